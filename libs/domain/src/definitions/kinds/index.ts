@@ -1,0 +1,46 @@
+import type { z } from 'zod';
+import type { Step } from '../steps';
+import { type AgentDefinition, agentSchema } from './agent';
+import { mcpServerSchema } from './mcp-server';
+import { modelSchema } from './model';
+import { type WorkflowDefinition, workflowSchema } from './workflow';
+
+export const definitionKinds = {
+  model: modelSchema,
+  mcpServer: mcpServerSchema,
+  agent: agentSchema,
+  workflow: workflowSchema,
+};
+
+export type DefinitionKind = keyof typeof definitionKinds;
+export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]>;
+export type Definition = DefinitionOf<DefinitionKind>;
+export type Runnable = AgentDefinition | WorkflowDefinition;
+
+export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
+
+/** Where a name is unique. Agents and workflows share one. */
+export type Namespace = Exclude<DefinitionKind, 'agent' | 'workflow'> | 'runnable';
+
+export function namespaceOf(kind: DefinitionKind): Namespace {
+  return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
+}
+
+export function isRunnable(definition: Definition): definition is Runnable {
+  return namespaceOf(definition.kind) === 'runnable';
+}
+
+export function hasOwnSteps(runnable: Runnable): boolean {
+  return (runnable.steps?.length ?? 0) > 0;
+}
+
+/** An agent with no steps is one step whose prompt is the input. */
+export function stepsOf(runnable: Runnable): Step[] {
+  return runnable.steps?.length ? runnable.steps : [{ id: 'reply', prompt: '{{input}}' }];
+}
+
+export type { AgentDefinition } from './agent';
+export type { McpServerDefinition } from './mcp-server';
+export { type ModelDefinition, type Provider, PROVIDERS } from './model';
+export type { Variable } from './runnable';
+export type { WorkflowDefinition } from './workflow';

@@ -1,0 +1,29 @@
+const MB = 1024 * 1024;
+
+/** Every limit that users can meet. docs/limits.md states them. */
+export const LIMITS = {
+  /** One HTTP request to the API. */
+  requestBytes: 32 * MB,
+  /** One definition file. */
+  fileBytes: 2 * MB,
+  definitionsPerApply: 1000,
+  stepsPerDefinition: 500,
+  /** An input, a filled template, a model's reply, a tool's result or a step's output. */
+  valueBytes: 16 * MB,
+  valueDepth: 100,
+  defaultMaxSteps: 100,
+  maxSteps: 100_000,
+  /** Runs above a called workflow or co-agent. */
+  runDepth: 5,
+  fanOutItems: 10_000,
+  defaultConcurrency: 5,
+  concurrency: 50,
+  /** Model calls in one step's tool loop. */
+  defaultMaxTurns: 25,
+  maxTurns: 1000,
+  toolCallsPerTurn: 64,
+  schemaReAsks: 2,
+  retryAttempts: 20,
+  durationMs: 3650 * 24 * 3600 * 1000,
+  pageSize: 200,
+} as const;

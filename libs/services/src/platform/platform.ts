@@ -1,0 +1,29 @@
+import type { Role } from '@forge/domain';
+import type { Logger, Settings } from '@forge/host';
+import type { Client } from '@temporalio/client';
+import type { DataSource } from 'typeorm';
+import type { Wakeups } from './wakeups';
+
+/** What every use case runs on. One for each process. */
+export interface Platform {
+  db: DataSource;
+  temporal: Client;
+  wakeups: Wakeups;
+  settings: Settings;
+  log: Logger;
+}
+
+/** A person in a workspace, at the role that this request may use. */
+export interface Actor {
+  userId: string;
+  name: string;
+  email: string | null;
+  workspaceId: string;
+  role: Role;
+  isOperator: boolean;
+  apiKeyId: string | null;
+}
+
+export interface Context extends Platform {
+  actor: Actor;
+}
