@@ -1,0 +1,19 @@
+import { type Logger, pino } from 'pino';
+import type { Config } from './settings/config';
+
+export type { Logger };
+
+/** One JSON object a line on standard output, written at once so that a crash loses none. */
+export function createLogger(settings: Pick<Config, 'logLevel'>, name: string): Logger {
+  return pino(
+    {
+      name,
+      level: settings.logLevel,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      // A failed query carries the values that it was given.
+      redact: { paths: ['err.parameters'], remove: true },
+    },
+    pino.destination({ sync: true }),
+  );
+}

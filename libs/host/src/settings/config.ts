@@ -1,0 +1,101 @@
+import { isIPv6 } from 'node:net';
+import { resolveHome } from '../home/home';
+import { type Environment, readEnvironment } from './environment';
+import { type LogLevel, parseVariables, type Variables } from './variables';
+
+export interface ProviderSettings {
+  baseUrl: string;
+  apiKey: string | undefined;
+}
+
+export interface TemporalTls {
+  serverNameOverride?: string;
+  serverRootCACertificate?: Buffer;
+  clientCertPair?: { crt: Buffer; key: Buffer };
+}
+
+/** The settings as given, before the home's embedded services fill in what is missing. */
+export interface Config {
+  /** An absolute path. */
+  home: string;
+  host: string;
+  port: number;
+  /** The address used in links, with no trailing slash. */
+  publicUrl: string;
+  databaseUrl?: string;
+  secretKey?: string;
+  temporal: {
+    address?: string;
+    namespace: string;
+    apiKey?: string;
+    tls?: TemporalTls | boolean;
+    taskQueue: string;
+  };
+  /** Only those that are configured. */
+  providers: { openai?: ProviderSettings; anthropic?: ProviderSettings; gateway?: ProviderSettings };
+  defaultModel?: string;
+  outboundAllow: string[];
+  sweepIntervalMs: number;
+  logLevel: LogLevel;
+}
+
+export function loadConfig(env: Environment = readEnvironment()): Config {
+  const given = parseVariables(env);
+  const listener = { host: given.FORGE_HOST, port: given.FORGE_PORT };
+  return {
+    home: resolveHome(env),
+    ...listener,
+    publicUrl: given.FORGE_PUBLIC_URL ?? localUrl(listener),
+    databaseUrl: given.DATABASE_URL,
+    secretKey: given.FORGE_SECRET_KEY,
+    temporal: {
+      address: given.TEMPORAL_ADDRESS,
+      namespace: given.TEMPORAL_NAMESPACE,
+      apiKey: given.TEMPORAL_API_KEY,
+      tls: temporalTls(given),
+      taskQueue: given.FORGE_TASK_QUEUE,
+    },
+    providers: providers(given),
+    defaultModel: given.FORGE_AI_MODEL,
+    outboundAllow: given.FORGE_OUTBOUND_ALLOW.toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean),
+    sweepIntervalMs: given.FORGE_SWEEP_INTERVAL * 1000,
+    logLevel: given.FORGE_LOG_LEVEL,
+  };
+}
+
+const LOOPBACK_OF_WILDCARD = new Map([
+  ['0.0.0.0', '127.0.0.1'],
+  ['::', '::1'],
+]);
+
+/** Where a program on this machine reaches the API. */
+export function localUrl({ host, port }: Pick<Config, 'host' | 'port'>): string {
+  const name = LOOPBACK_OF_WILDCARD.get(host) ?? host;
+  return `http://${isIPv6(name) ? `[${name}]` : name}:${port}`;
+}
+
+function providers(given: Variables): Config['providers'] {
+  return {
+    ...(given.OPENAI_API_KEY && { openai: { baseUrl: given.OPENAI_BASE_URL, apiKey: given.OPENAI_API_KEY } }),
+    ...(given.ANTHROPIC_API_KEY && {
+      anthropic: { baseUrl: given.ANTHROPIC_BASE_URL, apiKey: given.ANTHROPIC_API_KEY },
+    }),
+    ...(given.FORGE_AI_BASE_URL && {
+      gateway: { baseUrl: given.FORGE_AI_BASE_URL, apiKey: given.FORGE_AI_API_KEY },
+    }),
+  };
+}
+
+function temporalTls(given: Variables): Config['temporal']['tls'] {
+  if (given.TEMPORAL_TLS === false) return false;
+  const { TEMPORAL_TLS_CLIENT_CERT_PATH: crt, TEMPORAL_TLS_CLIENT_KEY_PATH: key } = given;
+  const tls: TemporalTls = {
+    serverNameOverride: given.TEMPORAL_TLS_SERVER_NAME,
+    serverRootCACertificate: given.TEMPORAL_TLS_SERVER_CA_CERT_PATH,
+    clientCertPair: crt && key && { crt, key },
+  };
+  if (Object.values(tls).some(Boolean)) return tls;
+  return given.TEMPORAL_TLS ?? (given.TEMPORAL_API_KEY ? true : undefined);
+}

@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { HostError } from '../host-error';
+import { type Environment, withoutEmpty } from './environment';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+
+const text = z.string().trim();
+
+const httpUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an http:// or https:// address' })
+  .transform((url) => url.replace(/\/+$/, ''));
+
+const fileContents = text.transform((path, context) => {
+  try {
+    return readFileSync(path);
+  } catch {
+    context.addIssue({ code: 'custom', message: `must name a readable file, and ${path} is not one` });
+    return z.NEVER;
+  }
+});
+
+const portRule = { error: 'must be a port number from 1 to 65535' };
+const intervalRule = { error: 'must be a whole number of seconds from 1 to 86400' };
+
+const variables = z.object({
+  FORGE_HOME: text.default('.forge'),
+  FORGE_HOST: text
+    .pipe(z.union([z.ipv6(), z.hostname()], { error: 'must be a host name or an IP address, with no port' }))
+    .default('127.0.0.1'),
+  FORGE_PORT: z.coerce.number(portRule).int(portRule).min(1, portRule).max(65535, portRule).default(4700),
+  FORGE_PUBLIC_URL: httpUrl.optional(),
+  FORGE_SECRET_KEY: text
+    .min(16, 'must be at least 16 characters; make one with `openssl rand -hex 32`')
+    .optional(),
+  DATABASE_URL: text.regex(/^postgres(ql)?:\/\//i, 'must be a postgres:// address').optional(),
+  TEMPORAL_ADDRESS: text
+    .regex(/^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i, 'must be host:port, such as localhost:7233')
+    .optional(),
+  TEMPORAL_NAMESPACE: text.default('default'),
+  TEMPORAL_API_KEY: text.optional(),
+  TEMPORAL_TLS: text.pipe(z.stringbool({ error: 'must be true or false' })).optional(),
+  TEMPORAL_TLS_SERVER_NAME: text.optional(),
+  TEMPORAL_TLS_SERVER_CA_CERT_PATH: fileContents.optional(),
+  TEMPORAL_TLS_CLIENT_CERT_PATH: fileContents.optional(),
+  TEMPORAL_TLS_CLIENT_KEY_PATH: fileContents.optional(),
+  FORGE_TASK_QUEUE: text.default('forge'),
+  OPENAI_API_KEY: text.optional(),
+  OPENAI_BASE_URL: httpUrl.default('https://api.openai.com/v1'),
+  ANTHROPIC_API_KEY: text.optional(),
+  ANTHROPIC_BASE_URL: httpUrl.default('https://api.anthropic.com/v1'),
+  FORGE_AI_BASE_URL: httpUrl.optional(),
+  FORGE_AI_API_KEY: text.optional(),
+  FORGE_AI_MODEL: text.optional(),
+  FORGE_OUTBOUND_ALLOW: text.default(''),
+  FORGE_SWEEP_INTERVAL: z.coerce
+    .number(intervalRule)
+    .int(intervalRule)
+    .min(1, intervalRule)
+    .max(86_400, intervalRule)
+    .default(15),
+  FORGE_LOG_LEVEL: text
+    .toLowerCase()
+    .pipe(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`))
+    .default('info'),
+});
+
+export type Variables = z.infer<typeof variables>;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export const VARIABLE_NAMES = variables.keyof().options;
+
+/** Each of these means nothing without the other. */
+const NEEDS: [keyof Variables, keyof Variables][] = [
+  ['FORGE_AI_API_KEY', 'FORGE_AI_BASE_URL'],
+  ['TEMPORAL_TLS_CLIENT_CERT_PATH', 'TEMPORAL_TLS_CLIENT_KEY_PATH'],
+  ['TEMPORAL_TLS_CLIENT_KEY_PATH', 'TEMPORAL_TLS_CLIENT_CERT_PATH'],
+];
+
+/** Names every bad setting at once. It quotes no value but a path, since a value may be a secret. */
+export function parseVariables(env: Environment): Variables {
+  const given = withoutEmpty(env);
+  const parsed = variables.safeParse(given);
+  const faults = new Set([
+    ...(parsed.error?.issues ?? []).map((issue) => `${String(issue.path[0])} ${issue.message}.`),
+    ...NEEDS.filter(([name, other]) => given[name] && !given[other]).map(
+      ([name, other]) => `${name} is set, so ${other} must be too.`,
+    ),
+  ]);
+  if (!parsed.success || faults.size > 0) throw new HostError([...faults].join('\n'));
+  return parsed.data;
+}
