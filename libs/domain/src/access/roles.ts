@@ -13,3 +13,8 @@ export function hasRole(held: Role, needed: Role): boolean {
 export function lowerRole(a: Role, b: Role): Role {
   return hasRole(a, b) ? b : a;
 }
+
+/** Whether `held` may give someone the role, or change a person who has it. Only owners manage admins. */
+export function canManageRole(held: Role, role: Role): boolean {
+  return hasRole(held, hasRole(role, 'admin') ? 'owner' : 'admin');
+}

@@ -1,0 +1,31 @@
+import { ForgeError, hasRole, lowerRole, type Role } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { isId } from '../platform/input';
+import type { Actor } from '../platform/platform';
+
+export function requireRole(actor: Actor, role: Role): void {
+  if (hasRole(actor.role, role)) return;
+  const who = actor.apiKeyId ? 'this API key acts as' : 'you are';
+  const article = hasRole(actor.role, 'admin') ? 'an' : 'a';
+  throw new ForgeError('FORBIDDEN', `This needs the ${role} role, and ${who} ${article} ${actor.role}.`, {
+    requiredRole: role,
+  });
+}
+
+/** The person as they stand in the workspace now, at `roleCap` or lower. Null if they are not a member. */
+export async function findActor(
+  manager: EntityManager,
+  workspaceId: string,
+  userId: string,
+  roleCap?: Role,
+): Promise<Actor | null> {
+  if (!isId(workspaceId) || !isId(userId)) return null;
+  const [member] = await manager.query<Omit<Actor, 'apiKeyId'>[]>(
+    `SELECT u.id AS "userId", u.name, u.email, u.is_operator AS "isOperator", m.workspace_id AS "workspaceId", m.role
+     FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.workspace_id = $1 AND m.user_id = $2`,
+    [workspaceId, userId],
+  );
+  if (!member) return null;
+  const role = lowerRole(member.role, roleCap ?? member.role);
+  return { ...member, role, isOperator: member.isOperator && hasRole(role, 'admin'), apiKeyId: null };
+}

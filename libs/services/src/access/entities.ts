@@ -1,0 +1,72 @@
+import type { Role } from '@forge/domain';
+import { Column, CreateDateColumn, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
+
+@Entity('users')
+export class User {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('text') name!: string;
+  /** Lower case. Only the operator has none, until set-up. */
+  @Column('text', { nullable: true }) email!: string | null;
+  @Column('text', { nullable: true, select: false }) passwordHash?: string | null;
+  @Column('boolean') isOperator!: boolean;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}
+
+@Entity('workspaces')
+export class Workspace {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('text') name!: string;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}
+
+@Entity('memberships')
+export class Membership {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') workspaceId!: string;
+  @Column('uuid') userId!: string;
+  @Column('text') role!: Role;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}
+
+@Entity('sessions')
+export class Session {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') userId!: string;
+  @Column('text') tokenHash!: string;
+  @Column('timestamptz') expiresAt!: Date;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}
+
+/** Only hashes are kept, so a replica with a home of its own issues its own link. Using one ends them all. */
+@Entity('setup_links')
+export class SetupLink {
+  @PrimaryColumn('text') tokenHash!: string;
+}
+
+/** Deleted once it is accepted or revoked. */
+@Entity('invitations')
+export class Invitation {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') workspaceId!: string;
+  @Column('text') email!: string;
+  @Column('text') role!: Role;
+  @Column('text') tokenHash!: string;
+  @Column('uuid') invitedById!: string;
+  @Column('timestamptz') expiresAt!: Date;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}
+
+@Entity('api_keys')
+export class ApiKey {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') workspaceId!: string;
+  @Column('uuid') userId!: string;
+  @Column('text') label!: string;
+  @Column('text') role!: Role;
+  /** The key's first characters, by which a person recognises it. */
+  @Column('text') prefix!: string;
+  @Column('text') tokenHash!: string;
+  @Column('timestamptz', { nullable: true }) lastUsedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) revokedAt!: Date | null;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}

@@ -1,0 +1,3 @@
+export * from './entities';
+export * from './list';
+export * from './record';

@@ -1,0 +1,38 @@
+import type { Definition, DefinitionKind, Namespace } from '@forge/domain';
+import { Column, CreateDateColumn, Entity, PrimaryGeneratedColumn, UpdateDateColumn } from 'typeorm';
+
+export type Visibility = 'workspace' | 'private';
+
+@Entity('definitions')
+export class StoredDefinition {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') workspaceId!: string;
+  @Column('text') kind!: DefinitionKind;
+  @Column('text') namespace!: Namespace;
+  @Column('text') name!: string;
+  /** Copied from the latest version, with the description, for lists and search. */
+  @Column('text', { nullable: true }) title!: string | null;
+  @Column('text', { nullable: true }) description!: string | null;
+  @Column('uuid') authorId!: string;
+  @Column('integer') latestVersion!: number;
+  /** The newest trusted version, which triggers and callers keep to. */
+  @Column('integer', { nullable: true }) trustedVersion!: number | null;
+  @Column('text') visibility!: Visibility;
+  @Column('uuid', { array: true }) sharedWith!: string[];
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+  @UpdateDateColumn({ type: 'timestamptz' }) updatedAt!: Date;
+  /** The row stays, as runs are pinned to its versions; the name is free again. */
+  @Column('timestamptz', { nullable: true }) deletedAt!: Date | null;
+}
+
+@Entity('definition_versions')
+export class DefinitionVersion {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') definitionId!: string;
+  @Column('integer') version!: number;
+  @Column('json') document!: Definition;
+  /** The one column that may change. */
+  @Column('boolean') trusted!: boolean;
+  @Column('uuid') authorId!: string;
+  @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
+}

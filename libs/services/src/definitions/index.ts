@@ -1,0 +1,3 @@
+export * from './entities';
+export * from './find';
+export * from './visibility';

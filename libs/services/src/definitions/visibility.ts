@@ -1,0 +1,25 @@
+import { hasRole } from '@forge/domain';
+import { escapeIdentifier, escapeLiteral } from 'pg';
+import type { Actor } from '../platform/platform';
+import type { StoredDefinition } from './entities';
+
+type Viewer = Pick<Actor, 'workspaceId' | 'userId' | 'role'>;
+type Sharing = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'>;
+
+export function canSeeDefinition(actor: Viewer, row: Sharing): boolean {
+  if (row.workspaceId !== actor.workspaceId) return false;
+  if (hasRole(actor.role, 'admin') || row.visibility === 'workspace') return true;
+  return row.authorId === actor.userId || row.sharedWith.includes(actor.userId);
+}
+
+/**
+ * `canSeeDefinition` as SQL over an alias of `definitions`. It lets deleted ones through.
+ * It has no parameters, so that it fits query builders and raw SQL alike.
+ */
+export function visibleDefinition(alias: string, actor: Viewer): string {
+  const d = escapeIdentifier(alias);
+  const inWorkspace = `${d}.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
+  if (hasRole(actor.role, 'admin')) return `(${inWorkspace})`;
+  const user = escapeLiteral(actor.userId);
+  return `(${inWorkspace} AND (${d}.visibility = 'workspace' OR ${d}.author_id = ${user} OR ${user} = ANY(${d}.shared_with)))`;
+}

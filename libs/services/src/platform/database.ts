@@ -1,0 +1,46 @@
+import type { Logger } from '@forge/host';
+import { migrations } from '@forge/migrations';
+import { DataSource, DefaultNamingStrategy, MigrationExecutor } from 'typeorm';
+import { snakeCase } from 'typeorm/util/StringUtils.js';
+import { entities } from './entities';
+import { takeLock } from './locks';
+
+const POOL_SIZE = 20;
+const CONNECT_TIMEOUT_MS = 30_000;
+
+class SnakeCaseColumns extends DefaultNamingStrategy {
+  override columnName(property: string, custom: string | undefined): string {
+    return custom ?? snakeCase(property);
+  }
+}
+
+export function openDatabase(url: string, log: Logger): Promise<DataSource> {
+  return new DataSource({
+    type: 'postgres',
+    url,
+    entities,
+    migrations,
+    namingStrategy: new SnakeCaseColumns(),
+    installExtensions: false,
+    applicationName: 'forge',
+    poolSize: POOL_SIZE,
+    connectTimeoutMS: CONNECT_TIMEOUT_MS,
+    poolErrorHandler: (error: Error) => log.warn(`Lost an idle Postgres connection: ${error.message}`),
+  }).initialize();
+}
+
+/** Applies the pending migrations, all or none, and names them. Several processes may call it at once. */
+export function migrate(db: DataSource): Promise<string[]> {
+  return db.transaction(async (manager) => {
+    await takeLock(manager, 'migrations');
+    const applied = await new MigrationExecutor(db, manager.queryRunner).executePendingMigrations();
+    return applied.map((migration) => migration.name);
+  });
+}
+
+export async function isMigrated(db: DataSource): Promise<boolean> {
+  const [table] = await db.query<{ found: string | null }[]>(`SELECT to_regclass('migrations') AS found`);
+  if (!table?.found) return false;
+  const applied = await db.query<{ name: string }[]>('SELECT name FROM migrations');
+  return db.migrations.every((migration) => applied.some(({ name }) => name === migration.name));
+}

@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@forge/domain';
+import type { Logger } from '@forge/host';
+import { Client } from 'pg';
+import type { DataSource } from 'typeorm';
+
+const CHANNEL = 'forge_wakeups';
+const SEND_GAP_MS = 20;
+const RECONNECT_MS = 500;
+const CONNECT_TIMEOUT_MS = 5000;
+
+/** Tells readers in any process to look at Postgres again. A wake-up carries no data, and may be spurious. */
+export class Wakeups {
+  private readonly listeners = new Map<string, Set<() => void>>();
+  private readonly unsent = new Set<string>();
+  private sending?: Promise<void>;
+  private listening?: Promise<void>;
+  private client?: Client;
+  private closed = false;
+
+  constructor(
+    private readonly db: DataSource,
+    private readonly url: string,
+    private readonly log: Logger,
+  ) {}
+
+  /** Call it after the commit. It never throws. */
+  notify(topic: string): void {
+    if (this.closed) return;
+    this.unsent.add(topic);
+    this.sending ??= this.send();
+  }
+
+  /** Returns the function that stops listening. */
+  listen(topic: string, onWake: () => void): () => void {
+    const listener = (): void => onWake();
+    const listeners = this.listeners.get(topic) ?? new Set();
+    this.listeners.set(topic, listeners.add(listener));
+    this.listening ??= this.keepListening();
+    return () => {
+      if (listeners.delete(listener) && listeners.size === 0) this.listeners.delete(topic);
+    };
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([this.sending, this.client?.end()]);
+  }
+
+  private async send(): Promise<void> {
+    while (this.unsent.size > 0) {
+      const topics = [...this.unsent];
+      this.unsent.clear();
+      try {
+        await this.db.query('SELECT pg_notify($1, topic) FROM unnest($2::text[]) topic', [CHANNEL, topics]);
+      } catch (error) {
+        this.log.warn(`Could not send wake-ups: ${messageOf(error)}`);
+        if (this.closed) break;
+        for (const topic of topics) this.unsent.add(topic);
+        await sleep(RECONNECT_MS);
+      }
+      await sleep(SEND_GAP_MS);
+    }
+    this.sending = undefined;
+  }
+
+  private async keepListening(): Promise<void> {
+    while (!this.closed) {
+      try {
+        await this.listenUntilDisconnected();
+      } catch (error) {
+        if (!this.closed) this.log.warn(`Not receiving wake-ups; reconnecting: ${messageOf(error)}`);
+      }
+      await sleep(RECONNECT_MS, undefined, { ref: false });
+    }
+  }
+
+  private async listenUntilDisconnected(): Promise<void> {
+    const client = new Client({
+      connectionString: this.url,
+      application_name: 'forge-wakeups',
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+    });
+    this.client = client;
+    const disconnected = new Promise((resolve) => client.on('error', resolve).on('end', resolve));
+    client.on('notification', ({ payload }) => this.wake(payload ?? ''));
+    try {
+      await client.connect();
+      await client.query(`LISTEN ${CHANNEL}`);
+      // Whatever was sent while there was no connection is lost.
+      for (const topic of [...this.listeners.keys()]) this.wake(topic);
+      await disconnected;
+    } finally {
+      await client.end();
+    }
+  }
+
+  private wake(topic: string): void {
+    for (const listener of [...(this.listeners.get(topic) ?? [])]) {
+      try {
+        listener();
+      } catch (error) {
+        this.log.error({ err: error, topic }, 'A wake-up listener failed');
+      }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { ForgeError, matchesHost } from '@forge/domain';
+import { In } from 'typeorm';
+import type { Platform } from '../platform/platform';
+import { unseal } from './cipher';
+import { Secret } from './entities';
+
+export interface SecretUse {
+  trusted: boolean;
+  /** Where the value is about to be sent, as a URL's `host`. Absent for a command that the operator registered. */
+  host?: string;
+}
+
+/** The values, for use at once. They must never be stored, logged or returned to a caller. */
+export async function resolveSecrets(
+  platform: Platform,
+  workspaceId: string,
+  names: string[],
+  use: SecretUse,
+): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
+  const secrets = await platform.db.manager.findBy(Secret, { workspaceId, name: In(names) });
+  return new Map(
+    names.map((name) => {
+      const secret = secrets.find((candidate) => candidate.name === name);
+      if (!secret) {
+        throw new ForgeError(
+          'NOT_FOUND',
+          `There is no secret ${name}. Add it with \`forge secrets set ${name}\`.`,
+        );
+      }
+      requireAllowed(secret, use);
+      return [name, unseal(platform.settings.secretKey, secret, secret.sealed)];
+    }),
+  );
+}
+
+function requireAllowed({ name, hosts, allowUntrusted }: Secret, { trusted, host }: SecretUse): void {
+  if (!trusted && !allowUntrusted) {
+    throw new ForgeError(
+      'FORBIDDEN',
+      `The secret ${name} is not allowed in untrusted runs. An admin can trust the definition, or allow the secret.`,
+    );
+  }
+  if (host !== undefined && hosts.length > 0 && !hosts.some((pattern) => matchesHost(pattern, host))) {
+    throw new ForgeError(
+      'FORBIDDEN',
+      `The secret ${name} may be sent only to ${hosts.join(', ')}, not to ${host}.`,
+    );
+  }
+}

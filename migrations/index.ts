@@ -1,0 +1,5 @@
+import { Access1798200000001 } from './1798200000001-access';
+import { Definitions1798200000002 } from './1798200000002-definitions';
+
+/** Oldest first. A released migration never changes: add another. */
+export const migrations = [Access1798200000001, Definitions1798200000002];
