@@ -11,6 +11,11 @@ export const LIMITS = {
   /** An input, a filled template, a model's reply, a tool's result or a step's output. */
   valueBytes: 16 * MB,
   valueDepth: 100,
+  /** Operations in one evaluation of a CEL expression. */
+  expressionCost: 10_000_000,
+  expressionChars: 10_000,
+  /** Nesting within a definition file. */
+  definitionDepth: 64,
   defaultMaxSteps: 100,
   maxSteps: 100_000,
   /** Runs above a called workflow or co-agent. */

@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import { ROLES } from '../access/roles';
+import { messageOf } from '../errors';
+import { DURATION_HINT, DURATION_PATTERN, parseDuration } from '../values/duration';
 import type { Json } from '../values/json';
+import { didYouMean } from '../values/suggest';
+import { orShort, orSingle } from './shorthand';
 
 export const name = z
   .string()
@@ -9,25 +13,53 @@ export const name = z
 /** Has no dot, so that a template can follow it with a path. */
 export const identifier = z
   .string()
-  .regex(/^[A-Za-z0-9_][\w-]{0,63}$/, 'use up to 64 letters, digits, hyphens or underscores');
+  .regex(/^(?!__proto__$)[A-Za-z0-9_][\w-]{0,63}$/, 'use up to 64 letters, digits, hyphens or underscores');
 
 export const duration = z
-  .string()
-  .regex(/^(\d+(\.\d+)?(ms|s|m|h|d|w))+$/, 'write a duration such as 30s, 5m, 2h, 3d or 1d12h');
+  .string(DURATION_HINT)
+  .regex(DURATION_PATTERN, { error: DURATION_HINT, abort: true })
+  .superRefine((text, context) => {
+    try {
+      parseDuration(text);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+  });
+
+export const timeout = duration.refine((text) => /[1-9]/.test(text), 'a time-out must be longer than zero');
 
 export const toolName = z.string().regex(/^[^/\s]+\/\S.*$/, 'write server/tool');
+export const toolNames = orSingle(z.array(toolName));
+export const names = orSingle(z.array(name));
 
 export const json = z.json() as z.ZodType<Json, Json>;
 export const jsonObject = z.record(z.string(), json);
 export const template = z.string();
-export const expression = z.string().min(1);
+export const expression = orShort(z.string().min(1), z.boolean(), String);
 export const secretRef = z.strictObject({ secret: name, prefix: z.string().optional() });
 
+/** Text that YAML would read as something else unless quoted, such as a port. */
+export const word = orShort(z.string(), z.union([z.int(), z.boolean()]), String);
+
+export const email = orShort(z.email('write an email address'), z.email(), (text) => text.toLowerCase());
+
+const byRole = z.strictObject({ role: z.string() });
+const person = orShort(
+  z.union([z.enum(ROLES), z.stringFormat('email', z.regexes.email, { abort: true })], {
+    error: ({ input }) =>
+      `write an email address or a role (${ROLES.join(', ')})${didYouMean(String(input), ROLES)}`,
+  }),
+  z.union([z.string(), byRole]),
+  (value) => (typeof value === 'string' ? value : value.role).toLowerCase().replace(/^role:\s*/, ''),
+);
+
 /** Email addresses and roles. A role includes the ones above it. */
-export const people = z.array(z.union([z.enum(ROLES), z.email()])).min(1);
+export const people = orSingle(z.array(person).min(1), z.union([z.string(), byRole]));
 
 export const header = {
   name,
   title: z.string().max(200).optional(),
   description: z.string().max(4000).optional(),
 };
+
+export const RESERVED_NAME = 'forge';

@@ -1,2 +1,16 @@
+export { definitionJsonSchema } from './editor-schema';
 export * from './kinds';
+export { describeModel, type ModelSpec } from './model-spec';
+export type { Reference } from './parts';
+export {
+  formatProblem,
+  type Located,
+  type LocatedDraft,
+  type Problem,
+  problemAt,
+  type SourceFile,
+} from './problems';
+export { readDefinitions, type ReadResult, validateDefinitions } from './read';
+export { checkReferences, type KnownNames, referencesOf } from './references';
 export * from './steps';
+export { diffDefinitions, sameDefinition, toYaml } from './write';

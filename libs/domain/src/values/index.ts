@@ -1,1 +1,12 @@
-export * from './json';
+export { formatDuration, parseDuration } from './duration';
+export { evaluate, holds, listOf } from './expression';
+export { canonicalJson, isJsonObject, type Json, type JsonObject } from './json';
+export { schemaProblems } from './json-schema';
+export { extractJson, parseJsonText } from './json-text';
+export type { Scope } from './scope';
+export { didYouMean } from './suggest';
+export { fillText, fillValue, hasPlaceholder } from './template';
+export { checkValue, cutText, toText, utf8Length } from './text';
+export { type Uses, usesOf } from './uses';
+export { ValueError } from './value-error';
+export { resolveVariables, variableType } from './variables';

@@ -1,29 +1,38 @@
 import type { z } from 'zod';
+import type { Kind } from '../kind';
+import type { Draft, Part } from '../parts';
 import type { Step } from '../steps';
-import { type AgentDefinition, agentSchema } from './agent';
-import { mcpServerSchema } from './mcp-server';
-import { modelSchema } from './model';
-import { type WorkflowDefinition, workflowSchema } from './workflow';
+import { agent, type AgentDefinition } from './agent';
+import { mcpServer } from './mcp-server';
+import { model } from './model';
+import { workflow, type WorkflowDefinition } from './workflow';
 
 export const definitionKinds = {
-  model: modelSchema,
-  mcpServer: mcpServerSchema,
-  agent: agentSchema,
-  workflow: workflowSchema,
+  model,
+  mcpServer,
+  agent,
+  workflow,
 };
 
 export type DefinitionKind = keyof typeof definitionKinds;
-export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]>;
+export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]['schema']>;
 export type Definition = DefinitionOf<DefinitionKind>;
 export type Runnable = AgentDefinition | WorkflowDefinition;
 
 export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
 
 /** Where a name is unique. Agents and workflows share one. */
-export type Namespace = Exclude<DefinitionKind, 'agent' | 'workflow'> | 'runnable';
+export type Namespace = 'model' | 'mcpServer' | 'runnable';
 
 export function namespaceOf(kind: DefinitionKind): Namespace {
   return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
+}
+
+/** A definition whose kind, at least, is known. */
+export type DefinitionDraft = Draft<Definition> & { kind: DefinitionKind };
+
+export function partsOf(draft: DefinitionDraft): Part[] {
+  return (definitionKinds[draft.kind] as Kind).parts(draft);
 }
 
 export function isRunnable(definition: Definition): definition is Runnable {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { header } from '../fields';
+import { defineKind } from '../kind';
+import { errorIf } from '../parts';
 
 export const PROVIDERS = ['openai', 'anthropic', 'gateway'] as const;
 export type Provider = (typeof PROVIDERS)[number];
@@ -19,3 +21,7 @@ export const modelSchema = z.strictObject({
   maxOutputTokens: z.int().min(1).optional(),
 });
 export type ModelDefinition = z.infer<typeof modelSchema>;
+
+export const model = defineKind(modelSchema, ({ contextWindow = Infinity, maxOutputTokens = 0 }) =>
+  errorIf(maxOutputTokens > contextWindow, ['maxOutputTokens'], 'cannot be more than "contextWindow"'),
+);

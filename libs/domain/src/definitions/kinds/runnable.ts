@@ -1,7 +1,11 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits';
-import { duration, header, identifier, json, name, template } from '../fields';
-import { stepSchema } from '../steps';
+import { SCOPE_NAMES } from '../../values/scope';
+import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
+import { email, header, identifier, json, name, RESERVED_NAME, template, timeout } from '../fields';
+import { type Draft, errorIf, type Part, reference, templates, under, warningIf } from '../parts';
+import { orShort, orSingle } from '../shorthand';
+import { partsOfStep, stepSchema } from '../steps';
 
 export const variableSchema = z.strictObject({
   description: z.string().max(4000).optional(),
@@ -13,6 +17,14 @@ export const variableSchema = z.strictObject({
 });
 export type Variable = z.infer<typeof variableSchema>;
 
+const variable = orShort(
+  variableSchema,
+  z.union([z.null(), z.string(), z.number(), z.boolean(), z.array(z.unknown())]),
+  (value) => (value === null ? {} : { default: value }),
+);
+
+const RESERVED_VARIABLES: string[] = [...SCOPE_NAMES, 'events'];
+
 export const steps = z.array(stepSchema).max(LIMITS.stepsPerDefinition);
 
 /** The fields that agents and workflows share. */
@@ -20,16 +32,69 @@ export const runnable = {
   ...header,
   role: z.enum(['user', 'utility']).optional().describe('Only other agents and workflows start a utility'),
   model: name.optional().describe('Default: the platform default'),
-  variables: z.record(identifier, variableSchema).optional(),
+  variables: z.record(identifier, variable).optional(),
   limits: z
     .strictObject({
       maxSteps: z.int().min(1).max(LIMITS.maxSteps).optional(),
-      maxTurns: z.int().min(1).max(LIMITS.maxTurns).optional().describe("Model calls in one step's tool loop"),
-      timeout: duration.optional(),
+      maxTurns: z
+        .int()
+        .min(1)
+        .max(LIMITS.maxTurns)
+        .optional()
+        .describe("Model calls in one step's tool loop"),
+      timeout: timeout.optional(),
       spendUsd: z.number().positive().optional(),
     })
     .optional(),
   memoryKey: template.optional().describe('Keeps a separate memory and last run for each value'),
   visibility: z.enum(['workspace', 'private']).optional().describe('Default: workspace'),
-  sharedWith: z.array(z.email()).optional().describe('Who sees a private definition, besides its author'),
+  sharedWith: orSingle(z.array(email))
+    .optional()
+    .describe('Who sees a private definition, besides its author'),
 };
+
+export type RunnableDraft = Draft<z.infer<z.ZodObject<typeof runnable>> & { steps: z.infer<typeof steps> }>;
+
+function variableParts(key: string, { type, default: fallback = null }: Draft<Variable> = {}): Part[] {
+  return [
+    ...errorIf(
+      RESERVED_VARIABLES.includes(key),
+      [],
+      `"${key}" is reserved: {{${key}}} already has a meaning`,
+    ),
+    ...errorIf(
+      type && fallback !== null && readAs(type, fallback) === undefined,
+      ['default'],
+      `the default must be ${type && VARIABLE_TYPE_NAMES[type]}`,
+    ),
+  ];
+}
+
+export function runnableParts(draft: RunnableDraft): Part[] {
+  const ids = (draft.steps ?? []).map((step) => step?.id);
+  return [
+    ...errorIf(
+      draft.name?.toLowerCase() === RESERVED_NAME,
+      ['name'],
+      `the name "${RESERVED_NAME}" is reserved`,
+    ),
+    ...reference(['model'], 'model', draft.model, { to: 'chat' }),
+    ...templates(['memoryKey'], draft.memoryKey),
+    ...warningIf(
+      draft.sharedWith?.length && draft.visibility !== 'private',
+      ['sharedWith'],
+      'has no effect without "visibility: private"',
+    ),
+    ...Object.entries(draft.variables ?? {}).flatMap(([key, value]) =>
+      under(['variables', key], variableParts(key, value)),
+    ),
+    ...ids.flatMap((id, index) =>
+      errorIf(
+        id && ids.indexOf(id) < index,
+        ['steps', index, 'id'],
+        `another step already has the id "${id}"`,
+      ),
+    ),
+    ...(draft.steps ?? []).flatMap((step, index) => (step ? under(['steps', index], partsOfStep(step)) : [])),
+  ];
+}

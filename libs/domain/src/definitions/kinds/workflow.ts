@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { runnable, steps } from './runnable';
+import { defineKind } from '../kind';
+import { runnable, runnableParts, steps } from './runnable';
 
 export const workflowSchema = z.strictObject({
   kind: z.literal('workflow'),
@@ -7,3 +8,5 @@ export const workflowSchema = z.strictObject({
   steps: steps.min(1),
 });
 export type WorkflowDefinition = z.infer<typeof workflowSchema>;
+
+export const workflow = defineKind(workflowSchema, runnableParts);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits';
-import { duration, expression, identifier, json, people, template } from '../fields';
+import { duration, expression, identifier, json, people, template, timeout } from '../fields';
+import { orShort, orSingle } from '../shorthand';
 
 export const approvalOptions = z.strictObject({
   message: template.optional(),
@@ -8,7 +9,7 @@ export const approvalOptions = z.strictObject({
   quorum: z.int().min(1).max(50).optional().describe('Default: 1'),
   allowSelf: z.boolean().optional().describe('Default: true'),
   eachCall: z.boolean().optional().describe('Also ask before each call that is not read-only'),
-  timeout: duration.optional(),
+  timeout: timeout.optional(),
   onTimeout: identifier.optional().describe('reject (the default), approve, or a step'),
   escalateTo: people.optional().describe('Asked too once the time-out passes, which then starts again'),
   onReject: identifier.optional().describe('The step to go to. Without it, a rejection ends the run'),
@@ -29,29 +30,31 @@ export const stop = z.strictObject({
 });
 export type Stop = z.infer<typeof stop>;
 
-export const jump = z.strictObject({ to: identifier, ...condition });
+const longJump = z.strictObject({ to: identifier, ...condition });
+export const jump = orShort(longJump, z.string(), (to) => ({ to }));
 export type Jump = z.infer<typeof jump>;
 
-/** The fields that every kind of step takes. */
+const retry = z.strictObject({
+  attempts: z.int().min(1).max(LIMITS.retryAttempts).describe('Including the first'),
+  delay: duration.optional().describe('Before the second attempt; it then doubles. Default: 1s'),
+});
+
+/** The fields that every kind of step starts with. */
+export const heading = { id: identifier, description: z.string().max(4000).optional() };
+
+/** The fields that every kind of step takes after its own. */
 export const common = {
-  id: identifier,
-  description: z.string().max(4000).optional(),
   approval: approval.optional(),
-  stop: stop.optional(),
-  goto: z.array(jump).max(50).optional(),
+  stop: orShort(stop, z.literal(true), () => ({})).optional(),
+  goto: orSingle(z.array(jump).max(50), z.union([z.string(), z.looseObject({})])).optional(),
   each: z
     .union([z.string().min(1), z.array(json)])
     .optional()
     .describe('A list, a placeholder that holds one, or a CEL expression that gives one'),
   concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
   onItemError: z.enum(['fail', 'continue']).optional(),
-  retry: z
-    .strictObject({
-      attempts: z.int().min(1).max(LIMITS.retryAttempts).describe('Including the first'),
-      delay: duration.optional().describe('Before the second attempt; it then doubles. Default: 1s'),
-    })
-    .optional(),
-  timeout: duration.optional().describe('For one attempt, not counting time spent waiting for a person'),
+  retry: orShort(retry, z.int(), (attempts) => ({ attempts })).optional(),
+  timeout: timeout.optional().describe('For one attempt, not counting time spent waiting for a person'),
   onError: identifier.optional(),
   memory: z.union([z.literal('clear'), z.strictObject({ write: template.min(1) })]).optional(),
 };

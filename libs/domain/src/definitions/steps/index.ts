@@ -1,34 +1,24 @@
 import { z } from 'zod';
-import { duration, expression, identifier, json, jsonObject, name, template, toolName } from '../fields';
-import { approval, type ApprovalOptions, common } from './common';
+import type { Kind } from '../kind';
+import { type Draft, type Part, seeing } from '../parts';
+import { approval } from './approval';
+import { call } from './call';
+import type { ApprovalOptions } from './common';
+import { commonParts } from './common-parts';
+import { prompt } from './prompt';
+import { set } from './set';
+import { tool } from './tool';
+import { wait } from './wait';
 
 /** A step's kind is the first of these keys that it has, so `approval`, which any step takes, comes last. */
-export const stepKinds = {
-  prompt: z.strictObject({
-    ...common,
-    prompt: template.min(1),
-    agent: name.optional(),
-    model: name.optional(),
-    tools: z.array(toolName).optional().describe("Replaces the agent's list"),
-    agents: z.array(name).optional().describe("Co-agents. Replaces the agent's list"),
-    schema: jsonObject.optional(),
-  }),
-  tool: z.strictObject({ ...common, tool: toolName, args: jsonObject.optional() }),
-  set: z.strictObject({
-    ...common,
-    set: z.record(identifier, z.union([expression, z.number(), z.boolean()])),
-  }),
-  wait: z.strictObject({ ...common, wait: duration }),
-  call: z.strictObject({ ...common, call: name, vars: jsonObject.optional(), input: json.optional() }),
-  approval: z.strictObject({ ...common, approval }),
-};
+export const stepKinds = { prompt, tool, set, wait, call, approval };
 
 export type StepKind = keyof typeof stepKinds;
-export type StepOf<K extends StepKind> = z.infer<(typeof stepKinds)[K]>;
+export type StepOf<K extends StepKind> = z.infer<(typeof stepKinds)[K]['schema']>;
 export type Step = StepOf<StepKind>;
 
 export const STEP_KINDS = Object.keys(stepKinds) as StepKind[];
-export const stepSchema = z.union(Object.values(stepKinds));
+export const stepSchema = z.union(Object.values(stepKinds).map((kind) => kind.schema));
 
 export function stepKind(step: Step): StepKind {
   return STEP_KINDS.find((kind) => kind in step) ?? 'approval';
@@ -37,6 +27,13 @@ export function stepKind(step: Step): StepKind {
 export function approvalOf(step: Step): ApprovalOptions | undefined {
   if (step.approval === true) return {};
   return step.approval === false ? undefined : step.approval;
+}
+
+export function partsOfStep(step: Draft<Step>): Part[] {
+  const own = STEP_KINDS.filter((kind) => kind in step)
+    .slice(0, 1)
+    .flatMap((kind) => (stepKinds[kind] as Kind).parts(step));
+  return [...('each' in step ? seeing('item', own) : own), ...commonParts(step)];
 }
 
 export type { ApprovalOptions, Jump, Stop } from './common';

@@ -1,0 +1,119 @@
+import { isJsonObject, type Json, type JsonObject } from '../values/json';
+import type { Namespace } from './kinds';
+
+export type Path = (string | number)[];
+
+/**
+ * A definition, or a piece of one, that may have errors. An invalid field keeps its key and loses its value,
+ * so the valid rest can still be checked.
+ */
+export type Draft<T> = Json extends T
+  ? T
+  : T extends (infer Item)[]
+    ? (Draft<Item> | undefined)[]
+    : T extends object
+      ? { [K in keyof T]?: Draft<T[K]> }
+      : T;
+
+/** A name that must exist outside the definition. */
+export interface Reference {
+  namespace: Namespace | 'secret';
+  name: string;
+  path: Path;
+}
+
+/** Narrows what a reference may name. */
+export type Expectation = { to: 'beAgent' } | { to: 'chat' } | { to: 'accept'; vars: string[] };
+
+export interface Finding {
+  severity: 'error' | 'warning';
+  path: Path;
+  message: string;
+  /** Text within the field to point at. */
+  near?: string;
+}
+
+/** Names that only some fields of a step can read. */
+export type Local = 'item' | 'output';
+
+/**
+ * Something in a definition that has a meaning beyond its shape. Each kind of step and definition lists its
+ * parts, and validation, references and what a step reads all follow from that list.
+ */
+export type Part = { path: Path } & (
+  | { is: 'template' | 'expression'; text: string; sees?: Local[] }
+  | { is: 'schema'; schema: JsonObject }
+  | { is: 'target'; step: string; orElse: string[] }
+  | ({ is: 'reference'; expected?: Expectation } & Reference)
+  | ({ is: 'finding' } & Finding)
+);
+
+export function under(prefix: Path, parts: Part[]): Part[] {
+  return parts.map((part) => ({ ...part, path: [...prefix, ...part.path] }));
+}
+
+export function seeing(local: Local, parts: Part[]): Part[] {
+  return parts.map((part) => ('text' in part ? { ...part, sees: [...(part.sees ?? []), local] } : part));
+}
+
+/** Every string in a value. */
+export function templates(path: Path, value: unknown): Part[] {
+  if (typeof value === 'string') return [{ is: 'template', path, text: value }];
+  if (Array.isArray(value)) return value.flatMap((item, index) => templates([...path, index], item));
+  if (!isJsonObject(value)) return [];
+  return Object.entries(value).flatMap(([key, child]) => templates([...path, key], child));
+}
+
+export function expressionAt(path: Path, text: unknown): Part[] {
+  return typeof text === 'string' ? [{ is: 'expression', path, text }] : [];
+}
+
+export function schemaAt(path: Path, schema: unknown): Part[] {
+  return isJsonObject(schema) ? [{ is: 'schema', path, schema }] : [];
+}
+
+export function target(path: Path, step: string | undefined, orElse: string[] = []): Part[] {
+  return step === undefined ? [] : [{ is: 'target', path, step, orElse }];
+}
+
+export function reference(
+  path: Path,
+  namespace: Reference['namespace'],
+  name: string | undefined,
+  expected?: Expectation,
+): Part[] {
+  return name === undefined ? [] : [{ is: 'reference', path, namespace, name, expected }];
+}
+
+export function serverOfTool(path: Path, tool: string | undefined): Part[] {
+  return reference(path, 'mcpServer', tool?.split('/')[0]);
+}
+
+/** The `tools` and `agents` of an agent or a prompt step. */
+export function toolsAndCoAgents({ tools, agents }: Draft<{ tools: string[]; agents: string[] }>): Part[] {
+  return [
+    ...(tools ?? []).flatMap((tool, index) => serverOfTool(['tools', index], tool)),
+    ...(agents ?? []).flatMap((agent, index) =>
+      reference(['agents', index], 'runnable', agent, { to: 'beAgent' }),
+    ),
+  ];
+}
+
+export function errorIf(condition: unknown, path: Path, message: string): Part[] {
+  return condition ? [{ is: 'finding', severity: 'error', path, message }] : [];
+}
+
+export function warningIf(condition: unknown, path: Path, message: string): Part[] {
+  return condition ? [{ is: 'finding', severity: 'warning', path, message }] : [];
+}
+
+/** An error on each of `fields` that is written without `needed`. */
+export function needs<T extends object>(
+  holder: T,
+  fields: (keyof T & string)[],
+  needed: keyof T & string,
+): Part[] {
+  return fields.flatMap((field) =>
+    errorIf(field in holder && !(needed in holder), [field], `"${field}" has no effect without "${needed}"`),
+  );
+}

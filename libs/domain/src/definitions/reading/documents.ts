@@ -1,0 +1,139 @@
+import {
+  Composer,
+  type CST,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Pair,
+  type ParsedNode,
+  Parser,
+  type YAMLError,
+  type YAMLMap,
+} from 'yaml';
+import { LIMITS } from '../../limits';
+import type { Json } from '../../values/json';
+import { utf8Length } from '../../values/text';
+import type { Path } from '../parts';
+import { formatPath, type Position, type Problem, type Source, type SourceFile } from '../problems';
+import { QUOTE_HINT, tooDeep, Unreadable, ValueReader } from './yaml-value';
+
+/** What should be one definition. */
+export interface SourceDocument extends Source {
+  value: Json;
+  /** What was wrong with its YAML, though not enough to stop it being read. */
+  problems: Problem[];
+}
+
+/** Later syntax errors mostly follow from the first ones. */
+const MAX_SYNTAX_ERRORS = 10;
+
+function checkText(text: string): void {
+  if (utf8Length(text) > LIMITS.fileBytes) {
+    throw new Unreadable(`the file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MB`, 0);
+  }
+  if (text.includes('\0')) {
+    throw new Unreadable('the file holds a NUL character: save it as UTF-8 text', text.indexOf('\0'));
+  }
+}
+
+/** Parses, giving up on deep nesting and on rubbish before they have cost anything. */
+function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  let errors = 0;
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error' && ++errors > 100 * MAX_SYNTAX_ERRORS) return;
+    }
+    if (parser.stack.length > LIMITS.definitionDepth + 2) throw tooDeep(parser.offset);
+  }
+  yield* parser.end();
+}
+
+function explainSyntax(error: YAMLError, line: string): string {
+  if (error.code === 'TAB_AS_INDENT') return 'indent with spaces, as YAML does not allow tabs';
+  if (/^[^"']*\{\{/.test(line)) return QUOTE_HINT;
+  if (error.code === 'BLOCK_AS_IMPLICIT_KEY')
+    return 'put text that holds ": " in quotes, or check the indentation';
+  if (/^[^"']*: +!/.test(line)) return 'put text that starts with ! in quotes, as YAML reads it as a tag';
+  return error.message;
+}
+
+const pairsByKey = new WeakMap<YAMLMap.Parsed, Map<string, Pair<ParsedNode, ParsedNode | null>>>();
+
+function pairOf(map: YAMLMap.Parsed, key: string): Pair<ParsedNode, ParsedNode | null> | undefined {
+  const pairs =
+    pairsByKey.get(map) ??
+    new Map(map.items.map((pair) => [isScalar(pair.key) ? pair.key.source : '', pair]));
+  pairsByKey.set(map, pairs);
+  return pairs.get(key);
+}
+
+function offsetOf(text: string, root: ParsedNode, path: Path, near: string | undefined): number {
+  let node = root;
+  let [offset] = root.range;
+  for (const key of path) {
+    // A list of one may be written as its item.
+    if (typeof key === 'number' && !isSeq(node)) continue;
+    const pair = isMap(node) ? pairOf(node, String(key)) : undefined;
+    const child = isSeq(node) ? node.items[Number(key)] : (pair?.value ?? pair?.key);
+    if (!child) break;
+    [offset] = (pair?.key ?? child).range;
+    node = child;
+  }
+  const within = near === undefined ? -1 : text.slice(node.range[0], node.range[1]).indexOf(near);
+  return within < 0 ? offset : node.range[0] + within;
+}
+
+/** The documents of a YAML or JSON file. A top-level list counts as one document for each item. */
+export function readDocuments(file: SourceFile): { documents: SourceDocument[]; problems: Problem[] } {
+  const text = file.text.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n');
+  const lines = new LineCounter();
+  const documents: SourceDocument[] = [];
+  const problems: Problem[] = [];
+  const positionOf = (offset: number): Position => {
+    if (lines.lineStarts.length === 0) return { line: text.slice(0, offset).split('\n').length, column: 1 };
+    const { line, col } = lines.linePos(offset);
+    return { line, column: col };
+  };
+  const report = (offset: number, path: Path, message: string): void => {
+    problems.push({
+      severity: 'error',
+      file: file.path,
+      ...positionOf(offset),
+      field: formatPath(path),
+      message,
+    });
+  };
+
+  try {
+    checkText(text);
+    const values = new ValueReader(report);
+    const composer = new Composer({ schema: 'core', merge: false, uniqueKeys: false });
+    for (const { contents, errors } of composer.compose(tokensOf(text, lines), true)) {
+      const firstOfLine = new Map(errors.toReversed().map((error) => [positionOf(error.pos[0]).line, error]));
+      for (const [line, error] of [...firstOfLine].reverse().slice(0, MAX_SYNTAX_ERRORS)) {
+        report(
+          error.pos[0],
+          [],
+          explainSyntax(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line])),
+        );
+      }
+      if (errors.length > 0 || !contents) continue;
+      for (const node of isSeq(contents) ? contents.items : [contents]) {
+        const before = problems.length;
+        const value = values.read(node, []);
+        if (value === null) continue;
+        const locate = (path: Path, near?: string): Position => positionOf(offsetOf(text, node, path, near));
+        documents.push({ file: file.path, value, locate, problems: problems.splice(before) });
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    report(error.offset, [], error.message);
+  }
+  return { documents, problems };
+}

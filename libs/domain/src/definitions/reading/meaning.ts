@@ -1,0 +1,116 @@
+import { readsOfExpression } from '../../values/cel/reads';
+import { schemaFault } from '../../values/json-schema';
+import { isScopeName, type Read, RUN_FIELDS, SCOPE_NAMES } from '../../values/scope';
+import { didYouMean } from '../../values/suggest';
+import { hasPlaceholder, placeholdersOf, readOfPlaceholder } from '../../values/template';
+import { ValueError } from '../../values/value-error';
+import { type DefinitionDraft, partsOf } from '../kinds';
+import type { RunnableDraft } from '../kinds/runnable';
+import type { Finding, Part } from '../parts';
+
+/** The names that a definition declares. */
+interface Declared {
+  steps: string[];
+  /** Undefined when `variables` is itself invalid, and so proves nothing. */
+  variables: string[] | undefined;
+}
+
+type TextPart = Extract<Part, { text: string }>;
+
+/** A memory key chooses the memory and the last run before any step has started. */
+const KNOWN_AT_START = ['vars', 'input', 'run'];
+
+function noSuchStep(id: string, steps: string[]): string {
+  return `there is no step "${id}"${didYouMean(id, steps)}`;
+}
+
+function unknownName(name: string, { variables = [], steps }: Declared, part: TextPart): string {
+  const inCel = part.is === 'expression';
+  if (variables.includes(name)) return `write the variable as vars.${name}`;
+  if (steps.includes(name)) return `write the step's output as steps.${name}`;
+  if (inCel) {
+    const hint = didYouMean(name, SCOPE_NAMES) || `. Text in CEL takes quotes of its own: "'${name}'"`;
+    return `"${name}" is not a known name${hint}`;
+  }
+  const hint = didYouMean(name, [...variables, ...SCOPE_NAMES]);
+  return `there is no variable "${name}"${hint || ': declare it under "variables", or write \\{{ for literal braces'}`;
+}
+
+function readFault({ name, key }: Read, declared: Declared, part: TextPart): string | undefined {
+  if (!isScopeName(name)) return unknownName(name, declared, part);
+  if (part.path[0] === 'memoryKey' && !KNOWN_AT_START.includes(name)) {
+    return `a memory key cannot read "${name}", only variables, "input" and "run"`;
+  }
+  if (name === 'item' && !part.sees?.includes(name))
+    return '"item" exists only in the action of a step with "each"';
+  if (name === 'output' && !part.sees?.includes(name)) {
+    return '"output" exists only in "stop", "goto" and "memory". For the step before, write "previous"';
+  }
+  if (key === undefined) return undefined;
+  if (name === 'steps' && !declared.steps.includes(key)) return noSuchStep(key, declared.steps);
+  if (name === 'run' && !RUN_FIELDS.includes(key))
+    return `a run has no "${key}"${didYouMean(key, RUN_FIELDS)}`;
+  if (name !== 'vars' || !declared.variables || declared.variables.includes(key)) return undefined;
+  if (part.is === 'template') return unknownName(key, declared, part);
+  return `there is no variable "${key}"${didYouMean(key, declared.variables)}`;
+}
+
+function readFaults(reads: () => Read[], declared: Declared, part: TextPart, prefix = ''): string[] {
+  try {
+    return [...new Set(reads().flatMap((read) => readFault(read, declared, part) ?? []))];
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    return [prefix + error.message];
+  }
+}
+
+function expressionFaults(part: TextPart, declared: Declared): string[] {
+  const faults = readFaults(() => readsOfExpression(part.text), declared, part, 'not valid CEL: ');
+  if (faults.length === 0) return [];
+  if (hasPlaceholder(part.text))
+    return ['CEL takes names without braces: write vars.x or steps.a.b, not {{x}}'];
+  const hyphenated = [
+    ...declared.steps.map((id) => ['steps', id]),
+    ...(declared.variables ?? []).map((name) => ['vars', name]),
+  ].find(([root, key]) => key?.includes('-') && part.text.includes(`${root}.${key}`));
+  return hyphenated ? [`CEL reads a hyphen as minus: write ${hyphenated[0]}["${hyphenated[1]}"]`] : faults;
+}
+
+function findingsOf(part: Part, declared: Declared): Finding[] {
+  const errors = (messages: string[], near?: string): Finding[] =>
+    messages.map((message) => ({ severity: 'error', path: part.path, message, near }));
+  switch (part.is) {
+    case 'finding':
+      return [part];
+    case 'template':
+      return [...new Set(placeholdersOf(part.text))].flatMap((placeholder) =>
+        errors(
+          readFaults(() => [readOfPlaceholder(placeholder)], declared, part),
+          `{{${placeholder}}}`,
+        ),
+      );
+    case 'expression':
+      return errors(expressionFaults(part, declared));
+    case 'schema': {
+      const fault = schemaFault(part.schema);
+      return errors(fault ? [`not a valid JSON Schema: ${fault}`] : []);
+    }
+    case 'target': {
+      const allowed = [...declared.steps, ...part.orElse];
+      return errors(allowed.includes(part.step) ? [] : [noSuchStep(part.step, allowed)]);
+    }
+    case 'reference':
+      return [];
+  }
+}
+
+/** What is wrong within one definition, beyond its shape. */
+export function checkMeaning(draft: DefinitionDraft): Finding[] {
+  const runnable = draft as RunnableDraft;
+  const declared: Declared = {
+    steps: (runnable.steps ?? []).flatMap((step) => step?.id ?? []),
+    variables:
+      'variables' in runnable && !runnable.variables ? undefined : Object.keys(runnable.variables ?? {}),
+  };
+  return partsOf(draft).flatMap((part) => findingsOf(part, declared));
+}

@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { isJsonObject, type JsonObject } from '../../values/json';
+import { closest, didYouMean } from '../../values/suggest';
+import type { Finding, Path } from '../parts';
+import { shorthandOf } from '../shorthand';
+import { STEP_KINDS, stepKinds, stepSchema } from '../steps';
+import { common, heading } from '../steps/common';
+import { messageFor } from './messages';
+
+type Schema = z.core.$ZodType;
+type Shape = Record<string, Schema>;
+
+const ACTIONS = STEP_KINDS.filter((kind) => kind !== 'approval');
+
+function isShort(schema: Schema, value: unknown): boolean {
+  return shorthandOf(schema)?.short.safeParse(value).success ?? false;
+}
+
+/** Whether this is the option of a union that the writer was aiming at. */
+function isMeant(option: Schema, value: unknown): boolean {
+  if (option instanceof z.ZodObject) return isJsonObject(value);
+  if (option instanceof z.ZodArray) return Array.isArray(value);
+  return isShort(option, value) || z.safeParse(option, value).success;
+}
+
+/**
+ * Follows a value down its schema field by field, where zod would give up on the whole. It expands shorthand,
+ * puts fields in the schema's order, and leaves undefined in place of whatever is invalid.
+ */
+class ShapeReader {
+  readonly findings: Finding[] = [];
+
+  read(schema: Schema, written: unknown, path: Path): unknown {
+    if (schema instanceof z.ZodOptional) return this.read(schema.unwrap(), written, path);
+    const value = isShort(schema, written) ? shorthandOf(schema)?.expand(written) : written;
+    if (isJsonObject(value)) {
+      if (schema === stepSchema) return this.step(value, path);
+      if (schema instanceof z.ZodObject) return this.fields(schema.shape as Shape, value, path);
+      if (schema instanceof z.ZodRecord) return this.record(schema, value, path);
+    }
+    if (schema instanceof z.ZodArray && Array.isArray(value)) {
+      // Only its length is in question here.
+      const items = z
+        .array(z.unknown())
+        .check(...((schema.def.checks ?? []) as z.core.$ZodCheck<unknown[]>[]));
+      if (!this.passes(items, value, path)) return undefined;
+      return value.map((item, index) => this.read(schema.element, item, [...path, index]));
+    }
+    const meant = schema instanceof z.ZodUnion && schema.options.find((option) => isMeant(option, value));
+    if (meant) return this.read(meant, value, path);
+    return this.passes(schema, value, path) ? value : undefined;
+  }
+
+  private fail(path: Path, message: string): void {
+    this.findings.push({ severity: 'error', path, message });
+  }
+
+  private passes(schema: Schema, value: unknown, path: Path): boolean {
+    const issue = z.safeParse(schema, value, { error: messageFor }).error?.issues[0];
+    if (issue) this.fail(path, issue.message);
+    return !issue;
+  }
+
+  private record({ keyType, valueType }: z.ZodRecord, value: JsonObject, path: Path): unknown {
+    const entries = Object.entries(value).map(([key, child]) => {
+      this.passes(keyType, key, [...path, key]);
+      return [key, this.read(valueType, child, [...path, key])];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  private fields(shape: Shape, value: JsonObject, path: Path, hint?: (key: string) => string): unknown {
+    const absent = Object.keys(shape).filter((key) => value[key] === undefined);
+    const misspelt = new Set<string | undefined>();
+    for (const key of Object.keys(value).filter((written) => !Object.hasOwn(shape, written))) {
+      const advice = hint?.(key);
+      if (!advice) misspelt.add(closest(key, absent));
+      this.fail([...path, key], `unknown field "${key}"${advice || didYouMean(key, absent)}`);
+    }
+    const draft: Record<string, unknown> = {};
+    for (const [key, schema] of Object.entries(shape)) {
+      if (value[key] !== undefined) draft[key] = this.read(schema, value[key], [...path, key]);
+      else if (misspelt.has(key)) draft[key] = undefined;
+      else if (!(schema instanceof z.ZodOptional)) this.fail([...path, key], `"${key}" is required`);
+    }
+    return draft;
+  }
+
+  private step(value: JsonObject, path: Path): unknown {
+    const keys = Object.keys(value);
+    const actions = ACTIONS.filter((kind) => kind in value);
+    const shared: Shape = { ...heading, ...common };
+    const strangers = keys.filter((key) => !Object.hasOwn(shared, key));
+    const kind =
+      actions[0] ??
+      strangers.map((key) => closest(key, ACTIONS) as (typeof ACTIONS)[number] | undefined).find(Boolean) ??
+      ('approval' in value ? 'approval' : undefined);
+
+    if (!kind) this.fail(path, `a step needs one of ${STEP_KINDS.join(', ')}`);
+    for (const extra of actions.slice(1)) {
+      this.fail([...path, extra], `a step does one thing, and this one has both "${kind}" and "${extra}"`);
+    }
+    const shapes = (actions.length > 1 ? actions : kind ? [kind] : []).map(
+      (each) => stepKinds[each].schema.shape,
+    );
+    return this.fields(Object.assign({}, ...shapes, kind ? {} : shared) as Shape, value, path, (key) => {
+      if (key === 'if' || key === 'when') return ': a condition goes under "stop" or "goto"';
+      const owner = ACTIONS.find((action) => Object.hasOwn(stepKinds[action].schema.shape, key));
+      return owner ? `: it belongs to a step with "${owner}"` : '';
+    });
+  }
+}
+
+export function readShape(schema: Schema, value: unknown): { draft: unknown; findings: Finding[] } {
+  const reader = new ShapeReader();
+  return { draft: reader.read(schema, value, []), findings: reader.findings };
+}

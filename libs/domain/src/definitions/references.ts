@@ -1,0 +1,107 @@
+import { didYouMean } from '../values/suggest';
+import { type Definition, type DefinitionDraft, namespaceOf, partsOf } from './kinds';
+import type { RunnableDraft } from './kinds/runnable';
+import type { Finding, Part, Reference } from './parts';
+import { type LocatedDraft, type Problem, problemAt } from './problems';
+
+/** What a workspace already has, by name. Null stands for something of which only the name is known. */
+export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<string, Definition | null>;
+
+type ReferencePart = Extract<Part, { is: 'reference' }>;
+
+const NOUNS: Record<Reference['namespace'], string> = {
+  model: 'model',
+  mcpServer: 'MCP server',
+  runnable: 'agent or workflow',
+  secret: 'secret',
+};
+
+function referenceParts(draft: DefinitionDraft): ReferencePart[] {
+  return partsOf(draft).filter((part) => part.is === 'reference');
+}
+
+/** One entry for each place where a definition names something else. */
+export function referencesOf(definition: Definition): Reference[] {
+  return referenceParts(definition).map(({ namespace, name, path }) => ({ namespace, name, path }));
+}
+
+function callFindings({ name, path }: Reference, given: string[], callee: RunnableDraft): Finding[] {
+  if ('variables' in callee && !callee.variables) return [];
+  const declared = Object.keys(callee.variables ?? {});
+  const missing = Object.entries(callee.variables ?? {}).filter(
+    ([key, variable]) => variable && !('default' in variable) && !given.includes(key),
+  );
+  return [
+    ...missing.map(([key]) => ({
+      path,
+      message: `"${name}" needs the variable "${key}": give it under "vars"`,
+    })),
+    ...given
+      .filter((key) => !declared.includes(key))
+      .map((key) => ({
+        path: [...path.slice(0, -1), 'vars', key],
+        message: `"${name}" has no variable "${key}"${didYouMean(key, declared)}`,
+      })),
+  ].map((finding) => ({ ...finding, severity: 'error' }));
+}
+
+function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
+  const fail = (message: string): Finding[] => [{ severity: 'error', path: part.path, message }];
+  switch (part.expected?.to) {
+    case 'beAgent':
+      return found.kind === 'agent'
+        ? []
+        : fail(`"${part.name}" is a ${found.kind}, not an agent: run it with "call"`);
+    case 'chat':
+      return found.kind === 'model' && found.type === 'embedding'
+        ? fail(`"${part.name}" is not a chat model`)
+        : [];
+    case 'accept':
+      return callFindings(part, part.expected.vars, found as RunnableDraft);
+    case undefined:
+      return [];
+  }
+}
+
+/**
+ * Checks what definitions refer to, among themselves and then in `known`. Without `known` nobody can say what
+ * else exists, so a reference outside the files is only a warning.
+ */
+export function checkReferences(located: LocatedDraft[], known?: KnownNames): Problem[] {
+  const byNamespace = new Map<string, Map<string, DefinitionDraft | null>>();
+  const namesIn = (namespace: Reference['namespace']): Map<string, DefinitionDraft | null> => {
+    const cached = byNamespace.get(namespace);
+    if (cached) return cached;
+    const names = new Map<string, DefinitionDraft | null>(known?.(namespace));
+    for (const { definition } of located) {
+      if (definition.name && namespaceOf(definition.kind) === namespace)
+        names.set(definition.name, definition);
+    }
+    byNamespace.set(namespace, names);
+    return names;
+  };
+
+  const check = (part: ReferencePart): Finding[] => {
+    const { namespace, name, path } = part;
+    const names = namesIn(namespace);
+    const found = names.get(name);
+    if (found !== undefined) return found ? mismatches(part, found) : [];
+    const hint = didYouMean(name, names.keys());
+    const subject = `${NOUNS[namespace]} "${name}"`;
+    return known
+      ? [{ severity: 'error', path, message: `there is no ${subject}${hint}` }]
+      : [
+          {
+            severity: 'warning',
+            path,
+            message: `the ${subject} is not in these files, so it must already exist${hint}`,
+          },
+        ];
+  };
+
+  return located.flatMap((source) =>
+    referenceParts(source.definition)
+      .flatMap(check)
+      .map((finding) => problemAt(source, finding)),
+  );
+}

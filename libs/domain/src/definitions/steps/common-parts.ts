@@ -1,0 +1,81 @@
+import type { z } from 'zod';
+import { isRole } from '../../access/roles';
+import { hasPlaceholder } from '../../values/template';
+import {
+  type Draft,
+  errorIf,
+  expressionAt,
+  needs,
+  type Part,
+  seeing,
+  target,
+  templates,
+  under,
+  warningIf,
+} from '../parts';
+import type { ApprovalOptions, common, Jump } from './common';
+
+type Common = Draft<z.infer<z.ZodObject<typeof common>>>;
+type Condition = Draft<Pick<Jump, 'if' | 'when'>>;
+
+function approvalParts(options: Draft<ApprovalOptions>): Part[] {
+  const named = new Set(options.approvers);
+  const onlyEmails = named.size > 0 && [...named].every((person) => person && !isRole(person));
+  return [
+    ...templates(['message'], options.message),
+    ...target(['onReject'], options.onReject),
+    ...target(['onTimeout'], options.onTimeout, ['reject', 'approve']),
+    ...needs(options, ['onTimeout', 'escalateTo'], 'timeout'),
+    ...errorIf(
+      onlyEmails && (options.quorum ?? 1) > named.size,
+      ['quorum'],
+      `a quorum of ${options.quorum} cannot be reached by the ${named.size} named in "approvers"`,
+    ),
+  ];
+}
+
+function conditionParts(condition: Condition): Part[] {
+  return [
+    ...errorIf('if' in condition && 'when' in condition, ['when'], 'give "if" or "when", not both'),
+    ...expressionAt(['if'], condition.if),
+    ...templates(['when'], condition.when),
+  ];
+}
+
+function isUnconditional(condition: Condition | undefined): boolean {
+  return condition !== undefined && !('if' in condition) && !('when' in condition);
+}
+
+/** What is tested or saved once the step has its output. */
+function afterParts({ stop, goto = [], memory }: Common): Part[] {
+  return [
+    ...under(['stop'], [...conditionParts(stop ?? {}), ...templates(['reason'], stop?.reason)]),
+    ...goto.flatMap((jump = {}, index) =>
+      under(
+        ['goto', index],
+        [
+          ...target(['to'], jump.to),
+          ...conditionParts(jump),
+          ...warningIf(
+            [stop, ...goto.slice(0, index)].some(isUnconditional),
+            [],
+            'never applies: a stop or goto before it has no condition',
+          ),
+        ],
+      ),
+    ),
+    ...templates(['memory', 'write'], typeof memory === 'object' ? memory.write : undefined),
+  ];
+}
+
+/** The parts of the fields that every kind of step takes. */
+export function commonParts(step: Common): Part[] {
+  const { approval, each } = step;
+  return [
+    ...under(['approval'], typeof approval === 'object' ? approvalParts(approval) : []),
+    ...(typeof each === 'string' && !hasPlaceholder(each) ? expressionAt : templates)(['each'], each),
+    ...needs(step, ['concurrency', 'onItemError'], 'each'),
+    ...target(['onError'], step.onError),
+    ...seeing('output', afterParts(step)),
+  ];
+}

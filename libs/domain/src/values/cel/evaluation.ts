@@ -1,0 +1,172 @@
+import { type ASTNode, Optional } from '@marcbachmann/cel-js';
+import { childOf, describeType, type Json } from '../json';
+import { structureReader } from '../json-text';
+import { isScopeName, type Scope } from '../scope';
+import { missingKey } from '../template';
+import { ValueError } from '../value-error';
+import { applyStandard, helpers, isMap, Meter, toJson, toNumber } from './functions';
+import { applyOperator, emptyIfAbsent } from './operators';
+import { type Macro, macroOf, type NodeOf, sourceOf, TYPE_NAMES } from './syntax';
+
+/** The variables of the enclosing macros, innermost first. */
+interface Locals {
+  name: string;
+  value: unknown;
+  outer: Locals | undefined;
+}
+
+/**
+ * One evaluation of a parsed expression. The library parses, and supplies the standard functions. The walk is
+ * here because its own cannot be metered, keeps integers apart from JSON's numbers, and types a list by its
+ * first item. `undefined` stands for what is not there yet, such as a step that has not run.
+ */
+export class Evaluation {
+  private readonly meter = new Meter();
+  private readonly structureOf = structureReader();
+
+  constructor(private readonly scope: Scope) {}
+
+  result(node: ASTNode): Json {
+    return toJson(this.value(node), this.meter);
+  }
+
+  truth(node: ASTNode, locals?: Locals): boolean {
+    const value = this.value(node, locals);
+    if (typeof value === 'boolean') return value;
+    throw new ValueError(`${sourceOf(node)} gives ${describeType(value)}, where true or false is needed`);
+  }
+
+  private value(node: ASTNode, locals?: Locals): unknown {
+    this.meter.charge(1);
+    const value = this.compute(node, locals);
+    return typeof value === 'number' || typeof value === 'bigint' ? toNumber(value) : value;
+  }
+
+  private compute(node: ASTNode, locals: Locals | undefined): unknown {
+    const valueOf = (child: ASTNode): unknown => this.value(child, locals);
+    switch (node.op) {
+      case 'value':
+        return node.args?.valueOf() ?? null;
+      case 'id':
+        return this.variable(node.args, locals);
+      case '.':
+      case '.?':
+      case '[]':
+      case '[?]':
+        return this.field(node, locals, node.op.includes('?'));
+      case 'list':
+        return node.args.map(valueOf);
+      case 'map':
+        return Object.fromEntries(node.args.map(([key, value]) => [this.key(valueOf(key)), valueOf(value)]));
+      case '?:':
+        return valueOf(this.truth(node.args[0], locals) ? node.args[1] : node.args[2]);
+      case '!_':
+        return !this.truth(node.args, locals);
+      case '-_':
+        return applyStandard('-a0', [emptyIfAbsent(valueOf(node.args))], this.meter);
+      case '||':
+      case '&&':
+        return this.decide(node.args, node.op === '||', (side) => this.truth(side, locals));
+      case 'call':
+      case 'rcall':
+        return this.call(node, locals);
+      case 'in':
+        return applyOperator(
+          'in',
+          valueOf(node.args[0]),
+          this.structureOf(valueOf(node.args[1])),
+          this.meter,
+        );
+      default:
+        return applyOperator(node.op, valueOf(node.args[0]), valueOf(node.args[1]), this.meter);
+    }
+  }
+
+  private variable(name: string, locals: Locals | undefined): unknown {
+    for (let local = locals; local; local = local.outer) if (local.name === name) return local.value;
+    if (isScopeName(name)) return this.scope[name];
+    if (TYPE_NAMES.includes(name)) return applyStandard(name === 'int' ? 'double' : name, [], this.meter);
+    throw new ValueError(`"${name}" is not a known name`);
+  }
+
+  private key(value: unknown): string {
+    if (value instanceof Object) throw new ValueError(`${describeType(value)} cannot be a key`);
+    return String(value);
+  }
+
+  private field(
+    node: NodeOf<'.' | '.?' | '[]' | '[?]'>,
+    locals: Locals | undefined,
+    optional: boolean,
+  ): unknown {
+    const [from, selector] = node.args;
+    const key = typeof selector === 'string' ? selector : this.key(this.value(selector, locals));
+    const source = this.value(from, locals);
+    const holder = this.structureOf(source instanceof Optional ? source.orValue(undefined) : source);
+    const value = childOf(holder, key);
+    if (optional || source instanceof Optional)
+      return value === undefined ? Optional.none() : Optional.of(value);
+    if (value !== undefined) return value;
+    if (holder === undefined || holder === this.scope.steps || holder === this.scope.run) return undefined;
+    this.meter.chargeFor(holder);
+    throw new ValueError(missingKey(sourceOf(from), holder, key));
+  }
+
+  /** Looks for `decisive` among the tests. As CEL specifies, finding it outweighs an error in another. */
+  private decide<T>(items: readonly T[], decisive: boolean, test: (item: T) => boolean): boolean {
+    let failure: ValueError | undefined;
+    for (const item of items) {
+      try {
+        if (test(item) === decisive) return decisive;
+      } catch (error) {
+        if (!(error instanceof ValueError)) throw error;
+        this.meter.charge(50);
+        failure ??= error;
+      }
+    }
+    if (failure) throw failure;
+    return !decisive;
+  }
+
+  private call(node: NodeOf<'call' | 'rcall'>, locals: Locals | undefined): unknown {
+    const macro = macroOf(node);
+    if (macro) return this.macro(macro, locals);
+    const [name] = node.args;
+    const operands = node.op === 'call' ? node.args[1] : [node.args[1], ...node.args[2]];
+    const [first] = operands;
+    if (name === 'has' && (first?.op === '.' || first?.op === '[]')) {
+      return (this.field(first, locals, true) as Optional).hasValue();
+    }
+    const args = operands.map((operand) => emptyIfAbsent(this.value(operand, locals)));
+    if (name === 'dyn') return args[0];
+    if (name === 'size' && Array.isArray(args[0])) return args[0].length;
+    const names = args.map((_arg, index) => `a${index}`);
+    const form =
+      node.op === 'call' ? `${name}(${names.join(', ')})` : `a0.${name}(${names.slice(1).join(', ')})`;
+    const helper = helpers.get(name);
+    if (helper && name !== 'matches') args[0] = this.structureOf(args[0]);
+    const result = helper ? helper(args, this.meter) : applyStandard(form, args, this.meter);
+    this.meter.chargeFor(result);
+    return result;
+  }
+
+  private macro({ name, variable, source, bodies }: Macro, outer: Locals | undefined): unknown {
+    const [body, transform] = bodies;
+    const bind = (value: unknown): Locals => ({ name: variable, value, outer });
+    const value = this.value(source, outer);
+    if (name === 'bind') return this.value(body, bind(value));
+
+    const range = value === undefined ? [] : this.structureOf(value);
+    const items: unknown = isMap(range) ? Object.keys(range) : range;
+    if (!Array.isArray(items))
+      throw new ValueError(`${sourceOf(source)} is ${describeType(range)}, not a list`);
+    if (items !== range) this.meter.chargeFor(items);
+    const passes = (item: unknown): boolean => this.truth(body, bind(item));
+    if (name === 'all' || name === 'exists') return this.decide(items, name === 'exists', passes);
+    if (name === 'exists_one') return items.filter(passes).length === 1;
+    if (name === 'filter') return items.filter(passes);
+    return (transform ? items.filter(passes) : items).map((item) =>
+      this.value(transform ?? body, bind(item)),
+    );
+  }
+}

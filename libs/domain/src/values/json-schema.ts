@@ -1,0 +1,117 @@
+import Ajv, { type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import addFormats from 'ajv-formats';
+import Ajv2020 from 'ajv/dist/2020';
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../errors';
+import { canonicalJson, type Json, type JsonObject } from './json';
+import { compilePattern } from './pattern';
+import { cutText } from './text';
+import { ValueError } from './value-error';
+
+const MAX_PROBLEMS = 20;
+const OPTIONS: Options = { strict: false, allErrors: true, ownProperties: true, logger: false };
+
+interface Compiled {
+  validate: ValidateFunction;
+  /** Why each pattern that RE2 cannot run is left unchecked. */
+  skipped: string[];
+}
+
+const compiled = new LRUCache<string, Compiled>({ max: 200 });
+const checkers = new Map<typeof Ajv, Ajv>();
+
+function explain(error: ErrorObject, root: string): string {
+  const params = error.params as { additionalProperty?: string; allowedValues?: Json[]; allowedValue?: Json };
+  const detail = params.additionalProperty ?? params.allowedValues ?? params.allowedValue;
+  const where = error.instancePath.slice(1).replaceAll('/', '.') || root;
+  return cutText(
+    `${where} ${error.message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`,
+    500,
+  );
+}
+
+function metaErrors(Dialect: typeof Ajv, schema: JsonObject): ErrorObject[] {
+  const checker = checkers.get(Dialect) ?? new Dialect(OPTIONS);
+  checkers.set(Dialect, checker);
+  return checker.validateSchema(schema) === true ? [] : (checker.errors ?? []);
+}
+
+/** A schema that names no dialect is read as 2020-12, or as draft-07 if only that fits it. */
+function dialectOf(declared: Json | undefined, schema: JsonObject): typeof Ajv {
+  const candidates = typeof declared === 'string' && /draft-0/.test(declared) ? [Ajv] : [Ajv2020, Ajv];
+  const Dialect = candidates.find((candidate) => metaErrors(candidate, schema).length === 0);
+  if (Dialect) return Dialect;
+  const errors = new Map(
+    metaErrors(candidates[0] ?? Ajv, schema)
+      .reverse()
+      .map((e) => [e.instancePath, e]),
+  );
+  throw new Error(
+    [...errors.values()]
+      .reverse()
+      .map((error) => explain(error, 'it'))
+      .join('; '),
+  );
+}
+
+function compile({ $schema, ...schema }: JsonObject): Compiled {
+  const skipped: string[] = [];
+  const regExp = (pattern: string): { test(text: string): boolean; toString(): string } => {
+    try {
+      const regex = compilePattern(pattern);
+      return { test: (text) => regex.test(text), toString: () => pattern };
+    } catch (error) {
+      skipped.push(messageOf(error));
+      return { test: () => true, toString: () => pattern };
+    }
+  };
+  // An instance for each schema, so that two with the same $id never meet.
+  const ajv = new (dialectOf($schema, schema))({
+    ...OPTIONS,
+    validateSchema: false,
+    multipleOfPrecision: 9,
+    code: { regExp: Object.assign(regExp, { code: 're2' }) },
+  });
+  // The stock forms of these two take quadratic time or worse.
+  addFormats(ajv).addFormat('url', (text: string) => URL.canParse(text));
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    error: { message: 'must not have duplicate items' },
+    errors: false,
+    validate: (wanted: boolean, items: Json[]) =>
+      !wanted || new Set(items.map((item) => canonicalJson(item))).size === items.length,
+  });
+  return { validate: ajv.compile({ ...schema, $async: false }), skipped };
+}
+
+function compiledOf(schema: JsonObject): Compiled {
+  const key = JSON.stringify(schema);
+  const result = compiled.get(key) ?? compile(schema);
+  compiled.set(key, result);
+  return result;
+}
+
+/** Why this cannot serve as a definition's schema, if it cannot. */
+export function schemaFault(schema: JsonObject): string | undefined {
+  try {
+    return compiledOf(schema).skipped[0];
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** How a value departs from a JSON Schema, in sentences that a person or a model can act on. */
+export function schemaProblems(schema: JsonObject, value: Json): string[] {
+  try {
+    const { validate } = compiledOf(schema);
+    if (validate(value)) return [];
+    const errors = validate.errors ?? [];
+    const problems = [...new Set(errors.slice(0, MAX_PROBLEMS).map((error) => explain(error, 'the value')))];
+    return errors.length > MAX_PROBLEMS
+      ? [...problems, `and ${errors.length - MAX_PROBLEMS} more`]
+      : problems;
+  } catch (error) {
+    throw new ValueError(`The JSON Schema is not valid: ${messageOf(error)}`);
+  }
+}

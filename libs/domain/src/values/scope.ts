@@ -1,0 +1,43 @@
+import type { Json, JsonObject } from './json';
+
+/** What templates and expressions can read. */
+export interface Scope {
+  vars: JsonObject;
+  input: Json;
+  /** The latest output of each step that has run. */
+  steps: Record<string, Json>;
+  previous: Json | undefined;
+  lastRun: Json | undefined;
+  memory: string;
+  item: Json | undefined;
+  error: string;
+  run: JsonObject;
+  output?: Json;
+  visits: number;
+}
+
+export const SCOPE_NAMES = Object.keys({
+  vars: true,
+  input: true,
+  steps: true,
+  previous: true,
+  lastRun: true,
+  memory: true,
+  item: true,
+  error: true,
+  run: true,
+  output: true,
+  visits: true,
+} satisfies Record<keyof Scope, true>) as (keyof Scope)[];
+
+export const RUN_FIELDS = ['id', 'url', 'startedAt', 'scheduledAt'];
+
+export function isScopeName(name: string): name is keyof Scope {
+  return (SCOPE_NAMES as string[]).includes(name);
+}
+
+/** A name that a template or expression reads, and the first key under it where that is written out. */
+export interface Read {
+  name: string;
+  key: string | undefined;
+}

@@ -1,0 +1,26 @@
+import { distance } from 'fastest-levenshtein';
+
+const LONGEST_NAME = 200;
+
+function simplify(name: string): string {
+  return name.toLowerCase().replace(/[-_ ]/g, '');
+}
+
+/** The candidate that `word` is most likely a slip for. */
+export function closest(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > LONGEST_NAME) return undefined;
+  const typed = simplify(word);
+  let best: string | undefined;
+  let bestDistance = (typed.length < 3 ? 1 : Math.max(2, Math.floor(typed.length / 3))) + 1;
+  for (const candidate of candidates) {
+    const edits = distance(typed, simplify(candidate));
+    if (edits < bestDistance && edits < typed.length) [best, bestDistance] = [candidate, edits];
+  }
+  return best;
+}
+
+/** A sentence to append to a message, or nothing when no candidate is close. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const match = closest(word, candidates);
+  return match === undefined ? '' : `. Did you mean "${match}"?`;
+}

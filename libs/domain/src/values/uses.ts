@@ -1,0 +1,31 @@
+import { partsOfStep, type Step } from '../definitions/steps';
+import { readsOfExpression } from './cel/reads';
+import type { Read } from './scope';
+import { placeholdersOf, readOfPlaceholder } from './template';
+
+export interface Uses {
+  steps: string[] | 'all';
+  previous: boolean;
+  lastRun: boolean;
+  memory: boolean;
+  input: boolean;
+  error: boolean;
+}
+
+/** What a step's templates and expressions read, so that a run loads only that. */
+export function usesOf(step: Step): Uses {
+  const reads = partsOfStep(step).flatMap((part): Read[] => {
+    if (part.is === 'template') return placeholdersOf(part.text).map(readOfPlaceholder);
+    return part.is === 'expression' ? readsOfExpression(part.text) : [];
+  });
+  const has = (name: string): boolean => reads.some((read) => read.name === name);
+  const ids = reads.filter((read) => read.name === 'steps').map((read) => read.key);
+  return {
+    steps: ids.every((id) => id !== undefined) ? [...new Set(ids)] : 'all',
+    previous: has('previous'),
+    lastRun: has('lastRun'),
+    memory: has('memory'),
+    input: has('input'),
+    error: has('error'),
+  };
+}

@@ -1,0 +1,62 @@
+import type { Variable } from '../definitions/kinds/runnable';
+import { ForgeError } from '../errors';
+import { childOf, type Json, type JsonObject } from './json';
+import { parseJsonText } from './json-text';
+import { didYouMean } from './suggest';
+import { cutText } from './text';
+
+type VariableType = NonNullable<Variable['type']>;
+
+export const VARIABLE_TYPE_NAMES: Record<VariableType, string> = {
+  string: 'text',
+  number: 'a number',
+  boolean: 'true or false',
+  json: 'JSON',
+};
+
+/** Undefined for a variable that takes any value as it is given. */
+export function variableType({ type, default: fallback }: Variable): VariableType | undefined {
+  if (type || fallback === undefined || fallback === null) return type;
+  return typeof fallback === 'object' ? 'json' : (typeof fallback as VariableType);
+}
+
+/** The value as that type, or undefined if it is not one. */
+export function readAs(type: VariableType, value: Json): Json | undefined {
+  if (type === 'string') return typeof value === 'object' ? undefined : String(value);
+  if (type === 'json') return typeof value === 'string' ? parseJsonText(value) : value;
+  const read = typeof value === 'string' ? parseJsonText(value.toLowerCase()) : value;
+  return typeof read === type ? read : undefined;
+}
+
+/** A run's variables: those given, read as their types, and the defaults of the rest. */
+export function resolveVariables(
+  declared: Record<string, Variable> | undefined,
+  given: JsonObject,
+): JsonObject {
+  const names = Object.keys(declared ?? {});
+  const problems = Object.keys(given)
+    .filter((name) => !Object.hasOwn(declared ?? {}, name))
+    .map((name) => `There is no variable "${name}"${didYouMean(name, names) || '.'}`);
+
+  const entries = Object.entries(declared ?? {}).map(([name, variable]): [string, Json] => {
+    const supplied = childOf(given, name);
+    const value = supplied === undefined ? variable.default : supplied;
+    const type = variableType(variable);
+    if (value === undefined) {
+      problems.push(
+        `The variable "${name}" is required${variable.description ? ` (${variable.description})` : ''}.`,
+      );
+      return [name, null];
+    }
+    if (!type || (value === null && variable.default === null)) return [name, value];
+    const read = readAs(type, value);
+    if (read === undefined) {
+      const shown = cutText(JSON.stringify(value), 80);
+      problems.push(`The variable "${name}" must be ${VARIABLE_TYPE_NAMES[type]}, not ${shown}.`);
+    }
+    return [name, read ?? null];
+  });
+
+  if (problems.length > 0) throw new ForgeError('BAD_INPUT', problems.join(' '), { problems });
+  return Object.fromEntries(entries);
+}
