@@ -4,6 +4,23 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   /** One HTTP request to the API. */
   requestBytes: 32 * MB,
+  /** A request from someone who has not signed in, and one message on the websocket. */
+  smallRequestBytes: 64 * 1024,
+  queryTokens: 3000,
+  queryDepth: 15,
+  /** The fields that a GraphQL operation can return, counting each page as full. */
+  queryCost: 50_000,
+  subscriptionsPerSocket: 100,
+  /** Wrong passwords in `signInWindowMs`, for one email and from one network address. */
+  signInFailures: 10,
+  signInFailuresPerAddress: 100,
+  signInWindowMs: 15 * 60 * 1000,
+  minPasswordLength: 8,
+  maxPasswordLength: 1024,
+  sessionDays: 30,
+  invitationDays: 7,
+  secretBytes: 64 * 1024,
+  hostsPerSecret: 50,
   /** One definition file. */
   fileBytes: 2 * MB,
   definitionsPerApply: 1000,

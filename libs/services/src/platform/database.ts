@@ -1,6 +1,7 @@
-import type { Logger } from '@forge/host';
+import { messageOf } from '@forge/domain';
+import { HostError, type Logger } from '@forge/host';
 import { migrations } from '@forge/migrations';
-import { DataSource, DefaultNamingStrategy, MigrationExecutor } from 'typeorm';
+import { DataSource, DefaultNamingStrategy, MigrationExecutor, TypeORMError } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { entities } from './entities';
 import { takeLock } from './locks';
@@ -14,8 +15,8 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
   }
 }
 
-export function openDatabase(url: string, log: Logger): Promise<DataSource> {
-  return new DataSource({
+export async function openDatabase(url: string, log: Logger): Promise<DataSource> {
+  const db = new DataSource({
     type: 'postgres',
     url,
     entities,
@@ -26,7 +27,14 @@ export function openDatabase(url: string, log: Logger): Promise<DataSource> {
     poolSize: POOL_SIZE,
     connectTimeoutMS: CONNECT_TIMEOUT_MS,
     poolErrorHandler: (error: Error) => log.warn(`Lost an idle Postgres connection: ${error.message}`),
-  }).initialize();
+  });
+  return db.initialize().catch((error: unknown) => {
+    if (error instanceof TypeORMError) throw error;
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    throw new HostError(
+      `Cannot connect to Postgres (${reason}). Check that it is running, and DATABASE_URL.`,
+    );
+  });
 }
 
 /** Applies the pending migrations, all or none, and names them. Several processes may call it at once. */

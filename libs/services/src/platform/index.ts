@@ -5,5 +5,6 @@ export * from './lifecycle';
 export * from './locks';
 export * from './paging';
 export * from './platform';
+export * from './readiness';
 export * from './throttle';
 export * from './wakeups';

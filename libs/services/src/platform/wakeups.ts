@@ -84,7 +84,9 @@ export class Wakeups {
       keepAliveInitialDelayMillis: 10_000,
     });
     this.client = client;
-    const disconnected = new Promise((resolve) => client.on('error', resolve).on('end', resolve));
+    const disconnected = new Promise<void>((resolve) =>
+      client.on('error', () => resolve()).on('end', resolve),
+    );
     client.on('notification', ({ payload }) => this.wake(payload ?? ''));
     try {
       await client.connect();

@@ -1,0 +1,67 @@
+import type { Role } from '@forge/domain';
+import { type Context, createApiKey, listApiKeys, revokeApiKey } from '@forge/services';
+import {
+  Args,
+  Field,
+  ID,
+  InputType,
+  Mutation,
+  ObjectType,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { MaxLength } from 'class-validator';
+import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
+import { type ApiRequest, Ctx, Request } from '../graphql/request';
+import { loadUser, RoleEnum, UserType } from './people';
+
+@ObjectType('ApiKey')
+class ApiKeyType {
+  @Field(() => ID) id!: string;
+  @Field(() => String) label!: string;
+  @Field(() => RoleEnum, { description: "It acts at the lower of this and its maker's role" }) role!: Role;
+  @Field(() => String, { description: "The key's first characters" }) prefix!: string;
+  @Field(() => Date) createdAt!: Date;
+  @Field(() => Date, { nullable: true, description: 'To the minute' }) lastUsedAt!: Date | null;
+  userId!: string;
+}
+
+const ApiKeyConnection = connectionType('ApiKey', ApiKeyType);
+
+@ObjectType()
+class CreatedApiKey {
+  @Field(() => ApiKeyType) apiKey!: ApiKeyType;
+  @Field(() => String, { description: 'Shown only this once' }) key!: string;
+}
+
+@InputType()
+class CreateApiKeyInput {
+  @Field(() => String) @MaxLength(200) label!: string;
+  @Field(() => RoleEnum) role!: Role;
+}
+
+@Resolver(() => ApiKeyType)
+export class ApiKeysResolver {
+  @Query(() => ApiKeyConnection, { description: "Your own, or everyone's for an admin" })
+  async apiKeys(@Ctx() ctx: Context, @Args() args: PageArgs): Promise<Connection<ApiKeyType>> {
+    return toConnection(await listApiKeys(ctx, args));
+  }
+
+  @Mutation(() => CreatedApiKey)
+  createApiKey(@Ctx() ctx: Context, @Args('input') input: CreateApiKeyInput): Promise<CreatedApiKey> {
+    return createApiKey(ctx, input);
+  }
+
+  @Mutation(() => Boolean)
+  async revokeApiKey(@Ctx() ctx: Context, @Args('id', { type: () => ID }) id: string): Promise<boolean> {
+    await revokeApiKey(ctx, { id });
+    return true;
+  }
+
+  @ResolveField(() => UserType)
+  createdBy(@Request() request: ApiRequest, @Parent() apiKey: ApiKeyType): Promise<UserType | undefined> {
+    return loadUser(request, apiKey.userId);
+  }
+}

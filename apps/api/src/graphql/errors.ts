@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { type ErrorCode, ForgeError, LIMITS } from '@forge/domain';
+import type { Logger } from '@forge/host';
+import { GraphQLError, type GraphQLFormattedError } from 'graphql';
+
+/** What Postgres answers to a NUL in text, or to text that is not a uuid. */
+const UNSTORABLE = new Set(['22021', '22P05', '22P02']);
+const MESSAGE_LENGTH = 1000;
+
+/** The one form in which errors leave the API, over HTTP and the websocket alike. */
+export function formatError(error: unknown, log: Logger): GraphQLFormattedError {
+  const { path, locations } =
+    error instanceof GraphQLError ? error : { path: undefined, locations: undefined };
+  const cause = rootCause(error);
+  const known = cause instanceof ForgeError ? cause : (fromRequest(error, cause) ?? fromPostgres(cause));
+  if (known)
+    return {
+      message: known.message,
+      path,
+      locations,
+      extensions: { code: known.code, details: known.details },
+    };
+  const errorId = randomUUID();
+  log.error({ err: cause, errorId, path }, 'A request failed');
+  const message = `Something went wrong in Forge. Its log has the details under ${errorId}.`;
+  return { message, path, locations, extensions: { code: 'INTERNAL', details: { errorId } } };
+}
+
+function rootCause(error: unknown): unknown {
+  return error instanceof GraphQLError && error.originalError ? rootCause(error.originalError) : error;
+}
+
+/** An error with no path was raised before anything ran: the query or its variables are at fault. */
+function fromRequest(error: unknown, cause: unknown): ForgeError | undefined {
+  if (!(error instanceof GraphQLError) || !(cause instanceof GraphQLError) || error.path) return undefined;
+  if (/Document contains more tha[nt] \d+ tokens/.test(error.message)) {
+    return new ForgeError(
+      'TOO_LARGE',
+      `A query may have ${LIMITS.queryTokens} tokens. Pass large values as variables.`,
+    );
+  }
+  const code: ErrorCode = cause.extensions.code === 'TOO_LARGE' ? 'TOO_LARGE' : 'BAD_INPUT';
+  return new ForgeError(code, withoutValue(error, cause).slice(0, MESSAGE_LENGTH));
+}
+
+/** graphql-js quotes the whole of a bad variable, which may hold a password or a secret. */
+function withoutValue(error: GraphQLError, cause: GraphQLError): string {
+  const variable = /^Variable "\$\w+" got invalid value/.exec(error.message)?.[0];
+  return variable
+    ? `${variable}: ${cause === error ? error.message.split('; ').at(-1) : cause.message}`
+    : error.message;
+}
+
+function fromPostgres(cause: unknown): ForgeError | undefined {
+  if (!(cause instanceof Error) || !('code' in cause) || !UNSTORABLE.has(String(cause.code)))
+    return undefined;
+  return new ForgeError('BAD_INPUT', 'An argument holds a NUL character or a malformed id.');
+}

@@ -1,0 +1,38 @@
+import type { Context } from '@forge/services';
+import DataLoader from 'dataloader';
+import type { ApiRequest } from './request';
+
+export type Loader<V> = (request: ApiRequest, key: string) => Promise<V | undefined>;
+
+/**
+ * Turns one query for many keys into a function of one key, whose calls are batched within a request.
+ * Nothing is kept after a batch, so neither a subscription's next event nor a second mutation reads stale data.
+ */
+export function defineLoader<V>(fetch: (ctx: Context, keys: string[]) => Promise<Map<string, V>>): Loader<V> {
+  return (request, key) => {
+    let loader = request.loaders.get(fetch) as DataLoader<string, V | undefined> | undefined;
+    if (!loader) {
+      const batch = async (keys: readonly string[]): Promise<(V | undefined)[]> => {
+        const found = await fetch(request.context, [...new Set(keys)]);
+        return keys.map((each) => found.get(each));
+      };
+      loader = new DataLoader(batch, { cache: false });
+      request.loaders.set(fetch, loader);
+    }
+    return loader.load(key);
+  };
+}
+
+export function byId<T extends { id: string }>(rows: T[]): Map<string, T> {
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+export function groupedBy<T>(rows: T[], keyOf: (row: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const row of rows) {
+    const group = groups.get(keyOf(row)) ?? [];
+    group.push(row);
+    groups.set(keyOf(row), group);
+  }
+  return groups;
+}

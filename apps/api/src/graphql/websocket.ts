@@ -1,0 +1,83 @@
+import type { IncomingMessage, Server } from 'node:http';
+import { ForgeError, LIMITS, messageOf } from '@forge/domain';
+import { authenticate, type Platform } from '@forge/services';
+import {
+  type ExecutionArgs,
+  getOperationAST,
+  GraphQLError,
+  type GraphQLSchema,
+  OperationTypeNode,
+  parse,
+  validate,
+} from 'graphql';
+import type { Context, Disposable, SubscribePayload } from 'graphql-ws';
+import { useServer } from 'graphql-ws/use/ws';
+import { WebSocketServer } from 'ws';
+import { credentialsOf, openRequest } from '../http/credentials';
+import { formatError } from './errors';
+import { parseOptions, requireWithinLimits } from './limits';
+import type { GraphqlContext } from './request';
+
+type Socket = Context<Record<string, unknown> | undefined, { request: IncomingMessage }>;
+
+/** Serves graphql-ws at /graphql. Nest's own server for it takes messages of any size. */
+export function serveWebsocket(server: Server, schema: GraphQLSchema, platform: Platform): Disposable {
+  const { log, settings } = platform;
+  const sockets = new WebSocketServer({ server, path: '/graphql', maxPayload: LIMITS.smallRequestBytes });
+  return useServer(
+    {
+      schema,
+      isProd: true,
+      onConnect: async ({ extra, connectionParams }) =>
+        (await authenticate(platform, credentialsOf(extra.request, settings, connectionParams))) !== null,
+      onSubscribe: (socket, _id, payload) =>
+        prepare(socket, payload, schema, platform).catch((error: unknown) => [
+          new GraphQLError(messageOf(error), { originalError: error as Error }),
+        ]),
+      onOperation: (_socket, _id, _payload, { contextValue }, result) => {
+        if (Symbol.asyncIterator in result) endWith(result as AsyncGenerator, contextValue as GraphqlContext);
+      },
+      onNext: (_socket, _id, _payload, _args, { data, errors }) => ({
+        data,
+        errors: errors?.map((error) => formatError(error, log)),
+      }),
+      onError: (_socket, _id, _payload, errors) => errors.map((error) => formatError(error, log)),
+    },
+    sockets,
+  );
+}
+
+async function prepare(
+  { extra, connectionParams, subscriptions }: Socket,
+  { query, operationName, variables }: SubscribePayload,
+  schema: GraphQLSchema,
+  platform: Platform,
+): Promise<ExecutionArgs | readonly GraphQLError[]> {
+  if (Object.keys(subscriptions).length > LIMITS.subscriptionsPerSocket) {
+    throw new ForgeError(
+      'RATE_LIMITED',
+      `One connection carries at most ${LIMITS.subscriptionsPerSocket} operations.`,
+    );
+  }
+  const document = parse(query, parseOptions);
+  const errors = validate(schema, document);
+  if (errors.length > 0) return errors;
+  const operation = getOperationAST(document, operationName);
+  if (!operation)
+    throw new ForgeError('BAD_INPUT', 'operationName must name one of the operations in the query.');
+  if (operation.operation === OperationTypeNode.MUTATION) {
+    throw new ForgeError('BAD_INPUT', 'Send mutations over HTTP.');
+  }
+  requireWithinLimits(schema, document, operation, variables ?? undefined);
+  const request = await openRequest(platform, extra.request, { connectionParams });
+  return { schema, document, operationName, variableValues: variables, contextValue: { request } };
+}
+
+/** A generator that is waiting does not see `return` until it next yields, so the request's signal goes first. */
+function endWith(events: AsyncGenerator, { request }: GraphqlContext): void {
+  const finish = events.return.bind(events);
+  events.return = (value: unknown) => {
+    request.end();
+    return finish(value).catch(() => ({ done: true, value: undefined }));
+  };
+}

@@ -1,0 +1,32 @@
+import { ForgeError, LIMITS } from '@forge/domain';
+import type { Platform } from '@forge/services';
+import { json, type RequestHandler } from 'express';
+import { openRequest } from './credentials';
+
+const readLarge = json({ limit: LIMITS.requestBytes });
+const readSmall = json({ limit: LIMITS.smallRequestBytes });
+
+/** Authenticates before reading the body, so that only someone known can make the server hold a large one. */
+export function graphqlGate(platform: Platform): RequestHandler {
+  return async (message, response, next) => {
+    const request = await openRequest(platform, message, { response });
+    const known = request.caller.identity !== null;
+    response.locals.request = request;
+    response.setHeader('Cache-Control', 'no-store');
+    (known ? readLarge : readSmall)(message, response, (error?: unknown) =>
+      next(error && refusal(error, known)),
+    );
+  };
+}
+
+function refusal(error: unknown, known: boolean): ForgeError {
+  if (!(error instanceof Error && 'type' in error && error.type === 'entity.too.large')) {
+    return new ForgeError('BAD_INPUT', 'The request body is not JSON in UTF-8.');
+  }
+  return new ForgeError(
+    'TOO_LARGE',
+    known
+      ? `A request may be at most ${LIMITS.requestBytes / 2 ** 20} MB.`
+      : `Without a session or a valid API key, a request may be at most ${LIMITS.smallRequestBytes / 2 ** 10} kB.`,
+  );
+}

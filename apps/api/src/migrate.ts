@@ -1,0 +1,12 @@
+import 'reflect-metadata';
+import { createLogger, loadConfig, resolveDatabaseUrl } from '@forge/host';
+import { migrate, openDatabase } from '@forge/services';
+import { runProgram } from './program';
+
+runProgram(async () => {
+  const config = loadConfig();
+  const log = createLogger(config, 'migrate');
+  const db = await openDatabase(resolveDatabaseUrl(config), log);
+  const applied = await migrate(db).finally(() => db.destroy());
+  log.info({ applied }, applied.length > 0 ? `Applied ${applied.join(', ')}` : 'The database is up to date');
+});

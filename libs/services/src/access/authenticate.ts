@@ -1,0 +1,86 @@
+import { ForgeError, type Role } from '@forge/domain';
+import type { Actor, Context, Platform } from '../platform/platform';
+import { findActor } from './actors';
+import { hashToken } from './tokens';
+
+export interface Credentials {
+  /** Wins over a session. */
+  apiKey?: string;
+  sessionToken?: string;
+  /** Default: a key's own workspace, or the first that a session's user joined. */
+  workspaceId?: string;
+}
+
+export interface Identity {
+  userId: string;
+  /** Null for an API key. */
+  sessionId: string | null;
+  isOperator: boolean;
+  /** Null when they are not a member of the workspace that they asked for, or of any. */
+  actor: Actor | null;
+}
+
+/** What the use cases that come before a workspace run on: signing in, accounts, invitations. */
+export interface Caller extends Platform {
+  identity: Identity | null;
+  /** The network address that the request came from. */
+  address: string;
+}
+
+export async function authenticate(platform: Platform, credentials: Credentials): Promise<Identity | null> {
+  const { apiKey, sessionToken } = credentials;
+  const workspaceId = credentials.workspaceId?.toLowerCase();
+  if (apiKey !== undefined) return authenticateKey(platform, apiKey, workspaceId);
+  return sessionToken ? authenticateSession(platform, sessionToken, workspaceId) : null;
+}
+
+export function requireIdentity({ identity }: Caller): Identity {
+  if (identity) return identity;
+  throw new ForgeError('UNAUTHENTICATED', 'Sign in, or send a valid API key as "Authorization: Bearer".');
+}
+
+export function contextOf(caller: Caller): Context {
+  const { actor } = requireIdentity(caller);
+  if (!actor) throw new ForgeError('NOT_FOUND', 'There is no such workspace, or you are not a member of it.');
+  const { db, temporal, wakeups, settings, log } = caller;
+  return { db, temporal, wakeups, settings, log, actor };
+}
+
+async function authenticateKey(
+  { db }: Platform,
+  token: string,
+  workspaceId?: string,
+): Promise<Identity | null> {
+  const [key] = await db.query<
+    { id: string; workspaceId: string; userId: string; role: Role; stale: boolean }[]
+  >(
+    `SELECT id, workspace_id AS "workspaceId", user_id AS "userId", role,
+       coalesce(last_used_at < now() - interval '1 minute', true) AS stale
+     FROM api_keys WHERE token_hash = $1 AND revoked_at IS NULL`,
+    [hashToken(token)],
+  );
+  const maker = key && (await findActor(db.manager, key.workspaceId, key.userId, key.role));
+  if (!key || !maker) return null;
+  if (key.stale) await db.query('UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
+  const actor = (workspaceId ?? key.workspaceId) === key.workspaceId ? { ...maker, apiKeyId: key.id } : null;
+  return { userId: key.userId, sessionId: null, isOperator: maker.isOperator, actor };
+}
+
+async function authenticateSession(
+  { db }: Platform,
+  token: string,
+  chosen?: string,
+): Promise<Identity | null> {
+  const [session] = await db.query<
+    { id: string; userId: string; isOperator: boolean; first: string | null }[]
+  >(
+    `SELECT s.id, s.user_id AS "userId", u.is_operator AS "isOperator",
+       (SELECT workspace_id FROM memberships WHERE user_id = u.id ORDER BY created_at, id LIMIT 1) AS first
+     FROM sessions s JOIN users u ON u.id = s.user_id WHERE s.token_hash = $1 AND s.expires_at > now()`,
+    [hashToken(token)],
+  );
+  if (!session) return null;
+  const workspaceId = chosen ?? session.first ?? '';
+  const actor = await findActor(db.manager, workspaceId, session.userId);
+  return { userId: session.userId, sessionId: session.id, isOperator: session.isOperator, actor };
+}

@@ -1,0 +1,73 @@
+import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { ForgeError, LIMITS } from '@forge/domain';
+import { z } from 'zod';
+import type { Platform } from '../platform/platform';
+import { refundThrottle, throttle } from '../platform/throttle';
+import { User } from './entities';
+
+/** Stored with each hash, so that it can be raised later. */
+const COST = { N: 2 ** 15, r: 8, p: 3 };
+const NOBODY = ['scrypt', COST.N, COST.r, COST.p, '', Buffer.alloc(32).toString('base64')].join('$');
+
+export interface PasswordAttempt {
+  email: string;
+  password: string;
+  /** The network address that it came from. */
+  address: string;
+}
+
+export function requireEmail(text: string): string {
+  const email = text.trim().toLowerCase();
+  if (email.length <= 254 && z.email().safeParse(email).success) return email;
+  throw new ForgeError('BAD_INPUT', 'That is not an email address.', { field: 'email' });
+}
+
+export async function hashPassword(password: string, field: string = 'password'): Promise<string> {
+  const { minPasswordLength: min, maxPasswordLength: max } = LIMITS;
+  if (password.length < min || password.length > max) {
+    throw new ForgeError('BAD_INPUT', `A password needs ${min} to ${max} characters.`, { field });
+  }
+  const salt = randomBytes(16).toString('base64');
+  return [
+    'scrypt',
+    COST.N,
+    COST.r,
+    COST.p,
+    salt,
+    (await derive(password, salt, COST)).toString('base64'),
+  ].join('$');
+}
+
+/** The user whose email and password these are. An unknown email takes as long, and is throttled the same. */
+export async function checkPassword({ db }: Platform, attempt: PasswordAttempt): Promise<User | null> {
+  const email = requireEmail(attempt.email);
+  const counters = [
+    { key: `sign-in from ${attempt.address}`, max: LIMITS.signInFailuresPerAddress },
+    { key: `sign-in as ${email}`, max: LIMITS.signInFailures },
+  ];
+  // Counted first and refunded on success, so that a burst of guesses cannot outrun the count.
+  for (const { key, max } of counters) {
+    await throttle(db.manager, key, { max, windowMs: LIMITS.signInWindowMs }, 'wrong passwords');
+  }
+  const query = db.manager.createQueryBuilder(User, 'u').addSelect('u.passwordHash');
+  const user = await query.where({ email }).getOne();
+  if (!(await matches(attempt.password, user?.passwordHash ?? NOBODY)) || !user) return null;
+  for (const { key } of counters) await refundThrottle(db.manager, key);
+  delete user.passwordHash;
+  return user;
+}
+
+async function matches(password: string, stored: string): Promise<boolean> {
+  const [, N, r, p, salt = '', hash = ''] = stored.split('$');
+  const derived = await derive(password, salt, { N: Number(N), r: Number(r), p: Number(p) });
+  return timingSafeEqual(derived, Buffer.from(hash, 'base64'));
+}
+
+function derive(password: string, salt: string, cost: typeof COST): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const options = { ...cost, maxmem: 256 * cost.N * cost.r };
+    scrypt(password.normalize('NFKC'), salt, 32, options, (error, key) =>
+      error ? reject(error) : resolve(key),
+    );
+  });
+}

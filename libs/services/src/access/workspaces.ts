@@ -1,0 +1,79 @@
+import { ForgeError } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { type AuditEvent, recordAudit } from '../audit/record';
+import { notFound, requireLine } from '../platform/input';
+import type { Actor, Context } from '../platform/platform';
+import type { JoinedWorkspace } from './accounts';
+import { findActor, requireRole } from './actors';
+import { type Caller, requireIdentity } from './authenticate';
+import { Membership, Workspace } from './entities';
+
+/** The operator's alone, since a workspace's owner spends the installation's model keys. */
+export async function createWorkspace(caller: Caller, input: { name: string }): Promise<JoinedWorkspace> {
+  const { userId, isOperator } = requireIdentity(caller);
+  if (!isOperator) throw new ForgeError('FORBIDDEN', 'Only the operator creates workspaces.');
+  const name = requireLine(input.name, 'name');
+  const owner = await caller.db.transaction((manager) => foundWorkspace(manager, userId, name));
+  return { id: owner.workspaceId, name, role: owner.role };
+}
+
+export async function renameWorkspace(ctx: Context, input: { name: string }): Promise<JoinedWorkspace> {
+  requireRole(ctx.actor, 'admin');
+  const name = requireLine(input.name, 'name');
+  return ctx.db.transaction(async (manager) => {
+    const { id, name: from } = await lockWorkspace(manager, ctx.actor.workspaceId);
+    await manager.update(Workspace, { id }, { name });
+    await recordAudit(manager, ctx.actor, {
+      action: 'workspace.renamed',
+      subject: subjectOf(id, name),
+      details: { from },
+    });
+    return { id, name, role: ctx.actor.role };
+  });
+}
+
+/** Deletes everything in the workspace but its audit log. The caller confirms by giving its name. */
+export async function deleteWorkspace(ctx: Context, input: { name: string }): Promise<void> {
+  requireRole(ctx.actor, 'owner');
+  await ctx.db.transaction(async (manager) => {
+    const { id, name } = await lockWorkspace(manager, ctx.actor.workspaceId);
+    if (input.name.trim() !== name) {
+      throw new ForgeError(
+        'CONFIRMATION_REQUIRED',
+        `To delete this workspace for good, give its name: ${name}`,
+      );
+    }
+    await recordAudit(manager, ctx.actor, { action: 'workspace.deleted', subject: subjectOf(id, name) });
+    await manager.delete(Workspace, { id });
+  });
+}
+
+/** Creates a workspace, and returns its first owner. */
+export async function foundWorkspace(manager: EntityManager, userId: string, name: string): Promise<Actor> {
+  const { id } = await manager.save(manager.create(Workspace, { name }));
+  await manager.insert(Membership, { workspaceId: id, userId, role: 'owner' });
+  const owner = await findActor(manager, id, userId);
+  if (!owner) throw notFound('person');
+  await recordAudit(manager, owner, { action: 'workspace.created', subject: subjectOf(id, name) });
+  return owner;
+}
+
+/** Changes to a workspace's people, secrets and definitions take turns, so that each checks what the last left. */
+export async function lockWorkspace(manager: EntityManager, id: string): Promise<Workspace> {
+  // This mode does not hold up the inserts of rows that refer to the workspace, such as runs.
+  const workspace = await manager.findOne(Workspace, { where: { id }, lock: { mode: 'for_no_key_update' } });
+  if (!workspace) throw notFound('workspace');
+  return workspace;
+}
+
+/** A transaction that holds the lock of the actor's workspace. */
+export function changeWorkspace<T>(ctx: Context, change: (manager: EntityManager) => Promise<T>): Promise<T> {
+  return ctx.db.transaction(async (manager) => {
+    await lockWorkspace(manager, ctx.actor.workspaceId);
+    return change(manager);
+  });
+}
+
+function subjectOf(id: string, name: string): AuditEvent['subject'] {
+  return { type: 'workspace', id, name };
+}

@@ -1,0 +1,31 @@
+import { isMigrated } from './database';
+import type { Platform } from './platform';
+
+const DEADLINE_MS = 2000;
+
+export interface Readiness {
+  postgres: boolean;
+  migrations: boolean;
+  temporal: boolean;
+}
+
+/** Asks each service now. One that does not answer in time is not ready. */
+export async function checkReadiness({ db, temporal, settings }: Platform): Promise<Readiness> {
+  const { namespace } = settings.temporal;
+  const [migrated, described] = await Promise.all([
+    answerOf(isMigrated(db)),
+    answerOf(
+      temporal.withDeadline(Date.now() + DEADLINE_MS, () =>
+        temporal.workflowService.describeNamespace({ namespace }),
+      ),
+    ),
+  ]);
+  return { postgres: migrated !== null, migrations: migrated === true, temporal: described !== null };
+}
+
+function answerOf<T>(question: Promise<T>): Promise<T | null> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve(null), DEADLINE_MS);
+    void question.then(resolve, () => resolve(null)).finally(() => clearTimeout(timer));
+  });
+}
