@@ -18,3 +18,14 @@ export {
   type Settings,
   temporalConnectionOptions,
 } from './settings/settings';
+export { startServices } from './embedded/services';
+export { type Command, logFolder } from './processes/child';
+export { withLock } from './processes/lock';
+export { poll } from './processes/poll';
+export { assertCanListen, freePort } from './processes/ports';
+export { type ProcessName, runningProcess } from './processes/records';
+export { Supervisor } from './processes/supervisor';
+export { signalGroup, tether } from './processes/tether';
+export { findOnPath, isExecutable } from './programs/search';
+export { isApiReady } from './readiness';
+export { askOnTerminal } from './terminal';

@@ -1,9 +1,9 @@
-import { type Logger, pino } from 'pino';
+import pino, { type Logger } from 'pino';
 import type { Config } from './settings/config';
 
 export type { Logger };
 
-/** One JSON object a line on standard output, written at once so that a crash loses none. */
+/** One JSON object a line on standard error, written at once so that a crash loses none. */
 export function createLogger(settings: Pick<Config, 'logLevel'>, name: string): Logger {
   return pino(
     {
@@ -14,6 +14,6 @@ export function createLogger(settings: Pick<Config, 'logLevel'>, name: string): 
       // A failed query carries the values that it was given.
       redact: { paths: ['err.parameters'], remove: true },
     },
-    pino.destination({ sync: true }),
+    pino.destination({ dest: 2, sync: true }),
   );
 }

@@ -1,21 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { readValue, writeValue } from '../home/files';
-import { findProcess } from '../processes/records';
+import { freePort, LOOPBACK } from '../processes/ports';
+import { runningProcess } from '../processes/records';
 
 export type ServiceName = 'postgres' | 'temporal';
 
-export const LOOPBACK = '127.0.0.1';
 export const DATABASE_USER = 'forge';
 /** The database that `initdb` makes. Using it leaves no second step for a crash to come between. */
 const DATABASE_NAME = 'postgres';
 
-export function readPort(home: string, service: ServiceName): number | undefined {
-  return Number(readValue(join(home, 'run', `${service}.port`))) || undefined;
+/** Last time's port if it is still free, so that a separate `forge worker` reconnects by itself. */
+export async function choosePort(home: string, service: ServiceName): Promise<number> {
+  const port = await freePort(readPort(home, service));
+  writeValue(join(home, 'run', `${service}.port`), String(port));
+  return port;
 }
 
-export function writePort(home: string, service: ServiceName, port: number): void {
-  writeValue(join(home, 'run', `${service}.port`), String(port));
+function readPort(home: string, service: ServiceName): number | undefined {
+  return Number(readValue(join(home, 'run', `${service}.port`))) || undefined;
 }
 
 export function readDatabasePassword(home: string): string | undefined {
@@ -28,7 +31,7 @@ export function generateDatabasePassword(home: string): string {
   return password;
 }
 
-export function databaseUrl(port: number, password: string): string {
+function databaseUrl(port: number, password: string): string {
   return `postgres://${DATABASE_USER}:${encodeURIComponent(password)}@${LOOPBACK}:${port}/${DATABASE_NAME}?sslmode=disable`;
 }
 
@@ -45,5 +48,5 @@ export function embeddedTemporalAddress(home: string): string | undefined {
 
 /** The port of a service that has stopped may belong to another home by now. */
 function runningPort(home: string, service: ServiceName): number | undefined {
-  return findProcess(home, service) && readPort(home, service);
+  return runningProcess(home, service) && readPort(home, service);
 }

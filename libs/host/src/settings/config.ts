@@ -51,9 +51,9 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
     temporal: {
       address: given.TEMPORAL_ADDRESS,
       namespace: given.TEMPORAL_NAMESPACE,
-      apiKey: given.TEMPORAL_API_KEY,
-      tls: temporalTls(given),
       taskQueue: given.FORGE_TASK_QUEUE,
+      // The embedded server takes neither.
+      ...(given.TEMPORAL_ADDRESS && { apiKey: given.TEMPORAL_API_KEY, tls: temporalTls(given) }),
     },
     providers: providers(given),
     defaultModel: given.FORGE_AI_MODEL,

@@ -17,7 +17,7 @@ export function withoutEmpty(env: Environment): Environment {
 
 function readDotEnv(path: string): Environment {
   try {
-    return parseEnv(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))) as Environment;
+    return parseEnv(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
   } catch (error) {
     // A folder of that name is somebody's Python environment.
     if (hasCode(error, 'ENOENT', 'EISDIR')) return {};

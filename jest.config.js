@@ -1,0 +1,37 @@
+const { jsc } = require('./tools/swc-options.json');
+const { paths } = require('./tsconfig.base.json').compilerOptions;
+
+/** Node loads these with `require`, but jest's loader needs them as CommonJS. */
+const ESM_ONLY = ['@marcbachmann/cel-js'];
+
+const shared = {
+  testEnvironment: 'node',
+  transform: {
+    // swc rewrites the aliases, because `moduleNameMapper` does not reach the global set-up.
+    '\\.(tsx?|m?js)$': ['@swc/jest', { swcrc: false, jsc: { ...jsc, baseUrl: __dirname, paths } }],
+  },
+  transformIgnorePatterns: [`/node_modules/(?!(${ESM_ONLY.join('|')})/)`],
+};
+
+/** @type {import('jest').Config} */
+module.exports = {
+  maxWorkers: 2,
+  testTimeout: 120_000,
+  watchman: false,
+  projects: [
+    {
+      ...shared,
+      displayName: 'unit',
+      roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/tools'],
+      testMatch: ['**/*.test.ts?(x)'],
+    },
+    {
+      ...shared,
+      displayName: 'e2e',
+      roots: ['<rootDir>/tests'],
+      testMatch: ['**/*.test.ts'],
+      globalSetup: '<rootDir>/tests/support/global-setup.ts',
+      globalTeardown: '<rootDir>/tests/support/global-teardown.ts',
+    },
+  ],
+};

@@ -1,0 +1,51 @@
+import { chmod, cp, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { bundle, ROOT } from './bundle';
+
+/** What each application puts into the output folder. */
+const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
+  async api(out) {
+    await bundle('apps/api/src/main.ts', join(out, 'api.js'));
+    await bundle('apps/api/src/migrate.ts', join(out, 'migrate.js'));
+    await rm(join(out, 'examples'), { recursive: true, force: true });
+    await cp(join(ROOT, 'examples'), join(out, 'examples'), { recursive: true });
+  },
+  async worker(out) {
+    await bundle('apps/worker/src/main.ts', join(out, 'worker.js'));
+    const { bundleWorkflows } = await import('./workflows.js');
+    await bundleWorkflows('apps/worker/src/workflows/index.ts', join(out, 'workflows.js'));
+  },
+  async cli(out) {
+    await bundle('apps/cli/src/main.ts', join(out, 'forge.js'));
+    await chmod(join(out, 'forge.js'), 0o755);
+  },
+  async console(out) {
+    // Under any other value, such as jest's, Vite would ship React's development build.
+    process.env.NODE_ENV = 'production';
+    const { build } = await import('vite');
+    await build({
+      root: join(ROOT, 'apps/console'),
+      configFile: join(ROOT, 'apps/console/vite.config.mts'),
+      logLevel: 'warn',
+      build: { outDir: join(out, 'console'), emptyOutDir: true },
+    });
+  },
+};
+
+async function main(): Promise<void> {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { out: { type: 'string', default: join(ROOT, 'dist') } },
+  });
+  for (const name of positionals) {
+    const build = BUILDS[name];
+    if (!build) throw new Error(`Cannot build ${name}: choose from ${Object.keys(BUILDS).join(', ')}.`);
+    await build(resolve(values.out));
+  }
+}
+
+main().catch((error: unknown) => {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+});
