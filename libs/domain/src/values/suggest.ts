@@ -7,10 +7,10 @@ function simplify(name: string): string {
 }
 
 /** The candidate that `word` is most likely a slip for. */
-export function closest(word: string, candidates: Iterable<string>): string | undefined {
+export function closest<T extends string>(word: string, candidates: Iterable<T>): T | undefined {
   if (word.length > LONGEST_NAME) return undefined;
   const typed = simplify(word);
-  let best: string | undefined;
+  let best: T | undefined;
   let bestDistance = (typed.length < 3 ? 1 : Math.max(2, Math.floor(typed.length / 3))) + 1;
   for (const candidate of candidates) {
     const edits = distance(typed, simplify(candidate));

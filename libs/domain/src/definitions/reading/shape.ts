@@ -3,14 +3,14 @@ import { isJsonObject, type JsonObject } from '../../values/json';
 import { closest, didYouMean } from '../../values/suggest';
 import type { Finding, Path } from '../parts';
 import { shorthandOf } from '../shorthand';
-import { STEP_KINDS, stepKinds, stepSchema } from '../steps';
+import { STEP_KINDS, type StepKind, stepKinds, stepSchema } from '../steps';
 import { common, heading } from '../steps/common';
 import { messageFor } from './messages';
 
 type Schema = z.core.$ZodType;
 type Shape = Record<string, Schema>;
 
-const ACTIONS = STEP_KINDS.filter((kind) => kind !== 'approval');
+const ACTIONS: StepKind[] = STEP_KINDS.filter((kind) => kind !== 'approval');
 
 function isShort(schema: Schema, value: unknown): boolean {
   return shorthandOf(schema)?.short.safeParse(value).success ?? false;
@@ -91,9 +91,9 @@ class ShapeReader {
     const actions = ACTIONS.filter((kind) => kind in value);
     const shared: Shape = { ...heading, ...common };
     const strangers = keys.filter((key) => !Object.hasOwn(shared, key));
-    const kind =
+    const kind: StepKind | undefined =
       actions[0] ??
-      strangers.map((key) => closest(key, ACTIONS) as (typeof ACTIONS)[number] | undefined).find(Boolean) ??
+      strangers.map((key) => closest(key, ACTIONS)).find(Boolean) ??
       ('approval' in value ? 'approval' : undefined);
 
     if (!kind) this.fail(path, `a step needs one of ${STEP_KINDS.join(', ')}`);

@@ -1,0 +1,172 @@
+import { createHash } from 'node:crypto';
+import { canonicalJson, formatDuration, type Json, type JsonObject, messageOf } from '@forge/domain';
+import { redacted } from '../network';
+import { Connection, LONGEST_TIMER_MS } from './connection';
+import { ErrorAnswer, McpFailure, SessionExpired } from './failure';
+import { callAnswer, errorResult, resultOf, toolPage, toolsOf } from './results';
+import type { McpCall, McpResult, McpTarget, McpTool } from './types';
+
+export interface McpPoolOptions {
+  /** How long an unused connection is kept. Default: 5 minutes. */
+  idleMs?: number;
+  /** How long a tool list is reused. Default: 10 seconds. */
+  listCacheMs?: number;
+}
+
+interface Entry {
+  key: string;
+  connection: Connection;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+const LIST_TIMEOUT_MS = 90_000;
+const MAX_PAGES = 1000;
+/** Lets a notice of cancellation leave before a replaced connection closes. */
+const LINGER_MS = 1000;
+
+/** Waits for something shared, which goes on for the others if this waiter gives up. */
+function unlessAborted(shared: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    signal.addEventListener('abort', abort);
+    void shared.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+async function listAll(connection: Connection, signal: AbortSignal): Promise<McpTool[]> {
+  const tools = new Map<string, McpTool>();
+  const cursors = new Set<string | undefined>();
+  for (let cursor: string | undefined; !cursors.has(cursor);) {
+    if (cursors.add(cursor).size > MAX_PAGES) throw new Error(`its tool list runs past ${MAX_PAGES} pages`);
+    const page = await connection.request({ method: 'tools/list', params: { cursor } }, toolPage, signal);
+    for (const tool of toolsOf(page.tools)) tools.set(tool.name, tool);
+    cursor = page.nextCursor || undefined;
+  }
+  return [...tools.values()];
+}
+
+/** Connections to MCP servers. Callers share one only when their pool key and their target are both the same. */
+export class McpPool {
+  private readonly current = new Map<string, Entry>();
+  private readonly open = new Set<Entry>();
+  private closed = false;
+
+  constructor(private readonly options: McpPoolOptions = {}) {}
+
+  async listTools(poolKey: string, target: McpTarget, signal: AbortSignal): Promise<McpTool[]> {
+    const { listCacheMs = 10_000 } = this.options;
+    try {
+      return await this.use(
+        poolKey,
+        target,
+        { signal, timeoutMs: LIST_TIMEOUT_MS },
+        async (connection, stop) => {
+          if (connection.listed && Date.now() - connection.listed.at < listCacheMs)
+            return connection.listed.tools;
+          const tools = await listAll(connection, stop);
+          connection.listed = { tools, at: Date.now() };
+          return tools;
+        },
+      );
+    } catch (error) {
+      signal.throwIfAborted();
+      const prefix = error instanceof McpFailure ? '' : "Cannot list the MCP server's tools: ";
+      throw new McpFailure(prefix + messageOf(error), false);
+    }
+  }
+
+  /** Calls a tool at most once. Throws `McpFailure`, or the signal's reason once it is aborted. */
+  callTool(poolKey: string, target: McpTarget, call: McpCall): Promise<McpResult> {
+    const request = { method: 'tools/call', params: { name: call.name, arguments: call.args } } as const;
+    return this.use(poolKey, target, call, async (connection, stop) => {
+      try {
+        return resultOf((await connection.request(request, callAnswer, stop)) as JsonObject);
+      } catch (error) {
+        if (error instanceof ErrorAnswer) return errorResult(error.message);
+        throw error;
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.open].map((entry) => this.dispose(entry)));
+  }
+
+  private async use<T>(
+    poolKey: string,
+    target: McpTarget,
+    { signal, timeoutMs }: Pick<McpCall, 'signal' | 'timeoutMs'>,
+    work: (connection: Connection, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    signal.throwIfAborted();
+    const stop = new AbortController();
+    const abort = (): void => stop.abort();
+    const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    signal.addEventListener('abort', abort);
+    try {
+      for (let renewed = false; ; renewed = true) {
+        const entry = this.acquire(poolKey, target);
+        let sent = false;
+        try {
+          await unlessAborted(entry.connection.ready, stop.signal);
+          sent = true;
+          return await work(entry.connection, stop.signal);
+        } catch (error) {
+          signal.throwIfAborted();
+          this.retire(entry);
+          if (stop.signal.aborted) {
+            throw new McpFailure(`The MCP server did not answer within ${formatDuration(timeoutMs)}`, sent);
+          }
+          if (error instanceof SessionExpired && !renewed) continue;
+          if (!(error instanceof McpFailure)) throw error;
+          const credentials = Object.values('url' in target ? target.headers : target.env);
+          throw new McpFailure(redacted(error.message, credentials), error.sent);
+        } finally {
+          this.release(entry);
+        }
+      }
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    }
+  }
+
+  private acquire(poolKey: string, target: McpTarget): Entry {
+    if (this.closed) throw new McpFailure('The worker is shutting down', false);
+    const key = createHash('sha256')
+      .update(canonicalJson([poolKey, target] as Json))
+      .digest('hex');
+    const entry = this.current.get(key) ?? this.connect(key, target);
+    clearTimeout(entry.idle);
+    entry.users++;
+    return entry;
+  }
+
+  private connect(key: string, target: McpTarget): Entry {
+    const entry: Entry = { key, users: 0, connection: new Connection(target, () => this.retire(entry)) };
+    entry.connection.ready.catch(() => this.retire(entry));
+    this.current.set(key, entry);
+    this.open.add(entry);
+    return entry;
+  }
+
+  private release(entry: Entry): void {
+    if (--entry.users > 0) return;
+    const wait = this.current.get(entry.key) === entry ? (this.options.idleMs ?? 300_000) : LINGER_MS;
+    entry.idle = setTimeout(() => void this.dispose(entry), wait).unref();
+  }
+
+  /** Gives the connection no new work. Calls in flight on it go on. */
+  private retire(entry: Entry): void {
+    if (this.current.get(entry.key) === entry) this.current.delete(entry.key);
+  }
+
+  private async dispose(entry: Entry): Promise<void> {
+    clearTimeout(entry.idle);
+    this.retire(entry);
+    await entry.connection.close();
+    this.open.delete(entry);
+  }
+}

@@ -1,0 +1,87 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { LIMITS } from '@forge/domain';
+import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { type Fetch, patientFetch } from '../network';
+import type { McpTarget } from './types';
+
+/** A result may come twice in one message, as text and as structured content, and escaped. */
+const MAX_MESSAGE_BYTES = 4 * LIMITS.valueBytes;
+const STDERR_TAIL_CHARS = 1500;
+/** Time for the SDK to parse the last event of a stream that has ended. */
+const DRAIN_MS = 100;
+
+/** One request that is waiting for its answer. */
+export interface Exchange {
+  /** Aborted once nobody waits any more. */
+  over: AbortSignal;
+  /** The server numbers its events, so a broken stream can be picked up without asking again. */
+  resumable: boolean;
+  lose(reason: unknown): void;
+}
+
+/** Tells the transport's fetch which request it is serving. */
+export const currentExchange = new AsyncLocalStorage<Exchange | undefined>();
+
+/**
+ * Each request has a socket of its own. A kept one can die unnoticed, and then nothing says whether the call
+ * written to it was received.
+ */
+const fetchOnce = patientFetch({ pipelining: 0, maxResponseSize: MAX_MESSAGE_BYTES });
+
+/** The SDK waits for ever on a stream that ends with no answer, so this reports it. */
+const watchedFetch: Fetch = async (url, init) => {
+  const exchange = currentExchange.getStore();
+  if (!exchange) return fetchOnce(url, init);
+  const resuming = init?.method === 'GET';
+  const response = await fetchOnce(url, { ...init, signal: exchange.over }).catch((error: unknown) => {
+    if (resuming) exchange.lose(error);
+    throw error;
+  });
+  if (resuming && response.status >= 400) exchange.lose('the stream could not be resumed');
+  if (
+    !response.ok ||
+    !response.body ||
+    !response.headers.get('content-type')?.includes('text/event-stream')
+  ) {
+    return response;
+  }
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  const ended = (reason: unknown): void => {
+    setTimeout(() => exchange.resumable || exchange.lose(reason), DRAIN_MS).unref();
+  };
+  response.body.pipeTo(writable).then(() => ended('the stream ended'), ended);
+  return new Response(readable, { status: response.status, headers: [...response.headers] });
+};
+
+/** Only the listed variables, and the PATH that finds the command. Windows cannot start one without its own few. */
+function environmentOf(listed: Record<string, string>): Record<string, string> {
+  const withheld =
+    process.platform === 'win32' ? [] : DEFAULT_INHERITED_ENV_VARS.filter((name) => name !== 'PATH');
+  // The SDK adds these unless they are overridden, and Node leaves out a variable that is undefined.
+  return { ...Object.fromEntries(withheld.map((name) => [name, undefined as unknown as string])), ...listed };
+}
+
+export function openTransport(target: McpTarget): { transport: Transport; stderrTail: () => string } {
+  if ('url' in target) {
+    const options = { requestInit: { headers: target.headers }, fetch: watchedFetch };
+    return {
+      transport: new StreamableHTTPClientTransport(new URL(target.url), options),
+      stderrTail: () => '',
+    };
+  }
+  const env = environmentOf(target.env);
+  const transport = new StdioClientTransport({
+    ...target,
+    env,
+    stderr: 'pipe',
+    maxBufferSize: MAX_MESSAGE_BYTES,
+  });
+  const decoder = new TextDecoder();
+  let tail = '';
+  transport.stderr?.on('data', (chunk: Buffer) => {
+    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-STDERR_TAIL_CHARS);
+  });
+  return { transport, stderrTail: () => tail.trim() };
+}

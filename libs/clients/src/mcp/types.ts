@@ -1,0 +1,28 @@
+import type { Json, JsonObject } from '@forge/domain';
+
+/** Where a server is, with its secrets resolved. */
+export type McpTarget =
+  | { url: string; headers: Record<string, string> }
+  | { command: string; args: string[]; env: Record<string, string>; cwd?: string };
+
+export interface McpTool {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  readOnly: boolean;
+}
+
+export interface McpCall {
+  name: string;
+  args: JsonObject;
+  signal: AbortSignal;
+  /** For connecting and calling together. */
+  timeoutMs: number;
+}
+
+export interface McpResult {
+  isError: boolean;
+  text: string;
+  structured: Json | undefined;
+  media: { name?: string; mimeType: string; base64: string }[];
+}

@@ -1,0 +1,177 @@
+import { cutText, ValueError } from '@forge/domain';
+import { messageBytes, toolBytes } from './tokens';
+import type { ChatMessage, ModelSpec, ToolSpec } from './types';
+
+export interface FitRequest {
+  system: string;
+  /** The conversation before this step. */
+  history: ChatMessage[];
+  prompt: string;
+  /** This step's own model replies and tool results so far. */
+  turns: ChatMessage[];
+  tools: ToolSpec[];
+  model: ModelSpec;
+}
+
+/** With no tokenizer, cutting assumes dense text and refusing assumes ordinary prose. */
+const BYTES_PER_TOKEN = { dense: 3, prose: 4 };
+/** For results and history, when the model's window is unknown. */
+const DEFAULT_ROOM_TOKENS = 100_000;
+const DEFAULT_REPLY_TOKENS = 4096;
+const NOTE_BYTES = 200;
+const SHRUNK_BYTES = 600;
+const NO_RESULT = 'This call was interrupted, and its result is not known.';
+
+/** Follows each tool call with exactly one result, and drops results and replies that answer nothing. */
+function repaired(messages: ChatMessage[]): ChatMessage[] {
+  return groupedAt(messages, (message) => message.role !== 'tool').flatMap(([first, ...results]) => {
+    if (!first || first.role === 'tool') return [];
+    if (first.role !== 'assistant') return [first];
+    const calls = first.toolCalls ?? [];
+    if (calls.length === 0) return first.content.trim() === '' ? [] : [first];
+    const resultOf = (callId: string): ChatMessage =>
+      results.find((result) => result.role === 'tool' && result.callId === callId) ?? {
+        role: 'tool',
+        callId,
+        content: NO_RESULT,
+      };
+    return [first, ...calls.map((call) => resultOf(call.id))];
+  });
+}
+
+function groupedAt(messages: ChatMessage[], starts: (message: ChatMessage) => boolean): ChatMessage[][] {
+  const groups: ChatMessage[][] = [];
+  for (const message of messages) {
+    if (starts(message) || groups.length === 0) groups.push([]);
+    groups.at(-1)?.push(message);
+  }
+  return groups;
+}
+
+function bytesOf(messages: ChatMessage[]): number {
+  return messages.reduce((sum, message) => sum + messageBytes(message), 0);
+}
+
+/** The bytes left for history and turns. */
+function roomFor(fixed: ChatMessage[], tools: ToolSpec[], model: ModelSpec): number {
+  const window = model.contextWindow;
+  if (window === null) return DEFAULT_ROOM_TOKENS * BYTES_PER_TOKEN.dense;
+  const bytes = bytesOf(fixed) + toolBytes(tools);
+  const tokens = Math.ceil(bytes / BYTES_PER_TOKEN.prose);
+  if (tokens > window) {
+    throw new ValueError(
+      `The prompt, with its instructions and tools, is about ${tokens} tokens, and the context window of ${model.id} is ${window}. Shorten it, or use a model with a larger window.`,
+    );
+  }
+  const reply = Math.min(model.maxOutputTokens ?? DEFAULT_REPLY_TOKENS, window / 4);
+  return Math.max(0, (window - reply) * BYTES_PER_TOKEN.dense - bytes - NOTE_BYTES);
+}
+
+/** Cuts messages from their original text, so that a marker always says how much is missing in all. */
+class Cutter {
+  private readonly originals = new Map<ChatMessage, ChatMessage>();
+
+  cut(message: ChatMessage, maxBytes: number): ChatMessage {
+    const limit = Math.max(maxBytes, SHRUNK_BYTES);
+    const original = this.originals.get(message) ?? message;
+    let result = message;
+    let chars = message.content.length;
+    for (
+      let size = messageBytes(result);
+      size > limit && chars > SHRUNK_BYTES / 6;
+      size = messageBytes(result)
+    ) {
+      chars = Math.max(SHRUNK_BYTES / 6, Math.floor(chars * Math.min(0.98, limit / size)));
+      result = { ...original, content: cutText(original.content, chars) };
+    }
+    if (result !== message) this.originals.set(result, original);
+    return result;
+  }
+
+  results(messages: ChatMessage[], maxBytes: number): ChatMessage[] {
+    return messages.map((message) => (message.role === 'tool' ? this.cut(message, maxBytes) : message));
+  }
+
+  describe(messages: ChatMessage[]): string[] {
+    return messages.flatMap((message) => {
+      const original = this.originals.get(message);
+      if (!original) return [];
+      const what = message.role === 'tool' ? 'A tool result' : 'An earlier message';
+      return `${what} of ${original.content.length} characters was cut to ${message.content.length} to fit the model's context.`;
+    });
+  }
+}
+
+/** Drops groups from the front until the rest fits, and says how many messages went. */
+function dropOldest(groups: ChatMessage[][], room: number): number {
+  let excess = bytesOf(groups.flat()) - room;
+  let dropped = 0;
+  while (excess > 0 && groups.length > 0) {
+    const group = groups.shift() ?? [];
+    excess -= bytesOf(group);
+    dropped += group.length;
+  }
+  return dropped;
+}
+
+function shrinkOldest(groups: ChatMessage[][], room: number, cutter: Cutter): void {
+  let excess = bytesOf(groups.flat()) - room;
+  for (const [index, group] of groups.slice(0, -1).entries()) {
+    if (excess <= 0) return;
+    const shrunk = group.map((message) => cutter.cut(message, SHRUNK_BYTES));
+    excess -= bytesOf(group) - bytesOf(shrunk);
+    groups[index] = shrunk;
+  }
+}
+
+/** Cuts the largest messages first, so that small ones stay whole. */
+function shareRoom(messages: ChatMessage[], room: number, cutter: Cutter): ChatMessage[] {
+  const fitted = new Map<ChatMessage, ChatMessage>();
+  const bySize = messages
+    .map((message) => ({ message, size: messageBytes(message) }))
+    .sort((a, b) => a.size - b.size);
+  let left = room;
+  for (const [index, { message }] of bySize.entries()) {
+    const cut = cutter.cut(message, left / (bySize.length - index));
+    left -= messageBytes(cut);
+    fitted.set(message, cut);
+  }
+  return messages.map((message) => fitted.get(message) ?? message);
+}
+
+/**
+ * The messages of one model call, within the model's context. Oversized tool results are cut first, then the
+ * oldest history goes, then the step's older turns shrink and go. The system prompt and the prompt stay whole.
+ */
+export function fitMessages(request: FitRequest): { messages: ChatMessage[]; cuts: string[] } {
+  const { system, tools, model } = request;
+  const prompt: ChatMessage = { role: 'user', content: request.prompt };
+  const room = roomFor([{ role: 'system', content: system }, prompt], tools, model);
+  const cutter = new Cutter();
+  const [history = [], turns = []] = [request.history, request.turns].map(repaired);
+  const resultBytes = bytesOf([...history, ...turns]) > room ? room / 2 : Infinity;
+
+  const exchanges = groupedAt(cutter.results(history, resultBytes), (message) => message.role === 'user');
+  const rounds = groupedAt(cutter.results(turns, resultBytes), (message) => message.role === 'assistant');
+  const droppedHistory = dropOldest(exchanges, room - bytesOf(rounds.flat()));
+  shrinkOldest(rounds, room, cutter);
+  // The latest round may take half of the room from those before it, which record what has been done.
+  const latest = rounds.pop() ?? [];
+  const droppedTurns = dropOldest(rounds, room - Math.min(bytesOf(latest), room / 2));
+  const kept = [...rounds.flat(), ...shareRoom(latest, room - bytesOf(rounds.flat()), cutter)];
+
+  const omissions = [
+    ...(droppedHistory
+      ? [`The ${droppedHistory} oldest messages of the conversation were left out to fit.`]
+      : []),
+    ...(droppedTurns
+      ? [`The ${droppedTurns} oldest replies and tool results of this step were left out to fit.`]
+      : []),
+  ];
+  const content = [system, ...omissions.map((sentence) => `[${sentence}]`)].filter(Boolean).join('\n\n');
+  const messages: ChatMessage[] = [...exchanges.flat(), prompt, ...kept];
+  return {
+    messages: content ? [{ role: 'system', content }, ...messages] : messages,
+    cuts: [...omissions, ...cutter.describe(messages)],
+  };
+}

@@ -1,0 +1,51 @@
+import { cutText, messageOf } from '@forge/domain';
+import { Agent, fetch, type RequestInit as UndiciInit } from 'undici';
+
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+
+/** A fetch whose caller keeps the time. Node's own gives up after five minutes of silence. */
+export function patientFetch(options: Agent.Options): Fetch {
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, ...options });
+  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher }) as unknown as Promise<Response>;
+}
+
+interface Cause {
+  message?: string;
+  code?: unknown;
+  syscall?: string;
+  cause?: Cause;
+  errors?: Cause[];
+}
+
+function rootCause(error: unknown): Cause {
+  const { cause, errors } = (error ?? {}) as Cause;
+  const inner = cause ?? errors?.[0];
+  return inner ? rootCause(inner) : (error ?? {});
+}
+
+/** Whether a request failed while connecting, and so certainly before any of it was sent. */
+export function neverConnected(error: unknown): boolean {
+  const { code, syscall } = rootCause(error);
+  if (syscall === 'connect' || syscall === 'getaddrinfo') return true;
+  return (
+    typeof code === 'string' && /^UND_ERR_CONNECT_TIMEOUT$|CERT|^UNABLE_TO_VERIFY|WRONG_VERSION/.test(code)
+  );
+}
+
+export function exceededSize(error: unknown): boolean {
+  return rootCause(error).code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE';
+}
+
+/** What lies under "fetch failed". */
+export function reasonOf(error: unknown): string {
+  return rootCause(error).message || messageOf(error);
+}
+
+/** A message short enough to show, without the credentials that a server may have quoted back. */
+export function redacted(message: string, credentials: (string | undefined)[]): string {
+  const hidden = credentials
+    .flatMap((credential) => credential?.trim().replace(/^(Bearer|Basic) /i, '') ?? [])
+    .filter((credential) => credential.length >= 4)
+    .reduce((text, credential) => text.replaceAll(credential, '[redacted]'), message);
+  return cutText(hidden, 2500).toWellFormed();
+}
