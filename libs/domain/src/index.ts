@@ -1,3 +1,4 @@
+export * from './access/definition-rules';
 export * from './access/hosts';
 export * from './access/roles';
 export * from './definitions';

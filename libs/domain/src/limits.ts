@@ -24,6 +24,8 @@ export const LIMITS = {
   /** One definition file. */
   fileBytes: 2 * MB,
   definitionsPerApply: 1000,
+  /** All the files of one plan, apply or import. */
+  applyBytes: 8 * MB,
   stepsPerDefinition: 500,
   /** An input, a filled template, a model's reply, a tool's result or a step's output. */
   valueBytes: 16 * MB,

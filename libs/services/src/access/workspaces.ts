@@ -43,6 +43,7 @@ export async function deleteWorkspace(ctx: Context, input: { name: string }): Pr
         `To delete this workspace for good, give its name: ${name}`,
       );
     }
+    await requireNoOpenRuns(manager, id);
     await recordAudit(manager, ctx.actor, { action: 'workspace.deleted', subject: subjectOf(id, name) });
     await manager.delete(Workspace, { id });
   });
@@ -72,6 +73,16 @@ export function changeWorkspace<T>(ctx: Context, change: (manager: EntityManager
     await lockWorkspace(manager, ctx.actor.workspaceId);
     return change(manager);
   });
+}
+
+/** Their workflows would go on with nowhere to record what they did. */
+async function requireNoOpenRuns(manager: EntityManager, workspaceId: string): Promise<void> {
+  const open = await manager.query<unknown[]>(
+    'SELECT 1 FROM runs WHERE workspace_id = $1 AND ended_at IS NULL LIMIT 1',
+    [workspaceId],
+  );
+  if (open.length > 0)
+    throw new ForgeError('IN_USE', 'This workspace has runs that have not ended. Cancel them first.');
 }
 
 function subjectOf(id: string, name: string): AuditEvent['subject'] {

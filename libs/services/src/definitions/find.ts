@@ -1,6 +1,6 @@
-import { ForgeError, type Namespace } from '@forge/domain';
-import { closest, distance } from 'fastest-levenshtein';
+import { type DefinitionKind, didYouMean, ForgeError, type Namespace, namespaceOf } from '@forge/domain';
 import type { EntityManager, SelectQueryBuilder } from 'typeorm';
+import type { AuditEvent } from '../audit/record';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { StoredDefinition } from './entities';
@@ -31,11 +31,35 @@ export async function findDefinition(
   const found = await inNamespace.clone().andWhere({ name: wanted }).getOne();
   if (found) return found;
   const others = await inNamespace.select('d.name', 'name').getRawMany<{ name: string }>();
-  const near = closest(
-    wanted,
-    others.map((other) => other.name),
-  );
   const hint =
-    near && distance(near.toLowerCase(), wanted.toLowerCase()) <= 3 ? ` Did you mean "${near}"?` : '';
-  throw new ForgeError('NOT_FOUND', `There is no ${NOUNS[namespace]} named "${wanted}".${hint}`);
+    didYouMean(
+      wanted,
+      others.map((other) => other.name),
+    ) || '.';
+  throw new ForgeError('NOT_FOUND', `There is no ${NOUNS[namespace]} named "${wanted}"${hint}`);
+}
+
+export interface DefinitionName {
+  /** Default: an agent or a workflow. */
+  kind?: DefinitionKind | null;
+  name: string;
+}
+
+export async function getDefinition(
+  ctx: Context,
+  { kind, name }: DefinitionName,
+  manager?: EntityManager,
+): Promise<StoredDefinition> {
+  const found = await findDefinition(ctx, kind ? namespaceOf(kind) : 'runnable', name, manager);
+  if (!kind || found.kind === kind) return found;
+  throw new ForgeError('NOT_FOUND', `There is no ${kind} named "${name}". Did you mean ${labelOf(found)}?`);
+}
+
+/** As the command line writes it: `workflow/refund`. */
+export function labelOf({ kind, name }: { kind: string; name: string }): string {
+  return `${kind}/${name}`;
+}
+
+export function subjectOf(row: StoredDefinition): AuditEvent['subject'] {
+  return { type: 'definition', id: row.id, name: labelOf(row) };
 }

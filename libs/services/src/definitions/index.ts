@@ -1,3 +1,10 @@
+export * from './apply';
+export * from './delete';
 export * from './entities';
-export * from './find';
+export * from './examples';
+export * from './export';
+export { type DefinitionName, findDefinition, getDefinition, queryDefinitions } from './find';
+export { type Plan, PLAN_ACTIONS, type PlanAction, type PlanItem, type WriteMode } from './plan';
+export * from './read';
+export * from './trust';
 export * from './visibility';

@@ -1,0 +1,134 @@
+import { type DefinitionKind, LIMITS } from '@forge/domain';
+import {
+  applyDefinitions,
+  type Context,
+  installExample,
+  listExamples,
+  PLAN_ACTIONS,
+  type PlanAction,
+  planDefinitions,
+} from '@forge/services';
+import {
+  Args,
+  ArgsType,
+  Field,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Query,
+  Resolver,
+} from '@nestjs/graphql';
+import { ArrayMaxSize, IsOptional } from 'class-validator';
+import { Ctx } from '../graphql/request';
+import { enumType } from '../graphql/scalars';
+import { DefinitionKindEnum, Requirement } from './types';
+
+const PlanActionEnum = enumType('PlanAction', PLAN_ACTIONS);
+const SeverityEnum = enumType('Severity', ['error', 'warning']);
+
+@ObjectType()
+class PlanItem {
+  @Field(() => DefinitionKindEnum) kind!: DefinitionKind;
+  @Field(() => String) name!: string;
+  @Field(() => PlanActionEnum) action!: PlanAction;
+  @Field(() => String, { description: 'A unified diff of the YAML' }) diff!: string;
+  @Field(() => Int, { description: 'The latest version before; 0 if there was none' }) baseVersion!: number;
+  @Field(() => Int, { description: 'The latest version after' }) version!: number;
+  @Field(() => Boolean) trusted!: boolean;
+  @Field(() => Int, { nullable: true, description: 'The version that triggers and callers use after' })
+  trustedVersion!: number | null;
+}
+
+@ObjectType()
+class Problem {
+  @Field(() => SeverityEnum) severity!: 'error' | 'warning';
+  @Field(() => String) file!: string;
+  @Field(() => Int) line!: number;
+  @Field(() => Int) column!: number;
+  @Field(() => String) field!: string;
+  @Field(() => String) message!: string;
+}
+
+@ObjectType()
+class Plan {
+  @Field(() => [PlanItem]) items!: PlanItem[];
+  @Field(() => [Problem]) problems!: Problem[];
+  @Field(() => [Requirement], { description: 'What must be connected before an import' })
+  missing!: Requirement[];
+}
+
+@ObjectType()
+class Example {
+  @Field(() => String) name!: string;
+  @Field(() => String) title!: string;
+  @Field(() => String, { nullable: true }) description!: string | null;
+  @Field(() => String, { description: 'The name of the agent or workflow to run' }) runs!: string;
+  @Field(() => Boolean) needsModel!: boolean;
+  @Field(() => Boolean) installed!: boolean;
+  @Field(() => String) yaml!: string;
+}
+
+@InputType()
+class FileInput {
+  @Field(() => String, { description: 'Only for naming the file in problems' }) path!: string;
+  @Field(() => String, { description: 'YAML or JSON' }) text!: string;
+}
+
+@InputType()
+class BaseVersionInput {
+  @Field(() => DefinitionKindEnum) kind!: DefinitionKind;
+  @Field(() => String) name!: string;
+  @Field(() => Int, { description: '0 for something that must be new' }) version!: number;
+}
+
+@ArgsType()
+class FilesArgs {
+  @Field(() => [FileInput]) files!: FileInput[];
+}
+
+@ArgsType()
+class ApplyArgs extends FilesArgs {
+  @Field(() => [BaseVersionInput], {
+    nullable: true,
+    description: 'CONFLICT if one of these has changed since',
+  })
+  @IsOptional()
+  @ArrayMaxSize(LIMITS.definitionsPerApply)
+  baseVersions?: BaseVersionInput[] | null;
+}
+
+@Resolver()
+export class ApplyResolver {
+  @Query(() => Plan, { description: 'What applyDefinitions would do' })
+  planDefinitions(@Ctx() ctx: Context, @Args() { files }: FilesArgs): Promise<Plan> {
+    return planDefinitions(ctx, files, 'apply');
+  }
+
+  @Query(() => Plan, { description: 'What importDefinitions would do' })
+  planImport(@Ctx() ctx: Context, @Args() { files }: FilesArgs): Promise<Plan> {
+    return planDefinitions(ctx, files, 'import');
+  }
+
+  @Query(() => [Example])
+  examples(@Ctx() ctx: Context): Promise<Example[]> {
+    return listExamples(ctx);
+  }
+
+  @Mutation(() => Plan, { description: 'All or nothing' })
+  applyDefinitions(@Ctx() ctx: Context, @Args() args: ApplyArgs): Promise<Plan> {
+    return applyDefinitions(ctx, args, 'apply');
+  }
+
+  @Mutation(() => Plan, {
+    description: 'As applyDefinitions, but untrusted, and it never writes a model or a server',
+  })
+  importDefinitions(@Ctx() ctx: Context, @Args() args: ApplyArgs): Promise<Plan> {
+    return applyDefinitions(ctx, args, 'import');
+  }
+
+  @Mutation(() => Plan)
+  installExample(@Ctx() ctx: Context, @Args('name') name: string): Promise<Plan> {
+    return installExample(ctx, { name });
+  }
+}

@@ -1,0 +1,127 @@
+import { type Definition, type DefinitionKind, toYaml } from '@forge/domain';
+import {
+  type Context,
+  deleteDefinition,
+  exportDefinition,
+  findVersions,
+  getDefinition,
+  listDefinitions,
+  revokeTrust,
+  trustDefinition,
+} from '@forge/services';
+import {
+  Args,
+  ArgsType,
+  Field,
+  Int,
+  Mutation,
+  ObjectType,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { loadUser, UserType } from '../access/people';
+import { type Connection, connectionType, SearchArgs, toConnection } from '../graphql/connection';
+import { defineLoader } from '../graphql/loaders';
+import { type ApiRequest, Ctx, Request } from '../graphql/request';
+import { JsonScalar } from '../graphql/scalars';
+import { DefinitionKindEnum, DefinitionType, NameArgs, Requirement } from './types';
+
+const DefinitionConnection = connectionType('Definition', DefinitionType);
+
+@ObjectType()
+class DefinitionExport {
+  @Field(() => String) yaml!: string;
+  @Field(() => [JsonScalar]) definitions!: Definition[];
+  @Field(() => [Requirement], { description: 'What they refer to that the export does not hold' })
+  requires!: Requirement[];
+}
+
+@ArgsType()
+class DefinitionsArgs extends SearchArgs {
+  @Field(() => [DefinitionKindEnum], { nullable: true }) kinds?: DefinitionKind[] | null;
+}
+
+@ArgsType()
+class TrustArgs extends NameArgs {
+  @Field(() => Int, { nullable: true, description: 'The one that you reviewed. Default: the latest' })
+  version?: number | null;
+}
+
+/** By `<definition id>@<version>`. */
+const loadDocument = defineLoader<Definition>(async (ctx, keys) => {
+  const wanted = keys
+    .map((key) => key.split('@'))
+    .map(([id = '', number]) => ({ definitionId: id, version: Number(number) }));
+  const versions = await findVersions(ctx, wanted);
+  return new Map(
+    versions.map(({ definitionId, version, document }) => [`${definitionId}@${version}`, document]),
+  );
+});
+
+@Resolver(() => DefinitionType)
+export class DefinitionsResolver {
+  @Query(() => DefinitionConnection)
+  async definitions(@Ctx() ctx: Context, @Args() args: DefinitionsArgs): Promise<Connection<DefinitionType>> {
+    return toConnection(await listDefinitions(ctx, args));
+  }
+
+  @Query(() => DefinitionType)
+  definition(@Ctx() ctx: Context, @Args() args: NameArgs): Promise<DefinitionType> {
+    return getDefinition(ctx, args);
+  }
+
+  @Query(() => DefinitionExport, { description: 'With all that it refers to, and no secrets' })
+  exportDefinition(@Ctx() ctx: Context, @Args() args: NameArgs): Promise<DefinitionExport> {
+    return exportDefinition(ctx, args);
+  }
+
+  @Mutation(() => DefinitionType)
+  trustDefinition(@Ctx() ctx: Context, @Args() args: TrustArgs): Promise<DefinitionType> {
+    return trustDefinition(ctx, args);
+  }
+
+  @Mutation(() => DefinitionType, { description: 'Takes the trust mark off every version' })
+  revokeTrust(@Ctx() ctx: Context, @Args() args: NameArgs): Promise<DefinitionType> {
+    return revokeTrust(ctx, args);
+  }
+
+  @Mutation(() => Boolean)
+  async deleteDefinition(@Ctx() ctx: Context, @Args() args: NameArgs): Promise<boolean> {
+    await deleteDefinition(ctx, args);
+    return true;
+  }
+
+  @ResolveField(() => Int, { description: 'The latest' })
+  version(@Parent() definition: DefinitionType): number {
+    return definition.latestVersion;
+  }
+
+  @ResolveField(() => Boolean, { description: 'Whether the latest version is' })
+  trusted(@Parent() definition: DefinitionType): boolean {
+    return definition.trustedVersion === definition.latestVersion;
+  }
+
+  @ResolveField(() => UserType)
+  author(
+    @Request() request: ApiRequest,
+    @Parent() definition: DefinitionType,
+  ): Promise<UserType | undefined> {
+    return loadUser(request, definition.authorId);
+  }
+
+  @ResolveField(() => JsonScalar, { description: "Only admins get an MCP server's connection details" })
+  document(
+    @Request() request: ApiRequest,
+    @Parent() definition: DefinitionType,
+  ): Promise<Definition | undefined> {
+    return loadDocument(request, `${definition.id}@${definition.latestVersion}`);
+  }
+
+  @ResolveField(() => String)
+  async yaml(@Request() request: ApiRequest, @Parent() definition: DefinitionType): Promise<string> {
+    const document = await this.document(request, definition);
+    return toYaml(document ? [document] : []);
+  }
+}

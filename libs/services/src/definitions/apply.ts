@@ -1,0 +1,118 @@
+import { type DefinitionKind, ForgeError, formatProblem, namespaceOf, type SourceFile } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireRole } from '../access/actors';
+import { changeWorkspace } from '../access/workspaces';
+import { recordAudit } from '../audit/record';
+import { withoutNul } from '../platform/input';
+import type { Actor, Context } from '../platform/platform';
+import { keyOf } from './catalogue';
+import { type Members, sharingOf } from './checks';
+import { StoredDefinition } from './entities';
+import { labelOf, subjectOf } from './find';
+import {
+  type Change,
+  isError,
+  isWrite,
+  type Plan,
+  readFiles,
+  type WorkedPlan,
+  workOut,
+  type WriteMode,
+} from './plan';
+
+export interface BaseVersion {
+  kind: DefinitionKind;
+  name: string;
+  /** The version that the change was made on top of; 0 for something new. */
+  version: number;
+}
+
+export interface ApplyInput {
+  files: SourceFile[];
+  baseVersions?: BaseVersion[] | null;
+}
+
+/** What applying or importing would do. It changes nothing, and reports problems rather than throwing them. */
+export async function planDefinitions(ctx: Context, files: SourceFile[], mode: WriteMode): Promise<Plan> {
+  requireRole(ctx.actor, 'builder');
+  return (await workOut(ctx.db.manager, ctx.actor, readFiles(files), mode)).plan;
+}
+
+/** All or nothing. Returns the plan that it carried out. */
+export async function applyDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
+  requireRole(ctx.actor, 'builder');
+  const read = readFiles(input.files);
+  return changeWorkspace(ctx, async (manager) => {
+    const worked = await workOut(manager, ctx.actor, read, mode);
+    requireNoErrors(worked);
+    const writes = worked.changes.filter(({ item }) => isWrite(item));
+    requireBases(writes, input.baseVersions ?? []);
+    for (const change of writes) await write(manager, ctx.actor, change, worked.members, mode);
+    return worked.plan;
+  });
+}
+
+function requireNoErrors({ plan: { problems, missing }, refusals }: WorkedPlan): void {
+  const errors = problems.filter(isError);
+  const [first] = errors;
+  if (!first) return;
+  const details = { problems, missing };
+  if (refusals[0]) throw new ForgeError('FORBIDDEN', `Nothing was saved: ${refusals[0].message}.`, details);
+  const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : '';
+  const reason =
+    missing.length > 0
+      ? `Connect these first: ${missing.map(labelOf).join(', ')}.`
+      : `${formatProblem(first)}${more}`;
+  throw new ForgeError('INVALID_DEFINITION', `Nothing was saved. ${reason}`, details);
+}
+
+/** Only what would be written can conflict, so sending the same apply twice is harmless. */
+function requireBases(writes: Change[], bases: BaseVersion[]): void {
+  const key = ({ kind, name }: BaseVersion): string => keyOf({ namespace: namespaceOf(kind), name });
+  const expected = new Map(bases.map((base) => [key(base), base.version]));
+  const conflicts = writes.flatMap(({ item }) => {
+    const baseVersion = expected.get(key(item)) ?? item.baseVersion;
+    const { kind, name, baseVersion: latestVersion } = item;
+    return baseVersion === latestVersion ? [] : { kind, name, baseVersion, latestVersion };
+  });
+  if (conflicts.length === 0) return;
+  const reasons = conflicts.map(({ baseVersion, latestVersion, ...named }) => {
+    if (baseVersion === 0) return `${labelOf(named)} already exists`;
+    if (latestVersion === 0) return `${labelOf(named)} has been deleted`;
+    return `${labelOf(named)} is now at version ${latestVersion}, not ${baseVersion}`;
+  });
+  throw new ForgeError('CONFLICT', `Nothing was saved: ${reasons.join('; ')}.`, { conflicts });
+}
+
+async function write(
+  manager: EntityManager,
+  actor: Actor,
+  change: Change,
+  members: Members,
+  mode: WriteMode,
+): Promise<void> {
+  const { item, definition } = change;
+  const { kind, name, version, trusted, trustedVersion } = item;
+  const { workspaceId, userId: authorId } = actor;
+  const row =
+    change.row ??
+    manager.create(StoredDefinition, { workspaceId, kind, namespace: namespaceOf(kind), name, authorId });
+  await manager.save(
+    Object.assign(row, {
+      ...sharingOf(definition, members),
+      title: definition.title ? withoutNul(definition.title) : null,
+      description: definition.description ? withoutNul(definition.description) : null,
+      latestVersion: version,
+      trustedVersion,
+    }),
+  );
+  await manager.query(
+    'INSERT INTO definition_versions (definition_id, version, document, trusted, author_id) VALUES ($1, $2, $3, $4, $5)',
+    [row.id, version, JSON.stringify(definition), trusted, authorId],
+  );
+  await recordAudit(manager, actor, {
+    action: change.row ? 'definition.updated' : 'definition.created',
+    subject: subjectOf(row),
+    details: { version, trusted, via: mode },
+  });
+}

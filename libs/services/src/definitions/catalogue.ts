@@ -1,0 +1,48 @@
+import type { Definition, Reference } from '@forge/domain';
+import { type EntityManager, IsNull } from 'typeorm';
+import { StoredDefinition } from './entities';
+
+type Name = Pick<Reference, 'namespace' | 'name'>;
+
+export function keyOf({ namespace, name }: Name): string {
+  return `${namespace}/${name}`;
+}
+
+/** Every live definition of a workspace, whoever may see it. Its user applies visibility. */
+export class Catalogue {
+  private readonly byName: Map<string, StoredDefinition>;
+  private readonly documents = new Map<string, Definition>();
+
+  private constructor(
+    private readonly manager: EntityManager,
+    readonly rows: StoredDefinition[],
+  ) {
+    this.byName = new Map(rows.map((row) => [keyOf(row), row]));
+  }
+
+  static async open(manager: EntityManager, workspaceId: string): Promise<Catalogue> {
+    return new Catalogue(
+      manager,
+      await manager.findBy(StoredDefinition, { workspaceId, deletedAt: IsNull() }),
+    );
+  }
+
+  row(name: Name): StoredDefinition | undefined {
+    return this.byName.get(keyOf(name));
+  }
+
+  /** The latest version, if it has been loaded. */
+  document(row: StoredDefinition): Definition | undefined {
+    return this.documents.get(row.id);
+  }
+
+  async load(names: Name[]): Promise<void> {
+    const rows = [...new Set(names.flatMap((name) => this.row(name) ?? []))];
+    const versions = await this.manager.query<{ id: string; document: Definition }[]>(
+      `SELECT definition_id AS id, document FROM definition_versions
+       WHERE (definition_id, version) IN (SELECT * FROM unnest($1::uuid[], $2::int[]))`,
+      [rows.map((row) => row.id), rows.map((row) => row.latestVersion)],
+    );
+    for (const { id, document } of versions) this.documents.set(id, document);
+  }
+}

@@ -1,0 +1,100 @@
+import {
+  approvalOf,
+  canWriteKind,
+  type Definition,
+  type DefinitionKind,
+  didYouMean,
+  hasRole,
+  isRole,
+  KIND_RULES,
+  type LocatedDraft,
+  type Problem,
+  problemAt,
+  type Step,
+} from '@forge/domain';
+import type { Actor } from '../platform/platform';
+import type { StoredDefinition, Visibility } from './entities';
+import { labelOf } from './find';
+import { canSeeDefinition } from './visibility';
+
+type Path = (string | number)[];
+
+/** Members' user ids, by email. */
+export type Members = ReadonlyMap<string, string>;
+
+export function errorAt(source: LocatedDraft, path: Path, message: string): Problem {
+  return problemAt(source, { severity: 'error', path, message });
+}
+
+/** Why the actor may not write the kind, if they may not. */
+export function kindRefusal(actor: Actor, kind: DefinitionKind): string | undefined {
+  if (canWriteKind(actor, kind)) return undefined;
+  const { writer } = KIND_RULES[kind];
+  return `only ${writer === 'operator' ? 'the operator' : `${writer}s`} can change a definition of kind ${kind}`;
+}
+
+/** A name is unique whoever sees it, so a hidden one is refused with no more said than that. */
+export function nameProblems(
+  actor: Actor,
+  source: LocatedDraft,
+  row: StoredDefinition | undefined,
+): Problem[] {
+  if (!row) return [];
+  if (!canSeeDefinition(actor, row)) {
+    return [errorAt(source, ['name'], `the name "${row.name}" is not available: choose another`)];
+  }
+  if (row.kind === source.definition.kind) return [];
+  return [errorAt(source, ['kind'], `${labelOf(row)} has this name: delete it first, or choose another`)];
+}
+
+export function sharingOf(
+  definition: Definition,
+  members: Members,
+): { visibility: Visibility; sharedWith: string[] } {
+  const { visibility = 'workspace', sharedWith = [] } = definition as {
+    visibility?: Visibility;
+    sharedWith?: string[];
+  };
+  const ids = sharedWith.flatMap((email) => members.get(email.toLowerCase()) ?? []);
+  return { visibility, sharedWith: [...new Set(ids)] };
+}
+
+export function sharingRefusal(
+  actor: Actor,
+  row: StoredDefinition | undefined,
+  definition: Definition,
+  members: Members,
+): string | undefined {
+  if (!row || row.authorId === actor.userId || hasRole(actor.role, 'admin')) return undefined;
+  const { visibility, sharedWith } = sharingOf(definition, members);
+  const current = new Set(members.values());
+  const before = row.sharedWith.filter((id) => current.has(id));
+  const same = visibility === row.visibility && sharedWith.toSorted().join() === before.toSorted().join();
+  return same ? undefined : `only its author or an admin can change who sees ${labelOf(row)}`;
+}
+
+/** Everyone whom a definition names must be a member, or a run would wait for nobody. */
+export function peopleProblems(
+  source: LocatedDraft,
+  members: Members,
+  severity: Problem['severity'],
+): Problem[] {
+  // A draft has holes where its invalid fields were.
+  const { sharedWith, steps = [] } = source.definition as {
+    sharedWith?: string[];
+    steps?: (Step | undefined)[];
+  };
+  const lists: [Path, (string | undefined)[] | undefined][] = [[['sharedWith'], sharedWith]];
+  steps.forEach((step, index) => {
+    for (const field of ['approvers', 'escalateTo'] as const) {
+      lists.push([['steps', index, 'approval', field], step && approvalOf(step)?.[field]]);
+    }
+  });
+  return lists.flatMap(([path, people = []]) =>
+    people.flatMap((person, index) => {
+      if (person === undefined || isRole(person) || members.has(person.toLowerCase())) return [];
+      const message = `${person} is not a member of this workspace${didYouMean(person, members.keys())}`;
+      return problemAt(source, { severity, path: [...path, index], message });
+    }),
+  );
+}

@@ -1,0 +1,53 @@
+import {
+  canReadWhole,
+  type Definition,
+  DEFINITION_KINDS,
+  ForgeError,
+  type Reference,
+  referencesOf,
+  toYaml,
+} from '@forge/domain';
+import type { Context } from '../platform/platform';
+import { Catalogue, keyOf } from './catalogue';
+import { type DefinitionName, getDefinition, labelOf } from './find';
+import { canSeeDefinition } from './visibility';
+
+type Name = Pick<Reference, 'namespace' | 'name'>;
+
+export interface DefinitionExport {
+  definitions: Definition[];
+  yaml: string;
+  /** What they refer to that is not in the export: secrets, and whatever the actor may not read. */
+  requires: { kind: string; name: string }[];
+}
+
+/** The latest version of a definition, and of all that it refers to, directly or not. */
+export async function exportDefinition(ctx: Context, input: DefinitionName): Promise<DefinitionExport> {
+  const { actor } = ctx;
+  const root = await getDefinition(ctx, input);
+  if (!canReadWhole(actor.role, root.kind)) {
+    throw new ForgeError(
+      'FORBIDDEN',
+      `Only an admin can export ${labelOf(root)}, as it holds connection details.`,
+    );
+  }
+  const catalogue = await Catalogue.open(ctx.db.manager, actor.workspaceId);
+  const found: Definition[] = [];
+  const requires: DefinitionExport['requires'] = [];
+  const seen = new Set([keyOf(root)]);
+  for (let level: Name[] = [root]; level.length > 0;) {
+    await catalogue.load(level);
+    const documents = level.flatMap((name) => {
+      const row = catalogue.row(name);
+      const readable = row && canSeeDefinition(actor, row) && canReadWhole(actor.role, row.kind);
+      if (!readable) requires.push({ kind: name.namespace, name: name.name });
+      return (readable && catalogue.document(row)) || [];
+    });
+    found.push(...documents);
+    level = documents.flatMap(referencesOf).filter((name) => !seen.has(keyOf(name)) && seen.add(keyOf(name)));
+  }
+  const rank = ({ kind }: Definition): number => DEFINITION_KINDS.indexOf(kind);
+  const definitions = found.reverse().sort((a, b) => rank(a) - rank(b));
+  const note = requires.length > 0 ? `# Also needs: ${requires.map(labelOf).join(', ')}\n` : '';
+  return { definitions, yaml: note + toYaml(definitions), requires };
+}

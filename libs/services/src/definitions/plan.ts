@@ -1,0 +1,213 @@
+import {
+  canReadWhole,
+  checkReferences,
+  type Definition,
+  type DefinitionKind,
+  diffDefinitions,
+  ForgeError,
+  hasRole,
+  isTrustedWrite,
+  KIND_RULES,
+  type KnownNames,
+  LIMITS,
+  type Located,
+  type LocatedDraft,
+  namespaceOf,
+  type Problem,
+  readDefinitions,
+  type ReadResult,
+  type Reference,
+  referencesOf,
+  sameDefinition,
+  type SourceFile,
+} from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { memberEmails } from '../access/members';
+import type { Actor } from '../platform/platform';
+import { Secret } from '../secrets/entities';
+import { Catalogue, keyOf } from './catalogue';
+import { errorAt, kindRefusal, type Members, nameProblems, peopleProblems, sharingRefusal } from './checks';
+import type { StoredDefinition } from './entities';
+import { canSeeDefinition } from './visibility';
+
+/** `skip` is for a model or an MCP server in an import, which keeps the workspace's own. */
+export const PLAN_ACTIONS = ['create', 'update', 'unchanged', 'skip'] as const;
+export type PlanAction = (typeof PLAN_ACTIONS)[number];
+export type WriteMode = 'apply' | 'import';
+
+export interface PlanItem {
+  kind: DefinitionKind;
+  name: string;
+  action: PlanAction;
+  diff: string;
+  /** The latest version now, or 0 if there is none. */
+  baseVersion: number;
+  /** The latest version afterwards. */
+  version: number;
+  trusted: boolean;
+  /** The version that triggers and callers use afterwards, if one is trusted. */
+  trustedVersion: number | null;
+}
+
+export interface Plan {
+  items: PlanItem[];
+  problems: Problem[];
+  /** The models, MCP servers and secrets that an import needs and may not create. */
+  missing: { kind: string; name: string }[];
+}
+
+export interface Change {
+  item: PlanItem;
+  definition: Definition;
+  row: StoredDefinition | undefined;
+}
+
+/** A plan, with what it takes to carry it out. */
+export interface WorkedPlan {
+  plan: Plan;
+  changes: Change[];
+  /** Those of the problems that are the actor's rather than the files'. */
+  refusals: Problem[];
+  members: Members;
+}
+
+interface Scene {
+  actor: Actor;
+  mode: WriteMode;
+  catalogue: Catalogue;
+}
+
+export function readFiles(files: SourceFile[]): ReadResult {
+  const bytes = files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  if (files.length > LIMITS.definitionsPerApply || bytes > LIMITS.applyBytes) {
+    const limit = `${LIMITS.definitionsPerApply} files and ${LIMITS.applyBytes / 2 ** 20} MB`;
+    throw new ForgeError('TOO_LARGE', `Send at most ${limit} of definitions at once.`);
+  }
+  const read = readDefinitions(files);
+  if (read.drafts.length > 0 || read.problems.some(isError)) return read;
+  throw new ForgeError('BAD_INPUT', 'These files hold no definitions.');
+}
+
+export function isError(problem: Problem): boolean {
+  return problem.severity === 'error';
+}
+
+export function isWrite({ action }: PlanItem): boolean {
+  return action === 'create' || action === 'update';
+}
+
+export async function workOut(
+  manager: EntityManager,
+  actor: Actor,
+  read: ReadResult,
+  mode: WriteMode,
+): Promise<WorkedPlan> {
+  const catalogue = await Catalogue.open(manager, actor.workspaceId);
+  const scene: Scene = { actor, mode, catalogue };
+  const references = read.drafts.flatMap(({ definition }) => referencesOf(definition as Definition));
+  await catalogue.load([...read.drafts.map(nameOf), ...references]);
+  const members = await memberEmails(manager, actor.workspaceId);
+  const known = knownNames(scene, await secretNames(manager, actor, references));
+
+  const changes = new Map<LocatedDraft, Change>(
+    read.definitions.map((source) => [source, changeOf(scene, source)]),
+  );
+  const refusals = [...changes].flatMap(([source, { item, row, definition }]) => {
+    const refusal =
+      isWrite(item) && (kindRefusal(actor, item.kind) ?? sharingRefusal(actor, row, definition, members));
+    return refusal ? errorAt(source, [], refusal) : [];
+  });
+  const taken = read.drafts.filter((source) => !isSkipped(scene, source));
+  const absent = read.drafts.filter((source) => isSkipped(scene, source) && !catalogue.row(nameOf(source)));
+  const problems = [
+    ...read.problems,
+    ...refusals,
+    ...checkReferences([...taken, ...absent], known),
+    ...absent.map((source) => errorAt(source, ['name'], 'an import does not create this: connect it first')),
+    ...taken.flatMap((source) => [
+      ...nameProblems(actor, source, catalogue.row(nameOf(source))),
+      // Someone's leaving must not block the files that happen to sit beside their old one.
+      ...peopleProblems(
+        source,
+        members,
+        changes.get(source)?.item.action === 'unchanged' ? 'warning' : 'error',
+      ),
+    ]),
+  ].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);
+
+  const missing = mode === 'import' ? missingFor(taken, absent, known) : [];
+  const items = [...changes.values()].map(({ item }) => item);
+  return { plan: { items, problems, missing }, changes: [...changes.values()], refusals, members };
+}
+
+function nameOf({ definition }: LocatedDraft): Pick<Reference, 'namespace' | 'name'> {
+  return { namespace: namespaceOf(definition.kind), name: definition.name ?? '' };
+}
+
+function isSkipped({ mode }: Scene, { definition }: LocatedDraft): boolean {
+  return mode === 'import' && KIND_RULES[definition.kind].connection;
+}
+
+function changeOf(scene: Scene, source: Located): Change {
+  const { actor, mode, catalogue } = scene;
+  const { definition } = source;
+  const { kind, name } = definition;
+  const named = catalogue.row(nameOf(source));
+  const row = named && canSeeDefinition(actor, named) ? named : undefined;
+  const before = (row && catalogue.document(row)) ?? null;
+  const baseVersion = row?.latestVersion ?? 0;
+  const trustedVersion = row?.trustedVersion ?? null;
+  const kept = {
+    kind,
+    name,
+    diff: '',
+    baseVersion,
+    version: baseVersion,
+    trustedVersion,
+    trusted: trustedVersion === baseVersion,
+  };
+  if (isSkipped(scene, source)) return { definition, row, item: { ...kept, action: 'skip' } };
+  if (before && sameDefinition(before, definition))
+    return { definition, row, item: { ...kept, action: 'unchanged' } };
+
+  const base = row ? (kept.trusted ? 'trusted' : 'untrusted') : 'none';
+  const trusted = isTrustedWrite({ role: actor.role, direct: mode === 'apply', base });
+  const version = baseVersion + 1;
+  const item: PlanItem = {
+    ...kept,
+    action: row ? 'update' : 'create',
+    diff: canReadWhole(actor.role, kind) ? diffDefinitions(before, definition) : '',
+    version,
+    trusted,
+    trustedVersion: trusted ? version : trustedVersion,
+  };
+  return { definition, row, item };
+}
+
+/** Below admin, nobody learns which secrets exist; nor can they write a definition that uses one. */
+async function secretNames(manager: EntityManager, actor: Actor, references: Reference[]): Promise<string[]> {
+  const secrets = hasRole(actor.role, 'admin')
+    ? await manager.find(Secret, { where: { workspaceId: actor.workspaceId }, select: { name: true } })
+    : references.filter(({ namespace }) => namespace === 'secret');
+  return secrets.map(({ name }) => name);
+}
+
+function knownNames({ actor, catalogue }: Scene, secrets: string[]): KnownNames {
+  const known = new Map<string, Map<string, Definition | null>>();
+  known.set('secret', new Map(secrets.map((name) => [name, null])));
+  for (const row of catalogue.rows.filter((candidate) => canSeeDefinition(actor, candidate))) {
+    const names = known.get(row.namespace) ?? new Map<string, Definition | null>();
+    known.set(row.namespace, names.set(row.name, catalogue.document(row) ?? null));
+  }
+  return (namespace) => known.get(namespace) ?? new Map();
+}
+
+function missingFor(taken: LocatedDraft[], absent: LocatedDraft[], known: KnownNames): Plan['missing'] {
+  const referred = [...taken, ...absent].flatMap(({ definition }) => referencesOf(definition as Definition));
+  const needed = [...absent.map(nameOf), ...referred].filter(
+    ({ namespace, name }) => namespace !== 'runnable' && name !== '' && !known(namespace).has(name),
+  );
+  return [
+    ...new Map(needed.map((each) => [keyOf(each), { kind: each.namespace, name: each.name }])).values(),
+  ];
+}
