@@ -29,3 +29,5 @@ export { signalGroup, tether } from './processes/tether';
 export { findOnPath, isExecutable } from './programs/search';
 export { isApiReady } from './readiness';
 export { askOnTerminal } from './terminal';
+export { findPostgres } from './programs/postgres-program';
+export { findTemporal } from './programs/temporal-program';

@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { schemaProblems } from '../values';
+import { definitionJsonSchema, validateDefinitions } from '.';
+
+const root = join(__dirname, '../../../..');
+const file = (path: string) => ({ path, text: readFileSync(join(root, path), 'utf8') });
+const examples = readdirSync(join(root, 'examples')).filter((name) => name.endsWith('.yaml')).map((name) => file(`examples/${name}`));
+const manual = [...file('docs/definitions.md').text.matchAll(/```yaml\n(.*?)```/gs)].map(([, text], index) => ({ path: `block ${index}`, text }));
+
+it.each(examples)('$path is valid by itself', (example) => {
+  const { definitions, problems } = validateDefinitions([example], () => new Map());
+  expect(problems).toEqual([]);
+  expect(definitions).not.toEqual([]);
+});
+
+it("the manual's definitions are valid", () => {
+  const { definitions, problems } = validateDefinitions(manual, (namespace) => new Map(namespace === 'secret' ? [['BILLING_TOKEN', null]] : []));
+  expect(problems).toEqual([]);
+  expect(definitions.length).toBeGreaterThanOrEqual(manual.length);
+});
+
+describe('the JSON Schema for editors', () => {
+  const schema = definitionJsonSchema();
+
+  it('is current in docs/ (run this test with UPDATE_SCHEMA=1 to write it)', () => {
+    const path = 'docs/forge.schema.json';
+    if (process.env.UPDATE_SCHEMA) writeFileSync(join(root, path), `${JSON.stringify(schema, null, 2)}\n`);
+    expect(JSON.parse(file(path).text)).toEqual(schema);
+  });
+
+  it.each([...examples, ...manual])('accepts $path', ({ text }) => {
+    expect(parseAllDocuments(text).flatMap((document) => schemaProblems(schema, document.toJS()))).toEqual([]);
+  });
+
+  it('accepts shorthand and refuses an unknown field', () => {
+    const step = { id: 'a', prompt: 'hi', tools: 's/t', goto: 'a', stop: true, retry: 2, approval: { approvers: { role: 'admin' } } };
+    const workflow = { kind: 'workflow', name: 'w', variables: { a: null } };
+    expect(schemaProblems(schema, { ...workflow, steps: [step] })).toEqual([]);
+    expect(schemaProblems(schema, { ...workflow, steps: [{ ...step, nope: 1 }] })).not.toEqual([]);
+  });
+});

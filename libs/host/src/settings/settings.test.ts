@@ -1,0 +1,120 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { ensureSecretKey } from '../home/home';
+import { HostError } from '../host-error';
+import { loadConfig } from './config';
+import { readEnvironment } from './environment';
+import { loadSettings, temporalConnectionOptions } from './settings';
+import { VARIABLE_NAMES } from './variables';
+
+const folder = mkdtempSync(join(tmpdir(), 'forge-settings-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const external = {
+  FORGE_HOME: folder,
+  DATABASE_URL: 'postgres://forge@db.example.test/forge',
+  TEMPORAL_ADDRESS: 'temporal.example.test:7233',
+  FORGE_SECRET_KEY: 'k'.repeat(32),
+};
+
+it('binds to loopback and configures no provider by default', () => {
+  expect(loadConfig({})).toMatchObject({
+    home: join(process.cwd(), '.forge'),
+    publicUrl: 'http://127.0.0.1:4700',
+    temporal: { namespace: 'default', taskQueue: 'forge' },
+    outboundAllow: [],
+    sweepIntervalMs: 15_000,
+  });
+  expect(loadConfig({}).providers).toStrictEqual({});
+});
+
+it('takes an empty value for an unset one', () => {
+  expect(loadConfig(Object.fromEntries(VARIABLE_NAMES.map((name) => [name, ' '])))).toEqual(loadConfig({}));
+});
+
+it.each([
+  [{ FORGE_HOST: '0.0.0.0' }, { publicUrl: 'http://127.0.0.1:4700' }],
+  [{ FORGE_HOST: '::1', FORGE_PORT: '80' }, { publicUrl: 'http://[::1]:80' }],
+  [{ FORGE_PUBLIC_URL: 'https://forge.example.test/' }, { publicUrl: 'https://forge.example.test' }],
+  [{ FORGE_HOME: '~/forge' }, { home: join(homedir(), 'forge') }],
+  [{ FORGE_LOG_LEVEL: 'DEBUG' }, { logLevel: 'debug' }],
+  [{ FORGE_OUTBOUND_ALLOW: 'Wiki.internal, 10.0.0.5,' }, { outboundAllow: ['wiki.internal', '10.0.0.5'] }],
+  [{ OPENAI_API_KEY: 'key' }, { providers: { openai: { baseUrl: 'https://api.openai.com/v1', apiKey: 'key' } } }],
+  [{ FORGE_AI_BASE_URL: 'http://llm:8000/v1/' }, { providers: { gateway: { baseUrl: 'http://llm:8000/v1' } } }],
+])('reads %j', (env, expected) => {
+  expect(loadConfig(env)).toMatchObject(expected);
+});
+
+it.each([
+  ['FORGE_PORT', '70000'],
+  ['FORGE_HOST', 'localhost:4700'],
+  ['FORGE_PUBLIC_URL', 'forge.example.test'],
+  ['DATABASE_URL', 'mysql://root:hunter2@db/forge'],
+  ['TEMPORAL_ADDRESS', 'http://localhost:7233'],
+  ['TEMPORAL_TLS', 'maybe'],
+  ['FORGE_SECRET_KEY', 'hunter2'],
+  ['FORGE_SWEEP_INTERVAL', '15s'],
+  ['FORGE_LOG_LEVEL', 'loud'],
+  ['FORGE_AI_API_KEY', 'hunter2'],
+])('names a bad %s, without repeating its value', (name, value) => {
+  expect(() => loadConfig({ [name]: value })).toThrow(name);
+  expect(() => loadConfig({ [name]: value })).not.toThrow(value);
+});
+
+it('names every bad setting at once', () => {
+  expect(() => loadConfig({ FORGE_PORT: 'x', FORGE_LOG_LEVEL: 'x' })).toThrow(/FORGE_PORT.*\nFORGE_LOG_LEVEL/);
+});
+
+it('either accepts a value or names its setting', () => {
+  const property = fc.property(fc.constantFrom(...VARIABLE_NAMES), fc.string(), (name, value) => {
+    try {
+      loadConfig({ [name]: value });
+    } catch (error) {
+      expect(error).toBeInstanceOf(HostError);
+      expect((error as Error).message).toContain(name);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+it('turns TLS on for an API key or a certificate', () => {
+  const options = (env: object) => temporalConnectionOptions(loadSettings({ ...external, ...env }));
+  const pem = join(folder, 'ca.pem');
+  writeFileSync(pem, 'certificate');
+  expect(options({})).toEqual({ address: external.TEMPORAL_ADDRESS });
+  expect(options({ TEMPORAL_API_KEY: 'key' })).toMatchObject({ tls: true, apiKey: 'key' });
+  expect(options({ TEMPORAL_API_KEY: 'key', TEMPORAL_TLS: 'false' }).tls).toBe(false);
+  expect(options({ TEMPORAL_TLS_SERVER_CA_CERT_PATH: pem }).tls).toEqual({
+    serverRootCACertificate: Buffer.from('certificate'),
+  });
+});
+
+it.each(['DATABASE_URL', 'TEMPORAL_ADDRESS'])('says what to do with no %s and no embedded service', (name) => {
+  expect(() => loadSettings({ ...external, [name]: '' })).toThrow(`or set ${name}.`);
+});
+
+it("does not use the home's key with another database", () => {
+  ensureSecretKey(folder);
+  expect(() => loadSettings({ ...external, FORGE_SECRET_KEY: '' })).toThrow('FORGE_SECRET_KEY must be set');
+});
+
+describe('.env', () => {
+  const read = (contents: string | Buffer, env = {}) => {
+    writeFileSync(join(folder, '.env'), contents);
+    return readEnvironment(folder, env);
+  };
+
+  it('reads a file saved on Windows', () => {
+    expect(read('\uFEFFA=1\r\n# note\r\nB="two words"\r\n')).toEqual({ A: '1', B: 'two words' });
+  });
+
+  it('yields to the environment, unless that is empty', () => {
+    expect(read('A=file\nB=file', { A: 'env', B: '' })).toEqual({ A: 'env', B: 'file' });
+  });
+
+  it('asks for UTF-8', () => {
+    expect(() => read(Buffer.from('\uFEFFA=1', 'utf16le'))).toThrow('as UTF-8');
+  });
+});
