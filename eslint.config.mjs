@@ -1,7 +1,7 @@
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import ts from 'typescript-eslint';
-import { importBoundaries } from './tools/import-boundaries.mjs';
+import { importBoundaries } from './tools/import-boundaries.js';
 
 const SOURCE = ['{libs,apps,migrations,tools}/**/*.{ts,tsx}'];
 const TESTS = ['**/*.test.{ts,tsx}', 'tests/**'];

@@ -12,7 +12,7 @@ async function printSchema(): Promise<string> {
   const folder = mkdtempSync(join(cache, 'schema-'));
   try {
     const program = join(folder, 'print-schema.js');
-    await bundle('apps/api/src/print-schema.ts', program);
+    await bundle({ 'print-schema': 'apps/api/src/print-schema.ts' }, folder);
     return `${execFileSync(process.execPath, [program], { encoding: 'utf8' }).trimEnd()}\n`;
   } finally {
     rmSync(folder, { recursive: true });

@@ -37,12 +37,12 @@ const packages: Plugin = {
   },
 };
 
-/** Makes one CommonJS file of an entry point and the project's own code that it imports. */
-export async function bundle(entry: string, outfile: string): Promise<void> {
+/** Makes a CommonJS file, `NAME.js`, of each named entry point and the project's own code that it imports. */
+export async function bundle(entryPoints: Record<string, string>, outdir: string): Promise<void> {
   await build({
     absWorkingDir: ROOT,
-    entryPoints: [join(ROOT, entry)],
-    outfile,
+    entryPoints,
+    outdir,
     tsconfig: 'tsconfig.base.json',
     bundle: true,
     platform: 'node',
@@ -53,6 +53,7 @@ export async function bundle(entry: string, outfile: string): Promise<void> {
     sourcemap: true,
     sourcesContent: false,
     logLevel: 'silent',
+    logOverride: { 'ignored-bare-import': 'error' },
     plugins: [packages, decorators],
   });
 }

@@ -6,18 +6,17 @@ import { bundle, ROOT } from './bundle';
 /** What each application puts into the output folder. */
 const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
   async api(out) {
-    await bundle('apps/api/src/main.ts', join(out, 'api.js'));
-    await bundle('apps/api/src/migrate.ts', join(out, 'migrate.js'));
+    await bundle({ api: 'apps/api/src/main.ts', migrate: 'apps/api/src/migrate.ts' }, out);
     await rm(join(out, 'examples'), { recursive: true, force: true });
     await cp(join(ROOT, 'examples'), join(out, 'examples'), { recursive: true });
   },
   async worker(out) {
-    await bundle('apps/worker/src/main.ts', join(out, 'worker.js'));
+    await bundle({ worker: 'apps/worker/src/main.ts' }, out);
     const { bundleWorkflows } = await import('./workflows.js');
     await bundleWorkflows('apps/worker/src/workflows/index.ts', join(out, 'workflows.js'));
   },
   async cli(out) {
-    await bundle('apps/cli/src/main.ts', join(out, 'forge.js'));
+    await bundle({ forge: 'apps/cli/src/main.ts' }, out);
     await chmod(join(out, 'forge.js'), 0o755);
   },
   async console(out) {

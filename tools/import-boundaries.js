@@ -1,8 +1,7 @@
-import { isBuiltin } from 'node:module';
-import { dirname, relative, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+const { isBuiltin } = require('node:module');
+const { dirname, relative, resolve } = require('node:path');
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const ROOT = resolve(__dirname, '..');
 
 /** Each project, and the `@forge/…` names that it may import. */
 const MAY_IMPORT = {
@@ -64,7 +63,7 @@ function objection(file, source, typesOnly) {
 }
 
 /** @type {import('eslint').Rule.RuleModule} */
-export const importBoundaries = {
+exports.importBoundaries = {
   meta: { type: 'problem', schema: [] },
   create(context) {
     const file = relative(ROOT, context.filename);

@@ -1,0 +1,90 @@
+# Forge on one Docker host. Put POSTGRES_PASSWORD and FORGE_SECRET_KEY in .env first: see docs/installation.md.
+name: forge
+
+x-forge: &forge
+  build: .
+  init: true
+  restart: unless-stopped
+  # Model keys and any other setting.
+  env_file:
+    - path: .env
+      required: false
+  environment:
+    DATABASE_URL: postgres://forge:${POSTGRES_PASSWORD:?make one with `openssl rand -hex 24`}@postgres:5432/forge
+    TEMPORAL_ADDRESS: temporal:7233
+    FORGE_SECRET_KEY: ${FORGE_SECRET_KEY:?make one with `openssl rand -hex 32`}
+    FORGE_PUBLIC_URL: ${FORGE_PUBLIC_URL:-http://127.0.0.1:${FORGE_PORT:-4700}}
+    # Inside the container. In .env, FORGE_HOST and FORGE_PORT say where the port is published.
+    FORGE_HOME: /data
+    FORGE_HOST: 0.0.0.0
+    FORGE_PORT: '4700'
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+    temporal:
+      condition: service_healthy
+
+services:
+  postgres:
+    image: pgvector/pgvector:0.8.1-pg18
+    restart: unless-stopped
+    command: postgres -c max_connections=200
+    environment:
+      POSTGRES_USER: forge
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?make one with `openssl rand -hex 24`}
+    volumes:
+      - postgres:/var/lib/postgresql
+    healthcheck:
+      # Over TCP, since the image's first-start server listens on a socket alone.
+      test: pg_isready --host=127.0.0.1 --username=forge
+      interval: 2s
+      retries: 60
+
+  # Keeps its own two databases in the same Postgres. It has no sign-in, so its port is not published.
+  temporal:
+    image: temporalio/auto-setup:1.29.1
+    restart: unless-stopped
+    environment:
+      DB: postgres12
+      DB_PORT: '5432'
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: forge
+      POSTGRES_PWD: ${POSTGRES_PASSWORD:?make one with `openssl rand -hex 24`}
+      TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_VERSION_CHECK_DISABLED: '1'
+    depends_on:
+      postgres:
+        condition: service_healthy
+    healthcheck:
+      test: temporal operator namespace describe --namespace default
+      interval: 5s
+      retries: 60
+
+  migrate:
+    <<: *forge
+    command: forge migrate
+    restart: 'no'
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  api:
+    <<: *forge
+    command: forge api
+    ports:
+      - ${FORGE_HOST:-127.0.0.1}:${FORGE_PORT:-4700}:4700
+    volumes:
+      - home:/data
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:4700/readyz').then((r) => process.exit(r.ok ? 0 : 1))"]
+      interval: 10s
+      start_period: 30s
+
+  worker:
+    <<: *forge
+    command: forge worker
+    stop_grace_period: 30s
+
+volumes:
+  postgres:
+  home:
