@@ -48,7 +48,7 @@ export function startBackground(
     },
     async waitFor(check) {
       let passed: unknown;
-      await until(async () => (passed = await check()) || !isRunning(), { timeoutMs: 110_000 }).catch(
+      await until(async () => (passed = await check()) || !isRunning(), { timeoutMs: 90_000 }).catch(
         (error) => {
           throw new Error(`${args.join(' ')}: ${error.message}\n${output}`);
         },

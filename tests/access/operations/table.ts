@@ -1,0 +1,34 @@
+import type { ErrorCode, Role } from '@forge/domain';
+import type { Person } from '../../support/people';
+import type { Stack } from '../../support/stack';
+
+/** Fixtures put this in their names. It must never reach another workspace. */
+export const MARK = 'classified';
+
+export interface Scene {
+  /** `stack.gql` acts as the operator, in the workspace under test. */
+  stack: Stack;
+  people: Record<Role, Person>;
+  /** Who is about to call. For a caller who is not a member, the owner stands in. */
+  caller: Person;
+  /** A name that nothing has yet. */
+  unique(prefix?: string): string;
+}
+
+export interface Operation {
+  /** The least that it takes. `signedIn` needs no workspace. */
+  allowed: 'anyone' | 'signedIn' | Role | 'operator';
+  /** Makes whatever the call needs, afresh for each caller. Every field of the result is selected. */
+  args?(scene: Scene): object | Promise<object>;
+  /** The arguments name something in the workspace, so in another one the answer must be NOT_FOUND. */
+  targeted?: boolean;
+  /** What an allowed caller gets, where succeeding would spoil the scene. */
+  endsWith?: ErrorCode;
+  /** API keys are FORBIDDEN. */
+  sessionOnly?: boolean;
+  /** Not tried with the sessions, which it would end. */
+  keysOnly?: boolean;
+}
+
+/** By the name of the query, mutation or subscription. A subscription must send a first event unprompted. */
+export type Operations = Record<string, Operation>;

@@ -1,0 +1,93 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isApiReady, loadSettings, temporalConnectionOptions } from '@forge/host';
+import { Client, Connection } from '@temporalio/client';
+import { startBackground } from '../support/background';
+import { build } from '../support/build';
+import { mustRun } from '../support/run-command';
+import { until } from '../support/until';
+import { type Installation, newInstallation, SERVICES, stopLaunched } from './installation';
+
+let forge: Installation;
+let launcher: Awaited<ReturnType<Installation['start']>>;
+
+beforeAll(() => build('api', 'worker', 'cli'));
+beforeEach(async () => {
+  forge = await newInstallation();
+  launcher = await forge.start();
+  await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
+  await temporal((client) => client.workflow.start('kept', { workflowId: 'kept', taskQueue: 'unserved' }));
+});
+afterEach(stopLaunched);
+
+async function temporal<T>(use: (client: Client) => Promise<T>): Promise<T> {
+  const connection = await Connection.connect(temporalConnectionOptions(loadSettings({ FORGE_HOME: forge.home })));
+  return use(new Client({ connection })).finally(() => connection.close());
+}
+
+async function expectAllWell(): Promise<void> {
+  expect(forge.running()).toEqual(SERVICES);
+  expect(await forge.sql('SELECT value FROM kept')).toEqual([{ value: 7 }]);
+  expect((await temporal((client) => client.workflow.getHandle('kept').describe())).status.name).toBe('RUNNING');
+}
+
+/** The watchers that end the launcher's children when it dies. */
+async function killTethers(): Promise<void> {
+  const { stdout } = await mustRun('ps', ['-A', '-o', 'pid=,ppid=,args=']);
+  const tethers = stdout
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, parent, ...args]) => Number(parent) === launcher.pid && args.includes('forge-tether'));
+  expect(tethers).toHaveLength(SERVICES.length);
+  for (const [pid] of tethers) process.kill(Number(pid), 'SIGKILL');
+}
+
+it('leaves nothing running after kill -9 of the launcher, and starts again', async () => {
+  await launcher.kill('SIGKILL');
+  await forge.untilNothingRuns();
+  await forge.start();
+  await expectAllWell();
+});
+
+it('replaces the processes that outlived a killed launcher', async () => {
+  const orphans = SERVICES.map(forge.pidOf);
+  await killTethers();
+  await launcher.kill('SIGKILL');
+  expect(forge.running()).toEqual(SERVICES);
+
+  expect((await forge.start()).output()).toContain('Postgres is left from an earlier start');
+  expect(orphans).not.toContain(forge.pidOf('postgres'));
+  await expectAllWell();
+});
+
+it('starts after kill -9 of everything, and spares a stranger that now has one of the old ids', async () => {
+  await killTethers();
+  const children = SERVICES.map((name) => forge.pidOf(name)!);
+  await launcher.kill('SIGKILL');
+  for (const pid of children) process.kill(pid, 'SIGKILL');
+  await forge.untilNothingRuns();
+
+  // Postgres ignores a process of another user, so the stranger is one of its own.
+  const lock = join(forge.home, 'postgres', 'data', 'postmaster.pid');
+  const { uid, gid } = statSync(lock);
+  const stranger = startBackground('sleep', ['600'], { uid, gid, cwd: '/' });
+  for (const path of [lock, ...SERVICES.map((name) => join(forge.home, 'run', `${name}.json`))]) {
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/\d+/, String(stranger.pid)));
+  }
+
+  await forge.start();
+  await expectAllWell();
+  expect(stranger.isRunning()).toBe(true);
+  await stranger.kill();
+});
+
+it('restarts each process that dies', async () => {
+  for (const name of SERVICES) {
+    const pid = forge.pidOf(name)!;
+    process.kill(pid, 'SIGKILL');
+    await until(() => ![pid, undefined].includes(forge.pidOf(name)));
+    await until(() => isApiReady(forge.url), { timeoutMs: 60_000 });
+  }
+  await expectAllWell();
+  expect(launcher.output()).toContain('Postgres stopped (SIGKILL); starting it again');
+});

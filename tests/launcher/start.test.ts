@@ -1,0 +1,183 @@
+import { once } from 'node:events';
+import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { freePort, isApiReady, loadSettings } from '@forge/host';
+import { build } from '../support/build';
+import { createDatabase, query } from '../support/database';
+import { serviceAddresses } from '../support/services';
+import { type Installation, newInstallation, privateFolder, SERVICES, stopLaunched } from './installation';
+
+beforeAll(() => build('api', 'worker', 'cli'));
+
+const modeOf = (path: string) => statSync(path).mode & 0o777;
+
+describe('a first start', () => {
+  let forge: Installation;
+  let launcher: ReturnType<Installation['spawn']>;
+
+  beforeAll(async () => {
+    forge = await newInstallation();
+    launcher = forge.spawn('start');
+    await launcher.waitFor(() => launcher.stdout().includes('Ctrl-C'));
+  });
+  afterAll(stopLaunched);
+
+  it('shows its progress, then the address and the set-up link', async () => {
+    expect(launcher.output()).toMatch(/Starting Postgres and Temporal[^]*Migrating[^]*Starting the API and a worker/);
+    expect(launcher.stdout()).toContain(`Forge is ready at ${forge.url}`);
+    expect(launcher.stdout()).toMatch(new RegExp(`works once:\\s+${forge.url}/setup\\S{20,}`));
+    expect(await isApiReady(forge.url)).toBe(true);
+    expect(forge.running()).toEqual(SERVICES);
+  });
+
+  it('keeps its keys to its owner', () => {
+    expect(modeOf(forge.home)).toBe(0o700);
+    for (const name of ['operator.key', 'secret.key', 'postgres.password']) {
+      expect(modeOf(join(forge.home, name))).toBe(0o600);
+    }
+  });
+
+  it('runs Postgres on loopback, behind a password', async () => {
+    expect(await forge.sql('SHOW listen_addresses')).toEqual([{ listen_addresses: '127.0.0.1' }]);
+    const guess = Object.assign(new URL(forge.databaseUrl()), { password: 'postgres' });
+    await expect(query(guess.href, 'SELECT 1')).rejects.toThrow('password authentication failed');
+  });
+
+  it('refuses a second start in the same home, and disturbs nothing', async () => {
+    const before = SERVICES.map(forge.pidOf);
+    const second = await forge.forge(['start'], { FORGE_PORT: String(await freePort()) });
+    expect(second.status).toBe(1);
+    expect(second.stderr).toContain(`already running in ${forge.home} (process ${launcher.pid}, at ${forge.url})`);
+    expect(SERVICES.map(forge.pidOf)).toEqual(before);
+  });
+
+  it('lets `forge migrate` and a second `forge api` find its services', async () => {
+    expect(await forge.forge(['migrate', '--json'])).toMatchObject({ status: 0, json: { migrated: true } });
+
+    const replica = await newInstallation({ home: forge.home });
+    const api = replica.spawn('api', '--json');
+    await api.waitFor(() => api.stdout().endsWith('}\n'));
+    expect(JSON.parse(api.stdout())).toMatchObject({ url: replica.url });
+    expect(await isApiReady(replica.url)).toBe(true);
+    await api.kill();
+  });
+});
+
+describe('forge start', () => {
+  afterEach(stopLaunched);
+
+  it('stops everything on Ctrl-C, and comes back with the same data, keys and ports', async () => {
+    const forge = await newInstallation();
+    const first = await forge.start();
+    const before = loadSettings({ FORGE_HOME: forge.home });
+    await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
+
+    process.kill(-first.pid, 'SIGINT');
+    expect(await first.exited).toBe(0);
+    expect(forge.running()).toEqual([]);
+    expect(JSON.parse(first.stdout())).toMatchObject({ url: forge.url, home: forge.home, worker: true });
+    expect((await forge.forge(['migrate'])).stderr).toContain('Run `forge start` with the same FORGE_HOME');
+
+    await forge.start();
+    expect(await forge.sql('SELECT value FROM kept')).toEqual([{ value: 7 }]);
+    expect(loadSettings({ FORGE_HOME: forge.home })).toEqual(before);
+  });
+
+  it('can be interrupted while it creates the database', async () => {
+    const forge = await newInstallation();
+    const launcher = forge.spawn('start');
+    await launcher.waitFor(() => launcher.output().includes('Creating the database'));
+    await launcher.kill('SIGINT');
+    expect(await launcher.exited).toBe(0);
+    expect(forge.running()).toEqual([]);
+
+    expect((await forge.start('--no-worker')).ready.setupLink).toContain(forge.url);
+  });
+
+  it('leaves the worker to `forge worker` when asked', async () => {
+    const forge = await newInstallation();
+    expect((await forge.start('--no-worker')).ready.worker).toBe(false);
+    expect(forge.running()).toEqual(['postgres', 'temporal', 'api']);
+
+    const worker = forge.spawn('worker');
+    await worker.waitFor(() => worker.output().includes('worker ready'));
+    await worker.kill();
+    expect(await worker.exited).toBe(0);
+  });
+
+  it('works in a long home with odd characters, under a private folder that stays private', async () => {
+    const parent = privateFolder();
+    const home = join(parent, `it's a "home" é ?#%$x`, 'long '.repeat(30).trim(), 'longer '.repeat(20).trim());
+    const forge = await newInstallation({ home });
+    await forge.start('--no-worker');
+    expect(await forge.sql("SELECT lower('É') AS letter")).toEqual([{ letter: 'é' }]);
+    expect([modeOf(parent), modeOf(home)]).toEqual([0o700, 0o700]);
+  });
+
+  it('uses the servers that `.env` names, and starts none of its own', async () => {
+    const database = await createDatabase();
+    const forge = await newInstallation();
+    const lines = [
+      `DATABASE_URL="${database.url}"`,
+      `TEMPORAL_ADDRESS=${serviceAddresses().temporalAddress}`,
+      'FORGE_SECRET_KEY=a-key-for-this-test-alone',
+    ];
+    writeFileSync(join(forge.cwd, '.env'), `\uFEFF${lines.join('\r\n')}\r\n`);
+    await forge.start('--no-worker');
+    expect(forge.running()).toEqual(['api']);
+    expect(await database.sql("SELECT FROM pg_tables WHERE schemaname = 'public'")).not.toEqual([]);
+    await stopLaunched();
+    await database.drop();
+  });
+
+  it('names a busy port before it starts anything', async () => {
+    const forge = await newInstallation();
+    const squatter = createServer().listen(forge.port, '127.0.0.1');
+    await once(squatter, 'listening');
+    const result = await forge.forge(['start', '--json']).finally(() => squatter.close());
+    expect(result.status).toBe(1);
+    expect(result.stderr).toBe(`${result.json.error.message}\n`);
+    expect(result.stderr).toMatch(new RegExp(`Port ${forge.port} .* is in use.*FORGE_PORT`));
+  });
+
+  it('names a Temporal that does not answer, and stops the Postgres that it started', async () => {
+    const forge = await newInstallation();
+    const address = `127.0.0.1:${await freePort()}`;
+    const result = await forge.forge(['start'], { TEMPORAL_ADDRESS: address });
+    expect(result.status).toBe(1);
+    expect(result.stderr).toContain(`Cannot use Temporal at ${address} (TEMPORAL_ADDRESS)`);
+    expect(forge.running()).toEqual([]);
+  });
+
+  it('never opens a data folder with another major of Postgres', async () => {
+    const forge = await newInstallation();
+    const version = join(forge.home, 'postgres', 'data', 'PG_VERSION');
+    mkdirSync(join(version, '..'), { recursive: true });
+    writeFileSync(version, '99\n');
+    const tools = privateFolder();
+    writeFileSync(join(tools, 'micromamba'), '#!/bin/sh\necho "nothing provides $*" >&2\nexit 1\n');
+    chmodSync(join(tools, 'micromamba'), 0o755);
+    const { temporalAddress } = serviceAddresses();
+    const env = { PATH: `${tools}:${process.env.PATH}`, TEMPORAL_ADDRESS: temporalAddress };
+
+    const result = await forge.forge(['start'], env);
+    expect(result.status).toBe(1);
+    expect(result.stderr).toContain('postgresql=99');
+    expect(result.stderr).toContain("This home's data needs Postgres 99");
+    expect(readFileSync(version, 'utf8')).toBe('99\n');
+  });
+
+  it('exits with 1 for a bad setting and 2 for bad usage', async () => {
+    const forge = await newInstallation();
+    expect(await forge.forge(['start'], { FORGE_PORT: 'eighty' })).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: 'FORGE_PORT must be a port number from 1 to 65535.\n',
+    });
+    expect(await forge.forge(['start', '--fast', '--json'])).toMatchObject({
+      status: 2,
+      json: { error: { code: 'BAD_USAGE' } },
+    });
+  });
+});
