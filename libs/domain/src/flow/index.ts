@@ -1,1 +1,6 @@
-export {};
+// Loaded in Temporal's sandbox: nothing here may import a library.
+export * from './names';
+export * from './outline';
+export * from './position';
+export * from './retries';
+export * from './verdict';

@@ -1,1 +1,9 @@
-export {};
+export * from './approvals';
+export * from './calls';
+export * from './cost';
+export * from './events';
+export * from './outline-of';
+export * from './pins';
+export * from './redact';
+export * from './statuses';
+export * from './summary';

@@ -1,9 +1,14 @@
 import { ApiKey, Invitation, Membership, Session, SetupLink, User, Workspace } from '../access/entities';
+import { Approval } from '../approvals/entities';
 import { AuditEntry } from '../audit/entities';
+import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
+import { MemoryNote } from '../memory/entities';
+import { Call, Run, StoredEvent, Visit } from '../runs/entities';
 import { Secret } from '../secrets/entities';
 
 export const entities = [
   ...[User, Workspace, Membership, Session, SetupLink, Invitation, ApiKey, AuditEntry, Secret],
   ...[StoredDefinition, DefinitionVersion],
+  ...[Run, Visit, Call, StoredEvent, Approval, Conversation, MemoryNote],
 ];

@@ -3,6 +3,7 @@ export * from './entities';
 export * from './input';
 export * from './lifecycle';
 export * from './locks';
+export * from './outage';
 export * from './paging';
 export * from './platform';
 export * from './readiness';

@@ -1,0 +1,73 @@
+import { hasRole, isRole, lowerRole, type Role } from '../access/roles';
+import type { Json, JsonObject } from '../values/json';
+
+export const APPROVAL_KINDS = ['step', 'tool', 'unknownOutcome'] as const;
+export type ApprovalKind = (typeof APPROVAL_KINDS)[number];
+
+/** `withdrawn` needs no answer any more: its run ended, or a late result settled it. */
+export const APPROVAL_STATUSES = [
+  'pending',
+  'approved',
+  'takenAsDone',
+  'rejected',
+  'expired',
+  'withdrawn',
+] as const;
+export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
+
+/** Exactly what a step or call will do, as its approver sees it. */
+export interface Preview {
+  prompt?: string;
+  tools?: string[];
+  tool?: string;
+  args?: JsonObject;
+  /** The agent or workflow that it starts. */
+  call?: string;
+  vars?: JsonObject;
+  input?: Json;
+  values?: JsonObject;
+  wait?: string;
+}
+
+export interface ApprovalCard {
+  message?: string;
+  /** One for each item of a fan-out, as far as they fit. */
+  previews: Preview[];
+  /** How many items a fan-out has. */
+  items?: number;
+}
+
+/** Who may decide. */
+export interface Audience {
+  userIds: string[];
+  /** This role and those above it. */
+  role: Role | null;
+  /** The admins, as far as they can see the run. */
+  admins: boolean;
+}
+
+/** Splits a definition's list of people into email addresses and the lowest role that it names. */
+export function splitPeople(people: string[]): { emails: string[]; role: Role | null } {
+  const roles = people.filter(isRole);
+  return {
+    emails: people.filter((person) => !isRole(person)).map((email) => email.toLowerCase()),
+    role: roles.length > 0 ? roles.reduce(lowerRole) : null,
+  };
+}
+
+export function joinAudiences(a: Audience, b: Audience): Audience {
+  return {
+    userIds: [...new Set([...a.userIds, ...b.userIds])],
+    role: a.role && b.role ? lowerRole(a.role, b.role) : (a.role ?? b.role),
+    admins: a.admins || b.admins,
+  };
+}
+
+export function isAddressed(audience: Audience, person: { userId: string; role: Role }): boolean {
+  if (!hasRole(person.role, 'member')) return false;
+  return (
+    audience.userIds.includes(person.userId) ||
+    (audience.role !== null && hasRole(person.role, audience.role)) ||
+    (audience.admins && hasRole(person.role, 'admin'))
+  );
+}

@@ -1,0 +1,32 @@
+import type { Json, JsonObject } from '../values/json';
+
+/**
+ * What a call needs before each send: nothing, an approval of its own, or (`covered`) the approval
+ * of its whole fan-out, which stands for the first send only.
+ */
+export type Gate = 'none' | 'ask' | 'covered';
+
+export interface CallRequest {
+  /** Of a tool, or the variables of an agent or workflow. */
+  args?: JsonObject;
+  argsSchema?: JsonObject;
+  /** An approver changed the arguments. */
+  edited?: boolean;
+  input?: Json;
+  /** The failed child run that this one takes up. */
+  retryOf?: string;
+  /** A model call's system prompt, kept on the first turn. */
+  system?: string;
+  /** What was cut from a model call's messages to make them fit. */
+  cuts?: string[];
+}
+
+export interface CallResult {
+  text: string;
+  structured?: Json;
+}
+
+export function splitToolName(name: string): { server: string; tool: string } {
+  const slash = name.indexOf('/');
+  return { server: name.slice(0, slash), tool: name.slice(slash + 1) };
+}

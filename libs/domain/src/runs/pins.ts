@@ -1,0 +1,111 @@
+import {
+  type AgentDefinition,
+  type Definition,
+  isRunnable,
+  type McpServerDefinition,
+  type ModelDefinition,
+  type Namespace,
+  type Runnable,
+  stepsOf,
+} from '../definitions/kinds';
+import type { Step } from '../definitions/steps';
+import { hasPlaceholder } from '../values';
+
+export interface Pin {
+  definitionId: string;
+  versionId: string;
+  version: number;
+  trusted: boolean;
+}
+
+/** The version of everything that a run can reach, as at its start. */
+export interface Pins {
+  /** By `pinKey`. */
+  definitions: Record<string, Pin>;
+  defaultModel: ModelDefinition | null;
+}
+
+export interface Pinned<T extends Definition = Definition> extends Pin {
+  document: T;
+}
+
+interface InNamespace {
+  runnable: Runnable;
+  model: ModelDefinition;
+  mcpServer: McpServerDefinition;
+}
+
+export function pinKey(namespace: Namespace, name: string): string {
+  return `${namespace}/${name}`;
+}
+
+function asksModel(step: Step): boolean {
+  const judged = [step.stop, ...(step.goto ?? [])].some((condition) => condition?.when !== undefined);
+  const noted = typeof step.memory === 'object' && !hasPlaceholder(step.memory.write);
+  return 'prompt' in step || judged || noted;
+}
+
+/** A run's pins with their documents. */
+export class PinnedSet {
+  constructor(
+    readonly pins: Pins,
+    private readonly documents: ReadonlyMap<string, Definition>,
+  ) {}
+
+  get<N extends Namespace>(namespace: N, name: string): Pinned<InNamespace[N]> {
+    const pin = this.pins.definitions[pinKey(namespace, name)];
+    const document = pin && this.documents.get(pin.versionId);
+    if (!pin || !document) throw new RangeError(`${pinKey(namespace, name)} is not pinned`);
+    return { ...pin, document: document as InNamespace[N] };
+  }
+
+  byId(definitionId: string): Runnable {
+    const pin = Object.values(this.pins.definitions).find((each) => each.definitionId === definitionId);
+    const document = pin && this.documents.get(pin.versionId);
+    if (!document || !isRunnable(document)) throw new RangeError(`${definitionId} is not pinned`);
+    return document;
+  }
+
+  /** The agent that performs a step: the one it names, else the one that owns it. */
+  agentOf(owner: Runnable, step: Step): Pinned<AgentDefinition> | undefined {
+    const { document, ...pin } = this.get('runnable', ('agent' in step && step.agent) || owner.name);
+    return document.kind === 'agent' ? { ...pin, document } : undefined;
+  }
+
+  coAgentsOf(owner: Runnable, step: Step): string[] {
+    return 'prompt' in step ? (step.agents ?? this.agentOf(owner, step)?.document.agents ?? []) : [];
+  }
+
+  toolsOf(owner: Runnable, step: Step): string[] {
+    return 'prompt' in step ? (step.tools ?? this.agentOf(owner, step)?.document.tools ?? []) : [];
+  }
+
+  /** The model that answers a step's prompt and judges its conditions. */
+  modelOf(owner: Runnable, step: Step): ModelDefinition | null {
+    const name = ('model' in step && step.model) || (this.agentOf(owner, step)?.document.model ?? owner.model);
+    return name ? this.get('model', name).document : this.pins.defaultModel;
+  }
+
+  /** The agents and workflows that a run of `first` can start, itself included. */
+  reachableFrom(first: Runnable): Runnable[] {
+    const found = new Map([[first.name, first]]);
+    for (const owner of found.values()) {
+      for (const step of stepsOf(owner)) {
+        for (const name of 'call' in step ? [step.call] : this.coAgentsOf(owner, step)) {
+          if (!found.has(name)) found.set(name, this.get('runnable', name).document);
+        }
+      }
+    }
+    return [...found.values()];
+  }
+
+  /** Every model that a run of `first` can call. Null stands for a default that is not configured. */
+  modelsFrom(first: Runnable): (ModelDefinition | null)[] {
+    const models = this.reachableFrom(first).flatMap((owner) =>
+      stepsOf(owner)
+        .filter(asksModel)
+        .map((step) => this.modelOf(owner, step)),
+    );
+    return [...new Set(models)];
+  }
+}

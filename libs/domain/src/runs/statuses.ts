@@ -1,0 +1,64 @@
+export const OPEN_RUN_STATUSES = ['queued', 'running', 'waiting'] as const;
+export const END_STATUSES = ['succeeded', 'failed', 'rejected', 'cancelled'] as const;
+export const RUN_STATUSES = [...OPEN_RUN_STATUSES, ...END_STATUSES] as const;
+export type EndStatus = (typeof END_STATUSES)[number];
+
+/** Of runs and of their visits. Only a fan-out's item is a `queued` visit. */
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export function hasEnded(status: RunStatus): status is EndStatus {
+  return (END_STATUSES as readonly string[]).includes(status);
+}
+
+export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run'] as const;
+export type RunTrigger = (typeof RUN_TRIGGERS)[number];
+
+export const CALL_KINDS = ['model', 'tool', 'run'] as const;
+export type CallKind = (typeof CALL_KINDS)[number];
+
+/** `unknown` was sent, but a crash, time-out or cancellation hid its outcome. */
+export const OPEN_CALL_STATUSES = ['ready', 'waiting', 'started', 'unknown'] as const;
+export const CALL_STATUSES = [...OPEN_CALL_STATUSES, 'succeeded', 'failed', 'denied', 'abandoned'] as const;
+export type CallStatus = (typeof CALL_STATUSES)[number];
+
+export function isOpenCall(status: CallStatus): boolean {
+  return (OPEN_CALL_STATUSES as readonly string[]).includes(status);
+}
+
+export type FailureCode =
+  | 'access_lost'
+  | 'approval_expired'
+  | 'bad_value'
+  | 'cancelled'
+  | 'child_failed'
+  | 'depth_limit'
+  | 'internal'
+  | 'invalid_output'
+  | 'item_failed'
+  | 'lost'
+  | 'model_error'
+  | 'no_approvers'
+  | 'no_model'
+  | 'not_allowed'
+  | 'rejected'
+  | 'spend_cap'
+  | 'step_limit'
+  | 'stopped'
+  | 'timeout'
+  | 'tool_error'
+  | 'turn_limit'
+  | 'unknown_outcome';
+
+export interface Failure {
+  code: FailureCode;
+  message: string;
+}
+
+/** A stop condition or goto that was tested. */
+export interface ConditionResult {
+  kind: 'stop' | 'goto';
+  to?: string;
+  condition?: string;
+  held: boolean;
+  reason?: string;
+}

@@ -1,0 +1,28 @@
+import { toText } from '../values';
+import type { ApprovalCard, Preview } from './approvals';
+
+const SUMMARY_LENGTH = 200;
+
+/** The start of a text, as one line. */
+export function firstLine(text: string, maxLength: number = SUMMARY_LENGTH): string {
+  const line = text
+    .slice(0, 4 * maxLength)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+  const whole = line.length <= maxLength && text.length <= 4 * maxLength;
+  return whole ? line : `${line.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+function describe({ tool, args, call, prompt, wait, values }: Preview): string {
+  if (tool) return `Call ${tool} with ${toText(args ?? {})}`;
+  if (call) return `Run ${call}`;
+  if (prompt !== undefined) return `Ask the model: ${prompt}`;
+  if (wait) return `Wait ${wait}`;
+  return values ? `Set ${toText(values)}` : 'Let the run go on';
+}
+
+/** One line that says what an approval is about. */
+export function summarize({ message, previews, items }: ApprovalCard): string {
+  const action = describe(previews[0] ?? {});
+  return firstLine(message ?? (items === undefined ? action : `For ${items} items, the first being: ${action}`));
+}

@@ -1,0 +1,121 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ForgeError, type Json, type JsonObject, schemaProblems, summarize } from '@forge/domain';
+import { requireRole } from '../access/actors';
+import { recordAudit } from '../audit/record';
+import { getRow } from '../journal/rows';
+import { inRunTree, type RunTransaction } from '../journal/transaction';
+import type { Actor, Context } from '../platform/platform';
+import { requireValue } from '../runs/draft';
+import { Approval } from './entities';
+import { getApproval, mayReject, whyNotApprove } from './find';
+import { auditSubjectOf, closeApproval, deciderOf, updateApproval } from './lifecycle';
+
+export const DECISIONS = ['approve', 'reject', 'takeAsDone'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+export interface DecisionInput {
+  id: string;
+  /** Of an unknown outcome, `approve` calls again and `reject` fails the step. */
+  decision: Decision;
+  comment?: string | null;
+  /** Replace the arguments of the tool call that is approved. */
+  args?: JsonObject | null;
+  /** What a call that is taken as done returned. */
+  output?: Json;
+  /** The revision that the person saw. Without it, they saw the arguments as first asked. */
+  revision?: number | null;
+}
+
+/** Commits the decision, then wakes the run. It needs neither Temporal nor a worker. */
+export async function decideApproval(ctx: Context, input: DecisionInput): Promise<Approval> {
+  requireRole(ctx.actor, 'member');
+  const seen = await getApproval(ctx, input.id);
+  checkInput(seen, input);
+
+  return inRunTree(ctx, seen, async (tx) => {
+    const approval = await getRow(tx.manager, Approval, { id: seen.id });
+    await requireOpen(tx, approval);
+    const decided = await (input.decision === 'reject' ? reject : consent)(tx, ctx.actor, approval, input);
+    await recordAudit(tx.manager, ctx.actor, {
+      action: decided.status === 'pending' ? 'approval.voted' : `approval.${decided.status}`,
+      subject: auditSubjectOf(approval),
+      details: { runId: approval.runId, comment: input.comment, edited: decided.revision > approval.revision },
+    });
+    if (decided.status !== 'pending') await tx.post({ kind: 'wake', runId: approval.runId, key: approval.id });
+    return decided;
+  });
+}
+
+function checkInput(approval: Approval, { decision, args, output }: DecisionInput): void {
+  const refuse = (field: string, message: string): never => {
+    throw new ForgeError('BAD_INPUT', message, { field });
+  };
+  if (decision === 'takeAsDone' && approval.kind !== 'unknownOutcome') {
+    refuse('decision', 'Only a call whose outcome is unknown can be taken as done.');
+  }
+  if (output !== undefined && output !== null) {
+    if (decision !== 'takeAsDone') refuse('output', 'An output goes only with taking a call as done.');
+    requireValue(output, 'output');
+  }
+  if (!args) return;
+  if (decision !== 'approve' || !approval.argsSchema) {
+    return refuse('args', 'Arguments can be edited only when approving a single tool call.');
+  }
+  requireValue(args, 'args');
+  if (isDeepStrictEqual(args, approval.args)) return;
+  const problems = schemaProblems(approval.argsSchema, args);
+  if (problems.length > 0) refuse('args', `The tool would not take these arguments: ${problems.join('; ')}`);
+}
+
+async function requireOpen(tx: RunTransaction, approval: Approval): Promise<void> {
+  const { status, deadline } = approval;
+  if (status === 'pending' && !(deadline && deadline <= tx.now)) return;
+  const by = await deciderOf(tx, approval);
+  const verb = status === 'takenAsDone' ? 'took this as done' : `${status} this`;
+  const message = by
+    ? `${by} already ${verb}.`
+    : status === 'withdrawn'
+      ? `This no longer needs an answer. ${approval.comment ?? ''}`.trim()
+      : `The time to decide ran out at ${deadline?.toISOString()}.`;
+  throw new ForgeError('ALREADY_DECIDED', message, { status: status === 'pending' ? 'expired' : status, decidedBy: by });
+}
+
+function reject(tx: RunTransaction, actor: Actor, approval: Approval, input: DecisionInput): Promise<Approval> {
+  if (!mayReject(actor, approval)) throw new ForgeError('FORBIDDEN', 'This approval is addressed to other people.');
+  return closeApproval(tx, approval, { status: 'rejected', decidedBy: actor.userId, comment: input.comment ?? null });
+}
+
+function consent(tx: RunTransaction, actor: Actor, approval: Approval, input: DecisionInput): Promise<Approval> {
+  const refusal = whyNotApprove(actor, approval);
+  if (refusal) throw new ForgeError('FORBIDDEN', refusal);
+  if ((input.revision ?? 0) !== approval.revision) {
+    throw new ForgeError('CONFLICT', 'Someone edited the arguments. Look at them again before you approve.', {
+      revision: approval.revision,
+    });
+  }
+
+  const comment = input.comment ?? null;
+  const decided = { decidedBy: actor.userId, comment };
+  // Taking a call as done sends nothing, so one person's word is enough.
+  if (input.decision === 'takeAsDone') {
+    return closeApproval(tx, approval, { ...decided, status: 'takenAsDone', output: input.output ?? null });
+  }
+
+  const edit = editOf(approval, input.args);
+  const earlier = edit ? [] : approval.votes;
+  if (earlier.some((vote) => vote.userId === actor.userId)) {
+    throw new ForgeError('CONFLICT', `You have approved this. It needs ${approval.quorum - earlier.length} more.`);
+  }
+  const votes = [...earlier, { userId: actor.userId, name: actor.name, comment, at: tx.now.toISOString() }];
+  return votes.length < approval.quorum
+    ? updateApproval(tx, approval, { ...edit, votes })
+    : closeApproval(tx, approval, { ...edit, ...decided, votes, status: 'approved' });
+}
+
+function editOf(approval: Approval, args: JsonObject | null | undefined): Partial<Approval> | undefined {
+  if (!args || isDeepStrictEqual(args, approval.args)) return undefined;
+  const previews = approval.card.previews.map((preview) => ({ ...preview, args }));
+  const card = { ...approval.card, previews };
+  const summary = card.message ? approval.summary : summarize(card);
+  return { args, card, summary, revision: approval.revision + 1 };
+}

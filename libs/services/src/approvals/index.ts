@@ -1,0 +1,4 @@
+export * from './decide';
+export * from './entities';
+export * from './find';
+export * from './lifecycle';

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import {
+  type ApprovalOptions,
+  type Audience,
+  joinAudiences,
+  parseDuration,
+  splitPeople,
+  type WaitVerdict,
+  type WorkRef,
+} from '@forge/domain';
+import { recordAudit } from '../audit/record';
+import type { RunPlan } from '../journal/plan';
+import { getRow, insertRow, updateRows } from '../journal/rows';
+import type { RunTransaction } from '../journal/transaction';
+import { Approval, audienceOf } from './entities';
+
+export interface Question
+  extends Pick<Approval, 'kind' | 'summary' | 'card'>, Partial<Pick<Approval, 'call' | 'args' | 'argsSchema'>> {
+  options: ApprovalOptions;
+}
+
+/** Nobody could ever answer the question, and it has no time-out. */
+export class NoApprovers extends Error {}
+
+async function resolvePeople(tx: RunTransaction, people: string[]): Promise<Audience> {
+  const { emails, role } = splitPeople(people);
+  const members = await tx.query<{ id: string }>(
+    `SELECT u.id FROM users u JOIN memberships m ON m.user_id = u.id
+     WHERE m.workspace_id = $1 AND m.role <> 'viewer' AND lower(u.email) = ANY($2)`,
+    [tx.tree.workspaceId, emails],
+  );
+  return { userIds: members.map((member) => member.id), role, admins: false };
+}
+
+function columnsOf({ userIds, role, admins }: Audience): Partial<Approval> {
+  return { approverIds: userIds, approverRole: role, askAdmins: admins };
+}
+
+export async function raiseApproval(
+  tx: RunTransaction,
+  { run, definition }: RunPlan,
+  ref: WorkRef,
+  { options, ...question }: Question,
+): Promise<Approval> {
+  const { approvers, quorum = 1, allowSelf = true, timeout, escalateTo } = options;
+  const audience = approvers
+    ? await resolvePeople(tx, approvers)
+    : { userIds: [run.actorId], role: null, admins: true };
+  const able = audience.userIds.filter((id) => allowSelf || id !== run.actorId);
+  if (approvers && !audience.role && !timeout && able.length < quorum) {
+    throw new NoApprovers(
+      `It needs ${quorum} of ${approvers.join(', ')} to approve, and ${able.length} can. ` +
+        `An approver must be a member of the workspace${allowSelf ? '' : ', and not the one who started the run'}.`,
+    );
+  }
+
+  const timeoutMs = timeout ? parseDuration(timeout) : undefined;
+  const due = timeoutMs === undefined ? null : tx.after(timeoutMs);
+  const escalation = escalateTo && timeoutMs !== undefined ? { people: escalateTo, timeoutMs } : null;
+  const id = randomUUID();
+  await insertRow(tx.manager, Approval, {
+    ...question,
+    ...columnsOf(audience),
+    id,
+    workspaceId: run.workspaceId,
+    runId: run.id,
+    rootId: run.rootId,
+    visit: ref.visit,
+    item: ref.item,
+    stepId: ref.stepId,
+    source: definition.name,
+    status: 'pending',
+    requesterId: run.actorId,
+    quorum,
+    allowSelf,
+    votes: [],
+    escalation,
+    escalatesAt: escalation ? due : null,
+    deadline: escalation ? null : due,
+    approveOnTimeout: question.kind === 'step' && options.onTimeout === 'approve',
+  });
+  const approval = await getRow(tx.manager, Approval, { id });
+  announce(tx, approval);
+  return approval;
+}
+
+export async function updateApproval(
+  tx: RunTransaction,
+  approval: Approval,
+  changes: Partial<Approval>,
+): Promise<Approval> {
+  await updateRows(tx.manager, Approval, { id: approval.id }, changes);
+  const updated = { ...approval, ...changes };
+  announce(tx, updated);
+  return updated;
+}
+
+export function closeApproval(
+  tx: RunTransaction,
+  approval: Approval,
+  changes: Pick<Approval, 'status'> & Partial<Approval>,
+): Promise<Approval> {
+  return updateApproval(tx, approval, { ...changes, decidedAt: tx.now });
+}
+
+function announce(tx: RunTransaction, { id, runId, status }: Approval): void {
+  tx.emit(runId, { type: 'approval.status', approvalId: id, status });
+  tx.reconsider(runId);
+}
+
+export function auditSubjectOf(approval: Approval): { type: string; id: string; name: string } {
+  return { type: 'approval', id: approval.id, name: `${approval.source}: ${approval.stepId}` };
+}
+
+/** Escalates or times out a pending approval if that is due. Its run's timer brings it here. */
+export async function applyDeadlines(tx: RunTransaction, approval: Approval): Promise<Approval> {
+  const { status, escalation, escalatesAt, deadline } = approval;
+  const audit = (action: string): Promise<void> =>
+    recordAudit(
+      tx.manager,
+      { workspaceId: approval.workspaceId },
+      { action, subject: auditSubjectOf(approval), details: { runId: approval.runId } },
+    );
+  if (status !== 'pending') return approval;
+
+  if (escalation && escalatesAt && escalatesAt <= tx.now) {
+    await audit('approval.escalated');
+    return updateApproval(tx, approval, {
+      ...columnsOf(joinAudiences(audienceOf(approval), await resolvePeople(tx, escalation.people))),
+      escalatesAt: null,
+      escalatedAt: tx.now,
+      deadline: tx.after(escalation.timeoutMs),
+    });
+  }
+  if (deadline && deadline <= tx.now) {
+    const outcome = approval.approveOnTimeout ? 'approved' : 'expired';
+    await audit(`approval.${outcome}`);
+    return closeApproval(tx, approval, { status: outcome });
+  }
+  return approval;
+}
+
+export function waitFor(tx: RunTransaction, { id, escalatesAt, deadline }: Approval): WaitVerdict {
+  const due = escalatesAt ?? deadline;
+  return { kind: 'wait', key: id, forMs: due ? due.getTime() - tx.now.getTime() : undefined };
+}
+
+/** Who decided, by name; null if time did. */
+export async function deciderOf(tx: RunTransaction, approval: Approval): Promise<string | null> {
+  if (!approval.decidedBy) return null;
+  const [user] = await tx.query<{ name: string }>('SELECT name FROM users WHERE id = $1', [approval.decidedBy]);
+  return user?.name ?? null;
+}

@@ -1,0 +1,49 @@
+import { ForgeError, hasRole } from '@forge/domain';
+import type { EntityManager, SelectQueryBuilder } from 'typeorm';
+import { findDefinition } from '../definitions/find';
+import { visibleDefinition } from '../definitions/visibility';
+import { queryRows } from '../journal/rows';
+import { notFound, requireId } from '../platform/input';
+import { takeLock } from '../platform/locks';
+import { type Page, type PageRequest, paginate } from '../platform/paging';
+import type { Context } from '../platform/platform';
+import { Conversation } from './entities';
+
+function queryConversations({ db, actor }: Context): SelectQueryBuilder<Conversation> {
+  return db
+    .createQueryBuilder(Conversation, 'c')
+    .where({ workspaceId: actor.workspaceId })
+    .andWhere(`EXISTS (SELECT FROM definitions d WHERE d.id = c.definition_id AND ${visibleDefinition('d', actor)})`);
+}
+
+/** The actor's own, newest first. */
+export async function listConversations(
+  ctx: Context,
+  request: PageRequest & { of?: string | null },
+): Promise<Page<Conversation>> {
+  const query = queryConversations(ctx).andWhere({ userId: ctx.actor.userId });
+  if (request.of) query.andWhere({ definitionId: (await findDefinition(ctx, 'runnable', request.of)).id });
+  return paginate(query, request);
+}
+
+export async function getConversation(ctx: Context, id: string): Promise<Conversation> {
+  const query = queryConversations(ctx).andWhere({ id: requireId(id, 'conversation') });
+  if (!hasRole(ctx.actor.role, 'admin')) query.andWhere({ userId: ctx.actor.userId });
+  const conversation = await query.getOne();
+  if (!conversation) throw notFound('conversation');
+  return conversation;
+}
+
+/** One message at a time, so that each reply sees all that came before it. Holds until the commit. */
+export async function requireIdle(manager: EntityManager, conversationId: string): Promise<void> {
+  await takeLock(manager, `conversation:${conversationId}`);
+  const [open] = await queryRows<{ id: string }>(
+    manager,
+    'SELECT id FROM runs WHERE conversation_id = $1 AND ended_at IS NULL',
+    [conversationId],
+  );
+  if (open) {
+    const message = `The last message is still being answered. Wait for it, or stop its run: ${open.id}`;
+    throw new ForgeError('CONFLICT', message, { runId: open.id });
+  }
+}

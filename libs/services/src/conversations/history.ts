@@ -1,0 +1,54 @@
+import { type CallResult, type Json, LIMITS, type RunStatus, WHOLE_STEP } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { RunFacts } from '../journal/plan';
+import { queryRows } from '../journal/rows';
+import type { Call } from '../runs/entities';
+
+const MESSAGES = 100;
+/** A result that takes more than this in the database is not carried into later messages. */
+const RESULT_BYTES = 64 * 1024;
+
+export type PastCall = Pick<Call, 'runId' | 'key' | 'kind' | 'status' | 'error' | 'request'> & {
+  result: CallResult | null;
+};
+
+export interface Exchange {
+  id: string;
+  status: RunStatus;
+  input: Json;
+  output: Json;
+}
+
+export interface History {
+  /** Oldest first. */
+  exchanges: Exchange[];
+  /** There were older ones. */
+  cut: boolean;
+}
+
+/** The messages before this run's, less any that a retry replaced. */
+export async function readHistory(manager: EntityManager, run: RunFacts): Promise<History> {
+  const rows = await queryRows<Exchange & { total: number }>(
+    manager,
+    `SELECT id, status, input, output, total FROM (
+       SELECT id, status, input, output, created_at, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
+         sum(pg_column_size(input) + coalesce(pg_column_size(output), 0)) OVER newer AS bytes
+       FROM runs r WHERE conversation_id = $1 AND id <> $2 AND ended_at IS NOT NULL AND NOT EXISTS (
+         SELECT FROM runs retry WHERE retry.conversation_id = $1 AND retry.retry_of = r.id)
+       WINDOW newer AS (ORDER BY created_at DESC)) recent
+     WHERE n <= ${MESSAGES} AND (n = 1 OR bytes <= ${LIMITS.valueBytes / 4}) ORDER BY created_at`,
+    [run.conversationId, run.id],
+  );
+  return { exchanges: rows, cut: rows.length < (rows[0]?.total ?? 0) };
+}
+
+/** The model turns and tool calls of earlier replies by an agent that has no steps. */
+export function readPastCalls(manager: EntityManager, runIds: string[]): Promise<PastCall[]> {
+  return queryRows<PastCall>(
+    manager,
+    `SELECT run_id AS "runId", key, kind, status, error, CASE kind WHEN 'model' THEN '{}' ELSE request END AS request,
+       CASE WHEN kind = 'model' OR pg_column_size(result) <= ${RESULT_BYTES} THEN result END AS result
+     FROM run_calls WHERE run_id = ANY($1) AND visit = 1 AND item = ${WHOLE_STEP} ORDER BY number`,
+    [runIds],
+  );
+}

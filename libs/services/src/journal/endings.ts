@@ -1,0 +1,79 @@
+import { type EndStatus, type Failure, OPEN_CALL_STATUSES, WHOLE_STEP } from '@forge/domain';
+import { In } from 'typeorm';
+import { Approval } from '../approvals/entities';
+import { closeApproval } from '../approvals/lifecycle';
+import { Call } from '../runs/entities';
+import { updateCall } from './calls';
+import { asJson, findRows } from './rows';
+import { chargeModelCall } from './spend';
+import type { RunTransaction } from './transaction';
+
+export interface RunEnd {
+  status: EndStatus;
+  error?: Failure;
+}
+
+/** A run, one of its visits, or one item of that. */
+export interface Extent {
+  runId: string;
+  visit?: number;
+  item?: number;
+}
+
+/** Ends a run that has nothing under way. False if it had ended already: end states are final. */
+export async function endRun(tx: RunTransaction, runId: string, { status, error }: RunEnd): Promise<boolean> {
+  const [ended] = await tx.query<{ parentId: string | null }>(
+    `UPDATE runs SET status = $2, error = $3, ended_at = $4, output = (
+       SELECT output FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} AND status = 'succeeded'
+       ORDER BY number DESC LIMIT 1)
+     WHERE id = $1 AND ended_at IS NULL RETURNING parent_id AS "parentId"`,
+    [runId, status, asJson(error), tx.now],
+  );
+  if (!ended) return false;
+  tx.emit(runId, { type: 'run.status', status });
+  if (ended.parentId) tx.reconsider(ended.parentId);
+  return true;
+}
+
+/** Ends a run wherever it is, with all that it has under way, the runs that it started included. */
+export async function abortRun(tx: RunTransaction, runId: string, end: Required<RunEnd>): Promise<boolean> {
+  const open = await tx.query('SELECT FROM runs WHERE id = $1 AND ended_at IS NULL', [runId]);
+  if (open.length === 0) return false;
+  await abandonWork(tx, { runId }, end);
+  return endRun(tx, runId, end);
+}
+
+/** Closes the open calls, questions and visits in the extent. Raising their fences stops their writers. */
+export async function abandonWork(tx: RunTransaction, extent: Extent, end: Required<RunEnd>): Promise<void> {
+  for (const call of await findRows(tx.manager, Call, { ...extent, status: In(OPEN_CALL_STATUSES) })) {
+    await abandonCall(tx, call, end.error);
+  }
+  for (const approval of await findRows(tx.manager, Approval, { ...extent, status: 'pending' })) {
+    await closeApproval(tx, approval, { status: 'withdrawn', comment: end.error.message });
+  }
+  const closed = await tx.query<{ visit: number; item: number; stepId: string; status: EndStatus }>(
+    `WITH closed AS (
+       UPDATE run_visits SET ended_at = $6, fence = fence + 1, wait_reason = NULL, wake_at = NULL,
+         status = CASE status WHEN 'queued' THEN 'cancelled' ELSE $4 END,
+         error = CASE status WHEN 'queued' THEN NULL ELSE $5::json END
+       WHERE run_id = $1 AND ended_at IS NULL AND number = coalesce($2, number) AND item = coalesce($3, item)
+       RETURNING number, item, step_id, status, started_at)
+     SELECT number AS visit, item, step_id AS "stepId", status FROM closed
+     WHERE started_at IS NOT NULL ORDER BY item DESC`,
+    [extent.runId, extent.visit, extent.item, end.status, asJson(end.error), tx.now],
+  );
+  for (const visit of closed) tx.emit(extent.runId, { type: 'step.status', ...visit });
+}
+
+export async function abandonCall(tx: RunTransaction, call: Call, why: Failure): Promise<void> {
+  if (call.kind === 'model') return chargeModelCall(tx, call, { status: 'abandoned', error: why });
+  if (call.childRunId) await cancelChild(tx, call.childRunId, why);
+  // A side effect that has left may still happen, and the record must not say otherwise.
+  const left = call.kind === 'tool' && !call.repeatable && ['started', 'unknown'].includes(call.status);
+  await updateCall(tx, call, { status: left ? 'unknown' : 'abandoned', error: why });
+}
+
+/** Temporal carries the cancellation from the parent's workflow to the child's. */
+export async function cancelChild(tx: RunTransaction, childRunId: string, why: Failure): Promise<void> {
+  await abortRun(tx, childRunId, { status: 'cancelled', error: why });
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf, RUN_WORKFLOW, type RunInput, WAKE_SIGNAL } from '@forge/domain';
+import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import type { EntityManager } from 'typeorm';
+import type { Platform } from '../platform/platform';
+import { loadPlan, workflowInputOf } from './plan';
+
+/** Something that Temporal must hear of. Hearing it twice does no harm. */
+export type Message =
+  | { kind: 'start'; runId: string; input?: RunInput }
+  | { kind: 'wake'; runId: string; key: string }
+  | { kind: 'cancel'; runId: string };
+
+export type Posted = Message & { id: string };
+
+const DELIVERY_TIMEOUT_MS = 10_000;
+
+/** Call it in the transaction that makes the change. */
+export async function post(manager: EntityManager, message: Message): Promise<Posted> {
+  const id = randomUUID();
+  await manager.query('INSERT INTO run_outbox (id, run_id, kind, key) VALUES ($1, $2, $3, $4)', [
+    ...[id, message.runId, message.kind],
+    message.kind === 'wake' ? message.key : null,
+  ]);
+  return { ...message, id };
+}
+
+/** Delivers in the background, so that no caller waits for Temporal. */
+export function dispatch(platform: Platform, message: Posted): void {
+  deliver(platform, message).catch((error: unknown) => {
+    platform.log.warn({ runId: message.runId }, `The sweep will send this ${message.kind}: ${messageOf(error)}`);
+  });
+}
+
+export async function deliver(platform: Platform, message: Posted): Promise<void> {
+  await send(platform, message);
+  await platform.db.query('DELETE FROM run_outbox WHERE id = $1', [message.id]);
+}
+
+export async function send(platform: Platform, message: Message): Promise<void> {
+  try {
+    await platform.temporal.withDeadline(Date.now() + DELIVERY_TIMEOUT_MS, async () => {
+      if (message.kind === 'start') return startWorkflow(platform, message.runId, message.input);
+      const workflow = platform.temporal.workflow.getHandle(message.runId);
+      await (message.kind === 'wake' ? workflow.signal(WAKE_SIGNAL, message.key) : workflow.cancel());
+    });
+  } catch (error) {
+    const needless = error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError;
+    if (!needless) throw error;
+  }
+}
+
+async function startWorkflow(platform: Platform, runId: string, known?: RunInput): Promise<void> {
+  const plan = known ? undefined : await loadPlan(platform.db.manager, runId);
+  const input = known ?? (plan && workflowInputOf(plan.run, plan.definition));
+  if (!input) return;
+  await platform.temporal.workflow.start(RUN_WORKFLOW, {
+    workflowId: runId,
+    taskQueue: platform.settings.temporal.taskQueue,
+    workflowIdReusePolicy: 'REJECT_DUPLICATE',
+    args: [input],
+  });
+}

@@ -1,0 +1,57 @@
+import { type Failure, type Json, WHOLE_STEP } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { RunFacts } from './plan';
+import { queryRows } from './rows';
+
+// What a step's templates and expressions can read of the visits before it, and of other runs.
+
+const EARLIER = `run_id = $1 AND item = ${WHOLE_STEP} AND number < $2`;
+
+/** The latest output of each of these steps. A rejected approval has one too: who said no, and why. */
+export async function readStepOutputs(
+  manager: EntityManager,
+  runId: string,
+  before: number,
+  stepIds: string[],
+): Promise<Record<string, Json>> {
+  if (stepIds.length === 0) return {};
+  const rows = await queryRows<{ id: string; output: Json }>(
+    manager,
+    `SELECT id, output FROM unnest($3::text[]) id, LATERAL (
+       SELECT output FROM run_visits WHERE ${EARLIER} AND step_id = id AND output IS NOT NULL
+       ORDER BY number DESC LIMIT 1) latest`,
+    [runId, before, stepIds],
+  );
+  return Object.fromEntries(rows.map(({ id, output }) => [id, output]));
+}
+
+export async function readPrevious(manager: EntityManager, runId: string, before: number): Promise<Json | undefined> {
+  const [row] = await queryRows<{ output: Json }>(
+    manager,
+    `SELECT output FROM run_visits WHERE ${EARLIER} AND status = 'succeeded' ORDER BY number DESC LIMIT 1`,
+    [runId, before],
+  );
+  return row?.output;
+}
+
+export async function readLastError(manager: EntityManager, runId: string, before: number): Promise<string> {
+  const [row] = await queryRows<{ error: Failure }>(
+    manager,
+    `SELECT error FROM run_visits WHERE ${EARLIER} AND error IS NOT NULL ORDER BY number DESC LIMIT 1`,
+    [runId, before],
+  );
+  return row?.error.message ?? '';
+}
+
+/** Draws only on runs that all who can see this one can see too, and that ended before it began. */
+export async function readLastRun(manager: EntityManager, run: RunFacts): Promise<Json | undefined> {
+  const [row] = await queryRows<{ output: Json }>(
+    manager,
+    `SELECT output FROM runs
+     WHERE definition_id = $1 AND memory_key = $2 AND status = 'succeeded' AND ended_at <= $3
+       AND (private_to IS NULL OR private_to = $4) AND root_definition_id IN ($1, $5)
+     ORDER BY ended_at DESC LIMIT 1`,
+    [run.definitionId, run.memoryKey, run.createdAt, run.privateTo, run.rootDefinitionId],
+  );
+  return row?.output;
+}

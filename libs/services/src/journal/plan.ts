@@ -1,0 +1,77 @@
+import {
+  type Definition,
+  outlineOf,
+  parseDuration,
+  PinnedSet,
+  type Pins,
+  type Runnable,
+  type RunInput,
+} from '@forge/domain';
+import { LRUCache } from 'lru-cache';
+import type { EntityManager } from 'typeorm';
+import { Run } from '../runs/entities';
+import { findRows, queryRows } from './rows';
+
+type Changing = 'status' | 'output' | 'error' | 'startedAt' | 'endedAt' | 'checkedAt' | 'lastSeq';
+type Spend = 'reservedUsd' | 'costUsd' | 'costUnknown' | 'inputTokens' | 'outputTokens';
+
+/** The part of a run that is settled when it is accepted. */
+export type RunFacts = Omit<Run, Changing | Spend>;
+
+export interface RunPlan {
+  run: RunFacts;
+  definition: Runnable;
+  pinned: PinnedSet;
+}
+
+// Neither a version nor a run's facts ever change, so each process may keep its own copy.
+const CACHE = { max: 2000, maxSize: 32 * 1024 * 1024, sizeCalculation: (value: object) => JSON.stringify(value).length };
+const documents = new LRUCache<string, Definition>(CACHE);
+const facts = new LRUCache<string, RunFacts>(CACHE);
+
+export async function loadDocuments(manager: EntityManager, versionIds: string[]): Promise<Map<string, Definition>> {
+  const found = new Map<string, Definition>();
+  for (const id of versionIds) {
+    const document = documents.get(id);
+    if (document) found.set(id, document);
+  }
+  const missing = versionIds.filter((id) => !found.has(id));
+  if (missing.length === 0) return found;
+
+  const sql = 'SELECT id, document FROM definition_versions WHERE id = ANY($1)';
+  for (const { id, document } of await queryRows<{ id: string; document: Definition }>(manager, sql, [missing])) {
+    documents.set(id, document);
+    found.set(id, document);
+  }
+  return found;
+}
+
+export async function openPins(manager: EntityManager, pins: Pins): Promise<PinnedSet> {
+  const versionIds = Object.values(pins.definitions).map((pin) => pin.versionId);
+  return new PinnedSet(pins, await loadDocuments(manager, versionIds));
+}
+
+export async function planOf(manager: EntityManager, run: RunFacts): Promise<RunPlan> {
+  const pinned = await openPins(manager, run.pins);
+  return { run, pinned, definition: pinned.byId(run.definitionId) };
+}
+
+export async function loadPlan(manager: EntityManager, runId: string): Promise<RunPlan | undefined> {
+  let run = facts.get(runId);
+  if (!run) {
+    [run] = await findRows(manager, Run, { id: runId });
+    if (!run) return undefined;
+    facts.set(runId, run);
+  }
+  return planOf(manager, run);
+}
+
+export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
+  const timeout = definition.limits?.timeout;
+  return {
+    runId: run.id,
+    outline: outlineOf(definition),
+    position: run.position,
+    deadline: timeout ? run.createdAt.getTime() + parseDuration(timeout) : undefined,
+  };
+}

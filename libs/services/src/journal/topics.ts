@@ -1,0 +1,6 @@
+/** What readers listen to. A wake-up only says that there may be something new. */
+export const topics = {
+  run: (runId: string): string => `run:${runId}`,
+  runs: (workspaceId: string): string => `runs:${workspaceId}`,
+  approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
+};

@@ -1,0 +1,23 @@
+import type { EntityManager } from 'typeorm';
+
+export const WORKER_BEAT_MS = 3000;
+const SILENT_AFTER = `interval '${(3 * WORKER_BEAT_MS) / 1000} seconds'`;
+
+export async function markWorkerAlive(manager: EntityManager, id: string): Promise<void> {
+  await manager.query(
+    `WITH gone AS (DELETE FROM workers WHERE seen_at < now() - interval '1 hour' AND id <> $1)
+     INSERT INTO workers (id, seen_at) VALUES ($1, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()`,
+    [id],
+  );
+}
+
+export async function markWorkerGone(manager: EntityManager, id: string): Promise<void> {
+  await manager.query('DELETE FROM workers WHERE id = $1', [id]);
+}
+
+export async function countWorkers(manager: EntityManager): Promise<number> {
+  const [{ alive }] = await manager.query<[{ alive: number }]>(
+    `SELECT count(*)::int AS alive FROM workers WHERE seen_at > now() - ${SILENT_AFTER}`,
+  );
+  return alive;
+}

@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import {
+  checkValue,
+  fillText,
+  firstPosition,
+  ForgeError,
+  type Json,
+  type JsonObject,
+  outlineOf,
+  type PinnedSet,
+  resolveVariables,
+  type Runnable,
+  type Scope,
+  ValueError,
+} from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { RunFacts, RunPlan } from '../journal/plan';
+import type { Actor } from '../platform/platform';
+import { Run } from './entities';
+
+const MEMORY_KEY_LENGTH = 500;
+
+/** A run that is about to be accepted. */
+export type RunDraft = Omit<RunFacts, 'createdAt'>;
+
+export interface RunValues {
+  vars?: JsonObject | null;
+  input?: Json;
+}
+
+function asBadInput<T>(field: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof ValueError ? new ForgeError('BAD_INPUT', error.message, { field }) : error;
+  }
+}
+
+export function requireValue(value: Json, field: string): void {
+  asBadInput(field, () => checkValue(value, `The ${field}`));
+}
+
+/** What a template can read before any step has run. */
+export function emptyScope(vars: JsonObject, input: Json, run: JsonObject = {}): Scope {
+  const unset = { previous: undefined, lastRun: undefined, item: undefined };
+  return { ...unset, vars, input, run, steps: {}, memory: '', error: '', visits: 0 };
+}
+
+export function requireMemoryKey(key: string): string {
+  if (key.length <= MEMORY_KEY_LENGTH && key.isWellFormed() && !key.includes('\0')) return key;
+  throw new ForgeError('BAD_INPUT', `A memory key must be text of at most ${MEMORY_KEY_LENGTH} characters.`);
+}
+
+/** Of an earlier run's variables, those that this version still has. */
+export function declaredVariables(definition: Runnable, vars: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(vars).filter(([name]) => Object.hasOwn(definition.variables ?? {}, name)));
+}
+
+function valuesOf(definition: Runnable, given: RunValues): Pick<RunDraft, 'vars' | 'input' | 'memoryKey'> {
+  const input = given.input ?? '';
+  requireValue(input, 'input');
+  requireValue(given.vars ?? {}, 'vars');
+  const vars = resolveVariables(definition.variables, given.vars ?? {});
+  const key = asBadInput('input', () => fillText(definition.memoryKey ?? '', emptyScope(vars, input)));
+  return { vars, input, memoryKey: requireMemoryKey(key) };
+}
+
+/** A top-level run of a pinned agent or workflow. */
+export function draftRun(
+  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role'>,
+  pinned: PinnedSet,
+  name: string,
+  given: RunValues,
+): RunDraft {
+  const { document, definitionId, version, trusted } = pinned.get('runnable', name);
+  const id = randomUUID();
+  return {
+    ...valuesOf(document, given),
+    id,
+    workspaceId: actor.workspaceId,
+    definitionId,
+    version,
+    pins: pinned.pins,
+    trusted,
+    trigger: 'manual',
+    actorId: actor.userId,
+    actorRole: actor.role,
+    idempotencyKey: null,
+    conversationId: null,
+    privateTo: null,
+    parentId: null,
+    rootId: id,
+    rootDefinitionId: definitionId,
+    lineage: [id],
+    eachCall: null,
+    retryOf: null,
+    firstTryId: id,
+    position: firstPosition(outlineOf(document)),
+    spendCapUsd: document.limits?.spendUsd ?? null,
+  };
+}
+
+/** A run under another: it has the same actor, pins and privacy, and is trusted only if its caller is. */
+export function draftChild({ run, pinned }: RunPlan, name: string, given: RunValues, callerTrusted: boolean): RunDraft {
+  const actor = { workspaceId: run.workspaceId, userId: run.actorId, role: run.actorRole };
+  const draft = draftRun(actor, pinned, name, given);
+  return {
+    ...draft,
+    trusted: draft.trusted && callerTrusted,
+    trigger: 'run',
+    privateTo: run.privateTo,
+    parentId: run.id,
+    rootId: run.rootId,
+    rootDefinitionId: run.rootDefinitionId,
+    lineage: [...run.lineage, draft.id],
+  };
+}
+
+/** Undefined if a run with its idempotency key exists. */
+export async function insertRun(manager: EntityManager, draft: RunDraft): Promise<Run | undefined> {
+  const { raw } = await manager
+    .createQueryBuilder()
+    .insert()
+    .into<object>(Run)
+    .values(draft)
+    .orIgnore()
+    .updateEntity(false)
+    .returning('created_at')
+    .execute()
+    .then((result) => result as { raw: { created_at: Date }[] });
+  const createdAt = raw[0]?.created_at;
+  if (!createdAt) return undefined;
+  const spend = { reservedUsd: 0, costUsd: 0, costUnknown: false, inputTokens: 0, outputTokens: 0 };
+  const unstarted = { output: null, error: null, lastSeq: 0, startedAt: null, endedAt: null };
+  return { ...draft, ...spend, ...unstarted, status: 'queued', createdAt, checkedAt: createdAt };
+}

@@ -1,0 +1,74 @@
+import { hasRole, type RunStatus } from '@forge/domain';
+import { escapeIdentifier, escapeLiteral } from 'pg';
+import { In, type SelectQueryBuilder } from 'typeorm';
+import { findDefinition } from '../definitions/find';
+import { visibleDefinition } from '../definitions/visibility';
+import { isId, notFound, requireId } from '../platform/input';
+import { type Page, type PageRequest, paginate } from '../platform/paging';
+import type { Actor, Context } from '../platform/platform';
+import { Run } from './entities';
+
+/** Left out of lists, as they can be megabytes each. */
+const CONTENT = ['pins', 'position', 'vars', 'input', 'output'] as const;
+export type RunHead = Omit<Run, (typeof CONTENT)[number]>;
+
+export interface RunFilter {
+  /** The name of an agent or workflow. */
+  of?: string | null;
+  status?: RunStatus[] | null;
+  conversationId?: string | null;
+  /** The runs that this one started. Without it or `of`, only top-level runs are listed. */
+  parentId?: string | null;
+}
+
+/** A run follows its definition and its root's, and a conversation's runs belong to the person who had it. */
+export function visibleRun(alias: string, actor: Actor): string {
+  const run = escapeIdentifier(alias);
+  const inWorkspace = `${run}.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
+  if (hasRole(actor.role, 'admin')) return inWorkspace;
+  const visible = `(SELECT seen.id FROM definitions seen WHERE ${visibleDefinition('seen', actor)})`;
+  return `(${inWorkspace} AND ${run}.definition_id IN ${visible} AND ${run}.root_definition_id IN ${visible}
+    AND (${run}.private_to IS NULL OR ${run}.private_to = ${escapeLiteral(actor.userId)}))`;
+}
+
+/** The runs that exist for the actor, as `r`. */
+export function queryRuns({ db, actor }: Context): SelectQueryBuilder<Run> {
+  return db.createQueryBuilder(Run, 'r').where(visibleRun('r', actor));
+}
+
+function queryHeads(ctx: Context): SelectQueryBuilder<Run> {
+  const properties = ctx.db.getMetadata(Run).columns.map((column) => column.propertyName);
+  const light = properties.filter((name) => !(CONTENT as readonly string[]).includes(name));
+  return queryRuns(ctx).select(light.map((name) => `r.${name}`));
+}
+
+async function one(query: SelectQueryBuilder<Run>, id: string): Promise<Run> {
+  const run = await query.andWhere({ id: requireId(id, 'run') }).getOne();
+  if (!run) throw notFound('run');
+  return run;
+}
+
+export function getRun(ctx: Context, id: string): Promise<RunHead> {
+  return one(queryHeads(ctx), id);
+}
+
+export function getWholeRun(ctx: Context, id: string): Promise<Run> {
+  return one(queryRuns(ctx), id);
+}
+
+export function findRuns(ctx: Context, ids: readonly string[]): Promise<RunHead[]> {
+  return queryHeads(ctx)
+    .andWhere({ id: In(ids) })
+    .getMany();
+}
+
+export async function listRuns(ctx: Context, request: RunFilter & PageRequest): Promise<Page<RunHead>> {
+  const { of, status, conversationId, parentId } = request;
+  const query = queryHeads(ctx);
+  if (of) query.andWhere({ definitionId: (await findDefinition(ctx, 'runnable', of)).id });
+  if (status?.length) query.andWhere({ status: In(status) });
+  if (conversationId) query.andWhere(isId(conversationId) ? { conversationId } : 'false');
+  if (parentId) query.andWhere(isId(parentId) ? { parentId } : 'false');
+  else if (!of) query.andWhere('r.parent_id IS NULL');
+  return paginate(query, request);
+}

@@ -1,0 +1,95 @@
+import {
+  describeModel,
+  ForgeError,
+  type ModelDefinition,
+  type Namespace,
+  type Pin,
+  pinKey,
+  type PinnedSet,
+  type Pins,
+  type Provider,
+  referencesOf,
+  type Runnable,
+} from '@forge/domain';
+import type { Settings } from '@forge/host';
+import type { EntityManager } from 'typeorm';
+import type { StoredDefinition } from '../definitions/entities';
+import { visibleDefinition } from '../definitions/visibility';
+import { loadDocuments, openPins } from '../journal/plan';
+import { queryRows } from '../journal/rows';
+import type { Context } from '../platform/platform';
+
+type Row = Pin & { namespace: Namespace; name: string };
+
+/**
+ * Pins the target, at `version` or its latest, and all that it refers to. What is referred to is
+ * taken at its last trusted version if it has one. One snapshot, so that no apply is seen by half.
+ */
+export function pinDefinitions(ctx: Context, target: StoredDefinition, version?: number | null): Promise<PinnedSet> {
+  return ctx.db.transaction('REPEATABLE READ', async (manager) => {
+    const read = (where: string, parameters: unknown[]): Promise<Row[]> =>
+      queryRows<Row>(
+        manager,
+        `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted
+         FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
+           WHEN d.id = $1 THEN coalesce($2, d.latest_version) ELSE coalesce(d.trusted_version, d.latest_version) END
+         WHERE ${visibleDefinition('d', ctx.actor)} AND d.deleted_at IS NULL AND (${where})`,
+        [target.id, version, ...parameters],
+      );
+
+    const first = await read(`d.id = $1 OR d.namespace = 'model'`, []);
+    let level = first.filter((row) => row.definitionId === target.id);
+    if (level.length === 0) throw new ForgeError('NOT_FOUND', `${target.name} has no such version.`);
+
+    const definitions: Pins['definitions'] = {};
+    while (level.length > 0) {
+      for (const { namespace, name, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
+      const wanted = await referredTo(manager, level, definitions);
+      if (wanted.length === 0) break;
+      level = await read(`d.namespace || '/' || d.name = ANY($3)`, [wanted]);
+      if (level.length < wanted.length) {
+        throw new ForgeError('FORBIDDEN', `${target.name} uses something that was deleted, or that you cannot use.`);
+      }
+    }
+    const models = first.filter((row) => row.namespace === 'model').map((row) => row.versionId);
+    const known = [...(await loadDocuments(manager, models)).values()].filter((model) => model.kind === 'model');
+    return openPins(manager, { definitions, defaultModel: defaultModelOf(ctx.settings, known) });
+  });
+}
+
+async function referredTo(manager: EntityManager, rows: Row[], pinned: Pins['definitions']): Promise<string[]> {
+  const documents = await loadDocuments(
+    manager,
+    rows.map((row) => row.versionId),
+  );
+  const keys = [...documents.values()]
+    .flatMap((document) => referencesOf(document))
+    .flatMap(({ namespace, name }) => (namespace === 'secret' ? [] : pinKey(namespace, name)));
+  return [...new Set(keys)].filter((key) => !(key in pinned));
+}
+
+/** FORGE_AI_MODEL as a model. A workspace's model of that name or id gives it a price and limits. */
+export function defaultModelOf(settings: Settings, known: ModelDefinition[]): ModelDefinition | null {
+  const { defaultModel: id, providers } = settings;
+  if (!id) return null;
+  const maker: Provider = id.startsWith('claude') ? 'anthropic' : 'openai';
+  const provider = providers.gateway ? 'gateway' : maker;
+  return (
+    known.find((model) => model.provider === provider && model.id === id) ??
+    known.find((model) => model.name === id) ?? { kind: 'model', name: 'default', provider, id }
+  );
+}
+
+/** A cap that cannot be enforced is refused. */
+export function requireEnforceableCaps(pinned: PinnedSet, target: Runnable): void {
+  for (const capped of pinned.reachableFrom(target).filter((each) => each.limits?.spendUsd !== undefined)) {
+    const unpriced = pinned.modelsFrom(capped).find((model) => model && !describeModel(model).price);
+    if (unpriced) {
+      throw new ForgeError(
+        'BAD_INPUT',
+        `${capped.name} has a spend cap, which cannot be enforced: the model ${unpriced.id} has no price. ` +
+          'Give it a model definition with a `price`, or remove `limits.spendUsd`.',
+      );
+    }
+  }
+}

@@ -1,0 +1,139 @@
+import { ForgeError, hasEnded, type PinnedSet } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireRole } from '../access/actors';
+import { recordAudit } from '../audit/record';
+import { requireIdle } from '../conversations/find';
+import { queryDefinitions } from '../definitions/find';
+import { planOf } from '../journal/plan';
+import { queryRows } from '../journal/rows';
+import { takeLock } from '../platform/locks';
+import type { Context } from '../platform/platform';
+import { requireControl } from './cancel';
+import { declaredVariables, draftRun } from './draft';
+import type { Run } from './entities';
+import { findRuns, getWholeRun } from './find';
+import { asRetry, copyVisits, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from './reuse';
+import { acceptRun, pinForStart } from './start';
+
+export interface RetryRequest {
+  id: string;
+  /** A step's id, for its last visit. Default: where the run ended. */
+  from?: string | null;
+  /** A visit's number, for an earlier turn of a loop. */
+  fromVisit?: number | null;
+}
+
+export interface RetryInput extends RetryRequest {
+  /** Use today's versions, not those that the run had. */
+  currentVersion?: boolean | null;
+  /** The person has seen the side effects that it repeats. */
+  confirmed?: boolean | null;
+}
+
+export interface RetryPlan {
+  stepId: string;
+  visit: number;
+  sideEffects: SideEffect[];
+}
+
+interface Source {
+  run: Run;
+  pinned: PinnedSet;
+  point: RetryPoint;
+}
+
+async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): Promise<Source> {
+  requireRole(ctx.actor, 'member');
+  const run = await getWholeRun(ctx, id);
+  requireControl(ctx.actor, run);
+  if (!hasEnded(run.status)) throw new ForgeError('CONFLICT', 'This run has not ended. Cancel it first, or let it finish.');
+  if (run.parentId) {
+    throw new ForgeError('BAD_INPUT', `Another run started this one. Retry that instead: ${run.rootId}`);
+  }
+  if (run.privateTo && run.privateTo !== ctx.actor.userId) {
+    throw new ForgeError('FORBIDDEN', 'Only the person who had this conversation can retry a message in it.');
+  }
+  const { pinned, definition } = await planOf(ctx.db.manager, run);
+  const point = await findRetryPoint(ctx.db.manager, run, definition, { step: from, visit: fromVisit });
+  return { run, pinned, point };
+}
+
+export async function planRetry(ctx: Context, request: RetryRequest): Promise<RetryPlan> {
+  const { run, point } = await findSource(ctx, request);
+  const sideEffects = await findSideEffects(ctx.db.manager, run, point);
+  return { stepId: point.stepId, visit: point.visit, sideEffects: await withoutHidden(ctx, sideEffects) };
+}
+
+/** A new run that reuses the outputs before a step, and pays for none of them again. */
+export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
+  const source = await findSource(ctx, input);
+  const { run, point } = source;
+  const pinned = input.currentVersion ? await pinCurrent(ctx, run) : await requireUsable(ctx, source.pinned);
+  const definition = pinned.byId(run.definitionId);
+  const fresh = draftRun(ctx.actor, pinned, definition.name, { vars: declaredVariables(definition, run.vars), input: run.input });
+  const { conversationId, privateTo } = run;
+  const draft = asRetry({ ...fresh, trigger: 'retry', conversationId, privateTo }, definition, run, point);
+
+  if (!input.confirmed) {
+    const { sideEffects } = await planRetry(ctx, input);
+    if (sideEffects.length > 0) throw confirmationRequired(point, sideEffects);
+  }
+  return acceptRun(ctx, pinned, draft, {
+    before: async (manager) => {
+      await requireNoOpenRetry(manager, run);
+      // Again under the lock: another retry may have come and gone since.
+      const effects = input.confirmed ? [] : await findSideEffects(manager, run, point);
+      if (effects.length > 0) throw new ForgeError('CONFLICT', 'This run was retried just now. Look at that retry first.');
+      if (conversationId) await requireIdle(manager, conversationId);
+    },
+    after: async (manager) => {
+      await copyVisits(manager, draft);
+      await recordAudit(manager, ctx.actor, {
+        action: 'run.retried',
+        subject: { type: 'run', id: run.id, name: definition.name },
+        details: { retry: draft.id, from: point.stepId, confirmed: input.confirmed ?? false },
+      });
+    },
+  });
+}
+
+function confirmationRequired(point: RetryPoint, sideEffects: SideEffect[]): ForgeError {
+  const tools = [...new Set(sideEffects.map((effect) => effect.tool))].join(', ');
+  const calls = sideEffects.length === 1 ? 'a call that was' : `${sideEffects.length} calls that were`;
+  return new ForgeError(
+    'CONFIRMATION_REQUIRED',
+    `Retrying from ${point.stepId} can repeat ${calls} already made: ${tools}.`,
+    { sideEffects },
+  );
+}
+
+/** That there is a side effect must be said even where the run that had it is hidden; what it was must not. */
+async function withoutHidden(ctx: Context, effects: SideEffect[]): Promise<SideEffect[]> {
+  const runs = await findRuns(ctx, [...new Set(effects.map((effect) => effect.runId))]);
+  const visible = new Set(runs.map((run) => run.id));
+  const hidden = { runId: '', stepId: '', tool: 'a call in a run that you cannot see', args: {} };
+  return effects.map((effect) => (visible.has(effect.runId) ? effect : { ...effect, ...hidden }));
+}
+
+async function pinCurrent(ctx: Context, run: Run): Promise<PinnedSet> {
+  const target = await queryDefinitions(ctx.db.manager, ctx.actor).andWhere({ id: run.definitionId }).getOne();
+  if (!target) throw new ForgeError('NOT_FOUND', 'The agent or workflow of this run has been deleted.');
+  return pinForStart(ctx, target);
+}
+
+async function requireUsable(ctx: Context, pinned: PinnedSet): Promise<PinnedSet> {
+  const ids = Object.values(pinned.pins.definitions).map((pin) => pin.definitionId);
+  const usable = await queryDefinitions(ctx.db.manager, ctx.actor).andWhere('d.id = ANY(:ids)', { ids }).getCount();
+  if (usable === ids.length) return pinned;
+  throw new ForgeError('FORBIDDEN', 'This run used something that has been deleted, or that you cannot use.');
+}
+
+async function requireNoOpenRetry(manager: EntityManager, run: Run): Promise<void> {
+  await takeLock(manager, `retry:${run.firstTryId}`);
+  const [open] = await queryRows<{ id: string }>(
+    manager,
+    'SELECT id FROM runs WHERE first_try_id = $1 AND retry_of IS NOT NULL AND ended_at IS NULL',
+    [run.firstTryId],
+  );
+  if (open) throw new ForgeError('CONFLICT', `A retry of this run is under way: ${open.id}`, { runId: open.id });
+}

@@ -1,0 +1,109 @@
+import {
+  type CallRequest,
+  type CallStatus,
+  firstPosition,
+  ForgeError,
+  type JsonObject,
+  outlineOf,
+  type Runnable,
+  type RunStatus,
+  stepsOf,
+  WHOLE_STEP,
+} from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { RunFacts } from '../journal/plan';
+import { queryRows } from '../journal/rows';
+import type { RunDraft } from './draft';
+
+// What a retry takes over from the run before it, and what it would do a second time.
+
+export interface RetryPoint {
+  stepId: string;
+  visit: number;
+  /** The step of each visit before it. */
+  reused: string[];
+  /** The visit did not succeed, so those of its items that did are kept. */
+  keepsItems: boolean;
+}
+
+export interface SideEffect {
+  runId: string;
+  stepId: string;
+  tool: string;
+  args: JsonObject;
+  status: CallStatus;
+}
+
+/** By default the visit at which the run ended; else the last visit of a step, or a numbered visit. */
+export async function findRetryPoint(
+  manager: EntityManager,
+  run: RunFacts,
+  definition: Runnable,
+  from: { step?: string | null; visit?: number | null } = {},
+): Promise<RetryPoint> {
+  const steps = stepsOf(definition);
+  const visits = await queryRows<{ number: number; stepId: string; status: RunStatus }>(
+    manager,
+    `SELECT number, step_id AS "stepId", status FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} ORDER BY number`,
+    [run.id],
+  );
+  // A run that ended before its own first step has no row for it.
+  const first = steps[run.position.step];
+  if (first && visits.length < run.position.visit) {
+    visits.push({ number: run.position.visit, stepId: first.id, status: 'cancelled' });
+  }
+
+  const chosen = visits.findLast(
+    ({ stepId, number }) => stepId === (from.step ?? stepId) && number === (from.visit ?? number),
+  );
+  if (!chosen) {
+    const reached = [...new Set(visits.map((visit) => visit.stepId))].join(', ');
+    throw new ForgeError('BAD_INPUT', `The run never reached that step. It reached: ${reached}.`, { field: 'from' });
+  }
+  return {
+    stepId: chosen.stepId,
+    visit: chosen.number,
+    reused: visits.slice(0, chosen.number - 1).map((visit) => visit.stepId),
+    keepsItems: chosen.status !== 'succeeded',
+  };
+}
+
+/** The calls that are not repeatable and were sent from this point on, by this run or any other try of it. */
+export async function findSideEffects(manager: EntityManager, run: RunFacts, point: RetryPoint): Promise<SideEffect[]> {
+  const rows = await queryRows<Omit<SideEffect, 'args'> & { request: CallRequest }>(
+    manager,
+    `WITH RECURSIVE repeated AS (
+       SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id FROM run_calls c
+       WHERE c.run_id IN (
+           SELECT $1::uuid UNION ALL SELECT id FROM runs WHERE first_try_id = $1 AND retry_of IS NOT NULL)
+         AND c.visit >= $3 AND c.kind <> 'model' AND NOT ($4 AND c.visit = $3 AND EXISTS (
+           SELECT FROM run_visits v WHERE (v.run_id, v.number, v.item) = ($2, c.visit, c.item) AND v.status = 'succeeded'))
+       UNION ALL
+       SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id
+       FROM repeated r JOIN run_calls c ON c.run_id = r.child_run_id AND c.kind <> 'model')
+     SELECT c.run_id AS "runId", v.step_id AS "stepId", c.name AS tool, c.request, c.status
+     FROM repeated r JOIN run_calls c USING (run_id, visit, item, number)
+     JOIN run_visits v ON (v.run_id, v.number, v.item) = (c.run_id, c.visit, c.item)
+     WHERE c.kind = 'tool' AND c.sends > 0 AND NOT c.repeatable ORDER BY c.started_at`,
+    [run.firstTryId, run.id, point.visit, point.keepsItems],
+  );
+  return rows.map(({ request, ...effect }) => ({ ...effect, args: request.args ?? {} }));
+}
+
+export function asRetry(draft: RunDraft, definition: Runnable, source: RunFacts, point: RetryPoint): RunDraft {
+  if (!stepsOf(definition).some((step) => step.id === point.stepId)) {
+    throw new ForgeError('BAD_INPUT', `The current version has no step ${point.stepId}.`, { field: 'from' });
+  }
+  const position = firstPosition(outlineOf(definition), point.reused, point.stepId);
+  return { ...draft, position, retryOf: source.id, firstTryId: source.firstTryId };
+}
+
+/** Copies the visits before the retry's first. Their calls, and so their cost, stay where they were made. */
+export async function copyVisits(manager: EntityManager, retry: RunDraft): Promise<void> {
+  const columns = 'number, item, step_id, status, item_value, input, output, error, conditions, next_step_id';
+  await manager.query(
+    `INSERT INTO run_visits (run_id, ${columns}, reused, ended_at)
+     SELECT $1, ${columns}, true, now() FROM run_visits WHERE run_id = $2 AND number < $3`,
+    [retry.id, retry.retryOf, retry.position.visit],
+  );
+}

@@ -1,0 +1,73 @@
+import { ForgeError, type PinnedSet, type Runnable } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireRole } from '../access/actors';
+import type { StoredDefinition } from '../definitions/entities';
+import { findDefinition } from '../definitions/find';
+import { dispatch, post } from '../journal/outbox';
+import { workflowInputOf } from '../journal/plan';
+import { topics } from '../journal/topics';
+import { requireLine } from '../platform/input';
+import type { Context } from '../platform/platform';
+import { draftRun, insertRun, type RunDraft, type RunValues } from './draft';
+import type { Run } from './entities';
+import { queryRuns } from './find';
+import { pinDefinitions, requireEnforceableCaps } from './pinning';
+
+export interface StartInput extends RunValues {
+  name: string;
+  /** Default: the latest. */
+  version?: number | null;
+  idempotencyKey?: string | null;
+}
+
+export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
+  requireRole(ctx.actor, 'member');
+  const target = await findDefinition(ctx, 'runnable', input.name);
+  const key = input.idempotencyKey ?? null;
+  const idempotencyKey = key === null ? null : requireLine(key, 'idempotencyKey', 255);
+  // Looked for first, so that a repeat gets its run even if the definition has changed since.
+  const first = await findByKey(ctx, target.id, idempotencyKey);
+  if (first) return first;
+
+  const pinned = await pinForStart(ctx, target, input.version);
+  return acceptRun(ctx, pinned, { ...draftRun(ctx.actor, pinned, target.name, input), idempotencyKey });
+}
+
+export async function pinForStart(ctx: Context, target: StoredDefinition, version?: number | null): Promise<PinnedSet> {
+  const pinned = await pinDefinitions(ctx, target, version);
+  const definition: Runnable = pinned.byId(target.id);
+  if (definition.role === 'utility') {
+    throw new ForgeError('BAD_INPUT', `${target.name} is a utility: only other agents and workflows start it.`);
+  }
+  requireEnforceableCaps(pinned, definition);
+  return pinned;
+}
+
+export interface AcceptHooks {
+  before?: (manager: EntityManager) => Promise<void>;
+  after?: (manager: EntityManager) => Promise<void>;
+}
+
+/** Once this commits the run will happen: if Temporal cannot be told now, the sweep tells it later. */
+export async function acceptRun(ctx: Context, pinned: PinnedSet, draft: RunDraft, hooks: AcceptHooks = {}): Promise<Run> {
+  const accepted = await ctx.db.transaction(async (manager) => {
+    await hooks.before?.(manager);
+    const run = await insertRun(manager, draft);
+    if (!run) return undefined;
+    await hooks.after?.(manager);
+    const input = workflowInputOf(run, pinned.byId(run.definitionId));
+    return { run, message: await post(manager, { kind: 'start', runId: run.id, input }) };
+  });
+  if (!accepted) {
+    const first = await findByKey(ctx, draft.definitionId, draft.idempotencyKey);
+    if (!first) throw new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
+    return first;
+  }
+  dispatch(ctx, accepted.message);
+  ctx.wakeups.notify(topics.runs(draft.workspaceId));
+  return accepted.run;
+}
+
+async function findByKey(ctx: Context, definitionId: string, idempotencyKey: string | null): Promise<Run | null> {
+  return idempotencyKey === null ? null : queryRuns(ctx).andWhere({ definitionId, idempotencyKey }).getOne();
+}
