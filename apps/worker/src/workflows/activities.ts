@@ -1,0 +1,31 @@
+import type { Activities } from '@forge/activities';
+import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
+
+/** A dead worker is noticed after this long. */
+const heartbeatTimeout = '10s';
+
+/**
+ * Temporal's own retries cover only lost workers: a step's faults come back as verdicts, and an
+ * activity waits out a database outage by itself. The bound ends work that kills every worker it meets.
+ */
+export const { advance } = proxyActivities<Activities>({
+  heartbeatTimeout,
+  startToCloseTimeout: '365d',
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
+  retry: { initialInterval: '100ms', maximumInterval: '1s', maximumAttempts: 25 },
+});
+
+/** Short writes, retried for as long as it takes. */
+export const { timeOut, scheduleRetry, giveUp, haltRun } = proxyActivities<Activities>({
+  heartbeatTimeout,
+  startToCloseTimeout: '1h',
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
+  retry: { initialInterval: '100ms', maximumInterval: '10s' },
+});
+
+/** The next sweep is this one's retry. */
+export const { repairRuns } = proxyActivities<Activities>({
+  heartbeatTimeout,
+  startToCloseTimeout: '10m',
+  retry: { maximumAttempts: 1 },
+});

@@ -1,0 +1,66 @@
+import { RUN_WORKFLOW, type RunInput, type WaitVerdict, WAKE_SIGNAL } from '@forge/domain/flow';
+import {
+  CancellationScope,
+  ChildWorkflowCancellationType,
+  condition,
+  defineSignal,
+  executeChild,
+  ParentClosePolicy,
+  setHandler,
+  workflowInfo,
+  WorkflowIdReusePolicy,
+} from '@temporalio/workflow';
+import { haltRun } from './activities';
+
+/** Past this, work pauses even though children are open, to stay clear of Temporal's 51,200 events. */
+const CROWDED_HISTORY = 25_000;
+
+/** What the branches of one workflow execution share: wake-ups, open children and the history. */
+export class Execution {
+  // Not carried into the next execution, which looks at Postgres before it waits.
+  private readonly woken = new Set<string>();
+  private openChildren = 0;
+  private full = false;
+
+  constructor() {
+    setHandler(defineSignal<[unknown]>(WAKE_SIGNAL), (key) => {
+      if (typeof key === 'string') this.woken.add(key);
+    });
+  }
+
+  /** Once true, every branch pauses at its next chance, so that the run can continue as new. */
+  get mustPause(): boolean {
+    const { continueAsNewSuggested, historyLength } = workflowInfo();
+    // A child can wait for days, and would hold up the branches that paused for it.
+    this.full ||= continueAsNewSuggested && (this.openChildren === 0 || historyLength > CROWDED_HISTORY);
+    return this.full;
+  }
+
+  async wait({ key, forMs }: Omit<WaitVerdict, 'kind'>, interrupted: () => boolean): Promise<void> {
+    const over = (): boolean => (key !== undefined && this.woken.has(key)) || interrupted();
+    if (forMs === undefined) await condition(over);
+    else await condition(over, Math.max(1, Math.ceil(forMs)));
+    if (key !== undefined) this.woken.delete(key);
+  }
+
+  /** Resolves once the child has ended. How it ended is in Postgres. */
+  async runChild(input: RunInput): Promise<void> {
+    const scope = CancellationScope.current();
+    this.openChildren += 1;
+    try {
+      await executeChild(RUN_WORKFLOW, {
+        workflowId: input.runId,
+        args: [input],
+        workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
+        parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
+        cancellationType: ChildWorkflowCancellationType.TRY_CANCEL,
+      });
+    } catch (error) {
+      if (scope.consideredCancelled) throw error;
+      // A child that was terminated could not close its own row.
+      await haltRun(input.runId, 'lost');
+    } finally {
+      this.openChildren -= 1;
+    }
+  }
+}

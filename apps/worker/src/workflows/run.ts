@@ -1,0 +1,49 @@
+import { type Halt, nextPosition, type Position, type RunInput, WHOLE_STEP } from '@forge/domain/flow';
+import { CancellationScope, continueAsNew, isCancellation, TemporalFailure } from '@temporalio/workflow';
+import { haltRun } from './activities';
+import { performStep } from './attempts';
+import { Execution } from './execution';
+import { RunEnded } from './settle';
+import { TIMED_OUT, within } from './timers';
+
+/** The interpreter: one workflow for every run, whatever started it. */
+export async function run(input: RunInput): Promise<void> {
+  const { runId, deadline } = input;
+  const halt = (why: Halt): Promise<unknown> => CancellationScope.nonCancellable(() => haltRun(runId, why));
+  const execution = new Execution();
+  let rest: RunInput | Halt;
+  try {
+    const timeLeft = deadline === undefined ? undefined : deadline - Date.now();
+    const result = await within(timeLeft, () => interpret(input, execution));
+    rest = result === TIMED_OUT ? 'timeout' : result;
+  } catch (error) {
+    if (error instanceof RunEnded) return;
+    // Anything else is a bug in this code. Temporal then holds the run until a fixed worker arrives.
+    if (error instanceof TemporalFailure) await halt(isCancellation(error) ? 'cancelled' : 'internal');
+    throw error;
+  }
+  if (typeof rest === 'string') await halt(rest);
+  else await continueAsNew<typeof run>(rest);
+}
+
+/** Walks the steps. The step that ends the run throws RunEnded; otherwise this says how to go on. */
+async function interpret(input: RunInput, execution: Execution): Promise<RunInput | Halt> {
+  const { runId, outline } = input;
+  let position: Position | undefined = input.position;
+  let carried = input.progress;
+
+  while (position) {
+    const step = outline.steps[position.step];
+    if (!step) break;
+    if (position.visit > outline.maxSteps) return 'stepLimit';
+
+    const count = position.counts[position.step] ?? 1;
+    const place = { runId, stepId: step.id, visit: position.visit, count, item: WHOLE_STEP };
+    const outcome = await performStep(execution, step, place, carried);
+    if (outcome.kind === 'paused') return { ...input, position, progress: outcome.progress };
+
+    position = nextPosition(outline, position, outcome.to);
+    carried = undefined;
+  }
+  return 'internal';
+}

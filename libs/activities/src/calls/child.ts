@@ -1,0 +1,78 @@
+import { approvalOf, ForgeError, hasEnded, LIMITS } from '@forge/domain';
+import {
+  asRetry,
+  type Call,
+  copyVisits,
+  draftChild,
+  findRetryPoint,
+  findSideEffects,
+  getRow,
+  insertRun,
+  Run,
+  type RunDraft,
+  type RunTransaction,
+  updateCall,
+  workflowInputOf,
+} from '@forge/services';
+import { asStepFailure, failureOf, StepFailure } from '../failures';
+import type { Work } from '../visit/work';
+import type { CallProgress } from './review';
+
+/** Commits the child's row. The workflow then starts it, under that row's id. */
+export async function startChild(tx: RunTransaction, work: Work, call: Call): Promise<CallProgress> {
+  const { attempt } = work.ref;
+  let draft: RunDraft;
+  try {
+    draft = await draftFor(tx, work, call);
+  } catch (error) {
+    const refused = error instanceof StepFailure || error instanceof ForgeError ? asStepFailure(error) : undefined;
+    if (!refused) throw error;
+    return { kind: 'settled', call: await updateCall(tx, call, { status: 'failed', attempt, error: refused.failure }) };
+  }
+
+  await insertRun(tx.manager, draft);
+  if (draft.retryOf) await copyVisits(tx.manager, draft);
+  const changes = { status: 'started', sends: 1, attempt, childRunId: draft.id, startedAt: tx.now } as const;
+  return followChild(tx, work, await updateCall(tx, call, changes), draft.id);
+}
+
+async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call): Promise<RunDraft> {
+  const { run, pinned } = work.plan;
+  if (run.lineage.length > LIMITS.runDepth) {
+    throw new StepFailure('depth_limit', `${name} was not started: runs may nest only ${LIMITS.runDepth} deep.`);
+  }
+  const options = approvalOf(work.step);
+  const draft = {
+    ...draftChild(work.plan, name, { vars: request.args, input: request.input }, work.trusted),
+    eachCall: run.eachCall ?? (options?.eachCall ? options : null),
+  };
+  if (!request.retryOf) return draft;
+
+  // A retry of the step takes the failed child up where it failed.
+  const failed = await getRow(tx.manager, Run, { id: request.retryOf });
+  const { document } = pinned.get('runnable', name);
+  const point = await findRetryPoint(tx.manager, failed, document);
+  const [effect] = await findSideEffects(tx.manager, failed, point);
+  if (!effect) return asRetry(draft, document, failed, point);
+  throw new StepFailure(
+    'not_allowed',
+    `${name} was not tried again, as that could repeat its call of ${effect.tool}. ${failed.error?.message ?? ''}`,
+  );
+}
+
+export async function followChild(tx: RunTransaction, work: Work, call: Call, childRunId: string): Promise<CallProgress> {
+  const child = await getRow(tx.manager, Run, { id: childRunId });
+  if (!hasEnded(child.status)) {
+    return { kind: 'child', run: workflowInputOf(child, work.plan.pinned.byId(child.definitionId)) };
+  }
+  return { kind: 'settled', call: await updateCall(tx, call, outcomeOf(call, child)) };
+}
+
+function outcomeOf({ name }: Call, { status, output, error }: Run): Partial<Call> {
+  if (status === 'succeeded') return { status: 'succeeded', result: { text: '', structured: output } };
+  const message = `${name} ${status === 'failed' ? 'failed' : `was ${status}`}. ${error?.message ?? ''}`;
+  if (status === 'rejected') return { status: 'denied', error: failureOf('rejected', message) };
+  // What a person stopped, or chose not to repeat, is not for a retry to start again.
+  const deliberate = error?.code === 'cancelled' || error?.code === 'unknown_outcome';
+  return { status: 'failed', error: failureOf(deliberate ? error.code : 'child_failed', message) };
+}

@@ -1,0 +1,42 @@
+import { type CallResult, type Json, parseJsonText } from '@forge/domain';
+import { addCalls, type Call, type NewCall } from '@forge/services';
+import { Rejection, StepFailure } from '../failures';
+import type { Performed } from '../steps/handler';
+import type { Work } from '../visit/work';
+import { advanceCall } from './advance-call';
+
+const KEY = 'call';
+
+export type CallSpec = Pick<NewCall, 'kind' | 'name' | 'repeatable' | 'gate' | 'request' | 'approvalId'>;
+
+/**
+ * For a step that is one call. A new call is made only at first, and in a retry after a failure that
+ * is known; `describe` is then given the failed one.
+ */
+export async function performOwnCall(
+  work: Work,
+  describe: (failed: Call | undefined) => Promise<CallSpec> | CallSpec,
+): Promise<Performed> {
+  const { attempt } = work.ref;
+  const last = (await work.calls()).findLast(({ key }) => key === KEY);
+  let number = last?.number;
+  if (number === undefined || (last?.status === 'failed' && last.attempt < attempt)) {
+    const call = { ...(await describe(last)), ...(await work.newCallKey()), key: KEY, attempt };
+    work.defer((tx) => addCalls(tx, [{ ...call, status: 'ready' }]));
+    number = call.number;
+  }
+
+  const progress = await advanceCall(work, number);
+  if (progress.kind !== 'settled') return progress;
+  const { status, result, error } = progress.call;
+  if (status === 'succeeded' && result) return { kind: 'output', value: outputOf(result) };
+  if (status === 'denied' && error) throw new Rejection(error);
+  const retryable = error?.code === 'tool_error' || error?.code === 'child_failed';
+  throw new StepFailure(error?.code ?? 'internal', error?.message ?? 'The call was lost.', retryable ? 'retryable' : 'final');
+}
+
+function outputOf({ text, structured }: CallResult): Json {
+  if (structured !== undefined) return structured;
+  const parsed = parseJsonText(text);
+  return parsed === undefined ? text : parsed;
+}

@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isOpenCall, type Suspension } from '@forge/domain';
+import {
+  applyDeadlines,
+  Approval,
+  type Call,
+  deciderOf,
+  getRow,
+  readCall,
+  type RunTransaction,
+  updateCall,
+  waitFor,
+} from '@forge/services';
+import { failureOf } from '../failures';
+import { refusalOf } from '../visit/step-approval';
+import type { Work } from '../visit/work';
+import { followChild } from './child';
+import { askToSend, loseSend } from './questions';
+
+export type CallProgress = Suspension | { kind: 'settled'; call: Call };
+
+/** With the approval, unspent, that this send rests on. */
+export interface Cleared {
+  kind: 'send';
+  call: Call;
+  approval?: Approval;
+}
+
+const WORKER_LOST = 'The worker that sent it was lost before the answer came.';
+
+/**
+ * Decides from the call's row and its approval's row alone whether it may be sent. No signal has a say,
+ * and a send is recorded in the very transaction in which this last said yes.
+ */
+export async function reviewCall(tx: RunTransaction, work: Work, number: number): Promise<CallProgress | Cleared> {
+  let call = await readCall(tx, work.callKey(number));
+  if (!isOpenCall(call.status)) return { kind: 'settled', call };
+  if (call.childRunId) return followChild(tx, work, call, call.childRunId);
+  if (call.status === 'started') call = await loseSend(tx, work.plan, work.ref, call, WORKER_LOST);
+
+  const latest = call.approvalId ? await getRow(tx.manager, Approval, { id: call.approvalId }) : undefined;
+  if (latest && !latest.spentAt) return followAnswer(tx, call, await applyDeadlines(tx, latest));
+
+  const free = call.gate === 'none' || (call.gate === 'covered' && call.sends === 0);
+  return free ? { kind: 'send', call } : waitFor(tx, await askToSend(tx, work.plan, work.ref, call));
+}
+
+async function followAnswer(tx: RunTransaction, call: Call, approval: Approval): Promise<CallProgress | Cleared> {
+  const settle = async (changes: Partial<Call>): Promise<CallProgress> => ({
+    kind: 'settled',
+    call: await updateCall(tx, call, changes),
+  });
+
+  switch (approval.status) {
+    case 'pending':
+      return waitFor(tx, approval);
+    case 'approved': {
+      const args = approval.args ?? {};
+      if (isDeepStrictEqual(args, call.request.args)) return { kind: 'send', call, approval };
+      const request = { ...call.request, args, edited: true };
+      return { kind: 'send', call: await updateCall(tx, call, { request }), approval };
+    }
+    case 'takenAsDone': {
+      const text = approval.output === null ? 'A person confirmed that this call was carried out.' : '';
+      return settle({ status: 'succeeded', result: { text, structured: approval.output }, error: null });
+    }
+    case 'rejected':
+    case 'expired':
+    case 'withdrawn': {
+      const refusal = refusalOf(approval, await deciderOf(tx, approval));
+      if (approval.kind !== 'unknownOutcome') return settle({ status: 'denied', error: refusal });
+      const message = `Nobody knows whether ${call.name} was carried out, and it was not called again. ${refusal.message}`;
+      return settle({ status: 'failed', error: failureOf('unknown_outcome', message) });
+    }
+  }
+}

@@ -1,0 +1,17 @@
+import type { Verdict, WorkRef } from '@forge/domain';
+import { StepFailure } from '../failures';
+import type { RunScope } from '../harness';
+import { attempt } from '../visit/attempt';
+import { advanceCall } from './advance-call';
+
+/** One of the calls that a model asked for. The model hears how it went, whether well or badly. */
+export function advanceTurnCall(scope: RunScope, ref: WorkRef, number: number): Promise<Verdict> {
+  return attempt(scope, ref, async (work) => {
+    const progress = await advanceCall(work, number);
+    if (progress.kind !== 'settled') return progress;
+    const { status, error } = progress.call;
+    // A person chose to fail the step. Told of a mere error, the model would try the call again.
+    if (status === 'failed' && error?.code === 'unknown_outcome') throw new StepFailure(error.code, error.message);
+    return { kind: 'done', succeeded: status === 'succeeded' };
+  });
+}

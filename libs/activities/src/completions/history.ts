@@ -1,0 +1,30 @@
+import type { ChatMessage } from '@forge/clients';
+import { hasOwnSteps, toText } from '@forge/domain';
+import { type Exchange, type PastCall, readHistory, readPastCalls } from '@forge/services';
+import type { Work } from '../visit/work';
+import { messagesOf, turnsOf } from './turns';
+
+/** The conversation so far. An agent with no steps also sees what its tools did, so that it does not redo it. */
+export async function historyOf({ db, plan }: Work, withTools: boolean): Promise<ChatMessage[]> {
+  if (!plan.run.conversationId) return [];
+  const { exchanges, cut } = await readHistory(db, plan.run);
+  const ids = exchanges.map(({ id }) => id);
+  const calls = withTools && !hasOwnSteps(plan.definition) ? await readPastCalls(db, ids) : [];
+
+  return exchanges.flatMap((exchange, index) => [
+    { role: 'user', content: (cut && index === 0 ? '[… earlier messages left out …]\n' : '') + toText(exchange.input) },
+    ...toolTurnsOf(calls.filter(({ runId }) => runId === exchange.id)),
+    { role: 'assistant', content: replyOf(exchange) },
+  ]);
+}
+
+function toolTurnsOf(calls: PastCall[]): ChatMessage[] {
+  return turnsOf(calls, 'turn')
+    .filter(({ completion }) => completion.toolCalls.length > 0)
+    .flatMap(messagesOf);
+}
+
+function replyOf({ status, output }: Exchange): string {
+  if (status === 'succeeded') return toText(output ?? '') || '[No reply.]';
+  return status === 'cancelled' ? '[The user stopped this reply.]' : `[This reply was not finished: it ${status === 'failed' ? 'failed' : 'was rejected'}.]`;
+}

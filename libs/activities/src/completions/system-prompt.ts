@@ -1,0 +1,27 @@
+import { hasOwnSteps, type JsonObject, toText, usesOf } from '@forge/domain';
+import { memoryOf } from '../visit/scope';
+import type { Work } from '../visit/work';
+
+/** The agent's instructions and AGENTS.md, then whatever of the run its prompt does not place itself. */
+export async function systemPromptOf(work: Work): Promise<string> {
+  const { run, definition, pinned } = work.plan;
+  const agent = pinned.agentOf(definition, work.step)?.document;
+  const multiStep = hasOwnSteps(definition);
+  const memory = multiStep && !usesOf(work.step).memory ? await memoryOf(work) : '';
+  const vars = multiStep || Object.keys(run.vars).length === 0 ? '' : toText(run.vars);
+
+  const parts = [
+    withVariables(agent?.instructions ?? '', agent?.name === definition.name ? run.vars : {}),
+    agent?.agentsMd,
+    vars && `The variables of this run: ${vars}`,
+    memory && `Notes that earlier runs saved:\n${memory}`,
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** Instructions are prose, in which other braces are meant as written, so only variables are filled in. */
+function withVariables(instructions: string, vars: JsonObject): string {
+  return instructions.replace(/(?<!\\)\{\{\s*([\w-]+)\s*\}\}/g, (written: string, name: string) =>
+    Object.hasOwn(vars, name) ? toText(vars[name] ?? null) : written,
+  );
+}

@@ -1,0 +1,83 @@
+import { type ToolRequest, type ToolSpec, wireNames } from '@forge/clients';
+import { approvalOf, firstLine, type JsonObject, LIMITS, type Runnable, variableType } from '@forge/domain';
+import type { NewCall } from '@forge/services';
+import type { CallSpec } from '../calls/own-call';
+import { findTools, type Tool } from '../calls/tools';
+import { failureOf } from '../failures';
+import type { Work } from '../visit/work';
+
+type Planned = CallSpec & Pick<NewCall, 'status' | 'error'>;
+
+/** What a step offers the model, under the names that the model sees. */
+export interface Toolbox {
+  specs: ToolSpec[];
+  /** Anything that was not offered becomes a failed call, which the model is told of. */
+  plan(request: ToolRequest, index: number): Planned;
+}
+
+interface Entry {
+  spec: ToolSpec;
+  call(args: JsonObject): CallSpec;
+}
+
+export const NO_TOOLS = toolboxOf([]);
+
+export async function openToolbox(work: Work): Promise<Toolbox> {
+  const { run, pinned, definition } = work.plan;
+  const asksEach = run.eachCall !== null || approvalOf(work.step)?.eachCall === true;
+  const tools = await findTools(work, pinned.toolsOf(definition, work.step));
+  const coAgents = pinned.coAgentsOf(definition, work.step).map((name) => pinned.get('runnable', name).document);
+  return toolboxOf([...tools.map((tool) => toolEntry(tool, asksEach)), ...coAgents.map(coAgentEntry)]);
+}
+
+function toolboxOf(entries: Entry[]): Toolbox {
+  const names = wireNames(entries.map(({ spec }) => spec.name));
+  const byName = new Map(entries.map((entry, index) => [names[index] ?? entry.spec.name, entry]));
+  return {
+    specs: [...byName].map(([name, { spec }]) => ({ ...spec, name })),
+    plan({ name, args, argsError }, index) {
+      const entry = byName.get(name);
+      const refuse = (message: string): Planned => ({
+        ...{ kind: 'tool', name: entry?.spec.name ?? firstLine(name), repeatable: true, gate: 'none' },
+        ...{ request: { args }, status: 'failed', error: failureOf('not_allowed', message) },
+      });
+      if (!entry) return refuse(`There is no tool named ${firstLine(name)} that you may call.`);
+      if (argsError) return refuse(`The call was not made. ${argsError}`);
+      if (index >= LIMITS.toolCallsPerTurn) {
+        return refuse(`The call was not made: ask for at most ${LIMITS.toolCallsPerTurn} at a time.`);
+      }
+      return { ...entry.call(args), status: 'ready' };
+    },
+  };
+}
+
+function toolEntry({ name, description, inputSchema, repeatable, readOnly, asks }: Tool, asksEach: boolean): Entry {
+  const gated = asks || (asksEach && !readOnly);
+  return {
+    spec: { name, description, inputSchema },
+    call: (args) => ({
+      ...{ kind: 'tool', name, repeatable, gate: gated ? 'ask' : 'none' },
+      request: { args, argsSchema: gated ? inputSchema : undefined },
+    }),
+  };
+}
+
+function coAgentEntry({ name, kind, description, variables = {} }: Runnable): Entry {
+  const fields = Object.entries(variables).map(([field, variable]): [string, JsonObject] => {
+    const type = variableType(variable);
+    return [field, { ...(type && type !== 'json' ? { type } : {}), description: variable.description ?? field }];
+  });
+  const required = Object.keys(variables).filter((field) => variables[field]?.default === undefined);
+  const input = { type: 'string', description: 'The task, with all that it needs: it sees nothing else.' };
+  return {
+    spec: {
+      name: `agent/${name}`,
+      description: description ?? `Hands a task to the ${kind} ${name}, and returns its answer.`,
+      inputSchema: { type: 'object', properties: { input, ...Object.fromEntries(fields) }, required: ['input', ...required] },
+    },
+    call: ({ input: task, ...vars }) => ({
+      ...{ kind: 'run', name, repeatable: false, gate: 'none' },
+      request: { args: vars, input: task ?? '' },
+    }),
+  };
+}

@@ -1,0 +1,54 @@
+import type { ChatMessage, Completion } from '@forge/clients';
+import { toText } from '@forge/domain';
+import type { Call } from '@forge/services';
+
+type Stored = Pick<Call, 'key' | 'kind' | 'status' | 'result' | 'error' | 'request'>;
+
+/** One reply of the model, with the calls that it asked for, in the same order. */
+export interface Turn<C extends Stored = Call> {
+  completion: Completion;
+  source: C;
+  calls: C[];
+}
+
+export function turnKey(key: string, turn: number): string {
+  return `${key}:${turn}`;
+}
+
+/** The finished turns of one exchange, from a visit's calls. A turn's tool calls follow it and share its key. */
+export function turnsOf<C extends Stored>(calls: C[], key: string): Turn<C>[] {
+  const turns: Turn<C>[] = [];
+  for (const call of calls.filter((each) => each.key.startsWith(`${key}:`))) {
+    if (call.kind !== 'model') turns.at(-1)?.calls.push(call);
+    else if (call.status === 'succeeded') turns.push({ completion: call.result as Completion, source: call, calls: [] });
+  }
+  return turns;
+}
+
+export function messagesOf({ completion, calls }: Turn<Stored>): ChatMessage[] {
+  const { text, toolCalls, echo } = completion;
+  const results = toolCalls.map(({ id }, index): ChatMessage => ({
+    role: 'tool',
+    callId: id,
+    content: reportOf(calls[index]),
+  }));
+  return [{ role: 'assistant', content: text, toolCalls: toolCalls.length > 0 ? toolCalls : undefined, echo }, ...results];
+}
+
+function reportOf(call: Stored | undefined): string {
+  const edit = call?.request.edited ? `An approver changed the arguments to ${toText(call.request.args ?? {})}.\n` : '';
+  switch (call?.status) {
+    case 'succeeded':
+      if (!call.result) return `${edit}The call succeeded. Its result was large, and is no longer shown.`;
+      return edit + (call.result.text || toText(call.result.structured ?? ''));
+    case 'failed':
+      return `${edit}Error: ${call.error?.message}`;
+    case 'denied':
+      return `This was not carried out. ${call.error?.message}`;
+    case 'started':
+    case 'unknown':
+      return 'The reply was stopped after this call was sent. It may or may not have been carried out.';
+    default:
+      return 'The reply was stopped before this call finished.';
+  }
+}

@@ -1,0 +1,83 @@
+import type { McpPool } from '@forge/clients';
+import { messageOf } from '@forge/domain';
+import {
+  inRunTree,
+  isOutage,
+  loadPlan,
+  type Platform,
+  RunGone,
+  type RunPlan,
+  type RunTransaction,
+} from '@forge/services';
+import { ApplicationFailure, Context } from '@temporalio/activity';
+
+/** Cancellation reaches an activity only on a heartbeat. Quicker ones send none. */
+const HEARTBEAT_MS = 2000;
+export const OUTAGE_PAUSE_MS = 500;
+
+export const ENDED = { kind: 'ended' } as const;
+
+export interface Dependencies {
+  platform: Platform;
+  mcp: McpPool;
+  /** Aborts when a worker that is shutting down can wait no longer. */
+  stopping: AbortSignal;
+}
+
+/** What an activity has for one run. */
+export interface RunScope extends Dependencies {
+  plan: RunPlan;
+  /** Aborts when Temporal no longer wants this activity's answer. */
+  signal: AbortSignal;
+  transact: <T>(work: (tx: RunTransaction) => Promise<T>) => Promise<T>;
+}
+
+/** Another activity holds the visit now, or its run has ended. */
+export class Superseded extends Error {}
+
+/**
+ * Heartbeats, and waits out a database outage by starting over, which every activity allows.
+ * An error's text stays out of Temporal's history, as it may quote a prompt or a result.
+ */
+export async function durably<T>(deps: Dependencies, runId: string | undefined, work: () => Promise<T>): Promise<T> {
+  const { log } = deps.platform;
+  const context = Context.current();
+  const heartbeats = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  try {
+    for (let tries = 0; ; tries++) {
+      try {
+        return await work();
+      } catch (error) {
+        context.cancellationSignal.throwIfAborted();
+        if (error instanceof Superseded) throw ApplicationFailure.retryable('Superseded', 'Superseded');
+        if (!isOutage(error)) {
+          log.error({ err: error, runId }, 'An activity failed');
+          throw ApplicationFailure.retryable("The worker's log has the cause", 'Internal');
+        }
+        if (tries === 0) log.warn({ runId }, `Waiting for Postgres: ${messageOf(error)}`);
+        await context.sleep(OUTAGE_PAUSE_MS);
+      }
+    }
+  } finally {
+    clearInterval(heartbeats);
+  }
+}
+
+export function forRun<T>(
+  deps: Dependencies,
+  runId: string,
+  work: (scope: RunScope) => Promise<T>,
+): Promise<T | typeof ENDED> {
+  const { platform } = deps;
+  return durably(deps, runId, async () => {
+    const plan = await loadPlan(platform.db.manager, runId);
+    if (!plan) return ENDED;
+    const signal = Context.current().cancellationSignal;
+    try {
+      return await work({ ...deps, plan, signal, transact: (change) => inRunTree(platform, plan.run, change) });
+    } catch (error) {
+      if (error instanceof RunGone) return ENDED;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,33 @@
+import type { DoneVerdict, Halt, Verdict, WorkRef } from '@forge/domain';
+import { sweepRuns } from '@forge/services';
+import { advanceTurnCall } from './calls/turn-call';
+import { type Dependencies, durably, forRun } from './harness';
+import { advanceVisit } from './visit/advance';
+import { giveUp, haltRun, scheduleRetry, timeOut } from './visit/setbacks';
+
+export type { Dependencies } from './harness';
+
+export interface Activities {
+  /** Takes a visit, an item or a call as far as it can go, from what is stored. */
+  advance: (ref: WorkRef) => Promise<Verdict>;
+  timeOut: (ref: WorkRef) => Promise<Verdict>;
+  scheduleRetry: (ref: WorkRef, delayMs: number) => Promise<unknown>;
+  /** Fails a visit or item whose attempts are spent. */
+  giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
+  haltRun: (runId: string, why: Halt) => Promise<unknown>;
+  repairRuns: () => Promise<void>;
+}
+
+export function createActivities(deps: Dependencies): Activities {
+  return {
+    advance: (ref) =>
+      forRun(deps, ref.runId, (run) =>
+        ref.call === undefined ? advanceVisit(run, ref) : advanceTurnCall(run, ref, ref.call),
+      ),
+    timeOut: (ref) => forRun(deps, ref.runId, (run) => timeOut(run, ref)),
+    scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
+    giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
+    haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
+    repairRuns: () => durably(deps, undefined, () => sweepRuns(deps.platform)),
+  };
+}

@@ -1,0 +1,23 @@
+import type { Json, JsonObject, Preview, Scope, Step, Suspension } from '@forge/domain';
+import type { Approval, RunPlan } from '@forge/services';
+import type { Work } from '../visit/work';
+
+/** A step's output, or what must happen before it has one. */
+export type Performed = { kind: 'output'; value: Json } | Suspension;
+
+export interface Granted {
+  kind: 'granted';
+  approval: Approval;
+  /** `{by, comment, values}` */
+  output: JsonObject;
+}
+
+/** One kind of step. Approval, fan-out, retries, conditions and memory are added around it. */
+export interface StepHandler<S extends Step = Step, Input extends Preview = Preview> {
+  /** Fills in the templates. The result is stored, and is what an approver sees. */
+  prepare(step: S, scope: Scope, plan: RunPlan): Input;
+  /** Called again after each suspension, retry or crash, and must go on from the visit's stored calls. */
+  perform(work: Work, step: S, input: Input, granted: Granted | undefined): Promise<Performed> | Performed;
+  /** Lets an approver edit `args`, within this schema. */
+  argsSchema?(work: Work, step: S): Promise<JsonObject>;
+}

@@ -1,0 +1,21 @@
+import { type Step, stepKind, type StepKind, type StepOf } from '@forge/domain';
+import { approvalStep } from './approval';
+import { callStep } from './call';
+import type { StepHandler } from './handler';
+import { promptStep } from './prompt';
+import { setStep } from './set';
+import { toolStep } from './tool';
+import { waitStep } from './wait';
+
+const handlers: { [K in StepKind]: StepHandler<StepOf<K>> } = {
+  prompt: promptStep,
+  tool: toolStep,
+  set: setStep,
+  wait: waitStep,
+  call: callStep,
+  approval: approvalStep,
+};
+
+export function handlerOf(step: Step): StepHandler {
+  return handlers[stepKind(step)];
+}

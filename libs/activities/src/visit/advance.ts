@@ -1,0 +1,38 @@
+import type { Preview, Verdict, WorkRef } from '@forge/domain';
+import { storeInput } from '@forge/services';
+import { requireModels } from '../completions/models';
+import type { RunScope } from '../harness';
+import { handlerOf } from '../steps';
+import { attempt } from './attempt';
+import { gatherItems, prepareItems } from './fan-out';
+import { finishVisit } from './finish';
+import { scopeOf } from './scope';
+import { passApproval } from './step-approval';
+import type { Work } from './work';
+
+/** Fills the step in, gets it approved, performs it and finishes it, skipping whatever is already stored. */
+export function advanceVisit(scope: RunScope, ref: WorkRef): Promise<Verdict> {
+  return attempt(scope, ref, async (work) => {
+    const fansOut = work.step.each !== undefined && !work.isItem;
+    const input = work.visit.input ?? (await prepare(work, fansOut));
+
+    const approval = work.isItem ? undefined : await passApproval(work, input, fansOut);
+    if (approval?.kind === 'wait') return approval;
+
+    const result = fansOut
+      ? await gatherItems(work)
+      : await handlerOf(work.step).perform(work, work.step, input, approval);
+    return result.kind === 'output' ? finishVisit(work, result.value) : result;
+  });
+}
+
+async function prepare(work: Work, fansOut: boolean): Promise<Preview> {
+  // Better to fail before the first step than after the ones that need no model.
+  if (work.ref.visit === work.plan.run.position.visit) requireModels(work);
+
+  const names = await scopeOf(work);
+  if (fansOut) await prepareItems(work, names);
+  const input = fansOut ? {} : handlerOf(work.step).prepare(work.step, names, work.plan);
+  work.defer((tx) => storeInput(tx, work.ref, input));
+  return input;
+}

@@ -1,0 +1,42 @@
+import { type Verdict, type WorkRef } from '@forge/domain';
+import { abortRun, isOutage, RunGone, updateVisit } from '@forge/services';
+import { asStepFailure, Rejection, RunFailure, StepFailure } from '../failures';
+import { ENDED, type RunScope, Superseded } from '../harness';
+import { claim } from './claim';
+import { concludeRejected } from './conclude';
+import { Work } from './work';
+
+/** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
+export async function attempt(scope: RunScope, ref: WorkRef, act: (work: Work) => Promise<Verdict>): Promise<Verdict> {
+  const work = await scope.transact((tx) => claim(tx, scope, ref));
+  if (!(work instanceof Work)) return work;
+  try {
+    const verdict = await act(work);
+    await work.flush();
+    return verdict;
+  } catch (error) {
+    const notTheStep = error instanceof Superseded || error instanceof RunGone || scope.signal.aborted;
+    if (notTheStep) throw error;
+    if (error instanceof Rejection) return work.commit((tx) => concludeRejected(tx, work, error));
+    return recordFailure(work, asStepFailure(error) ?? unexpected(work, error));
+  }
+}
+
+function unexpected(work: Work, error: unknown): StepFailure {
+  if (isOutage(error)) throw error;
+  work.scope.platform.log.error({ err: error, ...work.ref }, 'A step failed unexpectedly');
+  // One of them may be the cause, and must not keep the failure from being recorded.
+  work.discardDeferred();
+  return new StepFailure('internal', "Forge could not perform this step. The worker's log has the cause.");
+}
+
+function recordFailure(work: Work, error: StepFailure): Promise<Verdict> {
+  return work.commit(async (tx): Promise<Verdict> => {
+    if (error instanceof RunFailure) {
+      await abortRun(tx, work.ref.runId, { status: 'failed', error: error.failure });
+      return ENDED;
+    }
+    await updateVisit(tx, work.ref, { error: error.failure });
+    return { kind: 'failed', fault: error.fault, retryAfterMs: error.retryAfterMs };
+  });
+}

@@ -1,0 +1,55 @@
+import { type DoneVerdict, hasEnded, type Verdict, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import {
+  abandonCall,
+  abortRun,
+  claimVisit,
+  readCalls,
+  readStanding,
+  readVisit,
+  type RunTransaction,
+  setRunStatus,
+  type VisitState,
+} from '@forge/services';
+import { ENDED, type RunScope } from '../harness';
+import { Work } from './work';
+
+const ACCESS_LOST = {
+  code: 'access_lost',
+  message: 'The person that this run acts for has left the workspace, or may no longer run it.',
+} as const;
+
+const INTERRUPTED = { code: 'lost', message: 'Its worker was lost before the reply was complete.' } as const;
+
+export function verdictOf({ status, nextStepId }: Pick<VisitState, 'status' | 'nextStepId'>): DoneVerdict {
+  return { kind: 'done', succeeded: status === 'succeeded', to: nextStepId ?? undefined };
+}
+
+/** Takes hold of the visit, or says why there is nothing to do. Finished work gets its stored verdict. */
+export async function claim(tx: RunTransaction, scope: RunScope, ref: WorkRef): Promise<Work | Verdict> {
+  const { status, permitted } = await readStanding(tx, scope.plan.run);
+  if (hasEnded(status)) return ENDED;
+  if (!permitted) {
+    await abortRun(tx, ref.runId, { status: 'failed', error: ACCESS_LOST });
+    return ENDED;
+  }
+  if (status === 'queued') await setRunStatus(tx, ref.runId, 'running');
+
+  const claimed = ref.call === undefined ? await claimVisit(tx, ref) : undefined;
+  if (claimed) {
+    if (status === 'waiting' || ref.item !== WHOLE_STEP) tx.reconsider(ref.runId);
+    if (claimed.fence > 1) await abandonModelCalls(tx, ref);
+    return new Work(scope, ref, claimed, tx.now);
+  }
+
+  const visit = await readVisit(tx.manager, ref);
+  if (visit && hasEnded(visit.status)) return verdictOf(visit);
+  // The attempt has run out of time.
+  if (!visit || visit.attempt > ref.attempt) return { kind: 'failed', fault: 'retryable' };
+  return new Work(scope, ref, visit, tx.now);
+}
+
+async function abandonModelCalls(tx: RunTransaction, ref: WorkRef): Promise<void> {
+  for (const call of await readCalls(tx.manager, ref, { kind: 'model', status: 'started' })) {
+    await abandonCall(tx, call, INTERRUPTED);
+  }
+}

@@ -1,0 +1,38 @@
+import { LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain';
+import { joinNotes, readLastError, readLastRun, readNotes, readPrevious, readStepOutputs } from '@forge/services';
+import type { Work } from './work';
+
+const loaded = new WeakMap<Work, Promise<Scope>>();
+
+/** What the step's templates and expressions can read. Only what they do read is fetched, and once. */
+export function scopeOf(work: Work): Promise<Scope> {
+  const scope = loaded.get(work) ?? load(work);
+  loaded.set(work, scope);
+  return scope;
+}
+
+async function load(work: Work): Promise<Scope> {
+  const { db, ref, step } = work;
+  const { run, definition } = work.plan;
+  const uses = usesOf(step);
+  const stepIds = uses.steps === 'all' ? stepsOf(definition).map(({ id }) => id) : uses.steps;
+  const startedAt = run.createdAt.toISOString();
+  const url = `${work.scope.platform.settings.publicUrl}/runs/${run.id}`;
+  return {
+    vars: run.vars,
+    input: run.input,
+    steps: await readStepOutputs(db, run.id, ref.visit, stepIds),
+    previous: uses.previous ? await readPrevious(db, run.id, ref.visit) : undefined,
+    lastRun: uses.lastRun ? await readLastRun(db, run) : undefined,
+    memory: uses.memory ? await memoryOf(work) : '',
+    error: uses.error ? await readLastError(db, run.id, ref.visit) : '',
+    item: undefined,
+    run: { id: run.id, url, startedAt, scheduledAt: startedAt },
+    visits: ref.count,
+  };
+}
+
+export async function memoryOf({ db, plan }: Work): Promise<string> {
+  const { notes, omitted } = await readNotes(db, plan.run, LIMITS.memoryBytes);
+  return (omitted > 0 ? `[… ${omitted} older notes left out …]\n` : '') + joinNotes(notes);
+}

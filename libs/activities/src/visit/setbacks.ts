@@ -1,0 +1,122 @@
+import {
+  type DoneVerdict,
+  type Failure,
+  type Halt,
+  hasEnded,
+  isOpenCall,
+  outlineOf,
+  type Verdict,
+  type WorkRef,
+} from '@forge/domain';
+import {
+  abandonCall,
+  abortRun,
+  type Call,
+  cancelChild,
+  claimVisit,
+  endAttempt,
+  readCalls,
+  readStanding,
+  readVisit,
+  type RunEnd,
+  type RunPlan,
+  type RunTransaction,
+  updateVisit,
+  type VisitState,
+  WORKFLOW_LOST,
+} from '@forge/services';
+import { loseSend } from '../calls/questions';
+import { failureOf } from '../failures';
+import { ENDED, type RunScope } from '../harness';
+import { verdictOf } from './claim';
+import { conclude } from './conclude';
+import { stepOf } from './work';
+
+// What the workflow records when it, and not a step, finds that something went wrong.
+
+const UNEXPLAINED = failureOf('internal', "Forge could not go on with this run. The worker's log has the cause.");
+
+function onOpenVisit<T>(
+  scope: RunScope,
+  ref: WorkRef,
+  act: (tx: RunTransaction, visit: VisitState | undefined) => Promise<T>,
+): Promise<T | DoneVerdict | typeof ENDED> {
+  return scope.transact(async (tx) => {
+    if (hasEnded((await readStanding(tx, scope.plan.run)).status)) return ENDED;
+    const visit = await readVisit(tx.manager, ref);
+    return visit && hasEnded(visit.status) ? verdictOf(visit) : act(tx, visit);
+  });
+}
+
+/** Fails the attempt, unless that would hide the outcome of a side effect: then a person is asked. */
+export function timeOut(scope: RunScope, ref: WorkRef): Promise<Verdict> {
+  const step = stepOf(scope.plan, ref);
+  const failure = failureOf('timeout', `It did not finish within its time-out of ${step.timeout}.`);
+
+  return onOpenVisit(scope, ref, async (tx): Promise<Verdict> => {
+    // This fences off the activity that ran out of time, and opens the visit if that never began.
+    if (ref.call === undefined) await claimVisit(tx, ref);
+    const calls = await readCalls(tx.manager, ref, ref.call === undefined ? {} : { number: ref.call });
+    let asking = false;
+    for (const call of calls.filter(({ status }) => isOpenCall(status))) {
+      asking = (await interrupt(tx, scope.plan, ref, call, failure)) || asking;
+    }
+    if (asking) return { kind: 'again' };
+
+    await updateVisit(tx, ref, { error: failure });
+    await endAttempt(tx, ref);
+    return { kind: 'failed', fault: 'retryable' };
+  });
+}
+
+/** True if the call now waits for a person. */
+async function interrupt(tx: RunTransaction, plan: RunPlan, ref: WorkRef, call: Call, why: Failure): Promise<boolean> {
+  if (call.status !== 'started') return call.status === 'unknown';
+  if (call.kind === 'tool') return (await loseSend(tx, plan, ref, call, why.message)).status === 'unknown';
+  await (call.childRunId ? cancelChild(tx, call.childRunId, why) : abandonCall(tx, call, why));
+  return false;
+}
+
+export function scheduleRetry(scope: RunScope, ref: WorkRef, delayMs: number): Promise<unknown> {
+  return onOpenVisit(scope, ref, async (tx, visit) => {
+    const { runId, visit: number, item, attempt } = ref;
+    if (visit?.waitReason === 'retry') return;
+    const wakeAt = tx.after(delayMs);
+    await endAttempt(tx, ref);
+    await updateVisit(tx, ref, { waitReason: 'retry', wakeAt });
+    const { message } = visit?.error ?? UNEXPLAINED;
+    tx.emit(runId, { type: 'step.retry', visit: number, item, attempt: attempt + 1, at: wakeAt.toISOString(), message });
+    tx.reconsider(runId);
+  });
+}
+
+export function giveUp(scope: RunScope, ref: WorkRef): Promise<DoneVerdict | typeof ENDED> {
+  return onOpenVisit(scope, ref, async (tx, visit) => {
+    const { code, message } = visit?.error ?? UNEXPLAINED;
+    const error = { code, message: ref.attempt > 1 ? `${message} (attempt ${ref.attempt})` : message };
+    await updateVisit(tx, ref, { attempt: ref.attempt });
+    return conclude(tx, scope.plan, ref, { status: 'failed', error, to: stepOf(scope.plan, ref).onError });
+  });
+}
+
+export async function haltRun({ plan, transact }: RunScope, why: Halt): Promise<void> {
+  await transact((tx) => abortRun(tx, plan.run.id, HALTS[why](plan)));
+}
+
+const HALTS: Record<Halt, (plan: RunPlan) => Required<RunEnd>> = {
+  stepLimit: ({ definition }) => ({
+    status: 'failed',
+    error: failureOf(
+      'step_limit',
+      `The run reached its limit of ${outlineOf(definition).maxSteps} steps. ` +
+        'Look for a loop that never ends, or raise limits.maxSteps.',
+    ),
+  }),
+  timeout: ({ definition }) => ({
+    status: 'failed',
+    error: failureOf('timeout', `The run did not finish within its time-out of ${definition.limits?.timeout}.`),
+  }),
+  cancelled: () => ({ status: 'cancelled', error: failureOf('cancelled', 'Its workflow was cancelled in Temporal.') }),
+  lost: () => WORKFLOW_LOST,
+  internal: () => ({ status: 'failed', error: UNEXPLAINED }),
+};

@@ -1,0 +1,76 @@
+import {
+  type ApprovalCard,
+  approvalOf,
+  type Failure,
+  fillText,
+  type JsonObject,
+  type Preview,
+  summarize,
+  type WaitVerdict,
+} from '@forge/domain';
+import {
+  applyDeadlines,
+  Approval,
+  deciderOf,
+  findRows,
+  raiseApproval,
+  readItemInputs,
+  readItemStates,
+  type RunTransaction,
+  waitFor,
+} from '@forge/services';
+import { failureOf, Rejection } from '../failures';
+import { handlerOf } from '../steps';
+import type { Granted } from '../steps/handler';
+import { scopeOf } from './scope';
+import type { Work } from './work';
+
+const PREVIEW_BYTES = 256 * 1024;
+
+/** Asks the step's own question, if it has one. Throws a Rejection when the answer is no. */
+export async function passApproval(
+  work: Work,
+  input: Preview,
+  fansOut: boolean,
+): Promise<Granted | WaitVerdict | undefined> {
+  const options = approvalOf(work.step);
+  if (!options) return undefined;
+  const { runId, visit, item } = work.ref;
+  const where = { runId, visit, item, kind: 'step' } as const;
+
+  if ((await findRows(work.db, Approval, where)).length === 0) {
+    const message = options.message === undefined ? undefined : fillText(options.message, await scopeOf(work));
+    const schema = await handlerOf(work.step).argsSchema?.(work, work.step);
+    return work.commit(async (tx) => {
+      const card = { message, ...(fansOut ? await itemsCard(tx, work) : { previews: [input] }) };
+      const editable = fansOut ? {} : { args: input.args, argsSchema: schema };
+      const question = { kind: 'step', summary: summarize(card), card, options, ...editable } as const;
+      return waitFor(tx, await raiseApproval(tx, work.plan, work.ref, question));
+    });
+  }
+
+  // A Rejection is thrown outside the transaction, which must commit the time-out that it may have applied.
+  const answer = await work.commit(async (tx) => {
+    const [stored] = await findRows(tx.manager, Approval, where);
+    if (!stored) throw new RangeError('The approval has gone');
+    const approval = await applyDeadlines(tx, stored);
+    if (approval.status === 'pending') return waitFor(tx, approval);
+    const by = await deciderOf(tx, approval);
+    const output: JsonObject = { by: by ?? 'time-out', comment: approval.comment ?? '', values: {} };
+    if (approval.status === 'approved') return { kind: 'granted', approval, output } as const;
+    return new Rejection(refusalOf(approval, by), output);
+  });
+  if (answer instanceof Rejection) throw answer;
+  return answer;
+}
+
+export function refusalOf({ status, comment }: Approval, by: string | null): Failure {
+  if (status === 'expired') return failureOf('approval_expired', 'Nobody approved it in time.');
+  return failureOf('rejected', `Rejected by ${by ?? 'Forge'}${comment ? `: ${comment}` : '.'}`);
+}
+
+async function itemsCard(tx: RunTransaction, { ref }: Work): Promise<ApprovalCard> {
+  const states = await readItemStates(tx.manager, ref.runId, ref.visit);
+  const items = states.filter(({ status }) => status === 'queued').length;
+  return { items, previews: await readItemInputs(tx, ref, PREVIEW_BYTES) };
+}

@@ -1,0 +1,95 @@
+import { type Step, stepsOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import {
+  type Call,
+  type CallKey,
+  holdsVisit,
+  readCalls,
+  type RunPlan,
+  type RunTransaction,
+  type VisitState,
+} from '@forge/services';
+import type { EntityManager } from 'typeorm';
+import { type RunScope, Superseded } from '../harness';
+
+type Write = (tx: RunTransaction) => Promise<void>;
+
+export function stepOf({ definition }: RunPlan, { stepId }: WorkRef): Step {
+  const step = stepsOf(definition).find(({ id }) => id === stepId);
+  if (!step) throw new RangeError(`${definition.name} has no step ${stepId}`);
+  return step;
+}
+
+/** One activity's hold on a visit. All of its writes go through here, and stop when the hold is lost. */
+export class Work {
+  readonly plan: RunPlan;
+  readonly step: Step;
+  readonly db: EntityManager;
+  private deferred: Write[] = [];
+  private stored?: Call[];
+  private lastCall = 0;
+
+  constructor(
+    readonly scope: RunScope,
+    readonly ref: WorkRef,
+    /** As it was when the activity took hold. */
+    readonly visit: VisitState,
+    readonly claimedAt: Date,
+  ) {
+    this.plan = scope.plan;
+    this.step = stepOf(scope.plan, ref);
+    this.db = scope.platform.db.manager;
+    if (visit.fence === 1 && ref.call === undefined) this.stored = [];
+  }
+
+  get isItem(): boolean {
+    return this.ref.item !== WHOLE_STEP;
+  }
+
+  /** A step is only as trusted as the agent that performs it. */
+  get trusted(): boolean {
+    const { run, pinned, definition } = this.plan;
+    return run.trusted && (pinned.agentOf(definition, this.step)?.trusted ?? true);
+  }
+
+  /** The visit's calls from before this activity, in order. */
+  async calls(): Promise<Call[]> {
+    this.stored ??= await readCalls(this.db, this.ref);
+    this.lastCall = Math.max(this.lastCall, this.stored.at(-1)?.number ?? 0);
+    return this.stored;
+  }
+
+  async newCallKey(): Promise<CallKey> {
+    await this.calls();
+    this.lastCall += 1;
+    return this.callKey(this.lastCall);
+  }
+
+  callKey(number: number): CallKey {
+    return { runId: this.ref.runId, visit: this.ref.visit, item: this.ref.item, number };
+  }
+
+  /** Rides along with the next commit, which saves a transaction on every step. */
+  defer(write: Write): void {
+    this.deferred.push(write);
+  }
+
+  discardDeferred(): void {
+    this.deferred = [];
+  }
+
+  async commit<T>(write: (tx: RunTransaction) => Promise<T> | T): Promise<T> {
+    // The calls of one turn run side by side, so each goes by its own row and none by the fence.
+    const fence = this.ref.call === undefined ? this.visit.fence : undefined;
+    const result = await this.scope.transact(async (tx) => {
+      if (!(await holdsVisit(tx, this.ref, fence))) throw new Superseded();
+      for (const deferred of this.deferred) await deferred(tx);
+      return write(tx);
+    });
+    this.deferred = [];
+    return result;
+  }
+
+  async flush(): Promise<void> {
+    if (this.deferred.length > 0) await this.commit(() => undefined);
+  }
+}
