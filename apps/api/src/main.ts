@@ -1,10 +1,9 @@
 import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
-import { createLogger, HostError, loadSettings, localUrl } from '@forge/host';
+import { createLogger, HostError, loadSettings, localUrl, runProgram } from '@forge/host';
 import { bootstrap, closePlatform, isMigrated, openPlatform } from '@forge/services';
 import type { ApiProcess } from './http/status.controller';
-import { runProgram } from './program';
 import { listen } from './server';
 
 const MIGRATION_POLL_MS = 500;

@@ -1,7 +1,6 @@
 import 'reflect-metadata';
-import { createLogger, loadConfig, resolveDatabaseUrl } from '@forge/host';
+import { createLogger, loadConfig, resolveDatabaseUrl, runProgram } from '@forge/host';
 import { migrate, openDatabase } from '@forge/services';
-import { runProgram } from './program';
 
 runProgram(async () => {
   const config = loadConfig();

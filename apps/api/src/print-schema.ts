@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import { GraphQLSchemaBuilderModule, GraphQLSchemaFactory } from '@nestjs/graphql';
 import { lexicographicSortSchema, printSchema } from 'graphql';
-import { runProgram } from './program';
+import { runProgram } from '@forge/host';
 import { resolvers } from './resolvers';
 
 runProgram(async () => {

@@ -1,15 +1,8 @@
-import { createLogger, HostError, loadSettings } from '@forge/host';
+import { createLogger, loadSettings, runProgram } from '@forge/host';
 import { runWorker } from './worker';
 
-async function main(): Promise<void> {
+runProgram(async () => {
   const settings = loadSettings();
   await runWorker(settings, createLogger(settings, 'worker'));
-}
-
-main().then(
-  () => process.exit(0),
-  (error: unknown) => {
-    console.error(error instanceof HostError ? error.message : error);
-    process.exit(1);
-  },
-);
+  process.exit(0);
+});

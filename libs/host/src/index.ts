@@ -31,3 +31,4 @@ export { isApiReady } from './readiness';
 export { askOnTerminal } from './terminal';
 export { findPostgres } from './programs/postgres-program';
 export { findTemporal } from './programs/temporal-program';
+export { runProgram } from './program';

@@ -1,4 +1,4 @@
-import { HostError } from '@forge/host';
+import { HostError } from './host-error';
 
 /** Runs an entry point. A fault in the set-up is told in a line, and anything else with its stack. */
 export function runProgram(main: () => Promise<void>): void {
