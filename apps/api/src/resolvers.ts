@@ -3,20 +3,38 @@ import { AccountsResolver } from './access/accounts.resolver';
 import { ApiKeysResolver } from './access/api-keys.resolver';
 import { InvitationsResolver } from './access/invitations.resolver';
 import { WorkspacesResolver } from './access/workspaces.resolver';
+import { ApprovalFieldsResolver } from './approvals/approval-fields.resolver';
+import { ApprovalsResolver } from './approvals/approvals.resolver';
 import { AuditResolver } from './audit/audit.resolver';
+import { ConversationsResolver } from './conversations/conversations.resolver';
 import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
+import { MemoryResolver } from './memory/memory.resolver';
+import { CallsResolver } from './runs/calls.resolver';
+import { EventsResolver } from './runs/events.resolver';
+import { RunFieldsResolver } from './runs/run-fields.resolver';
+import { RunsResolver } from './runs/runs.resolver';
+import { VisitsResolver } from './runs/visits.resolver';
 import { SecretsResolver } from './secrets/secrets.resolver';
 
 export const resolvers: Type[] = [
   AccountsResolver,
   ApiKeysResolver,
   ApplyResolver,
+  ApprovalFieldsResolver,
+  ApprovalsResolver,
   AuditResolver,
+  CallsResolver,
+  ConversationsResolver,
   DefinitionsResolver,
+  EventsResolver,
   InvitationsResolver,
+  MemoryResolver,
+  RunFieldsResolver,
+  RunsResolver,
   SecretsResolver,
   VersionsResolver,
+  VisitsResolver,
   WorkspacesResolver,
 ];

@@ -7,7 +7,9 @@ export async function announcePresence({ db, log }: Platform): Promise<() => Pro
   const id = randomUUID();
   await markWorkerAlive(db.manager, id);
   const beats = setInterval(() => {
-    markWorkerAlive(db.manager, id).catch((error: unknown) => log.debug(`Missed a beat: ${messageOf(error)}`));
+    markWorkerAlive(db.manager, id).catch((error: unknown) =>
+      log.debug(`Missed a beat: ${messageOf(error)}`),
+    );
   }, WORKER_BEAT_MS);
   return () => {
     clearInterval(beats);

@@ -15,7 +15,8 @@ const DRAIN_MS = 8000;
 export async function runWorker(settings: Settings, log: Logger): Promise<void> {
   installRuntime(log);
   const platform = await openPlatform(settings, log);
-  if (!(await isMigrated(platform.db))) throw new HostError('The database is not up to date. Run `forge migrate`.');
+  if (!(await isMigrated(platform.db)))
+    throw new HostError('The database is not up to date. Run `forge migrate`.');
 
   const mcp = new McpPool();
   const stopping = new AbortController();

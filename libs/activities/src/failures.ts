@@ -51,7 +51,12 @@ export function asStepFailure(error: unknown): StepFailure | undefined {
   if (error instanceof NoApprovers) return new StepFailure('no_approvers', error.message);
   if (error instanceof McpFailure) return new StepFailure('tool_error', error.message, 'passing');
   if (error instanceof ModelError) {
-    return new StepFailure('model_error', error.message, error.transient ? 'passing' : 'final', error.retryAfterMs);
+    return new StepFailure(
+      'model_error',
+      error.message,
+      error.transient ? 'passing' : 'final',
+      error.retryAfterMs,
+    );
   }
   if (error instanceof ForgeError) {
     return new StepFailure(error.code === 'BAD_INPUT' ? 'bad_value' : 'not_allowed', error.message);

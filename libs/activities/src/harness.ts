@@ -39,7 +39,11 @@ export class Superseded extends Error {}
  * Heartbeats, and waits out a database outage by starting over, which every activity allows.
  * An error's text stays out of Temporal's history, as it may quote a prompt or a result.
  */
-export async function durably<T>(deps: Dependencies, runId: string | undefined, work: () => Promise<T>): Promise<T> {
+export async function durably<T>(
+  deps: Dependencies,
+  runId: string | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
   const { log } = deps.platform;
   const context = Context.current();
   const heartbeats = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
@@ -74,7 +78,12 @@ export function forRun<T>(
     if (!plan) return ENDED;
     const signal = Context.current().cancellationSignal;
     try {
-      return await work({ ...deps, plan, signal, transact: (change) => inRunTree(platform, plan.run, change) });
+      return await work({
+        ...deps,
+        plan,
+        signal,
+        transact: (change) => inRunTree(platform, plan.run, change),
+      });
     } catch (error) {
       if (error instanceof RunGone) return ENDED;
       throw error;

@@ -10,6 +10,8 @@ export const LIMITS = {
   queryDepth: 15,
   /** The fields that a GraphQL operation can return, counting each page as full. */
   queryCost: 50_000,
+  /** The values of one field, such as `output`, across one GraphQL reply. */
+  replyContentBytes: 64 * MB,
   subscriptionsPerSocket: 100,
   /** Wrong passwords in `signInWindowMs`, for one email and from one network address. */
   signInFailures: 10,
@@ -40,12 +42,18 @@ export const LIMITS = {
   /** Runs above a called workflow or co-agent. */
   runDepth: 5,
   fanOutItems: 10_000,
+  /** All the items of a fan-out, filled in. */
+  fanOutBytes: 64 * MB,
   defaultConcurrency: 5,
   concurrency: 50,
   /** Model calls in one step's tool loop. */
   defaultMaxTurns: 25,
   maxTurns: 1000,
   toolCallsPerTurn: 64,
+  /** How long a tool may take to answer, beyond its step's own time-out. */
+  toolCallMs: 10 * 60 * 1000,
+  /** The newest notes that a step reads, and the size of one. */
+  memoryBytes: 32 * 1024,
   schemaReAsks: 2,
   retryAttempts: 20,
   durationMs: 3650 * 24 * 3600 * 1000,

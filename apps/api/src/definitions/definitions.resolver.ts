@@ -50,7 +50,7 @@ class TrustArgs extends NameArgs {
 }
 
 /** By `<definition id>@<version>`. */
-const loadDocument = defineLoader<Definition>(async (ctx, keys) => {
+export const loadDocument = defineLoader<Definition>(async (ctx, keys) => {
   const wanted = keys
     .map((key) => key.split('@'))
     .map(([id = '', number]) => ({ definitionId: id, version: Number(number) }));

@@ -23,6 +23,25 @@ export function defineLoader<V>(fetch: (ctx: Context, keys: string[]) => Promise
   };
 }
 
+/**
+ * The same for a use case that answers a list in its order. Calls are batched together when their
+ * `variant`, such as the page that they ask for, is the same.
+ */
+export function defineBatch<K, V, Variant = void>(
+  fetch: (ctx: Context, keys: readonly K[], variant: Variant) => Promise<V[]>,
+): (request: ApiRequest, key: K, variant: Variant) => Promise<V> {
+  const ofRequest = new WeakMap<ApiRequest, Map<string | undefined, DataLoader<K, V>>>();
+  return (request, key, variant) => {
+    const loaders = ofRequest.get(request) ?? new Map<string | undefined, DataLoader<K, V>>();
+    const name = JSON.stringify(variant);
+    const loader =
+      loaders.get(name) ??
+      new DataLoader((keys: readonly K[]) => fetch(request.context, keys, variant), { cache: false });
+    ofRequest.set(request, loaders.set(name, loader));
+    return loader.load(key);
+  };
+}
+
 export function byId<T extends { id: string }>(rows: T[]): Map<string, T> {
   return new Map(rows.map((row) => [row.id, row]));
 }

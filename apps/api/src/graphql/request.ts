@@ -53,3 +53,6 @@ export const Ctx = createParamDecorator(
 export const Request = createParamDecorator((_: unknown, host: ExecutionContext): ApiRequest =>
   requestOf(host),
 );
+
+/** For a subscription whose generator yields the results themselves. */
+export const asSent = { resolve: (value: unknown): unknown => value };

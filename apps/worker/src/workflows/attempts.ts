@@ -55,7 +55,11 @@ export async function performStep(
       return verdict;
     }
     await scheduleRetry(ref, delayMs);
-    Object.assign(progress, { attempt: ref.attempt + 1, retryAt: Date.now() + delayMs, remainingMs: undefined });
+    Object.assign(progress, {
+      attempt: ref.attempt + 1,
+      retryAt: Date.now() + delayMs,
+      remainingMs: undefined,
+    });
   }
 }
 

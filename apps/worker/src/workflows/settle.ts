@@ -1,4 +1,4 @@
-import type { DoneVerdict, FailedVerdict, Verdict, WorkRef } from '@forge/domain/flow';
+import type { DoneVerdict, FailedVerdict, RunInput, Verdict, WorkRef } from '@forge/domain/flow';
 import { advance, timeOut } from './activities';
 import type { Execution } from './execution';
 import { inPool } from './pool';
@@ -48,20 +48,25 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
       case 'items':
         await attempt.fanOut?.(verdict.items);
         break;
-      case 'child': {
-        const child = verdict.run;
-        if ((await clock.time(() => execution.runChild(child))) === TIMED_OUT) next = TIMED_OUT;
+      case 'child':
+        next = await runChild(attempt, verdict.run);
         break;
-      }
     }
-
-    if (next === TIMED_OUT) {
-      // If the time-out raises a question instead of a failure, what follows the answer gets new time.
-      clock.restart();
-      next = await timeOut(ref);
-    }
-    verdict = next;
+    verdict = next === TIMED_OUT ? await runOutOfTime(attempt) : next;
   }
+}
+
+function runChild({ execution, clock }: Attempt, child: RunInput): Promise<Verdict | typeof TIMED_OUT> {
+  return clock.time(async (): Promise<Verdict> => {
+    await execution.runChild(child);
+    return { kind: 'again' };
+  });
+}
+
+function runOutOfTime({ clock, ref }: Attempt): Promise<Verdict> {
+  // If the time-out raises a question instead of a failure, what follows the answer gets new time.
+  clock.restart();
+  return timeOut(ref);
 }
 
 /** Settles the calls of one model turn side by side. One failure interrupts those that are waiting. */
@@ -73,7 +78,12 @@ async function settleCalls(attempt: Attempt, calls: number[]): Promise<FailedVer
   await inPool(calls, CALLS_AT_ONCE, interrupted, async (call) => {
     const clock = attempt.clock.fork();
     clocks.push(clock);
-    const result = await settle({ execution: attempt.execution, ref: { ...attempt.ref, call }, clock, interrupted });
+    const result = await settle({
+      execution: attempt.execution,
+      ref: { ...attempt.ref, call },
+      clock,
+      interrupted,
+    });
     if (result?.kind === 'failed') failure ??= result;
   });
   attempt.clock.join(clocks);

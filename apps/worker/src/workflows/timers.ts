@@ -3,7 +3,10 @@ import { CancellationScope, isCancellation } from '@temporalio/workflow';
 export const TIMED_OUT = Symbol('timed out');
 
 /** Runs `work` under a workflow timer, which cancels it. Without `ms` there is no timer. */
-export async function within<T>(ms: number | undefined, work: () => Promise<T>): Promise<T | typeof TIMED_OUT> {
+export async function within<T>(
+  ms: number | undefined,
+  work: () => Promise<T>,
+): Promise<T | typeof TIMED_OUT> {
   if (ms === undefined) return work();
   if (ms <= 0) return TIMED_OUT;
   const outer = CancellationScope.current();

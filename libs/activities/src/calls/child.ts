@@ -25,9 +25,13 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
   try {
     draft = await draftFor(tx, work, call);
   } catch (error) {
-    const refused = error instanceof StepFailure || error instanceof ForgeError ? asStepFailure(error) : undefined;
+    const refused =
+      error instanceof StepFailure || error instanceof ForgeError ? asStepFailure(error) : undefined;
     if (!refused) throw error;
-    return { kind: 'settled', call: await updateCall(tx, call, { status: 'failed', attempt, error: refused.failure }) };
+    return {
+      kind: 'settled',
+      call: await updateCall(tx, call, { status: 'failed', attempt, error: refused.failure }),
+    };
   }
 
   await insertRun(tx.manager, draft);
@@ -39,7 +43,10 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
 async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call): Promise<RunDraft> {
   const { run, pinned } = work.plan;
   if (run.lineage.length > LIMITS.runDepth) {
-    throw new StepFailure('depth_limit', `${name} was not started: runs may nest only ${LIMITS.runDepth} deep.`);
+    throw new StepFailure(
+      'depth_limit',
+      `${name} was not started: runs may nest only ${LIMITS.runDepth} deep.`,
+    );
   }
   const options = approvalOf(work.step);
   const draft = {
@@ -60,7 +67,12 @@ async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call)
   );
 }
 
-export async function followChild(tx: RunTransaction, work: Work, call: Call, childRunId: string): Promise<CallProgress> {
+export async function followChild(
+  tx: RunTransaction,
+  work: Work,
+  call: Call,
+  childRunId: string,
+): Promise<CallProgress> {
   const child = await getRow(tx.manager, Run, { id: childRunId });
   if (!hasEnded(child.status)) {
     return { kind: 'child', run: workflowInputOf(child, work.plan.pinned.byId(child.definitionId)) };

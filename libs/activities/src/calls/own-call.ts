@@ -32,7 +32,11 @@ export async function performOwnCall(
   if (status === 'succeeded' && result) return { kind: 'output', value: outputOf(result) };
   if (status === 'denied' && error) throw new Rejection(error);
   const retryable = error?.code === 'tool_error' || error?.code === 'child_failed';
-  throw new StepFailure(error?.code ?? 'internal', error?.message ?? 'The call was lost.', retryable ? 'retryable' : 'final');
+  throw new StepFailure(
+    error?.code ?? 'internal',
+    error?.message ?? 'The call was lost.',
+    retryable ? 'retryable' : 'final',
+  );
 }
 
 function outputOf({ text, structured }: CallResult): Json {

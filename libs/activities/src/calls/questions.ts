@@ -21,7 +21,12 @@ function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' 
   return { call: number, args, card: { previews: [{ tool: name, args }] } };
 }
 
-export async function askToSend(tx: RunTransaction, plan: RunPlan, ref: WorkRef, call: Call): Promise<Approval> {
+export async function askToSend(
+  tx: RunTransaction,
+  plan: RunPlan,
+  ref: WorkRef,
+  call: Call,
+): Promise<Approval> {
   const question = about(call);
   const approval = await raiseApproval(tx, plan, ref, {
     ...question,
@@ -40,7 +45,13 @@ export function mayResend(call: Call): boolean {
 }
 
 /** A send has left and its answer has not come. The call is made ready again, or a person is asked. */
-export async function loseSend(tx: RunTransaction, plan: RunPlan, ref: WorkRef, call: Call, why: string): Promise<Call> {
+export async function loseSend(
+  tx: RunTransaction,
+  plan: RunPlan,
+  ref: WorkRef,
+  call: Call,
+  why: string,
+): Promise<Call> {
   if (mayResend(call)) return updateCall(tx, call, { status: 'ready' });
 
   const { approvers, quorum, allowSelf, escalateTo } = optionsOf(plan, ref);
@@ -53,5 +64,9 @@ export async function loseSend(tx: RunTransaction, plan: RunPlan, ref: WorkRef, 
     // No time-out may decide this, so those to whom it would escalate are asked from the start.
     options: { approvers: approvers && [...approvers, ...(escalateTo ?? [])], quorum, allowSelf },
   });
-  return updateCall(tx, call, { status: 'unknown', approvalId: approval.id, error: failureOf('unknown_outcome', why) });
+  return updateCall(tx, call, {
+    status: 'unknown',
+    approvalId: approval.id,
+    error: failureOf('unknown_outcome', why),
+  });
 }

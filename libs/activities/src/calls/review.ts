@@ -32,7 +32,11 @@ const WORKER_LOST = 'The worker that sent it was lost before the answer came.';
  * Decides from the call's row and its approval's row alone whether it may be sent. No signal has a say,
  * and a send is recorded in the very transaction in which this last said yes.
  */
-export async function reviewCall(tx: RunTransaction, work: Work, number: number): Promise<CallProgress | Cleared> {
+export async function reviewCall(
+  tx: RunTransaction,
+  work: Work,
+  number: number,
+): Promise<CallProgress | Cleared> {
   let call = await readCall(tx, work.callKey(number));
   if (!isOpenCall(call.status)) return { kind: 'settled', call };
   if (call.childRunId) return followChild(tx, work, call, call.childRunId);
@@ -45,7 +49,11 @@ export async function reviewCall(tx: RunTransaction, work: Work, number: number)
   return free ? { kind: 'send', call } : waitFor(tx, await askToSend(tx, work.plan, work.ref, call));
 }
 
-async function followAnswer(tx: RunTransaction, call: Call, approval: Approval): Promise<CallProgress | Cleared> {
+async function followAnswer(
+  tx: RunTransaction,
+  call: Call,
+  approval: Approval,
+): Promise<CallProgress | Cleared> {
   const settle = async (changes: Partial<Call>): Promise<CallProgress> => ({
     kind: 'settled',
     call: await updateCall(tx, call, changes),

@@ -1,11 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { McpFailure, type McpResult } from '@forge/clients';
-import { checkValue, hasEnded, LIMITS, parseDuration, type Redactor, splitToolName, ValueError } from '@forge/domain';
+import {
+  checkValue,
+  hasEnded,
+  LIMITS,
+  parseDuration,
+  type Redactor,
+  splitToolName,
+  ValueError,
+} from '@forge/domain';
 import {
   Approval,
   type Call,
   closeApproval,
-  findRows,
+  getRow,
   isOutage,
   readCall,
   readVisit,
@@ -40,7 +48,12 @@ export async function sendToolCall(work: Work, cleared: Call): Promise<CallProgr
   const done = new AbortController();
   try {
     const signal = mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal);
-    const result = await connection.callTool({ name: tool, args: call.request.args ?? {}, signal, timeoutMs });
+    const result = await connection.callTool({
+      name: tool,
+      args: call.request.args ?? {},
+      signal,
+      timeoutMs,
+    });
     await insist(work, (tx) => recordResult(tx, call, outcomeOf(result, connection.redact)));
   } catch (error) {
     if (!(error instanceof McpFailure)) throw error;
@@ -69,20 +82,29 @@ function outcomeOf({ isError, text, structured }: McpResult, redact: Redactor): 
     if (!(error instanceof ValueError)) throw error;
     return { status: 'failed', error: failureOf('bad_value', `The tool was called. ${error.message}.`) };
   }
-  if (isError) return { status: 'failed', error: failureOf('tool_error', redact.text(text) || 'The tool failed.') };
-  const result = { text: redact.text(text), structured: structured === undefined ? undefined : redact.value(structured) };
+  if (isError)
+    return { status: 'failed', error: failureOf('tool_error', redact.text(text) || 'The tool failed.') };
+  const result = {
+    text: redact.text(text),
+    structured: structured === undefined ? undefined : redact.value(structured),
+  };
   return { status: 'succeeded', result, error: null };
 }
 
 /** Not fenced: however late a result is, it is the truth about its send, and settles any question about that. */
 async function recordResult(tx: RunTransaction, sent: Call, outcome: Partial<Call>): Promise<void> {
   const call = await readCall(tx, sent);
-  const [question] = call.status === 'unknown' ? await findRows(tx.manager, Approval, { id: call.approvalId ?? undefined }) : [];
+  const asked = call.status === 'unknown' ? call.approvalId : null;
+  const question = asked ? await getRow(tx.manager, Approval, { id: asked }) : undefined;
   const overruled = question?.status === 'rejected' || question?.status === 'takenAsDone';
   const awaited = call.sends === sent.sends && ['started', 'unknown', 'ready'].includes(call.status);
 
   if (!awaited || overruled) {
-    const late = { send: sent.sends, text: outcome.error?.message ?? outcome.result?.text ?? '', ...outcome.result };
+    const late = {
+      send: sent.sends,
+      text: outcome.error?.message ?? outcome.result?.text ?? '',
+      ...outcome.result,
+    };
     await updateCall(tx, call, { lateResults: [...(call.lateResults ?? []), late] });
     return;
   }
@@ -94,14 +116,21 @@ async function recordResult(tx: RunTransaction, sent: Call, outcome: Partial<Cal
 }
 
 /** No answer came. True if a person is now asked about it. */
-async function recordSilence(tx: RunTransaction, work: Work, cleared: Cleared, left: boolean, why: string): Promise<boolean> {
+async function recordSilence(
+  tx: RunTransaction,
+  work: Work,
+  cleared: Cleared,
+  left: boolean,
+  why: string,
+): Promise<boolean> {
   const call = await readCall(tx, cleared.call);
   // Someone else has taken it from here.
   if (call.status !== 'started' || call.sends !== cleared.call.sends) return true;
   if (left) return (await loseSend(tx, work.plan, work.ref, call, why)).status === 'unknown';
 
   // It certainly never ran, so neither the send nor its approval counts.
-  if (cleared.approval) await updateRows(tx.manager, Approval, { id: cleared.approval.id }, { spentAt: null });
+  if (cleared.approval)
+    await updateRows(tx.manager, Approval, { id: cleared.approval.id }, { spentAt: null });
   await updateCall(tx, call, { status: 'ready', sends: call.sends - 1 });
   return false;
 }
@@ -127,7 +156,8 @@ function untilVisitEnds({ scope, db, ref }: Work, done: AbortSignal): AbortSigna
   const watch = async (): Promise<void> => {
     while (!done.aborted) {
       const visit = await readVisit(db, ref).catch(() => 'unreadable' as const);
-      if (visit !== 'unreadable' && (!visit || hasEnded(visit.status))) return ended.abort(scope.signal.reason);
+      if (visit !== 'unreadable' && (!visit || hasEnded(visit.status)))
+        return ended.abort(scope.signal.reason);
       await sleep(WATCH_MS);
     }
   };

@@ -54,13 +54,20 @@ export async function connect(work: Work, name: string): Promise<Connection> {
         }));
       } catch (error) {
         if (!(error instanceof McpFailure)) throw error;
-        throw new StepFailure('tool_error', `The MCP server ${name}: ${redact.text(error.message)}`, 'passing');
+        throw new StepFailure(
+          'tool_error',
+          `The MCP server ${name}: ${redact.text(error.message)}`,
+          'passing',
+        );
       }
     },
   };
 }
 
-function targetOf({ url, headers, command = '', args = [], env, cwd }: McpServerDefinition, secrets: Map<string, string>): McpTarget {
+function targetOf(
+  { url, headers, command = '', args = [], env, cwd }: McpServerDefinition,
+  secrets: Map<string, string>,
+): McpTarget {
   const resolve = (settings: Settings): Record<string, string> =>
     Object.fromEntries(
       Object.entries(settings ?? {}).map(([key, value]) => [

@@ -27,7 +27,7 @@ function pick(offered: Tool[], name: string): Tool {
     name,
     offered.map((each) => each.name),
   );
-  throw new StepFailure('tool_error', `There is no tool ${name}.${hint}`);
+  throw new StepFailure('tool_error', `There is no tool ${name}${hint || '.'}`);
 }
 
 export async function findTool(work: Work, name: string): Promise<Tool> {

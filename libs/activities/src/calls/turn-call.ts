@@ -11,7 +11,8 @@ export function advanceTurnCall(scope: RunScope, ref: WorkRef, number: number): 
     if (progress.kind !== 'settled') return progress;
     const { status, error } = progress.call;
     // A person chose to fail the step. Told of a mere error, the model would try the call again.
-    if (status === 'failed' && error?.code === 'unknown_outcome') throw new StepFailure(error.code, error.message);
+    if (status === 'failed' && error?.code === 'unknown_outcome')
+      throw new StepFailure(error.code, error.message);
     return { kind: 'done', succeeded: status === 'succeeded' };
   });
 }

@@ -1,4 +1,11 @@
-import { type ChatMessage, type Completion, inputTokenBound, ModelError, streamChat, type ToolSpec } from '@forge/clients';
+import {
+  type ChatMessage,
+  type Completion,
+  inputTokenBound,
+  ModelError,
+  streamChat,
+  type ToolSpec,
+} from '@forge/clients';
 import { type CallRequest, costOf, formatUsd, type WaitVerdict } from '@forge/domain';
 import { type Cap, type Charge, chargeModelCall, readCaps, startModelCall } from '@forge/services';
 import { failureOf, StepFailure } from '../failures';
@@ -27,7 +34,14 @@ export async function askModel(
   const { run } = work.plan;
   const outputLimit = spec.maxOutputTokens ?? ASSUMED_OUTPUT_TOKENS;
   const worstUsd = costOf(spec.price, { input: inputTokenBound(messages, tools), output: outputLimit });
-  const call = { ...(await work.newCallKey()), key, name: spec.id, attempt: work.ref.attempt, request, worstUsd };
+  const call = {
+    ...(await work.newCallKey()),
+    key,
+    name: spec.id,
+    attempt: work.ref.attempt,
+    request,
+    worstUsd,
+  };
 
   const caps = await work.commit(async (tx) => {
     const above = run.parentId !== null || run.spendCapUsd !== null ? await readCaps(tx, run) : [];
@@ -47,18 +61,28 @@ export async function askModel(
       onText: (text) => streams && stream.write(text),
     }).finally(() => stream.close());
     const usage = completion.usage ?? undefined;
-    settle({ status: 'succeeded', result: completion, usage, costUsd: (usage && costOf(spec.price, usage)) ?? undefined });
+    settle({
+      status: 'succeeded',
+      result: completion,
+      usage,
+      costUsd: (usage && costOf(spec.price, usage)) ?? undefined,
+    });
     return { kind: 'completion', completion };
   } catch (error) {
     if (error instanceof ModelError) {
-      settle({ status: 'failed', error: failureOf('model_error', error.message), costUsd: error.refused ? 0 : undefined });
+      settle({
+        status: 'failed',
+        error: failureOf('model_error', error.message),
+        costUsd: error.refused ? 0 : undefined,
+      });
     }
     throw error;
   }
 }
 
 function hasRoom({ capUsd, spentUsd, reservedUsd }: Cap, worstUsd: number | null): boolean {
-  if (worstUsd === null) throw new StepFailure('spend_cap', 'The spend cap cannot be enforced: the model has no price.');
+  if (worstUsd === null)
+    throw new StepFailure('spend_cap', 'The spend cap cannot be enforced: the model has no price.');
   if (spentUsd + worstUsd > capUsd) {
     throw new StepFailure(
       'spend_cap',

@@ -15,7 +15,10 @@ export interface Consultation {
 }
 
 /** Asks the step's model about the step's output, with no tools and no history. */
-export function consult(work: Work, { key, system, question, output, schema }: Consultation): Promise<Performed> {
+export function consult(
+  work: Work,
+  { key, system, question, output, schema }: Consultation,
+): Promise<Performed> {
   // At a character a token, which leaves the rest of the window for the question and the answer.
   const room = Math.min(EVIDENCE_LENGTH, modelOf(work).spec.contextWindow ?? EVIDENCE_LENGTH);
   const prompt = `${question}\n\n<output>\n${cutText(toText(output ?? ''), room)}\n</output>`;

@@ -44,7 +44,10 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
     }
     transcript.push(
       { role: 'assistant', content: completion.text, echo: completion.echo },
-      { role: 'user', content: `That reply does not fit the schema: ${reading.problems}\nReply again, with only the JSON.` },
+      {
+        role: 'user',
+        content: `That reply does not fit the schema: ${reading.problems}\nReply again, with only the JSON.`,
+      },
     );
     return undefined;
   };
@@ -64,29 +67,56 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
   const toolbox = (await exchange.toolbox?.()) ?? NO_TOOLS;
   const tools = toolbox.specs;
   if (tools.length > 0 && !model.spec.toolCalling) {
-    throw new StepFailure('model_error', `The step has tools, and the model ${model.spec.id} cannot call them.`);
+    throw new StepFailure(
+      'model_error',
+      `The step has tools, and the model ${model.spec.id} cannot call them.`,
+    );
   }
   // Kept from the first turn, so that memory written meanwhile does not change it under the model.
   const system = stored[0]?.source.request.system ?? withSchema(await exchange.system(), schema);
   const history = (await exchange.history?.(toolbox)) ?? [];
 
   for (let turn = stored.length; ; turn++) {
-    const { messages, cuts } = fitMessages({ system, history, prompt: exchange.prompt, turns: transcript, tools, model: model.spec });
+    const { messages, cuts } = fitMessages({
+      system,
+      history,
+      prompt: exchange.prompt,
+      turns: transcript,
+      tools,
+      model: model.spec,
+    });
     const request = { system: turn === 0 ? system : undefined, cuts };
-    const answer = await askModel(work, { key: turnKey(key, turn), model, messages, tools, request, streams: exchange.streams });
+    const answer = await askModel(work, {
+      key: turnKey(key, turn),
+      model,
+      messages,
+      tools,
+      request,
+      streams: exchange.streams,
+    });
     if (answer.kind !== 'completion') return answer;
 
-    if (answer.completion.toolCalls.length > 0) return planCalls(work, exchange, toolbox, turn, answer.completion);
+    if (answer.completion.toolCalls.length > 0)
+      return planCalls(work, exchange, toolbox, turn, answer.completion);
     const value = review(answer.completion, true);
     if (value !== undefined) return { kind: 'output', value };
   }
 }
 
 /** The calls are stored in the same commit as the turn that asked for them. */
-async function planCalls(work: Work, { key }: Exchange, toolbox: Toolbox, turn: number, { toolCalls }: Completion): Promise<Performed> {
+async function planCalls(
+  work: Work,
+  { key }: Exchange,
+  toolbox: Toolbox,
+  turn: number,
+  { toolCalls }: Completion,
+): Promise<Performed> {
   const maxTurns = work.plan.definition.limits?.maxTurns ?? LIMITS.defaultMaxTurns;
   if (turn + 1 >= maxTurns) {
-    throw new StepFailure('turn_limit', `The model still wanted tools after ${maxTurns} turns. Raise limits.maxTurns if it needs more.`);
+    throw new StepFailure(
+      'turn_limit',
+      `The model still wanted tools after ${maxTurns} turns. Raise limits.maxTurns if it needs more.`,
+    );
   }
   const calls: NewCall[] = [];
   for (const [index, request] of toolCalls.entries()) {
@@ -94,7 +124,10 @@ async function planCalls(work: Work, { key }: Exchange, toolbox: Toolbox, turn: 
     calls.push({ ...toolbox.plan(request, index), ...place });
   }
   work.defer((tx) => addCalls(tx, calls));
-  return { kind: 'calls', calls: calls.filter(({ status }) => status === 'ready').map(({ number }) => number) };
+  return {
+    kind: 'calls',
+    calls: calls.filter(({ status }) => status === 'ready').map(({ number }) => number),
+  };
 }
 
 function withSchema(system: string, schema: JsonObject | undefined): string {

@@ -12,7 +12,10 @@ export async function historyOf({ db, plan }: Work, withTools: boolean): Promise
   const calls = withTools && !hasOwnSteps(plan.definition) ? await readPastCalls(db, ids) : [];
 
   return exchanges.flatMap((exchange, index) => [
-    { role: 'user', content: (cut && index === 0 ? '[… earlier messages left out …]\n' : '') + toText(exchange.input) },
+    {
+      role: 'user',
+      content: (cut && index === 0 ? '[… earlier messages left out …]\n' : '') + toText(exchange.input),
+    },
     ...toolTurnsOf(calls.filter(({ runId }) => runId === exchange.id)),
     { role: 'assistant', content: replyOf(exchange) },
   ]);
@@ -26,5 +29,7 @@ function toolTurnsOf(calls: PastCall[]): ChatMessage[] {
 
 function replyOf({ status, output }: Exchange): string {
   if (status === 'succeeded') return toText(output ?? '') || '[No reply.]';
-  return status === 'cancelled' ? '[The user stopped this reply.]' : `[This reply was not finished: it ${status === 'failed' ? 'failed' : 'was rejected'}.]`;
+  return status === 'cancelled'
+    ? '[The user stopped this reply.]'
+    : `[This reply was not finished: it ${status === 'failed' ? 'failed' : 'was rejected'}.]`;
 }

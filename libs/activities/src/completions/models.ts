@@ -27,7 +27,8 @@ function resolve({ scope }: Work, definition: ModelDefinition | null): Model {
   const { provider, id, name, type } = definition;
   if (type === 'embedding') return fail(`${name} is an embedding model: name a chat model in \`model\`.`);
   const settings = scope.platform.settings.providers[provider];
-  if (!settings) return fail(`The model ${id} is served by ${provider}: set ${SETTING[provider]} and restart Forge.`);
+  if (!settings)
+    return fail(`The model ${id} is served by ${provider}: set ${SETTING[provider]} and restart Forge.`);
   return { spec: describeModel(definition), endpoint: { provider, ...settings } };
 }
 

@@ -26,7 +26,9 @@ export async function openToolbox(work: Work): Promise<Toolbox> {
   const { run, pinned, definition } = work.plan;
   const asksEach = run.eachCall !== null || approvalOf(work.step)?.eachCall === true;
   const tools = await findTools(work, pinned.toolsOf(definition, work.step));
-  const coAgents = pinned.coAgentsOf(definition, work.step).map((name) => pinned.get('runnable', name).document);
+  const coAgents = pinned
+    .coAgentsOf(definition, work.step)
+    .map((name) => pinned.get('runnable', name).document);
   return toolboxOf([...tools.map((tool) => toolEntry(tool, asksEach)), ...coAgents.map(coAgentEntry)]);
 }
 
@@ -51,7 +53,10 @@ function toolboxOf(entries: Entry[]): Toolbox {
   };
 }
 
-function toolEntry({ name, description, inputSchema, repeatable, readOnly, asks }: Tool, asksEach: boolean): Entry {
+function toolEntry(
+  { name, description, inputSchema, repeatable, readOnly, asks }: Tool,
+  asksEach: boolean,
+): Entry {
   const gated = asks || (asksEach && !readOnly);
   return {
     spec: { name, description, inputSchema },
@@ -65,7 +70,10 @@ function toolEntry({ name, description, inputSchema, repeatable, readOnly, asks 
 function coAgentEntry({ name, kind, description, variables = {} }: Runnable): Entry {
   const fields = Object.entries(variables).map(([field, variable]): [string, JsonObject] => {
     const type = variableType(variable);
-    return [field, { ...(type && type !== 'json' ? { type } : {}), description: variable.description ?? field }];
+    return [
+      field,
+      { ...(type && type !== 'json' ? { type } : {}), description: variable.description ?? field },
+    ];
   });
   const required = Object.keys(variables).filter((field) => variables[field]?.default === undefined);
   const input = { type: 'string', description: 'The task, with all that it needs: it sees nothing else.' };
@@ -73,7 +81,11 @@ function coAgentEntry({ name, kind, description, variables = {} }: Runnable): En
     spec: {
       name: `agent/${name}`,
       description: description ?? `Hands a task to the ${kind} ${name}, and returns its answer.`,
-      inputSchema: { type: 'object', properties: { input, ...Object.fromEntries(fields) }, required: ['input', ...required] },
+      inputSchema: {
+        type: 'object',
+        properties: { input, ...Object.fromEntries(fields) },
+        required: ['input', ...required],
+      },
     },
     call: ({ input: task, ...vars }) => ({
       ...{ kind: 'run', name, repeatable: false, gate: 'none' },

@@ -20,7 +20,8 @@ export function turnsOf<C extends Stored>(calls: C[], key: string): Turn<C>[] {
   const turns: Turn<C>[] = [];
   for (const call of calls.filter((each) => each.key.startsWith(`${key}:`))) {
     if (call.kind !== 'model') turns.at(-1)?.calls.push(call);
-    else if (call.status === 'succeeded') turns.push({ completion: call.result as Completion, source: call, calls: [] });
+    else if (call.status === 'succeeded')
+      turns.push({ completion: call.result as Completion, source: call, calls: [] });
   }
   return turns;
 }
@@ -32,11 +33,16 @@ export function messagesOf({ completion, calls }: Turn<Stored>): ChatMessage[] {
     callId: id,
     content: reportOf(calls[index]),
   }));
-  return [{ role: 'assistant', content: text, toolCalls: toolCalls.length > 0 ? toolCalls : undefined, echo }, ...results];
+  return [
+    { role: 'assistant', content: text, toolCalls: toolCalls.length > 0 ? toolCalls : undefined, echo },
+    ...results,
+  ];
 }
 
 function reportOf(call: Stored | undefined): string {
-  const edit = call?.request.edited ? `An approver changed the arguments to ${toText(call.request.args ?? {})}.\n` : '';
+  const edit = call?.request.edited
+    ? `An approver changed the arguments to ${toText(call.request.args ?? {})}.\n`
+    : '';
   switch (call?.status) {
     case 'succeeded':
       if (!call.result) return `${edit}The call succeeded. Its result was large, and is no longer shown.`;

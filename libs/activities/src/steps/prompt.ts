@@ -13,7 +13,8 @@ export const promptStep: StepHandler<StepOf<'prompt'>, { prompt: string; tools: 
   prepare(step, scope, { definition, pinned }) {
     const filled = fillText(step.prompt, scope);
     const empty = filled.trim() === '';
-    if (empty && hasOwnSteps(definition)) throw new StepFailure('bad_value', 'Filled in, the prompt is empty.');
+    if (empty && hasOwnSteps(definition))
+      throw new StepFailure('bad_value', 'Filled in, the prompt is empty.');
     const coAgents = pinned.coAgentsOf(definition, step).map((name) => `${name} (co-agent)`);
     return { prompt: empty ? NO_INPUT : filled, tools: [...pinned.toolsOf(definition, step), ...coAgents] };
   },

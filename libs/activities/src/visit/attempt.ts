@@ -7,7 +7,11 @@ import { concludeRejected } from './conclude';
 import { Work } from './work';
 
 /** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
-export async function attempt(scope: RunScope, ref: WorkRef, act: (work: Work) => Promise<Verdict>): Promise<Verdict> {
+export async function attempt(
+  scope: RunScope,
+  ref: WorkRef,
+  act: (work: Work) => Promise<Verdict>,
+): Promise<Verdict> {
   const work = await scope.transact((tx) => claim(tx, scope, ref));
   if (!(work instanceof Work)) return work;
   try {

@@ -35,7 +35,11 @@ export async function conclude(
   return ENDED;
 }
 
-function endAfter({ definition }: RunPlan, { stepId }: WorkRef, { status, error, to }: VisitEnd): RunEnd | undefined {
+function endAfter(
+  { definition }: RunPlan,
+  { stepId }: WorkRef,
+  { status, error, to }: VisitEnd,
+): RunEnd | undefined {
   if (to !== undefined) return undefined;
   const steps = stepsOf(definition);
   if (!error) return steps.at(-1)?.id === stepId ? { status } : undefined;

@@ -56,16 +56,33 @@ export async function chooseRoute(work: Work, scope: Scope): Promise<Route | Sus
   return { kind: 'route', conditions };
 }
 
-async function test(work: Work, scope: Scope, condition: Stop | Jump, key: string): Promise<Tested | Suspension> {
-  if (condition.if !== undefined) return { kind: 'tested', condition: condition.if, held: holds(condition.if, scope) };
+async function test(
+  work: Work,
+  scope: Scope,
+  condition: Stop | Jump,
+  key: string,
+): Promise<Tested | Suspension> {
+  if (condition.if !== undefined)
+    return { kind: 'tested', condition: condition.if, held: holds(condition.if, scope) };
   if (condition.when === undefined) return { kind: 'tested', held: true };
 
   const words = fillText(condition.when, scope);
   const question = `Condition: ${words}`;
-  const answer = await consult(work, { key, system: JUDGE, question, output: scope.output, schema: JUDGEMENT });
+  const answer = await consult(work, {
+    key,
+    system: JUDGE,
+    question,
+    output: scope.output,
+    schema: JUDGEMENT,
+  });
   if (answer.kind !== 'output') return answer;
   const { holds: held, reason } = isJsonObject(answer.value) ? answer.value : {};
-  return { kind: 'tested', condition: words, held: held === true, reason: typeof reason === 'string' ? reason : '' };
+  return {
+    kind: 'tested',
+    condition: words,
+    held: held === true,
+    reason: typeof reason === 'string' ? reason : '',
+  };
 }
 
 function endOf({ step }: Work, stop: Stop, reason: string | undefined, { condition }: Tested): RunEnd {

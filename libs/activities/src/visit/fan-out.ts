@@ -11,15 +11,22 @@ const MB = 1024 * 1024;
 export async function prepareItems(work: Work, scope: Scope): Promise<void> {
   const values = listOf(work.step.each ?? [], scope);
   if (values.length > LIMITS.fanOutItems) {
-    throw new StepFailure('bad_value', `\`each\` gives ${values.length} items, and the limit is ${LIMITS.fanOutItems}.`);
+    throw new StepFailure(
+      'bad_value',
+      `\`each\` gives ${values.length} items, and the limit is ${LIMITS.fanOutItems}.`,
+    );
   }
   const finished = await finishedBefore(work);
   let bytes = 0;
   const items = values.map((value): Item => {
-    const item = finished.get(canonicalJson(value))?.shift() ?? prepareItem(work, { ...scope, item: value }, value);
+    const item =
+      finished.get(canonicalJson(value))?.shift() ?? prepareItem(work, { ...scope, item: value }, value);
     bytes += JSON.stringify(item.input ?? null).length;
     if (bytes > LIMITS.fanOutBytes) {
-      throw new StepFailure('bad_value', `Filled in, the items come to more than ${LIMITS.fanOutBytes / MB} MB.`);
+      throw new StepFailure(
+        'bad_value',
+        `Filled in, the items come to more than ${LIMITS.fanOutBytes / MB} MB.`,
+      );
     }
     return item;
   });
@@ -58,9 +65,14 @@ export async function gatherItems(work: Work): Promise<Performed> {
   const { runId, visit } = work.ref;
   await work.flush();
   const states = await readItemStates(work.db, runId, visit);
-  const failed = work.step.onItemError === 'continue' ? [] : states.filter(({ error, status }) => error && hasEnded(status));
+  const failed =
+    work.step.onItemError === 'continue'
+      ? []
+      : states.filter(({ error, status }) => error && hasEnded(status));
 
-  const left = states.filter(({ status }) => !hasEnded(status) && (failed.length === 0 || status !== 'queued'));
+  const left = states.filter(
+    ({ status }) => !hasEnded(status) && (failed.length === 0 || status !== 'queued'),
+  );
   if (left.length > 0) return { kind: 'items', items: left.map(({ item }) => item) };
   if (failed[0]) throw failureOfItems(failed[0], failed.length, states.length);
 

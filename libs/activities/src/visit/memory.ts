@@ -1,4 +1,12 @@
-import { cutText, fillText, hasPlaceholder, LIMITS, type Scope, type Suspension, toText } from '@forge/domain';
+import {
+  cutText,
+  fillText,
+  hasPlaceholder,
+  LIMITS,
+  type Scope,
+  type Suspension,
+  toText,
+} from '@forge/domain';
 import { addNote, deleteNotes, mayWriteMemory, type RunTransaction } from '@forge/services';
 import { consult } from '../completions/consult';
 import type { Work } from './work';
@@ -30,7 +38,12 @@ export async function prepareMemory(work: Work, scope: Scope): Promise<MemoryWri
   const wanted = fillText(memory.write, scope);
   const note = hasPlaceholder(memory.write)
     ? ({ kind: 'output', value: wanted } as const)
-    : await consult(work, { key: 'memory', system: NOTE_TAKER, question: `Save: ${wanted}`, output: scope.output });
+    : await consult(work, {
+        key: 'memory',
+        system: NOTE_TAKER,
+        question: `Save: ${wanted}`,
+        output: scope.output,
+      });
   if (note.kind !== 'output') return note;
   return as((tx) => addNote(tx.manager, run, cutText(toText(note.value), LIMITS.memoryBytes), runId));
 }

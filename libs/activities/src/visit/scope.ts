@@ -1,5 +1,12 @@
 import { LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain';
-import { joinNotes, readLastError, readLastRun, readNotes, readPrevious, readStepOutputs } from '@forge/services';
+import {
+  joinNotes,
+  readLastError,
+  readLastRun,
+  readNotes,
+  readPrevious,
+  readStepOutputs,
+} from '@forge/services';
 import type { Work } from './work';
 
 const loaded = new WeakMap<Work, Promise<Scope>>();

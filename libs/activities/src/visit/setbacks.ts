@@ -34,7 +34,10 @@ import { stepOf } from './work';
 
 // What the workflow records when it, and not a step, finds that something went wrong.
 
-const UNEXPLAINED = failureOf('internal', "Forge could not go on with this run. The worker's log has the cause.");
+const UNEXPLAINED = failureOf(
+  'internal',
+  "Forge could not go on with this run. The worker's log has the cause.",
+);
 
 function onOpenVisit<T>(
   scope: RunScope,
@@ -70,7 +73,13 @@ export function timeOut(scope: RunScope, ref: WorkRef): Promise<Verdict> {
 }
 
 /** True if the call now waits for a person. */
-async function interrupt(tx: RunTransaction, plan: RunPlan, ref: WorkRef, call: Call, why: Failure): Promise<boolean> {
+async function interrupt(
+  tx: RunTransaction,
+  plan: RunPlan,
+  ref: WorkRef,
+  call: Call,
+  why: Failure,
+): Promise<boolean> {
   if (call.status !== 'started') return call.status === 'unknown';
   if (call.kind === 'tool') return (await loseSend(tx, plan, ref, call, why.message)).status === 'unknown';
   await (call.childRunId ? cancelChild(tx, call.childRunId, why) : abandonCall(tx, call, why));
@@ -85,7 +94,14 @@ export function scheduleRetry(scope: RunScope, ref: WorkRef, delayMs: number): P
     await endAttempt(tx, ref);
     await updateVisit(tx, ref, { waitReason: 'retry', wakeAt });
     const { message } = visit?.error ?? UNEXPLAINED;
-    tx.emit(runId, { type: 'step.retry', visit: number, item, attempt: attempt + 1, at: wakeAt.toISOString(), message });
+    tx.emit(runId, {
+      type: 'step.retry',
+      visit: number,
+      item,
+      attempt: attempt + 1,
+      at: wakeAt.toISOString(),
+      message,
+    });
     tx.reconsider(runId);
   });
 }
@@ -114,9 +130,15 @@ const HALTS: Record<Halt, (plan: RunPlan) => Required<RunEnd>> = {
   }),
   timeout: ({ definition }) => ({
     status: 'failed',
-    error: failureOf('timeout', `The run did not finish within its time-out of ${definition.limits?.timeout}.`),
+    error: failureOf(
+      'timeout',
+      `The run did not finish within its time-out of ${definition.limits?.timeout}.`,
+    ),
   }),
-  cancelled: () => ({ status: 'cancelled', error: failureOf('cancelled', 'Its workflow was cancelled in Temporal.') }),
+  cancelled: () => ({
+    status: 'cancelled',
+    error: failureOf('cancelled', 'Its workflow was cancelled in Temporal.'),
+  }),
   lost: () => WORKFLOW_LOST,
   internal: () => ({ status: 'failed', error: UNEXPLAINED }),
 };

@@ -39,7 +39,8 @@ export async function passApproval(
   const where = { runId, visit, item, kind: 'step' } as const;
 
   if ((await findRows(work.db, Approval, where)).length === 0) {
-    const message = options.message === undefined ? undefined : fillText(options.message, await scopeOf(work));
+    const message =
+      options.message === undefined ? undefined : fillText(options.message, await scopeOf(work));
     const schema = await handlerOf(work.step).argsSchema?.(work, work.step);
     return work.commit(async (tx) => {
       const card = { message, ...(fansOut ? await itemsCard(tx, work) : { previews: [input] }) };

@@ -71,3 +71,15 @@ export function isAddressed(audience: Audience, person: { userId: string; role: 
     (audience.admins && hasRole(person.role, 'admin'))
   );
 }
+
+/** Such as "Ada, Grace or an admin". */
+export function describeAudience({
+  names,
+  role,
+  admins,
+}: Omit<Audience, 'userIds'> & { names: string[] }): string {
+  const lowest = admins ? lowerRole(role ?? 'admin', 'admin') : role;
+  const holders = lowest ? [`${/^[ao]/.test(lowest) ? 'an' : 'a'} ${lowest}`] : [];
+  const all = [...names, ...holders];
+  return all.length > 0 ? new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(all) : 'nobody';
+}

@@ -82,7 +82,8 @@ export class PinnedSet {
 
   /** The model that answers a step's prompt and judges its conditions. */
   modelOf(owner: Runnable, step: Step): ModelDefinition | null {
-    const name = ('model' in step && step.model) || (this.agentOf(owner, step)?.document.model ?? owner.model);
+    const name =
+      ('model' in step && step.model) || (this.agentOf(owner, step)?.document.model ?? owner.model);
     return name ? this.get('model', name).document : this.pins.defaultModel;
   }
 

@@ -24,5 +24,7 @@ function describe({ tool, args, call, prompt, wait, values }: Preview): string {
 /** One line that says what an approval is about. */
 export function summarize({ message, previews, items }: ApprovalCard): string {
   const action = describe(previews[0] ?? {});
-  return firstLine(message ?? (items === undefined ? action : `For ${items} items, the first being: ${action}`));
+  return firstLine(
+    message ?? (items === undefined ? action : `For ${items} items, the first being: ${action}`),
+  );
 }

@@ -39,9 +39,14 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
     await recordAudit(tx.manager, ctx.actor, {
       action: decided.status === 'pending' ? 'approval.voted' : `approval.${decided.status}`,
       subject: auditSubjectOf(approval),
-      details: { runId: approval.runId, comment: input.comment, edited: decided.revision > approval.revision },
+      details: {
+        runId: approval.runId,
+        comment: input.comment,
+        edited: decided.revision > approval.revision,
+      },
     });
-    if (decided.status !== 'pending') await tx.post({ kind: 'wake', runId: approval.runId, key: approval.id });
+    if (decided.status !== 'pending')
+      await tx.post({ kind: 'wake', runId: approval.runId, key: approval.id });
     return decided;
   });
 }
@@ -77,15 +82,33 @@ async function requireOpen(tx: RunTransaction, approval: Approval): Promise<void
     : status === 'withdrawn'
       ? `This no longer needs an answer. ${approval.comment ?? ''}`.trim()
       : `The time to decide ran out at ${deadline?.toISOString()}.`;
-  throw new ForgeError('ALREADY_DECIDED', message, { status: status === 'pending' ? 'expired' : status, decidedBy: by });
+  throw new ForgeError('ALREADY_DECIDED', message, {
+    status: status === 'pending' ? 'expired' : status,
+    decidedBy: by,
+  });
 }
 
-function reject(tx: RunTransaction, actor: Actor, approval: Approval, input: DecisionInput): Promise<Approval> {
-  if (!mayReject(actor, approval)) throw new ForgeError('FORBIDDEN', 'This approval is addressed to other people.');
-  return closeApproval(tx, approval, { status: 'rejected', decidedBy: actor.userId, comment: input.comment ?? null });
+function reject(
+  tx: RunTransaction,
+  actor: Actor,
+  approval: Approval,
+  input: DecisionInput,
+): Promise<Approval> {
+  if (!mayReject(actor, approval))
+    throw new ForgeError('FORBIDDEN', 'This approval is addressed to other people.');
+  return closeApproval(tx, approval, {
+    status: 'rejected',
+    decidedBy: actor.userId,
+    comment: input.comment ?? null,
+  });
 }
 
-function consent(tx: RunTransaction, actor: Actor, approval: Approval, input: DecisionInput): Promise<Approval> {
+function consent(
+  tx: RunTransaction,
+  actor: Actor,
+  approval: Approval,
+  input: DecisionInput,
+): Promise<Approval> {
   const refusal = whyNotApprove(actor, approval);
   if (refusal) throw new ForgeError('FORBIDDEN', refusal);
   if ((input.revision ?? 0) !== approval.revision) {
@@ -104,7 +127,10 @@ function consent(tx: RunTransaction, actor: Actor, approval: Approval, input: De
   const edit = editOf(approval, input.args);
   const earlier = edit ? [] : approval.votes;
   if (earlier.some((vote) => vote.userId === actor.userId)) {
-    throw new ForgeError('CONFLICT', `You have approved this. It needs ${approval.quorum - earlier.length} more.`);
+    throw new ForgeError(
+      'CONFLICT',
+      `You have approved this. It needs ${approval.quorum - earlier.length} more.`,
+    );
   }
   const votes = [...earlier, { userId: actor.userId, name: actor.name, comment, at: tx.now.toISOString() }];
   return votes.length < approval.quorum

@@ -1,4 +1,12 @@
-import type { ApprovalCard, ApprovalKind, ApprovalStatus, Audience, Json, JsonObject, Role } from '@forge/domain';
+import type {
+  ApprovalCard,
+  ApprovalKind,
+  ApprovalStatus,
+  Audience,
+  Json,
+  JsonObject,
+  Role,
+} from '@forge/domain';
 import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 
 export interface Vote {

@@ -22,7 +22,9 @@ function addressedTo(actor: Actor): Brackets {
     if (!hasRole(actor.role, 'member')) return void where.where('false');
     where
       .where(':approver = ANY(a.approver_ids)', { approver: actor.userId })
-      .orWhere('a.approver_role = ANY(:heldRoles)', { heldRoles: ROLES.filter((role) => hasRole(actor.role, role)) });
+      .orWhere('a.approver_role = ANY(:heldRoles)', {
+        heldRoles: ROLES.filter((role) => hasRole(actor.role, role)),
+      });
     if (hasRole(actor.role, 'admin')) where.orWhere('a.ask_admins');
   });
 }
@@ -36,7 +38,10 @@ export function queryApprovals({ db, actor }: Context): SelectQueryBuilder<Appro
     .andWhere(new Brackets((where) => where.where(addressedTo(actor)).orWhere(ofVisibleRun)));
 }
 
-function filtered(ctx: Context, { status, closed, mine, runId }: ApprovalFilter): SelectQueryBuilder<Approval> {
+function filtered(
+  ctx: Context,
+  { status, closed, mine, runId }: ApprovalFilter,
+): SelectQueryBuilder<Approval> {
   const query = queryApprovals(ctx);
   if (status) query.andWhere({ status });
   if (typeof closed === 'boolean') query.andWhere(`a.status ${closed ? '<>' : '='} 'pending'`);

@@ -15,7 +15,9 @@ import type { RunTransaction } from '../journal/transaction';
 import { Approval, audienceOf } from './entities';
 
 export interface Question
-  extends Pick<Approval, 'kind' | 'summary' | 'card'>, Partial<Pick<Approval, 'call' | 'args' | 'argsSchema'>> {
+  extends
+    Pick<Approval, 'kind' | 'summary' | 'card'>,
+    Partial<Pick<Approval, 'call' | 'args' | 'argsSchema'>> {
   options: ApprovalOptions;
 }
 
@@ -148,6 +150,8 @@ export function waitFor(tx: RunTransaction, { id, escalatesAt, deadline }: Appro
 /** Who decided, by name; null if time did. */
 export async function deciderOf(tx: RunTransaction, approval: Approval): Promise<string | null> {
   if (!approval.decidedBy) return null;
-  const [user] = await tx.query<{ name: string }>('SELECT name FROM users WHERE id = $1', [approval.decidedBy]);
+  const [user] = await tx.query<{ name: string }>('SELECT name FROM users WHERE id = $1', [
+    approval.decidedBy,
+  ]);
   return user?.name ?? null;
 }

@@ -13,7 +13,9 @@ function queryConversations({ db, actor }: Context): SelectQueryBuilder<Conversa
   return db
     .createQueryBuilder(Conversation, 'c')
     .where({ workspaceId: actor.workspaceId })
-    .andWhere(`EXISTS (SELECT FROM definitions d WHERE d.id = c.definition_id AND ${visibleDefinition('d', actor)})`);
+    .andWhere(
+      `EXISTS (SELECT FROM definitions d WHERE d.id = c.definition_id AND ${visibleDefinition('d', actor)})`,
+    );
 }
 
 /** The actor's own, newest first. */

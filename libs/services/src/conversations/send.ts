@@ -22,19 +22,28 @@ export interface MessageInput {
 export async function sendMessage(ctx: Context, input: MessageInput): Promise<Run> {
   const { actor } = ctx;
   requireRole(actor, 'member');
-  if (input.message.trim() === '') throw new ForgeError('BAD_INPUT', 'The message is empty.', { field: 'message' });
+  if (input.message.trim() === '')
+    throw new ForgeError('BAD_INPUT', 'The message is empty.', { field: 'message' });
   const target = await findDefinition(ctx, 'runnable', input.name);
   const existing = input.conversationId ? await getConversation(ctx, input.conversationId) : undefined;
   if (existing && existing.userId !== actor.userId) {
     throw new ForgeError('FORBIDDEN', 'Only the person who started a conversation can write in it.');
   }
   if (existing && existing.definitionId !== target.id) {
-    throw new ForgeError('BAD_INPUT', `That conversation is not with ${target.name}.`, { field: 'conversationId' });
+    throw new ForgeError('BAD_INPUT', `That conversation is not with ${target.name}.`, {
+      field: 'conversationId',
+    });
   }
 
   const pinned = await pinForStart(ctx, target);
-  const kept = declaredVariables(pinned.byId(target.id), existing ? await lastVariables(ctx, existing.id) : {});
-  const draft = draftRun(actor, pinned, target.name, { input: input.message, vars: { ...kept, ...input.vars } });
+  const kept = declaredVariables(
+    pinned.byId(target.id),
+    existing ? await lastVariables(ctx, existing.id) : {},
+  );
+  const draft = draftRun(actor, pinned, target.name, {
+    input: input.message,
+    vars: { ...kept, ...input.vars },
+  });
   const conversationId = existing?.id ?? randomUUID();
   const opening = {
     id: conversationId,
@@ -47,7 +56,10 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     ctx,
     pinned,
     { ...draft, trigger: 'chat', conversationId, privateTo: actor.userId },
-    { before: (manager) => (existing ? requireIdle(manager, conversationId) : insertRow(manager, Conversation, opening)) },
+    {
+      before: (manager) =>
+        existing ? requireIdle(manager, conversationId) : insertRow(manager, Conversation, opening),
+    },
   );
 }
 

@@ -11,7 +11,11 @@ export type NewCall = CallHead &
   Pick<Call, 'key' | 'attempt' | 'repeatable' | 'gate' | 'request'> &
   Partial<Pick<Call, 'error' | 'approvalId'>>;
 
-export function readCalls(manager: EntityManager, { runId, visit, item }: VisitKey, only: Partial<CallHead> = {}): Promise<Call[]> {
+export function readCalls(
+  manager: EntityManager,
+  { runId, visit, item }: VisitKey,
+  only: Partial<CallHead> = {},
+): Promise<Call[]> {
   return findRows(manager, Call, { ...only, runId, visit, item }, ['number']);
 }
 
@@ -39,6 +43,9 @@ export async function updateCall(tx: RunTransaction, call: Call, changes: Partia
   return updated;
 }
 
-export function emitCall(tx: RunTransaction, { runId, visit, item, number, kind, name, status }: CallHead): void {
+export function emitCall(
+  tx: RunTransaction,
+  { runId, visit, item, number, kind, name, status }: CallHead,
+): void {
   tx.emit(runId, { type: 'call.status', visit, item, call: number, kind, name, status });
 }

@@ -1,4 +1,11 @@
-import { type Failure, type Json, type Preview, type RunStatus, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import {
+  type Failure,
+  type Json,
+  type Preview,
+  type RunStatus,
+  WHOLE_STEP,
+  type WorkRef,
+} from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { asJson, queryRows } from './rows';
 import type { RunTransaction } from './transaction';
@@ -23,7 +30,8 @@ export interface ItemState {
 const ITEMS = `FROM run_visits WHERE run_id = $1 AND number = $2 AND item <> ${WHOLE_STEP}`;
 
 export async function addItems(tx: RunTransaction, ref: WorkRef, items: Item[]): Promise<void> {
-  const column = (pick: (item: Item) => unknown): (string | null)[] => items.map((item) => asJson(pick(item)));
+  const column = (pick: (item: Item) => unknown): (string | null)[] =>
+    items.map((item) => asJson(pick(item)));
   await tx.query(
     `INSERT INTO run_visits (run_id, number, item, step_id, status, item_value, input, output, error, reused, ended_at)
      SELECT $1, $2, n - 1, $3, status, value::json, input::json, output::json, error::json, reused,
@@ -51,7 +59,10 @@ export function readItemStates(manager: EntityManager, runId: string, visit: num
 }
 
 export function readItems(manager: EntityManager, runId: string, visit: number): Promise<Item[]> {
-  return queryRows(manager, `SELECT item_value AS value, status, output, error ${ITEMS} ORDER BY item`, [runId, visit]);
+  return queryRows(manager, `SELECT item_value AS value, status, output, error ${ITEMS} ORDER BY item`, [
+    runId,
+    visit,
+  ]);
 }
 
 /** The first items that are yet to be done, as far as they fit in `maxBytes`, and always one. */

@@ -28,7 +28,10 @@ export async function post(manager: EntityManager, message: Message): Promise<Po
 /** Delivers in the background, so that no caller waits for Temporal. */
 export function dispatch(platform: Platform, message: Posted): void {
   deliver(platform, message).catch((error: unknown) => {
-    platform.log.warn({ runId: message.runId }, `The sweep will send this ${message.kind}: ${messageOf(error)}`);
+    platform.log.warn(
+      { runId: message.runId },
+      `The sweep will send this ${message.kind}: ${messageOf(error)}`,
+    );
   });
 }
 
@@ -45,7 +48,8 @@ export async function send(platform: Platform, message: Message): Promise<void> 
       await (message.kind === 'wake' ? workflow.signal(WAKE_SIGNAL, message.key) : workflow.cancel());
     });
   } catch (error) {
-    const needless = error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError;
+    const needless =
+      error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError;
     if (!needless) throw error;
   }
 }

@@ -25,7 +25,11 @@ export async function readStepOutputs(
   return Object.fromEntries(rows.map(({ id, output }) => [id, output]));
 }
 
-export async function readPrevious(manager: EntityManager, runId: string, before: number): Promise<Json | undefined> {
+export async function readPrevious(
+  manager: EntityManager,
+  runId: string,
+  before: number,
+): Promise<Json | undefined> {
   const [row] = await queryRows<{ output: Json }>(
     manager,
     `SELECT output FROM run_visits WHERE ${EARLIER} AND status = 'succeeded' ORDER BY number DESC LIMIT 1`,

@@ -25,11 +25,18 @@ export interface RunPlan {
 }
 
 // Neither a version nor a run's facts ever change, so each process may keep its own copy.
-const CACHE = { max: 2000, maxSize: 32 * 1024 * 1024, sizeCalculation: (value: object) => JSON.stringify(value).length };
+const CACHE = {
+  max: 2000,
+  maxSize: 32 * 1024 * 1024,
+  sizeCalculation: (value: object) => JSON.stringify(value).length,
+};
 const documents = new LRUCache<string, Definition>(CACHE);
 const facts = new LRUCache<string, RunFacts>(CACHE);
 
-export async function loadDocuments(manager: EntityManager, versionIds: string[]): Promise<Map<string, Definition>> {
+export async function loadDocuments(
+  manager: EntityManager,
+  versionIds: string[],
+): Promise<Map<string, Definition>> {
   const found = new Map<string, Definition>();
   for (const id of versionIds) {
     const document = documents.get(id);
@@ -39,7 +46,9 @@ export async function loadDocuments(manager: EntityManager, versionIds: string[]
   if (missing.length === 0) return found;
 
   const sql = 'SELECT id, document FROM definition_versions WHERE id = ANY($1)';
-  for (const { id, document } of await queryRows<{ id: string; document: Definition }>(manager, sql, [missing])) {
+  for (const { id, document } of await queryRows<{ id: string; document: Definition }>(manager, sql, [
+    missing,
+  ])) {
     documents.set(id, document);
     found.set(id, document);
   }

@@ -29,5 +29,8 @@ export async function readServerAccess(
   );
   if (!row) return undefined;
   const latest = (await loadDocuments(manager, [row.latestId])).get(row.latestId);
-  return { stillTrusted: row.stillTrusted, allowsUntrusted: latest?.kind === 'mcpServer' && latest.allowUntrusted === true };
+  return {
+    stillTrusted: row.stillTrusted,
+    allowsUntrusted: latest?.kind === 'mcpServer' && latest.allowUntrusted === true,
+  };
 }

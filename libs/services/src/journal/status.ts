@@ -41,7 +41,11 @@ export async function refreshStatus(tx: RunTransaction, runId: string): Promise<
   await setRunStatus(tx, runId, runStatus);
 }
 
-export async function setRunStatus(tx: RunTransaction, runId: string, status: 'running' | 'waiting'): Promise<void> {
+export async function setRunStatus(
+  tx: RunTransaction,
+  runId: string,
+  status: 'running' | 'waiting',
+): Promise<void> {
   const [changed] = await tx.query<{ parentId: string | null }>(
     `UPDATE runs SET status = $2, started_at = coalesce(started_at, $3)
      WHERE id = $1 AND ended_at IS NULL AND status <> $2 RETURNING parent_id AS "parentId"`,

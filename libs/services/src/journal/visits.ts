@@ -28,7 +28,11 @@ function keyOf({ runId, visit, item }: VisitKey): unknown[] {
 }
 
 export async function readVisit(manager: EntityManager, key: VisitKey): Promise<VisitState | undefined> {
-  const [state] = await queryRows<VisitState>(manager, `SELECT ${STATE} FROM run_visits WHERE ${AT_KEY}`, keyOf(key));
+  const [state] = await queryRows<VisitState>(
+    manager,
+    `SELECT ${STATE} FROM run_visits WHERE ${AT_KEY}`,
+    keyOf(key),
+  );
   return state;
 }
 
@@ -97,6 +101,10 @@ export async function closeVisit(tx: RunTransaction, ref: WorkRef, end: VisitEnd
   if (ref.item !== WHOLE_STEP) tx.reconsider(ref.runId);
 }
 
-function emitStatus(tx: RunTransaction, { runId, visit, item, stepId }: WorkRef, status: Visit['status']): void {
+function emitStatus(
+  tx: RunTransaction,
+  { runId, visit, item, stepId }: WorkRef,
+  status: Visit['status'],
+): void {
   tx.emit(runId, { type: 'step.status', visit, item, stepId, status });
 }

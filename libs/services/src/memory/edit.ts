@@ -40,7 +40,12 @@ async function view(manager: EntityManager, place: MemoryPlace): Promise<Memory>
     `SELECT DISTINCT key FROM memory_notes WHERE definition_id = $1 ORDER BY key LIMIT ${KEYS_LISTED}`,
     [place.definitionId],
   );
-  return { key: place.memoryKey, text: joinNotes(notes), revision: revisionOf(notes), keys: keys.map(({ key }) => key) };
+  return {
+    key: place.memoryKey,
+    text: joinNotes(notes),
+    revision: revisionOf(notes),
+    keys: keys.map(({ key }) => key),
+  };
 }
 
 export async function getMemory(ctx: Context, { name, key }: MemoryRequest): Promise<Memory> {

@@ -20,7 +20,11 @@ export interface Notes {
 }
 
 /** The newest notes, as far as they fit in `maxBytes`, and always one. */
-export async function readNotes(manager: EntityManager, place: MemoryPlace, maxBytes: number): Promise<Notes> {
+export async function readNotes(
+  manager: EntityManager,
+  place: MemoryPlace,
+  maxBytes: number,
+): Promise<Notes> {
   const rows = await queryRows<Note & { total: number }>(
     manager,
     `SELECT id, text, total FROM (
@@ -37,7 +41,12 @@ export function joinNotes(notes: Note[]): string {
   return notes.map((note) => note.text).join('\n');
 }
 
-export async function addNote(manager: EntityManager, place: MemoryPlace, text: string, runId: string | null): Promise<void> {
+export async function addNote(
+  manager: EntityManager,
+  place: MemoryPlace,
+  text: string,
+  runId: string | null,
+): Promise<void> {
   await manager.query('INSERT INTO memory_notes (definition_id, key, text, run_id) VALUES ($1, $2, $3, $4)', [
     ...[place.definitionId, place.memoryKey],
     ...[asJson(text), runId],
@@ -52,7 +61,10 @@ export async function deleteNotes(manager: EntityManager, place: MemoryPlace): P
 }
 
 /** An untrusted version must not write what a trusted one reads as part of its instructions. */
-export async function mayWriteMemory(manager: EntityManager, { definitionId, trusted }: Pin): Promise<boolean> {
+export async function mayWriteMemory(
+  manager: EntityManager,
+  { definitionId, trusted }: Pin,
+): Promise<boolean> {
   const sql = 'SELECT FROM definitions WHERE id = $1 AND trusted_version IS NULL';
   return trusted || (await queryRows(manager, sql, [definitionId])).length > 0;
 }

@@ -9,3 +9,4 @@ export * from './platform';
 export * from './readiness';
 export * from './throttle';
 export * from './wakeups';
+export * from './follow';

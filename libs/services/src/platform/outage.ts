@@ -1,8 +1,10 @@
 // SQLSTATEs: connection, a deadlock's or serialization's victim, out of resources, shutting down, read-only standby.
 const PASSING_STATES = /^(08...|40001|40P01|53...|57P0.|25006)$/;
-const NETWORK_CODES = /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
+const NETWORK_CODES =
+  /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 // The driver and TypeORM give these no code.
-const LOST_CONNECTION = /Connection terminated|timeout exceeded when trying to connect|is not queryable|already released/;
+const LOST_CONNECTION =
+  /Connection terminated|timeout exceeded when trying to connect|is not queryable|already released/;
 
 /** Whether a database error says nothing about the query, so that the same one can succeed later. */
 export function isOutage(error: unknown): boolean {

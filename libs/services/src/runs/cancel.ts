@@ -35,7 +35,9 @@ export async function cancelRun(ctx: Context, id: string): Promise<RunHead> {
 
   const ended = await getRun(ctx, id);
   if (ended.status !== 'cancelled') {
-    throw new ForgeError('CONFLICT', `This run has already ended as ${ended.status}.`, { status: ended.status });
+    throw new ForgeError('CONFLICT', `This run has already ended as ${ended.status}.`, {
+      status: ended.status,
+    });
   }
   return ended;
 }

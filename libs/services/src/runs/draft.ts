@@ -53,7 +53,9 @@ export function requireMemoryKey(key: string): string {
 
 /** Of an earlier run's variables, those that this version still has. */
 export function declaredVariables(definition: Runnable, vars: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(vars).filter(([name]) => Object.hasOwn(definition.variables ?? {}, name)));
+  return Object.fromEntries(
+    Object.entries(vars).filter(([name]) => Object.hasOwn(definition.variables ?? {}, name)),
+  );
 }
 
 function valuesOf(definition: Runnable, given: RunValues): Pick<RunDraft, 'vars' | 'input' | 'memoryKey'> {
@@ -101,7 +103,12 @@ export function draftRun(
 }
 
 /** A run under another: it has the same actor, pins and privacy, and is trusted only if its caller is. */
-export function draftChild({ run, pinned }: RunPlan, name: string, given: RunValues, callerTrusted: boolean): RunDraft {
+export function draftChild(
+  { run, pinned }: RunPlan,
+  name: string,
+  given: RunValues,
+  callerTrusted: boolean,
+): RunDraft {
   const actor = { workspaceId: run.workspaceId, userId: run.actorId, role: run.actorRole };
   const draft = draftRun(actor, pinned, name, given);
   return {

@@ -25,7 +25,11 @@ type Row = Pin & { namespace: Namespace; name: string };
  * Pins the target, at `version` or its latest, and all that it refers to. What is referred to is
  * taken at its last trusted version if it has one. One snapshot, so that no apply is seen by half.
  */
-export function pinDefinitions(ctx: Context, target: StoredDefinition, version?: number | null): Promise<PinnedSet> {
+export function pinDefinitions(
+  ctx: Context,
+  target: StoredDefinition,
+  version?: number | null,
+): Promise<PinnedSet> {
   return ctx.db.transaction('REPEATABLE READ', async (manager) => {
     const read = (where: string, parameters: unknown[]): Promise<Row[]> =>
       queryRows<Row>(
@@ -48,16 +52,25 @@ export function pinDefinitions(ctx: Context, target: StoredDefinition, version?:
       if (wanted.length === 0) break;
       level = await read(`d.namespace || '/' || d.name = ANY($3)`, [wanted]);
       if (level.length < wanted.length) {
-        throw new ForgeError('FORBIDDEN', `${target.name} uses something that was deleted, or that you cannot use.`);
+        throw new ForgeError(
+          'FORBIDDEN',
+          `${target.name} uses something that was deleted, or that you cannot use.`,
+        );
       }
     }
     const models = first.filter((row) => row.namespace === 'model').map((row) => row.versionId);
-    const known = [...(await loadDocuments(manager, models)).values()].filter((model) => model.kind === 'model');
+    const known = [...(await loadDocuments(manager, models)).values()].filter(
+      (model) => model.kind === 'model',
+    );
     return openPins(manager, { definitions, defaultModel: defaultModelOf(ctx.settings, known) });
   });
 }
 
-async function referredTo(manager: EntityManager, rows: Row[], pinned: Pins['definitions']): Promise<string[]> {
+async function referredTo(
+  manager: EntityManager,
+  rows: Row[],
+  pinned: Pins['definitions'],
+): Promise<string[]> {
   const documents = await loadDocuments(
     manager,
     rows.map((row) => row.versionId),

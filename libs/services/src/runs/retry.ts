@@ -12,7 +12,14 @@ import { requireControl } from './cancel';
 import { declaredVariables, draftRun } from './draft';
 import type { Run } from './entities';
 import { findRuns, getWholeRun } from './find';
-import { asRetry, copyVisits, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from './reuse';
+import {
+  asRetry,
+  copyVisits,
+  findRetryPoint,
+  findSideEffects,
+  type RetryPoint,
+  type SideEffect,
+} from './reuse';
 import { acceptRun, pinForStart } from './start';
 
 export interface RetryRequest {
@@ -46,7 +53,8 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
   requireRole(ctx.actor, 'member');
   const run = await getWholeRun(ctx, id);
   requireControl(ctx.actor, run);
-  if (!hasEnded(run.status)) throw new ForgeError('CONFLICT', 'This run has not ended. Cancel it first, or let it finish.');
+  if (!hasEnded(run.status))
+    throw new ForgeError('CONFLICT', 'This run has not ended. Cancel it first, or let it finish.');
   if (run.parentId) {
     throw new ForgeError('BAD_INPUT', `Another run started this one. Retry that instead: ${run.rootId}`);
   }
@@ -70,7 +78,10 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
   const { run, point } = source;
   const pinned = input.currentVersion ? await pinCurrent(ctx, run) : await requireUsable(ctx, source.pinned);
   const definition = pinned.byId(run.definitionId);
-  const fresh = draftRun(ctx.actor, pinned, definition.name, { vars: declaredVariables(definition, run.vars), input: run.input });
+  const fresh = draftRun(ctx.actor, pinned, definition.name, {
+    vars: declaredVariables(definition, run.vars),
+    input: run.input,
+  });
   const { conversationId, privateTo } = run;
   const draft = asRetry({ ...fresh, trigger: 'retry', conversationId, privateTo }, definition, run, point);
 
@@ -83,7 +94,8 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
       await requireNoOpenRetry(manager, run);
       // Again under the lock: another retry may have come and gone since.
       const effects = input.confirmed ? [] : await findSideEffects(manager, run, point);
-      if (effects.length > 0) throw new ForgeError('CONFLICT', 'This run was retried just now. Look at that retry first.');
+      if (effects.length > 0)
+        throw new ForgeError('CONFLICT', 'This run was retried just now. Look at that retry first.');
       if (conversationId) await requireIdle(manager, conversationId);
     },
     after: async (manager) => {
@@ -116,14 +128,18 @@ async function withoutHidden(ctx: Context, effects: SideEffect[]): Promise<SideE
 }
 
 async function pinCurrent(ctx: Context, run: Run): Promise<PinnedSet> {
-  const target = await queryDefinitions(ctx.db.manager, ctx.actor).andWhere({ id: run.definitionId }).getOne();
+  const target = await queryDefinitions(ctx.db.manager, ctx.actor)
+    .andWhere({ id: run.definitionId })
+    .getOne();
   if (!target) throw new ForgeError('NOT_FOUND', 'The agent or workflow of this run has been deleted.');
   return pinForStart(ctx, target);
 }
 
 async function requireUsable(ctx: Context, pinned: PinnedSet): Promise<PinnedSet> {
   const ids = Object.values(pinned.pins.definitions).map((pin) => pin.definitionId);
-  const usable = await queryDefinitions(ctx.db.manager, ctx.actor).andWhere('d.id = ANY(:ids)', { ids }).getCount();
+  const usable = await queryDefinitions(ctx.db.manager, ctx.actor)
+    .andWhere('d.id = ANY(:ids)', { ids })
+    .getCount();
   if (usable === ids.length) return pinned;
   throw new ForgeError('FORBIDDEN', 'This run used something that has been deleted, or that you cannot use.');
 }
@@ -135,5 +151,6 @@ async function requireNoOpenRetry(manager: EntityManager, run: Run): Promise<voi
     'SELECT id FROM runs WHERE first_try_id = $1 AND retry_of IS NOT NULL AND ended_at IS NULL',
     [run.firstTryId],
   );
-  if (open) throw new ForgeError('CONFLICT', `A retry of this run is under way: ${open.id}`, { runId: open.id });
+  if (open)
+    throw new ForgeError('CONFLICT', `A retry of this run is under way: ${open.id}`, { runId: open.id });
 }

@@ -58,7 +58,9 @@ export async function findRetryPoint(
   );
   if (!chosen) {
     const reached = [...new Set(visits.map((visit) => visit.stepId))].join(', ');
-    throw new ForgeError('BAD_INPUT', `The run never reached that step. It reached: ${reached}.`, { field: 'from' });
+    throw new ForgeError('BAD_INPUT', `The run never reached that step. It reached: ${reached}.`, {
+      field: 'from',
+    });
   }
   return {
     stepId: chosen.stepId,
@@ -69,7 +71,11 @@ export async function findRetryPoint(
 }
 
 /** The calls that are not repeatable and were sent from this point on, by this run or any other try of it. */
-export async function findSideEffects(manager: EntityManager, run: RunFacts, point: RetryPoint): Promise<SideEffect[]> {
+export async function findSideEffects(
+  manager: EntityManager,
+  run: RunFacts,
+  point: RetryPoint,
+): Promise<SideEffect[]> {
   const rows = await queryRows<Omit<SideEffect, 'args'> & { request: CallRequest }>(
     manager,
     `WITH RECURSIVE repeated AS (
@@ -90,7 +96,12 @@ export async function findSideEffects(manager: EntityManager, run: RunFacts, poi
   return rows.map(({ request, ...effect }) => ({ ...effect, args: request.args ?? {} }));
 }
 
-export function asRetry(draft: RunDraft, definition: Runnable, source: RunFacts, point: RetryPoint): RunDraft {
+export function asRetry(
+  draft: RunDraft,
+  definition: Runnable,
+  source: RunFacts,
+  point: RetryPoint,
+): RunDraft {
   if (!stepsOf(definition).some((step) => step.id === point.stepId)) {
     throw new ForgeError('BAD_INPUT', `The current version has no step ${point.stepId}.`, { field: 'from' });
   }

@@ -33,11 +33,18 @@ export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
   return acceptRun(ctx, pinned, { ...draftRun(ctx.actor, pinned, target.name, input), idempotencyKey });
 }
 
-export async function pinForStart(ctx: Context, target: StoredDefinition, version?: number | null): Promise<PinnedSet> {
+export async function pinForStart(
+  ctx: Context,
+  target: StoredDefinition,
+  version?: number | null,
+): Promise<PinnedSet> {
   const pinned = await pinDefinitions(ctx, target, version);
   const definition: Runnable = pinned.byId(target.id);
   if (definition.role === 'utility') {
-    throw new ForgeError('BAD_INPUT', `${target.name} is a utility: only other agents and workflows start it.`);
+    throw new ForgeError(
+      'BAD_INPUT',
+      `${target.name} is a utility: only other agents and workflows start it.`,
+    );
   }
   requireEnforceableCaps(pinned, definition);
   return pinned;
@@ -49,7 +56,12 @@ export interface AcceptHooks {
 }
 
 /** Once this commits the run will happen: if Temporal cannot be told now, the sweep tells it later. */
-export async function acceptRun(ctx: Context, pinned: PinnedSet, draft: RunDraft, hooks: AcceptHooks = {}): Promise<Run> {
+export async function acceptRun(
+  ctx: Context,
+  pinned: PinnedSet,
+  draft: RunDraft,
+  hooks: AcceptHooks = {},
+): Promise<Run> {
   const accepted = await ctx.db.transaction(async (manager) => {
     await hooks.before?.(manager);
     const run = await insertRun(manager, draft);
@@ -68,6 +80,10 @@ export async function acceptRun(ctx: Context, pinned: PinnedSet, draft: RunDraft
   return accepted.run;
 }
 
-async function findByKey(ctx: Context, definitionId: string, idempotencyKey: string | null): Promise<Run | null> {
+async function findByKey(
+  ctx: Context,
+  definitionId: string,
+  idempotencyKey: string | null,
+): Promise<Run | null> {
   return idempotencyKey === null ? null : queryRuns(ctx).andWhere({ definitionId, idempotencyKey }).getOne();
 }

@@ -1,0 +1,98 @@
+import type { ApprovalStatus, Json, JsonObject } from '@forge/domain';
+import {
+  type Context,
+  countInbox,
+  decideApproval,
+  type Decision,
+  DECISIONS,
+  followApprovals,
+  getApproval,
+  type InboxChange,
+  listApprovals,
+} from '@forge/services';
+import {
+  Args,
+  ArgsType,
+  Field,
+  ID,
+  Int,
+  Mutation,
+  ObjectType,
+  Query,
+  Resolver,
+  Subscription,
+} from '@nestjs/graphql';
+import { IsObject, IsOptional, MaxLength } from 'class-validator';
+import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
+import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
+import { enumType, JsonScalar } from '../graphql/scalars';
+import { IdArgs } from '../runs/types';
+import { ApprovalStatusEnum, ApprovalType } from './types';
+
+const ApprovalConnection = connectionType('Approval', ApprovalType);
+const DecisionEnum = enumType('Decision', DECISIONS);
+
+const optional = { nullable: true } as const;
+
+@ArgsType()
+class ApprovalsArgs extends PageArgs {
+  @Field(() => ApprovalStatusEnum, optional) status?: ApprovalStatus | null;
+  @Field(() => Boolean, { ...optional, description: 'True for all but the pending' }) closed?: boolean | null;
+  @Field(() => Boolean, { ...optional, description: 'Only those addressed to you' }) mine?: boolean | null;
+  @Field(() => ID, { ...optional, description: "This run's, and those of the runs under it" })
+  runId?: string | null;
+}
+
+@ArgsType()
+class DecideArgs extends IdArgs {
+  @Field(() => DecisionEnum, {
+    description: 'Of an unknown outcome, approve calls again and reject fails the step',
+  })
+  decision!: Decision;
+  @Field(() => String, optional) @IsOptional() @MaxLength(10_000) comment?: string | null;
+  @Field(() => JsonScalar, { ...optional, description: 'Replace the arguments of the call that is approved' })
+  @IsOptional()
+  @IsObject()
+  args?: JsonObject | null;
+  @Field(() => JsonScalar, { ...optional, description: 'What a call that is taken as done returned' })
+  output?: Json;
+  @Field(() => Int, { ...optional, description: 'The one that you saw. Default: 0' }) revision?:
+    number | null;
+}
+
+@ObjectType()
+class ApprovalsChange implements InboxChange {
+  @Field(() => String) revision!: string;
+  @Field(() => Int) inboxCount!: number;
+}
+
+@Resolver()
+export class ApprovalsResolver {
+  @Query(() => ApprovalConnection, { description: 'Newest first' })
+  async approvals(@Ctx() ctx: Context, @Args() args: ApprovalsArgs): Promise<Connection<ApprovalType>> {
+    return toConnection(await listApprovals(ctx, args));
+  }
+
+  @Query(() => ApprovalType)
+  approval(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<ApprovalType> {
+    return getApproval(ctx, id);
+  }
+
+  @Query(() => Int, { description: 'The pending approvals that are addressed to you' })
+  inboxCount(@Ctx() ctx: Context): Promise<number> {
+    return countInbox(ctx);
+  }
+
+  @Mutation(() => ApprovalType, { description: 'The first decision wins; a later one gets ALREADY_DECIDED' })
+  decideApproval(@Ctx() ctx: Context, @Args() args: DecideArgs): Promise<ApprovalType> {
+    return decideApproval(ctx, args);
+  }
+
+  @Subscription(() => ApprovalsChange, {
+    ...asSent,
+    description: 'Sends at once, and when any approval changes',
+  })
+  approvalsChanged(@Request() request: ApiRequest): AsyncGenerator<InboxChange> {
+    return followApprovals(request);
+  }
+}

@@ -1,0 +1,56 @@
+import {
+  APPROVAL_KINDS,
+  APPROVAL_STATUSES,
+  type ApprovalKind,
+  type ApprovalStatus,
+  type Json,
+  type JsonObject,
+  type Role,
+} from '@forge/domain';
+import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
+import { RoleEnum } from '../access/people';
+import { enumType, JsonScalar } from '../graphql/scalars';
+
+export const ApprovalStatusEnum = enumType('ApprovalStatus', APPROVAL_STATUSES);
+const ApprovalKindEnum = enumType('ApprovalKind', APPROVAL_KINDS);
+
+const optional = { nullable: true } as const;
+
+@ObjectType('Vote')
+export class VoteType {
+  @Field(() => ID) userId!: string;
+  @Field(() => String) name!: string;
+  @Field(() => String, optional) comment!: string | null;
+  @Field(() => Date) at!: Date;
+}
+
+@ObjectType('Approval', { description: 'One question to a person' })
+export class ApprovalType {
+  @Field(() => ID) id!: string;
+  @Field(() => ID) runId!: string;
+  @Field(() => ApprovalKindEnum) kind!: ApprovalKind;
+  @Field(() => ApprovalStatusEnum) status!: ApprovalStatus;
+  @Field(() => String) summary!: string;
+  @Field(() => String, { description: 'The agent or workflow that asks' }) source!: string;
+  @Field(() => String) stepId!: string;
+  @Field(() => Int) visit!: number;
+  @Field(() => JsonScalar, { ...optional, description: 'The arguments that will be sent, and no others' })
+  args!: JsonObject | null;
+  @Field(() => JsonScalar, { ...optional, description: 'Present where the arguments may be edited' })
+  argsSchema!: JsonObject | null;
+  @Field(() => Int, { description: 'Raised by each edit. Pass it to `decideApproval`' }) revision!: number;
+  @Field(() => RoleEnum, { ...optional, description: 'This role and those above it may decide' })
+  approverRole!: Role | null;
+  @Field(() => Int) quorum!: number;
+  @Field(() => Boolean) allowSelf!: boolean;
+  @Field(() => Date, optional) escalatesAt!: Date | null;
+  @Field(() => Date, optional) escalatedAt!: Date | null;
+  @Field(() => Date, { ...optional, description: 'Not set until any escalation has happened' })
+  deadline!: Date | null;
+  @Field(() => Boolean) approveOnTimeout!: boolean;
+  @Field(() => Date, optional) decidedAt!: Date | null;
+  @Field(() => String, optional) comment!: string | null;
+  @Field(() => JsonScalar, { ...optional, description: 'Given with a call that was taken as done' })
+  output!: Json;
+  @Field(() => Date) createdAt!: Date;
+}

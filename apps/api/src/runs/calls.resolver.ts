@@ -1,0 +1,96 @@
+import type { CallRequest, CallResult, Json } from '@forge/domain';
+import { type CallRecord, type Place, readStreamedText } from '@forge/services';
+import { ID, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { defineBatch } from '../graphql/loaders';
+import { type ApiRequest, Request } from '../graphql/request';
+import { JsonScalar } from '../graphql/scalars';
+import { type AsOf, loadContent, loadRun } from './loaders';
+import { CallType, RunType } from './types';
+
+type Source = AsOf<CallRecord>;
+
+const loadStreamedText = defineBatch(readStreamedText);
+
+function placeOf({ runId, visit, item, number }: CallRecord): Place {
+  return { runId, visit, item, call: number };
+}
+
+async function requestOf(request: ApiRequest, call: Source): Promise<CallRequest> {
+  return ((await loadContent(request, placeOf(call), 'call.request')) ?? {}) as CallRequest;
+}
+
+async function resultOf(request: ApiRequest, call: Source): Promise<CallResult | null> {
+  if (call.status !== 'succeeded') return null;
+  return (await loadContent(request, placeOf(call), 'call.result')) as CallResult | null;
+}
+
+@Resolver(() => CallType)
+export class CallsResolver {
+  @ResolveField(() => ID)
+  id(@Parent() { runId, visit, item, number }: Source): string {
+    return `${runId}/${visit}/${item}/${number}`;
+  }
+
+  @ResolveField(() => String, { description: 'Its part in the step: turn, call, stop, goto or memory' })
+  purpose(@Parent() { key }: Source): string {
+    return key.replace(/[\d:]+$/, '');
+  }
+
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: "A tool's arguments, or a child's variables",
+  })
+  async args(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json | undefined> {
+    return (await requestOf(request, call)).args;
+  }
+
+  @ResolveField(() => Boolean, { description: 'An approver changed the arguments' })
+  async edited(@Request() request: ApiRequest, @Parent() call: Source): Promise<boolean> {
+    return (await requestOf(request, call)).edited ?? false;
+  }
+
+  @ResolveField(() => String, { nullable: true, description: 'The system prompt, on the first turn' })
+  async system(@Request() request: ApiRequest, @Parent() call: Source): Promise<string | undefined> {
+    return (await requestOf(request, call)).system;
+  }
+
+  @ResolveField(() => [String], { description: "What was cut to fit the model's context window" })
+  async cuts(@Request() request: ApiRequest, @Parent() call: Source): Promise<string[]> {
+    return (await requestOf(request, call)).cuts ?? [];
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description: "The reply or result. For a model call under way, what it had said by the run's `cursor`",
+  })
+  async text(@Request() request: ApiRequest, @Parent() call: Source): Promise<string | undefined> {
+    if (call.kind === 'model' && call.status === 'started') {
+      return loadStreamedText(request, { ...placeOf(call), asOf: call.asOf });
+    }
+    return (await resultOf(request, call))?.text;
+  }
+
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: "A tool's structured content, or a child's output",
+  })
+  async structured(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json | undefined> {
+    return (await resultOf(request, call))?.structured;
+  }
+
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: 'Answers that came after the run had gone on',
+  })
+  lateResults(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json> {
+    return loadContent(request, placeOf(call), 'call.lateResults');
+  }
+
+  @ResolveField(() => RunType, { nullable: true })
+  childRun(
+    @Request() request: ApiRequest,
+    @Parent() { childRunId }: Source,
+  ): Promise<RunType | undefined> | null {
+    return childRunId ? loadRun(request, childRunId) : null;
+  }
+}

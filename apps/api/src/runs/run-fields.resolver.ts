@@ -1,0 +1,141 @@
+import { type Definition, hasEnded, type Json, WHOLE_STEP } from '@forge/domain';
+import {
+  type Context,
+  describeRuns,
+  findVisits,
+  findWaits,
+  listVisits,
+  mayControl,
+  type RunDescription,
+  type RunHead,
+  type Wait,
+} from '@forge/services';
+import { Args, ArgsType, Field, Float, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { loadUser, UserType } from '../access/people';
+import { loadDocument } from '../definitions/definitions.resolver';
+import { DefinitionKindEnum } from '../definitions/types';
+import { type Connection, PageArgs } from '../graphql/connection';
+import { defineBatch } from '../graphql/loaders';
+import { type ApiRequest, Ctx, Request } from '../graphql/request';
+import { JsonScalar } from '../graphql/scalars';
+import { type AsOf, connectionAsOf, loadContent } from './loaders';
+import { RunType, VisitConnection, VisitType, WaitType } from './types';
+
+const loadDescription = defineBatch(describeRuns);
+const loadWaits = defineBatch(findWaits);
+const loadVisits = defineBatch(listVisits);
+const loadVisit = defineBatch(findVisits);
+
+@ArgsType()
+class VisitArgs {
+  @Field(() => Int) number!: number;
+  @Field(() => Int, { nullable: true, description: 'Of a fan-out, from 0' }) item?: number | null;
+}
+
+async function described<K extends keyof RunDescription>(
+  request: ApiRequest,
+  run: RunHead,
+  field: K,
+): Promise<RunDescription[K] | undefined> {
+  return (await loadDescription(request, { runId: run.id }))?.[field];
+}
+
+@Resolver(() => RunType)
+export class RunFieldsResolver {
+  @ResolveField(() => DefinitionKindEnum)
+  kind(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | undefined> {
+    return described(request, run, 'kind');
+  }
+
+  @ResolveField(() => String, { description: 'Of its agent or workflow' })
+  name(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | undefined> {
+    return described(request, run, 'name');
+  }
+
+  @ResolveField(() => String, { nullable: true })
+  title(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | null | undefined> {
+    return described(request, run, 'title');
+  }
+
+  @ResolveField(() => Boolean, { description: 'It succeeded by way of an `onError`' })
+  recovered(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<boolean | undefined> {
+    return described(request, run, 'recovered');
+  }
+
+  @ResolveField(() => Int)
+  visitCount(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<number | undefined> {
+    return described(request, run, 'visitCount');
+  }
+
+  @ResolveField(() => JsonScalar, { description: 'The version of its agent or workflow that it runs' })
+  document(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Definition | undefined> {
+    return loadDocument(request, `${run.definitionId}@${run.version}`);
+  }
+
+  @ResolveField(() => UserType, { description: 'The person that it acts for' })
+  actor(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<UserType | undefined> {
+    return loadUser(request, run.actorId);
+  }
+
+  @ResolveField(() => JsonScalar)
+  vars(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Json> {
+    return loadContent(request, { runId: run.id }, 'run.vars');
+  }
+
+  @ResolveField(() => JsonScalar, { nullable: true })
+  input(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Json> {
+    return loadContent(request, { runId: run.id }, 'run.input');
+  }
+
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: "Once it has ended: its last finished step's",
+  })
+  output(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Json> | null {
+    return hasEnded(run.status) ? loadContent(request, { runId: run.id }, 'run.output') : null;
+  }
+
+  @ResolveField(() => Float, { nullable: true, description: 'With the runs under it. Null when unknown' })
+  costUsd(@Parent() run: RunHead): number | null {
+    return run.costUnknown ? null : run.costUsd;
+  }
+
+  @ResolveField(() => String, { description: 'Follow `runEvents` from here to miss and repeat nothing' })
+  cursor(@Parent() run: RunHead): string {
+    return String(run.lastSeq);
+  }
+
+  @ResolveField(() => String, { description: 'Its page in the console' })
+  url(@Ctx() ctx: Context, @Parent() run: RunHead): string {
+    return `${ctx.settings.publicUrl}/runs/${run.id}`;
+  }
+
+  @ResolveField(() => Boolean, { description: 'Whether you may cancel or retry it' })
+  canControl(@Ctx() ctx: Context, @Parent() run: RunHead): boolean {
+    return mayControl(ctx.actor, run);
+  }
+
+  @ResolveField(() => [WaitType], { description: 'Empty while it moves, and once it has ended' })
+  waitingFor(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Wait[]> | Wait[] {
+    return hasEnded(run.status) ? [] : loadWaits(request, { runId: run.id });
+  }
+
+  @ResolveField(() => VisitConnection, { description: "In order. A cursor is a visit's number" })
+  async visits(
+    @Request() request: ApiRequest,
+    @Parent() run: RunHead,
+    @Args() page: PageArgs,
+  ): Promise<Connection<AsOf<VisitType>>> {
+    return connectionAsOf(await loadVisits(request, { runId: run.id }, page), run.lastSeq);
+  }
+
+  @ResolveField(() => VisitType, { nullable: true })
+  async visit(
+    @Request() request: ApiRequest,
+    @Parent() run: RunHead,
+    @Args() { number, item }: VisitArgs,
+  ): Promise<AsOf<VisitType> | undefined> {
+    const visit = await loadVisit(request, { runId: run.id, visit: number, item: item ?? WHOLE_STEP });
+    return visit && { ...visit, asOf: run.lastSeq };
+  }
+}

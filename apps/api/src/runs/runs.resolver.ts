@@ -1,0 +1,105 @@
+import type { Json, JsonObject, RunStatus } from '@forge/domain';
+import {
+  cancelRun,
+  type Context,
+  getRun,
+  listRuns,
+  planRetry,
+  type RetryPlan,
+  retryRun,
+  type SideEffect,
+  startRun,
+} from '@forge/services';
+import { Args, ArgsType, Field, ID, Int, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { IsObject, IsOptional, MaxLength } from 'class-validator';
+import { type Connection, PageArgs, toConnection } from '../graphql/connection';
+import { Ctx } from '../graphql/request';
+import { JsonScalar } from '../graphql/scalars';
+import { CallStatusEnum, IdArgs, RunConnection, RunStatusEnum, RunType } from './types';
+
+const optional = { nullable: true } as const;
+
+@ArgsType()
+class RunsArgs extends PageArgs {
+  @Field(() => String, { ...optional, description: "An agent's or workflow's name" }) of?: string | null;
+  @Field(() => [RunStatusEnum], optional) status?: RunStatus[] | null;
+  @Field(() => ID, optional) conversationId?: string | null;
+  @Field(() => ID, { ...optional, description: 'Without this or `of`, only top-level runs are listed' })
+  parentId?: string | null;
+}
+
+@ArgsType()
+class StartRunArgs {
+  @Field(() => String) @MaxLength(200) name!: string;
+  @Field(() => Int, { ...optional, description: 'Default: the latest' }) version?: number | null;
+  @Field(() => JsonScalar, optional) @IsOptional() @IsObject() vars?: JsonObject | null;
+  @Field(() => JsonScalar, optional) input?: Json;
+  @Field(() => String, { ...optional, description: 'A repeat returns the first run' })
+  idempotencyKey?: string | null;
+}
+
+@ArgsType()
+class RetryPointArgs extends IdArgs {
+  @Field(() => String, { ...optional, description: "A step's id. Default: where the run ended" })
+  from?: string | null;
+  @Field(() => Int, { ...optional, description: "A visit's number, for an earlier turn of a loop" })
+  fromVisit?: number | null;
+}
+
+@ArgsType()
+class RetryRunArgs extends RetryPointArgs {
+  @Field(() => Boolean, { ...optional, description: "Use today's versions, not those that the run had" })
+  currentVersion?: boolean | null;
+  @Field(() => Boolean, { ...optional, description: 'Needed when `retryPlan` lists side effects' })
+  confirmed?: boolean | null;
+}
+
+@ObjectType('SideEffect')
+class SideEffectType implements SideEffect {
+  @Field(() => ID) runId!: string;
+  @Field(() => String) stepId!: string;
+  @Field(() => String) tool!: string;
+  @Field(() => JsonScalar) args!: JsonObject;
+  @Field(() => CallStatusEnum) status!: SideEffect['status'];
+}
+
+@ObjectType('RetryPlan')
+class RetryPlanType implements RetryPlan {
+  @Field(() => String) stepId!: string;
+  @Field(() => Int) visit!: number;
+  @Field(() => [SideEffectType], { description: 'Calls already made that the retry can repeat' })
+  sideEffects!: SideEffect[];
+}
+
+@Resolver()
+export class RunsResolver {
+  @Query(() => RunConnection, { description: 'Newest first' })
+  async runs(@Ctx() ctx: Context, @Args() args: RunsArgs): Promise<Connection<RunType>> {
+    return toConnection(await listRuns(ctx, args));
+  }
+
+  @Query(() => RunType)
+  run(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<RunType> {
+    return getRun(ctx, id);
+  }
+
+  @Query(() => RetryPlanType)
+  retryPlan(@Ctx() ctx: Context, @Args() args: RetryPointArgs): Promise<RetryPlan> {
+    return planRetry(ctx, args);
+  }
+
+  @Mutation(() => RunType)
+  startRun(@Ctx() ctx: Context, @Args() args: StartRunArgs): Promise<RunType> {
+    return startRun(ctx, args);
+  }
+
+  @Mutation(() => RunType, { description: 'With the call in flight and the runs under it' })
+  cancelRun(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<RunType> {
+    return cancelRun(ctx, id);
+  }
+
+  @Mutation(() => RunType, { description: 'Starts a new run that reuses the outputs before a step' })
+  retryRun(@Ctx() ctx: Context, @Args() args: RetryRunArgs): Promise<RunType> {
+    return retryRun(ctx, args);
+  }
+}

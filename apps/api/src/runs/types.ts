@@ -1,0 +1,116 @@
+import {
+  CALL_KINDS,
+  CALL_STATUSES,
+  type CallKind,
+  type CallStatus,
+  type ConditionResult,
+  type Failure,
+  RUN_STATUSES,
+  RUN_TRIGGERS,
+  type RunStatus,
+  type RunTrigger,
+} from '@forge/domain';
+import { type Wait, WAIT_KINDS, type WaitKind } from '@forge/services';
+import { ArgsType, Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
+import { connectionType } from '../graphql/connection';
+import { enumType } from '../graphql/scalars';
+
+export const RunStatusEnum = enumType('RunStatus', RUN_STATUSES);
+export const CallKindEnum = enumType('CallKind', CALL_KINDS);
+export const CallStatusEnum = enumType('CallStatus', CALL_STATUSES);
+const RunTriggerEnum = enumType('RunTrigger', RUN_TRIGGERS);
+const WaitKindEnum = enumType('WaitKind', WAIT_KINDS);
+
+const optional = { nullable: true } as const;
+
+@ArgsType()
+export class IdArgs {
+  @Field(() => ID) id!: string;
+}
+
+@ObjectType('Failure')
+export class FailureType implements Failure {
+  @Field(() => String) code!: Failure['code'];
+  @Field(() => String) message!: string;
+}
+
+@ObjectType('Wait', { description: 'Something that keeps a run from moving' })
+export class WaitType implements Wait {
+  @Field(() => WaitKindEnum) kind!: WaitKind;
+  @Field(() => String) message!: string;
+  @Field(() => String, optional) stepId?: string;
+  @Field(() => Date, optional) until?: Date | null;
+  @Field(() => ID, optional) approvalId?: string;
+  @Field(() => ID, { ...optional, description: 'The child that it waits for' }) runId?: string | null;
+}
+
+@ObjectType('Run')
+export class RunType {
+  @Field(() => ID) id!: string;
+  @Field(() => RunStatusEnum) status!: RunStatus;
+  @Field(() => RunTriggerEnum) trigger!: RunTrigger;
+  @Field(() => Int, { description: 'Of its agent or workflow' }) version!: number;
+  @Field(() => Boolean) trusted!: boolean;
+  @Field(() => FailureType, optional) error!: Failure | null;
+  @Field(() => Float) inputTokens!: number;
+  @Field(() => Float) outputTokens!: number;
+  @Field(() => Float, optional) spendCapUsd!: number | null;
+  @Field(() => ID, optional) conversationId!: string | null;
+  @Field(() => ID, optional) parentId!: string | null;
+  @Field(() => ID) rootId!: string;
+  @Field(() => ID, { ...optional, description: 'The run that this one retries' }) retryOf!: string | null;
+  @Field(() => Date) createdAt!: Date;
+  @Field(() => Date, optional) startedAt!: Date | null;
+  @Field(() => Date, optional) endedAt!: Date | null;
+}
+
+@ObjectType('Condition', { description: 'A stop condition or goto that was tested' })
+class ConditionType implements ConditionResult {
+  @Field(() => String, { description: 'stop or goto' }) kind!: ConditionResult['kind'];
+  @Field(() => String, optional) to?: string;
+  @Field(() => String, optional) condition?: string;
+  @Field(() => Boolean) held!: boolean;
+  @Field(() => String, optional) reason?: string;
+}
+
+@ObjectType('Visit', { description: "One visit of a step, or one item of that visit's fan-out" })
+export class VisitType {
+  @Field(() => ID) runId!: string;
+  @Field(() => Int, { description: 'In the run, from 1' }) number!: number;
+  @Field(() => String) stepId!: string;
+  @Field(() => RunStatusEnum) status!: RunStatus;
+  @Field(() => Int, { description: 'From 1' }) attempt!: number;
+  @Field(() => FailureType, { ...optional, description: 'Until it ends, that of the attempt before' })
+  error!: Failure | null;
+  @Field(() => [ConditionType], optional) conditions!: ConditionResult[] | null;
+  @Field(() => String, { ...optional, description: 'Where it went, if not to the next step in order' })
+  nextStepId!: string | null;
+  @Field(() => Date, { ...optional, description: 'When its wait is over, or its retry is due' })
+  wakeAt!: Date | null;
+  @Field(() => Boolean, { description: 'Copied from the run that this one retries' }) reused!: boolean;
+  @Field(() => Date, optional) startedAt!: Date | null;
+  @Field(() => Date, optional) endedAt!: Date | null;
+}
+
+@ObjectType('Call', { description: 'A request to a model or a tool, or a run that a step started' })
+export class CallType {
+  @Field(() => Int, { description: 'In its visit, from 1' }) number!: number;
+  @Field(() => CallKindEnum) kind!: CallKind;
+  @Field(() => String) name!: string;
+  @Field(() => CallStatusEnum) status!: CallStatus;
+  @Field(() => Int) attempt!: number;
+  @Field(() => Int, { description: 'How many times it was sent' }) sends!: number;
+  @Field(() => Boolean) repeatable!: boolean;
+  @Field(() => FailureType, optional) error!: Failure | null;
+  @Field(() => ID, { ...optional, description: 'The latest question about it' }) approvalId!: string | null;
+  @Field(() => Float, { ...optional, description: 'Of a model call that has ended, if its price is known' })
+  costUsd!: number | null;
+  @Field(() => Float, optional) inputTokens!: number | null;
+  @Field(() => Float, optional) outputTokens!: number | null;
+  @Field(() => Date, optional) startedAt!: Date | null;
+  @Field(() => Date, optional) endedAt!: Date | null;
+}
+
+export const RunConnection = connectionType('Run', RunType);
+export const VisitConnection = connectionType('Visit', VisitType);
+export const CallConnection = connectionType('Call', CallType);

@@ -1,0 +1,167 @@
+import { ForgeError, type RunStatus, WHOLE_STEP } from '@forge/domain';
+import { type Page, type PageRequest, pageSizeOf } from '../platform/paging';
+import type { Context } from '../platform/platform';
+import { CALL_AT_PLACE, fromPlaces, type Place, queryPlaces, selectColumns, VISIT_AT_PLACE } from './columns';
+import { Call, Visit } from './entities';
+
+// What a run did, read for many runs, visits or calls at once. Each result is in the order of its places.
+
+const VISIT_CONTENT = ['itemValue', 'input', 'output'] as const;
+const CALL_CONTENT = ['request', 'result', 'lateResults'] as const;
+export type VisitRecord = Omit<Visit, (typeof VISIT_CONTENT)[number]>;
+export type CallRecord = Omit<Call, (typeof CALL_CONTENT)[number]>;
+
+export interface Spend {
+  /** Null when a part of it is unknown. */
+  costUsd: number | null;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+/** The cursor of anything that is numbered within a run is its number. */
+export function readNumberCursor(after: string | null | undefined): number {
+  if (after === null || after === undefined) return -1;
+  if (/^\d{1,9}$/.test(after)) return Number(after);
+  throw new ForgeError('BAD_INPUT', 'That is not a cursor: pass the one that you were last given.', {
+    field: 'after',
+  });
+}
+
+async function numberedPages<T>(
+  ctx: Context,
+  places: readonly Place[],
+  request: PageRequest,
+  {
+    select,
+    from,
+    column,
+    numberOf,
+  }: { select: string; from: string; column: string; numberOf: (row: T) => number },
+): Promise<Page<T>[]> {
+  const size = pageSizeOf(request);
+  const found = await queryPlaces<T>(
+    ctx,
+    places,
+    `SELECT p.n, page.* FROM ${fromPlaces(ctx)},
+       LATERAL (SELECT ${select} FROM ${from} AND ${column} > $5 ORDER BY ${column} LIMIT $6) page`,
+    [readNumberCursor(request.after), size + 1],
+  );
+  return found.map((rows) => {
+    const nodes = rows.sort((a, b) => numberOf(a) - numberOf(b)).slice(0, size);
+    const last = nodes.at(-1);
+    return { nodes, endCursor: last ? String(numberOf(last)) : null, hasNextPage: rows.length > size };
+  });
+}
+
+export function listVisits(
+  ctx: Context,
+  runs: readonly Place[],
+  request: PageRequest,
+): Promise<Page<VisitRecord>[]> {
+  return numberedPages(ctx, runs, request, {
+    select: selectColumns(ctx, Visit, 'v', VISIT_CONTENT),
+    from: `run_visits v WHERE v.run_id = p.run_id AND v.item = ${WHOLE_STEP}`,
+    column: 'v.number',
+    numberOf: (visit) => visit.number,
+  });
+}
+
+export function listItems(
+  ctx: Context,
+  visits: readonly Place[],
+  request: PageRequest,
+): Promise<Page<VisitRecord>[]> {
+  return numberedPages(ctx, visits, request, {
+    select: selectColumns(ctx, Visit, 'v', VISIT_CONTENT),
+    from: `run_visits v WHERE (v.run_id, v.number, p.item) = (p.run_id, p.visit, ${WHOLE_STEP})`,
+    column: 'v.item',
+    numberOf: (visit) => visit.item,
+  });
+}
+
+export function listCalls(
+  ctx: Context,
+  visits: readonly Place[],
+  request: PageRequest,
+): Promise<Page<CallRecord>[]> {
+  return numberedPages(ctx, visits, request, {
+    select: selectColumns(ctx, Call, 'c', CALL_CONTENT),
+    from: 'run_calls c WHERE (c.run_id, c.visit, c.item) = (p.run_id, p.visit, p.item)',
+    column: 'c.number',
+    numberOf: (call) => call.number,
+  });
+}
+
+export async function findVisits(
+  ctx: Context,
+  visits: readonly Place[],
+): Promise<(VisitRecord | undefined)[]> {
+  const sql = `SELECT p.n, ${selectColumns(ctx, Visit, 'v', VISIT_CONTENT)}
+    FROM ${fromPlaces(ctx)} JOIN run_visits v ON ${VISIT_AT_PLACE}`;
+  return (await queryPlaces<VisitRecord>(ctx, visits, sql)).map(([visit]) => visit);
+}
+
+/** With the visit's items, its judges and the runs that it started. */
+export async function sumSpend(ctx: Context, visits: readonly Place[]): Promise<(Spend | undefined)[]> {
+  const sql = `
+    SELECT p.n,
+      CASE WHEN bool_or(child.cost_unknown OR (c.kind = 'model' AND c.ended_at IS NOT NULL AND c.cost_usd IS NULL))
+        THEN NULL ELSE coalesce(sum(coalesce(child.cost_usd, c.cost_usd)), 0)::float8 END AS "costUsd",
+      coalesce(sum(coalesce(child.input_tokens, c.input_tokens)), 0)::float8 AS "inputTokens",
+      coalesce(sum(coalesce(child.output_tokens, c.output_tokens)), 0)::float8 AS "outputTokens"
+    FROM ${fromPlaces(ctx)}
+    LEFT JOIN run_calls c ON (c.run_id, c.visit) = (p.run_id, p.visit) AND p.item IN (c.item, ${WHOLE_STEP})
+    LEFT JOIN runs child ON child.id = c.child_run_id
+    GROUP BY p.n`;
+  return (await queryPlaces<Spend>(ctx, visits, sql)).map(([spend]) => spend);
+}
+
+export function countItems(
+  ctx: Context,
+  visits: readonly Place[],
+): Promise<{ status: RunStatus; count: number }[][]> {
+  const sql = `
+    SELECT p.n, v.status, count(*)::int AS count FROM ${fromPlaces(ctx)}
+    JOIN run_visits v ON (v.run_id, v.number) = (p.run_id, p.visit) AND p.item = ${WHOLE_STEP} AND v.item >= 0
+    GROUP BY p.n, v.status ORDER BY v.status`;
+  return queryPlaces(ctx, visits, sql);
+}
+
+/** What model calls under way had said, each by the event `asOf`. */
+export async function readStreamedText(
+  ctx: Context,
+  calls: readonly (Place & { asOf: number })[],
+): Promise<string[]> {
+  // Matched as text: Postgres cannot look inside JSON that holds a NUL.
+  const sql = `
+    SELECT p.n, e.event FROM ${fromPlaces(ctx)} JOIN run_calls c ON ${CALL_AT_PLACE}
+    JOIN run_events e ON e.run_id = p.run_id AND e.seq > c.after_seq AND e.seq <= ($5::int[])[p.n]
+      AND starts_with(e.event::text, format('{"type":"text","visit":%s,"item":%s,"call":%s,', p.visit, p.item, p.call))
+    ORDER BY e.seq`;
+  const found = await queryPlaces<{ event: { text: string } }>(ctx, calls, sql, [
+    calls.map(({ asOf }) => asOf),
+  ]);
+  return found.map((rows) => rows.map(({ event }) => event.text).join(''));
+}
+
+export interface RunDescription {
+  kind: 'agent' | 'workflow';
+  name: string;
+  title: string | null;
+  visitCount: number;
+  /** It succeeded by way of an `onError`. */
+  recovered: boolean;
+}
+
+export async function describeRuns(
+  ctx: Context,
+  runs: readonly Place[],
+): Promise<(RunDescription | undefined)[]> {
+  const sql = `
+    SELECT p.n, d.kind, d.name, d.title,
+      (SELECT coalesce(max(number), 0) FROM run_visits WHERE run_id = r.id) AS "visitCount",
+      r.status = 'succeeded' AND EXISTS (
+        SELECT FROM run_visits WHERE run_id = r.id AND item = ${WHOLE_STEP} AND status = 'failed') AS recovered
+    FROM ${fromPlaces(ctx)} JOIN definitions d ON d.id = r.definition_id`;
+  return (await queryPlaces<RunDescription>(ctx, runs, sql)).map(([description]) => description);
+}

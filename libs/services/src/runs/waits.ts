@@ -1,0 +1,103 @@
+import { describeAudience, type Role, WHOLE_STEP } from '@forge/domain';
+import { countWorkers } from '../journal/workers';
+import type { Context } from '../platform/platform';
+import { fromPlaces, type Place, queryPlaces } from './columns';
+import { visibleRun } from './find';
+
+export const WAIT_KINDS = ['worker', 'approval', 'timer', 'retry', 'run'] as const;
+export type WaitKind = (typeof WAIT_KINDS)[number];
+
+export interface Wait {
+  kind: WaitKind;
+  message: string;
+  stepId?: string;
+  until?: Date | null;
+  approvalId?: string;
+  /** The child that it waits for, if the actor can see it. */
+  runId?: string | null;
+}
+
+/** Of each kind. A large fan-out has more, which its approvals and items list. */
+const LISTED = 20;
+
+const NO_WORKER: Wait = {
+  kind: 'worker',
+  message: 'No worker is alive. The run is safe, and goes on when one starts.',
+};
+
+interface AskedRow {
+  id: string;
+  stepId: string;
+  until: Date | null;
+  names: string[];
+  role: Role | null;
+  admins: boolean;
+  missing: number;
+}
+
+async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
+  const sql = `
+    SELECT p.n, a.id, a.step_id AS "stepId", coalesce(a.escalates_at, a.deadline) AS until,
+      a.approver_role AS role, a.ask_admins AS admins, a.quorum - json_array_length(a.votes) AS missing,
+      ARRAY(SELECT name FROM users WHERE id = ANY(a.approver_ids) AND (a.allow_self OR id <> a.requester_id)
+        ORDER BY name) AS names
+    FROM ${fromPlaces(ctx)}, LATERAL (
+      SELECT * FROM approvals WHERE run_id = p.run_id AND status = 'pending' ORDER BY created_at LIMIT ${LISTED}) a`;
+  const found = await queryPlaces<AskedRow>(ctx, runs, sql);
+  return found.map((rows) =>
+    rows.map(({ id, stepId, until, missing, ...audience }) => {
+      const wanted = missing > 1 ? `${missing} approvals` : 'a decision';
+      const message = `Waiting for ${wanted} from ${describeAudience(audience)}.`;
+      return { kind: 'approval', message, stepId, until, approvalId: id };
+    }),
+  );
+}
+
+async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
+  const sql = `
+    SELECT p.n, v.* FROM ${fromPlaces(ctx)}, LATERAL (
+      SELECT wait_reason AS kind, step_id AS "stepId", wake_at AS until, item, attempt FROM run_visits
+      WHERE run_id = p.run_id AND status IN ('running', 'waiting') AND wait_reason IS NOT NULL
+      ORDER BY wake_at LIMIT ${LISTED}) v`;
+  const found = await queryPlaces<Wait & { item: number; attempt: number }>(ctx, runs, sql);
+  return found.map((rows) =>
+    rows.map(({ item, attempt, ...wait }) => {
+      const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
+      const message =
+        wait.kind === 'retry'
+          ? `Waiting to make attempt ${attempt} at ${subject}.`
+          : `Waiting out ${subject}.`;
+      return { ...wait, message };
+    }),
+  );
+}
+
+async function childWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
+  const sql = `
+    SELECT p.n, waiting.* FROM ${fromPlaces(ctx)}, LATERAL (
+      SELECT CASE WHEN ${visibleRun('child', ctx.actor)} THEN child.id END AS "runId", d.name
+      FROM runs child JOIN definitions d ON d.id = child.definition_id
+      WHERE child.parent_id = p.run_id AND child.status = 'waiting' LIMIT ${LISTED}) waiting`;
+  const found = await queryPlaces<{ runId: string | null; name: string }>(ctx, runs, sql);
+  return found.map((rows) =>
+    rows.map(({ runId, name }) => ({
+      kind: 'run',
+      message: `Waiting for ${runId ? name : 'a run that it started'}, which is itself waiting.`,
+      runId,
+    })),
+  );
+}
+
+/** Why each of these open runs is not moving. Empty for one that is. */
+export async function findWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
+  const [workers, ...kinds] = await Promise.all([
+    countWorkers(ctx.db.manager),
+    approvalWaits(ctx, runs),
+    timerWaits(ctx, runs),
+    childWaits(ctx, runs),
+  ]);
+  return runs.map((_, index) => [
+    ...(workers === 0 ? [NO_WORKER] : []),
+    ...kinds.flatMap((waits) => waits[index] ?? []),
+  ]);
+}
