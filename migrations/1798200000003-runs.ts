@@ -2,6 +2,8 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 // Whatever users, models and tools wrote is `json`: unlike `text` and `jsonb`, it can hold any character.
 export class Runs1798200000003 implements MigrationInterface {
+  readonly name = 'Runs1798200000003';
+
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE TABLE conversations (

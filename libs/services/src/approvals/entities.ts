@@ -16,8 +16,6 @@ export interface Vote {
   at: string;
 }
 
-const optional = { nullable: true };
-
 @Entity('approvals')
 export class Approval {
   @PrimaryColumn('uuid') id!: string;
@@ -27,7 +25,7 @@ export class Approval {
   @Column('integer') visit!: number;
   @Column('integer') item!: number;
   /** Null when the question is about the step itself. */
-  @Column('integer', optional) call!: number | null;
+  @Column('integer', { nullable: true }) call!: number | null;
   @Column('text') stepId!: string;
   /** The agent or workflow that asks, for approvers who cannot see the run. */
   @Column('text') source!: string;
@@ -36,31 +34,31 @@ export class Approval {
   @Column('json') summary!: string;
   @Column('json') card!: ApprovalCard;
   /** The arguments that will be sent, and no others. */
-  @Column('json', optional) args!: JsonObject | null;
+  @Column('json', { nullable: true }) args!: JsonObject | null;
   /** Present where the arguments may be edited. */
-  @Column('json', optional) argsSchema!: JsonObject | null;
+  @Column('json', { nullable: true }) argsSchema!: JsonObject | null;
   /** Raised by each edit. */
   @Column('integer') revision!: number;
   @Column('uuid') requesterId!: string;
   @Column('uuid', { array: true }) approverIds!: string[];
-  @Column('text', optional) approverRole!: Role | null;
+  @Column('text', { nullable: true }) approverRole!: Role | null;
   @Column('boolean') askAdmins!: boolean;
   @Column('integer') quorum!: number;
   @Column('boolean') allowSelf!: boolean;
   @Column('json') votes!: Vote[];
-  @Column('json', optional) escalation!: { people: string[]; timeoutMs: number } | null;
-  @Column('timestamptz', optional) escalatesAt!: Date | null;
-  @Column('timestamptz', optional) escalatedAt!: Date | null;
+  @Column('json', { nullable: true }) escalation!: { people: string[]; timeoutMs: number } | null;
+  @Column('timestamptz', { nullable: true }) escalatesAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) escalatedAt!: Date | null;
   /** Not set until any escalation has happened, so that the people it adds get their full time. */
-  @Column('timestamptz', optional) deadline!: Date | null;
+  @Column('timestamptz', { nullable: true }) deadline!: Date | null;
   @Column('boolean') approveOnTimeout!: boolean;
-  @Column('uuid', optional) decidedBy!: string | null;
-  @Column('timestamptz', optional) decidedAt!: Date | null;
-  @Column('json', optional) comment!: string | null;
+  @Column('uuid', { nullable: true }) decidedBy!: string | null;
+  @Column('timestamptz', { nullable: true }) decidedAt!: Date | null;
+  @Column('json', { nullable: true }) comment!: string | null;
   /** What a call that was taken as done returned, by the person's account. */
-  @Column('json', optional) output!: Json;
+  @Column('json', { nullable: true }) output!: Json;
   /** When its one send was made. */
-  @Column('timestamptz', optional) spentAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) spentAt!: Date | null;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }
 

@@ -20,13 +20,10 @@ import type {
 import { Column, CreateDateColumn, Entity, PrimaryColumn, type ValueTransformer } from 'typeorm';
 
 // The driver reads numeric and bigint as text.
-const asNumber: ValueTransformer = {
+const transformer: ValueTransformer = {
   to: (value: unknown) => value,
   from: (value: string | null) => (value === null ? null : Number(value)),
 };
-const number = { transformer: asNumber };
-const optionalNumber = { transformer: asNumber, nullable: true };
-const optional = { nullable: true };
 
 @Entity('runs')
 export class Run {
@@ -41,40 +38,40 @@ export class Run {
   @Column('uuid') actorId!: string;
   /** The highest role that the run may use. */
   @Column('text') actorRole!: Role;
-  @Column('text', optional) idempotencyKey!: string | null;
-  @Column('uuid', optional) conversationId!: string | null;
+  @Column('text', { nullable: true }) idempotencyKey!: string | null;
+  @Column('uuid', { nullable: true }) conversationId!: string | null;
   /** The person whose conversation this run, or one above it, is part of. */
-  @Column('uuid', optional) privateTo!: string | null;
-  @Column('uuid', optional) parentId!: string | null;
+  @Column('uuid', { nullable: true }) privateTo!: string | null;
+  @Column('uuid', { nullable: true }) parentId!: string | null;
   @Column('uuid') rootId!: string;
   @Column('uuid') rootDefinitionId!: string;
   /** From the root down to this run. */
   @Column('uuid', { array: true }) lineage!: string[];
   /** A caller's `eachCall` approval, which holds for the calls made under it. */
-  @Column('json', optional) eachCall!: ApprovalOptions | null;
-  @Column('uuid', optional) retryOf!: string | null;
+  @Column('json', { nullable: true }) eachCall!: ApprovalOptions | null;
+  @Column('uuid', { nullable: true }) retryOf!: string | null;
   /** Shared by a run and all of its retries. */
   @Column('uuid') firstTryId!: string;
   /** Where it began. Its workflow knows where it is now. */
   @Column('json') position!: Position;
   @Column('json') vars!: JsonObject;
-  @Column('json', optional) input!: Json;
+  @Column('json', { nullable: true }) input!: Json;
   @Column('text') memoryKey!: string;
   @Column('text') status!: RunStatus;
-  @Column('json', optional) output!: Json;
-  @Column('json', optional) error!: Failure | null;
-  @Column('numeric', optionalNumber) spendCapUsd!: number | null;
+  @Column('json', { nullable: true }) output!: Json;
+  @Column('json', { nullable: true }) error!: Failure | null;
+  @Column('numeric', { transformer, nullable: true }) spendCapUsd!: number | null;
   /** The worst case of the model calls under way. Kept only where there is a cap. */
-  @Column('numeric', number) reservedUsd!: number;
+  @Column('numeric', { transformer }) reservedUsd!: number;
   /** With the tokens, this includes the runs that it started. */
-  @Column('numeric', number) costUsd!: number;
+  @Column('numeric', { transformer }) costUsd!: number;
   @Column('boolean') costUnknown!: boolean;
-  @Column('bigint', number) inputTokens!: number;
-  @Column('bigint', number) outputTokens!: number;
+  @Column('bigint', { transformer }) inputTokens!: number;
+  @Column('bigint', { transformer }) outputTokens!: number;
   @Column('integer') lastSeq!: number;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
-  @Column('timestamptz', optional) startedAt!: Date | null;
-  @Column('timestamptz', optional) endedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
   /** When the sweep last asked Temporal about it. */
   @Column('timestamptz') checkedAt!: Date;
 }
@@ -91,19 +88,19 @@ export class Visit {
   @Column('integer') attempt!: number;
   /** Raised at each claim and at the end. Only its holder may write. */
   @Column('integer') fence!: number;
-  @Column('json', optional) itemValue!: Json;
+  @Column('json', { nullable: true }) itemValue!: Json;
   /** Filled in once, so that what was approved and what is retried stay the same. */
-  @Column('json', optional) input!: Preview | null;
-  @Column('json', optional) output!: Json;
-  @Column('json', optional) error!: Failure | null;
-  @Column('json', optional) conditions!: ConditionResult[] | null;
-  @Column('text', optional) nextStepId!: string | null;
-  @Column('text', optional) waitReason!: 'timer' | 'retry' | null;
-  @Column('timestamptz', optional) wakeAt!: Date | null;
+  @Column('json', { nullable: true }) input!: Preview | null;
+  @Column('json', { nullable: true }) output!: Json;
+  @Column('json', { nullable: true }) error!: Failure | null;
+  @Column('json', { nullable: true }) conditions!: ConditionResult[] | null;
+  @Column('text', { nullable: true }) nextStepId!: string | null;
+  @Column('text', { nullable: true }) waitReason!: 'timer' | 'retry' | null;
+  @Column('timestamptz', { nullable: true }) wakeAt!: Date | null;
   /** Copied from the run that this one retries. */
   @Column('boolean') reused!: boolean;
-  @Column('timestamptz', optional) startedAt!: Date | null;
-  @Column('timestamptz', optional) endedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }
 
 /** A request to a model or a tool, or a run started by a visit. */
@@ -123,21 +120,21 @@ export class Call {
   @Column('boolean') repeatable!: boolean;
   @Column('text') gate!: Gate;
   @Column('json') request!: CallRequest;
-  @Column('json', optional) result!: CallResult | null;
-  @Column('json', optional) error!: Failure | null;
+  @Column('json', { nullable: true }) result!: CallResult | null;
+  @Column('json', { nullable: true }) error!: Failure | null;
   /** Answers that came after the run had gone on without them. */
-  @Column('json', optional) lateResults!: (CallResult & { send: number })[] | null;
+  @Column('json', { nullable: true }) lateResults!: (CallResult & { send: number })[] | null;
   /** The latest question about it. */
-  @Column('uuid', optional) approvalId!: string | null;
-  @Column('uuid', optional) childRunId!: string | null;
+  @Column('uuid', { nullable: true }) approvalId!: string | null;
+  @Column('uuid', { nullable: true }) childRunId!: string | null;
   /** A model call's text comes after this event. */
   @Column('integer') afterSeq!: number;
-  @Column('numeric', optionalNumber) worstUsd!: number | null;
-  @Column('numeric', optionalNumber) costUsd!: number | null;
-  @Column('bigint', optionalNumber) inputTokens!: number | null;
-  @Column('bigint', optionalNumber) outputTokens!: number | null;
-  @Column('timestamptz', optional) startedAt!: Date | null;
-  @Column('timestamptz', optional) endedAt!: Date | null;
+  @Column('numeric', { transformer, nullable: true }) worstUsd!: number | null;
+  @Column('numeric', { transformer, nullable: true }) costUsd!: number | null;
+  @Column('bigint', { transformer, nullable: true }) inputTokens!: number | null;
+  @Column('bigint', { transformer, nullable: true }) outputTokens!: number | null;
+  @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }
 
 @Entity('run_events')
