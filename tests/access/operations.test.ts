@@ -25,7 +25,7 @@ let homeIds: string[];
 let count = 0;
 
 beforeAll(async () => {
-  stack = await startStack({ workers: 0 });
+  stack = await startStack();
   fields = rootFields(buildClientSchema(await stack.gql(getIntrospectionQuery())));
   people = Object.fromEntries(
     await Promise.all(ROLES.map(async (role) => [role, await addPerson(stack, role)])),
@@ -75,7 +75,7 @@ async function call(name: string, args: object, options: GqlOptions) {
   }
 }
 
-function expected({ allowed, endsWith, sessionOnly, targeted }: Operation, caller: Caller): string {
+function expected({ allowed, endsWith, hidden, sessionOnly, targeted }: Operation, caller: Caller): string {
   const success = endsWith ?? 'ok';
   if (allowed === 'anyone') return success;
   if (!caller.person && !caller.elsewhere) return 'UNAUTHENTICATED';
@@ -83,7 +83,7 @@ function expected({ allowed, endsWith, sessionOnly, targeted }: Operation, calle
   if (allowed === 'signedIn') return success;
   if (allowed === 'operator') return caller.isOperator ? success : 'FORBIDDEN';
   if (!caller.role || (caller.elsewhere && targeted)) return 'NOT_FOUND';
-  return hasRole(caller.role, allowed) ? success : 'FORBIDDEN';
+  return hasRole(caller.role, allowed) ? success : hidden ? 'NOT_FOUND' : 'FORBIDDEN';
 }
 
 /** Each way of replacing one string in the value. */

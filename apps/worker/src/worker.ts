@@ -39,6 +39,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   });
   const stop = (): void => {
     if (worker.getState() !== 'RUNNING') return;
+    log.info('Stopping');
     worker.shutdown();
     // After Temporal's own cancellation, so that what this cuts off is seen as cancelled.
     setTimeout(() => stopping.abort(), DRAIN_MS + 500).unref();

@@ -1,8 +1,10 @@
 import { definitionOperations } from './definitions';
 import { peopleOperations } from './people';
+import { runOperations } from './runs';
 import type { Operations } from './table';
 
 export const operations: Operations = {
   ...definitionOperations,
   ...peopleOperations,
+  ...runOperations,
 };

@@ -22,6 +22,8 @@ export interface Operation {
   args?(scene: Scene): object | Promise<object>;
   /** The arguments name something in the workspace, so in another one the answer must be NOT_FOUND. */
   targeted?: boolean;
+  /** Below the allowed role its target does not exist, so the answer is NOT_FOUND and not FORBIDDEN. */
+  hidden?: boolean;
   /** What an allowed caller gets, where succeeding would spoil the scene. */
   endsWith?: ErrorCode;
   /** API keys are FORBIDDEN. */

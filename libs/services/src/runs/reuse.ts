@@ -1,5 +1,4 @@
 import {
-  type CallRequest,
   type CallStatus,
   firstPosition,
   ForgeError,
@@ -14,6 +13,7 @@ import type { EntityManager } from 'typeorm';
 import type { RunFacts } from '../journal/plan';
 import { queryRows } from '../journal/rows';
 import type { RunDraft } from './draft';
+import type { Call } from './entities';
 
 // What a retry takes over from the run before it, and what it would do a second time.
 
@@ -70,13 +70,16 @@ export async function findRetryPoint(
   };
 }
 
-/** The calls that are not repeatable and were sent from this point on, by this run or any other try of it. */
+/**
+ * The calls that are not repeatable and were sent from this point on, by this run or any other try of it.
+ * One that the tool itself said had failed is not among them.
+ */
 export async function findSideEffects(
   manager: EntityManager,
   run: RunFacts,
   point: RetryPoint,
 ): Promise<SideEffect[]> {
-  const rows = await queryRows<Omit<SideEffect, 'args'> & { request: CallRequest }>(
+  const rows = await queryRows<Omit<SideEffect, 'args'> & Pick<Call, 'request' | 'error'>>(
     manager,
     `WITH RECURSIVE repeated AS (
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id FROM run_calls c
@@ -87,13 +90,15 @@ export async function findSideEffects(
        UNION ALL
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id
        FROM repeated r JOIN run_calls c ON c.run_id = r.child_run_id AND c.kind <> 'model')
-     SELECT c.run_id AS "runId", v.step_id AS "stepId", c.name AS tool, c.request, c.status
+     SELECT c.run_id AS "runId", v.step_id AS "stepId", c.name AS tool, c.request, c.status, c.error
      FROM repeated r JOIN run_calls c USING (run_id, visit, item, number)
      JOIN run_visits v ON (v.run_id, v.number, v.item) = (c.run_id, c.visit, c.item)
      WHERE c.kind = 'tool' AND c.sends > 0 AND NOT c.repeatable ORDER BY c.started_at`,
     [run.firstTryId, run.id, point.visit, point.keepsItems],
   );
-  return rows.map(({ request, ...effect }) => ({ ...effect, args: request.args ?? {} }));
+  return rows.flatMap(({ request, error, ...effect }) =>
+    error?.code === 'tool_error' ? [] : { ...effect, args: request.args ?? {} },
+  );
 }
 
 export function asRetry(

@@ -1,0 +1,89 @@
+import { apply, workflow } from '../../definitions/helpers';
+import { until } from '../../support/until';
+import { MARK, type Operations, type Scene } from './table';
+
+const ASK = [{ id: 'ask', approval: { approvers: ['member'], message: MARK } }];
+
+async function runnable({ stack, people, unique }: Scene) {
+  const name = unique(MARK);
+  await apply(stack, [workflow(name, { steps: ASK })], { key: people.builder.key });
+  return { name };
+}
+
+/** The caller's own, unless they may not start one. */
+function asCaller({ caller, people }: Scene) {
+  return { key: caller === people.viewer ? people.member.key : caller.key };
+}
+
+async function run(scene: Scene): Promise<{ id: string }> {
+  const query = 'mutation ($name: String!) { startRun(name: $name) { id } }';
+  return (await scene.stack.gql(query, await runnable(scene), asCaller(scene))).startRun;
+}
+
+async function cancelledRun(scene: Scene) {
+  const started = await run(scene);
+  await scene.stack.gql('mutation ($id: ID!) { cancelRun(id: $id) { id } }', started);
+  return started;
+}
+
+async function approval(scene: Scene): Promise<{ id: string }> {
+  const started = await run(scene);
+  const query = 'query ($id: ID) { approvals(runId: $id) { nodes { id } } }';
+  return until(async () => (await scene.stack.gql(query, started)).approvals.nodes[0]);
+}
+
+async function conversation(scene: Scene) {
+  const query = `mutation ($name: String!) { sendMessage(name: $name, message: "${MARK}") { id: conversationId } }`;
+  return (await scene.stack.gql(query, await runnable(scene), asCaller(scene))).sendMessage;
+}
+
+/** For a list, which must not show it to another workspace. */
+function after(make: (scene: Scene) => Promise<unknown>) {
+  let made: Promise<unknown> | undefined;
+  return (scene: Scene) => (made ??= make(scene)).then(() => ({}));
+}
+
+/** For a read, one serves every caller. */
+function shared<T>(make: (scene: Scene) => Promise<T>) {
+  let made: Promise<T> | undefined;
+  return (scene: Scene) => (made ??= make(scene));
+}
+
+const aRun = shared(run);
+
+export const runOperations: Operations = {
+  runs: { allowed: 'viewer', args: after(aRun) },
+  run: { allowed: 'viewer', targeted: true, args: aRun },
+  runLog: { allowed: 'viewer', targeted: true, args: aRun },
+  runEvents: { allowed: 'viewer', targeted: true, args: aRun },
+  runsChanged: { allowed: 'viewer' },
+  startRun: { allowed: 'member', targeted: true, args: shared(runnable) },
+  cancelRun: { allowed: 'member', targeted: true, args: run },
+  retryPlan: { allowed: 'member', targeted: true, args: cancelledRun },
+  retryRun: { allowed: 'member', targeted: true, args: cancelledRun },
+
+  approvals: { allowed: 'viewer', args: after(approval) },
+  approval: { allowed: 'viewer', targeted: true, args: shared(approval) },
+  inboxCount: { allowed: 'viewer' },
+  approvalsChanged: { allowed: 'viewer' },
+  decideApproval: {
+    allowed: 'member',
+    targeted: true,
+    args: async (scene) => ({ ...(await approval(scene)), decision: 'approve' }),
+  },
+
+  conversations: { allowed: 'viewer', args: after(conversation) },
+  conversation: { allowed: 'member', targeted: true, hidden: true, args: conversation },
+  sendMessage: {
+    allowed: 'member',
+    targeted: true,
+    args: async (scene) => ({ ...(await runnable(scene)), message: 'hi' }),
+  },
+
+  memory: { allowed: 'viewer', targeted: true, args: shared(runnable) },
+  saveMemory: {
+    allowed: 'builder',
+    targeted: true,
+    args: async (scene) => ({ ...(await runnable(scene)), text: MARK }),
+  },
+};

@@ -1,0 +1,143 @@
+import { until } from '../support/until';
+import { gate, never, useWorld } from '../support/world';
+
+const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1' } });
+
+const pay = { id: 'pay', tool: 'billing/pay' };
+const paid = { pay: () => 'paid' };
+const killWorkers = () => Promise.all(world.stack.workers.map((worker) => worker.kill('SIGKILL')));
+
+beforeEach(async () => {
+  if (world.stack.workers.length === 0) await world.stack.startWorker();
+});
+
+test('after kill -9 of the worker, finished work stays finished and only what is safe is repeated', async () => {
+  const five = await world.scene();
+  five.answer(({ prompt }) => (five.requests.length === 4 ? { text: 'half', hang: true } : `did ${prompt}`));
+  const firstHangs = () => {
+    let calls = 0;
+    return () => (++calls === 1 ? never() : 'answered');
+  };
+  const payment = await world.scene({ tools: { pay: firstHangs() } });
+  const lookup = await world.scene({ tools: { look: { handler: firstHangs(), readOnly: true } } });
+  const ids = await Promise.all([
+    five.begin({ steps: [1, 2, 3, 4, 5].map((n) => ({ id: `s${n}`, prompt: `${n}` })) }),
+    payment.begin({ steps: [pay] }),
+    lookup.begin({ steps: [{ id: 'look', tool: 'billing/look' }] }),
+  ]);
+  await until(
+    () => five.requests.length === 4 && payment.billing.calls.length + lookup.billing.calls.length === 2,
+  );
+
+  await killWorkers();
+  await world.stack.startWorker();
+
+  // The promise is 15 s from a new worker's start.
+  await until(() => five.requests.length > 4, { timeoutMs: 15_000 });
+  expect(await five.ended(ids[0])).toMatchObject({ status: 'succeeded', output: 'did 5' });
+  expect(five.prompts).toEqual(['1', '2', '3', '4', '4', '5']);
+  expect((await lookup.ended(ids[2])).output).toBe('answered');
+
+  const [question] = await payment.pending(ids[1]);
+  expect([question.kind, payment.billing.calls.length]).toEqual(['unknownOutcome', 1]);
+  await payment.decide(question.id, 'takeAsDone');
+  expect((await payment.ended(ids[1])).status).toBe('succeeded');
+  expect(payment.billing.calls).toHaveLength(1);
+});
+
+test('runs end as their starting version says, through a restart of everything and an edit', async () => {
+  const s = await world.scene({ tools: paid });
+  const versioned = (version: number) => [
+    { name: 'child', steps: [{ id: 'say', set: { version } }] },
+    {
+      steps: [
+        { ...pay, args: { version }, approval: true },
+        { id: 'child', call: 'child' },
+      ],
+    },
+    {
+      name: 'sleeper',
+      steps: [
+        { id: 'rest', wait: '3s' },
+        { id: 'child', call: 'child' },
+      ],
+    },
+  ];
+  await s.define(versioned(1));
+  const [approved, cancelled] = [await s.start(), await s.start()];
+  const [approval] = await s.pending(approved);
+  const sleeper = await s.start({ name: 'sleeper' });
+  await s.waiting(sleeper);
+
+  await killWorkers();
+  await s.decide(approval.id, 'approve');
+  await s.cancel(cancelled);
+  const queued = await s.start({ name: 'sleeper' });
+  await s.define(versioned(2));
+  await until(async () => (await s.read(queued)).waitingFor[0]?.kind === 'worker');
+  await world.stack.apis[0]!.kill('SIGKILL');
+  await Promise.all([world.stack.startApi(), world.stack.startWorker()]);
+
+  for (const id of [approved, sleeper, queued]) {
+    expect(await s.ended(id)).toMatchObject({ status: 'succeeded', output: { version: 1 } });
+  }
+  expect(await s.status(cancelled)).toBe('cancelled');
+  expect(s.received('pay')).toEqual([{ version: 1 }]);
+});
+
+test('a start and a decision that Temporal never heard are sent by the sweep', async () => {
+  const s = await world.scene({ tools: paid });
+  await s.define([{ steps: [{ ...pay, approval: true }] }]);
+  const cutOff = await world.stack.startApi({ TEMPORAL_NAMESPACE: 'not-registered' });
+
+  const id = await s.start({}, { url: cutOff.url });
+  await s.decideNext(id, 'approve', {}, { url: cutOff.url });
+  expect((await s.ended(id)).status).toBe('succeeded');
+  expect(s.billing.calls).toHaveLength(1);
+  await until(() => cutOff.output().includes('The sweep will send this wake'));
+  await cutOff.kill('SIGKILL');
+});
+
+test('a run whose workflow is terminated says so', async () => {
+  const s = await world.scene();
+  const id = await s.begin({ steps: [{ id: 'ask', approval: true }] });
+  const [approval] = await s.pending(id);
+  await world.stack.temporal.workflow.getHandle(id).terminate();
+  expect(await s.ended(id)).toMatchObject({ status: 'failed', error: { code: 'lost' } });
+  expect((await s.approval(approval.id)).status).toBe('withdrawn');
+});
+
+test('a worker that is asked to stop finishes the call that it has sent', async () => {
+  const answer = gate<string>();
+  const s = await world.scene({ tools: { pay: () => answer } });
+  const id = await s.begin({ steps: [pay, { id: 'after', set: { got: 'previous' } }] });
+  await until(() => s.billing.calls.length === 1);
+  const [worker] = world.stack.workers;
+  const stopped = worker!.kill('SIGTERM');
+  await until(() => worker!.output().includes('Stopping'));
+  answer.open('paid');
+  await stopped;
+  expect(await worker!.exited).toBe(0);
+
+  await world.stack.startWorker();
+  expect((await s.ended(id)).output).toEqual({ got: 'paid' });
+  expect(s.billing.calls).toHaveLength(1);
+});
+
+test('a result is kept through the loss of every Postgres connection', async () => {
+  const answer = gate<string>();
+  const s = await world.scene({ tools: { pay: () => answer } });
+  const id = await s.begin({ steps: [pay, { id: 'ask', prompt: '{{previous}}' }] });
+  await until(() => s.billing.calls.length === 1);
+  const dropConnections = () =>
+    world.stack.sql(
+      `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+       WHERE datname = current_database() AND application_name LIKE 'forge%'`,
+    );
+  await dropConnections();
+  answer.open('paid');
+  await dropConnections();
+  await until(() => s.requests.length > 0);
+  expect((await until(() => s.ended(id).catch(() => undefined))).status).toBe('succeeded');
+  expect([s.prompts[0], s.billing.calls.length]).toEqual(['paid', 1]);
+});
