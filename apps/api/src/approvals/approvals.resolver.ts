@@ -41,6 +41,8 @@ class ApprovalsArgs extends PageArgs {
   @Field(() => Boolean, { ...optional, description: 'Only those addressed to you' }) mine?: boolean | null;
   @Field(() => ID, { ...optional, description: "This run's, and those of the runs under it" })
   runId?: string | null;
+  @Field(() => Int, { ...optional, description: 'With `runId`: only those of this visit of that run' })
+  visit?: number | null;
 }
 
 @ArgsType()

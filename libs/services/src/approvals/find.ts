@@ -14,6 +14,8 @@ export interface ApprovalFilter {
   mine?: boolean | null;
   /** This run's, and those of the runs under it. */
   runId?: string | null;
+  /** With `runId`: only those of this visit of that run. */
+  visit?: number | null;
 }
 
 /** `isAddressed` as SQL. */
@@ -40,13 +42,15 @@ export function queryApprovals({ db, actor }: Context): SelectQueryBuilder<Appro
 
 function filtered(
   ctx: Context,
-  { status, closed, mine, runId }: ApprovalFilter,
+  { status, closed, mine, runId, visit }: ApprovalFilter,
 ): SelectQueryBuilder<Approval> {
   const query = queryApprovals(ctx);
   if (status) query.andWhere({ status });
   if (typeof closed === 'boolean') query.andWhere(`a.status ${closed ? '<>' : '='} 'pending'`);
   if (mine) query.andWhere(addressedTo(ctx.actor));
-  if (runId) {
+  if (runId && typeof visit === 'number') {
+    query.andWhere(isId(runId) ? { runId, visit } : 'false');
+  } else if (runId) {
     query.andWhere(
       `a.run_id IN (
          SELECT CAST(:runId AS uuid) UNION ALL

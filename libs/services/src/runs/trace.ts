@@ -144,6 +144,16 @@ export async function readStreamedText(
   return found.map((rows) => rows.map(({ event }) => event.text).join(''));
 }
 
+/** What each visit had to tell its reader, such as that it left the memory alone. */
+export async function readNotices(ctx: Context, visits: readonly Place[]): Promise<string[][]> {
+  const sql = `
+    SELECT p.n, e.event FROM ${fromPlaces(ctx)} JOIN run_events e ON e.run_id = p.run_id
+      AND starts_with(e.event::text, format('{"type":"notice","visit":%s,"item":%s,', p.visit, p.item))
+    ORDER BY e.seq`;
+  const found = await queryPlaces<{ event: { message: string } }>(ctx, visits, sql);
+  return found.map((rows) => rows.map(({ event }) => event.message));
+}
+
 export interface RunDescription {
   kind: 'agent' | 'workflow';
   name: string;
