@@ -4,4 +4,17 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   plugins: [react()],
   resolve: { tsconfigPaths: true },
+  build: {
+    // The content security policy takes no fonts from `data:` addresses.
+    assetsInlineLimit: 0,
+    // tests/console holds the first page to its budget, gzipped.
+    chunkSizeWarningLimit: 1000,
+    rolldownOptions: {
+      // The domain is pure, so a page that uses one rule of it need not load its parsers.
+      treeshake: { moduleSideEffects: [{ test: /\/libs\/domain\//, sideEffects: false }] },
+    },
+  },
+  server: {
+    proxy: { '/graphql': { target: process.env.FORGE_URL ?? 'http://127.0.0.1:4700', ws: true } },
+  },
 });

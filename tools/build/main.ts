@@ -3,6 +3,12 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { bundle, ROOT } from './bundle';
 
+/** The console's typed GraphQL documents, which the linter and the type check need too. */
+async function documents(): Promise<void> {
+  const { generateDocuments } = await import('./documents.js');
+  await generateDocuments();
+}
+
 /** What each application puts into the output folder. */
 const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
   async api(out) {
@@ -19,7 +25,9 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
     await bundle({ forge: 'apps/cli/src/main.ts' }, out);
     await chmod(join(out, 'forge.js'), 0o755);
   },
+  documents,
   async console(out) {
+    await documents();
     // Under any other value, such as jest's, Vite would ship React's development build.
     process.env.NODE_ENV = 'production';
     const { build } = await import('vite');

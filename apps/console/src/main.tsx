@@ -1,3 +1,24 @@
+import '@fontsource-variable/inter';
+import '@mantine/core/styles.css';
+import '@mantine/notifications/styles.css';
+import './app/global.css';
+import { ApolloProvider } from '@apollo/client/react';
+import { MantineProvider } from '@mantine/core';
+import { Notifications } from '@mantine/notifications';
+import { RouterProvider } from '@tanstack/react-router';
+import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { client } from './api/client';
+import { router } from './app/router';
+import { cssVariables, theme } from './app/theme';
 
-createRoot(document.getElementById('root')!).render(<h1>Forge</h1>);
+createRoot(document.getElementById('root')!).render(
+  <StrictMode>
+    <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+      <ApolloProvider client={client}>
+        <RouterProvider router={router} />
+        <Notifications position="bottom-right" />
+      </ApolloProvider>
+    </MantineProvider>
+  </StrictMode>,
+);

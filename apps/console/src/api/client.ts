@@ -1,0 +1,35 @@
+import { ApolloClient, ApolloLink, HttpLink, InMemoryCache } from '@apollo/client';
+import { SetContextLink } from '@apollo/client/link/context';
+import { ErrorLink } from '@apollo/client/link/error';
+import { readError, Unreachable } from './errors';
+import { workspaceHeaders } from './workspace';
+
+export function goToSignIn(): void {
+  location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+}
+
+/** Pass as `context` where UNAUTHENTICATED means a wrong password rather than a session that ended. */
+export const SIGNING_IN = { signingIn: true };
+
+const whenSignedOut = new ErrorLink(({ error, operation }) => {
+  if (readError(error).code === 'UNAUTHENTICATED' && !operation.getContext().signingIn) goToSignIn();
+});
+
+const inWorkspace = new SetContextLink(() => ({ headers: workspaceHeaders() }));
+
+const http = new HttpLink({
+  uri: '/graphql',
+  fetch: (url, request) =>
+    fetch(url, request).catch((cause: unknown) => {
+      throw new Unreachable(undefined, { cause });
+    }),
+});
+
+/** For queries and mutations. Subscriptions go through `follow`. */
+export const client = new ApolloClient({
+  link: ApolloLink.from([whenSignedOut, inWorkspace, http]),
+  cache: new InMemoryCache(),
+  // A refetch that joined an older request would miss the change that caused it.
+  queryDeduplication: false,
+  devtools: { enabled: false },
+});

@@ -1,0 +1,38 @@
+import { CombinedGraphQLErrors, ServerError } from '@apollo/client';
+import { type ErrorCode, messageOf } from '@forge/domain';
+import type { GraphQLFormattedError } from 'graphql';
+
+export interface ApiError {
+  code: ErrorCode | 'INTERNAL' | 'UNREACHABLE';
+  message: string;
+  details: Record<string, unknown>;
+}
+
+export class Unreachable extends Error {
+  override readonly message = 'Check your connection, and that Forge is running.';
+}
+
+/** Whatever was thrown, as a code and a message for a person. */
+export function readError(error: unknown): ApiError {
+  const first = firstError(error);
+  if (first) {
+    const { code = 'INTERNAL', details = {} } = (first.extensions ?? {}) as Partial<ApiError>;
+    return { code, message: first.message, details };
+  }
+  if (error instanceof Unreachable) return { code: 'UNREACHABLE', message: error.message, details: {} };
+  if (ServerError.is(error)) {
+    return { code: 'UNREACHABLE', message: `The server answered HTTP ${error.statusCode}.`, details: {} };
+  }
+  return { code: 'INTERNAL', message: messageOf(error), details: {} };
+}
+
+function firstError(error: unknown): GraphQLFormattedError | undefined {
+  if (CombinedGraphQLErrors.is(error)) return error.errors[0];
+  if (!ServerError.is(error)) return undefined;
+  try {
+    return (JSON.parse(error.bodyText) as { errors?: GraphQLFormattedError[] }).errors?.[0];
+  } catch {
+    // A proxy's error page.
+    return undefined;
+  }
+}

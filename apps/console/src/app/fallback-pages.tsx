@@ -1,0 +1,28 @@
+import { Compass } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '../ui/links';
+import { Page } from '../ui/page';
+import { EmptyState, ErrorState } from '../ui/states';
+
+export function NotFoundPage(): ReactNode {
+  return (
+    <Page title="Page not found">
+      <EmptyState
+        icon={Compass}
+        title="There is nothing at this address"
+        action={<ButtonLink to="/">Go to the start</ButtonLink>}
+      >
+        Check the link, or pick a page from the menu.
+      </EmptyState>
+    </Page>
+  );
+}
+
+/** It reloads, because after an upgrade the scripts that this tab knows of are gone. */
+export function CrashPage({ error }: { error: unknown }): ReactNode {
+  return (
+    <Page title="This page could not be shown">
+      <ErrorState error={error} onRetry={() => location.reload()} />
+    </Page>
+  );
+}

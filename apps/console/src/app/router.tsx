@@ -1,0 +1,41 @@
+import { createRoute, createRouter, redirect } from '@tanstack/react-router';
+import { approvalRoutes } from '../features/approvals/routes';
+import { authRoutes } from '../features/auth/routes';
+import { definitionRoutes } from '../features/definitions/routes';
+import { runRoutes } from '../features/runs/routes';
+import { Loading } from '../ui/states';
+import { CrashPage, NotFoundPage } from './fallback-pages';
+import { appRoute, rootRoute } from './routes';
+
+const homeRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: '/',
+  beforeLoad: (): void => void redirect({ to: '/workflows', replace: true, throw: true }),
+});
+
+const unknownRoute = createRoute({ getParentRoute: () => appRoute, path: '$', component: NotFoundPage });
+
+/** The sidebar lists each group's entries in this order. */
+const pages = [homeRoute, ...definitionRoutes, ...approvalRoutes, ...runRoutes, unknownRoute] as const;
+
+export const router = createRouter({
+  routeTree: rootRoute.addChildren([...authRoutes, appRoute.addChildren(pages)]),
+  defaultPreload: 'intent',
+  defaultPendingComponent: () => <Loading />,
+  defaultErrorComponent: CrashPage,
+  scrollRestoration: true,
+  // A page starts afresh for each object.
+  defaultRemountDeps: ({ params }) => params,
+  // The default reads values as JSON, which would turn a search for 1001 into a number.
+  parseSearch: (text) => Object.fromEntries(new URLSearchParams(text)),
+  stringifySearch(search: Record<string, string | undefined>) {
+    const given = Object.entries(search).filter((entry): entry is [string, string] => Boolean(entry[1]));
+    return given.length > 0 ? `?${new URLSearchParams(given)}` : '';
+  },
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,154 @@
+import { Group, Paper, Progress, Stack, Text } from '@mantine/core';
+import { Clock } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { formatCount } from '../../ui/format';
+import { TextLink } from '../../ui/links';
+import { LongText, MoreButton } from '../../ui/long-text';
+import { Labelled } from '../../ui/page';
+import { StatusBadge, Tag } from '../../ui/status';
+import { RelativeTime, TimeLeft } from '../../ui/time';
+import { LabelledValue } from '../../ui/value';
+import classes from './approval-card.module.css';
+import type { ApprovalCardFragment } from './approvals.generated';
+import { Decision } from './decision';
+import { APPROVAL_KINDS } from './kinds';
+import { Outcome } from './outcome';
+import { PreviewView, readPreview } from './preview';
+
+interface Props {
+  approval: ApprovalCardFragment;
+}
+
+/** One question to a person, wherever it shows. Spread the `ApprovalCard` fragment, and refresh on `ApprovalsChanged`. */
+export function ApprovalCard({ approval }: Props): ReactNode {
+  const { kind, status, summary, message, output } = approval;
+  const { label, icon: Icon } = APPROVAL_KINDS[kind];
+  const pending = status === 'pending';
+  return (
+    <Paper component="article" aria-label={summary} withBorder className={classes.card}>
+      <div className={classes.head}>
+        <span className={classes.kind} data-tone={pending ? 'attention' : 'neutral'}>
+          <Icon />
+        </span>
+        <div className={classes.origin}>
+          <Text size="sm" fw={600}>
+            {label}
+          </Text>
+          <Origin approval={approval} />
+        </div>
+        <StatusBadge status={status} />
+      </div>
+      <Stack className={classes.body}>
+        {message && (
+          <Text component="div" size="md">
+            <LongText text={message} />
+          </Text>
+        )}
+        <Previews approval={approval} />
+        <LabelledValue label="Taken to have returned" value={output} />
+        {approval.quorum > 1 && <Votes approval={approval} />}
+        {pending && <Deadline approval={approval} />}
+        <div role="status" className={classes.outcome}>
+          {!pending && <Outcome approval={approval} />}
+        </div>
+      </Stack>
+      {pending && (
+        <div className={classes.foot}>
+          <Decision approval={approval} />
+        </div>
+      )}
+    </Paper>
+  );
+}
+
+function Origin({ approval }: Props): ReactNode {
+  const { run, source, stepId, visit, item, requester, createdAt } = approval;
+  return (
+    <Text size="xs" c="dimmed">
+      {run ? (
+        <TextLink
+          to="/runs/$id"
+          params={{ id: run.id }}
+          search={{ visit: String(visit) }}
+          underline="always"
+          c="inherit"
+        >
+          {run.title ?? source}
+        </TextLink>
+      ) : (
+        source
+      )}
+      , step {stepId}
+      {item !== null && `, item ${item + 1}`} · for {requester.name} · <RelativeTime at={createdAt} />
+    </Text>
+  );
+}
+
+function Previews({ approval: { kind, status, previews, itemCount, revision, message } }: Props): ReactNode {
+  const [shown, setShown] = useState(3);
+  const filled = previews.flatMap((preview) => readPreview(preview) ?? []);
+  if (filled.length === 0) return !message && <Text>Let the run go on?</Text>;
+  return (
+    <Stack gap="xs">
+      <Group gap="xs">
+        <Text size="sm" fw={600}>
+          {status === 'pending' ? APPROVAL_KINDS[kind].preview : 'What was asked'}
+          {itemCount !== null && `, for each of ${formatCount(itemCount, 'item')}`}
+        </Text>
+        {revision > 0 && <Tag tone="attention">Edited by an approver</Tag>}
+      </Group>
+      {filled.slice(0, shown).map((preview, index) =>
+        itemCount === null ? (
+          <PreviewView key={index} preview={preview} />
+        ) : (
+          <Labelled key={index} label={`Item ${index + 1}`}>
+            <PreviewView preview={preview} />
+          </Labelled>
+        ),
+      )}
+      {filled.length > shown && (
+        <MoreButton onClick={() => setShown(shown + 25)}>
+          Show more ({formatCount(filled.length - shown, 'item')} left)
+        </MoreButton>
+      )}
+      {itemCount !== null && itemCount > filled.length && (
+        <Text size="sm" fw={500}>
+          The decision also covers {formatCount(itemCount - filled.length, 'more item')}, too many to list
+          here.
+        </Text>
+      )}
+    </Stack>
+  );
+}
+
+function Votes({ approval: { votes, quorum } }: Props): ReactNode {
+  const progress = `${votes.length} of ${quorum} approvals`;
+  return (
+    <Labelled label={progress}>
+      <Progress value={(100 * votes.length) / quorum} size="sm" mb={6} aria-label={progress} />
+      {votes.map(({ userId, name, comment }) => (
+        <Text key={userId} size="sm">
+          {name} approved{comment && `: ${comment}`}
+        </Text>
+      ))}
+    </Labelled>
+  );
+}
+
+function Deadline({ approval: { deadline, escalatesAt, approveOnTimeout } }: Props): ReactNode {
+  const until = deadline ?? escalatesAt;
+  if (!until) return null;
+  const then = !deadline
+    ? 'more people are asked'
+    : approveOnTimeout
+      ? 'it is approved automatically'
+      : 'it expires';
+  return (
+    <Group gap={6} wrap="nowrap" c="dimmed">
+      <Clock />
+      <span>
+        <TimeLeft until={until} /> left, then {then}
+      </span>
+    </Group>
+  );
+}

@@ -1,0 +1,179 @@
+import { isJsonObject, parseJsonText } from '@forge/domain';
+import { Button, Stack, Text, Textarea } from '@mantine/core';
+import { Check, Pencil } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { client } from '../../api/client';
+import { readError } from '../../api/errors';
+import { useSession } from '../../app/session';
+import { fieldsOfSchema } from '../../ui/field-values';
+import { useFieldsForm } from '../../ui/fields';
+import { focusFirstInput, useSubmit } from '../../ui/form';
+import { notifyError } from '../../ui/notify';
+import { ErrorNote } from '../../ui/states';
+import classes from './approval-card.module.css';
+import {
+  type ApprovalCardFragment,
+  ApprovalDocument,
+  DecideDocument,
+  type DecideMutationVariables,
+} from './approvals.generated';
+import { APPROVAL_KINDS } from './kinds';
+
+/** A question that has just appeared or changed takes no click that was aimed at what was there before. */
+const SETTLE_MS = 500;
+
+type Way = 'edit' | 'reject' | 'takeAsDone';
+
+interface Props {
+  approval: ApprovalCardFragment;
+}
+
+async function decide(variables: DecideMutationVariables): Promise<void> {
+  try {
+    await client.mutate({ mutation: DecideDocument, variables });
+  } catch (error) {
+    const { code } = readError(error);
+    if (code === 'ALREADY_DECIDED' || code === 'CONFLICT') {
+      await client.query({
+        query: ApprovalDocument,
+        variables: { id: variables.id },
+        fetchPolicy: 'network-only',
+      });
+    }
+    if (code !== 'ALREADY_DECIDED') throw error;
+    // Not in the card, which a list of pending ones is about to drop.
+    notifyError(error);
+  }
+}
+
+/** The answers that this person may give. */
+export function Decision({ approval }: Props): ReactNode {
+  const { id, kind, revision, canApprove, canReject, argsSchema, votes, quorum } = approval;
+  const { user } = useSession();
+  const [way, setWay] = useState<Way>();
+  const [settled, setSettled] = useState<number>();
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<unknown>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(revision), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [revision]);
+
+  function approve(): void {
+    if (settled !== revision) return;
+    setBusy(true);
+    setError(undefined);
+    decide({ id, revision, decision: 'approve' })
+      .catch(setError)
+      .finally(() => setBusy(false));
+  }
+
+  if (!canReject)
+    return (
+      <Text size="sm" c="dimmed">
+        Waiting for {approval.audience}.
+      </Text>
+    );
+  if (way) return <DecisionForm approval={approval} way={way} onClose={() => setWay(undefined)} />;
+
+  const words = APPROVAL_KINDS[kind];
+  const voted = votes.some(({ userId }) => userId === user.id);
+  const remark = voted
+    ? `You have approved. It needs ${quorum - votes.length} more.`
+    : approval.whyNotApprove;
+  return (
+    <Stack gap="xs">
+      {remark && <Text size="sm">{remark}</Text>}
+      <ErrorNote error={error} />
+      <div className={classes.buttons}>
+        {canApprove && !voted && (
+          <Button
+            leftSection={<Check />}
+            loading={busy}
+            aria-disabled={settled !== revision}
+            onClick={approve}
+          >
+            {words.approve}
+          </Button>
+        )}
+        {canApprove && kind === 'unknownOutcome' && (
+          <Button variant="default" onClick={() => setWay('takeAsDone')}>
+            Take as done
+          </Button>
+        )}
+        <Button variant="default" onClick={() => setWay('reject')}>
+          {words.reject}
+        </Button>
+        {canApprove && argsSchema && (
+          <Button variant="default" leftSection={<Pencil />} onClick={() => setWay('edit')}>
+            Edit arguments
+          </Button>
+        )}
+      </div>
+    </Stack>
+  );
+}
+
+function DecisionForm({ approval, way, onClose }: Props & { way: Way; onClose: () => void }): ReactNode {
+  // As it was when the form opened, so that the server refuses an edit made over someone else's.
+  const [{ id, kind, revision, args, argsSchema, quorum }] = useState(approval);
+  const editable = way === 'edit' && isJsonObject(argsSchema) && isJsonObject(args);
+  const { form, inputs, read } = useFieldsForm(editable ? fieldsOfSchema(argsSchema, args) : [], {
+    comment: '',
+    output: '',
+  });
+  const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
+    const { comment = '', output = '' } = texts;
+    await decide({
+      id,
+      revision,
+      decision: way === 'edit' ? 'approve' : way,
+      comment: comment.trim() || undefined,
+      args: editable ? read(texts) : undefined,
+      output: output === '' ? undefined : (parseJsonText(output) ?? output),
+    });
+    onClose();
+  });
+
+  const words = APPROVAL_KINDS[kind];
+  const submit = {
+    edit: `${words.approve} with these arguments`,
+    reject: words.reject,
+    takeAsDone: 'Take as done',
+  }[way];
+  return (
+    <form onSubmit={onSubmit} noValidate ref={focusFirstInput}>
+      <Stack gap="sm">
+        {inputs}
+        {way === 'takeAsDone' && (
+          <Textarea
+            label="What it returned"
+            description="Optional. Text or JSON, which the run uses as the call's result."
+            autosize
+            minRows={2}
+            maxRows={12}
+            {...form.getInputProps('output')}
+          />
+        )}
+        <Textarea
+          label={way === 'reject' ? 'Reason' : 'Comment'}
+          description={way === 'reject' ? words.afterReject : 'Optional'}
+          autosize
+          minRows={way === 'reject' ? 2 : 1}
+          maxRows={8}
+          {...form.getInputProps('comment')}
+        />
+        {way === 'edit' && quorum > 1 && <Text size="sm">A change discards the approvals given so far.</Text>}
+        <ErrorNote error={error} />
+        <div className={classes.buttons}>
+          <Button type="submit" color={way === 'reject' ? 'red' : undefined} loading={busy}>
+            {submit}
+          </Button>
+          <Button variant="default" onClick={onClose}>
+            Cancel
+          </Button>
+        </div>
+      </Stack>
+    </form>
+  );
+}

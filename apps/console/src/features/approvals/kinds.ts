@@ -1,0 +1,40 @@
+import type { ApprovalKind } from '@forge/domain';
+import { CircleHelp, Hand, type LucideIcon, Wrench } from 'lucide-react';
+
+interface KindWords {
+  label: string;
+  icon: LucideIcon;
+  /** Over the preview, while it is pending. */
+  preview: string;
+  approve: string;
+  reject: string;
+  /** Under the box for a rejection's reason. */
+  afterReject: string;
+}
+
+export const APPROVAL_KINDS: Record<ApprovalKind, KindWords> = {
+  step: {
+    label: 'Step approval',
+    icon: Hand,
+    preview: 'What will happen',
+    approve: 'Approve',
+    reject: 'Reject',
+    afterReject: 'The step is not carried out. The run ends, unless the step says where to go instead.',
+  },
+  tool: {
+    label: 'Tool call',
+    icon: Wrench,
+    preview: 'What will happen',
+    approve: 'Approve',
+    reject: 'Reject',
+    afterReject: 'The call is not made. If a model asked for it, the model is told your reason.',
+  },
+  unknownOutcome: {
+    label: 'Unknown outcome',
+    icon: CircleHelp,
+    preview: 'What was sent',
+    approve: 'Call again',
+    reject: 'Fail the step',
+    afterReject: 'The call is not made again, and the step fails.',
+  },
+};

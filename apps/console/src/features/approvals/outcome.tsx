@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import { Note } from '../../ui/states';
+import { STATUSES } from '../../ui/status';
+import { RelativeTime } from '../../ui/time';
+import type { ApprovalOutcomeFragment } from './approvals.generated';
+
+function headline({ kind, status, decidedBy }: ApprovalOutcomeFragment): string {
+  if (status === 'withdrawn') return 'No longer needs an answer';
+  if (status === 'expired') return 'Nobody decided in time';
+  if (!decidedBy) return `${STATUSES[status].label} when the time ran out`;
+  if (kind === 'unknownOutcome' && status === 'approved') return `${decidedBy.name} chose to call again`;
+  if (kind === 'unknownOutcome' && status === 'rejected') return `${decidedBy.name} chose to fail the step`;
+  return `${STATUSES[status].label} by ${decidedBy.name}`;
+}
+
+/** Who decided, when and why. */
+export function Outcome({
+  approval,
+  children,
+}: {
+  approval: ApprovalOutcomeFragment;
+  children?: ReactNode;
+}): ReactNode {
+  const { tone, icon } = STATUSES[approval.status];
+  return (
+    <Note tone={tone} icon={icon}>
+      <b style={{ fontWeight: 600 }}>{headline(approval)}</b>
+      {approval.decidedAt && (
+        <>
+          {' · '}
+          <RelativeTime at={approval.decidedAt} />
+        </>
+      )}
+      {children}
+      {approval.comment && <div>{approval.comment}</div>}
+    </Note>
+  );
+}

@@ -1,0 +1,169 @@
+import { type CallKind, isOpenCall, type Json, parseJsonText } from '@forge/domain';
+import { Stack, Text } from '@mantine/core';
+import { useDidUpdate } from '@mantine/hooks';
+import { ChevronRight, type LucideIcon, Scissors, Sparkles, Workflow, Wrench } from 'lucide-react';
+import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
+import { useLoad } from '../../api/query';
+import { formatCost } from '../../ui/format';
+import { TextLink } from '../../ui/links';
+import { LongText } from '../../ui/long-text';
+import { Markdown } from '../../ui/markdown';
+import { Labelled } from '../../ui/page';
+import { ErrorNote, Loading, Note } from '../../ui/states';
+import { StatusBadge, StatusIcon, Tag } from '../../ui/status';
+import { Elapsed } from '../../ui/time';
+import { LabelledValue, Value } from '../../ui/value';
+import type { CallPlace } from './feed';
+import { useTextAfter } from './live-run';
+import { CallContentDocument, type CallHeadFragment } from './run.generated';
+import classes from './run.module.css';
+import type { Visit } from './visit-detail';
+import { formatTokens } from './words';
+
+/** Earlier calls start shut, and load their content when opened. */
+const LAST_OPEN = 6;
+
+const ICONS: Record<CallKind, LucideIcon> = { model: Sparkles, tool: Wrench, run: Workflow };
+
+const PURPOSES: Record<string, string> = {
+  stop: 'Judges the stop condition',
+  goto: 'Judges a goto',
+  memory: 'Writes the memory',
+};
+
+interface Props {
+  visit: Visit;
+  call: CallHeadFragment;
+}
+
+export function Calls({ visit }: { visit: Visit }): ReactNode {
+  const { nodes } = visit.calls;
+  return (
+    <Labelled label="Calls">
+      <div className={classes.rows}>
+        {nodes.map((call, index) => (
+          <Call key={call.id} visit={visit} call={call} startsOpen={index >= nodes.length - LAST_OPEN} />
+        ))}
+      </div>
+    </Labelled>
+  );
+}
+
+function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean }): ReactNode {
+  const { kind, name, purpose, status, attempt, sends, startedAt, endedAt, costUsd, inputTokens } = call;
+  const [open, setOpen] = useState(startsOpen);
+  const Icon = ICONS[kind];
+  return (
+    <div role="group" aria-label={`Call ${call.number}: ${name}`}>
+      <button type="button" className={classes.rowHead} aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight className={classes.chevron} />
+        <Icon />
+        <Text span size="sm" fw={500} truncate>
+          {name}
+        </Text>
+        {PURPOSES[purpose] && <Tag>{PURPOSES[purpose]}</Tag>}
+        {visit.attempt > 1 && <Tag>Attempt {attempt}</Tag>}
+        {sends > 1 && <Tag tone="attention">Sent {sends} times</Tag>}
+        <Text span ml="auto" className={classes.quiet} fz="xs" c="dimmed">
+          {inputTokens !== null && `${formatTokens(call)} · cost ${formatCost(costUsd)} · `}
+          {startedAt && <Elapsed from={startedAt} to={endedAt} />}
+        </Text>
+        {status === 'succeeded' ? <StatusIcon status={status} /> : <StatusBadge status={status} />}
+      </button>
+      {open && <Content visit={visit} call={call} />}
+    </div>
+  );
+}
+
+function Content({ visit, call }: Props): ReactNode {
+  const { runId: id, number, item } = visit;
+  const { data, error, refresh } = useLoad(
+    CallContentDocument,
+    { id, number, item, after: String(call.number - 1) },
+    { cache: false },
+  );
+  useDidUpdate(refresh, [call.status, call.sends]);
+  const content = data?.run.visit?.calls.nodes[0];
+  if (!content)
+    return (
+      <div className={classes.rowBody}>{error ? <ErrorNote error={error} /> : <Loading rows={1} />}</div>
+    );
+
+  const { status, system, cuts, args, edited, text, structured, lateResults } = content;
+  return (
+    <Stack gap="xs" className={classes.rowBody}>
+      {system && (
+        <details className={classes.system}>
+          <summary>System prompt</summary>
+          <Value value={system} />
+        </details>
+      )}
+      {cuts.length > 0 && (
+        <Note tone="neutral" icon={Scissors} title="Cut to fit the model's context window">
+          {cuts.join('\n')}
+        </Note>
+      )}
+      <LabelledValue
+        label={
+          edited ? 'Arguments, as edited by an approver' : call.kind === 'run' ? 'Variables' : 'Arguments'
+        }
+        value={args}
+      />
+      {call.kind === 'model' && status === 'started' ? (
+        <Streaming
+          place={{ visit: number, item, call: call.number }}
+          start={text ?? ''}
+          cursor={data.run.cursor}
+        />
+      ) : (
+        <Result kind={call.kind} text={text} structured={structured} />
+      )}
+      {call.error && (
+        <Note tone={isOpenCall(call.status) ? 'attention' : 'bad'}>
+          <LongText text={call.error.message} />
+        </Note>
+      )}
+      <LabelledValue label="Answers that came too late" value={lateResults} />
+      {call.childRun && (
+        <TextLink to="/runs/$id" params={{ id: call.childRun.id }}>
+          Open this run of {call.name}
+        </TextLink>
+      )}
+    </Stack>
+  );
+}
+
+/** `start` is the reply as of `cursor`, and the feed has what came after it: no gap, and no repeat. */
+function Streaming({ place, start, cursor }: { place: CallPlace; start: string; cursor: string }): ReactNode {
+  const text = useDeferredValue(start + useTextAfter(place, cursor));
+  return (
+    <div role="group" aria-label="Reply" aria-busy>
+      {text ? <Markdown text={text} /> : <span className={classes.quiet}>Waiting for the model</span>}
+    </div>
+  );
+}
+
+function Result({
+  kind,
+  text,
+  structured,
+}: {
+  kind: CallKind;
+  text: string | null;
+  structured: Json;
+}): ReactNode {
+  const parsed = useMemo(() => (text && /^\s*[[{]/.test(text) ? parseJsonText(text) : undefined), [text]);
+  if (kind !== 'model') return <LabelledValue label="Result" value={structured ?? parsed ?? text} />;
+  if (text === null) return null;
+  return (
+    <div role="group" aria-label="Reply">
+      {parsed ? (
+        <Value value={parsed} />
+      ) : text ? (
+        <Markdown text={text} />
+      ) : (
+        <span className={classes.quiet}>No text in this reply</span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,144 @@
+import { hasEnded } from '@forge/domain';
+import { Button, Checkbox, Code, Group, Stack, Text } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { useNavigate } from '@tanstack/react-router';
+import { RotateCcw, Square, TriangleAlert } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../api/client';
+import { useLoad } from '../../api/query';
+import { ConfirmDialog } from '../../ui/confirm-dialog';
+import { formatCount } from '../../ui/format';
+import { MoreButton } from '../../ui/long-text';
+import { ErrorNote, Loading, Note } from '../../ui/states';
+import { StatusBadge } from '../../ui/status';
+import { Value } from '../../ui/value';
+import type { Run } from './live-run';
+import { CancelRunDocument, RetryPlanDocument, type RetryPlanQuery, RetryRunDocument } from './run.generated';
+
+export function StopButton({ run, onStopped }: { run: Run; onStopped: () => void }): ReactNode {
+  const [asking, { open, close }] = useDisclosure();
+  if (!run.canControl) return null;
+  const stop = (): Promise<void> =>
+    client.mutate({ mutation: CancelRunDocument, variables: { id: run.id } }).then(onStopped);
+  return (
+    <>
+      <Button variant="default" leftSection={<Square />} onClick={open}>
+        Stop
+      </Button>
+      {asking && (
+        <ConfirmDialog
+          title="Stop this run?"
+          confirmLabel="Stop the run"
+          danger
+          onConfirm={stop}
+          onClose={close}
+        >
+          <Text size="sm">
+            The call in flight is aborted, and any runs that it started stop too. What has been done is not
+            undone.
+          </Text>
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+interface RetryProps {
+  run: Run;
+  /** Default: where the run ended. */
+  fromVisit?: number;
+}
+
+export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
+  const [asking, { open, close }] = useDisclosure();
+  const whole = fromVisit === undefined;
+  // A child is retried through the run that started it.
+  if (!run.canControl || !hasEnded(run.status) || run.parentId || (whole && run.status === 'succeeded'))
+    return null;
+  return (
+    <>
+      <Button variant="default" size={whole ? 'sm' : 'xs'} leftSection={<RotateCcw />} onClick={open}>
+        {whole ? 'Retry' : 'Retry from here'}
+      </Button>
+      {asking && <RetryDialog run={run} fromVisit={fromVisit} onClose={close} />}
+    </>
+  );
+}
+
+function RetryDialog({
+  run: { id, version },
+  fromVisit,
+  onClose,
+}: RetryProps & { onClose: () => void }): ReactNode {
+  const navigate = useNavigate();
+  const { data, error, refresh } = useLoad(RetryPlanDocument, { id, fromVisit }, { cache: false });
+  const [confirmed, setConfirmed] = useState(false);
+  const [currentVersion, setCurrentVersion] = useState(false);
+  const plan = data?.retryPlan;
+  const repeats = plan !== undefined && plan.sideEffects.length > 0;
+
+  async function retry(): Promise<void> {
+    const variables = { id, fromVisit, currentVersion, confirmed };
+    // If it is refused, the plan may have gained side effects since it was read.
+    const result = await client.mutate({ mutation: RetryRunDocument, variables }).finally(refresh);
+    if (result.data) await navigate({ to: '/runs/$id', params: { id: result.data.retryRun.id } });
+  }
+
+  return (
+    <ConfirmDialog
+      title={plan ? `Retry from ${plan.stepId}` : 'Retry'}
+      confirmLabel="Start the retry"
+      disabled={!plan || (repeats && !confirmed)}
+      onConfirm={retry}
+      onClose={onClose}
+    >
+      <Text size="sm">
+        A new run starts at this step. It reuses the outputs before it, and pays for none of them again.
+      </Text>
+      {!plan && (error ? <ErrorNote error={error} /> : <Loading rows={1} />)}
+      {repeats && (
+        <>
+          <SideEffects effects={plan.sideEffects} />
+          <Checkbox
+            label="I accept that these may happen again"
+            checked={confirmed}
+            onChange={({ target }) => setConfirmed(target.checked)}
+          />
+        </>
+      )}
+      <Checkbox
+        label="Use the latest versions"
+        description={`Otherwise it uses v${version}, and everything else as this run had it.`}
+        checked={currentVersion}
+        onChange={({ target }) => setCurrentVersion(target.checked)}
+      />
+    </ConfirmDialog>
+  );
+}
+
+function SideEffects({ effects }: { effects: RetryPlanQuery['retryPlan']['sideEffects'] }): ReactNode {
+  const [shown, setShown] = useState(5);
+  return (
+    <>
+      <Note tone="attention" icon={TriangleAlert}>
+        This can repeat {formatCount(effects.length, 'call')} already made.
+      </Note>
+      {effects.slice(0, shown).map(({ stepId, tool, args, status }, index) => (
+        <Stack key={index} gap={6}>
+          <Group justify="space-between" gap="xs">
+            <span>
+              <Code fw={600}>{tool}</Code> {stepId && `in ${stepId}`}
+            </span>
+            <StatusBadge status={status} />
+          </Group>
+          <Value value={args} />
+        </Stack>
+      ))}
+      {effects.length > shown && (
+        <MoreButton onClick={() => setShown(shown + 25)}>
+          Show more ({formatCount(effects.length - shown)} left)
+        </MoreButton>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+import { variableType } from '@forge/domain';
+import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
+import { randomId } from '@mantine/hooks';
+import { useNavigate } from '@tanstack/react-router';
+import { Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../api/client';
+import { useLoad } from '../../api/query';
+import { Dialog } from '../../ui/dialog';
+import type { Field } from '../../ui/field-values';
+import { useFieldsForm } from '../../ui/fields';
+import { focusFirstInput, useSubmit } from '../../ui/form';
+import { ErrorNote, ErrorState, Loading } from '../../ui/states';
+import { asRunnable } from '../definitions/documents';
+import { StartableDocument, type StartableQuery, StartRunDocument } from './start.generated';
+
+/** Asks for an agent's or workflow's variables and input, starts it, and goes to the run. */
+export function StartDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
+  const { data, error, refresh } = useLoad(StartableDocument, { name }, { cache: false });
+  return (
+    <Dialog title={`Run ${data?.definition.title ?? name}`} onClose={onClose}>
+      {data ? (
+        <StartForm {...data} onClose={onClose} />
+      ) : error ? (
+        <ErrorState error={error} onRetry={refresh} />
+      ) : (
+        <Loading rows={3} />
+      )}
+    </Dialog>
+  );
+}
+
+function StartForm({ definition, onClose }: StartableQuery & { onClose: () => void }): ReactNode {
+  const { name, version, description } = definition;
+  const { variables = {}, steps } = asRunnable(definition.document);
+  const fields = Object.entries(variables).map(([key, variable]): Field => ({
+    name: key,
+    type: variableType(variable) ?? 'string',
+    description: variable.description,
+    required: variable.default === undefined,
+    value: variable.default,
+  }));
+  const navigate = useNavigate();
+  // Sending again after a lost reply finds the first run.
+  const [idempotencyKey] = useState(() => randomId(`console-${Date.now()}-`));
+  const { form, inputs, read } = useFieldsForm(fields, { input: '' });
+  const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
+    const { data } = await client.mutate({
+      mutation: StartRunDocument,
+      variables: { name, version, idempotencyKey, vars: read(texts), input: texts.input || undefined },
+    });
+    if (data) await navigate({ to: '/runs/$id', params: { id: data.startRun.id } });
+    onClose();
+  });
+  return (
+    <form onSubmit={onSubmit} noValidate ref={focusFirstInput}>
+      <Stack gap="sm">
+        {description && (
+          <Text size="sm" c="dimmed">
+            {description}
+          </Text>
+        )}
+        {inputs}
+        <Textarea
+          label="Input"
+          description={
+            steps?.length ? 'Optional. Text or JSON, which steps read as {{input}}.' : 'What to ask the agent'
+          }
+          autosize
+          minRows={2}
+          maxRows={12}
+          {...form.getInputProps('input')}
+        />
+        <ErrorNote error={error} />
+        <Group justify="end" gap="xs" mt="xs">
+          <Button variant="default" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" leftSection={<Play />} loading={busy}>
+            Run
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}

@@ -1,0 +1,200 @@
+import type { Step } from '@forge/domain';
+import { Button, Code, Group, Stack, Text, Title } from '@mantine/core';
+import { CornerDownRight, Info } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useLoad } from '../../api/query';
+import { formatCost } from '../../ui/format';
+import { TextLink } from '../../ui/links';
+import { LongText } from '../../ui/long-text';
+import { Labelled } from '../../ui/page';
+import { ErrorNote, ErrorState, Loading, Note } from '../../ui/states';
+import { StatusBadge, STATUSES, Tag } from '../../ui/status';
+import { Elapsed, RelativeTime } from '../../ui/time';
+import { LabelledValue } from '../../ui/value';
+import { Outcome } from '../approvals/outcome';
+import { PreviewView, readPreview } from '../approvals/preview';
+import { Calls } from './calls';
+import { RetryButton } from './controls';
+import { Items } from './items';
+import { type Run, useRefreshOn } from './live-run';
+import { VisitDocument, type VisitQuery } from './run.generated';
+import classes from './run.module.css';
+import { formatTokens } from './words';
+
+export type Visit = NonNullable<VisitQuery['run']['visit']>;
+
+interface Props {
+  run: Run;
+  steps: Map<string, Step>;
+  number: number;
+  item: number | undefined;
+}
+
+export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
+  const place = `${number}/${item}`;
+  const [paging, setPaging] = useState<{ place: string; after: string | null }>();
+  const callsAfter = paging?.place === place ? paging.after : null;
+  const { data, error, refresh } = useLoad(
+    VisitDocument,
+    { id: run.id, number, item, callsAfter },
+    { cache: false },
+  );
+  useRefreshOn((event) => event.visit === number || event.type === 'approval.status', refresh);
+
+  const visit = data?.run.visit;
+  if (!visit) {
+    return (
+      <div className={classes.detail}>
+        {data ? (
+          <Text size="sm">This run has no such visit. Pick one from the list.</Text>
+        ) : error ? (
+          <ErrorState error={error} onRetry={refresh} />
+        ) : (
+          <Loading />
+        )}
+      </div>
+    );
+  }
+
+  const { nodes: calls, pageInfo } = visit.calls;
+  const preview = readPreview(visit.input);
+  const fansOut = visit.itemCounts.length > 0;
+  // A call shows its own arguments, as they were sent, and a plain reply is the output.
+  const showsInput =
+    preview && !fansOut && !preview.values && (preview.prompt !== undefined || calls.length === 0);
+  const showsOutput =
+    calls.length === 0 || (preview?.prompt !== undefined && typeof visit.output !== 'string');
+  return (
+    <Stack key={visit.id} role="group" aria-label={`Visit ${visit.number}`} className={classes.detail}>
+      <Heading run={run} visit={visit} description={steps.get(visit.stepId)?.description} />
+      <ErrorNote error={error} />
+      {visit.error && (
+        <Note
+          tone={visit.endedAt ? STATUSES[visit.status].tone : 'attention'}
+          title={visit.endedAt ? undefined : 'The attempt before failed'}
+        >
+          <LongText text={visit.error.message} />
+        </Note>
+      )}
+      {visit.notices.map((notice, index) => (
+        <Note key={index} tone="neutral" icon={Info}>
+          {notice}
+        </Note>
+      ))}
+      <LabelledValue label="Item" value={visit.itemValue} />
+      {showsInput && <PreviewView preview={preview} />}
+      {data.approvals.nodes
+        .filter((approval) => approval.item === visit.item)
+        .toReversed()
+        .map((approval) => (
+          <Outcome key={approval.id} approval={approval}>
+            {' · '}
+            <TextLink
+              to="/inbox/$id"
+              params={{ id: approval.id }}
+              search={{ show: 'past' }}
+              underline="always"
+              c="inherit"
+            >
+              See what was asked
+            </TextLink>
+          </Outcome>
+        ))}
+      {fansOut && <Items visit={visit} />}
+      {calls.length > 0 && <Calls visit={visit} />}
+      {(callsAfter || pageInfo.hasNextPage) && (
+        <Group gap="xs">
+          <Button size="xs" variant="default" disabled={!callsAfter} onClick={() => setPaging(undefined)}>
+            First calls
+          </Button>
+          <Button
+            size="xs"
+            variant="default"
+            disabled={!pageInfo.hasNextPage}
+            onClick={() => setPaging({ place, after: pageInfo.endCursor })}
+          >
+            Later calls
+          </Button>
+        </Group>
+      )}
+      {showsOutput && <LabelledValue label="Output" value={visit.output} />}
+      <Conditions visit={visit} />
+    </Stack>
+  );
+}
+
+function Heading({ run, visit, description }: { run: Run; visit: Visit; description?: string }): ReactNode {
+  const { number, item, stepId, status, attempt, reused, startedAt, endedAt, costUsd } = visit;
+  const spent = costUsd !== 0 || visit.inputTokens > 0;
+  return (
+    <Group justify="space-between" align="start" gap="xs">
+      <Stack gap={2} miw={0}>
+        <Group gap="xs">
+          <Title order={3} fz="md">
+            {item === null ? (
+              stepId
+            ) : (
+              <>
+                <TextLink
+                  to="/runs/$id"
+                  params={{ id: run.id }}
+                  search={{ visit: String(number) }}
+                  resetScroll={false}
+                  underline="always"
+                >
+                  {stepId}
+                </TextLink>
+                , item {item + 1}
+              </>
+            )}
+          </Title>
+          <StatusBadge status={status} />
+          {attempt > 1 && <Tag>Attempt {attempt}</Tag>}
+          {reused && <Tag>Reused from the earlier run</Tag>}
+        </Group>
+        {description && <Text size="sm">{description}</Text>}
+        {startedAt && (
+          <div className={classes.quiet}>
+            <RelativeTime at={startedAt} /> · <Elapsed from={startedAt} to={endedAt} />
+            {spent && ` · tokens ${formatTokens(visit)} · cost ${formatCost(costUsd)}`}
+          </div>
+        )}
+      </Stack>
+      {item === null && <RetryButton run={run} fromVisit={number} />}
+    </Group>
+  );
+}
+
+function Conditions({ visit: { conditions, nextStepId } }: { visit: Visit }): ReactNode {
+  if (!conditions?.length && !nextStepId) return null;
+  return (
+    <Labelled label="What came next">
+      <Stack gap="xs">
+        {conditions?.map(({ kind, to, condition, held, reason }, index) => (
+          <Group key={index} gap="xs" align="start" wrap="nowrap">
+            <Tag tone={held ? 'active' : 'neutral'}>{held ? 'Held' : 'Did not hold'}</Tag>
+            <div>
+              {kind === 'stop' ? 'Stop' : `Go to ${to}`}
+              {condition && (
+                <>
+                  {' if '}
+                  <Code>{condition}</Code>
+                </>
+              )}
+              {reason && (
+                <Text component="div" size="sm" c="dimmed">
+                  <LongText text={reason} />
+                </Text>
+              )}
+            </div>
+          </Group>
+        ))}
+        {nextStepId && (
+          <Group gap={6}>
+            <CornerDownRight /> Went to {nextStepId}
+          </Group>
+        )}
+      </Stack>
+    </Labelled>
+  );
+}

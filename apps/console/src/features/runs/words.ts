@@ -1,0 +1,16 @@
+import type { RunTrigger } from '@forge/domain';
+import { formatCount } from '../../ui/format';
+
+/** No event says that the last worker has died, or that a child run has spent more. */
+export const OPEN_RUN_POLL_MS = 5000;
+
+export const TRIGGERS: Record<RunTrigger, string> = {
+  manual: 'Started by hand',
+  chat: 'A reply in a conversation',
+  retry: 'A retry of an earlier run',
+  run: 'Started by another run',
+};
+
+export function formatTokens(usage: { inputTokens: number | null; outputTokens: number | null }): string {
+  return `${formatCount(usage.inputTokens ?? 0)} in, ${formatCount(usage.outputTokens ?? 0)} out`;
+}

@@ -1,0 +1,42 @@
+import { Button, Group, Stack } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import type { ReactNode } from 'react';
+import { Dialog } from './dialog';
+import { useSubmit } from './form';
+import { ErrorNote } from './states';
+
+interface Props {
+  title: string;
+  /** A verb that says what will happen. */
+  confirmLabel: string;
+  danger?: boolean;
+  disabled?: boolean;
+  /** The dialog closes once this succeeds, and shows the error if it fails. */
+  onConfirm: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function ConfirmDialog(props: Props): ReactNode {
+  const { title, confirmLabel, danger, disabled, onConfirm, onClose, children } = props;
+  const { onSubmit, busy, error } = useSubmit(useForm(), () => onConfirm().then(onClose));
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form onSubmit={onSubmit}>
+        <Stack>
+          {children}
+          <ErrorNote error={error} />
+          <Group justify="end" gap="xs">
+            <Button variant="default" onClick={onClose} data-autofocus>
+              Cancel
+            </Button>
+            <Button type="submit" color={danger ? 'red' : undefined} loading={busy} disabled={disabled}>
+              {confirmLabel}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Dialog>
+  );
+}

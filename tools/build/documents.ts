@@ -1,0 +1,102 @@
+import { readdirSync, readFileSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { codegen } from '@graphql-codegen/core';
+import * as typedDocumentNode from '@graphql-codegen/typed-document-node';
+import * as operations from '@graphql-codegen/typescript-operations';
+import {
+  buildSchema,
+  type DefinitionNode,
+  type DocumentNode,
+  type FragmentDefinitionNode,
+  type GraphQLSchema,
+  Kind,
+  NoUnusedFragmentsRule,
+  parse,
+  Source,
+  specifiedRules,
+  validate,
+  visit,
+} from 'graphql';
+import { ROOT } from './bundle';
+
+const SOURCE = join(ROOT, 'apps/console/src');
+const GENERATED = '.generated.ts';
+
+// A fragment that its own file does not use is there for other files.
+const RULES = specifiedRules.filter((rule) => rule !== NoUnusedFragmentsRule);
+
+const CONFIG = {
+  scalars: { DateTime: 'string', JSON: '@forge/domain#Json' },
+  strictScalars: true,
+  useTypeImports: true,
+};
+
+/** Writes `NAME.generated.ts`, with typed documents, beside each `NAME.graphql` of the console. */
+export async function generateDocuments(): Promise<void> {
+  const schemaText = readFileSync(join(ROOT, 'schema.graphql'), 'utf8');
+  const schema = buildSchema(schemaText);
+  const paths = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' }).map((path) => join(SOURCE, path));
+  const files = paths
+    .filter((path) => path.endsWith('.graphql'))
+    .map((path) => ({
+      target: path.replace(/\.graphql$/, GENERATED),
+      document: parse(new Source(readFileSync(path, 'utf8'), relative(ROOT, path))),
+    }));
+  const fragments = fragmentsByName(files.flatMap(({ document }) => document.definitions));
+
+  for (const { target, document } of files) {
+    const whole = withFragments(document, fragments);
+    requireValid(schema, whole);
+    const code = await codegen({
+      filename: target,
+      schema: parse(schemaText),
+      schemaAst: schema,
+      documents: [{ document: whole }],
+      skipDocumentsValidation: true,
+      config: CONFIG,
+      plugins: [{ operations: {} }, { typedDocumentNode: {} }],
+      pluginMap: { operations, typedDocumentNode },
+    });
+    replace(target, code);
+  }
+
+  const targets = new Set(files.map(({ target }) => target));
+  for (const path of paths) if (path.endsWith(GENERATED) && !targets.has(path)) rmSync(path, { force: true });
+}
+
+function fragmentsByName(definitions: DefinitionNode[]): Map<string, FragmentDefinitionNode> {
+  const fragments = new Map<string, FragmentDefinitionNode>();
+  for (const node of definitions) {
+    if (node.kind !== Kind.FRAGMENT_DEFINITION) continue;
+    if (fragments.has(node.name.value)) throw new Error(`Two fragments are named ${node.name.value}.`);
+    fragments.set(node.name.value, node);
+  }
+  return fragments;
+}
+
+/** Adds the fragments that a file spreads from other files, so that each page loads only its own documents. */
+function withFragments(document: DocumentNode, fragments: Map<string, FragmentDefinitionNode>): DocumentNode {
+  const definitions = new Set(document.definitions);
+  for (const definition of definitions) {
+    visit(definition, {
+      FragmentSpread({ name }) {
+        const fragment = fragments.get(name.value);
+        if (fragment) definitions.add(fragment);
+      },
+    });
+  }
+  return { kind: Kind.DOCUMENT, definitions: [...definitions] };
+}
+
+function requireValid(schema: GraphQLSchema, document: DocumentNode): void {
+  const errors = validate(schema, document, RULES);
+  if (errors.length > 0) throw new Error(errors.map((error) => error.toString()).join('\n\n'));
+}
+
+/** In one step, as another build may be reading the file. */
+function replace(path: string, text: string): void {
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, text);
+  renameSync(draft, path);
+}
