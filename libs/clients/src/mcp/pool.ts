@@ -34,6 +34,10 @@ function unlessAborted(shared: Promise<void>, signal: AbortSignal): Promise<void
   });
 }
 
+function withoutCredentials(error: unknown, target: McpTarget): string {
+  return redacted(messageOf(error), Object.values('url' in target ? target.headers : target.env));
+}
+
 async function listAll(connection: Connection, signal: AbortSignal): Promise<McpTool[]> {
   const tools = new Map<string, McpTool>();
   const cursors = new Set<string | undefined>();
@@ -72,7 +76,7 @@ export class McpPool {
     } catch (error) {
       signal.throwIfAborted();
       const prefix = error instanceof McpFailure ? '' : "Cannot list the MCP server's tools: ";
-      throw new McpFailure(prefix + messageOf(error), false);
+      throw new McpFailure(prefix + withoutCredentials(error, target), false);
     }
   }
 
@@ -121,8 +125,7 @@ export class McpPool {
           }
           if (error instanceof SessionExpired && !renewed) continue;
           if (!(error instanceof McpFailure)) throw error;
-          const credentials = Object.values('url' in target ? target.headers : target.env);
-          throw new McpFailure(redacted(error.message, credentials), error.sent);
+          throw new McpFailure(withoutCredentials(error, target), error.sent);
         } finally {
           this.release(entry);
         }

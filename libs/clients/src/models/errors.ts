@@ -48,11 +48,16 @@ function detailsOf(body: Json | undefined): JsonObject {
   return isJsonObject(inner) ? inner : { message: inner ?? '' };
 }
 
-function classify(details: JsonObject, status: number): { reason: string; traits: Traits } {
+/** `advice` is the provider's `x-should-retry`, which outweighs the status but not a lack of credit. */
+function classify(
+  details: JsonObject,
+  status: number,
+  advice?: string | null,
+): { reason: string; traits: Traits } {
   const reason = toText(details.message ?? details.detail ?? details);
   const outOfQuota = [details.code, details.type].includes('insufficient_quota');
   const contextExceeded = status !== 429 && CONTEXT_EXCEEDED.test(`${toText(details.code ?? '')} ${reason}`);
-  const passing = [408, 409, 429].includes(status) || status >= 500;
+  const passing = advice ? advice === 'true' : [408, 409, 429].includes(status) || status >= 500;
   return { reason, traits: { transient: passing && !outOfQuota && !contextExceeded, contextExceeded } };
 }
 
@@ -72,11 +77,10 @@ export function gistOf(body: string): string {
 }
 
 export function statusError({ status, headers }: Response, body: string): ModelError {
-  const { reason, traits } = classify(detailsOf(parseJsonText(body) ?? gistOf(body)), status);
-  const advice = headers.get('x-should-retry');
+  const details = detailsOf(parseJsonText(body) ?? gistOf(body));
+  const { reason, traits } = classify(details, status, headers.get('x-should-retry'));
   return new ModelError(`The model provider answered ${status}${reason && `: ${reason}`}`, {
     ...traits,
-    transient: advice === 'true' || (advice !== 'false' && traits.transient),
     refused: true,
     retryAfterMs: retryAfterMs(headers),
   });

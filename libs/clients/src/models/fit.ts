@@ -67,6 +67,23 @@ function roomFor(fixed: ChatMessage[], tools: ToolSpec[], model: ModelSpec): num
   return Math.max(0, (window - reply) * BYTES_PER_TOKEN.dense - bytes - NOTE_BYTES);
 }
 
+/** What can be cut from a message: its content, and the arguments of each of its calls. */
+function textsOf(message: ChatMessage): string[] {
+  const calls = message.role === 'assistant' ? (message.toolCalls ?? []) : [];
+  return [message.content, ...calls.map(({ args }) => JSON.stringify(args))];
+}
+
+/** Arguments must stay a JSON object, so their cut text goes under a key that says what it is. */
+function shortened(message: ChatMessage, chars: number): ChatMessage {
+  const content = cutText(message.content, chars);
+  if (message.role !== 'assistant' || !message.toolCalls) return { ...message, content };
+  const toolCalls = message.toolCalls.map((call) => {
+    const text = JSON.stringify(call.args);
+    return text.length > chars ? { ...call, args: { argumentsCutToFit: cutText(text, chars) } } : call;
+  });
+  return { ...message, content, toolCalls };
+}
+
 /** Cuts messages from their original text, so that a marker always says how much is missing in all. */
 class Cutter {
   private readonly originals = new Map<ChatMessage, ChatMessage>();
@@ -75,14 +92,14 @@ class Cutter {
     const limit = Math.max(maxBytes, SHRUNK_BYTES);
     const original = this.originals.get(message) ?? message;
     let result = message;
-    let chars = message.content.length;
+    let chars = Math.max(...textsOf(message).map((text) => text.length));
     for (
       let size = messageBytes(result);
       size > limit && chars > SHRUNK_BYTES / 6;
       size = messageBytes(result)
     ) {
       chars = Math.max(SHRUNK_BYTES / 6, Math.floor(chars * Math.min(0.98, limit / size)));
-      result = { ...original, content: cutText(original.content, chars) };
+      result = shortened(original, chars);
     }
     if (result !== message) this.originals.set(result, original);
     return result;
@@ -97,7 +114,8 @@ class Cutter {
       const original = this.originals.get(message);
       if (!original) return [];
       const what = message.role === 'tool' ? 'A tool result' : 'An earlier message';
-      return `${what} of ${original.content.length} characters was cut to ${message.content.length} to fit the model's context.`;
+      const [before, after] = [original, message].map((each) => textsOf(each).join('').length);
+      return `${what} of ${before} characters was cut to ${after} to fit the model's context.`;
     });
   }
 }

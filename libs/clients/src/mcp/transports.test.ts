@@ -1,0 +1,144 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { JsonObject } from '@forge/domain';
+import { until } from '../../../../tests/support/until';
+import { McpFailure, McpPool, type McpTarget } from '..';
+
+const EVERYTHING = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
+const never = new AbortController().signal;
+
+/** The reference server would listen on every interface. This keeps it to a free loopback port, and prints that. */
+const ON_LOOPBACK = `data:text/javascript,${encodeURIComponent(`
+  import { Server } from 'node:net';
+  const { listen } = Server.prototype;
+  Server.prototype.listen = function () {
+    return listen.call(this, 0, '127.0.0.1', () => process.send(this.address().port));
+  };
+  process.on('disconnect', () => process.exit());`)}`;
+
+/** A server that says which process it is, writes rubbish between its messages, and can crash. */
+const UNRULY = `
+  console.log('Starting up');
+  require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const { id, method, params } = JSON.parse(line);
+    const reply = (result) => console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+    const serverInfo = { name: 'unruly', version: '1' };
+    if (method === 'initialize') reply({ protocolVersion: params.protocolVersion, capabilities: {}, serverInfo });
+    if (method !== 'tools/call') return;
+    if (params.name === 'crash') throw new Error('Out of ' + 'ink');
+    reply({ content: [{ type: 'text', text: String(process.pid) }] });
+  });`;
+
+const node = (args: string[], env = {}): McpTarget => ({ command: process.execPath, args, env });
+
+const pool = new McpPool();
+afterAll(() => pool.close());
+
+const call = (target: McpTarget, name: string, args: JsonObject = {}, on = pool) =>
+  on.callTool('workspace', target, { name, args, signal: never, timeoutMs: 60_000 });
+
+async function startOverHttp() {
+  const child = spawn(process.execPath, ['--import', ON_LOOPBACK, EVERYTHING, 'streamableHttp'], {
+    stdio: ['ignore', 'pipe', 'ignore', 'ipc'],
+  });
+  let output = '';
+  child.stdout!.on('data', (chunk) => (output += chunk));
+  const [port] = await once(child, 'message');
+  return {
+    target: { url: `http://127.0.0.1:${port}/mcp`, headers: {} },
+    posts: () => output.split('Received MCP POST').length - 1,
+    kill: () => child.kill('SIGKILL'),
+  };
+}
+
+const overStdio = node([EVERYTHING, 'stdio'], { LISTED: 'yes' });
+let overHttp: Awaited<ReturnType<typeof startOverHttp>>;
+beforeAll(async () => {
+  overHttp = await startOverHttp();
+});
+afterAll(() => overHttp.kill());
+
+describe.each([
+  ['stdio', () => overStdio],
+  ['Streamable HTTP', () => overHttp.target],
+])('the reference server over %s', (_name, target) => {
+  it('lists its tools', async () => {
+    const tools = await pool.listTools('workspace', target(), never);
+    expect(tools.find(({ name }) => name === 'get-sum')).toMatchObject({
+      inputSchema: { required: ['a', 'b'] },
+    });
+  });
+
+  it('returns text, structured content, images and errors', async () => {
+    expect((await call(target(), 'echo', { message: '5" \\ é\n🙂' })).text).toBe('Echo: 5" \\ é\n🙂');
+    const weather = await call(target(), 'get-structured-content', { location: 'Chicago' });
+    expect(weather.structured).toMatchObject({ temperature: expect.any(Number) });
+    expect((await call(target(), 'get-tiny-image')).media).toMatchObject([{ mimeType: 'image/png' }]);
+    expect(await call(target(), 'get-sum', { a: 'one' })).toMatchObject({ isError: true });
+  });
+});
+
+it('reports a call that was in flight when a server with resumable streams died', async () => {
+  const server = await startOverHttp();
+  await call(server.target, 'echo', { message: 'connected' });
+  await until(() => server.posts() === 3);
+  const outcome = call(server.target, 'trigger-long-running-operation', { duration: 600 }).catch(
+    (error) => error,
+  );
+  await until(() => server.posts() === 4);
+  // Once a later call has been answered, the stream of this one is open.
+  await call(server.target, 'echo', { message: 'later' });
+  server.kill();
+  expect(await outcome).toMatchObject({ sent: true, message: expect.stringContaining('No answer came') });
+});
+
+describe('a command', () => {
+  it('gets the variables that its definition lists, PATH, and no others', async () => {
+    const env = JSON.parse((await call(overStdio, 'get-env')).text);
+    // macOS adds this to every process.
+    delete env.__CF_USER_TEXT_ENCODING;
+    expect(env).toEqual({ LISTED: 'yes', PATH: process.env.PATH });
+  });
+
+  it('takes and returns 5 MB', async () => {
+    const message = 'é'.repeat(2_500_000);
+    expect((await call(overStdio, 'echo', { message })).text === `Echo: ${message}`).toBe(true);
+  });
+
+  it('that does not exist is named, and nothing was sent', async () => {
+    const failure = await call({ command: 'no-such-mcp-server', args: [], env: {} }, 'echo').catch(
+      (error) => error,
+    );
+    expect(failure).toBeInstanceOf(McpFailure);
+    expect(failure).toMatchObject({
+      sent: false,
+      message: expect.stringMatching(/Cannot start.*no-such-mcp-server/),
+    });
+  });
+
+  it('that ends at once is quoted, without its secrets', async () => {
+    const target = node(['-e', 'console.error("Bad token", process.env.TOKEN)'], { TOKEN: 'a-secret-token' });
+    await expect(call(target, 'echo')).rejects.toMatchObject({
+      sent: false,
+      message: expect.stringContaining('It wrote: Bad token [redacted]'),
+    });
+  });
+
+  it('is one process for many calls, is started again after a crash, and ends with the pool', async () => {
+    const own = new McpPool();
+    const target = node(['-e', UNRULY]);
+    const pid = async () => Number((await call(target, 'pid', {}, own)).text);
+    const first = await pid();
+    expect(await pid()).toBe(first);
+
+    await expect(call(target, 'crash', {}, own)).rejects.toMatchObject({
+      sent: true,
+      message: expect.stringContaining('Out of ink'),
+    });
+    const second = await pid();
+    expect(second).not.toBe(first);
+
+    await own.close();
+    expect(() => process.kill(second, 0)).toThrow('ESRCH');
+  });
+});
