@@ -39,6 +39,7 @@ test('a value is encrypted, resolves intact, and appears in no reply, log or aud
   const mistakes = [{ value: VALUE }, { name: 'X', value: [VALUE] }, { name: 'X', value: VALUE, colour: 1 }];
   const errors = await Promise.all(mistakes.map((input) => set(input).catch((error) => error)));
   expect(errors.map(({ code }) => code)).toEqual(['BAD_INPUT', 'BAD_INPUT', 'BAD_INPUT']);
+  expect(errors[1].message).toContain('at "input.value": String cannot represent a non string value');
   const stored = await stack.sql(
     `SELECT encode(sealed, 'escape') FROM secrets UNION SELECT e::text FROM audit_entries e`,
   );

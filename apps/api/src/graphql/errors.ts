@@ -46,9 +46,10 @@ function fromRequest(error: unknown, cause: unknown): ForgeError | undefined {
 /** graphql-js quotes the whole of a bad variable, which may hold a password or a secret. */
 function withoutValue(error: GraphQLError, cause: GraphQLError): string {
   const variable = /^Variable "\$\w+" got invalid value/.exec(error.message)?.[0];
-  return variable
-    ? `${variable}: ${cause === error ? error.message.split('; ').at(-1) : cause.message}`
-    : error.message;
+  if (!variable) return error.message;
+  const reason = cause === error ? error.message.slice(error.message.lastIndexOf('; ') + 2) : cause.message;
+  const place = / at "[\w.[\]]+"(?=; $)/.exec(error.message.slice(0, -reason.length))?.[0] ?? '';
+  return `${variable}${place}: ${reason.replace(/(cannot represent[^:]*):.*/s, '$1')}`;
 }
 
 function fromPostgres(cause: unknown): ForgeError | undefined {
