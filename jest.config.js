@@ -22,6 +22,8 @@ module.exports = {
     {
       ...shared,
       displayName: 'unit',
+      // Each read of a global crosses jest's sandbox, which makes a tight loop many times slower.
+      sandboxInjectedGlobals: ['Array', 'Math', 'Number'],
       roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/tools'],
       testMatch: ['**/*.test.ts?(x)'],
     },

@@ -111,12 +111,22 @@ test('applies at the same moment each get a version of their own', async () => {
   ]);
 });
 
-test('any characters and the order of keys are kept', async () => {
-  const instructions = 'NUL \0, a lone \ud800, 🙂 and \\u0000';
+test.each(['\0', '\ud800'])(
+  'text that cannot be stored (%j) is refused with its place',
+  async (character) => {
+    const agent = { kind: 'agent', name: 'unstorable', instructions: `a${character}b` };
+    await expect(apply(stack, JSON.stringify(agent))).rejects.toThrow(
+      /forge.yaml:1:\d+: error: instructions: text cannot hold a NUL character or half of a surrogate pair/,
+    );
+  },
+);
+
+test('any other characters and the order of keys are kept', async () => {
+  const instructions = 'A bell \x07, a separator \u2028\uFEFF, 🙂 and \\u0000';
   const agent = {
     kind: 'agent',
     name: 'odd',
-    description: 'find\0me 50%',
+    description: 'find\tme 50%',
     instructions,
     variables: { zebra: {}, ant: {} },
   };

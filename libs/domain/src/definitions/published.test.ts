@@ -6,8 +6,12 @@ import { definitionJsonSchema, validateDefinitions } from '.';
 
 const root = join(__dirname, '../../../..');
 const file = (path: string) => ({ path, text: readFileSync(join(root, path), 'utf8') });
-const examples = readdirSync(join(root, 'examples')).filter((name) => name.endsWith('.yaml')).map((name) => file(`examples/${name}`));
-const manual = [...file('docs/definitions.md').text.matchAll(/```yaml\n(.*?)```/gs)].map(([, text], index) => ({ path: `block ${index}`, text }));
+const examples = readdirSync(join(root, 'examples'))
+  .filter((name) => name.endsWith('.yaml'))
+  .map((name) => file(`examples/${name}`));
+const manual = [...file('docs/definitions.md').text.matchAll(/```yaml\n(.*?)```/gs)].map(
+  ([, text], index) => ({ path: `block ${index}`, text }),
+);
 
 it.each(examples)('$path is valid by itself', (example) => {
   const { definitions, problems } = validateDefinitions([example], () => new Map());
@@ -16,7 +20,10 @@ it.each(examples)('$path is valid by itself', (example) => {
 });
 
 it("the manual's definitions are valid", () => {
-  const { definitions, problems } = validateDefinitions(manual, (namespace) => new Map(namespace === 'secret' ? [['BILLING_TOKEN', null]] : []));
+  const { definitions, problems } = validateDefinitions(
+    manual,
+    (namespace) => new Map(namespace === 'secret' ? [['BILLING_TOKEN', null]] : []),
+  );
   expect(problems).toEqual([]);
   expect(definitions.length).toBeGreaterThanOrEqual(manual.length);
 });
@@ -31,11 +38,21 @@ describe('the JSON Schema for editors', () => {
   });
 
   it.each([...examples, ...manual])('accepts $path', ({ text }) => {
-    expect(parseAllDocuments(text).flatMap((document) => schemaProblems(schema, document.toJS()))).toEqual([]);
+    expect(parseAllDocuments(text).flatMap((document) => schemaProblems(schema, document.toJS()))).toEqual(
+      [],
+    );
   });
 
   it('accepts shorthand and refuses an unknown field', () => {
-    const step = { id: 'a', prompt: 'hi', tools: 's/t', goto: 'a', stop: true, retry: 2, approval: { approvers: { role: 'admin' } } };
+    const step = {
+      id: 'a',
+      prompt: 'hi',
+      tools: 's/t',
+      goto: 'a',
+      stop: true,
+      retry: 2,
+      approval: { approvers: { role: 'admin' } },
+    };
     const workflow = { kind: 'workflow', name: 'w', variables: { a: null } };
     expect(schemaProblems(schema, { ...workflow, steps: [step] })).toEqual([]);
     expect(schemaProblems(schema, { ...workflow, steps: [{ ...step, nope: 1 }] })).not.toEqual([]);

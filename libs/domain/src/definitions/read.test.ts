@@ -3,7 +3,8 @@ import { type Definition, formatProblem, readDefinitions, referencesOf, validate
 
 const read = (text: string) => readDefinitions([{ path: 'f.yaml', text }]);
 const problems = (text: string) => read(text).problems.map(formatProblem);
-const workflow = (...steps: string[]) => `kind: workflow\nname: w\nvariables: { order: {} }\nsteps:\n${steps.map((step) => `  - ${step}\n`).join('')}`;
+const workflow = (...steps: string[]) =>
+  `kind: workflow\nname: w\nvariables: { order: {} }\nsteps:\n${steps.map((step) => `  - ${step}\n`).join('')}`;
 const first = (text: string): any => {
   expect(problems(text)).toEqual([]);
   return read(text).definitions[0].definition;
@@ -32,11 +33,21 @@ steps:
   - &base { id: a, prompt: hi, tools: s/t, goto: b, retry: 2, approval: { approvers: { role: admin } } }
   - { <<: *base, id: b, goto: { to: a, if: false }, approval: { approvers: [role:Owner, Builder@Example.test] } }
   - { id: c, wait: 1s, stop: true }`);
-    expect(variables).toEqual({ a: {}, b: { default: 3 }, zip: { default: '01234' }, id: { default: '12345678901234567891' } });
+    expect(variables).toEqual({
+      a: {},
+      b: { default: 3 },
+      zip: { default: '01234' },
+      id: { default: '12345678901234567891' },
+    });
     const base = { prompt: 'hi', tools: ['s/t'], retry: { attempts: 2 } };
     expect(steps).toEqual([
       { ...base, id: 'a', goto: [{ to: 'b' }], approval: { approvers: ['admin'] } },
-      { ...base, id: 'b', goto: [{ to: 'a', if: 'false' }], approval: { approvers: ['owner', 'builder@example.test'] } },
+      {
+        ...base,
+        id: 'b',
+        goto: [{ to: 'a', if: 'false' }],
+        approval: { approvers: ['owner', 'builder@example.test'] },
+      },
       { id: 'c', wait: '1s', stop: {} },
     ]);
   });
@@ -133,11 +144,27 @@ steps:
     ['prose', 'hello', 'expected a definition'],
     ['the reserved name', 'kind: agent\nname: Forge', 'reserved'],
     ['a reserved variable', 'kind: agent\nname: a\nvariables: { input: {} }', '"input" is reserved'],
-    ['a mistyped default', 'kind: agent\nname: a\nvariables: { n: { type: number, default: x } }', 'must be a number'],
+    [
+      'a mistyped default',
+      'kind: agent\nname: a\nvariables: { n: { type: number, default: x } }',
+      'must be a number',
+    ],
     ['memory with no steps', 'kind: agent\nname: a\nmemoryKey: x', 'agents with steps'],
-    ['a late memory key', `${workflow('{ id: a, wait: 1s }')}memoryKey: "{{steps.a}}"`, 'a memory key cannot read'],
-    ['a repeated id', workflow('{ id: a, wait: 1s }', '{ id: a, wait: 1s }'), 'f.yaml:6:7: error: steps[1].id: another step'],
-    ['a repeated name', `${workflow('{ id: a, wait: 1s }')}---\nkind: agent\nname: w`, 'the workflow at f.yaml:2 already has'],
+    [
+      'a late memory key',
+      `${workflow('{ id: a, wait: 1s }')}memoryKey: "{{steps.a}}"`,
+      'a memory key cannot read',
+    ],
+    [
+      'a repeated id',
+      workflow('{ id: a, wait: 1s }', '{ id: a, wait: 1s }'),
+      'f.yaml:6:7: error: steps[1].id: another step',
+    ],
+    [
+      'a repeated name',
+      `${workflow('{ id: a, wait: 1s }')}---\nkind: agent\nname: w`,
+      'the workflow at f.yaml:2 already has',
+    ],
     ['too many steps', workflow(...Array(501).fill('{ id: a, wait: 1s }')), 'over the limit of 500 items'],
     ['a server with no address', 'kind: mcpServer\nname: s', 'needs "url" or "command"'],
     ['a server with two', 'kind: mcpServer\nname: s\nurl: http://a.test\ncommand: x', 'not both'],
@@ -154,7 +181,9 @@ steps:
   });
 
   it('cannot write control characters to a terminal', () => {
-    expect(problems('kind: agent\nname: a\n"\\e[2J": 1')).toEqual(['f.yaml:3:1: error: \\x1b[2J: unknown field "\\x1b[2J"']);
+    expect(problems('kind: agent\nname: a\n"\\e[2J": 1')).toEqual([
+      'f.yaml:3:1: error: \\x1b[2J: unknown field "\\x1b[2J"',
+    ]);
   });
 
   it('are all that a damaged file gives', () => {
@@ -163,20 +192,47 @@ steps:
       '{ id: b, call: w, vars: { order: 1 }, each: [1], approval: { approvers: [admin], quorum: 1 }, memory: { write: x } }',
     );
     const pieces = text.split(/(\w+|\[[^[\]]*\]|\{[^{}]*\})/);
-    const edit = fc.tuple(fc.nat(pieces.length - 1), fc.constantFrom('', 'null', '[]', '{}', '[null]', '1', 'true', '__proto__', 'constructor', '*a', '\n', '"'));
-    fc.assert(fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
-      const damaged = edits.reduce((all, [index, piece]) => all.with(index, piece), pieces).join('');
-      const result = validateDefinitions([{ path: 'f.yaml', text: damaged }]);
-      expect(result.definitions.length + result.problems.length).toBeGreaterThan(0);
-      expect(result.problems.filter(({ line, column }) => !(line >= 1 && column >= 1))).toEqual([]);
-    }), { seed: 17, numRuns: 1500 });
+    const edit = fc.tuple(
+      fc.nat(pieces.length - 1),
+      fc.constantFrom(
+        '',
+        'null',
+        '[]',
+        '{}',
+        '[null]',
+        '1',
+        'true',
+        '__proto__',
+        'constructor',
+        '*a',
+        '\n',
+        '"',
+      ),
+    );
+    fc.assert(
+      fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
+        const damaged = edits.reduce((all, [index, piece]) => all.with(index, piece), pieces).join('');
+        const result = validateDefinitions([{ path: 'f.yaml', text: damaged }]);
+        expect(result.definitions.length + result.problems.length).toBeGreaterThan(0);
+        expect(result.problems.filter(({ line, column }) => !(line >= 1 && column >= 1))).toEqual([]);
+      }),
+      { seed: 17, numRuns: 1500 },
+    );
   });
 });
 
 describe('references', () => {
-  const callee: Definition = { kind: 'workflow', name: 'survey', variables: { order: {}, tone: { default: '' } }, steps: [] };
+  const callee: Definition = {
+    kind: 'workflow',
+    name: 'survey',
+    variables: { order: {}, tone: { default: '' } },
+    steps: [],
+  };
   const check = (text: string, online: boolean) =>
-    validateDefinitions([{ path: 'f.yaml', text }], online ? (namespace) => new Map(namespace === 'runnable' ? [['survey', callee]] : []) : undefined).problems.map(({ severity, message }) => `${severity}: ${message}`);
+    validateDefinitions(
+      [{ path: 'f.yaml', text }],
+      online ? (namespace) => new Map(namespace === 'runnable' ? [['survey', callee]] : []) : undefined,
+    ).problems.map(({ severity, message }) => `${severity}: ${message}`);
 
   it('are listed with their paths', () => {
     expect(referencesOf(first(workflow('{ id: a, prompt: hi, agent: x, model: m, tools: [s/*] }')))).toEqual([
@@ -184,19 +240,26 @@ describe('references', () => {
       { namespace: 'model', name: 'm', path: ['steps', 0, 'model'] },
       { namespace: 'mcpServer', name: 's', path: ['steps', 0, 'tools', 0] },
     ]);
-    expect(referencesOf(first('kind: mcpServer\nname: s\ncommand: x\nenv: { PORT: 80, KEY: { secret: K } }'))).toEqual([
-      { namespace: 'secret', name: 'K', path: ['env', 'KEY', 'secret'] },
-    ]);
+    expect(
+      referencesOf(first('kind: mcpServer\nname: s\ncommand: x\nenv: { PORT: 80, KEY: { secret: K } }')),
+    ).toEqual([{ namespace: 'secret', name: 'K', path: ['env', 'KEY', 'secret'] }]);
   });
 
   it('outside the files are a warning offline and an error online', () => {
     const text = workflow('{ id: a, call: survy }');
     expect(check(text, false)).toEqual([expect.stringMatching(/^warning: .*"survy" is not in these files/)]);
-    expect(check(text, true)).toEqual(['error: there is no agent or workflow "survy". Did you mean "survey"?']);
+    expect(check(text, true)).toEqual([
+      'error: there is no agent or workflow "survy". Did you mean "survey"?',
+    ]);
   });
 
   it('must suit what they name', () => {
-    expect(check(workflow('{ id: a, prompt: hi, agent: survey }', '{ id: b, call: survey, vars: { ton: x } }'), true)).toEqual([
+    expect(
+      check(
+        workflow('{ id: a, prompt: hi, agent: survey }', '{ id: b, call: survey, vars: { ton: x } }'),
+        true,
+      ),
+    ).toEqual([
       'error: "survey" is a workflow, not an agent: run it with "call"',
       'error: "survey" needs the variable "order": give it under "vars"',
       'error: "survey" has no variable "ton". Did you mean "tone"?',
@@ -204,6 +267,8 @@ describe('references', () => {
   });
 
   it('to an invalid definition add no error of their own', () => {
-    expect(check(`${workflow('{ id: a, call: b }')}---\nkind: agent\nname: b\nzzz: 1`, true)).toEqual(['error: unknown field "zzz"']);
+    expect(check(`${workflow('{ id: a, call: b }')}---\nkind: agent\nname: b\nzzz: 1`, true)).toEqual([
+      'error: unknown field "zzz"',
+    ]);
   });
 });

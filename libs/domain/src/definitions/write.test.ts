@@ -6,14 +6,41 @@ const agent = (instructions: string): Definition => ({ kind: 'agent', name: 'a',
 
 describe('toYaml', () => {
   it('round-trips any text and any JSON', () => {
-    const awkward = fc.string({ unit: fc.constantFrom(' ', '\n', '\r', '\t', '---', '#', ': ', '0', '1', '<<', '\uFEFF', '\u2028', '!', '"', 'é') });
-    const value = fc.oneof(fc.json({ maxDepth: 3 }).map((text) => JSON.parse(text)), fc.dictionary(awkward, awkward, { noNullPrototype: true }));
-    fc.assert(fc.property(awkward, value, (text, fallback) => {
-      const definitions: Definition[] = [agent(text), { kind: 'agent', name: '007', variables: { v: { default: fallback } } }];
-      const result = readDefinitions([{ path: 'f', text: toYaml(definitions) }]);
-      expect(result.problems).toEqual([]);
-      expect(result.definitions.map(({ definition }) => definition)).toEqual(definitions);
-    }), { seed: 19, numRuns: 1000 });
+    const awkward = fc.string({
+      unit: fc.constantFrom(
+        ' ',
+        '\n',
+        '\r',
+        '\t',
+        '---',
+        '#',
+        ': ',
+        '0',
+        '1',
+        '<<',
+        '\uFEFF',
+        '\u2028',
+        '!',
+        '"',
+        'é',
+      ),
+    });
+    const value = fc.oneof(
+      fc.json({ maxDepth: 3 }).map((text) => JSON.parse(text)),
+      fc.dictionary(awkward, awkward, { noNullPrototype: true }),
+    );
+    fc.assert(
+      fc.property(awkward, value, (text, fallback) => {
+        const definitions: Definition[] = [
+          agent(text),
+          { kind: 'agent', name: '007', variables: { v: { default: fallback } } },
+        ];
+        const result = readDefinitions([{ path: 'f', text: toYaml(definitions) }]);
+        expect(result.problems).toEqual([]);
+        expect(result.definitions.map(({ definition }) => definition)).toEqual(definitions);
+      }),
+      { seed: 19, numRuns: 1000 },
+    );
   });
 
   it('puts fields in their usual order', () => {
@@ -25,7 +52,12 @@ describe('toYaml', () => {
 
 describe('comparing', () => {
   it('ignores key order only where it has no meaning', () => {
-    const make = (args: object, variables: object): any => ({ kind: 'workflow', name: 'w', variables, steps: [{ id: 'a', tool: 's/t', args }] });
+    const make = (args: object, variables: object): any => ({
+      kind: 'workflow',
+      name: 'w',
+      variables,
+      steps: [{ id: 'a', tool: 's/t', args }],
+    });
     const base = make({ a: 1, b: 2 }, { x: {}, y: {} });
     expect(sameDefinition(base, make({ b: 2, a: 1 }, { x: {}, y: {} }))).toBe(true);
     expect(sameDefinition(base, make({ a: 1, b: 2 }, { y: {}, x: {} }))).toBe(false);
@@ -34,7 +66,9 @@ describe('comparing', () => {
 
   it('gives a unified diff', () => {
     expect(diffDefinitions(agent('x'), agent('x'))).toBe('');
-    expect(diffDefinitions(agent('x'), agent('y'))).toBe('--- agent/a\n+++ agent/a\n@@ -1,3 +1,3 @@\n kind: agent\n name: a\n-instructions: x\n+instructions: y\n');
+    expect(diffDefinitions(agent('x'), agent('y'))).toBe(
+      '--- agent/a\n+++ agent/a\n@@ -1,3 +1,3 @@\n kind: agent\n name: a\n-instructions: x\n+instructions: y\n',
+    );
     expect(diffDefinitions(null, agent('x'))).toContain('+kind: agent');
   });
 
@@ -46,16 +80,26 @@ describe('comparing', () => {
 
 describe('describeModel', () => {
   it('fills in a known model, unless its definition says otherwise', () => {
-    expect(describeModel({ provider: 'openai', id: 'gpt-4o-mini' })).toMatchObject({ price: { input: 0.15, output: 0.6 }, contextWindow: 128_000, toolCalling: true });
+    expect(describeModel({ provider: 'openai', id: 'gpt-4o-mini' })).toMatchObject({
+      price: { input: 0.15, output: 0.6 },
+      contextWindow: 128_000,
+      toolCalling: true,
+    });
     const own = { price: { input: 0, output: 0 }, contextWindow: 10, toolCalling: false };
     expect(describeModel({ provider: 'openai', id: 'gpt-4o-mini', ...own })).toMatchObject(own);
   });
 
   it('takes the dearest tier', () => {
-    expect(describeModel({ provider: 'anthropic', id: 'claude-sonnet-4-5' }).price).toEqual({ input: 6, output: 22.5 });
+    expect(describeModel({ provider: 'anthropic', id: 'claude-sonnet-4-5' }).price).toEqual({
+      input: 6,
+      output: 22.5,
+    });
   });
 
-  it.each([['gateway', 'gpt-4o-mini'], ['openai', 'unheard-of']] as const)('guesses nothing for %s %s', (provider, id) => {
+  it.each([
+    ['gateway', 'gpt-4o-mini'],
+    ['openai', 'unheard-of'],
+  ] as const)('guesses nothing for %s %s', (provider, id) => {
     expect(describeModel({ provider, id })).toMatchObject({ price: null, contextWindow: null });
   });
 });

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { stringify } from 'yaml';
+import { Document, visit } from 'yaml';
 import { canonicalJson, type Json } from '../values/json';
 import { type Definition, definitionKinds } from './kinds';
 import { readShape } from './reading/shape';
@@ -10,10 +10,14 @@ const MAX_EDITS = 2000;
 function documentOf(definition: Definition): string {
   const { draft, findings } = readShape(definitionKinds[definition.kind].schema, definition);
   // A version stored under older rules is still written out whole.
-  return stringify(findings.length === 0 ? draft : definition, {
-    lineWidth: 0,
-    aliasDuplicateObjects: false,
+  const document = new Document(findings.length === 0 ? draft : definition, { aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_key, scalar) {
+      // As a bare key, this would be read as a merge.
+      if (scalar.value === '<<') scalar.type = 'QUOTE_DOUBLE';
+    },
   });
+  return document.toString({ lineWidth: 0 });
 }
 
 /** The definitions as one file that `readDefinitions` takes, with fields in their usual order. */

@@ -3,7 +3,13 @@ import { evaluate, holds, type Json, listOf, type Scope, ValueError } from '.';
 
 const seeded = { seed: 13, numRuns: 300 };
 const scope: Scope = {
-  vars: { amount: 10, i: 1, list: ['a', 2, null], car: { constructor: 'Lotus' }, many: Array.from({ length: 5000 }, (_, i) => i) },
+  vars: {
+    amount: 10,
+    i: 1,
+    list: ['a', 2, null],
+    car: { constructor: 'Lotus' },
+    many: Array.from({ length: 5000 }, (_, i) => i),
+  },
   input: '{"lines":[{"price":1.005},{"price":2}]}',
   steps: { a: { n: 7 }, 'cool-off': '[1,2]' },
   previous: undefined,
@@ -37,7 +43,10 @@ describe('evaluate', () => {
     ['"n=" + string(steps.a.n)', 'n=7'],
     ['"a,b".split(",").join("-").substring(vars.i)', '-b'],
     ['round(sum(input.lines.map(l, l.price)), 2)', 3.01],
-    ['[min([3, 1]), max(3, 4), [1, 2].sum(), round(-2.5), floor(1.9), ceil(1.1), abs(-1)]', [1, 4, 3, -3, 1, 2, 1]],
+    [
+      '[min([3, 1]), max(3, 4), [1, 2].sum(), round(-2.5), floor(1.9), ceil(1.1), abs(-1)]',
+      [1, 4, 3, -3, 1, 2, 1],
+    ],
     ['input.contains("lines") && has(input.lines) && !has(input.nope)', true],
     ['steps["cool-off"].map(n, n > 1, n * 2)', [4]],
     ['[[1, 2].all(n, n > 0), [1, 2].exists_one(n, n > 0), steps.a.exists(k, k == "n")]', [true, false, true]],
@@ -65,11 +74,17 @@ describe('evaluate', () => {
     ['1 +', 'Cannot evaluate 1 +'],
     ['vars.many.map(a, vars.many.map(b, a * b))', 'operations'],
     ['vars.many.exists(a, vars.many.exists(b, a + b < 0)) || true', 'operations'],
-    [`cel.bind(s, "0123456789", ${'cel.bind(s, s + s, '.repeat(40)}s${')'.repeat(41)}`, 'larger than the limit'],
+    [
+      `cel.bind(s, "0123456789", ${'cel.bind(s, s + s, '.repeat(40)}s${')'.repeat(41)}`,
+      'larger than the limit',
+    ],
     [`cel.bind(s, [1], ${'cel.bind(s, [s, s], '.repeat(40)}s == s${')'.repeat(41)}`, 'operations'],
   ])('refuses %s', (expression, message) => {
-    expect(() => evaluate(expression, scope)).toThrow(ValueError);
-    expect(() => evaluate(expression, scope)).toThrow(message);
+    const refusal = expect.objectContaining({
+      constructor: ValueError,
+      message: expect.stringContaining(message),
+    });
+    expect(() => evaluate(expression, scope)).toThrow(refusal);
   });
 
   it('matches without backtracking', () => {
@@ -78,22 +93,33 @@ describe('evaluate', () => {
 
   it('works through a 5 MB input', () => {
     const input = JSON.stringify(Array.from({ length: 100_000 }, (_, n) => ({ n, note: 'x'.repeat(30) })));
-    expect(evaluate('size(input.filter(r, r.n % 2 == 0 && r.note.startsWith("x")))', { ...scope, input })).toBe(50_000);
+    expect(
+      evaluate('size(input.filter(r, r.n % 2 == 0 && r.note.startsWith("x")))', { ...scope, input }),
+    ).toBe(50_000);
   });
 
   it('does arithmetic as JSON numbers do', () => {
     const number = fc.oneof(fc.integer(), fc.double({ min: -1e9, max: 1e9, noNaN: true }));
-    fc.assert(fc.property(number, fc.integer({ min: 1, max: 1e6 }), (a, b) => {
-      const results = evaluate(`[vars.a + ${b}, ${b} * vars.a, vars.a / ${b}, vars.a < ${b}]`, { ...scope, vars: { a } });
-      expect(results).toEqual([a + b, b * a, a / b, a < b]);
-    }), seeded);
+    fc.assert(
+      fc.property(number, fc.integer({ min: 1, max: 1e6 }), (a, b) => {
+        const results = evaluate(`[vars.a + ${b}, ${b} * vars.a, vars.a / ${b}, vars.a < ${b}]`, {
+          ...scope,
+          vars: { a },
+        });
+        expect(results).toEqual([a + b, b * a, a / b, a < b]);
+      }),
+      seeded,
+    );
   });
 
   it('gives back any JSON, equal to its copy', () => {
-    fc.assert(fc.property(fc.json({ maxDepth: 4 }), (text) => {
-      const vars = { a: JSON.parse(text), b: JSON.parse(text) };
-      expect(evaluate('[vars.a, vars.a == vars.b]', { ...scope, vars })).toEqual([vars.a, true]);
-    }), seeded);
+    fc.assert(
+      fc.property(fc.json({ maxDepth: 4 }), (text) => {
+        const vars = { a: JSON.parse(text), b: JSON.parse(text) };
+        expect(evaluate('[vars.a, vars.a == vars.b]', { ...scope, vars })).toEqual([vars.a, true]);
+      }),
+      seeded,
+    );
   });
 });
 
@@ -104,7 +130,10 @@ it('holds only for true or false', () => {
 
 describe('listOf', () => {
   it.each<[string | Json[], Json[]]>([
-    [['{{amount}}', 'b'], [10, 'b']],
+    [
+      ['{{amount}}', 'b'],
+      [10, 'b'],
+    ],
     ['{{steps.cool-off}}', [1, 2]],
     ['input.lines.map(l, l.price)', [1.005, 2]],
     ['{{steps.later}}', []],
@@ -113,7 +142,9 @@ describe('listOf', () => {
   });
 
   it('refuses what is not a list, or too long a one', () => {
-    expect(() => listOf('{{steps.a}}', scope)).toThrow('"each" needs a list, but {{steps.a}} gives an object');
+    expect(() => listOf('{{steps.a}}', scope)).toThrow(
+      '"each" needs a list, but {{steps.a}} gives an object',
+    );
     expect(() => listOf('vars.many + vars.many + [1]', scope)).toThrow('10001 items');
   });
 });

@@ -30,8 +30,12 @@ describe('templates', () => {
   });
 
   it('keeps the type of an exact placeholder, at any depth', () => {
-    expect(fillValue({ a: ['{{n}}', ' {{n}}', '{{steps.a.none}}'], '{{n}}': '{{output}}', c: 1 }, scope)).toEqual({
-      a: [2, ' 2', null], '{{n}}': { ok: true }, c: 1,
+    expect(
+      fillValue({ a: ['{{n}}', ' {{n}}', '{{steps.a.none}}'], '{{n}}': '{{output}}', c: 1 }, scope),
+    ).toEqual({
+      a: [2, ' 2', null],
+      '{{n}}': { ok: true },
+      c: 1,
     });
   });
 
@@ -55,17 +59,23 @@ describe('templates', () => {
 
   it('passes any value through untouched', () => {
     const tricky = fc.string({ unit: fc.constantFrom('{{', '}}', 'x', '\\', '$&', '"', '\n') });
-    fc.assert(fc.property(tricky, fc.jsonValue({ maxDepth: 3 }), (x, v) => {
-      const own = { ...scope, vars: { x, v: v as Json } };
-      expect(fillValue(['a{{x}}b{{x}}', '{{v}}'], own)).toEqual([`a${x}b${x}`, v]);
-    }), seeded);
+    fc.assert(
+      fc.property(tricky, fc.jsonValue({ maxDepth: 3 }), (x, v) => {
+        const own = { ...scope, vars: { x, v: v as Json } };
+        expect(fillValue(['a{{x}}b{{x}}', '{{v}}'], own)).toEqual([`a${x}b${x}`, v]);
+      }),
+      seeded,
+    );
   });
 
   it('can escape any text', () => {
-    fc.assert(fc.property(fc.string({ unit: fc.constantFrom('{', '}', 'n', '\\', ' ') }), (text) => {
-      const escaped = text.replaceAll('{{', '\\{{');
-      expect([fillText(escaped, scope), hasPlaceholder(escaped)]).toEqual([text, false]);
-    }), seeded);
+    fc.assert(
+      fc.property(fc.string({ unit: fc.constantFrom('{', '}', 'n', '\\', ' ') }), (text) => {
+        const escaped = text.replaceAll('{{', '\\{{');
+        expect([fillText(escaped, scope), hasPlaceholder(escaped)]).toEqual([text, false]);
+      }),
+      seeded,
+    );
   });
 });
 
@@ -82,7 +92,14 @@ describe('usesOf', () => {
         goto: [{ to: 's', when: '{{previous}} is bad' }],
         memory: { write: '{{steps.e}}' },
       }),
-    ).toEqual({ steps: ['a', 'b-c', 'd', 'e'], previous: true, lastRun: true, error: true, memory: false, input: false });
+    ).toEqual({
+      steps: ['a', 'b-c', 'd', 'e'],
+      previous: true,
+      lastRun: true,
+      error: true,
+      memory: false,
+      input: false,
+    });
   });
 
   it('needs every step when it cannot tell which', () => {

@@ -1,11 +1,28 @@
 import fc from 'fast-check';
 import { LIMITS } from '../limits';
-import { checkValue, cutText, extractJson, formatDuration, type Json, parseDuration, parseJsonText, resolveVariables, schemaProblems, ValueError } from '.';
+import {
+  checkValue,
+  cutText,
+  extractJson,
+  formatDuration,
+  type Json,
+  parseDuration,
+  parseJsonText,
+  resolveVariables,
+  schemaProblems,
+  ValueError,
+} from '.';
 
 const seeded = { seed: 7, numRuns: 300 };
 
 describe('durations', () => {
-  it.each([['30s', 30_000], ['1d12h', 129_600_000], ['1.5m', 90_000], ['250ms', 250], ['1w', 604_800_000]])('reads %s', (text, ms) => {
+  it.each([
+    ['30s', 30_000],
+    ['1d12h', 129_600_000],
+    ['1.5m', 90_000],
+    ['250ms', 250],
+    ['1w', 604_800_000],
+  ])('reads %s', (text, ms) => {
     expect(parseDuration(text)).toBe(ms);
   });
 
@@ -14,26 +31,44 @@ describe('durations', () => {
   });
 
   it('reads back what it writes', () => {
-    fc.assert(fc.property(fc.integer({ min: 0, max: LIMITS.durationMs }), (ms) => parseDuration(formatDuration(ms)) === ms), seeded);
+    fc.assert(
+      fc.property(
+        fc.integer({ min: 0, max: LIMITS.durationMs }),
+        (ms) => parseDuration(formatDuration(ms)) === ms,
+      ),
+      seeded,
+    );
   });
 });
 
 describe('parseJsonText', () => {
   it('reads back any JSON', () => {
-    fc.assert(fc.property(fc.json({ maxDepth: 5, stringUnit: 'binary' }), (text) => {
-      expect(parseJsonText(text)).toEqual(JSON.parse(text));
-    }), seeded);
+    fc.assert(
+      fc.property(fc.json({ maxDepth: 5, stringUnit: 'binary' }), (text) => {
+        expect(parseJsonText(text)).toEqual(JSON.parse(text));
+      }),
+      seeded,
+    );
   });
 
   it('keeps the digits of numbers that would be rounded', () => {
-    expect(parseJsonText('{"id":12345678901234567891,"n":[1e999,1e-999,0.1,-9007199254740993],"s":"\\"9007199254740993"}')).toEqual({
-      id: '12345678901234567891', n: ['1e999', '1e-999', 0.1, '-9007199254740993'], s: '"9007199254740993',
+    expect(
+      parseJsonText(
+        '{"id":12345678901234567891,"n":[1e999,1e-999,0.1,-9007199254740993],"s":"\\"9007199254740993"}',
+      ),
+    ).toEqual({
+      id: '12345678901234567891',
+      n: ['1e999', '1e-999', 0.1, '-9007199254740993'],
+      s: '"9007199254740993',
     });
   });
 
-  it.each(['', 'nope', '{a:1}', '12345678901234567891', '{12345678901234567891:1}', '007'])('leaves "%s" as text', (text) => {
-    expect(parseJsonText(text)).toBeUndefined();
-  });
+  it.each(['', 'nope', '{a:1}', '12345678901234567891', '{12345678901234567891:1}', '007'])(
+    'leaves "%s" as text',
+    (text) => {
+      expect(parseJsonText(text)).toBeUndefined();
+    },
+  );
 
   it('takes exactly the depth that checkValue does', () => {
     const nested = (depth: number) => '['.repeat(depth) + ']'.repeat(depth);
@@ -57,14 +92,20 @@ describe('extractJson', () => {
     expect(extractJson(reply)).toEqual({ a: 1 });
   });
 
-  it.each(['no json', '{"a": {"b": 1}, "c": ', '{"a": {"b": 1},}', '<think>{"a":1}', "{'a': [1]}"])('finds nothing in %j', (reply) => {
-    expect(extractJson(reply)).toBeUndefined();
-  });
+  it.each(['no json', '{"a": {"b": 1}, "c": ', '{"a": {"b": 1},}', '<think>{"a":1}', "{'a': [1]}"])(
+    'finds nothing in %j',
+    (reply) => {
+      expect(extractJson(reply)).toBeUndefined();
+    },
+  );
 
   it('finds any object amid prose', () => {
-    fc.assert(fc.property(fc.json({ maxDepth: 3 }), fc.lorem(), (text, prose) => {
-      expect(extractJson(`${prose}: {"v":${text}} ${prose}`)).toEqual({ v: JSON.parse(text) });
-    }), seeded);
+    fc.assert(
+      fc.property(fc.json({ maxDepth: 3 }), fc.lorem(), (text, prose) => {
+        expect(extractJson(`${prose}: {"v":${text}} ${prose}`)).toEqual({ v: JSON.parse(text) });
+      }),
+      seeded,
+    );
   });
 
   it.each(['[', '{"', '[1x]', '```\n', '<think></think>', '{ '])('gets through a megabyte of %j', (piece) => {
@@ -75,7 +116,9 @@ describe('extractJson', () => {
 describe('checkValue', () => {
   it('counts bytes, not characters', () => {
     expect(() => checkValue('x'.repeat(LIMITS.valueBytes), 'The input')).not.toThrow();
-    expect(() => checkValue('é'.repeat(LIMITS.valueBytes / 2 + 1), 'The input')).toThrow('The input is larger than the limit of 16 MB');
+    expect(() => checkValue('é'.repeat(LIMITS.valueBytes / 2 + 1), 'The input')).toThrow(
+      'The input is larger than the limit of 16 MB',
+    );
   });
 
   it('stops early on a value that repeats itself', () => {
@@ -87,20 +130,31 @@ describe('checkValue', () => {
 
 describe('cutText', () => {
   it('accounts for every character and splits no pair', () => {
-    fc.assert(fc.property(fc.string({ unit: fc.constantFrom('a', '😀'), maxLength: 300, size: 'max' }), fc.integer({ min: 40, max: 200 }), (text, max) => {
-      const cut = cutText(text, max);
-      if (text.length <= max) return expect(cut).toBe(text);
-      const [head, count, tail] = cut.split(/\n\[… (\d+) characters cut …\]\n/);
-      expect(cut.length).toBeLessThanOrEqual(max);
-      expect(cut.isWellFormed() && text.startsWith(head) && text.endsWith(tail)).toBe(true);
-      expect(head.length + Number(count) + tail.length).toBe(text.length);
-    }), seeded);
+    fc.assert(
+      fc.property(
+        fc.string({ unit: fc.constantFrom('a', '😀'), maxLength: 300, size: 'max' }),
+        fc.integer({ min: 40, max: 200 }),
+        (text, max) => {
+          const cut = cutText(text, max);
+          if (text.length <= max) return expect(cut).toBe(text);
+          const [head, count, tail] = cut.split(/\n\[… (\d+) characters cut …\]\n/);
+          expect(cut.length).toBeLessThanOrEqual(max);
+          expect(cut.isWellFormed() && text.startsWith(head) && text.endsWith(tail)).toBe(true);
+          expect(head.length + Number(count) + tail.length).toBe(text.length);
+        },
+      ),
+      seeded,
+    );
   });
 });
 
 describe('schemaProblems', () => {
   it('names each problem and where it is', () => {
-    const schema = { required: ['n'], additionalProperties: false, properties: { to: { format: 'email' }, tags: { items: { enum: ['a'] } } } };
+    const schema = {
+      required: ['n'],
+      additionalProperties: false,
+      properties: { to: { format: 'email' }, tags: { items: { enum: ['a'] } } },
+    };
     expect(schemaProblems(schema, { to: 'x', tags: ['b'], extra: 1 })).toEqual([
       "the value must have required property 'n'",
       'the value must NOT have additional properties: "extra"',
@@ -126,12 +180,19 @@ describe('schemaProblems', () => {
 
   it('matches patterns without backtracking, and keeps two patterns apart', () => {
     const schema = { properties: { a: { pattern: '^(a+)+$' }, b: { pattern: '^\\u0062$' } } };
-    expect(schemaProblems(schema, { a: `${'a'.repeat(5000)}!`, b: 'b' })).toEqual(['a must match pattern "^(a+)+$"']);
+    expect(schemaProblems(schema, { a: `${'a'.repeat(5000)}!`, b: 'b' })).toEqual([
+      'a must match pattern "^(a+)+$"',
+    ]);
   });
 
   it('checks cents and unique items', () => {
     expect(schemaProblems({ multipleOf: 0.01 }, 19.99)).toEqual([]);
-    expect(schemaProblems({ uniqueItems: true }, [{ a: 1, b: 2 }, { b: 2, a: 1 }])).toEqual(['the value must not have duplicate items']);
+    expect(
+      schemaProblems({ uniqueItems: true }, [
+        { a: 1, b: 2 },
+        { b: 2, a: 1 },
+      ]),
+    ).toEqual(['the value must not have duplicate items']);
   });
 
   it.each([{ type: 'strng' }, { $ref: '#/nowhere' }, { $ref: '#' }])('refuses the schema %j', (schema) => {
@@ -141,15 +202,32 @@ describe('schemaProblems', () => {
 
 describe('resolveVariables', () => {
   it('fills defaults and reads text as the type', () => {
-    const declared = { order: {}, n: { default: 1 }, ok: { type: 'boolean' }, list: { default: [] }, zip: { default: '' }, tone: { default: 'calm' } } as const;
-    expect(resolveVariables(declared as any, { order: '007', n: '2.5', ok: 'True', list: '[1]', zip: 12 })).toEqual({
-      order: '007', n: 2.5, ok: true, list: [1], zip: '12', tone: 'calm',
+    const declared = {
+      order: {},
+      n: { default: 1 },
+      ok: { type: 'boolean' },
+      list: { default: [] },
+      zip: { default: '' },
+      tone: { default: 'calm' },
+    } as const;
+    expect(
+      resolveVariables(declared as any, { order: '007', n: '2.5', ok: 'True', list: '[1]', zip: 12 }),
+    ).toEqual({
+      order: '007',
+      n: 2.5,
+      ok: true,
+      list: [1],
+      zip: '12',
+      tone: 'calm',
     });
   });
 
   it('names every problem at once', () => {
-    const resolve = () => resolveVariables({ order: {}, n: { default: 1 }, constructor: {} }, { ordr: '1', n: '' });
+    const resolve = () =>
+      resolveVariables({ order: {}, n: { default: 1 }, constructor: {} }, { ordr: '1', n: '' });
     expect(resolve).toThrow(expect.objectContaining({ code: 'BAD_INPUT' }));
-    expect(resolve).toThrow('There is no variable "ordr". Did you mean "order"? The variable "order" is required. The variable "n" must be a number, not "". The variable "constructor" is required.');
+    expect(resolve).toThrow(
+      'There is no variable "ordr". Did you mean "order"? The variable "order" is required. The variable "n" must be a number, not "". The variable "constructor" is required.',
+    );
   });
 });

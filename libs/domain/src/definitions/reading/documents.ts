@@ -90,7 +90,8 @@ function offsetOf(text: string, root: ParsedNode, path: Path, near: string | und
 
 /** The documents of a YAML or JSON file. A top-level list counts as one document for each item. */
 export function readDocuments(file: SourceFile): { documents: SourceDocument[]; problems: Problem[] } {
-  const text = file.text.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n');
+  // Files joined end to end keep their byte order marks. The `m` flag would also see a line start after U+2028.
+  const text = file.text.replace(/\r\n?/g, '\n').replace(/(^|\n)\uFEFF/g, '$1');
   const lines = new LineCounter();
   const documents: SourceDocument[] = [];
   const problems: Problem[] = [];

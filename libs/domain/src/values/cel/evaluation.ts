@@ -42,8 +42,8 @@ export class Evaluation {
     return typeof value === 'number' || typeof value === 'bigint' ? toNumber(value) : value;
   }
 
+  /** Declares no named closure: the build labels each one as it is made, which costs ten times the walk. */
   private compute(node: ASTNode, locals: Locals | undefined): unknown {
-    const valueOf = (child: ASTNode): unknown => this.value(child, locals);
     switch (node.op) {
       case 'value':
         return node.args?.valueOf() ?? null;
@@ -55,15 +55,17 @@ export class Evaluation {
       case '[?]':
         return this.field(node, locals, node.op.includes('?'));
       case 'list':
-        return node.args.map(valueOf);
+        return node.args.map((item) => this.value(item, locals));
       case 'map':
-        return Object.fromEntries(node.args.map(([key, value]) => [this.key(valueOf(key)), valueOf(value)]));
+        return Object.fromEntries(
+          node.args.map(([key, value]) => [this.key(this.value(key, locals)), this.value(value, locals)]),
+        );
       case '?:':
-        return valueOf(this.truth(node.args[0], locals) ? node.args[1] : node.args[2]);
+        return this.value(this.truth(node.args[0], locals) ? node.args[1] : node.args[2], locals);
       case '!_':
         return !this.truth(node.args, locals);
       case '-_':
-        return applyStandard('-a0', [emptyIfAbsent(valueOf(node.args))], this.meter);
+        return applyStandard('-a0', [emptyIfAbsent(this.value(node.args, locals))], this.meter);
       case '||':
       case '&&':
         return this.decide(node.args, node.op === '||', (side) => this.truth(side, locals));
@@ -73,12 +75,17 @@ export class Evaluation {
       case 'in':
         return applyOperator(
           'in',
-          valueOf(node.args[0]),
-          this.structureOf(valueOf(node.args[1])),
+          this.value(node.args[0], locals),
+          this.structureOf(this.value(node.args[1], locals)),
           this.meter,
         );
       default:
-        return applyOperator(node.op, valueOf(node.args[0]), valueOf(node.args[1]), this.meter);
+        return applyOperator(
+          node.op,
+          this.value(node.args[0], locals),
+          this.value(node.args[1], locals),
+          this.meter,
+        );
     }
   }
 

@@ -51,9 +51,9 @@ export function toJson(value: unknown, meter: Meter, depth = 0): Json {
   meter.charge(1);
   if (depth > LIMITS.valueDepth)
     throw new ValueError(`its result is deeper than ${LIMITS.valueDepth} levels`);
-  const convert = (part: unknown): Json => toJson(part, meter, depth + 1);
   if (value === undefined) return '';
   if (value === null || typeof value !== 'object') return value as Json;
+  const convert = (part: unknown): Json => toJson(part, meter, depth + 1);
   if (Array.isArray(value)) return value.map(convert);
   if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, v]) => [key, convert(v)]));
   if (value instanceof Optional) return value.hasValue() ? convert(value.value()) : null;
