@@ -1,6 +1,14 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Environment, freePort, loadConfig, type ProcessName, readOperatorKey, resolveDatabaseUrl, runningProcess } from '@forge/host';
+import {
+  type Environment,
+  freePort,
+  loadConfig,
+  type ProcessName,
+  readOperatorKey,
+  resolveDatabaseUrl,
+  runningProcess,
+} from '@forge/host';
 import { type Background, startBackground } from '../support/background';
 import { distPath, runFolder } from '../support/build';
 import { query } from '../support/database';
@@ -19,7 +27,8 @@ export interface Ready {
 
 /** This machine's environment without any setting of Forge's, as a newcomer's would be. */
 export function newcomerEnv(): Environment {
-  const ours = /^(FORGE_|TEMPORAL_|OPENAI_|ANTHROPIC_|DATABASE_URL$|NODE_ENV$|npm_(?!config_(registry|cache)$))/;
+  const ours =
+    /^(FORGE_|TEMPORAL_|OPENAI_|ANTHROPIC_|DATABASE_URL$|NODE_ENV$|npm_(?!config_(registry|cache)$))/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
 }
 

@@ -17,10 +17,16 @@ const bin = join(project, 'node_modules', '.bin', 'forge');
 
 beforeAll(async () => {
   const clone = privateFolder();
-  fs.cpSync(ROOT, clone, { recursive: true, filter: (path) => !NOT_IN_A_CLONE.includes(relative(ROOT, path)) });
+  fs.cpSync(ROOT, clone, {
+    recursive: true,
+    filter: (path) => !NOT_IN_A_CLONE.includes(relative(ROOT, path)),
+  });
   fs.symlinkSync(join(ROOT, 'node_modules'), join(clone, 'node_modules'));
   const env = newcomerEnv();
-  const { json } = await mustRun('npm', ['pack', '--json', `--pack-destination=${project}`], { cwd: clone, env });
+  const { json } = await mustRun('npm', ['pack', '--json', `--pack-destination=${project}`], {
+    cwd: clone,
+    env,
+  });
 
   fs.chmodSync(project, 0o755);
   fs.writeFileSync(join(project, 'package.json'), '{ "private": true }');
@@ -47,7 +53,9 @@ async function expectExampleToSucceed({ forge }: Installation): Promise<void> {
   };
   await json('apply', join(installed, 'examples', 'hello.yaml'));
   const { id } = await json('run', 'hello');
-  const approval = await until(async () => (await json('approvals', 'list')).find((one: any) => one.runId === id));
+  const approval = await until(async () =>
+    (await json('approvals', 'list')).find((one: any) => one.runId === id),
+  );
   await json('approvals', 'approve', approval.id);
   const ended = await until(
     async () => {
@@ -75,7 +83,8 @@ it('does the same for an ordinary user who has Postgres and Temporal installed, 
   const search = { env: process.env, report: () => {}, signal: new AbortController().signal };
   const postgres = await findPostgres({ account }, search);
   // Copies, since the originals may lie where this user cannot go.
-  for (const program of [process.execPath, await findTemporal(undefined, search)]) fs.copyFileSync(program, join(cwd, basename(program).replace(/-v.*/, '')));
+  for (const program of [process.execPath, await findTemporal(undefined, search)])
+    fs.copyFileSync(program, join(cwd, basename(program).replace(/-v.*/, '')));
   const env = { PATH: `${cwd}:${postgres}`, HOME: cwd, XDG_CACHE_HOME: '', MAMBA_EXE: '', CONDA_EXE: '' };
 
   const forge = await newInstallation({ command: [bin], cwd, env, ...account });

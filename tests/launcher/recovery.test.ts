@@ -21,14 +21,18 @@ beforeEach(async () => {
 afterEach(stopLaunched);
 
 async function temporal<T>(use: (client: Client) => Promise<T>): Promise<T> {
-  const connection = await Connection.connect(temporalConnectionOptions(loadSettings({ FORGE_HOME: forge.home })));
+  const connection = await Connection.connect(
+    temporalConnectionOptions(loadSettings({ FORGE_HOME: forge.home })),
+  );
   return use(new Client({ connection })).finally(() => connection.close());
 }
 
 async function expectAllWell(): Promise<void> {
   expect(forge.running()).toEqual(SERVICES);
   expect(await forge.sql('SELECT value FROM kept')).toEqual([{ value: 7 }]);
-  expect((await temporal((client) => client.workflow.getHandle('kept').describe())).status.name).toBe('RUNNING');
+  expect((await temporal((client) => client.workflow.getHandle('kept').describe())).status.name).toBe(
+    'RUNNING',
+  );
 }
 
 /** The watchers that end the launcher's children when it dies. */

@@ -24,7 +24,9 @@ describe('a first start', () => {
   afterAll(stopLaunched);
 
   it('shows its progress, then the address and the set-up link', async () => {
-    expect(launcher.output()).toMatch(/Starting Postgres and Temporal[^]*Migrating[^]*Starting the API and a worker/);
+    expect(launcher.output()).toMatch(
+      /Starting Postgres and Temporal[^]*Migrating[^]*Starting the API and a worker/,
+    );
     expect(launcher.stdout()).toContain(`Forge is ready at ${forge.url}`);
     expect(launcher.stdout()).toMatch(new RegExp(`works once:\\s+${forge.url}/setup\\S{20,}`));
     expect(await isApiReady(forge.url)).toBe(true);
@@ -48,7 +50,9 @@ describe('a first start', () => {
     const before = SERVICES.map(forge.pidOf);
     const second = await forge.forge(['start'], { FORGE_PORT: String(await freePort()) });
     expect(second.status).toBe(1);
-    expect(second.stderr).toContain(`already running in ${forge.home} (process ${launcher.pid}, at ${forge.url})`);
+    expect(second.stderr).toContain(
+      `already running in ${forge.home} (process ${launcher.pid}, at ${forge.url})`,
+    );
     expect(SERVICES.map(forge.pidOf)).toEqual(before);
   });
 
@@ -108,7 +112,12 @@ describe('forge start', () => {
 
   it('works in a long home with odd characters, under a private folder that stays private', async () => {
     const parent = privateFolder();
-    const home = join(parent, `it's a "home" é ?#%$x`, 'long '.repeat(30).trim(), 'longer '.repeat(20).trim());
+    const home = join(
+      parent,
+      `it's a "home" é ?#%$x`,
+      'long '.repeat(30).trim(),
+      'longer '.repeat(20).trim(),
+    );
     const forge = await newInstallation({ home });
     await forge.start('--no-worker');
     expect(await forge.sql("SELECT lower('É') AS letter")).toEqual([{ letter: 'é' }]);

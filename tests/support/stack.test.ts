@@ -10,7 +10,8 @@ afterAll(() => stack.stop());
 
 it('gives two APIs on one database one operator and one set-up link', async () => {
   const query = '{ viewer { __typename } }';
-  for (const { url } of stack.apis) expect(await stack.gql(query, {}, { url })).toHaveProperty('viewer.__typename');
+  for (const { url } of stack.apis)
+    expect(await stack.gql(query, {}, { url })).toHaveProperty('viewer.__typename');
   expect(new Set(stack.apis.map(({ url }) => url)).size).toBe(2);
   expect(stack.setupLink).toContain(stack.url);
 });

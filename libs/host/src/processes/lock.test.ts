@@ -14,7 +14,10 @@ it('names its holder, and is free again once released', async () => {
 });
 
 it('ignores the claim of an ended process whose id is in use again', async () => {
-  writeFileSync(join(folder, 'old.claim'), JSON.stringify({ pid: process.pid, started: 'before the last boot' }));
+  writeFileSync(
+    join(folder, 'old.claim'),
+    JSON.stringify({ pid: process.pid, started: 'before the last boot' }),
+  );
   expect(await tryLock(folder)).toHaveProperty('release');
 });
 

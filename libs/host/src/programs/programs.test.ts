@@ -40,18 +40,24 @@ function programs(folder: string, major = MAJOR): void {
 /** Its fifth argument is the folder to install into. */
 function conda(name: string, ending = ''): void {
   programs('channel');
-  script(`path/${name}`, `echo "$*" >> ${root}/calls; mkdir -p "$5"; cp -R ${root}/channel "$5/bin"; ${ending}`);
+  script(
+    `path/${name}`,
+    `echo "$*" >> ${root}/calls; mkdir -p "$5"; cp -R ${root}/channel "$5/bin"; ${ending}`,
+  );
 }
 
 const calls = () => readFileSync(join(root, 'calls'), 'utf8').trim().split('\n');
 
-it.each(['micromamba', 'mamba', 'conda'])('prefers conda-forge through %s to an installed copy', async (name) => {
-  programs('path');
-  conda(name);
-  expect(await findPostgres({ major: MAJOR }, search)).toContain(join(root, 'cache', 'forge'));
-  expect(await findTemporal(undefined, search)).toContain(join(root, 'cache', 'forge'));
-  expect(calls()[0]).toMatch(/--override-channels --channel conda-forge postgresql=99 pgvector$/);
-});
+it.each(['micromamba', 'mamba', 'conda'])(
+  'prefers conda-forge through %s to an installed copy',
+  async (name) => {
+    programs('path');
+    conda(name);
+    expect(await findPostgres({ major: MAJOR }, search)).toContain(join(root, 'cache', 'forge'));
+    expect(await findTemporal(undefined, search)).toContain(join(root, 'cache', 'forge'));
+    expect(calls()[0]).toMatch(/--override-channels --channel conda-forge postgresql=99 pgvector$/);
+  },
+);
 
 it('installs once when two ask at the same time', async () => {
   conda('micromamba');

@@ -41,8 +41,14 @@ it.each([
   [{ FORGE_HOME: '~/forge' }, { home: join(homedir(), 'forge') }],
   [{ FORGE_LOG_LEVEL: 'DEBUG' }, { logLevel: 'debug' }],
   [{ FORGE_OUTBOUND_ALLOW: 'Wiki.internal, 10.0.0.5,' }, { outboundAllow: ['wiki.internal', '10.0.0.5'] }],
-  [{ OPENAI_API_KEY: 'key' }, { providers: { openai: { baseUrl: 'https://api.openai.com/v1', apiKey: 'key' } } }],
-  [{ FORGE_AI_BASE_URL: 'http://llm:8000/v1/' }, { providers: { gateway: { baseUrl: 'http://llm:8000/v1' } } }],
+  [
+    { OPENAI_API_KEY: 'key' },
+    { providers: { openai: { baseUrl: 'https://api.openai.com/v1', apiKey: 'key' } } },
+  ],
+  [
+    { FORGE_AI_BASE_URL: 'http://llm:8000/v1/' },
+    { providers: { gateway: { baseUrl: 'http://llm:8000/v1' } } },
+  ],
 ])('reads %j', (env, expected) => {
   expect(loadConfig(env)).toMatchObject(expected);
 });
@@ -64,7 +70,9 @@ it.each([
 });
 
 it('names every bad setting at once', () => {
-  expect(() => loadConfig({ FORGE_PORT: 'x', FORGE_LOG_LEVEL: 'x' })).toThrow(/FORGE_PORT.*\nFORGE_LOG_LEVEL/);
+  expect(() => loadConfig({ FORGE_PORT: 'x', FORGE_LOG_LEVEL: 'x' })).toThrow(
+    /FORGE_PORT.*\nFORGE_LOG_LEVEL/,
+  );
 });
 
 it('either accepts a value or names its setting', () => {
@@ -91,9 +99,12 @@ it('turns TLS on for an API key or a certificate', () => {
   });
 });
 
-it.each(['DATABASE_URL', 'TEMPORAL_ADDRESS'])('says what to do with no %s and no embedded service', (name) => {
-  expect(() => loadSettings({ ...external, [name]: '' })).toThrow(`or set ${name}.`);
-});
+it.each(['DATABASE_URL', 'TEMPORAL_ADDRESS'])(
+  'says what to do with no %s and no embedded service',
+  (name) => {
+    expect(() => loadSettings({ ...external, [name]: '' })).toThrow(`or set ${name}.`);
+  },
+);
 
 it("does not use the home's key with another database", () => {
   ensureSecretKey(folder);
