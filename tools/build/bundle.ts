@@ -37,8 +37,24 @@ const packages: Plugin = {
   },
 };
 
+/** Leaves out each module of the libraries of which nothing is used, and with it the packages that it loads. */
+export const onlyWhatIsUsed: Plugin = {
+  name: 'only-what-is-used',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(\.|@forge\/)/ }, async ({ path, resolveDir, kind, pluginData }) => {
+      if (pluginData) return undefined;
+      const found = await bundler.resolve(path, { resolveDir, kind, pluginData: true });
+      return found.path.startsWith(join(ROOT, 'libs')) ? { path: found.path, sideEffects: false } : undefined;
+    });
+  },
+};
+
 /** Makes a CommonJS file, `NAME.js`, of each named entry point and the project's own code that it imports. */
-export async function bundle(entryPoints: Record<string, string>, outdir: string): Promise<void> {
+export async function bundle(
+  entryPoints: Record<string, string>,
+  outdir: string,
+  plugins: Plugin[] = [],
+): Promise<void> {
   await build({
     absWorkingDir: ROOT,
     entryPoints,
@@ -54,6 +70,6 @@ export async function bundle(entryPoints: Record<string, string>, outdir: string
     sourcesContent: false,
     logLevel: 'silent',
     logOverride: { 'ignored-bare-import': 'error' },
-    plugins: [packages, decorators],
+    plugins: [packages, decorators, ...plugins],
   });
 }

@@ -1,7 +1,7 @@
 import { chmod, cp, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { bundle, ROOT } from './bundle';
+import { bundle, onlyWhatIsUsed, ROOT } from './bundle';
 
 /** The console's typed GraphQL documents, which the linter and the type check need too. */
 async function documents(): Promise<void> {
@@ -22,7 +22,8 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
     await bundleWorkflows('apps/worker/src/workflows/index.ts', join(out, 'workflows.js'));
   },
   async cli(out) {
-    await bundle({ forge: 'apps/cli/src/main.ts' }, out);
+    const entries = { forge: 'apps/cli/src/main.ts', reader: 'apps/cli/src/definitions/reader.ts' };
+    await bundle(entries, out, [onlyWhatIsUsed]);
     await chmod(join(out, 'forge.js'), 0o755);
   },
   documents,

@@ -1,20 +1,29 @@
 import type { Command } from 'commander';
+import { render, safeJson, type Text } from './terminal/text';
 
 export function wantsJson(command: Command): boolean {
   return command.optsWithGlobals().json === true;
 }
 
+export function write(stream: NodeJS.WriteStream, text: Text): void {
+  stream.write(render(text, stream.isTTY && stream.hasColors()));
+}
+
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${safeJson(value, 2)}\n`);
+}
+
+export function printText(text: Text): void {
+  write(process.stdout, [text, '\n']);
 }
 
 /** A command's one result: the value with `--json`, else the text. */
-export function printResult(command: Command, value: unknown, text: string): void {
+export function printResult(command: Command, value: unknown, text: Text): void {
   if (wantsJson(command)) printJson(value);
-  else process.stdout.write(`${text}\n`);
+  else printText(text);
 }
 
 /** Progress and remarks go to standard error, which leaves standard output to the result. */
-export function note(message: string): void {
-  process.stderr.write(`${message}\n`);
+export function note(message: Text): void {
+  write(process.stderr, [message, '\n']);
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 
-export type Asset = 'console' | 'workflows.js' | 'examples' | 'api.js' | 'worker.js' | 'migrate.js';
+export type Asset =
+  'console' | 'workflows.js' | 'examples' | 'api.js' | 'worker.js' | 'migrate.js' | 'reader.js';
 
 /** Where a part of the build is. Every bundle sits at the top of `dist`, so this holds wherever that is installed. */
 export function assetPath(asset: Asset): string {

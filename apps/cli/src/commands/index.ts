@@ -1,13 +1,38 @@
 import type { Command } from 'commander';
 import { apiCommand } from './api';
+import { applyCommand } from './apply';
+import { approvalsCommand } from './approvals';
+import { auditCommand } from './audit';
+import { chatCommand } from './chat';
+import { deleteCommand } from './delete';
+import { diffCommand } from './diff';
+import { exportCommand } from './export';
+import { importCommand } from './import';
+import { keysCommand } from './keys';
+import { listCommand } from './list';
+import { memoryCommand } from './memory';
 import { migrateCommand } from './migrate';
+import { runCommand } from './run';
+import { runsCommand } from './runs';
+import { secretsCommand } from './secrets';
 import { startCommand } from './start';
+import { trustCommand } from './trust';
+import { validateCommand } from './validate';
 import { workerCommand } from './worker';
 
-/** In the order that `forge --help` lists them. */
-export const COMMANDS: ((program: Command) => void)[] = [
-  startCommand,
-  apiCommand,
-  workerCommand,
-  migrateCommand,
-];
+/** As `forge --help` lists them. */
+export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
+  'Running Forge:': [startCommand, apiCommand, workerCommand, migrateCommand],
+  'Definitions:': [
+    validateCommand,
+    diffCommand,
+    applyCommand,
+    listCommand,
+    trustCommand,
+    exportCommand,
+    importCommand,
+    deleteCommand,
+  ],
+  'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, memoryCommand],
+  'Administration:': [secretsCommand, keysCommand, auditCommand],
+};

@@ -1,0 +1,89 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import type { JsonObject } from '@forge/domain';
+import { CliError } from '../failure';
+import type { Operation } from './operation';
+import { resolveTarget, type Target } from './target';
+
+const SILENCE_MS = 60_000;
+
+interface Reply<Data> {
+  data?: Data | null;
+  errors?: { message: string; extensions?: { code?: string; details?: JsonObject } }[];
+}
+
+export type Send = <Data, Variables>(
+  operation: Operation<Data, Variables>,
+  variables: NoInfer<Variables>,
+) => Promise<Data>;
+
+/** Throws a CliError with the server's code, or UNREACHABLE when no answer came from Forge. */
+export const send: Send = async <Data, Variables>(
+  operation: Operation<Data, Variables>,
+  variables: Variables,
+) => {
+  // Found anew each time, as a Forge that is restarted during a wait can come back on another port.
+  const target = resolveTarget();
+  const body = JSON.stringify({ query: operation.text, variables });
+  const doubt = operation.text.trimStart().startsWith('mutation')
+    ? ' The change may have been made: check before you repeat it.'
+    : '';
+
+  let sent = false;
+  const { response, content } = await post(target, body, () => (sent = true)).catch(
+    ({ code, message }: NodeJS.ErrnoException) => {
+      throw new CliError(
+        'UNREACHABLE',
+        sent
+          ? `Forge at ${target.url} did not answer (${code ?? message}).${doubt}`
+          : `Cannot reach Forge at ${target.url} (${code ?? message}). ${target.ifUnreachable}`,
+      );
+    },
+  );
+
+  const reply = parseReply<Data>(content);
+  const error = reply?.errors?.[0];
+  if (error?.extensions?.code) {
+    const { code, details } = error.extensions;
+    const message =
+      code === 'UNAUTHENTICATED'
+        ? `Forge at ${target.url} refused the key. ${target.ifKeyRefused}`
+        : error.message;
+    throw new CliError(code, message, { details });
+  }
+  if (reply?.data && !error) return reply.data;
+
+  const { statusCode = 0, headers } = response;
+  const redirect = headers.location ? `, a redirect to ${headers.location}` : '';
+  throw new CliError(
+    'UNREACHABLE',
+    `The answer from ${target.url} is not Forge's (HTTP ${statusCode}${redirect}). ${target.ifUnreachable}` +
+      (statusCode >= 500 ? doubt : ''),
+  );
+};
+
+async function post(
+  { url, key }: Target,
+  body: string,
+  onSent: () => void,
+): Promise<{ response: IncomingMessage; content: string }> {
+  const headers = { 'content-type': 'application/json', authorization: `Bearer ${key}` };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const request = (url.startsWith('https:') ? https : http)
+      .request(`${url}/graphql`, { method: 'POST', headers, timeout: SILENCE_MS }, resolve)
+      .on('timeout', () => request.destroy(new Error(`nothing for ${SILENCE_MS / 1000} s`)))
+      .on('error', reject)
+      .on('finish', onSent)
+      .end(body);
+  });
+  return { response, content: await text(response) };
+}
+
+function parseReply<Data>(content: string): Reply<Data> | undefined {
+  try {
+    return JSON.parse(content) as Reply<Data>;
+  } catch {
+    return undefined;
+  }
+}

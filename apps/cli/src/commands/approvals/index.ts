@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { approveCommand } from './approve';
+import { getCommand } from './get';
+import { listCommand } from './list';
+import { rejectCommand } from './reject';
+
+export function approvalsCommand(program: Command): void {
+  const approvals = program
+    .command('approvals')
+    .summary('approve and reject')
+    .description('See and answer the questions that runs ask.');
+  listCommand(approvals);
+  getCommand(approvals);
+  approveCommand(approvals);
+  rejectCommand(approvals);
+}

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { decide } from '../../approvals/approval';
+import { decisionView } from '../../approvals/card';
+import { examples } from '../../input/options';
+import { printResult } from '../../output';
+
+export function rejectCommand(approvals: Command): void {
+  approvals
+    .command('reject')
+    .description('reject a step or a tool call; where an outcome is unknown, fail the step')
+    .argument('<id>', "the approval's id")
+    .option('--reason <text>', 'why; a model whose tool call is rejected is told this')
+    .addHelpText('after', examples('forge approvals reject ID --reason "Already refunded"'))
+    .action(async (id: string, { reason }: { reason?: string }, command: Command) => {
+      const approval = await decide({ id, decision: 'reject', comment: reason });
+      printResult(command, approval, decisionView(approval));
+    });
+}

@@ -1,0 +1,82 @@
+import { type Json, parseDuration } from '@forge/domain';
+import { type Command, InvalidArgumentError } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { examples, historyLimit, historyLimitOption } from '../input/options';
+import { relativeTime } from '../terminal/format';
+import { printListing } from '../terminal/listing';
+import { safeJson } from '../terminal/text';
+
+interface AuditEntry {
+  id: string;
+  createdAt: string;
+  action: string;
+  actorId: string | null;
+  actorName: string;
+  apiKeyId: string | null;
+  subjectType: string;
+  subjectId: string;
+  subjectName: string;
+  details: Json;
+}
+
+interface Filter {
+  action?: string;
+  search?: string;
+  since?: string;
+  until?: string;
+}
+
+const LIST = operation<{ auditLog: Page<AuditEntry> }, Filter & PageArgs>(`
+  query ($action: String, $search: String, $since: DateTime, $until: DateTime, $first: Int, $after: String) {
+    auditLog(action: $action, search: $search, since: $since, until: $until, first: $first, after: $after) {
+      nodes { id createdAt action actorId actorName apiKeyId subjectType subjectId subjectName details }
+      ${PAGE_INFO}
+    }
+  }`);
+
+/** An ISO time, or a duration before now. Other ways to write a date mean different days to different people. */
+function parseTime(text: string): string {
+  try {
+    const day = /^\d{4}-\d\d-\d\d(?=$|T)/.exec(text)?.[0];
+    // Date would read 30 February as a day in March.
+    const isRealDay = day !== undefined && new Date(day).toISOString().startsWith(day);
+    return new Date(isRealDay ? text : Date.now() - parseDuration(text)).toISOString();
+  } catch {
+    throw new InvalidArgumentError(
+      'Give a time such as 2027-01-31 or 2027-01-31T09:00Z, or an age such as 2h or 7d.',
+    );
+  }
+}
+
+export function auditCommand(program: Command): void {
+  program
+    .command('audit')
+    .summary('read the audit log')
+    .description('Read who did what in the workspace. For admins.')
+    .command('list')
+    .description('list the audit log, newest first')
+    .option('--action <action>', 'an action such as secret.deleted, or the part before its dot')
+    .option('--search <text>', "part of the actor's or the subject's name")
+    .option('--since <time>', 'an ISO time, or an age such as 2h or 7d', parseTime)
+    .option('--until <time>', 'likewise', parseTime)
+    .addOption(historyLimitOption())
+    .addHelpText(
+      'after',
+      examples('forge audit list --action approval --since 7d', 'forge audit list --json > audit.json'),
+    )
+    .action(async ({ action, search, since, until }: Filter, command: Command) => {
+      const listing = await collect(
+        async (page) => (await send(LIST, { action, search, since, until, ...page })).auditLog,
+        { limit: historyLimit(command) },
+      );
+      printListing(command, listing, 'No entries were found.', {
+        WHEN: (entry) => relativeTime(entry.createdAt),
+        WHO: (entry) => entry.actorName,
+        ACTION: (entry) => entry.action,
+        SUBJECT: (entry) => entry.subjectName,
+        DETAILS: (entry) => (entry.details === null ? '' : safeJson(entry.details)),
+      });
+    });
+}

@@ -1,0 +1,50 @@
+import { type JsonObject, LIMITS } from '@forge/domain';
+import type { Command } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { examples, type Pair } from '../input/options';
+import { readText, STDIN, withoutFinalBreak } from '../input/read';
+import { note, wantsJson } from '../output';
+import { reportStart, STARTED_FIELDS, type StartedRun, varOption, waitOption } from '../runs/report';
+import { styled } from '../terminal/text';
+
+interface Options {
+  conversation?: string;
+  var?: Pair[];
+}
+
+const SEND = operation<
+  { run: StartedRun },
+  { name: string; message: string; conversationId?: string; vars: JsonObject }
+>(`
+  mutation ($name: String!, $message: String!, $conversationId: ID, $vars: JSON) {
+    run: sendMessage(name: $name, message: $message, conversationId: $conversationId, vars: $vars) {
+      ${STARTED_FIELDS}
+    }
+  }`);
+
+export function chatCommand(program: Command): void {
+  program
+    .command('chat')
+    .summary('send a message to an agent')
+    .description('Send a message to an agent. The reply is a run.')
+    .argument('<name>', 'the agent or workflow')
+    .argument('<message>', 'the message, or - to read it from standard input')
+    .option('--conversation <id>', 'go on with this conversation (default: start one)')
+    .addOption(varOption())
+    .addOption(waitOption())
+    .addHelpText(
+      'after',
+      examples(
+        'forge chat support "Where is order 1001?" --wait',
+        'forge chat support "And 1002?" --conversation ID --wait',
+      ),
+    )
+    .action(async (name: string, text: string, options: Options, command: Command) => {
+      const message = text === STDIN ? withoutFinalBreak(await readText(STDIN, LIMITS.valueBytes)) : text;
+      const vars = Object.fromEntries(options.var ?? []);
+      const { run } = await send(SEND, { name, message, conversationId: options.conversation, vars });
+      await reportStart(command, run);
+      if (!wantsJson(command)) note(styled('dim', `To go on, add --conversation ${run.conversationId}`));
+    });
+}

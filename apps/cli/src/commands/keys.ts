@@ -1,0 +1,79 @@
+import { type Role, ROLES } from '@forge/domain';
+import type { Command } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { examples, limitOption, oneOf } from '../input/options';
+import { note, printResult } from '../output';
+import { relativeTime } from '../terminal/format';
+import { printListing } from '../terminal/listing';
+
+interface ApiKey {
+  id: string;
+  label: string;
+  role: Role;
+  prefix: string;
+  createdAt: string;
+  lastUsedAt: string | null;
+  createdBy: { name: string };
+}
+
+const FIELDS = 'id label role prefix createdAt lastUsedAt createdBy { name }';
+
+const CREATE = operation<
+  { created: { key: string; apiKey: ApiKey } },
+  { input: { label: string; role: Role } }
+>(`
+  mutation ($input: CreateApiKeyInput!) { created: createApiKey(input: $input) { key apiKey { ${FIELDS} } } }`);
+
+const LIST = operation<{ apiKeys: Page<ApiKey> }, PageArgs>(`
+  query ($first: Int, $after: String) { apiKeys(first: $first, after: $after) { nodes { ${FIELDS} } ${PAGE_INFO} } }`);
+
+const REVOKE = operation<unknown, { id: string }>('mutation ($id: ID!) { revokeApiKey(id: $id) }');
+
+async function create(label: string, { role }: { role: Role }, command: Command): Promise<void> {
+  const { key, apiKey } = (await send(CREATE, { input: { label, role } })).created;
+  note('Keep this key now: it is shown only once.');
+  printResult(command, { key, ...apiKey }, key);
+}
+
+async function list({ limit }: { limit?: number }, command: Command): Promise<void> {
+  const listing = await collect(async (page) => (await send(LIST, page)).apiKeys, { limit });
+  printListing(command, listing, 'There are no keys.', {
+    ID: (key) => key.id,
+    KEY: (key) => `${key.prefix}…`,
+    ROLE: (key) => key.role,
+    'MADE BY': (key) => key.createdBy.name,
+    'LAST USED': (key) => (key.lastUsedAt ? relativeTime(key.lastUsedAt) : 'never'),
+    LABEL: (key) => key.label,
+  });
+}
+
+async function revoke(id: string, _options: unknown, command: Command): Promise<void> {
+  await send(REVOKE, { id });
+  printResult(command, { id, revoked: true }, 'The key is revoked.');
+}
+
+export function keysCommand(program: Command): void {
+  const keys = program
+    .command('keys')
+    .summary('create, list and revoke API keys')
+    .description('Manage API keys. A key acts as its maker, at the lower of its own role and theirs.');
+  keys
+    .command('create')
+    .description('make a key, and print it this once')
+    .argument('<label>', 'what the key is for')
+    .requiredOption('--role <role>', ROLES.join(', '), oneOf(ROLES))
+    .addHelpText('after', examples('forge keys create "Nightly job" --role member'))
+    .action(create);
+  keys
+    .command('list')
+    .description("list your keys, or as an admin everyone's")
+    .addOption(limitOption())
+    .action(list);
+  keys
+    .command('revoke')
+    .description('stop a key from working')
+    .argument('<id>', 'its id in `keys list`')
+    .action(revoke);
+}

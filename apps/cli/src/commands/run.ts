@@ -1,0 +1,57 @@
+import { type JsonObject, LIMITS } from '@forge/domain';
+import { type Command, Option } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { examples, type Pair, wholeNumber } from '../input/options';
+import { readText, STDIN } from '../input/read';
+import { reportStart, STARTED_FIELDS, type StartedRun, varOption, waitOption } from '../runs/report';
+
+interface Options {
+  var?: Pair[];
+  input?: string;
+  inputFile?: string;
+  idempotencyKey?: string;
+  version?: number;
+}
+
+type Variables = Pick<Options, 'input' | 'idempotencyKey' | 'version'> & { name: string; vars: JsonObject };
+
+const START = operation<{ run: StartedRun }, Variables>(`
+  mutation ($name: String!, $vars: JSON, $input: JSON, $idempotencyKey: String, $version: Int) {
+    run: startRun(name: $name, vars: $vars, input: $input, idempotencyKey: $idempotencyKey, version: $version) {
+      ${STARTED_FIELDS}
+    }
+  }`);
+
+export function runCommand(program: Command): void {
+  program
+    .command('run')
+    .summary('start an agent or a workflow')
+    .description('Start a run of an agent or a workflow.')
+    .argument('<name>', 'the agent or workflow')
+    .addOption(varOption())
+    .option('--input <text>', "the run's input, or - to read it from standard input")
+    .addOption(
+      new Option('--input-file <path>', 'read the input from a file, or - for standard input').conflicts(
+        'input',
+      ),
+    )
+    .option('--idempotency-key <key>', 'a repeat with the same key returns the first run')
+    .option('--version <n>', 'the version to run (default: the latest)', wholeNumber(1))
+    .addOption(waitOption())
+    .addHelpText(
+      'after',
+      examples(
+        'forge run hello --var who=team --var seats=4 --wait',
+        'forge run triage --input-file alert.json --idempotency-key alert-42 --json',
+      ),
+    )
+    .action(async (name: string, options: Options, command: Command) => {
+      const { idempotencyKey, version } = options;
+      const file = options.input === STDIN ? STDIN : options.inputFile;
+      const input = file === undefined ? options.input : await readText(file, LIMITS.valueBytes);
+      const vars = Object.fromEntries(options.var ?? []);
+      const { run } = await send(START, { name, vars, input, idempotencyKey, version });
+      await reportStart(command, run);
+    });
+}

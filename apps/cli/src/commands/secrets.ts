@@ -1,0 +1,111 @@
+import { LIMITS } from '@forge/domain';
+import { type Command, Option } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { badUsage } from '../failure';
+import { askHidden } from '../input/ask';
+import { examples, limitOption, repeated } from '../input/options';
+import { readText, STDIN, withoutFinalBreak } from '../input/read';
+import { printResult } from '../output';
+import { relativeTime } from '../terminal/format';
+import { printListing } from '../terminal/listing';
+
+interface Secret {
+  name: string;
+  hosts: string[];
+  allowUntrusted: boolean;
+  updatedAt: string;
+  updatedBy: { name: string };
+}
+
+interface SetOptions {
+  host?: string[];
+  anyHost?: boolean;
+  allowUntrusted?: boolean;
+  keepValue?: boolean;
+}
+
+const FIELDS = 'name hosts allowUntrusted updatedAt updatedBy { name }';
+
+const SET = operation<
+  { secret: Secret },
+  { input: { name: string; value?: string; hosts?: string[]; allowUntrusted?: boolean } }
+>(`mutation ($input: SetSecretInput!) { secret: setSecret(input: $input) { ${FIELDS} } }`);
+
+const LIST = operation<{ secrets: Page<Secret> }, PageArgs>(`
+  query ($first: Int, $after: String) { secrets(first: $first, after: $after) { nodes { ${FIELDS} } ${PAGE_INFO} } }`);
+
+const DELETE = operation<unknown, { name: string }>(
+  'mutation ($name: String!) { deleteSecret(name: $name) }',
+);
+
+async function readValue(): Promise<string> {
+  const value = process.stdin.isTTY
+    ? await askHidden('Value (not shown): ')
+    : withoutFinalBreak(await readText(STDIN, LIMITS.secretBytes));
+  if (value === '') throw badUsage('Give the value on standard input, or pass --keep-value.');
+  return value;
+}
+
+async function set(name: string, options: SetOptions, command: Command): Promise<void> {
+  const value = options.keepValue ? undefined : await readValue();
+  const hosts = options.anyHost ? [] : options.host;
+  const { secret } = await send(SET, {
+    input: { name, value, hosts, allowUntrusted: options.allowUntrusted },
+  });
+  const bound = secret.hosts.length > 0 ? ` It goes only to ${secret.hosts.join(', ')}.` : '';
+  printResult(command, secret, `Saved the secret ${secret.name}.${bound}`);
+}
+
+async function list({ limit }: { limit?: number }, command: Command): Promise<void> {
+  const listing = await collect(async (page) => (await send(LIST, page)).secrets, { limit });
+  printListing(command, listing, 'There are no secrets. Add one with `forge secrets set NAME`.', {
+    NAME: (secret) => secret.name,
+    'UNTRUSTED USE': (secret) => (secret.allowUntrusted ? 'allowed' : 'no'),
+    UPDATED: (secret) => relativeTime(secret.updatedAt),
+    BY: (secret) => secret.updatedBy.name,
+    HOSTS: (secret) => secret.hosts.join(', '),
+  });
+}
+
+async function remove(name: string, _options: unknown, command: Command): Promise<void> {
+  await send(DELETE, { name });
+  printResult(command, { name, deleted: true }, `Deleted the secret ${name}.`);
+}
+
+export function secretsCommand(program: Command): void {
+  const secrets = program
+    .command('secrets')
+    .summary('set, list and delete secrets')
+    .description(
+      'Keep the values that definitions name as { secret: NAME }. A value can be set, and never read.',
+    );
+  secrets
+    .command('set')
+    .description('save a secret, with its value from standard input')
+    .argument('<name>', "the secret's name")
+    .option('--host <host>', 'send it to this host and no other (repeatable)', repeated(String))
+    .addOption(new Option('--any-host', 'forget its hosts').conflicts('host'))
+    .option('--allow-untrusted', 'let untrusted runs use it')
+    .option('--no-allow-untrusted', 'keep it to trusted runs, as a new secret is')
+    .option('--keep-value', 'change only the settings above')
+    .addHelpText(
+      'after',
+      examples(
+        'forge secrets set BILLING_KEY --host billing.example',
+        'forge secrets set SIGNING_KEY < key.pem',
+      ),
+    )
+    .action(set);
+  secrets
+    .command('list')
+    .description('list the secrets, without their values')
+    .addOption(limitOption())
+    .action(list);
+  secrets
+    .command('delete')
+    .description('delete a secret that no definition uses')
+    .argument('<name>', "the secret's name")
+    .action(remove);
+}

@@ -1,0 +1,36 @@
+import { type DefinitionKind, KIND_RULES } from '@forge/domain';
+import { Argument, InvalidArgumentError } from 'commander';
+
+/** The same as DEFINITION_KINDS, which would load every schema. */
+export const KINDS = Object.keys(KIND_RULES) as DefinitionKind[];
+
+export interface DefinitionName {
+  /** Absent: an agent or a workflow. */
+  kind?: DefinitionKind;
+  name: string;
+}
+
+/** Also takes a plural, any case, and `mcp-server`. */
+export function parseKind(text: string): DefinitionKind {
+  const typed = text.toLowerCase().replace(/[-_]/g, '').replace(/s$/, '');
+  const kind = KINDS.find((candidate) => candidate.toLowerCase() === typed);
+  if (!kind) throw new InvalidArgumentError(`The kinds are ${KINDS.join(', ')}.`);
+  return kind;
+}
+
+export function parseName(text: string): DefinitionName {
+  const match = /^(?:([^/]+)\/)?([^/]+)$/.exec(text);
+  if (!match?.[2]) throw new InvalidArgumentError('Write it as KIND/NAME, such as workflow/refund.');
+  return { kind: match[1] ? parseKind(match[1]) : undefined, name: match[2] };
+}
+
+export function nameArgument(): Argument {
+  return new Argument(
+    '<kind/name>',
+    'such as workflow/refund; an agent or a workflow needs only its name',
+  ).argParser(parseName);
+}
+
+export function labelOf({ kind, name }: DefinitionName): string {
+  return kind ? `${kind}/${name}` : name;
+}

@@ -1,0 +1,49 @@
+import { aligned, type Cell } from '../terminal/table';
+import { lines, type Style, styled, type Text } from '../terminal/text';
+import { labelOf } from './names';
+import type { Plan, PlanItem } from './plan';
+
+const ACTIONS: Record<PlanItem['action'], { planned: string; done: string; style: Style }> = {
+  create: { planned: 'create', done: 'created', style: 'green' },
+  update: { planned: 'update', done: 'updated', style: 'yellow' },
+  unchanged: { planned: 'unchanged', done: 'unchanged', style: 'dim' },
+  skip: { planned: 'skip', done: 'skipped', style: 'dim' },
+};
+
+const DIFF_STYLES: Partial<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan' };
+
+export function describeTrust({
+  trusted,
+  trustedVersion,
+}: Pick<PlanItem, 'trusted' | 'trustedVersion'>): string {
+  if (trusted) return 'trusted';
+  return trustedVersion ? `untrusted: triggers and callers keep v${trustedVersion}` : 'untrusted';
+}
+
+function rowOf(item: PlanItem, tense: 'planned' | 'done'): Cell[] {
+  const { action, baseVersion, version } = item;
+  return [
+    styled(ACTIONS[action].style, ACTIONS[action][tense]),
+    labelOf(item),
+    action === 'update' ? `v${baseVersion} → v${version}` : `v${version}`,
+    action === 'skip' ? "the workspace's own is kept" : describeTrust(item),
+  ];
+}
+
+function diffView(diff: string): Text {
+  return lines(
+    diff.split('\n').map((line, index) => {
+      const style = index < 2 ? 'bold' : DIFF_STYLES[line.charAt(0)];
+      return style ? styled(style, line) : line;
+    }),
+  );
+}
+
+export function plannedView({ items }: Plan): Text {
+  const diffs = items.filter(({ diff }) => diff !== '').map(({ diff }) => diffView(diff));
+  return lines([...diffs, aligned(items.map((item) => rowOf(item, 'planned')))]);
+}
+
+export function savedView({ items }: Plan): Text {
+  return aligned(items.map((item) => rowOf(item, 'done')));
+}

@@ -1,0 +1,28 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import { askOnTerminal } from '@forge/host';
+import { CliError, EXIT } from '../failure';
+
+function hasPerson(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
+}
+
+/** Goes on only if a person at a terminal says yes. With nobody there, it throws `unattended`. */
+export async function confirm(question: string, unattended: CliError): Promise<void> {
+  if (!hasPerson()) throw unattended;
+  if (!(await askOnTerminal(question))) throw new CliError('DECLINED', 'Nothing was done.');
+}
+
+/** Reads a line from the terminal without showing it. */
+export async function askHidden(question: string): Promise<string> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const terminal = createInterface({ input: process.stdin, output: nowhere, terminal: true });
+  process.stderr.write(question);
+  try {
+    for await (const line of terminal) return line;
+    throw new CliError('INTERRUPTED', 'Nothing was done.', { exit: EXIT.interrupted });
+  } finally {
+    terminal.close();
+    process.stderr.write('\n');
+  }
+}

@@ -1,0 +1,59 @@
+import { createReadStream } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import { CliError, EXIT } from '../failure';
+
+export const STDIN = '-';
+
+export class UnreadableFile extends CliError {
+  constructor(
+    readonly file: string,
+    readonly reason: string,
+  ) {
+    super('INVALID_FILE', `${file}: ${reason}`, { exit: EXIT.badUsage });
+  }
+}
+
+export function nameOfFile(path: string): string {
+  return path === STDIN ? '<stdin>' : path;
+}
+
+export function unreadable(path: string, error: unknown): UnreadableFile {
+  if (error instanceof UnreadableFile) return error;
+  const { code, errno = 0, message } = error as NodeJS.ErrnoException;
+  const reason =
+    code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+      ? 'this is not UTF-8 text: save it as UTF-8'
+      : (getSystemErrorMap().get(errno)?.[1] ?? message);
+  return new UnreadableFile(nameOfFile(path), reason);
+}
+
+/** A file's text, or standard input's for `-`. It stops reading as soon as the limit is passed. */
+export async function readText(path: string, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of (path === STDIN
+      ? process.stdin
+      : createReadStream(path)) as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > maxBytes)
+        throw new UnreadableFile(
+          nameOfFile(path),
+          `this is larger than the limit of ${formatBytes(maxBytes)}`,
+        );
+      chunks.push(chunk);
+    }
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+/** `echo` and editors end a text with a line break that is no part of it. */
+export function withoutFinalBreak(text: string): string {
+  return text.replace(/\r?\n$/, '');
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes < 2 ** 20 ? `${bytes / 2 ** 10} kB` : `${bytes / 2 ** 20} MB`;
+}

@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Send, send } from '../api/client';
+import { operation } from '../api/operation';
+import { isRefusal } from '../failure';
+import { styled } from '../terminal/text';
+import type { LoggedEvent, PendingApproval, Progress } from './progress';
+import { readRun, type Run, type Wait, WAIT_FIELDS } from './run';
+
+/** Between looks at the log: short while the run is busy, and longer the longer it has been quiet. */
+const PAUSE_MS = { least: 50, most: 1000 };
+/** Losing the last worker logs no event, so a quiet run is asked again what it waits for. */
+const WAITS_CHECK_MS = 5000;
+
+interface Batch {
+  events: LoggedEvent[];
+  cursor: string;
+  hasMore: boolean;
+  ended: boolean;
+}
+
+const READ_LOG = operation<{ runLog: Batch }, { id: string; after: string | null }>(`
+  query ($id: ID!, $after: String) {
+    runLog(id: $id, after: $after) {
+      cursor hasMore ended
+      events { type status stepId visit item call kind name text message attempt retryAt }
+    }
+  }`);
+
+const READ_WAITS = operation<
+  { run: { waitingFor: Wait[] }; approvals: { nodes: PendingApproval[] } },
+  { id: string }
+>(`
+  query ($id: ID!) {
+    run(id: $id) { ${WAIT_FIELDS} }
+    approvals(runId: $id, status: pending, first: 20) { nodes { id summary audience deadline } }
+  }`);
+
+/** For queries only. It asks until Forge answers, as the run goes on whether or not the API is up. */
+function patiently(progress: Progress): Send {
+  return async (query, variables) => {
+    for (let failures = 0; ; failures++) {
+      try {
+        const data = await send(query, variables);
+        if (failures > 0) progress.say(styled('dim', 'Connected again.'));
+        return data;
+      } catch (error) {
+        // INTERNAL is what the API answers while its database is away.
+        if (!isRefusal(error, 'UNREACHABLE', 'INTERNAL', 'RATE_LIMITED')) throw error;
+        if (failures === 0)
+          progress.say(styled('yellow', `${error.message}\nThe run is safe. Still trying.`));
+        await sleep(Math.min(PAUSE_MS.least * 2 ** failures, PAUSE_MS.most));
+      }
+    }
+  };
+}
+
+/** Shows a run's log from its start, through every wait, and returns the run once it has ended. */
+export async function followRun(id: string, progress: Progress): Promise<Run> {
+  const ask = patiently(progress);
+  let after: string | null = null;
+  let pause = PAUSE_MS.least;
+  let waitsDue = 0;
+  for (;;) {
+    const batch: Batch = (await ask(READ_LOG, { id, after })).runLog;
+    for (const event of batch.events) progress.show(event);
+    if (batch.ended) return readRun(id, ask);
+    after = batch.cursor;
+    if (batch.hasMore) continue;
+
+    const isQuiet = batch.events.length === 0;
+    if (batch.events.some(({ type }) => type !== 'text')) waitsDue = 0;
+    if (isQuiet && performance.now() >= waitsDue) {
+      const { run, approvals } = await ask(READ_WAITS, { id });
+      progress.showWaits(run.waitingFor, approvals.nodes.toReversed());
+      waitsDue = performance.now() + WAITS_CHECK_MS;
+    }
+    pause = isQuiet ? Math.min(pause * 1.3, PAUSE_MS.most) : PAUSE_MS.least;
+    await sleep(pause);
+  }
+}

@@ -1,0 +1,134 @@
+import { formatStatus, relativeTime } from '../terminal/format';
+import { oneLine, styled, type Text } from '../terminal/text';
+import type { Wait } from './run';
+import { decisionCommands, describeWait } from './view';
+
+export interface LoggedEvent {
+  type: string;
+  status: string | null;
+  stepId: string | null;
+  visit: number | null;
+  item: number | null;
+  call: number | null;
+  kind: string | null;
+  name: string | null;
+  text: string | null;
+  message: string | null;
+  attempt: number | null;
+  retryAt: string | null;
+}
+
+export interface PendingApproval {
+  id: string;
+  summary: string;
+  audience: string;
+  deadline: string | null;
+}
+
+/** Sets a model's words apart, so that they cannot pass for Forge's. */
+const MARGIN = styled('dim', '  │ ');
+
+const CALL_NEWS = ['started', 'failed', 'denied', 'unknown'];
+
+/** Turns a run's events into lines for a person. It only ever appends, so a log file reads as a terminal does. */
+export class Progress {
+  /** The last model reply that was streamed. */
+  reply = '';
+  /** The call that `reply` belongs to. */
+  private speaker = '';
+  private midLine = false;
+  private readonly openSteps = new Set<number | null>();
+  private shownWaits = new Set<string>();
+
+  constructor(private readonly write: (text: Text) => void) {}
+
+  say(text: Text): void {
+    this.write([this.midLine ? '\n' : '', text, '\n']);
+    this.midLine = false;
+  }
+
+  show(event: LoggedEvent): void {
+    const item = event.item === null ? '' : `item ${event.item + 1}: `;
+    const message = oneLine(event.message ?? '');
+    switch (event.type) {
+      case 'step.status':
+        return this.showStep(event, item);
+      case 'call.status':
+        return this.showCall(event, item);
+      case 'text':
+        // The items of a fan-out all speak at once, which nobody could read.
+        return event.item === null ? this.stream(event) : undefined;
+      case 'step.retry':
+        return this.say([
+          styled('yellow', `  ${item}attempt ${event.attempt} is due ${relativeTime(event.retryAt ?? '')}: `),
+          message,
+        ]);
+      case 'notice':
+        return this.say(styled('yellow', `  ${item}${message}`));
+      case 'approval.status':
+        return event.status === 'pending'
+          ? undefined
+          : this.say(['  approval ', formatStatus(event.status ?? '')]);
+    }
+  }
+
+  /** Says each thing that the run waits for once, for as long as it lasts. */
+  showWaits(waits: Wait[], approvals: PendingApproval[]): void {
+    const current = new Map<string, Text>();
+    for (const wait of waits.filter(({ kind }) => kind !== 'approval' && kind !== 'retry'))
+      current.set(`${wait.message} ${wait.until}`, styled('yellow', `  ${describeWait(wait)}`));
+    for (const { id, summary, audience, deadline } of approvals) {
+      const heading = `  Waiting for ${oneLine(audience)} to decide${deadline ? ` by ${deadline}` : ''}: `;
+      current.set(id, [styled('yellow', heading), oneLine(summary), '\n', decisionCommands(id)]);
+    }
+    for (const [key, text] of current) if (!this.shownWaits.has(key)) this.say(text);
+    this.shownWaits = new Set(current.keys());
+  }
+
+  private showStep({ visit, stepId, status }: LoggedEvent, item: string): void {
+    const isOpen = status === 'queued' || status === 'running' || status === 'waiting';
+    if (item) return isOpen ? undefined : this.say([`  ${item}`, formatStatus(status ?? '')]);
+    if (!this.openSteps.has(visit)) this.say(styled('bold', `▸ ${stepId}`));
+    this.openSteps.add(visit);
+    if (isOpen) return;
+    this.openSteps.delete(visit);
+    this.say(['  ', formatStatus(status ?? '')]);
+  }
+
+  private showCall(event: LoggedEvent, item: string): void {
+    const { kind, status } = event;
+    const name = oneLine(event.name ?? '');
+    if (kind === 'model') {
+      if (callOf(event) !== this.speaker || status === 'succeeded' || status === 'started') return;
+      this.reply = '';
+      return this.say(styled('yellow', '  That reply was cut off, and does not count.'));
+    }
+    if (!CALL_NEWS.includes(status ?? '')) return;
+    if (status === 'started')
+      return this.say(styled('dim', `  ${item}${kind === 'run' ? 'running' : 'calling'} ${name}`));
+    this.say([
+      `  ${item}${name}: `,
+      status === 'unknown' ? styled('yellow', 'outcome unknown') : formatStatus(status ?? ''),
+    ]);
+  }
+
+  private stream(event: LoggedEvent): void {
+    if (callOf(event) !== this.speaker) {
+      if (this.midLine) this.write('\n');
+      [this.speaker, this.reply, this.midLine] = [callOf(event), '', false];
+    }
+    const text = event.text ?? '';
+    this.reply += text;
+    this.write(
+      (text.match(/[^\n]+\n?|\n/g) ?? []).map((piece) => {
+        const margin = this.midLine ? '' : MARGIN;
+        this.midLine = !piece.endsWith('\n');
+        return [margin, piece];
+      }),
+    );
+  }
+}
+
+function callOf({ visit, item, call }: LoggedEvent): string {
+  return `${visit}/${item}/${call}`;
+}

@@ -1,0 +1,66 @@
+import { toText } from '@forge/domain';
+import { formatCost, formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
+import { facts, table } from '../terminal/table';
+import { indented, lines, styled, type Text } from '../terminal/text';
+import type { Run, Step, Wait } from './run';
+
+/** More of a step's output than any table shows. */
+const PREVIEW_CHARS = 1000;
+
+export function describeWait({ message, until }: Wait): string {
+  return until ? `${message} Until ${until} (${relativeTime(until)}).` : message;
+}
+
+export function decisionCommands(approvalId: string): Text {
+  return lines([
+    ['  See it:   ', styled('cyan', `forge approvals get ${approvalId}`)],
+    ['  Approve:  ', styled('cyan', `forge approvals approve ${approvalId}`)],
+    ['  Reject:   ', styled('cyan', `forge approvals reject ${approvalId}`)],
+  ]);
+}
+
+function waitView(wait: Wait): Text {
+  return lines([
+    styled('yellow', describeWait(wait)),
+    wait.approvalId ? decisionCommands(wait.approvalId) : null,
+    wait.runId ? ['  See it:   ', styled('cyan', `forge runs get ${wait.runId}`)] : null,
+  ]);
+}
+
+function stepsView(steps: Step[]): Text {
+  return table(steps, {
+    STEP: (step) => step.id,
+    STATUS: (step) => formatStatus(step.status),
+    TOOK: (step) => (step.reused ? 'reused' : timeTaken(step)),
+    COST: (step) => formatCost(step.costUsd),
+    RESULT: ({ error, output }) => (error ?? (output === null ? '' : toText(output))).slice(0, PREVIEW_CHARS),
+  });
+}
+
+export function runView(run: Run): Text {
+  return lines([
+    facts({
+      Run: run.id,
+      Of: `${run.kind}/${run.name} v${run.version}`,
+      Status: run.recovered ? styled('green', 'succeeded, by way of an onError') : formatStatus(run.status),
+      Created: `${relativeTime(run.createdAt)} (${run.createdAt})`,
+      Took: timeTaken(run),
+      Cost: formatCost(run.costUsd),
+      Conversation: run.conversationId,
+      'Started by': run.parentId,
+      'Retry of': run.retryOf,
+      Page: run.url,
+    }),
+    run.steps.length > 0 && ['\n', stepsView(run.steps)],
+    ...run.waitingFor.map((wait) => ['\n', waitView(wait)]),
+    run.error !== null && ['\n', styled('red', 'Error'), '\n', indented(run.error)],
+    run.output !== null && ['\n', styled('bold', 'Output'), '\n', indented(formatValue(run.output))],
+  ]);
+}
+
+/** One line on how a run ended. */
+export function endingView(run: Run): Text {
+  const took = run.startedAt ? ` after ${timeTaken(run)}` : '';
+  const cost = run.costUsd === 0 ? '' : `, cost ${formatCost(run.costUsd)}`;
+  return ['Run ', formatStatus(run.status), took, cost, run.error ? `: ${run.error}` : '.'];
+}
