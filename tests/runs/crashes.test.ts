@@ -1,3 +1,4 @@
+import { freePort } from '@forge/host';
 import { until } from '../support/until';
 import { gate, never, useWorld } from '../support/world';
 
@@ -88,7 +89,10 @@ test('runs end as their starting version says, through a restart of everything a
 test('a start and a decision that Temporal never heard are sent by the sweep', async () => {
   const s = await world.scene({ tools: paid });
   await s.define([{ steps: [{ ...pay, approval: true }] }]);
-  const cutOff = await world.stack.startApi({ TEMPORAL_NAMESPACE: 'not-registered' });
+  const cutOff = await world.stack.startApi(
+    { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` },
+    '/healthz',
+  );
 
   const id = await s.start({}, { url: cutOff.url });
   await s.decideNext(id, 'approve', {}, { url: cutOff.url });

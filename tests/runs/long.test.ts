@@ -1,15 +1,13 @@
-import { useWorld } from '../support/world';
+import { continuedAsNew, crowdHistory } from '../support/history';
+import { until } from '../support/until';
+import { gate, useWorld } from '../support/world';
 
 const world = useWorld();
-const MINUTES_5 = 300_000;
+const it = test.concurrent;
+const TEN_MINUTES = 600_000;
 
-async function continuedAsNew(id: string) {
-  const { raw, runId } = await world.stack.temporal.workflow.getHandle(id).describe();
-  return raw.workflowExecutionInfo?.firstRunId !== runId;
-}
-
-test.concurrent(
-  'a loop of 2,000 steps finishes',
+it(
+  'finishes a loop of 2,000 steps',
   async () => {
     const s = await world.scene();
     const count = {
@@ -17,48 +15,98 @@ test.concurrent(
       set: { n: 'has(steps.count) ? steps.count.n + 1 : 1' },
       goto: { to: 'count', if: 'visits < 2000' },
     };
-    const id = await s.begin({ limits: { maxSteps: 2000, timeout: '1h' }, steps: [count] });
-    expect(await s.ended(id, MINUTES_5)).toMatchObject({
-      status: 'succeeded',
-      output: { n: 2000 },
-      visitCount: 2000,
-    });
-    expect(await continuedAsNew(id)).toBe(true);
+    const id = await s.begin({ limits: { maxSteps: 2000 }, steps: [count] });
+    await until(() =>
+      world.stack.temporal.workflow
+        .getHandle(id)
+        .result()
+        .then(
+          () => true,
+          () => false,
+        ),
+    );
+    expect(await s.read(id)).toMatchObject({ status: 'succeeded', output: { n: 2000 }, visitCount: 2000 });
+    expect(await continuedAsNew(world.stack, id)).toBe(true);
   },
-  MINUTES_5,
+  TEN_MINUTES,
 );
 
-test.concurrent(
-  'a fan-out continues as new part-way, and does each item once',
-  async () => {
-    const s = await world.scene({ tools: { work: ({ n }) => n } });
-    const items = Array.from({ length: 1100 }, (_, n) => n);
-    const steps = [
-      { id: 'all', each: '{{input}}', concurrency: 10, tool: 'billing/work', args: { n: '{{item}}' } },
-    ];
-    const id = await s.begin({ steps }, { input: items });
-    expect((await s.ended(id, MINUTES_5)).output.map(({ output }: any) => output)).toEqual(items);
-    expect(s.billing.calls).toHaveLength(items.length);
-    expect(await continuedAsNew(id)).toBe(true);
-  },
-  MINUTES_5,
-);
-
-test.concurrent(
-  'a tool loop continues as new part-way, and makes each call once',
-  async () => {
-    const [turns, width] = [20, 60];
+describe('continuing as new', () => {
+  /** A tool that holds call number `at` until the history is due to be left behind. */
+  async function crowdedAt(at: number, model?: Parameters<typeof world.scene>[0]) {
+    const crowded = gate();
     const s = await world.scene({
-      tools: { work: ({ n }) => n },
-      model: ({ toolResults: { length: done } }) =>
-        done === turns * width
-          ? `${done} done`
-          : { toolCalls: Array.from({ length: width }, (_, n) => ({ name: 'work', args: { n: done + n } })) },
+      ...model,
+      tools: { work: async ({ n }) => (n === at && (await crowded), n) },
+    });
+    const crowd = async (id: string) => {
+      await until(() => s.received('work').some(({ n }) => n === at));
+      await crowdHistory(world.stack, id);
+      crowded.open();
+    };
+    return { s, crowd };
+  }
+
+  it('inside a fan-out does each item once', async () => {
+    const { s, crowd } = await crowdedAt(2);
+    const items = [0, 1, 2, 3, 4, 5];
+    const id = await s.begin({
+      steps: [{ id: 'all', each: items, concurrency: 1, tool: 'billing/work', args: { n: '{{item}}' } }],
+    });
+    await crowd(id);
+    expect((await s.ended(id)).output.map(({ output }: any) => output)).toEqual(items);
+    expect(s.received('work')).toEqual(items.map((n) => ({ n })));
+    expect(await continuedAsNew(world.stack, id)).toBe(true);
+  });
+
+  it('inside a tool loop makes each call once', async () => {
+    const { s, crowd } = await crowdedAt(1, {
+      model: ({ toolResults }) =>
+        toolResults.length === 4
+          ? toolResults.join()
+          : { toolCalls: [{ name: 'work', args: { n: toolResults.length } }] },
     });
     const id = await s.begin({ kind: 'agent', tools: ['billing/work'] });
-    expect((await s.ended(id, MINUTES_5)).output).toBe('1200 done');
-    expect([s.requests.length, s.billing.calls.length]).toEqual([turns + 1, turns * width]);
-    expect(await continuedAsNew(id)).toBe(true);
-  },
-  MINUTES_5,
-);
+    await crowd(id);
+    expect((await s.ended(id)).output).toBe('0,1,2,3');
+    expect([s.requests.length, s.billing.calls.length]).toEqual([5, 4]);
+    expect(await continuedAsNew(world.stack, id)).toBe(true);
+  });
+
+  it('waits for an open child', async () => {
+    const s = await world.scene();
+    await s.define([{ name: 'child', steps: [{ id: 'ask', approval: true }] }]);
+    const id = await s.begin({
+      steps: [
+        { id: 'child', call: 'child' },
+        { id: 'after', set: { by: 'previous.by' } },
+      ],
+    });
+    const [approval] = await s.pending(id);
+    await crowdHistory(world.stack, id);
+    await s.decide(approval.id, 'approve');
+    expect((await s.ended(id)).output).toEqual({ by: 'operator' });
+    expect(await continuedAsNew(world.stack, id)).toBe(true);
+  });
+
+  it("keeps a pending approval and the run's deadline", async () => {
+    const s = await world.scene();
+    const id = await s.begin({ limits: { timeout: '1h' }, steps: [{ id: 'ask', approval: true }] });
+    const [approval] = await s.pending(id);
+    const workflow = world.stack.temporal.workflow.getHandle(id);
+    const deadline = async () => {
+      const [started] = (await workflow.fetchHistory()).events!;
+      return JSON.parse(
+        Buffer.from(started!.workflowExecutionStartedEventAttributes!.input!.payloads![0]!.data!).toString(),
+      ).deadline;
+    };
+    const before = await deadline();
+    await crowdHistory(world.stack, id);
+    await until(() => continuedAsNew(world.stack, id));
+    expect(await deadline()).toBe(before);
+    expect(before).toBeGreaterThan(Date.now());
+
+    await s.decide(approval.id, 'approve');
+    expect((await s.ended(id)).status).toBe('succeeded');
+  });
+});

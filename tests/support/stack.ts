@@ -4,7 +4,6 @@ import { basename, join } from 'node:path';
 import {
   type Environment,
   freePort,
-  isApiReady,
   loadSettings,
   readOperatorKey,
   readSetupLink,
@@ -91,7 +90,8 @@ export class Stack {
     };
     const settings = loadSettings(this.env);
     this.taskQueue = settings.temporal.taskQueue;
-    const connection = Connection.lazy(temporalConnectionOptions(settings));
+    const channelArgs = { 'grpc.max_receive_message_length': -1 };
+    const connection = Connection.lazy({ ...temporalConnectionOptions(settings), channelArgs });
     this.temporal = new Client({ connection, namespace: settings.temporal.namespace });
     writeApiUrl(this.home, this.url);
   }
@@ -112,13 +112,18 @@ export class Stack {
     });
   };
 
-  startApi = async (env?: Environment): Promise<ApiHandle> => {
+  startApi = async (env?: Environment, probe: '/readyz' | '/healthz' = '/readyz'): Promise<ApiHandle> => {
     const port = this.apis.some((api) => api.url === this.url) ? await freePort() : this.env.FORGE_PORT;
     const url = `http://127.0.0.1:${port}`;
     const api = { ...this.spawn('api', { FORGE_PORT: String(port), ...env }), url };
     this.apis = [...this.apis, api];
     void api.exited.then(() => (this.apis = this.apis.filter((other) => other !== api)));
-    await api.waitFor(() => isApiReady(url));
+    await api.waitFor(() =>
+      fetch(url + probe).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    );
     this.operatorKey ||= readOperatorKey(this.home) ?? '';
     this.setupLink ||= readSetupLink(this.home) ?? '';
     return api;

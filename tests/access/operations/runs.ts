@@ -56,6 +56,7 @@ export const runOperations: Operations = {
   run: { allowed: 'viewer', targeted: true, args: aRun },
   runLog: { allowed: 'viewer', targeted: true, args: aRun },
   runEvents: { allowed: 'viewer', targeted: true, args: aRun },
+  runEnded: { allowed: 'viewer', targeted: true, args: shared(cancelledRun) },
   runsChanged: { allowed: 'viewer' },
   startRun: { allowed: 'member', targeted: true, args: shared(runnable) },
   cancelRun: { allowed: 'member', targeted: true, args: run },

@@ -1,5 +1,12 @@
 import { type CallKind, WHOLE_STEP } from '@forge/domain';
-import { type Context, type EventBatch, followEvents, followRuns, readEvents } from '@forge/services';
+import {
+  type Context,
+  type EventBatch,
+  followEnd,
+  followEvents,
+  followRuns,
+  readEvents,
+} from '@forge/services';
 import {
   Args,
   ArgsType,
@@ -14,7 +21,7 @@ import {
   Subscription,
 } from '@nestjs/graphql';
 import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
-import { CallKindEnum, IdArgs } from './types';
+import { CallKindEnum, IdArgs, RunType } from './types';
 
 const optional = { nullable: true } as const;
 
@@ -76,6 +83,11 @@ export class EventsResolver {
   })
   runEvents(@Request() request: ApiRequest, @Args() args: EventsArgs): Promise<AsyncGenerator<EventBatch>> {
     return followEvents(request, args);
+  }
+
+  @Subscription(() => RunType, { ...asSent, description: 'Sends the run once, when it has ended' })
+  runEnded(@Request() request: ApiRequest, @Args() { id }: IdArgs): Promise<AsyncGenerator<RunType>> {
+    return followEnd(request, id);
   }
 
   @Subscription(() => Change, {

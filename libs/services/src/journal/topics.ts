@@ -1,6 +1,7 @@
 /** What readers listen to. A wake-up only says that there may be something new. */
 export const topics = {
   run: (runId: string): string => `run:${runId}`,
+  runEnd: (runId: string): string => `run-end:${runId}`,
   runs: (workspaceId: string): string => `runs:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };

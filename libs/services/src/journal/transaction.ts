@@ -1,4 +1,4 @@
-import type { RunEvent } from '@forge/domain';
+import { hasEnded, type RunEvent } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
 import { dispatch, type Message, post, type Posted } from './outbox';
@@ -43,6 +43,7 @@ export class RunTransaction {
     this.events.set(runId, events);
     this.topics.add(topics.run(runId));
     if (event.type === 'run.status') this.topics.add(topics.runs(this.tree.workspaceId));
+    if (event.type === 'run.status' && hasEnded(event.status)) this.topics.add(topics.runEnd(runId));
     if (event.type === 'approval.status') this.topics.add(topics.approvals(this.tree.workspaceId));
   }
 

@@ -4,7 +4,7 @@ import { topics } from '../journal/topics';
 import { follow, followChanges, type Follower } from '../platform/follow';
 import type { Context } from '../platform/platform';
 import type { StoredEvent } from './entities';
-import { getRun, visibleRun } from './find';
+import { getRun, type RunHead, visibleRun } from './find';
 import { readNumberCursor } from './trace';
 
 const BATCH = 500;
@@ -51,6 +51,19 @@ export async function followEvents(
       const isNews = !sent || batch.events.length > 0 || batch.ended;
       sent = batch;
       return { news: isNews ? batch : undefined, more: batch.hasMore, last: batch.ended };
+    },
+  });
+}
+
+/** Sends the run once, when it has ended. Far cheaper than its events for a caller who wants only the result. */
+export async function followEnd(follower: Follower, runId: string): Promise<AsyncGenerator<RunHead>> {
+  const { id } = await getRun(follower.context, runId);
+  return follow(follower, {
+    topic: topics.runEnd(id),
+    gapMs: 0,
+    async look(ctx) {
+      const run = await getRun(ctx, id);
+      return hasEnded(run.status) ? { news: run, last: true } : {};
     },
   });
 }

@@ -1,0 +1,89 @@
+import { crowdHistory } from '../support/history';
+import type { Scene } from '../support/scene';
+import { until } from '../support/until';
+import { never, type World } from '../support/world';
+
+const fail = () => Promise.reject(new Error('no'));
+const pay = { id: 'pay', tool: 'billing/pay' };
+const ask = { id: 'ask', approval: true };
+const end = { id: 'end', set: { done: true } };
+
+/** Each takes one run down a path of the workflow code, and returns its id. */
+export const scenarios: Record<string, (s: Scene, world: World) => Promise<string>> = {
+  steps: (s) =>
+    s.begin({
+      steps: [
+        { id: 'say', prompt: 'hi', goto: { to: 'say', if: 'visits < 2' } },
+        pay,
+        { id: 'rest', wait: '1s' },
+        end,
+      ],
+    }),
+
+  async approvals(s) {
+    const id = await s.begin({
+      steps: [ask, { id: 'late', approval: { timeout: '1s', onTimeout: 'end' } }, pay, end],
+    });
+    await s.decideNext(id);
+    return id;
+  },
+
+  retries: (s) =>
+    s.begin({
+      steps: [
+        { id: 'try', tool: 'billing/fail', retry: { attempts: 2, delay: '100ms' }, onError: 'end' },
+        end,
+      ],
+    }),
+
+  async 'unknown-outcome'(s) {
+    const id = await s.begin({ steps: [{ id: 'slow', tool: 'billing/slow', timeout: '2s' }, end] });
+    await s.decideNext(id, 'takeAsDone');
+    return id;
+  },
+
+  async 'tool-loop'(s) {
+    await s.define([{ kind: 'agent', name: 'helper' }]);
+    const toolCalls = [{ name: 'pay' }, { name: 'gated' }, { name: 'agent/helper', args: { input: 'help' } }];
+    s.answer(({ tools, toolResults }) =>
+      tools.length > 0 && toolResults.length === 0 ? { toolCalls } : 'ok',
+    );
+    const id = await s.begin({
+      steps: [{ id: 'do', prompt: 'go', tools: ['billing/*'], agents: ['helper'], timeout: '1m' }],
+    });
+    await s.decideNext(id);
+    return id;
+  },
+
+  async 'fan-out'(s) {
+    await s.define([{ name: 'child', steps: [{ id: 'divide', set: { n: '6 / input' } }] }]);
+    return s.begin({
+      steps: [{ id: 'all', each: [1, 2, 0, 3, 6], concurrency: 2, call: 'child', input: '{{item}}' }],
+    });
+  },
+
+  async cancelled(s) {
+    await s.define([{ name: 'child', steps: [{ id: 'slow', tool: 'billing/slow' }] }]);
+    const id = await s.begin({ steps: [{ id: 'child', call: 'child' }] });
+    await until(() => s.billing.calls.length === 1);
+    await s.cancel(id);
+    return id;
+  },
+
+  'step-limit': (s) => s.begin({ limits: { maxSteps: 2 }, steps: [{ ...end, goto: 'end' }] }),
+
+  'run-timeout': (s) => s.begin({ limits: { timeout: '2s' }, steps: [ask] }),
+
+  async 'continued-as-new'(s, { stack }) {
+    const id = await s.begin({ steps: [{ id: 'all', each: [1, 2], tool: 'billing/gated' }, end] });
+    const approvals = await s.pending(id, 2);
+    await crowdHistory(stack, id);
+    for (const approval of approvals) await s.decide(approval.id, 'approve');
+    return id;
+  },
+};
+
+export const sceneOptions = {
+  tools: { pay: () => 'paid', gated: () => 'paid', fail, slow: never },
+  toolOptions: { gated: { approval: true } },
+};
