@@ -1,0 +1,248 @@
+import { join } from 'node:path';
+import { build } from '../support/build';
+import type { SceneOptions } from '../support/scene';
+import { until } from '../support/until';
+import { gate, never, useWorld } from '../support/world';
+import { cliFor, folderWith } from './helpers';
+
+const world = useWorld();
+const it = test.concurrent;
+beforeAll(() => build('cli'));
+
+const pay = {
+  handler: (args: unknown) => args,
+  inputSchema: {
+    type: 'object',
+    properties: { order: { type: 'string' }, amount: { type: 'number' } },
+  },
+};
+const payStep = { id: 'pay', tool: 'billing/pay', args: { order: 'A1', amount: 50 } };
+
+async function open(options?: SceneOptions) {
+  const s = await world.scene(options);
+  return { s, forge: cliFor(world.stack, s.key) };
+}
+
+describe('run', () => {
+  it('passes variables and input, and prints the run with a step for each visit', async () => {
+    const { s, forge } = await open({ model: ({ prompt }) => `re: ${prompt}` });
+    await s.define([
+      {
+        variables: { note: {}, count: { default: 1 } },
+        steps: [
+          { id: 'double', set: { n: 'vars.count * 2' }, goto: [{ to: 'double', if: 'visits < 2' }] },
+          { id: 'ask', prompt: '{{note}} {{input}}' },
+        ],
+      },
+    ]);
+    const args = [
+      'run',
+      'main',
+      '--var',
+      'note=a=007',
+      '--var',
+      'count=21',
+      '--input',
+      '-V',
+      '--idempotency-key',
+      'k',
+    ];
+    const run = await forge.json([...args, '--wait']);
+    expect(run).toMatchObject({
+      status: 'succeeded',
+      output: 're: a=007 -V',
+      error: null,
+      errorCode: null,
+      costUsd: expect.closeTo(0.00002, 8),
+      waitingFor: [],
+      conversationId: null,
+      url: `${world.stack.url}/runs/${run.id}`,
+      steps: [
+        { id: 'double', status: 'succeeded', output: { n: 42 } },
+        { id: 'double', status: 'succeeded', output: { n: 42 } },
+        { id: 'ask', status: 'succeeded', output: 're: a=007 -V' },
+      ],
+    });
+    expect(await forge.json(args)).toEqual(run);
+    expect(await forge.json(['runs', 'list', '--of', 'main'])).toEqual([run]);
+    const shown = await forge(['runs', 'get', run.id]);
+    expect(shown.stdout).toMatch(/\nask +succeeded .* re: a=007 -V\n\nOutput\n {2}re: a=007 -V\n$/);
+  });
+
+  it('exits 1 when refused, or when a run that it waits for does not succeed', async () => {
+    const { s, forge } = await open();
+    await s.define([
+      { steps: [{ id: 'a', set: { n: '1' }, stop: { status: 'failed', reason: 'Out of stock' } }] },
+    ]);
+    const { status, json } = await forge(['run', 'main', '--wait', '--json']);
+    expect(status).toBe(1);
+    expect(json).toMatchObject({
+      status: 'failed',
+      errorCode: 'stopped',
+      error: expect.stringContaining('Out of stock'),
+    });
+    expect(await forge(['runs', 'watch', json.id])).toMatchObject({ status: 0, stdout: '' });
+    const unknown = await forge(['run', 'mian', '--json']);
+    expect([unknown.status, unknown.json.error.message]).toEqual([
+      1,
+      expect.stringContaining('Did you mean "main"?'),
+    ]);
+  });
+
+  it('carries a 5 MB input to a slow reader, and is quiet when the reader leaves', async () => {
+    const { s, forge } = await open();
+    await s.define([{ steps: [{ id: 'copy', set: { text: 'input' } }] }]);
+    const text = 'é'.repeat(5 * 2 ** 19);
+    const file = join(folderWith({ 'input.txt': text }), 'input.txt');
+    const { json } = await forge.shell(`forge run main --input-file ${file} --wait --json | cat`);
+    expect(json.output.text === text).toBe(true);
+    const cut = await forge.shell(`set -o pipefail; forge runs get ${json.id} --json | head -c 1`);
+    expect(cut).toMatchObject({ status: 0, stdout: '{', stderr: '' });
+  });
+
+  it('lists every visit of a run that has more than a page of them', async () => {
+    const { s, forge } = await open();
+    const visits = 45;
+    const step = { id: 'loop', set: { n: 'visits' }, goto: [{ to: 'loop', if: `visits < ${visits}` }] };
+    await s.run({ steps: [step] });
+    const [{ steps }] = await forge.json(['runs', 'list']);
+    expect(steps.map(({ output }) => output.n)).toEqual(
+      Array.from({ length: visits }, (_, index) => index + 1),
+    );
+  });
+
+  it('streams a reply as text, and keeps the conversation', async () => {
+    const rest = gate();
+    async function* chunks() {
+      yield 'Hel\u001b[2Jlo';
+      await rest;
+      yield ' there\nfriend';
+    }
+    const { s, forge } = await open({
+      model: ({ prompt }) => (prompt === 'hi' ? { chunks: chunks() } : 'Bye'),
+    });
+    await s.define([{ kind: 'agent' }]);
+    const chat = forge.background(['chat', 'main', 'hi', '--wait']);
+    await chat.waitFor(() => chat.output().includes('│ Hello'));
+    rest.open();
+    await until(() => chat.output().includes('--conversation') && chat.stdout());
+    expect(chat.output()).toContain('│ Hello there\n  │ friend\n');
+    expect([await chat.exited, chat.stdout()]).toEqual([0, 'Hello there\nfriend\n']);
+
+    const conversationId = /--conversation (\S+)/.exec(chat.output())![1]!;
+    const reply = await forge.json(['chat', 'main', '-', '--conversation', conversationId, '--wait'], {
+      stdin: 'more\n',
+    });
+    expect(reply).toMatchObject({ output: 'Bye', conversationId });
+    const asked = s.requests[1]!.messages.filter(({ role }) => role === 'user');
+    expect(asked.map(({ content }) => content)).toEqual(['hi', 'more']);
+  });
+
+  it('cancels, and retries only once the side effects are confirmed', async () => {
+    const { s, forge } = await open({ tools: { pay } });
+    const id = await s.begin({ steps: [payStep, { id: 'rest', wait: '1d' }] });
+    await s.waiting(id);
+    expect(await forge.json(['runs', 'cancel', id])).toMatchObject({ id, status: 'cancelled' });
+    await s.define([{ steps: [payStep] }]);
+
+    const retry = ['runs', 'retry', id, '--from', 'pay', '--current-version', '--wait'];
+    const unasked = await forge([...retry, '--json']);
+    expect([unasked.status, unasked.json.error.code]).toEqual([1, 'CONFIRMATION_REQUIRED']);
+    expect(unasked.stderr).toMatch(/pay: billing\/pay {"order":"A1","amount":50}.*\n.*--yes/);
+    expect((await forge.terminal(retry, '[y/N]', 'n')).status).toBe(1);
+    expect(s.received('pay')).toHaveLength(1);
+    expect((await forge.terminal(retry, '[y/N]', 'y')).status).toBe(0);
+    expect(await forge.json([...retry, '--yes'])).toMatchObject({
+      status: 'succeeded',
+      retryOf: id,
+      version: 2,
+    });
+    expect(s.received('pay')).toHaveLength(3);
+  });
+});
+
+describe('approvals', () => {
+  it('edits arguments by their types, refuses a slip, and tells a later decider who decided', async () => {
+    const { s, forge } = await open({ tools: { pay }, toolOptions: { pay: { approval: true } } });
+    const runId = await s.begin({ steps: [payStep] });
+    const [{ id }] = await s.pending(runId);
+    const summary = expect.stringContaining('billing/pay');
+    expect(await forge.json(['approvals', 'list'])).toMatchObject([{ id, runId, kind: 'tool', summary }]);
+    expect((await forge(['approvals', 'get', id])).stdout).toContain('"amount": 50');
+
+    const slip = await forge(['approvals', 'approve', id, '--set', 'amuont=5']);
+    expect([slip.status, slip.stderr]).toEqual([2, expect.stringContaining('Did you mean "amount"?')]);
+    await forge.json(['approvals', 'approve', id, '--set', 'amount=20', '--set', 'order=1002']);
+    await s.ended(runId);
+    expect(s.received('pay')).toEqual([{ order: '1002', amount: 20 }]);
+    const late = await forge(['approvals', 'approve', id]);
+    expect([late.status, late.stderr]).toEqual([1, 'operator already approved this.\n']);
+  });
+
+  it("does not approve someone else's edit unseen", async () => {
+    const { s, forge } = await open({ tools: { pay } });
+    const other = await s.person('admin');
+    const runId = await s.begin({ steps: [{ ...payStep, approval: { approvers: ['admin'], quorum: 2 } }] });
+    const [{ id }] = await s.pending(runId);
+    const first = await cliFor(world.stack, other.key)(['approvals', 'approve', id, '--set', 'amount=999']);
+    expect(first.stdout).toBe('Your approval is recorded. It needs 1 more.\n');
+
+    const unseen = await forge(['approvals', 'approve', id]);
+    expect([unseen.status, unseen.stderr]).toEqual([
+      1,
+      expect.stringMatching(/"amount": 999.*--revision 1/s),
+    ]);
+    expect((await s.approval(id)).status).toBe('pending');
+    expect(await forge.json(['approvals', 'approve', id, '--revision', '1'])).toMatchObject({
+      status: 'approved',
+    });
+  });
+
+  it('refuses an edit where there is nothing to edit, and rejects with a reason', async () => {
+    const { s, forge } = await open();
+    const runId = await s.begin({ steps: [{ id: 'ask', approval: true }] });
+    const [{ id }] = await s.pending(runId);
+    const edit = await forge(['approvals', 'approve', id, '--set', 'a=1']);
+    expect([edit.status, edit.stderr]).toEqual([1, expect.stringContaining('nothing to edit')]);
+    await forge.json(['approvals', 'reject', id, '--reason', 'Too dear']);
+    const { status, json } = await forge(['runs', 'watch', runId, '--wait', '--json']);
+    expect([status, json.status, json.error]).toEqual([1, 'rejected', expect.stringContaining('Too dear')]);
+  });
+
+  it('takes a call whose outcome is unknown as done', async () => {
+    const { s, forge } = await open({ tools: { pay: never } });
+    const runId = await s.begin({ steps: [payStep] });
+    await until(() => s.received('pay').length);
+    await s.billing.restart();
+    const [{ id }] = await s.pending(runId);
+    await forge.json(['approvals', 'approve', id, '--done', '--output', '{"receipt": 7}']);
+    expect(await s.ended(runId)).toMatchObject({ status: 'succeeded', output: { receipt: 7 } });
+    expect(s.received('pay')).toHaveLength(1);
+  });
+});
+
+describe('once the others have ended', () => {
+  test("--wait shows a called workflow's approval, and follows the run through a restart of the API", async () => {
+    const { s, forge } = await open();
+    await s.define([
+      { name: 'child', steps: [{ id: 'ask', approval: { message: 'Ship it?' } }] },
+      {
+        steps: [
+          { id: 'first', call: 'child' },
+          { id: 'last', set: { done: 'true' } },
+        ],
+      },
+    ]);
+    const waiting = forge.background(['run', 'main', '--wait', '--json']);
+    await waiting.waitFor(() => /Ship it\?.*forge approvals reject/s.test(waiting.output()));
+    await world.stack.apis[0]!.kill('SIGKILL');
+    await waiting.waitFor(() => waiting.output().includes('Still trying'));
+    await world.stack.startApi();
+
+    await forge.json(/forge (approvals approve \S+)/.exec(waiting.output())![1]!.split(' '));
+    await until(() => waiting.stdout().endsWith('\n}\n'));
+    expect(await waiting.exited).toBe(0);
+    expect(JSON.parse(waiting.stdout())).toMatchObject({ status: 'succeeded', output: { done: true } });
+    expect(waiting.output().match(/▸ \w+/g)).toEqual(['▸ first', '▸ last']);
+  });
+});
