@@ -2,7 +2,7 @@ import { hasEnded, type RunEvent } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
 import { dispatch, type Message, post, type Posted } from './outbox';
-import { queryRows } from './rows';
+import { queryPrepared } from './rows';
 import { refreshStatus } from './status';
 import { topics } from './topics';
 
@@ -30,7 +30,7 @@ export class RunTransaction {
   ) {}
 
   query<T>(sql: string, parameters: unknown[]): Promise<T[]> {
-    return queryRows<T>(this.manager, sql, parameters);
+    return queryPrepared<T>(this.manager, sql, parameters);
   }
 
   after(ms: number): Date {
@@ -84,7 +84,7 @@ export async function inRunTree<T>(
   work: (tx: RunTransaction) => Promise<T>,
 ): Promise<T> {
   const { tx, result } = await platform.db.transaction(async (manager) => {
-    const [root] = await queryRows<{ now: Date }>(
+    const [root] = await queryPrepared<{ now: Date }>(
       manager,
       'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
       [tree.rootId],
