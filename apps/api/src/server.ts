@@ -3,6 +3,7 @@ import { GraphQLModule, GraphQLSchemaHost } from '@nestjs/graphql';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import compression from 'compression';
 import { apolloConfig } from './graphql/apollo';
 import { InputPipe } from './graphql/validation';
 import { serveWebsocket } from './graphql/websocket';
@@ -32,6 +33,7 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
   const app = await NestFactory.create<NestExpressApplication>(root, new ExpressAdapter(), options);
   app.use(securityHeaders(settings));
   app.use('/graphql', graphqlGate(platform));
+  app.use('/assets', compression());
   app.use(consoleFiles());
   app.useGlobalPipes(new InputPipe());
   app.useGlobalFilters(new ErrorFilter(log));

@@ -1,8 +1,17 @@
+import { Container } from '@mantine/core';
 import { Compass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '../ui/links';
 import { Page } from '../ui/page';
-import { EmptyState, ErrorState } from '../ui/states';
+import { EmptyState, ErrorState, Loading } from '../ui/states';
+
+export function PendingPage(): ReactNode {
+  return (
+    <Container size="lg" p="xl">
+      <Loading />
+    </Container>
+  );
+}
 
 export function NotFoundPage(): ReactNode {
   return (

@@ -3,8 +3,7 @@ import { approvalRoutes } from '../features/approvals/routes';
 import { authRoutes } from '../features/auth/routes';
 import { definitionRoutes } from '../features/definitions/routes';
 import { runRoutes } from '../features/runs/routes';
-import { Loading } from '../ui/states';
-import { CrashPage, NotFoundPage } from './fallback-pages';
+import { CrashPage, NotFoundPage, PendingPage } from './fallback-pages';
 import { appRoute, rootRoute } from './routes';
 
 const homeRoute = createRoute({
@@ -21,7 +20,8 @@ const pages = [homeRoute, ...definitionRoutes, ...approvalRoutes, ...runRoutes, 
 export const router = createRouter({
   routeTree: rootRoute.addChildren([...authRoutes, appRoute.addChildren(pages)]),
   defaultPreload: 'intent',
-  defaultPendingComponent: () => <Loading />,
+  defaultPendingComponent: PendingPage,
+  defaultPendingMinMs: 0,
   defaultErrorComponent: CrashPage,
   scrollRestoration: true,
   // A page starts afresh for each object.

@@ -1,4 +1,12 @@
-import { Button, createTheme, type CSSVariablesResolver, Menu, Notification, Paper } from '@mantine/core';
+import {
+  Button,
+  Code,
+  createTheme,
+  type CSSVariablesResolver,
+  Menu,
+  Notification,
+  Paper,
+} from '@mantine/core';
 
 const sans = "'Inter Variable', system-ui, sans-serif";
 
@@ -30,6 +38,7 @@ export const theme = createTheme({
   },
   components: {
     Button: Button.extend({ styles: { root: { fontWeight: 500 } } }),
+    Code: Code.extend({ defaultProps: { bg: 'var(--hover)' } }),
     Paper: Paper.extend({ defaultProps: { radius: 'lg' } }),
     Menu: Menu.extend({
       defaultProps: { shadow: 'md', withinPortal: false, withInitialFocusPlaceholder: false },

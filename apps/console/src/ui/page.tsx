@@ -22,27 +22,25 @@ export function Page({ title, description, parent, badge, actions, width, childr
   useDocumentTitle(`${title} · Forge`);
   return (
     <div className={classes.page} data-width={width}>
-      <div>
-        <Group justify="space-between" gap="sm">
-          <Group gap="xs" miw={0}>
+      <Group justify="space-between" align="start" gap="sm">
+        <div className={classes.heading}>
+          <Group gap="xs" mih={36}>
             {parent && (
               <nav aria-label="Breadcrumb" className={classes.parent}>
                 {parent} <ChevronRight />
               </nav>
             )}
-            <Title order={1} className={classes.title}>
-              {title}
-            </Title>
+            <Title order={1}>{title}</Title>
             {badge}
           </Group>
-          {actions && <Group gap="xs">{actions}</Group>}
-        </Group>
-        {description && (
-          <Text size="sm" c="dimmed" mt={2}>
-            {description}
-          </Text>
-        )}
-      </div>
+          {description && (
+            <Text size="sm" c="dimmed">
+              {description}
+            </Text>
+          )}
+        </div>
+        {actions && <Group gap="xs">{actions}</Group>}
+      </Group>
       {children}
     </div>
   );

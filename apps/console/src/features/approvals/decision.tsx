@@ -77,6 +77,8 @@ export function Decision({ approval }: Props): ReactNode {
   if (way) return <DecisionForm approval={approval} way={way} onClose={() => setWay(undefined)} />;
 
   const words = APPROVAL_KINDS[kind];
+  // Calling again can pay twice, so it must not look like the usual answer.
+  const noDefault = kind === 'unknownOutcome';
   const voted = votes.some(({ userId }) => userId === user.id);
   const remark = voted
     ? `You have approved. It needs ${quorum - votes.length} more.`
@@ -88,7 +90,8 @@ export function Decision({ approval }: Props): ReactNode {
       <div className={classes.buttons}>
         {canApprove && !voted && (
           <Button
-            leftSection={<Check />}
+            variant={noDefault ? 'default' : 'filled'}
+            leftSection={!noDefault && <Check />}
             loading={busy}
             aria-disabled={settled !== revision}
             onClick={approve}

@@ -111,7 +111,7 @@ function InboxRow({ row }: { row: Row }): ReactNode {
             {source} · <RelativeTime at={createdAt} />
           </span>
           {!pending && <StatusBadge status={status} />}
-          {pending && quorum > 1 && <span>{`${votes.length} of ${quorum} approvals`}</span>}
+          {pending && quorum > 1 && <span>{`${votes.length}/${quorum}`}</span>}
           {pending && deadline && (
             <span>
               <TimeLeft until={deadline} /> left

@@ -74,7 +74,7 @@ function ListPage({ kind }: { kind: keyof typeof KINDS }): ReactNode {
     <EmptyState icon={icon} title={`No ${kind}s yet`}>
       {mayBuild ? (
         <>
-          Add an example, or write your own in YAML and load it with <Code>forge apply</Code>.
+          Add an example, or write your own in YAML and load it with <Code>forge&nbsp;apply</Code>.
         </>
       ) : (
         'Those that a builder shares with you will be listed here.'

@@ -76,7 +76,9 @@ function RunOutput({ id }: { id: string }): ReactNode {
   if (!data || data.run.output === null) return <ErrorNote error={error} />;
   return (
     <Section title="Output">
-      <Output value={data.run.output} />
+      <div className={classes.output} tabIndex={0}>
+        <Output value={data.run.output} />
+      </div>
     </Section>
   );
 }
