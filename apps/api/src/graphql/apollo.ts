@@ -1,14 +1,18 @@
-import type { ApolloServerPlugin } from '@apollo/server';
+import type { Server } from 'node:http';
+import { ApolloServer, type ApolloServerPlugin } from '@apollo/server';
 import {
   ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginLandingPageDisabled,
   ApolloServerPluginSchemaReportingDisabled,
   ApolloServerPluginUsageReportingDisabled,
 } from '@apollo/server/plugin/disabled';
+import { ApolloServerPluginDrainHttpServer } from '@apollo/server/plugin/drainHttpServer';
+import { expressMiddleware } from '@as-integrations/express5';
 import { messageOf } from '@forge/domain';
 import type { Logger } from '@forge/host';
-import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
-import type { Response } from 'express';
-import { GraphQLError } from 'graphql';
+import { AbstractGraphQLDriver, type GqlModuleOptions } from '@nestjs/graphql';
+import type { Express } from 'express';
+import { GraphQLError, type GraphQLSchema } from 'graphql';
 import { formatError } from './errors';
 import { parseOptions, requireWithinLimits } from './limits';
 import type { GraphqlContext } from './request';
@@ -26,27 +30,55 @@ const limitsPlugin: ApolloServerPlugin = {
   }),
 };
 
-export function apolloConfig(log: Logger): ApolloDriverConfig {
-  return {
-    driver: ApolloDriver,
-    autoSchemaFile: true,
-    sortSchema: true,
-    introspection: true,
-    playground: false,
-    persistedQueries: false,
-    csrfPrevention: true,
-    autoTransformHttpErrors: false,
-    includeStacktraceInErrorResponses: false,
-    parseOptions,
-    logger: log,
-    context: ({ res }: { res: Response<unknown, GraphqlContext> }) => ({ request: res.locals.request }),
-    formatError: (_, error) => formatError(error, log),
-    plugins: [
-      limitsPlugin,
-      // Stray APOLLO_* variables in the environment would otherwise turn reporting on.
-      ApolloServerPluginUsageReportingDisabled(),
-      ApolloServerPluginSchemaReportingDisabled(),
-      ApolloServerPluginCacheControlDisabled(),
-    ],
-  };
+interface DriverConfig extends GqlModuleOptions {
+  log: Logger;
+}
+
+/**
+ * In place of @nestjs/apollo, which depends on a playground that needs Apollo Server 4. Without a lockfile, as
+ * when Forge is installed as a package, npm swaps between the two majors for ever.
+ */
+class ApolloDriver extends AbstractGraphQLDriver<DriverConfig> {
+  private server: ApolloServer<GraphqlContext> | undefined;
+
+  async start({ schema, log }: DriverConfig & { schema: GraphQLSchema }): Promise<void> {
+    const { httpAdapter } = this.httpAdapterHost;
+    this.server = new ApolloServer<GraphqlContext>({
+      schema,
+      introspection: true,
+      persistedQueries: false,
+      csrfPrevention: true,
+      includeStacktraceInErrorResponses: false,
+      stopOnTerminationSignals: false,
+      parseOptions,
+      logger: log,
+      formatError: (_, error) => formatError(error, log),
+      plugins: [
+        limitsPlugin,
+        ApolloServerPluginDrainHttpServer({ httpServer: httpAdapter.getHttpServer() as Server }),
+        ApolloServerPluginLandingPageDisabled(),
+        // Stray APOLLO_* variables in the environment would otherwise turn reporting on.
+        ApolloServerPluginUsageReportingDisabled(),
+        ApolloServerPluginSchemaReportingDisabled(),
+        ApolloServerPluginCacheControlDisabled(),
+      ],
+    });
+    await this.server.start();
+    const middleware = expressMiddleware(this.server, {
+      context: ({ res }) => Promise.resolve({ request: (res.locals as GraphqlContext).request }),
+    });
+    httpAdapter.getInstance<Express>().use('/graphql', (request, response, next) => {
+      // Apollo takes a request with no body, such as a GET, for a server that forgot to parse it.
+      request.body ??= {};
+      return middleware(request, response, next);
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.server?.stop();
+  }
+}
+
+export function apolloConfig(log: Logger): DriverConfig {
+  return { driver: ApolloDriver, autoSchemaFile: true, sortSchema: true, log };
 }
