@@ -1,18 +1,25 @@
 const KEY = 'forge.workspace';
 
-/** Each tab keeps its own workspace. A new tab starts in the one that was used last. */
-export function workspaceHeaders(): Record<string, string> {
-  const id = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
-  return id ? { 'x-forge-workspace': id } : {};
-}
+// Each tab keeps its own workspace, and a new tab starts in the one that was used last. It is read once, so that
+// a page that Back brings out of the browser's cache still acts in the workspace that it shows.
+let current = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
 
-export function rememberWorkspace(id: string): void {
+function store(id: string): void {
   sessionStorage.setItem(KEY, id);
   localStorage.setItem(KEY, id);
 }
 
+export function workspaceHeaders(): Record<string, string> {
+  return current ? { 'x-forge-workspace': current } : {};
+}
+
+export function rememberWorkspace(id: string): void {
+  current = id;
+  store(id);
+}
+
 /** Loads the page afresh, so that nothing cached or subscribed to outlives the change. */
 export function enterWorkspace(id: string | undefined, path: string = '/'): void {
-  if (id) rememberWorkspace(id);
+  if (id) store(id);
   location.assign(path);
 }
