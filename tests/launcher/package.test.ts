@@ -15,8 +15,9 @@ const project = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'forge-package-'))
 const installed = join(project, 'node_modules', 'forge');
 const bin = join(project, 'node_modules', '.bin', 'forge');
 
+const clone = privateFolder();
+
 beforeAll(async () => {
-  const clone = privateFolder();
   fs.cpSync(ROOT, clone, {
     recursive: true,
     filter: (path) => !NOT_IN_A_CLONE.includes(relative(ROOT, path)),
@@ -92,4 +93,13 @@ it('does the same for an ordinary user who has Postgres and Temporal installed, 
   expect(fs.statSync(join(forge.home, 'postgres', 'data')).uid).toBe(fs.statSync(cwd).uid);
   await expectConsole(forge);
   await expectExampleToSucceed(forge);
+});
+
+it('starts from the clone with `npm start`, and stops when npm is killed', async () => {
+  const forge = await newInstallation({ command: ['npm'], cwd: clone });
+  const npm = forge.spawn('start');
+  await npm.waitFor(() => npm.stdout().includes(`Forge is ready at ${forge.url}`));
+  await expectConsole(forge);
+  await npm.kill('SIGKILL');
+  await forge.untilNothingRuns();
 });

@@ -11,14 +11,15 @@ import { type Installation, newInstallation, SERVICES, stopLaunched } from './in
 let forge: Installation;
 let launcher: Awaited<ReturnType<Installation['start']>>;
 
-beforeAll(() => build('api', 'worker', 'cli'));
-beforeEach(async () => {
+// One installation for all: each test leaves it running.
+beforeAll(async () => {
+  await build('api', 'worker', 'cli');
   forge = await newInstallation();
   launcher = await forge.start();
   await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
   await temporal((client) => client.workflow.start('kept', { workflowId: 'kept', taskQueue: 'unserved' }));
 });
-afterEach(stopLaunched);
+afterAll(stopLaunched);
 
 async function temporal<T>(use: (client: Client) => Promise<T>): Promise<T> {
   const connection = await Connection.connect(
@@ -49,7 +50,7 @@ async function killTethers(): Promise<void> {
 it('leaves nothing running after kill -9 of the launcher, and starts again', async () => {
   await launcher.kill('SIGKILL');
   await forge.untilNothingRuns();
-  await forge.start();
+  launcher = await forge.start();
   await expectAllWell();
 });
 
@@ -59,7 +60,8 @@ it('replaces the processes that outlived a killed launcher', async () => {
   await launcher.kill('SIGKILL');
   expect(forge.running()).toEqual(SERVICES);
 
-  expect((await forge.start()).output()).toContain('Postgres is left from an earlier start');
+  launcher = await forge.start();
+  expect(launcher.output()).toContain('Postgres is left from an earlier start');
   expect(orphans).not.toContain(forge.pidOf('postgres'));
   await expectAllWell();
 });
@@ -79,7 +81,7 @@ it('starts after kill -9 of everything, and spares a stranger that now has one o
     writeFileSync(path, readFileSync(path, 'utf8').replace(/\d+/, String(stranger.pid)));
   }
 
-  await forge.start();
+  launcher = await forge.start();
   await expectAllWell();
   expect(stranger.isRunning()).toBe(true);
   await stranger.kill();

@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'nod
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { freePort, isApiReady, loadSettings } from '@forge/host';
-import { build } from '../support/build';
+import { build, runFolder } from '../support/build';
 import { createDatabase, query } from '../support/database';
 import { serviceAddresses } from '../support/services';
 import { type Installation, newInstallation, privateFolder, SERVICES, stopLaunched } from './installation';
@@ -16,10 +16,14 @@ describe('a first start', () => {
   let forge: Installation;
   let launcher: ReturnType<Installation['spawn']>;
 
-  beforeAll(async () => {
-    forge = await newInstallation();
+  async function start(): Promise<void> {
     launcher = forge.spawn('start');
     await launcher.waitFor(() => launcher.stdout().includes('Ctrl-C'));
+  }
+
+  beforeAll(async () => {
+    forge = await newInstallation();
+    await start();
   });
   afterAll(stopLaunched);
 
@@ -56,61 +60,39 @@ describe('a first start', () => {
     expect(SERVICES.map(forge.pidOf)).toEqual(before);
   });
 
-  it('lets `forge migrate` and a second `forge api` find its services', async () => {
+  it('lets `forge migrate`, `forge api` and `forge worker` find its services', async () => {
     expect(await forge.forge(['migrate', '--json'])).toMatchObject({ status: 0, json: { migrated: true } });
 
     const replica = await newInstallation({ home: forge.home });
     const api = replica.spawn('api', '--json');
+    const worker = replica.spawn('worker');
     await api.waitFor(() => api.stdout().endsWith('}\n'));
     expect(JSON.parse(api.stdout())).toMatchObject({ url: replica.url });
     expect(await isApiReady(replica.url)).toBe(true);
-    await api.kill();
+    await worker.waitFor(() => worker.output().includes('worker ready'));
+    await Promise.all([api.kill(), worker.kill()]);
+    expect(await Promise.all([api.exited, worker.exited])).toEqual([0, 0]);
+  });
+
+  it('stops everything on Ctrl-C, and comes back with the same data, keys and ports', async () => {
+    const before = loadSettings({ FORGE_HOME: forge.home });
+    await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
+
+    process.kill(-launcher.pid, 'SIGINT');
+    expect(await launcher.exited).toBe(0);
+    expect(forge.running()).toEqual([]);
+    expect((await forge.forge(['migrate'])).stderr).toContain('Run `forge start` with the same FORGE_HOME');
+
+    await start();
+    expect(await forge.sql('SELECT value FROM kept')).toEqual([{ value: 7 }]);
+    expect(loadSettings({ FORGE_HOME: forge.home })).toEqual(before);
   });
 });
 
 describe('forge start', () => {
   afterEach(stopLaunched);
 
-  it('stops everything on Ctrl-C, and comes back with the same data, keys and ports', async () => {
-    const forge = await newInstallation();
-    const first = await forge.start();
-    const before = loadSettings({ FORGE_HOME: forge.home });
-    await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
-
-    process.kill(-first.pid, 'SIGINT');
-    expect(await first.exited).toBe(0);
-    expect(forge.running()).toEqual([]);
-    expect(JSON.parse(first.stdout())).toMatchObject({ url: forge.url, home: forge.home, worker: true });
-    expect((await forge.forge(['migrate'])).stderr).toContain('Run `forge start` with the same FORGE_HOME');
-
-    await forge.start();
-    expect(await forge.sql('SELECT value FROM kept')).toEqual([{ value: 7 }]);
-    expect(loadSettings({ FORGE_HOME: forge.home })).toEqual(before);
-  });
-
-  it('can be interrupted while it creates the database', async () => {
-    const forge = await newInstallation();
-    const launcher = forge.spawn('start');
-    await launcher.waitFor(() => launcher.output().includes('Creating the database'));
-    await launcher.kill('SIGINT');
-    expect(await launcher.exited).toBe(0);
-    expect(forge.running()).toEqual([]);
-
-    expect((await forge.start('--no-worker')).ready.setupLink).toContain(forge.url);
-  });
-
-  it('leaves the worker to `forge worker` when asked', async () => {
-    const forge = await newInstallation();
-    expect((await forge.start('--no-worker')).ready.worker).toBe(false);
-    expect(forge.running()).toEqual(['postgres', 'temporal', 'api']);
-
-    const worker = forge.spawn('worker');
-    await worker.waitFor(() => worker.output().includes('worker ready'));
-    await worker.kill();
-    expect(await worker.exited).toBe(0);
-  });
-
-  it('works in a long home with odd characters, under a private folder that stays private', async () => {
+  it('survives an interrupted first start, in a long home with odd characters that stays private', async () => {
     const parent = privateFolder();
     const home = join(
       parent,
@@ -119,7 +101,19 @@ describe('forge start', () => {
       'longer '.repeat(20).trim(),
     );
     const forge = await newInstallation({ home });
-    await forge.start('--no-worker');
+    const interrupted = forge.spawn('start');
+    await interrupted.waitFor(() => interrupted.output().includes('Creating the database'));
+    await interrupted.kill('SIGINT');
+    expect(await interrupted.exited).toBe(0);
+    expect(forge.running()).toEqual([]);
+
+    expect((await forge.start('--no-worker')).ready).toMatchObject({
+      url: forge.url,
+      home,
+      setupLink: expect.stringContaining(forge.url),
+      worker: false,
+    });
+    expect(forge.running()).toEqual(['postgres', 'temporal', 'api']);
     expect(await forge.sql("SELECT lower('É') AS letter")).toEqual([{ letter: 'é' }]);
     expect([modeOf(parent), modeOf(home)]).toEqual([0o700, 0o700]);
   });
@@ -168,7 +162,11 @@ describe('forge start', () => {
     writeFileSync(join(tools, 'micromamba'), '#!/bin/sh\necho "nothing provides $*" >&2\nexit 1\n');
     chmodSync(join(tools, 'micromamba'), 0o755);
     const { temporalAddress } = serviceAddresses();
-    const env = { PATH: `${tools}:${process.env.PATH}`, TEMPORAL_ADDRESS: temporalAddress };
+    const env = {
+      PATH: `${tools}:${process.env.PATH}`,
+      TEMPORAL_ADDRESS: temporalAddress,
+      XDG_CACHE_HOME: join(runFolder(), 'cache'),
+    };
 
     const result = await forge.forge(['start'], env);
     expect(result.status).toBe(1);
