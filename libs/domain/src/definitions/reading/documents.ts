@@ -53,8 +53,16 @@ function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
   yield* parser.end();
 }
 
-function explainSyntax(error: YAMLError, line: string): string {
+/** What pasting or another format's habits leave behind. The other syntax errors then follow from it. */
+function strayText(error: YAMLError, line: string): string | undefined {
   if (error.code === 'TAB_AS_INDENT') return 'indent with spaces, as YAML does not allow tabs';
+  if (line.startsWith('```')) return 'remove the ``` lines, which are Markdown';
+  if (/^\s*\/[/*]|[,{[] +\/\//.test(line)) return 'start a comment with #, or remove it';
+  if (/^[ -]*([\w"]+:)?\u00a0/.test(line)) return 'replace the no-break spaces with ordinary ones';
+  return undefined;
+}
+
+function explainSyntax(error: YAMLError, line: string): string {
   if (/^[^"']*\{\{/.test(line)) return QUOTE_HINT;
   if (error.code === 'BLOCK_AS_IMPLICIT_KEY')
     return 'put text that holds ": " in quotes, or check the indentation';
@@ -116,13 +124,13 @@ export function readDocuments(file: SourceFile): { documents: SourceDocument[]; 
     const composer = new Composer({ schema: 'core', merge: false, uniqueKeys: false });
     for (const { contents, errors } of composer.compose(tokensOf(text, lines), true)) {
       const firstOfLine = new Map(errors.toReversed().map((error) => [positionOf(error.pos[0]).line, error]));
-      for (const [line, error] of [...firstOfLine].reverse().slice(0, MAX_SYNTAX_ERRORS)) {
-        report(
-          error.pos[0],
-          [],
-          explainSyntax(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line])),
-        );
-      }
+      const faults = [...firstOfLine].reverse().map(([number, error]) => {
+        const line = text.slice(lines.lineStarts[number - 1], lines.lineStarts[number]);
+        return { error, line, stray: strayText(error, line) };
+      });
+      const causes = faults.some(({ stray }) => stray) ? faults.filter(({ stray }) => stray) : faults;
+      for (const { error, line, stray } of causes.slice(0, MAX_SYNTAX_ERRORS))
+        report(error.pos[0], [], stray ?? explainSyntax(error, line));
       if (errors.length > 0 || !contents) continue;
       for (const node of isSeq(contents) ? contents.items : [contents]) {
         const before = problems.length;

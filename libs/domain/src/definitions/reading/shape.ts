@@ -35,7 +35,7 @@ class ShapeReader {
     const value = isShort(schema, written) ? shorthandOf(schema)?.expand(written) : written;
     if (isJsonObject(value)) {
       if (schema === stepSchema) return this.step(value, path);
-      if (schema instanceof z.ZodObject) return this.fields(schema.shape as Shape, value, path);
+      if (schema instanceof z.ZodObject) return this.fields(schema.shape, value, path);
       if (schema instanceof z.ZodRecord) return this.record(schema, value, path);
     }
     if (schema instanceof z.ZodArray && Array.isArray(value)) {
@@ -75,7 +75,8 @@ class ShapeReader {
     for (const key of Object.keys(value).filter((written) => !Object.hasOwn(shape, written))) {
       const advice = hint?.(key);
       if (!advice) misspelt.add(closest(key, absent));
-      this.fail([...path, key], `unknown field "${key}"${advice || didYouMean(key, absent)}`);
+      const pasted = key.includes('\u00a0') ? ': replace the no-break spaces with ordinary ones' : '';
+      this.fail([...path, key], `unknown field "${key}"${advice || pasted || didYouMean(key, absent)}`);
     }
     const draft: Record<string, unknown> = {};
     for (const [key, schema] of Object.entries(shape)) {

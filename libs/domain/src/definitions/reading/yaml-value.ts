@@ -2,6 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAM
 import { LIMITS } from '../../limits';
 import { isJsonObject, type Json } from '../../values/json';
 import { isLossyNumber } from '../../values/json-text';
+import { toText } from '../../values/text';
 import type { Path } from '../parts';
 
 export const QUOTE_HINT = 'put text that holds {{…}} in quotes, as YAML reads bare braces as a mapping';
@@ -78,7 +79,7 @@ export class ValueReader {
         this.report(node.range[0], path, node.flow && isMap(key) ? QUOTE_HINT : 'a key must be plain text');
         return null;
       }
-      const name = typeof key.value === 'string' ? String(this.read(key, path, depth)) : key.source;
+      const name = typeof key.value === 'string' ? toText(this.read(key, path, depth)) : key.source;
       if (name === '<<' && key.type === 'PLAIN') {
         const merged = [this.read(value, path, depth + 1)].flat();
         if (!merged.every(isJsonObject)) this.report(key.range[0], path, '"<<" merges mappings only');
