@@ -138,6 +138,15 @@ describe('run', () => {
     expect(asked.map(({ content }) => content)).toEqual(['hi', 'more']);
   });
 
+  it('sends a piped secret without the line break that ended it', async () => {
+    const { s, forge } = await open({ tools: { pay } });
+    await forge.json(['secrets', 'set', 'TOKEN', '--host', '127.0.0.1'], { stdin: 'hunter2\r\n' });
+    const headers = { 'x-token': { secret: 'TOKEN' } };
+    await s.define([{ kind: 'mcpServer', name: 'billing', url: s.billing.url, headers }]);
+    await s.run({ steps: [payStep] });
+    expect(s.billing.calls).toMatchObject([{ headers: { 'x-token': 'hunter2' } }]);
+  });
+
   it('cancels, and retries only once the side effects are confirmed', async () => {
     const { s, forge } = await open({ tools: { pay } });
     const id = await s.begin({ steps: [payStep, { id: 'rest', wait: '1d' }] });
@@ -198,10 +207,13 @@ describe('approvals', () => {
     });
   });
 
-  it('refuses an edit where there is nothing to edit, and rejects with a reason', async () => {
+  it('shows the whole of a prompt, refuses to edit it, and rejects with a reason', async () => {
     const { s, forge } = await open();
-    const runId = await s.begin({ steps: [{ id: 'ask', approval: true }] });
+    const runId = await s.begin({
+      steps: [{ id: 'ask', prompt: 'Hi\u001b]0;hidden\u0007', approval: true }],
+    });
     const [{ id }] = await s.pending(runId);
+    expect((await forge(['approvals', 'get', id])).stdout).toContain(String.raw`"Hi\u001b]0;hidden\u0007"`);
     const edit = await forge(['approvals', 'approve', id, '--set', 'a=1']);
     expect([edit.status, edit.stderr]).toEqual([1, expect.stringContaining('nothing to edit')]);
     await forge.json(['approvals', 'reject', id, '--reason', 'Too dear']);

@@ -1,16 +1,16 @@
 import type { Json, Preview } from '@forge/domain';
-import { count, formatStatus, formatValue, relativeTime } from '../terminal/format';
+import { count, formatStatus, relativeTime } from '../terminal/format';
 import { facts } from '../terminal/table';
-import { indented, lines, oneLine, styled, type Text } from '../terminal/text';
+import { indented, lines, oneLine, plain, safeJson, styled, type Text } from '../terminal/text';
 import type { Approval } from './approval';
 
-/** Nothing is cut here: a person approves what they see. */
+/** A person approves what they see, so nothing is cut, and control characters are shown as escapes. */
 function previewView(preview: Preview): Text {
   return lines(
     Object.entries(preview as Record<string, Json>).map(([name, value]) => [
       styled('dim', name),
       '\n',
-      indented(formatValue(value)),
+      indented(typeof value === 'string' && plain(value) === value ? value : safeJson(value, 2)),
     ]),
   );
 }
