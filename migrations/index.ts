@@ -1,6 +1,12 @@
 import { Access1798200000001 } from './1798200000001-access';
 import { Definitions1798200000002 } from './1798200000002-definitions';
 import { Runs1798200000003 } from './1798200000003-runs';
+import { Operations1798200000004 } from './1798200000004-operations';
 
 /** Oldest first. A released migration never changes: add another. */
-export const migrations = [Access1798200000001, Definitions1798200000002, Runs1798200000003];
+export const migrations = [
+  Access1798200000001,
+  Definitions1798200000002,
+  Runs1798200000003,
+  Operations1798200000004,
+];

@@ -152,8 +152,7 @@ describe('trust and secrets', () => {
           ? `classified reply ${request.toolResults[0]}`
           : calling({ name: 'leak', args: { note: 'classified' } })(request),
     });
-    const setSecret = 'mutation ($input: SetSecretInput!) { setSecret(input: $input) { name } }';
-    await s.gql(setSecret, { input: { name: 'TOKEN', value: secret } });
+    await s.secret('TOKEN', secret);
     await s.define([
       {
         kind: 'mcpServer',

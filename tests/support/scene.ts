@@ -22,9 +22,9 @@ const CALL = `number kind name purpose status attempt sends args edited text str
 const VISIT = `number item stepId status attempt input output reused nextStepId costUsd inputTokens
   error { code message } conditions { kind to held reason } itemCounts { status count }`;
 const RUN = `id status version trusted output costUsd inputTokens outputTokens recovered conversationId cursor visitCount
-  error { code message } waitingFor { kind message stepId until approvalId runId }
+  error { code message } waitingFor { kind message stepId until approvalId runId event } files { name mediaType size path }
   visits(first: 40) { nodes { ${VISIT} calls(first: 30) { nodes { ${CALL} } } } }`;
-const APPROVAL = `id runId kind status stepId item summary message previews itemCount args revision audience comment
+const APPROVAL = `id runId kind status stepId item summary message previews itemCount args form formValues revision audience comment
   deadline escalatedAt canApprove decidedBy { name } votes { name } run { id }`;
 
 /** One workspace with a model and an MCP server of its own. It acts as the operator unless told otherwise. */
@@ -151,8 +151,8 @@ export class Scene {
   }
 
   async decide(id: string, decision: string, fields: object = {}, options?: GqlOptions) {
-    const query = `mutation ($id: ID!, $decision: Decision!, $comment: String, $args: JSON, $output: JSON, $revision: Int) {
-      decideApproval(id: $id, decision: $decision, comment: $comment, args: $args, output: $output, revision: $revision) {
+    const query = `mutation ($id: ID!, $decision: Decision!, $comment: String, $args: JSON, $values: JSON, $output: JSON, $revision: Int) {
+      decideApproval(id: $id, decision: $decision, comment: $comment, args: $args, values: $values, output: $output, revision: $revision) {
         ${APPROVAL} } }`;
     return (await this.gql(query, { id, decision, ...fields }, options)).decideApproval;
   }
@@ -161,6 +161,25 @@ export class Scene {
   async decideNext(runId: string, decision = 'approve', fields: object = {}, options?: GqlOptions) {
     const [{ id }] = await this.pending(runId);
     return this.decide(id, decision, fields, options);
+  }
+
+  async secret(name: string, value: string, fields: object = {}): Promise<void> {
+    const query = 'mutation ($input: SetSecretInput!) { setSecret(input: $input) { name } }';
+    await this.gql(query, { input: { name, value, ...fields } });
+  }
+
+  async signal(id: string, event: string, data?: unknown, options?: GqlOptions) {
+    const query =
+      'mutation ($id: ID!, $event: String!, $data: JSON) { signalRun(id: $id, event: $event, data: $data) { duplicate } }';
+    return (await this.gql(query, { id, event, data }, options)).signalRun;
+  }
+
+  /** Downloads a file of a run that `read` returned. */
+  download(
+    { path }: { path: string },
+    headers: Record<string, string> = { authorization: `Bearer ${this.key}` },
+  ) {
+    return fetch(this.world.stack.url + path, { headers });
   }
 
   cancel(id: string, options?: GqlOptions) {

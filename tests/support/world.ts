@@ -1,3 +1,4 @@
+import { type HttpHandler, type HttpServer, startHttpServer } from './http-server';
 import { type ModelScript, type ModelServer, startModelServer } from './model-server';
 import { Scene, type SceneOptions } from './scene';
 import { type Stack, type StackOptions, startStack } from './stack';
@@ -9,6 +10,7 @@ export class World {
   stack!: Stack;
   model!: ModelServer;
   operatorCookie = '';
+  private readonly apis: HttpServer[] = [];
   private readonly scenes: Scene[] = [];
 
   async open({ env, ...options }: StackOptions): Promise<void> {
@@ -27,10 +29,21 @@ export class World {
     return scene;
   }
 
+  /** An outside API, which is closed with the world. */
+  async api(handle: HttpHandler, address?: string): Promise<HttpServer> {
+    const server = await startHttpServer(handle, address);
+    this.apis.push(server);
+    return server;
+  }
+
   async close(): Promise<void> {
     const faults = this.stack?.logs().match(/^.*(An activity failed|failed unexpectedly).*$/gm) ?? [];
     await this.stack?.stop();
-    await Promise.all([this.model?.close(), ...this.scenes.map((scene) => scene.billing?.close())]);
+    await Promise.all([
+      this.model?.close(),
+      ...this.apis.map((api) => api.close()),
+      ...this.scenes.map((scene) => scene.billing?.close()),
+    ]);
     if (faults.length > 0) throw new Error(`The worker logged faults of its own:\n${faults.join('\n')}`);
   }
 }

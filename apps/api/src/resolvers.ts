@@ -5,11 +5,13 @@ import { InvitationsResolver } from './access/invitations.resolver';
 import { WorkspacesResolver } from './access/workspaces.resolver';
 import { ApprovalFieldsResolver } from './approvals/approval-fields.resolver';
 import { ApprovalsResolver } from './approvals/approvals.resolver';
+import { DecideManyResolver } from './approvals/decide-many.resolver';
 import { AuditResolver } from './audit/audit.resolver';
 import { ConversationsResolver } from './conversations/conversations.resolver';
 import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
+import { FilesResolver } from './files/files.resolver';
 import { MemoryResolver } from './memory/memory.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
@@ -17,6 +19,7 @@ import { RunFieldsResolver } from './runs/run-fields.resolver';
 import { RunsResolver } from './runs/runs.resolver';
 import { VisitsResolver } from './runs/visits.resolver';
 import { SecretsResolver } from './secrets/secrets.resolver';
+import { SignalsResolver } from './signals/signals.resolver';
 
 export const resolvers: Type[] = [
   AccountsResolver,
@@ -27,13 +30,16 @@ export const resolvers: Type[] = [
   AuditResolver,
   CallsResolver,
   ConversationsResolver,
+  DecideManyResolver,
   DefinitionsResolver,
   EventsResolver,
+  FilesResolver,
   InvitationsResolver,
   MemoryResolver,
   RunFieldsResolver,
   RunsResolver,
   SecretsResolver,
+  SignalsResolver,
   VersionsResolver,
   VisitsResolver,
   WorkspacesResolver,

@@ -4,6 +4,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import compression from 'compression';
+import { FilesController } from './files/files.controller';
 import { apolloConfig } from './graphql/apollo';
 import { InputPipe } from './graphql/validation';
 import { serveWebsocket } from './graphql/websocket';
@@ -12,6 +13,7 @@ import { ErrorFilter } from './http/error-filter';
 import { graphqlGate } from './http/gate';
 import { type ApiProcess, PROCESS, StatusController } from './http/status.controller';
 import { resolvers } from './resolvers';
+import { EventsController } from './signals/events.controller';
 
 /** Longer than common load balancers keep an idle connection, so that they never reuse one as it closes. */
 const KEEP_ALIVE_MS = 65_000;
@@ -26,7 +28,7 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
   const root: DynamicModule = {
     module: ApiModule,
     imports: [GraphQLModule.forRoot(apolloConfig(log))],
-    controllers: [StatusController],
+    controllers: [StatusController, EventsController, FilesController],
     providers: [...resolvers, { provide: PROCESS, useValue: api }],
   };
   const options = { logger: false, bodyParser: false, abortOnError: false } as const;

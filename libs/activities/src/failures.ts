@@ -34,6 +34,16 @@ export class StepFailure extends Error {
 /** Fails the run outright: no retry or `onError` could mend it. */
 export class RunFailure extends StepFailure {}
 
+/** A wait ran out, and its step names where to go from there. */
+export class Detour extends Error {
+  constructor(
+    readonly failure: Failure,
+    readonly to: string,
+  ) {
+    super(failure.message);
+  }
+}
+
 /** A person said no, or nobody said yes in time. */
 export class Rejection extends Error {
   constructor(

@@ -7,3 +7,7 @@ export { type ChatRequest, streamChat } from './models/stream-chat';
 export { inputTokenBound } from './models/tokens';
 export type { ChatMessage, Completion, Endpoint, ModelSpec, ToolRequest, ToolSpec } from './models/types';
 export { wireNames } from './models/wire-names';
+export { isTextType, mediaTypeOf, textOfBody } from './http/body';
+export { type HttpResponse, RequestRefused } from './http/exchange';
+export { describeFailure, sendHttp } from './http/send';
+export { NoAnswer } from './network';

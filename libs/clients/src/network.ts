@@ -9,6 +9,24 @@ export function patientFetch(options: Agent.Options): Fetch {
   return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher }) as unknown as Promise<Response>;
 }
 
+/** A request got no answer, or was told to come back later. */
+export class NoAnswer extends Error {
+  /** @param sent False only when it certainly had no effect, so that sending it again is safe. */
+  constructor(
+    message: string,
+    readonly sent: boolean,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A Retry-After header, in seconds or as a date. NaN if it is neither. */
+export function parseRetryAfter(header: string | null | undefined): number {
+  const text = header ?? '';
+  return Math.max(0, /^[\d.]+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now());
+}
+
 interface Cause {
   message?: string;
   code?: unknown;

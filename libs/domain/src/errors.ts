@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'INVALID_DEFINITION'
   | 'CONFLICT'
   | 'IN_USE'
+  | 'GONE'
   | 'ALREADY_DECIDED'
   | 'CONFIRMATION_REQUIRED'
   | 'TOO_LARGE'

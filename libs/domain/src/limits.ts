@@ -54,6 +54,17 @@ export const LIMITS = {
   toolCallMs: 10 * 60 * 1000,
   /** The newest notes that a step reads, and the size of one. */
   memoryBytes: 32 * 1024,
+  /** How long an HTTP request may take, beyond its step's own time-out. */
+  httpRequestMs: 60_000,
+  httpRedirects: 5,
+  /** The longest Retry-After of an HTTP step that is waited out in full. */
+  retryAfterMs: 24 * 3600 * 1000,
+  eventBytes: 8 * MB,
+  eventsPerRun: 1000,
+  runFileBytes: 16 * MB,
+  /** With `filesPerRun`, for a run and those under it together, replaced files included. */
+  runFilesBytes: 256 * MB,
+  filesPerRun: 1000,
   schemaReAsks: 2,
   retryAttempts: 20,
   durationMs: 3650 * 24 * 3600 * 1000,

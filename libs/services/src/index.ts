@@ -8,3 +8,5 @@ export * from './memory';
 export * from './platform';
 export * from './runs';
 export * from './secrets';
+export * from './files';
+export * from './signals';

@@ -2,7 +2,10 @@ import { apply, workflow } from '../../definitions/helpers';
 import { until } from '../../support/until';
 import { MARK, type Operations, type Scene } from './table';
 
-const ASK = [{ id: 'ask', approval: { approvers: ['member'], message: MARK } }];
+const ASK = [
+  { id: 'ask', approval: { approvers: ['member'], message: MARK } },
+  { id: 'rest', wait: { event: 'go' } },
+];
 
 async function runnable({ stack, people, unique }: Scene) {
   const name = unique(MARK);
@@ -60,11 +63,20 @@ export const runOperations: Operations = {
   runsChanged: { allowed: 'viewer' },
   startRun: { allowed: 'member', targeted: true, args: shared(runnable) },
   cancelRun: { allowed: 'member', targeted: true, args: run },
+  signalRun: {
+    allowed: 'member',
+    targeted: true,
+    args: async (scene) => ({ ...(await run(scene)), event: 'go' }),
+  },
   retryPlan: { allowed: 'member', targeted: true, args: cancelledRun },
   retryRun: { allowed: 'member', targeted: true, args: cancelledRun },
 
   approvals: { allowed: 'viewer', args: after(approval) },
   approval: { allowed: 'viewer', targeted: true, args: shared(approval) },
+  decideApprovals: {
+    allowed: 'member',
+    args: async (scene) => ({ approvals: [await approval(scene)], decision: 'reject' }),
+  },
   inboxCount: { allowed: 'viewer' },
   approvalsChanged: { allowed: 'viewer' },
   decideApproval: {

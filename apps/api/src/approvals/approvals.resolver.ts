@@ -4,7 +4,6 @@ import {
   countInbox,
   decideApproval,
   type Decision,
-  DECISIONS,
   followApprovals,
   getApproval,
   type InboxChange,
@@ -25,12 +24,11 @@ import {
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
 import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
 import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
-import { enumType, JsonScalar } from '../graphql/scalars';
+import { JsonScalar } from '../graphql/scalars';
 import { IdArgs } from '../runs/types';
-import { ApprovalStatusEnum, ApprovalType } from './types';
+import { ApprovalStatusEnum, ApprovalType, DecisionEnum } from './types';
 
 const ApprovalConnection = connectionType('Approval', ApprovalType);
-const DecisionEnum = enumType('Decision', DECISIONS);
 
 const optional = { nullable: true } as const;
 
@@ -56,6 +54,10 @@ class DecideArgs extends IdArgs {
   @IsOptional()
   @IsObject()
   args?: JsonObject | null;
+  @Field(() => JsonScalar, { ...optional, description: 'Of a form, over its `formValues`' })
+  @IsOptional()
+  @IsObject()
+  values?: JsonObject | null;
   @Field(() => JsonScalar, { ...optional, description: 'What a call that is taken as done returned' })
   output?: Json;
   @Field(() => Int, { ...optional, description: 'The one that you saw. Default: 0' }) revision?:

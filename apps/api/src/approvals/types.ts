@@ -7,11 +7,13 @@ import {
   type JsonObject,
   type Role,
 } from '@forge/domain';
+import { DECISIONS } from '@forge/services';
 import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
 import { RoleEnum } from '../access/people';
 import { enumType, JsonScalar } from '../graphql/scalars';
 
 export const ApprovalStatusEnum = enumType('ApprovalStatus', APPROVAL_STATUSES);
+export const DecisionEnum = enumType('Decision', DECISIONS);
 const ApprovalKindEnum = enumType('ApprovalKind', APPROVAL_KINDS);
 
 const optional = { nullable: true } as const;
@@ -38,6 +40,13 @@ export class ApprovalType {
   args!: JsonObject | null;
   @Field(() => JsonScalar, { ...optional, description: 'Present where the arguments may be edited' })
   argsSchema!: JsonObject | null;
+  @Field(() => JsonScalar, { ...optional, description: 'A JSON Schema of the values that it asks for' })
+  form!: JsonObject | null;
+  @Field(() => JsonScalar, {
+    ...optional,
+    description: "The form's defaults, until someone has filled it in",
+  })
+  formValues!: JsonObject | null;
   @Field(() => Int, { description: 'Raised by each edit. Pass it to `decideApproval`' }) revision!: number;
   @Field(() => RoleEnum, { ...optional, description: 'This role and those above it may decide' })
   approverRole!: Role | null;

@@ -38,10 +38,11 @@ export class CallsResolver {
 
   @ResolveField(() => JsonScalar, {
     nullable: true,
-    description: "A tool's arguments, or a child's variables",
+    description: "A tool's arguments, a child's variables, or an HTTP request",
   })
   async args(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json | undefined> {
-    return (await requestOf(request, call)).args;
+    const { args, http } = await requestOf(request, call);
+    return http ?? args;
   }
 
   @ResolveField(() => Boolean, { description: 'An approver changed the arguments' })

@@ -30,7 +30,8 @@ class RunEventType {
   @Field(() => Int, { description: 'From 1, with no gaps' }) seq!: number;
   @Field(() => Date) at!: Date;
   @Field(() => String, {
-    description: 'run.status, step.status, step.retry, call.status, text, notice or approval.status',
+    description:
+      'run.status, step.status, step.retry, call.status, text, notice, file, event or approval.status',
   })
   type!: string;
   @Field(() => String, { ...optional, description: 'Of the run, visit, call or approval' }) status?: string;
@@ -39,7 +40,8 @@ class RunEventType {
   @Field(() => String, optional) stepId?: string;
   @Field(() => Int, optional) call?: number;
   @Field(() => CallKindEnum, optional) kind?: CallKind;
-  @Field(() => String, { ...optional, description: 'Of the model, tool or child' }) name?: string;
+  @Field(() => String, { ...optional, description: 'Of the model, tool, child, file or event' })
+  name?: string;
   @Field(() => String, {
     ...optional,
     description: "More of a model call's reply. Drop it all if that call ends as anything but succeeded",

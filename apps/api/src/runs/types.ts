@@ -41,6 +41,7 @@ export class WaitType implements Wait {
   @Field(() => String, optional) stepId?: string;
   @Field(() => Date, optional) until?: Date | null;
   @Field(() => ID, optional) approvalId?: string;
+  @Field(() => String, optional) event?: string;
   @Field(() => ID, { ...optional, description: 'The child that it waits for' }) runId?: string | null;
 }
 

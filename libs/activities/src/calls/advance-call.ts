@@ -1,7 +1,7 @@
 import type { Work } from '../visit/work';
 import { startChild } from './child';
 import { type CallProgress, reviewCall } from './review';
-import { sendToolCall } from './send';
+import { sendCall } from './send';
 
 /** Takes a tool call or child run as far as it can go: to a question, a child to wait for, or its end. */
 export async function advanceCall(work: Work, number: number): Promise<CallProgress> {
@@ -9,5 +9,5 @@ export async function advanceCall(work: Work, number: number): Promise<CallProgr
     const review = await reviewCall(tx, work, number);
     return review.kind === 'send' && review.call.kind === 'run' ? startChild(tx, work, review.call) : review;
   });
-  return next.kind === 'send' ? sendToolCall(work, next.call) : next;
+  return next.kind === 'send' ? sendCall(work, next.call) : next;
 }

@@ -2,7 +2,7 @@ import { approvalOf, ForgeError, hasEnded, LIMITS } from '@forge/domain';
 import {
   asRetry,
   type Call,
-  copyVisits,
+  carryOver,
   draftChild,
   findRetryPoint,
   findSideEffects,
@@ -35,7 +35,7 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
   }
 
   await insertRun(tx.manager, draft);
-  if (draft.retryOf) await copyVisits(tx.manager, draft);
+  if (draft.retryOf) await carryOver(tx.manager, draft);
   const changes = { status: 'started', sends: 1, attempt, childRunId: draft.id, startedAt: tx.now } as const;
   return followChild(tx, work, await updateCall(tx, call, changes), draft.id);
 }

@@ -1,4 +1,4 @@
-import { type CallResult, type Json, parseJsonText } from '@forge/domain';
+import { type CallResult, isJsonObject, isReportedFailure, type Json, parseJsonText } from '@forge/domain';
 import { addCalls, type Call, type NewCall } from '@forge/services';
 import { Rejection, StepFailure } from '../failures';
 import type { Performed } from '../steps/handler';
@@ -31,7 +31,7 @@ export async function performOwnCall(
   const { status, result, error } = progress.call;
   if (status === 'succeeded' && result) return { kind: 'output', value: outputOf(result) };
   if (status === 'denied' && error) throw new Rejection(error);
-  const retryable = error?.code === 'tool_error' || error?.code === 'child_failed';
+  const retryable = isReportedFailure(error) || error?.code === 'child_failed';
   throw new StepFailure(
     error?.code ?? 'internal',
     error?.message ?? 'The call was lost.',
@@ -39,7 +39,9 @@ export async function performOwnCall(
   );
 }
 
-function outputOf({ text, structured }: CallResult): Json {
+function outputOf({ text, structured, files }: CallResult): Json {
+  // A file has its name only once it is stored.
+  if (files && text === '') return { ...(isJsonObject(structured) ? structured : {}), files };
   if (structured !== undefined) return structured;
   const parsed = parseJsonText(text);
   return parsed === undefined ? text : parsed;

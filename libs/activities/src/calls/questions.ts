@@ -17,7 +17,8 @@ function optionsOf(plan: RunPlan, ref: WorkRef): ApprovalOptions {
 }
 
 function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' | 'card'> {
-  const args = request.args ?? {};
+  const { http, args = {} } = request;
+  if (http) return { call: number, card: { previews: [{ http }] } };
   return { call: number, args, card: { previews: [{ tool: name, args }] } };
 }
 

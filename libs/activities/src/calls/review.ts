@@ -63,8 +63,8 @@ async function followAnswer(
     case 'pending':
       return waitFor(tx, approval);
     case 'approved': {
-      const args = approval.args ?? {};
-      if (isDeepStrictEqual(args, call.request.args)) return { kind: 'send', call, approval };
+      const { args } = approval;
+      if (!args || isDeepStrictEqual(args, call.request.args)) return { kind: 'send', call, approval };
       const request = { ...call.request, args, edited: true };
       return { kind: 'send', call: await updateCall(tx, call, { request }), approval };
     }

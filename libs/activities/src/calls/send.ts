@@ -1,19 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { McpFailure, type McpResult } from '@forge/clients';
-import {
-  checkValue,
-  hasEnded,
-  LIMITS,
-  parseDuration,
-  type Redactor,
-  splitToolName,
-  ValueError,
-} from '@forge/domain';
+import { NoAnswer } from '@forge/clients';
+import { hasEnded, parseDuration, splitToolName } from '@forge/domain';
 import {
   Approval,
   type Call,
-  closeApproval,
-  getRow,
   isOutage,
   readCall,
   readVisit,
@@ -21,21 +11,30 @@ import {
   updateCall,
   updateRows,
 } from '@forge/services';
-import { failureOf, StepFailure } from '../failures';
+import { StepFailure } from '../failures';
 import { OUTAGE_PAUSE_MS } from '../harness';
 import type { Work } from '../visit/work';
+import { recordAnswer, redactAnswer } from './answer';
+import { httpSender } from './http';
 import { loseSend, mayResend } from './questions';
 import { type CallProgress, type Cleared, reviewCall } from './review';
-import { connect } from './servers';
+import type { Sender } from './sender';
+import { openSource } from './tools';
 
 const WATCH_MS = 500;
 
-/** Sends a tool call that has been cleared, and records what became of it. */
-export async function sendToolCall(work: Work, cleared: Call): Promise<CallProgress> {
-  const { server, tool } = splitToolName(cleared.name);
+async function senderOf(work: Work, { name, request }: Call): Promise<Sender> {
+  if (request.http) return httpSender(work, request.http);
+  const { server, tool } = splitToolName(name);
+  const source = await openSource(work, server);
+  await source.listTools();
+  return source.senderOf(tool);
+}
+
+/** Sends a tool call or HTTP request that has been cleared, and records what became of it. */
+export async function sendCall(work: Work, cleared: Call): Promise<CallProgress> {
   // First, so that a server which is down or forbidden fails the call before it counts as sent.
-  const connection = await connect(work, server);
-  await connection.listTools();
+  const sender = await senderOf(work, cleared);
 
   const started = await work.commit(async (tx) => {
     const review = await reviewCall(tx, work, cleared.number);
@@ -44,22 +43,19 @@ export async function sendToolCall(work: Work, cleared: Call): Promise<CallProgr
   if (started.kind !== 'send') return started;
 
   const { call } = started;
-  const timeoutMs = LIMITS.toolCallMs + (work.step.timeout ? parseDuration(work.step.timeout) : 0);
   const done = new AbortController();
   try {
-    const signal = mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal);
-    const result = await connection.callTool({
-      name: tool,
+    const answer = await sender.send({
       args: call.request.args ?? {},
-      signal,
-      timeoutMs,
+      signal: mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal),
+      extraMs: work.step.timeout ? parseDuration(work.step.timeout) : 0,
     });
-    await insist(work, (tx) => recordResult(tx, call, outcomeOf(result, connection.redact)));
+    await insist(work, (tx) => recordAnswer(tx, call, redactAnswer(answer, sender.redact)));
   } catch (error) {
-    if (!(error instanceof McpFailure)) throw error;
-    const message = `${call.name}: ${connection.redact.text(error.message)}`;
+    if (!(error instanceof NoAnswer)) throw error;
+    const message = `${call.name}: ${sender.redact.text(error.message)}`;
     const asking = await insist(work, (tx) => recordSilence(tx, work, started, error.sent, message));
-    if (!asking) throw new StepFailure('tool_error', message, 'passing');
+    if (!asking) throw new StepFailure(sender.silence, message, 'passing', error.retryAfterMs);
   } finally {
     done.abort();
   }
@@ -72,47 +68,6 @@ async function recordSend(tx: RunTransaction, work: Work, { call, approval }: Cl
   if (approval) await updateRows(tx.manager, Approval, { id: approval.id }, { spentAt: tx.now });
   const changes = { sends: call.sends + 1, attempt: work.ref.attempt, startedAt: tx.now, error: null };
   return { kind: 'send', call: await updateCall(tx, call, { ...changes, status: 'started' }), approval };
-}
-
-function outcomeOf({ isError, text, structured }: McpResult, redact: Redactor): Partial<Call> {
-  try {
-    checkValue(text, 'Its result');
-    checkValue(structured ?? null, 'Its result');
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    return { status: 'failed', error: failureOf('bad_value', `The tool was called. ${error.message}.`) };
-  }
-  if (isError)
-    return { status: 'failed', error: failureOf('tool_error', redact.text(text) || 'The tool failed.') };
-  const result = {
-    text: redact.text(text),
-    structured: structured === undefined ? undefined : redact.value(structured),
-  };
-  return { status: 'succeeded', result, error: null };
-}
-
-/** Not fenced: however late a result is, it is the truth about its send, and settles any question about that. */
-async function recordResult(tx: RunTransaction, sent: Call, outcome: Partial<Call>): Promise<void> {
-  const call = await readCall(tx, sent);
-  const asked = call.status === 'unknown' ? call.approvalId : null;
-  const question = asked ? await getRow(tx.manager, Approval, { id: asked }) : undefined;
-  const overruled = question?.status === 'rejected' || question?.status === 'takenAsDone';
-  const awaited = call.sends === sent.sends && ['started', 'unknown', 'ready'].includes(call.status);
-
-  if (!awaited || overruled) {
-    const late = {
-      send: sent.sends,
-      text: outcome.error?.message ?? outcome.result?.text ?? '',
-      ...outcome.result,
-    };
-    await updateCall(tx, call, { lateResults: [...(call.lateResults ?? []), late] });
-    return;
-  }
-  await updateCall(tx, call, outcome);
-  if (question?.kind === 'unknownOutcome' && question.status === 'pending') {
-    await closeApproval(tx, question, { status: 'withdrawn', comment: 'The answer arrived after all.' });
-    await tx.post({ kind: 'wake', runId: call.runId, key: question.id });
-  }
 }
 
 /** No answer came. True if a person is now asked about it. */

@@ -1,20 +1,14 @@
-import { McpFailure, type McpPool, type McpResult, type McpTarget, type McpTool } from '@forge/clients';
-import { type JsonObject, type McpServerDefinition, type Redactor, redactorOf } from '@forge/domain';
+import { McpFailure, type McpResult, type McpTarget } from '@forge/clients';
+import { type JsonObject, LIMITS, type McpServerDefinition, redactorOf } from '@forge/domain';
 import { readServerAccess, resolveSecrets } from '@forge/services';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';
+import type { Answer, ToolSource } from './sender';
 
 type Settings = McpServerDefinition['env'];
 
-export interface Connection {
-  definition: McpServerDefinition;
-  redact: Redactor;
-  listTools(): Promise<McpTool[]>;
-  callTool(call: Parameters<McpPool['callTool']>[2]): Promise<McpResult>;
-}
-
 /** Checks, as things stand now, that the step may use the server, and resolves its secrets for this use. */
-export async function connect(work: Work, name: string): Promise<Connection> {
+export async function connect(work: Work, name: string): Promise<ToolSource> {
   const { platform, mcp, signal } = work.scope;
   const { run, pinned, definition: owner } = work.plan;
   const server = pinned.get('mcpServer', name);
@@ -41,14 +35,23 @@ export async function connect(work: Work, name: string): Promise<Connection> {
   const poolKey = `${run.workspaceId}/${name}`;
 
   return {
-    definition,
-    redact,
-    callTool: (call) => mcp.callTool(poolKey, target, call),
+    senderOf: (tool) => ({
+      redact,
+      silence: 'tool_error',
+      async send({ args, signal, extraMs }) {
+        const call = { name: tool, args, signal, timeoutMs: LIMITS.toolCallMs + extraMs };
+        return answerOf(tool, await mcp.callTool(poolKey, target, call));
+      },
+    }),
     async listTools() {
       try {
         const tools = await mcp.listTools(poolKey, target, signal);
+        const options = new Map(Object.entries(definition.tools ?? {}));
         return tools.map((tool) => ({
           ...tool,
+          name: `${name}/${tool.name}`,
+          asks: options.get(tool.name)?.approval ?? false,
+          repeatable: options.get(tool.name)?.repeatable ?? tool.readOnly,
           description: redact.text(tool.description),
           inputSchema: redact.value(tool.inputSchema) as JsonObject,
         }));
@@ -62,6 +65,16 @@ export async function connect(work: Work, name: string): Promise<Connection> {
       }
     },
   };
+}
+
+function answerOf(tool: string, { isError, text, structured, media }: McpResult): Answer {
+  if (isError) return { failure: { code: 'tool_error', message: text || 'The tool failed.' } };
+  const files = media.map(({ name, mimeType, base64 }) => ({
+    name: name || tool,
+    mediaType: mimeType,
+    content: Buffer.from(base64, 'base64'),
+  }));
+  return { text, structured, files };
 }
 
 function targetOf(

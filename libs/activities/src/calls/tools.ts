@@ -1,23 +1,16 @@
-import type { McpTool } from '@forge/clients';
 import { didYouMean, splitToolName } from '@forge/domain';
+import { builtInSource, whyUnavailable } from '../built-in';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';
+import type { Tool, ToolSource } from './sender';
 import { connect } from './servers';
 
-/** A server's tool under its full name, with what the server's definition says about it. */
-export interface Tool extends McpTool {
-  repeatable: boolean;
-  /** Every call of it asks first. */
-  asks: boolean;
+export async function openSource(work: Work, server: string): Promise<ToolSource> {
+  return work.plan.pinned.has('mcpServer', server) ? connect(work, server) : builtInSource(work, server);
 }
 
 async function toolsOfServer(work: Work, server: string): Promise<Tool[]> {
-  const connection = await connect(work, server);
-  const options = new Map(Object.entries(connection.definition.tools ?? {}));
-  return (await connection.listTools()).map((tool) => {
-    const { approval = false, repeatable = tool.readOnly } = options.get(tool.name) ?? {};
-    return { ...tool, name: `${server}/${tool.name}`, repeatable, asks: approval };
-  });
+  return (await openSource(work, server)).listTools();
 }
 
 function pick(offered: Tool[], name: string): Tool {
@@ -31,6 +24,8 @@ function pick(offered: Tool[], name: string): Tool {
 }
 
 export async function findTool(work: Work, name: string): Promise<Tool> {
+  const missing = whyUnavailable(work, name);
+  if (missing) throw new StepFailure('tool_error', missing);
   return pick(await toolsOfServer(work, splitToolName(name).server), name);
 }
 
@@ -38,7 +33,7 @@ export async function findTool(work: Work, name: string): Promise<Tool> {
 export async function findTools(work: Work, allowed: string[]): Promise<Tool[]> {
   const servers = new Map<string, Tool[]>();
   const found = new Map<string, Tool>();
-  for (const name of allowed) {
+  for (const name of allowed.filter((each) => !whyUnavailable(work, each))) {
     const { server, tool } = splitToolName(name);
     const offered = servers.get(server) ?? (await toolsOfServer(work, server));
     servers.set(server, offered);

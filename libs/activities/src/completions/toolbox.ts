@@ -2,7 +2,8 @@ import { type ToolRequest, type ToolSpec, wireNames } from '@forge/clients';
 import { approvalOf, firstLine, type JsonObject, LIMITS, type Runnable, variableType } from '@forge/domain';
 import type { NewCall } from '@forge/services';
 import type { CallSpec } from '../calls/own-call';
-import { findTools, type Tool } from '../calls/tools';
+import type { Tool } from '../calls/sender';
+import { findTools } from '../calls/tools';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 

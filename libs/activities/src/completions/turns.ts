@@ -1,5 +1,5 @@
 import type { ChatMessage, Completion } from '@forge/clients';
-import { toText } from '@forge/domain';
+import { type CallResult, toText } from '@forge/domain';
 import type { Call } from '@forge/services';
 
 type Stored = Pick<Call, 'key' | 'kind' | 'status' | 'result' | 'error' | 'request'>;
@@ -39,6 +39,12 @@ export function messagesOf({ completion, calls }: Turn<Stored>): ChatMessage[] {
   ];
 }
 
+function textOf({ text, structured, files = [] }: CallResult): string {
+  return [text || toText(structured ?? ''), ...files.map((name) => `[Saved as the run's file ${name}]`)]
+    .filter(Boolean)
+    .join('\n');
+}
+
 function reportOf(call: Stored | undefined): string {
   const edit = call?.request.edited
     ? `An approver changed the arguments to ${toText(call.request.args ?? {})}.\n`
@@ -46,7 +52,7 @@ function reportOf(call: Stored | undefined): string {
   switch (call?.status) {
     case 'succeeded':
       if (!call.result) return `${edit}The call succeeded. Its result was large, and is no longer shown.`;
-      return edit + (call.result.text || toText(call.result.structured ?? ''));
+      return edit + textOf(call.result);
     case 'failed':
       return `${edit}Error: ${call.error?.message}`;
     case 'denied':

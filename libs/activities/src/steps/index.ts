@@ -2,6 +2,7 @@ import { type Step, stepKind, type StepKind, type StepOf } from '@forge/domain';
 import { approvalStep } from './approval';
 import { callStep } from './call';
 import type { StepHandler } from './handler';
+import { httpStep } from './http';
 import { promptStep } from './prompt';
 import { setStep } from './set';
 import { toolStep } from './tool';
@@ -10,6 +11,7 @@ import { waitStep } from './wait';
 const handlers: { [K in StepKind]: StepHandler<StepOf<K>> } = {
   prompt: promptStep,
   tool: toolStep,
+  http: httpStep,
   set: setStep,
   wait: waitStep,
   call: callStep,

@@ -1,5 +1,6 @@
-import { approvalOf, type Gate, type JsonObject, type StepOf } from '@forge/domain';
+import type { JsonObject, StepOf } from '@forge/domain';
 import { fillObject } from '../calls/arguments';
+import { gateOf } from '../calls/gate';
 import { performOwnCall } from '../calls/own-call';
 import { findTool } from '../calls/tools';
 import type { StepHandler } from './handler';
@@ -13,18 +14,13 @@ export const toolStep: StepHandler<StepOf<'tool'>, { tool: string; args: JsonObj
     performOwnCall(work, async (failed) => {
       const tool = await findTool(work, step.tool);
       const args = failed?.request.args ?? granted?.approval.args ?? input.args;
-      const gated = approvalOf(step) !== undefined;
-      // The step's approval covers one send, and never stands in for the tool's own question.
-      const covers = gated && !failed && !tool.asks;
-      const asks = gated || tool.asks || (work.plan.run.eachCall !== null && !tool.readOnly);
-      const gate: Gate = covers && work.isItem ? 'covered' : asks ? 'ask' : 'none';
+      const needs = gateOf(work, { ...tool, again: failed !== undefined }, granted);
       return {
+        ...needs,
         kind: 'tool',
         name: step.tool,
         repeatable: tool.repeatable,
-        gate,
-        approvalId: covers ? granted?.approval.id : undefined,
-        request: { args, argsSchema: gate === 'none' ? undefined : tool.inputSchema },
+        request: { args, argsSchema: needs.gate === 'none' ? undefined : tool.inputSchema },
       };
     }),
 };

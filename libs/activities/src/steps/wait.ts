@@ -1,19 +1,57 @@
 import { parseDuration, type StepOf } from '@forge/domain';
-import { updateVisit } from '@forge/services';
-import type { StepHandler } from './handler';
+import { takeSignal, updateVisit, wakeKeyOf } from '@forge/services';
+import { Detour, failureOf, StepFailure } from '../failures';
+import type { Work } from '../visit/work';
+import type { Performed, StepHandler } from './handler';
 
-export const waitStep: StepHandler<StepOf<'wait'>, { wait: string }> = {
-  prepare: (step) => ({ wait: step.wait }),
+type Step = StepOf<'wait'>;
 
-  perform(work, _step, { wait }) {
-    const now = work.claimedAt.getTime();
-    const wakeAt = work.visit.wakeAt ?? new Date(now + parseDuration(wait));
-    if (wakeAt.getTime() <= now) return { kind: 'output', value: null };
+export const waitStep: StepHandler<Step> = {
+  prepare: ({ wait }) => (typeof wait === 'string' ? { wait } : { event: wait.event }),
 
-    work.defer(async (tx) => {
-      await updateVisit(tx, work.ref, { waitReason: 'timer', wakeAt });
-      tx.reconsider(work.ref.runId);
-    });
-    return { kind: 'wait', forMs: wakeAt.getTime() - now };
-  },
+  // The step's own time-out counts only time at work, so on a wait for an event it is taken as the wait's.
+  perform: (work, { wait, timeout }) =>
+    typeof wait === 'string' ? waitOut(work, wait) : awaitEvent(work, { timeout, ...wait }),
 };
+
+/** Set when the wait begins, and the same at every later look. */
+function endOf(work: Work, duration: string): Date {
+  return work.visit.wakeAt ?? new Date(work.claimedAt.getTime() + parseDuration(duration));
+}
+
+function waitOut(work: Work, duration: string): Performed {
+  const wakeAt = endOf(work, duration);
+  const forMs = wakeAt.getTime() - work.claimedAt.getTime();
+  if (forMs <= 0) return { kind: 'output', value: null };
+
+  work.defer(async (tx) => {
+    await updateVisit(tx, work.ref, { waitReason: 'timer', wakeAt });
+    tx.reconsider(work.ref.runId);
+  });
+  return { kind: 'wait', forMs };
+}
+
+async function awaitEvent(
+  work: Work,
+  { event, timeout, onTimeout }: Exclude<Step['wait'], string>,
+): Promise<Performed> {
+  const wakeAt = timeout ? endOf(work, timeout) : null;
+  const performed = await work.commit(async (tx): Promise<Performed | undefined> => {
+    const signal = await takeSignal(tx, work.ref, event, wakeAt);
+    await updateVisit(
+      tx,
+      work.ref,
+      signal ? { waitReason: null, wakeAt: null } : { waitReason: 'event', wakeAt },
+    );
+    tx.reconsider(work.ref.runId);
+    if (signal) return { kind: 'output', value: signal.body };
+    const forMs = wakeAt ? wakeAt.getTime() - tx.now.getTime() : undefined;
+    return forMs === undefined || forMs > 0 ? { kind: 'wait', key: wakeKeyOf(event), forMs } : undefined;
+  });
+  if (performed) return performed;
+
+  const message = `The event ${event} did not come within ${timeout}.`;
+  throw onTimeout
+    ? new Detour(failureOf('timeout', message), onTimeout)
+    : new StepFailure('timeout', message, 'retryable');
+}

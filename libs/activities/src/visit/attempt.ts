@@ -1,9 +1,9 @@
 import { type Verdict, type WorkRef } from '@forge/domain';
 import { abortRun, isOutage, RunGone, updateVisit } from '@forge/services';
-import { asStepFailure, Rejection, RunFailure, StepFailure } from '../failures';
+import { asStepFailure, Detour, Rejection, RunFailure, StepFailure } from '../failures';
 import { ENDED, type RunScope, Superseded } from '../harness';
 import { claim } from './claim';
-import { concludeRejected } from './conclude';
+import { conclude, concludeRejected } from './conclude';
 import { Work } from './work';
 
 /** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
@@ -22,6 +22,10 @@ export async function attempt(
     const notTheStep = error instanceof Superseded || error instanceof RunGone || scope.signal.aborted;
     if (notTheStep) throw error;
     if (error instanceof Rejection) return work.commit((tx) => concludeRejected(tx, work, error));
+    if (error instanceof Detour) {
+      const end = { status: 'failed', error: error.failure, to: error.to } as const;
+      return work.commit((tx) => conclude(tx, work.plan, work.ref, end));
+    }
     return recordFailure(work, asStepFailure(error) ?? unexpected(work, error));
   }
 }

@@ -1,6 +1,8 @@
-import { LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain';
+import { eventNamesOf, LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain';
 import {
+  eventUrl,
   joinNotes,
+  readAnswers,
   readLastError,
   readLastRun,
   readNotes,
@@ -24,7 +26,8 @@ async function load(work: Work): Promise<Scope> {
   const uses = usesOf(step);
   const stepIds = uses.steps === 'all' ? stepsOf(definition).map(({ id }) => id) : uses.steps;
   const startedAt = run.createdAt.toISOString();
-  const url = `${work.scope.platform.settings.publicUrl}/runs/${run.id}`;
+  const { settings } = work.scope.platform;
+  const url = `${settings.publicUrl}/runs/${run.id}`;
   return {
     vars: run.vars,
     input: run.input,
@@ -34,6 +37,13 @@ async function load(work: Work): Promise<Scope> {
     memory: uses.memory ? await memoryOf(work) : '',
     error: uses.error ? await readLastError(db, run.id, ref.visit) : '',
     item: undefined,
+    events: Object.fromEntries(
+      (uses.events ? eventNamesOf(definition) : []).map((name) => [
+        name,
+        { url: eventUrl(settings, { ...run, name }) },
+      ]),
+    ),
+    approvals: uses.approvals ? await readAnswers(db, run.id, ref.visit) : {},
     run: { id: run.id, url, startedAt, scheduledAt: startedAt },
     visits: ref.count,
   };

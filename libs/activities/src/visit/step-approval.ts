@@ -3,6 +3,7 @@ import {
   approvalOf,
   type Failure,
   fillText,
+  formDefaults,
   type JsonObject,
   type Preview,
   summarize,
@@ -17,6 +18,7 @@ import {
   readItemInputs,
   readItemStates,
   type RunTransaction,
+  updateVisit,
   waitFor,
 } from '@forge/services';
 import { failureOf, Rejection } from '../failures';
@@ -45,7 +47,15 @@ export async function passApproval(
     return work.commit(async (tx) => {
       const card = { message, ...(fansOut ? await itemsCard(tx, work) : { previews: [input] }) };
       const editable = fansOut ? {} : { args: input.args, argsSchema: schema };
-      const question = { kind: 'step', summary: summarize(card), card, options, ...editable } as const;
+      const form = options.form && { form: options.form, formValues: formDefaults(options.form) };
+      const question = {
+        kind: 'step',
+        summary: summarize(card),
+        card,
+        options,
+        ...editable,
+        ...form,
+      } as const;
       return waitFor(tx, await raiseApproval(tx, work.plan, work.ref, question));
     });
   }
@@ -57,7 +67,12 @@ export async function passApproval(
     const approval = await applyDeadlines(tx, stored);
     if (approval.status === 'pending') return waitFor(tx, approval);
     const by = await deciderOf(tx, approval);
-    const output: JsonObject = { by: by ?? 'time-out', comment: approval.comment ?? '', values: {} };
+    const output: JsonObject = {
+      by: by ?? 'time-out',
+      comment: approval.comment ?? '',
+      values: approval.formValues ?? {},
+    };
+    await updateVisit(tx, work.ref, { answer: output });
     if (approval.status === 'approved') return { kind: 'granted', approval, output } as const;
     return new Rejection(refusalOf(approval, by), output);
   });

@@ -1,14 +1,7 @@
-/** No answer came from an MCP server. */
-export class McpFailure extends Error {
-  override readonly name = 'McpFailure';
+import { NoAnswer } from '../network';
 
-  /** @param sent False only when the tool certainly did not run, so that calling again is safe. */
-  constructor(
-    message: string,
-    readonly sent: boolean,
-  ) {
-    super(message);
-  }
+export class McpFailure extends NoAnswer {
+  override readonly name = 'McpFailure';
 }
 
 /** The server turned a request away because it no longer knows the session, as after a restart. */

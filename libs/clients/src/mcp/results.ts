@@ -48,11 +48,16 @@ export function resultOf(answer: JsonObject): McpResult {
   for (const block of Array.isArray(answer.content) ? answer.content.filter(isJsonObject) : []) {
     const body = isJsonObject(block.resource) ? block.resource : block;
     const [text, base64, uri] = [body.text, body.data ?? body.blob, body.uri].map(textIn);
-    const mimeType = textIn(body.mimeType) ?? 'application/octet-stream';
+    const mimeType =
+      textIn(body.mimeType) ?? (text === undefined ? 'application/octet-stream' : 'text/plain');
     if (text !== undefined) texts.push(text);
-    else if (base64 !== undefined)
-      media.push({ ...(uri && { name: uri.split('/').at(-1) }), mimeType, base64 });
-    else texts.push(uri ? `${textIn(body.name) ?? 'Resource'}: ${uri}` : JSON.stringify(block));
+    else if (base64 === undefined)
+      texts.push(uri ? `${textIn(body.name) ?? 'Resource'}: ${uri}` : JSON.stringify(block));
+
+    const content =
+      base64 ?? (body !== block && text !== undefined ? Buffer.from(text).toString('base64') : undefined);
+    if (content !== undefined)
+      media.push({ ...(uri && { name: uri.split('/').at(-1) }), mimeType, base64: content });
   }
 
   const text = texts.join('\n');

@@ -24,5 +24,6 @@ export interface McpResult {
   isError: boolean;
   text: string;
   structured: Json | undefined;
+  /** Images, audio and embedded resources. A resource's text is in `text` too. */
   media: { name?: string; mimeType: string; base64: string }[];
 }

@@ -7,6 +7,7 @@ import {
   parseJsonText,
   toText,
 } from '@forge/domain';
+import { parseRetryAfter } from '../network';
 
 const MAX_RETRY_AFTER_MS = 60_000;
 const CONTEXT_EXCEEDED =
@@ -62,10 +63,9 @@ function classify(
 }
 
 function retryAfterMs(headers: Headers): number | undefined {
-  const after = headers.get('retry-after') ?? '';
   const wait = [
     parseFloat(headers.get('retry-after-ms') ?? ''),
-    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+    parseRetryAfter(headers.get('retry-after')),
   ].find((ms) => !Number.isNaN(ms));
   return wait === undefined ? undefined : Math.min(Math.max(0, Math.ceil(wait)), MAX_RETRY_AFTER_MS);
 }

@@ -41,6 +41,8 @@ export const secretRef = z.strictObject({ secret: name, prefix: z.string().optio
 /** Text that YAML would read as something else unless quoted, such as a port. */
 export const word = orShort(z.string(), z.union([z.int(), z.boolean()]), String);
 
+export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'this is not a valid header name');
+
 export const email = orShort(z.email('write an email address'), z.email(), (text) => text.toLowerCase());
 
 const byRole = z.strictObject({ role: z.string() });

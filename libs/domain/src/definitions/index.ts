@@ -14,3 +14,5 @@ export { readDefinitions, type ReadResult, validateDefinitions } from './read';
 export { checkReferences, type KnownNames, referencesOf } from './references';
 export * from './steps';
 export { diffDefinitions, sameDefinition, toYaml } from './write';
+export * from './built-in-tools';
+export { eventNamesOf, waitedEventOf } from './steps/wait';

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../values/json';
+import { isBuiltInTool } from './built-in-tools';
 import type { Namespace } from './kinds';
 
 export type Path = (string | number)[];
@@ -20,10 +21,13 @@ export interface Reference {
   namespace: Namespace | 'secret';
   name: string;
   path: Path;
+  /** Forge has something of its own to use if the name is not defined. */
+  optional?: boolean;
 }
 
 /** Narrows what a reference may name. */
-export type Expectation = { to: 'beAgent' } | { to: 'chat' } | { to: 'accept'; vars: string[] };
+export type Expectation =
+  { to: 'offer'; tool: string } | { to: 'beAgent' } | { to: 'chat' } | { to: 'accept'; vars: string[] };
 
 export interface Finding {
   severity: 'error' | 'warning';
@@ -86,7 +90,10 @@ export function reference(
 }
 
 export function serverOfTool(path: Path, tool: string | undefined): Part[] {
-  return reference(path, 'mcpServer', tool?.split('/')[0]);
+  const name = tool?.split('/')[0];
+  if (tool === undefined || name === undefined) return [];
+  const expected = { to: 'offer', tool } as const;
+  return [{ is: 'reference', path, namespace: 'mcpServer', name, expected, optional: isBuiltInTool(tool) }];
 }
 
 /** The `tools` and `agents` of an agent or a prompt step. */

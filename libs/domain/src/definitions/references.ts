@@ -1,4 +1,5 @@
 import { didYouMean } from '../values/suggest';
+import { BUILT_IN_TOOLS } from './built-in-tools';
 import { type Definition, type DefinitionDraft, namespaceOf, partsOf } from './kinds';
 import type { RunnableDraft } from './kinds/runnable';
 import type { Finding, Part, Reference } from './parts';
@@ -22,7 +23,12 @@ function referenceParts(draft: DefinitionDraft): ReferencePart[] {
 
 /** One entry for each place where a definition names something else. */
 export function referencesOf(definition: Definition): Reference[] {
-  return referenceParts(definition).map(({ namespace, name, path }) => ({ namespace, name, path }));
+  return referenceParts(definition).map(({ namespace, name, path, optional }) => ({
+    namespace,
+    name,
+    path,
+    ...(optional && { optional }),
+  }));
 }
 
 function callFindings({ name, path }: Reference, given: string[], callee: RunnableDraft): Finding[] {
@@ -58,6 +64,7 @@ function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
         : [];
     case 'accept':
       return callFindings(part, part.expected.vars, found as RunnableDraft);
+    case 'offer':
     case undefined:
       return [];
   }
@@ -86,7 +93,9 @@ export function checkReferences(located: LocatedDraft[], known?: KnownNames): Pr
     const names = namesIn(namespace);
     const found = names.get(name);
     if (found !== undefined) return found ? mismatches(part, found) : [];
-    const hint = didYouMean(name, names.keys());
+    if (part.optional) return [];
+    const builtIn = part.expected?.to === 'offer' ? didYouMean(part.expected.tool, BUILT_IN_TOOLS) : '';
+    const hint = didYouMean(name, names.keys()) || builtIn;
     const subject = `${NOUNS[namespace]} "${name}"`;
     return known
       ? [{ severity: 'error', path, message: `there is no ${subject}${hint}` }]

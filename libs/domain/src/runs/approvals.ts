@@ -1,4 +1,5 @@
 import { hasRole, isRole, lowerRole, type Role } from '../access/roles';
+import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
 
 export const APPROVAL_KINDS = ['step', 'tool', 'unknownOutcome'] as const;
@@ -21,12 +22,15 @@ export interface Preview {
   tools?: string[];
   tool?: string;
   args?: JsonObject;
+  http?: HttpRequest;
   /** The agent or workflow that it starts. */
   call?: string;
   vars?: JsonObject;
   input?: Json;
   values?: JsonObject;
   wait?: string;
+  /** The event that it waits for. */
+  event?: string;
 }
 
 export interface ApprovalCard {

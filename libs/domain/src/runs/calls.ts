@@ -1,3 +1,4 @@
+import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
 
 /**
@@ -9,6 +10,8 @@ export type Gate = 'none' | 'ask' | 'covered';
 export interface CallRequest {
   /** Of a tool, or the variables of an agent or workflow. */
   args?: JsonObject;
+  /** In place of `args`, for an HTTP step. */
+  http?: HttpRequest;
   argsSchema?: JsonObject;
   /** An approver changed the arguments. */
   edited?: boolean;
@@ -24,6 +27,8 @@ export interface CallRequest {
 export interface CallResult {
   text: string;
   structured?: Json;
+  /** The names of the run files that it made. */
+  files?: string[];
 }
 
 export function splitToolName(name: string): { server: string; tool: string } {

@@ -17,4 +17,6 @@ export type RunEvent =
   | ({ type: 'call.status'; call: number; kind: CallKind; name: string; status: CallStatus } & AtVisit)
   | ({ type: 'text'; call: number; text: string } & AtVisit)
   | ({ type: 'notice'; message: string } & AtVisit)
+  | ({ type: 'file'; name: string } & AtVisit)
+  | { type: 'event'; name: string }
   | { type: 'approval.status'; approvalId: string; status: ApprovalStatus };

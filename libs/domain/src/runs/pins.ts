@@ -59,6 +59,10 @@ export class PinnedSet {
     return { ...pin, document: document as InNamespace[N] };
   }
 
+  has(namespace: Namespace, name: string): boolean {
+    return pinKey(namespace, name) in this.pins.definitions;
+  }
+
   byId(definitionId: string): Runnable {
     const pin = Object.values(this.pins.definitions).find((each) => each.definitionId === definitionId);
     const document = pin && this.documents.get(pin.versionId);

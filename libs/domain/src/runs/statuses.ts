@@ -32,6 +32,7 @@ export type FailureCode =
   | 'cancelled'
   | 'child_failed'
   | 'depth_limit'
+  | 'http_error'
   | 'internal'
   | 'invalid_output'
   | 'item_failed'
@@ -61,4 +62,9 @@ export interface ConditionResult {
   condition?: string;
   held: boolean;
   reason?: string;
+}
+
+/** The other side answered a call, and said that it had failed. */
+export function isReportedFailure(failure: Failure | null): boolean {
+  return failure?.code === 'tool_error' || failure?.code === 'http_error';
 }

@@ -13,8 +13,10 @@ export function firstLine(text: string, maxLength: number = SUMMARY_LENGTH): str
   return whole ? line : `${line.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
-function describe({ tool, args, call, prompt, wait, values }: Preview): string {
+function describe({ tool, args, http, call, prompt, wait, event, values }: Preview): string {
   if (tool) return `Call ${tool} with ${toText(args ?? {})}`;
+  if (http) return `Send ${http.method} ${http.url}${http.body ? ` with ${http.body}` : ''}`;
+  if (event) return `Wait for the event ${event}`;
   if (call) return `Run ${call}`;
   if (prompt !== undefined) return `Ask the model: ${prompt}`;
   if (wait) return `Wait ${wait}`;

@@ -19,6 +19,8 @@ const scope: Scope = {
   error: '',
   run: { id: 'r1', startedAt: '2026-01-02T03:04:05Z' },
   output: { ok: true },
+  events: {},
+  approvals: {},
   visits: 2,
 };
 

@@ -1,5 +1,6 @@
 export { formatDuration, parseDuration } from './duration';
 export { evaluate, holds, listOf } from './expression';
+export { formDefaults, formProblems } from './form';
 export { canonicalJson, isJsonObject, type Json, type JsonObject } from './json';
 export { schemaProblems } from './json-schema';
 export { extractJson, parseJsonText } from './json-text';
@@ -10,3 +11,4 @@ export { checkValue, cutText, toText, utf8Length } from './text';
 export { type Uses, usesOf } from './uses';
 export { ValueError } from './value-error';
 export { resolveVariables, variableType } from './variables';
+export * from './http-request';

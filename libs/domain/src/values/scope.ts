@@ -12,6 +12,10 @@ export interface Scope {
   item: Json | undefined;
   error: string;
   run: JsonObject;
+  /** `{url}` for each event that a step waits for. */
+  events: JsonObject;
+  /** The latest `{by, comment, values}` of each step that was approved. */
+  approvals: JsonObject;
   output?: Json;
   visits: number;
 }
@@ -26,6 +30,8 @@ export const SCOPE_NAMES = Object.keys({
   item: true,
   error: true,
   run: true,
+  events: true,
+  approvals: true,
   output: true,
   visits: true,
 } satisfies Record<keyof Scope, true>) as (keyof Scope)[];

@@ -13,6 +13,8 @@ const scope: Scope = {
   error: '',
   run: { id: 'r1' },
   output: { ok: true },
+  events: {},
+  approvals: {},
   visits: 1,
 };
 

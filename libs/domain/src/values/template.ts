@@ -20,6 +20,10 @@ export function hasPlaceholder(text: string): boolean {
   return placeholdersOf(text).length > 0;
 }
 
+export function isOnePlaceholder(text: string): boolean {
+  return WHOLE.test(text);
+}
+
 /** A placeholder's path from the root of the scope: `{{order}}` is `vars.order`. */
 function pathOf(placeholder: string): [keyof Scope, ...string[]] {
   const path = placeholder.trim().replace(/\[(\d+)\]/g, '.$1');
@@ -43,6 +47,9 @@ export function missingKey(holder: string, value: unknown, key: string): string 
   return `${holder} is ${describeType(value)}, so it has no "${key}"`;
 }
 
+/** Writes a placeholder's value into text. `before` is the template's own text since the placeholder before. */
+export type Writer = (value: Json, before: string) => string;
+
 /** One filling: its strings share a size budget and the parsing of JSON text. */
 class Filler {
   private readonly structureOf = structureReader();
@@ -50,9 +57,12 @@ class Filler {
 
   constructor(private readonly scope: Scope) {}
 
-  text(template: string): string {
-    return template.replace(TOKEN, (_token, placeholder: string | undefined) => {
-      const text = placeholder === undefined ? '{{' : toText(this.lookUp(placeholder));
+  text(template: string, write: Writer = toText): string {
+    let end = 0;
+    return template.replace(TOKEN, (token, placeholder: string | undefined, at: number) => {
+      if (placeholder === undefined) return '{{';
+      const text = write(this.lookUp(placeholder), template.slice(end, at));
+      end = at + token.length;
       this.length += text.length;
       if (this.length > LIMITS.valueBytes) throw tooLarge('The filled template');
       return text;
@@ -77,7 +87,7 @@ class Filler {
       const holder: Json = this.structureOf(value);
       value = childOf(holder, key);
       if (value !== undefined) continue;
-      if (index === 0 && (name === 'steps' || name === 'run')) return '';
+      if (index === 0 && ['steps', 'run', 'approvals'].includes(name)) return '';
       const holderName = [name, ...keys.slice(0, index)].join('.');
       throw new ValueError(`Cannot fill {{${placeholder.trim()}}}: ${missingKey(holderName, holder, key)}`);
     }
@@ -86,8 +96,8 @@ class Filler {
 }
 
 /** Fills in one pass, so that braces inside a value stay as they are. */
-export function fillText(template: string, scope: Scope): string {
-  const text = new Filler(scope).text(template);
+export function fillText(template: string, scope: Scope, write?: Writer): string {
+  const text = new Filler(scope).text(template, write);
   checkValue(text, 'The filled template');
   return text;
 }

@@ -10,6 +10,8 @@ export interface Uses {
   memory: boolean;
   input: boolean;
   error: boolean;
+  events: boolean;
+  approvals: boolean;
 }
 
 /** What a step's templates and expressions read, so that a run loads only that. */
@@ -27,5 +29,7 @@ export function usesOf(step: Step): Uses {
     memory: has('memory'),
     input: has('input'),
     error: has('error'),
+    events: has('events'),
+    approvals: has('approvals'),
   };
 }

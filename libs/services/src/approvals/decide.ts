@@ -1,5 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ForgeError, type Json, type JsonObject, schemaProblems, summarize } from '@forge/domain';
+import {
+  ForgeError,
+  formProblems,
+  type Json,
+  type JsonObject,
+  schemaProblems,
+  summarize,
+} from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { getRow } from '../journal/rows';
@@ -20,6 +27,8 @@ export interface DecisionInput {
   comment?: string | null;
   /** Replace the arguments of the tool call that is approved. */
   args?: JsonObject | null;
+  /** Of a form, over its defaults and what earlier approvers gave. */
+  values?: JsonObject | null;
   /** What a call that is taken as done returned. */
   output?: Json;
   /** The revision that the person saw. Without it, they saw the arguments as first asked. */
@@ -51,7 +60,7 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
   });
 }
 
-function checkInput(approval: Approval, { decision, args, output }: DecisionInput): void {
+function checkInput(approval: Approval, { decision, args, values, output }: DecisionInput): void {
   const refuse = (field: string, message: string): never => {
     throw new ForgeError('BAD_INPUT', message, { field });
   };
@@ -61,6 +70,10 @@ function checkInput(approval: Approval, { decision, args, output }: DecisionInpu
   if (output !== undefined && output !== null) {
     if (decision !== 'takeAsDone') refuse('output', 'An output goes only with taking a call as done.');
     requireValue(output, 'output');
+  }
+  if (values && Object.keys(values).length > 0) {
+    if (decision !== 'approve' || !approval.form) refuse('values', 'Values go only with approving a form.');
+    requireValue(values, 'values');
   }
   if (!args) return;
   if (decision !== 'approve' || !approval.argsSchema) {
@@ -112,9 +125,13 @@ function consent(
   const refusal = whyNotApprove(actor, approval);
   if (refusal) throw new ForgeError('FORBIDDEN', refusal);
   if ((input.revision ?? 0) !== approval.revision) {
-    throw new ForgeError('CONFLICT', 'Someone edited the arguments. Look at them again before you approve.', {
-      revision: approval.revision,
-    });
+    throw new ForgeError(
+      'CONFLICT',
+      `Someone edited the ${approval.form ? 'values' : 'arguments'}. Look at them again before you approve.`,
+      {
+        revision: approval.revision,
+      },
+    );
   }
 
   const comment = input.comment ?? null;
@@ -124,7 +141,8 @@ function consent(
     return closeApproval(tx, approval, { ...decided, status: 'takenAsDone', output: input.output ?? null });
   }
 
-  const edit = editOf(approval, input.args);
+  const changes = { ...editOf(approval, input.args), ...fillIn(approval, input.values) };
+  const edit = Object.keys(changes).length > 0 ? { ...changes, revision: approval.revision + 1 } : undefined;
   const earlier = edit ? [] : approval.votes;
   if (earlier.some((vote) => vote.userId === actor.userId)) {
     throw new ForgeError(
@@ -143,5 +161,22 @@ function editOf(approval: Approval, args: JsonObject | null | undefined): Partia
   const previews = approval.card.previews.map((preview) => ({ ...preview, args }));
   const card = { ...approval.card, previews };
   const summary = card.message ? approval.summary : summarize(card);
-  return { args, card, summary, revision: approval.revision + 1 };
+  return { args, card, summary };
+}
+
+/** Values that differ from those on the card are an edit, so that a quorum approves one set of them. */
+function fillIn(
+  { form, formValues }: Approval,
+  given: JsonObject | null | undefined,
+): Partial<Approval> | undefined {
+  if (!form) return undefined;
+  const values = { ...formValues, ...given };
+  const problems = formProblems(form, values);
+  if (problems.length > 0) {
+    throw new ForgeError('BAD_INPUT', `The form is not filled in correctly: ${problems.join('; ')}`, {
+      field: 'values',
+      problems,
+    });
+  }
+  return isDeepStrictEqual(values, formValues) ? undefined : { formValues: values };
 }

@@ -37,6 +37,10 @@ export class Approval {
   @Column('json', { nullable: true }) args!: JsonObject | null;
   /** Present where the arguments may be edited. */
   @Column('json', { nullable: true }) argsSchema!: JsonObject | null;
+  /** A JSON Schema of the values to ask for. */
+  @Column('json', { nullable: true }) form!: JsonObject | null;
+  /** The form's defaults, until someone has filled it in. */
+  @Column('json', { nullable: true }) formValues!: JsonObject | null;
   /** Raised by each edit. */
   @Column('integer') revision!: number;
   @Column('uuid') requesterId!: string;

@@ -3,3 +3,4 @@ export * from './entities';
 export * from './find';
 export * from './lifecycle';
 export * from './watch';
+export * from './decide-many';

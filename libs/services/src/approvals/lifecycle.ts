@@ -17,7 +17,7 @@ import { Approval, audienceOf } from './entities';
 export interface Question
   extends
     Pick<Approval, 'kind' | 'summary' | 'card'>,
-    Partial<Pick<Approval, 'call' | 'args' | 'argsSchema'>> {
+    Partial<Pick<Approval, 'call' | 'args' | 'argsSchema' | 'form' | 'formValues'>> {
   options: ApprovalOptions;
 }
 

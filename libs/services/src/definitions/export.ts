@@ -12,7 +12,7 @@ import { Catalogue, keyOf } from './catalogue';
 import { type DefinitionName, getDefinition, labelOf } from './find';
 import { canSeeDefinition } from './visibility';
 
-type Name = Pick<Reference, 'namespace' | 'name'>;
+type Name = Pick<Reference, 'namespace' | 'name' | 'optional'>;
 
 export interface DefinitionExport {
   definitions: Definition[];
@@ -40,7 +40,7 @@ export async function exportDefinition(ctx: Context, input: DefinitionName): Pro
     const documents = level.flatMap((name) => {
       const row = catalogue.row(name);
       const readable = row && canSeeDefinition(actor, row) && canReadWhole(actor.role, row.kind);
-      if (!readable) requires.push({ kind: name.namespace, name: name.name });
+      if (!readable && (row || !name.optional)) requires.push({ kind: name.namespace, name: name.name });
       return (readable && catalogue.document(row)) || [];
     });
     found.push(...documents);

@@ -204,7 +204,7 @@ function knownNames({ actor, catalogue }: Scene, secrets: string[]): KnownNames 
 
 function missingFor(taken: LocatedDraft[], absent: LocatedDraft[], known: KnownNames): Plan['missing'] {
   const referred = [...taken, ...absent].flatMap(({ definition }) => referencesOf(definition as Definition));
-  const needed = [...absent.map(nameOf), ...referred].filter(
+  const needed = [...absent.map(nameOf), ...referred.filter(({ optional }) => !optional)].filter(
     ({ namespace, name }) => namespace !== 'runnable' && name !== '' && !known(namespace).has(name),
   );
   return [

@@ -59,3 +59,18 @@ export async function readLastRun(manager: EntityManager, run: RunFacts): Promis
   );
   return row?.output;
 }
+
+/** The latest answer to each step's approval, that of the visit `upTo` included. */
+export async function readAnswers(
+  manager: EntityManager,
+  runId: string,
+  upTo: number,
+): Promise<Record<string, Json>> {
+  const rows = await queryRows<{ id: string; answer: Json }>(
+    manager,
+    `SELECT DISTINCT ON (step_id) step_id AS id, answer FROM run_visits WHERE ${EARLIER} AND answer IS NOT NULL
+     ORDER BY step_id, number DESC`,
+    [runId, upTo + 1],
+  );
+  return Object.fromEntries(rows.map(({ id, answer }) => [id, answer]));
+}

@@ -6,8 +6,22 @@ import { queryRows } from './rows';
 export interface ServerAccess {
   /** By the server's latest version. */
   allowsUntrusted: boolean;
-  /** No admin has revoked the trust in the run's version, its agent's, or that of a run above it. */
   stillTrusted: boolean;
+}
+
+const STILL_TRUSTED = `NOT EXISTS (
+  SELECT FROM runs r JOIN definition_versions v USING (definition_id, version) WHERE r.id = ANY($1) AND NOT v.trusted
+  UNION ALL SELECT FROM definition_versions WHERE id = $2 AND NOT trusted)`;
+
+/** No admin has revoked the trust in the run's version, its agent's, or that of a run above it. */
+export async function isStillTrusted(
+  manager: EntityManager,
+  run: RunFacts,
+  agent: Pin | undefined,
+): Promise<boolean> {
+  return (
+    (await queryRows(manager, `SELECT WHERE ${STILL_TRUSTED}`, [run.lineage, agent?.versionId])).length > 0
+  );
 }
 
 /** The revocations that reach a run in flight. Undefined if the server has been deleted. */
@@ -19,13 +33,10 @@ export async function readServerAccess(
 ): Promise<ServerAccess | undefined> {
   const [row] = await queryRows<{ latestId: string; stillTrusted: boolean }>(
     manager,
-    `SELECT latest.id AS "latestId", NOT EXISTS (
-         SELECT FROM runs r JOIN definition_versions v USING (definition_id, version)
-         WHERE r.id = ANY($2) AND NOT v.trusted
-         UNION ALL SELECT FROM definition_versions WHERE id = $3 AND NOT trusted) AS "stillTrusted"
+    `SELECT latest.id AS "latestId", ${STILL_TRUSTED} AS "stillTrusted"
      FROM definitions d JOIN definition_versions latest ON (latest.definition_id, latest.version) = (d.id, d.latest_version)
-     WHERE d.id = $1 AND d.deleted_at IS NULL`,
-    [server.definitionId, run.lineage, agent?.versionId],
+     WHERE d.id = $3 AND d.deleted_at IS NULL`,
+    [run.lineage, agent?.versionId, server.definitionId],
   );
   if (!row) return undefined;
   const latest = (await loadDocuments(manager, [row.latestId])).get(row.latestId);

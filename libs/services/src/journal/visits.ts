@@ -54,7 +54,7 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
      ON CONFLICT (run_id, number, item) DO UPDATE SET
        fence = v.fence + 1, attempt = $5, started_at = coalesce(v.started_at, $6),
        status = CASE v.status WHEN 'queued' THEN 'running' ELSE v.status END,
-       wake_at = CASE v.wait_reason WHEN 'timer' THEN v.wake_at END,
+       wake_at = CASE WHEN v.wait_reason <> 'retry' THEN v.wake_at END,
        wait_reason = nullif(v.wait_reason, 'retry')
      WHERE v.ended_at IS NULL AND v.attempt <= $5
      RETURNING ${STATE}`,

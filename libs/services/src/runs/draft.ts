@@ -43,7 +43,18 @@ export function requireValue(value: Json, field: string): void {
 /** What a template can read before any step has run. */
 export function emptyScope(vars: JsonObject, input: Json, run: JsonObject = {}): Scope {
   const unset = { previous: undefined, lastRun: undefined, item: undefined };
-  return { ...unset, vars, input, run, steps: {}, memory: '', error: '', visits: 0 };
+  return {
+    ...unset,
+    vars,
+    input,
+    run,
+    steps: {},
+    events: {},
+    approvals: {},
+    memory: '',
+    error: '',
+    visits: 0,
+  };
 }
 
 export function requireMemoryKey(key: string): string {

@@ -95,8 +95,10 @@ export class Visit {
   @Column('json', { nullable: true }) error!: Failure | null;
   @Column('json', { nullable: true }) conditions!: ConditionResult[] | null;
   @Column('text', { nullable: true }) nextStepId!: string | null;
-  @Column('text', { nullable: true }) waitReason!: 'timer' | 'retry' | null;
+  @Column('text', { nullable: true }) waitReason!: 'timer' | 'event' | 'retry' | null;
   @Column('timestamptz', { nullable: true }) wakeAt!: Date | null;
+  /** `{by, comment, values}` of its approval, once that is given. */
+  @Column('json', { nullable: true }) answer!: JsonObject | null;
   /** Copied from the run that this one retries. */
   @Column('boolean') reused!: boolean;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;

@@ -10,3 +10,4 @@ export * from './columns';
 export * from './trace';
 export * from './waits';
 export * from './watch';
+export * from './carry-over';

@@ -49,9 +49,10 @@ export function pinDefinitions(
     while (level.length > 0) {
       for (const { namespace, name, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
       const wanted = await referredTo(manager, level, definitions);
-      if (wanted.length === 0) break;
-      level = await read(`d.namespace || '/' || d.name = ANY($3)`, [wanted]);
-      if (level.length < wanted.length) {
+      if (wanted.size === 0) break;
+      level = await read(`d.namespace || '/' || d.name = ANY($3)`, [[...wanted.keys()]]);
+      const found = new Set(level.map(({ namespace, name }) => pinKey(namespace, name)));
+      if ([...wanted].some(([key, required]) => required && !found.has(key))) {
         throw new ForgeError(
           'FORBIDDEN',
           `${target.name} uses something that was deleted, or that you cannot use.`,
@@ -66,19 +67,22 @@ export function pinDefinitions(
   });
 }
 
+/** Whether each that is not pinned yet is required, by its key. */
 async function referredTo(
   manager: EntityManager,
   rows: Row[],
   pinned: Pins['definitions'],
-): Promise<string[]> {
+): Promise<Map<string, boolean>> {
   const documents = await loadDocuments(
     manager,
     rows.map((row) => row.versionId),
   );
-  const keys = [...documents.values()]
-    .flatMap((document) => referencesOf(document))
-    .flatMap(({ namespace, name }) => (namespace === 'secret' ? [] : pinKey(namespace, name)));
-  return [...new Set(keys)].filter((key) => !(key in pinned));
+  const wanted = new Map<string, boolean>();
+  for (const { namespace, name, optional } of [...documents.values()].flatMap(referencesOf)) {
+    const key = namespace === 'secret' ? undefined : pinKey(namespace, name);
+    if (key && !(key in pinned)) wanted.set(key, wanted.get(key) === true || !optional);
+  }
+  return wanted;
 }
 
 /** FORGE_AI_MODEL as a model. A workspace's model of that name or id gives it a price and limits. */

@@ -9,17 +9,11 @@ import { queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
 import { requireControl } from './cancel';
+import { carryOver } from './carry-over';
 import { declaredVariables, draftRun } from './draft';
 import type { Run } from './entities';
 import { findRuns, getWholeRun } from './find';
-import {
-  asRetry,
-  copyVisits,
-  findRetryPoint,
-  findSideEffects,
-  type RetryPoint,
-  type SideEffect,
-} from './reuse';
+import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from './reuse';
 import { acceptRun, pinForStart } from './start';
 
 export interface RetryRequest {
@@ -99,7 +93,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
       if (conversationId) await requireIdle(manager, conversationId);
     },
     after: async (manager) => {
-      await copyVisits(manager, draft);
+      await carryOver(manager, draft);
       await recordAudit(manager, ctx.actor, {
         action: 'run.retried',
         subject: { type: 'run', id: run.id, name: definition.name },

@@ -2,6 +2,7 @@ import {
   type CallStatus,
   firstPosition,
   ForgeError,
+  isReportedFailure,
   type JsonObject,
   outlineOf,
   type Runnable,
@@ -72,7 +73,7 @@ export async function findRetryPoint(
 
 /**
  * The calls that are not repeatable and were sent from this point on, by this run or any other try of it.
- * One that the tool itself said had failed is not among them.
+ * One that the other side said had failed is not among them.
  */
 export async function findSideEffects(
   manager: EntityManager,
@@ -97,7 +98,7 @@ export async function findSideEffects(
     [run.firstTryId, run.id, point.visit, point.keepsItems],
   );
   return rows.flatMap(({ request, error, ...effect }) =>
-    error?.code === 'tool_error' ? [] : { ...effect, args: request.args ?? {} },
+    isReportedFailure(error) ? [] : { ...effect, args: request.http ?? request.args ?? {} },
   );
 }
 
@@ -112,14 +113,4 @@ export function asRetry(
   }
   const position = firstPosition(outlineOf(definition), point.reused, point.stepId);
   return { ...draft, position, retryOf: source.id, firstTryId: source.firstTryId };
-}
-
-/** Copies the visits before the retry's first. Their calls, and so their cost, stay where they were made. */
-export async function copyVisits(manager: EntityManager, retry: RunDraft): Promise<void> {
-  const columns = 'number, item, step_id, status, item_value, input, output, error, conditions, next_step_id';
-  await manager.query(
-    `INSERT INTO run_visits (run_id, ${columns}, reused, ended_at)
-     SELECT $1, ${columns}, true, now() FROM run_visits WHERE run_id = $2 AND number < $3`,
-    [retry.id, retry.retryOf, retry.position.visit],
-  );
 }

@@ -4,7 +4,7 @@ import type { Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
 
-export const WAIT_KINDS = ['worker', 'approval', 'timer', 'retry', 'run'] as const;
+export const WAIT_KINDS = ['worker', 'approval', 'timer', 'event', 'retry', 'run'] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
 export interface Wait {
@@ -13,6 +13,7 @@ export interface Wait {
   stepId?: string;
   until?: Date | null;
   approvalId?: string;
+  event?: string;
   /** The child that it waits for, if the actor can see it. */
   runId?: string | null;
 }
@@ -56,17 +57,17 @@ async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait
 async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
   const sql = `
     SELECT p.n, v.* FROM ${fromPlaces(ctx)}, LATERAL (
-      SELECT wait_reason AS kind, step_id AS "stepId", wake_at AS until, item, attempt FROM run_visits
+      SELECT wait_reason AS kind, step_id AS "stepId", wake_at AS until, item, attempt,
+        CASE wait_reason WHEN 'event' THEN input->>'event' END AS event FROM run_visits
       WHERE run_id = p.run_id AND status IN ('running', 'waiting') AND wait_reason IS NOT NULL
       ORDER BY wake_at LIMIT ${LISTED}) v`;
   const found = await queryPlaces<Wait & { item: number; attempt: number }>(ctx, runs, sql);
   return found.map((rows) =>
     rows.map(({ item, attempt, ...wait }) => {
       const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
-      const message =
-        wait.kind === 'retry'
-          ? `Waiting to make attempt ${attempt} at ${subject}.`
-          : `Waiting out ${subject}.`;
+      if (wait.kind === 'retry')
+        return { ...wait, message: `Waiting to make attempt ${attempt} at ${subject}.` };
+      const message = wait.event ? `Waiting for the event ${wait.event}.` : `Waiting out ${subject}.`;
       return { ...wait, message };
     }),
   );

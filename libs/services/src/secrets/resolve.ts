@@ -8,6 +8,8 @@ export interface SecretUse {
   trusted: boolean;
   /** Where the value is about to be sent, as a URL's `host`. Absent for a command that the operator registered. */
   host?: string;
+  /** The host is not the operator's choice, so a secret that lists no hosts may not go there. */
+  mustBeBound?: boolean;
 }
 
 /** The values, for use at once. They must never be stored, logged or returned to a caller. */
@@ -17,6 +19,17 @@ export async function resolveSecrets(
   names: string[],
   use: SecretUse,
 ): Promise<Map<string, string>> {
+  const opened = await openSecrets(platform, workspaceId, names, use);
+  return new Map([...opened].map(([name, { value }]) => [name, value]));
+}
+
+/** The same, with the hosts of each, for a request that may be redirected. */
+export async function openSecrets(
+  platform: Platform,
+  workspaceId: string,
+  names: string[],
+  use: SecretUse,
+): Promise<Map<string, { value: string; hosts: string[] }>> {
   if (names.length === 0) return new Map();
   const secrets = await platform.db.manager.findBy(Secret, { workspaceId, name: In(names) });
   return new Map(
@@ -29,16 +42,28 @@ export async function resolveSecrets(
         );
       }
       requireAllowed(secret, use);
-      return [name, unseal(platform.settings.secretKey, secret, secret.sealed)];
+      return [
+        name,
+        { value: unseal(platform.settings.secretKey, secret, secret.sealed), hosts: secret.hosts },
+      ];
     }),
   );
 }
 
-function requireAllowed({ name, hosts, allowUntrusted }: Secret, { trusted, host }: SecretUse): void {
+function requireAllowed(
+  { name, hosts, allowUntrusted }: Secret,
+  { trusted, host, mustBeBound }: SecretUse,
+): void {
   if (!trusted && !allowUntrusted) {
     throw new ForgeError(
       'FORBIDDEN',
       `The secret ${name} is not allowed in untrusted runs. An admin can trust the definition, or allow the secret.`,
+    );
+  }
+  if (mustBeBound && hosts.length === 0) {
+    throw new ForgeError(
+      'FORBIDDEN',
+      `The secret ${name} lists no hosts, so no request may carry it. Set it again: forge secrets set ${name} --host ${host}`,
     );
   }
   if (host !== undefined && hosts.length > 0 && !hosts.some((pattern) => matchesHost(pattern, host))) {

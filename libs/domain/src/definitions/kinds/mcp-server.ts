@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { header, RESERVED_NAME, secretRef, word } from '../fields';
+import { header, headerName, RESERVED_NAME, secretRef, word } from '../fields';
 import { defineKind } from '../kind';
 import { type Draft, errorIf, needs, type Part, reference } from '../parts';
 
 const setting = z.union([word, secretRef]);
-const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'this is not a valid header name');
 const variableName = z.string().regex(/^[^=\s]+$/, 'this is not a valid name for an environment variable');
 
 export const mcpServerSchema = z.strictObject({

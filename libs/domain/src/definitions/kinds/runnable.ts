@@ -23,7 +23,7 @@ const variable = orShort(
   (value) => (value === null ? {} : { default: value }),
 );
 
-const RESERVED_VARIABLES: string[] = [...SCOPE_NAMES, 'events'];
+const RESERVED_VARIABLES: string[] = SCOPE_NAMES;
 
 export const steps = z.array(stepSchema).max(LIMITS.stepsPerDefinition);
 

@@ -7,10 +7,12 @@ import { ValueError } from '../../values/value-error';
 import { type DefinitionDraft, partsOf } from '../kinds';
 import type { RunnableDraft } from '../kinds/runnable';
 import type { Finding, Part } from '../parts';
+import { eventNamesOf } from '../steps/wait';
 
 /** The names that a definition declares. */
 interface Declared {
   steps: string[];
+  events: string[];
   /** Undefined when `variables` is itself invalid, and so proves nothing. */
   variables: string[] | undefined;
 }
@@ -47,7 +49,11 @@ function readFault({ name, key }: Read, declared: Declared, part: TextPart): str
     return '"output" exists only in "stop", "goto" and "memory". For the step before, write "previous"';
   }
   if (key === undefined) return undefined;
-  if (name === 'steps' && !declared.steps.includes(key)) return noSuchStep(key, declared.steps);
+  if ((name === 'steps' || name === 'approvals') && !declared.steps.includes(key))
+    return noSuchStep(key, declared.steps);
+  if (name === 'events' && !declared.events.includes(key)) {
+    return `no step waits for an event "${key}"${didYouMean(key, declared.events)}`;
+  }
   if (name === 'run' && !RUN_FIELDS.includes(key))
     return `a run has no "${key}"${didYouMean(key, RUN_FIELDS)}`;
   if (name !== 'vars' || !declared.variables || declared.variables.includes(key)) return undefined;
@@ -71,6 +77,8 @@ function expressionFaults(part: TextPart, declared: Declared): string[] {
     return ['CEL takes names without braces: write vars.x or steps.a.b, not {{x}}'];
   const hyphenated = [
     ...declared.steps.map((id) => ['steps', id]),
+    ...declared.steps.map((id) => ['approvals', id]),
+    ...declared.events.map((name) => ['events', name]),
     ...(declared.variables ?? []).map((name) => ['vars', name]),
   ].find(([root, key]) => key?.includes('-') && part.text.includes(`${root}.${key}`));
   return hyphenated ? [`CEL reads a hyphen as minus: write ${hyphenated[0]}["${hyphenated[1]}"]`] : faults;
@@ -109,6 +117,7 @@ export function checkMeaning(draft: DefinitionDraft): Finding[] {
   const runnable = draft as RunnableDraft;
   const declared: Declared = {
     steps: (runnable.steps ?? []).flatMap((step) => step?.id ?? []),
+    events: eventNamesOf(runnable),
     variables:
       'variables' in runnable && !runnable.variables ? undefined : Object.keys(runnable.variables ?? {}),
   };

@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import { isRole } from '../../access/roles';
+import { formDefaults } from '../../values/form';
+import { isJsonObject } from '../../values/json';
 import { hasPlaceholder } from '../../values/template';
 import {
   type Draft,
@@ -7,6 +9,7 @@ import {
   expressionAt,
   needs,
   type Part,
+  schemaAt,
   seeing,
   target,
   templates,
@@ -18,11 +21,32 @@ import type { ApprovalOptions, common, Jump } from './common';
 type Common = Draft<z.infer<z.ZodObject<typeof common>>>;
 type Condition = Draft<Pick<Jump, 'if' | 'when'>>;
 
+function formParts({ form, onTimeout }: Draft<ApprovalOptions>): Part[] {
+  if (!isJsonObject(form)) return [];
+  const unfilled =
+    Array.isArray(form.required) &&
+    form.required.some((key) => typeof key === 'string' && !Object.hasOwn(formDefaults(form), key));
+  return [
+    ...schemaAt(['form'], form),
+    ...errorIf(
+      !isJsonObject(form.properties),
+      ['form'],
+      'a form is a JSON Schema: list its fields under "properties"',
+    ),
+    ...errorIf(
+      onTimeout === 'approve' && unfilled,
+      ['onTimeout'],
+      'a time-out cannot approve a form that has a required field with no default',
+    ),
+  ];
+}
+
 function approvalParts(options: Draft<ApprovalOptions>): Part[] {
   const named = new Set(options.approvers);
   const onlyEmails = named.size > 0 && [...named].every((person) => person && !isRole(person));
   return [
     ...templates(['message'], options.message),
+    ...formParts(options),
     ...target(['onReject'], options.onReject),
     ...target(['onTimeout'], options.onTimeout, ['reject', 'approve']),
     ...needs(options, ['onTimeout', 'escalateTo'], 'timeout'),

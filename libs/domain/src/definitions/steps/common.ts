@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits';
-import { duration, expression, identifier, json, people, template, timeout } from '../fields';
+import { duration, expression, identifier, json, jsonObject, people, template, timeout } from '../fields';
 import { orShort, orSingle } from '../shorthand';
 
 export const approvalOptions = z.strictObject({
   message: template.optional(),
+  form: jsonObject.optional().describe('A JSON Schema of the values to ask for'),
   approvers: people.optional().describe("Default: the run's actor and the admins"),
   quorum: z.int().min(1).max(50).optional().describe('Default: 1'),
   allowSelf: z.boolean().optional().describe('Default: true'),

@@ -5,13 +5,14 @@ import { approval } from './approval';
 import { call } from './call';
 import type { ApprovalOptions } from './common';
 import { commonParts } from './common-parts';
+import { http } from './http';
 import { prompt } from './prompt';
 import { set } from './set';
 import { tool } from './tool';
 import { wait } from './wait';
 
 /** A step's kind is the first of these keys that it has, so `approval`, which any step takes, comes last. */
-export const stepKinds = { prompt, tool, set, wait, call, approval };
+export const stepKinds = { prompt, tool, http, set, wait, call, approval };
 
 export type StepKind = keyof typeof stepKinds;
 export type StepOf<K extends StepKind> = z.infer<(typeof stepKinds)[K]['schema']>;
@@ -37,3 +38,4 @@ export function partsOfStep(step: Draft<Step>): Part[] {
 }
 
 export type { ApprovalOptions, Jump, Stop } from './common';
+export type { HttpSource } from './http';

@@ -114,7 +114,8 @@ export class Evaluation {
     if (optional || source instanceof Optional)
       return value === undefined ? Optional.none() : Optional.of(value);
     if (value !== undefined) return value;
-    if (holder === undefined || holder === this.scope.steps || holder === this.scope.run) return undefined;
+    if ([undefined, this.scope.steps, this.scope.run, this.scope.approvals].some((each) => each === holder))
+      return undefined;
     this.meter.chargeFor(holder);
     throw new ValueError(missingKey(sourceOf(from), holder, key));
   }

@@ -1,0 +1,57 @@
+import { RequestRefused } from '@forge/clients';
+import { type BuiltInToolName, type JsonObject, redactorOf, splitToolName, ValueError } from '@forge/domain';
+import { z } from 'zod';
+import type { Answer, ToolSource } from '../calls/sender';
+import { failureOf } from '../failures';
+import type { Work } from '../visit/work';
+import { readFile, saveFile } from './files';
+import { type BuiltInTool, ToolError } from './tool';
+
+const byName: Partial<Record<BuiltInToolName, BuiltInTool>> = {
+  'files/save': saveFile,
+  'files/read': readFile,
+};
+const tools = new Map<string, BuiltInTool>(Object.entries(byName));
+
+/** For a built-in tool that is not configured. A model is not offered it, and a step that calls it fails. */
+export function whyUnavailable({ plan, scope }: Work, name: string): string | undefined {
+  if (plan.pinned.has('mcpServer', splitToolName(name).server)) return undefined;
+  return tools.get(name)?.lacks?.(scope.platform.settings);
+}
+
+export function builtInSource(work: Work, group: string): ToolSource {
+  const offered = [...tools].filter(([name]) => name.startsWith(`${group}/`) && !whyUnavailable(work, name));
+  return {
+    listTools: () =>
+      Promise.resolve(
+        offered.map(([name, { description, args, readOnly }]) => ({
+          ...{ name, description, readOnly, repeatable: true, asks: false },
+          inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject,
+        })),
+      ),
+    senderOf: (name) => ({
+      redact: redactorOf([]),
+      silence: 'tool_error',
+      send: ({ args, signal }) => call(new Map(offered).get(`${group}/${name}`), args, work, signal),
+    }),
+  };
+}
+
+async function call(
+  tool: BuiltInTool | undefined,
+  args: JsonObject,
+  work: Work,
+  signal: AbortSignal,
+): Promise<Answer> {
+  try {
+    if (!tool) throw new ToolError('This tool is no longer configured.');
+    const parsed = tool.args.safeParse(args);
+    if (!parsed.success)
+      throw new ToolError(`The arguments are not right:\n${z.prettifyError(parsed.error)}`);
+    return await tool.run(parsed.data, work, signal);
+  } catch (error) {
+    if (!(error instanceof ToolError || error instanceof ValueError || error instanceof RequestRefused))
+      throw error;
+    return { failure: failureOf('tool_error', error.message) };
+  }
+}

@@ -1,0 +1,75 @@
+import { isUtf8 } from 'node:buffer';
+import { checkValue, type Redactor, ValueError } from '@forge/domain';
+import {
+  Approval,
+  type Call,
+  closeApproval,
+  getRow,
+  readCall,
+  type RunTransaction,
+  saveFiles,
+  updateCall,
+  whyNoRoom,
+} from '@forge/services';
+import { failureOf } from '../failures';
+import type { Answer } from './sender';
+
+const CARRIED_OUT = 'The call was carried out.';
+
+/** Also turns an answer that is too large or too deep to keep into a failure. */
+export function redactAnswer(answer: Answer, redact: Redactor): Answer {
+  if ('failure' in answer)
+    return { failure: failureOf(answer.failure.code, redact.text(answer.failure.message)) };
+  const { text, structured, files = [] } = answer;
+  try {
+    for (const value of [text, structured ?? null]) checkValue(value, 'Its result');
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    return { failure: failureOf('bad_value', `${CARRIED_OUT} ${error.message}.`) };
+  }
+  return {
+    text: redact.text(text),
+    structured: structured === undefined ? undefined : redact.value(structured),
+    files: files.map((file) => ({
+      ...file,
+      name: redact.text(file.name),
+      content: isUtf8(file.content) ? Buffer.from(redact.text(file.content.toString())) : file.content,
+    })),
+  };
+}
+
+async function keep(tx: RunTransaction, call: Call, answer: Answer): Promise<Partial<Call>> {
+  if ('failure' in answer) return { status: 'failed', error: answer.failure };
+  const { files = [], ...result } = answer;
+  if (files.length === 0) return { status: 'succeeded', result, error: null };
+  const refusal = await whyNoRoom(tx, files);
+  if (refusal)
+    return {
+      status: 'failed',
+      error: failureOf('bad_value', `${CARRIED_OUT} Its file was not kept. ${refusal}`),
+    };
+  return { status: 'succeeded', result: { ...result, files: await saveFiles(tx, call, files) }, error: null };
+}
+
+/** Not fenced: however late an answer is, it is the truth about its send, and settles any question about that. */
+export async function recordAnswer(tx: RunTransaction, sent: Call, answer: Answer): Promise<void> {
+  const call = await readCall(tx, sent);
+  const asked = call.status === 'unknown' ? call.approvalId : null;
+  const question = asked ? await getRow(tx.manager, Approval, { id: asked }) : undefined;
+  const overruled = question?.status === 'rejected' || question?.status === 'takenAsDone';
+  const awaited = call.sends === sent.sends && ['started', 'unknown', 'ready'].includes(call.status);
+
+  if (!awaited || overruled) {
+    const said =
+      'failure' in answer
+        ? { text: answer.failure.message }
+        : { text: answer.text, structured: answer.structured };
+    await updateCall(tx, call, { lateResults: [...(call.lateResults ?? []), { send: sent.sends, ...said }] });
+    return;
+  }
+  await updateCall(tx, call, await keep(tx, call, answer));
+  if (question?.kind === 'unknownOutcome' && question.status === 'pending') {
+    await closeApproval(tx, question, { status: 'withdrawn', comment: 'The answer arrived after all.' });
+    await tx.post({ kind: 'wake', runId: call.runId, key: question.id });
+  }
+}

@@ -1,0 +1,82 @@
+import { type IncomingHttpHeaders, type IncomingMessage, request as httpRequest } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { pipeline, type Readable } from 'node:stream';
+import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
+import { LIMITS } from '@forge/domain';
+import { NoAnswer, reasonOf } from '../network';
+import { agentFor, wasFiltered } from './agents';
+
+export interface Hop {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+export interface HttpResponse {
+  /** After any redirects. */
+  url: URL;
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+/** The rules or the limits stopped a request, and would stop it again. */
+export class RequestRefused extends Error {}
+
+/** One request and its whole reply. */
+export async function exchange(hop: Hop, allowed: string[], signal: AbortSignal): Promise<HttpResponse> {
+  const { method, url, headers, body } = hop;
+  const secure = url.protocol === 'https:';
+  let connected = false;
+  try {
+    const reply = await new Promise<IncomingMessage>((resolve, reject) => {
+      const length = body === undefined ? {} : { 'content-length': Buffer.byteLength(body) };
+      const options = { method, headers: { ...headers, ...length }, signal, agent: agentFor(url, allowed) };
+      (secure ? httpsRequest : httpRequest)(url, options, resolve)
+        .on('socket', (socket) => socket.once(secure ? 'secureConnect' : 'connect', () => (connected = true)))
+        .on('error', reject)
+        .end(body);
+    });
+    return { url, status: reply.statusCode ?? 0, headers: reply.headers, body: await readBody(reply) };
+  } catch (error) {
+    if (error instanceof RequestRefused) throw error;
+    if (wasFiltered(error)) {
+      throw new RequestRefused(
+        `${url.host} is a private or loopback address. The operator can allow it in FORGE_OUTBOUND_ALLOW.`,
+      );
+    }
+    const late = (signal.reason as Error | undefined)?.name === 'TimeoutError';
+    const reason = late ? 'it took too long' : reasonOf(error);
+    throw new NoAnswer(
+      `${connected ? 'No answer came from' : 'Could not connect to'} ${url.host}: ${reason}`,
+      connected,
+    );
+  }
+}
+
+function decoded(reply: IncomingMessage): Readable {
+  const encoding = reply.headers['content-encoding']?.toLowerCase() ?? '';
+  if (!['gzip', 'deflate', 'br'].includes(encoding)) return reply;
+  // A reply to HEAD names an encoding and has no body, which is not an error.
+  const decoder =
+    encoding === 'br'
+      ? createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })
+      : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+  return pipeline(reply, decoder, () => undefined);
+}
+
+async function readBody(reply: IncomingMessage): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of decoded(reply) as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > LIMITS.valueBytes) {
+      throw new RequestRefused(
+        `It was sent, but the reply is larger than the limit of ${LIMITS.valueBytes / 2 ** 20} MB.`,
+      );
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

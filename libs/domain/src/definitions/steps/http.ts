@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { headerName, json, secretRef, template } from '../fields';
+import { defineKind } from '../kind';
+import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
+import { orShort } from '../shorthand';
+import { common, heading } from './common';
+
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
+/** Node writes these itself, and one that disagrees with the request breaks it. */
+const SET_BY_FORGE = /^(host|content-length|transfer-encoding|connection|upgrade|expect)$/i;
+
+const method = orShort(z.enum(METHODS), z.string(), (text) => text.toUpperCase());
+const scalar = orShort(template, z.union([z.number(), z.boolean()]), String);
+
+const request = z.strictObject({
+  method: method.optional().describe('Default: POST with a body, else GET'),
+  url: template.min(1),
+  query: z.record(z.string(), z.union([scalar, z.array(scalar), secretRef])).optional(),
+  headers: z.record(headerName, z.union([scalar, secretRef])).optional(),
+  body: json
+    .optional()
+    .describe('Text is sent as text, and anything else as JSON, unless Content-Type says otherwise'),
+  repeatable: z
+    .boolean()
+    .optional()
+    .describe('It may be sent again when its outcome is unknown. Default: for GET'),
+});
+export type HttpSource = z.infer<typeof request>;
+
+function valueParts(field: 'query' | 'headers', source: Draft<HttpSource>): Part[] {
+  return Object.entries(source[field] ?? {}).flatMap(([key, value]) =>
+    typeof value === 'object' && !Array.isArray(value)
+      ? reference([field, key, 'secret'], 'secret', value.secret)
+      : templates([field, key], value),
+  );
+}
+
+function requestParts(source: Draft<HttpSource>): Part[] {
+  const { method, url, headers = {} } = source;
+  return [
+    ...templates(['url'], url),
+    ...errorIf(
+      url && !/^(https?:\/\/.|\{\{)/i.test(url),
+      ['url'],
+      'write an address that starts with https:// or http://',
+    ),
+    ...errorIf(
+      /^https?:\/\/[^/?#]*@/i.test(url ?? ''),
+      ['url'],
+      'put credentials in "headers", as a secret, and not in the address',
+    ),
+    ...valueParts('query', source),
+    ...valueParts('headers', source),
+    ...Object.keys(headers).flatMap((name) =>
+      errorIf(SET_BY_FORGE.test(name), ['headers', name], 'Forge sets this header itself'),
+    ),
+    ...templates(['body'], source.body),
+    ...errorIf(
+      'body' in source && (method === 'GET' || method === 'HEAD'),
+      ['body'],
+      `a ${method} has no body: use "query"`,
+    ),
+  ];
+}
+
+export const http = defineKind(
+  z.strictObject({ ...heading, http: orShort(request, z.string(), (url) => ({ url })), ...common }),
+  (step) => under(['http'], requestParts(step.http ?? {})),
+);

@@ -1,0 +1,3 @@
+export * from './read';
+export * from './store';
+export { safeFileName } from './names';

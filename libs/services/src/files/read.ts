@@ -1,0 +1,45 @@
+import { queryRows } from '../journal/rows';
+import { isId, notFound, requireId } from '../platform/input';
+import type { Context, Platform } from '../platform/platform';
+import { fromPlaces, type Place, queryPlaces } from '../runs/columns';
+import { visibleRun } from '../runs/find';
+
+export interface RunFile {
+  id: string;
+  runId: string;
+  visit: number;
+  name: string;
+  mediaType: string;
+  size: number;
+  createdAt: Date;
+}
+
+const COLUMNS = `f.id, f.run_id AS "runId", f.visit, f.name, f.media_type AS "mediaType", f.size, f.created_at AS "createdAt"`;
+
+/** The files of each run and of the runs under it that the actor can see, oldest first. */
+export async function listFiles(ctx: Context, runs: readonly Place[]): Promise<RunFile[][]> {
+  const sql = `
+    SELECT p.n, latest.* FROM ${fromPlaces(ctx)}, LATERAL (
+      SELECT DISTINCT ON (f.run_id, f.name) ${COLUMNS} FROM run_files f JOIN runs maker ON maker.id = f.run_id
+      WHERE f.root_id = r.root_id AND r.id = ANY(maker.lineage) AND ${visibleRun('maker', ctx.actor)}
+      ORDER BY f.run_id, f.name, f.created_at DESC) latest
+    ORDER BY "createdAt", name`;
+  return queryPlaces(ctx, runs, sql);
+}
+
+export async function getFile({ db, actor }: Context, id: string): Promise<RunFile & { content: Buffer }> {
+  const [file] = await queryRows<RunFile & { content: Buffer }>(
+    db.manager,
+    `SELECT ${COLUMNS}, f.content FROM run_files f JOIN runs r ON r.id = f.run_id
+     WHERE f.id = $1 AND ${visibleRun('r', actor)}`,
+    [requireId(id, 'file')],
+  );
+  if (!file) throw notFound('file');
+  return file;
+}
+
+/** A link or an image cannot name its workspace in a header, so the file says in which to authenticate. */
+export async function workspaceOfFile({ db }: Platform, id: string): Promise<string | undefined> {
+  const sql = 'SELECT r.workspace_id AS id FROM run_files f JOIN runs r ON r.id = f.run_id WHERE f.id = $1';
+  return isId(id) ? (await queryRows<{ id: string }>(db.manager, sql, [id]))[0]?.id : undefined;
+}

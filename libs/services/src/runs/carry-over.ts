@@ -1,0 +1,37 @@
+import { WHOLE_STEP } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { RunDraft } from './draft';
+
+/** Gives a retry what its run had before the retry's first visit. Calls, and so cost, stay where they were made. */
+export async function carryOver(manager: EntityManager, retry: RunDraft): Promise<void> {
+  const parameters = [retry.id, retry.retryOf, retry.position.visit];
+  const columns =
+    'number, item, step_id, status, item_value, input, output, answer, error, conditions, next_step_id';
+  await manager.query(
+    `INSERT INTO run_visits (run_id, ${columns}, reused, ended_at)
+     SELECT $1, ${columns}, true, now() FROM run_visits WHERE run_id = $2 AND number < $3`,
+    parameters,
+  );
+
+  // An event that a later visit took was the answer to something that the retry asks afresh.
+  await manager.query(
+    `INSERT INTO run_signals (run_id, name, key, body, received_at, taken_by)
+     SELECT $1, name, key, body, received_at, nullif(taken_by, $3) FROM run_signals
+     WHERE run_id = $2 AND coalesce(taken_by, $3) <= $3`,
+    parameters,
+  );
+
+  await manager.query(
+    `WITH kept AS (
+       SELECT number AS visit, item FROM run_visits WHERE run_id = $2 AND (number < $3 OR (
+         number = $3 AND status = 'succeeded' AND NOT EXISTS (
+           SELECT FROM run_visits WHERE (run_id, number, item, status) = ($2, $3, ${WHOLE_STEP}, 'succeeded')))))
+     INSERT INTO run_files (run_id, root_id, visit, item, name, media_type, size, content, created_at)
+     SELECT $1, $4, kept.visit, kept.item, f.name, f.media_type, f.size, f.content, f.created_at
+     FROM run_files f JOIN runs maker ON maker.id = f.run_id
+     LEFT JOIN run_calls c ON c.run_id = $2 AND c.child_run_id = ANY(maker.lineage)
+     JOIN kept ON (kept.visit, kept.item) = (coalesce(c.visit, f.visit), coalesce(c.item, f.item))
+     WHERE f.root_id = (SELECT root_id FROM runs WHERE id = $2) AND $2 = ANY(maker.lineage)`,
+    [...parameters, retry.rootId],
+  );
+}

@@ -1,0 +1,3 @@
+export * from './address';
+export * from './receive';
+export * from './take';

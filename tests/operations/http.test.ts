@@ -1,0 +1,233 @@
+import { gzipSync } from 'node:zlib';
+import { freePort } from '@forge/host';
+import type { HttpHandler } from '../support/http-server';
+import { until } from '../support/until';
+import { useWorld } from '../support/world';
+
+// 127.0.0.2 is loopback too, and stands for a private host that the operator has not allowed.
+const world = useWorld({ env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
+const it = test.concurrent;
+
+async function calling(handle: HttpHandler) {
+  const [s, api] = await Promise.all([world.scene(), world.api(handle)]);
+  const steps = (http: object, fields: object = {}) => ({
+    steps: [{ id: 'call', http: { url: api.url, ...http }, ...fields }],
+  });
+  return { s, api, steps };
+}
+
+const token = { Authorization: { secret: 'TOKEN', prefix: 'Bearer ' } };
+const quickly = { retry: { attempts: 3, delay: '10ms' } };
+
+it('sends a filled request and reads the JSON reply', async () => {
+  const { s, api, steps } = await calling(() => ({
+    status: 201,
+    headers: { 'content-type': 'application/json', 'content-encoding': 'gzip' },
+    body: gzipSync('{"id": 12345678901234567890, "name": "é"}'),
+  }));
+  const x = 'a/b?c=d&e "f"\r\nX-Injected: 1';
+  const request = {
+    method: 'put',
+    url: `${api.url}/items/{{input}}`,
+    query: { q: '{{input}}', n: 2 },
+    headers: { 'X-Note': '{{input}}' },
+    body: { x: '{{input}}' },
+  };
+  const run = await s.run(steps(request), { input: x });
+  expect(run.output).toEqual({ status: 201, body: { id: '12345678901234567890', name: 'é' } });
+  const [{ method, path, query, headers, json }] = api.requests as [any];
+  expect([method, path, [...query], json]).toEqual([
+    'PUT',
+    `/items/${encodeURIComponent(x)}`,
+    [
+      ['q', x],
+      ['n', '2'],
+    ],
+    { x },
+  ]);
+  expect(headers).toMatchObject({
+    'x-note': 'a/b?c=d&e "f"%0D%0AX-Injected: 1',
+    'content-type': 'application/json',
+  });
+  expect(headers['x-injected']).toBeUndefined();
+});
+
+it('reads text in its charset, and keeps a binary reply as a file', async () => {
+  const pdf = Buffer.from([0x25, 0xff, 0x00, 0xfe]);
+  const { s, api, steps } = await calling(({ path }) =>
+    path === '/'
+      ? { headers: { 'content-type': 'text/plain; charset=iso-8859-1' }, body: Buffer.from([0xe9]) }
+      : { headers: { 'content-type': 'application/pdf' }, body: pdf },
+  );
+  expect((await s.run(steps({}))).output).toEqual({ status: 200, body: 'é' });
+  const run = await s.run(steps({ url: `${api.url}/invoices/7` }));
+  expect(run.output).toEqual({ status: 200, body: null, files: ['7.pdf'] });
+  expect(Buffer.from(await (await s.download(run.files[0])).arrayBuffer())).toEqual(pdf);
+});
+
+describe('failing statuses', () => {
+  it('fail the step with the status and the start of the body', async () => {
+    const { s, api, steps } = await calling(() => ({
+      status: 500,
+      body: `Out of stock. ${'x'.repeat(9000)}`,
+    }));
+    const { error } = await s.run(steps({ body: {} }));
+    expect(error.message).toMatch(
+      new RegExp(`^Step call: POST ${api.url}/: It answered 500: Out of stock. x{400,500}…$`),
+    );
+    expect([error.code, api.requests.length]).toEqual(['http_error', 1]);
+  });
+
+  it('wait out Retry-After on a 429 and a 503, under one approval and one key', async () => {
+    const times: number[] = [];
+    const replies = [{ status: 429, headers: { 'retry-after': '2' } }, { status: 503 }, { body: 'done' }];
+    const { s, api, steps } = await calling(() => (times.push(Date.now()), replies.shift() ?? {}));
+    const id = await s.begin(steps({ body: { n: 1 } }, { ...quickly, approval: true }));
+    expect((await s.decideNext(id)).previews).toMatchObject([{ http: { method: 'POST', body: '{"n":1}' } }]);
+    expect((await s.ended(id)).output.body).toBe('done');
+    expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(1900);
+
+    await s.run(steps({ body: { n: 1 } }, { each: [1, 2] }));
+    const keys = api.requests.map(({ headers }) => headers['idempotency-key']);
+    expect([new Set(keys.slice(0, 3)).size, new Set(keys).size]).toEqual([1, 3]);
+  });
+});
+
+describe('a request with no answer', () => {
+  const dropsFirst = (): HttpHandler => {
+    let count = 0;
+    return (_, response) => (++count === 1 ? void response.socket?.destroy() : { body: 'done' });
+  };
+
+  it.each([[{}], [{ body: 'x', repeatable: true }]])(
+    'is sent again if it is repeatable: %j',
+    async (http) => {
+      const { s, steps } = await calling(dropsFirst());
+      expect((await s.run(steps(http, quickly))).output.body).toBe('done');
+    },
+  );
+
+  it('asks if it is a POST, and is then sent with the same key', async () => {
+    const { s, api, steps } = await calling(dropsFirst());
+    const id = await s.begin(steps({ body: 'x' }, quickly));
+    const [question] = await s.pending(id);
+    expect([question.kind, question.previews[0].http.body, api.requests.length]).toEqual([
+      'unknownOutcome',
+      'x',
+      1,
+    ]);
+    await s.decide(question.id, 'approve');
+    expect((await s.ended(id)).output.body).toBe('done');
+    expect(api.requests[1]!.headers['idempotency-key']).toBe(api.requests[0]!.headers['idempotency-key']);
+  });
+
+  it('asks if a POST was redirected before the failure', async () => {
+    const { s, api, steps } = await calling(({ method }) =>
+      method === 'POST' ? { status: 303, headers: { location: '/receipt' } } : { status: 503 },
+    );
+    const [question] = await s.pending(await s.begin(steps({ body: 'x' })));
+    expect([question.kind, api.requests.map(({ method }) => method)]).toEqual([
+      'unknownOutcome',
+      ['POST', 'GET'],
+    ]);
+  });
+
+  it('is retried freely if it never connected', async () => {
+    const { s, steps } = await calling(() => ({}));
+    const run = await s.run(steps({ url: `http://127.0.0.1:${await freePort()}`, body: 'x' }, quickly));
+    expect(run.error.message).toMatch(/Could not connect .*\(attempt 3\)$/);
+  });
+
+  it("is cut off at the step's time-out", async () => {
+    let closed = false;
+    const { s, steps } = await calling(
+      (_, response) => void response.on('close', () => (closed = true)).write('a start'),
+    );
+    expect((await s.run(steps({}, { timeout: '4s' }))).error.code).toBe('timeout');
+    await until(() => closed);
+  });
+});
+
+it('refuses a reply that unpacks past the limit, and a redirect loop', async () => {
+  const bomb = gzipSync(Buffer.alloc(40 * 2 ** 20));
+  const { s, api, steps } = await calling(({ path }) =>
+    path === '/loop'
+      ? { status: 302, headers: { location: '/loop' } }
+      : { headers: { 'content-encoding': 'gzip' }, body: bomb },
+  );
+  expect((await s.run(steps({}))).error.message).toContain('larger than the limit of 16 MB');
+  expect((await s.run(steps({ url: `${api.url}/loop` }))).error.message).toContain(
+    'redirected more than 5 times',
+  );
+});
+
+it('reaches no private address that is not allowed, however it is spelt or reached', async () => {
+  const inside = await world.api(() => ({ body: 'inside' }), '127.0.0.2');
+  const { s, api } = await calling(() => ({ status: 302, headers: { location: inside.url } }));
+  const { port } = new URL(inside.url);
+  const each = [inside.url, `http://2130706434:${port}`, `http://[::ffff:127.0.0.2]:${port}`, api.url];
+  const { output } = await s.run({ steps: [{ id: 'all', each, onItemError: 'continue', http: '{{item}}' }] });
+  expect(output.map(({ error }: any) => error)).toEqual(
+    each.map(() => expect.stringContaining('FORGE_OUTBOUND_ALLOW')),
+  );
+  expect(inside.requests).toEqual([]);
+});
+
+describe('a secret', () => {
+  const value = 'sk-1234/5678+x';
+
+  it('reaches its host, and is shown nowhere even when echoed', async () => {
+    const { s, api, steps } = await calling(({ headers, url }) => ({
+      status: api.requests.length === 1 ? 200 : 401,
+      body: { saw: [headers.authorization, url] },
+    }));
+    await s.secret('TOKEN', value, { hosts: [api.host] });
+    const definition = steps({ headers: token, query: { key: { secret: 'TOKEN' } } }, { approval: true });
+    const runs = [];
+    for (let count = 0; count < 2; count++) {
+      const id = await s.begin(definition);
+      runs.push(await s.decideNext(id), await s.ended(id));
+    }
+    expect([api.requests[0]!.headers.authorization, api.requests[0]!.query.get('key')]).toEqual([
+      `Bearer ${value}`,
+      value,
+    ]);
+    expect(runs[1].output.body.saw).toEqual(['Bearer [redacted]', '/?key=[redacted]']);
+    expect(runs[3].error.message).toContain('401');
+    expect(JSON.stringify(runs) + world.stack.logs()).not.toContain('sk-1234');
+  });
+
+  it('follows a redirect only to its hosts', async () => {
+    const other = await world.api(() => ({ body: 'elsewhere' }));
+    const { s, api, steps } = await calling(({ path }) => ({
+      status: 307,
+      headers: { location: path === '/' ? '/moved' : other.url },
+    }));
+    await s.secret('TOKEN', value, { hosts: [api.host] });
+    expect((await s.run(steps({ headers: { ...token, 'X-Key': 'typed' }, body: 'x' }))).output.body).toBe(
+      'elsewhere',
+    );
+    const seen = [...api.requests, ...other.requests].map(({ headers, body }) => [
+      headers.authorization,
+      headers['x-key'],
+      body,
+    ]);
+    expect(seen).toEqual([
+      [`Bearer ${value}`, 'typed', 'x'],
+      [`Bearer ${value}`, 'typed', 'x'],
+      [undefined, undefined, 'x'],
+    ]);
+  });
+
+  it.each([
+    ['another host', { hosts: ['api.example'] }, 'owner', 'may be sent only to api.example'],
+    ['no host', {}, 'owner', 'lists no hosts'],
+    ['trusted runs', { hosts: ['127.0.0.1'] }, 'builder', 'not allowed in untrusted runs'],
+  ] as const)('that is bound to %s is not sent', async (_, fields, author, message) => {
+    const { s, api, steps } = await calling(() => ({}));
+    await s.secret('TOKEN', value, fields);
+    await s.define([steps({ headers: token })], (await s.person(author)).key);
+    expect((await s.ended(await s.start())).error.message).toContain(message);
+    expect(api.requests).toEqual([]);
+  });
+});
