@@ -85,6 +85,14 @@ describe('the run view', () => {
     expect(await page.title()).toBe('main · Forge');
   });
 
+  it('renders the deepest Markdown that it agrees to parse', async () => {
+    const s = await world.scene({ model: () => `${'*a _a '.repeat(150)}core${' a_ a*'.repeat(150)}` });
+    const { id } = await s.run({ kind: 'agent' }, { input: 'Nest.' });
+    const page = await tabIn(s);
+    await page.goto(`/runs/${id}`);
+    await see(group(page, 'Reply').locator('em'), 'core');
+  });
+
   it('shows calls, conditions and a child run, stops, and retries only once side effects are accepted', async () => {
     const rows = Array.from({ length: 50_000 }, (_, row) => ({ row, note: 'x'.repeat(80) }));
     const s = await world.scene({ tools: { ...tools, report: { handler: () => rows, readOnly: true } } });

@@ -2,12 +2,8 @@ import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { LongText } from './long-text';
+import { isSafeToParse, MARKDOWN_CHARS } from './markdown-limits';
 import classes from './markdown.module.css';
-
-/** Parsing takes too long beyond this, as a reply is parsed again each time that it grows. */
-const PARSED_CHARS = 20_000;
-/** The parser recurses on each level of quotes and lists. */
-const TOO_DEEP = /^[ \t>*+\-\d.)]{200}/m;
 
 function outward(href: string | undefined, children: ReactNode): ReactNode {
   if (!href) return children;
@@ -31,8 +27,7 @@ const COMPONENTS: Components = {
 
 /** For text from a model or a person. HTML in it shows as text, and an image as a link. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  if (text.length > PARSED_CHARS || TOO_DEEP.test(text))
-    return <LongText text={text} limit={5 * PARSED_CHARS} />;
+  if (!isSafeToParse(text)) return <LongText text={text} limit={5 * MARKDOWN_CHARS} />;
   return (
     <div className={classes.markdown}>
       <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
