@@ -6,7 +6,7 @@ export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 /** A fetch whose caller keeps the time. Node's own gives up after five minutes of silence. */
 export function patientFetch(options: Agent.Options): Fetch {
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, ...options });
-  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher }) as unknown as Promise<Response>;
+  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher });
 }
 
 /** A request got no answer, or was told to come back later. */

@@ -1,5 +1,5 @@
 import type { Server } from 'node:http';
-import { ApolloServer, type ApolloServerPlugin } from '@apollo/server';
+import { ApolloServer, type GraphQLRequestListener } from '@apollo/server';
 import {
   ApolloServerPluginCacheControlDisabled,
   ApolloServerPluginLandingPageDisabled,
@@ -17,17 +17,17 @@ import { formatError } from './errors';
 import { parseOptions, requireWithinLimits } from './limits';
 import type { GraphqlContext } from './request';
 
-const limitsPlugin: ApolloServerPlugin = {
-  requestDidStart: async () => ({
-    didResolveOperation: async ({ schema, document, operation, request }) => {
-      try {
-        if (operation) requireWithinLimits(schema, document, operation, request.variables);
-      } catch (error) {
-        const originalError = error instanceof Error ? error : undefined;
-        throw new GraphQLError(messageOf(error), { originalError, extensions: { http: { status: 400 } } });
-      }
-    },
-  }),
+const checkLimits: GraphQLRequestListener<GraphqlContext> = {
+  didResolveOperation({ schema, document, operation, request }) {
+    try {
+      if (operation) requireWithinLimits(schema, document, operation, request.variables);
+      return Promise.resolve();
+    } catch (error) {
+      const originalError = error instanceof Error ? error : undefined;
+      const extensions = { http: { status: 400 } };
+      return Promise.reject(new GraphQLError(messageOf(error), { originalError, extensions }));
+    }
+  },
 };
 
 interface DriverConfig extends GqlModuleOptions {
@@ -54,7 +54,7 @@ class ApolloDriver extends AbstractGraphQLDriver<DriverConfig> {
       logger: log,
       formatError: (_, error) => formatError(error, log),
       plugins: [
-        limitsPlugin,
+        { requestDidStart: () => Promise.resolve(checkLimits) },
         ApolloServerPluginDrainHttpServer({ httpServer: httpAdapter.getHttpServer() as Server }),
         ApolloServerPluginLandingPageDisabled(),
         // Stray APOLLO_* variables in the environment would otherwise turn reporting on.

@@ -54,13 +54,16 @@ function clientFor({ baseUrl, apiKey }: Endpoint, onFailure: (failure: ModelErro
   });
 }
 
-async function* chunksOf(response: Response, stop: AbortController, client: OpenAI): AsyncGenerator<Chunk> {
+async function chunksOf(
+  response: Response,
+  stop: AbortController,
+  client: OpenAI,
+): Promise<AsyncIterable<Chunk> | Chunk[]> {
   if (response.headers.get('content-type')?.includes('text/event-stream')) {
-    return yield* Stream.fromSSEResponse<Chunk>(response, stop, client);
+    return Stream.fromSSEResponse<Chunk>(response, stop, client);
   }
   const body = await response.text();
-  if (/^\s*(data)?:/.test(body))
-    return yield* Stream.fromSSEResponse<Chunk>(new Response(body), stop, client);
+  if (/^\s*(data)?:/.test(body)) return Stream.fromSSEResponse<Chunk>(new Response(body), stop, client);
   const whole = parseJsonText(body);
   if (!/"(choices|error)"/.test(body) || whole === undefined) {
     throw new ModelError(
@@ -68,7 +71,7 @@ async function* chunksOf(response: Response, stop: AbortController, client: Open
       { transient: body === '' },
     );
   }
-  yield whole as Chunk;
+  return [whole as Chunk];
 }
 
 function asModelError(error: unknown): ModelError {
@@ -108,7 +111,7 @@ export async function streamChat(request: ChatRequest): Promise<Completion> {
     try {
       const client = clientFor(endpoint, (cause) => (failure ??= cause));
       const response = await client.chat.completions.create(body, { signal: stop.signal }).asResponse();
-      for await (const chunk of chunksOf(response, stop, client)) {
+      for await (const chunk of await chunksOf(response, stop, client)) {
         idle.refresh();
         reply.add(chunk);
       }

@@ -24,7 +24,7 @@ export interface Problem extends Position {
 export interface Source {
   file: string;
   /** Where a field is written, or the nearest thing around it. `near` picks out text within it. */
-  locate(path: Path, near?: string): Position;
+  locate: (path: Path, near?: string) => Position;
 }
 
 /** A definition as it was read, whether or not it is valid. */

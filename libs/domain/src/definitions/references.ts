@@ -63,7 +63,7 @@ function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
         ? fail(`"${part.name}" is not a chat model`)
         : [];
     case 'accept':
-      return callFindings(part, part.expected.vars, found as RunnableDraft);
+      return callFindings(part, part.expected.vars, found);
     case 'offer':
     case undefined:
       return [];

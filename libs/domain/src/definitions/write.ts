@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { Document, visit } from 'yaml';
-import { canonicalJson, type Json } from '../values/json';
+import { canonicalJson } from '../values/json';
 import { type Definition, definitionKinds } from './kinds';
 import { readShape } from './reading/shape';
 
@@ -31,7 +31,7 @@ function hasMeaningfulOrder(path: string[]): boolean {
 }
 
 export function sameDefinition(a: Definition, b: Definition): boolean {
-  return canonicalJson(a as Json, hasMeaningfulOrder) === canonicalJson(b as Json, hasMeaningfulOrder);
+  return canonicalJson(a, hasMeaningfulOrder) === canonicalJson(b, hasMeaningfulOrder);
 }
 
 function replacement(from: string, to: string, before: string, after: string): string {

@@ -6,7 +6,7 @@ import { describeType, type Json } from './json';
 import { structureReader } from './json-text';
 import type { Scope } from './scope';
 import { fillValue, hasPlaceholder } from './template';
-import { checkValue, cutText } from './text';
+import { checkValue, cutText, toText } from './text';
 import { ValueError } from './value-error';
 
 /** Any failure is the expression's, such as the RangeError of an unknown time zone. */
@@ -37,7 +37,7 @@ export function listOf(each: string | Json[], scope: Scope): Json[] {
   const value = Array.isArray(each) || hasPlaceholder(each) ? fillValue(each, scope) : evaluate(each, scope);
   const list = value === '' ? [] : structureReader()(value);
   if (!Array.isArray(list)) {
-    throw new ValueError(`"each" needs a list, but ${String(each)} gives ${describeType(list)}`);
+    throw new ValueError(`"each" needs a list, but ${toText(each)} gives ${describeType(list)}`);
   }
   if (list.length > LIMITS.fanOutItems) {
     throw new ValueError(`"each" has ${list.length} items, over the limit of ${LIMITS.fanOutItems}`);

@@ -109,7 +109,7 @@ export class Evaluation {
     const [from, selector] = node.args;
     const key = typeof selector === 'string' ? selector : this.key(this.value(selector, locals));
     const source = this.value(from, locals);
-    const holder = this.structureOf(source instanceof Optional ? source.orValue(undefined) : source);
+    const holder: unknown = this.structureOf(source instanceof Optional ? source.orValue(undefined) : source);
     const value = childOf(holder, key);
     if (optional || source instanceof Optional)
       return value === undefined ? Optional.none() : Optional.of(value);

@@ -59,7 +59,8 @@ export function toJson(value: unknown, meter: Meter, depth = 0): Json {
   if (value instanceof Optional) return value.hasValue() ? convert(value.value()) : null;
   if (value instanceof Date) return value.toISOString();
   if (value instanceof Uint8Array) throw new ValueError('it gives bytes: add .string() or .base64()');
-  return String(value);
+  // What is left is a duration or a type, and each writes itself.
+  return (value as { toString(): string }).toString();
 }
 
 function numbersOf(name: string, args: unknown[], meter: Meter): number[] {
@@ -120,7 +121,7 @@ export const helpers = new Map<string, Helper>(
       meter.charge(list.length);
       return texts.join(separator);
     },
-    orValue: ([optional, fallback]) =>
+    orValue: ([optional, fallback]): unknown =>
       optional instanceof Optional ? (optional.hasValue() ? optional.value() : fallback) : optional,
   } satisfies Record<string, Helper>),
 );

@@ -41,7 +41,10 @@ export function applyOperator(op: BinaryOperator, left: unknown, right: unknown,
   if (op === '!=') return !equal(left, right, meter);
   if (op === 'in') {
     if (Array.isArray(right)) return right.some((item) => equal(left, item, meter));
-    if (isMap(right)) return typeof left !== 'object' && childOf(right, String(left)) !== undefined;
+    if (isMap(right)) {
+      const isKey = typeof left === 'string' || typeof left === 'number' || typeof left === 'boolean';
+      return isKey && childOf(right, String(left)) !== undefined;
+    }
     if (right === undefined) return false;
   }
   if (op === '+' && Array.isArray(left) && Array.isArray(right)) {
