@@ -2,6 +2,8 @@ import { createRoute, createRouter, redirect } from '@tanstack/react-router';
 import { approvalRoutes } from '../features/approvals/routes';
 import { authRoutes } from '../features/auth/routes';
 import { definitionRoutes } from '../features/definitions/routes';
+import { editorRoutes } from '../features/editor/routes';
+import { generateRoutes } from '../features/generate/routes';
 import { runRoutes } from '../features/runs/routes';
 import { CrashPage, NotFoundPage, PendingPage } from './fallback-pages';
 import { appRoute, rootRoute } from './routes';
@@ -15,7 +17,15 @@ const homeRoute = createRoute({
 const unknownRoute = createRoute({ getParentRoute: () => appRoute, path: '$', component: NotFoundPage });
 
 /** The sidebar lists each group's entries in this order. */
-const pages = [homeRoute, ...definitionRoutes, ...approvalRoutes, ...runRoutes, unknownRoute] as const;
+const pages = [
+  homeRoute,
+  ...definitionRoutes,
+  ...editorRoutes,
+  ...generateRoutes,
+  ...approvalRoutes,
+  ...runRoutes,
+  unknownRoute,
+] as const;
 
 export const router = createRouter({
   routeTree: rootRoute.addChildren([...authRoutes, appRoute.addChildren(pages)]),

@@ -1,0 +1,2 @@
+import type { ReactNode } from 'react';
+export const HistoryPage = (): ReactNode => null;

@@ -1,0 +1,4 @@
+import type { ReactNode } from 'react';
+export const EditPage = (): ReactNode => null;
+export const NewAgentPage = (): ReactNode => null;
+export const NewWorkflowPage = (): ReactNode => null;
