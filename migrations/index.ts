@@ -2,6 +2,7 @@ import { Access1798200000001 } from './1798200000001-access';
 import { Definitions1798200000002 } from './1798200000002-definitions';
 import { Runs1798200000003 } from './1798200000003-runs';
 import { Operations1798200000004 } from './1798200000004-operations';
+import { Building1798200000005 } from './1798200000005-building';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -9,4 +10,5 @@ export const migrations = [
   Definitions1798200000002,
   Runs1798200000003,
   Operations1798200000004,
+  Building1798200000005,
 ];

@@ -2,21 +2,27 @@ import type { Type } from '@nestjs/common';
 import { AccountsResolver } from './access/accounts.resolver';
 import { ApiKeysResolver } from './access/api-keys.resolver';
 import { InvitationsResolver } from './access/invitations.resolver';
+import { PreferencesResolver } from './access/preferences.resolver';
 import { WorkspacesResolver } from './access/workspaces.resolver';
 import { ApprovalFieldsResolver } from './approvals/approval-fields.resolver';
 import { ApprovalsResolver } from './approvals/approvals.resolver';
 import { DecideManyResolver } from './approvals/decide-many.resolver';
 import { AuditResolver } from './audit/audit.resolver';
+import { ModelsResolver } from './connections/models.resolver';
+import { ToolsResolver } from './connections/tools.resolver';
 import { ConversationsResolver } from './conversations/conversations.resolver';
 import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
+import { OverviewResolver } from './definitions/overview.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
 import { FilesResolver } from './files/files.resolver';
+import { GenerationsResolver } from './generations/generations.resolver';
 import { MemoryResolver } from './memory/memory.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
 import { RunFieldsResolver } from './runs/run-fields.resolver';
 import { RunsResolver } from './runs/runs.resolver';
+import { UsageResolver } from './runs/usage.resolver';
 import { VisitsResolver } from './runs/visits.resolver';
 import { SecretsResolver } from './secrets/secrets.resolver';
 import { SignalsResolver } from './signals/signals.resolver';
@@ -34,12 +40,18 @@ export const resolvers: Type[] = [
   DefinitionsResolver,
   EventsResolver,
   FilesResolver,
+  GenerationsResolver,
   InvitationsResolver,
   MemoryResolver,
+  ModelsResolver,
+  OverviewResolver,
+  PreferencesResolver,
   RunFieldsResolver,
   RunsResolver,
   SecretsResolver,
   SignalsResolver,
+  ToolsResolver,
+  UsageResolver,
   VersionsResolver,
   VisitsResolver,
   WorkspacesResolver,

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { createActivities } from '@forge/activities';
+import { createActivities, describeBuiltInTools } from '@forge/activities';
 import { McpPool } from '@forge/clients';
 import { assetPath, HostError, type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
-import { closePlatform, isMigrated, openPlatform } from '@forge/services';
+import { closePlatform, isMigrated, openPlatform, publishBuiltInTools } from '@forge/services';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { announcePresence } from './presence';
 import { installRuntime } from './runtime';
@@ -46,6 +46,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   };
 
   await ensureSweep(platform);
+  await publishBuiltInTools(platform.db.manager, describeBuiltInTools(settings));
   const leave = await announcePresence(platform);
   const running = worker.run();
   process.on('SIGINT', stop).on('SIGTERM', stop);

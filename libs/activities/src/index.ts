@@ -1,10 +1,14 @@
 import type { DoneVerdict, Halt, Verdict, WorkRef } from '@forge/domain';
-import { sweepRuns } from '@forge/services';
+import { type CheckRef, endLostGenerations, sweepRuns } from '@forge/services';
+import { Context } from '@temporalio/activity';
 import { advanceTurnCall } from './calls/turn-call';
+import { checkConnection } from './checks/check';
+import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
 import { type Dependencies, durably, forRun } from './harness';
 import { advanceVisit } from './visit/advance';
 import { giveUp, haltRun, scheduleRetry, timeOut } from './visit/setbacks';
 
+export { describeBuiltInTools } from './built-in';
 export type { Dependencies } from './harness';
 
 export interface Activities {
@@ -16,9 +20,13 @@ export interface Activities {
   giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
   haltRun: (runId: string, why: Halt) => Promise<unknown>;
   repairRuns: () => Promise<void>;
+  checkConnection: (ref: CheckRef) => Promise<void>;
+  advanceGeneration: (id: string) => Promise<DraftVerdict>;
+  failGeneration: (id: string, timedOut: boolean) => Promise<void>;
 }
 
 export function createActivities(deps: Dependencies): Activities {
+  const { platform } = deps;
   return {
     advance: (ref) =>
       forRun(deps, ref.runId, (run) =>
@@ -28,6 +36,11 @@ export function createActivities(deps: Dependencies): Activities {
     scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
-    repairRuns: () => durably(deps, undefined, () => sweepRuns(deps.platform)),
+    repairRuns: () =>
+      durably(deps, undefined, () => sweepRuns(platform).then(() => endLostGenerations(platform))),
+    checkConnection: (ref) => durably(deps, undefined, () => checkConnection(platform, ref)),
+    advanceGeneration: (id) =>
+      durably(deps, id, () => advanceGeneration(platform, id, Context.current().cancellationSignal)),
+    failGeneration: (id, timedOut) => durably(deps, id, () => failGeneration(platform, id, timedOut)),
   };
 }

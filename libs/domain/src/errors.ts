@@ -7,6 +7,7 @@ export type ErrorCode =
   | 'CONFLICT'
   | 'IN_USE'
   | 'GONE'
+  | 'UNAVAILABLE'
   | 'ALREADY_DECIDED'
   | 'CONFIRMATION_REQUIRED'
   | 'TOO_LARGE'

@@ -65,6 +65,14 @@ export const LIMITS = {
   /** With `filesPerRun`, for a run and those under it together, replaced files included. */
   runFilesBytes: 256 * MB,
   filesPerRun: 1000,
+  /** A test of a model or an MCP server. */
+  checkMs: 30_000,
+  /** Drafts of one generated agent, the first included. */
+  generationRounds: 4,
+  generationMs: 15 * 60 * 1000,
+  generationChars: 20_000,
+  generationsPerHour: 60,
+  preferencesBytes: 16 * 1024,
   schemaReAsks: 2,
   retryAttempts: 20,
   durationMs: 3650 * 24 * 3600 * 1000,

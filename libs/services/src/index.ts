@@ -10,3 +10,5 @@ export * from './runs';
 export * from './secrets';
 export * from './files';
 export * from './signals';
+export * from './connections';
+export * from './generations';

@@ -8,7 +8,7 @@ const heartbeatTimeout = '10s';
  * Temporal's own retries cover only lost workers: a step's faults come back as verdicts, and an
  * activity waits out a database outage by itself. The bound ends work that kills every worker it meets.
  */
-export const { advance } = proxyActivities<Activities>({
+export const { advance, advanceGeneration } = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '365d',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
@@ -16,15 +16,15 @@ export const { advance } = proxyActivities<Activities>({
 });
 
 /** Short writes, retried for as long as it takes. */
-export const { timeOut, scheduleRetry, giveUp, haltRun } = proxyActivities<Activities>({
+export const { timeOut, scheduleRetry, giveUp, haltRun, failGeneration } = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '1h',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
   retry: { initialInterval: '100ms', maximumInterval: '10s' },
 });
 
-/** The next sweep is this one's retry. */
-export const { repairRuns } = proxyActivities<Activities>({
+/** The next sweep, or the person's next click, is the retry. */
+export const { repairRuns, checkConnection } = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '10m',
   retry: { maximumAttempts: 1 },

@@ -1,2 +1,4 @@
+export { check } from './check';
+export { generate } from './generate';
 export { run } from './run';
 export { sweep } from './sweep';

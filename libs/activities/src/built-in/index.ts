@@ -1,5 +1,7 @@
 import { RequestRefused } from '@forge/clients';
 import { type BuiltInToolName, type JsonObject, redactorOf, splitToolName, ValueError } from '@forge/domain';
+import type { Settings } from '@forge/host';
+import type { OfferedTool } from '@forge/services';
 import { z } from 'zod';
 import type { Answer, ToolSource } from '../calls/sender';
 import { failureOf } from '../failures';
@@ -19,16 +21,23 @@ export function whyUnavailable({ plan, scope }: Work, name: string): string | un
   return tools.get(name)?.lacks?.(scope.platform.settings);
 }
 
+function offeredTools(settings: Settings): [string, BuiltInTool][] {
+  return [...tools].filter(([, tool]) => !tool.lacks?.(settings));
+}
+
+export function describeBuiltInTools(settings: Settings): OfferedTool[] {
+  return offeredTools(settings).map(([name, { description, args, readOnly }]) => ({
+    ...{ name, description, readOnly, repeatable: true, asks: false },
+    inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject,
+  }));
+}
+
 export function builtInSource(work: Work, group: string): ToolSource {
-  const offered = [...tools].filter(([name]) => name.startsWith(`${group}/`) && !whyUnavailable(work, name));
+  const { settings } = work.scope.platform;
+  const offered = offeredTools(settings);
   return {
     listTools: () =>
-      Promise.resolve(
-        offered.map(([name, { description, args, readOnly }]) => ({
-          ...{ name, description, readOnly, repeatable: true, asks: false },
-          inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject,
-        })),
-      ),
+      Promise.resolve(describeBuiltInTools(settings).filter(({ name }) => name.startsWith(`${group}/`))),
     senderOf: (name) => ({
       redact: redactorOf([]),
       silence: 'tool_error',

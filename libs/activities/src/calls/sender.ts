@@ -1,6 +1,5 @@
-import type { McpTool } from '@forge/clients';
 import type { Failure, Json, JsonObject, Redactor } from '@forge/domain';
-import type { NewFile } from '@forge/services';
+import type { NewFile, OfferedTool } from '@forge/services';
 
 /** What the other side said to a call. */
 export type Answer = { text: string; structured?: Json; files?: NewFile[] } | { failure: Failure };
@@ -14,16 +13,9 @@ export interface Sender {
   send(request: { args: JsonObject; signal: AbortSignal; extraMs: number }): Promise<Answer>;
 }
 
-/** A tool under its full name, with what its server's definition says about it. */
-export interface Tool extends McpTool {
-  repeatable: boolean;
-  /** Every call of it asks first. */
-  asks: boolean;
-}
-
 /** An MCP server, or a group of built-in tools. */
 export interface ToolSource {
-  listTools(): Promise<Tool[]>;
+  listTools(): Promise<OfferedTool[]>;
   /** By its name within the source. */
   senderOf(tool: string): Sender;
 }

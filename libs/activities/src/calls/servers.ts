@@ -2,6 +2,7 @@ import { McpFailure, type McpResult, type McpTarget } from '@forge/clients';
 import { type JsonObject, LIMITS, type McpServerDefinition, redactorOf } from '@forge/domain';
 import { readServerAccess, resolveSecrets } from '@forge/services';
 import { StepFailure } from '../failures';
+import type { RunScope } from '../harness';
 import type { Work } from '../visit/work';
 import type { Answer, ToolSource } from './sender';
 
@@ -9,7 +10,6 @@ type Settings = McpServerDefinition['env'];
 
 /** Checks, as things stand now, that the step may use the server, and resolves its secrets for this use. */
 export async function connect(work: Work, name: string): Promise<ToolSource> {
-  const { platform, mcp, signal } = work.scope;
   const { run, pinned, definition: owner } = work.plan;
   const server = pinned.get('mcpServer', name);
   const definition = server.document;
@@ -26,13 +26,23 @@ export async function connect(work: Work, name: string): Promise<ToolSource> {
     );
   }
 
+  return openServer(work.scope, run.workspaceId, definition, trusted);
+}
+
+export async function openServer(
+  { platform, mcp, signal }: Pick<RunScope, 'platform' | 'mcp' | 'signal'>,
+  workspaceId: string,
+  definition: McpServerDefinition,
+  trusted: boolean,
+): Promise<ToolSource> {
+  const { name } = definition;
   const values = Object.values({ ...definition.headers, ...definition.env });
   const names = values.flatMap((value) => (typeof value === 'string' ? [] : value.secret));
   const host = definition.url ? new URL(definition.url).host : undefined;
-  const secrets = await resolveSecrets(platform, run.workspaceId, names, { trusted, host });
+  const secrets = await resolveSecrets(platform, workspaceId, names, { trusted, host });
   const target = targetOf(definition, secrets);
   const redact = redactorOf(secrets.values());
-  const poolKey = `${run.workspaceId}/${name}`;
+  const poolKey = `${workspaceId}/${name}`;
 
   return {
     senderOf: (tool) => ({

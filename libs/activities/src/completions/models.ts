@@ -1,5 +1,6 @@
 import type { Endpoint } from '@forge/clients';
-import { describeModel, type ModelDefinition, type ModelSpec, type Provider } from '@forge/domain';
+import { describeModel, type ModelDefinition, type ModelSpec, PROVIDER_SETTINGS } from '@forge/domain';
+import type { Settings } from '@forge/host';
 import { RunFailure } from '../failures';
 import type { Work } from '../visit/work';
 
@@ -8,35 +9,35 @@ export interface Model {
   endpoint: Endpoint;
 }
 
-const SETTING: Record<Provider, string> = {
-  openai: 'OPENAI_API_KEY',
-  anthropic: 'ANTHROPIC_API_KEY',
-  gateway: 'FORGE_AI_BASE_URL',
-};
-
 const NO_DEFAULT =
   'Set FORGE_AI_MODEL together with OPENAI_API_KEY, ANTHROPIC_API_KEY or a FORGE_AI_BASE_URL gateway ' +
   'and restart Forge, or name a model definition in `model`.';
 
 /** A model is used with its own provider or not at all. */
-function resolve({ scope }: Work, definition: ModelDefinition | null): Model {
+export function resolveModel({ providers }: Settings, definition: ModelDefinition | null): Model {
   const fail = (fix: string): never => {
     throw new RunFailure('no_model', `There is no chat model configured. ${fix}`);
   };
   if (!definition) return fail(NO_DEFAULT);
   const { provider, id, name, type } = definition;
   if (type === 'embedding') return fail(`${name} is an embedding model: name a chat model in \`model\`.`);
-  const settings = scope.platform.settings.providers[provider];
+  const settings = providers[provider];
   if (!settings)
-    return fail(`The model ${id} is served by ${provider}: set ${SETTING[provider]} and restart Forge.`);
+    return fail(
+      `The model ${id} is served by ${provider}: set ${PROVIDER_SETTINGS[provider]} and restart Forge.`,
+    );
   return { spec: describeModel(definition), endpoint: { provider, ...settings } };
 }
 
 export function modelOf(work: Work): Model {
-  return resolve(work, work.plan.pinned.modelOf(work.plan.definition, work.step));
+  return resolveModel(
+    work.scope.platform.settings,
+    work.plan.pinned.modelOf(work.plan.definition, work.step),
+  );
 }
 
 /** Fails the run unless every model that it can call is configured. */
 export function requireModels(work: Work): void {
-  for (const model of work.plan.pinned.modelsFrom(work.plan.definition)) resolve(work, model);
+  for (const model of work.plan.pinned.modelsFrom(work.plan.definition))
+    resolveModel(work.scope.platform.settings, model);
 }

@@ -1,8 +1,7 @@
 import { type ToolRequest, type ToolSpec, wireNames } from '@forge/clients';
 import { approvalOf, firstLine, type JsonObject, LIMITS, type Runnable, variableType } from '@forge/domain';
-import type { NewCall } from '@forge/services';
+import type { NewCall, OfferedTool } from '@forge/services';
 import type { CallSpec } from '../calls/own-call';
-import type { Tool } from '../calls/sender';
 import { findTools } from '../calls/tools';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
@@ -55,7 +54,7 @@ function toolboxOf(entries: Entry[]): Toolbox {
 }
 
 function toolEntry(
-  { name, description, inputSchema, repeatable, readOnly, asks }: Tool,
+  { name, description, inputSchema, repeatable, readOnly, asks }: OfferedTool,
   asksEach: boolean,
 ): Entry {
   const gated = asks || (asksEach && !readOnly);

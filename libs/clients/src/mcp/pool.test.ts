@@ -117,6 +117,7 @@ describe('a result', () => {
       text: 'One\nTwo\nReport: file:///c',
       media: [
         { mimeType: 'image/png', base64: 'AAAA' },
+        { name: 'a.txt', mimeType: 'text/plain', base64: btoa('Two') },
         { name: 'b.pdf', mimeType: 'application/pdf', base64: 'BBBB' },
       ],
     });

@@ -1,6 +1,6 @@
 export { definitionJsonSchema } from './editor-schema';
 export * from './kinds';
-export { describeModel, type ModelSpec } from './model-spec';
+export { describeModel, type ModelSpec, PROVIDER_SETTINGS } from './model-spec';
 export type { Reference } from './parts';
 export {
   formatProblem,
@@ -16,3 +16,4 @@ export * from './steps';
 export { diffDefinitions, sameDefinition, toYaml } from './write';
 export * from './built-in-tools';
 export { eventNamesOf, waitedEventOf } from './steps/wait';
+export { toolUsesOf } from './tool-uses';

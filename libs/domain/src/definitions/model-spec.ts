@@ -51,3 +51,10 @@ export function describeModel(
     maxOutputTokens: model.maxOutputTokens ?? null,
   };
 }
+
+/** What the operator sets to make each provider usable. */
+export const PROVIDER_SETTINGS: Record<Provider, string> = {
+  openai: 'OPENAI_API_KEY',
+  anthropic: 'ANTHROPIC_API_KEY',
+  gateway: 'FORGE_AI_BASE_URL',
+};

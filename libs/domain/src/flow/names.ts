@@ -1,5 +1,11 @@
+import { LIMITS } from '../limits';
+
 export const RUN_WORKFLOW = 'run';
+export const GENERATE_WORKFLOW = 'generate';
+export const CHECK_WORKFLOW = 'check';
 export const SWEEP_WORKFLOW = 'sweep';
 
 /** Tells a run to look at Postgres again. It carries a key and no authority. */
 export const WAKE_SIGNAL = 'wake';
+
+export const GENERATION_MS = LIMITS.generationMs;

@@ -3,7 +3,7 @@ export { evaluate, holds, listOf } from './expression';
 export { formDefaults, formProblems } from './form';
 export { canonicalJson, isJsonObject, type Json, type JsonObject } from './json';
 export { schemaProblems } from './json-schema';
-export { extractJson, parseJsonText } from './json-text';
+export { extractDocument, extractJson, parseJsonText } from './json-text';
 export type { Scope } from './scope';
 export { didYouMean } from './suggest';
 export { fillText, fillValue, hasPlaceholder } from './template';

@@ -129,6 +129,15 @@ function longestJson(candidates: Iterable<string>): Json | undefined {
   return best?.value;
 }
 
+/** The document in a model's reply: what its code fence holds, else all that follows its reasoning. */
+export function extractDocument(reply: string): string {
+  const text = withoutReasoning(reply);
+  // The outermost fence, as the document's own text may hold others, indented.
+  const fences = [...text.matchAll(/^```[^`\n]*$/gm)];
+  const [first, last] = [fences[0], fences.length > 1 ? fences.at(-1) : undefined];
+  return first ? text.slice(first.index + first[0].length, last?.index) : text;
+}
+
 /** The JSON in a model's reply: bare, after its reasoning, in a code fence, or amid prose. */
 export function extractJson(reply: string): Json | undefined {
   const text = withoutReasoning(reply);

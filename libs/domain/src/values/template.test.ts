@@ -99,6 +99,8 @@ describe('usesOf', () => {
       previous: true,
       lastRun: true,
       error: true,
+      events: false,
+      approvals: false,
       memory: false,
       input: false,
     });

@@ -17,3 +17,4 @@ export * from './invitations';
 export { listMembers, memberEmails, removeMember, setMemberRole } from './members';
 export * from './setup';
 export { createWorkspace, deleteWorkspace, renameWorkspace } from './workspaces';
+export * from './preferences';

@@ -8,3 +8,4 @@ export { type Plan, PLAN_ACTIONS, type PlanAction, type PlanItem, type WriteMode
 export * from './read';
 export * from './trust';
 export * from './visibility';
+export * from './latest';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, RUN_WORKFLOW, type RunInput, WAKE_SIGNAL } from '@forge/domain';
+import { GENERATE_WORKFLOW, messageOf, RUN_WORKFLOW, type RunInput, WAKE_SIGNAL } from '@forge/domain';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
@@ -9,7 +9,9 @@ import { loadPlan, workflowInputOf } from './plan';
 export type Message =
   | { kind: 'start'; runId: string; input?: RunInput }
   | { kind: 'wake'; runId: string; key: string }
-  | { kind: 'cancel'; runId: string };
+  | { kind: 'cancel'; runId: string }
+  /** The id is a generation's. */
+  | { kind: 'generate'; runId: string };
 
 export type Posted = Message & { id: string };
 
@@ -44,6 +46,8 @@ export async function send(platform: Platform, message: Message): Promise<void> 
   try {
     await platform.temporal.withDeadline(Date.now() + DELIVERY_TIMEOUT_MS, async () => {
       if (message.kind === 'start') return startWorkflow(platform, message.runId, message.input);
+      if (message.kind === 'generate')
+        return start(platform, GENERATE_WORKFLOW, message.runId, message.runId);
       const workflow = platform.temporal.workflow.getHandle(message.runId);
       await (message.kind === 'wake' ? workflow.signal(WAKE_SIGNAL, message.key) : workflow.cancel());
     });
@@ -57,9 +61,12 @@ export async function send(platform: Platform, message: Message): Promise<void> 
 async function startWorkflow(platform: Platform, runId: string, known?: RunInput): Promise<void> {
   const plan = known ? undefined : await loadPlan(platform.db.manager, runId);
   const input = known ?? (plan && workflowInputOf(plan.run, plan.definition));
-  if (!input) return;
-  await platform.temporal.workflow.start(RUN_WORKFLOW, {
-    workflowId: runId,
+  if (input) await start(platform, RUN_WORKFLOW, runId, input);
+}
+
+async function start(platform: Platform, type: string, workflowId: string, input: unknown): Promise<void> {
+  await platform.temporal.workflow.start(type, {
+    workflowId,
     taskQueue: platform.settings.temporal.taskQueue,
     workflowIdReusePolicy: 'REJECT_DUPLICATE',
     args: [input],

@@ -2,6 +2,7 @@
 export const topics = {
   run: (runId: string): string => `run:${runId}`,
   runEnd: (runId: string): string => `run-end:${runId}`,
+  generation: (id: string): string => `generation:${id}`,
   runs: (workspaceId: string): string => `runs:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };

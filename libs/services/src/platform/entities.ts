@@ -3,6 +3,7 @@ import { Approval } from '../approvals/entities';
 import { AuditEntry } from '../audit/entities';
 import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
+import { Generation } from '../generations/entities';
 import { MemoryNote } from '../memory/entities';
 import { Call, Run, StoredEvent, Visit } from '../runs/entities';
 import { Secret } from '../secrets/entities';
@@ -11,4 +12,5 @@ export const entities = [
   ...[User, Workspace, Membership, Session, SetupLink, Invitation, ApiKey, AuditEntry, Secret],
   ...[StoredDefinition, DefinitionVersion],
   ...[Run, Visit, Call, StoredEvent, Approval, Conversation, MemoryNote],
+  Generation,
 ];

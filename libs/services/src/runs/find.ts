@@ -72,3 +72,11 @@ export async function listRuns(ctx: Context, request: RunFilter & PageRequest): 
   else if (!of) query.andWhere('r.parent_id IS NULL');
   return paginate(query, request);
 }
+
+/** The newest run that the actor can see of each of these definitions. */
+export function findLastRuns(ctx: Context, definitionIds: readonly string[]): Promise<RunHead[]> {
+  const newest = `SELECT last.id FROM unnest(CAST(:definitionIds AS uuid[])) wanted, LATERAL (
+    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND ${visibleRun('own', ctx.actor)}
+    ORDER BY own.created_at DESC LIMIT 1) last`;
+  return queryHeads(ctx).andWhere(`r.id IN (${newest})`, { definitionIds }).getMany();
+}

@@ -11,3 +11,4 @@ export * from './trace';
 export * from './waits';
 export * from './watch';
 export * from './carry-over';
+export * from './usage';

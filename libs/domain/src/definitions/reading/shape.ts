@@ -23,6 +23,13 @@ function isMeant(option: Schema, value: unknown): boolean {
   return isShort(option, value) || z.safeParse(option, value).success;
 }
 
+/** Text that is the only other choice than a mapping has its own words for what is wrong with it. */
+function meantOption(options: readonly Schema[], value: unknown): Schema | undefined {
+  const [only, ...more] = options.filter((option) => !(option instanceof z.ZodObject));
+  const fallback = more.length === 0 && only instanceof z.ZodString ? only : undefined;
+  return options.find((option) => isMeant(option, value)) ?? fallback;
+}
+
 /**
  * Follows a value down its schema field by field, where zod would give up on the whole. It expands shorthand,
  * puts fields in the schema's order, and leaves undefined in place of whatever is invalid.
@@ -46,7 +53,7 @@ class ShapeReader {
       if (!this.passes(items, value, path)) return undefined;
       return value.map((item, index) => this.read(schema.element, item, [...path, index]));
     }
-    const meant = schema instanceof z.ZodUnion && schema.options.find((option) => isMeant(option, value));
+    const meant = schema instanceof z.ZodUnion && meantOption(schema.options, value);
     if (meant) return this.read(meant, value, path);
     return this.passes(schema, value, path) ? value : undefined;
   }

@@ -1,0 +1,48 @@
+import { type Context, getUsage, type Usage, type UsageRequest } from '@forge/services';
+import { Args, ArgsType, Field, Float, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { MaxLength } from 'class-validator';
+import { DefinitionKindEnum } from '../definitions/types';
+import { Ctx } from '../graphql/request';
+
+@ObjectType()
+class UsageTotals {
+  @Field(() => Int) runs!: number;
+  @Field(() => Int) failures!: number;
+  @Field(() => Float, { description: 'As far as it is known' }) costUsd!: number;
+  @Field(() => Int, { description: 'Runs that used a model with no price' }) unpricedRuns!: number;
+}
+
+@ObjectType()
+class DayUsage extends UsageTotals {
+  @Field(() => String, { description: 'YYYY-MM-DD' }) day!: string;
+}
+
+@ObjectType()
+class AgentUsage extends UsageTotals {
+  @Field(() => DefinitionKindEnum) kind!: string;
+  @Field(() => String) name!: string;
+  @Field(() => String, { nullable: true }) title!: string | null;
+}
+
+@ObjectType('Usage')
+class UsageType implements Usage {
+  @Field(() => UsageTotals) total!: UsageTotals;
+  @Field(() => [DayUsage], { description: 'Oldest first, with no day left out' }) days!: DayUsage[];
+  @Field(() => [AgentUsage], { description: 'The 100 dearest agents and workflows' }) agents!: AgentUsage[];
+}
+
+@ArgsType()
+class UsageArgs implements UsageRequest {
+  @Field(() => Int, { defaultValue: 30, description: 'Up to and including today' }) days!: number;
+  @Field(() => String, { defaultValue: 'UTC' }) @MaxLength(100) timeZone!: string;
+}
+
+@Resolver()
+export class UsageResolver {
+  @Query(() => UsageType, {
+    description: 'Of the top-level runs that you can see, by the day on which each began',
+  })
+  usage(@Ctx() ctx: Context, @Args() args: UsageArgs): Promise<Usage> {
+    return getUsage(ctx, args);
+  }
+}

@@ -1,0 +1,66 @@
+import { McpPool, streamChat } from '@forge/clients';
+import { LIMITS, type McpServerDefinition, type ModelDefinition } from '@forge/domain';
+import {
+  type CheckRef,
+  defaultModelOf,
+  loadDocuments,
+  type OfferedTool,
+  type Platform,
+  saveCheck,
+} from '@forge/services';
+import { openServer } from '../calls/servers';
+import { resolveModel } from '../completions/models';
+import { asStepFailure } from '../failures';
+
+/** Tries a model or an MCP server, and records what came of it. */
+export async function checkConnection(platform: Platform, ref: CheckRef): Promise<void> {
+  const { manager } = platform.db;
+  const document = ref.versionId
+    ? (await loadDocuments(manager, [ref.versionId])).get(ref.versionId)
+    : undefined;
+  const signal = AbortSignal.timeout(LIMITS.checkMs);
+  const startedAt = performance.now();
+  let found: { tools?: OfferedTool[]; error?: string } = {};
+  try {
+    if (document?.kind === 'mcpServer')
+      found = { tools: await listAfresh(platform, ref.workspaceId, document, signal) };
+    else
+      await greet(
+        platform,
+        document?.kind === 'model' ? document : defaultModelOf(platform.settings, []),
+        signal,
+      );
+  } catch (error) {
+    const reason = signal.aborted
+      ? `It did not answer within ${LIMITS.checkMs / 1000} s.`
+      : asStepFailure(error)?.message;
+    if (reason === undefined) throw error;
+    found = { error: reason };
+  }
+  await saveCheck(manager, ref, { ...found, durationMs: performance.now() - startedAt });
+}
+
+/** On a connection of its own, as a pooled one would answer from what it remembers. */
+async function listAfresh(
+  platform: Platform,
+  workspaceId: string,
+  server: McpServerDefinition,
+  signal: AbortSignal,
+): Promise<OfferedTool[]> {
+  const mcp = new McpPool();
+  try {
+    return await (await openServer({ platform, mcp, signal }, workspaceId, server, true)).listTools();
+  } finally {
+    await mcp.close();
+  }
+}
+
+async function greet(
+  { settings }: Platform,
+  model: ModelDefinition | null,
+  signal: AbortSignal,
+): Promise<void> {
+  const { spec, endpoint } = resolveModel(settings, model);
+  const messages = [{ role: 'user', content: 'Reply with the one word: ready' } as const];
+  await streamChat({ endpoint, model: spec, messages, tools: [], signal, onText: () => undefined });
+}

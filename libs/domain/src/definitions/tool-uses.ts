@@ -1,0 +1,11 @@
+import { type Definition, partsOf } from './kinds';
+import { formatPath } from './problems';
+
+/** Each tool that a definition names, as `server/tool` or `server/*`, with the field that names it. */
+export function toolUsesOf(definition: Definition): { tool: string; field: string }[] {
+  return partsOf(definition).flatMap((part) =>
+    part.is === 'reference' && part.expected?.to === 'offer'
+      ? { tool: part.expected.tool, field: formatPath(part.path) }
+      : [],
+  );
+}

@@ -1,0 +1,40 @@
+import { ForgeError, type Json, type JsonObject, LIMITS, utf8Length } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireLine } from '../platform/input';
+import { type Caller, requireIdentity } from './authenticate';
+
+async function read(
+  manager: EntityManager,
+  userId: string,
+  lock: '' | 'FOR NO KEY UPDATE' = '',
+): Promise<JsonObject> {
+  const [user] = await manager.query<{ preferences: JsonObject }[]>(
+    `SELECT preferences FROM users WHERE id = $1 ${lock}`,
+    [userId],
+  );
+  return user?.preferences ?? {};
+}
+
+/** The console's choices, such as cards or a table. They follow the person, in every workspace. */
+export function getPreferences(caller: Caller): Promise<JsonObject> {
+  return read(caller.db.manager, requireIdentity(caller).userId);
+}
+
+/** Null removes it. */
+export function setPreference(caller: Caller, key: string, value: Json): Promise<JsonObject> {
+  const { userId } = requireIdentity(caller);
+  const name = requireLine(key, 'key');
+  return caller.db.transaction(async (manager) => {
+    const merged = { ...(await read(manager, userId, 'FOR NO KEY UPDATE')), [name]: value };
+    const preferences = Object.fromEntries(Object.entries(merged).filter(([, each]) => each !== null));
+    const text = JSON.stringify(preferences);
+    if (utf8Length(text) > LIMITS.preferencesBytes) {
+      throw new ForgeError(
+        'TOO_LARGE',
+        `Preferences may come to at most ${LIMITS.preferencesBytes / 1024} kB.`,
+      );
+    }
+    await manager.query('UPDATE users SET preferences = $2 WHERE id = $1', [userId, text]);
+    return preferences;
+  });
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import { CHECK_WORKFLOW, ForgeError, type JsonObject, LIMITS } from '@forge/domain';
+import { WorkflowFailedError } from '@temporalio/client';
+import type { EntityManager } from 'typeorm';
+import { asJson, queryRows } from '../journal/rows';
+import { countWorkers } from '../journal/workers';
+import type { Context } from '../platform/platform';
+
+/** A tool as a builder sees it, under its full name. */
+export interface OfferedTool {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  readOnly: boolean;
+  repeatable: boolean;
+  /** Every call of it asks first. */
+  asks: boolean;
+}
+
+/** A model or an MCP server to try. It goes into Temporal's history, so it holds only ids. */
+export interface CheckRef {
+  workspaceId: string;
+  /** A definition's id, or DEFAULT_MODEL. */
+  subject: string;
+  versionId: string | null;
+}
+
+export const DEFAULT_MODEL = 'default-model';
+
+/** The latest try of a model or an MCP server. */
+export interface Check {
+  subject: string;
+  versionId: string | null;
+  error: string | null;
+  tools: OfferedTool[] | null;
+  durationMs: number;
+  checkedAt: Date;
+}
+
+export async function saveCheck(
+  manager: EntityManager,
+  { workspaceId, subject, versionId }: CheckRef,
+  { error, tools, durationMs }: { error?: string; tools?: OfferedTool[]; durationMs: number },
+): Promise<void> {
+  // A server that is down for a moment keeps the tools that it last listed.
+  await manager.query(
+    `INSERT INTO connection_checks AS c (workspace_id, subject, version_id, error, tools, duration_ms, checked_at)
+     SELECT id, $2, $3, $4, $5, $6, now() FROM workspaces WHERE id = $1
+     ON CONFLICT (workspace_id, subject) DO UPDATE SET version_id = $3, error = $4, duration_ms = $6, checked_at = now(),
+       tools = coalesce($5, CASE WHEN c.version_id = $3 THEN c.tools END)`,
+    [workspaceId, subject, versionId, asJson(error), asJson(tools), Math.round(durationMs)],
+  );
+}
+
+export function readChecks({ db, actor }: Context, subjects: string[]): Promise<Check[]> {
+  return queryRows<Check>(
+    db.manager,
+    `SELECT subject, version_id AS "versionId", error, tools, duration_ms AS "durationMs", checked_at AS "checkedAt"
+     FROM connection_checks WHERE workspace_id = $1 AND subject = ANY($2)`,
+    [actor.workspaceId, subjects],
+  );
+}
+
+/** On a worker, since that is where the connection will be made from and where a command may start. */
+export async function runCheck(ctx: Context, ref: Omit<CheckRef, 'workspaceId'>): Promise<Check> {
+  const noAnswer = new ForgeError(
+    'UNAVAILABLE',
+    'No worker is there to try it. Start one with `forge worker`.',
+  );
+  if ((await countWorkers(ctx.db.manager)) === 0) throw noAnswer;
+  await ctx.temporal.workflow
+    .execute(CHECK_WORKFLOW, {
+      workflowId: `check-${randomUUID()}`,
+      taskQueue: ctx.settings.temporal.taskQueue,
+      workflowExecutionTimeout: 2 * LIMITS.checkMs,
+      args: [{ ...ref, workspaceId: ctx.actor.workspaceId }],
+    })
+    .catch((error: unknown) => {
+      throw error instanceof WorkflowFailedError ? noAnswer : error;
+    });
+  const [check] = await readChecks(ctx, [ref.subject]);
+  if (!check) throw noAnswer;
+  return check;
+}

@@ -1,0 +1,107 @@
+import { hasRole, splitToolName } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireRole } from '../access/actors';
+import { getDefinition } from '../definitions/find';
+import { type Latest, latestOfKinds } from '../definitions/latest';
+import { asJson, queryRows } from '../journal/rows';
+import { notFound } from '../platform/input';
+import { takeLock } from '../platform/locks';
+import type { Context } from '../platform/platform';
+import { type Check, type OfferedTool, readChecks, runCheck } from './checks';
+
+/** An MCP server, or a group of built-in tools. */
+export interface ToolSource {
+  name: string;
+  description: string | null;
+  builtIn: boolean;
+  allowUntrusted: boolean;
+  /** Its latest version has listed its tools. */
+  discovered: boolean;
+  tools: OfferedTool[];
+  error: string | null;
+  checkedAt: Date | null;
+}
+
+/** A worker's settings decide which are on offer, so each worker says so as it starts. */
+export async function publishBuiltInTools(manager: EntityManager, tools: OfferedTool[]): Promise<void> {
+  await manager.transaction(async (tx) => {
+    await takeLock(tx, 'built-in-tools');
+    await tx.query('DELETE FROM built_in_tools');
+    await tx.query(
+      'INSERT INTO built_in_tools SELECT name, tool::json FROM unnest($1::text[], $2::text[]) t(name, tool)',
+      [tools.map(({ name }) => name), tools.map(asJson)],
+    );
+  });
+}
+
+function sourceOf(
+  { actor }: Context,
+  { document, versionId }: Latest<'mcpServer'>,
+  found: Check | undefined,
+): ToolSource {
+  const check = found?.versionId === versionId ? found : undefined;
+  // The reason can quote the server's address or command.
+  const error = hasRole(actor.role, 'admin')
+    ? check?.error
+    : check?.error && 'It could not be reached. An admin can see why.';
+  return {
+    name: document.name,
+    description: document.description ?? null,
+    builtIn: false,
+    allowUntrusted: document.allowUntrusted ?? false,
+    discovered: Boolean(check?.tools),
+    tools: check?.tools ?? [],
+    error: error ?? null,
+    checkedAt: check?.checkedAt ?? null,
+  };
+}
+
+async function builtInSources({ db }: Context): Promise<ToolSource[]> {
+  const groups = new Map<string, OfferedTool[]>();
+  for (const { tool } of await queryRows<{ tool: OfferedTool }>(
+    db.manager,
+    'SELECT tool FROM built_in_tools ORDER BY name',
+    [],
+  )) {
+    const { server } = splitToolName(tool.name);
+    groups.set(server, [...(groups.get(server) ?? []), tool]);
+  }
+  const always = {
+    description: null,
+    builtIn: true,
+    allowUntrusted: true,
+    discovered: true,
+    error: null,
+    checkedAt: null,
+  };
+  return [...groups].map(([name, tools]) => ({ ...always, name, tools }));
+}
+
+/** From what was last discovered. It connects to nothing. */
+export async function listToolSources(ctx: Context): Promise<ToolSource[]> {
+  requireRole(ctx.actor, 'builder');
+  const servers = await latestOfKinds(ctx, ['mcpServer']);
+  const checks = await readChecks(
+    ctx,
+    servers.map(({ id }) => id),
+  );
+  const own = servers.map((server) =>
+    sourceOf(
+      ctx,
+      server,
+      checks.find(({ subject }) => subject === server.id),
+    ),
+  );
+  const builtIn = (await builtInSources(ctx)).filter(
+    ({ name }) => !own.some((source) => source.name === name),
+  );
+  return [...own, ...builtIn];
+}
+
+export async function discoverTools(ctx: Context, name: string): Promise<ToolSource> {
+  requireRole(ctx.actor, 'builder');
+  const { id } = await getDefinition(ctx, { kind: 'mcpServer', name });
+  const server = (await latestOfKinds(ctx, ['mcpServer'])).find((each) => each.id === id);
+  if (!server) throw notFound('MCP server');
+  return sourceOf(ctx, server, await runCheck(ctx, { subject: id, versionId: server.versionId }));
+}

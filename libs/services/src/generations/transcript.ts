@@ -1,0 +1,73 @@
+import { type CallRequest, cutText, type Json, type RunStatus, stepsOf, toText } from '@forge/domain';
+import { latestOfKinds } from '../definitions/latest';
+import { planOf } from '../journal/plan';
+import { queryRows } from '../journal/rows';
+import type { Context } from '../platform/platform';
+import { queryRuns } from '../runs/find';
+
+const MESSAGES = 30;
+const MESSAGE_LENGTH = 2000;
+const CALLS_A_MESSAGE = 20;
+
+export interface Transcript {
+  text: string;
+  /** The tools whose calls succeeded. */
+  tools: string[];
+}
+
+/** The name of the model that answered its last message, if the workspace still defines it. */
+export async function modelOfConversation(ctx: Context, conversationId: string): Promise<string | undefined> {
+  const last = await queryRuns(ctx)
+    .andWhere({ conversationId })
+    .orderBy('r.createdAt', 'DESC')
+    .limit(1)
+    .getOne();
+  if (!last) return undefined;
+  const { pinned, definition } = await planOf(ctx.db.manager, last);
+  const asking = stepsOf(definition).find((step) => 'prompt' in step);
+  const model = asking && pinned.modelOf(definition, asking);
+  const defined = await latestOfKinds(ctx, ['model']);
+  return defined.find(({ document }) => document.name === model?.name)?.document.name;
+}
+
+interface MadeCall {
+  runId: string;
+  kind: 'tool' | 'run';
+  name: string;
+  status: string;
+  request: CallRequest;
+}
+
+/** What was asked, done and answered in the latest messages of a conversation that the actor may read. */
+export async function readTranscript(ctx: Context, conversationId: string): Promise<Transcript> {
+  const { manager } = ctx.db;
+  const messages = await queryRows<{ id: string; status: RunStatus; input: Json; output: Json }>(
+    manager,
+    `SELECT id, status, input, output FROM runs WHERE conversation_id = $1 ORDER BY created_at DESC LIMIT ${MESSAGES}`,
+    [conversationId],
+  );
+  const calls = await queryRows<MadeCall>(
+    manager,
+    `SELECT c.* FROM unnest($1::uuid[]) id, LATERAL (
+       SELECT run_id AS "runId", kind, name, status, request FROM run_calls
+       WHERE run_id = id AND kind <> 'model' AND sends > 0 ORDER BY visit, item, number LIMIT ${CALLS_A_MESSAGE}) c`,
+    [messages.map(({ id }) => id)],
+  );
+
+  const shown = (value: Json, length: number = MESSAGE_LENGTH): string => cutText(toText(value), length);
+  const describe = ({ kind, name, status, request }: MadeCall): string =>
+    kind === 'run'
+      ? `Handed to the agent ${name}: ${shown(request.input ?? '', 300)} (${status})`
+      : `Called ${name} with ${shown(request.args ?? {}, 300)} (${status})`;
+  const lines = messages
+    .reverse()
+    .flatMap(({ id, status, input, output }) => [
+      `User: ${shown(input)}`,
+      ...calls.filter(({ runId }) => runId === id).map(describe),
+      `Assistant: ${status === 'succeeded' ? shown(output) : `[${status}]`}`,
+    ]);
+  const used = calls.filter(
+    ({ kind, status, request }) => kind === 'tool' && status === 'succeeded' && !request.http,
+  );
+  return { text: lines.join('\n'), tools: [...new Set(used.map(({ name }) => name))] };
+}
