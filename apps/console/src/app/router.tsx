@@ -1,6 +1,8 @@
 import { createRoute, createRouter, redirect } from '@tanstack/react-router';
+import { agentRoutes } from '../features/agent/routes';
 import { approvalRoutes } from '../features/approvals/routes';
 import { authRoutes } from '../features/auth/routes';
+import { chatRoutes } from '../features/chat/routes';
 import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
 import { generateRoutes } from '../features/generate/routes';
@@ -22,6 +24,8 @@ const pages = [
   ...definitionRoutes,
   ...editorRoutes,
   ...generateRoutes,
+  ...agentRoutes,
+  ...chatRoutes,
   ...approvalRoutes,
   ...runRoutes,
   unknownRoute,

@@ -1,0 +1,32 @@
+import type { RunStatus } from '@forge/domain';
+import { lazy, type ReactNode, Suspense } from 'react';
+import classes from './canvas.module.css';
+
+const Flow = lazy(async () => ({ default: (await import('./flow')).Flow }));
+
+export interface StepState {
+  /** Of its latest visit. */
+  status: RunStatus;
+  visits: number;
+}
+
+export interface StepCanvasProps {
+  /** A definition's steps, or a draft's, with whatever errors it has. */
+  steps: readonly unknown[];
+  selectedId?: string | undefined;
+  /** `index` tells apart the steps of a draft that share an id, or have none. */
+  onSelect?: (id: string, index: number) => void;
+  /** By step id, for a run. A step with no entry has not been reached. */
+  states?: ReadonlyMap<string, StepState> | undefined;
+}
+
+/** Steps and the ways between them, laid out automatically. It fills its parent's height, and is at least 24rem. */
+export function StepCanvas(props: StepCanvasProps): ReactNode {
+  return (
+    <div className={classes.canvas}>
+      <Suspense>
+        <Flow {...props} />
+      </Suspense>
+    </div>
+  );
+}
