@@ -20,9 +20,9 @@ export function filesOf(source: Source) {
   return [{ path: 'forge.yaml', text }];
 }
 
-function writer(operation: string) {
+function writer(operation: string, more = '') {
   const query = `mutation ($files: [FileInput!]!, $baseVersions: [BaseVersionInput!]) {
-    plan: ${operation}(files: $files, baseVersions: $baseVersions) ${PLAN}
+    plan: ${operation}(files: $files, baseVersions: $baseVersions ${more}) ${PLAN}
   }`;
   return async (stack: Stack, source: Source, { baseVersions, ...options }: Options = {}) =>
     (await stack.gql(query, { files: filesOf(source), baseVersions }, options)).plan;
@@ -36,6 +36,8 @@ function planner(operation: string) {
 
 export const apply = writer('applyDefinitions');
 export const importFile = writer('importDefinitions');
+export const importOver = writer('importDefinitions', 'onClash: overwrite');
+export const importCopy = writer('importDefinitions', 'onClash: copy');
 export const plan = planner('planDefinitions');
 export const planImport = planner('planImport');
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ROOT } from '../support/build';
 import { addWorkspace } from '../support/people';
 import { type GqlOptions, type Stack, startStack } from '../support/stack';
-import { apply, importFile, onDefinition, plan, planImport, read, workflow } from './helpers';
+import { apply, importCopy, importFile, onDefinition, plan, planImport, read, workflow } from './helpers';
 
 const MODEL = { kind: 'model', name: 'small', provider: 'gateway', id: 'm' };
 const SERVER = {
@@ -99,4 +99,27 @@ describe('examples', () => {
     await apply(stack, [{ ...document, title: 'Edited' }]);
     await expect(install(name, {})).rejects.toMatchObject({ code: 'CONFLICT' });
   });
+});
+
+test('an import refuses a clash until told, and a copy takes along what refers to it', async () => {
+  const family = (instructions: string) => [
+    { kind: 'agent', name: 'clerk', instructions },
+    { kind: 'agent', name: 'bystander' },
+    workflow('office', { steps: [{ id: 'ask', agent: 'clerk', agents: ['bystander'], prompt: 'hi' }] }),
+  ];
+  await apply(stack, family('ours'));
+  await expect(importFile(stack, family('theirs'))).rejects.toMatchObject({
+    code: 'CONFLICT',
+    message: expect.stringContaining('agent/clerk'),
+  });
+
+  expect((await importCopy(stack, family('theirs'))).items).toMatchObject([
+    { name: 'clerk-copy', action: 'create', trusted: false },
+    { name: 'bystander', action: 'unchanged' },
+    { name: 'office-copy', action: 'create' },
+  ]);
+  expect((await read(stack, 'workflow/office-copy')).document.steps).toMatchObject([
+    { agent: 'clerk-copy', agents: ['bystander'] },
+  ]);
+  expect(await read(stack, 'agent/clerk')).toMatchObject({ version: 1, document: { instructions: 'ours' } });
 });

@@ -1,6 +1,6 @@
 import { addPerson, type Person } from '../support/people';
 import { type Stack, startStack } from '../support/stack';
-import { apply, importFile, onDefinition, plan, read, workflow } from './helpers';
+import { apply, importOver, onDefinition, plan, read, workflow } from './helpers';
 
 const MODEL = { kind: 'model', name: 'small', provider: 'gateway', id: 'm' };
 const SERVER = {
@@ -58,7 +58,7 @@ describe('trust', () => {
     expect((await plan(stack, [workflow('story')], as(admin))).items).toMatchObject([
       { trusted: true, trustedVersion: 5 },
     ]);
-    expect((await importFile(stack, [workflow('story')], as(admin))).items).toMatchObject([
+    expect((await importOver(stack, [workflow('story')], as(admin))).items).toMatchObject([
       { trusted: false, trustedVersion: 4 },
     ]);
 

@@ -1,9 +1,11 @@
+import { buildingOperations } from './building';
 import { definitionOperations } from './definitions';
 import { peopleOperations } from './people';
 import { runOperations } from './runs';
 import type { Operations } from './table';
 
 export const operations: Operations = {
+  ...buildingOperations,
   ...definitionOperations,
   ...peopleOperations,
   ...runOperations,

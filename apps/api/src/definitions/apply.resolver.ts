@@ -1,6 +1,8 @@
 import { type DefinitionKind, LIMITS } from '@forge/domain';
 import {
   applyDefinitions,
+  CLASH_CHOICES,
+  type ClashChoice,
   type Context,
   installExample,
   listExamples,
@@ -25,6 +27,7 @@ import { enumType } from '../graphql/scalars';
 import { DefinitionKindEnum, Requirement } from './types';
 
 const PlanActionEnum = enumType('PlanAction', PLAN_ACTIONS);
+const ClashChoiceEnum = enumType('ClashChoice', CLASH_CHOICES);
 const SeverityEnum = enumType('Severity', ['error', 'warning']);
 
 @ObjectType()
@@ -56,6 +59,10 @@ class Plan {
   @Field(() => [Problem]) problems!: Problem[];
   @Field(() => [Requirement], { description: 'What must be connected before an import' })
   missing!: Requirement[];
+  @Field(() => [Requirement], {
+    description: 'What an import has under a name that is in use for something else',
+  })
+  clashes!: Requirement[];
 }
 
 @ObjectType()
@@ -98,16 +105,30 @@ class ApplyArgs extends FilesArgs {
   baseVersions?: BaseVersionInput[] | null;
 }
 
+@ArgsType()
+class PlanImportArgs extends FilesArgs {
+  @Field(() => ClashChoiceEnum, { nullable: true }) onClash?: ClashChoice | null;
+}
+
+@ArgsType()
+class ImportArgs extends ApplyArgs {
+  @Field(() => ClashChoiceEnum, {
+    nullable: true,
+    description: 'Without it, importing over a clash is a CONFLICT',
+  })
+  onClash?: ClashChoice | null;
+}
+
 @Resolver()
 export class ApplyResolver {
   @Query(() => Plan, { description: 'What applyDefinitions would do' })
-  planDefinitions(@Ctx() ctx: Context, @Args() { files }: FilesArgs): Promise<Plan> {
-    return planDefinitions(ctx, files, 'apply');
+  planDefinitions(@Ctx() ctx: Context, @Args() args: FilesArgs): Promise<Plan> {
+    return planDefinitions(ctx, args, 'apply');
   }
 
   @Query(() => Plan, { description: 'What importDefinitions would do' })
-  planImport(@Ctx() ctx: Context, @Args() { files }: FilesArgs): Promise<Plan> {
-    return planDefinitions(ctx, files, 'import');
+  planImport(@Ctx() ctx: Context, @Args() args: PlanImportArgs): Promise<Plan> {
+    return planDefinitions(ctx, args, 'import');
   }
 
   @Query(() => [Example])
@@ -121,9 +142,10 @@ export class ApplyResolver {
   }
 
   @Mutation(() => Plan, {
-    description: 'As applyDefinitions, but untrusted, and it never writes a model or a server',
+    description:
+      "As applyDefinitions, but untrusted, and it never writes a model or a server. It takes Witsy's agents too",
   })
-  importDefinitions(@Ctx() ctx: Context, @Args() args: ApplyArgs): Promise<Plan> {
+  importDefinitions(@Ctx() ctx: Context, @Args() args: ImportArgs): Promise<Plan> {
     return applyDefinitions(ctx, args, 'import');
   }
 

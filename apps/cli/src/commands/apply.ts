@@ -17,7 +17,7 @@ export function applyCommand(program: Command): void {
       examples('forge apply examples/', 'forge apply refund.yaml --base workflow/refund@3'),
     )
     .action(async (paths: string[], { base }: { base?: BaseVersion[] }, command: Command) => {
-      const plan = await saveFiles('apply', paths, base);
+      const plan = await saveFiles('apply', paths, { base });
       printResult(command, plan, savedView(plan));
     });
 }

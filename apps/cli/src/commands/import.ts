@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { PATHS_HELP } from '../definitions/files';
 import { baseOption, type BaseVersion, planFiles, saveFiles } from '../definitions/plan';
 import { plannedView, savedView } from '../definitions/plan-view';
@@ -8,6 +8,8 @@ import { printResult } from '../output';
 interface Options {
   base?: BaseVersion[];
   dryRun?: boolean;
+  overwrite?: boolean;
+  copy?: boolean;
 }
 
 export function importCommand(program: Command): void {
@@ -15,15 +17,20 @@ export function importCommand(program: Command): void {
     .command('import')
     .summary('save definitions as untrusted')
     .description(
-      "Save someone else's definitions. They stay untrusted until an admin marks them, and an import never " +
+      'Save an export from Forge, or agents from Witsy. They stay untrusted until an admin marks them, and an import never ' +
         'creates or changes a model, a secret or an MCP server.',
     )
     .argument('<path...>', PATHS_HELP)
     .option('--dry-run', 'show what it would change, and save nothing')
+    .option('--overwrite', 'where a name is in use, save a new version of that')
+    .addOption(new Option('--copy', 'where a name is in use, save under another').conflicts('overwrite'))
     .addOption(baseOption())
     .addHelpText('after', examples('forge import shared.yaml --dry-run', 'forge import shared.yaml'))
-    .action(async (paths: string[], { base, dryRun }: Options, command: Command) => {
-      const plan = await (dryRun ? planFiles('import', paths) : saveFiles('import', paths, base));
+    .action(async (paths: string[], { base, dryRun, overwrite, copy }: Options, command: Command) => {
+      const onClash = copy ? 'copy' : overwrite ? 'overwrite' : undefined;
+      const plan = await (dryRun
+        ? planFiles('import', paths, onClash)
+        : saveFiles('import', paths, { base, onClash }));
       printResult(command, plan, dryRun ? plannedView(plan) : savedView(plan));
     });
 }

@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { send } from '../api/client';
 import { type Operation, operation } from '../api/operation';
 import { badUsage, CliError, isRefusal } from '../failure';
+import { choose } from '../input/ask';
 import { repeated, wholeNumber } from '../input/options';
 import { noDefinitions, readSources } from './files';
 import { labelOf, parseName } from './names';
@@ -23,6 +24,14 @@ export interface Plan {
   items: PlanItem[];
   problems: Problem[];
   missing: { kind: string; name: string }[];
+  clashes: { kind: DefinitionKind; name: string }[];
+}
+
+export type ClashChoice = 'overwrite' | 'copy';
+
+export interface Choices {
+  base?: BaseVersion[];
+  onClash?: ClashChoice;
 }
 
 export interface BaseVersion {
@@ -31,13 +40,14 @@ export interface BaseVersion {
   version: number;
 }
 
-type Planning = Operation<{ plan: Plan }, { files: SourceFile[] }>;
-type Saving = Operation<{ plan: Plan }, { files: SourceFile[]; bases: BaseVersion[] }>;
+type Planning = Operation<{ plan: Plan }, { files: SourceFile[]; onClash?: ClashChoice }>;
+type Saving = Operation<{ plan: Plan }, { files: SourceFile[]; bases: BaseVersion[]; onClash?: ClashChoice }>;
 
 const PLAN = `{
   items { kind name action baseVersion version trusted trustedVersion diff }
   problems { severity file line column field message }
   missing { kind name }
+  clashes { kind name }
 }`;
 const FILES = '$files: [FileInput!]!';
 const BASES = '$bases: [BaseVersionInput!]';
@@ -50,9 +60,12 @@ const MODES: Record<'apply' | 'import', { plan: Planning; save: Saving }> = {
     ),
   },
   import: {
-    plan: operation(`query (${FILES}) { plan: planImport(files: $files) ${PLAN} }`),
+    plan: operation(
+      `query (${FILES}, $onClash: ClashChoice) { plan: planImport(files: $files, onClash: $onClash) ${PLAN} }`,
+    ),
     save: operation(
-      `mutation (${FILES}, ${BASES}) { plan: importDefinitions(files: $files, baseVersions: $bases) ${PLAN} }`,
+      `mutation (${FILES}, ${BASES}, $onClash: ClashChoice) {
+        plan: importDefinitions(files: $files, baseVersions: $bases, onClash: $onClash) ${PLAN} }`,
     ),
   },
 };
@@ -75,10 +88,14 @@ export function baseOption(): Option {
   ).argParser(repeated(parseBase));
 }
 
-async function draw(mode: Mode, paths: string[]): Promise<{ files: SourceFile[]; plan: Plan }> {
+async function draw(
+  mode: Mode,
+  paths: string[],
+  onClash?: ClashChoice,
+): Promise<{ files: SourceFile[]; plan: Plan }> {
   const { files, problems } = await readSources(paths);
   if (files.length === 0) requireNoErrors({ problems }, NOTHING_SAVED);
-  const { plan } = await send(MODES[mode].plan, { files }).catch((error: unknown) => {
+  const { plan } = await send(MODES[mode].plan, { files, onClash }).catch((error: unknown) => {
     if (!isRefusal(error, 'BAD_INPUT')) throw error;
     requireNoErrors({ problems }, NOTHING_SAVED);
     throw noDefinitions(paths);
@@ -93,23 +110,33 @@ function adviceOn({ missing }: Pick<Plan, 'missing'>): string {
     : '';
 }
 
+function askAboutClashes({ clashes }: Plan): Promise<ClashChoice> {
+  const clash = `This workspace has a different ${clashes.map(labelOf).join(', ')}.`;
+  const refusal = new CliError('CONFLICT', `${clash} Pass --overwrite or --copy. ${NOTHING_SAVED}`, {
+    details: { clashes },
+  });
+  return choose(clash, ['overwrite', 'copy'], refusal);
+}
+
 /** What saving these files would do. */
-export async function planFiles(mode: Mode, paths: string[]): Promise<Plan> {
-  const { plan } = await draw(mode, paths);
+export async function planFiles(mode: Mode, paths: string[], onClash?: ClashChoice): Promise<Plan> {
+  const { plan } = await draw(mode, paths, onClash);
   requireNoErrors(plan, adviceOn(plan).trim());
   return plan;
 }
 
 /** Saves all or nothing, on top of the given versions and, for the rest, those that the plan saw. */
-export async function saveFiles(mode: Mode, paths: string[], given: BaseVersion[] = []): Promise<Plan> {
-  const { files, plan } = await draw(mode, paths);
+export async function saveFiles(mode: Mode, paths: string[], choices: Choices = {}): Promise<Plan> {
+  const { files, plan } = await draw(mode, paths, choices.onClash);
+  const undecided = plan.clashes.length > 0 && countErrors(plan.problems) === 0;
+  const onClash = choices.onClash ?? (undecided ? await askAboutClashes(plan) : undefined);
   const bases = new Map(
     plan.items.map(({ kind, name, baseVersion }) => [
       labelOf({ kind, name }),
       { kind, name, version: baseVersion },
     ]),
   );
-  for (const base of given) {
+  for (const base of choices.base ?? []) {
     // An invalid definition is not in the plan, and the errors say more than this would.
     if (!bases.has(labelOf(base)) && countErrors(plan.problems) === 0) {
       throw badUsage(`--base names ${labelOf(base)}, which is not in these files. ${NOTHING_SAVED}`);
@@ -118,7 +145,7 @@ export async function saveFiles(mode: Mode, paths: string[], given: BaseVersion[
   }
 
   // Sent even if the plan has errors: only the refusal tells an invalid file from one that is not yours to save.
-  const saved = await send(MODES[mode].save, { files, bases: [...bases.values()] }).catch(
+  const saved = await send(MODES[mode].save, { files, bases: [...bases.values()], onClash }).catch(
     (error: unknown) => {
       if (!isRefusal(error, 'INVALID_DEFINITION', 'FORBIDDEN') || !error.options.details?.problems)
         throw error;

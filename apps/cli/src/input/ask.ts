@@ -13,6 +13,31 @@ export async function confirm(question: string, unattended: CliError): Promise<v
   if (!(await askOnTerminal(question))) throw new CliError('DECLINED', 'Nothing was done.');
 }
 
+/** Asks until the answer is the start of one choice. With nobody there, it throws `unattended`. */
+export async function choose<T extends string>(
+  question: string,
+  choices: T[],
+  unattended: CliError,
+): Promise<T> {
+  if (!hasPerson()) throw unattended;
+  const terminal = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt: `${question} ${choices.join(' or ')}? `,
+  });
+  try {
+    terminal.prompt();
+    for await (const line of terminal) {
+      const [chosen, other] = choices.filter((choice) => choice.startsWith(line.trim().toLowerCase()));
+      if (chosen && !other) return chosen;
+      terminal.prompt();
+    }
+    throw new CliError('DECLINED', 'Nothing was done.');
+  } finally {
+    terminal.close();
+  }
+}
+
 /** Reads a line from the terminal without showing it. */
 export async function askHidden(question: string): Promise<string> {
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });

@@ -1,4 +1,4 @@
-import { toText } from '../values';
+import type { JsonObject } from '../values';
 import type { ApprovalCard, Preview } from './approvals';
 
 const SUMMARY_LENGTH = 200;
@@ -13,14 +13,19 @@ export function firstLine(text: string, maxLength: number = SUMMARY_LENGTH): str
   return whole ? line : `${line.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
+function fieldsOf(values: JsonObject | undefined, lead: string): string {
+  const fields = Object.entries(values ?? {}).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return fields.length > 0 ? lead + fields.join(', ') : '';
+}
+
 function describe({ tool, args, http, call, prompt, wait, event, values }: Preview): string {
-  if (tool) return `Call ${tool} with ${toText(args ?? {})}`;
+  if (tool) return `Call ${tool}${fieldsOf(args, ' with ')}`;
   if (http) return `Send ${http.method} ${http.url}${http.body ? ` with ${http.body}` : ''}`;
   if (event) return `Wait for the event ${event}`;
   if (call) return `Run ${call}`;
   if (prompt !== undefined) return `Ask the model: ${prompt}`;
   if (wait) return `Wait ${wait}`;
-  return values ? `Set ${toText(values)}` : 'Let the run go on';
+  return values ? `Set${fieldsOf(values, ' ')}` : 'Let the run go on';
 }
 
 /** One line that says what an approval is about. */

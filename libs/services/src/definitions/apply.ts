@@ -1,4 +1,11 @@
-import { type DefinitionKind, ForgeError, formatProblem, namespaceOf, type SourceFile } from '@forge/domain';
+import {
+  type DefinitionKind,
+  ForgeError,
+  formatProblem,
+  namespaceOf,
+  type ReadResult,
+  type SourceFile,
+} from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspaces';
@@ -7,8 +14,10 @@ import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { keyOf } from './catalogue';
 import { type Members, sharingOf } from './checks';
+import type { ClashChoice } from './clashes';
 import { StoredDefinition } from './entities';
 import { labelOf, subjectOf } from './find';
+import { readImport } from './import';
 import {
   type Change,
   isError,
@@ -30,21 +39,29 @@ export interface BaseVersion {
 export interface ApplyInput {
   files: SourceFile[];
   baseVersions?: BaseVersion[] | null;
+  /** For an import. Without it, a clash is a CONFLICT. */
+  onClash?: ClashChoice | null;
 }
 
 /** What applying or importing would do. It changes nothing, and reports problems rather than throwing them. */
-export async function planDefinitions(ctx: Context, files: SourceFile[], mode: WriteMode): Promise<Plan> {
+export async function planDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
   requireRole(ctx.actor, 'builder');
-  return (await workOut(ctx.db.manager, ctx.actor, readFiles(files), mode)).plan;
+  return (await workOut(ctx.db.manager, ctx.actor, await readInput(ctx, input, mode), mode, input.onClash))
+    .plan;
+}
+
+async function readInput(ctx: Context, { files }: ApplyInput, mode: WriteMode): Promise<ReadResult> {
+  return mode === 'import' && files.length > 0 ? readImport(ctx, files) : readFiles(files);
 }
 
 /** All or nothing. Returns the plan that it carried out. */
 export async function applyDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
   requireRole(ctx.actor, 'builder');
-  const read = readFiles(input.files);
+  const read = await readInput(ctx, input, mode);
   return changeWorkspace(ctx, async (manager) => {
-    const worked = await workOut(manager, ctx.actor, read, mode);
+    const worked = await workOut(manager, ctx.actor, read, mode, input.onClash);
     requireNoErrors(worked);
+    if (!input.onClash) requireNoClashes(worked.plan);
     const writes = worked.changes.filter(({ item }) => isWrite(item));
     requireBases(writes, input.baseVersions ?? []);
     for (const change of writes) await write(manager, ctx.actor, change, worked.members, mode);
@@ -64,6 +81,12 @@ function requireNoErrors({ plan: { problems, missing }, refusals }: WorkedPlan):
       ? `Connect these first: ${missing.map(labelOf).join(', ')}.`
       : `${formatProblem(first)}${more}`;
   throw new ForgeError('INVALID_DEFINITION', `Nothing was saved. ${reason}`, details);
+}
+
+function requireNoClashes({ clashes }: Plan): void {
+  if (clashes.length === 0) return;
+  const message = `Nothing was saved: this workspace has a different ${clashes.map(labelOf).join(', ')}. Choose overwrite or copy.`;
+  throw new ForgeError('CONFLICT', message, { clashes });
 }
 
 /** Only what would be written can conflict, so sending the same apply twice is harmless. */

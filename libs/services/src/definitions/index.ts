@@ -9,3 +9,4 @@ export * from './read';
 export * from './trust';
 export * from './visibility';
 export * from './latest';
+export { CLASH_CHOICES, type ClashChoice } from './clashes';

@@ -27,6 +27,7 @@ import type { Actor } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { Catalogue, keyOf } from './catalogue';
 import { errorAt, kindRefusal, type Members, nameProblems, peopleProblems, sharingRefusal } from './checks';
+import { type ClashChoice, findClashes, renameToCopies } from './clashes';
 import type { StoredDefinition } from './entities';
 import { canSeeDefinition } from './visibility';
 
@@ -54,6 +55,8 @@ export interface Plan {
   problems: Problem[];
   /** The models, MCP servers and secrets that an import needs and may not create. */
   missing: { kind: string; name: string }[];
+  /** What an import has under a name that the workspace uses for something else. */
+  clashes: { kind: string; name: string }[];
 }
 
 export interface Change {
@@ -77,12 +80,16 @@ interface Scene {
   catalogue: Catalogue;
 }
 
-export function readFiles(files: SourceFile[]): ReadResult {
+export function requireWithinApplyLimits(files: SourceFile[]): void {
   const bytes = files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   if (files.length > LIMITS.definitionsPerApply || bytes > LIMITS.applyBytes) {
     const limit = `${LIMITS.definitionsPerApply} files and ${LIMITS.applyBytes / 2 ** 20} MB`;
     throw new ForgeError('TOO_LARGE', `Send at most ${limit} of definitions at once.`);
   }
+}
+
+export function readFiles(files: SourceFile[]): ReadResult {
+  requireWithinApplyLimits(files);
   const read = readDefinitions(files);
   if (read.drafts.length > 0 || read.problems.some(isError)) return read;
   throw new ForgeError('BAD_INPUT', 'These files hold no definitions.');
@@ -101,11 +108,15 @@ export async function workOut(
   actor: Actor,
   read: ReadResult,
   mode: WriteMode,
+  onClash?: ClashChoice | null,
 ): Promise<WorkedPlan> {
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
   const scene: Scene = { actor, mode, catalogue };
   const references = read.drafts.flatMap(({ definition }) => referencesOf(definition as Definition));
   await catalogue.load([...read.drafts.map(nameOf), ...references]);
+  const clashing = mode === 'import' ? findClashes(actor, catalogue, read) : [];
+  const clashes = clashing.map(({ kind, name }) => ({ kind, name }));
+  if (onClash === 'copy') renameToCopies(catalogue, read, clashing);
   const members = await memberEmails(manager, actor.workspaceId);
   const known = knownNames(scene, await secretNames(manager, actor, references));
 
@@ -137,7 +148,7 @@ export async function workOut(
 
   const missing = mode === 'import' ? missingFor(taken, absent, known) : [];
   const items = [...changes.values()].map(({ item }) => item);
-  return { plan: { items, problems, missing }, changes: [...changes.values()], refusals, members };
+  return { plan: { items, problems, missing, clashes }, changes: [...changes.values()], refusals, members };
 }
 
 function nameOf({ definition }: LocatedDraft): Pick<Reference, 'namespace' | 'name'> {

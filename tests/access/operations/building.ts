@@ -1,0 +1,40 @@
+import { apply } from '../../definitions/helpers';
+import { MARK, type Operations, type Scene } from './table';
+
+const MODEL = { kind: 'model', name: `${MARK}-model`, provider: 'gateway', id: MARK };
+// It fails as it starts, which is as good an answer here as any.
+const SERVER = { kind: 'mcpServer', name: `${MARK}-server`, command: 'false' };
+
+async function defined({ stack }: Scene, definition: { name: string }) {
+  await apply(stack, [definition]);
+  return { name: definition.name };
+}
+
+async function request(scene: Scene) {
+  return { description: MARK, model: (await defined(scene, MODEL)).name };
+}
+
+/** The caller's own, if they may make one. */
+async function generation(scene: Scene) {
+  const { caller, people, stack } = scene;
+  const key = [people.viewer, people.member].includes(caller) ? people.builder.key : caller.key;
+  const query =
+    'mutation ($description: String, $model: String) { generateAgent(description: $description, model: $model) { id } }';
+  return (await stack.gql(query, await request(scene), { key })).generateAgent;
+}
+
+const own = { allowed: 'builder', targeted: true, hidden: true, args: generation } as const;
+
+export const buildingOperations: Operations = {
+  toolSources: { allowed: 'builder', args: (scene) => defined(scene, SERVER).then(() => ({})) },
+  discoverTools: { allowed: 'builder', targeted: true, args: (scene) => defined(scene, SERVER) },
+  modelSetup: { allowed: 'viewer', args: (scene) => defined(scene, MODEL).then(() => ({})) },
+  testModel: { allowed: 'admin', targeted: true, args: (scene) => defined(scene, MODEL) },
+  generateAgent: { allowed: 'builder', targeted: true, args: request },
+  generation: own,
+  generationChanged: own,
+  cancelGeneration: own,
+  usage: { allowed: 'viewer', args: () => ({ timeZone: 'Europe/Paris' }) },
+  preferences: { allowed: 'signedIn' },
+  setPreference: { allowed: 'signedIn', args: () => ({ key: 'view', value: 'table' }) },
+};
