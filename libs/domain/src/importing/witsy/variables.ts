@@ -20,7 +20,7 @@ export function stepIdOf(number: number): string {
 }
 
 function literal(text: string): string {
-  return text.replace(/\{\{(?!\{)/g, '\\{{');
+  return text.replace(/\{\{/g, '\\{{');
 }
 
 /** Witsy declares a variable where a prompt first mentions it. This gathers them as it rewrites the prompts. */
@@ -61,10 +61,10 @@ export class Variables {
 
   /** A backslash would escape the placeholder that follows it, so it goes in as a value. */
   private before(text: string, path: Path): string {
-    return literal(text).replace(/(?<!\\)\\+$/, (run) => {
-      const name = this.declare('backslash', { description: 'A backslash in a prompt', default: '\\' }, path);
-      return `{{${name}}}`.repeat(run.length);
-    });
+    const tail = /(?<![\\{])[\\{]*$/.exec(text)?.[0] ?? '';
+    const backslash = (): string =>
+      `{{${this.declare('backslash', { description: 'A backslash in a prompt', default: '\\' }, path)}}}`;
+    return literal(text.slice(0, text.length - tail.length)) + tail.replace(/\\/g, backslash);
   }
 
   private placeholder([whole, ...parts]: RegExpMatchArray, path: Path): string | undefined {
