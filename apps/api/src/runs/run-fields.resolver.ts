@@ -4,10 +4,13 @@ import {
   describeRuns,
   findVisits,
   findWaits,
+  listVisitNumbers,
   listVisits,
   mayControl,
   type RunDescription,
   type RunHead,
+  type StepSummary,
+  summarizeSteps,
   type Wait,
 } from '@forge/services';
 import { Args, ArgsType, Field, Float, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
@@ -19,12 +22,19 @@ import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { type AsOf, connectionAsOf, loadContent } from './loaders';
-import { RunType, VisitConnection, VisitType, WaitType } from './types';
+import { RunType, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
 
 const loadDescription = defineBatch(describeRuns);
 const loadWaits = defineBatch(findWaits);
 const loadVisits = defineBatch(listVisits);
 const loadVisit = defineBatch(findVisits);
+const loadSteps = defineBatch(summarizeSteps);
+const loadVisitNumbers = defineBatch(listVisitNumbers);
+
+@ArgsType()
+class StepArgs {
+  @Field(() => String) stepId!: string;
+}
 
 @ArgsType()
 class VisitArgs {
@@ -118,6 +128,20 @@ export class RunFieldsResolver {
   @ResolveField(() => [WaitType], { description: 'Empty while it moves, and once it has ended' })
   waitingFor(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Wait[]> | Wait[] {
     return hasEnded(run.status) ? [] : loadWaits(request, { runId: run.id });
+  }
+
+  @ResolveField(() => [StepSummaryType], { description: 'Those that it has reached' })
+  steps(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<StepSummary[]> {
+    return loadSteps(request, { runId: run.id });
+  }
+
+  @ResolveField(() => [Int], { description: "The numbers of one step's visits, in order" })
+  visitNumbers(
+    @Request() request: ApiRequest,
+    @Parent() run: RunHead,
+    @Args() { stepId }: StepArgs,
+  ): Promise<number[]> {
+    return loadVisitNumbers(request, { runId: run.id }, stepId);
   }
 
   @ResolveField(() => VisitConnection, { description: "In order. A cursor is a visit's number" })

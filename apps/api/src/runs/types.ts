@@ -10,7 +10,7 @@ import {
   type RunStatus,
   type RunTrigger,
 } from '@forge/domain';
-import { type Wait, WAIT_KINDS, type WaitKind } from '@forge/services';
+import { type StepSummary, type Wait, WAIT_KINDS, type WaitKind } from '@forge/services';
 import { ArgsType, Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
 import { connectionType } from '../graphql/connection';
 import { enumType } from '../graphql/scalars';
@@ -32,6 +32,13 @@ export class IdArgs {
 export class FailureType implements Failure {
   @Field(() => String) code!: Failure['code'];
   @Field(() => String) message!: string;
+}
+
+@ObjectType('StepSummary')
+export class StepSummaryType implements StepSummary {
+  @Field(() => String) stepId!: string;
+  @Field(() => RunStatusEnum, { description: 'Of its latest visit' }) status!: RunStatus;
+  @Field(() => Int) visitCount!: number;
 }
 
 @ObjectType('Wait', { description: 'Something that keeps a run from moving' })

@@ -1,7 +1,7 @@
 export { formatDuration, parseDuration } from './duration';
 export { evaluate, holds, listOf } from './expression';
 export { formDefaults, formProblems } from './form';
-export { canonicalJson, isJsonObject, type Json, type JsonObject } from './json';
+export { canonicalJson, childOf, isJsonObject, type Json, type JsonObject } from './json';
 export { schemaProblems } from './json-schema';
 export { extractDocument, extractJson, parseJsonText } from './json-text';
 export type { Scope } from './scope';

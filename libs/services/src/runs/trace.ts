@@ -66,6 +66,37 @@ export function listVisits(
   });
 }
 
+export interface StepSummary {
+  stepId: string;
+  /** Of its latest visit. */
+  status: RunStatus;
+  visitCount: number;
+}
+
+/** The steps that each run has reached, in the order that it first did. */
+export function summarizeSteps(ctx: Context, runs: readonly Place[]): Promise<StepSummary[][]> {
+  const sql = `
+    SELECT p.n, v.step_id AS "stepId", v.status, step.count AS "visitCount" FROM ${fromPlaces(ctx)}
+    CROSS JOIN LATERAL (
+      SELECT min(number) AS first, max(number) AS last, count(*)::int AS count FROM run_visits
+      WHERE run_id = p.run_id AND item = ${WHOLE_STEP} GROUP BY step_id) step
+    JOIN run_visits v ON (v.run_id, v.number, v.item) = (p.run_id, step.last, ${WHOLE_STEP})
+    ORDER BY step.first`;
+  return queryPlaces(ctx, runs, sql);
+}
+
+export async function listVisitNumbers(
+  ctx: Context,
+  runs: readonly Place[],
+  stepId: string,
+): Promise<number[][]> {
+  const sql = `
+    SELECT p.n, array_agg(v.number ORDER BY v.number) AS numbers FROM ${fromPlaces(ctx)}
+    JOIN run_visits v ON v.run_id = p.run_id AND v.item = ${WHOLE_STEP} AND v.step_id = $5 GROUP BY p.n`;
+  const found = await queryPlaces<{ numbers: number[] }>(ctx, runs, sql, [stepId]);
+  return found.map(([row]) => row?.numbers ?? []);
+}
+
 export function listItems(
   ctx: Context,
   visits: readonly Place[],

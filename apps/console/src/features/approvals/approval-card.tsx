@@ -9,8 +9,9 @@ import { StatusBadge, Tag } from '../../ui/status';
 import { RelativeTime, TimeLeft } from '../../ui/time';
 import { LabelledValue } from '../../ui/value';
 import classes from './approval-card.module.css';
+import { GivenValues } from './approval-form';
 import type { ApprovalCardFragment } from './approvals.generated';
-import { Decision } from './decision';
+import { Decision, useMayApprove } from './decision';
 import { APPROVAL_KINDS } from './kinds';
 import { Outcome } from './outcome';
 import { PreviewView, readPreview } from './preview';
@@ -24,6 +25,9 @@ export function ApprovalCard({ approval }: Props): ReactNode {
   const { kind, status, summary, message, output } = approval;
   const { label, icon: Icon } = APPROVAL_KINDS[kind];
   const pending = status === 'pending';
+  // Whoever may still approve has them in the form.
+  const showsValues =
+    !useMayApprove(approval) && (status === 'approved' || (pending && approval.votes.length > 0));
   return (
     <Paper component="article" aria-label={summary} withBorder className={classes.card}>
       <div className={classes.head}>
@@ -45,6 +49,7 @@ export function ApprovalCard({ approval }: Props): ReactNode {
           </Text>
         )}
         <Previews approval={approval} />
+        {showsValues && <GivenValues approval={approval} />}
         <LabelledValue label="Taken to have returned" value={output} />
         {approval.quorum > 1 && <Votes approval={approval} />}
         {pending && <Deadline approval={approval} />}
@@ -84,10 +89,13 @@ function Origin({ approval }: Props): ReactNode {
   );
 }
 
-function Previews({ approval: { kind, status, previews, itemCount, revision, message } }: Props): ReactNode {
+function Previews({
+  approval: { kind, status, previews, itemCount, revision, message, form },
+}: Props): ReactNode {
   const [shown, setShown] = useState(3);
   const filled = previews.flatMap((preview) => readPreview(preview) ?? []);
-  if (filled.length === 0) return !message && <Text>Let the run go on?</Text>;
+  if (filled.length === 0)
+    return !message && <Text>{form ? 'The run needs these values to go on.' : 'Let the run go on?'}</Text>;
   return (
     <Stack gap="xs">
       <Group gap="xs">
@@ -95,7 +103,7 @@ function Previews({ approval: { kind, status, previews, itemCount, revision, mes
           {status === 'pending' ? APPROVAL_KINDS[kind].preview : 'What was asked'}
           {itemCount !== null && `, for each of ${formatCount(itemCount, 'item')}`}
         </Text>
-        {revision > 0 && <Tag tone="attention">Edited by an approver</Tag>}
+        {revision > 0 && !form && <Tag tone="attention">Edited by an approver</Tag>}
       </Group>
       {filled.slice(0, shown).map((preview, index) =>
         itemCount === null ? (

@@ -1,4 +1,4 @@
-import { isJsonObject, parseJsonText } from '@forge/domain';
+import { isJsonObject, type JsonObject, parseJsonText } from '@forge/domain';
 import { Button, Stack, Text, Textarea } from '@mantine/core';
 import { Check, Pencil } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
@@ -11,6 +11,7 @@ import { focusFirstInput, useSubmit } from '../../ui/form';
 import { notifyError } from '../../ui/notify';
 import { ErrorNote } from '../../ui/states';
 import classes from './approval-card.module.css';
+import { type ApprovalForm, useApprovalForm } from './approval-form';
 import {
   type ApprovalCardFragment,
   ApprovalDocument,
@@ -46,10 +47,17 @@ async function decide(variables: DecideMutationVariables): Promise<void> {
   }
 }
 
+export function useMayApprove({ canApprove, votes }: ApprovalCardFragment): boolean {
+  const { user } = useSession();
+  return canApprove && !votes.some(({ userId }) => userId === user.id);
+}
+
 /** The answers that this person may give. */
 export function Decision({ approval }: Props): ReactNode {
   const { id, kind, revision, canApprove, canReject, argsSchema, votes, quorum } = approval;
   const { user } = useSession();
+  const mayApprove = useMayApprove(approval);
+  const asked = useApprovalForm(approval);
   const [way, setWay] = useState<Way>();
   const [settled, setSettled] = useState<number>();
   const [busy, setBusy] = useState(false);
@@ -63,7 +71,8 @@ export function Decision({ approval }: Props): ReactNode {
     if (settled !== revision) return;
     setBusy(true);
     setError(undefined);
-    decide({ id, revision, decision: 'approve' })
+    asked
+      .submit((values) => decide({ id, revision, decision: 'approve', values }))
       .catch(setError)
       .finally(() => setBusy(false));
   }
@@ -74,7 +83,8 @@ export function Decision({ approval }: Props): ReactNode {
         Waiting for {approval.audience}.
       </Text>
     );
-  if (way) return <DecisionForm approval={approval} way={way} onClose={() => setWay(undefined)} />;
+  if (way)
+    return <DecisionForm approval={approval} asked={asked} way={way} onClose={() => setWay(undefined)} />;
 
   const words = APPROVAL_KINDS[kind];
   // Calling again can pay twice, so it must not look like the usual answer.
@@ -85,10 +95,14 @@ export function Decision({ approval }: Props): ReactNode {
     : approval.whyNotApprove;
   return (
     <Stack gap="xs">
+      {mayApprove && asked.inputs}
+      {mayApprove && asked.inputs && votes.length > 0 && (
+        <Text size="sm">A change discards the approvals given so far.</Text>
+      )}
       {remark && <Text size="sm">{remark}</Text>}
       <ErrorNote error={error} />
       <div className={classes.buttons}>
-        {canApprove && !voted && (
+        {mayApprove && (
           <Button
             variant={noDefault ? 'default' : 'filled'}
             leftSection={!noDefault && <Check />}
@@ -117,7 +131,13 @@ export function Decision({ approval }: Props): ReactNode {
   );
 }
 
-function DecisionForm({ approval, way, onClose }: Props & { way: Way; onClose: () => void }): ReactNode {
+interface FormProps extends Props {
+  asked: ApprovalForm;
+  way: Way;
+  onClose: () => void;
+}
+
+function DecisionForm({ approval, asked, way, onClose }: FormProps): ReactNode {
   // As it was when the form opened, so that the server refuses an edit made over someone else's.
   const [{ id, kind, revision, args, argsSchema, quorum }] = useState(approval);
   const editable = way === 'edit' && isJsonObject(argsSchema) && isJsonObject(args);
@@ -127,14 +147,18 @@ function DecisionForm({ approval, way, onClose }: Props & { way: Way; onClose: (
   });
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { comment = '', output = '' } = texts;
-    await decide({
-      id,
-      revision,
-      decision: way === 'edit' ? 'approve' : way,
-      comment: comment.trim() || undefined,
-      args: editable ? read(texts) : undefined,
-      output: output === '' ? undefined : (parseJsonText(output) ?? output),
-    });
+    const send = (values?: JsonObject): Promise<void> =>
+      decide({
+        values,
+        id,
+        revision,
+        decision: way === 'edit' ? 'approve' : way,
+        comment: comment.trim() || undefined,
+        args: editable ? read(texts) : undefined,
+        output: output === '' ? undefined : (parseJsonText(output) ?? output),
+      });
+    if (way !== 'edit') await send();
+    else if (!(await asked.submit(send))) return;
     onClose();
   });
 
@@ -148,6 +172,7 @@ function DecisionForm({ approval, way, onClose }: Props & { way: Way; onClose: (
     <form onSubmit={onSubmit} noValidate ref={focusFirstInput}>
       <Stack gap="sm">
         {inputs}
+        {way === 'edit' && asked.inputs}
         {way === 'takeAsDone' && (
           <Textarea
             label="What it returned"

@@ -1,7 +1,7 @@
-import { SegmentedControl, Stack, Text } from '@mantine/core';
+import { Checkbox, SegmentedControl, Stack, Text } from '@mantine/core';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { ArrowLeft, ArrowRight, History, Inbox, MousePointerClick } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { ButtonLink } from '../../ui/links';
@@ -11,12 +11,18 @@ import { EmptyState, ErrorState, Loading } from '../../ui/states';
 import { StatusBadge } from '../../ui/status';
 import { RelativeTime, TimeLeft } from '../../ui/time';
 import { ApprovalCard } from './approval-card';
-import { ApprovalDocument, InboxDocument, type InboxQuery } from './approvals.generated';
+import { ApprovalDocument, InboxDocument } from './approvals.generated';
 import { ApprovalsChangedDocument } from './changes.generated';
+import {
+  type Batch,
+  canTick,
+  DecideManyDialog,
+  type InboxRow,
+  SelectionBar,
+  type Ticked,
+} from './decide-many';
 import classes from './inbox-page.module.css';
 import { APPROVAL_KINDS } from './kinds';
-
-type Row = InboxQuery['approvals']['nodes'][number];
 
 const VIEWS = [
   {
@@ -38,6 +44,14 @@ export function InboxPage(): ReactNode {
   const query = useLoad(InboxDocument, { ...view.filter, after: search.after });
   useLive(ApprovalsChangedDocument, query.refresh);
   const rows = query.data?.approvals.nodes ?? [];
+  const [ticked, setTicked] = useState<Ticked>(new Map());
+  const [batch, setBatch] = useState<Batch>();
+
+  function toggle(row: InboxRow): void {
+    const next = new Map(ticked);
+    if (!next.delete(row.id)) next.set(row.id, row);
+    setTicked(next);
+  }
 
   const views = (
     <SegmentedControl
@@ -65,13 +79,25 @@ export function InboxPage(): ReactNode {
         <div className={classes.listPane}>
           <PagedList query={query} select={(data) => data.approvals} empty={empty}>
             {(nodes) => (
-              <ul className={classes.list} aria-label="Approvals">
-                {nodes.map((row) => (
-                  <li key={row.id}>
-                    <InboxRow row={row} />
-                  </li>
-                ))}
-              </ul>
+              <div className={classes.frame}>
+                <SelectionBar rows={nodes} ticked={ticked} onTick={setTicked} onDecide={setBatch} />
+                <ul className={classes.list} aria-label="Approvals">
+                  {nodes.map((row) => (
+                    <li key={row.id}>
+                      {canTick(row) && (
+                        <Checkbox
+                          size="xs"
+                          className={classes.tick}
+                          aria-label={`Select ${row.summary}`}
+                          checked={ticked.has(row.id)}
+                          onChange={() => toggle(row)}
+                        />
+                      )}
+                      <RowLink row={row} />
+                    </li>
+                  ))}
+                </ul>
+              </div>
             )}
           </PagedList>
         </div>
@@ -91,11 +117,18 @@ export function InboxPage(): ReactNode {
           )}
         </div>
       </div>
+      {batch && (
+        <DecideManyDialog
+          batch={batch}
+          onDecided={() => setTicked(new Map())}
+          onClose={() => setBatch(undefined)}
+        />
+      )}
     </Page>
   );
 }
 
-function InboxRow({ row }: { row: Row }): ReactNode {
+function RowLink({ row }: { row: InboxRow }): ReactNode {
   const { id, kind, status, summary, source, createdAt, deadline, quorum, votes } = row;
   const { icon: Icon } = APPROVAL_KINDS[kind];
   const pending = status === 'pending';
@@ -123,7 +156,7 @@ function InboxRow({ row }: { row: Row }): ReactNode {
   );
 }
 
-function OpenApproval({ id, next }: { id: string; next: Row | undefined }): ReactNode {
+function OpenApproval({ id, next }: { id: string; next: InboxRow | undefined }): ReactNode {
   const { data, error, refresh } = useLoad(ApprovalDocument, { id });
   const search = useSearch({ from: '/app/inbox' });
   useLive(ApprovalsChangedDocument, refresh);

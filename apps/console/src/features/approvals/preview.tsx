@@ -3,6 +3,7 @@ import { Code, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Labelled } from '../../ui/page';
 import { LabelledValue } from '../../ui/value';
+import { HttpView } from './http-view';
 
 /** The schema types a preview as any JSON. Undefined for a step that only asks. */
 export function readPreview(value: Json): Preview | undefined {
@@ -11,7 +12,7 @@ export function readPreview(value: Json): Preview | undefined {
 
 /** A step or call, filled in. Nothing in it is rendered as Markdown, which could hide a part of it. */
 export function PreviewView({ preview }: { preview: Preview }): ReactNode {
-  const { prompt, tools, tool, args, call, vars, input, values, wait } = preview;
+  const { prompt, tools, tool, args, http, call, vars, input, values, wait, event } = preview;
   return (
     <Stack gap="xs">
       {tool && (
@@ -24,7 +25,13 @@ export function PreviewView({ preview }: { preview: Preview }): ReactNode {
           Run <Code fw={600}>{call}</Code>
         </div>
       )}
+      {http && <HttpView request={http} />}
       {wait && <div>Wait for {wait}</div>}
+      {event && (
+        <div>
+          Wait for the event <Code fw={600}>{event}</Code>
+        </div>
+      )}
       <LabelledValue label="Arguments" value={args} />
       <LabelledValue label="Variables" value={vars} />
       <LabelledValue label="Input" value={input} />

@@ -1,0 +1,182 @@
+import { Button, Checkbox, Group, Stack, Text, Textarea } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../api/client';
+import { Dialog } from '../../ui/dialog';
+import { useSubmit } from '../../ui/form';
+import { formatCount } from '../../ui/format';
+import { TextLink } from '../../ui/links';
+import { ErrorNote, Note } from '../../ui/states';
+import { STATUSES } from '../../ui/status';
+import { DecideManyDocument, type DecideManyMutation, type InboxQuery } from './approvals.generated';
+import classes from './inbox-page.module.css';
+
+export type InboxRow = InboxQuery['approvals']['nodes'][number];
+
+/** By id, each as it was when it was ticked, so that the server refuses one that has been edited since. */
+export type Ticked = ReadonlyMap<string, InboxRow>;
+
+const WORDS = {
+  approve: { verb: 'Approve', done: 'approved' },
+  reject: { verb: 'Reject', done: 'rejected' },
+} as const;
+
+export interface Batch {
+  decision: keyof typeof WORDS;
+  rows: InboxRow[];
+}
+
+/** A call whose outcome is unknown has answers of its own. */
+export function canTick({ status, kind, canReject }: InboxRow): boolean {
+  return status === 'pending' && canReject && kind !== 'unknownOutcome';
+}
+
+interface BarProps {
+  rows: InboxRow[];
+  ticked: Ticked;
+  onTick: (ticked: Ticked) => void;
+  onDecide: (batch: Batch) => void;
+}
+
+export function SelectionBar({ rows, ticked, onTick, onDecide }: BarProps): ReactNode {
+  const open = rows.filter(canTick);
+  const chosen = open.flatMap(({ id }) => ticked.get(id) ?? []);
+  if (open.length === 0) return null;
+  const all = chosen.length === open.length;
+  return (
+    <div className={classes.bar}>
+      <Checkbox
+        size="xs"
+        label={chosen.length > 0 ? `${chosen.length} selected` : 'Select all'}
+        checked={all}
+        indeterminate={chosen.length > 0 && !all}
+        onChange={() => onTick(new Map(all ? [] : open.map((row) => [row.id, ticked.get(row.id) ?? row])))}
+      />
+      {chosen.length > 0 &&
+        (['approve', 'reject'] as const).map((decision) => (
+          <Button
+            key={decision}
+            size="compact-sm"
+            fz="xs"
+            variant={decision === 'approve' ? 'filled' : 'default'}
+            onClick={() => onDecide({ decision, rows: chosen })}
+          >
+            {WORDS[decision].verb} {chosen.length}
+          </Button>
+        ))}
+    </div>
+  );
+}
+
+type Results = DecideManyMutation['decideApprovals'];
+
+export function DecideManyDialog({
+  batch,
+  onDecided,
+  onClose,
+}: {
+  batch: Batch;
+  onDecided: () => void;
+  onClose: () => void;
+}): ReactNode {
+  const { decision, rows } = batch;
+  const title = `${WORDS[decision].verb} ${formatCount(rows.length, 'request')}`;
+  const [results, setResults] = useState<Results>();
+  const form = useForm({ initialValues: { comment: '' } });
+  const { onSubmit, busy, error } = useSubmit(form, async ({ comment }) => {
+    const approvals = rows.map(({ id, revision }) => ({ id, revision }));
+    const variables = { approvals, decision, comment: comment.trim() || undefined };
+    setResults((await client.mutate({ mutation: DecideManyDocument, variables })).data?.decideApprovals);
+    onDecided();
+  });
+  return (
+    <Dialog title={title} onClose={onClose}>
+      {results ? (
+        <Report batch={batch} results={results} onClose={onClose} />
+      ) : (
+        <form onSubmit={onSubmit}>
+          <Stack>
+            <ul className={classes.batch} aria-label="Selected" tabIndex={0}>
+              {rows.map(({ id, summary, source }) => (
+                <li key={id}>
+                  {summary}
+                  <Text size="xs" c="dimmed">
+                    {source}
+                  </Text>
+                </li>
+              ))}
+            </ul>
+            {decision === 'approve' && rows.some((row) => row.form) && (
+              <Note tone="attention">
+                One that asks for values is approved with those that it has now, and refused if any is
+                missing.
+              </Note>
+            )}
+            <Textarea
+              label={decision === 'reject' ? 'Reason' : 'Comment'}
+              description="Optional. It is recorded with each."
+              autosize
+              maxRows={8}
+              data-autofocus
+              {...form.getInputProps('comment')}
+            />
+            <ErrorNote error={error} />
+            <Group justify="end" gap="xs">
+              <Button variant="default" onClick={onClose}>
+                Cancel
+              </Button>
+              <Button type="submit" color={decision === 'reject' ? 'red' : undefined} loading={busy}>
+                {title}
+              </Button>
+            </Group>
+          </Stack>
+        </form>
+      )}
+    </Dialog>
+  );
+}
+
+function Report({
+  batch,
+  results,
+  onClose,
+}: {
+  batch: Batch;
+  results: Results;
+  onClose: () => void;
+}): ReactNode {
+  const refused = results.filter(({ error }) => error);
+  const short = results.filter(({ approval }) => approval?.status === 'pending').length;
+  const decided = results.length - refused.length - short;
+  return (
+    <Stack gap="sm">
+      <Stack gap="sm" role="status">
+        {decided > 0 && (
+          <Note tone="good" icon={STATUSES.approved.icon}>
+            {formatCount(decided, 'request')} {WORDS[batch.decision].done}.
+          </Note>
+        )}
+        {short > 0 && (
+          <Note tone="neutral">
+            Your approval is recorded on {formatCount(short, 'request')} that others must approve too.
+          </Note>
+        )}
+        {refused.map(({ id, error }) => (
+          <Note
+            key={id}
+            tone="bad"
+            title={`Not decided: ${batch.rows.find((row) => row.id === id)?.summary}`}
+          >
+            {error?.message}{' '}
+            <TextLink to="/inbox/$id" params={{ id }} search underline="always" c="inherit" onClick={onClose}>
+              Open it
+            </TextLink>
+          </Note>
+        ))}
+      </Stack>
+      <Button ml="auto" variant="default" onClick={onClose} autoFocus>
+        Done
+      </Button>
+    </Stack>
+  );
+}
