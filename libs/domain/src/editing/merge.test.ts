@@ -1,0 +1,101 @@
+import fc from 'fast-check';
+import type { Runnable, Step } from '../definitions';
+import { mergeDrafts, moveStep, renameStep } from '.';
+
+const SEEDED = { seed: 4, numRuns: 200 };
+const workflow = (steps: object[], fields = {}) =>
+  ({ kind: 'workflow', name: 'w', ...fields, steps }) as Runnable;
+const base = workflow(
+  ['a', 'b', 'c', 'd'].map((id) => ({ id, prompt: id })),
+  { variables: { x: {}, y: {} } },
+);
+
+const at = fc.nat(5);
+const edit = fc.record({
+  does: fc.constantFrom('prompt', 'describe', 'add', 'delete', 'move', 'kind', 'title', 'variable'),
+  at,
+  to: at,
+});
+
+/** Each edit leaves a mark that starts with `who`. */
+const editedBy = (who: string) =>
+  fc.array(edit, { maxLength: 5 }).map((edits) =>
+    edits.reduce((draft: Runnable, { does, at, to }, count): Runnable => {
+      const mark = `${who}${count}`;
+      const steps = draft.steps ?? [];
+      const change = (next: (step: Step) => object) => steps.map((step, i) => (i === at ? next(step) : step));
+      const changes = {
+        prompt: { steps: change((step) => ('prompt' in step ? { ...step, prompt: mark } : step)) },
+        describe: { steps: change((step) => ({ ...step, description: mark })) },
+        add: { steps: steps.toSpliced(at, 0, { id: `new${count}`, prompt: mark }) },
+        delete: { steps: steps.toSpliced(at, 1) },
+        move: { steps: moveStep(steps, at, to) },
+        kind: { steps: change(({ id }) => ({ id, call: mark })) },
+        title: { title: mark },
+        variable: { variables: { [mark]: {}, ...draft.variables } },
+      };
+      return { ...draft, ...changes[does] } as Runnable;
+    }, base),
+  );
+const marks = (value: unknown) => JSON.stringify(value ?? null).match(/(MINE|THEIRS)\d/g) ?? [];
+
+it('gives the only edit, or the same edit, unchanged', () => {
+  fc.assert(
+    fc.property(editedBy('MINE'), (edited) => {
+      for (const [mine, theirs] of [
+        [edited, base],
+        [base, edited],
+        [edited, edited],
+      ] as const) {
+        const { merged, clashes } = mergeDrafts({ base, mine, theirs });
+        expect({ merged, clashes }).toEqual({ merged: edited, clashes: [] });
+        expect(Object.keys(merged.variables!)).toEqual(Object.keys(edited.variables!));
+      }
+    }),
+    SEEDED,
+  );
+});
+
+it('loses no edit but the side of a clash that was not chosen', () => {
+  fc.assert(
+    fc.property(
+      editedBy('MINE'),
+      editedBy('THEIRS'),
+      fc.constantFrom('mine', 'theirs'),
+      (mine, theirs, side) => {
+        const { clashes } = mergeDrafts({ base, mine, theirs });
+        const { merged } = mergeDrafts(
+          { base, mine, theirs },
+          Object.fromEntries(clashes.map(({ key }) => [key, side])),
+        );
+        const dropped = clashes.flatMap((clash) => marks(clash[side === 'mine' ? 'theirs' : 'mine']));
+        expect([...marks(merged), ...dropped].sort()).toEqual([...marks(mine), ...marks(theirs)].sort());
+        const ids = merged.steps!.map(({ id }) => id);
+        expect(new Set(ids).size).toBe(ids.length);
+      },
+    ),
+    SEEDED,
+  );
+});
+
+it('carries their edit and their new reference over my rename', () => {
+  const theirs = workflow([
+    { id: 'a', prompt: 'better' },
+    ...base.steps!.slice(1),
+    { id: 'e', prompt: '{{steps.a}}' },
+  ]);
+  const { merged, clashes } = mergeDrafts({ base, mine: renameStep(base, 'a', 'first'), theirs });
+  expect({ merged, clashes }).toEqual({ merged: renameStep(theirs, 'a', 'first'), clashes: [] });
+});
+
+it('asks about two orders, and about a step that one side edited and the other deleted', () => {
+  const mine = { ...base, steps: moveStep(base.steps!, 0, 1).slice(0, 3) };
+  const theirs = {
+    ...base,
+    steps: [...moveStep(base.steps!, 2, 0).slice(0, 3), { id: 'd', prompt: 'kept' }],
+  };
+  const { clashes } = mergeDrafts({ base, mine, theirs });
+  expect(clashes.map(({ path }) => path)).toEqual([['steps'], ['steps', 'd']]);
+  const { merged } = mergeDrafts({ base, mine, theirs }, { [clashes[1]!.key]: 'theirs' });
+  expect(merged.steps!.map(({ id }) => id)).toEqual(['b', 'd', 'a', 'c']);
+});

@@ -1,0 +1,36 @@
+import { SCOPE_NAMES } from '../values/scope';
+
+/** CEL cannot read these after a dot, and an approval's `onTimeout` has its own meaning for the last two. */
+const KEYWORDS =
+  `true false null in as break const continue else for function if import let loop package namespace
+  return var void while __proto__ prototype constructor approve reject`.split(/\s+/);
+
+/** Why a step or a variable cannot take this name. Stricter than a file, so that every expression can spell it. */
+export function nameFault(name: string, taken: readonly string[]): string | undefined {
+  if (!/^[A-Za-z_]\w{0,63}$/.test(name))
+    return 'Use up to 64 letters, digits or underscores, and start with a letter.';
+  if (KEYWORDS.includes(name)) return `"${name}" is a reserved word.`;
+  return taken.includes(name) ? `"${name}" is already in use.` : undefined;
+}
+
+export function variableNameFault(name: string, taken: readonly string[]): string | undefined {
+  return nameFault(name, [...taken, ...SCOPE_NAMES]);
+}
+
+/** A name made of the first words of a title. Empty if it has no Latin letters or digits. */
+export function slugOf(title: string, joiner: '-' | '_', words: number = 8): string {
+  const plain = title
+    .normalize('NFKD')
+    .replace(/[\p{M}'’]/gu, '')
+    .toLowerCase();
+  return (plain.match(/[a-z0-9]+/g) ?? []).slice(0, words).join(joiner).slice(0, 56);
+}
+
+/** The stem, or the stem with the first number that makes it free. */
+export function freshName(stem: string, taken: readonly string[]): string {
+  const word = stem.replace(/\W/g, '_').slice(0, 56);
+  const base = /^[A-Za-z_]/.test(word) ? word : `step_${word}`;
+  let name = base;
+  for (let count = 2; nameFault(name, taken); count++) name = `${base}_${count}`;
+  return name;
+}
