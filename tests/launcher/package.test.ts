@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { findPostgres, findTemporal } from '@forge/host';
 import { ROOT } from '../support/build';
+import { startHttpServer } from '../support/http-server';
 import { mustRun } from '../support/run-command';
 import { until } from '../support/until';
 import { type Installation, newcomerEnv, newInstallation, privateFolder, stopLaunched } from './installation';
@@ -68,11 +69,25 @@ async function expectExampleToSucceed({ forge }: Installation): Promise<void> {
   expect(ended).toMatchObject({ status: 'succeeded' });
 }
 
-it('serves the console and runs an example', async () => {
-  const forge = await newInstallation({ command: [bin], cwd: project });
+it('serves the console, runs an example, reads a page and draws a chart', async () => {
+  const env = { FORGE_OUTBOUND_ALLOW: '127.0.0.1' };
+  const forge = await newInstallation({ command: [bin], cwd: project, env });
   await forge.start();
   await expectConsole(forge);
   await expectExampleToSucceed(forge);
+
+  const site = await startHttpServer(() => ({
+    headers: { 'content-type': 'text/html' },
+    body: '<h1>Hi</h1>',
+  }));
+  const steps = [
+    { id: 'page', tool: 'web/fetch', args: { url: site.url } },
+    { id: 'chart', tool: 'chart/render', args: { spec: { data: { values: [{}] }, mark: 'bar' } } },
+  ];
+  fs.writeFileSync(join(project, 'tools.json'), JSON.stringify({ kind: 'workflow', name: 'tools', steps }));
+  await forge.forge(['apply', 'tools.json']);
+  const { json } = await forge.forge(['run', 'tools', '--wait', '--json']).finally(() => site.close());
+  expect(json.steps).toMatchObject([{ output: '# Hi' }, { output: { files: ['chart.svg'] } }]);
 });
 
 it('does the same for an ordinary user who has Postgres and Temporal installed, and no conda', async () => {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Options, transform } from '@swc/core';
-import { build, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { version } from '../../package.json';
 import swcOptions from '../swc-options.json';
 
@@ -49,11 +49,18 @@ export const onlyWhatIsUsed: Plugin = {
   },
 };
 
-/** Makes a CommonJS file, `NAME.js`, of each named entry point and the project's own code that it imports. */
+const FORMATS = {
+  commonJs: { supported: { 'dynamic-import': false } },
+  /** For code that needs a package with top-level await, which `require` cannot load. */
+  module: { format: 'esm', outExtension: { '.js': '.mjs' } },
+} satisfies Record<string, BuildOptions>;
+
+/** Makes one file, `NAME.js` or `NAME.mjs`, of each named entry point and the project's own code that it imports. */
 export async function bundle(
   entryPoints: Record<string, string>,
   outdir: string,
   plugins: Plugin[] = [],
+  format: keyof typeof FORMATS = 'commonJs',
 ): Promise<void> {
   await build({
     absWorkingDir: ROOT,
@@ -63,7 +70,7 @@ export async function bundle(
     bundle: true,
     platform: 'node',
     target: 'node20.19',
-    supported: { 'dynamic-import': false },
+    ...FORMATS[format],
     keepNames: true,
     define: { FORGE_VERSION: JSON.stringify(version) },
     sourcemap: true,

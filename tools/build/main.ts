@@ -18,6 +18,11 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
   },
   async worker(out) {
     await bundle({ worker: 'apps/worker/src/main.ts' }, out);
+    const converters = {
+      page: 'libs/activities/src/converters/page.ts',
+      chart: 'libs/activities/src/converters/chart.ts',
+    };
+    await bundle(converters, out, [onlyWhatIsUsed], 'module');
     const { bundleWorkflows } = await import('./workflows.js');
     await bundleWorkflows('apps/worker/src/workflows/index.ts', join(out, 'workflows.js'));
   },

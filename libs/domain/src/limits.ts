@@ -73,6 +73,13 @@ export const LIMITS = {
   generationChars: 20_000,
   generationsPerHour: 60,
   preferencesBytes: 16 * 1024,
+  /** Turning one page into Markdown, or drawing one chart. */
+  conversionMs: 30_000,
+  conversionBytes: 512 * MB,
+  conversionsAtOnce: 2,
+  /** What `web/fetch` gives a model at a time, unless it asks for more. */
+  pageChars: 20_000,
+  searchResults: 20,
   schemaReAsks: 2,
   retryAttempts: 20,
   durationMs: 3650 * 24 * 3600 * 1000,

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 
 export type Asset =
-  'console' | 'workflows.js' | 'examples' | 'api.js' | 'worker.js' | 'migrate.js' | 'reader.js';
+  | 'console'
+  | 'workflows.js'
+  | 'examples'
+  | 'api.js'
+  | 'worker.js'
+  | 'migrate.js'
+  | 'reader.js'
+  | 'page.mjs'
+  | 'chart.mjs';
 
 /** Where a part of the build is. Every bundle sits at the top of `dist`, so this holds wherever that is installed. */
 export function assetPath(asset: Asset): string {

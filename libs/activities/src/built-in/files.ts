@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { firstLine, type Json } from '@forge/domain';
+import { firstLine } from '@forge/domain';
 import { findOwnFile, ownFileNames, safeFileName } from '@forge/services';
 import { z } from 'zod';
 import { defineTool, ToolError } from './tool';
@@ -16,7 +16,7 @@ export const saveFile = defineTool({
   }),
   readOnly: false,
   run({ name: wanted, content: given, encoding }) {
-    const text = typeof given === 'string' ? given : `${JSON.stringify(given as Json, null, 2)}\n`;
+    const text = typeof given === 'string' ? given : `${JSON.stringify(given, null, 2)}\n`;
     if (encoding === 'base64' && /[^\w+/=\s-]/.test(text)) throw new ToolError('The content is not base64.');
     const file = { name: safeFileName(wanted), content: Buffer.from(text, encoding), replaces: true };
     return { text: '', structured: { name: file.name, size: file.content.length }, files: [file] };

@@ -1,17 +1,30 @@
-import { RequestRefused } from '@forge/clients';
-import { type BuiltInToolName, type JsonObject, redactorOf, splitToolName, ValueError } from '@forge/domain';
+import { NoAnswer, RequestRefused, SearchFailed } from '@forge/clients';
+import {
+  type BuiltInToolName,
+  type JsonObject,
+  messageOf,
+  redactorOf,
+  splitToolName,
+  ValueError,
+} from '@forge/domain';
 import type { Settings } from '@forge/host';
 import type { OfferedTool } from '@forge/services';
 import { z } from 'zod';
 import type { Answer, ToolSource } from '../calls/sender';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
+import { chartRender } from './chart-render';
 import { readFile, saveFile } from './files';
-import { type BuiltInTool, ToolError } from './tool';
+import { type BuiltInTool, calledByModel, ToolError } from './tool';
+import { webFetch } from './web-fetch';
+import { webSearch } from './web-search';
 
-const byName: Partial<Record<BuiltInToolName, BuiltInTool>> = {
+const byName: Record<BuiltInToolName, BuiltInTool> = {
+  'web/fetch': webFetch,
+  'web/search': webSearch,
   'files/save': saveFile,
   'files/read': readFile,
+  'chart/render': chartRender,
 };
 const tools = new Map<string, BuiltInTool>(Object.entries(byName));
 
@@ -59,8 +72,12 @@ async function call(
       throw new ToolError(`The arguments are not right:\n${z.prettifyError(parsed.error)}`);
     return await tool.run(parsed.data, work, signal);
   } catch (error) {
-    if (!(error instanceof ToolError || error instanceof ValueError || error instanceof RequestRefused))
-      throw error;
-    return { failure: failureOf('tool_error', error.message) };
+    const refused = [ToolError, ValueError, RequestRefused, SearchFailed].some(
+      (kind) => error instanceof kind,
+    );
+    // A step is retried when a site is down. A model is told, and can try another.
+    const down = error instanceof NoAnswer && calledByModel(work) && !signal.aborted;
+    if (!refused && !down) throw error;
+    return { failure: failureOf('tool_error', messageOf(error)) };
   }
 }

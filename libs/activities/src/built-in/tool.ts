@@ -20,3 +20,8 @@ export class ToolError extends Error {}
 export function defineTool<Args>(tool: BuiltInTool<Args>): BuiltInTool {
   return tool;
 }
+
+/** Rather than by a `tool` step. */
+export function calledByModel({ step }: Work): boolean {
+  return !('tool' in step);
+}

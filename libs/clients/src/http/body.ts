@@ -1,4 +1,3 @@
-import { MIMEType } from 'node:util';
 import { firstLine } from '@forge/domain';
 import type { HttpResponse } from './exchange';
 
@@ -13,15 +12,23 @@ export function isTextType(mediaType: string): boolean {
   return /^text\/|[/+-](json|ndjson|xml|yaml|javascript|urlencoded)$/.test(mediaType);
 }
 
-export function textOfBody({ headers, body }: HttpResponse): string {
+export function charsetOf({ headers }: HttpResponse): string | undefined {
+  return /;\s*charset="?([\w.:-]+)/i.exec(headers['content-type'] ?? '')?.[1];
+}
+
+/** As UTF-8, if there is no such encoding. */
+export function decodeText(bytes: Uint8Array, charset = 'utf-8'): string {
   try {
-    return new TextDecoder(
-      new MIMEType(headers['content-type'] ?? '').params.get('charset') ?? 'utf-8',
-    ).decode(body);
+    // Unless it streams, Node 20 reads windows-1252 as Latin-1, which has no euro sign or curly quotes.
+    const decoder = new TextDecoder(charset);
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch {
-    // The header is absent or malformed, or names no encoding that exists.
-    return new TextDecoder().decode(body);
+    return new TextDecoder().decode(bytes);
   }
+}
+
+export function textOfBody(reply: HttpResponse): string {
+  return decodeText(reply.body, charsetOf(reply));
 }
 
 export function gistOfBody(reply: HttpResponse, redact: (text: string) => string = String): string {

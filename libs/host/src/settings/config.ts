@@ -34,6 +34,8 @@ export interface Config {
   /** Only those that are configured. */
   providers: { openai?: ProviderSettings; anthropic?: ProviderSettings; gateway?: ProviderSettings };
   defaultModel?: string;
+  /** What `web/search` asks, if anything is configured. */
+  search?: { kind: 'searxng'; baseUrl: string } | { kind: 'brave'; baseUrl: string; apiKey: string };
   outboundAllow: string[];
   sweepIntervalMs: number;
   logLevel: LogLevel;
@@ -57,6 +59,7 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
     },
     providers: providers(given),
     defaultModel: given.FORGE_AI_MODEL,
+    search: searchService(given),
     outboundAllow: given.FORGE_OUTBOUND_ALLOW.toLowerCase()
       .split(/[\s,]+/)
       .filter(Boolean),
@@ -86,6 +89,12 @@ function providers(given: Variables): Config['providers'] {
       gateway: { baseUrl: given.FORGE_AI_BASE_URL, apiKey: given.FORGE_AI_API_KEY },
     }),
   };
+}
+
+function searchService(given: Variables): Config['search'] {
+  if (given.FORGE_SEARXNG_URL) return { kind: 'searxng', baseUrl: given.FORGE_SEARXNG_URL };
+  const { BRAVE_SEARCH_API_KEY: apiKey, BRAVE_SEARCH_BASE_URL: baseUrl } = given;
+  return apiKey ? { kind: 'brave', baseUrl, apiKey } : undefined;
 }
 
 function temporalTls(given: Variables): Config['temporal']['tls'] {

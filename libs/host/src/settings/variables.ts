@@ -52,6 +52,9 @@ const variables = z.object({
   FORGE_AI_BASE_URL: httpUrl.optional(),
   FORGE_AI_API_KEY: text.optional(),
   FORGE_AI_MODEL: text.optional(),
+  FORGE_SEARXNG_URL: httpUrl.optional(),
+  BRAVE_SEARCH_API_KEY: text.regex(/^[!-~]+$/, 'must be the key alone, with no spaces').optional(),
+  BRAVE_SEARCH_BASE_URL: httpUrl.default('https://api.search.brave.com/res/v1'),
   FORGE_OUTBOUND_ALLOW: text.default(''),
   FORGE_SWEEP_INTERVAL: z.coerce
     .number(intervalRule)
