@@ -19,9 +19,13 @@ function forge(args: string[], options: CommandOptions = {}, nodeFlags: string[]
 beforeAll(() => build('cli'));
 
 describe('validate', () => {
-  it('passes the examples', async () => {
-    const { status, stdout } = await forge(['validate', join(ROOT, 'examples')]);
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/^Valid: \d+ definitions in \d+ files\.\n$/)]);
+  it('passes the examples, and warns only of the secret that one needs', async () => {
+    const { status, stdout, stderr } = await forge(['validate', join(ROOT, 'examples')]);
+    expect(stdout + stderr).toContain('the secret "OPS_API_TOKEN" is not in these files');
+    expect([status, stdout]).toEqual([
+      0,
+      expect.stringMatching(/^Valid: \d+ definitions in \d+ files, with 1 warning\.\n$/),
+    ]);
   });
 
   it('reports every problem at once, with file, line and field', async () => {
@@ -81,6 +85,8 @@ describe('usage', () => {
     [['keys', 'create', 'ci'], '--role'],
     [['audit', 'list', '--since', '2027-02-30'], 'Give a time'],
     [['approvals', 'approve', 'x', '--output', '1'], '--done'],
+    [['approvals', 'approve', 'x', 'y', '--set', 'a=1'], '--set goes with one approval'],
+    [['runs', 'signal', 'x', 'paid', '--data', '{a'], '--data takes JSON'],
   ])('exits 2 with one JSON value for %j', async (args, message) => {
     const { status, json } = await forge([...args, '--json']);
     expect([status, json]).toEqual([

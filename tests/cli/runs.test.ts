@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from '../support/build';
 import type { SceneOptions } from '../support/scene';
@@ -170,7 +171,98 @@ describe('run', () => {
   });
 });
 
+describe('events and files', () => {
+  it('sends an event once, and is refused after the end', async () => {
+    const { s, forge } = await open();
+    const id = await s.begin({
+      steps: [
+        { id: 'paid', wait: { event: 'paid' } },
+        { id: 'hold', approval: true },
+      ],
+    });
+    await s.waiting(id);
+    expect((await forge(['runs', 'get', id])).stdout).toContain(`forge runs signal ${id} paid`);
+    const signal = (data: string) => ['runs', 'signal', id, 'paid', '--data', data, '--idempotency-key', 'k'];
+    expect(await forge.json(signal('{"usd": 5}'))).toEqual({ runId: id, duplicate: false });
+    expect(await forge.json(signal('{"usd": 6}'))).toEqual({ runId: id, duplicate: true });
+    await s.decideNext(id);
+    expect((await s.ended(id)).visits[0].output).toEqual({ usd: 5 });
+    expect(await forge([...signal('1'), '--json'])).toMatchObject({
+      status: 1,
+      json: { error: { code: 'GONE' } },
+    });
+  });
+
+  it('downloads both files of one name, byte for byte', async () => {
+    const { s, forge } = await open();
+    const save = (content: string) => ({
+      id: 'save',
+      tool: 'files/save',
+      args: { name: 'a.bin', content, encoding: 'base64' },
+    });
+    await s.define([{ name: 'child', steps: [save('/wA=')] }]);
+    const { id } = await s.run({ steps: [{ id: 'child', call: 'child' }, save('AP/+')] });
+    expect((await forge(['runs', 'get', id])).stdout).toMatch(/\na\.bin +3 B /);
+    const out = join(folderWith({}), 'new');
+    const files = await forge.json(['runs', 'files', id, '--out', out]);
+    expect(files).toMatchObject([
+      { name: 'a.bin', size: 3, runId: id, savedAs: join(out, 'a.bin') },
+      { name: 'a.bin', size: 2, savedAs: join(out, 'a-2.bin') },
+    ]);
+    expect(files.map(({ savedAs }: any) => readFileSync(savedAs, 'base64'))).toEqual(['AP/+', '/wA=']);
+  });
+});
+
 describe('approvals', () => {
+  it("shows a request and a form, and fills the form by its fields' types", async () => {
+    const { s, forge } = await open();
+    const api = await world.api(() => ({}));
+    await s.secret('TOKEN', 'not-shown', { hosts: [api.host] });
+    const form = {
+      type: 'object',
+      required: ['limit'],
+      properties: { limit: { type: 'number' }, code: { type: 'string' } },
+    };
+    const http = {
+      url: `${api.url}/a`,
+      headers: { Authorization: { secret: 'TOKEN', prefix: 'Bearer ' } },
+      body: { n: 1 },
+    };
+    const [{ id }] = await s.pending(await s.begin({ steps: [{ id: 'post', http, approval: { form } }] }));
+    const { stdout } = await forge(['approvals', 'get', id]);
+    expect(stdout).toContain(
+      `request\n  POST ${api.url}/a\nheaders\n  authorization: Bearer <the secret TOKEN>\n`,
+    );
+    expect(stdout).toMatch(/body\n {2}\{"n":1\}\n.*\nlimit \(required\) +number\n.* --set limit=VALUE\n/s);
+
+    const slip = await forge(['approvals', 'approve', id, '--set', 'limt=1']);
+    expect([slip.status, slip.stderr]).toEqual([2, expect.stringContaining('Did you mean "limit"?')]);
+    const approved = await forge.json([
+      'approvals',
+      'approve',
+      id,
+      '--set',
+      'limit=5000',
+      '--set',
+      'code=007',
+    ]);
+    expect([approved.status, approved.formValues]).toEqual(['approved', { limit: 5000, code: '007' }]);
+  });
+
+  it('decides several at once, and exits 1 if one is refused', async () => {
+    const { s, forge } = await open();
+    await s.define([{ steps: [{ id: 'hold', approval: true }] }]);
+    const [a, b, c] = await Promise.all([1, 2, 3].map(async () => (await s.pending(await s.start()))[0].id));
+    const approved = { approval: { status: 'approved' }, error: null };
+    expect(await forge.json(['approvals', 'approve', a, b])).toMatchObject([approved, approved]);
+    const { status, stdout } = await forge(['approvals', 'reject', b, c, '--reason', 'No']);
+    expect([status, stdout]).toEqual([
+      1,
+      expect.stringMatching(`${b} +refused +operator already approved this.\n${c} +rejected`),
+    ]);
+    expect((await s.approval(c)).comment).toBe('No');
+  });
+
   it('edits arguments by their types, refuses a slip, and tells a later decider who decided', async () => {
     const { s, forge } = await open({ tools: { pay }, toolOptions: { pay: { approval: true } } });
     const runId = await s.begin({ steps: [payStep] });

@@ -9,7 +9,7 @@ declare const FORGE_VERSION: string;
 
 const HELP = `
 Examples:
-  forge apply examples/
+  forge apply examples/hello.yaml
   forge run hello --var who=team --wait
   forge approvals list
   forge help run

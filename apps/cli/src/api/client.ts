@@ -1,6 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import type { JsonObject } from '@forge/domain';
 import { CliError } from '../failure';
 import type { Operation } from './operation';
@@ -31,7 +31,7 @@ export const send: Send = async <Data, Variables>(
     : '';
 
   let sent = false;
-  const { response, content } = await post(target, body, () => (sent = true)).catch(
+  const { response, content } = await exchange(target, '/graphql', body, () => (sent = true)).catch(
     ({ code, message }: NodeJS.ErrnoException) => {
       throw new CliError(
         'UNREACHABLE',
@@ -42,7 +42,7 @@ export const send: Send = async <Data, Variables>(
     },
   );
 
-  const reply = parseReply<Data>(content);
+  const reply = parseReply<Data>(content.toString());
   const error = reply?.errors?.[0];
   if (error?.extensions?.code) {
     const { code, details } = error.extensions;
@@ -63,21 +63,37 @@ export const send: Send = async <Data, Variables>(
   );
 };
 
-async function post(
+/** The bytes at a path that the API has named. */
+export async function download(path: string): Promise<Buffer> {
+  const target = resolveTarget();
+  const { response, content } = await exchange(target, path).catch(
+    ({ code, message }: NodeJS.ErrnoException) => {
+      throw new CliError('UNREACHABLE', `The download from ${target.url} failed (${code ?? message}).`);
+    },
+  );
+  if (response.statusCode === 200) return content;
+  const code = response.statusCode === 404 ? 'NOT_FOUND' : 'UNREACHABLE';
+  throw new CliError(code, `The download of ${target.url}${path} failed (HTTP ${response.statusCode}).`);
+}
+
+/** A POST of JSON, or with no body a GET. */
+async function exchange(
   { url, key }: Target,
-  body: string,
-  onSent: () => void,
-): Promise<{ response: IncomingMessage; content: string }> {
-  const headers = { 'content-type': 'application/json', authorization: `Bearer ${key}` };
+  path: string,
+  body?: string,
+  onSent: () => void = () => undefined,
+): Promise<{ response: IncomingMessage; content: Buffer }> {
+  const method = body === undefined ? 'GET' : 'POST';
+  const headers = { ...(body && { 'content-type': 'application/json' }), authorization: `Bearer ${key}` };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const request = (url.startsWith('https:') ? https : http)
-      .request(`${url}/graphql`, { method: 'POST', headers, timeout: SILENCE_MS }, resolve)
+      .request(url + path, { method, headers, timeout: SILENCE_MS }, resolve)
       .on('timeout', () => request.destroy(new Error(`nothing for ${SILENCE_MS / 1000} s`)))
       .on('error', reject)
       .on('finish', onSent)
       .end(body);
   });
-  return { response, content: await text(response) };
+  return { response, content: await buffer(response) };
 }
 
 function parseReply<Data>(content: string): Reply<Data> | undefined {

@@ -24,6 +24,8 @@ export interface Approval extends ApprovalSummary {
   item: number | null;
   itemCount: number | null;
   argsSchema: JsonObject | null;
+  form: JsonObject | null;
+  formValues: JsonObject | null;
   quorum: number;
   votes: { name: string; comment: string | null; at: string }[];
   approveOnTimeout: boolean;
@@ -39,6 +41,7 @@ interface DecisionInput {
   decision: 'approve' | 'reject' | 'takeAsDone';
   comment?: string;
   args?: JsonObject;
+  values?: JsonObject;
   output?: Json;
   revision?: number;
 }
@@ -46,17 +49,17 @@ interface DecisionInput {
 export const SUMMARY_FIELDS =
   'id runId kind status summary source stepId args revision audience canApprove createdAt deadline';
 
-const FIELDS = `${SUMMARY_FIELDS} message previews item itemCount argsSchema quorum votes { name comment at }
-  approveOnTimeout whyNotApprove requester { name } decidedBy { name } decidedAt comment`;
+const FIELDS = `${SUMMARY_FIELDS} message previews item itemCount argsSchema form formValues quorum
+  votes { name comment at } approveOnTimeout whyNotApprove requester { name } decidedBy { name } decidedAt comment`;
 
 const GET = operation<{ approval: Approval }, { id: string }>(
   `query ($id: ID!) { approval(id: $id) { ${FIELDS} } }`,
 );
 
 const DECIDE = operation<{ approval: Approval }, DecisionInput>(`
-  mutation ($id: ID!, $decision: Decision!, $comment: String, $args: JSON, $output: JSON, $revision: Int) {
+  mutation ($id: ID!, $decision: Decision!, $comment: String, $args: JSON, $values: JSON, $output: JSON, $revision: Int) {
     approval: decideApproval(
-      id: $id, decision: $decision, comment: $comment, args: $args, output: $output, revision: $revision
+      id: $id, decision: $decision, comment: $comment, args: $args, values: $values, output: $output, revision: $revision
     ) { ${FIELDS} }
   }`);
 

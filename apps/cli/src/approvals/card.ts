@@ -1,22 +1,46 @@
-import type { Json, Preview } from '@forge/domain';
+import { describeRequest, type HttpRequest, type Json, type Preview, type SecretRef } from '@forge/domain';
 import { count, formatStatus, relativeTime } from '../terminal/format';
 import { facts } from '../terminal/table';
 import { indented, lines, oneLine, plain, safeJson, styled, type Text } from '../terminal/text';
 import type { Approval } from './approval';
+import { formView, neededOptions } from './form';
+
+function requestParts({ method, url, headers, secretQuery = {}, body }: HttpRequest): Record<string, Json> {
+  const listed = (values: Record<string, string | SecretRef>, sign: string): string =>
+    Object.entries(values)
+      .map(([name, value]) =>
+        typeof value === 'string'
+          ? `${name}${sign}${value}`
+          : `${name}${sign}${value.prefix ?? ''}<the secret ${value.secret}>`,
+      )
+      .join('\n');
+  const parts = {
+    request: `${method} ${url}`,
+    query: listed(secretQuery, '='),
+    headers: listed(headers, ': '),
+    body,
+  };
+  return Object.fromEntries(
+    Object.entries(parts).filter((part): part is [string, string] => Boolean(part[1])),
+  );
+}
 
 /** A person approves what they see, so nothing is cut, and control characters are shown as escapes. */
-function previewView(preview: Preview): Text {
+function previewView({ http, ...rest }: Preview): Text {
   return lines(
-    Object.entries(preview as Record<string, Json>).map(([name, value]) => [
-      styled('dim', name),
-      '\n',
-      indented(typeof value === 'string' && plain(value) === value ? value : safeJson(value, 2)),
-    ]),
+    Object.entries({ ...(http && requestParts(http)), ...rest } as Record<string, Json>).map(
+      ([name, value]) => [
+        styled('dim', name),
+        '\n',
+        indented(typeof value === 'string' && plain(value) === value ? value : safeJson(value, 2)),
+      ],
+    ),
   );
 }
 
 export function cardView(approval: Approval): Text {
   const { previews, itemCount, item, deadline, votes, quorum, revision, decidedBy, message } = approval;
+  const { form, formValues } = approval;
   const isPending = approval.status === 'pending';
   const voters = votes.length > 0 ? ` (${votes.map(({ name }) => name).join(', ')})` : '';
   return lines([
@@ -28,7 +52,9 @@ export function cardView(approval: Approval): Text {
       Run: `${approval.runId}, for ${approval.requester.name}`,
       Asked: `${relativeTime(approval.createdAt)}, of ${approval.audience}`,
       Votes: quorum > 1 && `${votes.length} of ${quorum}${voters}`,
-      Revision: revision > 0 && styled('yellow', `${revision}: the arguments have been edited`),
+      Revision:
+        revision > 0 &&
+        styled('yellow', `${revision}: the ${form ? 'values' : 'arguments'} have been edited`),
       Deadline:
         isPending &&
         deadline &&
@@ -47,11 +73,13 @@ export function cardView(approval: Approval): Text {
     itemCount !== null &&
       itemCount > previews.length &&
       `\nAnd ${count(itemCount - previews.length, 'more item')}.`,
+    form && ['\n', formView(form, formValues ?? {})],
   ]);
 }
 
 /** The commands that answer it. */
-export function choicesView({ id, kind, revision, argsSchema, whyNotApprove }: Approval): Text {
+export function choicesView(approval: Approval): Text {
+  const { id, kind, revision, argsSchema, form, formValues, whyNotApprove } = approval;
   const approve = `forge approvals approve ${id}${revision > 0 ? ` --revision ${revision}` : ''}`;
   const reject = styled('cyan', `forge approvals reject ${id}`);
   if (whyNotApprove) return styled('yellow', whyNotApprove);
@@ -62,8 +90,10 @@ export function choicesView({ id, kind, revision, argsSchema, whyNotApprove }: A
       'Fail the step': reject,
     });
   }
+  const needed = form ? neededOptions(form, formValues ?? {}) : [];
+  const options = needed.length === 0 && (form ?? argsSchema) ? ['[--set NAME=VALUE]'] : needed;
   return facts({
-    Approve: styled('cyan', `${approve}${argsSchema ? ' [--set NAME=VALUE]' : ''}`),
+    Approve: styled('cyan', [approve, ...options].join(' ')),
     Reject: reject,
   });
 }
@@ -73,7 +103,8 @@ export function decisionView({ kind, status, summary, quorum, votes, previews }:
   if (status === 'pending') return `Your approval is recorded. It needs ${quorum - votes.length} more.`;
   if (kind !== 'unknownOutcome')
     return `${status === 'approved' ? 'Approved' : 'Rejected'}: ${oneLine(summary)}`;
-  const tool = oneLine(previews[0]?.tool ?? 'The tool');
+  const [{ tool: name = 'The tool', http } = {}] = previews;
+  const tool = oneLine(http ? describeRequest(http) : name);
   if (status === 'takenAsDone') return `Taken as done: ${tool} is not called again.`;
   return status === 'approved'
     ? `Approved: ${tool} is called again.`

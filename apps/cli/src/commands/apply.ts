@@ -14,7 +14,7 @@ export function applyCommand(program: Command): void {
     .addOption(baseOption())
     .addHelpText(
       'after',
-      examples('forge apply examples/', 'forge apply refund.yaml --base workflow/refund@3'),
+      examples('forge apply definitions/', 'forge apply refund.yaml --base workflow/refund@3'),
     )
     .action(async (paths: string[], { base }: { base?: BaseVersion[] }, command: Command) => {
       const plan = await saveFiles('apply', paths, { base });

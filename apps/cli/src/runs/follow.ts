@@ -32,7 +32,7 @@ const READ_WAITS = operation<
 >(`
   query ($id: ID!) {
     run(id: $id) { ${WAIT_FIELDS} }
-    approvals(runId: $id, status: pending, first: 20) { nodes { id summary audience deadline } }
+    approvals(runId: $id, status: pending, first: 20) { nodes { id summary audience deadline form formValues } }
   }`);
 
 /** For queries only. It asks until Forge answers, as the run goes on whether or not the API is up. */
@@ -71,7 +71,7 @@ export async function followRun(id: string, progress: Progress): Promise<Run> {
     if (batch.events.some(({ type }) => type !== 'text')) waitsDue = 0;
     if (isQuiet && performance.now() >= waitsDue) {
       const { run, approvals } = await ask(READ_WAITS, { id });
-      progress.showWaits(run.waitingFor, approvals.nodes.toReversed());
+      progress.showWaits(id, run.waitingFor, approvals.nodes.toReversed());
       waitsDue = performance.now() + WAITS_CHECK_MS;
     }
     pause = isQuiet ? Math.min(pause * 1.3, PAUSE_MS.most) : PAUSE_MS.least;

@@ -1,5 +1,6 @@
 import { render } from '../terminal/text';
 import { type LoggedEvent, Progress } from './progress';
+import type { Wait } from './run';
 
 function watch() {
   const screen = { text: '' };
@@ -42,7 +43,25 @@ it('says a wait once, and again only if it comes back', () => {
     until: null,
     approvalId: null,
     runId: null,
+    event: null,
   };
-  for (const waits of [[wait], [wait], [], [wait]]) progress.showWaits(waits, []);
+  for (const waits of [[wait], [wait], [], [wait]]) progress.showWaits('r1', waits, []);
   expect(screen.text).toBe('  No worker.\n  No worker.\n');
+});
+
+it('says how to send an event and fill in a form, and what arrives and is saved', () => {
+  const { screen, progress, show } = watch();
+  const wait = { kind: 'event', message: 'Waiting for the event paid.', event: 'paid' } as Wait;
+  const form = { required: ['limit', 'terms'], properties: { limit: {}, terms: {}, note: {} } };
+  const approval = { id: 'a1', summary: 'Credit?', audience: 'admins', deadline: null };
+  progress.showWaits('r1', [wait], [{ ...approval, form, formValues: { terms: 'net30' } }]);
+  show({ type: 'event', name: 'paid' }, { type: 'file', name: 'a.svg', item: 0 });
+  expect(screen.text.split('\n')).toEqual(
+    expect.arrayContaining([
+      '  Send it:  forge runs signal r1 paid [--data JSON]',
+      '  Approve:  forge approvals approve a1 --set limit=VALUE',
+      '  the event paid arrived',
+      '  item 1: saved the file a.svg',
+    ]),
+  );
 });

@@ -1,7 +1,9 @@
+import type { JsonObject } from '@forge/domain';
+import { neededOptions } from '../approvals/form';
 import { formatStatus, relativeTime } from '../terminal/format';
-import { oneLine, styled, type Text } from '../terminal/text';
+import { lines, oneLine, styled, type Text } from '../terminal/text';
 import type { Wait } from './run';
-import { decisionCommands, describeWait } from './view';
+import { decisionCommands, describeWait, signalHint } from './view';
 
 export interface LoggedEvent {
   type: string;
@@ -23,6 +25,8 @@ export interface PendingApproval {
   summary: string;
   audience: string;
   deadline: string | null;
+  form: JsonObject | null;
+  formValues: JsonObject | null;
 }
 
 /** Sets a model's words apart, so that they cannot pass for Forge's. */
@@ -65,6 +69,10 @@ export class Progress {
         ]);
       case 'notice':
         return this.say(styled('yellow', `  ${item}${message}`));
+      case 'file':
+        return this.say(`  ${item}saved the file ${oneLine(event.name ?? '')}`);
+      case 'event':
+        return this.say(`  the event ${oneLine(event.name ?? '')} arrived`);
       case 'approval.status':
         return event.status === 'pending'
           ? undefined
@@ -73,13 +81,19 @@ export class Progress {
   }
 
   /** Says each thing that the run waits for once, for as long as it lasts. */
-  showWaits(waits: Wait[], approvals: PendingApproval[]): void {
+  showWaits(runId: string, waits: Wait[], approvals: PendingApproval[]): void {
     const current = new Map<string, Text>();
-    for (const wait of waits.filter(({ kind }) => kind !== 'approval' && kind !== 'retry'))
-      current.set(`${wait.message} ${wait.until}`, styled('yellow', `  ${describeWait(wait)}`));
-    for (const { id, summary, audience, deadline } of approvals) {
+    for (const wait of waits.filter(({ kind }) => kind !== 'approval' && kind !== 'retry')) {
+      const hint = wait.event ? signalHint(runId, wait.event) : null;
+      current.set(
+        `${wait.message} ${wait.until}`,
+        lines([styled('yellow', `  ${describeWait(wait)}`), hint]),
+      );
+    }
+    for (const { id, summary, audience, deadline, form, formValues } of approvals) {
+      const options = form ? neededOptions(form, formValues ?? {}) : [];
       const heading = `  Waiting for ${oneLine(audience)} to decide${deadline ? ` by ${deadline}` : ''}: `;
-      current.set(id, [styled('yellow', heading), oneLine(summary), '\n', decisionCommands(id)]);
+      current.set(id, [styled('yellow', heading), oneLine(summary), '\n', decisionCommands(id, options)]);
     }
     for (const [key, text] of current) if (!this.shownWaits.has(key)) this.say(text);
     this.shownWaits = new Set(current.keys());

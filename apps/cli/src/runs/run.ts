@@ -10,6 +10,7 @@ export interface Wait {
   until: string | null;
   approvalId: string | null;
   runId: string | null;
+  event: string | null;
 }
 
 interface Failure {
@@ -70,7 +71,7 @@ export interface Run extends RunHead, Outcome {
   steps: Step[];
 }
 
-export const WAIT_FIELDS = 'waitingFor { kind message stepId until approvalId runId }';
+export const WAIT_FIELDS = 'waitingFor { kind message stepId until approvalId runId event }';
 export const HEAD_FIELDS = `id status kind name version trigger recovered costUsd conversationId parentId retryOf
   url createdAt startedAt endedAt ${WAIT_FIELDS}`;
 

@@ -2,6 +2,7 @@ import { toText } from '@forge/domain';
 import { formatCost, formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
 import { facts, table } from '../terminal/table';
 import { indented, lines, styled, type Text } from '../terminal/text';
+import { fileColumns, type RunFile } from './files';
 import type { Run, Step, Wait } from './run';
 
 /** More of a step's output than any table shows. */
@@ -11,18 +12,23 @@ export function describeWait({ message, until }: Wait): string {
   return until ? `${message} Until ${until} (${relativeTime(until)}).` : message;
 }
 
-export function decisionCommands(approvalId: string): Text {
+export function decisionCommands(approvalId: string, options: string[] = []): Text {
   return lines([
     ['  See it:   ', styled('cyan', `forge approvals get ${approvalId}`)],
-    ['  Approve:  ', styled('cyan', `forge approvals approve ${approvalId}`)],
+    ['  Approve:  ', styled('cyan', ['forge approvals approve', approvalId, ...options].join(' '))],
     ['  Reject:   ', styled('cyan', `forge approvals reject ${approvalId}`)],
   ]);
 }
 
-function waitView(wait: Wait): Text {
+export function signalHint(runId: string, event: string): Text {
+  return ['  Send it:  ', styled('cyan', `forge runs signal ${runId} ${event} [--data JSON]`)];
+}
+
+function waitView(runId: string, wait: Wait): Text {
   return lines([
     styled('yellow', describeWait(wait)),
     wait.approvalId ? decisionCommands(wait.approvalId) : null,
+    wait.event ? signalHint(runId, wait.event) : null,
     wait.runId ? ['  See it:   ', styled('cyan', `forge runs get ${wait.runId}`)] : null,
   ]);
 }
@@ -37,7 +43,7 @@ function stepsView(steps: Step[]): Text {
   });
 }
 
-export function runView(run: Run): Text {
+export function runView(run: Run, files: RunFile[]): Text {
   return lines([
     facts({
       Run: run.id,
@@ -52,7 +58,9 @@ export function runView(run: Run): Text {
       Page: run.url,
     }),
     run.steps.length > 0 && ['\n', stepsView(run.steps)],
-    ...run.waitingFor.map((wait) => ['\n', waitView(wait)]),
+    files.length > 0 && ['\n', table(files, fileColumns(files))],
+    files.length > 0 && ['  Get them: ', styled('cyan', `forge runs files ${run.id} --out DIR`)],
+    ...run.waitingFor.map((wait) => ['\n', waitView(run.id, wait)]),
     run.error !== null && ['\n', styled('red', 'Error'), '\n', indented(run.error)],
     run.output !== null && ['\n', styled('bold', 'Output'), '\n', indented(formatValue(run.output))],
   ]);

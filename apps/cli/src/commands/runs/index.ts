@@ -1,18 +1,24 @@
 import type { Command } from 'commander';
 import { cancelCommand } from './cancel';
+import { filesCommand } from './files';
 import { getCommand } from './get';
 import { listCommand } from './list';
 import { retryCommand } from './retry';
+import { signalCommand } from './signal';
 import { watchCommand } from './watch';
 
 export function runsCommand(program: Command): void {
   const runs = program
     .command('runs')
-    .summary('list, watch, cancel and retry runs')
-    .description('List, follow, stop and retry runs. `forge run` starts one.');
+    .summary('follow and steer runs, and get their files')
+    .description(
+      'List, follow, stop and retry runs, send them events and get their files. `forge run` starts one.',
+    );
   listCommand(runs);
   getCommand(runs);
   watchCommand(runs);
   cancelCommand(runs);
   retryCommand(runs);
+  signalCommand(runs);
+  filesCommand(runs);
 }

@@ -1,0 +1,50 @@
+import { type Json, parseJsonText } from '@forge/domain';
+import type { Command } from 'commander';
+import { send } from '../../api/client';
+import { operation } from '../../api/operation';
+import { badUsage } from '../../failure';
+import { examples } from '../../input/options';
+import { printResult } from '../../output';
+
+interface Options {
+  data?: string;
+  idempotencyKey?: string;
+}
+
+const SIGNAL = operation<
+  { signalRun: { runId: string; duplicate: boolean } },
+  { id: string; event: string; data?: Json; idempotencyKey?: string }
+>(`
+  mutation ($id: ID!, $event: String!, $data: JSON, $idempotencyKey: String) {
+    signalRun(id: $id, event: $event, data: $data, idempotencyKey: $idempotencyKey) { runId duplicate }
+  }`);
+
+function dataOf({ data }: Options): Json | undefined {
+  if (data === undefined) return undefined;
+  const value = parseJsonText(data);
+  if (value === undefined)
+    throw badUsage(`--data takes JSON. Write text in double quotes: --data '"signed"'`);
+  return value;
+}
+
+export function signalCommand(runs: Command): void {
+  runs
+    .command('signal')
+    .description('send an event that a run waits for, or will')
+    .argument('<id>', "the run's id")
+    .argument('<event>', "the event's name")
+    .option('--data <json>', "the event's body, which becomes the output of the wait")
+    .option('--idempotency-key <key>', 'tells a repeat from a new event (default: the body does)')
+    .addHelpText('after', examples(`forge runs signal ID checked --data '{"approved": true}'`))
+    .action(async (id: string, event: string, options: Options, command: Command) => {
+      const { idempotencyKey } = options;
+      const { signalRun: receipt } = await send(SIGNAL, { id, event, data: dataOf(options), idempotencyKey });
+      printResult(
+        command,
+        receipt,
+        receipt.duplicate
+          ? `Run ${receipt.runId} had this event already. To send it again, pass a new --idempotency-key.`
+          : `Sent ${event} to run ${receipt.runId}.`,
+      );
+    });
+}
