@@ -86,7 +86,16 @@ describe('examples', () => {
     const offered = await list(there);
     const shipped = readdirSync(join(ROOT, 'examples')).filter((file) => file.endsWith('.yaml'));
     expect(offered.map(({ name }: any) => `${name}.yaml`).sort()).toEqual(shipped.sort());
-    expect(offered[0]).toMatchObject({ needsModel: false, installed: false });
+    expect(offered[0]).toMatchObject({ name: 'hello', needsModel: false, installed: false });
+    await expect(install('alert-triage', there)).rejects.toThrow(
+      'forge secrets set OPS_API_TOKEN --host HOST',
+    );
+    const input = { name: 'OPS_API_TOKEN', value: 'a token' };
+    await stack.gql(
+      'mutation ($input: SetSecretInput!) { setSecret(input: $input) { name } }',
+      { input },
+      there,
+    );
     for (const { name } of [...offered, ...offered]) await install(name, there);
     expect(await list(there)).toEqual(offered.map((example: object) => ({ ...example, installed: true })));
     await expect(install('../package', there)).rejects.toMatchObject({ code: 'NOT_FOUND' });

@@ -13,8 +13,14 @@ const manual = [...file('docs/definitions.md').text.matchAll(/```yaml\n(.*?)```/
   ([, text], index) => ({ path: `block ${index}`, text }),
 );
 
-it.each(examples)('$path is valid by itself', (example) => {
-  const { definitions, problems } = validateDefinitions([example], () => new Map());
+it.each(examples)('$path is valid with only the secrets that it says to set', (example) => {
+  const secrets = [...example.text.matchAll(/^# +forge secrets set (\w+)/gm)].map(
+    ([, name]) => [name!, null] as const,
+  );
+  const { definitions, problems } = validateDefinitions(
+    [example],
+    (namespace) => new Map(namespace === 'secret' ? secrets : []),
+  );
   expect(problems).toEqual([]);
   expect(definitions).not.toEqual([]);
 });

@@ -97,8 +97,9 @@ export function checkReferences(located: LocatedDraft[], known?: KnownNames): Pr
     const builtIn = part.expected?.to === 'offer' ? didYouMean(part.expected.tool, BUILT_IN_TOOLS) : '';
     const hint = didYouMean(name, names.keys()) || builtIn;
     const subject = `${NOUNS[namespace]} "${name}"`;
+    const advice = namespace === 'secret' ? `: add it with \`forge secrets set ${name}\`` : '';
     return known
-      ? [{ severity: 'error', path, message: `there is no ${subject}${hint}` }]
+      ? [{ severity: 'error', path, message: `there is no ${subject}${hint || advice}` }]
       : [
           {
             severity: 'warning',

@@ -14,7 +14,7 @@ import { assetPath } from '@forge/host';
 import { In } from 'typeorm';
 import { requireRole } from '../access/actors';
 import type { Context } from '../platform/platform';
-import { applyDefinitions } from './apply';
+import { applyDefinitions, planDefinitions } from './apply';
 import { queryDefinitions } from './find';
 import type { Plan } from './plan';
 
@@ -72,6 +72,16 @@ export async function installExample(ctx: Context, input: { name: string }): Pro
       files.map(({ name }) => name),
     );
     throw new ForgeError('NOT_FOUND', `There is no such example${hint || '.'}`);
+  }
+  // Only the plan of an import lists what is missing.
+  const { missing } = await planDefinitions(ctx, { files: [example.file] }, 'import');
+  const secret = missing.find(({ kind }) => kind === 'secret')?.name;
+  if (secret) {
+    throw new ForgeError(
+      'INVALID_DEFINITION',
+      `This example needs the secret ${secret}, with the host that it is for. Add it first, in the settings or with \`forge secrets set ${secret} --host HOST\`.`,
+      { missing },
+    );
   }
   const baseVersions = example.definitions.map(({ kind, name }) => ({ kind, name, version: 0 }));
   return applyDefinitions(ctx, { files: [example.file], baseVersions }, 'apply');
