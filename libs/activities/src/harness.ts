@@ -5,6 +5,7 @@ import {
   isOutage,
   loadPlan,
   type Platform,
+  type Reader,
   RunGone,
   type RunPlan,
   type RunTransaction,
@@ -29,7 +30,10 @@ export interface RunScope extends Dependencies {
   plan: RunPlan;
   /** Aborts when Temporal no longer wants this activity's answer. */
   signal: AbortSignal;
-  transact: <T>(work: (tx: RunTransaction) => Promise<T>) => Promise<T>;
+  transact: <T, Seen = undefined>(
+    work: (tx: RunTransaction, seen: Seen) => Promise<T>,
+    look?: (reader: Reader) => Promise<Seen>,
+  ) => Promise<T>;
 }
 
 /** Another activity holds the visit now, or its run has ended. */
@@ -82,7 +86,7 @@ export function forRun<T>(
         ...deps,
         plan,
         signal,
-        transact: (change) => inRunTree(platform, plan.run, change),
+        transact: (change, look) => inRunTree(platform, plan.run, change, look),
       });
     } catch (error) {
       if (error instanceof RunGone) return ENDED;

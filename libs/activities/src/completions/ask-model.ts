@@ -46,7 +46,7 @@ export async function askModel(
   const caps = await work.commit(async (tx) => {
     const above = run.parentId !== null || run.spendCapUsd !== null ? await readCaps(tx, run) : [];
     if (!above.every((cap) => hasRoom(cap, worstUsd))) return undefined;
-    await startModelCall(tx, run, call);
+    startModelCall(tx, run, call);
     return above;
   });
   // It fits what is spent, but not what calls under way may yet spend. They usually cost far less.

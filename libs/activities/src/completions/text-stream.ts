@@ -33,7 +33,7 @@ export class TextStream {
     clearTimeout(this.timer);
     await this.sending;
     const rest = this.unsent;
-    if (rest) this.work.defer((tx) => Promise.resolve(this.emit(tx, rest)));
+    if (rest) this.work.defer((tx) => this.emit(tx, rest));
   }
 
   private schedule(): void {

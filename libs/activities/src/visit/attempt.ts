@@ -1,5 +1,5 @@
 import { type Verdict, type WorkRef } from '@forge/domain';
-import { abortRun, isOutage, RunGone, updateVisit } from '@forge/services';
+import { abortRun, isOutage, readStanding, RunGone, type Standing, updateVisit } from '@forge/services';
 import { asStepFailure, Detour, Rejection, RunFailure, StepFailure } from '../failures';
 import { ENDED, type RunScope, Superseded } from '../harness';
 import { claim } from './claim';
@@ -12,7 +12,10 @@ export async function attempt(
   ref: WorkRef,
   act: (work: Work) => Promise<Verdict>,
 ): Promise<Verdict> {
-  const work = await scope.transact((tx) => claim(tx, scope, ref));
+  const work = await scope.transact(
+    (tx, standing: Standing) => claim(tx, scope, ref, standing),
+    (reader) => readStanding(reader, scope.plan.run),
+  );
   if (!(work instanceof Work)) return work;
   try {
     const verdict = await act(work);

@@ -4,10 +4,10 @@ import {
   abortRun,
   claimVisit,
   readCalls,
-  readStanding,
   readVisit,
   type RunTransaction,
   setRunStatus,
+  type Standing,
   type VisitState,
 } from '@forge/services';
 import { ENDED, type RunScope } from '../harness';
@@ -25,8 +25,12 @@ export function verdictOf({ status, nextStepId }: Pick<VisitState, 'status' | 'n
 }
 
 /** Takes hold of the visit, or says why there is nothing to do. Finished work gets its stored verdict. */
-export async function claim(tx: RunTransaction, scope: RunScope, ref: WorkRef): Promise<Work | Verdict> {
-  const { status, permitted } = await readStanding(tx, scope.plan.run);
+export async function claim(
+  tx: RunTransaction,
+  scope: RunScope,
+  ref: WorkRef,
+  { status, permitted }: Standing,
+): Promise<Work | Verdict> {
   if (hasEnded(status)) return ENDED;
   if (!permitted) {
     await abortRun(tx, ref.runId, { status: 'failed', error: ACCESS_LOST });

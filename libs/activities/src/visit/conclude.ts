@@ -23,7 +23,7 @@ export async function conclude(
 ): Promise<DoneVerdict | typeof ENDED> {
   const whole = ref.item === WHOLE_STEP;
   const to = whole ? end.to : undefined;
-  await closeVisit(tx, ref, { ...end, to });
+  closeVisit(tx, ref, { ...end, to });
   if (end.error) {
     const extent = { runId: ref.runId, visit: ref.visit, ...(whole ? {} : { item: ref.item }) };
     await abandonWork(tx, extent, { status: 'cancelled', error: end.error });

@@ -11,7 +11,7 @@ import {
 import type { EntityManager } from 'typeorm';
 import { type RunScope, Superseded } from '../harness';
 
-type Write = (tx: RunTransaction) => Promise<void>;
+type Write = (tx: RunTransaction) => Promise<void> | void;
 
 export function stepOf({ definition }: RunPlan, { stepId }: WorkRef): Step {
   const step = stepsOf(definition).find(({ id }) => id === stepId);
@@ -80,11 +80,14 @@ export class Work {
   async commit<T>(write: (tx: RunTransaction) => Promise<T> | T): Promise<T> {
     // The calls of one turn run side by side, so each goes by its own row and none by the fence.
     const fence = this.ref.call === undefined ? this.visit.fence : undefined;
-    const result = await this.scope.transact(async (tx) => {
-      if (!(await holdsVisit(tx, this.ref, fence))) throw new Superseded();
-      for (const deferred of this.deferred) await deferred(tx);
-      return write(tx);
-    });
+    const result = await this.scope.transact(
+      async (tx, holds: boolean) => {
+        if (!holds) throw new Superseded();
+        for (const deferred of this.deferred) await deferred(tx);
+        return write(tx);
+      },
+      (reader) => holdsVisit(reader, this.ref, fence),
+    );
     this.deferred = [];
     return result;
   }

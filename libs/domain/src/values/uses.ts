@@ -14,8 +14,16 @@ export interface Uses {
   approvals: boolean;
 }
 
+const known = new WeakMap<Step, Uses>();
+
 /** What a step's templates and expressions read, so that a run loads only that. */
 export function usesOf(step: Step): Uses {
+  const uses = known.get(step) ?? findUses(step);
+  known.set(step, uses);
+  return uses;
+}
+
+function findUses(step: Step): Uses {
   const reads = partsOfStep(step).flatMap((part): Read[] => {
     if (part.is === 'template') return placeholdersOf(part.text).map(readOfPlaceholder);
     return part.is === 'expression' ? readsOfExpression(part.text) : [];

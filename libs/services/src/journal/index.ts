@@ -14,3 +14,4 @@ export * from './topics';
 export * from './transaction';
 export * from './visits';
 export * from './workers';
+export * from './pipeline';

@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto';
-import type { PoolClient } from 'pg';
 import type { EntityManager, EntityTarget, FindOperator, ObjectLiteral } from 'typeorm';
 
 // TypeORM's own parameter types cannot follow a recursive Json column, so these stand between.
@@ -46,19 +44,6 @@ export async function updateRows<T extends ObjectLiteral>(
 export async function queryRows<T>(manager: EntityManager, sql: string, parameters: unknown[]): Promise<T[]> {
   const result = await manager.query<T[] | [T[], number]>(sql, parameters);
   return (Array.isArray(result[0]) ? result[0] : result) as T[];
-}
-
-/**
- * For the fixed statements that every step runs, in a transaction. Each connection plans them once,
- * which is most of what they cost.
- */
-export async function queryPrepared<T>(
-  manager: EntityManager,
-  text: string,
-  values: unknown[],
-): Promise<T[]> {
-  const client = (await manager.queryRunner?.connect()) as PoolClient;
-  return (await client.query({ name: hash('sha1', text), text, values })).rows as T[];
 }
 
 /** A parameter for a `json` column. Undefined is SQL's null. */

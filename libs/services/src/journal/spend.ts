@@ -38,8 +38,8 @@ export function readCaps(tx: RunTransaction, run: RunFacts): Promise<Cap[]> {
 }
 
 /** Records the call as started, and reserves its worst case against every cap above it. */
-export async function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCall): Promise<void> {
-  await tx.query(
+export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCall): void {
+  tx.send(
     `WITH reserved AS (
        UPDATE runs SET reserved_usd = reserved_usd + round($9::numeric, 10)
        WHERE id = ANY($10) AND spend_cap_usd IS NOT NULL)

@@ -2,7 +2,7 @@ import { hasEnded, type RunEvent } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
 import { dispatch, type Message, post, type Posted } from './outbox';
-import { queryPrepared } from './rows';
+import { inPipeline, type Pipeline } from './pipeline';
 import { refreshStatus } from './status';
 import { topics } from './topics';
 
@@ -11,6 +11,8 @@ export interface RunTree {
   rootId: string;
   workspaceId: string;
 }
+
+export type Reader = Pick<Pipeline, 'query'>;
 
 /** The run's workspace was deleted. */
 export class RunGone extends Error {}
@@ -23,14 +25,23 @@ export class RunTransaction {
   private readonly inDoubt = new Set<string>();
 
   constructor(
-    readonly manager: EntityManager,
+    private readonly pipeline: Pipeline,
     readonly tree: RunTree,
     /** The database's clock, which every process shares. */
     readonly now: Date,
   ) {}
 
+  get manager(): EntityManager {
+    return this.pipeline.manager;
+  }
+
   query<T>(sql: string, parameters: unknown[]): Promise<T[]> {
-    return queryPrepared<T>(this.manager, sql, parameters);
+    return this.pipeline.query<T>(sql, parameters);
+  }
+
+  /** For a write whose answer is not needed. */
+  send(sql: string, parameters: unknown[]): void {
+    this.pipeline.send(sql, parameters);
   }
 
   after(ms: number): Date {
@@ -64,7 +75,7 @@ export class RunTransaction {
       await refreshStatus(this, runId);
     }
     for (const [runId, events] of this.events) {
-      await this.query(
+      this.send(
         `WITH run AS (UPDATE runs SET last_seq = last_seq + $2 WHERE id = $1 RETURNING last_seq)
          INSERT INTO run_events (run_id, seq, event)
          SELECT $1, last_seq - $2 + n, event::json FROM run, unnest($3::text[]) WITH ORDINALITY e(event, n)`,
@@ -78,20 +89,24 @@ export class RunTransaction {
  * Every write to a run goes through here. Locking the root puts a tree's writes in one order, which
  * makes event numbers gapless, decisions and spend reservations atomic, and deadlocks impossible.
  */
-export async function inRunTree<T>(
+export async function inRunTree<T, Seen = undefined>(
   platform: Platform,
   tree: RunTree,
-  work: (tx: RunTransaction) => Promise<T>,
+  work: (tx: RunTransaction, seen: Seen) => Promise<T>,
+  /** A read that goes out with the lock, and is made once that is held. */
+  look?: (reader: Reader) => Promise<Seen>,
 ): Promise<T> {
-  const { tx, result } = await platform.db.transaction(async (manager) => {
-    const [root] = await queryPrepared<{ now: Date }>(
-      manager,
-      'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
-      [tree.rootId],
-    );
+  const { tx, result } = await inPipeline(platform.db, async (pipeline) => {
+    const [[root], seen] = await Promise.all([
+      pipeline.query<{ now: Date }>(
+        'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
+        [tree.rootId],
+      ),
+      look?.(pipeline),
+    ]);
     if (!root) throw new RunGone();
-    const tx = new RunTransaction(manager, tree, root.now);
-    const result = await work(tx);
+    const tx = new RunTransaction(pipeline, tree, root.now);
+    const result = await work(tx, seen as Seen);
     await tx.flush();
     return { tx, result };
   });

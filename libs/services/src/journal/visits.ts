@@ -10,7 +10,7 @@ import {
 import type { EntityManager } from 'typeorm';
 import { Visit } from '../runs/entities';
 import { asJson, queryRows, updateRows } from './rows';
-import type { RunTransaction } from './transaction';
+import type { Reader, RunTransaction } from './transaction';
 
 export type VisitKey = Pick<WorkRef, 'runId' | 'visit' | 'item'>;
 
@@ -37,7 +37,7 @@ export async function readVisit(manager: EntityManager, key: VisitKey): Promise<
 }
 
 /** Whether this attempt may still write. Without a fence, any activity of the attempt may. */
-export async function holdsVisit(tx: RunTransaction, ref: WorkRef, fence?: number): Promise<boolean> {
+export async function holdsVisit(tx: Reader, ref: WorkRef, fence?: number): Promise<boolean> {
   const [visit] = await tx.query<Pick<Visit, 'status' | 'attempt' | 'fence'>>(
     `SELECT status, attempt, fence FROM run_visits WHERE ${AT_KEY}`,
     keyOf(ref),
@@ -69,8 +69,8 @@ export function updateVisit(tx: RunTransaction, key: VisitKey, changes: Partial<
   return updateRows(tx.manager, Visit, { runId: key.runId, number: key.visit, item: key.item }, changes);
 }
 
-export async function storeInput(tx: RunTransaction, key: VisitKey, input: Visit['input']): Promise<void> {
-  await tx.query(`UPDATE run_visits SET input = $4 WHERE ${AT_KEY}`, [...keyOf(key), asJson(input)]);
+export function storeInput(tx: RunTransaction, key: VisitKey, input: Visit['input']): void {
+  tx.send(`UPDATE run_visits SET input = $4 WHERE ${AT_KEY}`, [...keyOf(key), asJson(input)]);
 }
 
 /** Refuses whatever this attempt still tries to write. */
@@ -90,8 +90,8 @@ export interface VisitEnd {
   to?: string;
 }
 
-export async function closeVisit(tx: RunTransaction, ref: WorkRef, end: VisitEnd): Promise<void> {
-  await tx.query(
+export function closeVisit(tx: RunTransaction, ref: WorkRef, end: VisitEnd): void {
+  tx.send(
     `UPDATE run_visits SET status = $4, output = $5, error = $6, conditions = $7, next_step_id = $8,
        ended_at = $9, fence = fence + 1, wait_reason = NULL, wake_at = NULL
      WHERE ${AT_KEY}`,

@@ -25,6 +25,7 @@ export async function openDatabase(url: string, log: Logger): Promise<DataSource
     installExtensions: false,
     applicationName: 'forge',
     poolSize: POOL_SIZE,
+    extra: { pipeline: true },
     connectTimeoutMS: CONNECT_TIMEOUT_MS,
     poolErrorHandler: (error: Error) => log.warn(`Lost an idle Postgres connection: ${error.message}`),
   });

@@ -33,10 +33,9 @@ export async function* follow<T>(
   const stopListening = follower.context.wakeups.listen(topic, wake);
   signal.addEventListener('abort', wake);
   try {
-    while (!signal.aborted) {
+    for (let first = true; !signal.aborted; first = false) {
       woken = new AbortController();
-      const seen = await follower
-        .refresh()
+      const seen = await (first ? Promise.resolve(follower.context) : follower.refresh())
         .then(look)
         .catch((error: unknown) => (isOutage(error) ? undefined : Promise.reject(error as Error)));
       if (seen?.news !== undefined) yield seen.news;

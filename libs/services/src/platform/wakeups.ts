@@ -5,7 +5,7 @@ import { Client } from 'pg';
 import type { DataSource } from 'typeorm';
 
 const CHANNEL = 'forge_wakeups';
-const SEND_GAP_MS = 20;
+const SEND_GAP_MS = 50;
 const RECONNECT_MS = 500;
 const CONNECT_TIMEOUT_MS = 5000;
 
