@@ -3,12 +3,14 @@ import { type ReactNode, useEffect, useState } from 'react';
 
 interface Props {
   title: string;
+  /** Its width in pixels. Default: 520. */
+  size?: number;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered, so that its state starts afresh each time. A stray click does not close it. */
-export function Dialog({ title, onClose, children }: Props): ReactNode {
+export function Dialog({ title, size = 520, onClose, children }: Props): ReactNode {
   const [opener] = useState(document.activeElement);
   useEffect(() => () => void (opener instanceof HTMLElement && opener.focus()), [opener]);
   return (
@@ -16,7 +18,7 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
       opened
       onClose={onClose}
       closeOnClickOutside={false}
-      size={520}
+      size={size}
       radius="lg"
       padding="lg"
       yOffset="12dvh"
