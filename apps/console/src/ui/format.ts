@@ -39,6 +39,12 @@ export function formatCost(usd: number | null): string {
   return usd === null ? 'unknown' : formatUsd(usd);
 }
 
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return formatCount(bytes, 'byte');
+  const [size, unit] = bytes < 1000 * 1024 ? [bytes / 1024, 'KB'] : [bytes / 1024 ** 2, 'MB'];
+  return `${size.toLocaleString('en', { maximumFractionDigits: size < 10 ? 1 : 0 })} ${unit}`;
+}
+
 export function formatCount(count: number, noun?: string): string {
   const number = count.toLocaleString('en');
   return noun ? `${number} ${noun}${count === 1 ? '' : 's'}` : number;

@@ -1,6 +1,113 @@
-import { Navigate, useParams } from '@tanstack/react-router';
-import type { ReactNode } from 'react';
+import { stepsOf } from '@forge/domain';
+import { Group, Stack, Text } from '@mantine/core';
+import { useParams, useSearch } from '@tanstack/react-router';
+import { ShieldCheck } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { useLive } from '../../api/live';
+import { useLoad } from '../../api/query';
+import { formatCost } from '../../ui/format';
+import { ButtonLink, TextLink } from '../../ui/links';
+import { Page } from '../../ui/page';
+import { ErrorState, Loading } from '../../ui/states';
+import { Tag } from '../../ui/status';
+import { Elapsed, RelativeTime } from '../../ui/time';
+import { StepCanvas } from '../canvas/step-canvas';
+import { asRunnable } from '../definitions/documents';
+import { RetryButton } from '../runs/controls';
+import { RunsChangedDocument, RunsDocument } from '../runs/list.generated';
+import { RunBody } from '../runs/run-body';
+import { RunDocument } from '../runs/run.generated';
+import { RunBadges } from '../runs/summary';
+import { About, Actions, type Definition } from './about';
+import { AgentViewDocument } from './agent.generated';
+import classes from './agent.module.css';
+import { RunHistory } from './run-history';
 
+/** An agent or a workflow, with its runs. */
 export function AgentPage(): ReactNode {
-  return <Navigate to="/runs" search={{ of: useParams({ strict: false }).name }} replace />;
+  const { name = '' } = useParams({ strict: false });
+  const { data, error, refresh } = useLoad(AgentViewDocument, { name });
+  if (!data)
+    return (
+      <Page title={name} width="full">
+        {error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}
+      </Page>
+    );
+
+  const { kind, title, trusted, utility, visibility } = data.definition;
+  const parent = (
+    <TextLink to={kind === 'agent' ? '/agents' : '/workflows'} activeOptions={{ exact: true }}>
+      {kind === 'agent' ? 'Agents' : 'Workflows'}
+    </TextLink>
+  );
+  const badges = (
+    <>
+      {trusted ? (
+        <Tag tone="good">
+          <ShieldCheck /> Trusted
+        </Tag>
+      ) : (
+        <Tag>Untrusted</Tag>
+      )}
+      {utility && <Tag>Utility</Tag>}
+      {visibility === 'private' && <Tag>Private</Tag>}
+    </>
+  );
+  return (
+    <Page title={title ?? name} parent={parent} badge={badges} width="full">
+      <Panes definition={data.definition} />
+    </Page>
+  );
+}
+
+/** With no run in the URL, it shows the newest. */
+function Panes({ definition }: { definition: Definition }): ReactNode {
+  const { run, after } = useSearch({ strict: false });
+  const runs = useLoad(RunsDocument, { of: definition.name, after });
+  useLive(RunsChangedDocument, runs.refresh);
+  const rows = runs.data?.runs.nodes;
+  const chosenId = run ?? rows?.[0]?.id;
+  const chosen = rows?.find(({ id }) => id === chosenId);
+  const steps = useMemo(() => stepsOf(asRunnable(definition.document)), [definition.document]);
+  return (
+    <div className={classes.panes}>
+      <Stack gap="lg">
+        <Actions definition={definition} run={chosen} onStopped={runs.refresh} />
+        <About definition={definition} />
+        <RunHistory query={runs} chosenId={chosenId} />
+      </Stack>
+      {chosenId ? (
+        <ChosenRun key={chosenId} id={chosenId} latestVersion={definition.version} />
+      ) : (
+        rows && (
+          <div className={classes.idle}>
+            <StepCanvas steps={steps} />
+          </div>
+        )
+      )}
+    </div>
+  );
+}
+
+function ChosenRun({ id, latestVersion }: { id: string; latestVersion: number }): ReactNode {
+  const { data, error, refresh } = useLoad(RunDocument, { id }, { cache: false });
+  if (!data) return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />;
+  const { run } = data;
+  return (
+    <Stack gap="md">
+      <Group gap="xs" mih={36}>
+        <RunBadges run={run} />
+        {run.version !== latestVersion && <Tag>Version {run.version}</Tag>}
+        <Text size="sm" c="dimmed" mr="auto">
+          Started <RelativeTime at={run.createdAt} /> · <Elapsed from={run.createdAt} to={run.endedAt} /> ·
+          cost {formatCost(run.costUsd)}
+        </Text>
+        <RetryButton run={run} />
+        <ButtonLink to="/runs/$id" params={{ id }} variant="default">
+          Open the run
+        </ButtonLink>
+      </Group>
+      <RunBody run={run} refresh={refresh} usualView="canvas" />
+    </Stack>
+  );
 }

@@ -1,6 +1,144 @@
-import { Navigate, useParams } from '@tanstack/react-router';
+import { ActionIcon, Menu, Text } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { Link, useParams, useSearch } from '@tanstack/react-router';
+import { Bot, EllipsisVertical, Plus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useLoad } from '../../api/query';
+import { useHasRole } from '../../app/session';
+import { ButtonLink, TextLink } from '../../ui/links';
+import { Page, Section } from '../../ui/page';
+import { PagedList } from '../../ui/paged-list';
+import { EmptyState, ErrorState, Loading } from '../../ui/states';
+import { RelativeTime } from '../../ui/time';
+import { ChatPartnerDocument, ConversationsDocument } from './chat.generated';
+import classes from './chat.module.css';
+import { Conversation, NewConversation, type Partner } from './conversation';
+import { Partners } from './partners';
+import { SaveAsAgentDialog } from './save-as-agent';
+
+const PARENT = (
+  <TextLink to="/chat" activeOptions={{ exact: true }}>
+    Playground
+  </TextLink>
+);
 
 export function PlaygroundPage(): ReactNode {
-  return <Navigate to="/runs" search={{ of: useParams({ strict: false }).name }} replace />;
+  const { name, id } = useParams({ strict: false });
+  return name ? <ChatPage key={`${name}/${id}`} name={name} id={id} /> : <Partners />;
+}
+
+function ChatPage({ name, id }: { name: string; id: string | undefined }): ReactNode {
+  const { data, error, refresh } = useLoad(ChatPartnerDocument, { name });
+  const partner = data?.definition;
+  if (!partner || partner.utility) {
+    return (
+      <Page title={name} parent={PARENT} width="full">
+        {partner ? (
+          <EmptyState icon={Bot} title="This is a utility agent">
+            Only other agents and workflows start it.
+          </EmptyState>
+        ) : error ? (
+          <ErrorState error={error} onRetry={refresh} />
+        ) : (
+          <Loading />
+        )}
+      </Page>
+    );
+  }
+  return (
+    <Page
+      title={partner.title ?? name}
+      parent={PARENT}
+      width="full"
+      actions={<Actions partner={partner} id={id} />}
+    >
+      <div className={classes.panes}>
+        <div className={classes.side}>
+          <History name={name} />
+        </div>
+        <div className={classes.chat}>
+          {id ? <Conversation partner={partner} id={id} /> : <NewConversation partner={partner} />}
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+function Actions({ partner: { kind, name }, id }: { partner: Partner; id: string | undefined }): ReactNode {
+  const builds = useHasRole('builder');
+  const [saving, { open, close }] = useDisclosure();
+  return (
+    <>
+      {id && (
+        <ButtonLink
+          to="/chat/$name"
+          params={{ name }}
+          activeOptions={{ exact: true }}
+          variant="default"
+          leftSection={<Plus />}
+        >
+          New chat
+        </ButtonLink>
+      )}
+      <Menu position="bottom-end" width={200}>
+        <Menu.Target>
+          <ActionIcon variant="default" size={36} aria-label="More actions">
+            <EllipsisVertical />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {builds && (
+            <Menu.Item leftSection={<Sparkles />} disabled={!id} onClick={open}>
+              Save as agent
+            </Menu.Item>
+          )}
+          <Menu.Item
+            leftSection={<Bot />}
+            renderRoot={(props) => (
+              <Link
+                to={kind === 'agent' ? '/agents/$name' : '/workflows/$name'}
+                params={{ name }}
+                {...props}
+              />
+            )}
+          >
+            Open the {kind}
+          </Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+      {saving && id && <SaveAsAgentDialog conversationId={id} onClose={close} />}
+    </>
+  );
+}
+
+function History({ name }: { name: string }): ReactNode {
+  const { after } = useSearch({ from: '/app/chat' });
+  const query = useLoad(ConversationsDocument, { name, after });
+  const empty = (
+    <Text size="sm" c="dimmed">
+      Yours appear here.
+    </Text>
+  );
+  return (
+    <Section title="Conversations">
+      <PagedList query={query} select={(data) => data.conversations} empty={empty}>
+        {(conversations) => (
+          <ul className={classes.history}>
+            {conversations.map(({ id, title, createdAt }) => (
+              <li key={id}>
+                <Link to="/chat/$name/$id" params={{ name, id }} search={{ after }}>
+                  <Text size="sm" truncate>
+                    {title}
+                  </Text>
+                  <Text size="xs" c="dimmed">
+                    <RelativeTime at={createdAt} />
+                  </Text>
+                </Link>
+              </li>
+            ))}
+          </ul>
+        )}
+      </PagedList>
+    </Section>
+  );
 }

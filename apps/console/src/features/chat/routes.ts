@@ -5,7 +5,7 @@ import { appRoute, searchParams } from '../../app/routes';
 const playgroundRoute = createRoute({
   getParentRoute: () => appRoute,
   path: '/chat',
-  validateSearch: searchParams('after'),
+  validateSearch: searchParams('q', 'after'),
   staticData: { nav: { group: 'Build', label: 'Playground', icon: MessagesSquare, role: 'member' } },
   component: lazyRouteComponent(() => import('./playground-page'), 'PlaygroundPage'),
 });

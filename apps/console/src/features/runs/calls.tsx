@@ -1,9 +1,9 @@
-import { type CallKind, isOpenCall, type Json, parseJsonText } from '@forge/domain';
+import { type CallKind, type HttpRequest, isOpenCall, type Json, parseJsonText } from '@forge/domain';
 import { Stack, Text } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
-import { ChevronRight, type LucideIcon, Scissors, Sparkles, Workflow, Wrench } from 'lucide-react';
+import { ChevronRight, Globe, type LucideIcon, Scissors, Sparkles, Workflow, Wrench } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
-import { useLoad } from '../../api/query';
+import { type Loaded, useLoad } from '../../api/query';
 import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
@@ -13,9 +13,10 @@ import { ErrorNote, Loading, Note } from '../../ui/states';
 import { StatusBadge, StatusIcon, Tag } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { LabelledValue, Value } from '../../ui/value';
+import { HttpView } from '../approvals/http-view';
 import type { CallPlace } from './feed';
 import { useTextAfter } from './live-run';
-import { CallContentDocument, type CallHeadFragment } from './run.generated';
+import { CallContentDocument, type CallContentQuery, type CallHeadFragment } from './run.generated';
 import classes from './run.module.css';
 import type { Visit } from './visit-detail';
 import { formatTokens } from './words';
@@ -23,7 +24,7 @@ import { formatTokens } from './words';
 /** Earlier calls start shut, and load their content when opened. */
 const LAST_OPEN = 6;
 
-const ICONS: Record<CallKind, LucideIcon> = { model: Sparkles, tool: Wrench, run: Workflow };
+export const CALL_ICONS: Record<CallKind, LucideIcon> = { model: Sparkles, tool: Wrench, run: Workflow };
 
 const PURPOSES: Record<string, string> = {
   stop: 'Judges the stop condition',
@@ -31,8 +32,11 @@ const PURPOSES: Record<string, string> = {
   memory: 'Writes the memory',
 };
 
+/** An HTTP step's call is named by its method and address. */
+const isHttp = ({ kind, name }: CallHeadFragment): boolean => kind === 'tool' && /^[A-Z]+ https?:/.test(name);
+
 interface Props {
-  visit: Visit;
+  visit: Pick<Visit, 'runId' | 'number' | 'item' | 'attempt'>;
   call: CallHeadFragment;
 }
 
@@ -49,10 +53,10 @@ export function Calls({ visit }: { visit: Visit }): ReactNode {
   );
 }
 
-function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean }): ReactNode {
+export function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean }): ReactNode {
   const { kind, name, purpose, status, attempt, sends, startedAt, endedAt, costUsd, inputTokens } = call;
   const [open, setOpen] = useState(startsOpen);
-  const Icon = ICONS[kind];
+  const Icon = isHttp(call) ? Globe : CALL_ICONS[kind];
   return (
     <div role="group" aria-label={`Call ${call.number}: ${name}`}>
       <button type="button" className={classes.rowHead} aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -75,14 +79,30 @@ function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean }): Rea
   );
 }
 
-function Content({ visit, call }: Props): ReactNode {
-  const { runId: id, number, item } = visit;
-  const { data, error, refresh } = useLoad(
+function useCallContent({ visit: { runId: id, number, item }, call }: Props): Loaded<CallContentQuery> {
+  const query = useLoad(
     CallContentDocument,
     { id, number, item, after: String(call.number - 1) },
     { cache: false },
   );
-  useDidUpdate(refresh, [call.status, call.sends]);
+  useDidUpdate(query.refresh, [call.status, call.sends]);
+  return query;
+}
+
+/** Only what a model call says, as it streams. */
+export function Reply({ visit, call }: Props): ReactNode {
+  const { data, error } = useCallContent({ visit, call });
+  const content = data?.run.visit?.calls.nodes[0];
+  if (!content) return <ErrorNote error={error} />;
+  if (content.status !== 'started')
+    return content.text && <Result kind="model" text={content.text} structured={null} />;
+  const place = { visit: visit.number, item: visit.item, call: call.number };
+  return <Streaming place={place} start={content.text ?? ''} cursor={data.run.cursor} />;
+}
+
+function Content({ visit, call }: Props): ReactNode {
+  const { number, item } = visit;
+  const { data, error } = useCallContent({ visit, call });
   const content = data?.run.visit?.calls.nodes[0];
   if (!content)
     return (
@@ -103,12 +123,16 @@ function Content({ visit, call }: Props): ReactNode {
           {cuts.join('\n')}
         </Note>
       )}
-      <LabelledValue
-        label={
-          edited ? 'Arguments, as edited by an approver' : call.kind === 'run' ? 'Variables' : 'Arguments'
-        }
-        value={args}
-      />
+      {isHttp(call) ? (
+        <HttpView request={args as HttpRequest} />
+      ) : (
+        <LabelledValue
+          label={
+            edited ? 'Arguments, as edited by an approver' : call.kind === 'run' ? 'Variables' : 'Arguments'
+          }
+          value={args}
+        />
+      )}
       {call.kind === 'model' && status === 'started' ? (
         <Streaming
           place={{ visit: number, item, call: call.number }}

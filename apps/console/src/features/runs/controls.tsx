@@ -1,7 +1,6 @@
 import { hasEnded } from '@forge/domain';
 import { Button, Checkbox, Code, Group, Stack, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { useNavigate } from '@tanstack/react-router';
 import { RotateCcw, Square, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
@@ -13,9 +12,16 @@ import { ErrorNote, Loading, Note } from '../../ui/states';
 import { StatusBadge } from '../../ui/status';
 import { Value } from '../../ui/value';
 import type { Run } from './live-run';
+import { useOpenRun } from './place';
 import { CancelRunDocument, RetryPlanDocument, type RetryPlanQuery, RetryRunDocument } from './run.generated';
 
-export function StopButton({ run, onStopped }: { run: Run; onStopped: () => void }): ReactNode {
+export function StopButton({
+  run,
+  onStopped,
+}: {
+  run: Pick<Run, 'id' | 'canControl'>;
+  onStopped: () => void;
+}): ReactNode {
   const [asking, { open, close }] = useDisclosure();
   if (!run.canControl) return null;
   const stop = (): Promise<void> =>
@@ -70,7 +76,7 @@ function RetryDialog({
   fromVisit,
   onClose,
 }: RetryProps & { onClose: () => void }): ReactNode {
-  const navigate = useNavigate();
+  const openRun = useOpenRun();
   const { data, error, refresh } = useLoad(RetryPlanDocument, { id, fromVisit }, { cache: false });
   const [confirmed, setConfirmed] = useState(false);
   const [currentVersion, setCurrentVersion] = useState(false);
@@ -81,7 +87,7 @@ function RetryDialog({
     const variables = { id, fromVisit, currentVersion, confirmed };
     // If it is refused, the plan may have gained side effects since it was read.
     const result = await client.mutate({ mutation: RetryRunDocument, variables }).finally(refresh);
-    if (result.data) await navigate({ to: '/runs/$id', params: { id: result.data.retryRun.id } });
+    if (result.data) await openRun(result.data.retryRun.id);
   }
 
   return (

@@ -1,5 +1,4 @@
 import { Group, Pagination, Stack, Text } from '@mantine/core';
-import { Link } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../api/query';
 import { formatCount } from '../../ui/format';
@@ -8,6 +7,7 @@ import { ErrorNote } from '../../ui/states';
 import { StatusBadge, STATUSES, StatusIcon } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { useRefreshOn } from './live-run';
+import { PlaceLink } from './place';
 import { ItemsDocument } from './run.generated';
 import classes from './run.module.css';
 import type { Visit } from './visit-detail';
@@ -40,12 +40,10 @@ export function Items({ visit: { runId, number, itemCounts } }: { visit: Visit }
         <ErrorNote error={error} />
         <div className={classes.rows}>
           {data?.run.visit?.items.nodes.map(({ item, status, startedAt, endedAt, error: failure }) => (
-            <Link
+            <PlaceLink
               key={item}
-              to="/runs/$id"
-              params={{ id: runId }}
-              search={{ visit: String(number), item: String(item) }}
-              resetScroll={false}
+              runId={runId}
+              place={{ visit: number, item: item ?? undefined }}
               className={classes.rowHead}
             >
               <StatusIcon status={status} />
@@ -56,7 +54,7 @@ export function Items({ visit: { runId, number, itemCounts } }: { visit: Visit }
               <span className={classes.quiet}>
                 <Elapsed from={startedAt} to={endedAt} />
               </span>
-            </Link>
+            </PlaceLink>
           ))}
         </div>
         <Pagination

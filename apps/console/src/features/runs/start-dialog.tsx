@@ -1,17 +1,16 @@
-import { variableType } from '@forge/domain';
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { randomId } from '@mantine/hooks';
-import { useNavigate } from '@tanstack/react-router';
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
-import type { Field } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { focusFirstInput, useSubmit } from '../../ui/form';
 import { ErrorNote, ErrorState, Loading } from '../../ui/states';
 import { asRunnable } from '../definitions/documents';
+import { useOpenRun } from './place';
+import { variableFields } from './variable-fields';
 import { StartableDocument, type StartableQuery, StartRunDocument } from './start.generated';
 
 /** Asks for an agent's or workflow's variables and input, starts it, and goes to the run. */
@@ -32,24 +31,17 @@ export function StartDialog({ name, onClose }: { name: string; onClose: () => vo
 
 function StartForm({ definition, onClose }: StartableQuery & { onClose: () => void }): ReactNode {
   const { name, version, description } = definition;
-  const { variables = {}, steps } = asRunnable(definition.document);
-  const fields = Object.entries(variables).map(([key, variable]): Field => ({
-    name: key,
-    type: variableType(variable) ?? 'string',
-    description: variable.description,
-    required: variable.default === undefined,
-    value: variable.default,
-  }));
-  const navigate = useNavigate();
+  const { variables, steps } = asRunnable(definition.document);
+  const openRun = useOpenRun();
   // Sending again after a lost reply finds the first run.
   const [idempotencyKey] = useState(() => randomId(`console-${Date.now()}-`));
-  const { form, inputs, read } = useFieldsForm(fields, { input: '' });
+  const { form, inputs, read } = useFieldsForm(variableFields(variables), { input: '' });
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { data } = await client.mutate({
       mutation: StartRunDocument,
       variables: { name, version, idempotencyKey, vars: read(texts), input: texts.input || undefined },
     });
-    if (data) await navigate({ to: '/runs/$id', params: { id: data.startRun.id } });
+    if (data) await openRun(data.startRun.id);
     onClose();
   });
   return (

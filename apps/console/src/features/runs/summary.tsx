@@ -6,18 +6,35 @@ import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
 import { Note } from '../../ui/states';
-import { STATUSES } from '../../ui/status';
+import { StatusBadge, STATUSES, Tag } from '../../ui/status';
 import { Elapsed, RelativeTime, TimeLeft } from '../../ui/time';
 import type { Run } from './live-run';
 import classes from './run.module.css';
+import { SendEventButton } from './send-event';
 import { formatTokens } from './words';
+
+export function RunBadges({ run }: { run: Run }): ReactNode {
+  return (
+    <>
+      <span role="status" aria-label="Run status">
+        <StatusBadge status={run.status} />
+      </span>
+      {run.recovered && <Tag tone="attention">Recovered from an error</Tag>}
+      {!run.trusted && <Tag>Untrusted</Tag>}
+    </>
+  );
+}
 
 export function Facts({ run }: { run: Run }): ReactNode {
   const { name, version, actor, createdAt, endedAt, costUsd, spendCapUsd, parentId, retryOf } = run;
   return (
     <div className={classes.facts}>
       <Labelled label="Definition">
-        <TextLink to="/runs" search={{ of: name }} title="All of its runs">
+        <TextLink
+          to={run.kind === 'agent' ? '/agents/$name' : '/workflows/$name'}
+          params={{ name }}
+          search={{ run: run.id }}
+        >
           {name} v{version}
         </TextLink>
       </Labelled>
@@ -49,12 +66,17 @@ function RunFact({ label, id }: { label: string; id: string }): ReactNode {
 }
 
 /** Why the run is not moving, or why it ended as it did. */
-export function Standing({ run: { status, error, waitingFor } }: { run: Run }): ReactNode {
+export function Standing({ run: { id, status, error, waitingFor, canControl } }: { run: Run }): ReactNode {
   if (error) {
     const { tone, icon } = STATUSES[status];
     return (
       <Note tone={tone} icon={icon}>
         <LongText text={error.message} />
+        {error.code === 'no_model' && (
+          <TextLink to="/settings/models" underline="always" display="block" c="inherit" fw={500}>
+            Set up a model
+          </TextLink>
+        )}
       </Note>
     );
   }
@@ -64,7 +86,7 @@ export function Standing({ run: { status, error, waitingFor } }: { run: Run }): 
   return (
     <Note tone="attention" icon={waitingFor[0]?.kind === 'worker' ? ServerOff : CirclePause}>
       <Stack gap={2}>
-        {[...waits].map(([key, { message, until, runId }]) => (
+        {[...waits].map(([key, { message, until, runId, event }]) => (
           <div key={key}>
             {message}{' '}
             {until && (
@@ -77,6 +99,7 @@ export function Standing({ run: { status, error, waitingFor } }: { run: Run }): 
                 Open that run
               </TextLink>
             )}
+            {event && canControl && <SendEventButton runId={id} event={event} />}
           </div>
         ))}
       </Stack>

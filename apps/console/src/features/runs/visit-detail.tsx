@@ -17,6 +17,7 @@ import { Calls } from './calls';
 import { RetryButton } from './controls';
 import { Items } from './items';
 import { type Run, useRefreshOn } from './live-run';
+import { PlaceLink } from './place';
 import { VisitDocument, type VisitQuery } from './run.generated';
 import classes from './run.module.css';
 import { formatTokens } from './words';
@@ -135,15 +136,9 @@ function Heading({ run, visit, description }: { run: Run; visit: Visit; descript
               stepId
             ) : (
               <>
-                <TextLink
-                  to="/runs/$id"
-                  params={{ id: run.id }}
-                  search={{ visit: String(number) }}
-                  resetScroll={false}
-                  underline="always"
-                >
+                <PlaceLink runId={run.id} place={{ visit: number }} className={classes.link}>
                   {stepId}
-                </TextLink>
+                </PlaceLink>
                 , item {item + 1}
               </>
             )}

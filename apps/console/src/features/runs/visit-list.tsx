@@ -1,14 +1,13 @@
 import { hasEnded, type Step } from '@forge/domain';
 import { Skeleton, Text } from '@mantine/core';
-import { Link } from '@tanstack/react-router';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useLoad } from '../../api/query';
 import { formatCount } from '../../ui/format';
-import { TextLink } from '../../ui/links';
 import { StatusIcon } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { type Run, useRefreshOn } from './live-run';
+import { PlaceLink } from './place';
 import { VisitsDocument } from './run.generated';
 import classes from './run.module.css';
 
@@ -41,9 +40,9 @@ export function VisitList({ run, steps, selected, following }: Props): ReactNode
       <div className={classes.visitsHead}>
         {formatCount(run.visitCount, 'visit')}
         {!following && !hasEnded(run.status) && (
-          <TextLink to="/runs/$id" params={{ id: run.id }} resetScroll={false}>
+          <PlaceLink runId={run.id} place={{}} className={classes.link}>
             Follow the run
-          </TextLink>
+          </PlaceLink>
         )}
       </div>
       <div ref={scroller} className={classes.scroller}>
@@ -85,18 +84,11 @@ function VisitPage({
       <li
         key={number}
         aria-posinset={number}
+        data-selected={number === selected || undefined}
         aria-setsize={run.visitCount}
         style={{ height: ROW_HEIGHT, top: (number - 1) * ROW_HEIGHT }}
       >
-        <Link
-          to="/runs/$id"
-          params={{ id: run.id }}
-          search={{ visit: String(number) }}
-          resetScroll={false}
-          preload={false}
-          className={classes.visit}
-          data-selected={number === selected || undefined}
-        >
+        <PlaceLink runId={run.id} place={{ visit: number }} className={classes.visit}>
           <span className={classes.quiet}>{number}</span>
           {visit ? (
             <>
@@ -116,7 +108,7 @@ function VisitPage({
           ) : (
             <Skeleton height={12} opacity={0.5} />
           )}
-        </Link>
+        </PlaceLink>
       </li>
     );
   });

@@ -1,0 +1,130 @@
+import { hasEnded } from '@forge/domain';
+import { ActionIcon, Button, Group, Menu, Stack, Text } from '@mantine/core';
+import { Link } from '@tanstack/react-router';
+import { Activity, Brain, EllipsisVertical, History, MessageSquare, Pencil, Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useHasRole } from '../../app/session';
+import { ButtonLink } from '../../ui/links';
+import { LongText } from '../../ui/long-text';
+import { Note } from '../../ui/states';
+import { RelativeTime } from '../../ui/time';
+import { asRunnable } from '../definitions/documents';
+import { StopButton } from '../runs/controls';
+import { StartDialog } from '../runs/start-dialog';
+import type { AgentViewQuery } from './agent.generated';
+import classes from './agent.module.css';
+import { MemoryDialog } from './memory-dialog';
+import type { RunRow } from './run-history';
+
+export type Definition = AgentViewQuery['definition'];
+
+export function About({ definition }: { definition: Definition }): ReactNode {
+  const { description, version, trusted, trustedVersion, utility, updatedAt, author } = definition;
+  const document = asRunnable(definition.document);
+  const abilities = document.kind === 'agent' ? document : undefined;
+  const facts: [string, ReactNode][] = [
+    ['Model', document.model ?? 'The default'],
+    ['Tools', abilities?.tools?.join(', ')],
+    ['Co-agents', abilities?.agents?.join(', ')],
+    ['Variables', Object.keys(document.variables ?? {}).join(', ')],
+    ['Author', author.name],
+    [
+      'Version',
+      <>
+        {version}, saved <RelativeTime at={updatedAt} />
+      </>,
+    ],
+  ];
+  return (
+    <Stack gap="sm">
+      {description && (
+        <Text component="div" size="sm">
+          <LongText text={description} limit={400} />
+        </Text>
+      )}
+      <dl className={classes.facts}>
+        {facts.map(
+          ([label, value]) =>
+            value && (
+              <div key={label}>
+                <dt>{label}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {utility && <Note tone="neutral">Only other agents and workflows start it.</Note>}
+      {!trusted && trustedVersion !== null && (
+        <Note tone="attention">
+          Triggers and callers keep to version {trustedVersion} until an admin trusts version {version}.
+        </Note>
+      )}
+    </Stack>
+  );
+}
+
+interface ActionsProps {
+  definition: Definition;
+  /** The one that Stop stops. */
+  run: RunRow | undefined;
+  onStopped: () => void;
+}
+
+export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode {
+  const { kind, name, utility } = definition;
+  const [dialog, setDialog] = useState<'start' | 'memory'>();
+  const close = (): void => setDialog(undefined);
+  const starts = useHasRole('member') && !utility;
+  const edits = useHasRole('builder');
+  const base = kind === 'agent' ? '/agents/$name' : '/workflows/$name';
+  const hasSteps = Boolean(asRunnable(definition.document).steps?.length);
+  return (
+    <div className={classes.actions}>
+      {starts && (
+        <Button leftSection={<Play />} onClick={() => setDialog('start')}>
+          Run
+        </Button>
+      )}
+      {run && !hasEnded(run.status) && <StopButton key={run.id} run={run} onStopped={onStopped} />}
+      <Group gap={6} wrap="nowrap">
+        {starts && (
+          <ButtonLink to="/chat/$name" params={{ name }} variant="default" leftSection={<MessageSquare />}>
+            Chat
+          </ButtonLink>
+        )}
+        {edits && (
+          <ButtonLink to={`${base}/edit`} params={{ name }} variant="default" leftSection={<Pencil />}>
+            Edit
+          </ButtonLink>
+        )}
+        <Menu position="bottom-end" width={220}>
+          <Menu.Target>
+            <ActionIcon variant="default" size={36} aria-label="More actions">
+              <EllipsisVertical />
+            </ActionIcon>
+          </Menu.Target>
+          <Menu.Dropdown>
+            <Menu.Item leftSection={<Brain />} disabled={!hasSteps} onClick={() => setDialog('memory')}>
+              View memory
+              {!hasSteps && <Text size="xs">Only an agent with steps has one</Text>}
+            </Menu.Item>
+            <Menu.Item
+              leftSection={<History />}
+              renderRoot={(props) => <Link to={`${base}/history`} params={{ name }} {...props} />}
+            >
+              Version history
+            </Menu.Item>
+            <Menu.Item
+              leftSection={<Activity />}
+              renderRoot={(props) => <Link to="/runs" search={{ of: name }} {...props} />}
+            >
+              Filter its runs
+            </Menu.Item>
+          </Menu.Dropdown>
+        </Menu>
+      </Group>
+      {dialog === 'start' && <StartDialog name={name} onClose={close} />}
+      {dialog === 'memory' && <MemoryDialog definition={definition} onClose={close} />}
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import { hasEnded, isOpenCall } from '@forge/domain';
+import { Group } from '@mantine/core';
+import { Fragment, type ReactNode } from 'react';
+import { useLoad } from '../../api/query';
+import { formatCount } from '../../ui/format';
+import { TextLink } from '../../ui/links';
+import { ErrorNote } from '../../ui/states';
+import { StatusIcon } from '../../ui/status';
+import { Call, Reply } from '../runs/calls';
+import { type Run, useRefreshOn } from '../runs/live-run';
+import type { CallHeadFragment } from '../runs/run.generated';
+import shared from '../runs/run.module.css';
+import { TurnVisitsDocument } from './chat.generated';
+
+/** The earlier ones are on the run's page. */
+const LAST_VISITS = 8;
+
+const speaks = ({ kind, purpose, status }: CallHeadFragment): boolean =>
+  kind === 'model' && purpose === 'turn' && (status === 'succeeded' || isOpenCall(status));
+
+/** How a reply comes about: its steps, their tool calls, and what the model says in the latest step. */
+export function Activity({ run, namesSteps }: { run: Run; namesSteps: boolean }): ReactNode {
+  const skipped = Math.max(0, run.visitCount - LAST_VISITS);
+  const { data, error, refresh } = useLoad(
+    TurnVisitsDocument,
+    { id: run.id, first: LAST_VISITS, after: String(skipped) },
+    { cache: false },
+  );
+  useRefreshOn(({ visit }) => visit !== null, refresh);
+  if (!data) return <ErrorNote error={error} />;
+  const visits = data.run.visits.nodes;
+  const linkTo = (visit: number, text: string): ReactNode => (
+    <TextLink
+      to="/runs/$id"
+      params={{ id: run.id }}
+      search={{ visit: String(visit) }}
+      c="dimmed"
+      fz="xs"
+      fw={500}
+    >
+      {text}
+    </TextLink>
+  );
+  return (
+    <>
+      {skipped > 0 && linkTo(skipped, formatCount(skipped, 'earlier step'))}
+      {visits.map((visit) => {
+        const { nodes: calls, pageInfo } = visit.calls;
+        const said = visit === visits.at(-1) ? calls.filter(speaks) : [];
+        // The last thing said is the run's output, which the turn shows.
+        if (run.status === 'succeeded' && !pageInfo.hasNextPage) said.pop();
+        return (
+          <Fragment key={visit.number}>
+            {namesSteps && (
+              <Group gap={6} fz="xs">
+                <StatusIcon status={visit.status} />
+                {linkTo(visit.number, visit.stepId)}
+              </Group>
+            )}
+            {calls.map((call) =>
+              call.kind === 'model' ? (
+                said.includes(call) && <Reply key={call.id} visit={visit} call={call} />
+              ) : (
+                <div key={call.id} className={shared.rows}>
+                  <Call visit={visit} call={call} startsOpen={false} />
+                </div>
+              ),
+            )}
+            {pageInfo.hasNextPage &&
+              linkTo(visit.number, hasEnded(visit.status) ? 'See its later calls' : 'Follow its later calls')}
+          </Fragment>
+        );
+      })}
+    </>
+  );
+}

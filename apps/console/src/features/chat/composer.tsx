@@ -1,0 +1,81 @@
+import type { JsonObject } from '@forge/domain';
+import { Button, Stack, Text, Textarea } from '@mantine/core';
+import { ArrowUp, Square } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import type { Field } from '../../ui/field-values';
+import { useFieldsForm } from '../../ui/fields';
+import { useSubmit } from '../../ui/form';
+import { notifyError } from '../../ui/notify';
+import { ErrorNote } from '../../ui/states';
+import classes from './chat.module.css';
+
+interface Props {
+  /** The variables to ask for with the next message. */
+  fields: Field[];
+  onSend: (message: string, vars: JsonObject) => Promise<unknown>;
+  /** Given while a reply is under way. */
+  onStop?: (() => Promise<unknown>) | undefined;
+}
+
+/** What was typed stays until the server has accepted it. */
+export function Composer({ fields, onSend, onStop }: Props): ReactNode {
+  const { form, inputs, read } = useFieldsForm(fields, { message: '' });
+  const [stopping, setStopping] = useState(false);
+  const blank = !form.values.message?.trim();
+  const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
+    const { message = '' } = texts;
+    await onSend(message, read(texts));
+    form.setFieldValue('message', (typed = '') =>
+      typed.startsWith(message) ? typed.slice(message.length) : typed,
+    );
+  });
+
+  function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    // An input method uses Enter to accept a word.
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    if (!blank && !onStop) event.currentTarget.form?.requestSubmit();
+  }
+
+  function stop(): void {
+    setStopping(true);
+    onStop?.()
+      .catch(notifyError)
+      .finally(() => setStopping(false));
+  }
+
+  return (
+    <form onSubmit={onSubmit} noValidate className={classes.composer}>
+      {fields.length > 0 && (
+        <Stack role="group" aria-label="Variables" gap="xs" className={classes.variables}>
+          <Text size="xs" c="dimmed">
+            These hold for the whole conversation.
+          </Text>
+          {inputs}
+        </Stack>
+      )}
+      <ErrorNote error={error} />
+      <div className={classes.message}>
+        <Textarea
+          aria-label="Message"
+          placeholder="Write a message"
+          flex={1}
+          autosize
+          maxRows={8}
+          autoFocus={fields.length === 0}
+          onKeyDown={sendOnEnter}
+          {...form.getInputProps('message')}
+        />
+        {onStop ? (
+          <Button key="stop" variant="default" leftSection={<Square />} loading={stopping} onClick={stop}>
+            Stop
+          </Button>
+        ) : (
+          <Button type="submit" leftSection={<ArrowUp />} loading={busy} disabled={blank}>
+            Send
+          </Button>
+        )}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,88 @@
+import { hasEnded, isJsonObject, type JsonObject } from '@forge/domain';
+import { useNavigate } from '@tanstack/react-router';
+import { MessageSquare } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
+import { client } from '../../api/client';
+import { useLive } from '../../api/live';
+import { useLoad } from '../../api/query';
+import { useSession } from '../../app/session';
+import { EmptyState, ErrorState, Loading, Note } from '../../ui/states';
+import { asRunnable } from '../definitions/documents';
+import { RunsChangedDocument } from '../runs/list.generated';
+import { CancelRunDocument } from '../runs/run.generated';
+import { variableFields } from '../runs/variable-fields';
+import { type ChatPartnerQuery, LastTurnDocument, SendMessageDocument } from './chat.generated';
+import classes from './chat.module.css';
+import { Composer } from './composer';
+import { Turns } from './thread';
+
+export type Partner = ChatPartnerQuery['definition'];
+
+export function NewConversation({ partner }: { partner: Partner }): ReactNode {
+  const { name, title, description, document } = partner;
+  const navigate = useNavigate();
+
+  async function send(message: string, vars: JsonObject): Promise<void> {
+    const { data } = await client.mutate({
+      mutation: SendMessageDocument,
+      variables: { name, message, vars },
+    });
+    const id = data?.sendMessage.conversationId;
+    if (id) await navigate({ to: '/chat/$name/$id', params: { name, id } });
+  }
+
+  return (
+    <>
+      <div className={classes.opening}>
+        <EmptyState icon={MessageSquare} title={`Chat with ${title ?? name}`}>
+          {description} Only you and the admins can see the conversation.
+        </EmptyState>
+      </div>
+      <Composer fields={variableFields(asRunnable(document).variables)} onSend={send} />
+    </>
+  );
+}
+
+export function Conversation({ partner, id }: { partner: Partner; id: string }): ReactNode {
+  const { user } = useSession();
+  const { data, error, refresh } = useLoad(LastTurnDocument, { id }, { cache: false });
+  useLive(RunsChangedDocument, refresh);
+  const scroller = useRef<HTMLDivElement>(null);
+  if (!data) return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />;
+  const last = data.runs.nodes[0];
+  if (!last || data.conversation.definitionId !== partner.id)
+    return <Note tone="bad">That conversation is not with {partner.name}.</Note>;
+
+  const { variables, steps } = asRunnable(partner.document);
+  // A newer version can need one that the conversation has never had.
+  const given = isJsonObject(last.vars) ? last.vars : {};
+  const missing = variableFields(variables).filter(
+    ({ name, required }) => required && !Object.hasOwn(given, name),
+  );
+
+  async function send(message: string, vars: JsonObject): Promise<void> {
+    await client.mutate({
+      mutation: SendMessageDocument,
+      variables: { name: partner.name, conversationId: id, message, vars },
+    });
+    refresh();
+    scroller.current?.scrollTo({ top: 0 });
+  }
+  const stop = (): Promise<void> =>
+    client.mutate({ mutation: CancelRunDocument, variables: { id: last.id } }).then(refresh);
+
+  return (
+    <>
+      <div ref={scroller} role="log" aria-label="Conversation" tabIndex={0} className={classes.scroller}>
+        <div className={classes.thread}>
+          <Turns conversationId={id} lastId={last.id} namesSteps={Boolean(steps?.length)} />
+        </div>
+      </div>
+      {last.actor.id === user.id ? (
+        <Composer fields={missing} onSend={send} onStop={hasEnded(last.status) ? undefined : stop} />
+      ) : (
+        <Note tone="neutral">This is {last.actor.name}'s conversation. Only they can write in it.</Note>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { dsvFormat } from 'd3-dsv';
+
+export type FileView = 'image' | 'markdown' | 'table' | 'json' | 'text';
+
+/** The first that fits. HTML, like any other source, is only ever text. */
+const VIEWS: [FileView, RegExp][] = [
+  ['image', /^image\/(png|jpeg|gif|webp|avif|svg\+xml)$/],
+  ['markdown', /^text\/markdown/],
+  ['table', /^text\/(csv|tab-separated-values)/],
+  ['json', /[/+]json(;|$)/],
+  ['text', /^text\/|[/+](xml|yaml|javascript|x-ndjson|jsonl|sql|x-sql|toml|x-sh)(;|$)/],
+];
+
+export function viewOf(mediaType: string): FileView | undefined {
+  return VIEWS.find(([, types]) => types.test(mediaType))?.[0];
+}
+
+/** UTF-16 where the file says so, else UTF-8, else what older spreadsheets save. */
+export function decodeText(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes);
+  }
+}
+
+/** The first `limit` rows, split at whichever of comma, semicolon and tab gives the heading the most columns. */
+export function readTable(text: string, limit: number): { rows: string[][]; total: number } {
+  const start = text.slice(0, 10_000).trimStart();
+  const columns = (delimiter: string): number => dsvFormat(delimiter).parseRows(start)[0]?.length ?? 0;
+  const delimiter = [',', ';', '\t'].reduce((best, each) => (columns(each) > columns(best) ? each : best));
+  let total = 0;
+  const rows = dsvFormat(delimiter).parseRows(text, (row) => {
+    const blank = row.length === 1 && row[0] === '';
+    return blank || ++total > limit ? null : row;
+  });
+  return { rows, total };
+}

@@ -1,0 +1,76 @@
+import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
+import type { ComponentProps, ReactNode } from 'react';
+
+// A run shows on its own page and in its agent's view. Both keep the same things in their URL.
+
+export const RUN_VIEWS = ['list', 'canvas', 'trace'] as const;
+export type RunViewName = (typeof RUN_VIEWS)[number];
+
+/** What is open within a run. */
+export interface Place {
+  view?: RunViewName | undefined;
+  step?: string | undefined;
+  visit?: number | undefined;
+  item?: number | undefined;
+}
+
+function wholeNumber(text: string | undefined): number | undefined {
+  return text && /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+}
+
+export function usePlace(): Place {
+  const { view, step, visit, item } = useSearch({ strict: false });
+  return {
+    view: RUN_VIEWS.find((known) => known === view),
+    step,
+    visit: wholeNumber(visit),
+    item: wholeNumber(item),
+  };
+}
+
+function useInAgentView(): boolean {
+  return useParams({ strict: false, select: ({ name }) => name !== undefined });
+}
+
+/** The view and the step stay unless they are given. The agent view also pins the run, which a newer one would replace. */
+function useSearchFor(runId: string): (place: Place) => Record<string, string | undefined> {
+  const search = useSearch({ strict: false });
+  const run = useInAgentView() ? runId : undefined;
+  return ({ visit, item, ...rest }) => ({
+    ...search,
+    ...rest,
+    run,
+    visit: visit?.toString(),
+    item: item?.toString(),
+  });
+}
+
+export function useGoTo(runId: string): (place: Place) => void {
+  const navigate = useNavigate();
+  const searchFor = useSearchFor(runId);
+  return (place) => void navigate({ to: '.', search: searchFor(place), resetScroll: false });
+}
+
+type LinkProps = { runId: string; place: Place } & Pick<ComponentProps<'a'>, 'className' | 'children'>;
+
+export function PlaceLink({ runId, place, ...props }: LinkProps): ReactNode {
+  const search = useSearchFor(runId)(place);
+  return (
+    <Link
+      to="."
+      search={search}
+      activeOptions={{ exact: true }}
+      resetScroll={false}
+      preload={false}
+      {...props}
+    />
+  );
+}
+
+/** Shows a run that has just started, without leaving the agent view. */
+export function useOpenRun(): (id: string) => Promise<void> {
+  const navigate = useNavigate();
+  const stays = useInAgentView();
+  return (id) =>
+    stays ? navigate({ to: '.', search: { run: id } }) : navigate({ to: '/runs/$id', params: { id } });
+}
