@@ -1,0 +1,113 @@
+import { type Clash, mergeDrafts, type Runnable, type Side, toText } from '@forge/domain';
+import { Button, Group, Radio, Stack, Text } from '@mantine/core';
+import { type ReactNode, useMemo, useState } from 'react';
+import { useLoad } from '../../api/query';
+import { ConfirmDialog } from '../../ui/confirm-dialog';
+import { Dialog } from '../../ui/dialog';
+import { LongText } from '../../ui/long-text';
+import { Labelled } from '../../ui/page';
+import { RelativeTime } from '../../ui/time';
+import type { Base } from './context';
+import { Diff } from './diff';
+import { SavedVersionDocument } from './editor.generated';
+import { fieldLabel, stepLabel } from './words';
+
+export interface Conflict {
+  base: Base;
+  mine: Runnable;
+  /** Undefined if it has been deleted. */
+  latest: Base | undefined;
+  onResolve: (draft: Runnable, andSave: boolean) => void;
+  onClose: () => void;
+}
+
+export function ConflictDialog(props: Conflict): ReactNode {
+  const { mine, latest, onResolve, onClose } = props;
+  if (latest) return <Merge {...props} latest={latest} />;
+  return (
+    <ConfirmDialog
+      title="It has been deleted"
+      confirmLabel="Save as new"
+      onConfirm={() => Promise.resolve(onResolve(mine, true))}
+      onClose={onClose}
+    >
+      <Text size="sm">
+        Someone deleted {mine.name} while you were editing. Your draft can take its place, with a history of
+        its own.
+      </Text>
+    </ConfirmDialog>
+  );
+}
+
+function Merge({ base, mine, latest, onResolve, onClose }: Conflict & { latest: Base }): ReactNode {
+  const [choices, setChoices] = useState<Record<string, Side>>({});
+  const { merged, clashes } = useMemo(
+    () => mergeDrafts({ base: base.document, mine, theirs: latest.document }, choices),
+    [base, mine, latest, choices],
+  );
+  const saved = useLoad(SavedVersionDocument, { name: mine.name, version: latest.version }).data
+    ?.definitionVersion;
+  const isOpen = clashes.some(({ key }) => !choices[key]);
+  return (
+    <Dialog title="There is a newer version" size={720} onClose={onClose}>
+      <Stack>
+        <Text size="sm">
+          {saved?.author.name ?? 'Someone'} saved version {latest.version}{' '}
+          {saved && <RelativeTime at={saved.createdAt} />}, while you were editing version {base.version}.{' '}
+          {clashes.length === 0
+            ? 'You changed different things, so both edits can be kept.'
+            : 'Both edits are kept, once you choose where they clash.'}
+        </Text>
+        {clashes.map((clash) => (
+          <Radio.Group
+            key={clash.key}
+            label={placeOf(clash, [mine, latest.document])}
+            value={choices[clash.key] ?? null}
+            onChange={(side) => setChoices({ ...choices, [clash.key]: side as Side })}
+          >
+            <Stack gap="xs" mt={6}>
+              <Radio
+                value="mine"
+                label="Keep mine"
+                description={<LongText text={wordsFor(clash, 'mine')} limit={600} />}
+              />
+              <Radio
+                value="theirs"
+                label="Keep theirs"
+                description={<LongText text={wordsFor(clash, 'theirs')} limit={600} />}
+              />
+            </Stack>
+          </Radio.Group>
+        ))}
+        <Labelled label="What they changed">
+          <Diff label="Their changes" before={base.document} after={latest.document} />
+        </Labelled>
+        <Group justify="end" gap="xs">
+          <Button variant="default" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button variant="default" disabled={isOpen} onClick={() => onResolve(merged, false)}>
+            Merge and keep editing
+          </Button>
+          <Button disabled={isOpen} onClick={() => onResolve(merged, true)}>
+            Merge and save
+          </Button>
+        </Group>
+      </Stack>
+    </Dialog>
+  );
+}
+
+function placeOf({ path }: Clash, drafts: Runnable[]): string {
+  const [root, id, ...rest] = path;
+  if (root !== 'steps') return path.map((key, index) => (index === 0 ? fieldLabel(key) : key)).join(' · ');
+  if (id === undefined) return 'The order of the steps';
+  const steps = drafts.map((draft) => draft.steps ?? []).find((list) => list.some((step) => step.id === id));
+  return [steps ? stepLabel(steps, id) : id, ...rest.map(fieldLabel)].join(' · ');
+}
+
+function wordsFor(clash: Clash, side: Side): string {
+  const value = clash[side];
+  if (value === undefined) return '(removed)';
+  return Array.isArray(value) ? value.map(toText).join(', ') : toText(value);
+}

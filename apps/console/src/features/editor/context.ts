@@ -1,0 +1,28 @@
+import type { Runnable } from '@forge/domain';
+import { createContext, use } from 'react';
+import type { Problem } from './problems';
+
+/** The version that the draft is an edit of. */
+export interface Base {
+  document: Runnable;
+  version: number;
+  trusted: boolean;
+  trustedVersion: number | null;
+}
+
+export interface Editing {
+  draft: Runnable;
+  update: (change: (draft: Runnable) => Runnable) => void;
+  /** Undefined until it has been saved. */
+  base: Base | undefined;
+  problems: Problem[];
+}
+
+export const EditingContext = createContext<Editing | null>(null);
+
+/** Whatever calls this renders at every keystroke, so the closed steps of a long list do not. */
+export function useEditing(): Editing {
+  const editing = use(EditingContext);
+  if (!editing) throw new Error('This belongs inside the editor.');
+  return editing;
+}

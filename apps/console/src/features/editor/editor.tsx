@@ -1,0 +1,174 @@
+import { isTrustedWrite, type Runnable } from '@forge/domain';
+import { Button, Group, SegmentedControl, Stack } from '@mantine/core';
+import { useHotkeys } from '@mantine/hooks';
+import { useNavigate, useSearch } from '@tanstack/react-router';
+import { ArrowLeft, ArrowRight, History, ShieldAlert } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useEffect, useMemo } from 'react';
+import { useSession } from '../../app/session';
+import { ButtonLink, TextLink } from '../../ui/links';
+import { Page } from '../../ui/page';
+import { ErrorNote, Loading, Note } from '../../ui/states';
+import { Tag } from '../../ui/status';
+import { CanvasView } from './canvas-view';
+import { ConflictDialog } from './conflict-dialog';
+import { type Base, EditingContext } from './context';
+import classes from './editor.module.css';
+import { LeaveGuard } from './leave-guard';
+import { ProblemMenu } from './problem-menu';
+import { type Problem, stepIndexOf } from './problems';
+import { slotOf } from './slot';
+import { useSteps } from './steps/use-steps';
+import { useDraft } from './use-draft';
+import { useSave } from './use-save';
+import { WIZARD, wizardStepOf } from './wizard';
+import { PAGES } from './words';
+
+const YamlView = lazy(async () => ({ default: (await import('./yaml-view')).YamlView }));
+
+const VIEWS = [
+  { value: 'form', label: 'Form' },
+  { value: 'canvas', label: 'Canvas' },
+  { value: 'yaml', label: 'YAML' },
+];
+
+interface Props {
+  start: Runnable;
+  /** Undefined for something new. */
+  saved?: Base;
+  /** Leaving asks first even if nothing is edited. */
+  isWork?: boolean;
+}
+
+export function Editor({ start, saved, isWork }: Props): ReactNode {
+  const search = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const state = useDraft(start, saved, search.view === 'yaml');
+  const { draft, update, base, problems, yaml } = state;
+  const view = yaml ? 'yaml' : search.view === 'canvas' ? 'canvas' : 'form';
+  const wizardStep = WIZARD.find(({ key }) => key === search.step) ?? WIZARD[0];
+  const steps = useSteps(draft, update, search.open ?? (saved || isWork ? undefined : start.steps?.[0]?.id));
+  const { openId } = steps;
+
+  const go = (step: string, to: string = 'form'): void =>
+    void navigate({ to: '.', search: { ...search, step, view: to === 'form' ? undefined : to } });
+  const mustStay = yaml && search.view !== 'yaml';
+  useEffect(() => {
+    if (openId === search.open && !mustStay) return;
+    const changes = { open: openId, ...(mustStay && { view: 'yaml' }) };
+    void navigate({ to: '.', search: (old) => ({ ...old, ...changes }), replace: true, resetScroll: false });
+    // Not when the URL changes: it does that on the way to another page too.
+    // eslint-disable-next-line react-hooks/exhaustive-deps
+  }, [openId, mustStay]);
+
+  function show(problem: Problem): void {
+    if (yaml) return state.pointAt(problem);
+    const index = stepIndexOf(problem);
+    if (index !== undefined) steps.actions.open(draft.steps?.[index]?.id);
+    const { key } = wizardStepOf(problem.field);
+    if (view === 'form' ? key !== wizardStep.key : index === undefined) go(key);
+  }
+  const saving = useSave(state, show);
+  useHotkeys([['mod+S', saving.save]], []);
+
+  const editing = useMemo(() => ({ draft, update, base, problems }), [draft, update, base, problems]);
+  const pages = PAGES[draft.kind];
+  const isDirty = Boolean(isWork) || state.isChanged;
+  const position = WIZARD.indexOf(wizardStep);
+  const [before, after] = [WIZARD[position - 1], WIZARD[position + 1]];
+
+  return (
+    <EditingContext value={editing}>
+      <Page
+        title={base ? (base.document.title ?? base.document.name) : `New ${draft.kind}`}
+        parent={<TextLink to={pages.list}>{pages.title}</TextLink>}
+        badge={
+          <>
+            {base && <Tag>v{base.version}</Tag>}
+            {isDirty && <Tag tone="attention">Unsaved</Tag>}
+          </>
+        }
+        actions={
+          base && (
+            <ButtonLink
+              to={pages.history}
+              params={{ name: base.document.name }}
+              variant="default"
+              leftSection={<History />}
+            >
+              History
+            </ButtonLink>
+          )
+        }
+        width={view === 'canvas' ? 'full' : 'normal'}
+      >
+        <div className={classes.bar}>
+          <nav aria-label="Wizard" className={classes.wizard}>
+            {WIZARD.map(({ key, label }, index) => (
+              <button
+                key={key}
+                type="button"
+                aria-current={view === 'form' && key === wizardStep.key ? 'step' : undefined}
+                onClick={() => go(key)}
+              >
+                <span aria-hidden>{index + 1}</span>
+                {label}
+              </button>
+            ))}
+          </nav>
+          <Group gap="xs">
+            <ProblemMenu problems={problems} byLine={Boolean(yaml)} onPick={show} />
+            <SegmentedControl
+              aria-label="View"
+              size="xs"
+              data={VIEWS}
+              value={view}
+              onChange={(next) => go(wizardStep.key, next)}
+            />
+            <Button onClick={saving.save} loading={saving.busy}>
+              Save
+            </Button>
+          </Group>
+        </div>
+        <ErrorNote error={saving.error} />
+        <TrustNote base={base} />
+        {view === 'canvas' && <CanvasView {...steps} />}
+        {yaml && (
+          <Suspense fallback={<Loading />}>
+            <YamlView {...yaml} />
+          </Suspense>
+        )}
+        {view === 'form' && (
+          <Stack className={classes.form}>
+            <wizardStep.Content slot={slotOf(draft, update)} steps={steps} />
+            <Group justify="end" gap="xs" mt="md">
+              {before && (
+                <Button variant="default" leftSection={<ArrowLeft />} onClick={() => go(before.key)}>
+                  Back
+                </Button>
+              )}
+              {after && (
+                <Button variant="default" rightSection={<ArrowRight />} onClick={() => go(after.key)}>
+                  Next: {after.label}
+                </Button>
+              )}
+            </Group>
+          </Stack>
+        )}
+      </Page>
+      {saving.conflict && <ConflictDialog {...saving.conflict} />}
+      <LeaveGuard isDirty={isDirty} />
+    </EditingContext>
+  );
+}
+
+function TrustNote({ base }: { base: Base | undefined }): ReactNode {
+  const { role } = useSession().workspace;
+  if (!base?.trustedVersion) return null;
+  if (isTrustedWrite({ role, direct: true, base: base.trusted ? 'trusted' : 'untrusted' })) return null;
+  return (
+    <Note tone="neutral" icon={ShieldAlert}>
+      What you save will be untrusted. Triggers and callers keep version {base.trustedVersion} until an admin
+      marks the new one as trusted.
+    </Note>
+  );
+}

@@ -1,0 +1,203 @@
+import { formatPath, type Json, parseJsonText, type Path } from '@forge/domain';
+import {
+  Autocomplete,
+  Checkbox,
+  NativeSelect,
+  NumberInput,
+  type NumberInputProps,
+  Textarea,
+  type TextareaProps,
+  TextInput,
+  type TextInputProps,
+} from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { Note } from '../../../ui/states';
+import { useEditing } from '../context';
+import { isWithin, sentenceOf } from '../problems';
+import type { Slot } from '../slot';
+import { stepLabel } from '../words';
+import classes from './fields.module.css';
+
+export interface FieldProps<T> {
+  slot: Slot<T | undefined>;
+  label?: string;
+  description?: ReactNode;
+  placeholder?: string;
+  /** Left empty, a required field stays in the draft, and any other is removed. */
+  required?: boolean;
+}
+
+/** What is wrong with a field or anything in it, for an input's `error`. */
+export function useProblem(path: Path): string | undefined {
+  const found = useEditing().problems.filter(({ field }) => isWithin(field, path));
+  return [...new Set(found.map(sentenceOf))].join('. ') || undefined;
+}
+
+/** What is wrong with a list or a mapping itself. */
+export function OwnProblems({ path }: { path: Path }): ReactNode {
+  return useEditing()
+    .problems.filter(({ field }) => field === formatPath(path))
+    .map((problem, index) => (
+      <Note key={index} tone={problem.severity === 'error' ? 'bad' : 'attention'}>
+        {sentenceOf(problem)}
+      </Note>
+    ));
+}
+
+export function setText(slot: Slot<string | undefined>, text: string, keepEmpty?: boolean): void {
+  slot.set(text || (keepEmpty ? '' : undefined));
+}
+
+export function TextField({ slot, ...props }: FieldProps<string> & Omit<TextInputProps, 'slot'>): ReactNode {
+  return (
+    <TextInput
+      autoComplete="off"
+      value={slot.value ?? ''}
+      onChange={({ target }) => setText(slot, target.value, props.required)}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}
+
+export function ProseField({ slot, ...props }: FieldProps<string> & Omit<TextareaProps, 'slot'>): ReactNode {
+  return (
+    <Textarea
+      autosize
+      maxRows={24}
+      value={slot.value ?? ''}
+      onChange={({ target }) => setText(slot, target.value, props.required)}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}
+
+export function NumberField({
+  slot,
+  ...props
+}: FieldProps<number> & Omit<NumberInputProps, 'slot'>): ReactNode {
+  // Kept as typed, so that "0.0" can go on to be "0.05".
+  const [typed, setTyped] = useState<string | number>();
+  const read = (entry: string | number): number | undefined =>
+    entry === '' || Number.isNaN(Number(entry)) ? (props.required ? 0 : undefined) : Number(entry);
+  return (
+    <NumberInput
+      hideControls
+      allowDecimal={false}
+      value={typed !== undefined && read(typed) === slot.value ? typed : (slot.value ?? '')}
+      onChange={(entry) => {
+        setTyped(entry);
+        slot.set(read(entry));
+      }}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}
+
+const UNITS = ['s', 'm', 'h', 'd'];
+
+export function DurationField({ slot, ...props }: FieldProps<string>): ReactNode {
+  const text = slot.value ?? '';
+  return (
+    <Autocomplete
+      placeholder="30s, 5m, 2h, 3d"
+      value={text}
+      data={/^\d+$/.test(text) ? UNITS.map((unit) => text + unit) : []}
+      onChange={(typed) => setText(slot, typed.replaceAll(' ', ''), props.required)}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}
+
+interface ChoiceProps<T extends string> extends FieldProps<T> {
+  choices: [value: T, label: string][];
+  /** What it means when the field is absent. Choosing that removes the field. */
+  usual?: T;
+  /** The label of a first choice that removes the field. */
+  none?: string;
+  /** In place of setting the field. */
+  onChoose?: (value: string) => void;
+}
+
+export function ChoiceField<T extends string>({
+  slot,
+  choices,
+  usual,
+  none,
+  onChoose,
+  ...props
+}: ChoiceProps<T>): ReactNode {
+  const choose = onChoose ?? ((value) => slot.set(value === (usual ?? '') ? undefined : (value as T)));
+  const data = choices.map(([value, label]) => ({ value, label }));
+  return (
+    <NativeSelect
+      data={none ? [{ value: '', label: none }, ...data] : data}
+      value={slot.value ?? usual ?? ''}
+      onChange={({ target }) => choose(target.value)}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}
+
+/** Picks a step by its number, or one of `choices`. */
+export function StepField({
+  choices = [],
+  ...props
+}: Partial<ChoiceProps<string>> & FieldProps<string>): ReactNode {
+  const { steps = [] } = useEditing().draft;
+  const words = choices.map(([value]) => value);
+  const ids = new Set([...steps.map(({ id }) => id), ...(props.slot.value ? [props.slot.value] : [])]);
+  const targets = [...ids].filter((id) => !words.includes(id));
+  return (
+    <ChoiceField
+      {...props}
+      choices={[...choices, ...targets.map((id): [string, string] => [id, stepLabel(steps, id)])]}
+    />
+  );
+}
+
+export function CheckField({ slot, usual, ...props }: FieldProps<boolean> & { usual: boolean }): ReactNode {
+  return (
+    <Checkbox
+      checked={slot.value ?? usual}
+      onChange={({ target }) => slot.set(target.checked === usual ? undefined : target.checked)}
+      {...props}
+    />
+  );
+}
+
+interface JsonProps extends FieldProps<Json> {
+  accepts?: (value: Json) => boolean;
+}
+
+/** The draft keeps the last text that was JSON. */
+export function JsonField({ slot, accepts = () => true, ...props }: JsonProps): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const problem = useProblem(slot.path);
+  const read = (text: string): Json | undefined => {
+    const value = parseJsonText(text);
+    return value !== undefined && accepts(value) ? value : undefined;
+  };
+  const broken = typed !== undefined && read(typed) === undefined;
+  return (
+    <Textarea
+      autosize
+      maxRows={20}
+      spellCheck={false}
+      classNames={{ input: classes.code }}
+      value={typed ?? JSON.stringify(slot.value, null, 2)}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        const value = read(target.value);
+        if (value !== undefined) slot.set(value);
+      }}
+      onBlur={() => broken || setTyped(undefined)}
+      error={broken ? 'This is not valid JSON yet, so the last valid text is what would be saved.' : problem}
+      {...props}
+    />
+  );
+}

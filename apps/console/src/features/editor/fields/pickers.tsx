@@ -1,0 +1,121 @@
+import { ROLES } from '@forge/domain';
+import { Autocomplete, MultiSelect, Select } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { type ReactNode, useState } from 'react';
+import { useLoad } from '../../../api/query';
+import { useHasRole } from '../../../app/session';
+import { EditorAgentsDocument, EditorMembersDocument, EditorSecretsDocument } from '../editor.generated';
+import { ModelSelect } from '../model-select';
+import { type FieldProps, TextField, useProblem } from './basic';
+
+const SEARCHING = { searchable: true, nothingFoundMessage: 'Nothing matches', maxLength: 200 };
+
+function useSearch(): [search: string, onType: (text: string) => void] {
+  const [typed, setTyped] = useState('');
+  return [useDebouncedValue(typed, 200)[0], setTyped];
+}
+
+function useAgentNames(chosen: string[]): { data: string[]; onSearchChange: (text: string) => void } {
+  const [search, onSearchChange] = useSearch();
+  const { data } = useLoad(EditorAgentsDocument, { search: chosen.includes(search) ? '' : search });
+  const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
+  return { data: [...new Set([...chosen, ...names])], onSearchChange };
+}
+
+export function AgentField({ slot, ...props }: FieldProps<string>): ReactNode {
+  return (
+    <Select
+      clearable
+      value={slot.value ?? null}
+      onChange={(name) => slot.set(name ?? undefined)}
+      error={useProblem(slot.path)}
+      {...useAgentNames(slot.value === undefined ? [] : [slot.value])}
+      {...SEARCHING}
+      {...props}
+    />
+  );
+}
+
+export function AgentsField({ slot, ...props }: FieldProps<string[]>): ReactNode {
+  return (
+    <MultiSelect
+      placeholder="Search agents"
+      value={slot.value ?? []}
+      onChange={(names) => slot.set(names)}
+      error={useProblem(slot.path)}
+      {...useAgentNames(slot.value ?? [])}
+      {...SEARCHING}
+      {...props}
+    />
+  );
+}
+
+export function ModelField({ slot, ...props }: FieldProps<string>): ReactNode {
+  return (
+    <ModelSelect
+      value={slot.value}
+      onChange={(name) => slot.set(name)}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}
+
+const ROLE_CHOICES = ROLES.filter((role) => role !== 'viewer').map((role) => ({
+  value: role as string,
+  label: role === 'owner' ? 'Owners' : `${role.charAt(0).toUpperCase()}${role.slice(1)}s and above`,
+}));
+
+export function PeopleField({
+  slot,
+  withRoles,
+  ...props
+}: FieldProps<string[]> & { withRoles?: boolean }): ReactNode {
+  const [search, onSearchChange] = useSearch();
+  const { data } = useLoad(EditorMembersDocument, { search });
+  const roles = withRoles ? ROLE_CHOICES : [];
+  const emails = [
+    ...new Set([
+      ...(slot.value ?? []),
+      ...(data?.members.nodes.flatMap(({ user }) => user.email ?? []) ?? []),
+    ]),
+  ];
+  return (
+    <MultiSelect
+      data={[...roles, ...emails.filter((email) => !roles.some(({ value }) => value === email))]}
+      value={slot.value ?? []}
+      onChange={(people) => slot.pruned().set(people)}
+      onSearchChange={onSearchChange}
+      error={useProblem(slot.path)}
+      {...SEARCHING}
+      {...props}
+    />
+  );
+}
+
+type SecretProps = Pick<FieldProps<string>, 'slot'> & { 'aria-label': string };
+
+/** Only admins may know which secrets there are. */
+export function SecretField(props: SecretProps): ReactNode {
+  return useHasRole('admin') ? (
+    <KnownSecret {...props} />
+  ) : (
+    <TextField required placeholder="The secret’s name" {...props} />
+  );
+}
+
+function KnownSecret({ slot, ...props }: SecretProps): ReactNode {
+  const [search] = useDebouncedValue(slot.value ?? '', 200);
+  const { data } = useLoad(EditorSecretsDocument, { search });
+  return (
+    <Autocomplete
+      placeholder="Choose a secret"
+      maxLength={64}
+      data={data?.secrets.nodes.map(({ name }) => name)}
+      value={slot.value ?? ''}
+      onChange={(name) => slot.set(name)}
+      error={useProblem(slot.path)}
+      {...props}
+    />
+  );
+}

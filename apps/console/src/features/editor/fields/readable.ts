@@ -1,0 +1,113 @@
+import {
+  approvalOf,
+  eventNamesOf,
+  isJsonObject,
+  type Json,
+  type Path,
+  type Runnable,
+  type Step,
+} from '@forge/domain';
+import { stepLabel } from '../words';
+
+/** Something that a template or an expression can read. */
+export interface Readable {
+  label: string;
+  /** From the root of the scope. */
+  path: string[];
+  /** A field of the one before it. */
+  nested?: boolean;
+}
+
+const AFTER_THE_STEP = ['stop', 'goto', 'memory'];
+const BEFORE_THE_ITEMS = ['each', 'approval'];
+
+function propertiesOf(schema: Json | undefined): string[] {
+  return isJsonObject(schema) && isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
+}
+
+/** The fields that a step's output is known to have. */
+function outputFields(step: Step): string[][] {
+  const under = (keys: string[]): string[][] => keys.map((key) => [key]);
+  if ('each' in step) return [];
+  if ('prompt' in step) return under(propertiesOf(step.schema));
+  if ('set' in step) return under(Object.keys(step.set));
+  return 'http' in step ? under(['status', 'body']) : [];
+}
+
+function withFields(label: string, path: string[], step: Step): Readable[] {
+  const fields = outputFields(step).map((keys) => ({
+    label: keys.join('.'),
+    path: [...path, ...keys],
+    nested: true,
+  }));
+  return [{ label, path }, ...fields];
+}
+
+function answersTo(step: Step): Readable[] {
+  const approval = approvalOf(step);
+  if (!approval) return [];
+  const answer = (label: string, ...keys: string[]): Readable => ({
+    label,
+    path: ['approvals', step.id, ...keys],
+    nested: true,
+  });
+  return [
+    ...propertiesOf(approval.form).map((key) => answer(`${key}, as the approver gave it`, 'values', key)),
+    answer('the approver’s comment', 'comment'),
+  ];
+}
+
+/** What the field at `path` can read, by heading. The nearest steps come first. */
+export function readablesAt(draft: Runnable, [root, position, field]: Path): [string, Readable[]][] {
+  const { steps = [], variables = {} } = draft;
+  const input: Readable = { label: 'The run’s input', path: ['input'] };
+  const named = Object.keys(variables).map((name) => ({ label: name, path: ['vars', name] }));
+  const index = Number(position);
+  const step = root === 'steps' ? steps[index] : undefined;
+  if (!step) return [['Variables', [input, ...named]]];
+
+  const isAfter = AFTER_THE_STEP.includes(String(field));
+  const seesItem = 'each' in step && !isAfter && !BEFORE_THE_ITEMS.includes(String(field));
+  const outputs = (list: Step[]): Readable[] =>
+    list.flatMap((each) => [
+      ...withFields(stepLabel(steps, each.id), ['steps', each.id], each),
+      ...answersTo(each),
+    ]);
+  const groups: [string, Readable[]][] = [
+    [
+      'This step',
+      [
+        ...(seesItem ? [{ label: 'The current item', path: ['item'] }] : []),
+        ...(isAfter ? withFields('Its output', ['output'], step) : []),
+        ...(isAfter ? [{ label: 'How often it has been reached', path: ['visits'] }] : []),
+        ...(field !== 'approval' && approvalOf(step)?.form ? answersTo(step) : []),
+      ],
+    ],
+    ['Variables', [input, ...named]],
+    [
+      'Earlier steps',
+      index > 0
+        ? [
+            { label: 'Whichever step ran before', path: ['previous'] },
+            ...outputs(steps.slice(0, index).reverse()),
+          ]
+        : [],
+    ],
+    [
+      'The run',
+      [
+        { label: 'The last run’s output', path: ['lastRun'] },
+        { label: 'Memory', path: ['memory'] },
+        { label: 'The last error or rejection', path: ['error'] },
+        { label: 'A link to this run', path: ['run', 'url'] },
+        { label: 'When it started', path: ['run', 'startedAt'] },
+        ...eventNamesOf(draft).map((name) => ({
+          label: `Where to post the event “${name}”`,
+          path: ['events', name, 'url'],
+        })),
+      ],
+    ],
+    ['Later steps, for loops', outputs(steps.slice(index + 1))],
+  ];
+  return groups.filter(([, items]) => items.length > 0);
+}

@@ -1,0 +1,122 @@
+import { formatPath, type Path, type Runnable } from '@forge/domain';
+import { useEffect, useMemo, useState } from 'react';
+import { client } from '../../api/client';
+import { readError } from '../../api/errors';
+import { CheckDraftDocument, type CheckDraftQuery } from './editor.generated';
+
+export type Problem = CheckDraftQuery['planDefinitions']['problems'][number];
+
+/** The draft, or the YAML that stands for it. */
+export type Source = Runnable | string;
+
+export interface Checked {
+  source: Source;
+  problems: Problem[];
+}
+
+const PAUSE_MS = 400;
+
+export function textOfSource(source: Source): string {
+  return typeof source === 'string' ? source : JSON.stringify(source);
+}
+
+export function isWithin(field: string, path: Path): boolean {
+  const prefix = formatPath(path);
+  return field === prefix || field.startsWith(`${prefix}.`) || field.startsWith(`${prefix}[`);
+}
+
+export function stepIndexOf({ field }: Problem): number | undefined {
+  const index = /^steps\[(\d+)\]/.exec(field)?.[1];
+  return index === undefined ? undefined : Number(index);
+}
+
+export function sentenceOf({ message }: Problem): string {
+  return message.charAt(0).toUpperCase() + message.slice(1);
+}
+
+function errorAt(text: string, field: string, message: string): Problem {
+  const line = text.split('\n').findIndex((each) => each.startsWith(`${field}:`)) + 1;
+  return { severity: 'error', field, line: line || 1, column: 1, message };
+}
+
+/**
+ * The server runs the validator, since it alone knows what the draft may refer to, and since checking a JSON
+ * Schema compiles code, which the page's content security policy forbids.
+ */
+export async function check(source: Source, saved: Runnable | undefined): Promise<Checked> {
+  const text = textOfSource(source);
+  const refuse = (field: string, message: string): Problem[] => [errorAt(text, field, message)];
+  const ownProblems = ([item, another]: CheckDraftQuery['planDefinitions']['items']): Problem[] => {
+    if (!item) return [];
+    if (another) return refuse('', 'the editor holds one definition: remove the others');
+    if (item.kind !== 'agent' && item.kind !== 'workflow')
+      return refuse('kind', 'the editor holds an agent or a workflow');
+    if (!saved) return item.baseVersion > 0 ? refuse('name', `"${item.name}" is taken: choose another`) : [];
+    return item.name === saved.name
+      ? []
+      : refuse('name', `the name stays "${saved.name}": duplicate it instead`);
+  };
+  try {
+    const { data } = await client.query({
+      query: CheckDraftDocument,
+      variables: { text },
+      fetchPolicy: 'no-cache',
+    });
+    const { items = [], problems = [] } = data?.planDefinitions ?? {};
+    return { source, problems: [...ownProblems(items), ...problems] };
+  } catch (error) {
+    const { code, message } = readError(error);
+    if (code !== 'BAD_INPUT' && code !== 'TOO_LARGE') throw error;
+    return {
+      source,
+      problems: refuse('', code === 'BAD_INPUT' ? 'this holds no agent or workflow' : message),
+    };
+  }
+}
+
+/** Checks whenever typing pauses. */
+export function useChecked(
+  source: Source,
+  saved: Runnable | undefined,
+): [Checked | undefined, (checked: Checked) => void] {
+  const [checked, setChecked] = useState<Checked>();
+  useEffect(() => {
+    let current = true;
+    const timer = setTimeout(() => {
+      // Save checks again, and says so if Forge is out of reach.
+      check(source, saved).then(
+        (result) => current && setChecked(result),
+        () => undefined,
+      );
+    }, PAUSE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [source, saved]);
+  return [checked, setChecked];
+}
+
+function blankFields(value: unknown, path: Path): string[] {
+  if (value === '' || (Array.isArray(value) && value.length === 0)) return [formatPath(path)];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, child]) =>
+    blankFields(child, [...path, Array.isArray(value) ? Number(key) : key]),
+  );
+}
+
+const orderOf = ({ steps = [] }: Runnable): string => steps.map(({ id }) => id).join();
+
+/** Until someone tries to save, a field that they have not filled in yet is no fault. */
+export function useShownProblems(checked: Checked | undefined, source: Source, strict: boolean): Problem[] {
+  // Problems name steps by position, so they are wrong from a move until the next check.
+  const outdated =
+    typeof source !== 'string' &&
+    (typeof checked?.source !== 'object' || orderOf(checked.source) !== orderOf(source));
+  return useMemo(() => {
+    if (!checked || outdated) return [];
+    if (strict || typeof checked.source === 'string') return checked.problems;
+    const blank = new Set(blankFields(checked.source, []));
+    return checked.problems.filter(({ field }) => !blank.has(field));
+  }, [checked, outdated, strict]);
+}

@@ -1,0 +1,106 @@
+import { approvalOf, type ApprovalOptions, type Step, withValue } from '@forge/domain';
+import { Stack, Switch } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { CheckField, DurationField, NumberField, OwnProblems, StepField } from '../fields/basic';
+import { PeopleField } from '../fields/pickers';
+import { AddButton, Columns, FieldGroup } from '../fields/rows';
+import { SchemaField } from '../fields/schema-field';
+import { TemplateField } from '../fields/template-field';
+import { Slot } from '../slot';
+import classes from './steps.module.css';
+
+export function HumanInput({ slot }: { slot: Slot<Step> }): ReactNode {
+  const { approval } = slot.value;
+  // A slip of the switch loses no options.
+  const [before, setBefore] = useState<Step['approval']>();
+  const toggle = (on: boolean): void => {
+    setBefore(approval);
+    slot.at('approval').set(on ? before || true : undefined);
+  };
+  return (
+    <Stack gap="sm" className={approval ? classes.panel : undefined}>
+      <Switch
+        label="Request human input"
+        description={approval && 'The run pauses before this step until someone approves it in the Inbox.'}
+        checked={Boolean(approval)}
+        onChange={({ target }) => toggle(target.checked)}
+      />
+      {approval && <ApprovalFields slot={slot} />}
+    </Stack>
+  );
+}
+
+export function ApprovalFields({ slot }: { slot: Slot<Step> }): ReactNode {
+  const options = slot
+    .at('approval')
+    .pruned(true)
+    .holding<ApprovalOptions>(approvalOf(slot.value) ?? {});
+  const { form, timeout, onTimeout, escalateTo, eachCall } = options.value;
+  const formSlot = new Slot(form ?? {}, [...options.path, 'form'], (next) => {
+    const { properties = true } = next as { properties?: object };
+    options.set(withValue(options.value, ['form'], JSON.stringify(properties) === '{}' ? undefined : next));
+  });
+  return (
+    <>
+      <OwnProblems path={options.path} />
+      <TemplateField
+        slot={options.at('message')}
+        label="Message"
+        placeholder="What the approver should check"
+      />
+      <Columns>
+        <PeopleField
+          slot={options.at('approvers')}
+          label="Approvers"
+          placeholder={options.value.approvers ? undefined : 'Its starter and the admins'}
+          withRoles
+        />
+        <NumberField slot={options.at('quorum')} label="Approvals needed" placeholder="1" />
+        <StepField slot={options.at('onReject')} label="If rejected" none="End the run" />
+      </Columns>
+      <Columns>
+        <DurationField slot={options.at('timeout')} label="Time to answer" placeholder="No limit" />
+        {(timeout ?? onTimeout ?? escalateTo) && (
+          <>
+            <PeopleField
+              slot={options.at('escalateTo')}
+              label="Then also ask"
+              placeholder={escalateTo ? undefined : 'Nobody'}
+              withRoles
+            />
+            <StepField
+              slot={options.at('onTimeout')}
+              label="If nobody answers"
+              usual="reject"
+              choices={[
+                ['reject', 'Reject'],
+                ['approve', 'Approve'],
+              ]}
+            />
+          </>
+        )}
+      </Columns>
+      <CheckField slot={options.at('allowSelf')} usual label="Whoever started the run may approve" />
+      {('prompt' in slot.value || eachCall) && (
+        <CheckField
+          slot={options.at('eachCall')}
+          usual={false}
+          label="Also ask before each tool call that is not read-only"
+        />
+      )}
+      {form ? (
+        <FieldGroup label="Form">
+          <SchemaField slot={formSlot} withDefaults />
+        </FieldGroup>
+      ) : (
+        <AddButton
+          onClick={() =>
+            formSlot.set({ type: 'object', properties: { answer: { type: 'string' } }, required: ['answer'] })
+          }
+        >
+          Ask for values with a form
+        </AddButton>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,13 @@
+import { approvalOf } from '@forge/domain';
+import { UserCheck } from 'lucide-react';
+import { ApprovalFields } from '../human-input';
+import type { KindEditor } from './kind';
+
+export const approval: KindEditor<'approval'> = {
+  label: 'Ask a person',
+  hint: 'Wait for an approval, or for a form',
+  icon: UserCheck,
+  blank: { approval: true },
+  summary: (step) => approvalOf(step)?.message ?? 'Wait for an approval',
+  Form: ({ slot }) => <ApprovalFields slot={slot} />,
+};

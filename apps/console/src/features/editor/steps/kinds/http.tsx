@@ -1,0 +1,120 @@
+import type { HttpSource } from '@forge/domain';
+import { ActionIcon, Group } from '@mantine/core';
+import { Globe, KeyRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { CheckField, ChoiceField, OwnProblems, TextField } from '../../fields/basic';
+import { SecretField } from '../../fields/pickers';
+import { AddButton, Columns, Entries, type Entry, FieldGroup, RemoveButton, Row } from '../../fields/rows';
+import { TemplateField } from '../../fields/template-field';
+import { ValueList, ValueRow } from '../../fields/value-field';
+import type { KindEditor } from './kind';
+
+type Method = NonNullable<HttpSource['method']>;
+type Parameter = NonNullable<HttpSource['query']>[string];
+
+const METHODS: Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS'];
+
+const methodOf = (request: HttpSource): Method => request.method ?? ('body' in request ? 'POST' : 'GET');
+
+export const http: KindEditor<'http'> = {
+  label: 'HTTP request',
+  hint: 'Call any web API',
+  icon: Globe,
+  blank: { http: { url: '' } },
+  summary: (step) => `${methodOf(step.http)} ${step.http.url}`,
+  Form({ slot }): ReactNode {
+    const request = slot.at('http');
+    const method = methodOf(slot.value.http);
+    const body = request.at('body');
+    return (
+      <>
+        <Group gap="sm" align="start" wrap="nowrap">
+          <ChoiceField
+            slot={request.at('method').holding(method)}
+            label="Method"
+            choices={METHODS.map((each) => [each, each])}
+          />
+          <div style={{ flex: 1 }}>
+            <TemplateField slot={request.at('url')} label="Address" placeholder="https://" keepEmpty />
+          </div>
+        </Group>
+        <FieldGroup label="Query">
+          <Entries<Parameter> slot={request.at('query').pruned()} noun="parameter" blank="">
+            {(entry) => <ParameterRow {...entry} />}
+          </Entries>
+        </FieldGroup>
+        <FieldGroup label="Headers">
+          <Entries<Parameter> slot={request.at('headers').pruned()} noun="header" blank="">
+            {(entry) => <ParameterRow {...entry} />}
+          </Entries>
+        </FieldGroup>
+        <FieldGroup label="Body">
+          {body.value === undefined ? (
+            <AddButton onClick={() => body.set({})}>Add body</AddButton>
+          ) : (
+            <ValueRow
+              slot={body}
+              label="Content"
+              remove={<RemoveButton what="the body" onClick={() => body.set(undefined)} />}
+            />
+          )}
+        </FieldGroup>
+        <CheckField
+          slot={request.at('repeatable')}
+          usual={method === 'GET'}
+          label="Safe to send twice"
+          description="If a crash leaves its outcome unknown, it is sent again without asking anyone."
+        />
+      </>
+    );
+  },
+};
+
+function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNode {
+  const { value = '' } = slot;
+  if (Array.isArray(value)) {
+    return (
+      <Row name={name} actions={remove} below={<ValueList slot={slot.holding(value)} label={label} />}>
+        <OwnProblems path={slot.path} />
+      </Row>
+    );
+  }
+  const isSecret = typeof value === 'object';
+  const toggle = (
+    <ActionIcon
+      variant={isSecret ? 'light' : 'subtle'}
+      color={isSecret ? undefined : 'gray'}
+      title="Use a secret"
+      aria-label={`Use a secret for ${label}`}
+      aria-pressed={isSecret}
+      onClick={() => slot.set(isSecret ? '' : { secret: '' })}
+    >
+      <KeyRound />
+    </ActionIcon>
+  );
+  return (
+    <Row
+      name={name}
+      actions={
+        <>
+          {toggle}
+          {remove}
+        </>
+      }
+    >
+      {isSecret ? (
+        <Columns>
+          <TextField
+            slot={slot.holding(value).at('prefix')}
+            aria-label={`Prefix of ${label}`}
+            placeholder="Prefix, such as “Bearer ”"
+          />
+          <SecretField slot={slot.holding(value).at('secret')} aria-label={`Secret of ${label}`} />
+          <OwnProblems path={slot.path} />
+        </Columns>
+      ) : (
+        <TemplateField slot={slot.holding(value)} name={label} keepEmpty />
+      )}
+    </Row>
+  );
+}

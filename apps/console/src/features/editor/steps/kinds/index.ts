@@ -1,0 +1,23 @@
+import { type Step, type StepKind, stepKind } from '@forge/domain';
+import { approval } from './approval';
+import { call } from './call';
+import { http } from './http';
+import type { KindEditor } from './kind';
+import { prompt } from './prompt';
+import { set } from './set';
+import { tool } from './tool';
+import { wait } from './wait';
+
+export const KIND_EDITORS: { [K in StepKind]: KindEditor<K> } = {
+  prompt,
+  tool,
+  http,
+  approval,
+  call,
+  set,
+  wait,
+};
+
+export function editorOf(step: Step): KindEditor {
+  return KIND_EDITORS[stepKind(step)] as KindEditor;
+}

@@ -1,0 +1,46 @@
+import { Sparkles } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useEditing } from '../../context';
+import { AgentField, ModelField } from '../../fields/pickers';
+import { Columns } from '../../fields/rows';
+import { TemplateField } from '../../fields/template-field';
+import { ModelWarning } from '../../model-select';
+import { OptionMenus } from '../options/buttons';
+import type { KindEditor } from './kind';
+
+export const prompt: KindEditor<'prompt'> = {
+  label: 'Prompt',
+  hint: 'Ask a model, which may use tools',
+  icon: Sparkles,
+  blank: { prompt: '' },
+  summary: (step) => step.prompt,
+  Form: function PromptForm({ slot }): ReactNode {
+    const { draft } = useEditing();
+    const { agent, model, tools = [], agents = [] } = slot.value;
+    const usesTools = tools.length + agents.length > 0;
+    return (
+      <>
+        <TemplateField
+          slot={slot.at('prompt')}
+          label="Prompt"
+          placeholder="What should the model do in this step?"
+          keepEmpty
+          toolbar={<OptionMenus slot={slot} />}
+        />
+        <Columns>
+          <AgentField
+            slot={slot.at('agent')}
+            label="Performed by"
+            placeholder={draft.kind === 'agent' ? 'This agent' : 'No agent'}
+          />
+          <ModelField
+            slot={slot.at('model')}
+            label="Model"
+            placeholder={`The ${agent ? 'agent' : draft.kind}’s model`}
+          />
+        </Columns>
+        {(model ?? !agent) && usesTools && <ModelWarning name={model ?? draft.model} usesTools />}
+      </>
+    );
+  },
+};

@@ -1,0 +1,44 @@
+import { Text } from '@mantine/core';
+import { Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Note } from '../../../../ui/states';
+import { FieldGroup } from '../../fields/rows';
+import { ToolField, useToolbox } from '../../fields/tools';
+import { objectIn, ValueFields } from '../../fields/value-field';
+import type { KindEditor } from './kind';
+
+export const tool: KindEditor<'tool'> = {
+  label: 'Tool',
+  hint: 'Call one tool, with no model',
+  icon: Wrench,
+  blank: { tool: '' },
+  summary: (step) => step.tool,
+  Form: function ToolForm({ slot }): ReactNode {
+    const toolbox = useToolbox();
+    const { tool: name, args = {} } = slot.value;
+    const chosen = toolbox.find(name);
+    const schema = objectIn(chosen?.inputSchema);
+    const needed = Array.isArray(schema.required) ? schema.required : [];
+    const missing = needed.filter(
+      (key): key is string => typeof key === 'string' && !Object.hasOwn(args, key),
+    );
+    return (
+      <>
+        <div>
+          <ToolField slot={slot.at('tool')} toolbox={toolbox} label="Tool" />
+          <Text size="xs" c="dimmed" mt={4} lineClamp={3}>
+            {chosen?.asks && 'Every call of it asks a person first. '}
+            {chosen?.description}
+          </Text>
+        </div>
+        {toolbox.notes}
+        {name && (
+          <FieldGroup label="Arguments">
+            <ValueFields key={name} slot={slot.at('args').pruned()} schema={schema} noun="argument" />
+          </FieldGroup>
+        )}
+        {missing.length > 0 && <Note tone="attention">This tool needs {missing.join(', ')}.</Note>}
+      </>
+    );
+  },
+};

@@ -1,0 +1,25 @@
+import { type Step, stepKind } from '@forge/domain';
+import { coAgents, schema, tools } from './attachments';
+import { each } from './each';
+import { onError, retry, timeLimit } from './failure';
+import { goto, stop } from './exits';
+import { memory } from './memory';
+import type { StepOption } from './option';
+
+/** In the order of their panels and menu items. */
+const OPTIONS = [
+  tools,
+  coAgents,
+  schema,
+  stop,
+  goto,
+  each,
+  retry,
+  timeLimit,
+  onError,
+  memory,
+] as StepOption[];
+
+export function optionsOf(step: Step): StepOption[] {
+  return OPTIONS.filter(({ only }) => !only || only === stepKind(step));
+}

@@ -1,0 +1,34 @@
+import type { ComponentType } from 'react';
+import type { Runnable } from '@forge/domain';
+import type { Slot } from '../slot';
+import type { Steps } from '../steps/use-steps';
+import { Triggers } from '../triggers';
+import { General } from './general';
+import { ModelAndEngine } from './model';
+import { Workflow } from './workflow';
+
+export interface WizardProps {
+  slot: Slot<Runnable>;
+  steps: Steps;
+}
+
+interface WizardStep {
+  /** In the URL. */
+  key: string;
+  label: string;
+  /** The fields whose problems it shows. The first step has the rest. */
+  fields: string[];
+  Content: ComponentType<WizardProps>;
+}
+
+export const WIZARD: [WizardStep, ...WizardStep[]] = [
+  { key: 'general', label: 'General', fields: [], Content: General },
+  { key: 'model', label: 'Model', fields: ['model', 'engine', 'tools', 'agents'], Content: ModelAndEngine },
+  { key: 'workflow', label: 'Workflow', fields: ['steps'], Content: Workflow },
+  { key: 'triggers', label: 'Triggers', fields: [], Content: Triggers },
+];
+
+export function wizardStepOf(field: string): WizardStep {
+  const [root = ''] = field.split(/[.[]/, 1);
+  return WIZARD.find(({ fields }) => fields.includes(root)) ?? WIZARD[0];
+}

@@ -1,0 +1,187 @@
+import {
+  type Json,
+  renameVariable,
+  usersOfVariable,
+  type Variable,
+  variableNameFault,
+  variableType,
+} from '@forge/domain';
+import { Checkbox, List, NativeSelect, Stack, Text, TextInput } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { ConfirmDialog } from '../../../ui/confirm-dialog';
+import { useEditing } from '../context';
+import { JsonField, NumberField, OwnProblems, TextField } from '../fields/basic';
+import { AddButton, Columns, KeyInput, RemoveButton, Row } from '../fields/rows';
+import type { Slot } from '../slot';
+import { placeLabel } from '../words';
+
+type Type = NonNullable<Variable['type']>;
+
+const TYPES: Record<Type, { label: string; blank: Json }> = {
+  string: { label: 'Text', blank: '' },
+  number: { label: 'Number', blank: 0 },
+  boolean: { label: 'Yes or no', blank: false },
+  json: { label: 'List or JSON', blank: [] },
+};
+
+export function Variables({ slot }: { slot: Slot<Record<string, Variable> | undefined> }): ReactNode {
+  const { draft, update } = useEditing();
+  const [isAdding, setAdding] = useState(false);
+  const [removing, setRemoving] = useState<string>();
+  const names = Object.keys(slot.value ?? {});
+  const remove = (name: string): void => slot.at(name).set(undefined);
+  return (
+    <Stack gap="md">
+      {Object.entries(slot.value ?? {}).map(([name, variable], index) => (
+        <VariableRow
+          key={index}
+          slot={slot.at(name).holding(variable)}
+          label={name}
+          name={
+            <KeyInput
+              label={`Name of variable ${index + 1}`}
+              value={name}
+              faultOf={(typed) => variableNameFault(typed, names)}
+              onRename={(typed) => update((each) => renameVariable(each, name, typed))}
+            />
+          }
+          onRemove={() => (usersOfVariable(draft, name).length > 0 ? setRemoving(name) : remove(name))}
+        />
+      ))}
+      <AddButton onClick={() => setAdding(true)}>Add variable</AddButton>
+      {isAdding && <NewVariableDialog onClose={() => setAdding(false)} />}
+      {removing !== undefined && (
+        <ConfirmDialog
+          title={`Remove the variable ${removing}?`}
+          confirmLabel="Remove"
+          danger
+          onConfirm={() => Promise.resolve(remove(removing))}
+          onClose={() => setRemoving(undefined)}
+        >
+          <Text size="sm">These read it, and you will have to change them before saving:</Text>
+          <List size="sm">
+            {[...new Set(usersOfVariable(draft, removing).map(placeLabel))].map((place) => (
+              <List.Item key={place}>{place}</List.Item>
+            ))}
+          </List>
+        </ConfirmDialog>
+      )}
+    </Stack>
+  );
+}
+
+interface RowProps {
+  slot: Slot<Variable>;
+  label: string;
+  name: ReactNode;
+  onRemove: () => void;
+}
+
+function VariableRow({ slot, label, name, onRemove }: RowProps): ReactNode {
+  const variable = slot.value;
+  const type = variableType(variable) ?? 'string';
+  const isRequired = variable.default === undefined;
+  const retype = (next: Type): void =>
+    slot.set({ ...variable, type: next, ...(!isRequired && { default: TYPES[next].blank }) });
+  return (
+    <Row
+      name={name}
+      actions={
+        <>
+          <Checkbox
+            size="xs"
+            mr={4}
+            label="Required"
+            aria-label={`Required: ${label}`}
+            checked={isRequired}
+            onChange={() => slot.at('default').set(isRequired ? TYPES[type].blank : undefined)}
+          />
+          <RemoveButton what={`variable ${label}`} onClick={onRemove} />
+        </>
+      }
+      below={!isRequired && <Default slot={slot.at('default')} label={label} type={type} />}
+    >
+      <Columns>
+        <NativeSelect
+          aria-label={`Type of ${label}`}
+          data={Object.entries(TYPES).map(([value, each]) => ({ value, label: each.label }))}
+          value={type}
+          onChange={({ target }) => retype(target.value as Type)}
+        />
+        <TextField
+          slot={slot.at('description')}
+          aria-label={`Description of ${label}`}
+          placeholder="Description"
+        />
+      </Columns>
+      <OwnProblems path={slot.path} />
+    </Row>
+  );
+}
+
+function Default({
+  slot,
+  label,
+  type,
+}: {
+  slot: Slot<Json | undefined>;
+  label: string;
+  type: Type;
+}): ReactNode {
+  const { value } = slot;
+  const shared = { label: `Default of ${label}`, size: 'xs', required: true, withAsterisk: false } as const;
+  if (type === 'string' && typeof value === 'string')
+    return <TextField slot={slot.holding(value)} placeholder="Empty" {...shared} />;
+  if (typeof value === 'number' && type === 'number')
+    return <NumberField slot={slot.holding(value)} allowDecimal {...shared} />;
+  if (typeof value === 'boolean' && type === 'boolean')
+    return <Checkbox size="xs" label="Yes by default" checked={value} onChange={() => slot.set(!value)} />;
+  return <JsonField slot={slot} {...shared} />;
+}
+
+interface DialogProps {
+  /** Runs first, as a slot writes the draft that it was rendered with. */
+  onBeforeAdding?: (name: string) => void;
+  onClose: () => void;
+}
+
+export function NewVariableDialog({ onBeforeAdding, onClose }: DialogProps): ReactNode {
+  const { draft, update } = useEditing();
+  const [taken] = useState(Object.keys(draft.variables ?? {}));
+  const [texts, setTexts] = useState({ name: '', description: '', default: '' });
+  const name = texts.name.trim().replace(/[\s-]+/g, '_');
+  const fault = variableNameFault(name, taken);
+  const bind = (key: keyof typeof texts): object => ({
+    value: texts[key],
+    autoComplete: 'off',
+    onChange: ({ target }: { target: HTMLInputElement }) => setTexts({ ...texts, [key]: target.value }),
+  });
+  function add(): Promise<void> {
+    const variable: Variable = {
+      ...(texts.description && { description: texts.description }),
+      ...(texts.default && { default: texts.default }),
+    };
+    onBeforeAdding?.(name);
+    update((each) => ({ ...each, variables: { ...each.variables, [name]: variable } }));
+    return Promise.resolve();
+  }
+  return (
+    <ConfirmDialog
+      title="New variable"
+      confirmLabel="Add"
+      disabled={Boolean(fault)}
+      onConfirm={add}
+      onClose={onClose}
+    >
+      <TextInput
+        label="Name"
+        placeholder="order_number"
+        data-autofocus
+        error={name && fault}
+        {...bind('name')}
+      />
+      <TextInput label="Description" description="Shown to whoever starts a run." {...bind('description')} />
+      <TextInput label="Default" description="With none, every run must give a value." {...bind('default')} />
+    </ConfirmDialog>
+  );
+}

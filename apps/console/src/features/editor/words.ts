@@ -1,0 +1,58 @@
+import type { Path, Runnable, Step } from '@forge/domain';
+
+const FIELDS: Record<string, string> = {
+  name: 'Identifier',
+  title: 'Name',
+  agentsMd: 'AGENTS.md',
+  agents: 'Co-agents',
+  args: 'Arguments',
+  vars: 'Variables',
+  http: 'Request',
+  set: 'Values',
+  schema: 'JSON Schema',
+  approval: 'Human input',
+  stop: 'Stop condition',
+  goto: 'Go to',
+  each: 'For each item',
+  onError: 'On error',
+  timeout: 'Time limit',
+  sharedWith: 'Shared with',
+  memoryKey: 'Memory key',
+};
+
+export function fieldLabel(key: string): string {
+  return Object.hasOwn(FIELDS, key) ? FIELDS[key]! : key.charAt(0).toUpperCase() + key.slice(1);
+}
+
+export function stepTitle({ id, description }: Step): string {
+  return description?.trim().split('\n', 1)[0]?.slice(0, 120) || id;
+}
+
+export function stepLabel(steps: Step[], id: string): string {
+  const index = steps.findIndex((step) => step.id === id);
+  const step = steps[index];
+  return step ? `Step ${index + 1} · ${stepTitle(step)}` : `No such step (${id})`;
+}
+
+/** Where a field is, as the forms name it. */
+export function placeLabel([first = '', second, third]: Path): string {
+  if (first !== 'steps' || typeof second !== 'number') return fieldLabel(String(first));
+  return `Step ${second + 1}${third === undefined ? '' : ` · ${fieldLabel(String(third))}`}`;
+}
+
+export const PAGES = {
+  agent: {
+    title: 'Agents',
+    list: '/agents',
+    view: '/agents/$name',
+    edit: '/agents/$name/edit',
+    history: '/agents/$name/history',
+  },
+  workflow: {
+    title: 'Workflows',
+    list: '/workflows',
+    view: '/workflows/$name',
+    edit: '/workflows/$name/edit',
+    history: '/workflows/$name/history',
+  },
+} as const satisfies Record<Runnable['kind'], object>;
