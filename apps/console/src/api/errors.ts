@@ -1,5 +1,5 @@
 import { CombinedGraphQLErrors, ServerError } from '@apollo/client';
-import { type ErrorCode, messageOf } from '@forge/domain';
+import { type ErrorCode, ForgeError, messageOf } from '@forge/domain';
 import type { GraphQLFormattedError } from 'graphql';
 
 export interface ApiError {
@@ -18,6 +18,9 @@ export function readError(error: unknown): ApiError {
   if (first) {
     const { code = 'INTERNAL', details = {} } = (first.extensions ?? {}) as Partial<ApiError>;
     return { code, message: first.message, details };
+  }
+  if (error instanceof ForgeError) {
+    return { code: error.code, message: error.message, details: error.details ?? {} };
   }
   if (error instanceof Unreachable) return { code: 'UNREACHABLE', message: error.message, details: {} };
   if (ServerError.is(error)) {

@@ -1,5 +1,6 @@
+import type { Role } from '@forge/domain';
 import { Container } from '@mantine/core';
-import { Compass } from 'lucide-react';
+import { Compass, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '../ui/links';
 import { Page } from '../ui/page';
@@ -22,6 +23,20 @@ export function NotFoundPage(): ReactNode {
         action={<ButtonLink to="/">Go to the start</ButtonLink>}
       >
         Check the link, or pick a page from the menu.
+      </EmptyState>
+    </Page>
+  );
+}
+
+export function NoAccessPage({ needs }: { needs: Role }): ReactNode {
+  return (
+    <Page title="No access">
+      <EmptyState
+        icon={Lock}
+        title={`This page needs the ${needs} role`}
+        action={<ButtonLink to="/">Go to the start</ButtonLink>}
+      >
+        An admin or an owner of this workspace can change your role.
       </EmptyState>
     </Page>
   );

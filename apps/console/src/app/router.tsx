@@ -7,6 +7,8 @@ import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
 import { generateRoutes } from '../features/generate/routes';
 import { runRoutes } from '../features/runs/routes';
+import { settingsRoutes } from '../features/settings/routes';
+import { usageRoutes } from '../features/usage/routes';
 import { CrashPage, NotFoundPage, PendingPage } from './fallback-pages';
 import { appRoute, rootRoute } from './routes';
 
@@ -28,6 +30,8 @@ const pages = [
   ...chatRoutes,
   ...approvalRoutes,
   ...runRoutes,
+  ...usageRoutes,
+  ...settingsRoutes,
   unknownRoute,
 ] as const;
 

@@ -9,7 +9,7 @@ export interface NavEntry {
   group: 'Build' | 'Operate' | 'Settings';
   label: string;
   icon: LucideIcon;
-  /** The lowest role that sees it. Default: viewer. */
+  /** The lowest role that sees it, and may open its page. Default: viewer. */
   role?: Role;
   /** Shown after the label. */
   badge?: ComponentType;
@@ -19,6 +19,8 @@ declare module '@tanstack/react-router' {
   interface StaticDataRouteOption {
     /** Puts the route in the sidebar. */
     nav?: NavEntry;
+    /** The lowest role that may open a page which is not in the sidebar. */
+    role?: Role;
   }
 }
 

@@ -1,4 +1,4 @@
-import { hasRole, type Role } from '@forge/domain';
+import { canWriteKind, type DefinitionKind, hasRole, type Role } from '@forge/domain';
 import { createContext, use } from 'react';
 import { client } from '../api/client';
 import { rememberWorkspace } from '../api/workspace';
@@ -19,6 +19,13 @@ export function useSession(): Session {
 /** For leaving out what the server would refuse. */
 export function useHasRole(role: Role): boolean {
   return hasRole(useSession().workspace.role, role);
+}
+
+export function useMayWrite(kind: DefinitionKind): boolean {
+  const { workspace, isOperator } = useSession();
+  const { role } = workspace;
+  // The operator has their powers only where they are an admin.
+  return canWriteKind({ role, isOperator: isOperator && hasRole(role, 'admin') }, kind);
 }
 
 export async function loadViewer(): Promise<Viewer | null> {

@@ -1,23 +1,29 @@
 import { useQuery } from '@apollo/client/react';
+import { hasRole } from '@forge/domain';
 import { Burger, Button, Drawer, Text } from '@mantine/core';
 import { useDisclosure, useMediaQuery } from '@mantine/hooks';
-import { Outlet } from '@tanstack/react-router';
+import { Outlet, useMatches } from '@tanstack/react-router';
 import { WifiOff } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useMemo } from 'react';
 import { goToSignIn } from '../api/client';
 import { useConnection } from '../api/socket';
 import { Doorway } from '../ui/doorway';
 import { notifyError } from '../ui/notify';
-import { SessionContext, signOut } from './session';
+import { NoAccessPage } from './fallback-pages';
+import { SessionContext, signOut, useSession } from './session';
 import { SessionDocument } from './session.generated';
 import classes from './shell.module.css';
 import { Shortcuts, Sidebar } from './sidebar';
+
+const NewWorkspaceButton = lazy(async () => ({
+  default: (await import('../features/settings/people/new-workspace')).NewWorkspaceButton,
+}));
 
 export function Shell(): ReactNode {
   const viewer = useQuery(SessionDocument).data?.viewer;
   const session = useMemo(() => viewer?.workspace && { ...viewer, workspace: viewer.workspace }, [viewer]);
   const isPhone = useMediaQuery('(width < 62em)', false, { getInitialValueInEffect: false });
-  if (!session) return <NoWorkspace />;
+  if (!session) return <NoWorkspace isOperator={viewer?.isOperator ?? false} />;
   return (
     <SessionContext value={session}>
       <div className={classes.shell}>
@@ -29,11 +35,22 @@ export function Shell(): ReactNode {
         </header>
         <main id="content" tabIndex={-1} className={classes.main}>
           <ConnectionNotice />
-          <Outlet />
+          <PermittedOutlet />
         </main>
       </div>
     </SessionContext>
   );
+}
+
+function PermittedOutlet(): ReactNode {
+  const { role } = useSession().workspace;
+  const lacking = useMatches({
+    select: (matches) =>
+      matches
+        .map(({ staticData }) => staticData.role ?? staticData.nav?.role)
+        .find((needed) => needed && !hasRole(role, needed)),
+  });
+  return lacking ? <NoAccessPage needs={lacking} /> : <Outlet />;
 }
 
 function PhoneBar({ name }: { name: string }): ReactNode {
@@ -71,9 +88,13 @@ function ConnectionNotice(): ReactNode {
   );
 }
 
-function NoWorkspace(): ReactNode {
+function NoWorkspace({ isOperator }: { isOperator: boolean }): ReactNode {
   return (
-    <Doorway title="You are in no workspace" lead="Ask an admin for an invitation, then open its link.">
+    <Doorway
+      title="You are in no workspace"
+      lead={isOperator ? 'Create one to go on.' : 'Ask an admin for an invitation, then open its link.'}
+    >
+      <Suspense>{isOperator && <NewWorkspaceButton fullWidth mb="xs" />}</Suspense>
       <Button variant="default" fullWidth onClick={() => void signOut().catch(notifyError)}>
         Sign out
       </Button>

@@ -9,7 +9,7 @@ import {
   VisuallyHidden,
 } from '@mantine/core';
 import { type AnyRoute, Link, useRouter } from '@tanstack/react-router';
-import { Check, ChevronsUpDown, LogOut, type LucideIcon, Monitor, Moon, Sun } from 'lucide-react';
+import { Check, ChevronsUpDown, LogOut, type LucideIcon, Monitor, Moon, Sun, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { enterWorkspace } from '../api/workspace';
 import { Logo } from '../ui/logo';
@@ -70,7 +70,7 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
           </div>
         ))}
       </nav>
-      <UserMenu />
+      <UserMenu onNavigate={onNavigate} />
     </div>
   );
 }
@@ -108,7 +108,7 @@ function WorkspaceMenu(): ReactNode {
   );
 }
 
-function UserMenu(): ReactNode {
+function UserMenu({ onNavigate }: { onNavigate?: () => void }): ReactNode {
   const { user } = useSession();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
@@ -127,6 +127,10 @@ function UserMenu(): ReactNode {
         </UnstyledButton>
       </Menu.Target>
       <Menu.Dropdown>
+        <Menu.Item component={Link} to="/settings/profile" leftSection={<UserRound />} onClick={onNavigate}>
+          Profile and password
+        </Menu.Item>
+        <Menu.Divider />
         <Menu.Label>Theme</Menu.Label>
         {SCHEMES.map(({ scheme, label, icon: Icon }) => (
           <Menu.Item

@@ -1,6 +1,6 @@
 import { type BoxProps, Table, VisuallyHidden } from '@mantine/core';
 import { createLink } from '@tanstack/react-router';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import classes from './data-table.module.css';
 
 export interface Column<Row> {
@@ -19,9 +19,11 @@ interface Props<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
+  onContextMenu?: (row: Row, event: MouseEvent) => void;
 }
 
-export function DataTable<Row extends { id: string }>({ label, columns, rows }: Props<Row>): ReactNode {
+export function DataTable<Row extends { id: string }>(props: Props<Row>): ReactNode {
+  const { label, columns, rows, onContextMenu } = props;
   const layout = ({ align, optional }: Column<Row>): BoxProps => ({
     ta: align,
     visibleFrom: optional ? 'sm' : undefined,
@@ -46,7 +48,7 @@ export function DataTable<Row extends { id: string }>({ label, columns, rows }: 
         </Table.Thead>
         <Table.Tbody>
           {rows.map((row) => (
-            <Table.Tr key={row.id}>
+            <Table.Tr key={row.id} onContextMenu={(event) => onContextMenu?.(row, event)}>
               {columns.map((column) => (
                 <Table.Td key={column.title} {...layout(column)}>
                   {column.cell(row)}

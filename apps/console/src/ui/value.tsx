@@ -3,6 +3,7 @@ import { ActionIcon } from '@mantine/core';
 import { useClipboard } from '@mantine/hooks';
 import { Check, ChevronRight, Copy, Download } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { downloadText } from './download';
 import { formatCount } from './format';
 import { LongText, MoreButton } from './long-text';
 import { Labelled } from './page';
@@ -22,11 +23,7 @@ function asText(value: Json): string {
 }
 
 function download(value: Json): void {
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([asText(value)]));
-  link.download = typeof value === 'string' ? 'value.txt' : 'value.json';
-  link.click();
-  URL.revokeObjectURL(link.href);
+  downloadText(typeof value === 'string' ? 'value.txt' : 'value.json', asText(value));
 }
 
 /** Any value, of any size: it draws only what is open. Copy and Download give the whole of it. */

@@ -17,4 +17,10 @@ export const definitionRoutes = [
     staticData: { nav: { group: 'Build', label: 'Workflows', icon: Workflow } },
     component: lazyRouteComponent(() => import('./list-page'), 'WorkflowsPage'),
   }),
+  createRoute({
+    getParentRoute: () => appRoute,
+    path: '/import',
+    staticData: { role: 'builder' },
+    component: lazyRouteComponent(() => import('./import/import-page'), 'ImportPage'),
+  }),
 ] as const;

@@ -1,0 +1,32 @@
+import type { DefinitionKind } from '@forge/domain';
+import { Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { client } from '../../api/client';
+import { ConfirmDialog } from '../../ui/confirm-dialog';
+import { nounOf } from './words';
+import { DeleteDefinitionDocument } from './writes.generated';
+
+interface Props {
+  definition: { kind: DefinitionKind; name: string; title?: string | null };
+  onDeleted: () => void;
+  onClose: () => void;
+}
+
+/** If something uses it, the server's refusal says what. */
+export function DeleteDialog({ definition: { kind, name, title }, onDeleted, onClose }: Props): ReactNode {
+  return (
+    <ConfirmDialog
+      title={`Delete ${title ?? name}?`}
+      confirmLabel="Delete"
+      danger
+      onConfirm={() =>
+        client.mutate({ mutation: DeleteDefinitionDocument, variables: { kind, name } }).then(onDeleted)
+      }
+      onClose={onClose}
+    >
+      <Text size="sm">
+        The {nounOf(kind)} is deleted for everyone, and cannot be brought back. Runs that are under way go on.
+      </Text>
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,125 @@
+import { Stack, Text } from '@mantine/core';
+import { CircleX, ExternalLink, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useHasRole, useMayWrite } from '../../../app/session';
+import { type Column, DataTable } from '../../../ui/data-table';
+import { ButtonLink } from '../../../ui/links';
+import { Section } from '../../../ui/page';
+import { Note } from '../../../ui/states';
+import { Tag } from '../../../ui/status';
+import { nounOf } from '../words';
+import type { PlanImportQuery } from './import.generated';
+
+export type Plan = PlanImportQuery['planImport'];
+type Item = Plan['items'][number];
+type Named = { kind: string; name: string };
+
+const withIds = <Row extends Named>(rows: Row[]): (Row & { id: string })[] =>
+  rows.map((row) => ({ ...row, id: `${row.kind}/${row.name}` }));
+
+const NAMED: Column<Named>[] = [
+  { title: 'Name', cell: ({ name }) => name },
+  {
+    title: 'Kind',
+    width: 130,
+    optional: true,
+    cell: ({ kind }) => nounOf(kind).replace(/^./, (letter) => letter.toUpperCase()),
+  },
+];
+
+export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
+  const isAdmin = useHasRole('admin');
+  const mayAddServers = useMayWrite('mcpServer');
+  if (missing.length === 0) return null;
+
+  function fixOf({ kind, name }: Named): ReactNode {
+    if (kind === 'mcpServer' ? !mayAddServers : !isAdmin)
+      return `Ask ${kind === 'mcpServer' ? 'the operator' : 'an admin'} to add it`;
+    const to =
+      kind === 'mcpServer' ? '/settings/tools' : kind === 'model' ? '/settings/models' : '/settings/secrets';
+    // A new tab keeps the file here. With an opener, it starts in this tab's workspace.
+    return (
+      <ButtonLink
+        to={to}
+        search={{ add: name }}
+        target="_blank"
+        rel="opener"
+        variant="default"
+        size="xs"
+        rightSection={<ExternalLink />}
+      >
+        Add the {nounOf(kind)}
+      </ButtonLink>
+    );
+  }
+  return (
+    <Section
+      title="Connect these first"
+      description="An import never creates a model, an MCP server or a secret."
+    >
+      <DataTable
+        label="Missing"
+        columns={[...NAMED, { title: 'To fix it', width: 230, cell: fixOf }]}
+        rows={withIds(missing)}
+      />
+    </Section>
+  );
+}
+
+function effectOf({ action, baseVersion }: Item): ReactNode {
+  switch (action) {
+    case 'create':
+      return <Tag tone="good">Created</Tag>;
+    case 'update':
+      return <Tag tone="attention">Replaces version {baseVersion}</Tag>;
+    case 'unchanged':
+      return <Tag>Here already</Tag>;
+    case 'skip':
+      return <Tag>{baseVersion > 0 ? 'Yours is used' : 'Not created'}</Tag>;
+  }
+}
+
+export function Items({ items, undecided }: { items: Item[]; undecided: Named[] }): ReactNode {
+  if (items.length === 0) return null;
+  const clashes = (item: Item): boolean =>
+    undecided.some(({ kind, name }) => kind === item.kind && name === item.name);
+  const effect: Column<Item> = {
+    title: 'Effect',
+    width: 230,
+    cell: (item) => (clashes(item) ? <Tag tone="attention">Name in use</Tag> : effectOf(item)),
+  };
+  return (
+    <Section
+      title="What the import does"
+      description="Whatever it writes is untrusted until an admin reviews it."
+    >
+      <DataTable<Item & { id: string }> label="Plan" columns={[...NAMED, effect]} rows={withIds(items)} />
+    </Section>
+  );
+}
+
+export function Problems({ problems }: Pick<Plan, 'problems'>): ReactNode {
+  return (['error', 'warning'] as const).map((severity) => {
+    const found = problems.filter((problem) => problem.severity === severity);
+    const isError = severity === 'error';
+    return (
+      found.length > 0 && (
+        <Section key={severity} title={isError ? 'Errors' : 'Warnings'}>
+          <Note tone={isError ? 'bad' : 'attention'} icon={isError ? CircleX : TriangleAlert}>
+            <Stack component="ul" gap={6} m={0} p={0}>
+              {found.map(({ line, field, message }, index) => (
+                <Text key={index} component="li" size="sm" display="block">
+                  <Text span inherit fw={500}>
+                    Line {line}
+                    {field && `, ${field}`}:
+                  </Text>{' '}
+                  {message}
+                </Text>
+              ))}
+            </Stack>
+          </Note>
+        </Section>
+      )
+    );
+  });
+}

@@ -1,0 +1,15 @@
+const NOUNS: Record<string, string> = { mcpServer: 'MCP server', runnable: 'agent or workflow' };
+
+/** A kind of definition, or of requirement, as it reads in a sentence. */
+export function nounOf(kind: string): string {
+  return NOUNS[kind] ?? kind;
+}
+
+export function listOf(things: readonly { kind: string; name: string }[]): string {
+  return new Intl.ListFormat('en').format(things.map(({ kind, name }) => `the ${nounOf(kind)} ${name}`));
+}
+
+/** The route of an agent's or a workflow's own page. */
+export function pathOf(kind: string): '/agents/$name' | '/workflows/$name' {
+  return kind === 'agent' ? '/agents/$name' : '/workflows/$name';
+}

@@ -1,0 +1,42 @@
+import { type Definition, ForgeError, type Problem } from '@forge/domain';
+import { client } from '../../api/client';
+import { readError } from '../../api/errors';
+import { ImportDefinitionsDocument, WriteDefinitionDocument } from './writes.generated';
+
+interface Options {
+  /** The version that the change was made on. Default: it is new. */
+  baseVersion?: number;
+  /** Write it as an import does, so that it is untrusted whoever writes it. */
+  untrusted?: boolean;
+}
+
+/** Writes one definition from a form. A refusal names its field, such as `price.input`, for `useSubmit`. */
+export async function writeDefinition(document: Definition, options: Options = {}): Promise<void> {
+  const { baseVersion = 0, untrusted } = options;
+  const { kind, name } = document;
+  const taken = new ForgeError('CONFLICT', 'This name is in use. Choose another.', { field: 'name' });
+  const variables = {
+    files: [{ path: 'form.json', text: JSON.stringify(document) }],
+    baseVersions: [{ kind, name, version: baseVersion }],
+  };
+  const { data } = await client
+    .mutate({ mutation: untrusted ? ImportDefinitionsDocument : WriteDefinitionDocument, variables })
+    .catch((error: unknown) => {
+      const { code, details } = readError(error);
+      if (code === 'CONFLICT' && baseVersion === 0) throw taken;
+      const problem = (details.problems as Problem[] | undefined)?.find(
+        ({ severity }) => severity === 'error',
+      );
+      throw problem ? asRefusal(problem) : error;
+    });
+  // Writing what is there already is no conflict to the server, but it made nothing new.
+  if (baseVersion === 0 && data?.plan.items[0]?.action !== 'create') throw taken;
+}
+
+function asRefusal({ field, message }: Problem): ForgeError {
+  const sentence = message.replace(/^./, (letter) => letter.toUpperCase());
+  // The kind is fixed, so it is at fault only when a definition of another kind has the name.
+  if (field === 'kind') return new ForgeError('CONFLICT', sentence, { field: 'name' });
+  const isNested = /[.[]/.test(field);
+  return new ForgeError('INVALID_DEFINITION', isNested ? `${field}: ${message}` : sentence, { field });
+}

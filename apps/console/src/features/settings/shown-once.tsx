@@ -1,0 +1,46 @@
+import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
+import { useClipboard } from '@mantine/hooks';
+import { Check, Copy } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Dialog } from '../../ui/dialog';
+import { Note } from '../../ui/states';
+
+interface Props {
+  title: string;
+  label: string;
+  value: string;
+  onClose: () => void;
+  /** What to do with it. */
+  children: ReactNode;
+}
+
+/** For a key or a link of which the server keeps only a hash. */
+export function ShownOnce({ title, label, value, onClose, children }: Props): ReactNode {
+  const { copy, copied, error } = useClipboard();
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Stack gap="sm">
+        <Text size="sm">{children}</Text>
+        <Textarea
+          label={label}
+          value={value}
+          readOnly
+          autosize
+          data-autofocus
+          styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
+          onFocus={({ target }) => target.select()}
+          error={error && 'The browser would not copy it. Select it and copy it yourself.'}
+        />
+        <Note tone="attention">Copy it now. It is shown only this once.</Note>
+        <Group justify="end" gap="xs" mt="xs">
+          <Button variant="default" onClick={onClose}>
+            Done
+          </Button>
+          <Button leftSection={copied ? <Check /> : <Copy />} onClick={() => copy(value)}>
+            {copied ? 'Copied' : 'Copy'}
+          </Button>
+        </Group>
+      </Stack>
+    </Dialog>
+  );
+}

@@ -1,0 +1,140 @@
+import { useMutation } from '@apollo/client/react';
+import type { McpServerDefinition } from '@forge/domain';
+import { Button, Group, Menu, Text } from '@mantine/core';
+import { useNavigate, useParams } from '@tanstack/react-router';
+import { Pencil, RefreshCw, Trash2 } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { useLoad } from '../../../api/query';
+import { useMayWrite } from '../../../app/session';
+import { ActionMenu } from '../../../ui/action-menu';
+import { TextLink } from '../../../ui/links';
+import { Labelled, Page, Section } from '../../../ui/page';
+import { WhenLoaded } from '../../../ui/paged-list';
+import { ErrorNote, Loading, Note } from '../../../ui/states';
+import { RelativeTime } from '../../../ui/time';
+import { DeleteDialog } from '../../definitions/delete-dialog';
+import { ServerDialog } from './server-dialog';
+import { SourceState } from './source';
+import { ToolMarks } from './tool-marks';
+import { DiscoverServerToolsDocument, McpServerDocument } from './tools.generated';
+
+export function ServerPage(): ReactNode {
+  const { name } = useParams({ from: '/app/settings/tools/$name' });
+  const query = useLoad(McpServerDocument, { name }, { cache: false });
+  const [discover, discovery] = useMutation(DiscoverServerToolsDocument, { variables: { name } });
+  const [editing, setEditing] = useState<{ server: McpServerDefinition; version: number }>();
+  const [deleting, setDeleting] = useState(false);
+  const mayWrite = useMayWrite('mcpServer');
+  const navigate = useNavigate();
+
+  const source = query.data?.toolSources.find((each) => each.name === name);
+  const server = query.data?.definition.document as McpServerDefinition | undefined;
+  const version = query.data?.definition.version;
+  // A failure shows through `discovery.error`.
+  const check = (): void => void discover().then(query.refresh, () => undefined);
+  const isUnchecked = source?.checkedAt === null;
+  const checkNow = useEffectEvent(check);
+  useEffect(() => {
+    if (isUnchecked) checkNow();
+  }, [isUnchecked, version]);
+
+  // Each save is a new version with no tools yet, so the last list stands in while they are discovered again.
+  const [tools, setTools] = useState(source?.tools);
+  if (source && !isUnchecked && source.tools !== tools) setTools(source.tools);
+
+  function closeEditor(): void {
+    setEditing(undefined);
+    query.refresh();
+  }
+  const actions = server && version && (
+    <>
+      <Button variant="default" leftSection={<RefreshCw />} loading={discovery.loading} onClick={check}>
+        Discover tools
+      </Button>
+      {mayWrite && (
+        <ActionMenu of={name}>
+          <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ server, version })}>
+            Edit
+          </Menu.Item>
+          <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(true)}>
+            Delete
+          </Menu.Item>
+        </ActionMenu>
+      )}
+    </>
+  );
+  return (
+    <Page
+      title={name}
+      parent={
+        <TextLink to="/settings/tools" activeOptions={{ exact: true }}>
+          MCP servers
+        </TextLink>
+      }
+      badge={source && <SourceState source={source} />}
+      description={server?.description}
+      width="narrow"
+      actions={actions}
+    >
+      <WhenLoaded query={query}>
+        {({ definition }) =>
+          server && (
+            <>
+              <Facts server={server} checkedAt={source?.checkedAt} />
+              <ErrorNote error={discovery.error} />
+              {source?.error && (
+                <Note tone="bad" role="alert" title="Its tools could not be listed">
+                  {source.error}
+                </Note>
+              )}
+              <Section
+                title="Tools"
+                description="A tool that asks first waits for a person on every call. A repeatable one is called again, without asking, when a crash leaves its outcome unknown."
+              >
+                {!tools && !discovery.error ? (
+                  <Loading rows={3} />
+                ) : (
+                  <ToolMarks
+                    server={server}
+                    version={definition.version}
+                    tools={tools ?? []}
+                    onSaved={query.refresh}
+                  />
+                )}
+                {source?.discovered && source.tools.length === 0 && (
+                  <Text size="sm">The server offers no tools.</Text>
+                )}
+              </Section>
+            </>
+          )
+        }
+      </WhenLoaded>
+      {editing && <ServerDialog {...editing} onSaved={closeEditor} onClose={closeEditor} />}
+      {deleting && (
+        <DeleteDialog
+          definition={{ kind: 'mcpServer', name }}
+          onDeleted={() => void navigate({ to: '/settings/tools', replace: true, ignoreBlocker: true })}
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </Page>
+  );
+}
+
+function Facts({ server, checkedAt }: { server: McpServerDefinition; checkedAt?: string | null }): ReactNode {
+  const { url, command, args = [], allowUntrusted } = server;
+  return (
+    <Group gap="xl" align="start" style={{ rowGap: 'var(--mantine-spacing-xs)', overflowWrap: 'anywhere' }}>
+      {url && <Labelled label="Address">{url}</Labelled>}
+      {command && <Labelled label="Command">{[command, ...args].join(' ')}</Labelled>}
+      <Labelled label="Used by">
+        {allowUntrusted ? 'Untrusted definitions too' : 'Trusted definitions only'}
+      </Labelled>
+      {checkedAt && (
+        <Labelled label="Checked">
+          <RelativeTime at={checkedAt} />
+        </Labelled>
+      )}
+    </Group>
+  );
+}

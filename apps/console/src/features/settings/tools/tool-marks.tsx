@@ -1,0 +1,114 @@
+import type { McpServerDefinition } from '@forge/domain';
+import { Button, Group, Stack, Switch, Text } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { useBlocker } from '@tanstack/react-router';
+import { type ReactNode, useState } from 'react';
+import { useMayWrite } from '../../../app/session';
+import { ConfirmDialog } from '../../../ui/confirm-dialog';
+import { type Column, DataTable } from '../../../ui/data-table';
+import { useSubmit } from '../../../ui/form';
+import { notifyDone } from '../../../ui/notify';
+import { ErrorNote } from '../../../ui/states';
+import { writeDefinition } from '../../definitions/write';
+import { type Source, ToolName } from './source';
+
+type Mark = 'approval' | 'repeatable';
+
+interface Row {
+  /** Without the server's name. */
+  id: string;
+  description: string;
+  readOnly: boolean;
+}
+
+interface Change {
+  row: Row;
+  mark: Mark;
+  isOn: boolean;
+}
+
+interface Props {
+  server: McpServerDefinition;
+  version: number;
+  tools: Source['tools'];
+  /** Called after a conflict too, so that the next try builds on the newer version. */
+  onSaved: () => void;
+}
+
+/** A server's tools, and those that it has marks for but does not list. */
+function rowsOf({ name, tools: marks = {} }: McpServerDefinition, tools: Source['tools']): Row[] {
+  const listed = tools.map((tool) => ({ ...tool, id: tool.name.slice(name.length + 1) }));
+  const unlisted = Object.keys(marks).filter((id) => !listed.some((tool) => tool.id === id));
+  return [
+    ...listed,
+    ...unlisted.map((id) => ({ id, description: 'The server has not listed it.', readOnly: false })),
+  ];
+}
+
+function storedMark({ tools }: McpServerDefinition, { id, readOnly }: Row, mark: Mark): boolean {
+  return tools?.[id]?.[mark] ?? (mark === 'repeatable' && readOnly);
+}
+
+export function ToolMarks({ server, version, tools, onSaved }: Props): ReactNode {
+  const mayWrite = useMayWrite('mcpServer');
+  const [changes, setChanges] = useState<Change[]>([]);
+  // A change stays on show until a version that holds it has loaded.
+  const pending = changes.filter(({ row, mark, isOn }) => isOn !== storedMark(server, row, mark));
+  if (pending.length < changes.length) setChanges(pending);
+  const unsaved = pending.length > 0;
+  const leaving = useBlocker({ shouldBlockFn: () => true, disabled: !unsaved, withResolver: true });
+  const { onSubmit, busy, error } = useSubmit(useForm(), async () => {
+    const marks = new Map(Object.entries(server.tools ?? {}));
+    for (const { row, mark, isOn } of pending) marks.set(row.id, { ...marks.get(row.id), [mark]: isOn });
+    await writeDefinition({ ...server, tools: Object.fromEntries(marks) }, { baseVersion: version }).finally(
+      onSaved,
+    );
+    notifyDone('Saved. It applies to runs that start from now.');
+  });
+
+  function toggle(row: Row, mark: Mark, label: string): ReactNode {
+    const change = pending.find((each) => each.row.id === row.id && each.mark === mark);
+    const isOn = change?.isOn ?? storedMark(server, row, mark);
+    if (!mayWrite) return isOn ? 'Yes' : 'No';
+    const flip = (): void =>
+      setChanges([...pending.filter((each) => each !== change), { row, mark, isOn: !isOn }]);
+    return <Switch aria-label={`${row.id} ${label}`} checked={isOn} disabled={busy} onChange={flip} />;
+  }
+  const columns: Column<Row>[] = [
+    { title: 'Tool', cell: (row) => <ToolName {...row} name={row.id} /> },
+    { title: 'Asks first', width: 92, cell: (row) => toggle(row, 'approval', 'asks first') },
+    { title: 'Repeatable', width: 104, cell: (row) => toggle(row, 'repeatable', 'is repeatable') },
+  ];
+  const rows = rowsOf(server, tools);
+  return (
+    <>
+      <form onSubmit={onSubmit}>
+        <Stack gap="sm">
+          {rows.length > 0 && <DataTable label="Tools" columns={columns} rows={rows} />}
+          <ErrorNote error={error} />
+          {unsaved && (
+            <Group justify="end" gap="xs" pos="sticky" bottom={0} py="xs" bg="var(--mantine-color-body)">
+              <Button variant="default" onClick={() => setChanges([])}>
+                Discard
+              </Button>
+              <Button type="submit" loading={busy}>
+                Save changes
+              </Button>
+            </Group>
+          )}
+        </Stack>
+      </form>
+      {leaving.status === 'blocked' && (
+        <ConfirmDialog
+          title="Leave without saving?"
+          confirmLabel="Leave"
+          danger
+          onConfirm={() => Promise.resolve(leaving.proceed())}
+          onClose={leaving.reset}
+        >
+          <Text size="sm">Your changes to these tools are not saved.</Text>
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

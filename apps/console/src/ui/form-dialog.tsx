@@ -1,0 +1,43 @@
+import { Button, Group, Stack } from '@mantine/core';
+import type { UseFormReturnType } from '@mantine/form';
+import type { ReactNode } from 'react';
+import { Dialog } from './dialog';
+import { useSubmit } from './form';
+import { ErrorNote } from './states';
+
+interface Props<Values> {
+  title: string;
+  /** A verb that says what will happen. */
+  submitLabel: string;
+  danger?: boolean;
+  form: UseFormReturnType<Values>;
+  /** Its failure shows beside the field that it names, else under the form. It closes the dialog itself. */
+  onSubmit: (values: Values) => Promise<unknown>;
+  onClose: () => void;
+  /** Give the first input `data-autofocus`. */
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function FormDialog<Values extends object>(props: Props<Values>): ReactNode {
+  const { title, submitLabel, danger, form, onClose, children } = props;
+  const { onSubmit, busy, error } = useSubmit(form, props.onSubmit);
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form onSubmit={onSubmit} noValidate>
+        <Stack gap="sm">
+          {children}
+          <ErrorNote error={error} />
+          <Group justify="end" gap="xs" mt="xs">
+            <Button variant="default" onClick={onClose}>
+              Cancel
+            </Button>
+            <Button type="submit" color={danger ? 'red' : undefined} loading={busy}>
+              {submitLabel}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Dialog>
+  );
+}
