@@ -7,11 +7,17 @@ const ASK = [
   { id: 'rest', wait: { event: 'go' } },
 ];
 
-async function runnable({ stack, people, unique }: Scene) {
+/** One serves every caller, where a call leaves it as it was. */
+function shared<T>(make: (scene: Scene) => Promise<T>) {
+  let made: Promise<T> | undefined;
+  return (scene: Scene) => (made ??= make(scene));
+}
+
+const runnable = shared(async ({ stack, people, unique }) => {
   const name = unique(MARK);
   await apply(stack, [workflow(name, { steps: ASK })], { key: people.builder.key });
   return { name };
-}
+});
 
 /** The caller's own, unless they may not start one. */
 function asCaller({ caller, people }: Scene) {
@@ -42,14 +48,7 @@ async function conversation(scene: Scene) {
 
 /** For a list, which must not show it to another workspace. */
 function after(make: (scene: Scene) => Promise<unknown>) {
-  let made: Promise<unknown> | undefined;
-  return (scene: Scene) => (made ??= make(scene)).then(() => ({}));
-}
-
-/** For a read, one serves every caller. */
-function shared<T>(make: (scene: Scene) => Promise<T>) {
-  let made: Promise<T> | undefined;
-  return (scene: Scene) => (made ??= make(scene));
+  return shared((scene) => make(scene).then(() => ({})));
 }
 
 const aRun = shared(run);
@@ -61,7 +60,7 @@ export const runOperations: Operations = {
   runEvents: { allowed: 'viewer', targeted: true, args: aRun },
   runEnded: { allowed: 'viewer', targeted: true, args: shared(cancelledRun) },
   runsChanged: { allowed: 'viewer' },
-  startRun: { allowed: 'member', targeted: true, args: shared(runnable) },
+  startRun: { allowed: 'member', targeted: true, args: runnable },
   cancelRun: { allowed: 'member', targeted: true, args: run },
   signalRun: {
     allowed: 'member',
@@ -93,7 +92,7 @@ export const runOperations: Operations = {
     args: async (scene) => ({ ...(await runnable(scene)), message: 'hi' }),
   },
 
-  memory: { allowed: 'viewer', targeted: true, args: shared(runnable) },
+  memory: { allowed: 'viewer', targeted: true, args: runnable },
   saveMemory: {
     allowed: 'builder',
     targeted: true,

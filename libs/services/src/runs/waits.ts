@@ -1,4 +1,4 @@
-import { describeAudience, type Role, WHOLE_STEP } from '@forge/domain';
+import { describeAudience, type Preview, type Role, WHOLE_STEP } from '@forge/domain';
 import { countWorkers } from '../journal/workers';
 import type { Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
@@ -58,17 +58,21 @@ async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   const sql = `
     SELECT p.n, v.* FROM ${fromPlaces(ctx)}, LATERAL (
       SELECT wait_reason AS kind, step_id AS "stepId", wake_at AS until, item, attempt,
-        CASE wait_reason WHEN 'event' THEN input->>'event' END AS event FROM run_visits
+        CASE wait_reason WHEN 'event' THEN input END AS input FROM run_visits
       WHERE run_id = p.run_id AND status IN ('running', 'waiting') AND wait_reason IS NOT NULL
       ORDER BY wake_at LIMIT ${LISTED}) v`;
-  const found = await queryPlaces<Wait & { item: number; attempt: number }>(ctx, runs, sql);
+  const found = await queryPlaces<Wait & { item: number; attempt: number; input: Preview | null }>(
+    ctx,
+    runs,
+    sql,
+  );
   return found.map((rows) =>
-    rows.map(({ item, attempt, ...wait }) => {
+    rows.map(({ item, attempt, input, ...wait }) => {
       const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
       if (wait.kind === 'retry')
         return { ...wait, message: `Waiting to make attempt ${attempt} at ${subject}.` };
-      const message = wait.event ? `Waiting for the event ${wait.event}.` : `Waiting out ${subject}.`;
-      return { ...wait, message };
+      const message = input?.event ? `Waiting for the event ${input.event}.` : `Waiting out ${subject}.`;
+      return { ...wait, message, event: input?.event };
     }),
   );
 }
