@@ -3,7 +3,7 @@ import { Button, Group, SegmentedControl, Stack } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import { ArrowLeft, ArrowRight, History, ShieldAlert } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useEffect, useMemo } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useMemo, useRef } from 'react';
 import { useSession } from '../../app/session';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
@@ -68,7 +68,13 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
     if (view === 'form' ? key !== wizardStep.key : index === undefined) go(key);
   }
   const saving = useSave(state, show);
-  useHotkeys([['mod+S', saving.save]], []);
+  const saveButton = useRef<HTMLButtonElement>(null);
+  function saveByKey(): void {
+    // A name that is being typed reaches the draft when its field loses the focus.
+    saveButton.current?.focus();
+    setTimeout(() => saveButton.current?.click());
+  }
+  useHotkeys([['mod+S', saveByKey]], [], true);
 
   const editing = useMemo(() => ({ draft, update, base, problems }), [draft, update, base, problems]);
   const pages = PAGES[draft.kind];
@@ -124,7 +130,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
               value={view}
               onChange={(next) => go(wizardStep.key, next)}
             />
-            <Button onClick={saving.save} loading={saving.busy}>
+            <Button ref={saveButton} onClick={saving.save} loading={saving.busy}>
               Save
             </Button>
           </Group>

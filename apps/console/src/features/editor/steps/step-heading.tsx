@@ -22,6 +22,13 @@ function jumpsOf(step: Step, ids: string[]): string[] {
   return [...new Set(words)];
 }
 
+/** `{{steps.draft.text}}` as `[step 2.text]`. */
+function numbered(text: string, ids: string[]): string {
+  return text.replace(/\{\{\s*steps\.([\w-]+)([^{}]*)\}\}/g, (whole, id: string, path: string) =>
+    ids.includes(id) ? `[step ${ids.indexOf(id) + 1}${path.trim()}]` : whole,
+  );
+}
+
 interface Props {
   step: Step;
   /** Of all the steps, in order. */
@@ -38,7 +45,7 @@ export function StepHeading({ step, ids, problems = 0 }: Props): ReactNode {
       <span className={classes.words}>
         <span className={classes.title}>{stepTitle(step)}</span>
         <span className={classes.summary}>
-          <editor.icon /> {editor.summary(step).slice(0, 200) || editor.label}
+          <editor.icon /> {numbered(editor.summary(step).slice(0, 200), ids) || editor.label}
         </span>
       </span>
       <span className={classes.tags}>
