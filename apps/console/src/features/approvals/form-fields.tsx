@@ -67,7 +67,19 @@ function FieldControl(props: FieldProps): ReactNode {
     case 'group':
     case 'list':
       return (
-        <Fieldset legend={label} bg="transparent" px="sm" pb="sm" pt={4} miw={0}>
+        <Fieldset
+          legend={
+            <Text span size="sm" fw={600}>
+              {label}
+            </Text>
+          }
+          mx={0}
+          bg="transparent"
+          px="sm"
+          pb="sm"
+          pt={4}
+          miw={0}
+        >
           {description && (
             <Text size="xs" c="dimmed" mb={6}>
               {description}

@@ -22,10 +22,11 @@ type Size = Pick<Rect, 'width' | 'height'>;
 
 function firstView(bounds: Rect, { width, height }: Size): Viewport {
   const [across, down] = [(width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height];
-  const zoom = Math.min(1, Math.max(0.5, across), Math.max(READABLE_ZOOM, down));
+  const zoom = Math.min(1, Math.max(READABLE_ZOOM, Math.min(across, down)));
   return {
     zoom,
-    x: (width - bounds.width * zoom) / 2,
+    // The steps stand at x = 0, and come first when not everything fits.
+    x: width / 2 - (zoom <= across ? (bounds.x + bounds.width / 2) * zoom : 0),
     y: Math.max(MARGIN, (height - bounds.height * zoom) / 2),
   };
 }

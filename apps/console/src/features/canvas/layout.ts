@@ -76,7 +76,9 @@ function selfLoop(box: Rect, labelWidth: number, nth: number): Layout['lines'][n
   };
 }
 
-export function layOut({ boxes, links }: Shape): Layout {
+type Arranged = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+function arrange({ boxes, links }: Shape): Arranged {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
   graph.setGraph({ ranksep: 36, nodesep: 32, edgesep: 24 });
   const beside = new Map<string, number>();
@@ -93,14 +95,39 @@ export function layOut({ boxes, links }: Shape): Layout {
     graph.setEdge(loops ? to : from, loops ? from : to, { ...label, weight: spine ? 8 : 1 }, String(index));
   });
   layout(graph);
+  return graph;
+}
 
+/** Dagre lets the steps zigzag. This slides each of its rows sideways, so that they stand in one column at x = 0. */
+function straightener(graph: Arranged, { links }: Shape): (point: Partial<Point>) => Point {
+  const column = links.flatMap(({ from, to, spine }, index) =>
+    spine
+      ? [graph.node(from), ...(graph.edge(from, to, String(index)).points ?? []).slice(1, -1), graph.node(to)]
+      : [],
+  );
+  const offsets = new Map(column.map(({ x = 0, y = 0 }) => [Math.round(y), x]));
+  return ({ x = 0, y = 0 }) => ({ x: x - (offsets.get(Math.round(y)) ?? column.at(-1)?.x ?? x), y });
+}
+
+function boundsOf(rects: Rect[]): Rect {
+  const left = rects.reduce((least, { x }) => Math.min(least, x), 0);
+  const right = rects.reduce((most, { x, width }) => Math.max(most, x + width), 0);
+  const bottom = rects.reduce((most, { y, height }) => Math.max(most, y + height), 0);
+  return { x: left, y: 0, width: right - left, height: bottom };
+}
+
+export function layOut(shape: Shape): Layout {
+  const { boxes, links } = shape;
+  const graph = arrange(shape);
+  const straighten = straightener(graph, shape);
   const rects = new Map(
     boxes.map(({ key, width, height }): [string, Rect] => {
-      const { x = 0, y = 0 } = graph.node(key);
+      const { x, y } = straighten(graph.node(key));
       return [key, { x: x - width / 2, y: y - height / 2, width, height }];
     }),
   );
   const selfLoops = new Map<string, number>();
+  const turns: Rect[] = [];
   const lines = links.map(({ from, to, loops, labelWidth }, index) => {
     const [upper, lower] = loops ? [to, from] : [from, to];
     const [top, bottom] = [rects.get(upper), rects.get(lower)] as [Rect, Rect];
@@ -109,8 +136,18 @@ export function layOut({ boxes, links }: Shape): Layout {
       selfLoops.set(from, nth + 1);
       return selfLoop(top, labelWidth, nth);
     }
-    const { points = [], x = 0, y = 0 } = graph.edge(upper, lower, String(index));
-    const bends = points.slice(1, -1);
+    const edge = graph.edge(upper, lower, String(index));
+    const { x, y } = straighten(edge);
+    // Rows of labels and of steps take turns. A line runs straight past a step, so that it cuts no corner of it.
+    const bends = (edge.points ?? [])
+      .slice(1, -1)
+      .map(straighten)
+      .flatMap((bend, row) =>
+        row % 2 === 0
+          ? [bend]
+          : [-1, 1].map((side) => ({ x: bend.x, y: bend.y + (side * STEP_SIZE.height) / 2 })),
+      );
+    turns.push(...bends.map((bend) => ({ ...bend, width: 0, height: 0 })));
     const down = [
       port(top, bends[0]?.x ?? x, top.y + top.height),
       ...bends,
@@ -121,6 +158,6 @@ export function layOut({ boxes, links }: Shape): Layout {
       label: { x: x - labelWidth / 2, y: y - LABEL_HEIGHT / 2, width: labelWidth, height: LABEL_HEIGHT },
     };
   });
-  const { width = 0, height = 0 } = graph.graph();
-  return { boxes: rects, lines, bounds: { x: 0, y: 0, width, height } };
+  const labels = lines.map(({ label }) => label).filter(({ width }) => width > 0);
+  return { boxes: rects, lines, bounds: boundsOf([...rects.values(), ...labels, ...turns]) };
 }

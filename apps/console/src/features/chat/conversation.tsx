@@ -1,4 +1,4 @@
-import { hasEnded, isJsonObject, type JsonObject } from '@forge/domain';
+import { hasEnded, isJsonObject, type JsonObject, stepsOf } from '@forge/domain';
 import { useNavigate } from '@tanstack/react-router';
 import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
@@ -11,6 +11,7 @@ import { asRunnable } from '../definitions/documents';
 import { RunsChangedDocument } from '../runs/list.generated';
 import { CancelRunDocument } from '../runs/run.generated';
 import { variableFields } from '../runs/variable-fields';
+import { NoModelNotice } from '../settings/models/no-model-notice';
 import { type ChatPartnerQuery, LastTurnDocument, SendMessageDocument } from './chat.generated';
 import classes from './chat.module.css';
 import { Composer } from './composer';
@@ -38,6 +39,7 @@ export function NewConversation({ partner }: { partner: Partner }): ReactNode {
           {description} Only you and the admins can see the conversation.
         </EmptyState>
       </div>
+      {stepsOf(asRunnable(document)).some((step) => 'prompt' in step) && <NoModelNotice />}
       <Composer fields={variableFields(asRunnable(document).variables)} onSend={send} />
     </>
   );

@@ -1,0 +1,66 @@
+import fc from 'fast-check';
+import { graphOf } from './graph';
+import { layOut, shapeOf } from './layout';
+
+function waysOf(steps: unknown[]): string[] {
+  const { boxes, links } = graphOf(steps);
+  const names = new Map(boxes.map((box) => [box.key, box.type === 'step' ? box.id : `(${box.text})`]));
+  return links
+    .filter(({ role }) => role !== 'order')
+    .map(({ from, to, label, loops }) =>
+      `${names.get(from)} ${loops ? 'back' : 'to'} ${names.get(to)} ${label}`.trim(),
+    );
+}
+
+it('draws every way on from a step, and none that cannot be taken', () => {
+  expect(
+    waysOf([
+      { id: 'a', prompt: 'x', stop: { if: 'done', status: 'failed' }, onError: 'd' },
+      { id: 'b', prompt: 'x', goto: [{ to: 'a', when: 'it is rude' }, 'd'] },
+      { id: 'c', approval: { onReject: 'gone', onTimeout: 'approve' }, stop: true },
+      { id: 'd', wait: { event: 'paid', onTimeout: 'd' } },
+    ]),
+  ).toEqual([
+    '(Start) to a',
+    'a to b otherwise',
+    'a to (Fail) if done',
+    'a to d on error',
+    'b back a when it is rude',
+    'b to d otherwise',
+    'c to (Stop)',
+    'c to (No step gone) if rejected',
+    'd to (End)',
+    'd back d on time-out',
+  ]);
+});
+
+it('names the end of a long jump instead of drawing a line to it', () => {
+  const steps = Array.from({ length: 100 }, (_, index) => ({ id: `s${index + 1}`, onError: 's1' }));
+  expect(waysOf(steps)).toContain('s100 to (Back to 1. s1) on error');
+});
+
+it('lays out any draft in one column, in the order of its steps', () => {
+  const id = fc.constantFrom('a', 'b', 'c', 'd', 'e', '');
+  const or = (usual: fc.Arbitrary<unknown>) => fc.oneof(usual, usual, fc.jsonValue({ maxDepth: 1 }));
+  const jump = fc.record({ to: id, if: fc.string() }, { requiredKeys: [] });
+  const step = fc.record(
+    {
+      id: or(id),
+      goto: or(fc.array(or(jump), { maxLength: 3 })),
+      stop: or(jump),
+      onError: or(id),
+      http: or(id),
+    },
+    { requiredKeys: [] },
+  );
+  fc.assert(
+    fc.property(fc.array(or(step), { maxLength: 8 }), (steps) => {
+      const { boxes, lines } = layOut(shapeOf(graphOf(steps)));
+      const tops = steps.map((_, index) => boxes.get(`step-${index}`)!.y);
+      expect(tops.filter((top, index) => index > 0 && !(top > tops[index - 1]!))).toEqual([]);
+      expect(steps.filter((_, index) => Math.abs(boxes.get(`step-${index}`)!.x + 132) > 0.01)).toEqual([]);
+      expect(lines.filter(({ path }) => path.includes('NaN'))).toEqual([]);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
