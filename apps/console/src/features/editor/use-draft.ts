@@ -25,6 +25,15 @@ export interface DraftState extends Editing {
   rebase: (draft: Runnable, base: Base | undefined) => void;
 }
 
+/** This runs at every keystroke, so it passes over the steps that have not been touched. */
+function differs(draft: Runnable, original: Runnable): boolean {
+  const touched = (own: Runnable, other: Runnable): Runnable => ({
+    ...own,
+    steps: own.steps?.filter((step, index) => step !== other.steps?.[index]) ?? [],
+  });
+  return !sameDefinition(touched(draft, original), touched(original, draft));
+}
+
 /** One draft under every view. Typed YAML stands for it until another view needs it. */
 export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: boolean): DraftState {
   const [first] = useState(start);
@@ -63,8 +72,7 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
     base,
     source,
     problems: useShownProblems(checked, source, strict),
-    isChanged:
-      (typed !== undefined && typed !== written) || (draft !== original && !sameDefinition(draft, original)),
+    isChanged: (typed !== undefined && typed !== written) || (draft !== original && differs(draft, original)),
     yaml:
       text === undefined
         ? undefined

@@ -123,7 +123,7 @@ export function ChangeNotice({
             <div key={shift.message} className={classes.shift} data-tone="attention">
               <TriangleAlert />
               <span>{shift.message}</span>
-              {shift.pin && (
+              {steps.some(({ id }) => id === shift.pin) && (
                 <Button size="compact-xs" variant="default" onClick={() => actions.pin(shift)}>
                   Keep reading step {steps.findIndex(({ id }) => id === shift.pin) + 1}
                 </Button>

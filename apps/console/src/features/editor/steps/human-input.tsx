@@ -56,30 +56,30 @@ export function ApprovalFields({ slot }: { slot: Slot<Step> }): ReactNode {
           withRoles
         />
         <NumberField slot={options.at('quorum')} label="Approvals needed" placeholder="1" />
-        <StepField slot={options.at('onReject')} label="If rejected" none="End the run" />
       </Columns>
       <Columns>
+        <StepField slot={options.at('onReject')} label="If rejected" none="End the run" />
         <DurationField slot={options.at('timeout')} label="Time to answer" placeholder="No limit" />
-        {(timeout ?? onTimeout ?? escalateTo) && (
-          <>
-            <PeopleField
-              slot={options.at('escalateTo')}
-              label="Then also ask"
-              placeholder={escalateTo ? undefined : 'Nobody'}
-              withRoles
-            />
-            <StepField
-              slot={options.at('onTimeout')}
-              label="If nobody answers"
-              usual="reject"
-              choices={[
-                ['reject', 'Reject'],
-                ['approve', 'Approve'],
-              ]}
-            />
-          </>
-        )}
       </Columns>
+      {(timeout ?? onTimeout ?? escalateTo) && (
+        <Columns>
+          <PeopleField
+            slot={options.at('escalateTo')}
+            label="Then also ask"
+            placeholder={escalateTo ? undefined : 'Nobody'}
+            withRoles
+          />
+          <StepField
+            slot={options.at('onTimeout')}
+            label="If nobody answers"
+            usual="reject"
+            choices={[
+              ['reject', 'Reject'],
+              ['approve', 'Approve'],
+            ]}
+          />
+        </Columns>
+      )}
       <CheckField slot={options.at('allowSelf')} usual label="Whoever started the run may approve" />
       {('prompt' in slot.value || eachCall) && (
         <CheckField

@@ -46,7 +46,7 @@ function announcementsFor(ids: string[]): Announcements {
 }
 
 /** The same array for as long as the order is the same. */
-export function useIds(steps: Step[]): string[] {
+function useIds(steps: Step[]): string[] {
   const joined = steps.map(({ id }) => id).join();
   return useMemo(() => (joined ? joined.split(',') : []), [joined]);
 }
@@ -59,8 +59,7 @@ export function StepList({ openId, addedId, last, actions }: Steps): ReactNode {
   const deleting = useDeleteStep(actions);
   const pointer = useSensor(PointerSensor, POINTER);
   const keyboard = useSensor(KeyboardSensor, KEYBOARD);
-  const fresh = useSensors(pointer, keyboard);
-  const [sensors] = useState(fresh);
+  const sensors = useSensors(pointer, keyboard);
   const accessibility = useMemo(() => ({ announcements: announcementsFor(ids) }), [ids]);
   const faulty = problems.map(stepIndexOf);
   const drop = ({ active, over }: DragEndEvent): void => {

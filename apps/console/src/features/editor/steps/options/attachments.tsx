@@ -14,7 +14,13 @@ export const tools: Attachment = {
   fields: ['tools'],
   only: 'prompt',
   ways: [{ label: 'Tools', add: (step) => !step.tools && { tools: [] } }],
-  Form: ({ slot }) => <ToolsField slot={slot.at('tools')} label="In place of the agent’s tools" />,
+  Form: ({ slot }) => (
+    <ToolsField
+      slot={slot.at('tools')}
+      label="Tools of this step"
+      description="They replace the agent’s. With none chosen, it has none."
+    />
+  ),
 };
 
 export const coAgents: Attachment = {
@@ -23,7 +29,13 @@ export const coAgents: Attachment = {
   fields: ['agents'],
   only: 'prompt',
   ways: [{ label: 'Co-agents', add: (step) => !step.agents && { agents: [] } }],
-  Form: ({ slot }) => <AgentsField slot={slot.at('agents')} label="In place of the agent’s co-agents" />,
+  Form: ({ slot }) => (
+    <AgentsField
+      slot={slot.at('agents')}
+      label="Co-agents of this step"
+      description="They replace the agent’s. With none chosen, it has none."
+    />
+  ),
 };
 
 export const schema: Attachment = {
