@@ -10,6 +10,8 @@ export default defineConfig({
     // tests/console holds the first page to its budget, gzipped.
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
+      // React Flow's runtime has a "use no memo" for a compiler that this build does not run.
+      onLog: (level, log, report) => void (log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log)),
       // The domain is pure, so a page that uses one rule of it need not load its parsers.
       treeshake: { moduleSideEffects: [{ test: /\/libs\/domain\//, sideEffects: false }] },
     },

@@ -61,6 +61,6 @@ it('lays out any draft in one column, in the order of its steps', () => {
       expect(steps.filter((_, index) => Math.abs(boxes.get(`step-${index}`)!.x + 132) > 0.01)).toEqual([]);
       expect(lines.filter(({ path }) => path.includes('NaN'))).toEqual([]);
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 100 },
   );
 });

@@ -56,9 +56,11 @@ function curve(points: Point[]): string {
     .join(' ');
 }
 
+const centreOf = (box: Rect): number => box.x + box.width / 2;
+
 /** Where a line that heads for `x` meets a box's top or bottom. */
 function port(box: Rect, x: number, y: number): Point {
-  const centre = box.x + box.width / 2;
+  const centre = centreOf(box);
   const reach = Math.max(0, box.width / 2 - 36);
   return { x: centre + Math.max(-reach, Math.min(reach, (x - centre) / 2)), y };
 }
@@ -138,20 +140,21 @@ export function layOut(shape: Shape): Layout {
     }
     const edge = graph.edge(upper, lower, String(index));
     const { x, y } = straighten(edge);
-    // Rows of labels and of steps take turns. A line runs straight past a step, so that it cuts no corner of it.
-    const bends = (edge.points ?? [])
-      .slice(1, -1)
-      .map(straighten)
-      .flatMap((bend, row) =>
-        row % 2 === 0
-          ? [bend]
-          : [-1, 1].map((side) => ({ x: bend.x, y: bend.y + (side * STEP_SIZE.height) / 2 })),
-      );
+    const points = (edge.points ?? []).slice(1, -1).map(straighten);
+    // Rows of labels and of steps take turns.
+    const bends = points.flatMap((point, row) => {
+      // A line runs straight past a step, so that it cuts no corner of it.
+      if (row % 2 === 1)
+        return [-1, 1].map((side) => ({ ...point, y: point.y + (side * STEP_SIZE.height) / 2 }));
+      const holdsLabel = labelWidth > 0 && Math.round(point.y) === Math.round(y);
+      const betweenSteps = points.length === 1 && bottom.height === STEP_SIZE.height;
+      return holdsLabel || betweenSteps || (row > 0 && row < points.length - 1) ? [point] : [];
+    });
     turns.push(...bends.map((bend) => ({ ...bend, width: 0, height: 0 })));
     const down = [
-      port(top, bends[0]?.x ?? x, top.y + top.height),
+      port(top, bends[0]?.x ?? centreOf(bottom), top.y + top.height),
       ...bends,
-      port(bottom, bends.at(-1)?.x ?? x, bottom.y),
+      port(bottom, bends.at(-1)?.x ?? centreOf(top), bottom.y),
     ];
     return {
       path: curve(loops ? down.toReversed() : down),

@@ -68,6 +68,8 @@ function Exchange({
   const feed = useRunFeed(run, refresh);
   const { id, status, input, output, files, createdAt, endedAt, costUsd } = run;
   const ended = hasEnded(status);
+  // A card says for itself whom it waits for.
+  const otherWaits = run.waitingFor.filter(({ kind }) => kind !== 'approval');
   return (
     <FeedContext value={feed}>
       <div role="group" aria-label={`Message from ${run.actor.name}`} className={classes.said}>
@@ -90,7 +92,7 @@ function Exchange({
           </Outcome>
         ))}
         {!ended && <PendingApprovals runId={id} />}
-        <Standing run={run} />
+        <Standing run={{ ...run, waitingFor: otherWaits }} />
         {status === 'succeeded' && <Answer value={output} />}
         {files.length > 0 && <FileList files={files} />}
         <Group gap={6} fz="xs" c="dimmed">

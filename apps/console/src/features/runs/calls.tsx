@@ -68,11 +68,13 @@ export function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean 
         {PURPOSES[purpose] && <Tag>{PURPOSES[purpose]}</Tag>}
         {visit.attempt > 1 && <Tag>Attempt {attempt}</Tag>}
         {sends > 1 && <Tag tone="attention">Sent {sends} times</Tag>}
-        <Text span ml="auto" className={classes.quiet} fz="xs" c="dimmed">
-          {inputTokens !== null && `${formatTokens(call)} · cost ${formatCost(costUsd)} · `}
-          {startedAt && <Elapsed from={startedAt} to={endedAt} />}
-        </Text>
-        {status === 'succeeded' ? <StatusIcon status={status} /> : <StatusBadge status={status} />}
+        <span className={classes.figures}>
+          <span className={classes.quiet}>
+            {inputTokens !== null && `${formatTokens(call)} · cost ${formatCost(costUsd)} · `}
+            {startedAt && <Elapsed from={startedAt} to={endedAt} />}
+          </span>
+          {status === 'succeeded' ? <StatusIcon status={status} /> : <StatusBadge status={status} />}
+        </span>{' '}
       </button>
       {open && <Content visit={visit} call={call} />}
     </div>
