@@ -7,6 +7,9 @@ export class Operations1798200000004 implements MigrationInterface {
     await runner.query(`
       ALTER TABLE approvals ADD form json, ADD form_values json;
       ALTER TABLE run_visits ADD answer json;
+      CREATE INDEX run_visits_answered ON run_visits (run_id, step_id, number DESC) WHERE answer IS NOT NULL;
+      CREATE INDEX run_visits_in_error ON run_visits (run_id, number DESC) WHERE error IS NOT NULL AND item = -1;
+      CREATE INDEX run_events_notices ON run_events (run_id) WHERE starts_with(event::text, '{"type":"notice"');
 
       CREATE TABLE run_signals (
         run_id uuid NOT NULL REFERENCES runs ON DELETE CASCADE,
@@ -37,6 +40,7 @@ export class Operations1798200000004 implements MigrationInterface {
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
+      DROP INDEX run_visits_in_error, run_events_notices;
       DROP TABLE run_files, run_signals;
       ALTER TABLE run_visits DROP answer;
       ALTER TABLE approvals DROP form, DROP form_values;

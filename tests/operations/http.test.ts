@@ -78,6 +78,17 @@ describe('failing statuses', () => {
     expect([error.code, api.requests.length]).toEqual(['http_error', 1]);
   });
 
+  it.each([
+    [500, 0],
+    [504, 1],
+  ])('leave a POST that got %i among the side effects %i times', async (status, count) => {
+    const { s, steps } = await calling(() => ({ status }));
+    const { id } = await s.run(steps({ body: {} }));
+    expect(
+      (await s.gql(`{ retryPlan(id: "${id}") { sideEffects { tool } } }`)).retryPlan.sideEffects,
+    ).toHaveLength(count);
+  });
+
   it('wait out Retry-After on a 429 and a 503, under one approval and one key', async () => {
     const times: number[] = [];
     const replies = [{ status: 429, headers: { 'retry-after': '2' } }, { status: 503 }, { body: 'done' }];
@@ -121,9 +132,9 @@ describe('a request with no answer', () => {
     expect(api.requests[1]!.headers['idempotency-key']).toBe(api.requests[0]!.headers['idempotency-key']);
   });
 
-  it('asks if a POST was redirected before the failure', async () => {
+  it.each([503, 404])('asks if a POST was redirected before a %i', async (status) => {
     const { s, api, steps } = await calling(({ method }) =>
-      method === 'POST' ? { status: 303, headers: { location: '/receipt' } } : { status: 503 },
+      method === 'POST' ? { status: 303, headers: { location: '/receipt' } } : { status },
     );
     const [question] = await s.pending(await s.begin(steps({ body: 'x' })));
     expect([question.kind, api.requests.map(({ method }) => method)]).toEqual([
@@ -217,6 +228,17 @@ describe('a secret', () => {
       [`Bearer ${value}`, 'typed', 'x'],
       [undefined, undefined, 'x'],
     ]);
+  });
+
+  it('in a query is taken out of a redirect to another host', async () => {
+    const other = await world.api(() => ({ body: 'elsewhere' }));
+    const { s, api, steps } = await calling(({ url }) => ({
+      status: 301,
+      headers: { location: other.url + url },
+    }));
+    await s.secret('TOKEN', value, { hosts: [api.host] });
+    await s.run(steps({ query: { key: { secret: 'TOKEN' }, page: 2 } }));
+    expect(other.requests.map(({ url }) => url)).toEqual(['/?page=2']);
   });
 
   it.each([

@@ -12,13 +12,15 @@ const FOLDER = join(__dirname, 'histories');
 async function record(world: World, name: string): Promise<void> {
   const s = await world.scene(sceneOptions);
   const id = await scenarios[name]!(s, world);
-  await s.ended(id);
   const { workflow } = world.stack.temporal;
   const { raw } = await until(() =>
     workflow
       .getHandle(id)
       .describe()
-      .then((found) => found.closeTime && found),
+      .then(
+        (found) => found.closeTime && found,
+        () => undefined,
+      ),
   );
 
   let runId = raw.workflowExecutionInfo?.firstRunId;

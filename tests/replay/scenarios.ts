@@ -8,7 +8,7 @@ const pay = { id: 'pay', tool: 'billing/pay' };
 const ask = { id: 'ask', approval: true };
 const end = { id: 'end', set: { done: true } };
 
-/** Each takes one run down a path of the workflow code, and returns its id. */
+/** Each takes one run or generation down a path of the workflow code, and returns its id. */
 export const scenarios: Record<string, (s: Scene, world: World) => Promise<string>> = {
   steps: (s) =>
     s.begin({
@@ -67,6 +67,35 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
     const id = await s.begin({ steps: [{ id: 'child', call: 'child' }] });
     await until(() => s.billing.calls.length === 1);
     await s.cancel(id);
+    return id;
+  },
+
+  async 'child-timeout'(s) {
+    await s.define([
+      {
+        name: 'child',
+        steps: [
+          { id: 'ask', approval: { timeout: '4s', onTimeout: 'approve' } },
+          { id: 'rest', wait: '1h' },
+        ],
+      },
+    ]);
+    return s.begin({ steps: [{ id: 'child', call: 'child', timeout: '3s', onError: 'end' }, end] });
+  },
+
+  async event(s) {
+    const id = await s.begin({ steps: [{ id: 'reply', wait: { event: 'reply', timeout: '1h' } }] });
+    await s.waiting(id);
+    await s.signal(id, 'reply');
+    return id;
+  },
+
+  async generation(s) {
+    const replies = [{ status: 500 }, 'nothing', 'kind: agent\nname: made'];
+    s.answer(() => replies.shift()!);
+    const { id } = (await s.gql('mutation { generateAgent(description: "x", model: "small") { id } }'))
+      .generateAgent;
+    await until(() => replies.length === 0);
     return id;
   },
 

@@ -57,6 +57,24 @@ describe('tools', () => {
     expect([s.requests.length, s.billing.calls.length]).toEqual([3, 1]);
   });
 
+  it("gives up on a tool's server that stays down, and a retry warns of the call that had left", async () => {
+    const s = await world.scene({
+      tools: { pay: never, look: { handler: never, readOnly: true } },
+      model: calling({ name: 'pay' }, { name: 'look' }),
+    });
+    const id = await s.begin(agent);
+    await until(() => s.billing.calls.length === 2);
+    await s.billing.stop();
+    expect((await s.ended(id)).error).toMatchObject({
+      code: 'tool_error',
+      message: expect.stringContaining('(attempt 3)'),
+    });
+    await expect(s.retry(id)).rejects.toMatchObject({
+      code: 'CONFIRMATION_REQUIRED',
+      message: expect.stringContaining('billing/pay'),
+    });
+  });
+
   it('ends an endless tool loop at its limit', async () => {
     const s = await world.scene({
       tools: { look: () => 'seen' },

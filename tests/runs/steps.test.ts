@@ -216,6 +216,19 @@ describe('failures', () => {
     expect(s.received('pay')).toHaveLength(1);
   });
 
+  it('serves a wait once, though what follows it is retried', async () => {
+    const s = await world.scene();
+    s.answer(() => (s.requests.length === 1 ? { status: 500 } : '{"holds": true, "reason": "so"}'));
+    const { id } = await s.run({ steps: [{ id: 'rest', wait: '2s', stop: { when: 'it is time' } }] });
+    const { events } = await world.stack.temporal.workflow.getHandle(id).fetchHistory();
+    const timers = events!.flatMap((event) => event.timerStartedEventAttributes?.startToFireTimeout ?? []);
+    const totalMs = timers.reduce(
+      (sum, { seconds, nanos }) => sum + Number(seconds) * 1000 + (nanos ?? 0) / 1e6,
+      0,
+    );
+    expect([s.requests.length, totalMs <= 2000 + 1000 + 50]).toEqual([2, true]);
+  });
+
   it('names the tool that was meant', async () => {
     const s = await world.scene({ tools: { refund: echo } });
     const run = await s.run({ steps: [{ id: 'pay', tool: 'billing/refnd' }] });
@@ -361,6 +374,16 @@ describe('memory', () => {
     const inputs = ['a', 'b', 'c', 'd', 'e', 'f'];
     await Promise.all(inputs.map(async (input) => s.ended(await s.start({ input }))));
     expect((await memoryOf(s)).text.split(/\n+/).sort()).toEqual(inputs.map((input) => `saw ${input}`));
+  });
+
+  it('gives a step the newest notes that fit', async () => {
+    const s = await world.scene();
+    await s.define([{ steps: [{ id: 'note', set: { was: 'memory' }, memory: { write: '{{input}}' } }] }]);
+    let run;
+    for (const letter of 'abcd') run = await s.ended(await s.start({ input: letter.repeat(12_000) }));
+    expect(run.output.was.replace(/(\w)\1{99,}/g, '$1').replace(/\n+/g, ' ')).toBe(
+      '[… older notes left out …] b c',
+    );
   });
 
   it('keeps a memory and a last run for each key', async () => {

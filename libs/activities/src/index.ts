@@ -1,5 +1,11 @@
 import type { DoneVerdict, Halt, Verdict, WorkRef } from '@forge/domain';
-import { type CheckRef, endLostGenerations, sweepRuns } from '@forge/services';
+import {
+  type CheckRef,
+  endLostGenerations,
+  sweepRuns,
+  timeWithPeople,
+  type TimeWithPeople,
+} from '@forge/services';
 import { Context } from '@temporalio/activity';
 import { advanceTurnCall } from './calls/turn-call';
 import { checkConnection } from './checks/check';
@@ -15,6 +21,7 @@ export interface Activities {
   /** Takes a visit, an item or a call as far as it can go, from what is stored. */
   advance: (ref: WorkRef) => Promise<Verdict>;
   timeOut: (ref: WorkRef) => Promise<Verdict>;
+  timeWithPeople: (runId: string) => Promise<TimeWithPeople>;
   scheduleRetry: (ref: WorkRef, delayMs: number) => Promise<unknown>;
   /** Fails a visit or item whose attempts are spent. */
   giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
@@ -33,6 +40,7 @@ export function createActivities(deps: Dependencies): Activities {
         ref.call === undefined ? advanceVisit(run, ref) : advanceTurnCall(run, ref, ref.call),
       ),
     timeOut: (ref) => forRun(deps, ref.runId, (run) => timeOut(run, ref)),
+    timeWithPeople: (runId) => durably(deps, runId, () => timeWithPeople(platform.db.manager, runId)),
     scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),

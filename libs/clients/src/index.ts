@@ -8,7 +8,7 @@ export { inputTokenBound } from './models/tokens';
 export type { ChatMessage, Completion, Endpoint, ModelSpec, ToolRequest, ToolSpec } from './models/types';
 export { wireNames } from './models/wire-names';
 export { decodeText, isTextType, mediaTypeOf, textOfBody } from './http/body';
-export { type HttpResponse, RequestRefused } from './http/exchange';
+export { type Hop, type HttpResponse, RequestRefused } from './http/exchange';
 export { describeFailure, sendHttp } from './http/send';
 export { NoAnswer } from './network';
 export { fetchPage } from './web/fetch-page';

@@ -16,12 +16,13 @@ export const { advance, advanceGeneration } = proxyActivities<Activities>({
 });
 
 /** Short writes, retried for as long as it takes. */
-export const { timeOut, scheduleRetry, giveUp, haltRun, failGeneration } = proxyActivities<Activities>({
-  heartbeatTimeout,
-  startToCloseTimeout: '1h',
-  cancellationType: ActivityCancellationType.TRY_CANCEL,
-  retry: { initialInterval: '100ms', maximumInterval: '10s' },
-});
+export const { timeOut, timeWithPeople, scheduleRetry, giveUp, haltRun, failGeneration } =
+  proxyActivities<Activities>({
+    heartbeatTimeout,
+    startToCloseTimeout: '1h',
+    cancellationType: ActivityCancellationType.TRY_CANCEL,
+    retry: { initialInterval: '100ms', maximumInterval: '10s' },
+  });
 
 /** The next sweep, or the person's next click, is the retry. */
 export const { repairRuns, checkConnection } = proxyActivities<Activities>({

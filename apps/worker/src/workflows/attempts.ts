@@ -40,7 +40,11 @@ export async function performStep(
       clock,
       interrupted,
       fanOut: (items) => performItems(execution, step, place, items, (progress.items ??= {})),
-      onTurn: () => {
+      onCalls: (calls) => {
+        // A new turn shows that earlier faults have passed. The same calls again show nothing.
+        const newest = Math.max(0, ...calls);
+        if (newest <= (progress.lastCall ?? 0)) return;
+        progress.lastCall = newest;
         if (!step.retry) progress.failures = 0;
       },
     });

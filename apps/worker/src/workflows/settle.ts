@@ -1,5 +1,6 @@
 import type { DoneVerdict, FailedVerdict, RunInput, Verdict, WorkRef } from '@forge/domain/flow';
-import { advance, timeOut } from './activities';
+import { CancellationScope, condition } from '@temporalio/workflow';
+import { advance, timeOut, timeWithPeople } from './activities';
 import type { Execution } from './execution';
 import { inPool } from './pool';
 import { type Clock, TIMED_OUT } from './timers';
@@ -16,8 +17,7 @@ export interface Attempt {
   clock: Clock;
   interrupted: () => boolean;
   fanOut?: (items: number[]) => Promise<void>;
-  /** Called when the model has answered, which shows that earlier faults have passed. */
-  onTurn?: () => void;
+  onCalls?: (calls: number[]) => void;
 }
 
 /**
@@ -42,7 +42,7 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
         await execution.wait(verdict, interrupted);
         break;
       case 'calls':
-        attempt.onTurn?.();
+        attempt.onCalls?.(verdict.calls);
         next = (await settleCalls(attempt, verdict.calls)) ?? next;
         break;
       case 'items':
@@ -56,11 +56,27 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
   }
 }
 
-function runChild({ execution, clock }: Attempt, child: RunInput): Promise<Verdict | typeof TIMED_OUT> {
-  return clock.time(async (): Promise<Verdict> => {
-    await execution.runChild(child);
-    return { kind: 'again' };
-  });
+/** The step's time-out covers the child, less the time that it and its own children wait for people. */
+async function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
+  const { execution, clock } = attempt;
+  if (clock.remainingMs === undefined) return execution.runChild(child).then(() => ({ kind: 'again' }));
+
+  const due = Date.now() + clock.remainingMs;
+  const scope = new CancellationScope();
+  let ended = false;
+  // It fails only by being cancelled, from here or with this run.
+  const finish = (): boolean => (ended = true);
+  void scope.run(() => execution.runChild(child)).then(finish, finish);
+
+  for (let lookInMs = clock.remainingMs; ;) {
+    const inTime = await condition(() => ended, Math.max(1, Math.ceil(lookInMs)));
+    const { waitedMs, waiting } = await timeWithPeople(child.runId);
+    clock.remainingMs = due + waitedMs - Date.now();
+    if (inTime) return { kind: 'again' };
+    if (!waiting && clock.remainingMs <= 0) return runOutOfTime(attempt).finally(() => scope.cancel());
+    // Ever more rarely, so that a wait of months adds little to the history.
+    lookInMs = waiting ? Math.max(clock.remainingMs, waitedMs / 10, 1000) : clock.remainingMs;
+  }
 }
 
 function runOutOfTime({ clock, ref }: Attempt): Promise<Verdict> {

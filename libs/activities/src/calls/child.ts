@@ -51,7 +51,7 @@ async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call)
   const options = approvalOf(work.step);
   const draft = {
     ...draftChild(work.plan, name, { vars: request.args, input: request.input }, work.trusted),
-    eachCall: run.eachCall ?? (options?.eachCall ? options : null),
+    eachCall: options?.eachCall ? [options, ...(run.eachCall ?? [])] : run.eachCall,
   };
   if (!request.retryOf) return draft;
 

@@ -10,14 +10,15 @@ interface Nature {
   again: boolean;
 }
 
-/** What a step's own call needs. The step's approval covers one send, and never stands in for a tool's own. */
+/** What a step's own call needs. The step's approval covers one send, and never stands in for a tool's or a caller's. */
 export function gateOf(
   work: Work,
   { asks, readOnly, again }: Nature,
   granted: Granted | undefined,
 ): { gate: Gate; approvalId?: string } {
   const gated = approvalOf(work.step) !== undefined;
-  if (gated && !again && !asks)
-    return work.isItem ? { gate: 'covered' } : { gate: 'ask', approvalId: granted?.approval.id };
-  return { gate: gated || asks || (work.plan.run.eachCall !== null && !readOnly) ? 'ask' : 'none' };
+  if (asks || (gated && again)) return { gate: 'ask' };
+  if (work.plan.run.eachCall && !readOnly) return { gate: 'callers' };
+  if (!gated) return { gate: 'none' };
+  return work.isItem ? { gate: 'covered' } : { gate: 'ask', approvalId: granted?.approval.id };
 }

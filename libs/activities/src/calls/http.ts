@@ -10,18 +10,15 @@ import {
 } from '@forge/clients';
 import {
   describeRequest,
+  type FailureCode,
   type HttpRequest,
   type Json,
   LIMITS,
-  matchesHost,
   parseJsonText,
-  redactorOf,
-  type SecretRef,
-  withQuery,
 } from '@forge/domain';
-import { isStillTrusted, openSecrets } from '@forge/services';
-import { failureOf, StepFailure } from '../failures';
+import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
+import { openRequestSecrets } from './http-secrets';
 import type { Answer, Sender } from './sender';
 
 /** The same for every send of a visit or item, through crashes and retries, and for nothing else. */
@@ -30,65 +27,32 @@ function idempotencyKeyOf({ ref }: Work): string {
 }
 
 export async function httpSender(work: Work, request: HttpRequest): Promise<Sender> {
-  const { platform } = work.scope;
-  const { run, pinned, definition } = work.plan;
-  const entries = Object.entries(request.headers);
-  const plain = entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
-  const secret = entries.filter((entry): entry is [string, SecretRef] => typeof entry[1] !== 'string');
-  const inQuery = Object.entries(request.secretQuery ?? {});
-
-  const names = [...secret, ...inQuery].map(([, ref]) => ref.secret);
-  const trusted =
-    names.length > 0 &&
-    work.trusted &&
-    (await isStillTrusted(work.db, run, pinned.agentOf(definition, work.step)));
-  const url = new URL(request.url);
-  const secrets = await openSecrets(platform, run.workspaceId, names, {
-    trusted,
-    host: url.host,
-    mustBeBound: true,
+  const { redact, url, withSecrets } = await openRequestSecrets(work, request);
+  const plain = Object.entries(request.headers).filter(
+    (entry): entry is [string, string] => typeof entry[1] === 'string',
+  );
+  const hide = (text: string): string => redact.text(text);
+  const failed = (code: FailureCode, why: string): Answer => ({
+    failure: failureOf(code, `${describeRequest(request)}: ${why}`),
   });
-  const redact = redactorOf([...secrets.values()].map(({ value }) => value));
-  const reveal = (refs: [string, SecretRef][]): Record<string, string> =>
-    Object.fromEntries(
-      refs.map(([name, ref]) => [name, `${ref.prefix ?? ''}${secrets.get(ref.secret)?.value}`]),
-    );
-  const goesTo = ({ secret: name }: SecretRef, { host }: URL): boolean =>
-    secrets.get(name)?.hosts.some((pattern) => matchesHost(pattern, host)) ?? false;
-
-  const unsendable = Object.entries(reveal(secret)).find(([, value]) => /[^\x20-\x7e]/.test(value));
-  if (unsendable) {
-    throw new StepFailure(
-      'bad_value',
-      `The secret for the header ${unsendable[0]} has a line break or another character that a header cannot hold.`,
-    );
-  }
 
   return {
     redact,
     silence: 'http_error',
     async send({ signal, extraMs }) {
-      const failed = (code: 'http_error' | 'not_allowed', why: string): Answer => ({
-        failure: failureOf(code, `${describeRequest(request)}: ${why}`),
-      });
       try {
         const reply = await sendHttp({
-          method: request.method,
-          url: withQuery(url, reveal(inQuery)),
+          ...{ method: request.method, url, body: request.body, withSecrets, signal },
           headers: { 'idempotency-key': idempotencyKeyOf(work), ...Object.fromEntries(plain) },
-          body: request.body,
-          secretsFor: (next) => reveal(secret.filter(([, ref]) => goesTo(ref, next))),
-          redact: (text) => redact.text(text),
-          allowed: platform.settings.outboundAllow,
+          redact: hide,
+          allowed: work.scope.platform.settings.outboundAllow,
           timeoutMs: LIMITS.httpRequestMs + extraMs,
-          signal,
         });
-        return reply.status < 400
-          ? answerOf(reply)
-          : failed(
-              'http_error',
-              describeFailure(reply, (text) => redact.text(text)),
-            );
+        if (reply.status < 400) return answerOf(reply);
+        return failed(
+          [502, 504].includes(reply.status) ? 'gateway_error' : 'http_error',
+          describeFailure(reply, hide),
+        );
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;
         return failed('not_allowed', error.message);

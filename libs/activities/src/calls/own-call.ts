@@ -31,7 +31,8 @@ export async function performOwnCall(
   const { status, result, error } = progress.call;
   if (status === 'succeeded' && result) return { kind: 'output', value: outputOf(result) };
   if (status === 'denied' && error) throw new Rejection(error);
-  const retryable = isReportedFailure(error) || error?.code === 'child_failed';
+  const retryable =
+    isReportedFailure(error) || error?.code === 'gateway_error' || error?.code === 'child_failed';
   throw new StepFailure(
     error?.code ?? 'internal',
     error?.message ?? 'The call was lost.',

@@ -2,6 +2,7 @@ import { type ApprovalOptions, approvalOf, firstLine, summarize, type WorkRef } 
 import {
   type Approval,
   type Call,
+  NoApprovers,
   type Question,
   raiseApproval,
   type RunPlan,
@@ -11,9 +12,17 @@ import {
 import { failureOf } from '../failures';
 import { stepOf } from '../visit/work';
 
-/** Questions about a step's calls go to the people whom the step, or the caller above it, names. */
-function optionsOf(plan: RunPlan, ref: WorkRef): ApprovalOptions {
-  return plan.run.eachCall ?? approvalOf(stepOf(plan, ref)) ?? {};
+/** The step's own people, then each caller's. Where several say who must approve, each is asked in turn. */
+function askedAbout(plan: RunPlan, ref: WorkRef, { gate }: Call): ApprovalOptions[] {
+  const own = gate === 'callers' ? undefined : approvalOf(stepOf(plan, ref));
+  const all = [...(own ? [own] : []), ...(plan.run.eachCall ?? [])];
+  const particular = all.filter(
+    ({ approvers, quorum, allowSelf }) => approvers ?? quorum ?? allowSelf === false,
+  );
+  const distinct = new Map(
+    particular.map((each) => [JSON.stringify([each.approvers, each.quorum, each.allowSelf]), each]),
+  );
+  return distinct.size > 0 ? [...distinct.values()] : all.slice(0, 1);
 }
 
 function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' | 'card'> {
@@ -22,21 +31,28 @@ function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' 
   return { call: number, args, card: { previews: [{ tool: name, args }] } };
 }
 
+/** `next` are those who follow an approval that has been given. They cannot edit what that approved. */
 export async function askToSend(
   tx: RunTransaction,
   plan: RunPlan,
   ref: WorkRef,
   call: Call,
+  next?: ApprovalOptions[],
 ): Promise<Approval> {
+  const [options = {}, ...toAsk] = next ?? askedAbout(plan, ref, call);
   const question = about(call);
   const approval = await raiseApproval(tx, plan, ref, {
     ...question,
     kind: 'tool',
     summary: summarize(question.card),
-    argsSchema: call.request.argsSchema,
-    options: optionsOf(plan, ref),
+    argsSchema: next ? undefined : call.request.argsSchema,
+    options,
   });
-  await updateCall(tx, call, { status: 'waiting', approvalId: approval.id });
+  await updateCall(tx, call, {
+    status: 'waiting',
+    approvalId: approval.id,
+    request: { ...call.request, toAsk },
+  });
   return approval;
 }
 
@@ -55,19 +71,27 @@ export async function loseSend(
 ): Promise<Call> {
   if (mayResend(call)) return updateCall(tx, call, { status: 'ready' });
 
-  const { approvers, quorum, allowSelf, escalateTo } = optionsOf(plan, ref);
+  const [{ approvers, quorum, allowSelf, escalateTo } = {}, ...others] = askedAbout(plan, ref, call);
   const question = about(call);
-  const approval = await raiseApproval(tx, plan, ref, {
-    ...question,
-    kind: 'unknownOutcome',
-    summary: firstLine(`${call.name} may or may not have been carried out. Call it again?`),
-    card: { ...question.card, message: `The call was sent, but its outcome is unknown. ${why}` },
-    // No time-out may decide this, so those to whom it would escalate are asked from the start.
-    options: { approvers: approvers && [...approvers, ...(escalateTo ?? [])], quorum, allowSelf },
-  });
+  const ask = (options: ApprovalOptions): Promise<Approval> =>
+    raiseApproval(tx, plan, ref, {
+      ...question,
+      kind: 'unknownOutcome',
+      summary: firstLine(`${call.name} may or may not have been carried out. Call it again?`),
+      card: { ...question.card, message: `The call was sent, but its outcome is unknown. ${why}` },
+      options,
+    });
+  // No time-out may decide this, so those to whom it would escalate are asked from the start. And it must
+  // be asked: if none of them can answer, it goes to the run's actor and the admins.
+  const approval = await ask({
+    approvers: approvers && [...approvers, ...(escalateTo ?? [])],
+    quorum,
+    allowSelf,
+  }).catch((error: unknown) => (error instanceof NoApprovers ? ask({}) : Promise.reject(error as Error)));
   return updateCall(tx, call, {
     status: 'unknown',
     approvalId: approval.id,
+    request: { ...call.request, toAsk: call.gate === 'none' ? [] : others },
     error: failureOf('unknown_outcome', why),
   });
 }

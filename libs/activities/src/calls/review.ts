@@ -43,7 +43,7 @@ export async function reviewCall(
   if (call.status === 'started') call = await loseSend(tx, work.plan, work.ref, call, WORKER_LOST);
 
   const latest = call.approvalId ? await getRow(tx.manager, Approval, { id: call.approvalId }) : undefined;
-  if (latest && !latest.spentAt) return followAnswer(tx, call, await applyDeadlines(tx, latest));
+  if (latest && !latest.spentAt) return followAnswer(tx, work, call, await applyDeadlines(tx, latest));
 
   const free = call.gate === 'none' || (call.gate === 'covered' && call.sends === 0);
   return free ? { kind: 'send', call } : waitFor(tx, await askToSend(tx, work.plan, work.ref, call));
@@ -51,6 +51,7 @@ export async function reviewCall(
 
 async function followAnswer(
   tx: RunTransaction,
+  work: Work,
   call: Call,
   approval: Approval,
 ): Promise<CallProgress | Cleared> {
@@ -64,9 +65,13 @@ async function followAnswer(
       return waitFor(tx, approval);
     case 'approved': {
       const { args } = approval;
-      if (!args || isDeepStrictEqual(args, call.request.args)) return { kind: 'send', call, approval };
-      const request = { ...call.request, args, edited: true };
-      return { kind: 'send', call: await updateCall(tx, call, { request }), approval };
+      const edited = args && !isDeepStrictEqual(args, call.request.args);
+      const cleared = edited
+        ? await updateCall(tx, call, { request: { ...call.request, args, edited } })
+        : call;
+      const { toAsk = [] } = call.request;
+      if (toAsk.length === 0) return { kind: 'send', call: cleared, approval };
+      return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared, toAsk));
     }
     case 'takenAsDone': {
       const text = approval.output === null ? 'A person confirmed that this call was carried out.' : '';

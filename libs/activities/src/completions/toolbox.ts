@@ -1,5 +1,13 @@
 import { type ToolRequest, type ToolSpec, wireNames } from '@forge/clients';
-import { approvalOf, firstLine, type JsonObject, LIMITS, type Runnable, variableType } from '@forge/domain';
+import {
+  approvalOf,
+  firstLine,
+  type Gate,
+  type JsonObject,
+  LIMITS,
+  type Runnable,
+  variableType,
+} from '@forge/domain';
 import type { NewCall, OfferedTool } from '@forge/services';
 import type { CallSpec } from '../calls/own-call';
 import { findTools } from '../calls/tools';
@@ -24,12 +32,12 @@ export const NO_TOOLS = toolboxOf([]);
 
 export async function openToolbox(work: Work): Promise<Toolbox> {
   const { run, pinned, definition } = work.plan;
-  const asksEach = run.eachCall !== null || approvalOf(work.step)?.eachCall === true;
+  const unlessReadOnly = approvalOf(work.step)?.eachCall ? 'ask' : run.eachCall ? 'callers' : 'none';
   const tools = await findTools(work, pinned.toolsOf(definition, work.step));
   const coAgents = pinned
     .coAgentsOf(definition, work.step)
     .map((name) => pinned.get('runnable', name).document);
-  return toolboxOf([...tools.map((tool) => toolEntry(tool, asksEach)), ...coAgents.map(coAgentEntry)]);
+  return toolboxOf([...tools.map((tool) => toolEntry(tool, unlessReadOnly)), ...coAgents.map(coAgentEntry)]);
 }
 
 function toolboxOf(entries: Entry[]): Toolbox {
@@ -55,14 +63,14 @@ function toolboxOf(entries: Entry[]): Toolbox {
 
 function toolEntry(
   { name, description, inputSchema, repeatable, readOnly, asks }: OfferedTool,
-  asksEach: boolean,
+  unlessReadOnly: Gate,
 ): Entry {
-  const gated = asks || (asksEach && !readOnly);
+  const gate = asks ? 'ask' : readOnly ? 'none' : unlessReadOnly;
   return {
     spec: { name, description, inputSchema },
     call: (args) => ({
-      ...{ kind: 'tool', name, repeatable, gate: gated ? 'ask' : 'none' },
-      request: { args, argsSchema: gated ? inputSchema : undefined },
+      ...{ kind: 'tool', name, repeatable, gate },
+      request: { args, argsSchema: gate === 'none' ? undefined : inputSchema },
     }),
   };
 }

@@ -2,7 +2,7 @@ import { parseDuration, type StepOf } from '@forge/domain';
 import { takeSignal, updateVisit, wakeKeyOf } from '@forge/services';
 import { Detour, failureOf, StepFailure } from '../failures';
 import type { Work } from '../visit/work';
-import type { Performed, StepHandler } from './handler';
+import type { Granted, Performed, StepHandler } from './handler';
 
 type Step = StepOf<'wait'>;
 
@@ -10,17 +10,14 @@ export const waitStep: StepHandler<Step> = {
   prepare: ({ wait }) => (typeof wait === 'string' ? { wait } : { event: wait.event }),
 
   // The step's own time-out counts only time at work, so on a wait for an event it is taken as the wait's.
-  perform: (work, { wait, timeout }) =>
-    typeof wait === 'string' ? waitOut(work, wait) : awaitEvent(work, { timeout, ...wait }),
+  perform: (work, { wait, timeout }, _input, granted) =>
+    typeof wait === 'string' ? waitOut(work, wait, granted) : awaitEvent(work, { timeout, ...wait }),
 };
 
-/** Set when the wait begins, and the same at every later look. */
-function endOf(work: Work, duration: string): Date {
-  return work.visit.wakeAt ?? new Date(work.claimedAt.getTime() + parseDuration(duration));
-}
-
-function waitOut(work: Work, duration: string): Performed {
-  const wakeAt = endOf(work, duration);
+/** Counted from a moment that a retry does not move, so that a wait is served once. */
+function waitOut(work: Work, duration: string, granted: Granted | undefined): Performed {
+  const since = granted?.approval.decidedAt ?? work.visit.startedAt ?? work.claimedAt;
+  const wakeAt = new Date(since.getTime() + parseDuration(duration));
   const forMs = wakeAt.getTime() - work.claimedAt.getTime();
   if (forMs <= 0) return { kind: 'output', value: null };
 
@@ -35,7 +32,9 @@ async function awaitEvent(
   work: Work,
   { event, timeout, onTimeout }: Exclude<Step['wait'], string>,
 ): Promise<Performed> {
-  const wakeAt = timeout ? endOf(work, timeout) : null;
+  const wakeAt = timeout
+    ? (work.visit.wakeAt ?? new Date(work.claimedAt.getTime() + parseDuration(timeout)))
+    : null;
   const performed = await work.commit(async (tx): Promise<Performed | undefined> => {
     const signal = await takeSignal(tx, work.ref, event, wakeAt);
     await updateVisit(

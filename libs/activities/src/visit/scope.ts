@@ -2,12 +2,11 @@ import { eventNamesOf, LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain
 import {
   eventUrl,
   joinNotes,
-  readAnswers,
   readLastError,
   readLastRun,
   readNotes,
   readPrevious,
-  readStepOutputs,
+  readLatest,
 } from '@forge/services';
 import type { Work } from './work';
 
@@ -24,14 +23,15 @@ async function load(work: Work): Promise<Scope> {
   const { db, ref, step } = work;
   const { run, definition } = work.plan;
   const uses = usesOf(step);
-  const stepIds = uses.steps === 'all' ? stepsOf(definition).map(({ id }) => id) : uses.steps;
+  const allSteps = stepsOf(definition).map(({ id }) => id);
+  const stepIds = uses.steps === 'all' ? allSteps : uses.steps;
   const startedAt = run.createdAt.toISOString();
   const { settings } = work.scope.platform;
   const url = `${settings.publicUrl}/runs/${run.id}`;
   return {
     vars: run.vars,
     input: run.input,
-    steps: await readStepOutputs(db, run.id, ref.visit, stepIds),
+    steps: await readLatest(db, 'output', run.id, ref.visit, stepIds),
     previous: uses.previous ? await readPrevious(db, run.id, ref.visit) : undefined,
     lastRun: uses.lastRun ? await readLastRun(db, run) : undefined,
     memory: uses.memory ? await memoryOf(work) : '',
@@ -43,13 +43,13 @@ async function load(work: Work): Promise<Scope> {
         { url: eventUrl(settings, { ...run, name }) },
       ]),
     ),
-    approvals: uses.approvals ? await readAnswers(db, run.id, ref.visit) : {},
+    approvals: uses.approvals ? await readLatest(db, 'answer', run.id, ref.visit + 1, allSteps) : {},
     run: { id: run.id, url, startedAt, scheduledAt: startedAt },
     visits: ref.count,
   };
 }
 
 export async function memoryOf({ db, plan }: Work): Promise<string> {
-  const { notes, omitted } = await readNotes(db, plan.run, LIMITS.memoryBytes);
-  return (omitted > 0 ? `[… ${omitted} older notes left out …]\n` : '') + joinNotes(notes);
+  const { notes, cut } = await readNotes(db, plan.run, LIMITS.memoryBytes);
+  return (cut ? '[… older notes left out …]\n' : '') + joinNotes(notes);
 }

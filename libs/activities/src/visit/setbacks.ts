@@ -21,6 +21,7 @@ import {
   type RunEnd,
   type RunPlan,
   type RunTransaction,
+  updateCall,
   updateVisit,
   type VisitState,
   WORKFLOW_LOST,
@@ -82,7 +83,12 @@ async function interrupt(
 ): Promise<boolean> {
   if (call.status !== 'started') return call.status === 'unknown';
   if (call.kind === 'tool') return (await loseSend(tx, plan, ref, call, why.message)).status === 'unknown';
-  await (call.childRunId ? cancelChild(tx, call.childRunId, why) : abandonCall(tx, call, why));
+  if (call.childRunId) {
+    await cancelChild(tx, call.childRunId, why);
+    await updateCall(tx, call, { status: 'failed', error: why });
+  } else {
+    await abandonCall(tx, call, why);
+  }
   return false;
 }
 

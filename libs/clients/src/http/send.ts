@@ -12,15 +12,15 @@ export interface HttpCall extends Hop {
   allowed: string[];
   signal: AbortSignal;
   timeoutMs: number;
-  /** The headers that hold secrets, for an address: those that may go there, and no others. */
-  secretsFor?: (url: URL) => Record<string, string>;
+  /** Gives a hop the secrets that may go to its host, and takes out those that may not. None may be `exposed`. */
+  withSecrets?: (hop: Hop, exposed: boolean) => Hop;
   /** Applied to a body before it is cut for a message. */
   redact?: (text: string) => string;
 }
 
 /**
  * Sends a request that a user typed or a model chose, and follows its redirects under the same rules.
- * Header names are in lower case. Throws NoAnswer, also for a 429 or a 503, or RequestRefused.
+ * Header names are in lower case. Throws NoAnswer, also for a 429, a 503 or a failure after the server has acted, or RequestRefused.
  */
 export async function sendHttp(call: HttpCall): Promise<HttpResponse> {
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(Math.min(call.timeoutMs, 2 ** 31 - 1))]);
@@ -30,16 +30,17 @@ export async function sendHttp(call: HttpCall): Promise<HttpResponse> {
     // A redirect that turned the request into a GET has shown that the server acted on it.
     const acted = hop.method !== call.method;
     const downgraded = call.url.protocol === 'https:' && hop.url.protocol === 'http:';
-    const headers = { ...hop.headers, ...(downgraded ? {} : call.secretsFor?.(hop.url)) };
-    const reply = await exchange({ ...hop, headers }, call.allowed, signal).catch((error: unknown) => {
-      throw acted && error instanceof NoAnswer ? new NoAnswer(error.message, true) : error;
-    });
+    const reply = await exchange(call.withSecrets?.(hop, downgraded) ?? hop, call.allowed, signal).catch(
+      (error: unknown) => {
+        throw acted && error instanceof NoAnswer ? new NoAnswer(error.message, true) : error;
+      },
+    );
 
     const {
       status,
       headers: { location, 'retry-after': retryAfter },
     } = reply;
-    if (status === 429 || status === 503) {
+    if (status === 429 || status === 503 || (acted && status >= 400)) {
       const waitMs = Math.min(parseRetryAfter(retryAfter) || 0, LIMITS.retryAfterMs);
       throw new NoAnswer(describeFailure(reply, call.redact), acted, waitMs);
     }

@@ -14,6 +14,8 @@ export interface Progress {
   attempt: number;
   /** Failed attempts that count against the step's retries. */
   failures: number;
+  /** The newest call that the model has asked for. */
+  lastCall?: number;
   /** What is left of this attempt's time-out. */
   remainingMs?: number;
   /** When the next attempt is due, in epoch milliseconds. */

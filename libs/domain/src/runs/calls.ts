@@ -1,11 +1,12 @@
+import type { ApprovalOptions } from '../definitions/steps';
 import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
 
 /**
- * What a call needs before each send: nothing, an approval of its own, or (`covered`) the approval
- * of its whole fan-out, which stands for the first send only.
+ * What a call needs before each send: nothing; an approval of its own; one from the `callers` alone, who
+ * asked with `eachCall`; or (`covered`) the approval of its whole fan-out, which stands for the first send only.
  */
-export type Gate = 'none' | 'ask' | 'covered';
+export type Gate = 'none' | 'ask' | 'callers' | 'covered';
 
 export interface CallRequest {
   /** Of a tool, or the variables of an agent or workflow. */
@@ -13,6 +14,8 @@ export interface CallRequest {
   /** In place of `args`, for an HTTP step. */
   http?: HttpRequest;
   argsSchema?: JsonObject;
+  /** Those who must approve it next, once the latest question has been. */
+  toAsk?: ApprovalOptions[];
   /** An approver changed the arguments. */
   edited?: boolean;
   input?: Json;

@@ -32,6 +32,7 @@ export type FailureCode =
   | 'cancelled'
   | 'child_failed'
   | 'depth_limit'
+  | 'gateway_error'
   | 'http_error'
   | 'internal'
   | 'invalid_output'
@@ -64,7 +65,7 @@ export interface ConditionResult {
   reason?: string;
 }
 
-/** The other side answered a call, and said that it had failed. */
+/** The other side answered a call, and said that it had failed. A gateway in front of it cannot know that. */
 export function isReportedFailure(failure: Failure | null): boolean {
   return failure?.code === 'tool_error' || failure?.code === 'http_error';
 }

@@ -4,3 +4,4 @@ export * from './find';
 export * from './lifecycle';
 export * from './watch';
 export * from './decide-many';
+export * from './waited';

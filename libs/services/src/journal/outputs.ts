@@ -7,9 +7,10 @@ import { queryRows } from './rows';
 
 const EARLIER = `run_id = $1 AND item = ${WHOLE_STEP} AND number < $2`;
 
-/** The latest output of each of these steps. A rejected approval has one too: who said no, and why. */
-export async function readStepOutputs(
+/** The latest output, or approval's answer, of each of these steps. A rejected approval has both: who said no, and why. */
+export async function readLatest(
   manager: EntityManager,
+  column: 'output' | 'answer',
   runId: string,
   before: number,
   stepIds: string[],
@@ -18,7 +19,7 @@ export async function readStepOutputs(
   const rows = await queryRows<{ id: string; output: Json }>(
     manager,
     `SELECT id, output FROM unnest($3::text[]) id, LATERAL (
-       SELECT output FROM run_visits WHERE ${EARLIER} AND step_id = id AND output IS NOT NULL
+       SELECT ${column} AS output FROM run_visits WHERE ${EARLIER} AND step_id = id AND ${column} IS NOT NULL
        ORDER BY number DESC LIMIT 1) latest`,
     [runId, before, stepIds],
   );
@@ -58,19 +59,4 @@ export async function readLastRun(manager: EntityManager, run: RunFacts): Promis
     [run.definitionId, run.memoryKey, run.createdAt, run.privateTo, run.rootDefinitionId],
   );
   return row?.output;
-}
-
-/** The latest answer to each step's approval, that of the visit `upTo` included. */
-export async function readAnswers(
-  manager: EntityManager,
-  runId: string,
-  upTo: number,
-): Promise<Record<string, Json>> {
-  const rows = await queryRows<{ id: string; answer: Json }>(
-    manager,
-    `SELECT DISTINCT ON (step_id) step_id AS id, answer FROM run_visits WHERE ${EARLIER} AND answer IS NOT NULL
-     ORDER BY step_id, number DESC`,
-    [runId, upTo + 1],
-  );
-  return Object.fromEntries(rows.map(({ id, answer }) => [id, answer]));
 }

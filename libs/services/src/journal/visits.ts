@@ -16,11 +16,11 @@ export type VisitKey = Pick<WorkRef, 'runId' | 'visit' | 'item'>;
 
 export type VisitState = Pick<
   Visit,
-  'status' | 'attempt' | 'fence' | 'input' | 'error' | 'nextStepId' | 'waitReason' | 'wakeAt'
+  'status' | 'attempt' | 'fence' | 'input' | 'error' | 'nextStepId' | 'waitReason' | 'wakeAt' | 'startedAt'
 >;
 
 const STATE = `status, attempt, fence, input, error, next_step_id AS "nextStepId",
-  wait_reason AS "waitReason", wake_at AS "wakeAt"`;
+  wait_reason AS "waitReason", wake_at AS "wakeAt", started_at AS "startedAt"`;
 const AT_KEY = '(run_id, number, item) = ($1, $2, $3)';
 
 function keyOf({ runId, visit, item }: VisitKey): unknown[] {

@@ -15,8 +15,8 @@ export interface Note {
 export interface Notes {
   /** Oldest first. */
   notes: Note[];
-  /** Older notes that did not fit. */
-  omitted: number;
+  /** Older notes did not fit. */
+  cut: boolean;
 }
 
 /** The newest notes, as far as they fit in `maxBytes`, and always one. */
@@ -25,16 +25,19 @@ export async function readNotes(
   place: MemoryPlace,
   maxBytes: number,
 ): Promise<Notes> {
-  const rows = await queryRows<Note & { total: number }>(
+  // Walks back a note at a time, as there may be years of them.
+  const before = 'SELECT id, text FROM memory_notes WHERE definition_id = $1 AND key = $2';
+  const rows = await queryRows<Note & { fits: boolean }>(
     manager,
-    `SELECT id, text, total FROM (
-       SELECT id, text, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
-         sum(octet_length(text::text)) OVER newer AS bytes
-       FROM memory_notes WHERE definition_id = $1 AND key = $2 WINDOW newer AS (ORDER BY id DESC)) recent
-     WHERE n = 1 OR bytes <= $3 ORDER BY id`,
+    `WITH RECURSIVE recent AS (
+       SELECT *, octet_length(text::text)::bigint AS bytes, true AS fits FROM (${before} ORDER BY id DESC LIMIT 1) newest
+       UNION ALL
+       SELECT older.*, bytes + octet_length(older.text::text), bytes + octet_length(older.text::text) <= $3
+       FROM recent, LATERAL (${before} AND id < recent.id ORDER BY id DESC LIMIT 1) older WHERE fits)
+     SELECT id, CASE WHEN fits THEN text END AS text, fits FROM recent ORDER BY id`,
     [place.definitionId, place.memoryKey, maxBytes],
   );
-  return { notes: rows, omitted: (rows[0]?.total ?? 0) - rows.length };
+  return { notes: rows.filter(({ fits }) => fits), cut: rows.some(({ fits }) => !fits) };
 }
 
 export function joinNotes(notes: Note[]): string {

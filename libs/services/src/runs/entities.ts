@@ -47,8 +47,8 @@ export class Run {
   @Column('uuid') rootDefinitionId!: string;
   /** From the root down to this run. */
   @Column('uuid', { array: true }) lineage!: string[];
-  /** A caller's `eachCall` approval, which holds for the calls made under it. */
-  @Column('json', { nullable: true }) eachCall!: ApprovalOptions | null;
+  /** Its callers' `eachCall` approvals, nearest first, which hold for the calls made under it. */
+  @Column('json', { nullable: true }) eachCall!: ApprovalOptions[] | null;
   @Column('uuid', { nullable: true }) retryOf!: string | null;
   /** Shared by a run and all of its retries. */
   @Column('uuid') firstTryId!: string;

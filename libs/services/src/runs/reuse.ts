@@ -98,7 +98,9 @@ export async function findSideEffects(
     [run.firstTryId, run.id, point.visit, point.keepsItems],
   );
   return rows.flatMap(({ request, error, ...effect }) =>
-    isReportedFailure(error) ? [] : { ...effect, args: request.http ?? request.args ?? {} },
+    effect.status === 'failed' && isReportedFailure(error)
+      ? []
+      : { ...effect, args: request.http ?? request.args ?? {} },
   );
 }
 

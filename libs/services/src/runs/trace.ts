@@ -179,6 +179,7 @@ export async function readStreamedText(
 export async function readNotices(ctx: Context, visits: readonly Place[]): Promise<string[][]> {
   const sql = `
     SELECT p.n, e.event FROM ${fromPlaces(ctx)} JOIN run_events e ON e.run_id = p.run_id
+      AND starts_with(e.event::text, '{"type":"notice"')
       AND starts_with(e.event::text, format('{"type":"notice","visit":%s,"item":%s,', p.visit, p.item))
     ORDER BY e.seq`;
   const found = await queryPlaces<{ event: { message: string } }>(ctx, visits, sql);
@@ -190,7 +191,7 @@ export interface RunDescription {
   name: string;
   title: string | null;
   visitCount: number;
-  /** It succeeded by way of an `onError`. */
+  /** It succeeded though a step failed, by way of its `onError` or `onTimeout`. */
   recovered: boolean;
 }
 

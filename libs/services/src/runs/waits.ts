@@ -1,4 +1,4 @@
-import { describeAudience, type Preview, type Role, WHOLE_STEP } from '@forge/domain';
+import { describeAudience, type Preview, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
 import { countWorkers } from '../journal/workers';
 import type { Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
@@ -26,6 +26,8 @@ const NO_WORKER: Wait = {
   message: 'No worker is alive. The run is safe, and goes on when one starts.',
 };
 
+const TOO_FEW = ' Too few people in the workspace may approve it: invite one, or stop the run.';
+
 interface AskedRow {
   id: string;
   stepId: string;
@@ -34,6 +36,8 @@ interface AskedRow {
   role: Role | null;
   admins: boolean;
   missing: number;
+  /** Too few members could approve it. */
+  stuck: boolean;
 }
 
 async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
@@ -41,14 +45,20 @@ async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait
     SELECT p.n, a.id, a.step_id AS "stepId", coalesce(a.escalates_at, a.deadline) AS until,
       a.approver_role AS role, a.ask_admins AS admins, a.quorum - json_array_length(a.votes) AS missing,
       ARRAY(SELECT name FROM users WHERE id = ANY(a.approver_ids) AND (a.allow_self OR id <> a.requester_id)
-        ORDER BY name) AS names
+        ORDER BY name) AS names,
+      (SELECT count(*) FROM (
+        SELECT FROM memberships m WHERE m.workspace_id = a.workspace_id AND m.role <> 'viewer'
+          AND (a.allow_self OR m.user_id <> a.requester_id)
+          AND (m.user_id = ANY(a.approver_ids) OR array_position($5::text[], m.role) >= least(
+            array_position($5::text[], a.approver_role), CASE WHEN a.ask_admins THEN array_position($5::text[], 'admin') END))
+        LIMIT a.quorum) able) < a.quorum AS stuck
     FROM ${fromPlaces(ctx)}, LATERAL (
       SELECT * FROM approvals WHERE run_id = p.run_id AND status = 'pending' ORDER BY created_at LIMIT ${LISTED}) a`;
-  const found = await queryPlaces<AskedRow>(ctx, runs, sql);
+  const found = await queryPlaces<AskedRow>(ctx, runs, sql, [ROLES]);
   return found.map((rows) =>
-    rows.map(({ id, stepId, until, missing, ...audience }) => {
+    rows.map(({ id, stepId, until, missing, stuck, ...audience }) => {
       const wanted = missing > 1 ? `${missing} approvals` : 'a decision';
-      const message = `Waiting for ${wanted} from ${describeAudience(audience)}.`;
+      const message = `Waiting for ${wanted} from ${describeAudience(audience)}.${stuck ? TOO_FEW : ''}`;
       return { kind: 'approval', message, stepId, until, approvalId: id };
     }),
   );

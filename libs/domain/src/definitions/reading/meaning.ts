@@ -20,7 +20,7 @@ interface Declared {
 type TextPart = Extract<Part, { text: string }>;
 
 /** A memory key chooses the memory and the last run before any step has started. */
-const KNOWN_AT_START = ['vars', 'input', 'run'];
+const KNOWN_AT_START = ['vars', 'input'];
 
 function noSuchStep(id: string, steps: string[]): string {
   return `there is no step "${id}"${didYouMean(id, steps)}`;
@@ -41,7 +41,7 @@ function unknownName(name: string, { variables = [], steps }: Declared, part: Te
 function readFault({ name, key }: Read, declared: Declared, part: TextPart): string | undefined {
   if (!isScopeName(name)) return unknownName(name, declared, part);
   if (part.path[0] === 'memoryKey' && !KNOWN_AT_START.includes(name)) {
-    return `a memory key cannot read "${name}", only variables, "input" and "run"`;
+    return `a memory key cannot read "${name}", only variables and "input"`;
   }
   if (name === 'item' && !part.sees?.includes(name))
     return '"item" exists only in the action of a step with "each"';
