@@ -49,7 +49,7 @@ export function Composer({ fields, onSend, onStop }: Props): ReactNode {
       {fields.length > 0 && (
         <Stack role="group" aria-label="Variables" gap="xs" className={classes.variables}>
           <Text size="xs" c="dimmed">
-            These hold for the whole conversation.
+            These variables hold for the whole conversation.
           </Text>
           {inputs}
         </Stack>

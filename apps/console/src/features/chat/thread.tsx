@@ -95,7 +95,7 @@ function Exchange({
         <Standing run={{ ...run, waitingFor: otherWaits }} />
         {status === 'succeeded' && <Answer value={output} />}
         {files.length > 0 && <FileList files={files} />}
-        <Group gap={6} fz="xs" c="dimmed">
+        <Group gap={6} wrap="nowrap" fz="xs" c="dimmed">
           {!ended && <StatusIcon status={status} />}
           <span>
             <RelativeTime at={createdAt} /> · <Elapsed from={createdAt} to={endedAt} />

@@ -1,4 +1,4 @@
-import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
+import { Link, useMatches, useNavigate, useSearch } from '@tanstack/react-router';
 import type { ComponentProps, ReactNode } from 'react';
 
 // A run shows on its own page and in its agent's view. Both keep the same things in their URL.
@@ -29,7 +29,10 @@ export function usePlace(): Place {
 }
 
 function useInAgentView(): boolean {
-  return useParams({ strict: false, select: ({ name }) => name !== undefined });
+  return useMatches({
+    select: (matches) =>
+      matches.some(({ routeId }) => routeId === '/app/agents/$name' || routeId === '/app/workflows/$name'),
+  });
 }
 
 /** The view and the step stay unless they are given. The agent view also pins the run, which a newer one would replace. */

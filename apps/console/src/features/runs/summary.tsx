@@ -1,6 +1,7 @@
 import { Stack } from '@mantine/core';
 import { CirclePause, ServerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useHasRole } from '../../app/session';
 import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
@@ -67,12 +68,13 @@ function RunFact({ label, id }: { label: string; id: string }): ReactNode {
 
 /** Why the run is not moving, or why it ended as it did. */
 export function Standing({ run: { id, status, error, waitingFor, canControl } }: { run: Run }): ReactNode {
+  const addsModels = useHasRole('admin');
   if (error) {
     const { tone, icon } = STATUSES[status];
     return (
       <Note tone={tone} icon={icon}>
         <LongText text={error.message} />
-        {error.code === 'no_model' && (
+        {error.code === 'no_model' && addsModels && (
           <TextLink to="/settings/models" underline="always" display="block" c="inherit" fw={500}>
             Set up a model
           </TextLink>
