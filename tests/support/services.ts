@@ -10,6 +10,7 @@ import {
   Supervisor,
 } from '@forge/host';
 import { build, ROOT, runFolder } from './build';
+import { dropTemplate } from './template';
 
 /** The settings that lead to this test run's Postgres and Temporal: those of the environment, else embedded ones. */
 export function serviceSettings(): Environment {
@@ -37,6 +38,8 @@ export async function startTestServices(): Promise<() => Promise<void>> {
   const config = loadConfig(serviceSettings());
   const supervisor = await Supervisor.open(config.home, (message) => console.error(message));
   const stop = async () => {
+    // It would outlive the run on a Postgres that is not ours.
+    if (process.env.DATABASE_URL) await dropTemplate(process.env.DATABASE_URL);
     await supervisor.stop();
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };

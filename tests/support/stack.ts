@@ -15,8 +15,9 @@ import { type Background, startBackground } from './background';
 import { build, distPath, runFolder } from './build';
 import { createDatabase, type TestDatabase } from './database';
 import { type GqlOptions, postGraphql } from './graphql';
-import { type CommandOptions, type CommandResult, mustRun, runCommand } from './run-command';
+import { type CommandOptions, type CommandResult, runCommand } from './run-command';
 import { serviceAddresses, serviceSettings } from './services';
+import { migratedTemplate } from './template';
 
 export { GqlError, type GqlOptions } from './graphql';
 
@@ -37,13 +38,9 @@ export type ApiHandle = Background & { url: string };
 /** The built product, as real processes, with a database, a task queue and a home of its own. */
 export async function startStack(options: StackOptions = {}): Promise<Stack> {
   const { apis = 1, workers = 1 } = options;
-  const stack = new Stack(await createDatabase(), await freePort(), options.env);
+  const stack = new Stack(await createDatabase(await migratedTemplate()), await freePort(), options.env);
   try {
-    await Promise.all([
-      build('api').then(() => mustRun(process.execPath, nodeArgs('migrate.js'), stack.processOptions())),
-      workers > 0 && build('worker'),
-      options.console && build('console'),
-    ]);
+    await Promise.all([workers > 0 && build('worker'), options.console && build('console')]);
     const startApis = async () => {
       for (let count = 0; count < apis; count++) await stack.startApi();
     };
