@@ -40,7 +40,7 @@ export interface StepGraph {
   links: Link[];
 }
 
-const objectOf = (value: unknown): JsonObject => (isJsonObject(value as Json) ? (value as JsonObject) : {});
+const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 
 function conditionOf(source: JsonObject): string {
