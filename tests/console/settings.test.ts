@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Locator, Page } from 'playwright-core';
 import { PASSWORD, signIn } from '../support/people';
 import type { Scene } from '../support/scene';
+import { until } from '../support/until';
 import { useWorld } from '../support/world';
 import { button, expectAccessible, group, see, type TabOptions, useBrowser } from './browser';
 
@@ -163,6 +164,7 @@ describe('import', () => {
     await fill(dialog(page), { Name: 'Empty' });
     await button(dialog(page), 'Create').click();
     await see(page, 'This workspace has no model');
+    await expectAccessible(page);
     await page.getByRole('link', { name: 'Import' }).click();
     await chooseFile(page, 'main.json', exported);
     await see(page, 'Connect these first');
@@ -200,14 +202,24 @@ describe('import', () => {
     await see(page, 'saved as UTF-8');
     await chooseFile(page, 'typo.yaml', theirs.replace('description', 'descripton'));
     await see(page.getByRole('region', { name: 'Errors' }), /Line 3.*description/);
+    const witsy = {
+      uuid: 'a',
+      source: 'witsy',
+      name: 'Digest',
+      schedule: '0 9 * * *',
+      steps: [{ prompt: 'Sum up.' }],
+    };
+    await chooseFile(page, 'witsy.json', JSON.stringify(witsy));
+    await see(row(page, 'digest'), 'Will be created');
+    await see(page.getByRole('region', { name: 'Warnings' }), /schedule/i);
 
     const dataTransfer = await page.evaluateHandle(
       `(() => { const data = new DataTransfer(); data.items.add(new File([${JSON.stringify(theirs)}], 'main.yaml')); return data; })()`,
     );
-    await page.getByText('typo.yaml').dispatchEvent('drop', { dataTransfer });
+    await page.getByText('witsy.json').dispatchEvent('drop', { dataTransfer });
     await see(page, 'Choose overwrite or copy.');
     await page.getByLabel('Import as a copy').check();
-    await see(row(page, 'main-copy'), 'Created');
+    await see(row(page, 'main-copy'), 'Will be created');
     await expectAccessible(page);
     await button(page, 'Import').click();
     await page.waitForURL('/workflows/main-copy');
@@ -216,7 +228,7 @@ describe('import', () => {
     await page.goto('/import');
     await chooseFile(page, 'main.yaml', theirs);
     await page.getByLabel('Overwrite').check();
-    await see(page, 'Replaces version 1');
+    await see(page, 'Will replace version 1');
     await button(page, 'Import').click();
     await page.waitForURL('/workflows/main');
     expect(await stored(s, 'main')).toMatchObject({
@@ -251,16 +263,16 @@ describe('settings', () => {
     await see(page.getByRole('table', { name: 'Built-in tools' }), 'files/save');
     await expectAccessible(page);
     await page.getByRole('link', { name: 'billing' }).click();
+    await see(page, 'The pay tool');
     await act(page, 'billing', 'Edit');
     await button(dialog(page), 'Add a header').click();
     await fill(dialog(page), { 'Name of header 1': 'Authorization', 'Text of header 1': 'Bearer' });
     await dialog(page).getByPlaceholder('No secret').click();
     await page.getByRole('option', { name: 'TOKEN' }).click();
     await expectAccessible(page);
-    await Promise.all([
-      page.waitForResponse((reply) => reply.request().postData()?.includes('"DiscoverServerTools"') === true),
-      confirm(page, 'Save'),
-    ]);
+    await confirm(page, 'Save');
+    // The page discovers the new version's tools once it has loaded it.
+    await until(async () => (await s.gql('{ toolSources { discovered } }')).toolSources[0].discovered);
 
     expect(await page.getByLabel('look is repeatable').isChecked()).toBe(true);
     await page.getByLabel('pay asks first').press('Space');
@@ -290,6 +302,7 @@ describe('settings', () => {
     s.answer(() => 'ok');
     await button(page, 'Test').click();
     await see(page, 'It answered in');
+    await expectAccessible(page);
     await s.run({ kind: 'agent' }, { input: 'Hello' });
 
     await act(page, 'small', 'Edit');

@@ -37,7 +37,10 @@ export const theme = createTheme({
     dark: ['#e7e7eb', '#c3c3cb', '#9f9faa', '#8a8a96', '#2f3037', '#26272d', '#1e1f24', '#16171b', '#101114', '#0b0b0d'],
   },
   components: {
-    Button: Button.extend({ styles: { root: { fontWeight: 500 } } }),
+    Button: Button.extend({
+      // Mantine centres the loader in its transition, which reduced motion leaves out.
+      styles: { root: { fontWeight: 500 }, loader: { transform: 'translate(-50%, -50%)' } },
+    }),
     Code: Code.extend({ defaultProps: { bg: 'var(--hover)' } }),
     Paper: Paper.extend({ defaultProps: { radius: 'lg' } }),
     Menu: Menu.extend({

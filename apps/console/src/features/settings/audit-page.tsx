@@ -28,7 +28,7 @@ export function AuditPage(): ReactNode {
     { title: 'When', width: 140, optional: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
     { title: 'Who', width: 230, optional: true, cell: (entry) => <Who entry={entry} /> },
     { title: 'Action', cell: (entry) => actionWords(entry.action) },
-    { title: 'Subject', cell: ({ subjectName }) => subjectName },
+    { title: 'Subject', optional: true, cell: ({ subjectName }) => subjectName },
     {
       title: 'Details',
       untitled: true,

@@ -160,12 +160,12 @@ function ByAgent({ agents }: Pick<Usage, 'agents'>): ReactNode {
   type Row = Usage['agents'][number] & { id: string };
   function meter(
     key: 'runs' | 'failures' | 'costUsd',
-    figureWidth: string,
-    words: (row: Row) => string,
+    words: (totals: Totals) => string,
   ): Column<Row>['cell'] {
     const most = Math.max(...agents.map((agent) => agent[key]));
+    const longest = Math.max(...agents.map((agent) => words(agent).length));
     return (row) => (
-      <div className={classes.meter} style={{ '--figure': figureWidth } as CSSProperties}>
+      <div className={classes.meter} style={{ '--figure': `${longest + 1}ch` } as CSSProperties}>
         {words(row)}
         {row[key] > 0 && (
           <i
@@ -186,13 +186,13 @@ function ByAgent({ agents }: Pick<Usage, 'agents'>): ReactNode {
         </RowLink>
       ),
     },
-    { title: 'Runs', cell: meter('runs', '3rem', ({ runs }) => formatCount(runs)) },
+    { title: 'Runs', cell: meter('runs', ({ runs }) => formatCount(runs)) },
     {
       title: 'Failures',
       optional: true,
-      cell: meter('failures', '3rem', ({ failures }) => formatCount(failures)),
+      cell: meter('failures', ({ failures }) => formatCount(failures)),
     },
-    { title: 'Spend', cell: meter('costUsd', '8.5rem', formatSpend) },
+    { title: 'Spend', cell: meter('costUsd', formatSpend) },
   ];
   return (
     <Section

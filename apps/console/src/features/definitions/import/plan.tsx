@@ -55,7 +55,7 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
   return (
     <Section
       title="Connect these first"
-      description="An import never creates a model, an MCP server or a secret."
+      description="An import never creates a model, an MCP server or a secret, so a server’s tools ask first only if you mark them."
     >
       <DataTable
         label="Missing"
@@ -69,9 +69,9 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
 function effectOf({ action, baseVersion }: Item): ReactNode {
   switch (action) {
     case 'create':
-      return <Tag tone="good">Created</Tag>;
+      return <Tag tone="good">Will be created</Tag>;
     case 'update':
-      return <Tag tone="attention">Replaces version {baseVersion}</Tag>;
+      return <Tag tone="attention">Will replace version {baseVersion}</Tag>;
     case 'unchanged':
       return <Tag>Here already</Tag>;
     case 'skip':
@@ -91,7 +91,7 @@ export function Items({ items, undecided }: { items: Item[]; undecided: Named[] 
   return (
     <Section
       title="What the import does"
-      description="Whatever it writes is untrusted until an admin reviews it."
+      description="What it writes is untrusted. Until an admin trusts it, it can use only the servers and secrets that allow that."
     >
       <DataTable<Item & { id: string }> label="Plan" columns={[...NAMED, effect]} rows={withIds(items)} />
     </Section>
