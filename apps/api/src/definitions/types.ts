@@ -38,7 +38,9 @@ export class VersionType {
 
 @ObjectType({ description: 'A definition or a secret that others refer to' })
 export class Requirement {
-  @Field(() => String, { description: 'model, mcpServer, secret, or runnable for an agent or a workflow' })
+  @Field(() => String, {
+    description: 'model, mcpServer, runtime, secret, or runnable for an agent or a workflow',
+  })
   kind!: string;
   @Field(() => String) name!: string;
 }

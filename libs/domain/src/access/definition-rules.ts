@@ -16,6 +16,11 @@ export const KIND_RULES: Record<DefinitionKind, KindRules> = {
     connection: true,
     publicFields: ['kind', 'name', 'title', 'description', 'allowUntrusted', 'tools'],
   },
+  runtime: {
+    writer: 'operator',
+    connection: true,
+    publicFields: ['kind', 'name', 'title', 'description', 'type', 'allowUntrusted'],
+  },
   agent: { writer: 'builder', connection: false },
   workflow: { writer: 'builder', connection: false },
 };

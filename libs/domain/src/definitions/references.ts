@@ -13,6 +13,7 @@ type ReferencePart = Extract<Part, { is: 'reference' }>;
 const NOUNS: Record<Reference['namespace'], string> = {
   model: 'model',
   mcpServer: 'MCP server',
+  runtime: 'runtime',
   runnable: 'agent or workflow',
   secret: 'secret',
 };

@@ -6,6 +6,7 @@ import {
   type ModelDefinition,
   type Namespace,
   type Runnable,
+  type RuntimeDefinition,
   stepsOf,
 } from '../definitions/kinds';
 import type { Step } from '../definitions/steps';
@@ -33,6 +34,7 @@ interface InNamespace {
   runnable: Runnable;
   model: ModelDefinition;
   mcpServer: McpServerDefinition;
+  runtime: RuntimeDefinition;
 }
 
 export function pinKey(namespace: Namespace, name: string): string {

@@ -10,6 +10,7 @@ const NOUNS: Record<Namespace, string> = {
   runnable: 'agent or workflow',
   model: 'model',
   mcpServer: 'MCP server',
+  runtime: 'runtime',
 };
 
 /** The definitions that exist for the actor, as `d`. */

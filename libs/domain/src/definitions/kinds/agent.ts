@@ -1,8 +1,12 @@
 import { z } from 'zod';
-import { names, toolNames } from '../fields';
+import { name, names, toolNames } from '../fields';
 import { defineKind } from '../kind';
-import { errorIf, toolsAndCoAgents } from '../parts';
+import { errorIf, needs, reference, toolsAndCoAgents } from '../parts';
+import { hasCredentials, httpUrl } from './connection';
 import { runnable, runnableParts, steps } from './runnable';
+
+export const ENGINE_NAMES = ['completions', 'runs'] as const;
+export type EngineName = (typeof ENGINE_NAMES)[number];
 
 export const agentSchema = z.strictObject({
   kind: z.literal('agent'),
@@ -11,14 +15,44 @@ export const agentSchema = z.strictObject({
   agentsMd: z.string().optional().describe('Follows the instructions in the system prompt'),
   tools: toolNames.optional().describe('server/tool or server/*. Default: none'),
   agents: names.optional().describe('Co-agents'),
-  engine: z.enum(['completions']).optional(),
+  engine: z.enum(ENGINE_NAMES).optional().describe('Default: runs with a runtime, else completions'),
+  runtime: name.optional().describe('Performs its turns under the Runs engine'),
+  connection: z
+    .enum(['mcp'])
+    .optional()
+    .describe('It pulls its work through /mcp, and never inherits the default model'),
+  webhookUrl: httpUrl.optional().describe('Where its assignments are posted'),
+  webhookSecret: z.strictObject({ secret: name }).optional().describe('Signs what is posted to "webhookUrl"'),
   steps: steps.optional(),
 });
 export type AgentDefinition = z.infer<typeof agentSchema>;
 
+/** Who owns the agent's loop. It follows from the integration, unless the agent chooses. */
+export function engineOf({ engine, runtime }: Pick<AgentDefinition, 'engine' | 'runtime'>): EngineName {
+  return engine ?? (runtime === undefined ? 'completions' : 'runs');
+}
+
 export const agent = defineKind(agentSchema, (draft) => [
   ...runnableParts(draft),
   ...toolsAndCoAgents(draft),
+  ...reference(['runtime'], 'runtime', draft.runtime),
+  ...errorIf(
+    draft.engine === 'runs' && !('runtime' in draft),
+    ['engine'],
+    'the Runs engine needs a "runtime"',
+  ),
+  ...errorIf(
+    'webhookUrl' in draft && engineOf(draft) === 'runs',
+    ['webhookUrl'],
+    'a Runs agent gets its work through its runtime, so a webhook would dispatch the same work twice',
+  ),
+  ...errorIf(
+    hasCredentials(draft.webhookUrl),
+    ['webhookUrl'],
+    'leave credentials out of the address: "webhookSecret" signs each dispatch',
+  ),
+  ...needs(draft, ['webhookSecret'], 'webhookUrl'),
+  ...reference(['webhookSecret', 'secret'], 'secret', draft.webhookSecret?.secret),
   ...errorIf(
     'memoryKey' in draft && (!('steps' in draft) || draft.steps?.length === 0),
     ['memoryKey'],

@@ -5,11 +5,13 @@ import type { Step } from '../steps';
 import { agent, type AgentDefinition } from './agent';
 import { mcpServer } from './mcp-server';
 import { model } from './model';
+import { runtime } from './runtime';
 import { workflow, type WorkflowDefinition } from './workflow';
 
 export const definitionKinds = {
   model,
   mcpServer,
+  runtime,
   agent,
   workflow,
 };
@@ -22,7 +24,7 @@ export type Runnable = AgentDefinition | WorkflowDefinition;
 export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
 
 /** Where a name is unique. Agents and workflows share one. */
-export type Namespace = 'model' | 'mcpServer' | 'runnable';
+export type Namespace = 'model' | 'mcpServer' | 'runtime' | 'runnable';
 
 export function namespaceOf(kind: DefinitionKind): Namespace {
   return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
@@ -48,8 +50,10 @@ export function stepsOf(runnable: Runnable): Step[] {
   return runnable.steps?.length ? runnable.steps : [{ id: 'reply', prompt: '{{input}}' }];
 }
 
-export type { AgentDefinition } from './agent';
+export { type AgentDefinition, type EngineName, engineOf } from './agent';
+export type { Setting } from './connection';
 export type { McpServerDefinition } from './mcp-server';
 export { type ModelDefinition, type Provider, PROVIDERS } from './model';
 export type { Variable } from './runnable';
+export { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType } from './runtime';
 export type { WorkflowDefinition } from './workflow';

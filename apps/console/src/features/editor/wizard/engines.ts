@@ -14,4 +14,8 @@ export const ENGINES: Record<NonNullable<AgentDefinition['engine']>, Engine> = {
     label: 'Completions',
     hint: 'Forge calls the model and each tool itself, and records every call.',
   },
+  runs: {
+    label: 'Runs',
+    hint: 'A runtime runs the agent as itself, with its own memory and tools.',
+  },
 };
