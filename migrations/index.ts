@@ -3,6 +3,7 @@ import { Definitions1798200000002 } from './1798200000002-definitions';
 import { Runs1798200000003 } from './1798200000003-runs';
 import { Operations1798200000004 } from './1798200000004-operations';
 import { Building1798200000005 } from './1798200000005-building';
+import { Triggers1798200000006 } from './1798200000006-triggers';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -11,4 +12,5 @@ export const migrations = [
   Runs1798200000003,
   Operations1798200000004,
   Building1798200000005,
+  Triggers1798200000006,
 ];

@@ -161,7 +161,9 @@ export class Stack {
 
   private async clearTemporal(): Promise<void> {
     const { schedule, workflow } = this.temporal;
-    await schedule.getHandle(`${this.taskQueue}-sweep`).delete().catch(ignoreMissing);
+    const defined = await this.sql(`SELECT id FROM definitions WHERE kind = 'schedule'`).catch(() => []);
+    for (const name of ['sweep', ...defined.map(({ id }) => `schedule-${id}`)])
+      await schedule.getHandle(`${this.taskQueue}-${name}`).delete().catch(ignoreMissing);
     const open = workflow.list({ query: `TaskQueue = '${this.taskQueue}' AND ExecutionStatus = 'Running'` });
     for await (const { workflowId } of open)
       await workflow.getHandle(workflowId).terminate().catch(ignoreMissing);

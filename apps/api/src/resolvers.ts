@@ -18,6 +18,8 @@ import { VersionsResolver } from './definitions/versions.resolver';
 import { FilesResolver } from './files/files.resolver';
 import { GenerationsResolver } from './generations/generations.resolver';
 import { MemoryResolver } from './memory/memory.resolver';
+import { ChannelsResolver } from './notifications/channels.resolver';
+import { NotificationsResolver } from './notifications/notifications.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
 import { RunFieldsResolver } from './runs/run-fields.resolver';
@@ -26,6 +28,9 @@ import { UsageResolver } from './runs/usage.resolver';
 import { VisitsResolver } from './runs/visits.resolver';
 import { SecretsResolver } from './secrets/secrets.resolver';
 import { SignalsResolver } from './signals/signals.resolver';
+import { SchedulesResolver } from './triggers/schedules.resolver';
+import { TriggersResolver } from './triggers/triggers.resolver';
+import { WebhooksResolver } from './triggers/webhooks.resolver';
 
 export const resolvers: Type[] = [
   AccountsResolver,
@@ -35,6 +40,7 @@ export const resolvers: Type[] = [
   ApprovalsResolver,
   AuditResolver,
   CallsResolver,
+  ChannelsResolver,
   ConversationsResolver,
   DecideManyResolver,
   DefinitionsResolver,
@@ -44,15 +50,19 @@ export const resolvers: Type[] = [
   InvitationsResolver,
   MemoryResolver,
   ModelsResolver,
+  NotificationsResolver,
   OverviewResolver,
   PreferencesResolver,
   RunFieldsResolver,
   RunsResolver,
+  SchedulesResolver,
   SecretsResolver,
   SignalsResolver,
   ToolsResolver,
+  TriggersResolver,
   UsageResolver,
   VersionsResolver,
   VisitsResolver,
+  WebhooksResolver,
   WorkspacesResolver,
 ];

@@ -14,6 +14,7 @@ import { graphqlGate } from './http/gate';
 import { type ApiProcess, PROCESS, StatusController } from './http/status.controller';
 import { resolvers } from './resolvers';
 import { EventsController } from './signals/events.controller';
+import { HooksController } from './triggers/hooks.controller';
 
 /** Longer than common load balancers keep an idle connection, so that they never reuse one as it closes. */
 const KEEP_ALIVE_MS = 65_000;
@@ -28,7 +29,7 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
   const root: DynamicModule = {
     module: ApiModule,
     imports: [GraphQLModule.forRoot(apolloConfig(log))],
-    controllers: [StatusController, EventsController, FilesController],
+    controllers: [StatusController, EventsController, FilesController, HooksController],
     providers: [...resolvers, { provide: PROCESS, useValue: api }],
   };
   const options = { logger: false, bodyParser: false, abortOnError: false } as const;

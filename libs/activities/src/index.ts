@@ -1,16 +1,22 @@
 import type { DoneVerdict, Halt, Verdict, WorkRef } from '@forge/domain';
 import {
+  addressNotice,
   type CheckRef,
   endLostGenerations,
+  endLostSends,
+  fireSchedule,
+  type FireVerdict,
   sweepRuns,
+  sweepTriggers,
   timeWithPeople,
   type TimeWithPeople,
 } from '@forge/services';
-import { Context } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import { advanceTurnCall } from './calls/turn-call';
 import { checkConnection } from './checks/check';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
 import { type Dependencies, durably, forRun } from './harness';
+import { deliverSend } from './notifications/deliver';
 import { advanceVisit } from './visit/advance';
 import { giveUp, haltRun, scheduleRetry, timeOut } from './visit/setbacks';
 
@@ -30,6 +36,10 @@ export interface Activities {
   checkConnection: (ref: CheckRef) => Promise<void>;
   advanceGeneration: (id: string) => Promise<DraftVerdict>;
   failGeneration: (id: string, timedOut: boolean) => Promise<void>;
+  fireSchedule: (id: string) => Promise<FireVerdict>;
+  /** Returns the ids of its sends. */
+  addressNotice: (id: string) => Promise<string[]>;
+  deliverSend: (id: string) => Promise<void>;
 }
 
 export function createActivities(deps: Dependencies): Activities {
@@ -45,10 +55,22 @@ export function createActivities(deps: Dependencies): Activities {
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
     repairRuns: () =>
-      durably(deps, undefined, () => sweepRuns(platform).then(() => endLostGenerations(platform))),
+      durably(deps, undefined, async () => {
+        for (const repair of [sweepTriggers, sweepRuns, endLostGenerations, endLostSends])
+          await repair(platform);
+      }),
     checkConnection: (ref) => durably(deps, undefined, () => checkConnection(platform, ref)),
     advanceGeneration: (id) =>
       durably(deps, id, () => advanceGeneration(platform, id, Context.current().cancellationSignal)),
     failGeneration: (id, timedOut) => durably(deps, id, () => failGeneration(platform, id, timedOut)),
+    fireSchedule: (id) => durably(deps, undefined, () => fireSchedule(platform, id)),
+    addressNotice: (id) => durably(deps, undefined, () => addressNotice(platform, id)),
+    async deliverSend(id) {
+      const nextRetryDelay = await durably(deps, undefined, () =>
+        deliverSend(platform, id, Context.current().cancellationSignal),
+      );
+      if (nextRetryDelay)
+        throw ApplicationFailure.create({ message: 'Not delivered yet', nextRetryDelay, category: 'BENIGN' });
+    },
   };
 }

@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'UNAVAILABLE'
   | 'ALREADY_DECIDED'
   | 'CONFIRMATION_REQUIRED'
+  | 'WRONG_METHOD'
   | 'TOO_LARGE'
   | 'RATE_LIMITED';
 

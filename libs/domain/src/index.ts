@@ -9,3 +9,4 @@ export * from './limits';
 export * from './runs';
 export * from './values';
 export * from './importing';
+export * from './triggers';

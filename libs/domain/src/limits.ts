@@ -80,6 +80,21 @@ export const LIMITS = {
   /** What `web/fetch` gives a model at a time, unless it asks for more. */
   pageChars: 20_000,
   searchResults: 20,
+  shortestIntervalMs: 5000,
+  /** A firing this late is still on time. */
+  scheduleLatenessMs: 30_000,
+  /** Of one schedule, waiting for their turn. */
+  queuedFirings: 10_000,
+  previewedRuns: 1000,
+  webhookBytes: 8 * MB,
+  /** To one webhook. */
+  deliveriesPerMinute: 6000,
+  /** The newest entries of a webhook's log. */
+  deliveriesKept: 10_000,
+  webhookWaitMs: 120_000,
+  signatureAgeMs: 5 * 60 * 1000,
+  notificationChars: 30_000,
+  notificationAttempts: 12,
   schemaReAsks: 2,
   retryAttempts: 20,
   durationMs: 3650 * 24 * 3600 * 1000,

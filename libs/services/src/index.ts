@@ -12,3 +12,5 @@ export * from './files';
 export * from './signals';
 export * from './connections';
 export * from './generations';
+export * from './triggers';
+export * from './notifications';

@@ -41,6 +41,11 @@ class PlanItem {
   @Field(() => Boolean) trusted!: boolean;
   @Field(() => Int, { nullable: true, description: 'The version that triggers and callers use after' })
   trustedVersion!: number | null;
+  @Field(() => String, {
+    nullable: true,
+    description: 'The address of a webhook that this created. It is shown only here',
+  })
+  url?: string;
 }
 
 @ObjectType()

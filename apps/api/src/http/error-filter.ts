@@ -23,6 +23,7 @@ const STATUS: Record<ErrorCode, number> = {
   UNAVAILABLE: 503,
   ALREADY_DECIDED: 409,
   CONFIRMATION_REQUIRED: 409,
+  WRONG_METHOD: 405,
   TOO_LARGE: 413,
   RATE_LIMITED: 429,
 };
@@ -40,6 +41,8 @@ export class ErrorFilter implements ExceptionFilter {
     }
     const error = thrown instanceof HttpException ? fromNest(thrown) : thrown;
     if (response.headersSent) return void response.destroy();
+    const retryAfter = error instanceof ForgeError && error.details?.retryAfterSeconds;
+    if (typeof retryAfter === 'number') response.set('Retry-After', String(retryAfter));
     response.status(error instanceof ForgeError ? STATUS[error.code] : 500);
     response.json({ errors: [formatError(error, this.log)] });
   }

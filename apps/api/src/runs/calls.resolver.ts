@@ -41,8 +41,8 @@ export class CallsResolver {
     description: "A tool's arguments, a child's variables, or an HTTP request",
   })
   async args(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json | undefined> {
-    const { args, http } = await requestOf(request, call);
-    return http ?? args;
+    const { args, http, notify } = await requestOf(request, call);
+    return http ?? notify ?? args;
   }
 
   @ResolveField(() => Boolean, { description: 'An approver changed the arguments' })

@@ -62,7 +62,7 @@ class RunEventBatch {
 }
 
 @ObjectType({ description: 'Says that a list is worth fetching again' })
-class Change {
+export class Change {
   @Field(() => String) revision!: string;
 }
 

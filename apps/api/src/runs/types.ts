@@ -57,6 +57,8 @@ export class RunType {
   @Field(() => ID) id!: string;
   @Field(() => RunStatusEnum) status!: RunStatus;
   @Field(() => RunTriggerEnum) trigger!: RunTrigger;
+  @Field(() => Date, { ...optional, description: "When its schedule's slot was due" })
+  scheduledAt!: Date | null;
   @Field(() => Int, { description: 'Of its agent or workflow' }) version!: number;
   @Field(() => Boolean) trusted!: boolean;
   @Field(() => FailureType, optional) error!: Failure | null;

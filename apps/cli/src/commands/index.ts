@@ -14,10 +14,12 @@ import { memoryCommand } from './memory';
 import { migrateCommand } from './migrate';
 import { runCommand } from './run';
 import { runsCommand } from './runs';
+import { schedulesCommand } from './schedules';
 import { secretsCommand } from './secrets';
 import { startCommand } from './start';
 import { trustCommand } from './trust';
 import { validateCommand } from './validate';
+import { webhooksCommand } from './webhooks';
 import { workerCommand } from './worker';
 
 /** As `forge --help` lists them. */
@@ -34,5 +36,6 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     deleteCommand,
   ],
   'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, memoryCommand],
+  'Triggers:': [schedulesCommand, webhooksCommand],
   'Administration:': [secretsCommand, keysCommand, auditCommand],
 };

@@ -1,12 +1,10 @@
-import { LIMITS } from '@forge/domain';
 import { type Command, Option } from 'commander';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
 import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
 import { badUsage } from '../failure';
-import { askHidden } from '../input/ask';
+import { readSecret } from '../input/ask';
 import { examples, limitOption, repeated } from '../input/options';
-import { readText, STDIN, withoutFinalBreak } from '../input/read';
 import { printResult } from '../output';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
@@ -41,9 +39,7 @@ const DELETE = operation<unknown, { name: string }>(
 );
 
 async function readValue(): Promise<string> {
-  const value = process.stdin.isTTY
-    ? await askHidden('Value (not shown): ')
-    : withoutFinalBreak(await readText(STDIN, LIMITS.secretBytes));
+  const value = await readSecret('Value');
   if (value === '') throw badUsage('Give the value on standard input, or pass --keep-value.');
   return value;
 }

@@ -45,5 +45,6 @@ export function plannedView({ items }: Plan): Text {
 }
 
 export function savedView({ items }: Plan): Text {
-  return aligned(items.map((item) => rowOf(item, 'done')));
+  const addresses = items.filter(({ url }) => url).map((item) => `\nThe address of ${labelOf(item)}, shown only this once:\n${item.url}`);
+  return lines([aligned(items.map((item) => rowOf(item, 'done'))), ...addresses]);
 }

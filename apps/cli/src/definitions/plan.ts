@@ -18,6 +18,8 @@ export interface PlanItem {
   trusted: boolean;
   trustedVersion: number | null;
   diff: string;
+  /** Of a webhook that was just created. */
+  url: string | null;
 }
 
 export interface Plan {
@@ -44,7 +46,7 @@ type Planning = Operation<{ plan: Plan }, { files: SourceFile[]; onClash?: Clash
 type Saving = Operation<{ plan: Plan }, { files: SourceFile[]; bases: BaseVersion[]; onClash?: ClashChoice }>;
 
 const PLAN = `{
-  items { kind name action baseVersion version trusted trustedVersion diff }
+  items { kind name action baseVersion version trusted trustedVersion diff url }
   problems { severity file line column field message }
   missing { kind name }
   clashes { kind name }

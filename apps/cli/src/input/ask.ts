@@ -1,7 +1,9 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import { LIMITS } from '@forge/domain';
 import { askOnTerminal } from '@forge/host';
 import { CliError, EXIT } from '../failure';
+import { readText, STDIN, withoutFinalBreak } from './read';
 
 function hasPerson(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
@@ -38,8 +40,13 @@ export async function choose<T extends string>(
   }
 }
 
+/** From standard input, so that it stays out of the shell's history. */
+export async function readSecret(label: string): Promise<string> {
+  return process.stdin.isTTY ? askHidden(`${label} (not shown): `) : withoutFinalBreak(await readText(STDIN, LIMITS.secretBytes));
+}
+
 /** Reads a line from the terminal without showing it. */
-export async function askHidden(question: string): Promise<string> {
+async function askHidden(question: string): Promise<string> {
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   const terminal = createInterface({ input: process.stdin, output: nowhere, terminal: true });
   process.stderr.write(question);

@@ -2,7 +2,11 @@ const KEY = 'forge.workspace';
 
 // Each tab keeps its own workspace, and a new tab starts in the one that was used last. It is read once, so that
 // a page that Back brings out of the browser's cache still acts in the workspace that it shows.
-let current = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
+// A link from a notification names its own.
+let current =
+  new URLSearchParams(location.search).get('workspace') ??
+  sessionStorage.getItem(KEY) ??
+  localStorage.getItem(KEY);
 
 function store(id: string): void {
   sessionStorage.setItem(KEY, id);

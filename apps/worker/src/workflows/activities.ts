@@ -30,3 +30,10 @@ export const { repairRuns, checkConnection } = proxyActivities<Activities>({
   startToCloseTimeout: '10m',
   retry: { maximumAttempts: 1 },
 });
+
+/** Each of a send's attempts says when the next is due, and the last one does not fail. */
+export const { fireSchedule, addressNotice, deliverSend } = proxyActivities<Activities>({
+  heartbeatTimeout,
+  startToCloseTimeout: '1h',
+  retry: { initialInterval: '100ms', maximumInterval: '1m', maximumAttempts: 50 },
+});

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer } from '@forge/clients';
-import { hasEnded, parseDuration, splitToolName } from '@forge/domain';
+import { type ChannelPost, hasEnded, parseDuration, splitToolName } from '@forge/domain';
 import {
   Approval,
   type Call,
@@ -16,6 +16,7 @@ import { OUTAGE_PAUSE_MS } from '../harness';
 import type { Work } from '../visit/work';
 import { recordAnswer, redactAnswer } from './answer';
 import { httpSender } from './http';
+import { postMessage } from './post';
 import { loseSend, mayResend } from './questions';
 import { type CallProgress, type Cleared, reviewCall } from './review';
 import type { Sender } from './sender';
@@ -33,6 +34,9 @@ async function senderOf(work: Work, { name, request }: Call): Promise<Sender> {
 
 /** Sends a tool call or HTTP request that has been cleared, and records what became of it. */
 export async function sendCall(work: Work, cleared: Call): Promise<CallProgress> {
+  const { notify } = cleared.request;
+  if (notify) return sendPost(work, cleared, notify);
+
   // First, so that a server which is down or forbidden fails the call before it counts as sent.
   const sender = await senderOf(work, cleared);
 
@@ -62,6 +66,16 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
 
   const after = await work.commit((tx) => reviewCall(tx, work, call.number));
   return after.kind === 'send' ? { kind: 'again' } : after;
+}
+
+/** Nothing leaves here, so there is no moment at which its outcome is unknown. */
+function sendPost(work: Work, { number }: Call, post: ChannelPost): Promise<CallProgress> {
+  return work.commit(async (tx) => {
+    const review = await reviewCall(tx, work, number);
+    if (review.kind !== 'send') return review;
+    const { call } = await recordSend(tx, work, review);
+    return { kind: 'settled', call: await postMessage(tx, work, call, post) };
+  });
 }
 
 async function recordSend(tx: RunTransaction, work: Work, { call, approval }: Cleared): Promise<Cleared> {

@@ -38,7 +38,10 @@ export class TextStream {
 
   private schedule(): void {
     if (this.timer || this.closed || this.unsent === '') return;
-    this.timer = setTimeout(() => (this.sending = this.send()), this.sending ? BATCH_MS : FIRST_BATCH_MS);
+    this.timer = setTimeout(
+      () => void (this.sending = this.send()),
+      this.sending ? BATCH_MS : FIRST_BATCH_MS,
+    );
   }
 
   private async send(): Promise<void> {

@@ -117,7 +117,7 @@ async function showing(
     if (text !== shown) await updateGeneration(ctx, id, { partial: (shown = text) });
   };
   // A write that fails loses only a glimpse.
-  const timer = setInterval(() => (writing = writing.then(show).catch(() => undefined)), SHOW_EVERY_MS);
+  const timer = setInterval(() => void (writing = writing.then(show).catch(() => undefined)), SHOW_EVERY_MS);
   try {
     return await ask((delta) => (text += delta));
   } finally {

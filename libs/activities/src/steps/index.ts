@@ -3,6 +3,7 @@ import { approvalStep } from './approval';
 import { callStep } from './call';
 import type { StepHandler } from './handler';
 import { httpStep } from './http';
+import { notifyStep } from './notify';
 import { promptStep } from './prompt';
 import { setStep } from './set';
 import { toolStep } from './tool';
@@ -15,6 +16,7 @@ const handlers: { [K in StepKind]: StepHandler<StepOf<K>> } = {
   set: setStep,
   wait: waitStep,
   call: callStep,
+  notify: notifyStep,
   approval: approvalStep,
 };
 

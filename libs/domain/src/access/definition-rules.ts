@@ -23,6 +23,13 @@ export const KIND_RULES: Record<DefinitionKind, KindRules> = {
   },
   agent: { writer: 'builder', connection: false },
   workflow: { writer: 'builder', connection: false },
+  channel: {
+    writer: 'admin',
+    connection: true,
+    publicFields: ['kind', 'name', 'title', 'description', 'type', 'allowUntrusted'],
+  },
+  schedule: { writer: 'builder', connection: false },
+  webhook: { writer: 'builder', connection: false },
 };
 
 export function canWriteKind(actor: { role: Role; isOperator: boolean }, kind: DefinitionKind): boolean {

@@ -17,3 +17,4 @@ export { diffDefinitions, sameDefinition, toYaml } from './write';
 export * from './built-in-tools';
 export { eventNamesOf, waitedEventOf } from './steps/wait';
 export { toolUsesOf } from './tool-uses';
+export type { Listener } from './notify-list';

@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../values/json';
 import { isBuiltInTool } from './built-in-tools';
 import type { Namespace } from './kinds';
+import type { TriggerValues } from './trigger-fit';
 
 export type Path = (string | number)[];
 
@@ -27,7 +28,11 @@ export interface Reference {
 
 /** Narrows what a reference may name. */
 export type Expectation =
-  { to: 'offer'; tool: string } | { to: 'beAgent' } | { to: 'chat' } | { to: 'accept'; vars: string[] };
+  | { to: 'offer'; tool: string }
+  | { to: 'beAgent' }
+  | { to: 'chat' }
+  | { to: 'accept'; vars: string[] }
+  | ({ to: 'beTriggered' } & TriggerValues);
 
 export interface Finding {
   severity: 'error' | 'warning';

@@ -4,6 +4,7 @@ import { type Definition, type DefinitionDraft, namespaceOf, partsOf } from './k
 import type { RunnableDraft } from './kinds/runnable';
 import type { Finding, Part, Reference } from './parts';
 import { type LocatedDraft, type Problem, problemAt } from './problems';
+import { triggerFindings } from './trigger-fit';
 
 /** What a workspace already has, by name. Null stands for something of which only the name is known. */
 export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<string, Definition | null>;
@@ -16,6 +17,9 @@ const NOUNS: Record<Reference['namespace'], string> = {
   runtime: 'runtime',
   runnable: 'agent or workflow',
   secret: 'secret',
+  channel: 'channel',
+  schedule: 'schedule',
+  webhook: 'webhook',
 };
 
 function referenceParts(draft: DefinitionDraft): ReferencePart[] {
@@ -64,7 +68,9 @@ function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
         ? fail(`"${part.name}" is not a chat model`)
         : [];
     case 'accept':
-      return callFindings(part, part.expected.vars, found);
+      return callFindings(part, part.expected.vars, found as RunnableDraft);
+    case 'beTriggered':
+      return triggerFindings(part.expected, found as RunnableDraft);
     case 'offer':
     case undefined:
       return [];

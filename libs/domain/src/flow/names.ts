@@ -3,6 +3,8 @@ import { LIMITS } from '../limits';
 export const RUN_WORKFLOW = 'run';
 export const GENERATE_WORKFLOW = 'generate';
 export const CHECK_WORKFLOW = 'check';
+export const FIRE_WORKFLOW = 'fire';
+export const NOTIFY_WORKFLOW = 'notify';
 export const SWEEP_WORKFLOW = 'sweep';
 
 /** Tells a run to look at Postgres again. It carries a key and no authority. */

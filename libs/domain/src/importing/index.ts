@@ -1,2 +1,2 @@
 export { type Converted, convertImport, type ImportTarget } from './convert';
-export { renameRunnables } from './rename';
+export { renameDefinitions } from './rename';

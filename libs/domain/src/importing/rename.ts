@@ -1,17 +1,21 @@
 import { type Definition, namespaceOf } from '../definitions/kinds';
+import type { Reference } from '../definitions/parts';
 import { referencesOf } from '../definitions/references';
 
-/** Renames agents and workflows in place, wherever these definitions declare or refer to them. */
-export function renameRunnables(definitions: Definition[], names: ReadonlyMap<string, string>): void {
+/** Gives new names in place, wherever these definitions declare or refer to them. */
+export function renameDefinitions(
+  definitions: Definition[],
+  newNameOf: (named: Pick<Reference, 'namespace' | 'name'>) => string | undefined,
+): void {
   for (const definition of definitions) {
-    for (const { namespace, name, path } of referencesOf(definition)) {
-      const renamed = namespace === 'runnable' ? names.get(name) : undefined;
+    for (const { path, ...named } of referencesOf(definition)) {
+      const renamed = newNameOf(named);
       const holder = path
         .slice(0, -1)
         .reduce<object>((value, key) => Reflect.get(value, key) as object, definition);
       if (renamed) Reflect.set(holder, path.at(-1) ?? '', renamed);
     }
-    if (namespaceOf(definition.kind) === 'runnable')
-      definition.name = names.get(definition.name) ?? definition.name;
+    definition.name =
+      newNameOf({ ...definition, namespace: namespaceOf(definition.kind) }) ?? definition.name;
   }
 }

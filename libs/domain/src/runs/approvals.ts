@@ -16,6 +16,8 @@ export const APPROVAL_STATUSES = [
 ] as const;
 export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
 
+export type ChannelPost = { channel: string; text: string };
+
 /** Exactly what a step or call will do, as its approver sees it. */
 export interface Preview {
   prompt?: string;
@@ -31,6 +33,7 @@ export interface Preview {
   wait?: string;
   /** The event that it waits for. */
   event?: string;
+  notify?: ChannelPost;
 }
 
 export interface ApprovalCard {

@@ -1,6 +1,7 @@
 import type { ApprovalOptions } from '../definitions/steps';
 import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
+import type { ChannelPost } from './approvals';
 
 /**
  * What a call needs before each send: nothing; an approval of its own; one from the `callers` alone, who
@@ -13,6 +14,8 @@ export interface CallRequest {
   args?: JsonObject;
   /** In place of `args`, for an HTTP step. */
   http?: HttpRequest;
+  /** In place of `args`, for a notify step. */
+  notify?: ChannelPost;
   argsSchema?: JsonObject;
   /** Those who must approve it next, once the latest question has been. */
   toAsk?: ApprovalOptions[];

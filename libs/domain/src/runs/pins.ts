@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  type ChannelDefinition,
   type Definition,
   isRunnable,
   type McpServerDefinition,
@@ -35,6 +36,7 @@ interface InNamespace {
   model: ModelDefinition;
   mcpServer: McpServerDefinition;
   runtime: RuntimeDefinition;
+  channel: ChannelDefinition;
 }
 
 export function pinKey(namespace: Namespace, name: string): string {
@@ -54,7 +56,7 @@ export class PinnedSet {
     private readonly documents: ReadonlyMap<string, Definition>,
   ) {}
 
-  get<N extends Namespace>(namespace: N, name: string): Pinned<InNamespace[N]> {
+  get<N extends keyof InNamespace>(namespace: N, name: string): Pinned<InNamespace[N]> {
     const pin = this.pins.definitions[pinKey(namespace, name)];
     const document = pin && this.documents.get(pin.versionId);
     if (!pin || !document) throw new RangeError(`${pinKey(namespace, name)} is not pinned`);

@@ -10,7 +10,7 @@ export function hasEnded(status: RunStatus): status is EndStatus {
   return (END_STATUSES as readonly string[]).includes(status);
 }
 
-export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run'] as const;
+export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run', 'schedule', 'webhook'] as const;
 export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
 export const CALL_KINDS = ['model', 'tool', 'run'] as const;

@@ -18,9 +18,10 @@ function fieldsOf(values: JsonObject | undefined, lead: string): string {
   return fields.length > 0 ? lead + fields.join(', ') : '';
 }
 
-function describe({ tool, args, http, call, prompt, wait, event, values }: Preview): string {
+function describe({ tool, args, http, call, prompt, wait, event, values, notify }: Preview): string {
   if (tool) return `Call ${tool}${fieldsOf(args, ' with ')}`;
   if (http) return `Send ${http.method} ${http.url}${http.body ? ` with ${http.body}` : ''}`;
+  if (notify) return `Post to ${notify.channel}: ${notify.text}`;
   if (event) return `Wait for the event ${event}`;
   if (call) return `Run ${call}`;
   if (prompt !== undefined) return `Ask the model: ${prompt}`;

@@ -37,6 +37,8 @@ export interface Config {
   /** What `web/search` asks, if anything is configured. */
   search?: { kind: 'searxng'; baseUrl: string } | { kind: 'brave'; baseUrl: string; apiKey: string };
   outboundAllow: string[];
+  mail?: { url: string; from: string };
+  webhooks: { enabled: boolean; perMinute: number };
   sweepIntervalMs: number;
   logLevel: LogLevel;
 }
@@ -63,6 +65,11 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
     outboundAllow: given.FORGE_OUTBOUND_ALLOW.toLowerCase()
       .split(/[\s,]+/)
       .filter(Boolean),
+    mail:
+      given.FORGE_SMTP_URL && given.FORGE_MAIL_FROM
+        ? { url: given.FORGE_SMTP_URL, from: given.FORGE_MAIL_FROM }
+        : undefined,
+    webhooks: { enabled: given.FORGE_WEBHOOKS, perMinute: given.FORGE_WEBHOOK_RATE },
     sweepIntervalMs: given.FORGE_SWEEP_INTERVAL * 1000,
     logLevel: given.FORGE_LOG_LEVEL,
   };

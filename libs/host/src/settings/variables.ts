@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { LIMITS } from '@forge/domain';
 import { z } from 'zod';
 import { HostError } from '../host-error';
 import { type Environment, withoutEmpty } from './environment';
@@ -21,6 +22,7 @@ const fileContents = text.transform((path, context) => {
 });
 
 const portRule = { error: 'must be a port number from 1 to 65535' };
+const rateRule = { error: 'must be a whole number of deliveries a minute, 1 or more' };
 const intervalRule = { error: 'must be a whole number of seconds from 1 to 86400' };
 
 const variables = z.object({
@@ -56,6 +58,15 @@ const variables = z.object({
   BRAVE_SEARCH_API_KEY: text.regex(/^[!-~]+$/, 'must be the key alone, with no spaces').optional(),
   BRAVE_SEARCH_BASE_URL: httpUrl.default('https://api.search.brave.com/res/v1'),
   FORGE_OUTBOUND_ALLOW: text.default(''),
+  FORGE_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// or smtps:// address' }).optional(),
+  FORGE_MAIL_FROM: text.regex(/^[^\r\n]*\S@\S[^\r\n]*$/, 'must be an email address').optional(),
+  FORGE_WEBHOOKS: text.pipe(z.stringbool({ error: 'must be on or off' })).default(true),
+  FORGE_WEBHOOK_RATE: z.coerce
+    .number(rateRule)
+    .int(rateRule)
+    .min(1, rateRule)
+    .max(1e9, rateRule)
+    .default(LIMITS.deliveriesPerMinute),
   FORGE_SWEEP_INTERVAL: z.coerce
     .number(intervalRule)
     .int(intervalRule)
@@ -76,6 +87,7 @@ export const VARIABLE_NAMES = variables.keyof().options;
 /** Each of these means nothing without the other. */
 const NEEDS: [keyof Variables, keyof Variables][] = [
   ['FORGE_AI_API_KEY', 'FORGE_AI_BASE_URL'],
+  ['FORGE_SMTP_URL', 'FORGE_MAIL_FROM'],
   ['TEMPORAL_TLS_CLIENT_CERT_PATH', 'TEMPORAL_TLS_CLIENT_KEY_PATH'],
   ['TEMPORAL_TLS_CLIENT_KEY_PATH', 'TEMPORAL_TLS_CLIENT_CERT_PATH'],
 ];

@@ -9,6 +9,7 @@ export class User {
   @Column('text', { nullable: true }) email!: string | null;
   @Column('text', { nullable: true, select: false }) passwordHash?: string | null;
   @Column('boolean') isOperator!: boolean;
+  @Column('json', { select: false }) preferences?: object;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }
 

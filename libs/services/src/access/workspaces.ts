@@ -45,6 +45,12 @@ export async function deleteWorkspace(ctx: Context, input: { name: string }): Pr
     }
     await requireNoOpenRuns(manager, id);
     await recordAudit(manager, ctx.actor, { action: 'workspace.deleted', subject: subjectOf(id, name) });
+    // The sweep then takes its schedules out of Temporal.
+    await manager.query(
+      `INSERT INTO run_outbox (id, run_id, kind) SELECT gen_random_uuid(), id, 'schedule' FROM definitions
+       WHERE workspace_id = $1 AND kind = 'schedule' AND deleted_at IS NULL`,
+      [id],
+    );
     await manager.delete(Workspace, { id });
   });
 }

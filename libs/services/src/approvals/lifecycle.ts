@@ -12,6 +12,7 @@ import { recordAudit } from '../audit/record';
 import type { RunPlan } from '../journal/plan';
 import { getRow, insertRow, updateRows } from '../journal/rows';
 import type { RunTransaction } from '../journal/transaction';
+import { announceApproval } from '../notifications/raise';
 import { Approval, audienceOf } from './entities';
 
 export interface Question
@@ -83,6 +84,7 @@ export async function raiseApproval(
   });
   const approval = await getRow(tx.manager, Approval, { id });
   announce(tx, approval);
+  await announceApproval(tx, approval, 'waiting');
   return approval;
 }
 
@@ -127,6 +129,7 @@ export async function applyDeadlines(tx: RunTransaction, approval: Approval): Pr
 
   if (escalation && escalatesAt && escalatesAt <= tx.now) {
     await audit('approval.escalated');
+    await announceApproval(tx, approval, 'escalated');
     return updateApproval(tx, approval, {
       ...columnsOf(joinAudiences(audienceOf(approval), await resolvePeople(tx, escalation.people))),
       escalatesAt: null,

@@ -10,8 +10,11 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspaces';
 import { recordAudit } from '../audit/record';
+import { dispatch, type Posted } from '../journal/outbox';
+import { topics } from '../journal/topics';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
+import { holdTriggers, settleTriggers } from '../triggers/apply';
 import { keyOf } from './catalogue';
 import { type Members, sharingOf } from './checks';
 import type { ClashChoice } from './clashes';
@@ -58,15 +61,30 @@ async function readInput(ctx: Context, { files }: ApplyInput, mode: WriteMode): 
 export async function applyDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
   requireRole(ctx.actor, 'builder');
   const read = await readInput(ctx, input, mode);
-  return changeWorkspace(ctx, async (manager) => {
-    const worked = await workOut(manager, ctx.actor, read, mode, input.onClash);
-    requireNoErrors(worked);
-    if (!input.onClash) requireNoClashes(worked.plan);
-    const writes = worked.changes.filter(({ item }) => isWrite(item));
-    requireBases(writes, input.baseVersions ?? []);
-    for (const change of writes) await write(manager, ctx.actor, change, worked.members, mode);
-    return worked.plan;
-  });
+  const { plan, posted } = await changeWorkspace(ctx, (manager) =>
+    applyWithin(manager, ctx, read, input, mode),
+  );
+  for (const message of posted) dispatch(ctx, message);
+  ctx.wakeups.notify(topics.triggers(ctx.actor.workspaceId));
+  return plan;
+}
+
+/** For a caller who holds the workspace's lock, and dispatches the messages after the commit. */
+export async function applyWithin(
+  manager: EntityManager,
+  ctx: Context,
+  read: ReadResult,
+  { baseVersions, onClash }: Omit<ApplyInput, 'files'>,
+  mode: WriteMode,
+): Promise<{ plan: Plan; posted: Posted[] }> {
+  const worked = await workOut(manager, ctx.actor, read, mode, onClash);
+  requireNoErrors(worked);
+  if (!onClash) requireNoClashes(worked.plan);
+  const writes = worked.changes.filter(({ item }) => isWrite(item));
+  requireBases(writes, baseVersions ?? []);
+  const held = await holdTriggers(manager, writes);
+  for (const change of writes) change.row = await write(manager, ctx.actor, change, worked.members, mode);
+  return { plan: worked.plan, posted: await settleTriggers(manager, ctx, writes, held, mode) };
 }
 
 function requireNoErrors({ plan: { problems, missing }, refusals }: WorkedPlan): void {
@@ -113,7 +131,7 @@ async function write(
   change: Change,
   members: Members,
   mode: WriteMode,
-): Promise<void> {
+): Promise<StoredDefinition> {
   const { item, definition } = change;
   const { kind, name, version, trusted, trustedVersion } = item;
   const { workspaceId, userId: authorId } = actor;
@@ -138,4 +156,5 @@ async function write(
     subject: subjectOf(row),
     details: { version, trusted, via: mode },
   });
+  return row;
 }

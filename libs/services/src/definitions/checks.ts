@@ -5,8 +5,11 @@ import {
   type DefinitionKind,
   didYouMean,
   hasRole,
+  isPerson,
   isRole,
+  isTrigger,
   KIND_RULES,
+  type Listener,
   type LocatedDraft,
   type Problem,
   problemAt,
@@ -65,7 +68,9 @@ export function sharingRefusal(
   definition: Definition,
   members: Members,
 ): string | undefined {
-  if (!row || row.authorId === actor.userId || hasRole(actor.role, 'admin')) return undefined;
+  // A trigger has its target's sharing.
+  if (!row || isTrigger(definition) || row.authorId === actor.userId || hasRole(actor.role, 'admin'))
+    return undefined;
   const { visibility, sharedWith } = sharingOf(definition, members);
   const current = new Set(members.values());
   const before = row.sharedWith.filter((id) => current.has(id));
@@ -80,11 +85,17 @@ export function peopleProblems(
   severity: Problem['severity'],
 ): Problem[] {
   // A draft has holes where its invalid fields were.
-  const { sharedWith, steps = [] } = source.definition as {
+  const {
+    sharedWith,
+    notify = [],
+    steps = [],
+  } = source.definition as {
+    notify?: (Partial<Listener> | undefined)[];
     sharedWith?: string[];
     steps?: (Step | undefined)[];
   };
   const lists: [Path, (string | undefined)[] | undefined][] = [[['sharedWith'], sharedWith]];
+  lists.push([['notify'], notify.map(({ to = '' } = {}) => (isPerson(to) ? to : undefined))]);
   steps.forEach((step, index) => {
     for (const field of ['approvers', 'escalateTo'] as const) {
       lists.push([['steps', index, 'approval', field], step && approvalOf(step)?.[field]]);

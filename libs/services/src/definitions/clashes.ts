@@ -1,25 +1,30 @@
 import {
   type Definition,
-  isRunnable,
+  KIND_RULES,
+  namespaceOf,
   type ReadResult,
   referencesOf,
-  renameRunnables,
+  renameDefinitions,
   sameDefinition,
 } from '@forge/domain';
 import type { Actor } from '../platform/platform';
-import type { Catalogue } from './catalogue';
+import { type Catalogue, keyOf } from './catalogue';
 import { canSeeDefinition } from './visibility';
 
 export const CLASH_CHOICES = ['overwrite', 'copy'] as const;
 export type ClashChoice = (typeof CLASH_CHOICES)[number];
 
-/** The agents and workflows of an import whose names the workspace has for something else. */
+function nameOf({ kind, name }: Definition): Parameters<typeof keyOf>[0] {
+  return { namespace: namespaceOf(kind), name };
+}
+
+/** What an import would write under a name that the workspace has for something else. */
 export function findClashes(actor: Actor, catalogue: Catalogue, { definitions }: ReadResult): Definition[] {
   return definitions
     .map(({ definition }) => definition)
-    .filter(isRunnable)
+    .filter(({ kind }) => !KIND_RULES[kind].connection)
     .filter((definition) => {
-      const row = catalogue.row({ namespace: 'runnable', name: definition.name });
+      const row = catalogue.row(nameOf(definition));
       const present = row && canSeeDefinition(actor, row) ? catalogue.document(row) : undefined;
       return row && !(present && sameDefinition(present, definition));
     });
@@ -28,12 +33,12 @@ export function findClashes(actor: Actor, catalogue: Catalogue, { definitions }:
 /** Gives each a free name, in place. What refers to one then differs from the workspace's own, and is copied too. */
 export function renameToCopies(catalogue: Catalogue, read: ReadResult, clashes: Definition[]): void {
   const definitions = read.definitions.map(({ definition }) => definition);
-  const exists = (name: string): boolean => catalogue.row({ namespace: 'runnable', name }) !== undefined;
+  const exists = (definition: Definition): boolean => catalogue.row(nameOf(definition)) !== undefined;
   const used = new Set(definitions.map(({ name }) => name));
   const referrers = new Map<string, Definition[]>();
-  for (const definition of definitions.filter(({ name }) => exists(name))) {
-    for (const { namespace, name } of referencesOf(definition)) {
-      if (namespace === 'runnable') referrers.set(name, [...(referrers.get(name) ?? []), definition]);
+  for (const definition of definitions.filter((each) => exists(each) && !KIND_RULES[each.kind].connection)) {
+    for (const key of referencesOf(definition).map(keyOf)) {
+      referrers.set(key, [...(referrers.get(key) ?? []), definition]);
     }
   }
 
@@ -42,11 +47,11 @@ export function renameToCopies(catalogue: Catalogue, read: ReadResult, clashes: 
   for (const definition of copied) {
     const stem = `${definition.name.slice(0, 54)}-copy`;
     let name = stem;
-    for (let count = 2; exists(name) || used.has(name); count++) name = `${stem}-${count}`;
+    for (let count = 2; exists({ ...definition, name }) || used.has(name); count++) name = `${stem}-${count}`;
     used.add(name);
-    names.set(definition.name, name);
+    names.set(keyOf(nameOf(definition)), name);
     if (definition.title) definition.title = `${definition.title.slice(0, 190)} (copy)`;
-    for (const referrer of referrers.get(definition.name) ?? []) copied.add(referrer);
+    for (const referrer of referrers.get(keyOf(nameOf(definition))) ?? []) copied.add(referrer);
   }
-  renameRunnables(definitions, names);
+  renameDefinitions(definitions, (named) => names.get(keyOf(named)));
 }

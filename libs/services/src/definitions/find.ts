@@ -11,6 +11,9 @@ const NOUNS: Record<Namespace, string> = {
   model: 'model',
   mcpServer: 'MCP server',
   runtime: 'runtime',
+  channel: 'channel',
+  schedule: 'schedule',
+  webhook: 'webhook',
 };
 
 /** The definitions that exist for the actor, as `d`. */

@@ -31,7 +31,7 @@ import { type ClashChoice, findClashes, renameToCopies } from './clashes';
 import type { StoredDefinition } from './entities';
 import { canSeeDefinition } from './visibility';
 
-/** `skip` is for a model or an MCP server in an import, which keeps the workspace's own. */
+/** `skip` is for a connection, such as a model, in an import, which keeps the workspace's own. */
 export const PLAN_ACTIONS = ['create', 'update', 'unchanged', 'skip'] as const;
 export type PlanAction = (typeof PLAN_ACTIONS)[number];
 export type WriteMode = 'apply' | 'import';
@@ -48,6 +48,8 @@ export interface PlanItem {
   trusted: boolean;
   /** The version that triggers and callers use afterwards, if one is trusted. */
   trustedVersion: number | null;
+  /** The address of a webhook that was just created. */
+  url?: string;
 }
 
 export interface Plan {

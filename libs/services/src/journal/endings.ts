@@ -2,6 +2,7 @@ import { type EndStatus, type Failure, OPEN_CALL_STATUSES, WHOLE_STEP } from '@f
 import { In } from 'typeorm';
 import { Approval } from '../approvals/entities';
 import { closeApproval } from '../approvals/lifecycle';
+import { announceEnd, type EndedRun } from '../notifications/raise';
 import { Call } from '../runs/entities';
 import { updateCall } from './calls';
 import { asJson, findRows } from './rows';
@@ -22,17 +23,25 @@ export interface Extent {
 
 /** Ends a run that has nothing under way. False if it had ended already: end states are final. */
 export async function endRun(tx: RunTransaction, runId: string, { status, error }: RunEnd): Promise<boolean> {
-  const [ended] = await tx.query<{ parentId: string | null }>(
+  const [ended] = await tx.query<EndedRun & { parentId: string | null }>(
     `UPDATE runs SET status = $2, error = $3, ended_at = $4, output = (
        SELECT output FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} AND status = 'succeeded'
        ORDER BY number DESC LIMIT 1)
-     WHERE id = $1 AND ended_at IS NULL RETURNING parent_id AS "parentId"`,
+     WHERE id = $1 AND ended_at IS NULL RETURNING parent_id AS "parentId", trigger_id AS "triggerId", notify`,
     [runId, status, asJson(error), tx.now],
   );
   if (!ended) return false;
   tx.emit(runId, { type: 'run.status', status });
   if (ended.parentId) tx.reconsider(ended.parentId);
+  await announceEnd(tx, runId, { status, error }, ended);
+  if (ended.triggerId) await wakeQueue(tx, ended.triggerId);
   return true;
+}
+
+/** A schedule's next firing may be waiting for this run to end. */
+async function wakeQueue(tx: RunTransaction, triggerId: string): Promise<void> {
+  const sql = `SELECT FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued' LIMIT 1`;
+  if ((await tx.query(sql, [triggerId])).length > 0) await tx.post({ kind: 'fire', runId: triggerId });
 }
 
 /** Ends a run wherever it is, with all that it has under way, the runs that it started included. */

@@ -1,8 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { GENERATE_WORKFLOW, messageOf, RUN_WORKFLOW, type RunInput, WAKE_SIGNAL } from '@forge/domain';
+import {
+  FIRE_WORKFLOW,
+  GENERATE_WORKFLOW,
+  messageOf,
+  NOTIFY_WORKFLOW,
+  RUN_WORKFLOW,
+  type RunInput,
+  WAKE_SIGNAL,
+} from '@forge/domain';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
+import { syncSchedule } from '../triggers/schedules/temporal';
 import { loadPlan, workflowInputOf } from './plan';
 
 /** Something that Temporal must hear of. Hearing it twice does no harm. */
@@ -11,7 +20,12 @@ export type Message =
   | { kind: 'wake'; runId: string; key: string }
   | { kind: 'cancel'; runId: string }
   /** The id is a generation's. */
-  | { kind: 'generate'; runId: string };
+  | { kind: 'generate'; runId: string }
+  /** The id is a notice's. */
+  | { kind: 'notify'; runId: string }
+  /** The id is a schedule's, which has changed, or may have a run to start. */
+  | { kind: 'schedule'; runId: string }
+  | { kind: 'fire'; runId: string };
 
 export type Posted = Message & { id: string };
 
@@ -37,6 +51,14 @@ export function dispatch(platform: Platform, message: Posted): void {
   });
 }
 
+/** For a change that is no run's: its messages are sent once it has committed. */
+export async function transactAndPost(
+  platform: Platform,
+  change: (manager: EntityManager) => Promise<Posted[]>,
+): Promise<void> {
+  for (const message of await platform.db.transaction(change)) dispatch(platform, message);
+}
+
 export async function deliver(platform: Platform, message: Posted): Promise<void> {
   await send(platform, message);
   await platform.db.query('DELETE FROM run_outbox WHERE id = $1', [message.id]);
@@ -48,6 +70,10 @@ export async function send(platform: Platform, message: Message): Promise<void> 
       if (message.kind === 'start') return startWorkflow(platform, message.runId, message.input);
       if (message.kind === 'generate')
         return start(platform, GENERATE_WORKFLOW, message.runId, message.runId);
+      if (message.kind === 'notify') return start(platform, NOTIFY_WORKFLOW, message.runId, message.runId);
+      if (message.kind === 'schedule') return syncSchedule(platform, message.runId);
+      if (message.kind === 'fire')
+        return start(platform, FIRE_WORKFLOW, `fire-${randomUUID()}`, message.runId);
       const workflow = platform.temporal.workflow.getHandle(message.runId);
       await (message.kind === 'wake' ? workflow.signal(WAKE_SIGNAL, message.key) : workflow.cancel());
     });

@@ -42,6 +42,6 @@ export async function readServerAccess(
   const latest = (await loadDocuments(manager, [row.latestId])).get(row.latestId);
   return {
     stillTrusted: row.stillTrusted,
-    allowsUntrusted: latest?.kind === 'mcpServer' && latest.allowUntrusted === true,
+    allowsUntrusted: latest !== undefined && 'allowUntrusted' in latest && latest.allowUntrusted === true,
   };
 }

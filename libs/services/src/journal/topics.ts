@@ -4,5 +4,7 @@ export const topics = {
   runEnd: (runId: string): string => `run-end:${runId}`,
   generation: (id: string): string => `generation:${id}`,
   runs: (workspaceId: string): string => `runs:${workspaceId}`,
+  triggers: (workspaceId: string): string => `triggers:${workspaceId}`,
+  notifications: (workspaceId: string): string => `notifications:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };

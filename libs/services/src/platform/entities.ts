@@ -5,12 +5,15 @@ import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
 import { Generation } from '../generations/entities';
 import { MemoryNote } from '../memory/entities';
+import { Notice, NoticeSend, Notification } from '../notifications/entities';
 import { Call, Run, StoredEvent, Visit } from '../runs/entities';
 import { Secret } from '../secrets/entities';
+import { Delivery, Firing } from '../triggers/entities';
 
 export const entities = [
   ...[User, Workspace, Membership, Session, SetupLink, Invitation, ApiKey, AuditEntry, Secret],
   ...[StoredDefinition, DefinitionVersion],
   ...[Run, Visit, Call, StoredEvent, Approval, Conversation, MemoryNote],
   Generation,
+  ...[Firing, Delivery, Notice, Notification, NoticeSend],
 ];

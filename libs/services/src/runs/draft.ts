@@ -28,7 +28,7 @@ export interface RunValues {
   input?: Json;
 }
 
-function asBadInput<T>(field: string, read: () => T): T {
+export function asBadInput<T>(field: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
@@ -96,6 +96,9 @@ export function draftRun(
     pins: pinned.pins,
     trusted,
     trigger: 'manual',
+    triggerId: null,
+    scheduledAt: null,
+    notify: document.notify ?? null,
     actorId: actor.userId,
     actorRole: actor.role,
     idempotencyKey: null,
@@ -126,6 +129,7 @@ export function draftChild(
     ...draft,
     trusted: draft.trusted && callerTrusted,
     trigger: 'run',
+    scheduledAt: run.scheduledAt,
     privateTo: run.privateTo,
     parentId: run.id,
     rootId: run.rootId,

@@ -9,6 +9,7 @@ import type {
   Gate,
   Json,
   JsonObject,
+  Listener,
   Pins,
   Position,
   Preview,
@@ -35,6 +36,12 @@ export class Run {
   @Column('json') pins!: Pins;
   @Column('boolean') trusted!: boolean;
   @Column('text') trigger!: RunTrigger;
+  /** The schedule or webhook that started it, which may have been deleted since. */
+  @Column('uuid', { nullable: true }) triggerId!: string | null;
+  /** When the schedule's slot was due, for its run, those under that, and their retries. */
+  @Column('timestamptz', { nullable: true }) scheduledAt!: Date | null;
+  /** Its definition's notification list and its trigger's. */
+  @Column('json', { nullable: true }) notify!: Listener[] | null;
   @Column('uuid') actorId!: string;
   /** The highest role that the run may use. */
   @Column('text') actorRole!: Role;

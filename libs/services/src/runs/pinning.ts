@@ -27,7 +27,7 @@ type Row = Pin & { namespace: Namespace; name: string };
  */
 export function pinDefinitions(
   ctx: Context,
-  target: StoredDefinition,
+  target: Pick<StoredDefinition, 'id' | 'name'>,
   version?: number | null,
 ): Promise<PinnedSet> {
   return ctx.db.transaction('REPEATABLE READ', async (manager) => {

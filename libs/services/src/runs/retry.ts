@@ -76,8 +76,13 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     vars: declaredVariables(definition, run.vars),
     input: run.input,
   });
-  const { conversationId, privateTo } = run;
-  const draft = asRetry({ ...fresh, trigger: 'retry', conversationId, privateTo }, definition, run, point);
+  const { conversationId, privateTo, scheduledAt } = run;
+  const draft = asRetry(
+    { ...fresh, trigger: 'retry', conversationId, privateTo, scheduledAt },
+    definition,
+    run,
+    point,
+  );
 
   if (!input.confirmed) {
     const { sideEffects } = await planRetry(ctx, input);

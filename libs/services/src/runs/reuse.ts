@@ -100,7 +100,7 @@ export async function findSideEffects(
   return rows.flatMap(({ request, error, ...effect }) =>
     effect.status === 'failed' && isReportedFailure(error)
       ? []
-      : { ...effect, args: request.http ?? request.args ?? {} },
+      : { ...effect, args: request.http ?? request.notify ?? request.args ?? {} },
   );
 }
 

@@ -35,7 +35,7 @@ export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
 
 export async function pinForStart(
   ctx: Context,
-  target: StoredDefinition,
+  target: Pick<StoredDefinition, 'id' | 'name'>,
   version?: number | null,
 ): Promise<PinnedSet> {
   const pinned = await pinDefinitions(ctx, target, version);

@@ -1,5 +1,5 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { Settings } from '@forge/host';
+import { derivedToken, isDerivedToken } from '../access/tokens';
 
 /** An event of a run and of its retries, which reuse the steps that handed the address out. */
 export interface EventAddress {
@@ -7,16 +7,16 @@ export interface EventAddress {
   name: string;
 }
 
-/** Derived and not stored, so that it exists before any step has run. */
-function tokenOf({ secretKey }: Settings, { firstTryId, name }: EventAddress): string {
-  return createHmac('sha256', secretKey).update(`event/${firstTryId}/${name}`).digest('base64url');
+function subjectOf({ firstTryId, name }: EventAddress): string {
+  return `event/${firstTryId}/${name}`;
 }
 
+/** Derived and not stored, so that it exists before any step has run. */
 export function eventUrl(settings: Settings, address: EventAddress): string {
-  return `${settings.publicUrl}/hooks/events/${address.firstTryId}/${address.name}/${tokenOf(settings, address)}`;
+  const token = derivedToken(settings, subjectOf(address));
+  return `${settings.publicUrl}/hooks/events/${address.firstTryId}/${address.name}/${token}`;
 }
 
 export function isEventToken(settings: Settings, address: EventAddress, token: string): boolean {
-  const [given, right] = [Buffer.from(token), Buffer.from(tokenOf(settings, address))];
-  return given.length === right.length && timingSafeEqual(given, right);
+  return isDerivedToken(settings, subjectOf(address), token);
 }

@@ -111,6 +111,6 @@ function checkSignal({ definition }: RunPlan, { name, body }: Signal): void {
   if (utf8Length(JSON.stringify(body)) > LIMITS.eventBytes) throw eventTooLarge();
 }
 
-export function eventTooLarge(): ForgeError {
+function eventTooLarge(): ForgeError {
   return new ForgeError('TOO_LARGE', `An event may be at most ${LIMITS.eventBytes / 2 ** 20} MB.`);
 }

@@ -12,7 +12,7 @@ export function readPreview(value: Json): Preview | undefined {
 
 /** A step or call, filled in. Nothing in it is rendered as Markdown, which could hide a part of it. */
 export function PreviewView({ preview }: { preview: Preview }): ReactNode {
-  const { prompt, tools, tool, args, http, call, vars, input, values, wait, event } = preview;
+  const { prompt, tools, tool, args, http, call, vars, input, values, wait, event, notify } = preview;
   return (
     <Stack gap="xs">
       {tool && (
@@ -23,6 +23,11 @@ export function PreviewView({ preview }: { preview: Preview }): ReactNode {
       {call && (
         <div>
           Run <Code fw={600}>{call}</Code>
+        </div>
+      )}
+      {notify && (
+        <div>
+          Post to <Code fw={600}>{notify.channel}</Code>
         </div>
       )}
       {http && <HttpView request={http} />}
@@ -36,6 +41,7 @@ export function PreviewView({ preview }: { preview: Preview }): ReactNode {
       <LabelledValue label="Variables" value={vars} />
       <LabelledValue label="Input" value={input} />
       <LabelledValue label="Values to set" value={values} />
+      <LabelledValue label="Message" value={notify?.text} />
       <LabelledValue label="Prompt" value={prompt} />
       {tools && tools.length > 0 && (
         <Labelled label="Tools that the model may call">

@@ -55,6 +55,7 @@ const SUMMARIES: Record<StepKind, (step: JsonObject) => string> = {
   set: ({ set }) => Object.keys(objectOf(set)).join(', '),
   wait: ({ wait }) => textOf(wait) || `for the event ${textOf(objectOf(wait).event)}`,
   call: ({ call }) => textOf(call),
+  notify: ({ notify }) => textOf(objectOf(notify).channel),
   approval: ({ approval }) => textOf(objectOf(approval).message),
 };
 

@@ -10,6 +10,7 @@ import {
   Position,
 } from '@xyflow/react';
 import {
+  Bell,
   Braces,
   Brain,
   CircleHelp,
@@ -52,6 +53,7 @@ const KINDS: Record<StepKind, { label: string; icon: LucideIcon }> = {
   set: { label: 'Set', icon: Braces },
   wait: { label: 'Wait', icon: Hourglass },
   call: { label: 'Call', icon: Workflow },
+  notify: { label: 'Notify', icon: Bell },
   approval: { label: 'Approval', icon: UserCheck },
 };
 const NO_KIND = { label: 'Unfinished', icon: CircleHelp };

@@ -9,6 +9,8 @@ export const TRIGGERS: Record<RunTrigger, string> = {
   chat: 'A reply in a conversation',
   retry: 'A retry of an earlier run',
   run: 'Started by another run',
+  schedule: 'Started by a schedule',
+  webhook: 'Started by a webhook',
 };
 
 export function formatTokens(usage: { inputTokens: number | null; outputTokens: number | null }): string {

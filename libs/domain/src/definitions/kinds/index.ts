@@ -1,30 +1,38 @@
 import type { z } from 'zod';
+import { isTriggerKind } from '../../triggers/names';
 import type { Kind } from '../kind';
 import type { Draft, Part } from '../parts';
 import type { Step } from '../steps';
 import { agent, type AgentDefinition } from './agent';
+import { channel } from './channel';
 import { mcpServer } from './mcp-server';
 import { model } from './model';
 import { runtime } from './runtime';
+import { schedule, type ScheduleDefinition } from './schedule';
+import { webhook, type WebhookDefinition } from './webhook';
 import { workflow, type WorkflowDefinition } from './workflow';
 
 export const definitionKinds = {
   model,
   mcpServer,
   runtime,
+  channel,
   agent,
   workflow,
+  schedule,
+  webhook,
 };
 
 export type DefinitionKind = keyof typeof definitionKinds;
 export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]['schema']>;
 export type Definition = DefinitionOf<DefinitionKind>;
 export type Runnable = AgentDefinition | WorkflowDefinition;
+export type TriggerDefinition = ScheduleDefinition | WebhookDefinition;
 
 export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
 
 /** Where a name is unique. Agents and workflows share one. */
-export type Namespace = 'model' | 'mcpServer' | 'runtime' | 'runnable';
+export type Namespace = Exclude<DefinitionKind, Runnable['kind']> | 'runnable';
 
 export function namespaceOf(kind: DefinitionKind): Namespace {
   return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
@@ -41,6 +49,10 @@ export function isRunnable(definition: Definition): definition is Runnable {
   return namespaceOf(definition.kind) === 'runnable';
 }
 
+export function isTrigger(definition: Definition): definition is TriggerDefinition {
+  return isTriggerKind(definition.kind);
+}
+
 export function hasOwnSteps(runnable: Runnable): boolean {
   return (runnable.steps?.length ?? 0) > 0;
 }
@@ -51,9 +63,12 @@ export function stepsOf(runnable: Runnable): Step[] {
 }
 
 export { type AgentDefinition, type EngineName, engineOf } from './agent';
+export type { ChannelDefinition } from './channel';
 export type { Setting } from './connection';
 export type { McpServerDefinition } from './mcp-server';
 export { type ModelDefinition, type Provider, PROVIDERS } from './model';
 export type { Variable } from './runnable';
 export { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType } from './runtime';
+export { canonicalZone, type ScheduleDefinition } from './schedule';
+export type { WebhookDefinition } from './webhook';
 export type { WorkflowDefinition } from './workflow';

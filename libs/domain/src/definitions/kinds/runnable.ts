@@ -3,6 +3,7 @@ import { LIMITS } from '../../limits';
 import { SCOPE_NAMES } from '../../values/scope';
 import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
 import { email, header, identifier, json, name, RESERVED_NAME, template, timeout } from '../fields';
+import { notifyList, notifyParts } from '../notify-list';
 import { type Draft, errorIf, type Part, reference, templates, under, warningIf } from '../parts';
 import { orShort, orSingle } from '../shorthand';
 import { partsOfStep, stepSchema } from '../steps';
@@ -47,6 +48,7 @@ export const runnable = {
     })
     .optional(),
   memoryKey: template.optional().describe('Keeps a separate memory and last run for each value'),
+  notify: notifyList.optional().describe('Who hears when a run fails, waits or finishes'),
   visibility: z.enum(['workspace', 'private']).optional().describe('Default: workspace'),
   sharedWith: orSingle(z.array(email))
     .optional()
@@ -80,6 +82,7 @@ export function runnableParts(draft: RunnableDraft): Part[] {
     ),
     ...reference(['model'], 'model', draft.model, { to: 'chat' }),
     ...templates(['memoryKey'], draft.memoryKey),
+    ...notifyParts(draft),
     ...warningIf(
       draft.sharedWith?.length && draft.visibility !== 'private',
       ['sharedWith'],

@@ -15,12 +15,19 @@ interface Declared {
   events: string[];
   /** Undefined when `variables` is itself invalid, and so proves nothing. */
   variables: string[] | undefined;
+  /** Of a trigger, which is filled in before its run exists: the only names that it can read. */
+  only?: string[];
 }
 
 type TextPart = Extract<Part, { text: string }>;
 
 /** A memory key chooses the memory and the last run before any step has started. */
 const KNOWN_AT_START = ['vars', 'input'];
+
+const KNOWN_TO_TRIGGERS: Partial<Record<string, string[]>> = {
+  schedule: ['vars', 'run'],
+  webhook: KNOWN_AT_START,
+};
 
 function noSuchStep(id: string, steps: string[]): string {
   return `there is no step "${id}"${didYouMean(id, steps)}`;
@@ -39,6 +46,10 @@ function unknownName(name: string, { variables = [], steps }: Declared, part: Te
 }
 
 function readFault({ name, key }: Read, declared: Declared, part: TextPart): string | undefined {
+  if (declared.only && !declared.only.includes(name)) {
+    const field = part.is === 'expression' ? `. For a field of the body, write input.${name}` : '';
+    return `"${name}" is not known here, only ${declared.only.join(' and ')}${field}`;
+  }
   if (!isScopeName(name)) return unknownName(name, declared, part);
   if (part.path[0] === 'memoryKey' && !KNOWN_AT_START.includes(name)) {
     return `a memory key cannot read "${name}", only variables and "input"`;
@@ -115,11 +126,15 @@ function findingsOf(part: Part, declared: Declared): Finding[] {
 /** What is wrong within one definition, beyond its shape. */
 export function checkMeaning(draft: DefinitionDraft): Finding[] {
   const runnable = draft as RunnableDraft;
+  const only = KNOWN_TO_TRIGGERS[draft.kind];
   const declared: Declared = {
+    only,
     steps: (runnable.steps ?? []).flatMap((step) => step?.id ?? []),
     events: eventNamesOf(runnable),
     variables:
-      'variables' in runnable && !runnable.variables ? undefined : Object.keys(runnable.variables ?? {}),
+      only || ('variables' in runnable && !runnable.variables)
+        ? undefined
+        : Object.keys(runnable.variables ?? {}),
   };
   return partsOf(draft).flatMap((part) => findingsOf(part, declared));
 }

@@ -6,13 +6,14 @@ import { call } from './call';
 import type { ApprovalOptions } from './common';
 import { commonParts } from './common-parts';
 import { http } from './http';
+import { notify } from './notify';
 import { prompt } from './prompt';
 import { set } from './set';
 import { tool } from './tool';
 import { wait } from './wait';
 
 /** A step's kind is the first of these keys that it has, so `approval`, which any step takes, comes last. */
-export const stepKinds = { prompt, tool, http, set, wait, call, approval };
+export const stepKinds = { prompt, tool, http, set, wait, call, notify, approval };
 
 export type StepKind = keyof typeof stepKinds;
 export type StepOf<K extends StepKind> = z.infer<(typeof stepKinds)[K]['schema']>;

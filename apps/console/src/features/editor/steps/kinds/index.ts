@@ -3,6 +3,7 @@ import { approval } from './approval';
 import { call } from './call';
 import { http } from './http';
 import type { KindEditor } from './kind';
+import { notify } from './notify';
 import { prompt } from './prompt';
 import { set } from './set';
 import { tool } from './tool';
@@ -16,6 +17,7 @@ export const KIND_EDITORS: { [K in StepKind]: KindEditor<K> } = {
   call,
   set,
   wait,
+  notify,
 };
 
 export function editorOf(step: Step): KindEditor {

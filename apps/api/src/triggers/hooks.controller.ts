@@ -1,0 +1,81 @@
+import { ForgeError, hasEnded, type JsonObject, LIMITS, parseDuration } from '@forge/domain';
+import {
+  awaitDeliveredRun,
+  type DeliveredRun,
+  receiveDelivery,
+  requireStatusToken,
+  statusUrlOf,
+} from '@forge/services';
+import { All, Controller, Get, Inject, Param, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { fieldsOf, isPost, parseBody, readBytes } from '../http/body';
+import { type ApiProcess, PROCESS } from '../http/status.controller';
+
+function queryOf({ originalUrl }: Request): JsonObject {
+  return fieldsOf(/\?(.*)/.exec(originalUrl)?.[1] ?? '');
+}
+
+/** From `Prefer: wait=SECONDS`, or `?wait=` with seconds or a duration. Anything else there may be a variable's. */
+function waitOf(request: Request): number {
+  const { wait } = queryOf(request);
+  const asked =
+    /\bwait="?(\d+)/i.exec(request.get('prefer') ?? '')?.[1] ?? (typeof wait === 'string' ? wait : '');
+  const ms =
+    asked === 'true'
+      ? Infinity
+      : /^\d{1,6}(ms|s|m)?$/.test(asked)
+        ? parseDuration(asked.replace(/\d$/, '$&s'))
+        : 0;
+  return Math.min(ms, LIMITS.webhookWaitMs);
+}
+
+@Controller('hooks')
+export class HooksController {
+  constructor(@Inject(PROCESS) private readonly process: ApiProcess) {}
+
+  @All(':token')
+  async deliver(
+    @Param('token') token: string,
+    @Req() request: Request,
+    @Res() response: Response,
+  ): Promise<void> {
+    const { platform } = this.process;
+    const { outcome, runId } = await receiveDelivery(platform, token, {
+      header: (name) => request.get(name),
+      read() {
+        if (isPost(request)) return readBytes(request, response, LIMITS.webhookBytes, 'A delivery');
+        response.set('Allow', 'POST, PUT');
+        throw new ForgeError('WRONG_METHOD', `Deliver by POST, not ${request.method}.`);
+      },
+      async parse(bytes) {
+        const body = await parseBody(request, bytes);
+        return { body: body === undefined ? '' : body, query: queryOf(request) };
+      },
+    });
+    if (runId === null) return void response.status(200).json({ runId, filtered: true });
+
+    const receipt = {
+      runId,
+      statusUrl: statusUrlOf(platform.settings, runId),
+      duplicate: outcome === 'duplicate',
+    };
+    const run = waitOf(request) > 0 ? await this.watch(runId, request, response) : undefined;
+    response.status(run && hasEnded(run.status) ? 200 : 202).json({ ...receipt, ...run });
+  }
+
+  @Get('runs/:runId/:token')
+  async status(
+    @Param() { runId, token }: { runId: string; token: string },
+    @Req() request: Request,
+    @Res() response: Response,
+  ): Promise<void> {
+    requireStatusToken(this.process.platform.settings, runId, token);
+    response.set('Cache-Control', 'no-store').json(await this.watch(runId, request, response));
+  }
+
+  private watch(runId: string, request: Request, response: Response): Promise<DeliveredRun> {
+    const left = new AbortController();
+    response.once('close', () => left.abort());
+    return awaitDeliveredRun(this.process.platform, runId, waitOf(request), left.signal);
+  }
+}

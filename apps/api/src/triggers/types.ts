@@ -1,0 +1,72 @@
+import {
+  type ErrorCode,
+  FIRING_STATUSES,
+  type FiringStatus,
+  SIGNING_SCHEMES,
+  type SigningScheme,
+  TRIGGER_KINDS,
+  type TriggerKind,
+} from '@forge/domain';
+import { DELIVERY_OUTCOMES, type DeliveryOutcome } from '@forge/services';
+import { ArgsType, Field, ID, Int, ObjectType } from '@nestjs/graphql';
+import { UserType } from '../access/people';
+import { DefinitionKindEnum } from '../definitions/types';
+import { PageArgs } from '../graphql/connection';
+import { enumType, JsonScalar } from '../graphql/scalars';
+
+export const TriggerKindEnum = enumType('TriggerKind', TRIGGER_KINDS);
+export const SigningSchemeEnum = enumType('SigningScheme', SIGNING_SCHEMES);
+const FiringStatusEnum = enumType('FiringStatus', FIRING_STATUSES);
+const DeliveryOutcomeEnum = enumType('DeliveryOutcome', DELIVERY_OUTCOMES);
+
+const optional = { nullable: true } as const;
+
+@ObjectType()
+class TriggerTarget {
+  @Field(() => DefinitionKindEnum) kind!: 'agent' | 'workflow';
+  @Field(() => String) name!: string;
+  @Field(() => Int, { ...optional, description: 'The version that triggers run, if one is trusted' })
+  trustedVersion!: number | null;
+}
+
+@ObjectType('Trigger', {
+  description: 'A schedule or a webhook. applyDefinitions changes one, and deleteDefinition deletes it',
+})
+export class TriggerType {
+  @Field(() => ID) id!: string;
+  @Field(() => TriggerKindEnum) kind!: TriggerKind;
+  @Field(() => String) name!: string;
+  @Field(() => Int) version!: number;
+  @Field(() => JsonScalar) document!: object;
+  @Field(() => TriggerTarget) target!: TriggerTarget;
+  @Field(() => UserType, { description: 'Whom it runs as' }) owner!: UserType;
+  @Field(() => Date, optional) pausedAt!: Date | null;
+  @Field(() => String, optional) pauseReason!: string | null;
+  @Field(() => SigningSchemeEnum, optional) signingScheme!: SigningScheme | null;
+}
+
+@ObjectType('Firing', { description: 'What became of one slot of a schedule' })
+export class FiringType {
+  @Field(() => ID) id!: string;
+  @Field(() => Date) dueAt!: Date;
+  @Field(() => Boolean, { description: 'Someone chose to run it then' }) manual!: boolean;
+  @Field(() => FiringStatusEnum) status!: FiringStatus;
+  @Field(() => String, optional) reason!: string | null;
+  runId!: string | null;
+}
+
+@ObjectType('Delivery', { description: 'One request to a webhook' })
+export class DeliveryType {
+  @Field(() => ID) id!: string;
+  @Field(() => Date) createdAt!: Date;
+  @Field(() => DeliveryOutcomeEnum) outcome!: DeliveryOutcome;
+  @Field(() => String, { ...optional, description: 'Of a refusal' }) code!: ErrorCode | null;
+  @Field(() => String, optional) reason!: string | null;
+  @Field(() => Int, { ...optional, description: 'Null if it was refused unread' }) bytes!: number | null;
+  runId!: string | null;
+}
+
+@ArgsType()
+export class HistoryArgs extends PageArgs {
+  @Field(() => String) name!: string;
+}

@@ -1,0 +1,83 @@
+import type { FiringStatus } from '@forge/domain';
+import { type Command, InvalidArgumentError } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { examples, historyLimit, historyLimitOption, wholeNumber } from '../input/options';
+import { note, printResult } from '../output';
+import { printListing } from '../terminal/listing';
+import { lines } from '../terminal/text';
+import { addTriggerCommands } from '../triggers/trigger';
+
+interface Firing {
+  dueAt: string;
+  manual: boolean;
+  status: FiringStatus;
+  reason: string | null;
+  run: { id: string; status: string } | null;
+}
+
+const NEXT = operation<
+  { trigger: { words: string; pauseReason: string | null; nextRuns: string[] } },
+  { name: string; from?: string; count: number }
+>(`query ($name: String!, $from: DateTime, $count: Int!) {
+    trigger(kind: schedule, name: $name) { words pauseReason nextRuns(from: $from, count: $count) } }`);
+
+const RUN = operation<{ run: { id: string; status: string } }, { name: string }>('mutation ($name: String!) { run: runScheduleNow(name: $name) { id status } }');
+
+const HISTORY = operation<{ firings: Page<Firing> }, PageArgs & { name: string }>(`
+  query ($name: String!, $first: Int, $after: String) {
+    firings(name: $name, first: $first, after: $after) { nodes { dueAt manual status reason run { id status } } ${PAGE_INFO} } }`);
+
+/** Date would read 03/04/2027 one way for everyone, and February 30 as a day in March. */
+function parseTime(text: string): string {
+  const [, day = '', time = '00:00', zone = 'Z'] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)\s*(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text.trim()) ?? [];
+  const read = new Date(`${day}T${time}${zone.toUpperCase()}`);
+  if (!Number.isNaN(read.getTime()) && new Date(day).toISOString().startsWith(day)) return read.toISOString();
+  throw new InvalidArgumentError('Write an ISO time, such as 2027-03-14T00:00:00Z. Without an offset it is UTC.');
+}
+
+async function next(name: string, options: { from?: string; count: number }, command: Command): Promise<void> {
+  const { words, pauseReason, nextRuns } = (await send(NEXT, { name, from: options.from, count: options.count })).trigger;
+  note(pauseReason === null ? words : `${words}. It is paused, so these hold only once it is resumed. ${pauseReason}`);
+  printResult(command, nextRuns, lines(nextRuns));
+}
+
+async function history(name: string, _options: unknown, command: Command): Promise<void> {
+  const listing = await collect(async (page) => (await send(HISTORY, { ...page, name })).firings, { limit: historyLimit(command) });
+  printListing(command, listing, 'It has not fired yet.', {
+    DUE: ({ dueAt }) => dueAt,
+    FIRING: ({ status, manual }) => (manual ? 'run by hand' : status),
+    'RUN OR REASON': ({ run, reason }) => (run ? `${run.id} ${run.status}` : (reason ?? '')),
+  });
+}
+
+export function schedulesCommand(program: Command): void {
+  const schedules = program
+    .command('schedules')
+    .summary('preview, pause and run schedules')
+    .description('Manage schedules. `forge apply` creates and changes one, and `forge delete` deletes it.');
+  addTriggerCommands(schedules, 'schedule');
+  schedules
+    .command('next')
+    .description('print the times at which it will fire')
+    .argument('<name>')
+    .option('--from <time>', 'only times later than this (default: now)', parseTime)
+    .option('--count <n>', 'how many', wholeNumber(1), 5)
+    .addHelpText('after', examples('forge schedules next nightly --from 2027-03-13T00:00:00Z --count 3'))
+    .action(next);
+  schedules
+    .command('run')
+    .description('start its run now, as you')
+    .argument('<name>')
+    .action(async (name: string, _options: unknown, command: Command) => {
+      const { run } = await send(RUN, { name });
+      printResult(command, run, `Started. Follow it with: forge runs watch ${run.id}`);
+    });
+  schedules
+    .command('history')
+    .description('list its firings, the missed and skipped ones too')
+    .argument('<name>')
+    .addOption(historyLimitOption())
+    .action(history);
+}

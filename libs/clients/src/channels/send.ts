@@ -1,0 +1,56 @@
+import { messageOf } from '@forge/domain';
+import { createTransport } from 'nodemailer';
+import { RequestRefused } from '../http/exchange';
+import { describeFailure, type HttpCall, sendHttp } from '../http/send';
+import { NoAnswer } from '../network';
+import { type Letter, mailOf } from './letter';
+
+// Each of these throws NoAnswer if another try may do better, and RequestRefused if none will.
+
+const TIMEOUT_MS = 30_000;
+
+export interface MailServer {
+  /** smtp:// or smtps://, with any user and password. */
+  url: string;
+  from: string;
+}
+
+export async function sendMail({ url, from }: MailServer, to: string[], letter: Letter): Promise<void> {
+  const transport = createTransport({
+    url,
+    connectionTimeout: TIMEOUT_MS,
+    greetingTimeout: TIMEOUT_MS,
+    socketTimeout: TIMEOUT_MS,
+  });
+  // The server has the message only once it has read all of it.
+  let handedOver = false;
+  transport.use('stream', (mail, next) => {
+    mail.message.processFunc((stream) => stream.once('end', () => (handedOver = true)));
+    next();
+  });
+  const messageId = `<${letter.id}@${new URL(letter.url).hostname}>`;
+  const { rejected } = await transport
+    .sendMail({ ...mailOf(letter), from, to, messageId, headers: { 'Auto-Submitted': 'auto-generated' } })
+    .catch((error: unknown) => {
+      const { responseCode } = error as { responseCode?: number };
+      if (responseCode && responseCode >= 500) throw new RequestRefused(messageOf(error));
+      throw new NoAnswer(messageOf(error), handedOver && !responseCode);
+    });
+  // The others have it, so it is not sent again.
+  if (rejected?.length)
+    throw new RequestRefused(`The mail server refused ${rejected.join(', ')}, and took the rest.`);
+}
+
+export async function postJson(
+  call: Pick<HttpCall, 'url' | 'headers' | 'body' | 'allowed' | 'signal' | 'redact'>,
+): Promise<void> {
+  const headers = { ...call.headers, 'content-type': 'application/json' };
+  const reply = await sendHttp({ ...call, headers, method: 'POST', timeoutMs: TIMEOUT_MS });
+  const { status } = reply;
+  if (status < 300) return;
+  const why = describeFailure(reply, call.redact);
+  // A gateway cannot know what the server behind it did.
+  throw status >= 500 || status === 408
+    ? new NoAnswer(why, status === 502 || status === 504)
+    : new RequestRefused(why);
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { messageOf } from '../../errors';
+import { LIMITS } from '../../limits';
+import { parseCron } from '../../triggers/cron';
+import { DURATION_PATTERN, formatDuration, parseDuration } from '../../values/duration';
+import { didYouMean } from '../../values/suggest';
+import { duration } from '../fields';
+import { defineKind } from '../kind';
+import { errorIf, type Part } from '../parts';
+import { triggerHead, triggerParts, triggerTail } from './trigger';
+
+export const scheduleSchema = z.strictObject({
+  kind: z.literal('schedule'),
+  ...triggerHead,
+  cron: z.string().max(1000).optional().describe('As in crontab'),
+  every: duration.optional().describe('An interval, counted from when it was saved'),
+  timezone: z.string().max(100).optional().describe('Such as America/New_York. Default: UTC'),
+  catchUp: z
+    .string()
+    .refine(
+      (text) => /^(never|always)$/.test(text) || DURATION_PATTERN.test(text),
+      'write never, always, or a duration such as 2h',
+    )
+    .optional()
+    .describe('never, always, or how late a run may still start. Default: never'),
+  overlap: z
+    .enum(['allow', 'skip', 'queue'])
+    .optional()
+    .describe('While the run before goes on. Default: allow'),
+  ...triggerTail,
+});
+export type ScheduleDefinition = z.infer<typeof scheduleSchema>;
+
+function faultOf(field: string, read: () => unknown): Part[] {
+  try {
+    read();
+    return [];
+  } catch (error) {
+    return errorIf(true, [field], messageOf(error));
+  }
+}
+
+/** The zone under the name that the time zone database gives it, if there is one. */
+export function canonicalZone(zone: string): string | undefined {
+  // EST and CST name different offsets to different people, and none follows the clock changes that they expect.
+  if (!/^(UTC|GMT|[a-z]+\/[\w/+-]+)$/i.test(zone)) return undefined;
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: zone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+function zoneParts(zone: string | undefined): Part[] {
+  if (zone === undefined || canonicalZone(zone)) return [];
+  const hint =
+    didYouMean(zone, Intl.supportedValuesOf('timeZone')) ||
+    ': write a region and city, such as Europe/Berlin, or UTC';
+  return errorIf(true, ['timezone'], `there is no time zone "${zone}"${hint}`);
+}
+
+function intervalParts(every: string | undefined): Part[] {
+  const ms = every === undefined ? LIMITS.shortestIntervalMs : parseDuration(every);
+  return errorIf(
+    ms < LIMITS.shortestIntervalMs || ms % 1000 !== 0,
+    ['every'],
+    `write whole seconds, and ${formatDuration(LIMITS.shortestIntervalMs)} at the least`,
+  );
+}
+
+export const schedule = defineKind(scheduleSchema, (draft) => {
+  const { cron, every, timezone, catchUp = 'never' } = draft;
+  return [
+    ...errorIf(!('cron' in draft) && !('every' in draft), [], 'a schedule needs "cron" or "every"'),
+    ...errorIf('cron' in draft && 'every' in draft, ['every'], 'give "cron" or "every", not both'),
+    ...faultOf('cron', () => cron === undefined || parseCron(cron)),
+    ...faultOf('catchUp', () => DURATION_PATTERN.test(catchUp) && parseDuration(catchUp)),
+    ...intervalParts(every),
+    ...zoneParts(timezone),
+    ...triggerParts(draft, true),
+  ];
+});

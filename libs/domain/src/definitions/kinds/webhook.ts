@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { hasPlaceholder } from '../../values/template';
+import { expression, template, timeout } from '../fields';
+import { defineKind } from '../kind';
+import { errorIf, expressionAt, templates } from '../parts';
+import { triggerHead, triggerParts, triggerTail } from './trigger';
+
+/** Its address and its signing secret are kept apart, so that no export or diff holds them. */
+export const webhookSchema = z.strictObject({
+  kind: z.literal('webhook'),
+  ...triggerHead,
+  filter: expression.optional().describe('A CEL condition on the body. Other deliveries start nothing'),
+  dedupe: z
+    .strictObject({ key: template, window: timeout })
+    .optional()
+    .describe('Deliveries with the same key, within the window of the first, get its run'),
+  ...triggerTail,
+});
+export type WebhookDefinition = z.infer<typeof webhookSchema>;
+
+export const webhook = defineKind(webhookSchema, (draft) => {
+  const key = draft.dedupe?.key;
+  return [
+    ...expressionAt(['filter'], draft.filter),
+    ...templates(['dedupe', 'key'], key),
+    ...errorIf(
+      key === '' || (key?.startsWith('input.') && !hasPlaceholder(key)),
+      ['dedupe', 'key'],
+      'write a template, such as {{input.id}}',
+    ),
+    ...triggerParts(draft, false),
+  ];
+});

@@ -1,0 +1,22 @@
+export const TRIGGER_KINDS = ['schedule', 'webhook'] as const;
+export type TriggerKind = (typeof TRIGGER_KINDS)[number];
+
+export function isTriggerKind(kind: string): kind is TriggerKind {
+  return (TRIGGER_KINDS as readonly string[]).includes(kind);
+}
+
+export const SIGNING_SCHEMES = ['standard', 'github'] as const;
+export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
+
+export const CHANNEL_TYPES = ['email', 'slack', 'webhook'] as const;
+export type ChannelType = (typeof CHANNEL_TYPES)[number];
+
+/** What a notification list can ask to hear of a run. */
+export const RUN_NEWS = ['failed', 'waiting', 'finished'] as const;
+export type RunNews = (typeof RUN_NEWS)[number];
+export const DEFAULT_RUN_NEWS: RunNews[] = ['failed', 'waiting'];
+
+/** A channel's name has no @. */
+export function isPerson(listener: string): boolean {
+  return listener.includes('@');
+}

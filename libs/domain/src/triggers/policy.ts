@@ -1,0 +1,38 @@
+import type { ScheduleDefinition } from '../definitions/kinds';
+import { LIMITS } from '../limits';
+import { formatDuration, parseDuration } from '../values/duration';
+
+export const FIRING_STATUSES = ['queued', 'started', 'missed', 'skipped', 'failed'] as const;
+export type FiringStatus = (typeof FIRING_STATUSES)[number];
+
+export interface SlotFacts {
+  lateMs: number;
+  /** An earlier run was going, or waiting for its turn, when the slot came due. */
+  busy: boolean;
+  /** How many slots wait for their turn. */
+  queued: number;
+}
+
+export type SlotVerdict =
+  { status: 'queued'; reason: null } | { status: 'missed' | 'skipped'; reason: string };
+
+/** Applies catch-up and overlap to a slot that has come due. */
+export function judgeSlot(
+  { catchUp = 'never', overlap = 'allow' }: Pick<ScheduleDefinition, 'catchUp' | 'overlap'>,
+  { lateMs, busy, queued }: SlotFacts,
+): SlotVerdict {
+  const windowMs = catchUp === 'always' ? Infinity : catchUp === 'never' ? 0 : parseDuration(catchUp);
+  if (lateMs > Math.max(windowMs, LIMITS.scheduleLatenessMs)) {
+    const late = formatDuration(Math.ceil(lateMs / 1000) * 1000);
+    const rule = catchUp === 'never' ? 'it never catches up' : `it catches up only within ${catchUp}`;
+    return { status: 'missed', reason: `Forge was not running. It was back ${late} late, and ${rule}.` };
+  }
+  if (overlap === 'skip' && busy) return { status: 'skipped', reason: 'The run before it had not ended.' };
+  if (queued >= LIMITS.queuedFirings) {
+    return {
+      status: 'skipped',
+      reason: `${LIMITS.queuedFirings} firings were waiting for their turn already.`,
+    };
+  }
+  return { status: 'queued', reason: null };
+}

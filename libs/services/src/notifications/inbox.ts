@@ -1,0 +1,66 @@
+import { In, IsNull, type SelectQueryBuilder } from 'typeorm';
+import { findRows } from '../journal/rows';
+import { topics } from '../journal/topics';
+import { followChanges, type Follower } from '../platform/follow';
+import { isId } from '../platform/input';
+import { mapPage, type Page, type PageRequest, paginate } from '../platform/paging';
+import type { Context } from '../platform/platform';
+import { visibleRun } from '../runs/find';
+import { Notice, type NoticeEvent, type NoticeMessage, Notification } from './entities';
+
+export type Told = NoticeMessage & { event: NoticeEvent };
+
+/** A notice of a run goes when the run does, or is hidden; an approver keeps the question that they were asked. */
+function queryNotifications({ db, actor }: Context): SelectQueryBuilder<Notification> {
+  return db
+    .createQueryBuilder(Notification, 'f')
+    .where({ workspaceId: actor.workspaceId, userId: actor.userId })
+    .andWhere(
+      `EXISTS (SELECT FROM notices n WHERE n.id = f.notice_id AND (n.run_id IS NULL OR EXISTS (
+         SELECT FROM runs r WHERE r.id = n.run_id AND (n.approval_id IS NOT NULL OR ${visibleRun('r', actor)}))))`,
+    );
+}
+
+/** Gives each row of a page the words of its notice. */
+export async function withMessages<T extends { noticeId: string }>(
+  { db }: Context,
+  page: Page<T>,
+): Promise<Page<T & Told>> {
+  const notices = await findRows(db.manager, Notice, { id: In(page.nodes.map(({ noticeId }) => noticeId)) });
+  const told = new Map(notices.map(({ id, event, message }) => [id, { ...message, event } as Told]));
+  return mapPage(page, (row) => ({ ...(told.get(row.noticeId) as Told), ...row }));
+}
+
+export async function listNotifications(
+  ctx: Context,
+  request: { unread?: boolean | null } & PageRequest,
+): Promise<Page<Notification & Told>> {
+  const query = queryNotifications(ctx);
+  if (request.unread) query.andWhere({ readAt: IsNull() });
+  return withMessages(ctx, await paginate(query, request));
+}
+
+export function countUnread(ctx: Context): Promise<number> {
+  return queryNotifications(ctx).andWhere({ readAt: IsNull() }).getCount();
+}
+
+/** All of the actor's, unless some are named. Returns how many are unread afterwards. */
+export async function markRead(ctx: Context, ids?: string[] | null): Promise<number> {
+  const { workspaceId, userId } = ctx.actor;
+  const where = { workspaceId, userId, readAt: IsNull(), ...(ids && { id: In(ids.filter(isId)) }) };
+  await ctx.db.manager.update(Notification, where, { readAt: new Date() });
+  ctx.wakeups.notify(topics.notifications(workspaceId));
+  return countUnread(ctx);
+}
+
+export function followNotifications(
+  follower: Follower,
+): AsyncGenerator<{ revision: string; unread: number }> {
+  return followChanges(follower, topics.notifications(follower.context.actor.workspaceId), async (ctx) => {
+    const [unread, { endCursor }] = await Promise.all([
+      countUnread(ctx),
+      paginate(queryNotifications(ctx), { first: 1 }),
+    ]);
+    return { unread, revision: `${unread} ${endCursor}` };
+  });
+}

@@ -1,0 +1,165 @@
+import {
+  firstLine,
+  formatDuration,
+  hasRole,
+  isAddressed,
+  isPerson,
+  type Listener,
+  type Role,
+  toText,
+} from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { Approval, audienceOf } from '../approvals/entities';
+import { canSeeDefinition } from '../definitions/visibility';
+import { planOf } from '../journal/plan';
+import { findRows, queryRows } from '../journal/rows';
+import type { Actor } from '../platform/platform';
+import { Run } from '../runs/entities';
+import { visibleRun } from '../runs/find';
+import { pathOfTrigger, readTrigger } from '../triggers/trigger';
+import type { Notice, NoticeEvent, NoticeMessage } from './entities';
+import { listenersFor } from './raise';
+
+export type Member = Pick<Actor, 'workspaceId' | 'userId' | 'email'> & { role: Role };
+
+/** What a notice says, and to whom. */
+export interface News {
+  message: NoticeMessage;
+  people: Member[];
+  channels: string[];
+}
+
+/** Undefined if what it is about has been deleted. */
+type Composer = (manager: EntityManager, notice: Notice, members: Member[]) => Promise<News | undefined>;
+
+const OUTPUT_CHARS = 500;
+
+function split(listeners: string[], members: Member[]): Omit<News, 'message'> {
+  const named = new Set(listeners.map((listener) => listener.toLowerCase()));
+  return {
+    people: members.filter(({ email }) => email !== null && named.has(email)),
+    channels: listeners.filter((listener) => !isPerson(listener)),
+  };
+}
+
+/** A list tells nobody of a run that is hidden from them, and no channel of someone's conversation. */
+async function hearersOf(
+  manager: EntityManager,
+  run: Run,
+  listeners: string[],
+  members: Member[],
+): Promise<Omit<News, 'message'>> {
+  const { people, channels } = split(listeners, members);
+  const seeing: Member[] = [];
+  for (const person of people) {
+    const sql = `SELECT FROM runs r WHERE r.id = $1 AND ${visibleRun('r', person)}`;
+    if ((await queryRows(manager, sql, [run.id])).length > 0) seeing.push(person);
+  }
+  return { people: seeing, channels: run.privateTo ? [] : channels };
+}
+
+/** With nobody else to hear of a failure, the trigger's owner does. */
+function orOwner(
+  hearers: Omit<News, 'message'>,
+  ownerId: string | null,
+  members: Member[],
+): Omit<News, 'message'> {
+  const isHeard = hearers.people.length > 0 || hearers.channels.length > 0;
+  return isHeard ? hearers : { people: members.filter(({ userId }) => userId === ownerId), channels: [] };
+}
+
+const ofApproval: Composer = async (manager, { event, approvalId, runId, createdAt }, members) => {
+  const [approval] = await findRows(manager, Approval, { id: approvalId ?? '' });
+  const [run] = await findRows(manager, Run, { id: runId ?? '' });
+  if (!approval || !run) return undefined;
+  const lists = await queryRows<{ notify: Listener[] | null }>(
+    manager,
+    'SELECT notify FROM runs WHERE id = ANY($1)',
+    [run.lineage],
+  );
+  const listeners = lists.flatMap(({ notify }) => listenersFor(notify, 'waiting'));
+  const { people, channels } = await hearersOf(manager, run, listeners, members);
+  const mayDecide = (member: Member): boolean =>
+    isAddressed(audienceOf(approval), member) &&
+    (approval.allowSelf || member.userId !== approval.requesterId);
+
+  const { id, source, summary, escalatesAt, deadline } = approval;
+  const due = escalatesAt ?? deadline;
+  const left = due && formatDuration(Math.round((due.getTime() - createdAt.getTime()) / 1000) * 1000);
+  const title =
+    event === 'escalated'
+      ? `Escalated: ${source} still waits for a decision`
+      : `${source} waits for a decision`;
+  return {
+    message: { title, text: left ? `${summary}\n\nTime to answer: ${left}.` : summary, path: `/inbox/${id}` },
+    people: [...members.filter(mayDecide), ...people],
+    channels,
+  };
+};
+
+const ofEnd: Composer = async (manager, { event, runId }, members) => {
+  const [run] = await findRows(manager, Run, { id: runId ?? '' });
+  if (!run) return undefined;
+  const { name } = (await planOf(manager, run)).definition;
+  const failed = event === 'failed';
+  const hearers = await hearersOf(
+    manager,
+    run,
+    listenersFor(run.notify, failed ? 'failed' : 'finished'),
+    members,
+  );
+  const title = `${name} ${['rejected', 'cancelled'].includes(run.status) ? 'was ' : ''}${run.status}`;
+  const text = run.error?.message ?? firstLine(toText(run.output ?? ''), OUTPUT_CHARS);
+  return {
+    message: { title, text, path: `/runs/${run.id}` },
+    ...orOwner(hearers, failed && run.triggerId ? run.actorId : null, members),
+  };
+};
+
+const ofTrigger: Composer = async (manager, { event, triggerId, detail }, members) => {
+  const trigger = await readTrigger(manager, triggerId ?? '');
+  if (!trigger) return undefined;
+  const { kind, name, target, owner, document } = trigger;
+  const seeing = members.filter((member) => canSeeDefinition(member, target));
+  const listed = split(listenersFor(document.notify, 'failed'), seeing);
+  const [text, path] = [detail ?? '', pathOfTrigger(trigger)];
+  if (event === 'notStarted') {
+    const message = { title: `The ${kind} ${name} could not start ${target.name}`, text, path };
+    return { message, ...orOwner(listed, owner.id, seeing) };
+  }
+  return {
+    message: {
+      title: `The ${kind} ${name} has paused`,
+      text: `${text} Whoever resumes it takes it over.`,
+      path,
+    },
+    people: [...listed.people, ...members.filter(isAdmin)],
+    channels: listed.channels,
+  };
+};
+
+const ofSend: Composer = (_manager, { detail }, members) => {
+  const message = {
+    title: 'A notification was not delivered',
+    text: detail ?? '',
+    path: '/settings/channels',
+  };
+  return Promise.resolve({ message, people: members.filter(isAdmin), channels: [] });
+};
+
+function isAdmin({ role }: Member): boolean {
+  return hasRole(role, 'admin');
+}
+
+/** A post and a test are born with their message. */
+export const COMPOSERS: Record<NoticeEvent, Composer | null> = {
+  waiting: ofApproval,
+  escalated: ofApproval,
+  failed: ofEnd,
+  finished: ofEnd,
+  notStarted: ofTrigger,
+  triggerPaused: ofTrigger,
+  undelivered: ofSend,
+  post: null,
+  test: null,
+};

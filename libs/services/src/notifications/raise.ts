@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { cutText, DEFAULT_RUN_NEWS, LIMITS, type Listener, type Pin, type RunNews } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { Approval } from '../approvals/entities';
+import type { RunEnd } from '../journal/endings';
+import { post, type Posted } from '../journal/outbox';
+import { insertRow } from '../journal/rows';
+import type { RunTransaction } from '../journal/transaction';
+import type { Run } from '../runs/entities';
+import { Notice, type NoticeMessage, NoticeSend } from './entities';
+
+// A notice is committed with what it tells of, and all the rest is left to its workflow: so none is lost, and none holds anything up.
+
+type NewNotice = Pick<Notice, 'workspaceId' | 'event'> & Partial<Omit<Notice, 'id'>>;
+
+export type EndedRun = Pick<Run, 'triggerId' | 'notify'>;
+
+export async function raiseNotice(manager: EntityManager, notice: NewNotice): Promise<Posted> {
+  const id = randomUUID();
+  await insertRow(manager, Notice, { ...notice, id });
+  return post(manager, { kind: 'notify', runId: id });
+}
+
+/** A notice whose words and channel are known already. */
+export async function postToChannel(
+  manager: EntityManager,
+  notice: NewNotice & { message: NoticeMessage },
+  channel: Pick<Pin, 'definitionId' | 'versionId'>,
+): Promise<Posted> {
+  const text = cutText(notice.message.text, LIMITS.notificationChars);
+  const posted = await raiseNotice(manager, { ...notice, message: { ...notice.message, text } });
+  const { definitionId: channelId, versionId: channelVersionId } = channel;
+  await insertRow(manager, NoticeSend, {
+    noticeId: posted.runId,
+    channelId,
+    channelVersionId,
+    status: 'pending',
+    attempts: 0,
+    updatedAt: new Date(),
+  });
+  return posted;
+}
+
+/** Whoever wants to hear that a run has finished hears that it failed, too. */
+export function listenersFor(list: Listener[] | null | undefined, news: RunNews): string[] {
+  const wants = (on: RunNews[]): boolean =>
+    on.includes(news) || (news === 'failed' && on.includes('finished'));
+  return (list ?? []).filter(({ on = DEFAULT_RUN_NEWS }) => wants(on)).map(({ to }) => to);
+}
+
+export async function announceEnd(
+  tx: RunTransaction,
+  runId: string,
+  { status, error }: RunEnd,
+  run: EndedRun,
+): Promise<void> {
+  // A run that nobody answered in time was stopped by nobody's choice.
+  const event = status === 'failed' || error?.code === 'approval_expired' ? 'failed' : 'finished';
+  const isHeard =
+    listenersFor(run.notify, event).length > 0 || (event === 'failed' && run.triggerId !== null);
+  if (isHeard)
+    tx.posted.push(await raiseNotice(tx.manager, { workspaceId: tx.tree.workspaceId, event, runId }));
+}
+
+/** A fan-out can ask the same people thousands of times, so they are told once for as long as one of its questions is open. */
+export async function announceApproval(
+  tx: RunTransaction,
+  approval: Approval,
+  event: 'waiting' | 'escalated',
+): Promise<void> {
+  const { id: approvalId, workspaceId, runId, visit, approverIds, approverRole } = approval;
+  const told = await tx.query(
+    `SELECT FROM approvals WHERE (run_id, visit) = ($1, $2) AND id <> $3 AND status = 'pending' AND CASE $4
+       WHEN 'escalated' THEN escalated_at IS NOT NULL ELSE approver_ids = $5 AND approver_role IS NOT DISTINCT FROM $6 END
+     LIMIT 1`,
+    [runId, visit, approvalId, event, approverIds, approverRole],
+  );
+  if (told.length === 0)
+    tx.posted.push(await raiseNotice(tx.manager, { workspaceId, event, runId, approvalId }));
+}

@@ -1,0 +1,97 @@
+import type { ChannelDefinition } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { transactAndPost } from '../journal/outbox';
+import { asJson, queryRows } from '../journal/rows';
+import { topics } from '../journal/topics';
+import type { Platform } from '../platform/platform';
+import type { Notice, NoticeMessage, NoticeSend, SendStatus } from './entities';
+import { raiseNotice } from './raise';
+
+/** Longer than all of a send's attempts and the waits between them. */
+const LOST_AFTER = '2 days';
+
+/** One attempt at a send. It goes to `channel` or to `email`; to neither, if that has been removed meanwhile. */
+export interface OpenSend
+  extends
+    Pick<NoticeSend, 'id' | 'attempts' | 'channelId'>,
+    Pick<Notice, 'workspaceId' | 'event' | 'runId' | 'approvalId' | 'createdAt'> {
+  message: NoticeMessage;
+  channel: ChannelDefinition | null;
+  email: string | null;
+  /** The attempt before was lost with its worker, and may have arrived. */
+  interrupted: boolean;
+}
+
+/** Records that it is about to leave. Undefined if it has ended. */
+export async function beginSend({ db }: Platform, id: string): Promise<OpenSend | undefined> {
+  const [send] = await queryRows<OpenSend>(
+    db.manager,
+    `UPDATE notice_sends s SET status = 'sending', attempts = s.attempts + 1, updated_at = now()
+     FROM notices n, (SELECT status FROM notice_sends WHERE id = $1 FOR NO KEY UPDATE) before
+     WHERE s.id = $1 AND n.id = s.notice_id AND before.status IN ('pending', 'sending')
+     RETURNING s.id, s.attempts, s.channel_id AS "channelId", before.status = 'sending' AS interrupted,
+       n.workspace_id AS "workspaceId", n.event, n.message, n.run_id AS "runId", n.approval_id AS "approvalId", n.created_at AS "createdAt",
+       (SELECT v.document FROM definition_versions v JOIN definitions d ON d.id = v.definition_id
+        WHERE v.id = s.channel_version_id AND d.deleted_at IS NULL) AS channel,
+       (SELECT u.email FROM users u JOIN memberships m ON m.user_id = u.id
+        WHERE u.id = s.user_id AND m.workspace_id = n.workspace_id) AS email`,
+    [id],
+  );
+  return send;
+}
+
+/** Records how an attempt went. `pending` means that another follows. */
+export async function endAttempt(
+  platform: Platform,
+  send: OpenSend,
+  status: SendStatus,
+  error?: string,
+): Promise<void> {
+  const { id, workspaceId, attempts, channel, email, message } = send;
+  await transactAndPost(platform, async (manager) => {
+    // That it arrived is true whichever attempt learns it.
+    const written = await queryRows(
+      manager,
+      `UPDATE notice_sends SET status = $3, error = $4, updated_at = now()
+       WHERE id = $1 AND (attempts = $2 AND status = 'sending' OR $3 = 'sent') RETURNING id`,
+      [id, attempts, status, asJson(error)],
+    );
+    const recipient = channel ? `the channel ${channel.name}` : email;
+    const isLost = written.length > 0 && (status === 'failed' || status === 'unknown');
+    if (!isLost || !recipient || !(await isFreshTrouble(manager, send))) return [];
+    return [
+      await raiseNotice(manager, {
+        workspaceId,
+        event: 'undelivered',
+        detail: `"${message.title}", to ${recipient}: ${error}`,
+      }),
+    ];
+  });
+  platform.wakeups.notify(topics.notifications(workspaceId));
+}
+
+/** The admins hear of a broken channel, or of broken mail, once an hour, and never of the failure to tell them. */
+async function isFreshTrouble(
+  manager: EntityManager,
+  { id, workspaceId, event, channelId }: OpenSend,
+): Promise<boolean> {
+  if (event === 'undelivered' || event === 'test') return false;
+  const earlier = await queryRows(
+    manager,
+    `SELECT FROM notice_sends s JOIN notices n ON n.id = s.notice_id
+     WHERE ${channelId ? 's.channel_id = $3' : 's.channel_id IS NULL AND $3::uuid IS NULL'} AND s.created_at > now() - interval '${LOST_AFTER}'
+       AND s.id <> $1 AND n.workspace_id = $2 AND n.event <> 'test'
+       AND s.status IN ('failed', 'unknown') AND s.updated_at >= date_trunc('hour', now()) LIMIT 1`,
+    [id, workspaceId, channelId],
+  );
+  return earlier.length === 0;
+}
+
+/** For the sweep. */
+export async function endLostSends({ db }: Platform): Promise<void> {
+  await db.query(
+    `UPDATE notice_sends SET status = CASE status WHEN 'sending' THEN 'unknown' ELSE 'failed' END, error = $1, updated_at = now()
+     WHERE status IN ('pending', 'sending') AND updated_at < now() - interval '${LOST_AFTER}'`,
+    [asJson(`No worker took it up for ${LOST_AFTER}.`)],
+  );
+}

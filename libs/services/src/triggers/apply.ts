@@ -1,0 +1,94 @@
+import { isTrigger, type TriggerDefinition } from '@forge/domain';
+import { type EntityManager, IsNull } from 'typeorm';
+import { StoredDefinition } from '../definitions/entities';
+import type { Change, WriteMode } from '../definitions/plan';
+import type { Posted } from '../journal/outbox';
+import type { Context } from '../platform/platform';
+import { recordAllSlots } from './schedules/slots';
+import { anchorFor, firstDue, newAddress, pause, requireMayOwn, tellTemporal } from './state';
+import { isSchedule, lockTrigger, readTrigger, type Target, type Trigger } from './trigger';
+
+const IMPORTED = 'It was imported, and an import starts nothing by itself.';
+
+/** Call it before the new versions are written, so that slots which are due already go by the old ones. */
+export async function holdTriggers(manager: EntityManager, writes: Change[]): Promise<Map<string, Trigger>> {
+  const held = new Map<string, Trigger>();
+  for (const { row, definition } of writes) {
+    const trigger = row && isTrigger(definition) ? await lockTrigger(manager, row.id) : undefined;
+    if (!trigger) continue;
+    if (isSchedule(trigger)) await recordAllSlots(manager, trigger);
+    held.set(trigger.id, trigger);
+  }
+  return held;
+}
+
+/** Brings the triggers into line with the versions that were just written. A new webhook's item gets its address. */
+export async function settleTriggers(
+  manager: EntityManager,
+  ctx: Context,
+  writes: Change[],
+  held: Map<string, Trigger>,
+  mode: WriteMode,
+): Promise<Posted[]> {
+  const posted: Posted[] = [];
+  for (const { row, item, definition } of writes) {
+    if (!row || !isTrigger(definition)) continue;
+    await saveState(manager, ctx, row.id, definition, held.get(row.id));
+    if (definition.kind === 'webhook' && !held.has(row.id)) item.url = await newAddress(manager, ctx, row.id);
+    const imported = mode === 'import' ? await readTrigger(manager, row.id) : undefined;
+    posted.push(
+      ...(await (imported
+        ? pause(manager, imported, IMPORTED)
+        : tellTemporal(manager, { ...definition, id: row.id }))),
+    );
+  }
+  await shareAsTargets(manager, ctx.actor.workspaceId);
+  return posted;
+}
+
+async function saveState(
+  manager: EntityManager,
+  { actor }: Context,
+  id: string,
+  document: TriggerDefinition,
+  before: Trigger | undefined,
+): Promise<void> {
+  const { workspaceId, userId, role } = actor;
+  const where = { workspaceId, namespace: 'runnable', name: document.target, deletedAt: IsNull() } as const;
+  const target = (await manager.findOneByOrFail(StoredDefinition, where)) as Target;
+  requireMayOwn(actor, document.kind, target);
+
+  const now = before?.now ?? (await manager.query<[{ now: Date }]>('SELECT clock_timestamp() AS now'))[0].now;
+  const anchor = anchorFor('every' in document ? document.every : undefined, before, now);
+  await manager.query(
+    `INSERT INTO triggers (id, target_id, owner_id, owner_role, anchor_at, due_at) VALUES ($1, $2, $3, $4, $5, $6)
+     ON CONFLICT (id) DO UPDATE SET target_id = $2, owner_id = $3, owner_role = $4, anchor_at = $5, due_at = $6`,
+    [id, target.id, userId, role, anchor, before?.pausedAt ? null : firstDue(document, anchor, now)],
+  );
+}
+
+/** A trigger is seen by exactly those who see its target. */
+function shareAsTargets(manager: EntityManager, workspaceId: string): Promise<unknown> {
+  return manager.query(
+    `UPDATE definitions d SET (visibility, author_id, shared_with) = (target.visibility, target.author_id, target.shared_with)
+     FROM triggers t JOIN definitions target ON target.id = t.target_id
+     WHERE d.id = t.id AND d.workspace_id = $1
+       AND (d.visibility, d.author_id, d.shared_with) <> (target.visibility, target.author_id, target.shared_with)`,
+    [workspaceId],
+  );
+}
+
+/** A schedule's history and its ended runs go with it. A run that is under way finishes, and stays. */
+export async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promise<Posted[]> {
+  const trigger = await lockTrigger(manager, row.id);
+  if (!trigger) return [];
+  await manager.query('DELETE FROM triggers WHERE id = $1', [row.id]);
+  if (isSchedule(trigger)) {
+    await manager.query(
+      `WITH roots AS (DELETE FROM runs WHERE trigger_id = $1 AND ended_at IS NOT NULL RETURNING id)
+       DELETE FROM runs WHERE parent_id IS NOT NULL AND root_id IN (SELECT id FROM roots)`,
+      [row.id],
+    );
+  }
+  return tellTemporal(manager, trigger);
+}

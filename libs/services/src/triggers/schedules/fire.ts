@@ -1,0 +1,156 @@
+import { fillValue, ForgeError, type PinnedSet, resolveVariables, type RunStatus } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireRole } from '../../access/actors';
+import { recordAudit } from '../../audit/record';
+import { transactAndPost } from '../../journal/outbox';
+import { asJson, insertRow, queryRows } from '../../journal/rows';
+import { topics } from '../../journal/topics';
+import { raiseNotice } from '../../notifications/raise';
+import { notFound } from '../../platform/input';
+import type { Context, Platform } from '../../platform/platform';
+import { asBadInput, emptyScope, type RunDraft } from '../../runs/draft';
+import type { Run } from '../../runs/entities';
+import { acceptRun } from '../../runs/start';
+import { Firing } from '../entities';
+import { getTrigger } from '../find';
+import { whyHalted } from '../owners';
+import { requireMayOwn } from '../state';
+import { actorOf, lockTrigger, readTrigger, type Trigger, triggerSubject } from '../trigger';
+import { draftTriggered, pinTarget, variablesFor } from '../trigger-run';
+import { recordSlots } from './slots';
+import { syncSchedule } from './temporal';
+
+type Schedule = Trigger<'schedule'>;
+type Turn = Pick<Firing, 'id' | 'dueAt'>;
+
+/** `soon` waits for the run before to begin, and `done` leaves any queue to the end of that run. */
+export type FireVerdict = 'again' | 'soon' | 'done';
+
+/** Another firing of the schedule was quicker. */
+class TurnTaken extends Error {}
+
+/** Records the slots that are due, and starts the run whose turn it is. Any number of these may overlap. */
+export async function fireSchedule(platform: Platform, id: string): Promise<FireVerdict> {
+  const { db } = platform;
+  const seen = await readTrigger<'schedule'>(db.manager, id);
+  if (!seen) return syncSchedule(platform, id).then(() => 'done');
+  if (await whyHalted(platform, seen)) return 'done';
+
+  const schedule = await db.transaction(async (manager) => {
+    const locked = await lockTrigger<'schedule'>(manager, id);
+    if (locked) await recordSlots(manager, locked);
+    return locked;
+  });
+  if (!schedule?.dueAt) return 'done';
+  const verdict = schedule.dueAt <= schedule.now ? 'again' : await startNext(platform, schedule);
+  platform.wakeups.notify(topics.triggers(schedule.workspaceId));
+  return verdict;
+}
+
+/** Runs go in order: each waits for the one before to begin, or, unless they may overlap, to end. */
+async function blockOf(manager: EntityManager, { id, document }: Schedule): Promise<FireVerdict | undefined> {
+  const overlaps = (document.overlap ?? 'allow') === 'allow';
+  // The lock waits out a run that is ending now, which may have looked for a queue before there was one.
+  const [open] = await queryRows<{ status: RunStatus }>(
+    manager,
+    `SELECT status FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND (status = 'queued' OR NOT $2) LIMIT 1 FOR SHARE`,
+    [id, overlaps],
+  );
+  return open && (overlaps ? 'soon' : 'done');
+}
+
+async function startNext(platform: Platform, schedule: Schedule): Promise<FireVerdict> {
+  const [turn, next] = await queryRows<Turn>(
+    platform.db.manager,
+    `SELECT id, due_at AS "dueAt" FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued' ORDER BY due_at LIMIT 2`,
+    [schedule.id],
+  );
+  if (!turn) return 'done';
+  const blocked = await blockOf(platform.db.manager, schedule);
+  if (blocked) return blocked;
+
+  const ctx = { ...platform, actor: actorOf(schedule) };
+  try {
+    const pinned = await pinTarget(ctx, schedule);
+    const draft = draftScheduled(ctx, schedule, pinned, turn.dueAt);
+    await acceptRun(ctx, pinned, draft, {
+      async before(manager) {
+        const isSame = (await lockTrigger(manager, schedule.id))?.version === schedule.version;
+        const isFree = isSame && !(await blockOf(manager, schedule));
+        if (!isFree || !(await takeTurn(manager, turn, { status: 'started', runId: draft.id })))
+          throw new TurnTaken();
+      },
+    });
+  } catch (error) {
+    if (error instanceof TurnTaken) return 'again';
+    if (!(error instanceof ForgeError)) throw error;
+    await failTurn(platform, schedule, turn, error.message);
+  }
+  return next ? 'again' : 'done';
+}
+
+async function takeTurn(
+  manager: EntityManager,
+  turn: Turn,
+  { status, runId, reason }: Partial<Firing>,
+): Promise<boolean> {
+  const sql = `UPDATE schedule_firings SET status = $2, run_id = $3, reason = $4 WHERE id = $1 AND status = 'queued' RETURNING id`;
+  return (await queryRows(manager, sql, [turn.id, status, runId, asJson(reason)])).length > 0;
+}
+
+/** Only the first of a row of failures is announced, since a schedule may fail every few seconds. */
+function failTurn(
+  platform: Platform,
+  { id, workspaceId }: Schedule,
+  turn: Turn,
+  reason: string,
+): Promise<void> {
+  return transactAndPost(platform, async (manager) => {
+    if (!(await takeTurn(manager, turn, { status: 'failed', reason }))) return [];
+    const [before] = await queryRows<Pick<Firing, 'reason'>>(
+      manager,
+      'SELECT reason FROM schedule_firings WHERE trigger_id = $1 AND due_at < $2 ORDER BY due_at DESC LIMIT 1',
+      [id, turn.dueAt],
+    );
+    if (before?.reason === reason) return [];
+    return [await raiseNotice(manager, { workspaceId, triggerId: id, event: 'notStarted', detail: reason })];
+  });
+}
+
+function draftScheduled(ctx: Context, schedule: Schedule, pinned: PinnedSet, scheduledAt: Date): RunDraft {
+  const target = pinned.byId(schedule.target.id);
+  const vars = resolveVariables(target.variables, variablesFor(schedule, target));
+  const scope = emptyScope(vars, '', { scheduledAt: scheduledAt.toISOString() });
+  const input = asBadInput('message', () => fillValue(schedule.document.message ?? '', scope));
+  return { ...draftTriggered(ctx, schedule, pinned, { vars, input }), scheduledAt };
+}
+
+/** At once, paused or not and whatever else is running, as the person who asks. */
+export async function runScheduleNow(asker: Context, name: string): Promise<Run> {
+  requireRole(asker.actor, 'builder');
+  const schedule = await getTrigger(asker, { kind: 'schedule', name });
+  requireMayOwn(asker.actor, 'schedule', schedule.target);
+  const ctx: Context = { ...asker, actor: { ...asker.actor, role: 'member' } };
+  const pinned = await pinTarget(ctx, schedule);
+  const draft = draftScheduled(ctx, schedule, pinned, schedule.now);
+  const { id: triggerId, now: dueAt } = schedule;
+  const run = await acceptRun(ctx, pinned, draft, {
+    async before(manager) {
+      if (!(await lockTrigger(manager, triggerId))) throw notFound('schedule');
+      await insertRow(manager, Firing, {
+        triggerId,
+        dueAt,
+        manual: true,
+        status: 'started',
+        runId: draft.id,
+      });
+      await recordAudit(manager, asker.actor, {
+        action: 'schedule.ranNow',
+        subject: triggerSubject(schedule),
+        details: { runId: draft.id },
+      });
+    },
+  });
+  ctx.wakeups.notify(topics.triggers(schedule.workspaceId));
+  return run;
+}

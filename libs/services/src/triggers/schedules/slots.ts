@@ -1,0 +1,63 @@
+import { judgeSlot, slotsAfter } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { asJson, queryRows } from '../../journal/rows';
+import type { Trigger } from '../trigger';
+
+const SLOTS_A_BATCH = 2000;
+
+interface Span {
+  from: Date;
+  until: Date | null;
+}
+
+/** When, since `from`, the schedule had a run going or a firing that waited for its turn. */
+function busySpans(manager: EntityManager, id: string, from: Date): Promise<Span[]> {
+  return queryRows(
+    manager,
+    `SELECT created_at AS "from", ended_at AS until FROM runs WHERE trigger_id = $1 AND (ended_at IS NULL OR ended_at > $2)
+     UNION ALL SELECT min(created_at), NULL FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued' HAVING count(*) > 0`,
+    [id, from],
+  );
+}
+
+/**
+ * Records a batch of the slots that have come due, in order, and moves `dueAt` past them. Under the schedule's lock,
+ * that is what gives each slot one row, however many firings arrive for it, and however few. True if more are due.
+ */
+export async function recordSlots(manager: EntityManager, schedule: Trigger<'schedule'>): Promise<boolean> {
+  const { id, document, anchorAt, dueAt, now } = schedule;
+  if (!dueAt || dueAt > now) return false;
+  const spans = document.overlap === 'skip' ? await busySpans(manager, id, dueAt) : [];
+  let [{ queued }] = await manager.query<[{ queued: number }]>(
+    `SELECT count(*)::int AS queued FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued'`,
+    [id],
+  );
+
+  const later = slotsAfter(document, anchorAt, dueAt);
+  const slots = [];
+  let at = dueAt;
+  for (; at <= now && slots.length < SLOTS_A_BATCH; at = new Date(later.next().value)) {
+    const busy = spans.some(({ from, until }) => from <= at && (until === null || at < until));
+    const verdict = judgeSlot(document, { lateMs: now.getTime() - at.getTime(), busy, queued });
+    if (verdict.status === 'queued') queued += 1;
+    slots.push({ at, ...verdict });
+  }
+  await manager.query(
+    `INSERT INTO schedule_firings (trigger_id, due_at, status, reason)
+     SELECT $1, at, status, reason::json FROM unnest($2::timestamptz[], $3::text[], $4::text[]) slot(at, status, reason)
+     ON CONFLICT DO NOTHING`,
+    [
+      id,
+      slots.map((slot) => slot.at),
+      slots.map((slot) => slot.status),
+      slots.map((slot) => asJson(slot.reason ?? undefined)),
+    ],
+  );
+  await manager.query('UPDATE triggers SET due_at = $2 WHERE id = $1', [id, at]);
+  schedule.dueAt = at;
+  return at <= now;
+}
+
+export async function recordAllSlots(manager: EntityManager, schedule: Trigger<'schedule'>): Promise<void> {
+  while (await recordSlots(manager, schedule));
+}

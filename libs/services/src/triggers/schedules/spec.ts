@@ -1,0 +1,70 @@
+import {
+  canonicalZone,
+  type Cron,
+  movedWallTimes,
+  parseCron,
+  parseDuration,
+  type Timing,
+} from '@forge/domain';
+import { type CalendarSpec, DAYS_OF_WEEK, MONTHS, type ScheduleSpec } from '@temporalio/client';
+
+/** How far ahead skipped times are listed. The sweep writes the spec anew each year. */
+const YEARS_AHEAD = 3;
+
+function named<T>(names: readonly T[], indexes: number[]): T[] {
+  return names.filter((_, index) => indexes.includes(index));
+}
+
+/** In one of Temporal's calendars both kinds of day must match, so crontab's "either" takes two. */
+function calendarsOf({ minutes, hours, days, months, weekdays, eitherDay }: Cron): CalendarSpec[] {
+  const times = {
+    minute: minutes,
+    hour: hours,
+    month: named(
+      MONTHS,
+      months.map((month) => month - 1),
+    ),
+  };
+  const [byDay, byWeekday] = [{ dayOfMonth: days }, { dayOfWeek: named(DAYS_OF_WEEK, weekdays) }];
+  return eitherDay
+    ? [
+        { ...times, ...byDay },
+        { ...times, ...byWeekday },
+      ]
+    : [{ ...times, ...byDay, ...byWeekday }];
+}
+
+/** Temporal never fires at a time that the clocks skip, so the times that replace those are listed by date. */
+function movedCalendars(cron: Cron, zone: string, year: number): CalendarSpec[] {
+  const byHour = new Map<string, CalendarSpec & { minute: number[] }>();
+  for (const wall of movedWallTimes(cron, zone, year, YEARS_AHEAD)) {
+    const key = wall.toISOString().slice(0, 13);
+    const calendar = byHour.get(key) ?? {
+      ...{ year: wall.getUTCFullYear(), month: MONTHS[wall.getUTCMonth()], dayOfMonth: wall.getUTCDate() },
+      ...{ hour: wall.getUTCHours(), minute: [] },
+    };
+    calendar.minute.push(wall.getUTCMinutes());
+    byHour.set(key, calendar);
+  }
+  return [...byHour.values()];
+}
+
+/**
+ * Has Temporal fire at every slot. It also fires on the second pass of an hour that the clocks repeat,
+ * where a firing finds no slot due.
+ */
+export function temporalSpecOf(
+  { cron, every = '', timezone = 'UTC' }: Timing,
+  anchor: Date,
+  year: number,
+): ScheduleSpec {
+  if (cron === undefined) {
+    const everyMs = parseDuration(every);
+    return { intervals: [{ every: everyMs, offset: anchor.getTime() % everyMs }] };
+  }
+  const read = parseCron(cron);
+  return {
+    calendars: [...calendarsOf(read), ...movedCalendars(read, timezone, year)],
+    timezone: canonicalZone(timezone),
+  };
+}

@@ -1,0 +1,78 @@
+import { ForgeError, hasRole, nextSlots, type TriggerDefinition } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { hashToken, newToken } from '../access/tokens';
+import { recordAudit } from '../audit/record';
+import { canSeeDefinition } from '../definitions/visibility';
+import { post, type Posted } from '../journal/outbox';
+import { asJson } from '../journal/rows';
+import type { Actor, Context } from '../platform/platform';
+import { recordAllSlots } from './schedules/slots';
+import { isSchedule, type Target, type Trigger, triggerSubject } from './trigger';
+
+// The changes that a trigger's state goes through. Each is made under its lock, and returns what Temporal must hear.
+
+export function tellTemporal(
+  manager: EntityManager,
+  { id, kind }: Pick<Trigger, 'id' | 'kind'>,
+): Promise<Posted[]> {
+  return Promise.all(kind === 'schedule' ? [post(manager, { kind: 'schedule', runId: id })] : []);
+}
+
+/** Whoever creates, changes or resumes a trigger becomes the person that it runs as. */
+export function requireMayOwn(actor: Actor, kind: Trigger['kind'], target: Target): void {
+  if (!canSeeDefinition({ ...actor, role: 'member' }, target)) {
+    const message = `This ${kind} would run as you at member level, and ${target.name} is not shared with you. Add yourself to its "sharedWith".`;
+    throw new ForgeError('FORBIDDEN', message);
+  }
+  if (kind === 'webhook' && target.trustedVersion !== null && !hasRole(actor.role, 'admin')) {
+    const message = `${target.name} is trusted, so only an admin can expose it through a webhook.`;
+    throw new ForgeError('FORBIDDEN', message, { requiredRole: 'admin' });
+  }
+}
+
+export async function takeOver(manager: EntityManager, actor: Actor, trigger: Trigger): Promise<void> {
+  requireMayOwn(actor, trigger.kind, trigger.target);
+  const sql = 'UPDATE triggers SET owner_id = $2, owner_role = $3 WHERE id = $1';
+  await manager.query(sql, [trigger.id, actor.userId, actor.role]);
+}
+
+/** Temporal counts whole seconds. */
+export function anchorAt(now: Date): Date {
+  return new Date(Math.floor(now.getTime() / 1000) * 1000);
+}
+
+/** An interval keeps its beat through changes to anything else. */
+export function anchorFor(every: string | undefined, before: Trigger | undefined, now: Date): Date {
+  return before && isSchedule(before) && before.document.every === every ? before.anchorAt : anchorAt(now);
+}
+
+export function firstDue(document: TriggerDefinition, anchor: Date, now: Date): Date | undefined {
+  return document.kind === 'schedule' ? nextSlots(document, anchor, now, 1)[0] : undefined;
+}
+
+/** Slots that were due before now still show in the history, but none of them starts. */
+export async function pause(manager: EntityManager, trigger: Trigger, reason: string): Promise<Posted[]> {
+  if (isSchedule(trigger)) await recordAllSlots(manager, trigger);
+  await manager.query(
+    `UPDATE schedule_firings SET status = 'skipped', reason = $2 WHERE trigger_id = $1 AND status = 'queued'`,
+    [trigger.id, asJson('The schedule was paused before its turn came.')],
+  );
+  const sql = 'UPDATE triggers SET paused_at = now(), pause_reason = $2, due_at = NULL WHERE id = $1';
+  await manager.query(sql, [trigger.id, reason]);
+  return tellTemporal(manager, trigger);
+}
+
+export async function resume(manager: EntityManager, actor: Actor, trigger: Trigger): Promise<Posted[]> {
+  await takeOver(manager, actor, trigger);
+  const sql = 'UPDATE triggers SET paused_at = NULL, pause_reason = NULL, due_at = $2 WHERE id = $1';
+  await manager.query(sql, [trigger.id, firstDue(trigger.document, trigger.anchorAt, trigger.now)]);
+  await recordAudit(manager, actor, { action: `${trigger.kind}.resumed`, subject: triggerSubject(trigger) });
+  return tellTemporal(manager, trigger);
+}
+
+/** Returns the webhook's address, of which only a hash is kept. Any earlier one stops working. */
+export async function newAddress(manager: EntityManager, { settings }: Context, id: string): Promise<string> {
+  const token = newToken();
+  await manager.query('UPDATE triggers SET token_hash = $2 WHERE id = $1', [id, hashToken(token)]);
+  return `${settings.publicUrl}/hooks/${token}`;
+}

@@ -1,0 +1,32 @@
+import type { Json, JsonObject, PinnedSet, Runnable } from '@forge/domain';
+import type { Context } from '../platform/platform';
+import { declaredVariables, draftRun, type RunDraft } from '../runs/draft';
+import { pinForStart } from '../runs/start';
+import { keepsTrust, type Trigger } from './trigger';
+
+/** A trigger keeps to its target's last trusted version, if there is one. */
+export function pinTarget(ctx: Context, { target }: Trigger): Promise<PinnedSet> {
+  return pinForStart(ctx, target, target.trustedVersion);
+}
+
+/** The trigger's own values under those given, as far as this version of the target has such variables. */
+export function variablesFor({ document }: Trigger, target: Runnable, given: JsonObject = {}): JsonObject {
+  return declaredVariables(target, { ...document.vars, ...given });
+}
+
+export function draftTriggered(
+  { actor }: Context,
+  trigger: Trigger,
+  pinned: PinnedSet,
+  values: { vars: JsonObject; input: Json },
+): RunDraft {
+  const draft = draftRun(actor, pinned, trigger.target.name, values);
+  const notify = [...(draft.notify ?? []), ...(trigger.document.notify ?? [])];
+  return {
+    ...draft,
+    trusted: draft.trusted && keepsTrust(trigger),
+    trigger: trigger.kind,
+    triggerId: trigger.id,
+    notify: notify.length > 0 ? notify : null,
+  };
+}

@@ -1,0 +1,119 @@
+import {
+  type DefinitionOf,
+  hasRole,
+  lowerRole,
+  type Role,
+  type Runnable,
+  type SigningScheme,
+  type TriggerKind,
+} from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { AuditEvent } from '../audit/record';
+import type { StoredDefinition } from '../definitions/entities';
+import { labelOf } from '../definitions/find';
+import { canSeeDefinition } from '../definitions/visibility';
+import { queryRows } from '../journal/rows';
+import type { Actor } from '../platform/platform';
+
+export type Target = { kind: Runnable['kind'] } & Pick<
+  StoredDefinition,
+  'id' | 'name' | 'trustedVersion' | 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'
+>;
+
+/** A schedule or webhook as it stands: its latest version, and the state that is no part of any version. */
+export interface Trigger<K extends TriggerKind = TriggerKind> {
+  /** Its definition's. */
+  id: string;
+  workspaceId: string;
+  kind: K;
+  name: string;
+  version: number;
+  document: DefinitionOf<K>;
+  target: Target;
+  /** Whoever last created, changed or resumed it. `role` is null once they have left. */
+  owner: { id: string; name: string; email: string | null; role: Role | null };
+  /** The role that they did that with, which an API key can lower. */
+  ownerRole: Role;
+  pausedAt: Date | null;
+  pauseReason: string | null;
+  /** What a schedule's interval counts from. */
+  anchorAt: Date;
+  /** A schedule's first slot that is not recorded yet. Null while it is paused. */
+  dueAt: Date | null;
+  signingScheme: SigningScheme | null;
+  signingSecret: Buffer | null;
+  /** The database's clock when it was read. */
+  now: Date;
+}
+
+const TRIGGERS = `
+  SELECT t.id, d.workspace_id AS "workspaceId", d.kind, d.name, v.version, v.document, t.owner_role AS "ownerRole",
+    t.paused_at AS "pausedAt", t.pause_reason AS "pauseReason", t.anchor_at AS "anchorAt", t.due_at AS "dueAt",
+    t.signing_scheme AS "signingScheme", t.signing_secret AS "signingSecret", clock_timestamp() AS now,
+    (SELECT json_build_object('id', id, 'kind', kind, 'name', name, 'trustedVersion', trusted_version,
+       'workspaceId', workspace_id, 'visibility', visibility, 'authorId', author_id, 'sharedWith', shared_with)
+     FROM definitions WHERE id = t.target_id) AS target,
+    (SELECT json_build_object('id', id, 'name', name, 'email', email,
+       'role', (SELECT role FROM memberships WHERE workspace_id = d.workspace_id AND user_id = t.owner_id))
+     FROM users WHERE id = t.owner_id) AS owner
+  FROM triggers t JOIN definitions d ON d.id = t.id
+  JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, d.latest_version)`;
+
+/** `where` is over `t` and its definition `d`. It checks nobody's access. */
+export function readTriggers<K extends TriggerKind>(
+  manager: EntityManager,
+  where: string,
+  parameters: unknown[],
+): Promise<Trigger<K>[]> {
+  return queryRows(manager, `${TRIGGERS} WHERE ${where}`, parameters);
+}
+
+export async function readTrigger<K extends TriggerKind>(
+  manager: EntityManager,
+  id: string,
+): Promise<Trigger<K> | undefined> {
+  return (await readTriggers<K>(manager, 't.id = $1', [id]))[0];
+}
+
+/** Every change to a trigger, and each step of a schedule's work, is made under this lock. */
+export async function lockTrigger<K extends TriggerKind>(
+  manager: EntityManager,
+  id: string,
+): Promise<Trigger<K> | undefined> {
+  await manager.query('SELECT FROM triggers WHERE id = $1 FOR NO KEY UPDATE', [id]);
+  return readTrigger(manager, id);
+}
+
+export function isSchedule(trigger: Trigger): trigger is Trigger<'schedule'> {
+  return trigger.kind === 'schedule';
+}
+
+/** Why its runs cannot act as its owner; undefined if they can. */
+export function whyOwnerCannotRun(trigger: Trigger): string | undefined {
+  const { owner, target } = trigger;
+  const who = `It runs as ${owner.name}, who`;
+  if (owner.role === null) return `${who} has left the workspace.`;
+  if (!hasRole(owner.role, 'member')) return `${who} is now a ${owner.role} and cannot run anything.`;
+  return canSeeDefinition(actorOf(trigger), target)
+    ? undefined
+    : `${who} no longer has ${target.name} shared with them.`;
+}
+
+export function actorOf({ owner, workspaceId }: Trigger): Actor {
+  const { id: userId, name, email } = owner;
+  return { userId, name, email, workspaceId, role: 'member', isOperator: false, apiKeyId: null };
+}
+
+/** Only an admin exposes a trusted item, so another's webhook runs it untrusted if it has been trusted since. */
+export function keepsTrust({ kind, owner, ownerRole }: Trigger): boolean {
+  return kind === 'schedule' || (owner.role !== null && hasRole(lowerRole(owner.role, ownerRole), 'admin'));
+}
+
+export function triggerSubject(trigger: Trigger): AuditEvent['subject'] {
+  return { type: 'definition', id: trigger.id, name: labelOf(trigger) };
+}
+
+/** Its target's Triggers tab in the console. */
+export function pathOfTrigger({ target }: Trigger): string {
+  return `/${target.kind}s/${target.name}/triggers`;
+}

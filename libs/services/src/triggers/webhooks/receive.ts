@@ -1,0 +1,130 @@
+import { signatureFault, type SignedRequest } from '@forge/clients';
+import { ForgeError, type PinnedSet } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { hashToken } from '../../access/tokens';
+import { asJson } from '../../journal/rows';
+import { topics } from '../../journal/topics';
+import { notFound } from '../../platform/input';
+import type { Context, Platform } from '../../platform/platform';
+import { throttle } from '../../platform/throttle';
+import { acceptRun } from '../../runs/start';
+import type { Delivery } from '../entities';
+import { whyHalted } from '../owners';
+import { actorOf, readTriggers, type Trigger } from '../trigger';
+import { draftTriggered, pinTarget } from '../trigger-run';
+import { signingOf, TURNED_OFF } from './manage';
+import { type Content, readDelivery, type Reading } from './reading';
+import { claimKeys, findFirstRun, headerKeysOf, type RepeatKey } from './repeats';
+
+type Webhook = Trigger<'webhook'>;
+
+/** A request to a webhook. Its body is read only once the address is known to be good. */
+export interface Incoming {
+  header: SignedRequest['header'];
+  /** Throws ForgeError for a request that cannot be taken. */
+  read: () => Promise<Buffer>;
+  parse: (body: Buffer) => Promise<Content>;
+}
+
+export type Accepted =
+  { outcome: 'accepted' | 'duplicate'; runId: string } | { outcome: 'filtered'; runId: null };
+
+class Repeated extends Error {}
+
+/** Knowing the address is the sender's authority. It needs only Postgres, and logs whatever it answers. */
+export async function receiveDelivery(
+  platform: Platform,
+  token: string,
+  request: Incoming,
+): Promise<Accepted> {
+  const { db, settings } = platform;
+  const [webhook] = await readTriggers<'webhook'>(db.manager, 't.token_hash = $1', [hashToken(token)]);
+  if (!webhook) throw notFound('webhook');
+  let bytes: number | undefined;
+  try {
+    if (!settings.webhooks.enabled) throw new ForgeError('FORBIDDEN', TURNED_OFF);
+    await throttle(
+      db.manager,
+      `webhook ${webhook.id}`,
+      { max: settings.webhooks.perMinute, windowMs: 60_000 },
+      'deliveries',
+    );
+    if (await whyHalted(platform, webhook)) throw new ForgeError('CONFLICT', 'This webhook is paused.');
+    const body = await request.read();
+    bytes = body.length;
+    const signing = signingOf(platform, webhook);
+    const fault = signing && signatureFault(signing.scheme, signing.secret, { header: request.header, body });
+    if (fault) throw new ForgeError('UNAUTHENTICATED', fault);
+    return await take({ ...platform, actor: actorOf(webhook) }, webhook, request, body);
+  } catch (error) {
+    if (error instanceof ForgeError)
+      await log(db.manager, webhook, { outcome: 'refused', code: error.code, reason: error.message, bytes });
+    throw error;
+  } finally {
+    platform.wakeups.notify(topics.triggers(webhook.workspaceId));
+  }
+}
+
+async function take(ctx: Context, webhook: Webhook, request: Incoming, body: Buffer): Promise<Accepted> {
+  const { manager } = ctx.db;
+  const bytes = body.length;
+  const settle = (accepted: Accepted): Promise<Accepted> =>
+    log(manager, webhook, { ...accepted, bytes }).then(() => accepted);
+
+  // Looked for first, so that a repeat gets its run even if the webhook has changed since.
+  const ids = headerKeysOf(request.header);
+  const known = await findFirstRun(manager, webhook.id, ids);
+  if (known) return settle({ outcome: 'duplicate', runId: known });
+
+  const pinned = await pinTarget(ctx, webhook);
+  const reading = readDelivery(webhook, pinned.byId(webhook.target.id), await request.parse(body));
+  if (!reading) return settle({ outcome: 'filtered', runId: null });
+
+  const keys = [...ids, ...reading.dedupe];
+  for (;;) {
+    const runId = await start(ctx, webhook, pinned, reading, keys, bytes);
+    if (runId) return { outcome: 'accepted', runId };
+    // Unless its window has closed this very moment.
+    const first = await findFirstRun(manager, webhook.id, keys);
+    if (!first) continue;
+    await claimKeys(manager, webhook.id, ids, first);
+    return settle({ outcome: 'duplicate', runId: first });
+  }
+}
+
+/** The keys, the run and the log's entry are committed together. Undefined if a copy has one of the keys. */
+async function start(
+  ctx: Context,
+  webhook: Webhook,
+  pinned: PinnedSet,
+  reading: Reading,
+  keys: RepeatKey[],
+  bytes: number,
+): Promise<string | undefined> {
+  const draft = draftTriggered(ctx, webhook, pinned, reading);
+  const before = async (manager: EntityManager): Promise<void> => {
+    if (!(await log(manager, webhook, { outcome: 'accepted', runId: draft.id, bytes })))
+      throw notFound('webhook');
+    if (!(await claimKeys(manager, webhook.id, keys, draft.id))) throw new Repeated();
+  };
+  try {
+    return (await acceptRun(ctx, pinned, draft, { before })).id;
+  } catch (error) {
+    if (error instanceof Repeated) return undefined;
+    throw error;
+  }
+}
+
+/** False if the webhook has been deleted meanwhile. */
+async function log(
+  manager: EntityManager,
+  { id }: Webhook,
+  { outcome, code, reason, runId, bytes }: Partial<Delivery>,
+): Promise<boolean> {
+  const logged = await manager.query<unknown[]>(
+    `INSERT INTO webhook_deliveries (trigger_id, outcome, code, reason, run_id, bytes)
+     SELECT id, $2, $3, $4, $5, $6 FROM triggers WHERE id = $1 FOR KEY SHARE RETURNING id`,
+    [id, outcome, code, asJson(reason), runId, bytes],
+  );
+  return logged.length > 0;
+}
