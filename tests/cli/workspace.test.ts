@@ -99,6 +99,7 @@ describe('definitions', () => {
       'the language is left out',
     );
     s.answer(({ prompt }) => prompt);
+    await world.stack.startWorker();
     expect((await forge.json(['run', 'scout', '--wait'])).output).toBe('Paris!');
 
     const refused = await forge(['import', '-'], witsy('other'));

@@ -16,7 +16,7 @@ import {
   redactorOf,
   ValueError,
 } from '@forge/domain';
-import { beginSend, endAttempt, type OpenSend, type Platform, resolveSecrets } from '@forge/services';
+import { beginSend, endSend, type OpenSend, type Platform, resolveSecrets } from '@forge/services';
 
 const FIRST_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 3600_000;
@@ -104,17 +104,17 @@ export async function deliverSend(
     await transmit(platform, send, signal);
   } catch (error) {
     if (error instanceof RequestRefused || error instanceof ForgeError || error instanceof ValueError) {
-      return void (await endAttempt(platform, send, 'failed', error.message));
+      return void (await endSend(platform, send, 'failed', error.message));
     }
     if (!(error instanceof NoAnswer)) throw error;
     const isLast = send.attempts >= LIMITS.notificationAttempts || send.event === 'test';
     const status = error.sent && (onlyOnce || isLast) ? 'unknown' : isLast ? 'failed' : 'pending';
-    await endAttempt(platform, send, status, error.message);
+    await endSend(platform, send, status, error.message);
     if (status !== 'pending') return undefined;
     return Math.min(
       Math.max(FIRST_DELAY_MS * 3 ** (send.attempts - 1), error.retryAfterMs ?? 0),
       LONGEST_DELAY_MS,
     );
   }
-  return void (await endAttempt(platform, send, 'sent'));
+  return void (await endSend(platform, send, 'sent'));
 }

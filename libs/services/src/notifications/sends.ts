@@ -41,7 +41,7 @@ export async function beginSend({ db }: Platform, id: string): Promise<OpenSend 
 }
 
 /** Records how an attempt went. `pending` means that another follows. */
-export async function endAttempt(
+export async function endSend(
   platform: Platform,
   send: OpenSend,
   status: SendStatus,

@@ -31,8 +31,8 @@ export type TriggerDefinition = ScheduleDefinition | WebhookDefinition;
 
 export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
 
-/** Where a name is unique. Agents and workflows share one. */
-export type Namespace = Exclude<DefinitionKind, Runnable['kind']> | 'runnable';
+/** Where a name is unique. Agents and workflows share one. Spelt out, since the kinds refer to it. */
+export type Namespace = 'runnable' | 'model' | 'mcpServer' | 'runtime' | 'channel' | 'schedule' | 'webhook';
 
 export function namespaceOf(kind: DefinitionKind): Namespace {
   return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
