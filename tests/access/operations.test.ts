@@ -82,7 +82,8 @@ function expected({ allowed, endsWith, hidden, sessionOnly, targeted }: Operatio
   if (sessionOnly && !caller.options.cookie) return 'FORBIDDEN';
   if (allowed === 'signedIn') return success;
   if (allowed === 'operator') return caller.isOperator ? success : 'FORBIDDEN';
-  if (!caller.role || (caller.elsewhere && targeted)) return 'NOT_FOUND';
+  if (!caller.role) return 'NOT_FOUND';
+  if (caller.elsewhere && targeted) return targeted === true ? 'NOT_FOUND' : targeted;
   return hasRole(caller.role, allowed) ? success : hidden ? 'NOT_FOUND' : 'FORBIDDEN';
 }
 

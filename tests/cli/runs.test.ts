@@ -171,6 +171,40 @@ describe('run', () => {
   });
 });
 
+describe('import', () => {
+  it("imports Witsy's agents, and wants a choice about a name that is in use", async () => {
+    const { s, forge } = await open();
+    const witsy = (prompt: string) => ({
+      stdin: JSON.stringify({
+        uuid: 'u',
+        name: 'Scout',
+        model: 'small',
+        locale: 'fr',
+        steps: [{ prompt }, { prompt: '{{output.1}}!' }],
+      }),
+    });
+    expect((await forge(['import', '-'], witsy('{{city::Paris}}'))).stderr).toContain(
+      'the language is left out',
+    );
+    s.answer(({ prompt }) => prompt);
+    expect((await forge.json(['run', 'scout', '--wait'])).output).toBe('Paris!');
+
+    const refused = await forge(['import', '-'], witsy('other'));
+    expect([refused.status, refused.stderr]).toEqual([
+      1,
+      expect.stringContaining('Pass --overwrite or --copy'),
+    ]);
+    expect((await forge.json(['import', '-', '--copy'], witsy('other'))).items).toMatchObject([
+      { name: 'scout-copy', version: 1 },
+    ]);
+    expect((await forge.json(['import', '-', '--overwrite'], witsy('other'))).items).toMatchObject([
+      { name: 'scout', version: 2 },
+    ]);
+    const neither = await forge(['import', '-'], { stdin: '{"nodes": []}' });
+    expect([neither.status, neither.stderr]).toEqual([2, expect.stringContaining('this file is neither')]);
+  });
+});
+
 describe('events and files', () => {
   it('sends an event once, and is refused after the end', async () => {
     const { s, forge } = await open();

@@ -3,10 +3,12 @@ import { definitionOperations } from './definitions';
 import { peopleOperations } from './people';
 import { runOperations } from './runs';
 import type { Operations } from './table';
+import { triggerOperations } from './triggers';
 
 export const operations: Operations = {
   ...buildingOperations,
   ...definitionOperations,
   ...peopleOperations,
   ...runOperations,
+  ...triggerOperations,
 };

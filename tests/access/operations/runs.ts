@@ -1,17 +1,11 @@
 import { apply, workflow } from '../../definitions/helpers';
 import { until } from '../../support/until';
-import { MARK, type Operations, type Scene } from './table';
+import { MARK, type Operations, type Scene, shared } from './table';
 
 const ASK = [
   { id: 'ask', approval: { approvers: ['member'], message: MARK } },
   { id: 'rest', wait: { event: 'go' } },
 ];
-
-/** One serves every caller, where a call leaves it as it was. */
-function shared<T>(make: (scene: Scene) => Promise<T>) {
-  let made: Promise<T> | undefined;
-  return (scene: Scene) => (made ??= make(scene));
-}
 
 const runnable = shared(async ({ stack, people, unique }) => {
   const name = unique(MARK);

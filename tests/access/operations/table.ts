@@ -20,8 +20,8 @@ export interface Operation {
   allowed: 'anyone' | 'signedIn' | Role | 'operator';
   /** Makes whatever the call needs, afresh for each caller. Every field of the result is selected. */
   args?(scene: Scene): object | Promise<object>;
-  /** The arguments name something in the workspace, so in another one the answer must be NOT_FOUND. */
-  targeted?: boolean;
+  /** The arguments name something in the workspace, so in another one the answer must be NOT_FOUND, or this code. */
+  targeted?: boolean | ErrorCode;
   /** Below the allowed role its target does not exist, so the answer is NOT_FOUND and not FORBIDDEN. */
   hidden?: boolean;
   /** What an allowed caller gets, where succeeding would spoil the scene. */
@@ -34,3 +34,9 @@ export interface Operation {
 
 /** By the name of the query, mutation or subscription. A subscription must send a first event unprompted. */
 export type Operations = Record<string, Operation>;
+
+/** One serves every caller, where a call leaves it as it was. */
+export function shared<T>(make: (scene: Scene) => Promise<T>) {
+  let made: Promise<T> | undefined;
+  return (scene: Scene) => (made ??= make(scene));
+}

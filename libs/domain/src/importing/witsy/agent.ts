@@ -25,7 +25,7 @@ const DEALT_WITH = [
 const LEFT_OUT = new Map([
   ['modelOpts', "the model's options, such as its temperature, are left out"],
   ['locale', 'the language is left out: say it in the instructions'],
-  ['schedule', 'the schedule is left out: an import starts nothing by itself'],
+  ['schedule', 'the schedule is left out, as the file has no time zone: add it on the Triggers tab'],
   ['webhookToken', 'the webhook is left out, as its token is a secret'],
   ['invocationValues', 'the values for scheduled and webhook runs are left out'],
 ]);
