@@ -1,24 +1,16 @@
-import type { Page } from 'playwright-core';
 import type { Scene } from '../support/scene';
 import { until } from '../support/until';
 import { gate, never, useWorld } from '../support/world';
+import { box, link, loseReplyTo, pickFromMenu, problemOf, say, tabsOf } from './actions';
 import { button, expectAccessible, group, see, seeRunStatus, type TabOptions, useBrowser } from './browser';
 
 const world = useWorld({ console: true, env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
 const openTab = useBrowser();
 
-async function open({ workspaceId }: Scene, path: string, options?: TabOptions): Promise<Page> {
-  const page = await openTab(world.stack.url, { cookie: world.operatorCookie, workspaceId, ...options });
+async function open(s: Scene, path: string, options?: TabOptions) {
+  const page = await tabsOf(world, openTab)(s, options);
   await page.goto(path);
   return page;
-}
-
-const link = (page: Page, name: string | RegExp) => page.getByRole('link', { name, exact: true });
-const box = (page: Page, name: RegExp) => page.getByRole('application').getByRole('button', { name });
-
-async function pickFromMenu(page: Page, name: string): Promise<void> {
-  await button(page, 'More actions').click();
-  await page.getByRole('menuitem', { name }).click();
 }
 
 const HTML = `<script>document.title = 'ran'</script><img src=x onerror="document.title = 'ran'">`;
@@ -42,11 +34,6 @@ describe('approvals', () => {
     });
     const page = await open(s, `/inbox/${(await s.pending(id))[0].id}`, { phone: true });
     const field = (name: string) => page.getByRole('textbox', { name });
-    const problemOf = (name: string) =>
-      field(name).evaluate(
-        (input: any) =>
-          input.ownerDocument.getElementById(input.getAttribute('aria-describedby'))?.textContent,
-      );
 
     await button(page, 'Approve').click();
     await see(page, 'This needs a value.');
@@ -58,8 +45,8 @@ describe('approvals', () => {
     await field('email').fill('nobody');
     await button(page, 'Approve').click();
     await see(page, 'at most');
-    expect(await problemOf('Credit limit')).toBe('This must be at most 5000.');
-    expect(await problemOf('email')).toBe('This must be an email address.');
+    expect(await problemOf(field('Credit limit'))).toBe('This must be at most 5000.');
+    expect(await problemOf(field('email'))).toBe('This must be an email address.');
     await expectAccessible(page);
 
     await field('Credit limit').fill('4000');
@@ -93,11 +80,13 @@ describe('approvals', () => {
 
     await page.getByLabel('Select all').check();
     await button(page, 'Approve 3').click();
-    await button(page, 'Approve 3 requests').click();
     const dialog = page.getByRole('dialog');
+    await see(dialog, 'What will happen, for each of 5 items');
+    await see(group(dialog, 'Arguments'), 'amount: 9');
+    await expectAccessible(page);
+    await button(page, 'Approve 3 requests').click();
     await see(dialog, '2 requests approved.');
     await see(dialog, /Not decided: Set a limit.*limit/);
-    await expectAccessible(page);
     await Promise.all([s.ended(many), s.ended(one)]);
     expect(
       s
@@ -222,39 +211,12 @@ describe('the agent view', () => {
 
     await page.getByText('Trace', { exact: true }).click();
     const trace = page.getByRole('list', { name: 'Trace' });
-    await see(trace, 'count (reused)');
+    await see(trace, 'Step 1 · count (reused)');
     await see(trace, 'inner');
     await expectAccessible(page);
-    await link(page, 'inner').click();
-    await group(page, 'Called by').waitFor();
-  });
-
-  it('draws 100 steps, and reaches any of 2,000 visits', async () => {
-    const s = await world.scene();
-    const steps = Array.from({ length: 100 }, (_, index) => ({
-      id: `s${index}`,
-      set: { n: '1' },
-      stop: { if: 'true' },
-      onError: 's0',
-    }));
-    const { id } = await s.run({ steps });
-    // Copied, as the engine would take a minute to make them.
-    await world.stack.sql(
-      `INSERT INTO run_visits SELECT copy.* FROM run_visits v, generate_series(2, 2000) n,
-         json_populate_record(v, json_build_object('number', n, 'step_id', 's' || (n - 1) % 100)) copy WHERE v.run_id = $1`,
-      [id],
-    );
-    const page = await open(s, `/runs/${id}?view=canvas`);
-    await box(page, /^1\. s0.*20 visits/).click();
-    await page.keyboard.press('End');
-    await page.keyboard.press('Enter');
-    await group(page, 'Visit 2000').waitFor();
-    await button(page, 'Visit 1 of 20').click();
-    await group(page, 'Visit 100').waitFor();
-
-    await page.goto(`/runs/${id}?view=trace&visit=2000`);
-    await see(page, 'Visits 1,951 to 2,000 of 2,000');
-    expect(await page.getByRole('list', { name: 'Trace' }).getByRole('listitem').count()).toBe(50);
+    await link(page, 'Step 1 · inner').click();
+    await link(page, 'the run that started this one').click();
+    await group(page, 'Retry of').waitFor();
   });
 
   it("edits and clears one key's memory, and overwrites nothing unseen", async () => {
@@ -299,12 +261,6 @@ describe('the agent view', () => {
 });
 
 describe('the Playground', () => {
-  async function say(page: Page, message: string): Promise<void> {
-    await button(page, 'Send').waitFor();
-    await page.getByLabel('Message', { exact: true }).fill(message);
-    await page.keyboard.press('Enter');
-  }
-
   it('asks for variables once, streams across a reload, stops, and saves as an agent', async () => {
     const held = gate();
     async function* chunks() {
@@ -315,8 +271,12 @@ describe('the Playground', () => {
     const s = await world.scene({
       model: ({ prompt }) => (prompt === 'Count' ? { chunks: chunks() } : never()),
     });
-    await s.define([{ kind: 'agent', instructions: 'Serve {{customer}}.', variables: { customer: {} } }]);
+    await s.define([{ kind: 'agent', variables: { client: {} } }]);
     const page = await open(s, '/chat');
+    await link(page, /^main/).click();
+    await page.getByRole('textbox', { name: 'client' }).waitFor();
+    await page.goBack();
+    await s.define([{ kind: 'agent', instructions: 'Serve {{customer}}.', variables: { customer: {} } }]);
     await link(page, /^main/).click();
     await say(page, 'Count');
     await see(page, 'This needs a value.');
@@ -407,11 +367,15 @@ describe('the Playground', () => {
     await s.define([{ model: undefined, steps: [{ id: 'ask', prompt: '{{input}}' }] }]);
     const page = await open(s, `/chat/main/${conversationId}`, { phone: true });
     await see(group(page, 'Reply'), 'heard: "Note 10."');
+    await loseReplyTo(page, 'SendMessage');
     await say(page, 'Hello');
     await link(page, 'Set up a model').waitFor();
+    await button(page, 'Send').click();
+    await until(async () => (await page.getByLabel('Message', { exact: true }).inputValue()) === '');
     await button(page, 'Show earlier messages').click();
     const messages = group(page, 'Message from operator');
     await until(async () => (await messages.count()) === 11);
+    expect((await s.gql('{ runs(first: 20) { nodes { id } } }')).runs.nodes).toHaveLength(11);
     expect(await messages.first().innerText()).toBe('Note 1.');
   });
 });

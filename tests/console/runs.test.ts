@@ -1,23 +1,26 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import type { Scene } from '../support/scene';
+import { parse } from 'yaml';
+import { ROOT } from '../support/build';
+import { type HttpServer, startHttpServer } from '../support/http-server';
 import { until } from '../support/until';
+import { copyVisits } from '../support/visits';
 import { gate, never, useWorld } from '../support/world';
-import {
-  button,
-  expectAccessible,
-  group,
-  see,
-  seeRunStatus,
-  type TabOptions,
-  tapSocket,
-  useBrowser,
-} from './browser';
+import { box, tabsOf } from './actions';
+import { button, expectAccessible, group, see, seeRunStatus, tapSocket, useBrowser } from './browser';
 
-const world = useWorld({ console: true });
-const openTab = useBrowser();
+const env: Record<string, string> = {};
+let searxng: HttpServer;
 
-const tabIn = ({ workspaceId }: Scene, options?: TabOptions) =>
-  openTab(world.stack.url, { cookie: world.operatorCookie, workspaceId, ...options });
+beforeAll(async () => {
+  const results = [{ title: 'Solar', url: 'https://energy.example/solar', content: 'Spain: 45 TWh' }];
+  searxng = await startHttpServer(() => ({ body: { results } }));
+  env.FORGE_SEARXNG_URL = searxng.url;
+});
+afterAll(() => searxng.close());
+const world = useWorld({ console: true, env });
+const tabIn = tabsOf(world, useBrowser());
 
 const inputSchema = {
   properties: { amount: { type: 'number' }, 'bank.note': { type: 'string' } },
@@ -106,8 +109,7 @@ describe('the run view', () => {
       ],
     });
     const page = await tabIn(s);
-    const pick = (step: string) =>
-      page.getByRole('list', { name: 'Visits' }).getByText(step, { exact: true }).click();
+    const pick = (step: string) => page.getByRole('list', { name: 'Visits' }).getByText(`· ${step}`).click();
     await page.goto(`/runs/${id}`);
     await see(page, /Waiting out step rest\. (2d|1d 23h) left/);
 
@@ -121,6 +123,8 @@ describe('the run view', () => {
     await see(group(page, 'Arguments'), 'amount: 5');
     await see(group(page, 'Result'), 'paid 5');
     await see(group(page, 'What came next'), 'Did not hold');
+    await see(group(page, 'What came next'), 'Went to step 3 (helper)');
+    await see(page, 'To retry from here, stop the run or let it end.');
 
     await button(page, 'Stop').click();
     await button(page, 'Stop the run').click();
@@ -128,8 +132,8 @@ describe('the run view', () => {
     await expectAccessible(page);
 
     await button(page, 'Retry from here').click();
-    const dialog = page.getByRole('dialog', { name: 'Retry from pay' });
-    await see(dialog, 'billing/pay');
+    const dialog = page.getByRole('dialog', { name: 'Retry from step 2 (pay)' });
+    await see(dialog, 'billing/pay in step 2 (pay)');
     expect(await button(dialog, 'Start the retry').isDisabled()).toBe(true);
     await dialog.getByLabel('I accept that these may happen again').check();
     await button(dialog, 'Start the retry').click();
@@ -138,23 +142,68 @@ describe('the run view', () => {
     expect([s.received('report').length, s.received('pay').length]).toEqual([1, 2]);
   });
 
-  it('draws only the visits in view, out of 2,000', async () => {
+  it('draws 100 steps, and reaches any of 2,000 visits while drawing only those in view', async () => {
     const s = await world.scene();
-    const { id } = await s.run({ steps: [{ id: 'tick', set: { n: '1' } }] });
-    // Copied, as the engine would take a minute to make them.
-    await world.stack.sql(
-      `INSERT INTO run_visits SELECT copy.* FROM run_visits v, generate_series(2, 2000) n,
-         json_populate_record(v, json_build_object('number', n, 'step_id', 'tick-' || n)) copy WHERE v.run_id = $1`,
-      [id],
-    );
+    const steps = Array.from({ length: 100 }, (_, index) => ({
+      id: `s${index}`,
+      set: { n: '1' },
+      stop: { if: 'true' },
+      onError: 's0',
+    }));
+    const { id } = await s.run({ steps });
+    await copyVisits(world.stack, id, 2000, 100);
     const page = await tabIn(s);
+    await page.goto(`/runs/${id}?view=canvas`);
+    await box(page, /^1\. s0.*20 visits/).click();
+    await page.keyboard.press('End');
+    await page.keyboard.press('Enter');
+    await group(page, 'Visit 2000').waitFor();
+    await button(page, 'Visit 1 of 20').click();
+    await group(page, 'Visit 100').waitFor();
+
+    await page.goto(`/runs/${id}?view=trace&visit=2000`);
+    await see(page, 'Visits 1,951 to 2,000 of 2,000');
+    expect(await page.getByRole('list', { name: 'Trace' }).getByRole('listitem').count()).toBe(50);
+
     const visits = page.getByRole('list', { name: 'Visits' });
     await page.goto(`/runs/${id}`);
-    await see(visits, 'tick-2000');
+    await visits.getByRole('link', { name: /^2000 .*Step 100 · s99/ }).waitFor();
     await page.goto(`/runs/${id}?visit=1000`);
-    await visits.getByText('tick-999').click();
-    await see(group(page, 'Visit 999'), 'tick-999');
+    await visits.getByText('Step 99 · s98').click();
+    await see(group(page, 'Visit 999'), 'Step 99 · s98');
     expect(await visits.getByRole('listitem').count()).toBeLessThan(50);
+  });
+
+  it("shows the research assistant's findings and its chart", async () => {
+    const encoding = { x: { field: 'country' }, y: { field: 'twh', type: 'quantitative' } };
+    const spec = { data: { values: [{ country: 'Spain', twh: 45 }] }, mark: 'bar', encoding };
+    const s = await world.scene({
+      model: ({ prompt, toolResults }) => {
+        if (prompt.startsWith('Research')) return `**${/Spain: \d+ TWh/.exec(prompt)![0]}**`;
+        return toolResults[0] ? 'Spain leads.' : { toolCalls: [{ name: 'chart/render', args: { spec } }] };
+      },
+    });
+    await s.define([parse(await readFile(join(ROOT, 'examples/research-assistant.yaml'), 'utf8'))]);
+    const page = await tabIn(s);
+    await page.goto(`/runs/${await s.start({ name: 'research-assistant' })}`);
+    await see(page.getByRole('region', { name: 'Output' }), 'Spain leads.');
+    await see(group(page, 'findings.md').locator('strong'), 'Spain: 45 TWh');
+    await until(() => page.getByAltText('chart.svg').evaluate((image: any) => image.naturalWidth > 0));
+  });
+
+  it("stays on the question being read in the agent's view when a newer run starts", async () => {
+    const s = await world.scene({ tools });
+    const steps = [{ ...pay, args: { amount: '{{amount}}' }, approval: true }];
+    const first = await s.begin({ variables: { amount: { default: 5 } }, steps });
+    const page = await tabIn(s);
+    await page.goto('/workflows/main');
+    await see(page.getByRole('article'), 'step 1 (pay)');
+    await s.pending(await s.start({ vars: { amount: 500 } }));
+    await page.getByRole('region', { name: 'Run history' }).getByRole('listitem').nth(1).waitFor();
+    expect(new URL(page.url()).searchParams.get('run')).toBe(first);
+    await button(page, 'Approve').click();
+    await seeRunStatus(page, 'Succeeded');
+    expect(s.received('pay')).toEqual([{ amount: 5 }]);
   });
 });
 

@@ -1,49 +1,16 @@
 import { readFile } from 'node:fs/promises';
-import type { Locator, Page } from 'playwright-core';
 import { PASSWORD, signIn } from '../support/people';
-import type { Scene } from '../support/scene';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { button, expectAccessible, group, see, type TabOptions, useBrowser } from './browser';
+import { act, chooseFile, confirm, dialog, fill, goTo, item, row, stored, tabsOf } from './actions';
+import { button, expectAccessible, group, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
 const openTab = useBrowser();
 
-const tabIn = ({ workspaceId }: Pick<Scene, 'workspaceId'>, options?: TabOptions) =>
-  openTab(world.stack.url, { cookie: world.operatorCookie, workspaceId, ...options });
-const row = (page: Page, text: string) => page.getByRole('row').filter({ hasText: text });
-const dialog = (page: Page) => page.getByRole('dialog');
-const goTo = (page: Page, name: string) =>
-  page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name, exact: true }).click();
-const item = (page: Page, name: string) => page.getByRole('menuitem', { name, exact: true });
+const tabIn = tabsOf(world, openTab);
+
 const steps = [{ id: 'one', set: { n: '1' } }];
-
-async function act(page: Page, of: string, action: string) {
-  await button(page, `Actions for ${of}`).click();
-  await item(page, action).click();
-}
-
-async function fill(within: Locator | Page, fields: Record<string, string>) {
-  for (const [label, text] of Object.entries(fields))
-    await within.getByLabel(label, { exact: true }).fill(text);
-}
-
-/** Presses a dialog's button, and waits for it to close. */
-async function confirm(page: Page, label: string) {
-  await button(dialog(page), label).click();
-  await dialog(page).waitFor({ state: 'detached' });
-}
-
-async function chooseFile(page: Page, name: string, text: string | Buffer) {
-  await page
-    .locator('input[type=file]')
-    .setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
-}
-
-async function stored(s: Pick<Scene, 'gql'>, name: string, kind?: string) {
-  const query = `query ($name: String!, $kind: DefinitionKind) { definition(name: $name, kind: $kind) { version trusted document } }`;
-  return (await s.gql(query, { name, kind })).definition;
-}
 
 describe('the lists', () => {
   it('follow the last run, remember their view in another browser, and duplicate and delete', async () => {

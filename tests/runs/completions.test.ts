@@ -306,6 +306,28 @@ describe('conversations', () => {
     await until(() => s.billing.calls[0]!.signal.aborted);
   });
 
+  it('takes a message once for each idempotency key, however the repeats race', async () => {
+    const s = await world.scene({ model: never });
+    await s.define([{ kind: 'agent' }]);
+    const query = `mutation ($key: String, $to: ID) {
+      sendMessage(name: "main", message: "hi", idempotencyKey: $key, conversationId: $to) { id conversationId } }`;
+    const send = async (variables: object, key = s.key) =>
+      (await s.gql(query, variables, { key })).sendMessage;
+    const thrice = async (variables: object) => {
+      const [first, ...repeats] = await Promise.all([1, 2, 3].map(() => send(variables)));
+      expect([...repeats, await send(variables)]).toEqual([first, first, first]);
+      await s.cancel(first.id);
+      return first;
+    };
+    const { conversationId } = await thrice({ key: 'a' });
+    await thrice({ key: 'b', to: conversationId });
+    const { conversations, runs } = await s.gql('{ conversations { nodes { id } } runs { nodes { id } } }');
+    expect([conversations.nodes.length, runs.nodes.length]).toEqual([1, 2]);
+    await expect(send({ key: 'a' }, (await s.person('admin')).key)).rejects.toMatchObject({
+      code: 'CONFLICT',
+    });
+  });
+
   it('keeps its history, and belongs to the person who had it', async () => {
     const s = await world.scene({ model: ({ messages }) => `${messages.length} so far` });
     const [talker, other] = await Promise.all([s.person('member'), s.person('builder')]);

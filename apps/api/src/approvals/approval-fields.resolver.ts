@@ -4,7 +4,7 @@ import { Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
-import { loadRun } from '../runs/loaders';
+import { loadRun, loadStepNumber } from '../runs/loaders';
 import { RunType } from '../runs/types';
 import { ApprovalType, VoteType } from './types';
 
@@ -34,6 +34,14 @@ export class ApprovalFieldsResolver {
   @ResolveField(() => Int, { nullable: true, description: 'The item of a fan-out that asks, from 0' })
   item(@Parent() { item }: Approval): number | null {
     return item === WHOLE_STEP ? null : item;
+  }
+
+  @ResolveField(() => Int, {
+    nullable: true,
+    description: "The step's place in the version that ran, from 1",
+  })
+  stepNumber(@Request() request: ApiRequest, @Parent() approval: Approval): Promise<number | null> {
+    return loadStepNumber(request, approval);
   }
 
   @ResolveField(() => [VoteType])

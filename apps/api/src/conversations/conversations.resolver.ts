@@ -32,6 +32,8 @@ class SendMessageArgs {
   @IsOptional()
   @IsObject()
   vars?: JsonObject | null;
+  @Field(() => String, { nullable: true, description: 'A repeat returns the first run' })
+  idempotencyKey?: string | null;
 }
 
 @Resolver()

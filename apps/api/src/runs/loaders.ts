@@ -3,6 +3,7 @@ import {
   type Content,
   findRuns,
   mapPage,
+  numberSteps,
   type Page,
   type Place,
   readContent,
@@ -19,6 +20,8 @@ export function connectionAsOf<T>(page: Page<T>, asOf: number): Connection<AsOf<
 }
 
 export const loadRun = defineLoader<RunHead>(async (ctx, ids) => byId(await findRuns(ctx, ids)));
+
+export const loadStepNumber = defineBatch(numberSteps);
 
 export const loadContent = defineBatch<Place, Json, Content>((ctx, places, content) =>
   readContent(ctx, content, places),

@@ -58,6 +58,8 @@ class RetryRunArgs extends RetryPointArgs {
 class SideEffectType implements SideEffect {
   @Field(() => ID) runId!: string;
   @Field(() => String) stepId!: string;
+  @Field(() => Int, { ...optional, description: "The step's place in the version that ran, from 1" })
+  stepNumber!: number | null;
   @Field(() => String) tool!: string;
   @Field(() => JsonScalar) args!: JsonObject;
   @Field(() => CallStatusEnum) status!: SideEffect['status'];
@@ -66,9 +68,11 @@ class SideEffectType implements SideEffect {
 @ObjectType('RetryPlan')
 class RetryPlanType implements RetryPlan {
   @Field(() => String) stepId!: string;
+  @Field(() => Int, { ...optional, description: "The step's place in the version that ran, from 1" })
+  stepNumber!: number | null;
   @Field(() => Int) visit!: number;
   @Field(() => [SideEffectType], { description: 'Calls already made that the retry can repeat' })
-  sideEffects!: SideEffect[];
+  sideEffects!: SideEffectType[];
 }
 
 @Resolver()

@@ -13,7 +13,7 @@ import { type Connection, PageArgs } from '../graphql/connection';
 import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
-import { type AsOf, connectionAsOf, loadContent } from './loaders';
+import { type AsOf, connectionAsOf, loadContent, loadStepNumber } from './loaders';
 import { CallConnection, type CallType, RunStatusEnum, VisitConnection, VisitType } from './types';
 
 type Source = AsOf<VisitRecord>;
@@ -39,6 +39,14 @@ export class VisitsResolver {
   @ResolveField(() => ID)
   id(@Parent() { runId, number, item }: Source): string {
     return item === WHOLE_STEP ? `${runId}/${number}` : `${runId}/${number}/${item}`;
+  }
+
+  @ResolveField(() => Int, {
+    nullable: true,
+    description: "The step's place in the version that ran, from 1",
+  })
+  stepNumber(@Request() request: ApiRequest, @Parent() visit: Source): Promise<number | null> {
+    return loadStepNumber(request, visit);
   }
 
   @ResolveField(() => Int, { nullable: true, description: 'Its place in a fan-out, from 0' })

@@ -11,6 +11,7 @@ interface Props {
   confirmLabel: string;
   danger?: boolean;
   disabled?: boolean;
+  size?: number;
   /** The dialog closes once this succeeds, and shows the error if it fails. */
   onConfirm: () => Promise<unknown>;
   onClose: () => void;
@@ -19,10 +20,10 @@ interface Props {
 
 /** Open for as long as it is rendered. */
 export function ConfirmDialog(props: Props): ReactNode {
-  const { title, confirmLabel, danger, disabled, onConfirm, onClose, children } = props;
+  const { title, confirmLabel, danger, disabled, size, onConfirm, onClose, children } = props;
   const { onSubmit, busy, error } = useSubmit(useForm(), () => onConfirm().then(onClose));
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} size={size} onClose={onClose}>
       <form onSubmit={onSubmit}>
         <Stack>
           {children}

@@ -12,7 +12,7 @@ const base = workflow(
 
 const at = fc.nat(5);
 const edit = fc.record({
-  does: fc.constantFrom('prompt', 'describe', 'add', 'delete', 'move', 'kind', 'title', 'variable'),
+  does: fc.constantFrom('prompt', 'describe', 'add', 'delete', 'move', 'kind', 'title', 'variable', 'id'),
   at,
   to: at,
 });
@@ -31,6 +31,7 @@ const editedBy = (who: string) =>
         delete: { steps: steps.toSpliced(at, 1) },
         move: { steps: moveStep(steps, at, to) },
         kind: { steps: change(({ id }) => ({ id, call: mark })) },
+        id: { steps: change((step) => ({ ...step, id: `new${count}` })) },
         title: { title: mark },
         variable: { variables: { [mark]: {}, ...draft.variables } },
       };
@@ -86,6 +87,69 @@ it('carries their edit and their new reference over my rename', () => {
   ]);
   const { merged, clashes } = mergeDrafts({ base, mine: renameStep(base, 'a', 'first'), theirs });
   expect({ merged, clashes }).toEqual({ merged: renameStep(theirs, 'a', 'first'), clashes: [] });
+});
+
+describe('a step that was renamed and edited', () => {
+  const pay = { id: 'pay', tool: 'billing/pay', args: { amount: 1 } };
+  const [ask, tell] = [
+    { id: 'ask', prompt: 'Ask' },
+    { id: 'tell', prompt: 'Tell' },
+  ];
+  const start = workflow([ask, pay, tell]);
+  const guarded = workflow([ask, pay, tell].map((step) => ({ ...step, approval: true })));
+  const stepsOf = (drafts: Omit<Parameters<typeof mergeDrafts>[0], 'base'>) => {
+    const { merged, clashes } = mergeDrafts({ base: start, ...drafts });
+    expect(clashes).toEqual([]);
+    return merged.steps;
+  };
+
+  it.each([
+    ['its tool', [ask, { ...pay, id: 'refund', args: { amount: 2 } }, tell]],
+    ['its place', [ask, pay, { id: 'reply', prompt: 'Reply' }]],
+    ['its prompt, though moved', [{ ...tell, id: 'reply', timeout: '1m' }, ask, pay]],
+  ])("is known by %s, and keeps the other side's approval", (_, steps) => {
+    const expected = steps.map((step) => ({ ...step, approval: true }));
+    expect(stepsOf({ mine: workflow(steps), theirs: guarded })).toEqual(expected);
+    expect(stepsOf({ mine: guarded, theirs: workflow(steps) })).toEqual(expected);
+  });
+
+  it('is known by the record alone, through a swap of ids and a new step with its old id', () => {
+    const steps = [
+      { id: 'tell', prompt: 'Ask twice' },
+      { id: 'ask', prompt: 'Tell twice' },
+      { id: 'refund', tool: 'bank/refund' },
+    ];
+    const fresh = { id: 'pay', wait: '1s' };
+    const theirs = workflow([{ ...ask, timeout: '1m' }, { ...pay, approval: true }, tell]);
+    const renames: [string, string][] = [
+      ['ask', 'x'],
+      ['tell', 'ask'],
+      ['x', 'tell'],
+      ['pay', 'refund'],
+    ];
+    expect(stepsOf({ mine: workflow([...steps, fresh]), theirs, renames })).toEqual([
+      { ...steps[0], timeout: '1m' },
+      steps[1],
+      { ...steps[2], approval: true },
+      fresh,
+    ]);
+  });
+
+  it.each(['refund', 'send'])('stays one step when the other side calls it %s', (id) => {
+    const own = { ...pay, id: 'refund', args: { amount: 2 } };
+    const theirs = workflow([ask, { ...pay, id, approval: true }, { ...tell, prompt: `{{steps.${id}}}` }]);
+    expect(stepsOf({ mine: workflow([ask, own, tell]), theirs })).toEqual([
+      ask,
+      { ...own, approval: true },
+      { ...tell, prompt: '{{steps.refund}}' },
+    ]);
+  });
+
+  it('is not another tool that took its place', () => {
+    const mine = workflow([ask, { id: 'look', tool: 'billing/look' }, tell]);
+    const { clashes, renamed } = mergeDrafts({ base: start, mine, theirs: guarded });
+    expect([clashes.map(({ path }) => path), renamed]).toEqual([[['steps', 'pay']], []]);
+  });
 });
 
 it('asks about two orders, and about a step that one side edited and the other deleted', () => {

@@ -1,9 +1,9 @@
 import type { Runnable } from '../definitions/kinds';
 import { type Step, stepKind } from '../definitions/steps';
-import { canonicalJson, childOf, isJsonObject, type Json, type JsonObject } from '../values/json';
-import { freshStepId, renameStep } from './steps';
+import { childOf, isJsonObject, type Json, type JsonObject } from '../values/json';
+import { align, type Drafts, idsOf, type Rename, same, type Side, stepOf } from './align';
 
-export type Side = 'mine' | 'theirs';
+export type { Rename, Side };
 type Maybe = Json | undefined;
 
 /** Something that both sides changed, each in its own way. Undefined is a removal. */
@@ -15,13 +15,6 @@ export interface Clash {
   mine: Maybe;
   theirs: Maybe;
 }
-
-function same(a: Maybe, b: Maybe): boolean {
-  return a === undefined || b === undefined ? a === b : canonicalJson(a) === canonicalJson(b);
-}
-
-const idsOf = ({ steps = [] }: Runnable): string[] => steps.map(({ id }) => id);
-const stepOf = ({ steps }: Runnable, id: string): Step | undefined => steps?.find((step) => step.id === id);
 
 /** `first`, with each key that only `second` has after the one that it follows there. */
 function weave(first: string[], second: string[]): string[] {
@@ -43,39 +36,6 @@ function mover(base: string[], mine: string[], theirs: string[]): Side | undefin
   };
   if (agree(mine, theirs) || agree(base, theirs)) return 'mine';
   return agree(base, mine) ? 'theirs' : undefined;
-}
-
-/** Steps that one side gave a new id and left otherwise alone. Without this, each would be a removal. */
-function renamesOf(base: Runnable, side: Runnable, other: Runnable): [string, string][] {
-  const added = idsOf(side).filter((id) => !stepOf(base, id) && !stepOf(other, id));
-  const pairs = new Map<string, string>();
-  let renamed = base;
-  for (const from of idsOf(base).filter((id) => !stepOf(side, id) && stepOf(other, id))) {
-    const alone: Runnable = { ...renamed, steps: renamed.steps?.filter(({ id }) => id === from) ?? [] };
-    const to = added.find(
-      (id) => !pairs.has(id) && same(renameStep(alone, from, id).steps?.[0], stepOf(side, id)),
-    );
-    if (to === undefined) continue;
-    pairs.set(to, from);
-    renamed = renameStep(renamed, from, to);
-  }
-  return [...pairs].map(([to, from]) => [from, to]);
-}
-
-/** The three, changed so that one id means one step in all of them. */
-function align(base: Runnable, mine: Runnable, theirs: Runnable): [Runnable, Runnable, Runnable] {
-  for (const [from, to] of renamesOf(base, mine, theirs))
-    [base, theirs] = [renameStep(base, from, to), renameStep(theirs, from, to)];
-  for (const [from, to] of renamesOf(base, theirs, mine))
-    [base, mine] = [renameStep(base, from, to), renameStep(mine, from, to)];
-  // Two new steps that happen to share an id are both kept.
-  for (const id of idsOf(mine)) {
-    const twin = stepOf(theirs, id);
-    if (stepOf(base, id) || !twin || same(twin, stepOf(mine, id))) continue;
-    const all = [base, mine, theirs].flatMap(({ steps = [] }) => steps);
-    mine = renameStep(mine, id, freshStepId(all, id));
-  }
-  return [base, mine, theirs];
 }
 
 class Merger {
@@ -130,16 +90,20 @@ class Merger {
   }
 }
 
-/** Both sides' edits of `base`, by field and by step id. A clash with no choice goes to mine. */
+/**
+ * Both sides' edits of `base`, by field and by step. A clash with no choice goes to mine. `renames` are the changes
+ * of id that were recorded in mine, in order; `renamed` are all that were followed.
+ */
 export function mergeDrafts(
-  drafts: Record<Side | 'base', Runnable>,
+  { renames = [], ...drafts }: Drafts & { renames?: Rename[] },
   choices: Record<string, Side> = {},
-): { merged: Runnable; clashes: Clash[] } {
-  const [base, mine, theirs] = align(drafts.base, drafts.mine, drafts.theirs);
+): { merged: Runnable; clashes: Clash[]; renamed: Rename[] } {
+  const { base, mine, theirs, renamed } = align(drafts, renames);
   const merger = new Merger(choices);
   const rest = ({ steps, ...fields }: Runnable): JsonObject => fields;
   const fields = merger.fields([], rest(base), rest(mine), rest(theirs));
   const steps = merger.steps(base, mine, theirs);
   const merged = steps.length > 0 || mine.kind === 'workflow' ? { ...fields, steps } : fields;
-  return { merged: merged as Runnable, clashes: merger.clashes };
+  const followed = renamed.filter(([, id]) => steps.some((step) => step.id === id));
+  return { merged: merged as Runnable, clashes: merger.clashes, renamed: followed };
 }

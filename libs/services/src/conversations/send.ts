@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { firstLine, ForgeError, type JsonObject } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { findDefinition } from '../definitions/find';
 import { insertRow } from '../journal/rows';
+import { requireLine } from '../platform/input';
+import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { declaredVariables, draftRun } from '../runs/draft';
+import { declaredVariables, draftRun, type RunDraft } from '../runs/draft';
 import { Run } from '../runs/entities';
-import { acceptRun, pinForStart } from '../runs/start';
+import { acceptRun, findByKey, pinForStart } from '../runs/start';
 import { Conversation } from './entities';
 import { getConversation, requireIdle } from './find';
 
@@ -17,6 +20,7 @@ export interface MessageInput {
   conversationId?: string | null;
   /** They stay with the conversation until a later message changes them. */
   vars?: JsonObject | null;
+  idempotencyKey?: string | null;
 }
 
 export async function sendMessage(ctx: Context, input: MessageInput): Promise<Run> {
@@ -35,6 +39,15 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     });
   }
 
+  const key = input.idempotencyKey ?? null;
+  const idempotencyKey = key === null ? null : requireLine(key, 'idempotencyKey', 255);
+  const requireOwn = (run: Run): Run => {
+    if (run.privateTo === actor.userId && (!existing || run.conversationId === existing.id)) return run;
+    throw new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
+  };
+  const first = await findByKey(ctx, target.id, idempotencyKey);
+  if (first) return requireOwn(first);
+
   const pinned = await pinForStart(ctx, target);
   const kept = declaredVariables(
     pinned.byId(target.id),
@@ -52,15 +65,28 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     userId: actor.userId,
     title: firstLine(input.message, 80),
   };
-  return acceptRun(
-    ctx,
-    pinned,
-    { ...draft, trigger: 'chat', conversationId, privateTo: actor.userId },
-    {
-      before: (manager) =>
-        existing ? requireIdle(manager, conversationId) : insertRow(manager, Conversation, opening),
-    },
-  );
+  const turn: RunDraft = {
+    ...draft,
+    trigger: 'chat',
+    conversationId,
+    privateTo: actor.userId,
+    idempotencyKey,
+  };
+  const before = async (manager: EntityManager): Promise<void> => {
+    if (await isRepeat(manager, turn)) return;
+    await (existing ? requireIdle(manager, conversationId) : insertRow(manager, Conversation, opening));
+  };
+  return requireOwn(await acceptRun(ctx, pinned, turn, { before }));
+}
+
+/** Under a lock, so that a repeat that races the first neither opens an empty conversation nor finds one busy. */
+async function isRepeat(
+  manager: EntityManager,
+  { definitionId, idempotencyKey }: RunDraft,
+): Promise<boolean> {
+  if (idempotencyKey === null) return false;
+  await takeLock(manager, `message:${definitionId}:${idempotencyKey}`);
+  return manager.createQueryBuilder(Run, 'r').where({ definitionId, idempotencyKey }).getExists();
 }
 
 async function lastVariables(ctx: Context, conversationId: string): Promise<JsonObject> {

@@ -6,6 +6,7 @@ export * from './pinning';
 export * from './retry';
 export * from './reuse';
 export * from './start';
+export * from './step-numbers';
 export * from './columns';
 export * from './trace';
 export * from './waits';

@@ -15,6 +15,7 @@ import type { Run } from './entities';
 import { findRuns, getWholeRun } from './find';
 import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from './reuse';
 import { acceptRun, pinForStart } from './start';
+import { numberSteps } from './step-numbers';
 
 export interface RetryRequest {
   id: string;
@@ -33,8 +34,9 @@ export interface RetryInput extends RetryRequest {
 
 export interface RetryPlan {
   stepId: string;
+  stepNumber: number | null;
   visit: number;
-  sideEffects: SideEffect[];
+  sideEffects: (SideEffect & { stepNumber: number | null })[];
 }
 
 interface Source {
@@ -62,8 +64,11 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
 
 export async function planRetry(ctx: Context, request: RetryRequest): Promise<RetryPlan> {
   const { run, point } = await findSource(ctx, request);
-  const sideEffects = await findSideEffects(ctx.db.manager, run, point);
-  return { stepId: point.stepId, visit: point.visit, sideEffects: await withoutHidden(ctx, sideEffects) };
+  const { stepId, visit } = point;
+  const effects = await withoutHidden(ctx, await findSideEffects(ctx.db.manager, run, point));
+  const [stepNumber = null, ...numbers] = await numberSteps(ctx, [{ runId: run.id, stepId }, ...effects]);
+  const sideEffects = effects.map((effect, index) => ({ ...effect, stepNumber: numbers[index] ?? null }));
+  return { stepId, stepNumber, visit, sideEffects };
 }
 
 /** A new run that reuses the outputs before a step, and pays for none of them again. */

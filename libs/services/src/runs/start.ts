@@ -80,7 +80,7 @@ export async function acceptRun(
   return accepted.run;
 }
 
-async function findByKey(
+export async function findByKey(
   ctx: Context,
   definitionId: string,
   idempotencyKey: string | null,

@@ -1,8 +1,8 @@
 import { stepsOf } from '@forge/domain';
 import { Group, Stack, Text } from '@mantine/core';
-import { useParams, useSearch } from '@tanstack/react-router';
+import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { ShieldCheck } from 'lucide-react';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { formatCost } from '../../ui/format';
@@ -23,9 +23,13 @@ import { AgentViewDocument } from './agent.generated';
 import classes from './agent.module.css';
 import { RunHistory } from './run-history';
 
-/** An agent or a workflow, with its runs. */
 export function AgentPage(): ReactNode {
   const { name = '' } = useParams({ strict: false });
+  return <AgentView key={name} name={name} />;
+}
+
+/** An agent or a workflow, with its runs. */
+function AgentView({ name }: { name: string }): ReactNode {
   const { data, error, refresh } = useLoad(AgentViewDocument, { name });
   if (!data)
     return (
@@ -60,13 +64,23 @@ export function AgentPage(): ReactNode {
   );
 }
 
-/** With no run in the URL, it shows the newest. */
+/** With no run in the URL, it puts the newest there, so that a later one never replaces a question being read. */
 function Panes({ definition }: { definition: Definition }): ReactNode {
   const { run, after } = useSearch({ strict: false });
-  const runs = useLoad(RunsDocument, { of: definition.name, after });
+  const runs = useLoad(RunsDocument, { of: definition.name, after }, { cache: false });
   useLive(RunsChangedDocument, runs.refresh);
   const rows = runs.data?.runs.nodes;
   const chosenId = run ?? rows?.[0]?.id;
+  const navigate = useNavigate();
+  useEffect(() => {
+    if (!run && chosenId)
+      void navigate({
+        to: '.',
+        search: (old) => ({ ...old, run: old.run ?? chosenId }),
+        replace: true,
+        resetScroll: false,
+      });
+  }, [run, chosenId, navigate]);
   const chosen = rows?.find(({ id }) => id === chosenId);
   const steps = useMemo(() => stepsOf(asRunnable(definition.document)), [definition.document]);
   return (

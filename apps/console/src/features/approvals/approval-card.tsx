@@ -8,6 +8,7 @@ import { Labelled } from '../../ui/page';
 import { StatusBadge, Tag } from '../../ui/status';
 import { RelativeTime, TimeLeft } from '../../ui/time';
 import { LabelledValue } from '../../ui/value';
+import { stepPhrase } from '../runs/step-words';
 import classes from './approval-card.module.css';
 import { GivenValues } from './approval-form';
 import type { ApprovalCardFragment } from './approvals.generated';
@@ -22,7 +23,7 @@ interface Props {
 
 /** One question to a person, wherever it shows. Spread the `ApprovalCard` fragment, and refresh on `ApprovalsChanged`. */
 export function ApprovalCard({ approval }: Props): ReactNode {
-  const { kind, status, summary, message, output } = approval;
+  const { kind, status, summary, output } = approval;
   const { label, icon: Icon } = APPROVAL_KINDS[kind];
   const pending = status === 'pending';
   // Whoever may still approve has them in the form.
@@ -43,12 +44,7 @@ export function ApprovalCard({ approval }: Props): ReactNode {
         <StatusBadge status={status} />
       </div>
       <Stack className={classes.body}>
-        {message && (
-          <Text component="div" size="md">
-            <LongText text={message} />
-          </Text>
-        )}
-        <Previews approval={approval} />
+        <Question approval={approval} />
         {showsValues && <GivenValues approval={approval} />}
         <LabelledValue label="Taken to have returned" value={output} />
         {approval.quorum > 1 && <Votes approval={approval} />}
@@ -66,8 +62,8 @@ export function ApprovalCard({ approval }: Props): ReactNode {
   );
 }
 
-function Origin({ approval }: Props): ReactNode {
-  const { run, source, stepId, visit, item, requester, createdAt } = approval;
+export function Origin({ approval }: Props): ReactNode {
+  const { run, source, visit, item, requester, createdAt } = approval;
   return (
     <Text size="xs" c="dimmed">
       {run ? (
@@ -83,9 +79,23 @@ function Origin({ approval }: Props): ReactNode {
       ) : (
         source
       )}
-      , step {stepId}
+      , {stepPhrase(approval)}
       {item !== null && `, item ${item + 1}`} · for {requester.name} · <RelativeTime at={createdAt} />
     </Text>
+  );
+}
+
+/** What is asked, and exactly what will happen. */
+export function Question({ approval }: Props): ReactNode {
+  return (
+    <>
+      {approval.message && (
+        <Text component="div" size="md">
+          <LongText text={approval.message} />
+        </Text>
+      )}
+      <Previews approval={approval} />
+    </>
   );
 }
 

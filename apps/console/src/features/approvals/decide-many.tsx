@@ -1,14 +1,22 @@
-import { Button, Checkbox, Group, Stack, Text, Textarea } from '@mantine/core';
+import { Button, Checkbox, Group, Stack, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import { client } from '../../api/client';
+import { useLoad } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
 import { useSubmit } from '../../ui/form';
 import { formatCount } from '../../ui/format';
 import { TextLink } from '../../ui/links';
-import { ErrorNote, Note } from '../../ui/states';
+import { ErrorNote, Loading, Note } from '../../ui/states';
 import { STATUSES } from '../../ui/status';
-import { DecideManyDocument, type DecideManyMutation, type InboxQuery } from './approvals.generated';
+import { Origin, Question } from './approval-card';
+import { GivenValues } from './approval-form';
+import {
+  ApprovalDocument,
+  DecideManyDocument,
+  type DecideManyMutation,
+  type InboxQuery,
+} from './approvals.generated';
 import classes from './inbox-page.module.css';
 
 export type InboxRow = InboxQuery['approvals']['nodes'][number];
@@ -82,6 +90,9 @@ export function DecideManyDialog({
   const { decision, rows } = batch;
   const title = `${WORDS[decision].verb} ${formatCount(rows.length, 'request')}`;
   const [results, setResults] = useState<Results>();
+  const [shown, setShown] = useState<string[]>([]);
+  const onShown = useCallback((id: string) => setShown((ids) => [...ids, id]), []);
+  const unseen = decision === 'approve' && rows.some(({ id }) => !shown.includes(id));
   const form = useForm({ initialValues: { comment: '' } });
   const { onSubmit, busy, error } = useSubmit(form, async ({ comment }) => {
     const approvals = rows.map(({ id, revision }) => ({ id, revision }));
@@ -90,20 +101,15 @@ export function DecideManyDialog({
     onDecided();
   });
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} size={720} onClose={onClose}>
       {results ? (
         <Report batch={batch} results={results} onClose={onClose} />
       ) : (
         <form onSubmit={onSubmit}>
           <Stack>
             <ul className={classes.batch} aria-label="Selected" tabIndex={0}>
-              {rows.map(({ id, summary, source }) => (
-                <li key={id}>
-                  {summary}
-                  <Text size="xs" c="dimmed">
-                    {source}
-                  </Text>
-                </li>
+              {rows.map((row) => (
+                <Asked key={row.id} row={row} onShown={onShown} />
               ))}
             </ul>
             {decision === 'approve' && rows.some((row) => row.form) && (
@@ -125,7 +131,12 @@ export function DecideManyDialog({
               <Button variant="default" onClick={onClose}>
                 Cancel
               </Button>
-              <Button type="submit" color={decision === 'reject' ? 'red' : undefined} loading={busy}>
+              <Button
+                type="submit"
+                color={decision === 'reject' ? 'red' : undefined}
+                loading={busy}
+                disabled={unseen}
+              >
                 {title}
               </Button>
             </Group>
@@ -133,6 +144,34 @@ export function DecideManyDialog({
         </form>
       )}
     </Dialog>
+  );
+}
+
+/** Read apart from the list, which is fetched at every change, because a fan-out's previews can be large. */
+function Asked({
+  row: { id, summary },
+  onShown,
+}: {
+  row: InboxRow;
+  onShown: (id: string) => void;
+}): ReactNode {
+  const { data, error } = useLoad(ApprovalDocument, { id }, { cache: false });
+  const approval = data?.approval;
+  useEffect(() => approval && onShown(approval.id), [approval, onShown]);
+  return (
+    <li aria-label={summary}>
+      {approval ? (
+        <Stack gap="xs">
+          <Origin approval={approval} />
+          <Question approval={approval} />
+          <GivenValues approval={approval} />
+        </Stack>
+      ) : error ? (
+        <ErrorNote error={error} />
+      ) : (
+        <Loading rows={1} />
+      )}
+    </li>
   );
 }
 

@@ -10,6 +10,7 @@ import { Call, Reply } from '../runs/calls';
 import { type Run, useRefreshOn } from '../runs/live-run';
 import type { CallHeadFragment } from '../runs/run.generated';
 import shared from '../runs/run.module.css';
+import { stepHeading } from '../runs/step-words';
 import { TurnVisitsDocument } from './chat.generated';
 
 /** The earlier ones are on the run's page. */
@@ -54,7 +55,7 @@ export function Activity({ run, namesSteps }: { run: Run; namesSteps: boolean })
             {namesSteps && (
               <Group gap={6} fz="xs">
                 <StatusIcon status={visit.status} />
-                {linkTo(visit.number, visit.stepId)}
+                {linkTo(visit.number, stepHeading(visit))}
               </Group>
             )}
             {calls.map((call) =>

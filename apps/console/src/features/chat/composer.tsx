@@ -1,7 +1,8 @@
 import type { JsonObject } from '@forge/domain';
 import { Button, Stack, Text, Textarea } from '@mantine/core';
+import { randomId } from '@mantine/hooks';
 import { ArrowUp, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import type { Field } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { useSubmit } from '../../ui/form';
@@ -9,10 +10,16 @@ import { notifyError } from '../../ui/notify';
 import { ErrorNote } from '../../ui/states';
 import classes from './chat.module.css';
 
+export interface Message {
+  message: string;
+  vars: JsonObject;
+  idempotencyKey: string;
+}
+
 interface Props {
   /** The variables to ask for with the next message. */
   fields: Field[];
-  onSend: (message: string, vars: JsonObject) => Promise<unknown>;
+  onSend: (message: Message) => Promise<unknown>;
   /** Given while a reply is under way. */
   onStop?: (() => Promise<unknown>) | undefined;
 }
@@ -21,13 +28,17 @@ interface Props {
 export function Composer({ fields, onSend, onStop }: Props): ReactNode {
   const { form, inputs, read } = useFieldsForm(fields, { message: '' });
   const [stopping, setStopping] = useState(false);
+  const unconfirmed = useRef<{ typed: string; key: string }>(undefined);
   const blank = !form.values.message?.trim();
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { message = '' } = texts;
-    await onSend(message, read(texts));
-    form.setFieldValue('message', (typed = '') =>
-      typed.startsWith(message) ? typed.slice(message.length) : typed,
-    );
+    // Sending the same again after a lost reply finds the first run.
+    const typed = JSON.stringify(texts);
+    if (unconfirmed.current?.typed !== typed)
+      unconfirmed.current = { typed, key: randomId(`console-${Date.now()}-`) };
+    await onSend({ message, vars: read(texts), idempotencyKey: unconfirmed.current.key });
+    unconfirmed.current = undefined;
+    form.setFieldValue('message', (now = '') => (now.startsWith(message) ? now.slice(message.length) : now));
   });
 
   function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {

@@ -1,4 +1,4 @@
-import { hasEnded, isJsonObject, type JsonObject, stepsOf } from '@forge/domain';
+import { hasEnded, isJsonObject, stepsOf } from '@forge/domain';
 import { useNavigate } from '@tanstack/react-router';
 import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
@@ -14,7 +14,7 @@ import { variableFields } from '../runs/variable-fields';
 import { NoModelNotice } from '../settings/models/no-model-notice';
 import { type ChatPartnerQuery, LastTurnDocument, SendMessageDocument } from './chat.generated';
 import classes from './chat.module.css';
-import { Composer } from './composer';
+import { Composer, type Message } from './composer';
 import { Turns } from './thread';
 
 export type Partner = ChatPartnerQuery['definition'];
@@ -23,10 +23,10 @@ export function NewConversation({ partner }: { partner: Partner }): ReactNode {
   const { name, title, description, document } = partner;
   const navigate = useNavigate();
 
-  async function send(message: string, vars: JsonObject): Promise<void> {
+  async function send(message: Message): Promise<void> {
     const { data } = await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name, message, vars },
+      variables: { name, ...message },
     });
     const id = data?.sendMessage.conversationId;
     if (id) await navigate({ to: '/chat/$name/$id', params: { name, id } });
@@ -62,10 +62,10 @@ export function Conversation({ partner, id }: { partner: Partner; id: string }):
     ({ name, required }) => required && !Object.hasOwn(given, name),
   );
 
-  async function send(message: string, vars: JsonObject): Promise<void> {
+  async function send(message: Message): Promise<void> {
     await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name: partner.name, conversationId: id, message, vars },
+      variables: { name: partner.name, conversationId: id, ...message },
     });
     refresh();
     scroller.current?.scrollTo({ top: 0 });

@@ -28,7 +28,7 @@ export function PlaygroundPage(): ReactNode {
 }
 
 function ChatPage({ name, id }: { name: string; id: string | undefined }): ReactNode {
-  const { data, error, refresh } = useLoad(ChatPartnerDocument, { name });
+  const { data, error, refresh } = useLoad(ChatPartnerDocument, { name }, { cache: false });
   const partner = data?.definition;
   if (!partner || partner.utility) {
     return (

@@ -1,4 +1,4 @@
-import { type Clash, mergeDrafts, type Runnable, type Side, toText } from '@forge/domain';
+import { type Clash, mergeDrafts, type Rename, type Runnable, type Side, toText } from '@forge/domain';
 import { Button, Group, Radio, Stack, Text } from '@mantine/core';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useLoad } from '../../api/query';
@@ -15,6 +15,9 @@ import { fieldLabel, stepLabel } from './words';
 export interface Conflict {
   base: Base;
   mine: Runnable;
+  renames: Rename[];
+  /** The draft began as an untrusted version, and is saved as one. */
+  untrusted: boolean;
   /** Undefined if it has been deleted. */
   latest: Base | undefined;
   onResolve: (draft: Runnable, andSave: boolean) => void;
@@ -22,7 +25,7 @@ export interface Conflict {
 }
 
 export function ConflictDialog(props: Conflict): ReactNode {
-  const { mine, latest, onResolve, onClose } = props;
+  const { mine, latest, untrusted, onResolve, onClose } = props;
   if (latest) return <Merge {...props} latest={latest} />;
   return (
     <ConfirmDialog
@@ -33,17 +36,17 @@ export function ConflictDialog(props: Conflict): ReactNode {
     >
       <Text size="sm">
         Someone deleted {mine.name} while you were editing. Your draft can take its place, with a history of
-        its own.
+        its own. {untrusted && 'It stays untrusted, as the version that you edited was.'}
       </Text>
     </ConfirmDialog>
   );
 }
 
-function Merge({ base, mine, latest, onResolve, onClose }: Conflict & { latest: Base }): ReactNode {
+function Merge({ base, mine, renames, latest, onResolve, onClose }: Conflict & { latest: Base }): ReactNode {
   const [choices, setChoices] = useState<Record<string, Side>>({});
-  const { merged, clashes } = useMemo(
-    () => mergeDrafts({ base: base.document, mine, theirs: latest.document }, choices),
-    [base, mine, latest, choices],
+  const { merged, clashes, renamed } = useMemo(
+    () => mergeDrafts({ base: base.document, mine, theirs: latest.document, renames }, choices),
+    [base, mine, renames, latest, choices],
   );
   const saved = useLoad(SavedVersionDocument, { name: mine.name, version: latest.version }).data
     ?.definitionVersion;
@@ -58,10 +61,16 @@ function Merge({ base, mine, latest, onResolve, onClose }: Conflict & { latest: 
             ? 'You changed different things, so both edits can be kept.'
             : 'Both edits are kept, once you choose where they clash.'}
         </Text>
+        {renamed.length > 0 && (
+          <Text size="sm">
+            Taken as the same step under a new id:{' '}
+            {renamed.map(([from, to]) => `${from} is now ${to}`).join(', ')}.
+          </Text>
+        )}
         {clashes.map((clash) => (
           <Radio.Group
             key={clash.key}
-            label={placeOf(clash, [mine, latest.document])}
+            label={placeOf(clash, [merged, mine, latest.document])}
             value={choices[clash.key] ?? null}
             onChange={(side) => setChoices({ ...choices, [clash.key]: side as Side })}
           >

@@ -1,6 +1,7 @@
-import type { Runnable } from '@forge/domain';
+import type { Path, Runnable } from '@forge/domain';
 import { createContext, use } from 'react';
 import type { Problem } from './problems';
+import type { Unfinished } from './unfinished';
 
 /** The version that the draft is an edit of. */
 export interface Base {
@@ -16,6 +17,9 @@ export interface Editing {
   /** Undefined until it has been saved. */
   base: Base | undefined;
   problems: Problem[];
+  unfinished: Unfinished[];
+  /** With no entry, the field's text is JSON again. */
+  setUnfinished: (path: Path, entry?: Omit<Unfinished, 'path'>) => void;
 }
 
 export const EditingContext = createContext<Editing | null>(null);

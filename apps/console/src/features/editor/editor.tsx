@@ -3,7 +3,7 @@ import { Button, Group, SegmentedControl, Stack } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import { ArrowLeft, ArrowRight, History, ShieldAlert } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useEffect, useMemo, useRef } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useRef } from 'react';
 import { useSession } from '../../app/session';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
@@ -18,7 +18,7 @@ import { ProblemMenu } from './problem-menu';
 import { type Problem, stepIndexOf } from './problems';
 import { slotOf } from './slot';
 import { useSteps } from './steps/use-steps';
-import { useDraft } from './use-draft';
+import { type Origin, useDraft } from './use-draft';
 import { useSave } from './use-save';
 import { WIZARD, wizardStepOf } from './wizard';
 import { PAGES } from './words';
@@ -46,7 +46,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   const { draft, update, base, problems, yaml } = state;
   const view = yaml ? 'yaml' : search.view === 'canvas' ? 'canvas' : 'form';
   const wizardStep = WIZARD.find(({ key }) => key === search.step) ?? WIZARD[0];
-  const steps = useSteps(draft, update, search.open ?? (saved || isWork ? undefined : start.steps?.[0]?.id));
+  const steps = useSteps(state, search.open ?? (saved || isWork ? undefined : start.steps?.[0]?.id));
   const { openId } = steps;
 
   const go = (step: string, to: string = 'form'): void =>
@@ -76,14 +76,13 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   }
   useHotkeys([['mod+S', saveByKey]], [], true);
 
-  const editing = useMemo(() => ({ draft, update, base, problems }), [draft, update, base, problems]);
   const pages = PAGES[draft.kind];
   const isDirty = Boolean(isWork) || state.isChanged;
   const position = WIZARD.indexOf(wizardStep);
   const [before, after] = [WIZARD[position - 1], WIZARD[position + 1]];
 
   return (
-    <EditingContext value={editing}>
+    <EditingContext value={state}>
       <Page
         title={base ? (base.document.title ?? base.document.name) : `New ${draft.kind}`}
         parent={<TextLink to={pages.list}>{pages.title}</TextLink>}
@@ -136,7 +135,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
           </Group>
         </div>
         <ErrorNote error={saving.error} />
-        <TrustNote base={base} />
+        <TrustNote {...state.origin} />
         {view === 'canvas' && <CanvasView {...steps} />}
         {yaml && (
           <Suspense fallback={<Loading />}>
@@ -167,14 +166,16 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   );
 }
 
-function TrustNote({ base }: { base: Base | undefined }): ReactNode {
+function TrustNote({ base, untrusted }: Origin): ReactNode {
   const { role } = useSession().workspace;
-  if (!base?.trustedVersion) return null;
-  if (isTrustedWrite({ role, direct: true, base: base.trusted ? 'trusted' : 'untrusted' })) return null;
+  const kept = base?.trustedVersion;
+  if (!kept && !untrusted) return null;
+  if (isTrustedWrite({ role, direct: !untrusted, base: base?.trusted ? 'trusted' : 'untrusted' }))
+    return null;
   return (
     <Note tone="neutral" icon={ShieldAlert}>
-      What you save will be untrusted. Triggers and callers keep version {base.trustedVersion} until an admin
-      marks the new one as trusted.
+      What you save will be untrusted.{' '}
+      {kept && `Triggers and callers keep version ${kept} until an admin marks the new one as trusted.`}
     </Note>
   );
 }

@@ -1,7 +1,8 @@
-import { draftToYaml, readDraft, type Runnable, sameDefinition } from '@forge/domain';
+import { draftToYaml, readDraft, type Rename, type Runnable, sameDefinition } from '@forge/domain';
 import { useCallback, useMemo, useState } from 'react';
 import type { Base, Editing } from './context';
 import { type Checked, type Problem, type Source, useChecked, useShownProblems } from './problems';
+import { isAt, locate, problemOf, type Unfinished } from './unfinished';
 
 export interface YamlState {
   text: string;
@@ -13,7 +14,18 @@ export interface YamlState {
   discard: (() => void) | undefined;
 }
 
+/** Where a draft comes from, which decides how it is merged and whether it can be trusted. */
+export interface Origin {
+  base: Base | undefined;
+  /** The changes of a step's id since `base`, in order. */
+  renames: Rename[];
+  /** It began as an untrusted version that is no longer its base, so the server cannot tell. */
+  untrusted: boolean;
+}
+
 export interface DraftState extends Editing {
+  origin: Origin;
+  recordRename: (from: string, to: string) => void;
   source: Source;
   isChanged: boolean;
   /** Undefined unless the YAML view is showing. */
@@ -22,7 +34,7 @@ export interface DraftState extends Editing {
   /** Shows every problem from now on, empty fields included. */
   refuse: (checked: Checked) => void;
   /** Makes it an edit of another version, or of none. */
-  rebase: (draft: Runnable, base: Base | undefined) => void;
+  rebase: (draft: Runnable, origin: Origin) => void;
 }
 
 /** This runs at every keystroke, so it passes over the steps that have not been touched. */
@@ -38,7 +50,9 @@ function differs(draft: Runnable, original: Runnable): boolean {
 export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: boolean): DraftState {
   const [first] = useState(start);
   const [draft, setDraft] = useState(start);
-  const [base, setBase] = useState(saved);
+  const [origin, setOrigin] = useState<Origin>({ base: saved, renames: [], untrusted: false });
+  const { base } = origin;
+  const [entries, setEntries] = useState<Unfinished[]>([]);
   const [typed, setTyped] = useState<string>();
   const [wasHeld, setHeld] = useState(false);
   const [strict, setStrict] = useState(false);
@@ -58,12 +72,20 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
   const text = typed ?? written;
   const source = text ?? draft;
   const [checked, setChecked] = useChecked(source, base?.document);
-  const rebase = useCallback((next: Runnable, onto: Base | undefined): void => {
+  const rebase = useCallback((next: Runnable, onto: Origin): void => {
     setDraft(next);
-    setBase(onto);
+    setOrigin(onto);
     setTyped(undefined);
     setHeld(false);
   }, []);
+  const recordRename = useCallback(
+    (from: string, to: string): void =>
+      setOrigin((old) => ({ ...old, renames: [...old.renames, [from, to]] })),
+    [],
+  );
+  // The YAML view shows all that would be saved.
+  const unfinished = useMemo(() => (inYaml ? [] : locate(entries, draft)), [inYaml, entries, draft]);
+  const shown = useShownProblems(checked, source, strict);
   const original = base?.document ?? first;
 
   return {
@@ -71,8 +93,16 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
     update: setDraft,
     base,
     source,
-    problems: useShownProblems(checked, source, strict),
-    isChanged: (typed !== undefined && typed !== written) || (draft !== original && differs(draft, original)),
+    origin,
+    recordRename,
+    problems: [...unfinished.map(problemOf), ...shown],
+    unfinished,
+    setUnfinished: (path, entry) =>
+      setEntries([...unfinished.filter((each) => !isAt(each, path)), ...(entry ? [{ ...entry, path }] : [])]),
+    isChanged:
+      unfinished.length > 0 ||
+      (typed !== undefined && typed !== written) ||
+      (draft !== original && differs(draft, original)),
     yaml:
       text === undefined
         ? undefined
@@ -81,7 +111,7 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
             onChange: setTyped,
             checked,
             pointer,
-            discard: wasHeld ? () => rebase(draft, base) : undefined,
+            discard: wasHeld ? () => rebase(draft, origin) : undefined,
           },
     pointAt: (problem) => setPointer({ ...problem }),
     refuse(result) {

@@ -7,9 +7,10 @@ import { notifyDone } from '../../ui/notify';
 import { asRunnable } from '../definitions/documents';
 import type { Conflict } from './conflict-dialog';
 import type { Base } from './context';
-import { EditableDocument, SaveDraftDocument } from './editor.generated';
+import { EditableDocument, SaveDraftDocument, SaveUntrustedDraftDocument } from './editor.generated';
 import { check, type Problem, type Source } from './problems';
-import type { DraftState } from './use-draft';
+import { problemOf } from './unfinished';
+import type { DraftState, Origin } from './use-draft';
 import { PAGES } from './words';
 
 export interface Saving {
@@ -19,11 +20,19 @@ export interface Saving {
   conflict: Conflict | undefined;
 }
 
-/** Fails with CONFLICT unless `version` is still the latest. Returns what happened, in words. */
-export async function saveVersion(document: Runnable, version: number): Promise<string> {
+/**
+ * Fails with CONFLICT unless `version` is still the latest. Returns what happened, in words. What is `untrusted` is
+ * written as an import, which stays untrusted whoever writes it.
+ */
+export async function saveVersion(
+  document: Runnable,
+  version: number,
+  { untrusted }: { untrusted: boolean },
+): Promise<string> {
   const { kind, name } = document;
   const variables = { text: JSON.stringify(document), base: { kind, name, version } };
-  const { data } = await client.mutate({ mutation: SaveDraftDocument, variables });
+  const mutation = untrusted ? SaveUntrustedDraftDocument : SaveDraftDocument;
+  const { data } = await client.mutate({ mutation, variables });
   const [item] = data?.applyDefinitions.items ?? [];
   return item?.action === 'unchanged' ? 'Nothing has changed.' : `Saved as version ${item?.version}.`;
 }
@@ -49,7 +58,8 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
   const [error, setError] = useState<unknown>();
   const [conflict, setConflict] = useState<Conflict>();
 
-  async function attempt(source: Source, base: Base | undefined): Promise<void> {
+  async function attempt(source: Source, origin: Origin): Promise<void> {
+    const { base, renames } = origin;
     const checked = await check(source, base?.document);
     const fault = checked.problems.find(({ severity }) => severity === 'error');
     if (fault) {
@@ -59,24 +69,33 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
     const mine = typeof source === 'string' ? readDraft(source) : source;
     if (!mine) throw new Error('The editor holds one agent or workflow.');
     try {
-      notifyDone(await saveVersion(mine, base?.version ?? 0));
+      notifyDone(await saveVersion(mine, base?.version ?? 0, origin));
     } catch (failure) {
       if (!base || readError(failure).code !== 'CONFLICT') throw failure;
       const latest = await latestOf(mine.name);
+      const next = { base: latest, renames: [], untrusted: origin.untrusted || !base.trusted };
       const onResolve = (draft: Runnable, andSave: boolean): void => {
         setConflict(undefined);
-        state.rebase(draft, latest);
-        if (andSave) run(draft, latest);
+        state.rebase(draft, next);
+        if (andSave) run(draft, next);
       };
-      return setConflict({ base, mine, latest, onResolve, onClose: () => setConflict(undefined) });
+      return setConflict({
+        base,
+        mine,
+        renames,
+        latest,
+        untrusted: next.untrusted,
+        onResolve,
+        onClose: () => setConflict(undefined),
+      });
     }
     await navigate({ to: PAGES[mine.kind].view, params: { name: mine.name }, ignoreBlocker: true });
   }
 
-  function run(source: Source, base: Base | undefined): void {
+  function run(source: Source, origin: Origin): void {
     setBusy(true);
     setError(undefined);
-    void attempt(source, base)
+    void attempt(source, origin)
       .catch((failure: unknown) => {
         setError(failure);
         scrollTo({ top: 0 });
@@ -84,5 +103,11 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
       .finally(() => setBusy(false));
   }
 
-  return { save: () => void (busy || conflict || run(state.source, state.base)), busy, error, conflict };
+  function save(): void {
+    const [unfinished] = state.unfinished;
+    if (unfinished) show(problemOf(unfinished));
+    else if (!busy && !conflict) run(state.source, state.origin);
+  }
+
+  return { save, busy, error, conflict };
 }

@@ -7,6 +7,7 @@ import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { formatCount } from '../../ui/format';
+import { TextLink } from '../../ui/links';
 import { MoreButton } from '../../ui/long-text';
 import { ErrorNote, Loading, Note } from '../../ui/states';
 import { StatusBadge } from '../../ui/status';
@@ -14,6 +15,7 @@ import { Value } from '../../ui/value';
 import type { Run } from './live-run';
 import { useOpenRun } from './place';
 import { CancelRunDocument, RetryPlanDocument, type RetryPlanQuery, RetryRunDocument } from './run.generated';
+import { stepPhrase } from './step-words';
 
 export function StopButton({
   run,
@@ -58,9 +60,8 @@ interface RetryProps {
 export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
   const [asking, { open, close }] = useDisclosure();
   const whole = fromVisit === undefined;
-  // A child is retried through the run that started it.
-  if (!run.canControl || !hasEnded(run.status) || run.parentId || (whole && run.status === 'succeeded'))
-    return null;
+  if (!run.canControl || (whole && (run.status === 'succeeded' || !hasEnded(run.status)))) return null;
+  if (run.parentId || !hasEnded(run.status)) return <WhyNoRetry parentId={run.parentId} />;
   return (
     <>
       <Button variant="default" size={whole ? 'sm' : 'xs'} leftSection={<RotateCcw />} onClick={open}>
@@ -68,6 +69,24 @@ export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
       </Button>
       {asking && <RetryDialog run={run} fromVisit={fromVisit} onClose={close} />}
     </>
+  );
+}
+
+function WhyNoRetry({ parentId }: Pick<Run, 'parentId'>): ReactNode {
+  return (
+    <Text size="xs" c="dimmed">
+      {parentId ? (
+        <>
+          To retry, go to{' '}
+          <TextLink to="/runs/$id" params={{ id: parentId }} underline="always" c="inherit" inherit>
+            the run that started this one
+          </TextLink>
+          .
+        </>
+      ) : (
+        'To retry from here, stop the run or let it end.'
+      )}
+    </Text>
   );
 }
 
@@ -92,7 +111,7 @@ function RetryDialog({
 
   return (
     <ConfirmDialog
-      title={plan ? `Retry from ${plan.stepId}` : 'Retry'}
+      title={plan ? `Retry from ${stepPhrase(plan)}` : 'Retry'}
       confirmLabel="Start the retry"
       disabled={!plan || (repeats && !confirmed)}
       onConfirm={retry}
@@ -129,11 +148,11 @@ function SideEffects({ effects }: { effects: RetryPlanQuery['retryPlan']['sideEf
       <Note tone="attention" icon={TriangleAlert}>
         This can repeat {formatCount(effects.length, 'call')} already made.
       </Note>
-      {effects.slice(0, shown).map(({ stepId, tool, args, status }, index) => (
+      {effects.slice(0, shown).map(({ stepId, stepNumber, tool, args, status }, index) => (
         <Stack key={index} gap={6}>
           <Group justify="space-between" gap="xs">
             <span>
-              <Code fw={600}>{tool}</Code> {stepId && `in ${stepId}`}
+              <Code fw={600}>{tool}</Code> {stepId && `in ${stepPhrase({ stepId, stepNumber })}`}
             </span>
             <StatusBadge status={status} />
           </Group>

@@ -9,6 +9,7 @@ import { type Run, useRefreshOn } from './live-run';
 import { useGoTo, usePlace } from './place';
 import classes from './run-canvas.module.css';
 import { StepStatesDocument, StepVisitsDocument } from './run.generated';
+import { stepHeading, stepIn, stepPhrase } from './step-words';
 import { VisitDetail } from './visit-detail';
 
 interface Props {
@@ -58,7 +59,7 @@ function StepPanel({ run, steps, stepId }: Props & { stepId: string }): ReactNod
   const numbers = data?.run.visitNumbers ?? [];
   const number = numbers.find((each) => each === visit) ?? numbers.at(-1);
   return (
-    <section aria-label={`Step ${stepId}`} className={classes.panel}>
+    <section aria-label={stepHeading(stepIn(steps, stepId))} className={classes.panel}>
       <div className={classes.head}>
         <span>{data && formatCount(numbers.length, 'visit')}</span>
         <Pagination
@@ -84,7 +85,8 @@ function StepPanel({ run, steps, stepId }: Props & { stepId: string }): ReactNod
           {!data && !error && <Loading />}
           {data && (
             <Text size="sm">
-              This run {hasEnded(run.status) ? 'did not reach' : 'has not reached'} {stepId}.
+              This run {hasEnded(run.status) ? 'did not reach' : 'has not reached'}{' '}
+              {stepPhrase(stepIn(steps, stepId))}.
             </Text>
           )}
         </div>

@@ -20,6 +20,7 @@ import { type Run, useRefreshOn } from './live-run';
 import { PlaceLink } from './place';
 import { VisitDocument, type VisitQuery } from './run.generated';
 import classes from './run.module.css';
+import { stepHeading, stepIn, stepPhrase } from './step-words';
 import { formatTokens } from './words';
 
 export type Visit = NonNullable<VisitQuery['run']['visit']>;
@@ -119,13 +120,13 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
         </Group>
       )}
       {showsOutput && <LabelledValue label="Output" value={visit.output} />}
-      <Conditions visit={visit} />
+      <Conditions visit={visit} steps={steps} />
     </Stack>
   );
 }
 
 function Heading({ run, visit, description }: { run: Run; visit: Visit; description?: string }): ReactNode {
-  const { number, item, stepId, status, attempt, reused, startedAt, endedAt, costUsd } = visit;
+  const { number, item, status, attempt, reused, startedAt, endedAt, costUsd } = visit;
   const spent = costUsd !== 0 || visit.inputTokens > 0;
   return (
     <Group justify="space-between" align="start" gap="xs">
@@ -133,11 +134,11 @@ function Heading({ run, visit, description }: { run: Run; visit: Visit; descript
         <Group gap="xs">
           <Title order={3} fz="md">
             {item === null ? (
-              stepId
+              stepHeading(visit)
             ) : (
               <>
                 <PlaceLink runId={run.id} place={{ visit: number }} className={classes.link}>
-                  {stepId}
+                  {stepHeading(visit)}
                 </PlaceLink>
                 , item {item + 1}
               </>
@@ -160,7 +161,10 @@ function Heading({ run, visit, description }: { run: Run; visit: Visit; descript
   );
 }
 
-function Conditions({ visit: { conditions, nextStepId } }: { visit: Visit }): ReactNode {
+function Conditions({
+  visit: { conditions, nextStepId },
+  steps,
+}: { visit: Visit } & Pick<Props, 'steps'>): ReactNode {
   if (!conditions?.length && !nextStepId) return null;
   return (
     <Labelled label="What came next">
@@ -169,7 +173,7 @@ function Conditions({ visit: { conditions, nextStepId } }: { visit: Visit }): Re
           <Group key={index} gap="xs" align="start" wrap="nowrap">
             <Tag tone={held ? 'active' : 'neutral'}>{held ? 'Held' : 'Did not hold'}</Tag>
             <div>
-              {kind === 'stop' ? 'Stop' : `Go to ${to}`}
+              {kind === 'stop' || !to ? 'Stop' : `Go to ${stepPhrase(stepIn(steps, to))}`}
               {condition && (
                 <>
                   {' if '}
@@ -186,7 +190,7 @@ function Conditions({ visit: { conditions, nextStepId } }: { visit: Visit }): Re
         ))}
         {nextStepId && (
           <Group gap={6}>
-            <CornerDownRight /> Went to {nextStepId}
+            <CornerDownRight /> Went to {stepPhrase(stepIn(steps, nextStepId))}
           </Group>
         )}
       </Stack>

@@ -10,6 +10,7 @@ import { type Run, useRefreshOn } from './live-run';
 import { PlaceLink } from './place';
 import { VisitsDocument } from './run.generated';
 import classes from './run.module.css';
+import { stepHeading } from './step-words';
 
 const ROW_HEIGHT = 48;
 const PAGE_SIZE = 100;
@@ -95,7 +96,7 @@ function VisitPage({
               <StatusIcon status={visit.status} />
               <span className={classes.grow}>
                 <Text size="sm" fw={500} lh={1.3} truncate>
-                  {visit.stepId}
+                  {stepHeading(visit)}
                 </Text>
                 <Text size="xs" c="dimmed" lh={1.3} truncate>
                   {visit.attempt > 1 ? `Attempt ${visit.attempt}` : steps.get(visit.stepId)?.description}

@@ -1,4 +1,4 @@
-import { formatPath, type Json, parseJsonText, type Path } from '@forge/domain';
+import { formatPath, isJsonObject, type Json, parseJsonText, type Path } from '@forge/domain';
 import {
   Autocomplete,
   Checkbox,
@@ -15,6 +15,7 @@ import { Note } from '../../../ui/states';
 import { useEditing } from '../context';
 import { isWithin, sentenceOf } from '../problems';
 import type { Slot } from '../slot';
+import { isAt } from '../unfinished';
 import { stepLabel } from '../words';
 import classes from './fields.module.css';
 
@@ -151,11 +152,16 @@ export function StepField({
   const { steps = [] } = useEditing().draft;
   const words = choices.map(([value]) => value);
   const ids = new Set([...steps.map(({ id }) => id), ...(props.slot.value ? [props.slot.value] : [])]);
+  const unchosen: [string, string][] = props.slot.value === '' ? [['', 'Choose a step']] : [];
   const targets = [...ids].filter((id) => !words.includes(id));
   return (
     <ChoiceField
       {...props}
-      choices={[...choices, ...targets.map((id): [string, string] => [id, stepLabel(steps, id)])]}
+      choices={[
+        ...unchosen,
+        ...choices,
+        ...targets.map((id): [string, string] => [id, stepLabel(steps, id)]),
+      ]}
     />
   );
 }
@@ -170,33 +176,38 @@ export function CheckField({ slot, usual, ...props }: FieldProps<boolean> & { us
   );
 }
 
-interface JsonProps extends FieldProps<Json> {
-  accepts?: (value: Json) => boolean;
+export function useUnfinishedText(path: Path): string | undefined {
+  return useEditing().unfinished.find((entry) => isAt(entry, path))?.text;
 }
 
-/** The draft keeps the last text that was JSON. */
-export function JsonField({ slot, accepts = () => true, ...props }: JsonProps): ReactNode {
+/** Text that is not JSON stays out of the draft, and is a problem that blocks Save. */
+export function JsonField({
+  slot,
+  objectOnly,
+  ...props
+}: FieldProps<Json> & { objectOnly?: boolean }): ReactNode {
   const [typed, setTyped] = useState<string>();
-  const problem = useProblem(slot.path);
-  const read = (text: string): Json | undefined => {
+  const { setUnfinished } = useEditing();
+  function change(text: string): void {
     const value = parseJsonText(text);
-    return value !== undefined && accepts(value) ? value : undefined;
-  };
-  const broken = typed !== undefined && read(typed) === undefined;
+    setTyped(text);
+    if (value === undefined || (objectOnly && !isJsonObject(value))) {
+      const message = value === undefined ? 'this is not valid JSON' : 'this must be a JSON object';
+      return setUnfinished(slot.path, { value: slot.value, text, message });
+    }
+    setUnfinished(slot.path);
+    slot.set(value);
+  }
   return (
     <Textarea
       autosize
       maxRows={20}
       spellCheck={false}
       classNames={{ input: classes.code }}
-      value={typed ?? JSON.stringify(slot.value, null, 2)}
-      onChange={({ target }) => {
-        setTyped(target.value);
-        const value = read(target.value);
-        if (value !== undefined) slot.set(value);
-      }}
-      onBlur={() => broken || setTyped(undefined)}
-      error={broken ? 'This is not valid JSON yet, so the last valid text is what would be saved.' : problem}
+      value={useUnfinishedText(slot.path) ?? typed ?? JSON.stringify(slot.value, null, 2)}
+      onChange={({ target }) => change(target.value)}
+      onBlur={() => setTyped(undefined)}
+      error={useProblem(slot.path)}
       {...props}
     />
   );

@@ -1,9 +1,9 @@
-import { freshName, isJsonObject, type Json, type JsonObject, withValue } from '@forge/domain';
+import { freshName, type Json, type JsonObject, withValue } from '@forge/domain';
 import { Checkbox, Group, NativeSelect, Stack, TagsInput } from '@mantine/core';
 import { Braces, ListTree } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Slot } from '../slot';
-import { JsonField, NumberField, OwnProblems, TextField } from './basic';
+import { JsonField, NumberField, OwnProblems, TextField, useUnfinishedText } from './basic';
 import {
   AddButton,
   Columns,
@@ -49,8 +49,9 @@ interface Props {
 export function SchemaField(props: Props): ReactNode {
   const { slot } = props;
   const isGroup = (slot.value.type ?? 'object') === 'object';
-  const [wantsJson, setWantsJson] = useState(!isGroup);
-  const toggle = isGroup && (
+  const isUnfinished = useUnfinishedText(slot.path) !== undefined;
+  const [wantsJson, setWantsJson] = useState(!isGroup || isUnfinished);
+  const toggle = isGroup && !isUnfinished && (
     <ToolButton icon={wantsJson ? ListTree : Braces} w="fit-content" onClick={() => setWantsJson(!wantsJson)}>
       {wantsJson ? 'Edit as fields' : 'Edit as JSON'}
     </ToolButton>
@@ -58,7 +59,7 @@ export function SchemaField(props: Props): ReactNode {
   if (wantsJson || !isGroup) {
     return (
       <Stack gap="xs">
-        <JsonField slot={slot} label="The schema" accepts={isJsonObject} />
+        <JsonField slot={slot} label="The schema" objectOnly />
         {toggle}
       </Stack>
     );

@@ -115,12 +115,17 @@ export function ToolsField({ slot, ...props }: FieldProps<string[]>): ReactNode 
   );
 }
 
-export function ToolField({ slot, toolbox, ...props }: FieldProps<string> & { toolbox: Toolbox }): ReactNode {
+interface ToolProps extends FieldProps<string> {
+  toolbox: Toolbox;
+  onChoose: (name: string) => void;
+}
+
+export function ToolField({ slot, toolbox, onChoose, ...props }: ToolProps): ReactNode {
   return (
     <Select
       allowDeselect={false}
       value={slot.value || null}
-      onChange={(name) => slot.set(name ?? '')}
+      onChange={(name) => onChoose(name ?? '')}
       error={useProblem(slot.path)}
       {...pickerProps(toolbox, slot.value ? [slot.value] : [], false)}
       {...props}

@@ -1,12 +1,11 @@
 import { Button, Group, NativeSelect, Stack, Text, Title } from '@mantine/core';
-import { Link, useNavigate, useSearch } from '@tanstack/react-router';
+import { Link, useSearch } from '@tanstack/react-router';
 import { RotateCcw, ShieldAlert, ShieldCheck, ShieldOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
-import { notifyDone } from '../../../ui/notify';
 import { PagedList } from '../../../ui/paged-list';
 import { ErrorState, Loading, Note } from '../../../ui/states';
 import { Tag } from '../../../ui/status';
@@ -14,7 +13,6 @@ import { RelativeTime } from '../../../ui/time';
 import { asRunnable } from '../../definitions/documents';
 import { Diff } from '../diff';
 import classes from '../editor.module.css';
-import { saveVersion } from '../use-save';
 import {
   MarkVersionTrustedDocument,
   RevokeVersionTrustDocument,
@@ -22,6 +20,7 @@ import {
   type VersionHistoryQuery,
   VersionPairDocument,
 } from './history.generated';
+import { RestoreDialog } from './restore-dialog';
 
 type Definition = VersionHistoryQuery['definition'];
 
@@ -100,7 +99,6 @@ function Version({
   onChange: () => void;
 }): ReactNode {
   const { name, trustedVersion } = definition;
-  const navigate = useNavigate();
   const [isBuilder, isAdmin] = [useHasRole('builder'), useHasRole('admin')];
   const [picked, setPicked] = useState<number>();
   const [asking, setAsking] = useState<'restore' | 'trust' | 'revoke'>();
@@ -114,10 +112,6 @@ function Version({
   const { chosen, other } = query.data;
   const document = asRunnable(chosen.document);
 
-  async function restore(): Promise<void> {
-    notifyDone(await saveVersion(document, definition.version).finally(onChange));
-    await navigate({ to: '.', search: {} });
-  }
   const changed = (): void => {
     onChange();
     query.refresh();
@@ -159,16 +153,7 @@ function Version({
         after={document}
       />
       {asking === 'restore' && (
-        <ConfirmDialog
-          title={`Restore version ${version}?`}
-          confirmLabel="Restore"
-          onConfirm={restore}
-          {...dialog}
-        >
-          <Text size="sm">
-            It is saved again as version {definition.version + 1}. The versions between stay in the history.
-          </Text>
-        </ConfirmDialog>
+        <RestoreDialog definition={definition} version={version} onChange={onChange} {...dialog} />
       )}
       {asking === 'trust' && (
         <ConfirmDialog

@@ -12,7 +12,7 @@ import {
   withValue,
 } from '@forge/domain';
 import { useLayoutEffect, useMemo, useRef, useState } from 'react';
-import type { Editing } from '../context';
+import type { DraftState } from '../use-draft';
 import { KIND_EDITORS } from './kinds';
 
 /** The last change to the list of steps. */
@@ -50,7 +50,7 @@ function withSteps(draft: Runnable, steps: Step[]): Runnable {
   return withValue(draft, ['steps'], steps.length === 0 && draft.kind === 'agent' ? undefined : steps);
 }
 
-export function useSteps(draft: Runnable, update: Editing['update'], firstOpen: string | undefined): Steps {
+export function useSteps({ draft, update, recordRename }: DraftState, firstOpen: string | undefined): Steps {
   const [openId, setOpenId] = useState(firstOpen);
   const [addedId, setAddedId] = useState<string>();
   const [last, setLast] = useState<Rearrangement>();
@@ -91,6 +91,7 @@ export function useSteps(draft: Runnable, update: Editing['update'], firstOpen: 
       rename(from, to) {
         keys.set(to, keyOf(from)).delete(from);
         update((each) => renameStep(each, from, to));
+        recordRename(from, to);
         setOpenId((id) => (id === from ? to : id));
         setAddedId(undefined);
         const follow = (id: string): string => (id === from ? to : id);
@@ -122,6 +123,6 @@ export function useSteps(draft: Runnable, update: Editing['update'], firstOpen: 
       },
       dismiss: () => setLast(undefined),
     };
-  }, [update]);
+  }, [update, recordRename]);
   return { openId, addedId, last, actions };
 }

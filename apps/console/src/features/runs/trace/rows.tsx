@@ -7,6 +7,7 @@ import { useLoad, useRefreshEvery } from '../../../api/query';
 import { formatCount } from '../../../ui/format';
 import { CALL_ICONS } from '../calls';
 import { PlaceLink } from '../place';
+import { stepHeading } from '../step-words';
 import { RemarkRow, SpanRow } from './span-row';
 import { TraceItemsDocument, type TraceVisitFragment, TraceVisitsDocument } from './trace.generated';
 
@@ -54,8 +55,8 @@ export function VisitRows({ visits, pageRunId, depth }: Props): ReactNode {
   const childRuns = visits.flatMap(({ calls }) => calls.nodes.filter((call) => call.childRun)).length;
   const opensChildren = depth === 0 && childRuns <= OPEN_CHILDREN;
   return visits.map((visit) => {
-    const { id, item, stepId, reused, calls, itemCounts } = visit;
-    const name = item === null ? stepId : `Item ${item + 1}`;
+    const { id, item, reused, calls, itemCounts } = visit;
+    const name = item === null ? stepHeading(visit) : `Item ${item + 1}`;
     const items = itemCounts.reduce((sum, { count }) => sum + count, 0);
     const link = (text: string): ReactNode => (
       <VisitLink visit={visit} pageRunId={pageRunId}>

@@ -10,6 +10,7 @@ import { FieldGroup } from '../../fields/rows';
 import { ValueFields, ValueRow } from '../../fields/value-field';
 import type { Slot } from '../../slot';
 import type { KindEditor } from './kind';
+import { useRetarget } from './target';
 
 export const call: KindEditor<'call'> = {
   label: 'Agent or workflow',
@@ -19,6 +20,7 @@ export const call: KindEditor<'call'> = {
   summary: (step) => step.call,
   Form: function CallForm({ slot }): ReactNode {
     const name = slot.value.call;
+    const retarget = useRetarget(slot, 'call', 'vars');
     return (
       <>
         <RunnablePicker
@@ -26,7 +28,7 @@ export const call: KindEditor<'call'> = {
           placeholder="Search agents and workflows"
           allowDeselect={false}
           value={name || null}
-          onChange={(chosen) => slot.at('call').set(chosen ?? '')}
+          onChange={(chosen) => retarget(chosen ?? '')}
           error={useProblem(slot.at('call').path)}
         />
         <ValueRow slot={slot.at('input')} label="Input" />

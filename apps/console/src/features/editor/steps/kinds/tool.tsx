@@ -6,6 +6,7 @@ import { FieldGroup } from '../../fields/rows';
 import { ToolField, useToolbox } from '../../fields/tools';
 import { objectIn, ValueFields } from '../../fields/value-field';
 import type { KindEditor } from './kind';
+import { useRetarget } from './target';
 
 export const tool: KindEditor<'tool'> = {
   label: 'Tool',
@@ -15,6 +16,7 @@ export const tool: KindEditor<'tool'> = {
   summary: (step) => step.tool,
   Form: function ToolForm({ slot }): ReactNode {
     const toolbox = useToolbox();
+    const retarget = useRetarget(slot, 'tool', 'args');
     const { tool: name, args = {} } = slot.value;
     const chosen = toolbox.find(name);
     const schema = objectIn(chosen?.inputSchema);
@@ -25,7 +27,7 @@ export const tool: KindEditor<'tool'> = {
     return (
       <>
         <div>
-          <ToolField slot={slot.at('tool')} toolbox={toolbox} label="Tool" />
+          <ToolField slot={slot.at('tool')} toolbox={toolbox} label="Tool" onChoose={retarget} />
           <Text size="xs" c="dimmed" mt={4} lineClamp={3}>
             {chosen?.asks && 'Every call of it asks a person first. '}
             {chosen?.description}

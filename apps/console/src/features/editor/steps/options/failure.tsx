@@ -42,7 +42,12 @@ export const onError: StepOption = {
   fields: ['onError'],
   menu: 'Flow control',
   ways: [
-    { label: 'On error, go to a step', add: (step, steps) => !step.onError && { onError: steps.at(-1)?.id } },
+    {
+      label: 'On error, go to a step',
+      // The last step has no likely target: itself would be a loop, and an earlier one would repeat work.
+      add: (step, steps) =>
+        step.onError === undefined && { onError: step === steps.at(-1) ? '' : steps.at(-1)?.id },
+    },
   ],
   Form: ({ slot }) => <StepField slot={slot.at('onError')} label="Once its attempts are spent, go to" />,
 };

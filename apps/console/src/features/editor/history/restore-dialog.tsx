@@ -1,0 +1,72 @@
+import { isTrustedWrite } from '@forge/domain';
+import { Text } from '@mantine/core';
+import { useNavigate } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { useLoad } from '../../../api/query';
+import { useSession } from '../../../app/session';
+import { ConfirmDialog } from '../../../ui/confirm-dialog';
+import { notifyDone } from '../../../ui/notify';
+import { Labelled } from '../../../ui/page';
+import { ErrorNote, Loading } from '../../../ui/states';
+import { asRunnable } from '../../definitions/documents';
+import { Diff } from '../diff';
+import { saveVersion } from '../use-save';
+import { type VersionHistoryQuery, VersionPairDocument } from './history.generated';
+
+interface Props {
+  definition: VersionHistoryQuery['definition'];
+  version: number;
+  onChange: () => void;
+  onClose: () => void;
+}
+
+export function RestoreDialog({ definition, version, onChange, onClose }: Props): ReactNode {
+  const { name, version: latest } = definition;
+  const navigate = useNavigate();
+  const { role } = useSession().workspace;
+  const { data, error } = useLoad(VersionPairDocument, { name, version, other: latest }, { cache: false });
+  const untrusted = !data?.chosen.trusted;
+  const trusted = isTrustedWrite({
+    role,
+    direct: !untrusted,
+    base: definition.trusted ? 'trusted' : 'untrusted',
+  });
+
+  async function restore(): Promise<void> {
+    if (!data) return;
+    const saving = saveVersion(asRunnable(data.chosen.document), data.other.version, { untrusted });
+    notifyDone(await saving.finally(onChange));
+    await navigate({ to: '.', search: {} });
+  }
+
+  return (
+    <ConfirmDialog
+      title={`Restore version ${version}?`}
+      confirmLabel="Restore"
+      size={720}
+      disabled={!data}
+      onConfirm={restore}
+      onClose={onClose}
+    >
+      {data ? (
+        <>
+          <Text size="sm">
+            It is saved again as version {latest + 1}, which will be {trusted ? 'trusted' : 'untrusted'}. The
+            versions between stay in the history.
+          </Text>
+          <Labelled label={`Changes from version ${data.other.version}, the latest`}>
+            <Diff
+              label="What restoring changes"
+              before={asRunnable(data.other.document)}
+              after={asRunnable(data.chosen.document)}
+            />
+          </Labelled>
+        </>
+      ) : error ? (
+        <ErrorNote error={error} />
+      ) : (
+        <Loading />
+      )}
+    </ConfirmDialog>
+  );
+}

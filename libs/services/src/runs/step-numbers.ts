@@ -1,0 +1,20 @@
+import { stepsOf } from '@forge/domain';
+import { loadPlan } from '../journal/plan';
+import type { Context } from '../platform/platform';
+
+/** Each step's place, from 1, in the version that its run uses. Give it only steps that the actor has been shown. */
+export async function numberSteps(
+  ctx: Context,
+  steps: readonly { runId: string; stepId: string }[],
+): Promise<(number | null)[]> {
+  const orders = new Map<string, string[]>();
+  for (const runId of new Set(steps.map((step) => step.runId))) {
+    const plan = runId ? await loadPlan(ctx.db.manager, runId) : undefined;
+    if (plan)
+      orders.set(
+        runId,
+        stepsOf(plan.definition).map(({ id }) => id),
+      );
+  }
+  return steps.map(({ runId, stepId }) => (orders.get(runId) ?? []).indexOf(stepId) + 1 || null);
+}

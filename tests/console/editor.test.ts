@@ -1,0 +1,328 @@
+import { gate, useWorld } from '../support/world';
+import { confirm, dialog, stored, tabsOf } from './actions';
+import { button, expectAccessible, group, see, useBrowser } from './browser';
+import {
+  addStep,
+  choose,
+  EVERY_KIND,
+  field,
+  GENERATED,
+  open,
+  pick,
+  refund,
+  save,
+  step,
+  STEPS,
+} from './editing';
+
+const world = useWorld({ console: true });
+const tabIn = tabsOf(world, useBrowser());
+
+it('generates an agent through a reload and a repair, and saves nothing until Save', async () => {
+  const finished = gate();
+  async function* chunks() {
+    yield GENERATED.slice(0, 60);
+    await finished;
+    yield GENERATED.slice(60);
+  }
+  const s = await world.scene({
+    tools: { refund },
+    model: ({ prompt }) =>
+      prompt.includes('has problems') ? { chunks: chunks() } : GENERATED.replace('billing/', 'bank/'),
+  });
+  const page = await tabIn(s);
+  await page.goto('/new/agent');
+  await field(page, 'What should it do?').fill('Handle refund requests, and ask me before replying.');
+  await field(page, 'Model that drafts it').selectOption('small');
+  await expectAccessible(page);
+  await button(page, 'Create my agent').click();
+
+  await see(page, 'Repairing what the check found');
+  await page.reload();
+  await see(group(page, 'The draft so far'), 'name: refund-desk');
+  await expectAccessible(page);
+  finished.open();
+  await see(group(page, 'Instructions'), '<script>alert(1)</script>');
+  await see(group(page, 'Steps'), 'Write to the customer');
+  await expectAccessible(page);
+
+  await page.getByRole('link', { name: 'Review my agent' }).click();
+  await field(page, 'Instructions').fill('Be fair.');
+  await page.getByRole('navigation', { name: 'Breadcrumb' }).getByRole('link').click();
+  await button(page, 'Keep editing').click();
+  await expect(stored(s, 'refund-desk')).rejects.toThrow(/refund-desk/);
+  expect(await save(page, s, 'refund-desk')).toMatchObject({
+    instructions: 'Be fair.',
+    tools: ['billing/refund'],
+    steps: [{ id: 'triage' }, { id: 'reply', approval: true }],
+  });
+});
+
+it('builds an agent with forms alone', async () => {
+  const s = await world.scene({ tools: { refund }, modelFields: { toolCalling: false } });
+  await s.secret('CRM_TOKEN', 'a-token');
+  const page = await tabIn(s);
+  await page.goto('/new/agent');
+  await page.getByRole('link', { name: 'Skip and create manually' }).click();
+  await field(page, 'Name').fill('New');
+  await expectAccessible(page);
+
+  await button(page, 'Next: Model').click();
+  await field(page, 'Model').selectOption('small');
+  await see(page, 'This model cannot call tools');
+  await button(page, 'Next: Workflow').click();
+
+  await addStep(page, 'Prompt');
+  await page.keyboard.type('Triage');
+  await field(page, 'Prompt').fill('Judge order ');
+  await pick(step(page, 1), 'Insert variable', 'New variable…');
+  await field(page.getByRole('dialog'), 'Name').fill('order');
+  await button(page, 'Add').click();
+  await button(page, 'JSON Schema').click();
+  await field(page, 'Name of field 1').fill('amount');
+  await page.keyboard.press('Enter');
+  await field(page, 'Type of amount').selectOption('Number');
+  await button(page, 'Edit as JSON').click();
+  await field(page, 'The schema').press('Control+End');
+  await page.keyboard.type(',');
+  await button(page, 'Next: Triggers').click();
+  await button(page, 'Save').click();
+  await see(step(page, 1), 'This is not valid JSON');
+  await field(page, 'The schema').press('Control+End');
+  await page.keyboard.press('Backspace');
+  await pick(step(page, 1), 'Flow control', 'Insert stop condition');
+  await field(page, 'Condition').fill('nothing is owed');
+  await pick(step(page, 1), 'Memory', 'Write to memory');
+  await field(page, 'What to save').fill('the verdict');
+  await expectAccessible(page);
+
+  await addStep(page, 'HTTP request');
+  await field(page, 'Address').fill('https://crm.example/notes');
+  await button(page, 'Add header').click();
+  await page.keyboard.type('Authorization\n');
+  await button(page, 'Use a secret for Authorization').click();
+  await choose(field(page, 'Secret of Authorization'), 'CRM_TOKEN');
+  await pick(step(page, 2), 'Flow control', 'Retry on failure');
+  await pick(step(page, 2), 'Flow control', 'On error, go to a step');
+  expect(await group(page, 'On error').getByRole('combobox').inputValue()).toBe('');
+  await button(page, 'Remove On error').click();
+
+  await addStep(page, 'Tool', 2);
+  await button(page, 'Save').click();
+  await see(step(page, 2), 'Write server/tool');
+  await choose(field(page, 'Tool'), 'files/save');
+  await field(step(page, 2), 'content').fill('Meant for another tool');
+  await choose(field(page, 'Tool'), 'billing/refund');
+  await pick(step(page, 2), 'Insert variable in order', 'order');
+  await page.keyboard.type('-1');
+  await pick(step(page, 2), 'Insert variable in amount', 'amount');
+  await field(page, 'speed').selectOption('instant');
+  await page.getByRole('switch', { name: 'Request human input' }).check();
+  await choose(field(page, 'Approvers'), 'Admins and above');
+  await page.keyboard.press('Escape');
+  await field(page, 'If rejected').selectOption({ label: 'Step 3 · http' });
+  await button(page, 'Ask for values with a form').click();
+  await expectAccessible(page);
+
+  await button(page, 'Next: Triggers').click();
+  await see(group(page, 'Command line'), "forge run new --var 'order=…'");
+  const form = { type: 'object', properties: { answer: { type: 'string' } }, required: ['answer'] };
+  expect(await save(page, s, 'new')).toEqual({
+    kind: 'agent',
+    name: 'new',
+    title: 'New',
+    model: 'small',
+    variables: { order: {} },
+    steps: [
+      {
+        id: 'triage',
+        description: 'Triage',
+        prompt: 'Judge order {{order}}',
+        schema: { type: 'object', properties: { amount: { type: 'number' } }, required: ['amount'] },
+        stop: { when: 'nothing is owed' },
+        memory: { write: 'the verdict' },
+      },
+      {
+        id: 'tool',
+        tool: 'billing/refund',
+        args: { order: '{{order}}-1', amount: '{{steps.triage.amount}}', speed: 'instant' },
+        approval: { approvers: ['admin'], onReject: 'http', form },
+      },
+      {
+        id: 'http',
+        http: { url: 'https://crm.example/notes', headers: { Authorization: { secret: 'CRM_TOKEN' } } },
+        retry: { attempts: 3 },
+      },
+    ],
+  });
+});
+
+it('keeps references and gotos on their steps through a drag, the keyboard, a rename and a deletion', async () => {
+  const s = await world.scene();
+  await s.define([{ steps: STEPS }]);
+  const page = await tabIn(s);
+  const notice = page.getByRole('status', { name: 'Last change' });
+  await page.goto('/workflows/main/edit?step=workflow');
+  await see(step(page, 3), 'Go to → 2');
+
+  await button(page, 'Move step 4').hover();
+  await page.mouse.down();
+  const { x, y, height } = (await step(page, 2).boundingBox())!;
+  await page.mouse.move(x + 20, y + height / 2, { steps: 8 });
+  await see(page, 'At position 2 of 4');
+  await page.mouse.up();
+  await see(step(page, 4), 'Go to → 3');
+  await see(step(page, 4), 'Is [step 3] polite?');
+  await see(notice, 'Step 3 reads the previous step’s output, which is now step 2.');
+  await expectAccessible(page);
+
+  await button(page, 'Move step 2').press('Space');
+  await see(page, 'At position 2 of 4');
+  await page.keyboard.press('ArrowUp');
+  await see(page, 'At position 1 of 4');
+  await page.keyboard.press('Space');
+  await see(step(page, 1), 'Cool off');
+
+  await open(page, 3);
+  await pick(step(page, 3), 'More for step 3', 'Change its id…');
+  await field(page, 'Id').fill('letter');
+  await button(page, 'Change').click();
+  await open(page, 4);
+  await see(step(page, 4), 'Reads');
+  expect(await field(page, 'Prompt').inputValue()).toBe('Is {{steps.letter}} polite?');
+
+  await button(page, 'Delete step 3').click();
+  await see(page.getByRole('dialog'), 'Step 4 · Check its tone reads it (Prompt)');
+  await see(page.getByRole('dialog'), 'Step 4 · Check its tone jumps to it (Go to)');
+  await button(page, 'Delete').click();
+  await see(step(page, 3), 'There is no step "letter"');
+  await button(notice, 'Undo').click();
+
+  const [triage, draft, check, pause] = STEPS;
+  expect((await save(page, s)).steps).toEqual([
+    pause,
+    triage,
+    { ...draft, id: 'letter' },
+    { ...check, prompt: 'Is {{steps.letter}} polite?', goto: [{ ...check!.goto![0], to: 'letter' }] },
+  ]);
+});
+
+it('shows one draft as forms, a canvas and YAML, and loses no field on the way', async () => {
+  const s = await world.scene({ tools: { refund } });
+  await s.define([
+    { name: 'third', steps: [{ id: 'a', wait: '1s' }] },
+    { name: 'other', variables: { who: {} }, steps: [{ id: 'a', wait: '1s' }] },
+    { variables: { rows: { default: null } }, limits: { spendUsd: 0.05 }, steps: EVERY_KIND },
+  ]);
+  const before = (await stored(s)).document;
+  const page = await tabIn(s);
+  const view = (name: string) => page.getByRole('radiogroup', { name: 'View' }).getByText(name).click();
+  await page.goto('/workflows/main/edit?step=workflow');
+  for (const number of [1, 2, 3, 4, 5, 6, 7]) await open(page, number);
+  expect(await page.getByText('Unsaved').count()).toBe(0);
+  await open(page, 6);
+  await choose(field(page, 'Run'), 'third');
+  await see(group(page, 'Its variables'), 'It takes none.');
+  await choose(field(page, 'Run'), 'other');
+
+  await view('Canvas');
+  await page.locator('.react-flow').getByRole('button', { name: /ask/ }).first().click();
+  await field(step(page, 1), 'Prompt').fill('Count again');
+  await expectAccessible(page);
+
+  await view('YAML');
+  await see(field(page, 'YAML'), 'prompt: Count again');
+  await field(page, 'YAML').press('Control+Home');
+  await page.keyboard.insertText('titel: Counter\n');
+  await see(page, /Line 1: unknown field "titel".*title/);
+  expect(await page.locator('.cm-lintRange-error').allInnerTexts()).toContainEqual(
+    expect.stringContaining('titel'),
+  );
+  await view('Form');
+  await see(page, 'The other views cannot show this YAML yet');
+  await expectAccessible(page);
+  await field(page, 'YAML').press('Control+Home');
+  await page.keyboard.press('Shift+End');
+  await page.keyboard.insertText('title: Counter');
+  await page.getByRole('navigation', { name: 'Wizard' }).getByText('General').click();
+  expect(await field(page, 'Name').inputValue()).toBe('Counter');
+
+  expect(await save(page, s)).toEqual({
+    ...before,
+    title: 'Counter',
+    steps: before.steps.with(0, { ...before.steps[0], prompt: 'Count again' }),
+  });
+});
+
+it('merges with a newer version, and then restores and trusts from the history', async () => {
+  const s = await world.scene();
+  const builder = await s.person('builder');
+  const steps = (prompt: string, wait: string) => [{ ...STEPS[0], prompt }, STEPS[1], { ...STEPS[3], wait }];
+  await s.define([{ steps: steps('The first prompt', '1h') }]);
+  const first = (await stored(s)).document;
+  const page = await tabIn(s);
+  await page.goto('/workflows/main/edit?step=workflow&open=triage');
+  await field(page, 'Prompt').fill('My prompt');
+  await field(page, 'Description').fill('Judge');
+  await pick(step(page, 1), 'More for step 1', 'Change its id…');
+  await field(page, 'Id').fill('judge');
+  await confirm(page, 'Change');
+  await addStep(page, 'Wait', 2);
+  await button(page, 'Keep reading step 1').click();
+
+  await s.define([{ steps: steps('Their prompt', '3d') }], builder.key);
+  await button(page, 'Save').click();
+  await see(group(page, 'Their changes'), 'wait: 3d');
+  await see(page, `${builder.name} saved version 2`);
+  await see(page, 'triage is now judge');
+  expect(await button(page, 'Merge and save').isDisabled()).toBe(true);
+  await page.getByRole('radiogroup', { name: 'Step 1 · Judge · Prompt' }).getByLabel('Keep mine').check();
+  await expectAccessible(page);
+  expect((await save(page, s, 'main', 'Merge and save')).steps).toMatchObject([
+    { id: 'judge', prompt: 'My prompt' },
+    { id: 'wait' },
+    { prompt: 'Write a reply from {{steps.judge}}' },
+    { wait: '3d' },
+  ]);
+
+  await page.goto('/workflows/main/history');
+  await see(page, 'Version 3 is untrusted. Triggers and callers keep version 1');
+  await see(group(page, 'Changes').getByRole('insertion'), 'wait: 3d');
+  await expectAccessible(page);
+  await page.getByRole('link', { name: /^Version 1/ }).click();
+  await button(page, 'Restore').click();
+  await button(page.getByRole('dialog'), 'Restore').click();
+  await button(page.getByRole('region', { name: 'Version 4' }), 'Mark as trusted').click();
+  await button(page.getByRole('dialog'), 'Mark as trusted').click();
+  await button(page, 'Revoke trust').waitFor();
+  expect(await stored(s)).toEqual({ document: first, version: 4, trusted: true, trustedVersion: 4 });
+
+  await page.getByRole('link', { name: /^Version 2/ }).click();
+  await button(page.getByRole('region', { name: 'Version 2' }), 'Restore').click();
+  await see(dialog(page), 'version 5, which will be untrusted');
+  await see(group(page, 'What restoring changes').getByRole('insertion'), 'Their prompt');
+  await expectAccessible(page);
+  await confirm(page, 'Restore');
+  expect(await stored(s)).toMatchObject({ version: 5, trusted: false, trustedVersion: 4 });
+});
+
+it("saves a builder's edit as untrusted, which an admin's Save as new does not change", async () => {
+  const s = await world.scene();
+  await s.define([{ steps: STEPS }]);
+  const builder = await tabIn(s, await s.person('builder'));
+  await builder.goto('/workflows/main/edit?step=workflow&open=triage');
+  await see(builder, 'What you save will be untrusted. Triggers and callers keep version 1');
+  await field(builder, 'Prompt').fill('A builder’s prompt');
+  await save(builder, s);
+  await see(builder, /^Untrusted$/);
+  expect(await stored(s)).toMatchObject({ version: 2, trusted: false, trustedVersion: 1 });
+
+  const admin = await tabIn(s);
+  await admin.goto('/workflows/main/edit');
+  await field(admin, 'Name').fill('Refunds');
+  await s.gql('mutation { deleteDefinition(kind: workflow, name: "main") }');
+  await button(admin, 'Save').click();
+  await see(dialog(admin), 'It stays untrusted');
+  expect((await save(admin, s, 'main', 'Save as new')).title).toBe('Refunds');
+  expect(await stored(s)).toMatchObject({ version: 1, trusted: false });
+});
