@@ -26,11 +26,18 @@ export async function firings(s: Scene): Promise<any[]> {
 
 /** Waits until there are this many firings that are as `holds` wants, and returns all. */
 export function fired(s: Scene, count: number, holds = (firing: any) => firing.run?.status === 'succeeded') {
-  return until(async () => firings(s).then((all) => all.filter(holds).length >= count && all), { timeoutMs: 60_000 });
+  return until(async () => firings(s).then((all) => all.filter(holds).length >= count && all), {
+    timeoutMs: 60_000,
+  });
 }
 
 /** Makes the webhook `hook` for `main`, and returns its address. */
-export async function createHook(s: Scene, fields: object = {}, signing?: object, options?: GqlOptions): Promise<string> {
+export async function createHook(
+  s: Scene,
+  fields: object = {},
+  signing?: object,
+  options?: GqlOptions,
+): Promise<string> {
   const query = `mutation ($definition: JSON!, $signing: SigningInput) {
     createWebhook(definition: $definition, signing: $signing) { url } }`;
   const definition = { name: 'hook', target: 'main', ...fields };
@@ -39,7 +46,8 @@ export async function createHook(s: Scene, fields: object = {}, signing?: object
 
 /** Anything but text or bytes is sent as JSON. */
 export async function deliver(url: string, body?: unknown, headers: Record<string, string> = {}) {
-  const raw = body === undefined || typeof body === 'string' || body instanceof Uint8Array || body instanceof FormData;
+  const raw =
+    body === undefined || typeof body === 'string' || body instanceof Uint8Array || body instanceof FormData;
   const response = await fetch(url, {
     method: 'POST',
     headers: { ...(!raw && { 'content-type': 'application/json' }), ...headers },

@@ -6,78 +6,125 @@ import { never, type World } from '../support/world';
 import { ASK, createHook, deliver, ECHO, notifications, notified } from './helpers';
 
 const it = test.concurrent;
-const FAIL = { steps: [{ id: 'no', set: { a: 1 }, stop: { if: 'true', status: 'failed', reason: 'Out of stock' } }] };
+const FAIL = {
+  steps: [{ id: 'no', set: { a: 1 }, stop: { if: 'true', status: 'failed', reason: 'Out of stock' } }],
+};
 const POST = { steps: [{ id: 'tell', notify: { channel: 'ops', text: '{{input}}' } }] };
 const SIGNING_SECRET = `whsec_${Buffer.from('the key of a test channel').toString('base64')}`;
-const HOSTILE = '<script>alert(1)</script> <!channel> *bold* & <https://evil.example|click>\r\nBcc: spy@example.test';
+const HOSTILE =
+  '<script>alert(1)</script> <!channel> *bold* & <https://evil.example|click>\r\nBcc: spy@example.test';
 
 /** Waits until every send to the channel `ops` has ended. */
 function settled(s: Scene, count = 1): Promise<any[]> {
   return until(async () => {
-    const { nodes } = (await s.gql('{ sends(channel: "ops") { nodes { event status attempts error } } }')).sends;
-    return nodes.length >= count && nodes.every(({ status }: any) => !/pending|sending/.test(status)) && nodes.reverse();
+    const { nodes } = (await s.gql('{ sends(channel: "ops") { nodes { event status attempts error } } }'))
+      .sends;
+    return (
+      nodes.length >= count &&
+      nodes.every(({ status }: any) => !/pending|sending/.test(status)) &&
+      nodes.reverse()
+    );
   });
 }
 
 export function notificationTests(world: World, mail: () => MailServer): void {
-  const mailed = (address: string, count = 1) => until(() => mail().to(address).length >= count && mail().to(address));
+  const mailed = (address: string, count = 1) =>
+    until(() => mail().to(address).length >= count && mail().to(address));
 
-  async function withChannel(type: 'slack' | 'webhook', handle: Parameters<World['api']>[0], fields: object = {}) {
+  async function withChannel(
+    type: 'slack' | 'webhook',
+    handle: Parameters<World['api']>[0],
+    fields: object = {},
+  ) {
     const [s, api] = await Promise.all([world.scene(), world.api(handle)]);
     await s.secret('ADDRESS', `${api.url}/services/T0/B0/the-token`);
     await s.secret('SIGNING', SIGNING_SECRET);
     const signing = type === 'webhook' && { signingSecret: { secret: 'SIGNING' } };
-    await s.define([{ kind: 'channel', name: 'ops', type, url: { secret: 'ADDRESS' }, ...signing, ...fields }]);
+    await s.define([
+      { kind: 'channel', name: 'ops', type, url: { secret: 'ADDRESS' }, ...signing, ...fields },
+    ]);
     return { s, api };
   }
 
   it('asks approvers in the console and by mail, with a link that decides nothing', async () => {
     const s = await world.scene();
-    const [asked, quiet, other] = await Promise.all(['asked', 'quiet', 'other'].map((label) => s.person('member', label)));
-    await s.gql('mutation { setPreference(name: "mail", value: false) }', {}, { key: quiet!.key });
+    const [asked, quiet, other] = await Promise.all(
+      ['asked', 'quiet', 'other'].map((label) => s.person('member', label)),
+    );
+    await s.gql('mutation { setPreference(key: "mail", value: false) }', {}, { key: quiet!.key });
     const approval = { approvers: [asked!.email, quiet!.email], message: '{{input}}' };
-    const id = await s.begin({ title: 'Pay\r\nBcc: spy@example.test', steps: [{ id: 'ask', approval }] }, { input: HOSTILE });
+    const id = await s.begin(
+      { title: 'Pay\r\nBcc: spy@example.test', steps: [{ id: 'ask', approval }] },
+      { input: HOSTILE },
+    );
     const [{ id: approvalId }] = await s.pending(id);
 
     const [letter] = await mailed(asked!.email);
-    expect(letter).toMatchObject({ recipients: [asked!.email], subject: expect.stringContaining('waits for a decision') });
+    expect(letter).toMatchObject({
+      recipients: [asked!.email],
+      subject: expect.stringContaining('waits for a decision'),
+    });
     expect(letter!.headers.has('bcc')).toBe(false);
     expect(letter!.html).toContain('&lt;script&gt;');
     expect(letter!.html).not.toContain('<script>');
     const [link = ''] = /http:\/\/127\S+/.exec(letter!.text!) ?? [];
     expect(link).toBe(`${world.stack.url}/inbox/${approvalId}?workspace=${s.workspaceId}`);
-    for (const method of ['HEAD', 'GET', 'POST']) await fetch(link, { method, headers: { cookie: asked!.cookie } });
+    for (const method of ['HEAD', 'GET', 'POST'])
+      await fetch(link, { method, headers: { cookie: asked!.cookie } });
     expect((await s.approval(approvalId)).status).toBe('pending');
 
-    expect(await notified(s, 1, { key: quiet!.key })).toMatchObject([{ event: 'waiting', path: `/inbox/${approvalId}`, readAt: null }]);
-    expect(await s.gql('mutation { markNotificationsRead }', {}, { key: quiet!.key })).toEqual({ markNotificationsRead: 0 });
-    expect(await s.gql('{ unreadNotifications }', {}, { key: asked!.key })).toEqual({ unreadNotifications: 1 });
+    expect(await notified(s, 1, { key: quiet!.key })).toMatchObject([
+      { event: 'waiting', path: `/inbox/${approvalId}`, readAt: null },
+    ]);
+    expect(await s.gql('mutation { markNotificationsRead }', {}, { key: quiet!.key })).toEqual({
+      markNotificationsRead: 0,
+    });
+    expect(await s.gql('{ unreadNotifications }', {}, { key: asked!.key })).toEqual({
+      unreadNotifications: 1,
+    });
     expect(await notifications(s, { key: other!.key })).toEqual([]);
-    expect((await s.gql('{ sends { nodes { person { name } } } }')).sends.nodes).toEqual([{ person: { name: asked!.name } }]);
+    expect((await s.gql('{ sends { nodes { person { name } } } }')).sends.nodes).toEqual([
+      { person: { name: asked!.name } },
+    ]);
   });
 
   it('tells of an escalation, and of a fan-out of questions once', async () => {
     const s = await world.scene({ tools: { pay: () => 'paid' }, toolOptions: { pay: { approval: true } } });
     const [first, boss] = await Promise.all([s.person('member', 'first'), s.person('member', 'boss')]);
-    await s.begin({ steps: [{ id: 'ask', approval: { approvers: [first.email], timeout: '2s', escalateTo: [boss.email] } }] });
+    await s.begin({
+      steps: [{ id: 'ask', approval: { approvers: [first.email], timeout: '2s', escalateTo: [boss.email] } }],
+    });
     expect((await mailed(boss.email))[0]!.subject).toMatch(/^Escalated/);
 
-    await s.pending(await s.begin({ steps: [{ id: 'all', each: [1, 2, 3], concurrency: 3, tool: 'billing/pay' }] }), 3);
+    await s.pending(
+      await s.begin({ steps: [{ id: 'all', each: [1, 2, 3], concurrency: 3, tool: 'billing/pay' }] }),
+      3,
+    );
     await notified(s, 1);
-    const notices = await world.stack.sql(`SELECT FROM notices WHERE workspace_id = $1 AND event = 'waiting'`, [s.workspaceId]);
+    const notices = await world.stack.sql(
+      `SELECT FROM notices WHERE workspace_id = $1 AND event = 'waiting'`,
+      [s.workspaceId],
+    );
     expect(notices).toHaveLength(2);
   });
 
   it("tells a list what it asked to hear, and with none, a trigger's owner of a failure", async () => {
     const s = await world.scene();
-    const [owner, usual, keen] = await Promise.all([s.person('builder', 'owner'), s.person('member', 'usual'), s.person('member', 'keen')]);
+    const [owner, usual, keen] = await Promise.all([
+      s.person('builder', 'owner'),
+      s.person('member', 'usual'),
+      s.person('member', 'keen'),
+    ]);
     await s.define([FAIL], owner.key);
     await deliver(await createHook(s, {}, undefined, { key: owner.key }));
-    expect(await mailed(owner.email)).toMatchObject([{ subject: 'main failed', text: expect.stringContaining('Out of stock') }]);
+    expect(await mailed(owner.email)).toMatchObject([
+      { subject: 'main failed', text: expect.stringContaining('Out of stock') },
+    ]);
 
     const notify = [usual.email.toUpperCase(), { to: keen.email, on: 'finished' }];
     const url = await createHook(s, { name: 'listed', notify }, undefined, { key: owner.key });
-    const events = async (count: number, { key }: { key: string }) => (await notified(s, count, { key })).map(({ event }) => event);
+    const events = async (count: number, { key }: { key: string }) =>
+      (await notified(s, count, { key })).map(({ event }) => event);
     await deliver(url);
     await events(1, keen);
     await s.define([ASK], owner.key);
@@ -94,7 +141,9 @@ export function notificationTests(world: World, mail: () => MailServer): void {
     const [outside, admin] = await Promise.all([s.person('member'), s.person('admin')]);
     await s.run({ ...FAIL, visibility: 'private', notify: [outside.email, admin.email] });
     await notified(s, 1, { key: admin.key });
-    expect(await world.stack.sql('SELECT FROM notifications WHERE user_id = $1', [outside.userId])).toEqual([]);
+    expect(await world.stack.sql('SELECT FROM notifications WHERE user_id = $1', [outside.userId])).toEqual(
+      [],
+    );
   });
 
   it('posts text to Slack as text, and keeps the address out of its log', async () => {
@@ -103,12 +152,19 @@ export function notificationTests(world: World, mail: () => MailServer): void {
     expect(await s.run(POST, { input: HOSTILE })).toMatchObject({ status: 'succeeded', output: null });
     await settled(s);
     const { blocks, text, mrkdwn } = api.requests[0]!.json;
-    expect(blocks[1].text).toMatchObject({ type: 'plain_text', text: expect.stringContaining('&lt;!channel&gt; *bold* &amp;') });
+    expect(blocks[1].text).toMatchObject({
+      type: 'plain_text',
+      text: expect.stringContaining('&lt;!channel&gt; *bold* &amp;'),
+    });
     expect([text, mrkdwn]).toEqual([expect.not.stringMatching(/[<>]/), false]);
 
     await s.gql('mutation { testChannel(name: "ops") }');
     const [, tested] = await settled(s, 2);
-    expect(tested).toMatchObject({ event: 'test', status: 'failed', error: expect.stringContaining('no_service') });
+    expect(tested).toMatchObject({
+      event: 'test',
+      status: 'failed',
+      error: expect.stringContaining('no_service'),
+    });
     expect(tested.error + world.stack.logs()).not.toContain('the-token');
   });
 
@@ -119,7 +175,10 @@ export function notificationTests(world: World, mail: () => MailServer): void {
     expect(await settled(s)).toMatchObject([{ status: 'sent', attempts: 2 }]);
     expect(new Set(api.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(1);
     for (const { body, headers } of api.requests) {
-      expect(new Webhook(SIGNING_SECRET).verify(body, headers as any)).toMatchObject({ type: 'failed', data: { runId: id, text: 'Out of stock' } });
+      expect(new Webhook(SIGNING_SECRET).verify(body, headers as any)).toMatchObject({
+        type: 'failed',
+        data: { runId: id, text: 'Out of stock' },
+      });
     }
   });
 
@@ -149,7 +208,10 @@ export function notificationTests(world: World, mail: () => MailServer): void {
     await s.run({ ...ECHO, notify: { to: 'ops', on: 'finished' } });
     await settled(s);
     await s.start();
-    expect(await settled(s, 2)).toMatchObject([{ status: 'sent', attempts: 2 }, { status: 'failed', attempts: 1 }]);
+    expect(await settled(s, 2)).toMatchObject([
+      { status: 'sent', attempts: 2 },
+      { status: 'failed', attempts: 1 },
+    ]);
     expect(mail().to('desk@example.test')).toMatchObject([{ subject: 'main succeeded' }]);
   });
 

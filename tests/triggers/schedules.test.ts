@@ -61,7 +61,9 @@ describe('firing', () => {
     expect(run).toMatchObject({ trigger: 'schedule', scheduledAt: dueAt });
     expect(run.output).toEqual({ input: `eu at ${dueAt}`, vars: { region: 'eu', size: 1 } });
     const { runs } = await s.gql('{ runs { nodes { id } } }');
-    expect(runs.nodes.map(({ id }: any) => id).sort()).toEqual(all.flatMap((each) => each.run?.id ?? []).sort());
+    expect(runs.nodes.map(({ id }: any) => id).sort()).toEqual(
+      all.flatMap((each) => each.run?.id ?? []).sort(),
+    );
   });
 
   it('skips a slot while the run before waits, and says so', async () => {
@@ -87,7 +89,10 @@ describe('firing', () => {
     const [first, second] = await fired(queue!, 2, ({ run }) => run);
     expect(Date.parse(second.run.createdAt)).toBeGreaterThanOrEqual(Date.parse(first.run.endedAt));
     await setTrigger(queue!, 'pause', 'schedule', 'tick');
-    expect((await firings(queue!))[2]).toMatchObject({ status: 'skipped', reason: expect.stringContaining('paused') });
+    expect((await firings(queue!))[2]).toMatchObject({
+      status: 'skipped',
+      reason: expect.stringContaining('paused'),
+    });
   });
 
   it.each([
@@ -106,25 +111,40 @@ describe('firing', () => {
   });
 
   it('records a slot whose run cannot start, and tells the owner once', async () => {
-    const s = await scheduled(ECHO, { every: '1h', catchUp: 'always', message: '{{run.id.nothing}}' });
+    const s = await scheduled(ECHO, { every: '1h', catchUp: 'always' });
+    await s.define([{ ...ECHO, variables: { added: {} } }]);
     await backdate(s, 2.5 * HOUR);
     const all = await fired(s, 2, ({ status }) => status === 'failed');
-    expect(await notified(s, 1)).toMatchObject([{ event: 'notStarted', text: all[0].reason, path: '/workflows/main/triggers' }]);
+    expect(await notified(s, 1)).toMatchObject([
+      { event: 'notStarted', text: all[0].reason, path: '/workflows/main/triggers' },
+    ]);
   });
 });
 
 describe('managing', () => {
-  it('refuses to save one whose runs could not start, or a target that would break one', async () => {
+  it('refuses to save one whose runs could not start, and warns of a change that would break one', async () => {
     const s = await world.scene();
     await s.define([{ ...ECHO, variables: { order: {} } }]);
     const messages = async (definitions: object[]) =>
       (await plan(world.stack, definitions, { key: s.key })).problems.map(({ message }: any) => message);
     expect(await messages([tick({ cron: '0 0 12 * * ?', timezone: 'EST', vars: { ordr: 1 } })])).toEqual(
-      expect.arrayContaining([/Seconds and years/, /no time zone "EST"/, /no variable "ordr"/, /needs the variable "order"/].map((text) => expect.stringMatching(text))),
+      expect.arrayContaining(
+        [/Seconds and years/, /no time zone "EST"/, /no variable "ordr"/, /needs the variable "order"/].map(
+          (text) => expect.stringMatching(text),
+        ),
+      ),
     );
     await s.define([tick({ cron: '@yearly', vars: { order: '1' } })]);
-    await expect(s.define([{ ...ECHO, variables: { order: {}, tone: {} } }])).rejects.toThrow(/tone/);
-    await expect(onDefinition(world.stack, 'deleteDefinition', 'workflow/main', '', { key: s.key })).rejects.toThrow(/tick/);
+    const changed = { kind: 'workflow', name: 'main', ...ECHO, variables: { order: {}, tone: {} } };
+    expect(await messages([changed])).toEqual([
+      expect.stringMatching(/schedule tick needs a change.*"tone"/),
+    ]);
+    expect(await messages([changed, tick({ cron: '@yearly', vars: { order: '1', tone: 'warm' } })])).toEqual(
+      [],
+    );
+    await expect(
+      onDefinition(world.stack, 'deleteDefinition', 'workflow/main', '', { key: s.key }),
+    ).rejects.toThrow(/tick/);
   });
 
   it('does not catch up time spent paused, keeps its beat through a change, and runs by hand', async () => {
@@ -154,7 +174,9 @@ describe('managing', () => {
     await until(async () => !(await look()));
     const { runs, auditLog } = await s.gql('{ runs { nodes { id } } auditLog { nodes { action } } }');
     expect(runs.nodes).toEqual([{ id: byHand }]);
-    expect(auditLog.nodes).toEqual(expect.arrayContaining([{ action: 'schedule.ranNow' }, { action: 'definition.deleted' }]));
+    expect(auditLog.nodes).toEqual(
+      expect.arrayContaining([{ action: 'schedule.ranNow' }, { action: 'definition.deleted' }]),
+    );
   });
 
   it('runs as whoever last changed it, and pauses when they leave', async () => {
@@ -177,9 +199,17 @@ describe('managing', () => {
   it("is hidden with its target, keeps to the target's trusted version, and arrives paused when imported", async () => {
     const s = await scheduled({ steps: [{ id: 'v', set: { v: 1 } }] }, { cron: '@yearly' });
     const [builder, member] = await Promise.all([s.person('builder'), s.person('member')]);
-    await s.define([{ steps: [{ id: 'v', set: { v: 2 } }], visibility: 'private', sharedWith: [builder.email] }], s.key);
-    await expect(trigger(s, 'schedule', 'tick', { key: member.key })).rejects.toMatchObject({ code: 'NOT_FOUND' });
-    await s.define([{ steps: [{ id: 'v', set: { v: 3 } }], visibility: 'private', sharedWith: [builder.email] }], builder.key);
+    await s.define(
+      [{ steps: [{ id: 'v', set: { v: 2 } }], visibility: 'private', sharedWith: [builder.email] }],
+      s.key,
+    );
+    await expect(trigger(s, 'schedule', 'tick', { key: member.key })).rejects.toMatchObject({
+      code: 'NOT_FOUND',
+    });
+    await s.define(
+      [{ steps: [{ id: 'v', set: { v: 3 } }], visibility: 'private', sharedWith: [builder.email] }],
+      builder.key,
+    );
     await s.gql('mutation { runScheduleNow(name: "tick") { id } }');
     expect((await fired(s, 1))[0].run.output).toEqual({ v: 2 });
 
@@ -211,9 +241,18 @@ describe('Temporal', () => {
       field('*', '*', '*', 'mar,NOV', '*/3'),
       field('*', '*', 'sun', '7', 'Mon-Fri', 'sat-sun'),
     );
-    const zones = field('UTC', 'America/New_York', 'Europe/Berlin', 'America/Santiago', 'Asia/Kathmandu', 'Australia/Sydney');
+    const zones = field(
+      'UTC',
+      'America/New_York',
+      'Europe/Berlin',
+      'America/Santiago',
+      'Asia/Kathmandu',
+      'Australia/Sydney',
+    );
     const cases = [
-      ...fc.sample(fc.tuple(crons, zones), { seed: 20261226, numRuns: 24 }).map(([cron, timezone]) => ({ cron: cron.join(' '), timezone })),
+      ...fc
+        .sample(fc.tuple(crons, zones), { seed: 20261226, numRuns: 24 })
+        .map(([cron, timezone]) => ({ cron: cron.join(' '), timezone })),
       ...['30 2 * * *', '30 1 * * *'].map((cron) => ({ cron, timezone: 'America/New_York' })),
     ];
     const s = await world.scene();
@@ -226,17 +265,36 @@ describe('Temporal', () => {
     for (const [index, timing] of cases.entries()) {
       const { id } = await trigger(s, 'schedule', `tick-${index}`);
       const scheduleId = `${world.stack.taskQueue}-schedule-${id}`;
-      const wall = new Intl.DateTimeFormat('en', { timeZone: timing.timezone, dateStyle: 'short', timeStyle: 'short' });
+      const wall = new Intl.DateTimeFormat('en', {
+        timeZone: timing.timezone,
+        dateStyle: 'short',
+        timeStyle: 'short',
+      });
       // Spring's clock changes, and autumn's.
-      for (const [from, to] of [[Date.UTC(year, 2, 7), Date.UTC(year, 3, 9)], [Date.UTC(year, 8, 1), Date.UTC(year, 8, 10)], [Date.UTC(year, 9, 1), Date.UTC(year, 10, 9)]] as const) {
-        const query = 'query ($cron: String, $timezone: String, $from: DateTime) { previewSchedule(cron: $cron, timezone: $timezone, from: $from, count: 900) { nextRuns } }';
-        const preview = (await s.gql(query, { ...timing, from: new Date(from) })).previewSchedule.nextRuns.map(Date.parse);
+      for (const [from, to] of [
+        [Date.UTC(year, 2, 7), Date.UTC(year, 3, 9)],
+        [Date.UTC(year, 8, 1), Date.UTC(year, 8, 10)],
+        [Date.UTC(year, 9, 1), Date.UTC(year, 10, 9)],
+      ] as const) {
+        const query =
+          'query ($cron: String, $timezone: String, $from: DateTime) { previewSchedule(cron: $cron, timezone: $timezone, from: $from, count: 900) { nextRuns } }';
+        const preview = (
+          await s.gql(query, { ...timing, from: new Date(from) })
+        ).previewSchedule.nextRuns.map(Date.parse);
         const end = Math.min(to, preview.at(-1));
         const ours: number[] = preview.filter((at: number) => at <= end);
-        const request = { namespace: options.namespace, scheduleId, startTime: stamp(from), endTime: stamp(end) };
-        const { startTime } = await until(() => connection.workflowService.listScheduleMatchingTimes(request).catch(() => undefined));
+        const request = {
+          namespace: options.namespace,
+          scheduleId,
+          startTime: stamp(from),
+          endTime: stamp(end),
+        };
+        const { startTime } = await until(() =>
+          connection.workflowService.listScheduleMatchingTimes(request).catch(() => undefined),
+        );
         const theirs = startTime.map(({ seconds }) => Number(seconds) * 1000);
-        const repeats = (at: number) => !ours.includes(at) && ours.includes(at - HOUR) && wall.format(at) === wall.format(at - HOUR);
+        const repeats = (at: number) =>
+          !ours.includes(at) && ours.includes(at - HOUR) && wall.format(at) === wall.format(at - HOUR);
         expect({ ...timing, times: theirs.filter((at) => !repeats(at)) }).toEqual({ ...timing, times: ours });
         compared += ours.length;
       }
@@ -248,9 +306,16 @@ describe('Temporal', () => {
   it('agrees with Postgres again after a write that it never heard, or the loss of its copy', async () => {
     const s = await world.scene();
     await s.define([ECHO]);
-    const cutOff = await world.stack.startApi({ TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` }, '/healthz');
+    const cutOff = await world.stack.startApi(
+      { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` },
+      '/healthz',
+    );
     const files = [{ path: 'tick.json', text: JSON.stringify(tick({ cron: '@yearly' })) }];
-    await s.gql('mutation ($files: [FileInput!]!) { applyDefinitions(files: $files) { items { name } } }', { files }, { url: cutOff.url });
+    await s.gql(
+      'mutation ($files: [FileInput!]!) { applyDefinitions(files: $files) { items { name } } }',
+      { files },
+      { url: cutOff.url },
+    );
     await cutOff.kill('SIGKILL');
     const { handle, look } = await inTemporal(s);
     await until(look);

@@ -35,21 +35,38 @@ export function webhookTests(world: World): void {
       [Buffer.from('caf\xe9', 'latin1'), typed('text/plain; charset=iso-8859-1'), 'café'],
       [undefined, {}, ''],
     ];
-    const replies = await Promise.all(bodies.map(([body, headers]) => deliver(`${url}?wait=60`, body, headers)));
-    expect(replies.map(({ code, output }) => [code, output?.input])).toEqual(bodies.map(([, , input]) => [200, input]));
+    const replies = await Promise.all(
+      bodies.map(([body, headers]) => deliver(`${url}?wait=60`, body, headers)),
+    );
+    expect(replies.map(({ code, output }) => [code, output?.input])).toEqual(
+      bodies.map(([, , input]) => [200, input]),
+    );
   });
 
   it('fills variables from the body, then the query, then its defaults, and names one that is missing', async () => {
     const variables = { order: {}, count: { default: 1 }, tone: { default: 'plain' }, region: {} };
-    const { s, url } = await hooked({ ...ECHO, variables }, { vars: { region: 'eu', tone: 'warm' }, message: '{{input.alerts.0.name}} for {{order}}' });
+    const { s, url } = await hooked(
+      { ...ECHO, variables },
+      { vars: { region: 'eu', tone: 'warm' }, message: '{{input.alerts.0.name}} for {{order}}' },
+    );
     const body = { order: 'A1', alerts: [{ name: 'Disk' }], region: null };
     expect((await deliver(`${url}?order=Q&count=3`, body, { prefer: 'wait=60' })).output).toEqual({
       input: 'Disk for A1',
       vars: { order: 'A1', count: 3, tone: 'warm', region: 'eu' },
     });
-    expect(await deliver(url, { alerts: [] })).toMatchObject({ code: 400, refusal: expect.stringContaining('order') });
-    expect(await deliver(url, { order: 'A', alerts: [] })).toMatchObject({ code: 400, refusal: expect.stringContaining('alerts.0') });
-    expect((await deliveries(s)).map(({ outcome, code }) => [outcome, code])).toEqual([['accepted', null], ['refused', 'BAD_INPUT'], ['refused', 'BAD_INPUT']]);
+    expect(await deliver(url, { alerts: [] })).toMatchObject({
+      code: 400,
+      refusal: expect.stringContaining('order'),
+    });
+    expect(await deliver(url, { order: 'A', alerts: [] })).toMatchObject({
+      code: 400,
+      refusal: expect.stringContaining('alerts.0'),
+    });
+    expect((await deliveries(s)).map(({ outcome, code }) => [outcome, code])).toEqual([
+      ['accepted', null],
+      ['refused', 'BAD_INPUT'],
+      ['refused', 'BAD_INPUT'],
+    ]);
   });
 
   it('answers 202 while the run waits, and its status address follows that one run', async () => {
@@ -63,24 +80,41 @@ export function webhookTests(world: World): void {
     expect((await fetch(statusUrl.replace(runId, other.runId))).status).toBe(404);
   });
 
-  it.each(['idempotency-key', 'webhook-id', 'x-github-delivery'])('gives copies with one %s one run, also together at two APIs', async (header) => {
-    const { s, url } = await hooked();
-    const at = (index: number) => url.replace(world.stack.url, world.stack.apis[index % 2]!.url);
-    const replies = await Promise.all(Array.from({ length: 10 }, (_, index) => deliver(at(index), { index }, { [header]: 'one' })));
-    expect(new Set(replies.map(({ code, runId }) => `${code} ${runId}`))).toEqual(new Set([`202 ${replies[0].runId}`]));
-    expect(replies.filter(({ duplicate }) => !duplicate)).toHaveLength(1);
-    await deliver(url, {}, { [header]: 'two' });
-    expect((await s.gql('{ runs { nodes { id } } }')).runs.nodes).toHaveLength(2);
-  });
+  it.each(['idempotency-key', 'webhook-id', 'x-github-delivery'])(
+    'gives copies with one %s one run, also together at two APIs',
+    async (header) => {
+      const { s, url } = await hooked();
+      const at = (index: number) => url.replace(world.stack.url, world.stack.apis[index % 2]!.url);
+      const replies = await Promise.all(
+        Array.from({ length: 10 }, (_, index) => deliver(at(index), { index }, { [header]: 'one' })),
+      );
+      expect(new Set(replies.map(({ code, runId }) => `${code} ${runId}`))).toEqual(
+        new Set([`202 ${replies[0].runId}`]),
+      );
+      expect(replies.filter(({ duplicate }) => !duplicate)).toHaveLength(1);
+      await deliver(url, {}, { [header]: 'two' });
+      expect((await s.gql('{ runs { nodes { id } } }')).runs.nodes).toHaveLength(2);
+    },
+  );
 
   it('drops what its filter does not want, and repeats of a key within the window', async () => {
-    const { s, url } = await hooked(ECHO, { filter: 'input.status == "firing"', dedupe: { key: '{{input.group}}', window: '1h' } });
-    expect(await deliver(url, { status: 'resolved' })).toMatchObject({ code: 200, filtered: true, runId: null });
+    const { s, url } = await hooked(ECHO, {
+      filter: 'input.status == "firing"',
+      dedupe: { key: '{{input.group}}', window: '1h' },
+    });
+    expect(await deliver(url, { status: 'resolved' })).toMatchObject({
+      code: 200,
+      filtered: true,
+      runId: null,
+    });
     const alert = async (group: string) => (await deliver(url, { status: 'firing', group })).runId;
     const [first, again, other] = await Promise.all([alert('a'), alert('a'), alert('b')]);
     expect([again === first, other === first]).toEqual([true, false]);
     const { id } = await trigger(s, 'webhook', 'hook');
-    await world.stack.sql(`UPDATE webhook_keys SET expires_at = expires_at - interval '1h' WHERE trigger_id = $1`, [id]);
+    await world.stack.sql(
+      `UPDATE webhook_keys SET expires_at = expires_at - interval '1h' WHERE trigger_id = $1`,
+      [id],
+    );
     expect(await alert('a')).not.toBe(first);
   });
 
@@ -95,20 +129,30 @@ export function webhookTests(world: World): void {
     });
     const first = await deliver(url, body, signed(new Date()));
     expect(first.code).toBe(202);
-    expect((await deliver(url, body, { ...signed(new Date()), 'idempotency-key': 'new' })).runId).toBe(first.runId);
+    expect((await deliver(url, body, { ...signed(new Date()), 'idempotency-key': 'new' })).runId).toBe(
+      first.runId,
+    );
     await deliver(url, '{"é":1}', signed(new Date()));
     await deliver(url, body, signed(new Date(Date.now() - 600_000)));
     expect((await deliver(url, body)).code).toBe(401);
     expect((await deliveries(s)).slice(2).map(({ reason }) => reason)).toEqual(
-      [/does not match/, /more than 5 minutes/, /needs the headers/].map((text) => expect.stringMatching(text)),
+      [/does not match/, /more than 5 minutes/, /needs the headers/].map((text) =>
+        expect.stringMatching(text),
+      ),
     );
   });
 
   it("checks GitHub's signature, until signing is turned off", async () => {
     const { s, url } = await hooked(ECHO, {}, { scheme: 'github', secret: 'a shared secret' });
     const body = 'payload=%7B%7D';
-    const headers = { ...FORM, 'x-hub-signature-256': `sha256=${createHmac('sha256', 'a shared secret').update(body).digest('hex')}` };
-    expect([(await deliver(url, body, headers)).code, (await deliver(url, `${body}&a`, headers)).code]).toEqual([202, 401]);
+    const headers = {
+      ...FORM,
+      'x-hub-signature-256': `sha256=${createHmac('sha256', 'a shared secret').update(body).digest('hex')}`,
+    };
+    expect([
+      (await deliver(url, body, headers)).code,
+      (await deliver(url, `${body}&a`, headers)).code,
+    ]).toEqual([202, 401]);
     await s.gql('mutation { setWebhookSigning(name: "hook") { name } }');
     expect((await deliver(url, body)).code).toBe(202);
   });
@@ -123,9 +167,18 @@ export function webhookTests(world: World): void {
     expect((await deliver(url)).code).toBe(409);
     await setTrigger(s, 'resume', 'webhook', 'hook');
     expect((await deliver(url, 'x'.repeat(5 * 2 ** 20))).code).toBe(202);
-    expect((await deliveries(s)).map(({ code }) => code)).toEqual(['WRONG_METHOD', 'TOO_LARGE', 'BAD_INPUT', 'BAD_INPUT', 'CONFLICT', null]);
+    expect((await deliveries(s)).map(({ code }) => code)).toEqual([
+      'WRONG_METHOD',
+      'TOO_LARGE',
+      'BAD_INPUT',
+      'BAD_INPUT',
+      'CONFLICT',
+      null,
+    ]);
     expect((await deliver(`${url}x`)).code).toBe(404);
-    const stored = await world.stack.sql('SELECT t::text FROM triggers t UNION ALL SELECT a::text FROM audit_log a');
+    const stored = await world.stack.sql(
+      'SELECT t::text FROM triggers t UNION ALL SELECT a::text FROM audit_entries a',
+    );
     expect(world.stack.logs() + JSON.stringify(stored)).not.toContain(url.split('/').at(-1));
   });
 
@@ -133,7 +186,9 @@ export function webhookTests(world: World): void {
     const s = await world.scene();
     await s.define([ECHO]);
     const forge = cliFor(world.stack, s.key);
-    const file = (message: string) => ({ stdin: `kind: webhook\nname: first\ntarget: main\nmessage: ${message}\n` });
+    const file = (message: string) => ({
+      stdin: `kind: webhook\nname: first\ntarget: main\nmessage: ${message}\n`,
+    });
     const [url = ''] = /http\S+\/hooks\/\S+/.exec((await forge(['apply', '-'], file('a'))).stdout) ?? [];
     expect((await forge(['apply', '-'], file('b'))).stdout).not.toContain('/hooks/');
     await s.gql('mutation { renameTrigger(kind: webhook, name: "first", to: "hook") { name } }');
@@ -143,7 +198,15 @@ export function webhookTests(world: World): void {
     await onDefinition(world.stack, 'deleteDefinition', 'webhook/hook', '', { key: s.key });
     expect((await deliver(rotated)).code).toBe(404);
 
-    const made = await forge.json(['webhooks', 'create', 'hook', '--target', 'main', '--message', 'Hi {{input.who}}']);
+    const made = await forge.json([
+      'webhooks',
+      'create',
+      'hook',
+      '--target',
+      'main',
+      '--message',
+      'Hi {{input.who}}',
+    ]);
     expect((await deliver(`${made.url}?wait=60`, { who: 'you' })).output.input).toBe('Hi you');
   });
 
@@ -154,7 +217,9 @@ export function webhookTests(world: World): void {
     const url = await createHook(s, {}, undefined, { key });
     await onDefinition(world.stack, 'trustDefinition', 'workflow/main', '{ id }', { key: s.key });
     expect((await s.ended((await deliver(url)).runId)).trusted).toBe(false);
-    await expect(apply(world.stack, [{ kind: 'webhook', name: 'more', target: 'main' }], { key })).rejects.toThrow(/only an admin/);
+    await expect(
+      apply(world.stack, [{ kind: 'webhook', name: 'more', target: 'main' }], { key }),
+    ).rejects.toThrow(/only an admin/);
     const { rotateWebhook } = await s.gql('mutation { rotateWebhook(name: "hook") { url } }');
     expect((await s.ended((await deliver(rotateWebhook.url)).runId)).trusted).toBe(true);
   });
@@ -162,13 +227,21 @@ export function webhookTests(world: World): void {
   it("accepts a delivery without Temporal, and obeys the operator's rate and switch", async () => {
     const { s, url } = await hooked();
     const [cutOff, off] = await Promise.all(
-      [{ TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}`, FORGE_WEBHOOK_RATE: '2' }, { FORGE_WEBHOOKS: 'off' }].map((env) => world.stack.startApi(env, '/healthz')),
+      [
+        { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}`, FORGE_WEBHOOK_RATE: '2' },
+        { FORGE_WEBHOOKS: 'off' },
+      ].map((env) => world.stack.startApi(env, '/healthz')),
     );
-    const replies = await Promise.all([1, 2, 3].map(() => deliver(url.replace(world.stack.url, cutOff!.url))));
+    const replies = await Promise.all(
+      [1, 2, 3].map(() => deliver(url.replace(world.stack.url, cutOff!.url))),
+    );
     replies.sort((a, b) => a.code - b.code);
     expect(replies.map(({ code }) => code)).toEqual([202, 202, 429]);
     expect(Number(replies[2].headers.get('retry-after'))).toBeGreaterThan(0);
-    expect(await deliver(url.replace(world.stack.url, off!.url))).toMatchObject({ code: 403, refusal: expect.stringContaining('turned webhooks off') });
+    expect(await deliver(url.replace(world.stack.url, off!.url))).toMatchObject({
+      code: 403,
+      refusal: expect.stringContaining('turned webhooks off'),
+    });
     await Promise.all([cutOff!.kill('SIGKILL'), off!.kill('SIGKILL')]);
     expect((await s.ended(replies[0].runId)).status).toBe('succeeded');
   });

@@ -17,7 +17,9 @@ function defined(fields: (scene: Scene) => Promise<object>) {
 
 const newWebhook = defined(async (scene) => ({ kind: 'webhook', target: await target(scene) }));
 const webhook = shared(newWebhook);
-const schedule = shared(defined(async (scene) => ({ kind: 'schedule', target: await target(scene), cron: '@yearly' })));
+const schedule = shared(
+  defined(async (scene) => ({ kind: 'schedule', target: await target(scene), cron: '@yearly' })),
+);
 const channel = shared(defined(async () => ({ kind: 'channel', type: 'email', to: 'desk@example.test' })));
 const aTrigger = async (scene: Scene) => ({ kind: 'schedule', ...(await schedule(scene)) });
 
@@ -48,14 +50,24 @@ export const triggerOperations: Operations = {
   setWebhookSigning: {
     allowed: 'builder',
     targeted: true,
-    args: async (scene) => ({ ...(await webhook(scene)), signing: { scheme: 'github', secret: 'a shared secret' } }),
+    args: async (scene) => ({
+      ...(await webhook(scene)),
+      signing: { scheme: 'github', secret: 'a shared secret' },
+    }),
   },
 
   notifications: { allowed: 'viewer' },
   unreadNotifications: { allowed: 'viewer' },
   notificationsChanged: { allowed: 'viewer' },
-  markNotificationsRead: { allowed: 'viewer', args: () => ({ ids: ['00000000-0000-4000-8000-000000000000'] }) },
+  markNotificationsRead: {
+    allowed: 'viewer',
+    args: () => ({ ids: ['00000000-0000-4000-8000-000000000000'] }),
+  },
   mailEnabled: { allowed: 'viewer' },
   testChannel: { allowed: 'admin', targeted: true, args: channel },
-  sends: { allowed: 'admin', targeted: true, args: async (scene) => ({ channel: (await channel(scene)).name }) },
+  sends: {
+    allowed: 'admin',
+    targeted: true,
+    args: async (scene) => ({ channel: (await channel(scene)).name }),
+  },
 };

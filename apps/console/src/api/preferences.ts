@@ -5,7 +5,7 @@ import { PreferencesDocument, SetPreferenceDocument } from './preferences.genera
 import { useLoad } from './query';
 
 /** A choice that follows the person to any browser. It is undefined while it loads; the first choice is the default. */
-export function usePreference<Choice extends string>(
+export function usePreference<Choice extends string | boolean>(
   key: string,
   choices: readonly [Choice, ...Choice[]],
 ): [Choice | undefined, (choice: Choice) => Promise<void>] {

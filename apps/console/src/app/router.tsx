@@ -6,8 +6,10 @@ import { chatRoutes } from '../features/chat/routes';
 import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
 import { generateRoutes } from '../features/generate/routes';
+import { notificationRoutes } from '../features/notifications/routes';
 import { runRoutes } from '../features/runs/routes';
 import { settingsRoutes } from '../features/settings/routes';
+import { triggerRoutes } from '../features/triggers/routes';
 import { usageRoutes } from '../features/usage/routes';
 import { CrashPage, NotFoundPage, PendingPage } from './fallback-pages';
 import { appRoute, rootRoute } from './routes';
@@ -29,7 +31,9 @@ const pages = [
   ...agentRoutes,
   ...chatRoutes,
   ...approvalRoutes,
+  ...notificationRoutes,
   ...runRoutes,
+  ...triggerRoutes,
   ...usageRoutes,
   ...settingsRoutes,
   unknownRoute,

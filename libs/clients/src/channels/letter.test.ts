@@ -6,7 +6,12 @@ test("any text reaches Slack whole, as plain blocks within Slack's limit", () =>
   fc.assert(
     fc.property(fc.array(piece, { minLength: 20, maxLength: 80 }), (pieces) => {
       const text = `a${pieces.join('')}z`;
-      const { blocks } = slackMessageOf({ id: '1', title: 'Title', text, url: 'https://forge.example' }) as any;
+      const { blocks } = slackMessageOf({
+        id: '1',
+        title: 'Title',
+        text,
+        url: 'https://forge.example',
+      }) as any;
       const sections = blocks.slice(1, -1).map((block: any) => block.text);
       const unescaped = sections.map((section: any) =>
         section.text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&'),

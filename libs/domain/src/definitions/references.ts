@@ -68,9 +68,9 @@ function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
         ? fail(`"${part.name}" is not a chat model`)
         : [];
     case 'accept':
-      return callFindings(part, part.expected.vars, found as RunnableDraft);
+      return callFindings(part, part.expected.vars, found);
     case 'beTriggered':
-      return triggerFindings(part.expected, found as RunnableDraft);
+      return triggerFindings(part.expected, found);
     case 'offer':
     case undefined:
       return [];

@@ -53,21 +53,29 @@ test.each([
 });
 
 test('any text is refused with a message, or reads the same once it is written in numbers', () => {
-  const item = fc.constantFrom(...'* */2 */0 1 5 7 12 1-5 2-12/3 1,2 may SUN sat-sun ? - / , 1- 1e1 -1'.split(' '));
+  const item = fc.constantFrom(
+    ...'* */2 */0 1 5 7 12 1-5 2-12/3 1,2 may SUN sat-sun ? - / , 1- 1e1 -1'.split(' '),
+  );
   const usual = fc.oneof({ arbitrary: fc.constantFrom('*', '2', '1-5'), weight: 2 }, item);
   let read = 0;
   fc.assert(
-    fc.property(fc.oneof(fc.string(), fc.array(usual, { minLength: 5, maxLength: 5 }).map((fields) => fields.join(' '))), (text) => {
-      let cron;
-      try {
-        cron = parseCron(text);
-      } catch (error) {
-        return void expect(error).toBeInstanceOf(ValueError);
-      }
-      read += 1;
-      expect(parseCron(cron.text)).toEqual(cron);
-      expect(describeTiming({ cron: text })).toMatch(/\(UTC\)$/);
-    }),
+    fc.property(
+      fc.oneof(
+        fc.string(),
+        fc.array(usual, { minLength: 5, maxLength: 5 }).map((fields) => fields.join(' ')),
+      ),
+      (text) => {
+        let cron;
+        try {
+          cron = parseCron(text);
+        } catch (error) {
+          return void expect(error).toBeInstanceOf(ValueError);
+        }
+        read += 1;
+        expect(parseCron(cron.text)).toEqual(cron);
+        expect(describeTiming({ cron: text })).toMatch(/\(UTC\)$/);
+      },
+    ),
     { seed: 20261226, numRuns: 600 },
   );
   expect(read).toBeGreaterThan(50);

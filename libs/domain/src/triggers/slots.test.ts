@@ -5,7 +5,9 @@ import { nextSlots, type Timing } from './slots';
 const NEW_YORK = 'America/New_York';
 
 function slots(timing: Timing, after: string, count: number, anchor = after) {
-  return nextSlots(timing, new Date(anchor), new Date(after), count).map((at) => at.toISOString().slice(0, 16));
+  return nextSlots(timing, new Date(anchor), new Date(after), count).map((at) =>
+    at.toISOString().slice(0, 16),
+  );
 }
 
 test('a daily time that the clocks skip fires once, as much later as they jumped', () => {
@@ -28,8 +30,16 @@ test('a daily time that the clocks repeat fires the first time only', () => {
 
 test('an hourly time keeps its hour through both changes', () => {
   const timing = { cron: '30 * * * *', timezone: NEW_YORK };
-  expect(slots(timing, '2027-11-07T05:00Z', 3)).toEqual(['2027-11-07T05:30', '2027-11-07T06:30', '2027-11-07T07:30']);
-  expect(slots(timing, '2027-03-14T06:00Z', 3)).toEqual(['2027-03-14T06:30', '2027-03-14T07:30', '2027-03-14T08:30']);
+  expect(slots(timing, '2027-11-07T05:00Z', 3)).toEqual([
+    '2027-11-07T05:30',
+    '2027-11-07T06:30',
+    '2027-11-07T07:30',
+  ]);
+  expect(slots(timing, '2027-03-14T06:00Z', 3)).toEqual([
+    '2027-03-14T06:30',
+    '2027-03-14T07:30',
+    '2027-03-14T08:30',
+  ]);
 });
 
 test('a day of the month or a weekday is enough, and February 29 waits for its year', () => {
@@ -38,7 +48,10 @@ test('a day of the month or a weekday is enough, and February 29 waits for its y
     '2027-01-13T00:00',
     '2027-01-15T00:00',
   ]);
-  expect(slots({ cron: '0 0 29 2 *' }, '2027-01-01T00:00Z', 2)).toEqual(['2028-02-29T00:00', '2032-02-29T00:00']);
+  expect(slots({ cron: '0 0 29 2 *' }, '2027-01-01T00:00Z', 2)).toEqual([
+    '2028-02-29T00:00',
+    '2032-02-29T00:00',
+  ]);
 });
 
 test('an interval counts from its anchor, across midnight and clock changes', () => {

@@ -84,13 +84,15 @@ export function nextSlots(timing: Timing, anchor: Date, after: Date, count: numb
   return Array.from({ length: count }, () => new Date(slots.next().value));
 }
 
-/** What the clocks show at each slot of these years that a clock change moves. */
-export function movedWallTimes(cron: Cron, zone: string, firstYear: number, years: number): Date[] {
+/** What the clocks show at each slot of these years that a clock change moves, or whose day it robs of midnight. */
+export function disturbedWallTimes(cron: Cron, zone: string, firstYear: number, years: number): Date[] {
   const walls: Date[] = [];
   for (let wallDay = Date.UTC(firstYear); wallDay < Date.UTC(firstYear + years); wallDay += DAY_MS) {
-    if (offsetAt(zone, wallDay - DAY_MS) >= offsetAt(zone, wallDay + 2 * DAY_MS)) continue;
+    const offsets = [offsetAt(zone, wallDay - DAY_MS), offsetAt(zone, wallDay + 2 * DAY_MS)] as const;
+    if (offsets[0] >= offsets[1]) continue;
+    const hasMidnight = offsets.some((offset) => offsetAt(zone, wallDay - offset) === offset);
     for (const { at, moved } of slotsOn(cron, zone, wallDay))
-      if (moved) walls.push(new Date(at + offsetAt(zone, at)));
+      if (moved || !hasMidnight) walls.push(new Date(at + offsetAt(zone, at)));
   }
   return walls;
 }

@@ -25,6 +25,7 @@ import type { EntityManager } from 'typeorm';
 import { memberEmails } from '../access/members';
 import type { Actor } from '../platform/platform';
 import { Secret } from '../secrets/entities';
+import { strandedSchedules } from '../triggers/fit';
 import { Catalogue, keyOf } from './catalogue';
 import { errorAt, kindRefusal, type Members, nameProblems, peopleProblems, sharingRefusal } from './checks';
 import { type ClashChoice, findClashes, renameToCopies } from './clashes';
@@ -122,7 +123,7 @@ export async function workOut(
   const members = await memberEmails(manager, actor.workspaceId);
   const known = knownNames(scene, await secretNames(manager, actor, references));
 
-  const changes = new Map<LocatedDraft, Change>(
+  const changes = new Map<Located, Change>(
     read.definitions.map((source) => [source, changeOf(scene, source)]),
   );
   const refusals = [...changes].flatMap(([source, { item, row, definition }]) => {
@@ -135,6 +136,7 @@ export async function workOut(
   const problems = [
     ...read.problems,
     ...refusals,
+    ...(await strandedSchedules(manager, changes)),
     ...checkReferences([...taken, ...absent], known),
     ...absent.map((source) => errorAt(source, ['name'], 'an import does not create this: connect it first')),
     ...taken.flatMap((source) => [
@@ -143,7 +145,7 @@ export async function workOut(
       ...peopleProblems(
         source,
         members,
-        changes.get(source)?.item.action === 'unchanged' ? 'warning' : 'error',
+        changes.get(source as Located)?.item.action === 'unchanged' ? 'warning' : 'error',
       ),
     ]),
   ].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);

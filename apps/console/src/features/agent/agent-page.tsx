@@ -1,7 +1,7 @@
 import { stepsOf } from '@forge/domain';
 import { Group, Stack, Text } from '@mantine/core';
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
-import { ShieldCheck } from 'lucide-react';
+import { ShieldCheck, Zap } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
@@ -13,6 +13,7 @@ import { Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { StepCanvas } from '../canvas/step-canvas';
 import { asRunnable } from '../definitions/documents';
+import { pathOf } from '../definitions/words';
 import { RetryButton } from '../runs/controls';
 import { RunsChangedDocument, RunsDocument } from '../runs/list.generated';
 import { RunBody } from '../runs/run-body';
@@ -57,8 +58,13 @@ function AgentView({ name }: { name: string }): ReactNode {
       {visibility === 'private' && <Tag>Private</Tag>}
     </>
   );
+  const triggers = !utility && (
+    <ButtonLink to={`${pathOf(kind)}/triggers`} params={{ name }} variant="default" leftSection={<Zap />}>
+      Triggers
+    </ButtonLink>
+  );
   return (
-    <Page title={title ?? name} parent={parent} badge={badges} width="full">
+    <Page title={title ?? name} parent={parent} badge={badges} actions={triggers} width="full">
       <Panes definition={data.definition} />
     </Page>
   );

@@ -26,6 +26,8 @@ export function DeleteDialog({ definition: { kind, name, title }, onDeleted, onC
     >
       <Text size="sm">
         The {nounOf(kind)} is deleted for everyone, and cannot be brought back. Runs that are under way go on.
+        {kind === 'schedule' && ' Its history and its ended runs go with it, and the audit log stays.'}
+        {kind === 'webhook' && ' Its address stops working at once.'}
       </Text>
     </ConfirmDialog>
   );

@@ -14,7 +14,6 @@ interface Options {
 export async function writeDefinition(document: Definition, options: Options = {}): Promise<void> {
   const { baseVersion = 0, untrusted } = options;
   const { kind, name } = document;
-  const taken = new ForgeError('CONFLICT', 'This name is in use. Choose another.', { field: 'name' });
   const variables = {
     files: [{ path: 'form.json', text: JSON.stringify(document) }],
     baseVersions: [{ kind, name, version: baseVersion }],
@@ -22,15 +21,22 @@ export async function writeDefinition(document: Definition, options: Options = {
   const { data } = await client
     .mutate({ mutation: untrusted ? ImportDefinitionsDocument : WriteDefinitionDocument, variables })
     .catch((error: unknown) => {
-      const { code, details } = readError(error);
-      if (code === 'CONFLICT' && baseVersion === 0) throw taken;
-      const problem = (details.problems as Problem[] | undefined)?.find(
-        ({ severity }) => severity === 'error',
-      );
-      throw problem ? asRefusal(problem) : error;
+      throw asFormError(error, baseVersion === 0);
     });
   // Writing what is there already is no conflict to the server, but it made nothing new.
-  if (baseVersion === 0 && data?.plan.items[0]?.action !== 'create') throw taken;
+  if (baseVersion === 0 && data?.plan.items[0]?.action !== 'create') throw nameTaken();
+}
+
+function nameTaken(): ForgeError {
+  return new ForgeError('CONFLICT', 'This name is in use. Choose another.', { field: 'name' });
+}
+
+/** The server's refusal of a definition, as a form shows it. */
+export function asFormError(error: unknown, isNew: boolean): unknown {
+  const { code, details } = readError(error);
+  if (code === 'CONFLICT' && isNew) return nameTaken();
+  const problem = (details.problems as Problem[] | undefined)?.find(({ severity }) => severity === 'error');
+  return problem ? asRefusal(problem) : error;
 }
 
 function asRefusal({ field, message }: Problem): ForgeError {

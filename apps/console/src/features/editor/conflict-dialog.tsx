@@ -72,7 +72,7 @@ function Merge({ base, mine, renames, latest, onResolve, onClose }: Conflict & {
             key={clash.key}
             label={placeOf(clash, [merged, mine, latest.document])}
             value={choices[clash.key] ?? null}
-            onChange={(side) => setChoices({ ...choices, [clash.key]: side as Side })}
+            onChange={(side) => setChoices({ ...choices, [clash.key]: side })}
           >
             <Stack gap="xs" mt={6}>
               <Radio

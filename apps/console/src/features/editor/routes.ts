@@ -3,8 +3,8 @@ import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
 
-/** The wizard's `step`, the `view` of the draft, and the id of the step that is `open`. */
-const PLACE = ['step', 'view', 'open'] as const;
+/** The wizard's `step`, the `view` of the draft, the id of the step that is `open`, and the triggers' page. */
+const PLACE = ['step', 'view', 'open', 'after'] as const;
 
 const edit = lazyRouteComponent(() => import('./pages'), 'EditPage');
 const history = lazyRouteComponent(() => import('./history/history-page'), 'HistoryPage');

@@ -1,7 +1,6 @@
-import { canManageRole, hasRole, LIMITS, lowerRole, type Role } from '@forge/domain';
+import { canManageRole, hasRole, isRole, LIMITS, lowerRole, type Role } from '@forge/domain';
 import { Button, Code, Text, TextInput } from '@mantine/core';
 import { isNotEmpty, useForm } from '@mantine/form';
-import { useDisclosure } from '@mantine/hooks';
 import { useSearch } from '@tanstack/react-router';
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -15,6 +14,7 @@ import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
+import { useAdding } from './adding';
 import {
   ApiKeysDocument,
   type ApiKeysQuery,
@@ -33,7 +33,7 @@ export function KeysPage(): ReactNode {
   const { after } = useSearch({ from: '/app/settings/keys' });
   const query = useLoad(ApiKeysDocument, { after });
   const members = useLoad(MembersDocument, { first: LIMITS.pageSize }).data?.members.nodes;
-  const [creating, { open, close }] = useDisclosure();
+  const adding = useAdding();
   const [revoking, setRevoking] = useState<Key>();
 
   function mayRevoke({ createdBy, role }: Key): boolean {
@@ -97,7 +97,7 @@ export function KeysPage(): ReactNode {
       title="API keys"
       description={`${isAdmin ? 'Everyone’s keys' : 'Your keys'} for the API and the command line. Each acts as its maker, in this workspace only.`}
       actions={
-        <Button leftSection={<Plus />} onClick={open}>
+        <Button leftSection={<Plus />} onClick={adding.open}>
           New key
         </Button>
       }
@@ -105,7 +105,9 @@ export function KeysPage(): ReactNode {
       <PagedList query={query} select={(data) => data.apiKeys} empty={empty}>
         {(rows) => <DataTable label="API keys" columns={columns} rows={rows} />}
       </PagedList>
-      {creating && <NewKeyDialog onCreated={query.refresh} onClose={close} />}
+      {adding.name !== undefined && (
+        <NewKeyDialog label={adding.name} onCreated={query.refresh} onClose={adding.close} />
+      )}
       {revoking && (
         <ConfirmDialog
           title={`Revoke ${revoking.label}?`}
@@ -125,11 +127,19 @@ export function KeysPage(): ReactNode {
   );
 }
 
-function NewKeyDialog({ onCreated, onClose }: { onCreated: () => void; onClose: () => void }): ReactNode {
+interface NewKeyProps {
+  label: string;
+  onCreated: () => void;
+  onClose: () => void;
+}
+
+/** `?add=LABEL&role=ROLE` opens it filled in, at no more than the reader's own role. */
+function NewKeyDialog({ label, onCreated, onClose }: NewKeyProps): ReactNode {
+  const { role = '' } = useSearch({ from: '/app/settings/keys' });
   const { workspace } = useSession();
   const [key, setKey] = useState<string>();
   const form = useForm<{ label: string; role: Role }>({
-    initialValues: { label: '', role: lowerRole('member', workspace.role) },
+    initialValues: { label, role: lowerRole(isRole(role) ? role : 'member', workspace.role) },
     validate: { label: isNotEmpty('Say what it is for.') },
   });
   async function create(input: typeof form.values): Promise<void> {

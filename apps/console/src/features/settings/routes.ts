@@ -1,9 +1,16 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
-import { Building2, Cpu, KeyRound, LockKeyhole, Plug, ScrollText, Users } from 'lucide-react';
+import { Building2, Cpu, KeyRound, LockKeyhole, Megaphone, Plug, ScrollText, Users } from 'lucide-react';
 import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
 const group = 'Settings';
+
+const sends = {
+  getParentRoute,
+  validateSearch: searchParams('after'),
+  staticData: { role: 'admin' as const },
+  component: lazyRouteComponent(() => import('./channels/sends-page'), 'SendsPage'),
+};
 
 export const settingsRoutes = [
   createRoute({
@@ -46,6 +53,15 @@ export const settingsRoutes = [
   }),
   createRoute({
     getParentRoute,
+    path: '/settings/channels',
+    validateSearch: searchParams('add', 'after'),
+    staticData: { nav: { group, label: 'Channels', icon: Megaphone, role: 'admin' } },
+    component: lazyRouteComponent(() => import('./channels/channels-page'), 'ChannelsPage'),
+  }),
+  createRoute({ ...sends, path: '/settings/channels/$name' }),
+  createRoute({ ...sends, path: '/settings/mail' }),
+  createRoute({
+    getParentRoute,
     path: '/settings/secrets',
     validateSearch: searchParams('add', 'q', 'after'),
     staticData: { nav: { group, label: 'Secrets', icon: LockKeyhole, role: 'admin' } },
@@ -54,7 +70,7 @@ export const settingsRoutes = [
   createRoute({
     getParentRoute,
     path: '/settings/keys',
-    validateSearch: searchParams('after'),
+    validateSearch: searchParams('add', 'role', 'after'),
     staticData: { nav: { group, label: 'API keys', icon: KeyRound } },
     component: lazyRouteComponent(() => import('./keys-page'), 'KeysPage'),
   }),

@@ -9,13 +9,14 @@ interface Props {
   title: string;
   label: string;
   value: string;
+  below?: ReactNode;
   onClose: () => void;
   /** What to do with it. */
   children: ReactNode;
 }
 
 /** For a key or a link of which the server keeps only a hash. */
-export function ShownOnce({ title, label, value, onClose, children }: Props): ReactNode {
+export function ShownOnce({ title, label, value, below, onClose, children }: Props): ReactNode {
   const { copy, copied, error } = useClipboard();
   return (
     <Dialog title={title} onClose={onClose}>
@@ -31,6 +32,7 @@ export function ShownOnce({ title, label, value, onClose, children }: Props): Re
           onFocus={({ target }) => target.select()}
           error={error && 'The browser would not copy it. Select it and copy it yourself.'}
         />
+        {below}
         <Note tone="attention">Copy it now. It is shown only this once.</Note>
         <Group justify="end" gap="xs" mt="xs">
           <Button variant="default" onClick={onClose}>

@@ -1,7 +1,7 @@
 import {
   canonicalZone,
   type Cron,
-  movedWallTimes,
+  disturbedWallTimes,
   parseCron,
   parseDuration,
   type Timing,
@@ -34,10 +34,13 @@ function calendarsOf({ minutes, hours, days, months, weekdays, eitherDay }: Cron
     : [{ ...times, ...byDay, ...byWeekday }];
 }
 
-/** Temporal never fires at a time that the clocks skip, so the times that replace those are listed by date. */
-function movedCalendars(cron: Cron, zone: string, year: number): CalendarSpec[] {
+/**
+ * Temporal never fires at a time that the clocks skip, and passes over a weekday whose midnight they skip, as in
+ * Santiago. Those slots are listed by date.
+ */
+function datedCalendars(cron: Cron, zone: string, year: number): CalendarSpec[] {
   const byHour = new Map<string, CalendarSpec & { minute: number[] }>();
-  for (const wall of movedWallTimes(cron, zone, year, YEARS_AHEAD)) {
+  for (const wall of disturbedWallTimes(cron, zone, year, YEARS_AHEAD)) {
     const key = wall.toISOString().slice(0, 13);
     const calendar = byHour.get(key) ?? {
       ...{ year: wall.getUTCFullYear(), month: MONTHS[wall.getUTCMonth()], dayOfMonth: wall.getUTCDate() },
@@ -64,7 +67,7 @@ export function temporalSpecOf(
   }
   const read = parseCron(cron);
   return {
-    calendars: [...calendarsOf(read), ...movedCalendars(read, timezone, year)],
+    calendars: [...calendarsOf(read), ...datedCalendars(read, timezone, year)],
     timezone: canonicalZone(timezone),
   };
 }

@@ -27,6 +27,12 @@ const NAMED: Column<Named>[] = [
   },
 ];
 
+const PLACES: Record<string, '/settings/tools' | '/settings/models' | '/settings/channels'> = {
+  mcpServer: '/settings/tools',
+  model: '/settings/models',
+  channel: '/settings/channels',
+};
+
 export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
   const isAdmin = useHasRole('admin');
   const mayAddServers = useMayWrite('mcpServer');
@@ -35,8 +41,7 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
   function fixOf({ kind, name }: Named): ReactNode {
     if (kind === 'mcpServer' ? !mayAddServers : !isAdmin)
       return `Ask ${kind === 'mcpServer' ? 'the operator' : 'an admin'} to add it`;
-    const to =
-      kind === 'mcpServer' ? '/settings/tools' : kind === 'model' ? '/settings/models' : '/settings/secrets';
+    const to = PLACES[kind] ?? '/settings/secrets';
     // A new tab keeps the file here. With an opener, it starts in this tab's workspace.
     return (
       <ButtonLink

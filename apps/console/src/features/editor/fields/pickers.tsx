@@ -4,6 +4,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
+import { ChannelNamesDocument } from '../../notifications/notifications.generated';
 import { EditorAgentsDocument, EditorMembersDocument, EditorSecretsDocument } from '../editor.generated';
 import { ModelSelect } from '../model-select';
 import { type FieldProps, TextField, useProblem } from './basic';
@@ -50,6 +51,25 @@ export function AgentsField({ slot, ...props }: FieldProps<string[]>): ReactNode
   );
 }
 
+export function ChannelField({ slot, ...props }: FieldProps<string>): ReactNode {
+  const [search, onSearchChange] = useSearch();
+  const { data } = useLoad(ChannelNamesDocument, { search: search === slot.value ? '' : search });
+  const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
+  return (
+    <Select
+      description="Admins add channels under Settings"
+      allowDeselect={false}
+      data={[...new Set(slot.value ? [slot.value, ...names] : names)]}
+      value={slot.value || null}
+      onChange={(name) => slot.set(name ?? '')}
+      onSearchChange={onSearchChange}
+      error={useProblem(slot.path)}
+      {...SEARCHING}
+      {...props}
+    />
+  );
+}
+
 export function ModelField({ slot, ...props }: FieldProps<string>): ReactNode {
   return (
     <ModelSelect
@@ -62,7 +82,7 @@ export function ModelField({ slot, ...props }: FieldProps<string>): ReactNode {
 }
 
 const ROLE_CHOICES = ROLES.filter((role) => role !== 'viewer').map((role) => ({
-  value: role as string,
+  value: role,
   label: role === 'owner' ? 'Owners' : `${role.charAt(0).toUpperCase()}${role.slice(1)}s and above`,
 }));
 

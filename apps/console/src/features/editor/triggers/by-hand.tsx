@@ -1,8 +1,8 @@
 import type { Runnable } from '@forge/domain';
-import { Button, Code, CopyButton, Group, List, Stack, Text } from '@mantine/core';
-import { Check, Copy } from 'lucide-react';
+import { Code, List, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
+import { Snippet } from '../../../ui/snippet';
 import { commandFor, requestFor } from './snippets';
 
 interface Props {
@@ -43,32 +43,5 @@ export function FromOthers({ draft }: Props): ReactNode {
         {draft.kind === 'agent' && ', or make it a co-agent'}.
       </Text>
     </Section>
-  );
-}
-
-function Snippet({ label, text }: { label: string; text: string }): ReactNode {
-  return (
-    <div role="group" aria-label={label}>
-      <Group justify="space-between" mb={4}>
-        <Text size="sm" fw={500}>
-          {label}
-        </Text>
-        <CopyButton value={text}>
-          {({ copied, copy }) => (
-            <Button
-              variant="default"
-              size="compact-xs"
-              leftSection={copied ? <Check /> : <Copy />}
-              onClick={copy}
-            >
-              {copied ? 'Copied' : 'Copy'}
-            </Button>
-          )}
-        </CopyButton>
-      </Group>
-      <Code block style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
-        {text}
-      </Code>
-    </div>
   );
 }

@@ -1,23 +1,49 @@
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Section } from '../../../ui/page';
 import { Note } from '../../../ui/states';
+import { NotifyList } from '../../notifications/notify-list';
+import { TargetTriggers } from '../../triggers/target-triggers';
 import { useEditing } from '../context';
+import { useProblem } from '../fields/basic';
+import type { WizardProps } from '../wizard';
 import { FromConsole, FromOthers, FromScripts } from './by-hand';
 
 /** Each is one section of the step. */
 const TRIGGERS = [FromConsole, FromScripts, FromOthers];
 
-export function Triggers(): ReactNode {
+export function Triggers({ slot }: WizardProps): ReactNode {
   const { draft, base } = useEditing();
+  const notify = slot.at('notify').pruned();
   const isUtility = draft.role === 'utility';
   return (
     <Stack gap="xl">
-      {!base && <Note tone="neutral">These work once it is saved.</Note>}
+      {!base && (
+        <Note tone="neutral">
+          Save it first: then it can have schedules and webhooks, and the rest of these work.
+        </Note>
+      )}
       {isUtility && (
         <Note tone="neutral">
           It is a utility, so only other agents and workflows start it. Its role is under General.
         </Note>
       )}
+      {base && !isUtility && (
+        <Section
+          title="Schedules and webhooks"
+          description="These are saved at once, and start the saved version."
+        >
+          <TargetTriggers key={base.version} name={base.document.name} />
+        </Section>
+      )}
+      <Section title="Notifications">
+        <NotifyList
+          value={notify.value ?? []}
+          onChange={(listeners) => notify.set(listeners)}
+          description="However it was started. Approvers hear of their questions in any case."
+          error={useProblem(notify.path)}
+        />
+      </Section>
       {(isUtility ? [FromOthers] : TRIGGERS).map((Trigger, index) => (
         <Trigger key={index} draft={{ ...draft, name: draft.name || 'NAME' }} />
       ))}

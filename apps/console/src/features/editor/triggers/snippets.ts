@@ -31,3 +31,10 @@ export function requestFor(draft: Runnable, origin: string): string {
     `-d ${quoted(JSON.stringify(body))}`,
   ].join(' \\\n  ');
 }
+
+/** A webhook's delivery, with what the webhook does not supply itself. */
+export function deliveryFor(target: Runnable, supplied: string[], url: string | undefined): string {
+  const body = Object.fromEntries(sampleVariables(target).filter(([name]) => !supplied.includes(name)));
+  const address = url ? quoted(url) : '"$WEBHOOK_URL"';
+  return `curl ${address} -H 'Content-Type: application/json' -d ${quoted(JSON.stringify(body))}`;
+}

@@ -25,7 +25,7 @@ export const WIZARD: [WizardStep, ...WizardStep[]] = [
   { key: 'general', label: 'General', fields: [], Content: General },
   { key: 'model', label: 'Model', fields: ['model', 'engine', 'tools', 'agents'], Content: ModelAndEngine },
   { key: 'workflow', label: 'Workflow', fields: ['steps'], Content: Workflow },
-  { key: 'triggers', label: 'Triggers', fields: [], Content: Triggers },
+  { key: 'triggers', label: 'Triggers', fields: ['notify'], Content: Triggers },
 ];
 
 export function wizardStepOf(field: string): WizardStep {

@@ -21,5 +21,5 @@ export const KIND_EDITORS: { [K in StepKind]: KindEditor<K> } = {
 };
 
 export function editorOf(step: Step): KindEditor {
-  return KIND_EDITORS[stepKind(step)] as KindEditor;
+  return KIND_EDITORS[stepKind(step)];
 }

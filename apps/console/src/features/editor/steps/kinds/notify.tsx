@@ -1,6 +1,7 @@
 import { Bell } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { TextField } from '../../fields/basic';
+import { ChannelField } from '../../fields/pickers';
+import { TemplateField } from '../../fields/template-field';
 import type { KindEditor } from './kind';
 
 export const notify: KindEditor<'notify'> = {
@@ -13,8 +14,8 @@ export const notify: KindEditor<'notify'> = {
     const post = slot.at('notify');
     return (
       <>
-        <TextField slot={post.at('channel')} label="Channel" required />
-        <TextField slot={post.at('text')} label="Message" required />
+        <ChannelField slot={post.at('channel')} label="Channel" required />
+        <TemplateField slot={post.at('text')} label="Message" required />
       </>
     );
   },

@@ -38,7 +38,7 @@ function useWays(slot: Slot<Step>): Way[] {
     option.ways.map((way) => {
       const fields = way.add(slot.value, steps);
       const add = (): void => {
-        slot.set({ ...slot.value, ...fields } as Step);
+        slot.set({ ...slot.value, ...fields });
         focusPanel(option.title);
       };
       return { label: way.label, option, add: fields ? add : undefined };

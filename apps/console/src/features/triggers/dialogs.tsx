@@ -1,0 +1,125 @@
+import type { DefinitionOf, TriggerKind } from '@forge/domain';
+import { Text, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { type ComponentType, type ReactNode, useState } from 'react';
+import { client } from '../../api/client';
+import { useLoad } from '../../api/query';
+import { Dialog } from '../../ui/dialog';
+import { FormDialog } from '../../ui/form-dialog';
+import { ErrorState } from '../../ui/states';
+import { ScheduleDialog } from './schedule/schedule-dialog';
+import type { Target, Trigger } from './trigger';
+import type { TriggerDialogProps } from './trigger-form';
+import { RenameTriggerDocument, RotateWebhookDocument, TriggerTargetDocument } from './triggers.generated';
+import { AddressDialog } from './webhook/address';
+import { WebhookDialog } from './webhook/webhook-dialog';
+
+export const TRIGGER_DIALOGS: Record<TriggerKind, ComponentType<TriggerDialogProps>> = {
+  schedule: ScheduleDialog,
+  webhook: WebhookDialog,
+};
+
+interface Props {
+  trigger: Trigger;
+  onClose: () => void;
+}
+
+/** For a dialog that needs the target's variables. */
+function WithTarget({
+  trigger,
+  onClose,
+  children,
+}: Props & { children: (target: Target) => ReactNode }): ReactNode {
+  const { data, error, refresh } = useLoad(
+    TriggerTargetDocument,
+    { name: trigger.target.name },
+    { cache: false },
+  );
+  if (data) return children(data.definition);
+  return error ? (
+    <Dialog title={trigger.name} onClose={onClose}>
+      <ErrorState error={error} onRetry={refresh} />
+    </Dialog>
+  ) : null;
+}
+
+export function EditDialog(props: Props & { onSaved: () => void }): ReactNode {
+  // The version that was opened, so that saving over someone else's change is refused.
+  const [trigger] = useState(props.trigger);
+  const Form = TRIGGER_DIALOGS[trigger.kind];
+  return (
+    <WithTarget {...props}>{(target) => <Form {...props} trigger={trigger} target={target} />}</WithTarget>
+  );
+}
+
+export function RenameDialog({
+  trigger,
+  onRenamed,
+  onClose,
+}: Props & { onRenamed: (to: string) => void }): ReactNode {
+  const { kind, name } = trigger;
+  const form = useForm({ initialValues: { to: name } });
+  async function rename(values: typeof form.values): Promise<void> {
+    const to = values.to.trim();
+    await client.mutate({ mutation: RenameTriggerDocument, variables: { kind, name, to } });
+    onClose();
+    onRenamed(to);
+  }
+  return (
+    <FormDialog title={`Rename ${name}`} submitLabel="Rename" form={form} onSubmit={rename} onClose={onClose}>
+      <TextInput
+        label="Name"
+        description={`It keeps its ${kind === 'webhook' ? 'address and its log' : 'history'}.`}
+        autoComplete="off"
+        data-autofocus
+        {...form.getInputProps('to')}
+      />
+    </FormDialog>
+  );
+}
+
+export function RotateDialog({ trigger, onClose }: Props): ReactNode {
+  const { name, document, signingScheme } = trigger;
+  const [url, setUrl] = useState<string>();
+  async function rotate(): Promise<void> {
+    const { data } = await client.mutate({ mutation: RotateWebhookDocument, variables: { name } });
+    setUrl(data?.rotateWebhook.url);
+  }
+  // The target is loaded first, since the new address can be shown only once.
+  return (
+    <WithTarget trigger={trigger} onClose={onClose}>
+      {(target) =>
+        url ? (
+          <AddressDialog
+            url={url}
+            target={target}
+            webhook={document as DefinitionOf<'webhook'>}
+            scheme={signingScheme}
+            onClose={onClose}
+          />
+        ) : (
+          <RotateQuestion name={name} onRotate={rotate} onClose={onClose} />
+        )
+      }
+    </WithTarget>
+  );
+}
+
+function RotateQuestion(props: {
+  name: string;
+  onRotate: () => Promise<void>;
+  onClose: () => void;
+}): ReactNode {
+  return (
+    <FormDialog
+      title={`Give ${props.name} a new address?`}
+      submitLabel="Rotate"
+      danger
+      form={useForm()}
+      onSubmit={props.onRotate}
+      onClose={props.onClose}
+    >
+      <Text size="sm">The present address stops working at once, and the webhook then runs as you.</Text>
+    </FormDialog>
+  );
+}

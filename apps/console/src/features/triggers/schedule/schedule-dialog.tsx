@@ -1,0 +1,112 @@
+import type { DefinitionOf, Timing } from '@forge/domain';
+import { NativeSelect, SegmentedControl, Select, SimpleGrid } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { FormDialog } from '../../../ui/form-dialog';
+import { writeDefinition } from '../../definitions/write';
+import { SpanField } from '../span-field';
+import { type TriggerDialogProps, useTriggerForm } from '../trigger-form';
+import { CronField } from './cron-field';
+import { Preview } from './next-runs';
+
+type Schedule = DefinitionOf<'schedule'>;
+
+const MODES = [
+  { value: 'cron', label: 'At specific times' },
+  { value: 'every', label: 'At regular intervals' },
+];
+const CATCH_UPS = [
+  { value: 'never', label: 'Never' },
+  { value: 'within', label: 'Within a time' },
+  { value: 'always', label: 'Always' },
+];
+const OVERLAPS = [
+  { value: 'allow', label: 'Start beside it' },
+  { value: 'skip', label: 'Skip this one' },
+  { value: 'queue', label: 'Wait for it to end' },
+];
+
+function textsOf(saved: Schedule | undefined): Record<string, string> {
+  const { cron = '0 9 * * *', every, catchUp = 'never', overlap = 'allow' } = saved ?? {};
+  const isWindow = catchUp !== 'never' && catchUp !== 'always';
+  return {
+    mode: every ? 'every' : 'cron',
+    cron,
+    every: every ?? '1h',
+    timezone: saved ? (saved.timezone ?? 'UTC') : Intl.DateTimeFormat().resolvedOptions().timeZone,
+    catchUp: isWindow ? 'within' : catchUp,
+    window: isWindow ? catchUp : '1h',
+    overlap,
+  };
+}
+
+export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
+  const { trigger, onSaved, onClose } = props;
+  const saved = trigger?.document as Schedule | undefined;
+  const first = textsOf(saved);
+  const { form, head, tail, read } = useTriggerForm('schedule', props, first);
+  const { mode, cron = '', every, timezone, catchUp, window, overlap } = form.values;
+  const timing: Timing = mode === 'cron' ? { cron: cron.trim(), timezone } : { every };
+
+  async function save(): Promise<void> {
+    const document: Schedule = {
+      ...{ ...saved, cron: undefined, every: undefined, timezone: undefined },
+      ...read(),
+      ...timing,
+      kind: 'schedule',
+      catchUp: catchUp === 'within' ? window : catchUp === 'never' ? undefined : catchUp,
+      overlap: overlap === 'allow' ? undefined : (overlap as Schedule['overlap']),
+    };
+    await writeDefinition(document, { baseVersion: trigger?.version }).finally(onSaved);
+    onClose();
+  }
+
+  return (
+    <FormDialog
+      title={trigger ? `Edit ${trigger.name}` : 'New schedule'}
+      submitLabel={trigger ? 'Save' : 'Create'}
+      form={form}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {head}
+      <SegmentedControl aria-label="Type" data={MODES} {...form.getInputProps('mode')} />
+      {mode === 'cron' ? (
+        <>
+          <CronField
+            cron={cron}
+            onCron={(text) => form.setFieldValue('cron', text)}
+            input={form.getInputProps('cron')}
+          />
+          <Select
+            label="Time zone"
+            searchable
+            allowDeselect={false}
+            limit={50}
+            nothingFoundMessage="Nothing matches"
+            data={[...new Set([timezone ?? 'UTC', 'UTC', ...Intl.supportedValuesOf('timeZone')])]}
+            {...form.getInputProps('timezone')}
+          />
+        </>
+      ) : (
+        <SpanField
+          label="Time between runs"
+          first={every ?? '1h'}
+          onChange={(text) => form.setFieldValue('every', text)}
+        />
+      )}
+      <Preview timing={timing} name={trigger?.name} />
+      <SimpleGrid cols={2} spacing="sm">
+        <NativeSelect label="Catch up missed runs" data={CATCH_UPS} {...form.getInputProps('catchUp')} />
+        <NativeSelect label="If a run is under way" data={OVERLAPS} {...form.getInputProps('overlap')} />
+      </SimpleGrid>
+      {catchUp === 'within' && (
+        <SpanField
+          label="How late a run may start"
+          first={window ?? '1h'}
+          onChange={(text) => form.setFieldValue('window', text)}
+        />
+      )}
+      {tail}
+    </FormDialog>
+  );
+}

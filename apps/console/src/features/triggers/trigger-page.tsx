@@ -1,0 +1,129 @@
+import { type DefinitionOf, toText, type TriggerDefinition, type TriggerKind } from '@forge/domain';
+import { Paper, SimpleGrid, Stack, Text } from '@mantine/core';
+import { useNavigate, useParams } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { useLive } from '../../api/live';
+import { useLoad } from '../../api/query';
+import { TextLink } from '../../ui/links';
+import { Labelled, Page } from '../../ui/page';
+import { ErrorState, Loading, Note } from '../../ui/states';
+import { pathOf } from '../definitions/words';
+import { TriggerActions } from './actions';
+import { DeliveryLog, FiringLog } from './logs';
+import { NextRuns } from './schedule/next-runs';
+import { type Trigger, TRIGGER_PAGES } from './trigger';
+import { TriggerState } from './trigger-list';
+import { OneTriggerDocument, TriggersChangedDocument, TriggerTargetDocument } from './triggers.generated';
+import { CurlLine } from './webhook/address';
+import { SCHEME_NAMES } from './webhook/signing';
+
+type Fact = [label: string, value: ReactNode];
+
+const OVERLAPS = { allow: 'Starts beside it', skip: 'Skips this one', queue: 'Waits for it to end' };
+
+export const SchedulePage = (): ReactNode => <TriggerPage kind="schedule" />;
+export const WebhookPage = (): ReactNode => <TriggerPage kind="webhook" />;
+
+function TriggerPage({ kind }: { kind: TriggerKind }): ReactNode {
+  const { name = '' } = useParams({ strict: false });
+  const navigate = useNavigate();
+  const { data, error, refresh } = useLoad(OneTriggerDocument, { kind, name });
+  useLive(TriggersChangedDocument, refresh);
+  if (!data)
+    return <Page title={name}>{error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}</Page>;
+
+  const { trigger } = data;
+  const { target, pauseReason, keepsTrust } = trigger;
+  const list = { to: `${pathOf(target.kind)}/triggers`, params: { name: target.name } } as const;
+  return (
+    <Page
+      title={name}
+      description={trigger.words ?? `A webhook that starts ${target.name}`}
+      parent={<TextLink {...list}>{target.name}</TextLink>}
+      badge={<TriggerState trigger={trigger} />}
+      actions={
+        <TriggerActions
+          trigger={trigger}
+          onChanged={refresh}
+          onRenamed={(to) => void navigate({ to: TRIGGER_PAGES[kind], params: { name: to }, replace: true })}
+          onDeleted={() => void navigate({ ...list, replace: true })}
+        />
+      }
+    >
+      {pauseReason && <Note tone="attention">{pauseReason}</Note>}
+      {!keepsTrust && target.trustedVersion !== null && (
+        <Note tone="attention">Its runs are untrusted until an admin changes it or rotates its address.</Note>
+      )}
+      <Facts trigger={trigger} />
+      {kind === 'webhook' && <HowToCall trigger={trigger} />}
+      {kind === 'schedule' ? <FiringLog name={name} /> : <DeliveryLog name={name} />}
+    </Page>
+  );
+}
+
+function ownFacts({ document, nextRuns, pausedAt, signingScheme }: Trigger): Fact[] {
+  const definition = document as TriggerDefinition;
+  if (definition.kind === 'webhook') {
+    const { filter, dedupe } = definition;
+    return [
+      ['Signature', signingScheme ? SCHEME_NAMES[signingScheme] : 'None'],
+      ['Only if', filter],
+      ['Repeats', dedupe && `The same ${dedupe.key} within ${dedupe.window}`],
+    ];
+  }
+  const { cron, timezone = cron && 'UTC', catchUp = 'never', overlap = 'allow' } = definition;
+  return [
+    ['Next runs', !pausedAt && <NextRuns times={nextRuns.slice(0, 3)} timeZone={timezone} />],
+    ['Catches up', { never: 'Never', always: 'Always' }[catchUp] ?? `Within ${catchUp}`],
+    ['If a run is under way', OVERLAPS[overlap]],
+  ];
+}
+
+function Facts({ trigger }: { trigger: Trigger }): ReactNode {
+  const { vars = {}, message, notify = [] } = trigger.document as TriggerDefinition;
+  const facts: Fact[] = [
+    ...ownFacts(trigger),
+    ['Runs as', trigger.owner.name],
+    [
+      'Variables',
+      Object.entries(vars)
+        .map(([name, value]) => `${name}: ${toText(value)}`)
+        .join('\n'),
+    ],
+    ['Message', message],
+    ['Notifies', notify.map(({ to }) => to).join(', ')],
+  ];
+  return (
+    <Paper withBorder p="md">
+      <SimpleGrid cols={{ base: 1, sm: 3 }}>
+        {facts.map(
+          ([label, value]) =>
+            value && (
+              <Labelled key={label} label={label}>
+                <Text component="div" size="sm" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+                  {value}
+                </Text>
+              </Labelled>
+            ),
+        )}
+      </SimpleGrid>
+    </Paper>
+  );
+}
+
+function HowToCall({ trigger }: { trigger: Trigger }): ReactNode {
+  const { data } = useLoad(TriggerTargetDocument, { name: trigger.target.name });
+  if (!data) return null;
+  return (
+    <Stack gap={4}>
+      <CurlLine
+        target={data.definition}
+        webhook={trigger.document as DefinitionOf<'webhook'>}
+        scheme={trigger.signingScheme}
+      />
+      <Text size="xs" c="dimmed">
+        Its address was shown once, when it was made. If that is lost, rotate it.
+      </Text>
+    </Stack>
+  );
+}

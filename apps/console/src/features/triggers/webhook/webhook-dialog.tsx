@@ -1,0 +1,88 @@
+import type { DefinitionOf, JsonObject } from '@forge/domain';
+import { TextInput } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../../api/client';
+import { FormDialog } from '../../../ui/form-dialog';
+import { asFormError, writeDefinition } from '../../definitions/write';
+import { SpanField } from '../span-field';
+import { type TriggerDialogProps, useTriggerForm } from '../trigger-form';
+import { CreateWebhookDocument } from '../triggers.generated';
+import { AddressDialog } from './address';
+import { SigningFields, signingOf } from './signing';
+
+type Webhook = DefinitionOf<'webhook'>;
+
+export function WebhookDialog(props: TriggerDialogProps): ReactNode {
+  const { target, trigger, onSaved, onClose } = props;
+  const saved = trigger?.document as Webhook | undefined;
+  const [url, setUrl] = useState<string>();
+  const { form, head, tail, read } = useTriggerForm('webhook', props, {
+    filter: saved?.filter ?? '',
+    key: saved?.dedupe?.key ?? '',
+    window: saved?.dedupe?.window ?? '1h',
+    scheme: '',
+    secret: '',
+  });
+  const { filter = '', key = '', window = '1h' } = form.values;
+  const signing = signingOf(form.values);
+
+  async function save(): Promise<void> {
+    const document: Webhook = {
+      ...saved,
+      ...read(),
+      kind: 'webhook',
+      filter: filter.trim() || undefined,
+      dedupe: key.trim() ? { key: key.trim(), window } : undefined,
+    };
+    if (trigger)
+      return writeDefinition(document, { baseVersion: trigger.version }).finally(onSaved).then(onClose);
+    const { data } = await client
+      .mutate({ mutation: CreateWebhookDocument, variables: { definition: document, signing } })
+      .catch((error: unknown) => {
+        throw asFormError(error, true);
+      });
+    setUrl(data?.createWebhook.url);
+    onSaved();
+  }
+
+  if (url)
+    return (
+      <AddressDialog url={url} target={target} webhook={read()} scheme={signing?.scheme} onClose={onClose} />
+    );
+  return (
+    <FormDialog
+      title={trigger ? `Edit ${trigger.name}` : 'New webhook'}
+      submitLabel={trigger ? 'Save' : 'Create'}
+      form={form}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {head}
+      {!trigger && <SigningFields form={form} />}
+      <TextInput
+        label="Only if"
+        description="A condition on the body. Other deliveries start nothing."
+        placeholder='input.status == "firing"'
+        autoComplete="off"
+        spellCheck={false}
+        {...form.getInputProps('filter')}
+      />
+      <TextInput
+        label="Repeats have the same"
+        description="For senders that send no idempotency key"
+        placeholder="{{input.groupKey}}"
+        autoComplete="off"
+        spellCheck={false}
+        {...form.getInputProps('key')}
+      />
+      {key.trim() && (
+        <SpanField
+          label="For how long a repeat gets the first run"
+          first={window}
+          onChange={(text) => form.setFieldValue('window', text)}
+        />
+      )}
+      {tail}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { cpus } from 'node:os';
+import { until } from '../support/until';
+import { World } from '../support/world';
+import { createHook, deliver, ECHO } from '../triggers/helpers';
+
+const [DELIVERIES, AT_ONCE, WARM_UP] = [1000, 20, 100];
+const TARGET_P99_MS = 250;
+
+/** How long each delivery took to be answered, shortest first. */
+async function burst(url: string, count: number): Promise<number[]> {
+  const durations: number[] = [];
+  let sent = 0;
+  const lane = async () => {
+    while (sent++ < count) {
+      const at = performance.now();
+      assert.equal((await deliver(url, { alert: sent })).code, 202);
+      durations.push(performance.now() - at);
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, lane));
+  return durations.sort((a, b) => a - b);
+}
+
+async function main(): Promise<void> {
+  const world = new World();
+  try {
+    await world.open({});
+    const s = await world.scene();
+    await s.define([ECHO]);
+    const url = await createHook(s);
+    const succeeded = (count: number) =>
+      until(
+        async () =>
+          (await world.stack.sql(`SELECT count(*)::int FROM runs WHERE status = 'succeeded'`))[0].count ===
+          count,
+        { timeoutMs: 600_000 },
+      );
+    await burst(url, WARM_UP);
+    await succeeded(WARM_UP);
+
+    const startedAt = performance.now();
+    const seconds = () => Math.round((performance.now() - startedAt) / 100) / 10;
+    const durations = await burst(url, DELIVERIES);
+    const acceptedInSeconds = seconds();
+    await succeeded(WARM_UP + DELIVERIES);
+    const [p50Ms, p99Ms] = [0.5, 0.99].map((share) =>
+      Math.round(durations[Math.ceil(share * DELIVERIES) - 1]!),
+    );
+    const figures = { p50Ms, p99Ms, acceptedInSeconds, finishedInSeconds: seconds() };
+    const machine = `${cpus().length} x ${cpus()[0]?.model}, Node ${process.versions.node}`;
+    if (process.argv.includes('--json')) console.log(JSON.stringify({ ...figures, machine }));
+    else {
+      console.log(
+        `${DELIVERIES} deliveries, ${AT_ONCE} at once (target: p99 under ${TARGET_P99_MS} ms). ${machine}`,
+      );
+      console.table(figures);
+    }
+    if (p99Ms! >= TARGET_P99_MS) process.exitCode = 1;
+  } finally {
+    await world.close();
+  }
+}
+
+void main();
