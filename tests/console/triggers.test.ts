@@ -97,7 +97,7 @@ it('adds a channel, lists it and a person, and both hear of a run that waits', a
   await confirm(page, 'Save');
   await link(page, 'ops').click();
   await button(page, 'Send a test').click();
-  await see(row(page, 'A test from Forge'), 'Sent');
+  await see(row(page, 'A test from Forge'), /^Sent$/);
   await expectAccessible(page);
 
   await page.goto('/workflows/main/edit?step=triggers');

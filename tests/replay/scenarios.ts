@@ -8,7 +8,7 @@ const pay = { id: 'pay', tool: 'billing/pay' };
 const ask = { id: 'ask', approval: true };
 const end = { id: 'end', set: { done: true } };
 
-/** Each takes one run or generation down a path of the workflow code, and returns its id. */
+/** Each takes one workflow down a path of the workflow code, and returns its id. */
 export const scenarios: Record<string, (s: Scene, world: World) => Promise<string>> = {
   steps: (s) =>
     s.begin({
@@ -97,6 +97,20 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
       .generateAgent;
     await until(() => replies.length === 0);
     return id;
+  },
+
+  async fire(s, { stack }) {
+    await s.define([{ steps: [end] }, { kind: 'schedule', name: 'tick', target: 'main', every: '1h', catchUp: 'always' }]);
+    const { id } = (await s.gql('{ trigger(kind: schedule, name: "tick") { id } }')).trigger;
+    await stack.sql(`UPDATE triggers SET anchor_at = anchor_at - interval '3h', due_at = due_at - interval '3h' WHERE id = $1`, [id]);
+    const { workflowId } = await stack.temporal.workflow.start('fire', { workflowId: `fire-${id}`, taskQueue: stack.taskQueue, args: [id] });
+    return workflowId;
+  },
+
+  async notify(s, { stack }) {
+    await s.define([{ kind: 'channel', name: 'ops', type: 'email', to: 'desk@example.test' }]);
+    await s.gql('mutation { testChannel(name: "ops") }');
+    return (await stack.sql('SELECT id FROM notices WHERE workspace_id = $1', [s.workspaceId]))[0].id;
   },
 
   'step-limit': (s) => s.begin({ limits: { maxSteps: 2 }, steps: [{ ...end, goto: 'end' }] }),

@@ -1,3 +1,4 @@
+import { tzOffset } from '@date-fns/tz';
 import { freePort } from '@forge/host';
 import fc from 'fast-check';
 import { build } from '../support/build';
@@ -232,7 +233,7 @@ describe('managing', () => {
 });
 
 describe('Temporal', () => {
-  it('fires at every previewed time, and besides only where the clocks repeat one', async () => {
+  it('fires at every previewed time, and besides only within an hour of the clocks going back', async () => {
     const field = (...choices: string[]) => fc.constantFrom(...choices);
     const crons = fc.tuple(
       field('0', '30', '15,45', '*/20', '59'),
@@ -254,6 +255,7 @@ describe('Temporal', () => {
         .sample(fc.tuple(crons, zones), { seed: 20261226, numRuns: 24 })
         .map(([cron, timezone]) => ({ cron: cron.join(' '), timezone })),
       ...['30 2 * * *', '30 1 * * *'].map((cron) => ({ cron, timezone: 'America/New_York' })),
+      ...['Europe/Berlin', 'America/Santiago', 'Australia/Lord_Howe'].flatMap((timezone) => ['45 1,2,23 * * sat,sun', '*/15 * * * sat,sun'].map((cron) => ({ cron, timezone }))),
     ];
     const s = await world.scene();
     await s.define([ECHO, ...cases.map((timing, index) => tick({ name: `tick-${index}`, ...timing }))]);
@@ -265,11 +267,7 @@ describe('Temporal', () => {
     for (const [index, timing] of cases.entries()) {
       const { id } = await trigger(s, 'schedule', `tick-${index}`);
       const scheduleId = `${world.stack.taskQueue}-schedule-${id}`;
-      const wall = new Intl.DateTimeFormat('en', {
-        timeZone: timing.timezone,
-        dateStyle: 'short',
-        timeStyle: 'short',
-      });
+      const offset = (at: number) => tzOffset(timing.timezone, new Date(at));
       // Spring's clock changes, and autumn's.
       for (const [from, to] of [
         [Date.UTC(year, 2, 7), Date.UTC(year, 3, 9)],
@@ -293,9 +291,8 @@ describe('Temporal', () => {
           connection.workflowService.listScheduleMatchingTimes(request).catch(() => undefined),
         );
         const theirs = startTime.map(({ seconds }) => Number(seconds) * 1000);
-        const repeats = (at: number) =>
-          !ours.includes(at) && ours.includes(at - HOUR) && wall.format(at) === wall.format(at - HOUR);
-        expect({ ...timing, times: theirs.filter((at) => !repeats(at)) }).toEqual({ ...timing, times: ours });
+        const isSpare = (at: number) => !ours.includes(at) && offset(at - HOUR) > offset(at + HOUR);
+        expect({ ...timing, times: theirs.filter((at) => !isSpare(at)) }).toEqual({ ...timing, times: ours });
         compared += ours.length;
       }
       await setTrigger(s, 'pause', 'schedule', `tick-${index}`);

@@ -96,3 +96,15 @@ export function disturbedWallTimes(cron: Cron, zone: string, firstYear: number, 
   }
   return walls;
 }
+
+/** The slots of these years at a time that the clocks show twice. */
+export function slotsAtRepeatedTimes(cron: Cron, zone: string, firstYear: number, years: number): number[] {
+  const slots: number[] = [];
+  for (let wallDay = Date.UTC(firstYear); wallDay < Date.UTC(firstYear + years); wallDay += DAY_MS) {
+    const setBack = offsetAt(zone, wallDay - DAY_MS) - offsetAt(zone, wallDay + 2 * DAY_MS);
+    if (setBack <= 0) continue;
+    for (const { at } of slotsOn(cron, zone, wallDay))
+      if (offsetAt(zone, at - setBack) !== offsetAt(zone, at + setBack)) slots.push(at);
+  }
+  return slots;
+}

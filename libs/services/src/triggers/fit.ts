@@ -1,4 +1,4 @@
-import { type Located, type Problem, problemAt, type Runnable, triggerFindings } from '@forge/domain';
+import { type Located, type Problem, problemAt, triggerFindings } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Change } from '../definitions/plan';
 import { readTriggers } from './trigger';

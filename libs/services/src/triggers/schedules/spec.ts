@@ -4,12 +4,16 @@ import {
   disturbedWallTimes,
   parseCron,
   parseDuration,
+  slotsAtRepeatedTimes,
   type Timing,
 } from '@forge/domain';
 import { type CalendarSpec, DAYS_OF_WEEK, MONTHS, type ScheduleSpec } from '@temporalio/client';
 
-/** How far ahead skipped times are listed. The sweep writes the spec anew each year. */
+/** How far ahead slots around clock changes are listed. The sweep writes the spec anew each year. */
 const YEARS_AHEAD = 3;
+
+/** An interval this long stands for one instant, whatever the zone. */
+const ONCE_MS = 20 * 365 * 86_400_000;
 
 function named<T>(names: readonly T[], indexes: number[]): T[] {
   return names.filter((_, index) => indexes.includes(index));
@@ -53,8 +57,8 @@ function datedCalendars(cron: Cron, zone: string, year: number): CalendarSpec[] 
 }
 
 /**
- * Has Temporal fire at every slot. It also fires on the second pass of an hour that the clocks repeat,
- * where a firing finds no slot due.
+ * Has Temporal fire at every slot. It may also fire within an hour of the clocks going back, and such a
+ * firing finds no slot due.
  */
 export function temporalSpecOf(
   { cron, every = '', timezone = 'UTC' }: Timing,
@@ -68,6 +72,8 @@ export function temporalSpecOf(
   const read = parseCron(cron);
   return {
     calendars: [...calendarsOf(read), ...datedCalendars(read, timezone, year)],
+    // East of Greenwich, Temporal's calendars pass over the first of two times that look the same.
+    intervals: slotsAtRepeatedTimes(read, timezone, year, YEARS_AHEAD).map((at) => ({ every: ONCE_MS, offset: at % ONCE_MS })),
     timezone: canonicalZone(timezone),
   };
 }

@@ -1,4 +1,4 @@
-import type { DefinitionOf, JsonObject } from '@forge/domain';
+import type { DefinitionOf } from '@forge/domain';
 import { TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
