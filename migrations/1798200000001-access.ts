@@ -83,7 +83,8 @@ export class Access1798200000001 implements MigrationInterface {
         UNIQUE (workspace_id, name)
       );
 
-      CREATE TABLE rate_counters (
+      -- Unlogged, so that requests which share a counter do not queue for the disk. A crash resets the counts.
+      CREATE UNLOGGED TABLE rate_counters (
         key text PRIMARY KEY,
         uses integer NOT NULL,
         resets_at timestamptz NOT NULL

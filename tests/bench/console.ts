@@ -25,11 +25,12 @@ const PROBE = `
   const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
   window.shown = async (selector, text) => {
     const found = () => [...document.querySelectorAll(selector)].some((each) => each.textContent.includes(text));
-    while (!found()) await new Promise(requestAnimationFrame);
+    for (const deadline = performance.now() + 30000; !found(); await new Promise(requestAnimationFrame))
+      if (performance.now() > deadline) throw new Error('Never saw ' + text + ' in ' + selector);
     return painted();
   };
-  window.arm = (event, selector, text) => void (window.taken = new Promise((done) =>
-    addEventListener(event, ({ timeStamp }) => shown(selector, text).then((at) => done(at - timeStamp)), { once: true, capture: true })));
+  window.arm = (event, selector, text) => void (window.taken = new Promise((done, fail) =>
+    addEventListener(event, ({ timeStamp }) => shown(selector, text).then((at) => done(at - timeStamp), fail), { once: true, capture: true })));
   const wanted = JSON.parse(sessionStorage.wanted ?? 'null');
   if (wanted) window.taken = shown(...wanted);
 `;
@@ -111,6 +112,8 @@ async function measureEditor(page: Page): Promise<Record<string, Figure>> {
 
   await heading(59).click();
   const drag = await sample(5, TARGETS.action, async (index) => {
+    // Near the window's edge, a drag would scroll.
+    await page.locator(card(59 + index)).evaluate((step) => step.scrollIntoView({ block: 'center' }));
     await page.locator(`[aria-label="Move step ${59 + index}"]`).hover();
     await page.mouse.down();
     const { x, y, height } = (await page.locator(card(60 + index)).boundingBox())!;

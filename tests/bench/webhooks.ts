@@ -1,11 +1,22 @@
 import assert from 'node:assert/strict';
+import { request } from 'node:http';
 import { cpus } from 'node:os';
 import { until } from '../support/until';
 import { World } from '../support/world';
-import { createHook, deliver, ECHO } from '../triggers/helpers';
+import { createHook, ECHO } from '../triggers/helpers';
 
 const [DELIVERIES, AT_ONCE, WARM_UP] = [1000, 20, 100];
 const TARGET_P99_MS = 250;
+
+/** Lighter than `fetch`, since the sender shares the cores with what it measures. */
+function post(url: string, body: object): Promise<number | undefined> {
+  return new Promise((resolve, reject) => {
+    const options = { method: 'POST', headers: { 'content-type': 'application/json' } };
+    request(url, options, (reply) => reply.resume().on('end', () => resolve(reply.statusCode)))
+      .on('error', reject)
+      .end(JSON.stringify(body));
+  });
+}
 
 /** How long each delivery took to be answered, shortest first. */
 async function burst(url: string, count: number): Promise<number[]> {
@@ -14,7 +25,7 @@ async function burst(url: string, count: number): Promise<number[]> {
   const lane = async () => {
     while (sent++ < count) {
       const at = performance.now();
-      assert.equal((await deliver(url, { alert: sent })).code, 202);
+      assert.equal(await post(url, { alert: sent }), 202);
       durations.push(performance.now() - at);
     }
   };

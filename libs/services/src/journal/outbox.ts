@@ -43,7 +43,11 @@ export async function post(manager: EntityManager, message: Message): Promise<Po
 
 /** Delivers in the background, so that no caller waits for Temporal. */
 export function dispatch(platform: Platform, message: Posted): void {
-  deliver(platform, message).catch((error: unknown) => {
+  void tryToDeliver(platform, message);
+}
+
+export function tryToDeliver(platform: Platform, message: Posted): Promise<void> {
+  return deliver(platform, message).catch((error: unknown) => {
     platform.log.warn(
       { runId: message.runId },
       `The sweep will send this ${message.kind}: ${messageOf(error)}`,

@@ -1,5 +1,6 @@
 import { messageOf, type RunStatus } from '@forge/domain';
 import { WorkflowNotFoundError } from '@temporalio/client';
+import pLimit from 'p-limit';
 import type { Platform } from '../platform/platform';
 import { abortRun } from './endings';
 import { deliver, type Posted, send } from './outbox';
@@ -7,6 +8,7 @@ import { queryRows } from './rows';
 import { inRunTree, type RunTree } from './transaction';
 
 const MESSAGES_A_BATCH = 200;
+const MESSAGES_AT_ONCE = 2;
 const RUNS_A_SWEEP = 200;
 
 interface OpenRun extends RunTree {
@@ -45,8 +47,8 @@ async function resendMessages(platform: Platform): Promise<void> {
        WHERE created_at < now() - interval '2 seconds' ORDER BY created_at LIMIT ${MESSAGES_A_BATCH}`,
       [],
     );
-    const sent = await Promise.all(
-      messages.map((message) => attempt(platform, message.runId, () => deliver(platform, message))),
+    const sent = await pLimit(MESSAGES_AT_ONCE).map(messages, (message) =>
+      attempt(platform, message.runId, () => deliver(platform, message)),
     );
     if (messages.length < MESSAGES_A_BATCH || sent.includes(false)) return;
   }

@@ -51,6 +51,8 @@ export async function pinForStart(
 }
 
 export interface AcceptHooks {
+  /** Sends the start, in place of sending it at once. */
+  dispatch?: typeof dispatch;
   before?: (manager: EntityManager) => Promise<void>;
   after?: (manager: EntityManager) => Promise<void>;
 }
@@ -75,7 +77,7 @@ export async function acceptRun(
     if (!first) throw new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
     return first;
   }
-  dispatch(ctx, accepted.message);
+  (hooks.dispatch ?? dispatch)(ctx, accepted.message);
   ctx.wakeups.notify(topics.runs(draft.workspaceId));
   return accepted.run;
 }

@@ -6,12 +6,14 @@ import { asJson } from '../../journal/rows';
 import { topics } from '../../journal/topics';
 import { notFound } from '../../platform/input';
 import type { Context, Platform } from '../../platform/platform';
+import { sharedReads } from '../../platform/shared-reads';
 import { throttle } from '../../platform/throttle';
 import { acceptRun } from '../../runs/start';
 import type { Delivery } from '../entities';
 import { whyHalted } from '../owners';
 import { actorOf, readTriggers, type Trigger } from '../trigger';
 import { draftTriggered, pinTarget } from '../trigger-run';
+import { startInTurn, whileReceiving } from './burst';
 import { signingOf, TURNED_OFF } from './manage';
 import { type Content, readDelivery, type Reading } from './reading';
 import { claimKeys, findFirstRun, headerKeysOf, type RepeatKey } from './repeats';
@@ -31,14 +33,19 @@ export type Accepted =
 
 class Repeated extends Error {}
 
+const shareLookUp = sharedReads<Webhook[]>();
+const sharePins = sharedReads<PinnedSet>();
+
 /** Knowing the address is the sender's authority. It needs only Postgres, and logs whatever it answers. */
-export async function receiveDelivery(
-  platform: Platform,
-  token: string,
-  request: Incoming,
-): Promise<Accepted> {
+export function receiveDelivery(platform: Platform, token: string, request: Incoming): Promise<Accepted> {
+  return whileReceiving(() => receive(platform, token, request));
+}
+
+async function receive(platform: Platform, token: string, request: Incoming): Promise<Accepted> {
   const { db, settings } = platform;
-  const [webhook] = await readTriggers<'webhook'>(db.manager, 't.token_hash = $1', [hashToken(token)]);
+  const [webhook] = await shareLookUp(token, () =>
+    readTriggers(db.manager, 't.token_hash = $1', [hashToken(token)]),
+  );
   if (!webhook) throw notFound('webhook');
   let bytes: number | undefined;
   try {
@@ -76,7 +83,9 @@ async function take(ctx: Context, webhook: Webhook, request: Incoming, body: Buf
   const known = await findFirstRun(manager, webhook.id, ids);
   if (known) return settle({ outcome: 'duplicate', runId: known });
 
-  const pinned = await pinTarget(ctx, webhook);
+  const pinned = await sharePins(JSON.stringify([webhook.owner.id, webhook.target]), () =>
+    pinTarget(ctx, webhook),
+  );
   const reading = readDelivery(webhook, pinned.byId(webhook.target.id), await request.parse(body));
   if (!reading) return settle({ outcome: 'filtered', runId: null });
 
@@ -108,7 +117,7 @@ async function start(
     if (!(await claimKeys(manager, webhook.id, keys, draft.id))) throw new Repeated();
   };
   try {
-    return (await acceptRun(ctx, pinned, draft, { before })).id;
+    return (await acceptRun(ctx, pinned, draft, { before, dispatch: startInTurn })).id;
   } catch (error) {
     if (error instanceof Repeated) return undefined;
     throw error;

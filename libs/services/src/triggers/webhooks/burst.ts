@@ -1,0 +1,27 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { type Posted, tryToDeliver } from '../../journal/outbox';
+import type { Platform } from '../../platform/platform';
+
+// Senders give up on a slow answer, and runs can wait. So in a burst this process accepts first and starts after.
+// Nothing depends on the line: each start is in the outbox too, and the sweep sends it.
+
+const BURST = 10;
+const PAUSE_MS = 200;
+const LONGEST_LINE = 10_000;
+
+const line = pLimit(2);
+let receiving = 0;
+
+export function whileReceiving<T>(receive: () => Promise<T>): Promise<T> {
+  receiving++;
+  return receive().finally(() => receiving--);
+}
+
+export function startInTurn(platform: Platform, start: Posted): void {
+  if (line.pendingCount >= LONGEST_LINE) return;
+  void line(async () => {
+    if (receiving >= BURST) await sleep(PAUSE_MS);
+    await tryToDeliver(platform, start);
+  });
+}
