@@ -16,3 +16,17 @@ export { fetchPage } from './web/fetch-page';
 export { SearchFailed, searchWeb } from './web/search';
 export { type Letter, slackMessageOf } from './channels/letter';
 export { postJson, sendMail } from './channels/send';
+export { linkTo } from './runtimes';
+export {
+  type Detached,
+  type LinkHost,
+  RuntimeBusy,
+  RuntimeFailure,
+  type RuntimeLink,
+  type RuntimeTarget,
+  type Said,
+  type TurnEnd,
+  type TurnEvent,
+  type TurnPosition,
+  type TurnRequest,
+} from './runtimes/link';

@@ -52,6 +52,18 @@ export const LIMITS = {
   toolCallsPerTurn: 64,
   /** How long a tool may take to answer, beyond its step's own time-out. */
   toolCallMs: 10 * 60 * 1000,
+  /** How long a runtime may take to start, or to answer one request. A turn itself may take any time. */
+  runtimeAnswerMs: 60_000,
+  /** How long Hermes may be unreachable during a turn. */
+  runtimeSilenceMs: 15 * 60 * 1000,
+  /** How long Forge keeps trying to stop a turn that its run has abandoned. */
+  runtimeStopMs: 24 * 3600 * 1000,
+  /** Tool calls of a runtime that are recorded in one step. */
+  runtimeToolCalls: 10_000,
+  /** What is kept of the arguments of one of them, and of its result. */
+  runtimeToolChars: 16_000,
+  /** The earlier messages that a new session of Codex or an ACP agent is told. */
+  runtimeHistoryChars: 100_000,
   /** The newest notes that a step reads, and the size of one. */
   memoryBytes: 32 * 1024,
   /** How long an HTTP request may take, beyond its step's own time-out. */
@@ -65,7 +77,7 @@ export const LIMITS = {
   /** With `filesPerRun`, for a run and those under it together, replaced files included. */
   runFilesBytes: 256 * MB,
   filesPerRun: 1000,
-  /** A test of a model or an MCP server. */
+  /** A test of a model, an MCP server or a runtime. */
   checkMs: 30_000,
   /** Drafts of one generated agent, the first included. */
   generationRounds: 4,

@@ -5,9 +5,11 @@ export const GENERATE_WORKFLOW = 'generate';
 export const CHECK_WORKFLOW = 'check';
 export const FIRE_WORKFLOW = 'fire';
 export const NOTIFY_WORKFLOW = 'notify';
+export const STOP_TURN_WORKFLOW = 'stopTurn';
 export const SWEEP_WORKFLOW = 'sweep';
 
 /** Tells a run to look at Postgres again. It carries a key and no authority. */
 export const WAKE_SIGNAL = 'wake';
 
 export const GENERATION_MS = LIMITS.generationMs;
+export const RUNTIME_STOP_MS = LIMITS.runtimeStopMs;

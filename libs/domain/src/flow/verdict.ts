@@ -44,7 +44,9 @@ export type Suspension =
   | WaitVerdict
   | { kind: 'calls'; calls: number[] }
   | { kind: 'items'; items: number[] }
-  | { kind: 'child'; run: RunInput };
+  | { kind: 'child'; run: RunInput }
+  /** A runtime's turn, which one activity attends to its end. */
+  | { kind: 'turn' };
 
 /** All that an activity tells its workflow. It goes into Temporal's history, so it holds no content. */
 export type Verdict = Suspension | DoneVerdict | FailedVerdict | { kind: 'ended' };

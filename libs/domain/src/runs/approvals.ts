@@ -2,7 +2,7 @@ import { hasRole, isRole, lowerRole, type Role } from '../access/roles';
 import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
 
-export const APPROVAL_KINDS = ['step', 'tool', 'unknownOutcome'] as const;
+export const APPROVAL_KINDS = ['step', 'tool', 'permission', 'unknownOutcome'] as const;
 export type ApprovalKind = (typeof APPROVAL_KINDS)[number];
 
 /** `withdrawn` needs no answer any more: its run ended, or a late result settled it. */
@@ -25,6 +25,9 @@ export interface Preview {
   tool?: string;
   args?: JsonObject;
   http?: HttpRequest;
+  /** What a runtime wants to run, and in which folder. */
+  command?: string;
+  cwd?: string;
   /** The agent or workflow that it starts. */
   call?: string;
   vars?: JsonObject;

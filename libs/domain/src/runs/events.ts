@@ -7,7 +7,7 @@ interface AtVisit {
 }
 
 /**
- * What a run's log holds. Text belongs to one model call: when that call ends as anything but
+ * What a run's log holds. Text belongs to one call: when that call ends as anything but
  * `succeeded`, a reader drops its text, and the next call's replaces it.
  */
 export type RunEvent =
@@ -16,6 +16,7 @@ export type RunEvent =
   | ({ type: 'step.retry'; attempt: number; at: string; message: string } & AtVisit)
   | ({ type: 'call.status'; call: number; kind: CallKind; name: string; status: CallStatus } & AtVisit)
   | ({ type: 'text'; call: number; text: string } & AtVisit)
+  | ({ type: 'runtime'; call: number; message: string } & AtVisit)
   | ({ type: 'notice'; message: string } & AtVisit)
   | ({ type: 'file'; name: string } & AtVisit)
   | { type: 'event'; name: string }

@@ -1,4 +1,5 @@
 export * from './approvals';
+export * from './blocks';
 export * from './calls';
 export * from './cost';
 export * from './events';

@@ -2,6 +2,8 @@ import {
   type AgentDefinition,
   type ChannelDefinition,
   type Definition,
+  engineOf,
+  type EngineName,
   isRunnable,
   type McpServerDefinition,
   type ModelDefinition,
@@ -10,7 +12,7 @@ import {
   type RuntimeDefinition,
   stepsOf,
 } from '../definitions/kinds';
-import type { Step } from '../definitions/steps';
+import type { Step, StepOf } from '../definitions/steps';
 import { hasPlaceholder } from '../values';
 
 export interface Pin {
@@ -43,10 +45,11 @@ export function pinKey(namespace: Namespace, name: string): string {
   return `${namespace}/${name}`;
 }
 
-function asksModel(step: Step): boolean {
+/** Besides its prompt, if it has one. */
+function consultsModel(step: Step): boolean {
   const judged = [step.stop, ...(step.goto ?? [])].some((condition) => condition?.when !== undefined);
   const noted = typeof step.memory === 'object' && !hasPlaceholder(step.memory.write);
-  return 'prompt' in step || judged || noted;
+  return judged || noted;
 }
 
 /** A run's pins with their documents. */
@@ -80,18 +83,30 @@ export class PinnedSet {
     return document.kind === 'agent' ? { ...pin, document } : undefined;
   }
 
+  /** The engine that answers a step's prompt. Undefined for a step that has none. */
+  engineOf(owner: Runnable, step: Step): EngineName | undefined {
+    return 'prompt' in step ? engineOf(this.agentOf(owner, step)?.document ?? {}) : undefined;
+  }
+
+  private completes(owner: Runnable, step: Step): step is StepOf<'prompt'> {
+    return this.engineOf(owner, step) === 'completions';
+  }
+
   coAgentsOf(owner: Runnable, step: Step): string[] {
-    return 'prompt' in step ? (step.agents ?? this.agentOf(owner, step)?.document.agents ?? []) : [];
+    return this.completes(owner, step) ? (step.agents ?? this.agentOf(owner, step)?.document.agents ?? []) : [];
   }
 
   toolsOf(owner: Runnable, step: Step): string[] {
-    return 'prompt' in step ? (step.tools ?? this.agentOf(owner, step)?.document.tools ?? []) : [];
+    return this.completes(owner, step) ? (step.tools ?? this.agentOf(owner, step)?.document.tools ?? []) : [];
   }
 
   /** The model that answers a step's prompt and judges its conditions. */
   modelOf(owner: Runnable, step: Step): ModelDefinition | null {
-    const name =
-      ('model' in step && step.model) || (this.agentOf(owner, step)?.document.model ?? owner.model);
+    const agent = this.agentOf(owner, step)?.document;
+    const own = ('model' in step && step.model) || agent?.model;
+    // Another platform's model must not answer in its name.
+    if (!own && agent?.connection && this.completes(owner, step)) return null;
+    const name = own ?? owner.model;
     return name ? this.get('model', name).document : this.pins.defaultModel;
   }
 
@@ -108,13 +123,18 @@ export class PinnedSet {
     return [...found.values()];
   }
 
+  /** Every step that a run of `first` can reach, with its owner. */
+  stepsFrom(first: Runnable): [Runnable, Step][] {
+    return this.reachableFrom(first).flatMap((owner) => stepsOf(owner).map((step): [Runnable, Step] => [owner, step]));
+  }
+
+  asksModel(owner: Runnable, step: Step): boolean {
+    return consultsModel(step) || this.completes(owner, step);
+  }
+
   /** Every model that a run of `first` can call. Null stands for a default that is not configured. */
   modelsFrom(first: Runnable): (ModelDefinition | null)[] {
-    const models = this.reachableFrom(first).flatMap((owner) =>
-      stepsOf(owner)
-        .filter(asksModel)
-        .map((step) => this.modelOf(owner, step)),
-    );
-    return [...new Set(models)];
+    const asking = this.stepsFrom(first).filter((place) => this.asksModel(...place));
+    return [...new Set(asking.map((place) => this.modelOf(...place)))];
   }
 }

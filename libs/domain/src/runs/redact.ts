@@ -7,8 +7,7 @@ export interface Redactor {
   value(value: Json): Json;
 }
 
-/** Hides secrets that a server echoes, also where it wrote them into JSON text or a URL. */
-export function redactorOf(secrets: Iterable<string>): Redactor {
+function spellingsOf(secrets: Iterable<string>): string[] {
   const spellings = [...secrets]
     .filter((secret) => secret !== '')
     .flatMap((secret) => [
@@ -17,7 +16,12 @@ export function redactorOf(secrets: Iterable<string>): Redactor {
       encodeURIComponent(secret.toWellFormed()),
     ]);
   // Longest first, so that a secret which contains another is hidden whole.
-  const hidden = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+  return [...new Set(spellings)].sort((a, b) => b.length - a.length);
+}
+
+/** Hides secrets that a server echoes, also where it wrote them into JSON text or a URL. */
+export function redactorOf(secrets: Iterable<string>): Redactor {
+  const hidden = spellingsOf(secrets);
 
   const text = (source: string): string =>
     hidden.reduce((result, secret) => result.replaceAll(secret, MASK), source);
@@ -31,4 +35,37 @@ export function redactorOf(secrets: Iterable<string>): Redactor {
   };
 
   return hidden.length > 0 ? { text, value } : { text: (same) => same, value: (same) => same };
+}
+
+/** Redacts text that comes in pieces, holding back an end that could be the start of a secret. */
+export class StreamRedactor {
+  private held = '';
+  private readonly spellings: string[];
+  private readonly redact: Redactor;
+
+  constructor(secrets: string[]) {
+    this.spellings = spellingsOf(secrets);
+    this.redact = redactorOf(secrets);
+  }
+
+  write(piece: string): string {
+    const text = this.held + piece;
+    let cut = Math.min(text.length, ...this.spellings.map((secret) => unfinishedFrom(text, secret)));
+    // Nor may the cut fall inside a whole one.
+    for (let before = Infinity; cut < before; ) {
+      before = cut;
+      for (const secret of this.spellings) {
+        const start = text.indexOf(secret, cut - secret.length + 1);
+        if (start >= 0 && start < cut) cut = start;
+      }
+    }
+    this.held = text.slice(cut);
+    return this.redact.text(text.slice(0, cut));
+  }
+}
+
+function unfinishedFrom(text: string, secret: string): number {
+  let start = Math.max(0, text.length - secret.length + 1);
+  while (start < text.length && !(text[start] === secret[0] && secret.startsWith(text.slice(start)))) start++;
+  return start;
 }

@@ -13,8 +13,14 @@ export function hasEnded(status: RunStatus): status is EndStatus {
 export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run', 'schedule', 'webhook'] as const;
 export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
-export const CALL_KINDS = ['model', 'tool', 'run'] as const;
+/** `runtime` is a turn that a runtime performs, and `runtimeTool` a tool that it says it used in one. */
+export const CALL_KINDS = ['model', 'tool', 'run', 'runtime', 'runtimeTool'] as const;
 export type CallKind = (typeof CALL_KINDS)[number];
+
+/** Whether a call of this kind streams a reply. */
+export function isReplyKind(kind: string | null): boolean {
+  return kind === 'model' || kind === 'runtime';
+}
 
 /** `unknown` was sent, but a crash, time-out or cancellation hid its outcome. */
 export const OPEN_CALL_STATUSES = ['ready', 'waiting', 'started', 'unknown'] as const;
@@ -43,6 +49,7 @@ export type FailureCode =
   | 'no_model'
   | 'not_allowed'
   | 'rejected'
+  | 'runtime_error'
   | 'spend_cap'
   | 'step_limit'
   | 'stopped'

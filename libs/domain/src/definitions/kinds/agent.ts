@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { name, names, toolNames } from '../fields';
 import { defineKind } from '../kind';
-import { errorIf, needs, reference, toolsAndCoAgents } from '../parts';
+import { errorIf, needs, reference, toolsAndCoAgents, warningIf } from '../parts';
 import { hasCredentials, httpUrl } from './connection';
 import { runnable, runnableParts, steps } from './runnable';
 
@@ -50,6 +50,18 @@ export const agent = defineKind(agentSchema, (draft) => [
     hasCredentials(draft.webhookUrl),
     ['webhookUrl'],
     'leave credentials out of the address: "webhookSecret" signs each dispatch',
+  ),
+  ...errorIf(
+    draft.limits?.spendUsd !== undefined && engineOf(draft) === 'runs',
+    ['limits', 'spendUsd'],
+    'a spend cap cannot be enforced on a runtime, which makes its own model calls',
+  ),
+  ...(['tools', 'agents'] as const).flatMap((field) =>
+    warningIf(
+      draft[field]?.length && engineOf(draft) === 'runs',
+      [field],
+      'has no effect under the Runs engine, where the agent uses the tools of its runtime',
+    ),
   ),
   ...needs(draft, ['webhookSecret'], 'webhookUrl'),
   ...reference(['webhookSecret', 'secret'], 'secret', draft.webhookSecret?.secret),

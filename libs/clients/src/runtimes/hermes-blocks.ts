@@ -1,0 +1,77 @@
+import type { Block } from '@forge/domain';
+import type { HermesRequest, HermesStatus } from './hermes-api';
+import type { LinkHost, TurnPosition } from './link';
+
+/** A request's event and the status that it causes are stamped a moment apart. In seconds. */
+const STAMP_GAP = 0.25;
+
+/**
+ * Which of a Hermes run's requests for permission still wait. Hermes does not announce that one has expired, and
+ * older builds give an answer to whichever is oldest, so a stale one could approve a command that nobody has seen.
+ */
+export class HermesBlocks {
+  private readonly known = new Map<string, Block>();
+  private readonly open = new Map<string, Block>();
+
+  constructor(
+    private readonly emit: LinkHost['emit'],
+    private readonly waitMs: number,
+  ) {}
+
+  restore(blocks: TurnPosition['blocks']): void {
+    for (const { block, open } of blocks) {
+      this.known.set(block.id, block);
+      if (open) this.open.set(block.id, block);
+    }
+  }
+
+  isOpen(id: string): boolean {
+    return this.open.has(id);
+  }
+
+  ask({ request_id: name, command, description, timestamp = 0 }: HermesRequest, standing = false): void {
+    const id = name ?? `${timestamp} ${command ?? ''}`;
+    const known = this.known.get(id);
+    if (known) {
+      if (standing && this.open.has(id)) this.emit({ type: 'block', block: known, standing });
+      return;
+    }
+    const block: Block = { id, action: 'command', subject: command, reason: description, waitMs: this.waitMs };
+    if (name === undefined) {
+      const earlier = [...this.open.values()];
+      block.unnamedAt = timestamp;
+      block.rivals = earlier.flatMap(({ rivals = [], subject }) => [...rivals, subject ?? '(an unknown command)']);
+      this.lapse();
+    }
+    this.known.set(id, block);
+    this.open.set(id, block);
+    this.emit({ type: 'block', block });
+  }
+
+  /** `streaming`: every request comes as an event, so one that the status does not show need not be guessed at. */
+  observe({ status, approval, updated_at: at = 0, last_event: last }: HermesStatus, streaming: boolean): void {
+    const waiting = status === 'waiting_for_approval';
+    if (waiting && approval) return this.ask(approval, true);
+    if (streaming) return;
+    const latest = [...this.known.values()].at(-1);
+    const gap = latest?.subject === undefined ? 0 : STAMP_GAP;
+    if (latest && (latest.unnamedAt === undefined || at <= latest.unnamedAt + gap)) return;
+    this.lapse();
+    if (waiting && (last ?? 'approval.request') === 'approval.request') this.ask({ timestamp: at });
+  }
+
+  /** Forge has answered it. */
+  settle(id: string): void {
+    this.open.delete(id);
+  }
+
+  answeredElsewhere(id: string): void {
+    if (this.open.delete(id)) this.emit({ type: 'unblocked', id, answered: true });
+  }
+
+  /** None is waiting any more. */
+  lapse(): void {
+    for (const id of this.open.keys()) this.emit({ type: 'unblocked', id });
+    this.open.clear();
+  }
+}
