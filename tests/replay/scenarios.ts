@@ -1,3 +1,4 @@
+import { Tracker } from '../issues/tracker';
 import { crowdHistory } from '../support/history';
 import type { Scene } from '../support/scene';
 import { until } from '../support/until';
@@ -111,6 +112,22 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
     await s.define([{ kind: 'channel', name: 'ops', type: 'email', to: 'desk@example.test' }]);
     await s.gql('mutation { testChannel(name: "ops") }');
     return (await stack.sql('SELECT id FROM notices WHERE workspace_id = $1', [s.workspaceId]))[0].id;
+  },
+
+  async handoff(s) {
+    const tracker = new Tracker(s);
+    await s.define([{ kind: 'agent', connection: 'mcp', limits: { staleAfter: '1h' } }]);
+    const { id, run } = await tracker.create({ assignee: 'main' });
+    await s.waiting(run.id);
+    await tracker.claim(id);
+    await tracker.complete(id, { summary: 'Done.' });
+    return run.id;
+  },
+
+  async stale(s) {
+    s.answer(never);
+    await s.define([{ kind: 'agent', limits: { staleAfter: '2s' } }]);
+    return (await new Tracker(s).create({ assignee: 'main' })).run.id;
   },
 
   'step-limit': (s) => s.begin({ limits: { maxSteps: 2 }, steps: [{ ...end, goto: 'end' }] }),

@@ -17,11 +17,15 @@ import { OverviewResolver } from './definitions/overview.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
 import { FilesResolver } from './files/files.resolver';
 import { GenerationsResolver } from './generations/generations.resolver';
+import { IssueActivityResolver } from './issues/activity.resolver';
+import { HandoffResolver } from './issues/handoff.resolver';
+import { IssuesResolver } from './issues/issues.resolver';
 import { MemoryResolver } from './memory/memory.resolver';
 import { ChannelsResolver } from './notifications/channels.resolver';
 import { NotificationsResolver } from './notifications/notifications.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
+import { LiveResolver } from './runs/live.resolver';
 import { RunFieldsResolver } from './runs/run-fields.resolver';
 import { RunsResolver } from './runs/runs.resolver';
 import { UsageResolver } from './runs/usage.resolver';
@@ -47,7 +51,11 @@ export const resolvers: Type[] = [
   EventsResolver,
   FilesResolver,
   GenerationsResolver,
+  HandoffResolver,
   InvitationsResolver,
+  IssueActivityResolver,
+  IssuesResolver,
+  LiveResolver,
   MemoryResolver,
   ModelsResolver,
   NotificationsResolver,

@@ -12,6 +12,7 @@ import { consoleFiles, securityHeaders } from './http/console';
 import { ErrorFilter } from './http/error-filter';
 import { graphqlGate } from './http/gate';
 import { type ApiProcess, PROCESS, StatusController } from './http/status.controller';
+import { McpController } from './mcp/mcp.controller';
 import { resolvers } from './resolvers';
 import { EventsController } from './signals/events.controller';
 import { HooksController } from './triggers/hooks.controller';
@@ -29,7 +30,7 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
   const root: DynamicModule = {
     module: ApiModule,
     imports: [GraphQLModule.forRoot(apolloConfig(log))],
-    controllers: [StatusController, EventsController, FilesController, HooksController],
+    controllers: [StatusController, EventsController, FilesController, HooksController, McpController],
     providers: [...resolvers, { provide: PROCESS, useValue: api }],
   };
   const options = { logger: false, bodyParser: false, abortOnError: false } as const;

@@ -1,7 +1,8 @@
-import type { DoneVerdict, Halt, Verdict, WorkRef } from '@forge/domain';
+import { type DoneVerdict, type Halt, isHandoff, type Verdict, type WaitVerdict, type WorkRef } from '@forge/domain';
 import {
   addressNotice,
   type CheckRef,
+  closeIfStale,
   endLostGenerations,
   endLostSends,
   fireSchedule,
@@ -14,6 +15,7 @@ import {
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { advanceTurnCall } from './calls/turn-call';
 import { checkConnection } from './checks/check';
+import { advanceHandoff } from './dispatch/handoff';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
 import { type Dependencies, durably, forRun } from './harness';
 import { deliverSend } from './notifications/deliver';
@@ -32,6 +34,7 @@ export interface Activities {
   /** Fails a visit or item whose attempts are spent. */
   giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
   haltRun: (runId: string, why: Halt) => Promise<unknown>;
+  closeIfStale: (runId: string) => Promise<WaitVerdict | { kind: 'ended' }>;
   repairRuns: () => Promise<void>;
   checkConnection: (ref: CheckRef) => Promise<void>;
   advanceGeneration: (id: string) => Promise<DraftVerdict>;
@@ -46,14 +49,16 @@ export function createActivities(deps: Dependencies): Activities {
   const { platform } = deps;
   return {
     advance: (ref) =>
-      forRun(deps, ref.runId, (run) =>
-        ref.call === undefined ? advanceVisit(run, ref) : advanceTurnCall(run, ref, ref.call),
-      ),
+      forRun(deps, ref.runId, (run) => {
+        if (isHandoff(run.plan.run.dispatchPath)) return advanceHandoff(run, ref);
+        return ref.call === undefined ? advanceVisit(run, ref) : advanceTurnCall(run, ref, ref.call);
+      }),
     timeOut: (ref) => forRun(deps, ref.runId, (run) => timeOut(run, ref)),
     timeWithPeople: (runId) => durably(deps, runId, () => timeWithPeople(platform.db.manager, runId)),
     scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
+    closeIfStale: (runId) => forRun(deps, runId, ({ transact, plan }) => transact((tx) => closeIfStale(tx, plan))),
     repairRuns: () =>
       durably(deps, undefined, async () => {
         for (const repair of [sweepTriggers, sweepRuns, endLostGenerations, endLostSends])

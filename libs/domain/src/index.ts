@@ -5,6 +5,7 @@ export * from './definitions';
 export * from './editing';
 export * from './errors';
 export * from './flow';
+export * from './issues';
 export * from './limits';
 export * from './runs';
 export * from './values';

@@ -111,4 +111,17 @@ export const LIMITS = {
   retryAttempts: 20,
   durationMs: 3650 * 24 * 3600 * 1000,
   pageSize: 200,
+  /** An issue's body, a comment or a summary. */
+  issueTextChars: 100_000,
+  /** The latest comments, which an assignee is given with the issue. */
+  briefComments: 20,
+  progressChars: 500,
+  /** Posts of one assignment to a `webhookUrl`. */
+  dispatchAttempts: 12,
+  /** How long an issue's run may be silent, unless its agent has `limits.staleAfter`. */
+  defaultStaleMs: 30 * 60 * 1000,
+  /** One long value in what a Forge tool returns. */
+  toolTextChars: 20_000,
+  /** What a chat is told of the page beside it. */
+  pageContextChars: 40_000,
 } as const;

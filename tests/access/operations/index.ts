@@ -1,5 +1,6 @@
 import { buildingOperations } from './building';
 import { definitionOperations } from './definitions';
+import { issueOperations } from './issues';
 import { peopleOperations } from './people';
 import { runOperations } from './runs';
 import type { Operations } from './table';
@@ -8,6 +9,7 @@ import { triggerOperations } from './triggers';
 export const operations: Operations = {
   ...buildingOperations,
   ...definitionOperations,
+  ...issueOperations,
   ...peopleOperations,
   ...runOperations,
   ...triggerOperations,

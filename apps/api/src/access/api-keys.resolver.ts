@@ -15,6 +15,7 @@ import {
 import { MaxLength } from 'class-validator';
 import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
+import { loadParty, PartyType } from '../issues/types';
 import { loadUser, RoleEnum, UserType } from './people';
 
 @ObjectType('ApiKey')
@@ -26,6 +27,7 @@ class ApiKeyType {
   @Field(() => Date) createdAt!: Date;
   @Field(() => Date, { nullable: true, description: 'To the minute' }) lastUsedAt!: Date | null;
   userId!: string;
+  agentId!: string | null;
 }
 
 const ApiKeyConnection = connectionType('ApiKey', ApiKeyType);
@@ -40,6 +42,8 @@ class CreatedApiKey {
 class CreateApiKeyInput {
   @Field(() => String) @MaxLength(200) label!: string;
   @Field(() => RoleEnum) role!: Role;
+  @Field(() => String, { nullable: true, description: "Ties it to this agent, whose name its actions then carry" })
+  agent?: string | null;
 }
 
 @Resolver(() => ApiKeyType)
@@ -58,6 +62,11 @@ export class ApiKeysResolver {
   async revokeApiKey(@Ctx() ctx: Context, @Args('id', { type: () => ID }) id: string): Promise<boolean> {
     await revokeApiKey(ctx, { id });
     return true;
+  }
+
+  @ResolveField(() => PartyType, { nullable: true, description: 'The agent that it is tied to' })
+  agent(@Request() request: ApiRequest, @Parent() { agentId }: ApiKeyType): Promise<PartyType | undefined> {
+    return loadParty(request, agentId);
   }
 
   @ResolveField(() => UserType)

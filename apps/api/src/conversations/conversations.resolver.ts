@@ -1,10 +1,10 @@
-import type { JsonObject } from '@forge/domain';
-import { type Context, getConversation, listConversations, sendMessage } from '@forge/services';
-import { Args, ArgsType, Field, ID, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { type JsonObject, PAGE_KINDS, type PageContext, type PageKind } from '@forge/domain';
+import { type Context, getConversation, listConversations, readPageContext, sendMessage } from '@forge/services';
+import { Args, ArgsType, Field, ID, InputType, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
 import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
 import { Ctx } from '../graphql/request';
-import { JsonScalar } from '../graphql/scalars';
+import { enumType, JsonScalar } from '../graphql/scalars';
 import { IdArgs, RunType } from '../runs/types';
 
 @ObjectType('Conversation', { description: 'Its messages are `runs(conversationId:)`' })
@@ -16,6 +16,21 @@ class ConversationType {
 }
 
 const ConversationConnection = connectionType('Conversation', ConversationType);
+
+const PageKindEnum = enumType('PageKind', PAGE_KINDS);
+
+@InputType()
+class PageRef {
+  @Field(() => PageKindEnum) kind!: PageKind;
+  @Field(() => String, { description: "An issue's or a run's id, or an agent's or workflow's name" }) id!: string;
+}
+
+@ObjectType('PageContext')
+class PageContextType implements PageContext {
+  @Field(() => PageKindEnum) kind!: PageKind;
+  @Field(() => String) label!: string;
+  @Field(() => String) text!: string;
+}
 
 @ArgsType()
 class ConversationsArgs extends PageArgs {
@@ -34,6 +49,8 @@ class SendMessageArgs {
   vars?: JsonObject | null;
   @Field(() => String, { nullable: true, description: 'A repeat returns the first run' })
   idempotencyKey?: string | null;
+  @Field(() => PageRef, { nullable: true, description: 'A page to go with this message, read with your access' })
+  context?: PageRef | null;
 }
 
 @Resolver()
@@ -49,6 +66,11 @@ export class ConversationsResolver {
   @Query(() => ConversationType)
   conversation(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<ConversationType> {
     return getConversation(ctx, id);
+  }
+
+  @Query(() => PageContextType, { description: 'What an agent would be told of this page' })
+  pageContext(@Ctx() ctx: Context, @Args('page') page: PageRef): Promise<PageContext> {
+    return readPageContext(ctx, page);
   }
 
   @Mutation(() => RunType, { description: 'The run is the reply. Cancel it to stop the reply' })

@@ -1,6 +1,6 @@
 import { ForgeError, LIMITS } from '@forge/domain';
 import type { Platform } from '@forge/services';
-import { json, type RequestHandler } from 'express';
+import { json, type Request, type RequestHandler, type Response } from 'express';
 import { openRequest } from './credentials';
 
 const readLarge = json({ limit: LIMITS.requestBytes });
@@ -13,10 +13,17 @@ export function graphqlGate(platform: Platform): RequestHandler {
     const known = request.caller.identity !== null;
     response.locals.request = request;
     response.setHeader('Cache-Control', 'no-store');
-    (known ? readLarge : readSmall)(message, response, (error?: unknown) =>
-      next(error && refusal(error, known)),
-    );
+    await readJson(message, response, known);
+    next();
   };
+}
+
+/** Into `message.body`. Only a `known` caller may send a large one. */
+export function readJson(message: Request, response: Response, known: boolean): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const read = known ? readLarge : readSmall;
+    read(message, response, (error?: unknown) => (error ? reject(refusal(error, known)) : resolve()));
+  });
 }
 
 function refusal(error: unknown, known: boolean): ForgeError {

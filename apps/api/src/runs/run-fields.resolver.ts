@@ -1,4 +1,4 @@
-import { type Definition, hasEnded, type Json, WHOLE_STEP } from '@forge/domain';
+import { asDispatched, type Definition, hasEnded, isRunnable, type Json, WHOLE_STEP } from '@forge/domain';
 import {
   type Context,
   describeRuns,
@@ -78,8 +78,9 @@ export class RunFieldsResolver {
   }
 
   @ResolveField(() => JsonScalar, { description: 'The version of its agent or workflow that it runs' })
-  document(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Definition | undefined> {
-    return loadDocument(request, `${run.definitionId}@${run.version}`);
+  async document(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Definition | undefined> {
+    const document = await loadDocument(request, `${run.definitionId}@${run.version}`);
+    return document && isRunnable(document) ? asDispatched(document, run.dispatchPath) : document;
   }
 
   @ResolveField(() => UserType, { description: 'The person that it acts for' })
@@ -103,6 +104,14 @@ export class RunFieldsResolver {
   })
   output(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Json> | null {
     return hasEnded(run.status) ? loadContent(request, { runId: run.id }, 'run.output') : null;
+  }
+
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: 'The page that went with its chat message, as `{kind, label, text}`',
+  })
+  context(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Json> {
+    return loadContent(request, { runId: run.id }, 'run.context');
   }
 
   @ResolveField(() => Float, { nullable: true, description: 'With the runs under it. Null when unknown' })

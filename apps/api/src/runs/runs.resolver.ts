@@ -26,6 +26,9 @@ class RunsArgs extends PageArgs {
   @Field(() => ID, optional) conversationId?: string | null;
   @Field(() => ID, { ...optional, description: 'Without this or `of`, only top-level runs are listed' })
   parentId?: string | null;
+  @Field(() => Boolean, { ...optional, description: 'Also the runs that other runs started' })
+  nested?: boolean | null;
+  @Field(() => ID, optional) issueId?: string | null;
 }
 
 @ArgsType()

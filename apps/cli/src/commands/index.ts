@@ -8,6 +8,7 @@ import { deleteCommand } from './delete';
 import { diffCommand } from './diff';
 import { exportCommand } from './export';
 import { importCommand } from './import';
+import { issuesCommand } from './issues';
 import { keysCommand } from './keys';
 import { listCommand } from './list';
 import { memoryCommand } from './memory';
@@ -35,7 +36,7 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     importCommand,
     deleteCommand,
   ],
-  'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, memoryCommand],
+  'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, issuesCommand, memoryCommand],
   'Triggers:': [schedulesCommand, webhooksCommand],
   'Administration:': [secretsCommand, keysCommand, auditCommand],
 };

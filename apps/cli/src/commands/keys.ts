@@ -16,13 +16,14 @@ interface ApiKey {
   createdAt: string;
   lastUsedAt: string | null;
   createdBy: { name: string };
+  agent: { name: string } | null;
 }
 
-const FIELDS = 'id label role prefix createdAt lastUsedAt createdBy { name }';
+const FIELDS = 'id label role prefix createdAt lastUsedAt createdBy { name } agent { name }';
 
 const CREATE = operation<
   { created: { key: string; apiKey: ApiKey } },
-  { input: { label: string; role: Role } }
+  { input: { label: string; role: Role; agent?: string } }
 >(`
   mutation ($input: CreateApiKeyInput!) { created: createApiKey(input: $input) { key apiKey { ${FIELDS} } } }`);
 
@@ -31,8 +32,8 @@ const LIST = operation<{ apiKeys: Page<ApiKey> }, PageArgs>(`
 
 const REVOKE = operation<unknown, { id: string }>('mutation ($id: ID!) { revokeApiKey(id: $id) }');
 
-async function create(label: string, { role }: { role: Role }, command: Command): Promise<void> {
-  const { key, apiKey } = (await send(CREATE, { input: { label, role } })).created;
+async function create(label: string, { role, agent }: { role: Role; agent?: string }, command: Command): Promise<void> {
+  const { key, apiKey } = (await send(CREATE, { input: { label, role, agent } })).created;
   note('Keep this key now: it is shown only once.');
   printResult(command, { key, ...apiKey }, key);
 }
@@ -44,6 +45,7 @@ async function list({ limit }: { limit?: number }, command: Command): Promise<vo
     KEY: (key) => `${key.prefix}…`,
     ROLE: (key) => key.role,
     'MADE BY': (key) => key.createdBy.name,
+    AGENT: (key) => key.agent?.name ?? '',
     'LAST USED': (key) => (key.lastUsedAt ? relativeTime(key.lastUsedAt) : 'never'),
     LABEL: (key) => key.label,
   });
@@ -64,6 +66,7 @@ export function keysCommand(program: Command): void {
     .description('make a key, and print it this once')
     .argument('<label>', 'what the key is for')
     .requiredOption('--role <role>', ROLES.join(', '), oneOf(ROLES))
+    .option('--agent <name>', 'tie it to this agent, whose name its actions then carry')
     .addHelpText('after', examples('forge keys create "Nightly job" --role member'))
     .action(create);
   keys

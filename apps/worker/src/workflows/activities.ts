@@ -16,7 +16,7 @@ export const { advance, advanceGeneration } = proxyActivities<Activities>({
 });
 
 /** Short writes, retried for as long as it takes. */
-export const { timeOut, timeWithPeople, scheduleRetry, giveUp, haltRun, failGeneration } =
+export const { timeOut, timeWithPeople, scheduleRetry, giveUp, haltRun, closeIfStale, failGeneration } =
   proxyActivities<Activities>({
     heartbeatTimeout,
     startToCloseTimeout: '1h',

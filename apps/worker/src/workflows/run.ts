@@ -5,12 +5,14 @@ import { performStep } from './attempts';
 import { Execution } from './execution';
 import { RunEnded } from './settle';
 import { TIMED_OUT, within } from './timers';
+import { watchForSilence } from './watchdog';
 
 /** The interpreter: one workflow for every run, whatever started it. */
 export async function run(input: RunInput): Promise<void> {
   const { runId, deadline } = input;
   const halt = (why: Halt): Promise<unknown> => CancellationScope.nonCancellable(() => haltRun(runId, why));
   const execution = new Execution();
+  if (input.watched) void watchForSilence(runId);
   let rest: RunInput | Halt;
   try {
     const timeLeft = deadline === undefined ? undefined : deadline - Date.now();

@@ -15,6 +15,7 @@ import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 import { chartRender } from './chart-render';
 import { readFile, saveFile } from './files';
+import { forgeTools } from './forge';
 import { type BuiltInTool, calledByModel, ToolError } from './tool';
 import { webFetch } from './web-fetch';
 import { webSearch } from './web-search';
@@ -25,6 +26,7 @@ const byName: Record<BuiltInToolName, BuiltInTool> = {
   'files/save': saveFile,
   'files/read': readFile,
   'chart/render': chartRender,
+  ...forgeTools,
 };
 const tools = new Map<string, BuiltInTool>(Object.entries(byName));
 
@@ -39,8 +41,8 @@ function offeredTools(settings: Settings): [string, BuiltInTool][] {
 }
 
 export function describeBuiltInTools(settings: Settings): OfferedTool[] {
-  return offeredTools(settings).map(([name, { description, args, readOnly }]) => ({
-    ...{ name, description, readOnly, repeatable: true, asks: false },
+  return offeredTools(settings).map(([name, { description, args, readOnly, asks = false }]) => ({
+    ...{ name, description, readOnly, repeatable: !asks, asks },
     inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject,
   }));
 }

@@ -3,12 +3,14 @@ import type { z } from 'zod';
 import type { Answer } from '../calls/sender';
 import type { Work } from '../visit/work';
 
-/** One of Forge's own tools. Each may be called again when its outcome is unknown. */
+/** One of Forge's own tools. Unless it asks, it may be called again when its outcome is unknown. */
 export interface BuiltInTool<Args = unknown> {
   /** For the model. */
   description: string;
   args: z.ZodType<Args>;
   readOnly: boolean;
+  /** Every call of it needs an approval. */
+  asks?: boolean;
   /** What the operator must set for it to be offered, if they have not. */
   lacks?(settings: Settings): string | undefined;
   /** Throw a ToolError for whatever the caller should hear of, and NoAnswer for what may pass. */

@@ -11,6 +11,7 @@ import {
   updateCall,
   updateRows,
 } from '@forge/services';
+import { deliverySender } from '../dispatch/webhook';
 import { StepFailure } from '../failures';
 import { OUTAGE_PAUSE_MS } from '../harness';
 import type { Work } from '../visit/work';
@@ -25,6 +26,7 @@ import { openSource } from './tools';
 const WATCH_MS = 500;
 
 async function senderOf(work: Work, { name, request }: Call): Promise<Sender> {
+  if (request.http && work.plan.run.dispatchPath === 'webhook') return deliverySender(work, request.http);
   if (request.http) return httpSender(work, request.http);
   const { server, tool } = splitToolName(name);
   const source = await openSource(work, server);

@@ -1,4 +1,4 @@
-import { fillText, hasOwnSteps, type StepOf } from '@forge/domain';
+import { fillText, hasOwnSteps, type StepOf, withPageContext } from '@forge/domain';
 import { converse } from '../completions/converse';
 import { historyOf } from '../completions/history';
 import { systemPromptOf } from '../completions/system-prompt';
@@ -10,13 +10,13 @@ import type { StepHandler } from './handler';
 const NO_INPUT = 'Carry out your instructions.';
 
 export const promptStep: StepHandler<StepOf<'prompt'>, { prompt: string; tools: string[] }> = {
-  prepare(step, scope, { definition, pinned }) {
+  prepare(step, scope, { run, definition, pinned }) {
     const filled = fillText(step.prompt, scope);
     const empty = filled.trim() === '';
     if (empty && hasOwnSteps(definition))
       throw new StepFailure('bad_value', 'Filled in, the prompt is empty.');
     const coAgents = pinned.coAgentsOf(definition, step).map((name) => `${name} (co-agent)`);
-    return { prompt: empty ? NO_INPUT : filled, tools: [...pinned.toolsOf(definition, step), ...coAgents] };
+    return { prompt: withPageContext(empty ? NO_INPUT : filled, run.context), tools: [...pinned.toolsOf(definition, step), ...coAgents] };
   },
 
   perform: (work, step, { prompt }) =>

@@ -31,6 +31,8 @@ export interface RunInput {
   position: Position;
   /** In epoch milliseconds. */
   deadline?: number;
+  /** The stale watchdog watches it. */
+  watched?: boolean;
   progress?: Progress;
 }
 

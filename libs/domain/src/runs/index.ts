@@ -8,3 +8,4 @@ export * from './pins';
 export * from './redact';
 export * from './statuses';
 export * from './summary';
+export * from './page-context';

@@ -10,7 +10,7 @@ export function hasEnded(status: RunStatus): status is EndStatus {
   return (END_STATUSES as readonly string[]).includes(status);
 }
 
-export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run', 'schedule', 'webhook'] as const;
+export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run', 'schedule', 'webhook', 'issue'] as const;
 export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
 /** `runtime` is a turn that a runtime performs, and `runtimeTool` a tool that it says it used in one. */
@@ -33,6 +33,7 @@ export function isOpenCall(status: CallStatus): boolean {
 
 export type FailureCode =
   | 'access_lost'
+  | 'agent_failed'
   | 'approval_expired'
   | 'bad_value'
   | 'cancelled'
@@ -51,6 +52,7 @@ export type FailureCode =
   | 'rejected'
   | 'runtime_error'
   | 'spend_cap'
+  | 'stale'
   | 'step_limit'
   | 'stopped'
   | 'timeout'

@@ -29,3 +29,7 @@ export async function findActor(
   const role = lowerRole(member.role, roleCap ?? member.role);
   return { ...member, role, isOperator: member.isOperator && hasRole(role, 'admin'), apiKeyId: null };
 }
+
+export function asAgent(actor: Actor, { id, name }: { id: string; name: string }): Actor {
+  return { ...actor, name, agent: { id, name } };
+}

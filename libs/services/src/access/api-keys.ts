@@ -1,6 +1,7 @@
-import { hasRole, lowerRole, type Role } from '@forge/domain';
+import { ForgeError, hasRole, lowerRole, type Role } from '@forge/domain';
 import { type EntityManager, type FindOptionsWhere, IsNull } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
+import { getDefinition } from '../definitions/find';
 import { notFound, requireId, requireLine } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
@@ -16,18 +17,42 @@ export interface IssuedKey {
   key: string;
 }
 
+export interface KeyInput {
+  label: string;
+  role: Role;
+  /** The name of the agent to tie it to. */
+  agent?: string | null;
+}
+
 export function listApiKeys(ctx: Context, page: PageRequest): Promise<Page<ApiKey>> {
   return paginate(ctx.db.manager.createQueryBuilder(ApiKey, 'k').where(visibleKeys(ctx.actor)), page);
 }
 
-export async function createApiKey(ctx: Context, input: { label: string; role: Role }): Promise<IssuedKey> {
+export async function createApiKey(ctx: Context, input: KeyInput): Promise<IssuedKey> {
+  requirePerson(ctx.actor);
   requireRole(ctx.actor, input.role);
   const label = requireLine(input.label, 'label');
-  return changeWorkspace(ctx, (manager) => issueApiKey(manager, ctx.actor, label, input.role));
+  const agentId = typeof input.agent === 'string' ? await agentToTie(ctx, input.agent, input.role) : null;
+  return changeWorkspace(ctx, (manager) => issueApiKey(manager, ctx.actor, label, input.role, agentId));
+}
+
+/** Or an agent could make itself a key that decides approvals. */
+function requirePerson({ agent }: Actor): void {
+  if (agent) throw new ForgeError('FORBIDDEN', 'A key that is tied to an agent cannot manage keys.');
+}
+
+/** Trust is an admin's to give, so a key below that role can never write a trusted version. */
+async function agentToTie(ctx: Context, name: string, role: Role): Promise<string> {
+  requireRole(ctx.actor, 'builder');
+  if (hasRole(role, 'admin')) {
+    throw new ForgeError('BAD_INPUT', 'A key that is tied to an agent can be a builder at most.', { field: 'role' });
+  }
+  return (await getDefinition(ctx, { kind: 'agent', name })).id;
 }
 
 export async function revokeApiKey(ctx: Context, input: { id: string }): Promise<void> {
   const { actor } = ctx;
+  requirePerson(actor);
   const id = requireId(input.id, 'API key');
   await changeWorkspace(ctx, async (manager) => {
     const apiKey = await manager.findOneBy(ApiKey, { ...visibleKeys(actor), id });
@@ -47,10 +72,11 @@ export async function issueApiKey(
   maker: Actor,
   label: string,
   role: Role,
+  agentId: string | null = null,
 ): Promise<IssuedKey> {
   const key = newToken('forge_');
   const { workspaceId, userId } = maker;
-  const stored = { workspaceId, userId, label, role, prefix: key.slice(0, 10), tokenHash: hashToken(key) };
+  const stored = { workspaceId, userId, label, role, agentId, prefix: key.slice(0, 10), tokenHash: hashToken(key) };
   const apiKey = await manager.save(manager.create(ApiKey, stored));
   await recordAudit(manager, maker, eventOf('apiKey.created', apiKey));
   return { apiKey, key };
@@ -60,6 +86,6 @@ function visibleKeys({ workspaceId, userId, role }: Actor): FindOptionsWhere<Api
   return { workspaceId, revokedAt: IsNull(), ...(!hasRole(role, 'admin') && { userId }) };
 }
 
-function eventOf(action: string, { id, label, role }: ApiKey): AuditEvent {
-  return { action, subject: { type: 'apiKey', id, name: label }, details: { role } };
+function eventOf(action: string, { id, label, role, agentId }: ApiKey): AuditEvent {
+  return { action, subject: { type: 'apiKey', id, name: label }, details: { role, agentId: agentId ?? undefined } };
 }

@@ -1,6 +1,7 @@
 import { ForgeError, type Role } from '@forge/domain';
+import { queryDefinitions } from '../definitions/find';
 import type { Actor, Context, Platform } from '../platform/platform';
-import { findActor } from './actors';
+import { asAgent, findActor } from './actors';
 import { hashToken } from './tokens';
 
 export interface Credentials {
@@ -52,17 +53,21 @@ async function authenticateKey(
   workspaceId?: string,
 ): Promise<Identity | null> {
   const [key] = await db.query<
-    { id: string; workspaceId: string; userId: string; role: Role; stale: boolean }[]
+    { id: string; workspaceId: string; userId: string; role: Role; agentId: string | null; stale: boolean }[]
   >(
-    `SELECT id, workspace_id AS "workspaceId", user_id AS "userId", role,
+    `SELECT id, workspace_id AS "workspaceId", user_id AS "userId", role, agent_id AS "agentId",
        coalesce(last_used_at < now() - interval '1 minute', true) AS stale
      FROM api_keys WHERE token_hash = $1 AND revoked_at IS NULL`,
     [hashToken(token)],
   );
   const maker = key && (await findActor(db.manager, key.workspaceId, key.userId, key.role));
   if (!key || !maker) return null;
+  // A tied key ends with its agent, and with its maker's sight of that.
+  const agent = key.agentId && (await queryDefinitions(db.manager, maker).andWhere({ id: key.agentId }).getOne());
+  if (key.agentId && !agent) return null;
   if (key.stale) await db.query('UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
-  const actor = (workspaceId ?? key.workspaceId) === key.workspaceId ? { ...maker, apiKeyId: key.id } : null;
+  const holder = { ...(agent ? asAgent(maker, agent) : maker), apiKeyId: key.id };
+  const actor = (workspaceId ?? key.workspaceId) === key.workspaceId ? holder : null;
   return { userId: key.userId, sessionId: null, isOperator: maker.isOperator, actor };
 }
 

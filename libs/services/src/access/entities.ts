@@ -64,6 +64,8 @@ export class ApiKey {
   @Column('uuid') userId!: string;
   @Column('text') label!: string;
   @Column('text') role!: Role;
+  /** The agent that it is tied to. */
+  @Column('uuid', { nullable: true }) agentId!: string | null;
   /** The key's first characters, by which a person recognises it. */
   @Column('text') prefix!: string;
   @Column('text') tokenHash!: string;

@@ -14,7 +14,7 @@ import { inRunTree, type RunTransaction } from '../journal/transaction';
 import type { Actor, Context } from '../platform/platform';
 import { requireValue } from '../runs/draft';
 import { Approval } from './entities';
-import { getApproval, mayReject, whyNotApprove } from './find';
+import { getApproval, mayReject, NOT_FOR_AGENTS, whyNotApprove } from './find';
 import { auditSubjectOf, closeApproval, deciderOf, updateApproval } from './lifecycle';
 
 export const DECISIONS = ['approve', 'reject', 'takeAsDone'] as const;
@@ -38,6 +38,7 @@ export interface DecisionInput {
 /** Commits the decision, then wakes the run. It needs neither Temporal nor a worker. */
 export async function decideApproval(ctx: Context, input: DecisionInput): Promise<Approval> {
   requireRole(ctx.actor, 'member');
+  if (ctx.actor.agent) throw new ForgeError('FORBIDDEN', NOT_FOR_AGENTS);
   const seen = await getApproval(ctx, input.id);
   checkInput(seen, input);
 

@@ -18,6 +18,8 @@ export interface ApprovalFilter {
   visit?: number | null;
 }
 
+export const NOT_FOR_AGENTS = 'Only a person decides an approval, and this key is tied to an agent.';
+
 /** `isAddressed` as SQL. */
 function addressedTo(actor: Actor): Brackets {
   return new Brackets((where) => {
@@ -80,6 +82,7 @@ export async function getApproval(ctx: Context, id: string): Promise<Approval> {
 
 /** Why this person may not answer a pending approval with a yes; undefined if they may. */
 export function whyNotApprove(actor: Actor, approval: Approval): string | undefined {
+  if (actor.agent) return NOT_FOR_AGENTS;
   if (!mayReject(actor, approval)) return 'This approval is addressed to other people.';
   if (!approval.allowSelf && approval.requesterId === actor.userId) {
     return 'You started this run, so someone else must approve it.';
@@ -88,5 +91,5 @@ export function whyNotApprove(actor: Actor, approval: Approval): string | undefi
 }
 
 export function mayReject(actor: Actor, approval: Approval): boolean {
-  return isAddressed(audienceOf(approval), actor);
+  return !actor.agent && isAddressed(audienceOf(approval), actor);
 }

@@ -12,6 +12,7 @@ import { Run } from '../runs/entities';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
 import { Conversation } from './entities';
 import { getConversation, requireIdle } from './find';
+import { type PageRef, readPageContext } from './page-context';
 
 export interface MessageInput {
   name: string;
@@ -21,6 +22,8 @@ export interface MessageInput {
   /** They stay with the conversation until a later message changes them. */
   vars?: JsonObject | null;
   idempotencyKey?: string | null;
+  /** The page that is open beside the chat. It goes with this message alone. */
+  context?: PageRef | null;
 }
 
 export async function sendMessage(ctx: Context, input: MessageInput): Promise<Run> {
@@ -57,6 +60,7 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     input: input.message,
     vars: { ...kept, ...input.vars },
   });
+  const context = input.context ? await readPageContext(ctx, input.context) : null;
   const conversationId = existing?.id ?? randomUUID();
   const opening = {
     id: conversationId,
@@ -71,6 +75,7 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     conversationId,
     privateTo: actor.userId,
     idempotencyKey,
+    context,
   };
   const before = async (manager: EntityManager): Promise<void> => {
     if (await isRepeat(manager, turn)) return;

@@ -1,4 +1,5 @@
 import {
+  asDispatched,
   type Definition,
   outlineOf,
   parseDuration,
@@ -62,7 +63,7 @@ export async function openPins(manager: EntityManager, pins: Pins): Promise<Pinn
 
 export async function planOf(manager: EntityManager, run: RunFacts): Promise<RunPlan> {
   const pinned = await openPins(manager, run.pins);
-  return { run, pinned, definition: pinned.byId(run.definitionId) };
+  return { run, pinned, definition: asDispatched(pinned.byId(run.definitionId), run.dispatchPath) };
 }
 
 export async function loadPlan(manager: EntityManager, runId: string): Promise<RunPlan | undefined> {
@@ -79,8 +80,9 @@ export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
   const timeout = definition.limits?.timeout;
   return {
     runId: run.id,
-    outline: outlineOf(definition),
+    outline: outlineOf(asDispatched(definition, run.dispatchPath)),
     position: run.position,
     deadline: timeout ? run.createdAt.getTime() + parseDuration(timeout) : undefined,
+    watched: run.issueId ? true : undefined,
   };
 }

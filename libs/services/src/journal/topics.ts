@@ -6,5 +6,7 @@ export const topics = {
   runs: (workspaceId: string): string => `runs:${workspaceId}`,
   triggers: (workspaceId: string): string => `triggers:${workspaceId}`,
   notifications: (workspaceId: string): string => `notifications:${workspaceId}`,
+  progress: (workspaceId: string): string => `progress:${workspaceId}`,
+  issues: (workspaceId: string): string => `issues:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };

@@ -53,6 +53,7 @@ export class RunTransaction {
     events.push(event);
     this.events.set(runId, events);
     this.topics.add(topics.run(runId));
+    if (event.type !== 'text') this.topics.add(topics.progress(this.tree.workspaceId));
     if (event.type === 'run.status') this.topics.add(topics.runs(this.tree.workspaceId));
     if (event.type === 'run.status' && hasEnded(event.status)) this.topics.add(topics.runEnd(runId));
     if (event.type === 'approval.status') this.topics.add(topics.approvals(this.tree.workspaceId));

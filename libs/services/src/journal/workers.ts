@@ -6,7 +6,8 @@ const SILENT_AFTER = `interval '${(3 * WORKER_BEAT_MS) / 1000} seconds'`;
 export async function markWorkerAlive(manager: EntityManager, id: string): Promise<void> {
   await manager.query(
     `WITH gone AS (DELETE FROM workers WHERE seen_at < now() - interval '1 hour' AND id <> $1)
-     INSERT INTO workers (id, seen_at) VALUES ($1, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()`,
+     INSERT INTO workers (id, seen_at) VALUES ($1, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now(),
+       alive_since = CASE WHEN workers.seen_at > now() - ${SILENT_AFTER} THEN workers.alive_since ELSE now() END`,
     [id],
   );
 }
@@ -20,4 +21,12 @@ export async function countWorkers(manager: EntityManager): Promise<number> {
     `SELECT count(*)::int AS alive FROM workers WHERE seen_at > now() - ${SILENT_AFTER}`,
   );
   return alive;
+}
+
+/** Since when some worker has been up without a break. Null if none is. */
+export async function readAliveSince(manager: EntityManager): Promise<Date | null> {
+  const [{ since }] = await manager.query<[{ since: Date | null }]>(
+    `SELECT min(alive_since) AS since FROM workers WHERE seen_at > now() - ${SILENT_AFTER}`,
+  );
+  return since;
 }

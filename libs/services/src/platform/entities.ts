@@ -4,6 +4,7 @@ import { AuditEntry } from '../audit/entities';
 import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
 import { Generation } from '../generations/entities';
+import { Issue, IssueEntry } from '../issues/entities';
 import { MemoryNote } from '../memory/entities';
 import { Notice, NoticeSend, Notification } from '../notifications/entities';
 import { Call, Run, StoredEvent, Visit } from '../runs/entities';
@@ -16,4 +17,5 @@ export const entities = [
   ...[Run, Visit, Call, StoredEvent, Approval, Conversation, MemoryNote],
   Generation,
   ...[Firing, Delivery, Notice, Notification, NoticeSend],
+  ...[Issue, IssueEntry],
 ];

@@ -22,6 +22,10 @@ export interface Actor {
   role: Role;
   isOperator: boolean;
   apiKeyId: string | null;
+  /** The agent that acts for the person, by a key that is tied to it or by a tool. `name` is then the agent's. */
+  agent?: { id: string; name: string };
+  /** Others will see what it reads, so the person's conversations do not exist for it. */
+  inPublic?: boolean;
 }
 
 export interface Context extends Platform {

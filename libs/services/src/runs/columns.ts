@@ -61,6 +61,7 @@ const OF_CALL = `JOIN run_calls c ON ${CALL_AT_PLACE}`;
 const CONTENT = {
   'run.vars': ['r.vars', ''],
   'run.input': ['r.input', ''],
+  'run.context': ['r.context', ''],
   'run.output': ['r.output', ''],
   'visit.itemValue': ['v.item_value', OF_VISIT],
   'visit.input': ['v.input', OF_VISIT],

@@ -80,7 +80,7 @@ function valuesOf(definition: Runnable, given: RunValues): Pick<RunDraft, 'vars'
 
 /** A top-level run of a pinned agent or workflow. */
 export function draftRun(
-  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role'>,
+  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'agent'>,
   pinned: PinnedSet,
   name: string,
   given: RunValues,
@@ -101,6 +101,10 @@ export function draftRun(
     notify: document.notify ?? null,
     actorId: actor.userId,
     actorRole: actor.role,
+    viaAgentId: actor.agent?.id ?? null,
+    issueId: null,
+    dispatchPath: null,
+    context: null,
     idempotencyKey: null,
     conversationId: null,
     privateTo: null,

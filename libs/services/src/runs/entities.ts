@@ -5,11 +5,13 @@ import type {
   CallResult,
   CallStatus,
   ConditionResult,
+  DispatchPath,
   Failure,
   Gate,
   Json,
   JsonObject,
   Listener,
+  PageContext,
   Pins,
   Position,
   Preview,
@@ -45,6 +47,12 @@ export class Run {
   @Column('uuid') actorId!: string;
   /** The highest role that the run may use. */
   @Column('text') actorRole!: Role;
+  /** The agent that started it in the actor's name, with a key or a tool. */
+  @Column('uuid', { nullable: true }) viaAgentId!: string | null;
+  /** The issue whose assignment it is, and how that reaches the assignee. */
+  @Column('uuid', { nullable: true }) issueId!: string | null;
+  @Column('text', { nullable: true }) dispatchPath!: DispatchPath | null;
+  @Column('json', { nullable: true }) context!: PageContext | null;
   @Column('text', { nullable: true }) idempotencyKey!: string | null;
   @Column('uuid', { nullable: true }) conversationId!: string | null;
   /** The person whose conversation this run, or one above it, is part of. */
@@ -102,7 +110,7 @@ export class Visit {
   @Column('json', { nullable: true }) error!: Failure | null;
   @Column('json', { nullable: true }) conditions!: ConditionResult[] | null;
   @Column('text', { nullable: true }) nextStepId!: string | null;
-  @Column('text', { nullable: true }) waitReason!: 'timer' | 'event' | 'retry' | null;
+  @Column('text', { nullable: true }) waitReason!: 'timer' | 'event' | 'retry' | 'claim' | 'report' | null;
   @Column('timestamptz', { nullable: true }) wakeAt!: Date | null;
   /** `{by, comment, values}` of its approval, once that is given. */
   @Column('json', { nullable: true }) answer!: JsonObject | null;

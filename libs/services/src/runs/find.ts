@@ -1,4 +1,4 @@
-import { hasRole, type RunStatus } from '@forge/domain';
+import { hasEnded, hasRole, type RunStatus } from '@forge/domain';
 import { escapeIdentifier, escapeLiteral } from 'pg';
 import { In, type SelectQueryBuilder } from 'typeorm';
 import { findDefinition } from '../definitions/find';
@@ -9,7 +9,7 @@ import type { Actor, Context } from '../platform/platform';
 import { Run } from './entities';
 
 /** Left out of lists, as they can be megabytes each. */
-const CONTENT = ['pins', 'position', 'vars', 'input', 'output'] as const;
+const CONTENT = ['pins', 'position', 'vars', 'input', 'output', 'context'] as const;
 export type RunHead = Omit<Run, (typeof CONTENT)[number]>;
 
 export interface RunFilter {
@@ -19,16 +19,20 @@ export interface RunFilter {
   conversationId?: string | null;
   /** The runs that this one started. Without it or `of`, only top-level runs are listed. */
   parentId?: string | null;
+  /** Lists the runs that other runs started too. */
+  nested?: boolean | null;
+  issueId?: string | null;
 }
 
 /** A run follows its definition and its root's, and a conversation's runs belong to the person who had it. */
-export function visibleRun(alias: string, actor: Pick<Actor, 'workspaceId' | 'userId' | 'role'>): string {
+export function visibleRun(alias: string, actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic'>): string {
   const run = escapeIdentifier(alias);
   const inWorkspace = `${run}.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
   if (hasRole(actor.role, 'admin')) return inWorkspace;
   const visible = `(SELECT seen.id FROM definitions seen WHERE ${visibleDefinition('seen', actor)})`;
+  const own = actor.inPublic ? 'false' : `${run}.private_to = ${escapeLiteral(actor.userId)}`;
   return `(${inWorkspace} AND ${run}.definition_id IN ${visible} AND ${run}.root_definition_id IN ${visible}
-    AND (${run}.private_to IS NULL OR ${run}.private_to = ${escapeLiteral(actor.userId)}))`;
+    AND (${run}.private_to IS NULL OR ${own}))`;
 }
 
 /** The runs that exist for the actor, as `r`. */
@@ -63,13 +67,16 @@ export function findRuns(ctx: Context, ids: readonly string[]): Promise<RunHead[
 }
 
 export async function listRuns(ctx: Context, request: RunFilter & PageRequest): Promise<Page<RunHead>> {
-  const { of, status, conversationId, parentId } = request;
+  const { of, status, conversationId, parentId, nested, issueId } = request;
   const query = queryHeads(ctx);
   if (of) query.andWhere({ definitionId: (await findDefinition(ctx, 'runnable', of)).id });
   if (status?.length) query.andWhere({ status: In(status) });
+  // It follows from the statuses, but only this lets Postgres use the index of open runs.
+  if (status?.length && !status.some(hasEnded)) query.andWhere('r.ended_at IS NULL');
   if (conversationId) query.andWhere(isId(conversationId) ? { conversationId } : 'false');
+  if (issueId) query.andWhere(isId(issueId) ? { issueId } : 'false');
   if (parentId) query.andWhere(isId(parentId) ? { parentId } : 'false');
-  else if (!of) query.andWhere('r.parent_id IS NULL');
+  else if (!of && !nested) query.andWhere('r.parent_id IS NULL');
   return paginate(query, request);
 }
 

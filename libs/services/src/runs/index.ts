@@ -13,3 +13,4 @@ export * from './waits';
 export * from './watch';
 export * from './carry-over';
 export * from './usage';
+export * from './live';

@@ -4,6 +4,7 @@ import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { requireIdle } from '../conversations/find';
 import { queryDefinitions } from '../definitions/find';
+import { dispatchOfRetry, takeUpIssue } from '../issues/retry';
 import { planOf } from '../journal/plan';
 import { queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
@@ -81,13 +82,9 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     vars: declaredVariables(definition, run.vars),
     input: run.input,
   });
-  const { conversationId, privateTo, scheduledAt } = run;
-  const draft = asRetry(
-    { ...fresh, trigger: 'retry', conversationId, privateTo, scheduledAt },
-    definition,
-    run,
-    point,
-  );
+  const { conversationId, privateTo, scheduledAt, context } = run;
+  const kept = { conversationId, privateTo, scheduledAt, context, ...dispatchOfRetry(run, definition) };
+  const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 
   if (!input.confirmed) {
     const { sideEffects } = await planRetry(ctx, input);
@@ -104,6 +101,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     },
     after: async (manager) => {
       await carryOver(manager, draft);
+      if (draft.issueId) await takeUpIssue(manager, run, draft);
       await recordAudit(manager, ctx.actor, {
         action: 'run.retried',
         subject: { type: 'run', id: run.id, name: definition.name },

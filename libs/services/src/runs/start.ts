@@ -79,6 +79,7 @@ export async function acceptRun(
   }
   (hooks.dispatch ?? dispatch)(ctx, accepted.message);
   ctx.wakeups.notify(topics.runs(draft.workspaceId));
+  if (draft.issueId) ctx.wakeups.notify(topics.issues(draft.workspaceId));
   return accepted.run;
 }
 

@@ -4,7 +4,7 @@ import type { Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
 
-export const WAIT_KINDS = ['worker', 'approval', 'timer', 'event', 'retry', 'run'] as const;
+export const WAIT_KINDS = ['worker', 'approval', 'timer', 'event', 'retry', 'run', 'claim', 'report'] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
 export interface Wait {
@@ -24,6 +24,11 @@ const LISTED = 20;
 const NO_WORKER: Wait = {
   kind: 'worker',
   message: 'No worker is alive. The run is safe, and goes on when one starts.',
+};
+
+const HANDOFF = {
+  claim: 'Waiting for the agent to claim it.',
+  report: 'The agent has it. Waiting for it to report back.',
 };
 
 const TOO_FEW = ' Too few people in the workspace may approve it: invite one, or stop the run.';
@@ -79,6 +84,7 @@ async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   return found.map((rows) =>
     rows.map(({ item, attempt, input, ...wait }) => {
       const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
+      if (wait.kind === 'claim' || wait.kind === 'report') return { ...wait, message: HANDOFF[wait.kind] };
       if (wait.kind === 'retry')
         return { ...wait, message: `Waiting to make attempt ${attempt} at ${subject}.` };
       const message = input?.event ? `Waiting for the event ${input.event}.` : `Waiting out ${subject}.`;

@@ -10,6 +10,7 @@ export const TRIGGERS: Record<RunTrigger, string> = {
   retry: 'A retry of an earlier run',
   run: 'Started by another run',
   schedule: 'Started by a schedule',
+  issue: 'Started by assigning an issue',
   webhook: 'Started by a webhook',
 };
 

@@ -44,6 +44,7 @@ export const runnable = {
         .optional()
         .describe("Model calls in one step's tool loop"),
       timeout: timeout.optional(),
+      staleAfter: timeout.optional().describe("How long an issue's run may be silent. Default: 30m"),
       spendUsd: z.number().positive().optional(),
     })
     .optional(),

@@ -1,0 +1,37 @@
+import { ForgeError } from '@forge/domain';
+import { authenticate, contextOf } from '@forge/services';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { All, Controller, Inject, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { credentialsOf, isOwnOrigin } from '../http/credentials';
+import { readJson } from '../http/gate';
+import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { mcpServerFor } from './server';
+
+/** Streamable HTTP with no sessions: each request stands alone, so any replica can answer it. */
+@Controller('mcp')
+export class McpController {
+  constructor(@Inject(PROCESS) private readonly process: ApiProcess) {}
+
+  @All()
+  async serve(@Req() request: Request, @Res() response: Response): Promise<void> {
+    const { platform } = this.process;
+    if (!isOwnOrigin(request, platform.settings)) {
+      throw new ForgeError('FORBIDDEN', 'A page on another site cannot use this.');
+    }
+    // A key alone: a browser's session must not let a page call tools.
+    const identity = await authenticate(platform, { apiKey: credentialsOf(request, platform.settings).apiKey });
+    if (!identity) {
+      response.set('WWW-Authenticate', 'Bearer realm="forge"');
+      throw new ForgeError('UNAUTHENTICATED', 'Send a valid API key as "Authorization: Bearer".');
+    }
+    if (request.method !== 'POST') return void response.status(405).set('Allow', 'POST').end();
+    await readJson(request, response, true);
+
+    const server = mcpServerFor(contextOf({ ...platform, identity, address: request.ip ?? 'unknown' }));
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    response.on('close', () => void server.close());
+    await server.connect(transport);
+    await transport.handleRequest(request, response, request.body);
+  }
+}

@@ -1,0 +1,31 @@
+import { hasRole } from '@forge/domain';
+import { type Context, type ForgeTool, toolsFor } from '@forge/services';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { formatError } from '../graphql/errors';
+
+const INSTRUCTIONS =
+  'Forge tracks issues, and runs agents and workflows. To pick up work: list_issues with mine and status ["todo"], ' +
+  'claim_issue, report_progress every few minutes, then complete_issue. People decide approvals; you cannot.';
+
+/** For one request. It offers only what the key's role can use, and each use case checks that again. */
+export function mcpServerFor(ctx: Context): McpServer {
+  const server = new McpServer({ name: 'forge', version: '1' }, { instructions: INSTRUCTIONS });
+  for (const [name, tool] of toolsFor('mcp')) {
+    const { description, args: inputSchema, readOnly } = tool;
+    if (!readOnly && !hasRole(ctx.actor.role, 'member')) continue;
+    const annotations = { readOnlyHint: readOnly };
+    server.registerTool(name, { description, inputSchema, annotations }, (args) => call(ctx, tool, args));
+  }
+  return server;
+}
+
+async function call(ctx: Context, tool: ForgeTool, args: unknown): Promise<CallToolResult> {
+  try {
+    const result = await tool.run(ctx, args);
+    return { content: [{ type: 'text', text: JSON.stringify(result) }], structuredContent: result };
+  } catch (error) {
+    const { message, extensions } = formatError(error, ctx.log);
+    return { isError: true, content: [{ type: 'text', text: `${String(extensions?.code)}: ${message}` }] };
+  }
+}

@@ -1,0 +1,35 @@
+import { AGENT_TOOLS, ForgeError, lowerRole } from '@forge/domain';
+import { asAgent, type Context, findActor, FORGE_TOOLS, type ForgeTool } from '@forge/services';
+import type { Work } from '../visit/work';
+import { type BuiltInTool, ToolError } from './tool';
+
+type Name = `forge/${(typeof AGENT_TOOLS)[number]}`;
+
+/** Forge's workspace tools. One that writes asks a person at every call, and is never sent twice unasked. */
+export const forgeTools = Object.fromEntries(
+  AGENT_TOOLS.map((name) => [`forge/${name}`, asBuiltIn(FORGE_TOOLS[name])]),
+) as Record<Name, BuiltInTool>;
+
+function asBuiltIn(tool: ForgeTool): BuiltInTool {
+  const { description, args, readOnly } = tool;
+  return {
+    ...{ description, args, readOnly, asks: !readOnly },
+    async run(parsed, work) {
+      try {
+        return { text: '', structured: await tool.run(await contextOf(work), parsed) };
+      } catch (error) {
+        throw error instanceof ForgeError ? new ToolError(error.message) : error;
+      }
+    },
+  };
+}
+
+/** The run's actor as they stand now, and at most a member: an agent that an admin runs is no admin. */
+async function contextOf({ scope: { platform }, plan, step, db }: Work): Promise<Context> {
+  const { run, pinned, definition } = plan;
+  const person = await findActor(db, run.workspaceId, run.actorId, lowerRole(run.actorRole, 'member'));
+  if (!person) throw new ToolError('The person that this run acts for has left the workspace.');
+  const performer = pinned.agentOf(definition, step);
+  const agent = { id: performer?.definitionId ?? run.definitionId, name: (performer?.document ?? definition).name };
+  return { ...platform, actor: { ...asAgent(person, agent), inPublic: run.privateTo === null } };
+}

@@ -1,0 +1,90 @@
+import { describeFailure, type Hop, RequestRefused, sendHttp, signWebhook } from '@forge/clients';
+import {
+  type AgentDefinition,
+  describeRequest,
+  type FailureCode,
+  type HttpRequest,
+  LIMITS,
+  redactorOf,
+  staleAfterMs,
+} from '@forge/domain';
+import { isStillTrusted, resolveSecrets, signAsAgent } from '@forge/services';
+import type { CallSpec } from '../calls/own-call';
+import type { Answer, Sender } from '../calls/sender';
+import { failureOf } from '../failures';
+import type { Work } from '../visit/work';
+
+function agentOf({ plan }: Work): AgentDefinition {
+  return plan.definition as AgentDefinition;
+}
+
+/** It may be posted again unasked, since every post carries the run's id for the receiver to drop repeats by. */
+export function describeDelivery(work: Work): CallSpec {
+  const { run } = work.plan;
+  const agent = agentOf(work);
+  const { publicUrl } = work.scope.platform.settings;
+  const data = {
+    runId: run.id,
+    agent: agent.name,
+    issue: run.input,
+    staleAfterSeconds: staleAfterMs(agent) / 1000,
+    graphqlUrl: `${publicUrl}/graphql`,
+    mcpUrl: `${publicUrl}/mcp`,
+  };
+  const http: HttpRequest = {
+    method: 'POST',
+    url: agent.webhookUrl ?? '',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ type: 'issue.assigned', timestamp: run.createdAt.toISOString(), data }),
+  };
+  return { kind: 'tool', name: describeRequest(http), repeatable: true, gate: 'none', request: { http } };
+}
+
+async function secretOf(work: Work, host: string): Promise<string | undefined> {
+  const { run } = work.plan;
+  const name = agentOf(work).webhookSecret?.secret;
+  if (name === undefined) return undefined;
+  const trusted = work.trusted && (await isStillTrusted(work.db, run, undefined));
+  return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], { trusted, host })).get(name);
+}
+
+/** Or a redirect to a login page would count as a delivery. */
+function requirePost(hop: Hop): Hop {
+  if (hop.method === 'POST') return hop;
+  throw new RequestRefused('It was redirected in a way that drops the post. Give its final address.');
+}
+
+/** Signs each send afresh, as a receiver refuses an old timestamp. */
+export async function deliverySender(work: Work, request: HttpRequest): Promise<Sender> {
+  const { id, definitionId } = work.plan.run;
+  const { settings } = work.scope.platform;
+  const { body = '' } = request;
+  const url = new URL(request.url);
+  const secret = await secretOf(work, url.host);
+  const failed = (code: FailureCode, why: string): Answer => ({
+    failure: failureOf(code, `${describeRequest(request)}: ${why}`),
+  });
+  const redact = redactorOf(secret ? [secret] : []);
+  return {
+    redact,
+    silence: 'http_error',
+    async send({ signal }) {
+      const signature = secret ? signWebhook(secret, id, body) : signAsAgent(settings, definitionId, id, body);
+      try {
+        const reply = await sendHttp({
+          ...{ method: 'POST', url, body, signal, withSecrets: requirePost },
+          headers: { 'content-type': 'application/json', ...signature },
+          redact: (text) => redact.text(text),
+          allowed: settings.outboundAllow,
+          timeoutMs: LIMITS.httpRequestMs,
+        });
+        if (reply.status < 300) return { text: '', structured: { status: reply.status } };
+        const mayPass = reply.status >= 500 || reply.status === 408;
+        return failed(mayPass ? 'http_error' : 'not_allowed', describeFailure(reply, (text) => redact.text(text)));
+      } catch (error) {
+        if (!(error instanceof RequestRefused)) throw error;
+        return failed('not_allowed', error.message);
+      }
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export * from './brief';
+export * from './dispatch';
+export * from './issue';

@@ -1,0 +1,12 @@
+import { definitionTools } from './definitions';
+import { handoffTools } from './handoff';
+import { issueTools } from './issues';
+import { runTools } from './runs';
+import type { ForgeTool, ToolAudience } from './tool';
+
+/** None decides an approval or reads a secret, and none ever may. */
+export const FORGE_TOOLS = { ...issueTools, ...handoffTools, ...definitionTools, ...runTools };
+
+export function toolsFor(audience: ToolAudience): [name: string, tool: ForgeTool][] {
+  return Object.entries(FORGE_TOOLS).filter(([, tool]) => tool.audiences.includes(audience));
+}

@@ -1,0 +1,2 @@
+export * from './catalogue';
+export type { ForgeTool, ToolAudience } from './tool';
