@@ -91,6 +91,7 @@ export class Triggers1798200000006 implements MigrationInterface {
         channel_version_id uuid,
         status text NOT NULL DEFAULT 'pending',
         attempts integer NOT NULL DEFAULT 0,
+        deferred text[],
         error json,
         created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
         updated_at timestamptz NOT NULL DEFAULT clock_timestamp()

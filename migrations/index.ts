@@ -4,6 +4,7 @@ import { Runs1798200000003 } from './1798200000003-runs';
 import { Operations1798200000004 } from './1798200000004-operations';
 import { Building1798200000005 } from './1798200000005-building';
 import { Triggers1798200000006 } from './1798200000006-triggers';
+import { Runtimes1798200000007 } from './1798200000007-runtimes';
 import { Issues1798200000008 } from './1798200000008-issues';
 
 /** Oldest first. A released migration never changes: add another. */
@@ -14,5 +15,6 @@ export const migrations = [
   Operations1798200000004,
   Building1798200000005,
   Triggers1798200000006,
+  Runtimes1798200000007,
   Issues1798200000008,
 ];

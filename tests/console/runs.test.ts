@@ -103,7 +103,7 @@ describe('the run view', () => {
     const id = await s.begin({
       steps: [
         { id: 'report', tool: 'billing/report' },
-        { ...pay, stop: { if: "output == 'nothing'" } },
+        { ...pay, stop: { if: "output == 'nothing'" }, goto: 'helper' },
         { id: 'helper', call: 'child' },
         { id: 'rest', wait: '2d' },
       ],

@@ -40,7 +40,8 @@ it('creates a schedule and a webhook, and sees each start a run', async () => {
   await expectAccessible(page);
   await button(form, 'Create').click();
   const first = await form.getByLabel('Address', { exact: true }).inputValue();
-  await see(group(form, 'Try it'), `curl '${first}'`);
+  const curl = await group(form, 'Try it').locator('pre').innerText();
+  expect(curl).toBe(`curl '${first}' -H 'Content-Type: application/json' -d '{"region":"…","title":"…"}'`);
   await confirm(page, 'Done');
   await link(page, 'alerts').click();
   await act(page, 'alerts', 'Rotate address');

@@ -15,7 +15,8 @@ async function setUp(agent: object = {}, options?: SceneOptions) {
   return { s, issues: new Tracker(s) };
 }
 
-const signed = ({ headers, body }: Received) => `${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`;
+const signed = ({ headers, body }: Received) =>
+  `${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`;
 
 describe('the tracker', () => {
   it.concurrent('numbers issues, records each change, and filters', async () => {
@@ -52,7 +53,15 @@ describe('the tracker', () => {
   it.concurrent('works from the command line', async () => {
     const { s } = await setUp({}, { model: () => 'Refunded.' });
     const forge = cliFor(world.stack, s.key);
-    const { id, runId } = await forge.json(['issues', 'create', 'Refund', '--body', 'Order 7', '--assign', 'main']);
+    const { id, runId } = await forge.json([
+      'issues',
+      'create',
+      'Refund',
+      '--body',
+      'Order 7',
+      '--assign',
+      'main',
+    ]);
     await s.ended(runId);
     expect((await forge(['issues', 'get', '1'])).stdout).toMatch(/#1 Refund\ndone.*Order 7.*Refunded\./s);
     expect(await forge.json(['issues', 'list', '--status', 'done'])).toMatchObject([{ id, runId }]);
@@ -68,7 +77,10 @@ describe('an agent that Forge runs', () => {
     const assigned = await Promise.all([1, 2, 3, 4].map(() => issues.assign(id, 'main')));
     const [{ run }] = assigned;
     expect(assigned.map((each) => each.run.id)).toEqual(Array(4).fill(run.id));
-    expect(assigned[0]).toMatchObject({ status: 'inProgress', run: { trigger: 'issue', dispatchPath: 'forge' } });
+    expect(assigned[0]).toMatchObject({
+      status: 'inProgress',
+      run: { trigger: 'issue', dispatchPath: 'forge' },
+    });
     await expect(issues.complete(id, { summary: 'Me' })).rejects.toMatchObject(refusal('CONFLICT'));
 
     held.open('Corrected it.');
@@ -117,22 +129,25 @@ describe('an agent that Forge runs', () => {
     await expect(s.retry(run.id)).rejects.toMatchObject(refusal('CONFLICT', 'reassigned'));
   });
 
-  it.concurrent("gives a workflow the issue by path, and hides a private one's name and summary", async () => {
-    const s = await world.scene();
-    const issues = new Tracker(s);
-    await s.define([
-      { visibility: 'private', steps: [{ id: 'read', set: { title: 'input.title' } }] },
-      { kind: 'agent', name: 'needy', variables: { order: {} } },
-    ]);
-    await expect(issues.create({ assignee: 'needy' })).rejects.toMatchObject(refusal('BAD_INPUT', 'order'));
-    const { id, number, run } = await issues.create({ assignee: 'main' });
-    expect(number).toBe(1);
-    expect((await s.ended(run.id)).output).toEqual({ title: 'Fix the invoice' });
+  it.concurrent(
+    "gives a workflow the issue by path, and hides a private one's name and summary",
+    async () => {
+      const s = await world.scene();
+      const issues = new Tracker(s);
+      await s.define([
+        { visibility: 'private', steps: [{ id: 'read', set: { title: 'input.title' } }] },
+        { kind: 'agent', name: 'needy', variables: { order: {} } },
+      ]);
+      await expect(issues.create({ assignee: 'needy' })).rejects.toMatchObject(refusal('BAD_INPUT', 'order'));
+      const { id, number, run } = await issues.create({ assignee: 'main' });
+      expect(number).toBe(1);
+      expect((await s.ended(run.id)).output).toEqual({ title: 'Fix the invoice' });
 
-    const seen = await issues.as(await s.person('member')).read(id);
-    expect(seen).toMatchObject({ status: 'done', run: null, summaries: [], assignee: { handle: null } });
-    expect(JSON.stringify(seen)).not.toContain('main');
-  });
+      const seen = await issues.as(await s.person('member')).read(id);
+      expect(seen).toMatchObject({ status: 'done', run: null, summaries: [], assignee: { handle: null } });
+      expect(JSON.stringify(seen)).not.toContain('main');
+    },
+  );
 });
 
 describe('an agent with a webhook', () => {
@@ -167,23 +182,27 @@ describe('an agent with a webhook', () => {
     expect(s.requests).toEqual([]);
   });
 
-  it.concurrent('is signed with its own key pair if it has no secret, and may finish before it answers', async () => {
-    const receiver = await world.api(async ({ json: { data } }) => {
-      await issues.complete(data.issue.id, { runId: data.runId, summary: 'No access.', failed: true });
-      return { status: 200 };
-    });
-    const { s, issues } = await setUp({ webhookUrl: receiver.url });
-    const { id, run } = await issues.create({ assignee: 'main' });
-    expect((await s.ended(run.id)).error).toEqual({ code: 'agent_failed', message: 'No access.' });
-    expect(await issues.read(id)).toMatchObject({ status: 'todo', summaries: [{ text: 'No access.' }] });
+  it.concurrent(
+    'is signed with its own key pair if it has no secret, and may finish before it answers',
+    async () => {
+      const receiver = await world.api(async ({ json: { data } }) => {
+        await issues.complete(data.issue.id, { runId: data.runId, summary: 'No access.', failed: true });
+        return { status: 200 };
+      });
+      const { s, issues } = await setUp({ webhookUrl: receiver.url });
+      const { id, run } = await issues.create({ assignee: 'main' });
+      expect((await s.ended(run.id)).error).toEqual({ code: 'agent_failed', message: 'No access.' });
+      expect(await issues.read(id)).toMatchObject({ status: 'todo', summaries: [{ text: 'No access.' }] });
 
-    const { webhookPublicKey } = (await s.gql('{ definition(name: "main") { webhookPublicKey } }')).definition;
-    const x = Buffer.from(webhookPublicKey.replace('whpk_', ''), 'base64').toString('base64url');
-    const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } });
-    const [post] = receiver.requests;
-    const signature = Buffer.from(String(post!.headers['webhook-signature']).replace('v1a,', ''), 'base64');
-    expect(verify(null, Buffer.from(signed(post!)), key, signature)).toBe(true);
-  });
+      const { webhookPublicKey } = (await s.gql('{ definition(name: "main") { webhookPublicKey } }'))
+        .definition;
+      const x = Buffer.from(webhookPublicKey.replace('whpk_', ''), 'base64').toString('base64url');
+      const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } });
+      const [post] = receiver.requests;
+      const signature = Buffer.from(String(post!.headers['webhook-signature']).replace('v1a,', ''), 'base64');
+      expect(verify(null, Buffer.from(signed(post!)), key, signature)).toBe(true);
+    },
+  );
 
   it.concurrent.each([
     [{ status: 410 }, '410'],
@@ -204,11 +223,18 @@ describe('an agent that claims its work', () => {
     const { id, run, status } = await issues.create({ assignee: 'main' });
     expect(status).toBe('todo');
     expect((await s.waiting(run.id)).waitingFor).toMatchObject([{ kind: 'claim' }]);
-    const claimants = await Promise.all([1, 2, 3, 4, 5].map(async () => issues.as(await issues.keyFor('main'))));
+    const claimants = await Promise.all(
+      [1, 2, 3, 4, 5].map(async () => issues.as(await issues.keyFor('main'))),
+    );
     await expect(claimants[0]!.report(id)).rejects.toMatchObject(refusal('CONFLICT', 'Claim'));
 
     const outcomes = await Promise.all(
-      claimants.map((each) => each.claim(id).then(() => 'won', (error) => error.code)),
+      claimants.map((each) =>
+        each.claim(id).then(
+          () => 'won',
+          (error) => error.code,
+        ),
+      ),
     );
     expect(outcomes.toSorted()).toEqual([...Array(4).fill('CONFLICT'), 'won']);
     expect(await issues.read(id)).toMatchObject({ status: 'inProgress', run: { status: 'running' } });
@@ -225,7 +251,9 @@ describe('an agent that claims its work', () => {
   it.concurrent("may take an issue that nobody has, but never another agent's", async () => {
     const { s, issues } = await setUp({ connection: 'mcp' });
     await s.define([{ kind: 'agent', name: 'other', connection: 'mcp' }]);
-    const agents = await Promise.all(['main', 'other'].map(async (name) => issues.as(await issues.keyFor(name))));
+    const agents = await Promise.all(
+      ['main', 'other'].map(async (name) => issues.as(await issues.keyFor(name))),
+    );
     const { id } = await issues.create();
     const claims = await Promise.allSettled(agents.map((agent) => agent.claim(id)));
     expect(claims.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
@@ -253,7 +281,9 @@ describe('the watchdog', () => {
     await s.waiting(run.id);
     await looked(run.id, 2);
     await issues.claim(id);
-    expect((await s.ended(run.id)).error).toMatchObject(refusal('stale', 'Nothing was heard from main for 2s'));
+    expect((await s.ended(run.id)).error).toMatchObject(
+      refusal('stale', 'Nothing was heard from main for 2s'),
+    );
     expect(await issues.read(id)).toMatchObject({ status: 'todo', summaries: [{ value: 'failed' }] });
     await expect(issues.report(id)).rejects.toMatchObject(refusal('GONE'));
   });
@@ -268,7 +298,10 @@ describe('the watchdog', () => {
   });
 
   it.concurrent('leaves alone a run that is blocked on a person', async () => {
-    const { s, issues } = await setUp({ limits: { staleAfter: '4s' }, steps: [{ id: 'ask', approval: true }] });
+    const { s, issues } = await setUp({
+      limits: { staleAfter: '4s' },
+      steps: [{ id: 'ask', approval: true }],
+    });
     const { run } = await issues.create({ assignee: 'main' });
     await s.pending(run.id);
     await looked(run.id, 2);

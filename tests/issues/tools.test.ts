@@ -35,7 +35,9 @@ describe('/mcp', () => {
     const mcp = await connect(await issues.keyFor('codex'));
 
     expect(await mcp.call('whoami')).toEqual({ name: 'codex', isAgent: true, role: 'member' });
-    expect(await mcp.call('list_issues', { mine: true, status: ['todo'] })).toMatchObject({ issues: [{ id }] });
+    expect(await mcp.call('list_issues', { mine: true, status: ['todo'] })).toMatchObject({
+      issues: [{ id }],
+    });
     expect(await mcp.call('claim_issue', { id: 2 })).toMatchObject({ body: 'Line 3', run: { id: run.id } });
     await expect(mcp.call('claim_issue', { id })).rejects.toThrow('CONFLICT');
     expect((await mcp.call('report_progress', { id, step: 'Testing' })).run.currentStep).toBe('Testing');
@@ -63,7 +65,10 @@ describe('/mcp', () => {
       { kind: 'agent', instructions: 'Be brief.' },
       { kind: 'agent', name: 'hidden', visibility: 'private' },
     ]);
-    const [mcp, viewer] = await Promise.all([s.person('member').then(connect), s.person('viewer').then(connect)]);
+    const [mcp, viewer] = await Promise.all([
+      s.person('member').then(connect),
+      s.person('viewer').then(connect),
+    ]);
     expect((await mcp.call('list_definitions')).definitions).toMatchObject([{ name: 'main' }]);
     expect((await mcp.call('get_definition', { name: 'main' })).yaml).toContain('instructions: Be brief.');
     for (const name of ['hidden', 'small'])
@@ -85,7 +90,8 @@ describe('/mcp', () => {
   });
 
   it.concurrent('needs an API key, which a session does not replace', async () => {
-    const post = (headers: Record<string, string>) => fetch(`${world.stack.url}/mcp`, { method: 'POST', headers });
+    const post = (headers: Record<string, string>) =>
+      fetch(`${world.stack.url}/mcp`, { method: 'POST', headers });
     const authorization = `Bearer ${world.stack.operatorKey}`;
     expect((await post({ authorization: 'Bearer forge_made-up' })).status).toBe(401);
     expect((await post({ cookie: world.operatorCookie })).headers.get('www-authenticate')).toMatch(/^Bearer/);
@@ -93,30 +99,42 @@ describe('/mcp', () => {
   });
 });
 
-it.concurrent('keeps a key that is tied to an agent from approvals, trust and keys, and ends it with the agent', async () => {
-  const s = await world.scene();
-  const issues = new Tracker(s);
-  await s.define([{ kind: 'agent', name: 'codex', connection: 'mcp' }, { steps: [{ id: 'ask', approval: true }] }]);
-  await expect(issues.keyFor('codex', 'admin')).rejects.toMatchObject(refusal('BAD_INPUT', 'builder at most'));
-  await expect(issues.as(await s.person('member')).keyFor('codex')).rejects.toMatchObject(refusal('FORBIDDEN'));
-  const tied = await issues.keyFor('codex', 'builder');
+it.concurrent(
+  'keeps a key that is tied to an agent from approvals, trust and keys, and ends it with the agent',
+  async () => {
+    const s = await world.scene();
+    const issues = new Tracker(s);
+    await s.define([
+      { kind: 'agent', name: 'codex', connection: 'mcp' },
+      { steps: [{ id: 'ask', approval: true }] },
+    ]);
+    await expect(issues.keyFor('codex', 'admin')).rejects.toMatchObject(
+      refusal('BAD_INPUT', 'builder at most'),
+    );
+    await expect(issues.as(await s.person('member')).keyFor('codex')).rejects.toMatchObject(
+      refusal('FORBIDDEN'),
+    );
+    const tied = await issues.keyFor('codex', 'builder');
 
-  const runId = await s.start({}, tied);
-  const [{ id }] = await s.pending(runId);
-  for (const decision of ['approve', 'reject'])
-    await expect(s.decide(id, decision, {}, tied)).rejects.toMatchObject(refusal('FORBIDDEN', 'Only a person'));
-  const many = `mutation { decideApprovals(approvals: [{ id: "${id}", revision: 0 }], decision: approve) { id } }`;
-  await s.gql(many, {}, tied).catch(() => undefined);
-  expect(await s.approval(id, tied)).toMatchObject({ status: 'pending', canApprove: false });
-  expect((await s.gql(`{ run(id: "${runId}") { viaAgent { name } } }`)).run.viaAgent.name).toBe('codex');
+    const runId = await s.start({}, tied);
+    const [{ id }] = await s.pending(runId);
+    for (const decision of ['approve', 'reject'])
+      await expect(s.decide(id, decision, {}, tied)).rejects.toMatchObject(
+        refusal('FORBIDDEN', 'Only a person'),
+      );
+    const many = `mutation { decideApprovals(approvals: [{ id: "${id}", revision: 0 }], decision: approve) { id } }`;
+    await s.gql(many, {}, tied).catch(() => undefined);
+    expect(await s.approval(id, tied)).toMatchObject({ status: 'pending', canApprove: false });
+    expect((await s.gql(`{ run(id: "${runId}") { viaAgent { name } } }`)).run.viaAgent.name).toBe('codex');
 
-  await s.define([{ kind: 'agent', name: 'made' }], tied.key);
-  expect((await s.gql('{ definition(name: "made") { trusted } }')).definition.trusted).toBe(false);
-  await expect(issues.as(tied).keyFor('made')).rejects.toMatchObject(refusal('FORBIDDEN', 'keys'));
+    await s.define([{ kind: 'agent', name: 'made' }], tied.key);
+    expect((await s.gql('{ definition(name: "made") { trusted } }')).definition.trusted).toBe(false);
+    await expect(issues.as(tied).keyFor('made')).rejects.toMatchObject(refusal('FORBIDDEN', 'keys'));
 
-  await s.gql('mutation { deleteDefinition(kind: agent, name: "codex") }');
-  await expect(issues.as(tied).create()).rejects.toMatchObject(refusal('UNAUTHENTICATED'));
-});
+    await s.gql('mutation { deleteDefinition(kind: agent, name: "codex") }');
+    await expect(issues.as(tied).create()).rejects.toMatchObject(refusal('UNAUTHENTICATED'));
+  },
+);
 
 describe("Forge's tools on an agent's allow-list", () => {
   const calling =
@@ -166,7 +184,10 @@ describe('page context', () => {
 
   it.concurrent("goes with one message, and is read with the sender's access", async () => {
     const s = await world.scene();
-    await s.define([{ kind: 'agent' }, { kind: 'agent', name: 'hidden', visibility: 'private', instructions: 'Hush' }]);
+    await s.define([
+      { kind: 'agent' },
+      { kind: 'agent', name: 'hidden', visibility: 'private', instructions: 'Hush' },
+    ]);
     const issue = await new Tracker(s).create({ body: 'Invoice 88 is doubled' });
     const sent = await send(s, { kind: 'issue', id: issue.id });
     expect(sent.context.label).toBe('Issue #1: Fix the invoice');
@@ -182,7 +203,10 @@ describe('page context', () => {
     ]);
 
     const member = await s.person('member');
-    for (const context of [{ kind: 'definition', id: 'hidden' }, { kind: 'run', id: sent.id }])
+    for (const context of [
+      { kind: 'definition', id: 'hidden' },
+      { kind: 'run', id: sent.id },
+    ])
       await expect(send(s, context, member)).rejects.toMatchObject(refusal('NOT_FOUND'));
   });
 });

@@ -26,7 +26,8 @@ export class Tracker {
   as = ({ key }: { key: string }) => new Tracker(this.scene, { key });
   create = (fields: object = {}) => this.mutate('createIssue', { title: 'Fix the invoice', ...fields });
   update = (id: string, fields: object) => this.mutate('updateIssue', { id, ...fields });
-  assign = (id: string, assignee?: string) => this.mutate('assignIssue', { id, ...(assignee && { assignee }) });
+  assign = (id: string, assignee?: string) =>
+    this.mutate('assignIssue', { id, ...(assignee && { assignee }) });
   comment = (id: string, text: string) => this.mutate('commentOnIssue', { id, text });
   claim = (id: string) => this.mutate('claimIssue', { id });
   report = (id: string, fields: object = {}) => this.mutate('reportProgress', { id, ...fields });

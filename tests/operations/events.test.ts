@@ -92,7 +92,10 @@ describe('an event', () => {
     await s.cancel(id);
     expect((await post(url, '1')).status).toBe(410);
     const retry = await s.retry(id);
-    expect(await post(url, '2')).toMatchObject({ status: 202, runId: retry });
+    expect(await post(url, '2', { 'content-type': 'application/json' })).toMatchObject({
+      status: 202,
+      runId: retry,
+    });
     expect((await s.ended(retry)).output).toBe(2);
     expect((await s.ended(await s.retry(retry, { from: 'reply' }))).output).toBe(2);
   });

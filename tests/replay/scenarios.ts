@@ -1,5 +1,6 @@
 import { Tracker } from '../issues/tracker';
 import { crowdHistory } from '../support/history';
+import { withHermes } from '../engines/helpers';
 import type { Scene } from '../support/scene';
 import { until } from '../support/until';
 import { never, type World } from '../support/world';
@@ -101,10 +102,20 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
   },
 
   async fire(s, { stack }) {
-    await s.define([{ steps: [end] }, { kind: 'schedule', name: 'tick', target: 'main', every: '1h', catchUp: 'always' }]);
+    await s.define([
+      { steps: [end] },
+      { kind: 'schedule', name: 'tick', target: 'main', every: '1h', catchUp: 'always' },
+    ]);
     const { id } = (await s.gql('{ trigger(kind: schedule, name: "tick") { id } }')).trigger;
-    await stack.sql(`UPDATE triggers SET anchor_at = anchor_at - interval '3h', due_at = due_at - interval '3h' WHERE id = $1`, [id]);
-    const { workflowId } = await stack.temporal.workflow.start('fire', { workflowId: `fire-${id}`, taskQueue: stack.taskQueue, args: [id] });
+    await stack.sql(
+      `UPDATE triggers SET anchor_at = anchor_at - interval '3h', due_at = due_at - interval '3h' WHERE id = $1`,
+      [id],
+    );
+    const { workflowId } = await stack.temporal.workflow.start('fire', {
+      workflowId: `fire-${id}`,
+      taskQueue: stack.taskQueue,
+      args: [id],
+    });
     return workflowId;
   },
 
@@ -128,6 +139,32 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
     s.answer(never);
     await s.define([{ kind: 'agent', limits: { staleAfter: '2s' } }]);
     return (await new Tracker(s).create({ assignee: 'main' })).run.id;
+  },
+
+  async turn(_s, world) {
+    const { s, hermes } = await withHermes(world, 'C');
+    hermes.onRun = (run) => run.ask('reboot').then(run.complete);
+    const step = { agent: 'main', prompt: 'Go' };
+    await s.define([
+      {
+        name: 'flow',
+        steps: [
+          { ...step, id: 'plain' },
+          { ...step, id: 'timed', timeout: '1h' },
+        ],
+      },
+    ]);
+    const id = await s.start({ name: 'flow' });
+    for (const index of [0, 1]) await hermes.run(index).then(() => s.decideNext(id));
+    return id;
+  },
+
+  async 'stop-turn'(_s, world) {
+    const { s, hermes } = await withHermes(world, 'C');
+    const id = await s.start();
+    await (await hermes.run()).attached();
+    await s.cancel(id);
+    return (await world.stack.sql('SELECT id FROM runtime_turns WHERE run_id = $1', [id]))[0].id;
   },
 
   'step-limit': (s) => s.begin({ limits: { maxSteps: 2 }, steps: [{ ...end, goto: 'end' }] }),

@@ -215,6 +215,39 @@ export function notificationTests(world: World, mail: () => MailServer): void {
     expect(mail().to('desk@example.test')).toMatchObject([{ subject: 'main succeeded' }]);
   });
 
+  it('mails a deferred address again, and the others once', async () => {
+    const s = await world.scene();
+    const to = ['quick@example.test', 'slow@example.test'];
+    await s.define([{ kind: 'channel', name: 'ops', type: 'email', to }]);
+    mail().refusals.set(to[1]!, [451]);
+    await s.run({ ...FAIL, notify: 'ops' });
+    expect(await settled(s)).toMatchObject([{ status: 'sent', attempts: 2 }]);
+    expect(to.map((address) => mail().to(address).length)).toEqual([1, 1]);
+  });
+
+  it.each([
+    [{ status: 302, headers: { location: '/login' } }, 'failed'],
+    [{ status: 500 }, 'unknown'],
+  ])("takes %j for a step's message as %s, and tells the admins once", async (reply, status) => {
+    const { s, api } = await withChannel('slack', ({ method }) => (method === 'POST' ? reply : {}));
+    await s.run({ steps: [{ ...POST.steps[0], each: [1, 2, 3] }] }, { input: 'hi' });
+    expect(await settled(s, 3)).toMatchObject([{ status }, { status }, { status }]);
+    const alerts = await world.stack.sql(
+      `SELECT FROM notices WHERE workspace_id = $1 AND event = 'undelivered'`,
+      [s.workspaceId],
+    );
+    expect([api.requests.length, alerts.length]).toEqual([3, 1]);
+  });
+
+  it("keeps an untrusted run's words out of a channel that it merely lists", async () => {
+    const { s, api } = await withChannel('slack', () => ({}));
+    await s.define([{ ...FAIL, notify: 'ops' }], (await s.person('builder')).key);
+    await s.start();
+    await settled(s);
+    expect(api.requests[0]!.body).toContain('main failed');
+    expect(api.requests[0]!.body).not.toContain('Out of stock');
+  });
+
   it('keeps untrusted steps off a channel that does not allow them', async () => {
     const { s, api } = await withChannel('slack', () => ({}));
     await s.define([POST], (await s.person('builder')).key);

@@ -148,6 +148,19 @@ describe('managing', () => {
     ).rejects.toThrow(/tick/);
   });
 
+  it('is held to the trusted version that it runs, and to what is known before its run exists', async () => {
+    const s = await world.scene();
+    await s.define([{ ...ECHO, variables: { region: {} } }]);
+    await s.define([{ ...ECHO, variables: { area: {} } }], (await s.person('builder')).key);
+    await expect(s.define([tick({ cron: '@yearly', vars: { area: 'eu' } })])).rejects.toThrow(
+      /needs the variable "region"/,
+    );
+    await s.define([tick({ cron: '@yearly', vars: { region: 'eu' } })]);
+    await expect(
+      s.define([tick({ cron: '@yearly', vars: { region: 'eu' }, message: '{{run.url}}' })]),
+    ).rejects.toThrow(/only run.scheduledAt/);
+  });
+
   it('does not catch up time spent paused, keeps its beat through a change, and runs by hand', async () => {
     const s = await scheduled(ECHO, { every: '7h', catchUp: 'always' });
     const { look } = await inTemporal(s);
@@ -255,7 +268,9 @@ describe('Temporal', () => {
         .sample(fc.tuple(crons, zones), { seed: 20261226, numRuns: 24 })
         .map(([cron, timezone]) => ({ cron: cron.join(' '), timezone })),
       ...['30 2 * * *', '30 1 * * *'].map((cron) => ({ cron, timezone: 'America/New_York' })),
-      ...['Europe/Berlin', 'America/Santiago', 'Australia/Lord_Howe'].flatMap((timezone) => ['45 1,2,23 * * sat,sun', '*/15 * * * sat,sun'].map((cron) => ({ cron, timezone }))),
+      ...['Europe/Berlin', 'America/Santiago', 'Australia/Lord_Howe'].flatMap((timezone) =>
+        ['45 1,2,23 * * sat,sun', '*/15 * * * sat,sun'].map((cron) => ({ cron, timezone })),
+      ),
     ];
     const s = await world.scene();
     await s.define([ECHO, ...cases.map((timing, index) => tick({ name: `tick-${index}`, ...timing }))]);

@@ -116,6 +116,32 @@ export function webhookTests(world: World): void {
       [id],
     );
     expect(await alert('a')).not.toBe(first);
+    const keyless = await Promise.all(
+      [null, null, undefined].map((group) => deliver(url, { status: 'firing', group })),
+    );
+    expect(keyless.map(({ code, duplicate }) => [code, duplicate])).toEqual(keyless.map(() => [202, false]));
+  });
+
+  it('filters on variables as its run would have them', async () => {
+    const { url } = await hooked(
+      { ...ECHO, variables: { urgent: { default: false } } },
+      { filter: 'vars.urgent == true' },
+    );
+    expect([(await deliver(`${url}?urgent=true`)).code, (await deliver(`${url}?urgent=false`)).code]).toEqual(
+      [202, 200],
+    );
+  });
+
+  it('pauses, and says why, once its owner cannot use what the target calls', async () => {
+    const s = await world.scene();
+    const { key } = await s.person('builder');
+    await s.define([{ name: 'inner', ...ECHO }, { steps: [{ id: 'inner', call: 'inner' }] }], key);
+    const url = await createHook(s);
+    await s.define([{ name: 'inner', ...ECHO, visibility: 'private' }], key);
+    expect((await deliver(url)).code).toBe(409);
+    expect((await trigger(s, 'webhook', 'hook')).pauseReason).toContain(
+      'uses something that is not shared with them',
+    );
   });
 
   it("checks Standard Webhooks' signature over the raw bytes, and its age", async () => {

@@ -8,6 +8,7 @@ import { ApprovalFieldsResolver } from './approvals/approval-fields.resolver';
 import { ApprovalsResolver } from './approvals/approvals.resolver';
 import { DecideManyResolver } from './approvals/decide-many.resolver';
 import { AuditResolver } from './audit/audit.resolver';
+import { RuntimesResolver } from './connections/runtimes.resolver';
 import { ModelsResolver } from './connections/models.resolver';
 import { ToolsResolver } from './connections/tools.resolver';
 import { ConversationsResolver } from './conversations/conversations.resolver';
@@ -58,6 +59,7 @@ export const resolvers: Type[] = [
   LiveResolver,
   MemoryResolver,
   ModelsResolver,
+  RuntimesResolver,
   NotificationsResolver,
   OverviewResolver,
   PreferencesResolver,

@@ -28,6 +28,8 @@ export interface Dependencies {
 /** What an activity has for one run. */
 export interface RunScope extends Dependencies {
   plan: RunPlan;
+  /** This activity may stay with a runtime's turn for as long as that takes. */
+  attends?: boolean;
   /** Aborts when Temporal no longer wants this activity's answer. */
   signal: AbortSignal;
   transact: <T, Seen = undefined>(

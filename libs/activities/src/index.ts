@@ -1,4 +1,11 @@
-import { type DoneVerdict, type Halt, isHandoff, type Verdict, type WaitVerdict, type WorkRef } from '@forge/domain';
+import {
+  type DoneVerdict,
+  type Halt,
+  isHandoff,
+  type Verdict,
+  type WaitVerdict,
+  type WorkRef,
+} from '@forge/domain';
 import {
   addressNotice,
   type CheckRef,
@@ -19,6 +26,7 @@ import { advanceHandoff } from './dispatch/handoff';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
 import { type Dependencies, durably, forRun } from './harness';
 import { deliverSend } from './notifications/deliver';
+import { stopTurn } from './runtimes/stop';
 import { advanceVisit } from './visit/advance';
 import { giveUp, haltRun, scheduleRetry, timeOut } from './visit/setbacks';
 
@@ -28,6 +36,9 @@ export type { Dependencies } from './harness';
 export interface Activities {
   /** Takes a visit, an item or a call as far as it can go, from what is stored. */
   advance: (ref: WorkRef) => Promise<Verdict>;
+  /** `advance`, staying with a runtime's turn to its end. */
+  attendTurn: (ref: WorkRef) => Promise<Verdict>;
+  stopTurn: (id: string) => Promise<void>;
   timeOut: (ref: WorkRef) => Promise<Verdict>;
   timeWithPeople: (runId: string) => Promise<TimeWithPeople>;
   scheduleRetry: (ref: WorkRef, delayMs: number) => Promise<unknown>;
@@ -53,12 +64,20 @@ export function createActivities(deps: Dependencies): Activities {
         if (isHandoff(run.plan.run.dispatchPath)) return advanceHandoff(run, ref);
         return ref.call === undefined ? advanceVisit(run, ref) : advanceTurnCall(run, ref, ref.call);
       }),
+    attendTurn: (ref) => forRun(deps, ref.runId, (run) => advanceVisit({ ...run, attends: true }, ref)),
+    async stopTurn(id) {
+      if (
+        !(await durably(deps, undefined, () => stopTurn(platform, id, Context.current().cancellationSignal)))
+      )
+        throw ApplicationFailure.create({ message: 'Not stopped yet', category: 'BENIGN' });
+    },
     timeOut: (ref) => forRun(deps, ref.runId, (run) => timeOut(run, ref)),
     timeWithPeople: (runId) => durably(deps, runId, () => timeWithPeople(platform.db.manager, runId)),
     scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
-    closeIfStale: (runId) => forRun(deps, runId, ({ transact, plan }) => transact((tx) => closeIfStale(tx, plan))),
+    closeIfStale: (runId) =>
+      forRun(deps, runId, ({ transact, plan }) => transact((tx) => closeIfStale(tx, plan))),
     repairRuns: () =>
       durably(deps, undefined, async () => {
         for (const repair of [sweepTriggers, sweepRuns, endLostGenerations, endLostSends])

@@ -9,13 +9,13 @@ export type { ChatMessage, Completion, Endpoint, ModelSpec, ToolRequest, ToolSpe
 export { wireNames } from './models/wire-names';
 export { decodeText, isTextType, mediaTypeOf, textOfBody } from './http/body';
 export { type Hop, type HttpResponse, RequestRefused } from './http/exchange';
-export { describeFailure, sendHttp } from './http/send';
+export { describeFailure, requirePost, sendHttp } from './http/send';
 export { signatureFault, type SignedRequest, signWebhook } from './http/signing';
 export { NoAnswer } from './network';
 export { fetchPage } from './web/fetch-page';
 export { SearchFailed, searchWeb } from './web/search';
 export { type Letter, slackMessageOf } from './channels/letter';
-export { postJson, sendMail } from './channels/send';
+export { MailDeferred, postJson, sendMail } from './channels/send';
 export { linkTo } from './runtimes';
 export {
   type Detached,

@@ -23,6 +23,8 @@ async function generation(scene: Scene) {
   return (await stack.gql(query, await request(scene), { key })).generateAgent;
 }
 
+const RUNTIME = { kind: 'runtime', name: 'absent', type: 'acp', command: 'no-such-program' };
+
 const own = { allowed: 'builder', targeted: true, hidden: true, args: generation } as const;
 
 export const buildingOperations: Operations = {
@@ -30,6 +32,7 @@ export const buildingOperations: Operations = {
   discoverTools: { allowed: 'builder', targeted: true, args: (scene) => defined(scene, SERVER) },
   modelSetup: { allowed: 'viewer', args: (scene) => defined(scene, MODEL).then(() => ({})) },
   testModel: { allowed: 'admin', targeted: true, args: (scene) => defined(scene, MODEL) },
+  testRuntime: { allowed: 'admin', targeted: true, args: (scene) => defined(scene, RUNTIME) },
   generateAgent: { allowed: 'builder', targeted: true, args: request },
   generation: own,
   generationChanged: own,

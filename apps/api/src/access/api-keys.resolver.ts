@@ -42,7 +42,10 @@ class CreatedApiKey {
 class CreateApiKeyInput {
   @Field(() => String) @MaxLength(200) label!: string;
   @Field(() => RoleEnum) role!: Role;
-  @Field(() => String, { nullable: true, description: "Ties it to this agent, whose name its actions then carry" })
+  @Field(() => String, {
+    nullable: true,
+    description: 'Ties it to this agent, whose name its actions then carry',
+  })
   agent?: string | null;
 }
 

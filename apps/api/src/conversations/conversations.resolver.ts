@@ -1,5 +1,11 @@
 import { type JsonObject, PAGE_KINDS, type PageContext, type PageKind } from '@forge/domain';
-import { type Context, getConversation, listConversations, readPageContext, sendMessage } from '@forge/services';
+import {
+  type Context,
+  getConversation,
+  listConversations,
+  readPageContext,
+  sendMessage,
+} from '@forge/services';
 import { Args, ArgsType, Field, ID, InputType, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
 import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
@@ -22,7 +28,8 @@ const PageKindEnum = enumType('PageKind', PAGE_KINDS);
 @InputType()
 class PageRef {
   @Field(() => PageKindEnum) kind!: PageKind;
-  @Field(() => String, { description: "An issue's or a run's id, or an agent's or workflow's name" }) id!: string;
+  @Field(() => String, { description: "An issue's or a run's id, or an agent's or workflow's name" })
+  id!: string;
 }
 
 @ObjectType('PageContext')
@@ -49,7 +56,10 @@ class SendMessageArgs {
   vars?: JsonObject | null;
   @Field(() => String, { nullable: true, description: 'A repeat returns the first run' })
   idempotencyKey?: string | null;
-  @Field(() => PageRef, { nullable: true, description: 'A page to go with this message, read with your access' })
+  @Field(() => PageRef, {
+    nullable: true,
+    description: 'A page to go with this message, read with your access',
+  })
   context?: PageRef | null;
 }
 

@@ -65,7 +65,10 @@ function cookieOptions({ caller }: ApiRequest): CookieOptions {
 }
 
 /** SameSite lets a cookie through from another port or subdomain, and CORS does not cover websockets. */
-export function isOwnOrigin({ headers: { origin, host } }: IncomingMessage, { publicUrl }: Settings): boolean {
+export function isOwnOrigin(
+  { headers: { origin, host } }: IncomingMessage,
+  { publicUrl }: Settings,
+): boolean {
   if (origin === undefined || origin === new URL(publicUrl).origin) return true;
   return URL.canParse(origin) && new URL(origin).host === host;
 }

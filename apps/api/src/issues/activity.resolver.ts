@@ -22,7 +22,10 @@ export class IssueActivityResolver {
   }
 
   @ResolveField(() => PartyType, { nullable: true, description: 'The person whose key or run an agent used' })
-  actingFor(@Request() request: ApiRequest, @Parent() { agentId, authorId }: IssueEntry): Promise<Party | undefined> {
+  actingFor(
+    @Request() request: ApiRequest,
+    @Parent() { agentId, authorId }: IssueEntry,
+  ): Promise<Party | undefined> {
     return loadParty(request, agentId && authorId);
   }
 

@@ -19,7 +19,8 @@ class ReportArgs extends IdArgs {
 
 @ArgsType()
 class ProgressArgs extends ReportArgs {
-  @Field(() => String, { ...optional, description: 'What the agent is doing, in one line' }) step?: string | null;
+  @Field(() => String, { ...optional, description: 'What the agent is doing, in one line' }) step?:
+    string | null;
 }
 
 @ArgsType()

@@ -13,13 +13,30 @@ import {
   updateIssue,
   writerOf,
 } from '@forge/services';
-import { Args, ArgsType, Field, Mutation, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import {
+  Args,
+  ArgsType,
+  Field,
+  Mutation,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+  Subscription,
+} from '@nestjs/graphql';
 import { type Connection, SearchArgs, toConnection } from '../graphql/connection';
 import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
 import { Change } from '../runs/events.resolver';
 import { loadRun } from '../runs/loaders';
 import { IdArgs, RunType } from '../runs/types';
-import { IssueConnection, IssuePriorityEnum, IssueStatusEnum, IssueType, loadParty, PartyType } from './types';
+import {
+  IssueConnection,
+  IssuePriorityEnum,
+  IssueStatusEnum,
+  IssueType,
+  loadParty,
+  PartyType,
+} from './types';
 
 const optional = { nullable: true } as const;
 const assignee = { ...optional, description: "An agent's or workflow's name, or a member's email or id" };
@@ -29,7 +46,8 @@ class IssuesArgs extends SearchArgs {
   @Field(() => [IssueStatusEnum], optional) status?: IssueStatus[] | null;
   @Field(() => IssuePriorityEnum, optional) priority?: IssuePriority | null;
   @Field(() => String, assignee) assignee?: string | null;
-  @Field(() => Boolean, { ...optional, description: "Assigned to you, or to this key's agent" }) mine?: boolean | null;
+  @Field(() => Boolean, { ...optional, description: "Assigned to you, or to this key's agent" }) mine?:
+    boolean | null;
   @Field(() => Boolean, optional) unassigned?: boolean | null;
 }
 
@@ -93,7 +111,10 @@ export class IssuesResolver {
     return commentOnIssue(ctx, args);
   }
 
-  @Subscription(() => Change, { ...asSent, description: 'Sends at once, and when an issue or its activity changes' })
+  @Subscription(() => Change, {
+    ...asSent,
+    description: 'Sends at once, and when an issue or its activity changes',
+  })
   issuesChanged(@Request() request: ApiRequest): AsyncGenerator<Change> {
     return followIssues(request);
   }

@@ -24,7 +24,10 @@ const optional = { nullable: true } as const;
 export class PartyType implements Party {
   @Field(() => PartyKindEnum) kind!: Party['kind'];
   @Field(() => String) name!: string;
-  @Field(() => String, { ...optional, description: 'Pass it as `assignee`. Null if hidden from you or deleted' })
+  @Field(() => String, {
+    ...optional,
+    description: 'Pass it as `assignee`. Null if hidden from you or deleted',
+  })
   handle!: string | null;
 }
 
@@ -44,10 +47,12 @@ export class IssueType {
 export class IssueEntryType {
   @Field(() => ID) id!: string;
   @Field(() => IssueEntryKindEnum) kind!: IssueEntryKind;
-  @Field(() => String, { ...optional, description: 'Of a comment or a summary, in Markdown' }) text!: string | null;
+  @Field(() => String, { ...optional, description: 'Of a comment or a summary, in Markdown' }) text!:
+    string | null;
   @Field(() => String, {
     ...optional,
-    description: 'The new status or priority, the fields that were edited, or the status that the run ended in',
+    description:
+      'The new status or priority, the fields that were edited, or the status that the run ended in',
   })
   value!: string | null;
   @Field(() => ID, optional) runId!: string | null;

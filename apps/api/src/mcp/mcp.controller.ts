@@ -20,7 +20,9 @@ export class McpController {
       throw new ForgeError('FORBIDDEN', 'A page on another site cannot use this.');
     }
     // A key alone: a browser's session must not let a page call tools.
-    const identity = await authenticate(platform, { apiKey: credentialsOf(request, platform.settings).apiKey });
+    const identity = await authenticate(platform, {
+      apiKey: credentialsOf(request, platform.settings).apiKey,
+    });
     if (!identity) {
       response.set('WWW-Authenticate', 'Bearer realm="forge"');
       throw new ForgeError('UNAUTHENTICATED', 'Send a valid API key as "Authorization: Bearer".');

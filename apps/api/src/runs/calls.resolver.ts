@@ -1,4 +1,4 @@
-import type { CallRequest, CallResult, Json } from '@forge/domain';
+import { isReplyKind, type CallRequest, type CallResult, type Json } from '@forge/domain';
 import { type CallRecord, type Place, readStreamedText } from '@forge/services';
 import { ID, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { defineBatch } from '../graphql/loaders';
@@ -65,7 +65,7 @@ export class CallsResolver {
     description: "The reply or result. For a model call under way, what it had said by the run's `cursor`",
   })
   async text(@Request() request: ApiRequest, @Parent() call: Source): Promise<string | undefined> {
-    if (call.kind === 'model' && call.status === 'started') {
+    if (isReplyKind(call.kind) && call.status === 'started') {
       return loadStreamedText(request, { ...placeOf(call), asOf: call.asOf });
     }
     return (await resultOf(request, call))?.text;

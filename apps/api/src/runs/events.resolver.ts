@@ -31,7 +31,7 @@ class RunEventType {
   @Field(() => Date) at!: Date;
   @Field(() => String, {
     description:
-      'run.status, step.status, step.retry, call.status, text, notice, file, event or approval.status',
+      'run.status, step.status, step.retry, call.status, text, notice, runtime, file, event or approval.status',
   })
   type!: string;
   @Field(() => String, { ...optional, description: 'Of the run, visit, call or approval' }) status?: string;

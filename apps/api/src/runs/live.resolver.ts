@@ -36,12 +36,18 @@ export class LiveResolver {
     return followProgress(request);
   }
 
-  @ResolveField(() => String, { ...optional, description: 'Its step and call, or what its agent last reported' })
+  @ResolveField(() => String, {
+    ...optional,
+    description: 'Its step and call, or what its agent last reported',
+  })
   currentStep(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | null> | null {
     return hasEnded(run.status) ? null : loadCurrentStep(request, { runId: run.id });
   }
 
-  @ResolveField(() => IssueType, { ...optional, description: 'The issue that it, or the run at its top, works on' })
+  @ResolveField(() => IssueType, {
+    ...optional,
+    description: 'The issue that it, or the run at its top, works on',
+  })
   async issue(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<IssueType | undefined> {
     const root = run.parentId ? await loadRun(request, run.rootId) : run;
     return root?.issueId ? loadIssue(request, root.issueId) : undefined;
@@ -52,7 +58,10 @@ export class LiveResolver {
     return run.dispatchPath;
   }
 
-  @ResolveField(() => PartyType, { ...optional, description: "The agent that started it in its actor's name" })
+  @ResolveField(() => PartyType, {
+    ...optional,
+    description: "The agent that started it in its actor's name",
+  })
   viaAgent(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Party | undefined> {
     return loadParty(request, run.viaAgentId);
   }

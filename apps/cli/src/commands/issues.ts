@@ -1,4 +1,10 @@
-import { ISSUE_PRIORITIES, ISSUE_STATUSES, type IssuePriority, type IssueStatus, LIMITS } from '@forge/domain';
+import {
+  ISSUE_PRIORITIES,
+  ISSUE_STATUSES,
+  type IssuePriority,
+  type IssueStatus,
+  LIMITS,
+} from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
@@ -105,7 +111,10 @@ async function get(id: string, _options: unknown, command: Command): Promise<voi
   const activity = items.toReversed();
   const said = activity.map(
     ({ kind, author, createdAt, text }) =>
-      text !== null && [styled('dim', `\n${author.name}, ${kind}, ${relativeTime(createdAt)}\n`), indented(text)],
+      text !== null && [
+        styled('dim', `\n${author.name}, ${kind}, ${relativeTime(createdAt)}\n`),
+        indented(text),
+      ],
   );
   const view = lines([headOf(issue), issue.body !== '' && `\n${issue.body}`, ...said]);
   printResult(command, { ...withRunId(issue), activity }, view);
@@ -161,7 +170,8 @@ export function issuesCommand(program: Command): void {
       printIssue(command, await send(ASSIGN, { id, assignee: to })),
     );
   on('unassign', 'unassign an issue, which stops its run').action(
-    async (id: string, _options: unknown, command: Command) => printIssue(command, await send(ASSIGN, { id })),
+    async (id: string, _options: unknown, command: Command) =>
+      printIssue(command, await send(ASSIGN, { id })),
   );
   on('comment', 'add a comment')
     .argument('<text>', 'Markdown, or - to read it from standard input')

@@ -32,7 +32,11 @@ const LIST = operation<{ apiKeys: Page<ApiKey> }, PageArgs>(`
 
 const REVOKE = operation<unknown, { id: string }>('mutation ($id: ID!) { revokeApiKey(id: $id) }');
 
-async function create(label: string, { role, agent }: { role: Role; agent?: string }, command: Command): Promise<void> {
+async function create(
+  label: string,
+  { role, agent }: { role: Role; agent?: string },
+  command: Command,
+): Promise<void> {
   const { key, apiKey } = (await send(CREATE, { input: { label, role, agent } })).created;
   note('Keep this key now: it is shown only once.');
   printResult(command, { key, ...apiKey }, key);

@@ -23,7 +23,9 @@ const NEXT = operation<
 >(`query ($name: String!, $from: DateTime, $count: Int!) {
     trigger(kind: schedule, name: $name) { words pauseReason nextRuns(from: $from, count: $count) } }`);
 
-const RUN = operation<{ run: { id: string; status: string } }, { name: string }>('mutation ($name: String!) { run: runScheduleNow(name: $name) { id status } }');
+const RUN = operation<{ run: { id: string; status: string } }, { name: string }>(
+  'mutation ($name: String!) { run: runScheduleNow(name: $name) { id status } }',
+);
 
 const HISTORY = operation<{ firings: Page<Firing> }, PageArgs & { name: string }>(`
   query ($name: String!, $first: Int, $after: String) {
@@ -31,20 +33,35 @@ const HISTORY = operation<{ firings: Page<Firing> }, PageArgs & { name: string }
 
 /** Date would read 03/04/2027 one way for everyone, and February 30 as a day in March. */
 function parseTime(text: string): string {
-  const [, day = '', time = '00:00', zone = 'Z'] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)\s*(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text.trim()) ?? [];
+  const [, day = '', time = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)\s*(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text.trim()) ?? [];
   const read = new Date(`${day}T${time}${zone.toUpperCase()}`);
   if (!Number.isNaN(read.getTime()) && new Date(day).toISOString().startsWith(day)) return read.toISOString();
-  throw new InvalidArgumentError('Write an ISO time, such as 2027-03-14T00:00:00Z. Without an offset it is UTC.');
+  throw new InvalidArgumentError(
+    'Write an ISO time, such as 2027-03-14T00:00:00Z. Without an offset it is UTC.',
+  );
 }
 
-async function next(name: string, options: { from?: string; count: number }, command: Command): Promise<void> {
-  const { words, pauseReason, nextRuns } = (await send(NEXT, { name, from: options.from, count: options.count })).trigger;
-  note(pauseReason === null ? words : `${words}. It is paused, so these hold only once it is resumed. ${pauseReason}`);
+async function next(
+  name: string,
+  options: { from?: string; count: number },
+  command: Command,
+): Promise<void> {
+  const { words, pauseReason, nextRuns } = (
+    await send(NEXT, { name, from: options.from, count: options.count })
+  ).trigger;
+  note(
+    pauseReason === null
+      ? words
+      : `${words}. It is paused, so these hold only once it is resumed. ${pauseReason}`,
+  );
   printResult(command, nextRuns, lines(nextRuns));
 }
 
 async function history(name: string, _options: unknown, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(HISTORY, { ...page, name })).firings, { limit: historyLimit(command) });
+  const listing = await collect(async (page) => (await send(HISTORY, { ...page, name })).firings, {
+    limit: historyLimit(command),
+  });
   printListing(command, listing, 'It has not fired yet.', {
     DUE: ({ dueAt }) => dueAt,
     FIRING: ({ status, manual }) => (manual ? 'run by hand' : status),

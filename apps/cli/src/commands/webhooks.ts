@@ -4,7 +4,15 @@ import { send } from '../api/client';
 import { operation } from '../api/operation';
 import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
 import { readSecret } from '../input/ask';
-import { examples, historyLimit, historyLimitOption, oneOf, type Pair, parsePair, repeated } from '../input/options';
+import {
+  examples,
+  historyLimit,
+  historyLimitOption,
+  oneOf,
+  type Pair,
+  parsePair,
+  repeated,
+} from '../input/options';
 import { note, printResult } from '../output';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
@@ -38,7 +46,9 @@ const CREATE = operation<Addressed, { definition: object; signing?: Signing }>(`
   mutation ($definition: JSON!, $signing: SigningInput) {
     addressed: createWebhook(definition: $definition, signing: $signing) { url webhook { ${TRIGGER} } } }`);
 
-const ROTATE = operation<Addressed, { name: string }>(`mutation ($name: String!) { addressed: rotateWebhook(name: $name) { url webhook { ${TRIGGER} } } }`);
+const ROTATE = operation<Addressed, { name: string }>(
+  `mutation ($name: String!) { addressed: rotateWebhook(name: $name) { url webhook { ${TRIGGER} } } }`,
+);
 
 const SIGN = operation<{ webhook: Trigger }, { name: string; signing?: Signing }>(`
   mutation ($name: String!, $signing: SigningInput) { webhook: setWebhookSigning(name: $name, signing: $signing) { ${TRIGGER} } }`);
@@ -62,13 +72,24 @@ async function create(name: string, options: CreateOptions, command: Command): P
   printAddress(command, await send(CREATE, { definition, signing: await signingOf(options.sign) }));
 }
 
-async function sign(name: string, scheme: SigningScheme | 'none', _options: unknown, command: Command): Promise<void> {
+async function sign(
+  name: string,
+  scheme: SigningScheme | 'none',
+  _options: unknown,
+  command: Command,
+): Promise<void> {
   const { webhook } = await send(SIGN, { name, signing: await signingOf(scheme) });
-  printResult(command, webhook, `${name} now takes ${scheme === 'none' ? 'unsigned' : 'only signed'} deliveries.`);
+  printResult(
+    command,
+    webhook,
+    `${name} now takes ${scheme === 'none' ? 'unsigned' : 'only signed'} deliveries.`,
+  );
 }
 
 async function log(name: string, _options: unknown, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(LOG, { ...page, name })).deliveries, { limit: historyLimit(command) });
+  const listing = await collect(async (page) => (await send(LOG, { ...page, name })).deliveries, {
+    limit: historyLimit(command),
+  });
   printListing(command, listing, 'Nothing has been delivered yet.', {
     WHEN: ({ createdAt }) => relativeTime(createdAt),
     OUTCOME: ({ outcome }) => outcome,
@@ -80,7 +101,9 @@ export function webhooksCommand(program: Command): void {
   const webhooks = program
     .command('webhooks')
     .summary('create webhooks, and read their deliveries')
-    .description('Manage webhooks. `forge apply` also creates and changes one, and `forge delete` deletes it.');
+    .description(
+      'Manage webhooks. `forge apply` also creates and changes one, and `forge delete` deletes it.',
+    );
   webhooks
     .command('create')
     .description('make a webhook, and print its address this once')
@@ -89,15 +112,24 @@ export function webhooksCommand(program: Command): void {
     .option('--message <template>', "the run's input (default: the body)")
     .option('--var <name=value>', 'a default for a variable (repeatable)', repeated(parsePair))
     .option('--filter <cel>', 'start a run only if this holds')
-    .option('--sign <scheme>', `${SIGNING_SCHEMES.join(' or ')}, with the secret on standard input`, oneOf(SIGNING_SCHEMES))
-    .addHelpText('after', examples("forge webhooks create alerts --target triage --message 'Alert: {{input.title}}'"))
+    .option(
+      '--sign <scheme>',
+      `${SIGNING_SCHEMES.join(' or ')}, with the secret on standard input`,
+      oneOf(SIGNING_SCHEMES),
+    )
+    .addHelpText(
+      'after',
+      examples("forge webhooks create alerts --target triage --message 'Alert: {{input.title}}'"),
+    )
     .action(create);
   addTriggerCommands(webhooks, 'webhook');
   webhooks
     .command('rotate')
     .description('print a new address, and stop the old one')
     .argument('<name>')
-    .action(async (name: string, _options: unknown, command: Command) => printAddress(command, await send(ROTATE, { name })));
+    .action(async (name: string, _options: unknown, command: Command) =>
+      printAddress(command, await send(ROTATE, { name })),
+    );
   webhooks
     .command('sign')
     .description('set the signing secret, from standard input')

@@ -45,6 +45,8 @@ export function plannedView({ items }: Plan): Text {
 }
 
 export function savedView({ items }: Plan): Text {
-  const addresses = items.filter(({ url }) => url).map((item) => `\nThe address of ${labelOf(item)}, shown only this once:\n${item.url}`);
+  const addresses = items
+    .filter(({ url }) => url)
+    .map((item) => `\nThe address of ${labelOf(item)}, shown only this once:\n${item.url}`);
   return lines([aligned(items.map((item) => rowOf(item, 'done'))), ...addresses]);
 }

@@ -42,7 +42,9 @@ export async function choose<T extends string>(
 
 /** From standard input, so that it stays out of the shell's history. */
 export async function readSecret(label: string): Promise<string> {
-  return process.stdin.isTTY ? askHidden(`${label} (not shown): `) : withoutFinalBreak(await readText(STDIN, LIMITS.secretBytes));
+  return process.stdin.isTTY
+    ? askHidden(`${label} (not shown): `)
+    : withoutFinalBreak(await readText(STDIN, LIMITS.secretBytes));
 }
 
 /** Reads a line from the terminal without showing it. */

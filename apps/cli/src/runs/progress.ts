@@ -67,6 +67,8 @@ export class Progress {
           styled('yellow', `  ${item}attempt ${event.attempt} is due ${relativeTime(event.retryAt ?? '')}: `),
           message,
         ]);
+      case 'runtime':
+        return this.say(styled('dim', `  ${item}${message}`));
       case 'notice':
         return this.say(styled('yellow', `  ${item}${message}`));
       case 'file':
@@ -112,7 +114,7 @@ export class Progress {
   private showCall(event: LoggedEvent, item: string): void {
     const { kind, status } = event;
     const name = oneLine(event.name ?? '');
-    if (kind === 'model') {
+    if (kind === 'model' || kind === 'runtime') {
       if (callOf(event) !== this.speaker || status === 'succeeded' || status === 'started') return;
       this.reply = '';
       return this.say(styled('yellow', '  That reply was cut off, and does not count.'));

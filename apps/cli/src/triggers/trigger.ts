@@ -24,7 +24,8 @@ interface Named {
   name: string;
 }
 
-export const TRIGGER = 'name target { name } owner { name } pausedAt pauseReason words nextRuns(count: 1) signingScheme';
+export const TRIGGER =
+  'name target { name } owner { name } pausedAt pauseReason words nextRuns(count: 1) signingScheme';
 
 const NAMED = '$kind: TriggerKind!, $name: String!';
 
@@ -32,9 +33,13 @@ const LIST = operation<{ triggers: Page<Trigger> }, PageArgs & { kind: TriggerKi
   query ($kind: TriggerKind, $target: String, $first: Int, $after: String) {
     triggers(kind: $kind, target: $target, first: $first, after: $after) { nodes { ${TRIGGER} } ${PAGE_INFO} } }`);
 
-const PAUSE = operation<{ trigger: Trigger }, Named>(`mutation (${NAMED}) { trigger: pauseTrigger(kind: $kind, name: $name) { ${TRIGGER} } }`);
+const PAUSE = operation<{ trigger: Trigger }, Named>(
+  `mutation (${NAMED}) { trigger: pauseTrigger(kind: $kind, name: $name) { ${TRIGGER} } }`,
+);
 
-const RESUME = operation<{ trigger: Trigger }, Named>(`mutation (${NAMED}) { trigger: resumeTrigger(kind: $kind, name: $name) { ${TRIGGER} } }`);
+const RESUME = operation<{ trigger: Trigger }, Named>(
+  `mutation (${NAMED}) { trigger: resumeTrigger(kind: $kind, name: $name) { ${TRIGGER} } }`,
+);
 
 const RENAME = operation<{ trigger: Trigger }, Named & { to: string }>(`
   mutation (${NAMED}, $to: String!) { trigger: renameTrigger(kind: $kind, name: $name, to: $to) { ${TRIGGER} } }`);
@@ -46,7 +51,11 @@ function stateOf({ pauseReason, nextRuns: [next] }: Trigger): string {
 
 function printTrigger(command: Command, trigger: Trigger): void {
   const { name, owner, pausedAt } = trigger;
-  printResult(command, trigger, pausedAt ? `${name} is paused.` : `${name} runs as ${owner.name}; ${stateOf(trigger)}.`);
+  printResult(
+    command,
+    trigger,
+    pausedAt ? `${name} is paused.` : `${name} runs as ${owner.name}; ${stateOf(trigger)}.`,
+  );
 }
 
 /** The commands that schedules and webhooks share. */
@@ -57,12 +66,15 @@ export function addTriggerCommands(parent: Command, kind: TriggerKind): void {
     .option('--of <name>', 'only those of this agent or workflow')
     .addOption(limitOption())
     .action(async ({ of: target, limit }: { of?: string; limit?: number }, command: Command) => {
-      const listing = await collect(async (page) => (await send(LIST, { ...page, kind, target })).triggers, { limit });
+      const listing = await collect(async (page) => (await send(LIST, { ...page, kind, target })).triggers, {
+        limit,
+      });
       printListing(command, listing, `There are no ${kind}s.`, {
         NAME: (trigger) => trigger.name,
         RUNS: (trigger) => trigger.target.name,
         AS: (trigger) => trigger.owner.name,
-        [kind === 'schedule' ? 'WHEN' : 'SIGNATURE']: (trigger: Trigger) => trigger.words ?? trigger.signingScheme ?? 'none',
+        [kind === 'schedule' ? 'WHEN' : 'SIGNATURE']: (trigger: Trigger) =>
+          trigger.words ?? trigger.signingScheme ?? 'none',
         STATE: stateOf,
       });
     });

@@ -6,6 +6,8 @@ import { chatRoutes } from '../features/chat/routes';
 import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
 import { generateRoutes } from '../features/generate/routes';
+import { issueRoutes } from '../features/issues/routes';
+import { missionRoutes } from '../features/mission/routes';
 import { notificationRoutes } from '../features/notifications/routes';
 import { runRoutes } from '../features/runs/routes';
 import { settingsRoutes } from '../features/settings/routes';
@@ -32,6 +34,8 @@ const pages = [
   ...chatRoutes,
   ...approvalRoutes,
   ...notificationRoutes,
+  ...missionRoutes,
+  ...issueRoutes,
   ...runRoutes,
   ...triggerRoutes,
   ...usageRoutes,

@@ -1,7 +1,7 @@
 import { useQuery } from '@apollo/client/react';
 import { hasRole } from '@forge/domain';
 import { Burger, Button, Drawer, Text } from '@mantine/core';
-import { useDisclosure, useMediaQuery } from '@mantine/hooks';
+import { useDisclosure, useMediaQuery, useSessionStorage } from '@mantine/hooks';
 import { Outlet, useMatches } from '@tanstack/react-router';
 import { WifiOff } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useMemo } from 'react';
@@ -19,10 +19,14 @@ const NewWorkspaceButton = lazy(async () => ({
   default: (await import('../features/settings/people/new-workspace')).NewWorkspaceButton,
 }));
 
+const SideChat = lazy(async () => ({ default: (await import('../features/chat/side/side-chat')).SideChat }));
+
 export function Shell(): ReactNode {
   const viewer = useQuery(SessionDocument).data?.viewer;
   const session = useMemo(() => viewer?.workspace && { ...viewer, workspace: viewer.workspace }, [viewer]);
   const isPhone = useMediaQuery('(width < 62em)', false, { getInitialValueInEffect: false });
+  const [isChatting, setChatting] = useSessionStorage({ key: 'forge.chatting', defaultValue: false });
+  const onChat = (): void => setChatting(!isChatting);
   if (!session) return <NoWorkspace isOperator={viewer?.isOperator ?? false} />;
   return (
     <SessionContext value={session}>
@@ -31,12 +35,13 @@ export function Shell(): ReactNode {
           Skip to content
         </a>
         <header className={classes.side}>
-          {isPhone ? <PhoneBar name={session.workspace.name} /> : <Sidebar />}
+          {isPhone ? <PhoneBar name={session.workspace.name} onChat={onChat} /> : <Sidebar onChat={onChat} />}
         </header>
         <main id="content" tabIndex={-1} className={classes.main}>
           <ConnectionNotice />
           <PermittedOutlet />
         </main>
+        <Suspense>{isChatting && <SideChat onClose={onChat} />}</Suspense>
       </div>
     </SessionContext>
   );
@@ -53,7 +58,7 @@ function PermittedOutlet(): ReactNode {
   return lacking ? <NoAccessPage needs={lacking} /> : <Outlet />;
 }
 
-function PhoneBar({ name }: { name: string }): ReactNode {
+function PhoneBar({ name, onChat }: { name: string; onChat: () => void }): ReactNode {
   const [opened, { open, close }] = useDisclosure();
   return (
     <>
@@ -65,7 +70,7 @@ function PhoneBar({ name }: { name: string }): ReactNode {
       <Drawer.Root opened={opened} onClose={close} size={280}>
         <Drawer.Overlay />
         <Drawer.Content aria-label="Menu">
-          <Sidebar onNavigate={close} />
+          <Sidebar onNavigate={close} onChat={onChat} />
         </Drawer.Content>
       </Drawer.Root>
     </>

@@ -9,13 +9,23 @@ import {
   VisuallyHidden,
 } from '@mantine/core';
 import { type AnyRoute, Link, useRouter } from '@tanstack/react-router';
-import { Check, ChevronsUpDown, LogOut, type LucideIcon, Monitor, Moon, Sun, UserRound } from 'lucide-react';
+import {
+  Check,
+  ChevronsUpDown,
+  LogOut,
+  type LucideIcon,
+  Monitor,
+  Moon,
+  PanelRight,
+  Sun,
+  UserRound,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { enterWorkspace } from '../api/workspace';
 import { Logo } from '../ui/logo';
 import { notifyError } from '../ui/notify';
 import type { NavEntry } from './routes';
-import { signOut, useSession } from './session';
+import { signOut, useHasRole, useSession } from './session';
 import classes from './sidebar.module.css';
 
 const GROUPS: NavEntry['group'][] = ['Build', 'Operate', 'Settings'];
@@ -49,7 +59,8 @@ export function Shortcuts(): ReactNode {
   );
 }
 
-export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode {
+export function Sidebar({ onNavigate, onChat }: { onNavigate?: () => void; onChat: () => void }): ReactNode {
+  const chats = useHasRole('member');
   const entries = useEntries();
   return (
     <div className={classes.sidebar}>
@@ -70,6 +81,17 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
           </div>
         ))}
       </nav>
+      {chats && (
+        <UnstyledButton
+          className={classes.button}
+          onClick={() => {
+            onNavigate?.();
+            onChat();
+          }}
+        >
+          <PanelRight /> Chat beside the page
+        </UnstyledButton>
+      )}
       <UserMenu onNavigate={onNavigate} />
     </div>
   );

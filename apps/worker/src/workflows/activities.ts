@@ -1,5 +1,6 @@
 import type { Activities } from '@forge/activities';
-import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
+import { RUNTIME_STOP_MS } from '@forge/domain/flow';
+import { ActivityCancellationType, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
 
 /** A dead worker is noticed after this long. */
 const heartbeatTimeout = '10s';
@@ -13,6 +14,20 @@ export const { advance, advanceGeneration } = proxyActivities<Activities>({
   startToCloseTimeout: '365d',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
   retry: { initialInterval: '100ms', maximumInterval: '1s', maximumAttempts: 25 },
+});
+
+/** A turn of many hours may outlast many workers, and adds nothing to the history meanwhile. */
+export const { attendTurn } = proxyActivities<Activities>({
+  heartbeatTimeout,
+  startToCloseTimeout: '365d',
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
+  retry: { initialInterval: '100ms', maximumInterval: '5s', maximumAttempts: 500 },
+});
+
+export const { stopTurn: tryToStopTurn } = proxyActivities<Activities>({
+  heartbeatTimeout,
+  scheduleToCloseTimeout: RUNTIME_STOP_MS,
+  retry: { initialInterval: '1s', maximumInterval: '5m' },
 });
 
 /** Short writes, retried for as long as it takes. */
@@ -32,8 +47,14 @@ export const { repairRuns, checkConnection } = proxyActivities<Activities>({
 });
 
 /** Each of a send's attempts says when the next is due, and the last one does not fail. */
-export const { fireSchedule, addressNotice, deliverSend } = proxyActivities<Activities>({
+export const { addressNotice, deliverSend } = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '1h',
+  retry: { initialInterval: '100ms', maximumInterval: '1m', maximumAttempts: 50 },
+});
+
+/** Local, since those have slots of their own: runs that fill the worker must not make a schedule late. */
+export const { fireSchedule } = proxyLocalActivities<Activities>({
+  startToCloseTimeout: '1m',
   retry: { initialInterval: '100ms', maximumInterval: '1m', maximumAttempts: 50 },
 });

@@ -3,4 +3,5 @@ export { fire } from './fire';
 export { generate } from './generate';
 export { notify } from './notify';
 export { run } from './run';
+export { stopTurn } from './stop-turn';
 export { sweep } from './sweep';

@@ -1,6 +1,6 @@
 import type { DoneVerdict, FailedVerdict, RunInput, Verdict, WorkRef } from '@forge/domain/flow';
 import { CancellationScope, condition } from '@temporalio/workflow';
-import { advance, timeOut, timeWithPeople } from './activities';
+import { advance, attendTurn, timeOut, timeWithPeople } from './activities';
 import type { Execution } from './execution';
 import { inPool } from './pool';
 import { type Clock, TIMED_OUT } from './timers';
@@ -48,6 +48,9 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
       case 'items':
         await attempt.fanOut?.(verdict.items);
         break;
+      case 'turn':
+        next = await attend(attempt);
+        break;
       case 'child':
         next = await runChild(attempt, verdict.run);
         break;
@@ -57,22 +60,40 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
 }
 
 /** The step's time-out covers the child, less the time that it and its own children wait for people. */
-async function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
-  const { execution, clock } = attempt;
-  if (clock.remainingMs === undefined) return execution.runChild(child).then(() => ({ kind: 'again' }));
+function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
+  const work = (): Promise<Verdict> => attempt.execution.runChild(child).then(() => ({ kind: 'again' }));
+  return attempt.clock.remainingMs === undefined ? work() : lessPeople(attempt, work, child.runId, 0);
+}
 
-  const due = Date.now() + clock.remainingMs;
+/** Likewise, less the time that the runtime waits for permissions. */
+async function attend(attempt: Attempt): Promise<Verdict> {
+  const { ref, clock } = attempt;
+  const work = (): Promise<Verdict> => attendTurn(ref);
+  if (clock.remainingMs === undefined) return work();
+  return lessPeople(attempt, work, ref.runId, (await timeWithPeople(ref.runId)).waitedMs);
+}
+
+/** Runs `work` against the clock, which stands while `runId` waits for people, beyond the `beforeMs` that it had already. */
+async function lessPeople(
+  attempt: Attempt,
+  work: () => Promise<Verdict>,
+  runId: string,
+  beforeMs: number,
+): Promise<Verdict> {
+  const { clock } = attempt;
+  const allowedMs = clock.remainingMs ?? 0;
+  const due = Date.now() + allowedMs - beforeMs;
   const scope = new CancellationScope();
   let ended = false;
-  // It fails only by being cancelled, from here or with this run.
   const finish = (): boolean => (ended = true);
-  void scope.run(() => execution.runChild(child)).then(finish, finish);
+  const working = scope.run(work);
+  void working.then(finish, finish);
 
-  for (let lookInMs = clock.remainingMs; ;) {
+  for (let lookInMs = allowedMs; ;) {
     const inTime = await condition(() => ended, Math.max(1, Math.ceil(lookInMs)));
-    const { waitedMs, waiting } = await timeWithPeople(child.runId);
+    const { waitedMs, waiting } = await timeWithPeople(runId);
     clock.remainingMs = due + waitedMs - Date.now();
-    if (inTime) return { kind: 'again' };
+    if (inTime) return working;
     if (!waiting && clock.remainingMs <= 0) return runOutOfTime(attempt).finally(() => scope.cancel());
     // Ever more rarely, so that a wait of months adds little to the history.
     lookInMs = waiting ? Math.max(clock.remainingMs, waitedMs / 10, 1000) : clock.remainingMs;

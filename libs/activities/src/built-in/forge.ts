@@ -30,6 +30,9 @@ async function contextOf({ scope: { platform }, plan, step, db }: Work): Promise
   const person = await findActor(db, run.workspaceId, run.actorId, lowerRole(run.actorRole, 'member'));
   if (!person) throw new ToolError('The person that this run acts for has left the workspace.');
   const performer = pinned.agentOf(definition, step);
-  const agent = { id: performer?.definitionId ?? run.definitionId, name: (performer?.document ?? definition).name };
+  const agent = {
+    id: performer?.definitionId ?? run.definitionId,
+    name: (performer?.document ?? definition).name,
+  };
   return { ...platform, actor: { ...asAgent(person, agent), inPublic: run.privateTo === null } };
 }

@@ -80,14 +80,18 @@ function sendPost(work: Work, { number }: Call, post: ChannelPost): Promise<Call
   });
 }
 
-async function recordSend(tx: RunTransaction, work: Work, { call, approval }: Cleared): Promise<Cleared> {
+export async function recordSend(
+  tx: RunTransaction,
+  work: Work,
+  { call, approval }: Cleared,
+): Promise<Cleared> {
   if (approval) await updateRows(tx.manager, Approval, { id: approval.id }, { spentAt: tx.now });
   const changes = { sends: call.sends + 1, attempt: work.ref.attempt, startedAt: tx.now, error: null };
   return { kind: 'send', call: await updateCall(tx, call, { ...changes, status: 'started' }), approval };
 }
 
 /** No answer came. True if a person is now asked about it. */
-async function recordSilence(
+export async function recordSilence(
   tx: RunTransaction,
   work: Work,
   cleared: Cleared,
@@ -107,7 +111,7 @@ async function recordSilence(
 }
 
 /** What is known about a side effect exists only in this process, which holds on to it through an outage. */
-async function insist<T>({ scope }: Work, write: (tx: RunTransaction) => Promise<T>): Promise<T> {
+export async function insist<T>({ scope }: Work, write: (tx: RunTransaction) => Promise<T>): Promise<T> {
   for (;;) {
     try {
       return await scope.transact(write);

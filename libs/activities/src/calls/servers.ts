@@ -1,32 +1,16 @@
 import { McpFailure, type McpResult, type McpTarget } from '@forge/clients';
 import { type JsonObject, LIMITS, type McpServerDefinition, redactorOf } from '@forge/domain';
-import { readServerAccess, resolveSecrets } from '@forge/services';
+import { resolveSecrets } from '@forge/services';
 import { StepFailure } from '../failures';
 import type { RunScope } from '../harness';
 import type { Work } from '../visit/work';
+import { filledIn, requireAllowed, secretNamesIn } from './connections';
 import type { Answer, ToolSource } from './sender';
 
-type Settings = McpServerDefinition['env'];
-
-/** Checks, as things stand now, that the step may use the server, and resolves its secrets for this use. */
 export async function connect(work: Work, name: string): Promise<ToolSource> {
-  const { run, pinned, definition: owner } = work.plan;
-  const server = pinned.get('mcpServer', name);
-  const definition = server.document;
-
-  const agent = pinned.agentOf(owner, work.step);
-  const access = await readServerAccess(work.db, run, server, agent);
-  if (!access) throw new StepFailure('not_allowed', `The MCP server ${name} has been deleted.`);
-  const trusted = work.trusted && access.stillTrusted;
-  if (!trusted && !(definition.allowUntrusted && access.allowsUntrusted)) {
-    throw new StepFailure(
-      'not_allowed',
-      `The MCP server ${name} is not allowed in untrusted runs, and this one is untrusted. An admin can ` +
-        `review and trust ${owner.name} and what calls it, or the operator can set allowUntrusted on the server.`,
-    );
-  }
-
-  return openServer(work.scope, run.workspaceId, definition, trusted);
+  const server = work.plan.pinned.get('mcpServer', name);
+  const trusted = await requireAllowed(work, server, 'MCP server');
+  return openServer(work.scope, work.plan.run.workspaceId, server.document, trusted);
 }
 
 export async function openServer(
@@ -36,8 +20,7 @@ export async function openServer(
   trusted: boolean,
 ): Promise<ToolSource> {
   const { name } = definition;
-  const values = Object.values({ ...definition.headers, ...definition.env });
-  const names = values.flatMap((value) => (typeof value === 'string' ? [] : value.secret));
+  const names = secretNamesIn({ ...definition.headers, ...definition.env });
   const host = definition.url ? new URL(definition.url).host : undefined;
   const secrets = await resolveSecrets(platform, workspaceId, names, { trusted, host });
   const target = targetOf(definition, secrets);
@@ -91,12 +74,7 @@ function targetOf(
   { url, headers, command = '', args = [], env, cwd }: McpServerDefinition,
   secrets: Map<string, string>,
 ): McpTarget {
-  const resolve = (settings: Settings): Record<string, string> =>
-    Object.fromEntries(
-      Object.entries(settings ?? {}).map(([key, value]) => [
-        key,
-        typeof value === 'string' ? value : `${value.prefix ?? ''}${secrets.get(value.secret) ?? ''}`,
-      ]),
-    );
-  return url ? { url, headers: resolve(headers) } : { command, args, env: resolve(env), cwd };
+  return url
+    ? { url, headers: filledIn(headers, secrets) }
+    : { command, args, env: filledIn(env, secrets), cwd };
 }

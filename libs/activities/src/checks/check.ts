@@ -1,8 +1,14 @@
 import { McpPool, streamChat } from '@forge/clients';
-import { LIMITS, type McpServerDefinition, type ModelDefinition } from '@forge/domain';
+import {
+  LIMITS,
+  type McpServerDefinition,
+  type ModelDefinition,
+  type RuntimeDefinition,
+} from '@forge/domain';
 import {
   type CheckRef,
   defaultModelOf,
+  type Findings,
   loadDocuments,
   type OfferedTool,
   type Platform,
@@ -11,8 +17,9 @@ import {
 import { openServer } from '../calls/servers';
 import { resolveModel } from '../completions/models';
 import { asStepFailure } from '../failures';
+import { Connection } from '../runtimes/connection';
 
-/** Tries a model or an MCP server, and records what came of it. */
+/** Tries a model, an MCP server or a runtime, and records what came of it. */
 export async function checkConnection(platform: Platform, ref: CheckRef): Promise<void> {
   const { manager } = platform.db;
   const document = ref.versionId
@@ -20,10 +27,12 @@ export async function checkConnection(platform: Platform, ref: CheckRef): Promis
     : undefined;
   const signal = AbortSignal.timeout(LIMITS.checkMs);
   const startedAt = performance.now();
-  let found: { tools?: OfferedTool[]; error?: string } = {};
+  let found: Findings = {};
   try {
     if (document?.kind === 'mcpServer')
       found = { tools: await listAfresh(platform, ref.workspaceId, document, signal) };
+    else if (document?.kind === 'runtime')
+      found = { found: await describe(platform, ref.workspaceId, document, signal) };
     else
       await greet(
         platform,
@@ -52,6 +61,22 @@ async function listAfresh(
     return await (await openServer({ platform, mcp, signal }, workspaceId, server, true)).listTools();
   } finally {
     await mcp.close();
+  }
+}
+
+async function describe(
+  platform: Platform,
+  workspaceId: string,
+  runtime: RuntimeDefinition,
+  signal: AbortSignal,
+): Promise<string> {
+  const connection = await Connection.open(platform, workspaceId, runtime, { trusted: true, signal });
+  try {
+    return connection.redact.text(await connection.link.describe());
+  } catch (error) {
+    throw connection.explain(error);
+  } finally {
+    await connection.link.close();
   }
 }
 

@@ -1,11 +1,12 @@
 import { type ChatMessage, type Completion, fitMessages } from '@forge/clients';
-import { extractJson, isOpenCall, type Json, type JsonObject, LIMITS, schemaProblems } from '@forge/domain';
+import { isOpenCall, type Json, type JsonObject, LIMITS } from '@forge/domain';
 import { addCalls, type NewCall } from '@forge/services';
 import { StepFailure } from '../failures';
 import type { Performed } from '../steps/handler';
 import type { Work } from '../visit/work';
 import { askModel } from './ask-model';
 import { modelOf } from './models';
+import { askAgain, readReply, requireTriesLeft, withSchema } from './schema';
 import { NO_TOOLS, type Toolbox } from './toolbox';
 import { messagesOf, turnKey, turnsOf } from './turns';
 
@@ -22,8 +23,6 @@ export interface Exchange {
   history?: (toolbox: Toolbox) => Promise<ChatMessage[]>;
 }
 
-type Reading = { value: Json } | { problems: string };
-
 /**
  * The Completions engine. It goes on from the stored turns until the model has answered, or has asked
  * for tools, whose calls the workflow then runs, each as an activity of its own.
@@ -36,18 +35,12 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
 
   /** Adds a final reply to the transcript with what is wrong with it, unless it is good. */
   const review = (completion: Completion, counts: boolean): Json | undefined => {
-    const reading = read(completion, schema);
+    const reading = readReply(completion, schema);
     if ('value' in reading) return reading.value;
-    if (counts && ++invalid > LIMITS.schemaReAsks) {
-      const message = `The model's reply did not fit the schema in ${invalid} tries: ${reading.problems}`;
-      throw new StepFailure('invalid_output', message, 'retryable');
-    }
+    if (counts) requireTriesLeft(++invalid, reading.problems);
     transcript.push(
       { role: 'assistant', content: completion.text, echo: completion.echo },
-      {
-        role: 'user',
-        content: `That reply does not fit the schema: ${reading.problems}\nReply again, with only the JSON.`,
-      },
+      { role: 'user', content: askAgain(reading.problems) },
     );
     return undefined;
   };
@@ -128,20 +121,4 @@ async function planCalls(
     kind: 'calls',
     calls: calls.filter(({ status }) => status === 'ready').map(({ number }) => number),
   };
-}
-
-function withSchema(system: string, schema: JsonObject | undefined): string {
-  if (!schema) return system;
-  const order = `Give your final reply as JSON only, valid against this JSON Schema:\n${JSON.stringify(schema)}`;
-  return system ? `${system}\n\n${order}` : order;
-}
-
-/** Validated here, as some providers ignore a response format. */
-function read({ text, truncated }: Completion, schema: JsonObject | undefined): Reading {
-  if (!schema) return { value: text };
-  if (truncated) return { problems: "it was cut off at the model's output limit." };
-  const value = extractJson(text);
-  if (value === undefined) return { problems: 'it is not JSON.' };
-  const problems = schemaProblems(schema, value);
-  return problems.length > 0 ? { problems: problems.join('; ') } : { value };
 }

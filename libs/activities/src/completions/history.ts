@@ -27,7 +27,7 @@ function toolTurnsOf(calls: PastCall[]): ChatMessage[] {
     .flatMap(messagesOf);
 }
 
-function replyOf({ status, output }: Exchange): string {
+export function replyOf({ status, output }: Exchange): string {
   if (status === 'succeeded') return toText(output ?? '') || '[No reply.]';
   return status === 'cancelled'
     ? '[The user stopped this reply.]'

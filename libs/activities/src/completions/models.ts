@@ -1,5 +1,12 @@
 import type { Endpoint } from '@forge/clients';
-import { describeModel, type ModelDefinition, type ModelSpec, PROVIDER_SETTINGS } from '@forge/domain';
+import {
+  describeModel,
+  type ModelDefinition,
+  type ModelSpec,
+  PROVIDER_SETTINGS,
+  type Runnable,
+  type Step,
+} from '@forge/domain';
 import type { Settings } from '@forge/host';
 import { RunFailure } from '../failures';
 import type { Work } from '../visit/work';
@@ -29,15 +36,25 @@ export function resolveModel({ providers }: Settings, definition: ModelDefinitio
   return { spec: describeModel(definition), endpoint: { provider, ...settings } };
 }
 
+function modelAt({ scope, plan: { pinned } }: Work, owner: Runnable, step: Step): Model {
+  const model = pinned.modelOf(owner, step);
+  const agent = pinned.agentOf(owner, step)?.document;
+  if (!model && agent?.connection) {
+    throw new RunFailure(
+      'no_model',
+      `There is no chat model configured for ${agent.name}. It reaches Forge through MCP to take its work, and ` +
+        'no other model answers in its name. To chat with it, give it a runtime or a model of its own.',
+    );
+  }
+  return resolveModel(scope.platform.settings, model);
+}
+
 export function modelOf(work: Work): Model {
-  return resolveModel(
-    work.scope.platform.settings,
-    work.plan.pinned.modelOf(work.plan.definition, work.step),
-  );
+  return modelAt(work, work.plan.definition, work.step);
 }
 
 /** Fails the run unless every model that it can call is configured. */
 export function requireModels(work: Work): void {
-  for (const model of work.plan.pinned.modelsFrom(work.plan.definition))
-    resolveModel(work.scope.platform.settings, model);
+  const { pinned, definition } = work.plan;
+  for (const place of pinned.stepsFrom(definition)) if (pinned.asksModel(...place)) modelAt(work, ...place);
 }

@@ -9,7 +9,8 @@ import { describeDelivery } from './webhook';
 export function advanceHandoff(scope: RunScope, ref: WorkRef): Promise<Verdict> {
   return attempt(scope, ref, async (work) => {
     const { id, input, dispatchPath } = work.plan.run;
-    if (!work.visit.input) work.defer((tx) => storeInput(tx, ref, { prompt: briefAsText(input as IssueBrief) }));
+    if (!work.visit.input)
+      work.defer((tx) => storeInput(tx, ref, { prompt: briefAsText(input as IssueBrief) }));
 
     // A receiver that has reported has it, whatever it answered.
     if (dispatchPath === 'webhook' && !(await readHolder(work.db, id))) {

@@ -1,4 +1,4 @@
-import { describeFailure, type Hop, RequestRefused, sendHttp, signWebhook } from '@forge/clients';
+import { describeFailure, RequestRefused, requirePost, sendHttp, signWebhook } from '@forge/clients';
 import {
   type AgentDefinition,
   describeRequest,
@@ -48,12 +48,6 @@ async function secretOf(work: Work, host: string): Promise<string | undefined> {
   return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], { trusted, host })).get(name);
 }
 
-/** Or a redirect to a login page would count as a delivery. */
-function requirePost(hop: Hop): Hop {
-  if (hop.method === 'POST') return hop;
-  throw new RequestRefused('It was redirected in a way that drops the post. Give its final address.');
-}
-
 /** Signs each send afresh, as a receiver refuses an old timestamp. */
 export async function deliverySender(work: Work, request: HttpRequest): Promise<Sender> {
   const { id, definitionId } = work.plan.run;
@@ -69,7 +63,9 @@ export async function deliverySender(work: Work, request: HttpRequest): Promise<
     redact,
     silence: 'http_error',
     async send({ signal }) {
-      const signature = secret ? signWebhook(secret, id, body) : signAsAgent(settings, definitionId, id, body);
+      const signature = secret
+        ? signWebhook(secret, id, body)
+        : signAsAgent(settings, definitionId, id, body);
       try {
         const reply = await sendHttp({
           ...{ method: 'POST', url, body, signal, withSecrets: requirePost },
@@ -80,7 +76,10 @@ export async function deliverySender(work: Work, request: HttpRequest): Promise<
         });
         if (reply.status < 300) return { text: '', structured: { status: reply.status } };
         const mayPass = reply.status >= 500 || reply.status === 408;
-        return failed(mayPass ? 'http_error' : 'not_allowed', describeFailure(reply, (text) => redact.text(text)));
+        return failed(
+          mayPass ? 'http_error' : 'not_allowed',
+          describeFailure(reply, (text) => redact.text(text)),
+        );
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;
         return failed('not_allowed', error.message);

@@ -1,5 +1,6 @@
 import {
   type Letter,
+  MailDeferred,
   NoAnswer,
   postJson,
   RequestRefused,
@@ -21,6 +22,8 @@ import { beginSend, endSend, type OpenSend, type Platform, resolveSecrets } from
 const FIRST_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 3600_000;
 
+const WITHHELD = 'The run is untrusted, so its own words are not sent here.';
+
 interface Delivery {
   platform: Platform;
   send: OpenSend;
@@ -28,10 +31,10 @@ interface Delivery {
   signal: AbortSignal;
 }
 
-function mail({ platform, letter }: Delivery, to: string[] = []): Promise<void> {
+function mail({ platform, send, letter }: Delivery, to: string[] = []): Promise<void> {
   if (!platform.settings.mail)
     throw new RequestRefused('Forge has no mail server. The operator sets FORGE_SMTP_URL.');
-  return sendMail(platform.settings.mail, to, letter);
+  return sendMail(platform.settings.mail, send.deferred ?? to, letter);
 }
 
 /** The admin who wrote the channel chose where its secrets go, and no run can change that. */
@@ -80,7 +83,9 @@ const SENDERS: Record<ChannelType, (delivery: Delivery, channel: ChannelDefiniti
 async function transmit(platform: Platform, send: OpenSend, signal: AbortSignal): Promise<void> {
   const { id, workspaceId, channel, email, message } = send;
   const url = `${platform.settings.publicUrl}${message.path}?workspace=${workspaceId}`;
-  const delivery = { platform, send, signal, letter: { id, url, title: message.title, text: message.text } };
+  const withheld = send.untrusted && channel && !channel.allowUntrusted;
+  const letter = { id, url, title: message.title, text: withheld ? WITHHELD : message.text };
+  const delivery = { platform, send, signal, letter };
   if (channel) return SENDERS[channel.type](delivery, channel);
   if (email) return mail(delivery, [email]);
   throw new RequestRefused('Its recipient has been removed.');
@@ -109,7 +114,8 @@ export async function deliverSend(
     if (!(error instanceof NoAnswer)) throw error;
     const isLast = send.attempts >= LIMITS.notificationAttempts || send.event === 'test';
     const status = error.sent && (onlyOnce || isLast) ? 'unknown' : isLast ? 'failed' : 'pending';
-    await endSend(platform, send, status, error.message);
+    const deferred = error instanceof MailDeferred ? error.addresses : send.deferred;
+    await endSend(platform, { ...send, deferred }, status, error.message);
     if (status !== 'pending') return undefined;
     return Math.min(
       Math.max(FIRST_DELAY_MS * 3 ** (send.attempts - 1), error.retryAfterMs ?? 0),

@@ -1,13 +1,39 @@
-import { fillText, hasOwnSteps, type StepOf, withPageContext } from '@forge/domain';
+import {
+  type EngineName,
+  fillText,
+  hasOwnSteps,
+  type JsonObject,
+  type StepOf,
+  withPageContext,
+} from '@forge/domain';
 import { converse } from '../completions/converse';
 import { historyOf } from '../completions/history';
 import { systemPromptOf } from '../completions/system-prompt';
 import { openToolbox } from '../completions/toolbox';
 import { StepFailure } from '../failures';
-import type { StepHandler } from './handler';
+import { performTurn } from '../runtimes/engine';
+import type { Work } from '../visit/work';
+import type { Performed, StepHandler } from './handler';
 
 /** For an agent that is run with no input, as on a schedule. */
 const NO_INPUT = 'Carry out your instructions.';
+
+const ENGINES: Record<
+  EngineName,
+  (work: Work, prompt: string, schema: JsonObject | undefined) => Promise<Performed>
+> = {
+  completions: (work, prompt, schema) =>
+    converse(work, {
+      key: 'turn',
+      prompt,
+      schema,
+      streams: true,
+      system: () => systemPromptOf(work),
+      toolbox: () => openToolbox(work),
+      history: (toolbox) => historyOf(work, toolbox.specs.length > 0),
+    }),
+  runs: performTurn,
+};
 
 export const promptStep: StepHandler<StepOf<'prompt'>, { prompt: string; tools: string[] }> = {
   prepare(step, scope, { run, definition, pinned }) {
@@ -16,17 +42,14 @@ export const promptStep: StepHandler<StepOf<'prompt'>, { prompt: string; tools: 
     if (empty && hasOwnSteps(definition))
       throw new StepFailure('bad_value', 'Filled in, the prompt is empty.');
     const coAgents = pinned.coAgentsOf(definition, step).map((name) => `${name} (co-agent)`);
-    return { prompt: withPageContext(empty ? NO_INPUT : filled, run.context), tools: [...pinned.toolsOf(definition, step), ...coAgents] };
+    return {
+      prompt: withPageContext(empty ? NO_INPUT : filled, run.context),
+      tools: [...pinned.toolsOf(definition, step), ...coAgents],
+    };
   },
 
-  perform: (work, step, { prompt }) =>
-    converse(work, {
-      key: 'turn',
-      prompt,
-      schema: step.schema,
-      streams: true,
-      system: () => systemPromptOf(work),
-      toolbox: () => openToolbox(work),
-      history: (toolbox) => historyOf(work, toolbox.specs.length > 0),
-    }),
+  perform(work, step, { prompt }) {
+    const { pinned, definition } = work.plan;
+    return ENGINES[pinned.engineOf(definition, step) ?? 'completions'](work, prompt, step.schema);
+  },
 };

@@ -69,7 +69,9 @@ export function timeOut(scope: RunScope, ref: WorkRef): Promise<Verdict> {
 
     await updateVisit(tx, ref, { error: failure });
     await endAttempt(tx, ref);
-    return { kind: 'failed', fault: 'retryable' };
+    // What a runtime had done by then is unknown, so its turn is not made again unasked.
+    const cutShort = calls.some(({ kind, status }) => kind === 'runtime' && status === 'started');
+    return { kind: 'failed', fault: cutShort ? 'final' : 'retryable' };
   });
 }
 

@@ -25,3 +25,8 @@ test("any text reaches Slack whole, as plain blocks within Slack's limit", () =>
     { seed: 20261226, numRuns: 100 },
   );
 });
+
+it.each(['', '&'.repeat(150)])('gives Slack a header that it takes for the title "%s"', (title) => {
+  const { blocks }: any = slackMessageOf({ id: '1', title, text: 'a', url: 'https://forge.example' });
+  expect(blocks[0].text.text).toMatch(/^(Forge|(&amp;){30})$/);
+});

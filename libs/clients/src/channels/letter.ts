@@ -36,14 +36,16 @@ function slackEscaped(text: string): string {
 export function slackMessageOf({ title, text, url }: Letter): object {
   const plain = (words: string): object => ({ type: 'plain_text', text: words, emoji: false });
   // A piece never ends inside an escape.
-  const pieces =
-    slackEscaped(text.trim()).match(new RegExp(`[^]{1,${SLACK_BLOCK_CHARS}}(?<!&[a-z]{0,3})`, 'gu')) ?? [];
+  const split = (words: string, most: number): string[] =>
+    slackEscaped(words.trim()).match(new RegExp(`[^]{1,${most}}(?<!&[a-z]{0,3})`, 'gu')) ?? [];
+  const pieces = split(text, SLACK_BLOCK_CHARS);
+  const [header = 'Forge'] = split(firstLine(title, SLACK_HEADER_CHARS), SLACK_HEADER_CHARS);
   return {
     text: slackEscaped(`${firstLine(title)}: ${firstLine(text, SLACK_BLOCK_CHARS / 5)}`),
     mrkdwn: false,
     unfurl_links: false,
     blocks: [
-      { type: 'header', text: plain(slackEscaped(firstLine(title, SLACK_HEADER_CHARS))) },
+      { type: 'header', text: plain(header) },
       ...pieces.slice(0, 48).map((piece) => ({ type: 'section', text: plain(piece) })),
       { type: 'section', text: { type: 'mrkdwn', text: `<${slackEscaped(url)}|${OPEN}>`, verbatim: true } },
     ],

@@ -1,7 +1,7 @@
 import { messageOf } from '@forge/domain';
 import { createTransport } from 'nodemailer';
 import { RequestRefused } from '../http/exchange';
-import { describeFailure, type HttpCall, sendHttp } from '../http/send';
+import { describeFailure, type HttpCall, requirePost, sendHttp } from '../http/send';
 import { NoAnswer } from '../network';
 import { type Letter, mailOf } from './letter';
 
@@ -13,6 +13,13 @@ export interface MailServer {
   /** smtp:// or smtps://, with any user and password. */
   url: string;
   from: string;
+}
+
+/** The server took the mail for some, and told Forge to try these later. */
+export class MailDeferred extends NoAnswer {
+  constructor(readonly addresses: string[]) {
+    super(`The mail server deferred ${addresses.join(', ')}, and took the rest.`, false);
+  }
 }
 
 export async function sendMail({ url, from }: MailServer, to: string[], letter: Letter): Promise<void> {
@@ -29,14 +36,15 @@ export async function sendMail({ url, from }: MailServer, to: string[], letter: 
     next();
   });
   const messageId = `<${letter.id}@${new URL(letter.url).hostname}>`;
-  const { rejected } = await transport
+  const { rejected, rejectedErrors = [] } = await transport
     .sendMail({ ...mailOf(letter), from, to, messageId, headers: { 'Auto-Submitted': 'auto-generated' } })
     .catch((error: unknown) => {
       const { responseCode } = error as { responseCode?: number };
       if (responseCode && responseCode >= 500) throw new RequestRefused(messageOf(error));
       throw new NoAnswer(messageOf(error), handedOver && !responseCode);
     });
-  // The others have it, so it is not sent again.
+  // Those that are refused for good are tried along, so that their refusal is reported in the end.
+  if (rejectedErrors.some(({ responseCode = 500 }) => responseCode < 500)) throw new MailDeferred(rejected);
   if (rejected?.length)
     throw new RequestRefused(`The mail server refused ${rejected.join(', ')}, and took the rest.`);
 }
@@ -45,12 +53,16 @@ export async function postJson(
   call: Pick<HttpCall, 'url' | 'headers' | 'body' | 'allowed' | 'signal' | 'redact'>,
 ): Promise<void> {
   const headers = { ...call.headers, 'content-type': 'application/json' };
-  const reply = await sendHttp({ ...call, headers, method: 'POST', timeoutMs: TIMEOUT_MS });
+  const reply = await sendHttp({
+    ...call,
+    headers,
+    method: 'POST',
+    withSecrets: requirePost,
+    timeoutMs: TIMEOUT_MS,
+  });
   const { status } = reply;
   if (status < 300) return;
   const why = describeFailure(reply, call.redact);
-  // A gateway cannot know what the server behind it did.
-  throw status >= 500 || status === 408
-    ? new NoAnswer(why, status === 502 || status === 504)
-    : new RequestRefused(why);
+  // A server can fail after it has acted.
+  throw status >= 500 || status === 408 ? new NoAnswer(why, status !== 408) : new RequestRefused(why);
 }

@@ -76,3 +76,9 @@ function redirected(from: Hop, status: number, location: string): Hop {
     body: toGet ? undefined : from.body,
   };
 }
+
+/** For `withSecrets`, or a redirect to a login page would count as a delivery. */
+export function requirePost(hop: Hop): Hop {
+  if (hop.method === 'POST') return hop;
+  throw new RequestRefused('It was redirected in a way that drops the post. Give its final address.');
+}

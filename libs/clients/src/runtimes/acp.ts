@@ -5,6 +5,7 @@ import {
   type ClientConnection,
   type InitializeResponse,
   ndJsonStream,
+  type NewSessionResponse,
   type PromptRequest,
   type PromptResponse,
   PROTOCOL_VERSION,
@@ -47,7 +48,9 @@ export class AcpLink extends PipedLink {
   async describe(): Promise<string> {
     const { agentInfo: info, agentCapabilities: can } = (await this.connect()).greeting;
     const resumes = can?.sessionCapabilities?.resume ?? can?.loadSession;
-    const sessions = resumes ? 'It resumes its sessions.' : 'It cannot resume a session, so each turn is told the earlier messages.';
+    const sessions = resumes
+      ? 'It resumes its sessions.'
+      : 'It cannot resume a session, so each turn is told the earlier messages.';
     return `ACP agent${info ? ` ${info.name} ${info.version}` : ''}. ${sessions}`;
   }
 
@@ -64,10 +67,14 @@ export class AcpLink extends PipedLink {
       this.host.emit({ type: 'note', message: `${NEW_SESSION} ${error.message}` });
       resumed = undefined;
     }
-    this.sessionId = resumed?.id ?? (await this.request(agent.request('session/new', place))).sessionId;
+    this.sessionId =
+      resumed?.id ?? (await this.request<NewSessionResponse>(agent.request('session/new', place))).sessionId;
 
     // The protocol has no system prompt.
-    const told = instructions === (resumed?.instructions ?? '') ? '' : `<instructions>\n${instructions}\n</instructions>\n\n`;
+    const told =
+      instructions === (resumed?.instructions ?? '')
+        ? ''
+        : `<instructions>\n${instructions}\n</instructions>\n\n`;
     const prompt = [{ type: 'text', text: told + withHistory(resumed?.missed ?? history, input) }];
     return { session: this.sessionId, body: { sessionId: this.sessionId, prompt }, repeatableMs: 0 };
   }
@@ -107,11 +114,17 @@ export class AcpLink extends PipedLink {
     void this.connection.closed.then(() => program.close());
 
     const { agent } = this.connection;
-    const greeting = await this.request(
-      agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {}, clientInfo: CLIENT_INFO }),
+    const greeting = await this.request<InitializeResponse>(
+      agent.request('initialize', {
+        protocolVersion: PROTOCOL_VERSION,
+        clientCapabilities: {},
+        clientInfo: CLIENT_INFO,
+      }),
     );
     if (greeting.protocolVersion !== PROTOCOL_VERSION)
-      throw new RuntimeFailure(`It speaks version ${greeting.protocolVersion} of ACP, and Forge speaks ${PROTOCOL_VERSION}.`);
+      throw new RuntimeFailure(
+        `It speaks version ${greeting.protocolVersion} of ACP, and Forge speaks ${PROTOCOL_VERSION}.`,
+      );
     return { agent, greeting };
   }
 
@@ -145,7 +158,11 @@ export class AcpLink extends PipedLink {
   /** An update holds only what has changed. */
   private merged(update: ToolCallUpdate): ToolCallUpdate {
     const changes = Object.entries(update).filter(([, value]) => value !== undefined && value !== null);
-    return { ...this.tools.get(update.toolCallId), ...Object.fromEntries(changes), toolCallId: update.toolCallId };
+    return {
+      ...this.tools.get(update.toolCallId),
+      ...Object.fromEntries(changes),
+      toolCallId: update.toolCallId,
+    };
   }
 
   private track(update: ToolCallUpdate): void {
@@ -157,11 +174,16 @@ export class AcpLink extends PipedLink {
     const ended = call.status === 'completed' || call.status === 'failed';
     this.tools.set(id, ended ? null : call);
     if (!before) this.host.emit({ type: 'tool', id, name, args: argsOf(call) });
-    if (ended) this.host.emit({ type: 'result', id, name, failed: call.status === 'failed', text: resultOf(call) });
+    if (ended)
+      this.host.emit({ type: 'result', id, name, failed: call.status === 'failed', text: resultOf(call) });
   }
 
-  private async permit(id: string, { toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
-    const optionOf = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
+  private async permit(
+    id: string,
+    { toolCall, options }: RequestPermissionRequest,
+  ): Promise<RequestPermissionResponse> {
+    const optionOf = (kind: string): string | undefined =>
+      options.find((option) => option.kind === kind)?.optionId;
     let permission = 'refuse';
     if (optionOf('allow_once') === undefined) {
       const message = 'It asked for a permission that cannot be given just once, which was refused.';
@@ -169,26 +191,32 @@ export class AcpLink extends PipedLink {
     } else {
       permission = await this.ask({ id, ...blockOf(this.merged(toolCall)) });
     }
-    const optionId = permission === 'stop' ? undefined : optionOf(permission === 'allow' ? 'allow_once' : 'reject_once');
+    const optionId =
+      permission === 'stop' ? undefined : optionOf(permission === 'allow' ? 'allow_once' : 'reject_once');
     return optionId === undefined ? CANCELLED : { outcome: { outcome: 'selected', optionId } };
   }
 
   private conclude(response: PromptResponse): void {
     const used = usageSchema.safeParse(response).data?.usage;
-    if (used) this.host.emit({ type: 'usage', usage: { input: used.inputTokens, output: used.outputTokens } });
+    if (used)
+      this.host.emit({ type: 'usage', usage: { input: used.inputTokens, output: used.outputTokens } });
     this.finish(endOf(response, this.reply));
   }
 }
 
 function complaintOf(error: RequestError): string {
-  if (error.code === AUTH_REQUIRED) return 'It needs to be signed in on the worker, or given its key under `env`.';
+  if (error.code === AUTH_REQUIRED)
+    return 'It needs to be signed in on the worker, or given its key under `env`.';
   return `It answered: ${messageOf(error)}${error.data ? ` ${toText(error.data as Json)}` : ''}`;
 }
 
 function endOf({ stopReason }: PromptResponse, text: string): TurnEnd {
   if (stopReason === 'end_turn') return { status: 'completed', text };
   if (stopReason === 'cancelled') return { status: 'stopped', reason: 'Its turn was cancelled there.' };
-  return { status: 'failed', reason: `Its turn ended with ${stopReason}.${text && `\nIts last words: ${text}`}` };
+  return {
+    status: 'failed',
+    reason: `Its turn ended with ${stopReason}.${text && `\nIts last words: ${text}`}`,
+  };
 }
 
 function argsOf({ rawInput, content }: ToolCallUpdate): JsonObject | undefined {
@@ -199,7 +227,9 @@ function argsOf({ rawInput, content }: ToolCallUpdate): JsonObject | undefined {
 }
 
 function textOf({ content }: ToolCallUpdate): string {
-  const texts = content?.flatMap((part) => (part.type === 'content' && part.content.type === 'text' ? part.content.text : []));
+  const texts = content?.flatMap((part) =>
+    part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+  );
   return texts?.join('\n') ?? '';
 }
 
@@ -212,7 +242,17 @@ function blockOf(call: ToolCallUpdate): Omit<Block, 'id'> {
   const title = call.title ?? undefined;
   const reason = textOf(call) || undefined;
   if (typeof command === 'string')
-    return { action: 'command', subject: command, reason, args: Object.keys(rest).length > 0 ? rest : undefined };
+    return {
+      action: 'command',
+      subject: command,
+      reason,
+      args: Object.keys(rest).length > 0 ? rest : undefined,
+    };
   const changes = call.kind === 'edit' || call.kind === 'delete' || call.kind === 'move';
-  return { action: call.kind === 'execute' ? 'command' : changes ? 'files' : 'tool', subject: title, reason, args: argsOf(call) };
+  return {
+    action: call.kind === 'execute' ? 'command' : changes ? 'files' : 'tool',
+    subject: title,
+    reason,
+    args: argsOf(call),
+  };
 }

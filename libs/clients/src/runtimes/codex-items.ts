@@ -7,7 +7,16 @@ const json = maybe(z.custom<Json>());
 export const itemSchema = z.object({
   id: z.string(),
   type: z.string(),
-  ...{ text, status: text, command: text, cwd: text, aggregatedOutput: text, server: text, tool: text, query: text },
+  ...{
+    text,
+    status: text,
+    command: text,
+    cwd: text,
+    aggregatedOutput: text,
+    server: text,
+    tool: text,
+    query: text,
+  },
   changes: maybe(z.array(z.object({ path: z.string(), diff: text }))),
   arguments: json,
   result: json,

@@ -39,7 +39,9 @@ export class CodexLink extends PipedLink {
   /** Each handler is given the id of the request. Any other request gets "method not found". */
   private readonly rpc = new JSONRPCServerAndClient<string>(
     new JSONRPCServer(),
-    new JSONRPCClient((message: object) => this.write(`${JSON.stringify({ ...message, jsonrpc: undefined })}\n`)),
+    new JSONRPCClient((message: object) =>
+      this.write(`${JSON.stringify({ ...message, jsonrpc: undefined })}\n`),
+    ),
     { errorListener: () => undefined },
   );
   private write: (line: string) => void = () => undefined;
@@ -107,7 +109,9 @@ export class CodexLink extends PipedLink {
     try {
       return messageSchema.parse(await this.within<unknown>(this.rpc.request(method, params)));
     } catch (failure) {
-      throw failure instanceof JSONRPCErrorException ? new RuntimeFailure(`It refused ${method}: ${messageOf(failure)}`) : failure;
+      throw failure instanceof JSONRPCErrorException
+        ? new RuntimeFailure(`It refused ${method}: ${messageOf(failure)}`)
+        : failure;
     }
   }
 
@@ -121,16 +125,28 @@ export class CodexLink extends PipedLink {
 
     onOwn('item/agentMessage/delta', ({ itemId, delta = '' }) => this.say(itemId, delta));
     on('item/started', ({ item }) => item && this.startItem(item));
-    on('item/completed', ({ item, threadId = this.threadId }) => item && this.endItem(item, threadId === this.threadId));
-    onOwn('thread/tokenUsage/updated', ({ tokenUsage, turnId }) => tokenUsage && this.count(tokenUsage, turnId));
+    on(
+      'item/completed',
+      ({ item, threadId = this.threadId }) => item && this.endItem(item, threadId === this.threadId),
+    );
+    onOwn(
+      'thread/tokenUsage/updated',
+      ({ tokenUsage, turnId }) => tokenUsage && this.count(tokenUsage, turnId),
+    );
     onOwn('turn/started', ({ turn }) => (this.turnId ??= turn?.id));
     onOwn('error', ({ error, willRetry }) => {
-      if (willRetry) emit({ type: 'note', message: `It is trying again: ${error?.message ?? 'something failed'}` });
+      if (willRetry)
+        emit({ type: 'note', message: `It is trying again: ${error?.message ?? 'something failed'}` });
     });
     onOwn('turn/completed', ({ turn }) => {
       if (turn?.status === 'completed') this.finish({ status: 'completed', text: this.reply });
-      else if (turn?.status === 'interrupted') this.finish({ status: 'stopped', reason: 'Its turn was interrupted.' });
-      else this.finish({ status: 'failed', reason: `Its turn failed: ${turn?.error?.message ?? 'it gave no reason'}` });
+      else if (turn?.status === 'interrupted')
+        this.finish({ status: 'stopped', reason: 'Its turn was interrupted.' });
+      else
+        this.finish({
+          status: 'failed',
+          reason: `Its turn failed: ${turn?.error?.message ?? 'it gave no reason'}`,
+        });
     });
     on('serverRequest/resolved', ({ requestId }) => this.withdraw(JSON.stringify(requestId ?? null)));
     on('item/commandExecution/requestApproval', async ({ itemId = '', command, cwd, reason }, id) => {
@@ -139,7 +155,8 @@ export class CodexLink extends PipedLink {
     });
     on('item/fileChange/requestApproval', async ({ itemId = '', reason, grantRoot }, id) => {
       const args = changesOf(this.items.get(itemId));
-      const subject = [...Object.keys(args), ...(grantRoot ? [`anything under ${grantRoot}`] : [])].join(', ') || undefined;
+      const subject =
+        [...Object.keys(args), ...(grantRoot ? [`anything under ${grantRoot}`] : [])].join(', ') || undefined;
       return { decision: DECISIONS[await this.ask({ id, action: 'files', subject, args, reason })] };
     });
   }
@@ -164,7 +181,13 @@ export class CodexLink extends PipedLink {
     this.items.delete(id);
     if (tool) {
       const failed = status === 'failed' || status === 'declined';
-      this.host.emit({ type: 'result', id, name: tool.name, failed, text: tool.text || (failed ? `It ended as ${status}.` : '') });
+      this.host.emit({
+        type: 'result',
+        id,
+        name: tool.name,
+        failed,
+        text: tool.text || (failed ? `It ended as ${status}.` : ''),
+      });
     } else if (type === 'agentMessage' && own && item.text) {
       if (this.speaking !== id) this.say(id, item.text);
       this.reply = item.text;
@@ -177,8 +200,14 @@ export class CodexLink extends PipedLink {
   private count({ total, last }: NonNullable<Message['tokenUsage']>, turnId = this.turnId): void {
     const now = { input: total.inputTokens, output: total.outputTokens };
     if (!this.isUnderWay || turnId !== this.turnId) return void (this.before = now);
-    const before = (this.before ??= { input: now.input - last.inputTokens, output: now.output - last.outputTokens });
-    const used = { input: Math.max(0, now.input - before.input), output: Math.max(0, now.output - before.output) };
+    const before = (this.before ??= {
+      input: now.input - last.inputTokens,
+      output: now.output - last.outputTokens,
+    });
+    const used = {
+      input: Math.max(0, now.input - before.input),
+      output: Math.max(0, now.output - before.output),
+    };
     this.host.emit({ type: 'usage', usage: used });
   }
 }

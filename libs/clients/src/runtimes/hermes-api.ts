@@ -24,7 +24,12 @@ const ending = {
   usage: maybe(z.object({ input_tokens: tokens, output_tokens: tokens })),
 };
 
-const request = z.object({ request_id: text, command: text, description: text, timestamp: maybe(z.number()) });
+const request = z.object({
+  request_id: text,
+  command: text,
+  description: text,
+  timestamp: maybe(z.number()),
+});
 export type HermesRequest = z.infer<typeof request>;
 
 const statusSchema = z.object({
@@ -52,7 +57,9 @@ const capabilitiesSchema = z.object({
     run_submission: flag,
     run_stop: flag,
     run_approval_response: flag,
-    runs_idempotency: maybe(z.object({ supported: flag, durable: flag, retention_seconds: maybe(z.number()) })),
+    runs_idempotency: maybe(
+      z.object({ supported: flag, durable: flag, retention_seconds: maybe(z.number()) }),
+    ),
   }),
 });
 export type HermesCapabilities = z.infer<typeof capabilitiesSchema>;
@@ -104,7 +111,10 @@ export class HermesApi {
 
   /** False if nothing was waiting for it. */
   async answer(id: string, choice: 'once' | 'deny', requestId?: string): Promise<boolean> {
-    const reply = await this.send('POST', pathOf(id, '/approval'), { choice, ...(requestId && { request_id: requestId }) });
+    const reply = await this.send('POST', pathOf(id, '/approval'), {
+      choice,
+      ...(requestId && { request_id: requestId }),
+    });
     if (reply.status === 404 || reply.status === 409) return false;
     const answer = accepted(reply);
     return !(isJsonObject(answer) && answer.resolved === 0);
@@ -118,13 +128,20 @@ export class HermesApi {
 
   /** Throws RuntimeFailure if the run has no stream any more. */
   async *events(id: string, after: number | null, signal: AbortSignal): AsyncGenerator<HermesEvent> {
-    const headers = { accept: 'text/event-stream', ...(after !== null && { 'last-event-id': String(after) }) };
+    const headers = {
+      accept: 'text/event-stream',
+      ...(after !== null && { 'last-event-id': String(after) }),
+    };
     const response = await this.fetch(pathOf(id, '/events'), { signal }, headers);
     if (!response.ok || !response.body) {
       await response.body?.cancel();
-      throw response.status >= 500 ? new NoAnswer(response.statusText, false) : new RuntimeFailure(response.statusText);
+      throw response.status >= 500
+        ? new NoAnswer(response.statusText, false)
+        : new RuntimeFailure(response.statusText);
     }
-    const frames = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+    const frames = response.body
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream());
     for await (const { data } of frames) {
       const event = eventSchema.safeParse(parseJsonText(data)).data;
       if (event) yield event;
@@ -142,16 +159,25 @@ export class HermesApi {
 
   private async send(method: string, path: string, body?: JsonObject, headers = {}): Promise<Reply> {
     const timeout = AbortSignal.timeout(LIMITS.runtimeAnswerMs);
-    const init = { method, body: body && JSON.stringify(body), signal: AbortSignal.any([this.signal, timeout]) };
+    const init = {
+      method,
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.any([this.signal, timeout]),
+    };
     try {
-      const response = await this.fetch(path, init, { ...headers, ...(body && { 'content-type': 'application/json' }) });
+      const response = await this.fetch(path, init, {
+        ...headers,
+        ...(body && { 'content-type': 'application/json' }),
+      });
       const { status } = response;
       const answer = parseJsonText(await response.text()) ?? null;
       const { message = response.statusText, code } = errorSchema.safeParse(answer).data?.error ?? {};
       const retryAfterMs = parseRetryAfter(response.headers.get('retry-after')) || 0;
       return { status, body: answer, code, retryAfterMs, complaint: `It answered ${status}: ${message}` };
     } catch (error) {
-      const reason = timeout.aborted ? `none came in ${LIMITS.runtimeAnswerMs / 1000} s` : firstLine(reasonOf(error));
+      const reason = timeout.aborted
+        ? `none came in ${LIMITS.runtimeAnswerMs / 1000} s`
+        : firstLine(reasonOf(error));
       throw new NoAnswer(`It gave no answer: ${reason}.`, !neverConnected(error));
     }
   }

@@ -36,11 +36,20 @@ export class HermesBlocks {
       if (standing && this.open.has(id)) this.emit({ type: 'block', block: known, standing });
       return;
     }
-    const block: Block = { id, action: 'command', subject: command, reason: description, waitMs: this.waitMs };
+    const block: Block = {
+      id,
+      action: 'command',
+      subject: command,
+      reason: description,
+      waitMs: this.waitMs,
+    };
     if (name === undefined) {
       const earlier = [...this.open.values()];
       block.unnamedAt = timestamp;
-      block.rivals = earlier.flatMap(({ rivals = [], subject }) => [...rivals, subject ?? '(an unknown command)']);
+      block.rivals = earlier.flatMap(({ rivals = [], subject }) => [
+        ...rivals,
+        subject ?? '(an unknown command)',
+      ]);
       this.lapse();
     }
     this.known.set(id, block);
@@ -49,7 +58,10 @@ export class HermesBlocks {
   }
 
   /** `streaming`: every request comes as an event, so one that the status does not show need not be guessed at. */
-  observe({ status, approval, updated_at: at = 0, last_event: last }: HermesStatus, streaming: boolean): void {
+  observe(
+    { status, approval, updated_at: at = 0, last_event: last }: HermesStatus,
+    streaming: boolean,
+  ): void {
     const waiting = status === 'waiting_for_approval';
     if (waiting && approval) return this.ask(approval, true);
     if (streaming) return;

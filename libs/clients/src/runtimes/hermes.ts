@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Block, formatDuration, type JsonObject, LIMITS, parseDuration, type Usage } from '@forge/domain';
+import {
+  type Block,
+  formatDuration,
+  type JsonObject,
+  LIMITS,
+  parseDuration,
+  type Usage,
+} from '@forge/domain';
 import { NoAnswer } from '../network';
 import { HermesApi, type HermesCapabilities, type HermesEvent, type HermesStatus } from './hermes-api';
 import { HermesBlocks } from './hermes-blocks';
@@ -24,7 +31,10 @@ const DEFAULT_RETENTION_S = 24 * 3600;
 const UNNUMBERED = -1;
 
 const LAST_EVENTS = ['run.completed', 'run.failed', 'run.cancelled', 'run.interrupted'];
-const VANISHED: TurnEnd = { status: 'lost', reason: 'It no longer knows the run, as happens when it is restarted.' };
+const VANISHED: TurnEnd = {
+  status: 'lost',
+  reason: 'It no longer knows the run, as happens when it is restarted.',
+};
 
 /** Hermes's Runs API, in any generation. The status is the truth, and the stream adds what it can. */
 export class HermesLink implements RuntimeLink, Detached {
@@ -97,7 +107,9 @@ export class HermesLink implements RuntimeLink, Detached {
       if (!this.silentSince) this.host.emit({ type: 'reach', reachable: false });
       this.silentSince ??= Date.now();
       if (Date.now() - this.silentSince < LIMITS.runtimeSilenceMs) return;
-      throw new RuntimeFailure(`${error.message} That has lasted ${formatDuration(LIMITS.runtimeSilenceMs)}.`);
+      throw new RuntimeFailure(
+        `${error.message} That has lasted ${formatDuration(LIMITS.runtimeSilenceMs)}.`,
+      );
     }
   }
 
@@ -140,7 +152,7 @@ export class HermesLink implements RuntimeLink, Detached {
     } else if (status) {
       if (status.usage) emit({ type: 'usage', usage: usageOf(status.usage) });
       if (!this.streaming && status.last_event && status.updated_at !== this.lastUpdate)
-        emit({ type: 'note', message: `Its latest event is ${status.last_event}.` });
+        emit({ type: 'pulse', message: `Its latest event is ${status.last_event}.` });
       this.lastUpdate = status.updated_at;
       this.blocks.observe(status, this.streaming);
     }
@@ -148,10 +160,11 @@ export class HermesLink implements RuntimeLink, Detached {
 
   private async readStream(): Promise<void> {
     const { signal } = this.closed;
-    for (let gone = false; !gone && this.at.cursor !== UNNUMBERED; ) {
+    for (let gone = false; !gone && this.at.cursor !== UNNUMBERED;) {
       this.streaming = true;
       try {
-        for await (const event of this.api.events(this.at.handle, this.at.cursor, signal)) this.receive(event);
+        for await (const event of this.api.events(this.at.handle, this.at.cursor, signal))
+          this.receive(event);
       } catch (error) {
         gone = error instanceof RuntimeFailure;
       }
@@ -169,7 +182,8 @@ export class HermesLink implements RuntimeLink, Detached {
     if (seq !== undefined && cursor !== null && seq <= cursor) return;
     this.translate(event);
     this.at.cursor = seq ?? cursor ?? (event.event === 'replay.truncated' ? null : UNNUMBERED);
-    if (this.at.cursor !== null && this.at.cursor !== cursor) this.host.emit({ type: 'cursor', cursor: this.at.cursor });
+    if (this.at.cursor !== null && this.at.cursor !== cursor)
+      this.host.emit({ type: 'cursor', cursor: this.at.cursor });
   }
 
   private translate(event: HermesEvent): void {
@@ -210,7 +224,9 @@ export class HermesLink implements RuntimeLink, Detached {
 
 /** Keys that are held only in memory are lost in a restart, together with the run that they stood for. */
 function repeatableMs({ features: { runs_idempotency: keys } }: HermesCapabilities): number {
-  return keys?.supported && keys.durable !== false ? (keys.retention_seconds ?? DEFAULT_RETENTION_S) * 1000 : 0;
+  return keys?.supported && keys.durable !== false
+    ? (keys.retention_seconds ?? DEFAULT_RETENTION_S) * 1000
+    : 0;
 }
 
 function usageOf(usage: NonNullable<HermesStatus['usage']>): Usage {

@@ -1,4 +1,11 @@
-import { type Block, cutText, type JsonObject, LIMITS, type RuntimeDefinition, type Usage } from '@forge/domain';
+import {
+  type Block,
+  cutText,
+  type JsonObject,
+  LIMITS,
+  type RuntimeDefinition,
+  type Usage,
+} from '@forge/domain';
 
 /** A runtime's definition, with its secrets filled in. */
 export interface RuntimeTarget extends Omit<RuntimeDefinition, 'apiKey' | 'env'> {
@@ -42,12 +49,13 @@ export interface TurnPosition {
 
 /** `failed` and `stopped` are the runtime's own word. What a `lost` turn did, nobody knows. */
 export type TurnEnd =
-  | { status: 'completed'; text: string }
-  | { status: 'failed' | 'stopped' | 'lost'; reason: string };
+  { status: 'completed'; text: string } | { status: 'failed' | 'stopped' | 'lost'; reason: string };
 
 export type TurnEvent =
   | { type: 'text'; text: string }
   | { type: 'note'; message: string }
+  /** A sign of life, which is not worth a reader's time. */
+  | { type: 'pulse'; message: string }
   /** A result goes to the oldest open call with its id. */
   | { type: 'tool'; id: string; name: string; args?: JsonObject }
   | { type: 'result'; id: string; name: string; failed: boolean; text: string }

@@ -1,5 +1,12 @@
 import { type Block, type JsonObject, parseDuration } from '@forge/domain';
-import { type LinkHost, type PreparedTurn, type RuntimeLink, type RuntimeTarget, type TurnEnd, type TurnRequest } from './link';
+import {
+  type LinkHost,
+  type PreparedTurn,
+  type RuntimeLink,
+  type RuntimeTarget,
+  type TurnEnd,
+  type TurnRequest,
+} from './link';
 import { Program } from './program';
 
 /** `stop` is for a turn that is being ended. */

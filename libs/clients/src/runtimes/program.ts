@@ -39,7 +39,9 @@ export class Program {
         const said = this.stderr.trim();
         resolve(`Its process ended (${killedBy ?? `status ${code}`})${said ? `: ${said}` : '.'}`);
       };
-      child.on('error', (error) => resolve(`Cannot start ${command}${cwd ? ` in ${cwd}` : ''}: ${error.message}`));
+      child.on('error', (error) =>
+        resolve(`Cannot start ${command}${cwd ? ` in ${cwd}` : ''}: ${error.message}`),
+      );
       child.on('close', end).on('exit', (...how) => setTimeout(end, DRAIN_MS, ...how));
     });
   }
@@ -47,10 +49,16 @@ export class Program {
   /** Waits for the answer to a request, for as long as one can still come. */
   async within<T>(request: PromiseLike<T>): Promise<T> {
     const done = new AbortController();
-    const silence = sleep(LIMITS.runtimeAnswerMs, `It gave no answer in ${LIMITS.runtimeAnswerMs / 1000} s.`, {
-      signal: AbortSignal.any([this.signal, done.signal]),
-    }).catch(() => 'Its answer was no longer awaited.');
-    const failure = Promise.race([this.ended, silence]).then((why) => Promise.reject(new NoAnswer(why, true)));
+    const silence = sleep(
+      LIMITS.runtimeAnswerMs,
+      `It gave no answer in ${LIMITS.runtimeAnswerMs / 1000} s.`,
+      {
+        signal: AbortSignal.any([this.signal, done.signal]),
+      },
+    ).catch(() => 'Its answer was no longer awaited.');
+    const failure = Promise.race([this.ended, silence]).then((why) =>
+      Promise.reject(new NoAnswer(why, true)),
+    );
     return Promise.race([request, failure]).finally(() => done.abort());
   }
 

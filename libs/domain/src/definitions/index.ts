@@ -18,4 +18,4 @@ export * from './built-in-tools';
 export { eventNamesOf, waitedEventOf } from './steps/wait';
 export { toolUsesOf } from './tool-uses';
 export type { Listener } from './notify-list';
-export { triggerFindings } from './trigger-fit';
+export { asTriggered, triggerFindings } from './trigger-fit';

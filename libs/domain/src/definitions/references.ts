@@ -1,10 +1,10 @@
 import { didYouMean } from '../values/suggest';
 import { BUILT_IN_TOOLS } from './built-in-tools';
-import { type Definition, type DefinitionDraft, namespaceOf, partsOf } from './kinds';
+import { type Definition, type DefinitionDraft, namespaceOf, partsOf, type Runnable } from './kinds';
 import type { RunnableDraft } from './kinds/runnable';
 import type { Finding, Part, Reference } from './parts';
 import { type LocatedDraft, type Problem, problemAt } from './problems';
-import { triggerFindings } from './trigger-fit';
+import { asTriggered, triggerFindings } from './trigger-fit';
 
 /** What a workspace already has, by name. Null stands for something of which only the name is known. */
 export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<string, Definition | null>;
@@ -56,7 +56,7 @@ function callFindings({ name, path }: Reference, given: string[], callee: Runnab
   ].map((finding) => ({ ...finding, severity: 'error' }));
 }
 
-function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
+function mismatches(part: ReferencePart, found: DefinitionDraft, trusted: Runnable | undefined): Finding[] {
   const fail = (message: string): Finding[] => [{ severity: 'error', path: part.path, message }];
   switch (part.expected?.to) {
     case 'beAgent':
@@ -70,7 +70,7 @@ function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
     case 'accept':
       return callFindings(part, part.expected.vars, found);
     case 'beTriggered':
-      return triggerFindings(part.expected, found);
+      return triggerFindings(part.expected, asTriggered(found, trusted));
     case 'offer':
     case undefined:
       return [];
@@ -79,9 +79,13 @@ function mismatches(part: ReferencePart, found: DefinitionDraft): Finding[] {
 
 /**
  * Checks what definitions refer to, among themselves and then in `known`. Without `known` nobody can say what
- * else exists, so a reference outside the files is only a warning.
+ * else exists, so a reference outside the files is only a warning. `trusted` has the older versions that triggers keep to.
  */
-export function checkReferences(located: LocatedDraft[], known?: KnownNames): Problem[] {
+export function checkReferences(
+  located: LocatedDraft[],
+  known?: KnownNames,
+  trusted?: ReadonlyMap<string, Runnable>,
+): Problem[] {
   const byNamespace = new Map<string, Map<string, DefinitionDraft | null>>();
   const namesIn = (namespace: Reference['namespace']): Map<string, DefinitionDraft | null> => {
     const cached = byNamespace.get(namespace);
@@ -99,7 +103,7 @@ export function checkReferences(located: LocatedDraft[], known?: KnownNames): Pr
     const { namespace, name, path } = part;
     const names = namesIn(namespace);
     const found = names.get(name);
-    if (found !== undefined) return found ? mismatches(part, found) : [];
+    if (found !== undefined) return found ? mismatches(part, found, trusted?.get(name)) : [];
     if (part.optional) return [];
     const builtIn = part.expected?.to === 'offer' ? didYouMean(part.expected.tool, BUILT_IN_TOOLS) : '';
     const hint = didYouMean(name, names.keys()) || builtIn;

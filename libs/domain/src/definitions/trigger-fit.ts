@@ -2,6 +2,7 @@ import type { JsonObject } from '../values/json';
 import { didYouMean } from '../values/suggest';
 import { placeholdersOf, readOfPlaceholder } from '../values/template';
 import { readAs, VARIABLE_TYPE_NAMES, variableType } from '../values/variables';
+import type { Runnable } from './kinds';
 import type { RunnableDraft } from './kinds/runnable';
 import type { Draft, Finding, Path } from './parts';
 
@@ -21,6 +22,15 @@ function variablesReadBy(message: string = ''): string[] {
     // The template's own check reports it.
     return [];
   }
+}
+
+/** What a trigger must fit: it runs the trusted version, and may already name variables that the latest adds. */
+export function asTriggered<T extends RunnableDraft>(latest: T, trusted: Runnable | undefined): T {
+  if (!trusted) return latest;
+  const added = Object.entries(latest.variables ?? {}).map(
+    ([name, variable]) => [name, { default: null, ...variable }] as const,
+  );
+  return { ...latest, role: trusted.role, variables: { ...Object.fromEntries(added), ...trusted.variables } };
 }
 
 /** Why the target's runs could not start with these values. */

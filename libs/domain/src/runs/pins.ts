@@ -93,7 +93,9 @@ export class PinnedSet {
   }
 
   coAgentsOf(owner: Runnable, step: Step): string[] {
-    return this.completes(owner, step) ? (step.agents ?? this.agentOf(owner, step)?.document.agents ?? []) : [];
+    return this.completes(owner, step)
+      ? (step.agents ?? this.agentOf(owner, step)?.document.agents ?? [])
+      : [];
   }
 
   toolsOf(owner: Runnable, step: Step): string[] {
@@ -125,7 +127,9 @@ export class PinnedSet {
 
   /** Every step that a run of `first` can reach, with its owner. */
   stepsFrom(first: Runnable): [Runnable, Step][] {
-    return this.reachableFrom(first).flatMap((owner) => stepsOf(owner).map((step): [Runnable, Step] => [owner, step]));
+    return this.reachableFrom(first).flatMap((owner) =>
+      stepsOf(owner).map((step): [Runnable, Step] => [owner, step]),
+    );
   }
 
   asksModel(owner: Runnable, step: Step): boolean {

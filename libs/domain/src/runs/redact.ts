@@ -52,7 +52,7 @@ export class StreamRedactor {
     const text = this.held + piece;
     let cut = Math.min(text.length, ...this.spellings.map((secret) => unfinishedFrom(text, secret)));
     // Nor may the cut fall inside a whole one.
-    for (let before = Infinity; cut < before; ) {
+    for (let before = Infinity; cut < before;) {
       before = cut;
       for (const secret of this.spellings) {
         const start = text.indexOf(secret, cut - secret.length + 1);

@@ -45,7 +45,9 @@ function requirePerson({ agent }: Actor): void {
 async function agentToTie(ctx: Context, name: string, role: Role): Promise<string> {
   requireRole(ctx.actor, 'builder');
   if (hasRole(role, 'admin')) {
-    throw new ForgeError('BAD_INPUT', 'A key that is tied to an agent can be a builder at most.', { field: 'role' });
+    throw new ForgeError('BAD_INPUT', 'A key that is tied to an agent can be a builder at most.', {
+      field: 'role',
+    });
   }
   return (await getDefinition(ctx, { kind: 'agent', name })).id;
 }
@@ -76,7 +78,15 @@ export async function issueApiKey(
 ): Promise<IssuedKey> {
   const key = newToken('forge_');
   const { workspaceId, userId } = maker;
-  const stored = { workspaceId, userId, label, role, agentId, prefix: key.slice(0, 10), tokenHash: hashToken(key) };
+  const stored = {
+    workspaceId,
+    userId,
+    label,
+    role,
+    agentId,
+    prefix: key.slice(0, 10),
+    tokenHash: hashToken(key),
+  };
   const apiKey = await manager.save(manager.create(ApiKey, stored));
   await recordAudit(manager, maker, eventOf('apiKey.created', apiKey));
   return { apiKey, key };
@@ -87,5 +97,9 @@ function visibleKeys({ workspaceId, userId, role }: Actor): FindOptionsWhere<Api
 }
 
 function eventOf(action: string, { id, label, role, agentId }: ApiKey): AuditEvent {
-  return { action, subject: { type: 'apiKey', id, name: label }, details: { role, agentId: agentId ?? undefined } };
+  return {
+    action,
+    subject: { type: 'apiKey', id, name: label },
+    details: { role, agentId: agentId ?? undefined },
+  };
 }

@@ -63,7 +63,8 @@ async function authenticateKey(
   const maker = key && (await findActor(db.manager, key.workspaceId, key.userId, key.role));
   if (!key || !maker) return null;
   // A tied key ends with its agent, and with its maker's sight of that.
-  const agent = key.agentId && (await queryDefinitions(db.manager, maker).andWhere({ id: key.agentId }).getOne());
+  const agent =
+    key.agentId && (await queryDefinitions(db.manager, maker).andWhere({ id: key.agentId }).getOne());
   if (key.agentId && !agent) return null;
   if (key.stale) await db.query('UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
   const holder = { ...(agent ? asAgent(maker, agent) : maker), apiKeyId: key.id };

@@ -17,7 +17,7 @@ export interface OfferedTool {
   asks: boolean;
 }
 
-/** A model or an MCP server to try. It goes into Temporal's history, so it holds only ids. */
+/** A model, an MCP server or a runtime to try. It goes into Temporal's history, so it holds only ids. */
 export interface CheckRef {
   workspaceId: string;
   /** A definition's id, or DEFAULT_MODEL. */
@@ -27,35 +27,39 @@ export interface CheckRef {
 
 export const DEFAULT_MODEL = 'default-model';
 
-/** The latest try of a model or an MCP server. */
+/** The latest try of one. */
 export interface Check {
   subject: string;
   versionId: string | null;
   error: string | null;
   tools: OfferedTool[] | null;
+  /** What a runtime said of itself. */
+  found: string | null;
   durationMs: number;
   checkedAt: Date;
 }
 
+export type Findings = { error?: string; tools?: OfferedTool[]; found?: string };
+
 export async function saveCheck(
   manager: EntityManager,
   { workspaceId, subject, versionId }: CheckRef,
-  { error, tools, durationMs }: { error?: string; tools?: OfferedTool[]; durationMs: number },
+  { error, tools, found, durationMs }: Findings & { durationMs: number },
 ): Promise<void> {
   // A server that is down for a moment keeps the tools that it last listed.
   await manager.query(
-    `INSERT INTO connection_checks AS c (workspace_id, subject, version_id, error, tools, duration_ms, checked_at)
-     SELECT id, $2, $3, $4, $5, $6, now() FROM workspaces WHERE id = $1
+    `INSERT INTO connection_checks AS c (workspace_id, subject, version_id, error, tools, duration_ms, found, checked_at)
+     SELECT id, $2, $3, $4, $5, $6, $7, now() FROM workspaces WHERE id = $1
      ON CONFLICT (workspace_id, subject) DO UPDATE SET version_id = $3, error = $4, duration_ms = $6, checked_at = now(),
-       tools = coalesce($5, CASE WHEN c.version_id = $3 THEN c.tools END)`,
-    [workspaceId, subject, versionId, asJson(error), asJson(tools), Math.round(durationMs)],
+       found = $7, tools = coalesce($5, CASE WHEN c.version_id = $3 THEN c.tools END)`,
+    [workspaceId, subject, versionId, asJson(error), asJson(tools), Math.round(durationMs), asJson(found)],
   );
 }
 
 export function readChecks({ db, actor }: Context, subjects: string[]): Promise<Check[]> {
   return queryRows<Check>(
     db.manager,
-    `SELECT subject, version_id AS "versionId", error, tools, duration_ms AS "durationMs", checked_at AS "checkedAt"
+    `SELECT subject, version_id AS "versionId", error, tools, found, duration_ms AS "durationMs", checked_at AS "checkedAt"
      FROM connection_checks WHERE workspace_id = $1 AND subject = ANY($2)`,
     [actor.workspaceId, subjects],
   );

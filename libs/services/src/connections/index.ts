@@ -1,3 +1,4 @@
 export * from './checks';
 export * from './models';
 export * from './tools';
+export * from './runtimes';

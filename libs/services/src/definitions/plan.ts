@@ -25,7 +25,7 @@ import type { EntityManager } from 'typeorm';
 import { memberEmails } from '../access/members';
 import type { Actor } from '../platform/platform';
 import { Secret } from '../secrets/entities';
-import { strandedSchedules } from '../triggers/fit';
+import { keptVersions, strandedSchedules } from '../triggers/fit';
 import { Catalogue, keyOf } from './catalogue';
 import { errorAt, kindRefusal, type Members, nameProblems, peopleProblems, sharingRefusal } from './checks';
 import { type ClashChoice, findClashes, renameToCopies } from './clashes';
@@ -137,7 +137,11 @@ export async function workOut(
     ...read.problems,
     ...refusals,
     ...(await strandedSchedules(manager, changes)),
-    ...checkReferences([...taken, ...absent], known),
+    ...checkReferences(
+      [...taken, ...absent],
+      known,
+      await keptVersions(manager, actor.workspaceId, taken, [...changes.values()]),
+    ),
     ...absent.map((source) => errorAt(source, ['name'], 'an import does not create this: connect it first')),
     ...taken.flatMap((source) => [
       ...nameProblems(actor, source, catalogue.row(nameOf(source))),

@@ -50,7 +50,7 @@ export async function readTranscript(ctx: Context, conversationId: string): Prom
     manager,
     `SELECT c.* FROM unnest($1::uuid[]) id, LATERAL (
        SELECT run_id AS "runId", kind, name, status, request FROM run_calls
-       WHERE run_id = id AND kind <> 'model' AND sends > 0 ORDER BY visit, item, number LIMIT ${CALLS_A_MESSAGE}) c`,
+       WHERE run_id = id AND kind IN ('tool', 'run') AND sends > 0 ORDER BY visit, item, number LIMIT ${CALLS_A_MESSAGE}) c`,
     [messages.map(({ id }) => id)],
   );
 

@@ -31,7 +31,10 @@ export interface Assignment {
 }
 
 /** Without an assignee, it unassigns. */
-export async function assignIssue(ctx: Context, input: { id: string; assignee?: string | null }): Promise<Issue> {
+export async function assignIssue(
+  ctx: Context,
+  input: { id: string; assignee?: string | null },
+): Promise<Issue> {
   requireRole(ctx.actor, 'member');
   const assignment = input.assignee ? await prepareAssignment(ctx, input.assignee) : undefined;
   return changeIssue(ctx, input.id, (change) => assign(change, assignment));
@@ -71,8 +74,13 @@ export async function assign(change: IssueChange, assignment: Assignment | undef
   const wasAtWork = change.run !== undefined;
   await change.stopRun(assigneeId ? 'reassigned the issue' : 'unassigned the issue');
   await change.log({ kind: 'assigned', assigneeId });
-  await change.set({ assigneeId, runId: null, ...(wasAtWork && isOpenIssue(issue.status) && { status: 'todo' }) });
-  if (assignment?.pinned) await openRun(change, assignment.pinned, assignment.pinned.byId(assignment.assigneeId));
+  await change.set({
+    assigneeId,
+    runId: null,
+    ...(wasAtWork && isOpenIssue(issue.status) && { status: 'todo' }),
+  });
+  if (assignment?.pinned)
+    await openRun(change, assignment.pinned, assignment.pinned.byId(assignment.assigneeId));
   await change.audit(assigneeId ? 'issue.assigned' : 'issue.unassigned', { assigneeId, runId: issue.runId });
 }
 
@@ -92,7 +100,9 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
   };
   const run = await insertRun(manager, draft);
   if (!run) throw new RangeError('A run without an idempotency key was taken for a repeat');
-  change.posted.push(await post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, assignee) }));
+  change.posted.push(
+    await post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, assignee) }),
+  );
   await change.set({ runId: run.id, status: dispatchPath === 'claim' ? 'todo' : 'inProgress' });
 }
 

@@ -40,7 +40,12 @@ export class IssueChange {
 
   async log(entry: Pick<IssueEntry, 'kind'> & Partial<IssueEntry>): Promise<void> {
     const { userId: authorId, agent } = this.ctx.actor;
-    await insertRow(this.manager, IssueEntry, { ...entry, issueId: this.issue.id, authorId, agentId: agent?.id });
+    await insertRow(this.manager, IssueEntry, {
+      ...entry,
+      issueId: this.issue.id,
+      authorId,
+      agentId: agent?.id,
+    });
     await touchIssue(this.manager, this.issue.id);
   }
 
@@ -77,7 +82,10 @@ export class IssueChange {
 }
 
 export async function touchIssue(manager: EntityManager, id: string): Promise<void> {
-  await manager.query('UPDATE issues SET revision = revision + 1, updated_at = clock_timestamp() WHERE id = $1', [id]);
+  await manager.query(
+    'UPDATE issues SET revision = revision + 1, updated_at = clock_timestamp() WHERE id = $1',
+    [id],
+  );
 }
 
 /** A run's end writes to its issue, so the run is always locked first. Returns the issue as it then stands. */
@@ -90,7 +98,10 @@ export async function changeIssue(
   for (;;) {
     const { id, runId, workspaceId } = await getIssue(ctx, ref);
     const attempt = async (manager: EntityManager, tx?: RunTransaction): Promise<IssueChange | undefined> => {
-      const issue = await manager.findOneOrFail(Issue, { where: { id }, lock: { mode: 'for_no_key_update' } });
+      const issue = await manager.findOneOrFail(Issue, {
+        where: { id },
+        lock: { mode: 'for_no_key_update' },
+      });
       // It was assigned meanwhile, so the wrong run is locked.
       if (issue.runId !== runId) return undefined;
       const change = new IssueChange(ctx, manager, issue, tx && (await findOpenRun(ctx, tx)));
@@ -123,6 +134,7 @@ export function requireText(text: string, field: string, { mayBeEmpty = false } 
     const limit = LIMITS.issueTextChars.toLocaleString('en');
     throw new ForgeError('TOO_LARGE', `The ${field} may have at most ${limit} characters.`, { field });
   }
-  if (!mayBeEmpty && text.trim() === '') throw new ForgeError('BAD_INPUT', `The ${field} is empty.`, { field });
+  if (!mayBeEmpty && text.trim() === '')
+    throw new ForgeError('BAD_INPUT', `The ${field} is empty.`, { field });
   return text;
 }

@@ -42,7 +42,14 @@ export async function createIssue(ctx: Context, input: NewIssue): Promise<Issue>
   const filed = await ctx.db.transaction(async (manager) => {
     await takeLock(manager, `issues:${workspaceId}`);
     const number = ((await manager.maximum(Issue, 'number', { workspaceId })) ?? 0) + 1;
-    await manager.insert(Issue, { ...fields, workspaceId, number, status: 'todo', authorId, agentId: agent?.id });
+    await manager.insert(Issue, {
+      ...fields,
+      workspaceId,
+      number,
+      status: 'todo',
+      authorId,
+      agentId: agent?.id,
+    });
     const change = new IssueChange(ctx, manager, await manager.findOneByOrFail(Issue, { id: fields.id }));
     await change.log({ kind: 'created' });
     await change.audit('issue.created');
@@ -74,7 +81,8 @@ export function updateIssue(ctx: Context, input: IssueEdit): Promise<Issue> {
     if (status && status !== issue.status) {
       await change.set({ status });
       await change.log({ kind: 'status', value: status });
-      if (!isOpenIssue(status) && ctx.actor.agent?.id !== issue.assigneeId) await change.stopRun('closed the issue');
+      if (!isOpenIssue(status) && ctx.actor.agent?.id !== issue.assigneeId)
+        await change.stopRun('closed the issue');
     }
   });
 }

@@ -40,7 +40,9 @@ export async function getIssue(ctx: Context, ref: string): Promise<Issue> {
 }
 
 export function findIssues(ctx: Context, ids: readonly string[]): Promise<Issue[]> {
-  return queryIssues(ctx).andWhere({ id: In(ids) }).getMany();
+  return queryIssues(ctx)
+    .andWhere({ id: In(ids) })
+    .getMany();
 }
 
 export async function listIssues(ctx: Context, filter: IssueFilter): Promise<Page<Issue>> {

@@ -45,7 +45,8 @@ interface Holder {
 
 /** Who claimed the run, or last reported on it. */
 export async function readHolder(manager: EntityManager, runId: string): Promise<Holder | undefined> {
-  const sql = 'SELECT user_id AS "userId", api_key_id AS "apiKeyId", progress FROM handoffs WHERE run_id = $1';
+  const sql =
+    'SELECT user_id AS "userId", api_key_id AS "apiKeyId", progress FROM handoffs WHERE run_id = $1';
   return (await queryRows<Holder>(manager, sql, [runId]))[0];
 }
 
@@ -69,7 +70,8 @@ export async function claimIssue(ctx: Context, { id }: { id: string }): Promise<
 
 async function requireUnclaimed(change: IssueChange, run: OpenRun): Promise<void> {
   requireAssignee(change, run);
-  if (run.path !== 'claim') throw new ForgeError('CONFLICT', 'Its assignee is already at work on this issue.');
+  if (run.path !== 'claim')
+    throw new ForgeError('CONFLICT', 'Its assignee is already at work on this issue.');
   if (await readHolder(change.manager, run.id)) throw alreadyClaimed();
 }
 
@@ -96,7 +98,11 @@ function requireAssignee({ ctx: { actor }, issue }: IssueChange, run: OpenRun): 
   throw new ForgeError('FORBIDDEN', 'This issue is assigned to another agent.');
 }
 
-async function hear({ ctx: { actor }, manager }: IssueChange, runId: string, progress?: string): Promise<void> {
+async function hear(
+  { ctx: { actor }, manager }: IssueChange,
+  runId: string,
+  progress?: string,
+): Promise<void> {
   await manager.query(
     `INSERT INTO handoffs AS h (run_id, user_id, api_key_id, progress, heard_at) VALUES ($1, $2, $3, $4, now())
      ON CONFLICT (run_id) DO UPDATE SET user_id = $2, api_key_id = $3, progress = coalesce($4, h.progress), heard_at = now()`,
@@ -113,11 +119,17 @@ async function stopWaiting({ id, tx }: OpenRun): Promise<void> {
 async function requireHeld(change: IssueChange, { runId }: Report): Promise<OpenRun> {
   const { run, manager, ctx } = change;
   if (!run || (runId && runId.toLowerCase() !== run.id)) {
-    throw new ForgeError('GONE', 'That run of this issue is not open: it has ended or been stopped. Stop working on it.');
+    throw new ForgeError(
+      'GONE',
+      'That run of this issue is not open: it has ended or been stopped. Stop working on it.',
+    );
   }
   requireAssignee(change, run);
   if (!isHandoff(run.path)) {
-    throw new ForgeError('CONFLICT', "Forge follows this issue's run itself, and takes its final reply as the summary.");
+    throw new ForgeError(
+      'CONFLICT',
+      "Forge follows this issue's run itself, and takes its final reply as the summary.",
+    );
   }
   if (run.path === 'webhook') return run;
   const holder = await readHolder(manager, run.id);
@@ -126,7 +138,10 @@ async function requireHeld(change: IssueChange, { runId }: Report): Promise<Open
   throw new ForgeError('FORBIDDEN', 'This issue was claimed with another key.');
 }
 
-async function recordUsage({ id, tx }: OpenRun, { inputTokens, outputTokens, costUsd }: Report): Promise<void> {
+async function recordUsage(
+  { id, tx }: OpenRun,
+  { inputTokens, outputTokens, costUsd }: Report,
+): Promise<void> {
   for (const [field, value] of Object.entries({ inputTokens, outputTokens, costUsd })) {
     if ((value ?? 0) >= 0 && (value ?? 0) < 1e11) continue;
     throw new ForgeError('BAD_INPUT', `${field} must be from 0 to 100 billion.`, { field });
@@ -190,7 +205,10 @@ async function endHandoff({ id: runId, tx }: OpenRun, summary: string, failed: b
     await updateCall(tx, call, { status: call.sends > 0 ? 'succeeded' : 'abandoned' });
   }
   const end = failed
-    ? ({ status: 'failed', error: { code: 'agent_failed', message: cutText(summary, LIMITS.toolTextChars) } } as const)
+    ? ({
+        status: 'failed',
+        error: { code: 'agent_failed', message: cutText(summary, LIMITS.toolTextChars) },
+      } as const)
     : ({ status: 'succeeded', output: summary } as const);
   closeVisit(tx, ref, end);
   await tx.query('UPDATE runs SET started_at = coalesce(started_at, $2) WHERE id = $1', [runId, tx.now]);

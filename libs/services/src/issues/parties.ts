@@ -39,7 +39,13 @@ export async function findParties(
 }
 
 /** The agent where one acted, else the person. */
-export function writerOf({ agentId, authorId }: { agentId: string | null; authorId: string | null }): string | null {
+export function writerOf({
+  agentId,
+  authorId,
+}: {
+  agentId: string | null;
+  authorId: string | null;
+}): string | null {
   return agentId ?? authorId;
 }
 

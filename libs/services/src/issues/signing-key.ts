@@ -25,7 +25,11 @@ export function signAsAgent(
   body: string,
 ): Record<string, string> {
   const timestamp = String(Math.floor(Date.now() / 1000));
-  const signature = sign(null, Buffer.from(`${id}.${timestamp}.${body}`), privateKeyOf(settings, definitionId));
+  const signature = sign(
+    null,
+    Buffer.from(`${id}.${timestamp}.${body}`),
+    privateKeyOf(settings, definitionId),
+  );
   return {
     'webhook-id': id,
     'webhook-timestamp': timestamp,

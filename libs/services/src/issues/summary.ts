@@ -11,7 +11,9 @@ export async function postSummary(
   runId: string,
   { status, error }: RunEnd,
 ): Promise<void> {
-  const [run] = error ? [] : await tx.query<{ output: Json }>('SELECT output FROM runs WHERE id = $1', [runId]);
+  const [run] = error
+    ? []
+    : await tx.query<{ output: Json }>('SELECT output FROM runs WHERE id = $1', [runId]);
   const text = cutText(error?.message ?? toText(run?.output ?? ''), LIMITS.issueTextChars);
   await tx.query(
     `UPDATE issues SET revision = revision + 1, updated_at = $4,

@@ -9,7 +9,7 @@ export type CallKey = VisitKey & { number: number };
 export type CallHead = CallKey & Pick<Call, 'kind' | 'name' | 'status'>;
 export type NewCall = CallHead &
   Pick<Call, 'key' | 'attempt' | 'repeatable' | 'gate' | 'request'> &
-  Partial<Pick<Call, 'error' | 'approvalId'>>;
+  Partial<Pick<Call, 'error' | 'approvalId' | 'afterSeq' | 'startedAt'>>;
 
 export function readCalls(
   manager: EntityManager,

@@ -9,6 +9,7 @@ import { updateCall } from './calls';
 import { asJson, findRows } from './rows';
 import { chargeModelCall } from './spend';
 import type { RunTransaction } from './transaction';
+import { abandonTurn } from './turns';
 
 export interface RunEnd {
   status: EndStatus;
@@ -81,7 +82,10 @@ export async function abandonCall(tx: RunTransaction, call: Call, why: Failure):
   if (call.kind === 'model') return chargeModelCall(tx, call, { status: 'abandoned', error: why });
   if (call.childRunId) await cancelChild(tx, call.childRunId, why);
   // A side effect that has left may still happen, and the record must not say otherwise.
-  const left = call.kind === 'tool' && !call.repeatable && ['started', 'unknown'].includes(call.status);
+  const sent = call.status === 'started' || call.status === 'unknown';
+  const left =
+    sent &&
+    (call.kind === 'runtime' ? !(await abandonTurn(tx, call)) : call.kind === 'tool' && !call.repeatable);
   await updateCall(tx, call, { status: left ? 'unknown' : 'abandoned', error: why });
 }
 

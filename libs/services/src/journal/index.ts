@@ -15,3 +15,4 @@ export * from './transaction';
 export * from './visits';
 export * from './workers';
 export * from './pipeline';
+export * from './turns';

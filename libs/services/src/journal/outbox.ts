@@ -6,6 +6,7 @@ import {
   NOTIFY_WORKFLOW,
   RUN_WORKFLOW,
   type RunInput,
+  STOP_TURN_WORKFLOW,
   WAKE_SIGNAL,
 } from '@forge/domain';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
@@ -23,6 +24,8 @@ export type Message =
   | { kind: 'generate'; runId: string }
   /** The id is a notice's. */
   | { kind: 'notify'; runId: string }
+  /** The id is a runtime turn's. */
+  | { kind: 'stopTurn'; runId: string }
   /** The id is a schedule's, which has changed, or may have a run to start. */
   | { kind: 'schedule'; runId: string }
   | { kind: 'fire'; runId: string };
@@ -75,6 +78,8 @@ export async function send(platform: Platform, message: Message): Promise<void> 
       if (message.kind === 'generate')
         return start(platform, GENERATE_WORKFLOW, message.runId, message.runId);
       if (message.kind === 'notify') return start(platform, NOTIFY_WORKFLOW, message.runId, message.runId);
+      if (message.kind === 'stopTurn')
+        return start(platform, STOP_TURN_WORKFLOW, message.runId, message.runId);
       if (message.kind === 'schedule') return syncSchedule(platform, message.runId);
       if (message.kind === 'fire')
         return start(platform, FIRE_WORKFLOW, `fire-${randomUUID()}`, message.runId);

@@ -11,10 +11,11 @@ interface OpenVisit {
 
 const OPEN_VISITS = `
   SELECT v.number, v.item, v.step_id AS "stepId", v.status,
-    coalesce(v.wake_at > $2, v.wait_reason IN ('event', 'claim'), false)
+    coalesce(v.wake_at > $2, v.wait_reason IN ('event', 'claim', 'runtime'), false)
     OR EXISTS (
       SELECT FROM approvals a
-      WHERE (a.run_id, a.visit, a.item) = (v.run_id, v.number, v.item) AND a.call IS NULL AND a.status = 'pending')
+      WHERE (a.run_id, a.visit, a.item) = (v.run_id, v.number, v.item)
+        AND (a.call IS NULL OR a.kind = 'permission') AND a.status = 'pending')
     OR coalesce((
       SELECT bool_and(coalesce(a.status = 'pending' OR child.status = 'waiting', false))
       FROM run_calls c

@@ -56,6 +56,8 @@ export class NoticeSend {
   @Column('uuid', { nullable: true }) channelVersionId!: string | null;
   @Column('text') status!: SendStatus;
   @Column('integer') attempts!: number;
+  /** The addresses that a mail has yet to reach, once it has reached others. */
+  @Column('text', { array: true, nullable: true }) deferred!: string[] | null;
   /** Of its latest attempt. */
   @Column('json', { nullable: true }) error!: string | null;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;

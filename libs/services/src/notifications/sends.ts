@@ -1,9 +1,10 @@
-import type { ChannelDefinition } from '@forge/domain';
+import { type ChannelDefinition, ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { transactAndPost } from '../journal/outbox';
 import { asJson, queryRows } from '../journal/rows';
 import { topics } from '../journal/topics';
 import type { Platform } from '../platform/platform';
+import { throttle } from '../platform/throttle';
 import type { Notice, NoticeMessage, NoticeSend, SendStatus } from './entities';
 import { raiseNotice } from './raise';
 
@@ -13,13 +14,15 @@ const LOST_AFTER = '2 days';
 /** One attempt at a send. It goes to `channel` or to `email`; to neither, if that has been removed meanwhile. */
 export interface OpenSend
   extends
-    Pick<NoticeSend, 'id' | 'attempts' | 'channelId'>,
+    Pick<NoticeSend, 'id' | 'attempts' | 'channelId' | 'deferred'>,
     Pick<Notice, 'workspaceId' | 'event' | 'runId' | 'approvalId' | 'createdAt'> {
   message: NoticeMessage;
   channel: ChannelDefinition | null;
   email: string | null;
   /** The attempt before was lost with its worker, and may have arrived. */
   interrupted: boolean;
+  /** Its text comes from a run that no admin has reviewed. */
+  untrusted: boolean;
 }
 
 /** Records that it is about to leave. Undefined if it has ended. */
@@ -29,7 +32,8 @@ export async function beginSend({ db }: Platform, id: string): Promise<OpenSend 
     `UPDATE notice_sends s SET status = 'sending', attempts = s.attempts + 1, updated_at = now()
      FROM notices n, (SELECT status FROM notice_sends WHERE id = $1 FOR NO KEY UPDATE) before
      WHERE s.id = $1 AND n.id = s.notice_id AND before.status IN ('pending', 'sending')
-     RETURNING s.id, s.attempts, s.channel_id AS "channelId", before.status = 'sending' AS interrupted,
+     RETURNING s.id, s.attempts, s.deferred, EXISTS (SELECT FROM runs WHERE id = n.run_id AND NOT trusted) AS untrusted,
+       s.channel_id AS "channelId", before.status = 'sending' AS interrupted,
        n.workspace_id AS "workspaceId", n.event, n.message, n.run_id AS "runId", n.approval_id AS "approvalId", n.created_at AS "createdAt",
        (SELECT v.document FROM definition_versions v JOIN definitions d ON d.id = v.definition_id
         WHERE v.id = s.channel_version_id AND d.deleted_at IS NULL) AS channel,
@@ -52,9 +56,9 @@ export async function endSend(
     // That it arrived is true whichever attempt learns it.
     const written = await queryRows(
       manager,
-      `UPDATE notice_sends SET status = $3, error = $4, updated_at = now()
+      `UPDATE notice_sends SET status = $3, error = $4, deferred = $5, updated_at = now()
        WHERE id = $1 AND (attempts = $2 AND status = 'sending' OR $3 = 'sent') RETURNING id`,
-      [id, attempts, status, asJson(error)],
+      [id, attempts, status, asJson(error), send.deferred],
     );
     const recipient = channel ? `the channel ${channel.name}` : email;
     const isLost = written.length > 0 && (status === 'failed' || status === 'unknown');
@@ -73,18 +77,21 @@ export async function endSend(
 /** The admins hear of a broken channel, or of broken mail, once an hour, and never of the failure to tell them. */
 async function isFreshTrouble(
   manager: EntityManager,
-  { id, workspaceId, event, channelId }: OpenSend,
+  { workspaceId, event, channelId }: OpenSend,
 ): Promise<boolean> {
   if (event === 'undelivered' || event === 'test') return false;
-  const earlier = await queryRows(
-    manager,
-    `SELECT FROM notice_sends s JOIN notices n ON n.id = s.notice_id
-     WHERE ${channelId ? 's.channel_id = $3' : 's.channel_id IS NULL AND $3::uuid IS NULL'} AND s.created_at > now() - interval '${LOST_AFTER}'
-       AND s.id <> $1 AND n.workspace_id = $2 AND n.event <> 'test'
-       AND s.status IN ('failed', 'unknown') AND s.updated_at >= date_trunc('hour', now()) LIMIT 1`,
-    [id, workspaceId, channelId],
-  );
-  return earlier.length === 0;
+  try {
+    await throttle(
+      manager,
+      `undelivered ${workspaceId} ${channelId}`,
+      { max: 1, windowMs: 3600_000 },
+      'alerts',
+    );
+    return true;
+  } catch (error) {
+    if (error instanceof ForgeError) return false;
+    throw error;
+  }
 }
 
 /** For the sweep. */

@@ -5,6 +5,7 @@ import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
 import { Generation } from '../generations/entities';
 import { Issue, IssueEntry } from '../issues/entities';
+import { RuntimeTurn } from '../journal/turns';
 import { MemoryNote } from '../memory/entities';
 import { Notice, NoticeSend, Notification } from '../notifications/entities';
 import { Call, Run, StoredEvent, Visit } from '../runs/entities';
@@ -14,7 +15,7 @@ import { Delivery, Firing } from '../triggers/entities';
 export const entities = [
   ...[User, Workspace, Membership, Session, SetupLink, Invitation, ApiKey, AuditEntry, Secret],
   ...[StoredDefinition, DefinitionVersion],
-  ...[Run, Visit, Call, StoredEvent, Approval, Conversation, MemoryNote],
+  ...[Run, Visit, Call, RuntimeTurn, StoredEvent, Approval, Conversation, MemoryNote],
   Generation,
   ...[Firing, Delivery, Notice, Notification, NoticeSend],
   ...[Issue, IssueEntry],

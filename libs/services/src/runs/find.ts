@@ -25,7 +25,10 @@ export interface RunFilter {
 }
 
 /** A run follows its definition and its root's, and a conversation's runs belong to the person who had it. */
-export function visibleRun(alias: string, actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic'>): string {
+export function visibleRun(
+  alias: string,
+  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic'>,
+): string {
   const run = escapeIdentifier(alias);
   const inWorkspace = `${run}.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
   if (hasRole(actor.role, 'admin')) return inWorkspace;

@@ -17,7 +17,7 @@ export async function findCurrentSteps(ctx: Context, runs: readonly Place[]): Pr
   const sql = `
     SELECT p.n, v.step_id AS "stepId", h.progress, (
       SELECT name FROM run_calls c
-      WHERE (c.run_id, c.visit) = (r.id, v.number) AND c.kind = 'tool' AND r.dispatch_path IS DISTINCT FROM 'webhook'
+      WHERE (c.run_id, c.visit) = (r.id, v.number) AND c.kind IN ('tool', 'runtimeTool') AND r.dispatch_path IS DISTINCT FROM 'webhook'
         AND c.status IN ('waiting', 'started', 'unknown')
       ORDER BY c.item DESC, c.number DESC LIMIT 1) AS call
     FROM ${fromPlaces(ctx)}

@@ -100,6 +100,10 @@ export function defaultModelOf(settings: Settings, known: ModelDefinition[]): Mo
 /** A cap that cannot be enforced is refused. */
 export function requireEnforceableCaps(pinned: PinnedSet, target: Runnable): void {
   for (const capped of pinned.reachableFrom(target).filter((each) => each.limits?.spendUsd !== undefined)) {
+    if (pinned.stepsFrom(capped).some((place) => pinned.engineOf(...place) === 'runs')) {
+      const why = 'a step of it is performed by a runtime, which makes its own model calls';
+      throw new ForgeError('BAD_INPUT', `${capped.name} has a spend cap, which cannot be enforced: ${why}.`);
+    }
     const unpriced = pinned.modelsFrom(capped).find((model) => model && !describeModel(model).price);
     if (unpriced) {
       throw new ForgeError(

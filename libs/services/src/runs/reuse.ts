@@ -94,7 +94,7 @@ export async function findSideEffects(
      SELECT c.run_id AS "runId", v.step_id AS "stepId", c.name AS tool, c.request, c.status, c.error
      FROM repeated r JOIN run_calls c USING (run_id, visit, item, number)
      JOIN run_visits v ON (v.run_id, v.number, v.item) = (c.run_id, c.visit, c.item)
-     WHERE c.kind = 'tool' AND c.sends > 0 AND NOT c.repeatable ORDER BY c.started_at`,
+     WHERE c.sends > 0 AND (c.kind = 'runtime' OR (c.kind = 'tool' AND NOT c.repeatable)) ORDER BY c.started_at`,
     [run.firstTryId, run.id, point.visit, point.keepsItems],
   );
   return rows.flatMap(({ request, error, ...effect }) =>

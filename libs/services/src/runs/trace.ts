@@ -136,7 +136,7 @@ export async function findVisits(
 export async function sumSpend(ctx: Context, visits: readonly Place[]): Promise<(Spend | undefined)[]> {
   const sql = `
     SELECT p.n,
-      CASE WHEN bool_or(child.cost_unknown OR (c.kind = 'model' AND c.ended_at IS NOT NULL AND c.cost_usd IS NULL))
+      CASE WHEN bool_or(child.cost_unknown OR (c.kind IN ('model', 'runtime') AND c.ended_at IS NOT NULL AND c.cost_usd IS NULL))
         THEN NULL ELSE coalesce(sum(coalesce(child.cost_usd, c.cost_usd)), 0)::float8 END AS "costUsd",
       coalesce(sum(coalesce(child.input_tokens, c.input_tokens)), 0)::float8 AS "inputTokens",
       coalesce(sum(coalesce(child.output_tokens, c.output_tokens)), 0)::float8 AS "outputTokens"

@@ -4,7 +4,17 @@ import type { Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
 
-export const WAIT_KINDS = ['worker', 'approval', 'timer', 'event', 'retry', 'run', 'claim', 'report'] as const;
+export const WAIT_KINDS = [
+  'worker',
+  'approval',
+  'timer',
+  'event',
+  'retry',
+  'run',
+  'claim',
+  'report',
+  'runtime',
+] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
 export interface Wait {
@@ -26,7 +36,8 @@ const NO_WORKER: Wait = {
   message: 'No worker is alive. The run is safe, and goes on when one starts.',
 };
 
-const HANDOFF = {
+const OUTSIDE: Partial<Record<WaitKind, string>> = {
+  runtime: 'Waiting for its runtime, which is busy or cannot be reached.',
   claim: 'Waiting for the agent to claim it.',
   report: 'The agent has it. Waiting for it to report back.',
 };
@@ -84,7 +95,8 @@ async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   return found.map((rows) =>
     rows.map(({ item, attempt, input, ...wait }) => {
       const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
-      if (wait.kind === 'claim' || wait.kind === 'report') return { ...wait, message: HANDOFF[wait.kind] };
+      const outside = OUTSIDE[wait.kind];
+      if (outside) return { ...wait, message: outside };
       if (wait.kind === 'retry')
         return { ...wait, message: `Waiting to make attempt ${attempt} at ${subject}.` };
       const message = input?.event ? `Waiting for the event ${input.event}.` : `Waiting out ${subject}.`;

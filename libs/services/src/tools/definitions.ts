@@ -29,7 +29,12 @@ export const definitionTools = {
     }),
     async run(ctx, { kind, ...filter }) {
       const page = await listDefinitions(ctx, { ...filter, kinds: kind ? [kind] : [...KINDS] });
-      const definitions = page.nodes.map(({ kind, name, title, description }) => ({ kind, name, title, description }));
+      const definitions = page.nodes.map(({ kind, name, title, description }) => ({
+        kind,
+        name,
+        title,
+        description,
+      }));
       return { definitions, next: nextOf(page) };
     },
   }),

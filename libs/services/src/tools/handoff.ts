@@ -6,7 +6,10 @@ import { defineForgeTool } from './tool';
 
 const report = {
   id: issueId,
-  runId: z.string().optional().describe('The id of the run that you claimed or were sent. Give it if you have it'),
+  runId: z
+    .string()
+    .optional()
+    .describe('The id of the run that you claimed or were sent. Give it if you have it'),
   inputTokens: z.int().min(0).optional().describe('Your total so far'),
   outputTokens: z.int().min(0).optional().describe('Your total so far'),
   costUsd: z.number().min(0).optional().describe('Your total so far'),
@@ -19,7 +22,8 @@ export const handoffTools = {
     audiences: ['mcp'],
     readOnly: true,
     args: z.strictObject({}),
-    run: ({ actor }) => Promise.resolve({ name: actor.name, isAgent: actor.agent !== undefined, role: actor.role }),
+    run: ({ actor }) =>
+      Promise.resolve({ name: actor.name, isAgent: actor.agent !== undefined, role: actor.role }),
   }),
 
   claim_issue: defineForgeTool({

@@ -10,8 +10,18 @@ import { compact, nextOf } from './tool';
 
 /** Issues as a model reads them in a list. */
 export async function issueRows(ctx: Context, issues: Issue[]): Promise<JsonObject[]> {
-  const parties = await findParties(ctx.db.manager, ctx.actor, issues.map(({ assigneeId }) => assigneeId));
-  const runs = await runRows(ctx, await findRuns(ctx, issues.flatMap(({ runId }) => runId ?? [])));
+  const parties = await findParties(
+    ctx.db.manager,
+    ctx.actor,
+    issues.map(({ assigneeId }) => assigneeId),
+  );
+  const runs = await runRows(
+    ctx,
+    await findRuns(
+      ctx,
+      issues.flatMap(({ runId }) => runId ?? []),
+    ),
+  );
   return issues.map((issue) => {
     const { id, number, title, status, priority, assigneeId, runId } = issue;
     const assignee = parties.get(assigneeId ?? '')?.name ?? null;

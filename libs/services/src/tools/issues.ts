@@ -49,7 +49,8 @@ export const issueTools = {
   }),
 
   update_issue: defineForgeTool({
-    description: "Changes an issue's title, body, status or priority. Closing it stops another agent's run on it.",
+    description:
+      "Changes an issue's title, body, status or priority. Closing it stops another agent's run on it.",
     audiences: EVERYONE,
     readOnly: false,
     args: z.strictObject({
@@ -63,7 +64,8 @@ export const issueTools = {
   }),
 
   assign_issue: defineForgeTool({
-    description: "Assigns an issue, or with null unassigns it. It stops the former assignee's run, and starts an agent's.",
+    description:
+      "Assigns an issue, or with null unassigns it. It stops the former assignee's run, and starts an agent's.",
     audiences: EVERYONE,
     readOnly: false,
     args: z.strictObject({ id: issueId, assignee: assignee.nullable() }),

@@ -25,7 +25,8 @@ export const runTools = {
   }),
 
   get_run: defineForgeTool({
-    description: 'Reads a run: its input, its output, and its steps with their calls. "next" leads to later steps.',
+    description:
+      'Reads a run: its input, its output, and its steps with their calls. "next" leads to later steps.',
     audiences: EVERYONE,
     readOnly: true,
     args: z.strictObject({ id, ...paging }),

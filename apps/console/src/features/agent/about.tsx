@@ -1,4 +1,4 @@
-import { hasEnded } from '@forge/domain';
+import { engineOf, hasEnded } from '@forge/domain';
 import { ActionIcon, Button, Group, Menu, Stack, Text } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
 import { Activity, Brain, EllipsisVertical, History, MessageSquare, Pencil, Play } from 'lucide-react';
@@ -23,7 +23,9 @@ export function About({ definition }: { definition: Definition }): ReactNode {
   const document = asRunnable(definition.document);
   const abilities = document.kind === 'agent' ? document : undefined;
   const facts: [string, ReactNode][] = [
-    ['Model', document.model ?? 'The default'],
+    abilities && engineOf(abilities) === 'runs'
+      ? ['Runtime', abilities.runtime]
+      : ['Model', document.model ?? (abilities?.connection ? 'None' : 'The default')],
     ['Tools', abilities?.tools?.join(', ')],
     ['Co-agents', abilities?.agents?.join(', ')],
     ['Variables', Object.keys(document.variables ?? {}).join(', ')],

@@ -16,6 +16,7 @@ const HOW: Record<RunRow['trigger'], string> = {
   chat: 'in a chat with',
   retry: 'a retry by',
   run: 'called for',
+  issue: 'an issue from',
   schedule: 'on a schedule of',
   webhook: 'by a webhook of',
 };

@@ -1,5 +1,5 @@
 import type { ApprovalKind } from '@forge/domain';
-import { CircleHelp, Hand, type LucideIcon, Wrench } from 'lucide-react';
+import { CircleHelp, Hand, type LucideIcon, SquareTerminal, Wrench } from 'lucide-react';
 
 interface KindWords {
   label: string;
@@ -28,6 +28,14 @@ export const APPROVAL_KINDS: Record<ApprovalKind, KindWords> = {
     approve: 'Approve',
     reject: 'Reject',
     afterReject: 'The call is not made. If a model asked for it, the model is told your reason.',
+  },
+  permission: {
+    label: 'Permission',
+    icon: SquareTerminal,
+    preview: 'What it may do, once',
+    approve: 'Approve',
+    reject: 'Reject',
+    afterReject: 'The agent is stopped, and its run is abandoned.',
   },
   unknownOutcome: {
     label: 'Unknown outcome',

@@ -6,7 +6,8 @@ import type { ApprovalOutcomeFragment } from './approvals.generated';
 
 function headline({ kind, status, decidedBy }: ApprovalOutcomeFragment): string {
   if (status === 'withdrawn') return 'No longer needs an answer';
-  if (status === 'expired') return 'Nobody decided in time';
+  if (status === 'expired')
+    return kind === 'permission' ? 'Expired, and not allowed' : 'Nobody decided in time';
   if (!decidedBy) return `${STATUSES[status].label} when the time ran out`;
   if (kind === 'unknownOutcome' && status === 'approved') return `${decidedBy.name} chose to call again`;
   if (kind === 'unknownOutcome' && status === 'rejected') return `${decidedBy.name} chose to fail the step`;

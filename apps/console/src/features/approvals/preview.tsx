@@ -12,7 +12,8 @@ export function readPreview(value: Json): Preview | undefined {
 
 /** A step or call, filled in. Nothing in it is rendered as Markdown, which could hide a part of it. */
 export function PreviewView({ preview }: { preview: Preview }): ReactNode {
-  const { prompt, tools, tool, args, http, call, vars, input, values, wait, event, notify } = preview;
+  const { prompt, tools, tool, args, http, call, vars, input, values, wait, event, notify, command, cwd } =
+    preview;
   return (
     <Stack gap="xs">
       {tool && (
@@ -37,6 +38,8 @@ export function PreviewView({ preview }: { preview: Preview }): ReactNode {
           Wait for the event <Code fw={600}>{event}</Code>
         </div>
       )}
+      <LabelledValue label="Command" value={command} />
+      <LabelledValue label="In the folder" value={cwd} />
       <LabelledValue label="Arguments" value={args} />
       <LabelledValue label="Variables" value={vars} />
       <LabelledValue label="Input" value={input} />

@@ -1,4 +1,4 @@
-import { hasEnded, isOpenCall } from '@forge/domain';
+import { hasEnded, isOpenCall, isReplyKind } from '@forge/domain';
 import { Group } from '@mantine/core';
 import { Fragment, type ReactNode } from 'react';
 import { useLoad } from '../../api/query';
@@ -17,7 +17,11 @@ import { TurnVisitsDocument } from './chat.generated';
 const LAST_VISITS = 8;
 
 const speaks = ({ kind, purpose, status }: CallHeadFragment): boolean =>
-  kind === 'model' && purpose === 'turn' && (status === 'succeeded' || isOpenCall(status));
+  isReplyKind(kind) && purpose === 'turn' && (status === 'succeeded' || isOpenCall(status));
+
+/** A runtime's turn is recorded before the tools that it uses, but its reply reads best after them. */
+const inReadingOrder = (calls: CallHeadFragment[]): CallHeadFragment[] =>
+  calls.toSorted((a, b) => Number(a.kind === 'runtime') - Number(b.kind === 'runtime'));
 
 /** How a reply comes about: its steps, their tool calls, and what the model says in the latest step. */
 export function Activity({ run, namesSteps }: { run: Run; namesSteps: boolean }): ReactNode {
@@ -58,8 +62,8 @@ export function Activity({ run, namesSteps }: { run: Run; namesSteps: boolean })
                 {linkTo(visit.number, stepHeading(visit))}
               </Group>
             )}
-            {calls.map((call) =>
-              call.kind === 'model' ? (
+            {inReadingOrder(calls).map((call) =>
+              isReplyKind(call.kind) ? (
                 said.includes(call) && <Reply key={call.id} visit={visit} call={call} />
               ) : (
                 <div key={call.id} className={shared.rows}>

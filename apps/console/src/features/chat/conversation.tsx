@@ -1,5 +1,4 @@
-import { hasEnded, isJsonObject, stepsOf } from '@forge/domain';
-import { useNavigate } from '@tanstack/react-router';
+import { engineOf, hasEnded, isJsonObject, type Runnable, stepsOf } from '@forge/domain';
 import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { client } from '../../api/client';
@@ -15,21 +14,36 @@ import { NoModelNotice } from '../settings/models/no-model-notice';
 import { type ChatPartnerQuery, LastTurnDocument, SendMessageDocument } from './chat.generated';
 import classes from './chat.module.css';
 import { Composer, type Message } from './composer';
+import type { PageRef } from './side/page';
 import { Turns } from './thread';
 
 export type Partner = ChatPartnerQuery['definition'];
 
-export function NewConversation({ partner }: { partner: Partner }): ReactNode {
+interface Props {
+  partner: Partner;
+  /** The page that goes with the next message. */
+  context?: PageRef;
+}
+
+function needsModel(definition: Runnable): boolean {
+  const isOutside = definition.kind === 'agent' && (engineOf(definition) === 'runs' || definition.connection);
+  return !isOutside && stepsOf(definition).some((step) => 'prompt' in step);
+}
+
+export function NewConversation({
+  partner,
+  context,
+  onBegun,
+}: Props & { onBegun: (id: string) => unknown }): ReactNode {
   const { name, title, description, document } = partner;
-  const navigate = useNavigate();
 
   async function send(message: Message): Promise<void> {
     const { data } = await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name, ...message },
+      variables: { name, context, ...message },
     });
     const id = data?.sendMessage.conversationId;
-    if (id) await navigate({ to: '/chat/$name/$id', params: { name, id } });
+    if (id) await onBegun(id);
   }
 
   return (
@@ -39,13 +53,13 @@ export function NewConversation({ partner }: { partner: Partner }): ReactNode {
           {description} Only you and the admins can see the conversation.
         </EmptyState>
       </div>
-      {stepsOf(asRunnable(document)).some((step) => 'prompt' in step) && <NoModelNotice />}
+      {needsModel(asRunnable(document)) && <NoModelNotice />}
       <Composer fields={variableFields(asRunnable(document).variables)} onSend={send} />
     </>
   );
 }
 
-export function Conversation({ partner, id }: { partner: Partner; id: string }): ReactNode {
+export function Conversation({ partner, context, id }: Props & { id: string }): ReactNode {
   const { user } = useSession();
   const { data, error, refresh } = useLoad(LastTurnDocument, { id }, { cache: false });
   useLive(RunsChangedDocument, refresh);
@@ -65,7 +79,7 @@ export function Conversation({ partner, id }: { partner: Partner; id: string }):
   async function send(message: Message): Promise<void> {
     await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name: partner.name, conversationId: id, ...message },
+      variables: { name: partner.name, conversationId: id, context, ...message },
     });
     refresh();
     scroller.current?.scrollTo({ top: 0 });

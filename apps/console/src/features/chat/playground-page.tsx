@@ -1,6 +1,6 @@
 import { ActionIcon, Menu, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { Link, useParams, useSearch } from '@tanstack/react-router';
+import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { Bot, EllipsisVertical, Plus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
@@ -29,6 +29,7 @@ export function PlaygroundPage(): ReactNode {
 
 function ChatPage({ name, id }: { name: string; id: string | undefined }): ReactNode {
   const { data, error, refresh } = useLoad(ChatPartnerDocument, { name }, { cache: false });
+  const navigate = useNavigate();
   const partner = data?.definition;
   if (!partner || partner.utility) {
     return (
@@ -57,7 +58,14 @@ function ChatPage({ name, id }: { name: string; id: string | undefined }): React
           <History name={name} />
         </div>
         <div className={classes.chat}>
-          {id ? <Conversation partner={partner} id={id} /> : <NewConversation partner={partner} />}
+          {id ? (
+            <Conversation partner={partner} id={id} />
+          ) : (
+            <NewConversation
+              partner={partner}
+              onBegun={(begun) => navigate({ to: '/chat/$name/$id', params: { name, id: begun } })}
+            />
+          )}
         </div>
       </div>
     </Page>

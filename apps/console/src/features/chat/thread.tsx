@@ -1,4 +1,4 @@
-import { hasEnded, type Json } from '@forge/domain';
+import { hasEnded, type Json, type PageContext } from '@forge/domain';
 import { Button, Group, Stack, Text } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
@@ -74,6 +74,7 @@ function Exchange({
     <FeedContext value={feed}>
       <div role="group" aria-label={`Message from ${run.actor.name}`} className={classes.said}>
         <LongText text={typeof input === 'string' ? input : JSON.stringify(input)} />
+        {run.context && <Text size="xs">With {(run.context as unknown as PageContext).label}</Text>}
       </div>
       <Stack role="group" aria-label={`Answer from ${run.title ?? run.name}`} aria-busy={!ended} gap="xs">
         <Activity run={run} namesSteps={namesSteps} />

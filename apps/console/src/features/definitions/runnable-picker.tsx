@@ -1,3 +1,4 @@
+import type { Runnable } from '@forge/domain';
 import { Select, type SelectProps } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
@@ -5,10 +6,10 @@ import { useLoad } from '../../api/query';
 import { RunnableNamesDocument } from './definitions.generated';
 
 /** Picks an agent or a workflow by its name, searching on the server. */
-export function RunnablePicker(props: SelectProps): ReactNode {
+export function RunnablePicker({ kinds, ...props }: SelectProps & { kinds?: Runnable['kind'][] }): ReactNode {
   const [typed, setTyped] = useState('');
   const [search] = useDebouncedValue(typed === props.value ? '' : typed, 200);
-  const { data } = useLoad(RunnableNamesDocument, { search });
+  const { data } = useLoad(RunnableNamesDocument, { search, kinds });
   const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
   return (
     <Select

@@ -1,7 +1,23 @@
-import { type CallKind, type HttpRequest, isOpenCall, type Json, parseJsonText } from '@forge/domain';
+import {
+  type CallKind,
+  type HttpRequest,
+  isOpenCall,
+  isReplyKind,
+  type Json,
+  parseJsonText,
+} from '@forge/domain';
 import { Stack, Text } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
-import { ChevronRight, Globe, type LucideIcon, Scissors, Sparkles, Workflow, Wrench } from 'lucide-react';
+import {
+  Bot,
+  ChevronRight,
+  Globe,
+  type LucideIcon,
+  Scissors,
+  Sparkles,
+  Workflow,
+  Wrench,
+} from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { type Loaded, useLoad } from '../../api/query';
 import { formatCost } from '../../ui/format';
@@ -24,7 +40,13 @@ import { formatTokens } from './words';
 /** Earlier calls start shut, and load their content when opened. */
 const LAST_OPEN = 6;
 
-export const CALL_ICONS: Record<CallKind, LucideIcon> = { model: Sparkles, tool: Wrench, run: Workflow };
+export const CALL_ICONS: Record<CallKind, LucideIcon> = {
+  model: Sparkles,
+  tool: Wrench,
+  run: Workflow,
+  runtime: Bot,
+  runtimeTool: Wrench,
+};
 
 const PURPOSES: Record<string, string> = {
   stop: 'Judges the stop condition',
@@ -135,7 +157,7 @@ function Content({ visit, call }: Props): ReactNode {
           value={args}
         />
       )}
-      {call.kind === 'model' && status === 'started' ? (
+      {isReplyKind(call.kind) && status === 'started' ? (
         <Streaming
           place={{ visit: number, item, call: call.number }}
           start={text ?? ''}
@@ -164,7 +186,7 @@ function Streaming({ place, start, cursor }: { place: CallPlace; start: string; 
   const text = useDeferredValue(start + useTextAfter(place, cursor));
   return (
     <div role="group" aria-label="Reply" aria-busy>
-      {text ? <Markdown text={text} /> : <span className={classes.quiet}>Waiting for the model</span>}
+      {text ? <Markdown text={text} /> : <span className={classes.quiet}>Waiting for the reply</span>}
     </div>
   );
 }
@@ -179,7 +201,7 @@ function Result({
   structured: Json;
 }): ReactNode {
   const parsed = useMemo(() => (text && /^\s*[[{]/.test(text) ? parseJsonText(text) : undefined), [text]);
-  if (kind !== 'model') return <LabelledValue label="Result" value={structured ?? parsed ?? text} />;
+  if (!isReplyKind(kind)) return <LabelledValue label="Result" value={structured ?? parsed ?? text} />;
   if (text === null) return null;
   return (
     <div role="group" aria-label="Reply">

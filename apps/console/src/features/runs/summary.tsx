@@ -67,7 +67,11 @@ function RunFact({ label, id }: { label: string; id: string }): ReactNode {
 }
 
 /** Why the run is not moving, or why it ended as it did. */
-export function Standing({ run: { id, status, error, waitingFor, canControl } }: { run: Run }): ReactNode {
+export function Standing({
+  run: { id, status, error, waitingFor, canControl },
+}: {
+  run: Pick<Run, 'id' | 'status' | 'error' | 'waitingFor' | 'canControl'>;
+}): ReactNode {
   const addsModels = useHasRole('admin');
   if (error) {
     const { tone, icon } = STATUSES[status];

@@ -8,6 +8,7 @@ const ACTIONS: Record<string, string[]> = {
   schedule: ['paused', 'resumed', 'renamed', 'ranNow'],
   webhook: ['paused', 'resumed', 'renamed', 'rotated', 'signingChanged'],
   channel: ['tested'],
+  issue: ['created', 'assigned', 'unassigned', 'claimed', 'completed'],
   memory: ['edited', 'cleared'],
   secret: ['created', 'updated', 'deleted'],
   apiKey: ['created', 'revoked'],

@@ -14,6 +14,7 @@ import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
+import { RunnablePicker } from '../definitions/runnable-picker';
 import { useAdding } from './adding';
 import {
   ApiKeysDocument,
@@ -21,6 +22,7 @@ import {
   CreateApiKeyDocument,
   RevokeApiKeyDocument,
 } from './keys.generated';
+import { McpLines } from './mcp-lines';
 import { MembersDocument } from './people/people.generated';
 import { ROLE_WORDS, RolePicker } from './role-picker';
 import { ShownOnce } from './shown-once';
@@ -56,7 +58,12 @@ export function KeysPage(): ReactNode {
       ),
     },
     { title: 'Role', width: 96, cell: ({ role }) => ROLE_WORDS[role].label },
-    { title: 'Acts as', width: 160, optional: true, cell: ({ createdBy }) => createdBy.name },
+    {
+      title: 'Acts as',
+      width: 160,
+      optional: true,
+      cell: ({ createdBy, agent }) => (agent ? `${agent.name}, for ${createdBy.name}` : createdBy.name),
+    },
     {
       title: 'Created',
       width: 140,
@@ -105,6 +112,7 @@ export function KeysPage(): ReactNode {
       <PagedList query={query} select={(data) => data.apiKeys} empty={empty}>
         {(rows) => <DataTable label="API keys" columns={columns} rows={rows} />}
       </PagedList>
+      <McpLines />
       {adding.name !== undefined && (
         <NewKeyDialog label={adding.name} onCreated={query.refresh} onClose={adding.close} />
       )}
@@ -138,8 +146,8 @@ function NewKeyDialog({ label, onCreated, onClose }: NewKeyProps): ReactNode {
   const { role = '' } = useSearch({ from: '/app/settings/keys' });
   const { workspace } = useSession();
   const [key, setKey] = useState<string>();
-  const form = useForm<{ label: string; role: Role }>({
-    initialValues: { label, role: lowerRole(isRole(role) ? role : 'member', workspace.role) },
+  const form = useForm<{ label: string; role: Role; agent: string | null }>({
+    initialValues: { label, agent: null, role: lowerRole(isRole(role) ? role : 'member', workspace.role) },
     validate: { label: isNotEmpty('Say what it is for.') },
   });
   async function create(input: typeof form.values): Promise<void> {
@@ -165,6 +173,15 @@ function NewKeyDialog({ label, onCreated, onClose }: NewKeyProps): ReactNode {
         {...form.getInputProps('label')}
       />
       <RolePicker offer={(role) => hasRole(workspace.role, role)} {...form.getInputProps('role')} />
+      {hasRole(workspace.role, 'builder') && (
+        <RunnablePicker
+          kinds={['agent']}
+          label="Tied to the agent"
+          description="Optional. Its actions then carry that agent’s name, and it decides no approvals."
+          clearable
+          {...form.getInputProps('agent')}
+        />
+      )}
     </FormDialog>
   );
 }

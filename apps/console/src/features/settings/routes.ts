@@ -1,5 +1,15 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
-import { Building2, Cpu, KeyRound, LockKeyhole, Megaphone, Plug, ScrollText, Users } from 'lucide-react';
+import {
+  Building2,
+  Cpu,
+  KeyRound,
+  LockKeyhole,
+  Megaphone,
+  Plug,
+  ScrollText,
+  Server,
+  Users,
+} from 'lucide-react';
 import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
@@ -50,6 +60,13 @@ export const settingsRoutes = [
     path: '/settings/tools/$name',
     staticData: { role: 'builder' },
     component: lazyRouteComponent(() => import('./tools/server-page'), 'ServerPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/settings/runtimes',
+    validateSearch: searchParams('add', 'after'),
+    staticData: { nav: { group, label: 'Runtimes', icon: Server, role: 'builder' } },
+    component: lazyRouteComponent(() => import('./runtimes/runtimes-page'), 'RuntimesPage'),
   }),
   createRoute({
     getParentRoute,

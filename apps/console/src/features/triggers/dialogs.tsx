@@ -3,16 +3,17 @@ import { Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ComponentType, type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
-import { useLoad } from '../../api/query';
+import type { Loaded } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
 import { FormDialog } from '../../ui/form-dialog';
 import { ErrorState } from '../../ui/states';
 import { ScheduleDialog } from './schedule/schedule-dialog';
 import type { Target, Trigger } from './trigger';
 import type { TriggerDialogProps } from './trigger-form';
-import { RenameTriggerDocument, RotateWebhookDocument, TriggerTargetDocument } from './triggers.generated';
+import { RenameTriggerDocument, RotateWebhookDocument } from './triggers.generated';
 import { AddressDialog } from './webhook/address';
 import { WebhookDialog } from './webhook/webhook-dialog';
+import { WithTarget } from './with-target';
 
 export const TRIGGER_DIALOGS: Record<TriggerKind, ComponentType<TriggerDialogProps>> = {
   schedule: ScheduleDialog,
@@ -25,31 +26,29 @@ interface Props {
 }
 
 /** For a dialog that needs the target's variables. */
-function WithTarget({
+function Targeted({
   trigger,
   onClose,
   children,
 }: Props & { children: (target: Target) => ReactNode }): ReactNode {
-  const { data, error, refresh } = useLoad(
-    TriggerTargetDocument,
-    { name: trigger.target.name },
-    { cache: false },
+  const failure = ({ error, refresh }: Loaded<unknown>): ReactNode =>
+    error !== undefined && (
+      <Dialog title={trigger.name} onClose={onClose}>
+        <ErrorState error={error} onRetry={refresh} />
+      </Dialog>
+    );
+  return (
+    <WithTarget name={trigger.target.name} otherwise={failure}>
+      {children}
+    </WithTarget>
   );
-  if (data) return children(data.definition);
-  return error ? (
-    <Dialog title={trigger.name} onClose={onClose}>
-      <ErrorState error={error} onRetry={refresh} />
-    </Dialog>
-  ) : null;
 }
 
 export function EditDialog(props: Props & { onSaved: () => void }): ReactNode {
   // The version that was opened, so that saving over someone else's change is refused.
   const [trigger] = useState(props.trigger);
   const Form = TRIGGER_DIALOGS[trigger.kind];
-  return (
-    <WithTarget {...props}>{(target) => <Form {...props} trigger={trigger} target={target} />}</WithTarget>
-  );
+  return <Targeted {...props}>{(target) => <Form {...props} trigger={trigger} target={target} />}</Targeted>;
 }
 
 export function RenameDialog({
@@ -87,7 +86,7 @@ export function RotateDialog({ trigger, onClose }: Props): ReactNode {
   }
   // The target is loaded first, since the new address can be shown only once.
   return (
-    <WithTarget trigger={trigger} onClose={onClose}>
+    <Targeted trigger={trigger} onClose={onClose}>
       {(target) =>
         url ? (
           <AddressDialog
@@ -101,7 +100,7 @@ export function RotateDialog({ trigger, onClose }: Props): ReactNode {
           <RotateQuestion name={name} onRotate={rotate} onClose={onClose} />
         )
       }
-    </WithTarget>
+    </Targeted>
   );
 }
 

@@ -1,12 +1,12 @@
-import { parseDuration } from '@forge/domain';
+import { formatDuration, parseDuration } from '@forge/domain';
 import { Group, NumberInput, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 
 const UNITS = [
-  { label: 'Days', letter: 'd', ms: 86_400_000, most: Infinity },
-  { label: 'Hours', letter: 'h', ms: 3_600_000, most: 24 },
-  { label: 'Minutes', letter: 'm', ms: 60_000, most: 60 },
-  { label: 'Seconds', letter: 's', ms: 1000, most: 60 },
+  { label: 'Days', letter: 'd' },
+  { label: 'Hours', letter: 'h' },
+  { label: 'Minutes', letter: 'm' },
+  { label: 'Seconds', letter: 's' },
 ];
 
 interface Props {
@@ -19,8 +19,9 @@ interface Props {
 /** A duration in days, hours and minutes, and in seconds too if it came with some. */
 export function SpanField({ label, first, onChange }: Props): ReactNode {
   const [amounts, setAmounts] = useState<(number | string)[]>(() => {
-    const total = parseDuration(first);
-    const all = UNITS.map(({ ms, most }) => Math.floor(total / ms) % most);
+    // What was typed here is read as it is, as it may be more than a duration can hold.
+    const text = /^(\d+[dhms])+$/.test(first) ? first : formatDuration(parseDuration(first));
+    const all = UNITS.map(({ letter }) => Number(new RegExp(`(\\d+)${letter}(?!s)`).exec(text)?.[1] ?? 0));
     return all.at(-1) === 0 ? all.slice(0, -1) : all;
   });
   function change(next: (number | string)[]): void {

@@ -1,17 +1,19 @@
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useLoad } from '../../api/query';
-import { WhenLoaded } from '../../ui/paged-list';
-import { Note } from '../../ui/states';
+import { ErrorState, Loading, Note } from '../../ui/states';
 import { TriggerList } from './trigger-list';
-import { TriggerTargetDocument } from './triggers.generated';
+import { WithTarget } from './with-target';
 
 /** The Triggers tab, and the heart of the wizard's fourth step. */
 export function TargetTriggers({ name }: { name: string }): ReactNode {
-  const query = useLoad(TriggerTargetDocument, { name }, { cache: false });
   return (
-    <WhenLoaded query={query}>
-      {({ definition }) => {
+    <WithTarget
+      name={name}
+      otherwise={({ error, refresh }) =>
+        error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />
+      }
+    >
+      {(definition) => {
         const { utility, version, trustedVersion } = definition;
         if (utility)
           return <Note tone="neutral">It is a utility: only other agents and workflows start it.</Note>;
@@ -26,6 +28,6 @@ export function TargetTriggers({ name }: { name: string }): ReactNode {
           </Stack>
         );
       }}
-    </WhenLoaded>
+    </WithTarget>
   );
 }

@@ -13,9 +13,10 @@ import { DeliveryLog, FiringLog } from './logs';
 import { NextRuns } from './schedule/next-runs';
 import { type Trigger, TRIGGER_PAGES } from './trigger';
 import { TriggerState } from './trigger-list';
-import { OneTriggerDocument, TriggersChangedDocument, TriggerTargetDocument } from './triggers.generated';
+import { OneTriggerDocument, TriggersChangedDocument } from './triggers.generated';
 import { CurlLine } from './webhook/address';
 import { SCHEME_NAMES } from './webhook/signing';
+import { WithTarget } from './with-target';
 
 type Fact = [label: string, value: ReactNode];
 
@@ -112,15 +113,17 @@ function Facts({ trigger }: { trigger: Trigger }): ReactNode {
 }
 
 function HowToCall({ trigger }: { trigger: Trigger }): ReactNode {
-  const { data } = useLoad(TriggerTargetDocument, { name: trigger.target.name });
-  if (!data) return null;
   return (
     <Stack gap={4}>
-      <CurlLine
-        target={data.definition}
-        webhook={trigger.document as DefinitionOf<'webhook'>}
-        scheme={trigger.signingScheme}
-      />
+      <WithTarget name={trigger.target.name} otherwise={() => null}>
+        {(target) => (
+          <CurlLine
+            target={target}
+            webhook={trigger.document as DefinitionOf<'webhook'>}
+            scheme={trigger.signingScheme}
+          />
+        )}
+      </WithTarget>
       <Text size="xs" c="dimmed">
         Its address was shown once, when it was made. If that is lost, rotate it.
       </Text>

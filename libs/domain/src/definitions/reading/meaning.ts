@@ -65,6 +65,8 @@ function readFault({ name, key }: Read, declared: Declared, part: TextPart): str
   if (name === 'events' && !declared.events.includes(key)) {
     return `no step waits for an event "${key}"${didYouMean(key, declared.events)}`;
   }
+  if (name === 'run' && declared.only && key !== 'scheduledAt')
+    return 'its run does not exist yet, so only run.scheduledAt is known here';
   if (name === 'run' && !RUN_FIELDS.includes(key))
     return `a run has no "${key}"${didYouMean(key, RUN_FIELDS)}`;
   if (name !== 'vars' || !declared.variables || declared.variables.includes(key)) return undefined;

@@ -13,7 +13,7 @@ import type { Run } from '../../runs/entities';
 import { acceptRun } from '../../runs/start';
 import { Firing } from '../entities';
 import { getTrigger } from '../find';
-import { whyHalted } from '../owners';
+import { pinOrHalt, whyHalted } from '../owners';
 import { requireMayOwn } from '../state';
 import { actorOf, lockTrigger, readTrigger, type Trigger, triggerSubject } from '../trigger';
 import { draftTriggered, pinTarget, variablesFor } from '../trigger-run';
@@ -71,7 +71,7 @@ async function startNext(platform: Platform, schedule: Schedule): Promise<FireVe
 
   const ctx = { ...platform, actor: actorOf(schedule) };
   try {
-    const pinned = await pinTarget(ctx, schedule);
+    const pinned = await pinOrHalt(ctx, schedule);
     const draft = draftScheduled(ctx, schedule, pinned, turn.dueAt);
     await acceptRun(ctx, pinned, draft, {
       async before(manager) {

@@ -73,7 +73,10 @@ export function temporalSpecOf(
   return {
     calendars: [...calendarsOf(read), ...datedCalendars(read, timezone, year)],
     // East of Greenwich, Temporal's calendars pass over the first of two times that look the same.
-    intervals: slotsAtRepeatedTimes(read, timezone, year, YEARS_AHEAD).map((at) => ({ every: ONCE_MS, offset: at % ONCE_MS })),
+    intervals: slotsAtRepeatedTimes(read, timezone, year, YEARS_AHEAD).map((at) => ({
+      every: ONCE_MS,
+      offset: at % ONCE_MS,
+    })),
     timezone: canonicalZone(timezone),
   };
 }

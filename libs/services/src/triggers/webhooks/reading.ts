@@ -6,8 +6,13 @@ import {
   type Json,
   type JsonObject,
   parseDuration,
+  readAs,
   resolveVariables,
   type Runnable,
+  type Scope,
+  toText,
+  ValueError,
+  variableType,
 } from '@forge/domain';
 import { asBadInput, emptyScope, requireValue } from '../../runs/draft';
 import type { Trigger } from '../trigger';
@@ -39,24 +44,41 @@ export function readDelivery(
 ): Reading | undefined {
   const { filter, message, dedupe, vars: defaults } = webhook.document;
   const { body } = content;
+  const { variables = {} } = target;
   const given = givenBy(content);
   requireValue(body, 'body');
 
   // The filter comes first, as what it drops need not have the variables.
-  const declared = Object.entries(target.variables ?? {}).flatMap(([name, { default: value }]) =>
+  const declared = Object.entries(variables).flatMap(([name, { default: value }]) =>
     value === undefined ? [] : [[name, value] as const],
   );
-  const unchecked = { ...Object.fromEntries(declared), ...defaults, ...given };
+  const typed = Object.entries({ ...defaults, ...given }).map(([name, value]): [string, Json] => {
+    const type = Object.hasOwn(variables, name) && variableType(variables[name] ?? {});
+    return [name, type ? (readAs(type, value) ?? value) : value];
+  });
+  const unchecked = Object.fromEntries([...declared, ...typed]);
   if (filter !== undefined && !asBadInput('filter', () => holds(filter, emptyScope(unchecked, body))))
     return undefined;
 
   const vars = resolveVariables(target.variables, variablesFor(webhook, target, given));
   const scope = emptyScope({ ...unchecked, ...vars }, body);
-  const key = dedupe && asBadInput('dedupe', () => fillText(dedupe.key, scope));
+  const key = dedupe && dedupeKey(dedupe.key, scope);
   return {
     vars,
     input: message ? asBadInput('message', () => fillValue(message, scope)) : body,
-    // An empty key would make all the deliveries that lack it one.
     dedupe: dedupe && key ? [repeatKeyOf('dedupe', key, parseDuration(dedupe.window))] : [],
   };
+}
+
+/** None if a part of it is missing, null or empty, which would make all such deliveries one. */
+function dedupeKey(template: string, scope: Scope): string | undefined {
+  try {
+    return fillText(template, scope, (value) => {
+      if (value === null || value === '') throw new ValueError('A part of the key is empty');
+      return toText(value);
+    });
+  } catch (error) {
+    if (error instanceof ValueError) return undefined;
+    throw error;
+  }
 }

@@ -10,9 +10,9 @@ import { sharedReads } from '../../platform/shared-reads';
 import { throttle } from '../../platform/throttle';
 import { acceptRun } from '../../runs/start';
 import type { Delivery } from '../entities';
-import { whyHalted } from '../owners';
+import { pinOrHalt, whyHalted } from '../owners';
 import { actorOf, readTriggers, type Trigger } from '../trigger';
-import { draftTriggered, pinTarget } from '../trigger-run';
+import { draftTriggered } from '../trigger-run';
 import { startInTurn, whileReceiving } from './burst';
 import { signingOf, TURNED_OFF } from './manage';
 import { type Content, readDelivery, type Reading } from './reading';
@@ -83,8 +83,8 @@ async function take(ctx: Context, webhook: Webhook, request: Incoming, body: Buf
   const known = await findFirstRun(manager, webhook.id, ids);
   if (known) return settle({ outcome: 'duplicate', runId: known });
 
-  const pinned = await sharePins(JSON.stringify([webhook.owner.id, webhook.target]), () =>
-    pinTarget(ctx, webhook),
+  const pinned = await sharePins(JSON.stringify([webhook.id, webhook.owner.id, webhook.target]), () =>
+    pinOrHalt(ctx, webhook),
   );
   const reading = readDelivery(webhook, pinned.byId(webhook.target.id), await request.parse(body));
   if (!reading) return settle({ outcome: 'filtered', runId: null });

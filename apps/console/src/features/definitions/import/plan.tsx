@@ -27,7 +27,11 @@ const NAMED: Column<Named>[] = [
   },
 ];
 
-const PLACES: Record<string, '/settings/tools' | '/settings/models' | '/settings/channels'> = {
+const PLACES: Record<
+  string,
+  '/settings/tools' | '/settings/models' | '/settings/channels' | '/settings/runtimes'
+> = {
+  runtime: '/settings/runtimes',
   mcpServer: '/settings/tools',
   model: '/settings/models',
   channel: '/settings/channels',
@@ -39,8 +43,9 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
   if (missing.length === 0) return null;
 
   function fixOf({ kind, name }: Named): ReactNode {
-    if (kind === 'mcpServer' ? !mayAddServers : !isAdmin)
-      return `Ask ${kind === 'mcpServer' ? 'the operator' : 'an admin'} to add it`;
+    const isOperators = kind === 'mcpServer' || kind === 'runtime';
+    if (isOperators ? !mayAddServers : !isAdmin)
+      return `Ask ${isOperators ? 'the operator' : 'an admin'} to add it`;
     const to = PLACES[kind] ?? '/settings/secrets';
     // A new tab keeps the file here. With an opener, it starts in this tab's workspace.
     return (

@@ -27,6 +27,8 @@ export function TemplateField(props: Props): ReactNode {
   const { slot, name, language = 'template', keepEmpty = props.required, toolbar, error, ...rest } = props;
   const input = useRef<HTMLTextAreaElement>(null);
   const [isAdding, setAdding] = useState(false);
+  // After an insertion the cursor stays in the field, and does not go back to the menu's button.
+  const [hasInserted, setInserted] = useState(false);
   const text = slot.value ?? '';
 
   function insert(path: string[]): void {
@@ -37,12 +39,15 @@ export function TemplateField(props: Props): ReactNode {
     const [start, end] = untouched ? [text.length, text.length] : [field.selectionStart, field.selectionEnd];
     field.setRangeText(language === 'template' ? `{{${spelt}}}` : spelt, start, end, 'end');
     slot.set(field.value);
+    setInserted(true);
     field.focus();
   }
 
   const menu = (target: ReactNode): ReactNode => (
     <Menu
       position={toolbar ? 'bottom-start' : 'bottom-end'}
+      returnFocus={!hasInserted}
+      onOpen={() => setInserted(false)}
       withinPortal
       portalProps={{ target: '#content' }}
     >

@@ -1,4 +1,12 @@
-import { type Json, type Runnable, toText, variableType } from '@forge/domain';
+import {
+  type DefinitionOf,
+  isJsonObject,
+  type Json,
+  placeholdersOf,
+  type Runnable,
+  toText,
+  variableType,
+} from '@forge/domain';
 
 const SAMPLES = { string: '…', number: 1, boolean: true, json: [] };
 
@@ -32,9 +40,35 @@ export function requestFor(draft: Runnable, origin: string): string {
   ].join(' \\\n  ');
 }
 
-/** A webhook's delivery, with what the webhook does not supply itself. */
-export function deliveryFor(target: Runnable, supplied: string[], url: string | undefined): string {
-  const body = Object.fromEntries(sampleVariables(target).filter(([name]) => !supplied.includes(name)));
+function withSample(holder: Json, [key, ...rest]: string[]): Json {
+  if (key === undefined) return holder ?? '…';
+  if (/^\d$/.test(key))
+    return Array.from({ length: Number(key) + 1 }, () =>
+      withSample(Array.isArray(holder) ? (holder[0] ?? null) : null, rest),
+    );
+  const fields = isJsonObject(holder) ? holder : {};
+  return { ...fields, [key]: withSample(fields[key] ?? null, rest) };
+}
+
+/** A webhook's delivery, with the variables that it lacks and the fields that its message reads. */
+export function deliveryFor(
+  target: Runnable,
+  { vars = {}, message = '' }: Pick<DefinitionOf<'webhook'>, 'vars' | 'message'>,
+  url: string | undefined,
+): string {
+  const needed: Json = Object.fromEntries(
+    sampleVariables(target).filter(([name]) => !Object.hasOwn(vars, name)),
+  );
+  const paths = placeholdersOf(message).map((placeholder) =>
+    placeholder
+      .trim()
+      .replace(/\[(\d+)\]/g, '.$1')
+      .split('.'),
+  );
+  const body = paths.reduce<Json>(
+    (held, [name, ...keys]) => (name === 'input' ? withSample(held, keys) : held),
+    needed,
+  );
   const address = url ? quoted(url) : '"$WEBHOOK_URL"';
   return `curl ${address} -H 'Content-Type: application/json' -d ${quoted(JSON.stringify(body))}`;
 }

@@ -23,7 +23,12 @@ interface WizardStep {
 
 export const WIZARD: [WizardStep, ...WizardStep[]] = [
   { key: 'general', label: 'General', fields: [], Content: General },
-  { key: 'model', label: 'Model', fields: ['model', 'engine', 'tools', 'agents'], Content: ModelAndEngine },
+  {
+    key: 'model',
+    label: 'Model',
+    fields: ['model', 'engine', 'runtime', 'connection', 'webhookUrl', 'webhookSecret', 'tools', 'agents'],
+    Content: ModelAndEngine,
+  },
   { key: 'workflow', label: 'Workflow', fields: ['steps'], Content: Workflow },
   { key: 'triggers', label: 'Triggers', fields: ['notify'], Content: Triggers },
 ];

@@ -1,26 +1,10 @@
 import type { McpServerDefinition } from '@forge/domain';
-import {
-  ActionIcon,
-  Button,
-  Checkbox,
-  Group,
-  Input,
-  SegmentedControl,
-  Select,
-  type SelectProps,
-  Stack,
-  Textarea,
-  TextInput,
-} from '@mantine/core';
-import { useForm, type UseFormReturnType } from '@mantine/form';
-import { useDebouncedValue } from '@mantine/hooks';
-import { Plus, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { useLoad } from '../../../api/query';
+import { Checkbox, SegmentedControl, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import type { ReactNode } from 'react';
 import { FormDialog } from '../../../ui/form-dialog';
-import { Note } from '../../../ui/states';
 import { writeDefinition } from '../../definitions/write';
-import { SecretsDocument } from '../secrets.generated';
+import { Pairs, ProgramFields } from './program-fields';
 import { documentOf, faultsOf, type ServerValues, valuesOf } from './server-form';
 
 const TRANSPORTS = [
@@ -83,28 +67,7 @@ export function ServerDialog({ server, version, onSaved, onClose }: Props): Reac
           <Pairs form={form} field="headers" label="Headers" noun="header" />
         </>
       ) : (
-        <>
-          <Note tone="attention">
-            It runs on the worker with no sandbox. Add only a command that you would run yourself.
-          </Note>
-          <TextInput
-            label="Command"
-            description="The program alone"
-            placeholder="npx"
-            autoComplete="off"
-            {...form.getInputProps('command')}
-          />
-          <Textarea
-            label="Arguments"
-            description="One to a line, with no quotes"
-            autosize
-            minRows={2}
-            spellCheck={false}
-            {...form.getInputProps('args')}
-          />
-          <TextInput label="Working folder" autoComplete="off" {...form.getInputProps('cwd')} />
-          <Pairs form={form} field="env" label="Environment" noun="variable" />
-        </>
+        <ProgramFields form={form} />
       )}
       <Checkbox
         label="Allow untrusted use"
@@ -112,86 +75,5 @@ export function ServerDialog({ server, version, onSaved, onClose }: Props): Reac
         {...form.getInputProps('allowUntrusted', { type: 'checkbox' })}
       />
     </FormDialog>
-  );
-}
-
-interface PairsProps {
-  form: UseFormReturnType<ServerValues>;
-  field: 'headers' | 'env';
-  label: string;
-  noun: string;
-}
-
-function Pairs({ form, field, label, noun }: PairsProps): ReactNode {
-  return (
-    <Stack gap={6} role="group" aria-label={label}>
-      <div>
-        <Input.Label labelElement="div">{label}</Input.Label>
-        <Input.Description>Each value is the text, then the secret if you pick one.</Input.Description>
-      </div>
-      {form.values[field].map((_, index) => {
-        const which = `${noun} ${index + 1}`;
-        return (
-          <Group key={index} gap={6} wrap="nowrap" align="start">
-            <TextInput
-              aria-label={`Name of ${which}`}
-              placeholder="Name"
-              flex={1}
-              autoComplete="off"
-              {...form.getInputProps(`${field}.${index}.name`)}
-            />
-            <TextInput
-              aria-label={`Text of ${which}`}
-              placeholder="Text"
-              flex={0.8}
-              autoComplete="off"
-              {...form.getInputProps(`${field}.${index}.text`)}
-            />
-            <SecretPicker
-              aria-label={`Secret of ${which}`}
-              flex={1.3}
-              {...form.getInputProps(`${field}.${index}.secret`)}
-            />
-            <ActionIcon
-              variant="subtle"
-              color="gray"
-              size={36}
-              aria-label={`Remove ${which}`}
-              onClick={() => form.removeListItem(field, index)}
-            >
-              <X />
-            </ActionIcon>
-          </Group>
-        );
-      })}
-      <Group>
-        <Button
-          variant="default"
-          size="xs"
-          leftSection={<Plus />}
-          onClick={() => form.insertListItem(field, { name: '', text: '', secret: null })}
-        >
-          Add a {noun}
-        </Button>
-      </Group>
-    </Stack>
-  );
-}
-
-function SecretPicker(props: SelectProps): ReactNode {
-  const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed === props.value ? '' : typed, 200);
-  const names = useLoad(SecretsDocument, { search }).data?.secrets.nodes.map(({ name }) => name) ?? [];
-  return (
-    <Select
-      placeholder="No secret"
-      searchable
-      clearable
-      maxLength={64}
-      data={[...new Set(props.value ? [props.value, ...names] : names)]}
-      onSearchChange={setTyped}
-      nothingFoundMessage="None. Add one under Secrets."
-      {...props}
-    />
   );
 }

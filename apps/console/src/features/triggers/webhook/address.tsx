@@ -1,4 +1,4 @@
-import type { DefinitionOf, JsonObject, SigningScheme } from '@forge/domain';
+import type { DefinitionOf, SigningScheme } from '@forge/domain';
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Snippet } from '../../../ui/snippet';
@@ -12,15 +12,14 @@ interface Props {
   /** Default: a shell variable in its place. */
   url?: string;
   target: Target;
-  webhook: Pick<DefinitionOf<'webhook'>, 'vars'>;
+  webhook: Pick<DefinitionOf<'webhook'>, 'vars' | 'message'>;
   scheme: SigningScheme | null | undefined;
 }
 
 export function CurlLine({ url, target, webhook, scheme }: Props): ReactNode {
-  const given: JsonObject = webhook.vars ?? {};
   return (
     <>
-      <Snippet label="Try it" text={deliveryFor(asRunnable(target.document), Object.keys(given), url)} />
+      <Snippet label="Try it" text={deliveryFor(asRunnable(target.document), webhook, url)} />
       {scheme && (
         <Text size="xs" c="dimmed">
           A delivery also needs a {SCHEME_NAMES[scheme]} signature, which this line does not make.

@@ -1,0 +1,53 @@
+import { hasEnded } from '@forge/domain';
+import { Group, Paper, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { formatCost } from '../../ui/format';
+import { TextLink } from '../../ui/links';
+import { StatusBadge, Tag } from '../../ui/status';
+import { Elapsed } from '../../ui/time';
+import { PendingApprovals } from '../approvals/pending-approvals';
+import { StopButton } from '../runs/controls';
+import { Standing } from '../runs/summary';
+import { formatTokens, TRIGGERS } from '../runs/words';
+import type { LiveRunFragment } from './mission.generated';
+
+export function Purpose({ run: { issue, trigger } }: { run: LiveRunFragment }): ReactNode {
+  if (!issue) return TRIGGERS[trigger];
+  return (
+    <TextLink to="/issues/$id" params={{ id: issue.id }} underline="always" c="inherit" pos="relative">
+      #{issue.number} {issue.title}
+    </TextLink>
+  );
+}
+
+/** What a run is at, with all that a person can do about it. */
+export function LiveRunCard({ run, onStopped }: { run: LiveRunFragment; onStopped: () => void }): ReactNode {
+  const { id, name, title, status, parentId, currentStep, waitingFor, createdAt, endedAt } = run;
+  // A top-level run's cards include those of the runs under it, and each says for itself whom it waits for.
+  const hasCards = !parentId && !hasEnded(status);
+  const waits = waitingFor.filter(({ kind }) => kind !== 'worker' && !(hasCards && kind === 'approval'));
+  return (
+    <Paper component="article" aria-label={`Run of ${title ?? name}`} withBorder px="md" py="sm">
+      <Stack gap="xs">
+        <Group gap="xs" align="start">
+          <div style={{ flex: '1 1 14rem', minWidth: 0, overflowWrap: 'anywhere' }}>
+            <Group gap="xs">
+              <TextLink to="/runs/$id" params={{ id }} fw={600}>
+                {title ?? name}
+              </TextLink>
+              <StatusBadge status={status} />
+              {currentStep && <Tag>{currentStep}</Tag>}
+            </Group>
+            <Text size="sm" c="dimmed">
+              <Purpose run={run} /> · {formatTokens(run)} · cost {formatCost(run.costUsd)} ·{' '}
+              <Elapsed from={createdAt} to={endedAt} />
+            </Text>
+          </div>
+          {!hasEnded(status) && <StopButton run={run} onStopped={onStopped} />}
+        </Group>
+        <Standing run={{ ...run, waitingFor: waits }} />
+        {hasCards && <PendingApprovals runId={id} />}
+      </Stack>
+    </Paper>
+  );
+}

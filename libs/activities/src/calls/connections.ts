@@ -1,0 +1,40 @@
+import type { McpServerDefinition, Pin } from '@forge/domain';
+import { readServerAccess } from '@forge/services';
+import { StepFailure } from '../failures';
+import type { Work } from '../visit/work';
+
+// What MCP servers and runtimes share.
+
+type Values = McpServerDefinition['env'];
+
+/** Checks, as things stand now, that the step may use it. True if the step is still trusted. */
+export async function requireAllowed(
+  work: Work,
+  connection: Pin & { document: { name: string; allowUntrusted?: boolean } },
+  noun: string,
+): Promise<boolean> {
+  const { run, pinned, definition: owner } = work.plan;
+  const { name, allowUntrusted } = connection.document;
+  const access = await readServerAccess(work.db, run, connection, pinned.agentOf(owner, work.step));
+  if (!access) throw new StepFailure('not_allowed', `The ${noun} ${name} has been deleted.`);
+  const trusted = work.trusted && access.stillTrusted;
+  if (trusted || (allowUntrusted && access.allowsUntrusted)) return trusted;
+  throw new StepFailure(
+    'not_allowed',
+    `The ${noun} ${name} is not allowed in untrusted runs, and this one is untrusted. An admin can ` +
+      `review and trust ${owner.name} and what calls it, or the operator can set allowUntrusted on it.`,
+  );
+}
+
+export function secretNamesIn(values: Values = {}): string[] {
+  return Object.values(values).flatMap((value) => (typeof value === 'string' ? [] : value.secret));
+}
+
+export function filledIn(values: Values, secrets: Map<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values ?? {}).map(([key, value]) => [
+      key,
+      typeof value === 'string' ? value : `${value.prefix ?? ''}${secrets.get(value.secret) ?? ''}`,
+    ]),
+  );
+}

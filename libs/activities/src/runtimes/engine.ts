@@ -1,0 +1,100 @@
+import type { Said } from '@forge/clients';
+import {
+  approvalOf,
+  isOpenCall,
+  type JsonObject,
+  type Pin,
+  type RuntimeDefinition,
+  type Suspension,
+} from '@forge/domain';
+import { type Call, readCalls, readTurn } from '@forge/services';
+import { requireAllowed } from '../calls/connections';
+import { askAgain, readReply, requireTriesLeft, withSchema } from '../completions/schema';
+import { turnKey } from '../completions/turns';
+import { StepFailure } from '../failures';
+import type { Performed } from '../steps/handler';
+import type { Work } from '../visit/work';
+import { attend } from './attend';
+import { Connection } from './connection';
+import type { Ask } from './request';
+import { startTurn } from './start';
+
+type Runtime = Pin & { document: RuntimeDefinition };
+
+/** The Runs engine. A runtime owns the loop, and Forge starts its turn once, follows it and records it. */
+export async function performTurn(
+  work: Work,
+  prompt: string,
+  schema: JsonObject | undefined,
+): Promise<Performed> {
+  const { run, pinned, definition } = work.plan;
+  if (!work.scope.attends) return { kind: 'turn' };
+  if (approvalOf(work.step)?.eachCall ?? run.eachCall) {
+    throw new StepFailure(
+      'not_allowed',
+      'Every call is to be approved (eachCall), but a runtime calls its tools without asking Forge.',
+    );
+  }
+  const runtime = pinned.get('runtime', pinned.agentOf(definition, work.step)?.document.runtime ?? '');
+  const stored = await readCalls(work.db, work.ref, { kind: 'runtime' });
+  const said: Said[] = [];
+  let ask: Ask = { key: turnKey('turn', 0), input: withSchema(prompt, schema), said };
+
+  for (let turn = 1, invalid = 0; ; turn++) {
+    const latest = stored.findLast(({ key }) => key === ask.key);
+    // A turn that failed is made anew only by a later attempt, which the step's `retry` has asked for.
+    const isSpent =
+      latest &&
+      !isOpenCall(latest.status) &&
+      latest.status !== 'succeeded' &&
+      latest.attempt < work.ref.attempt;
+    const earlier = isSpent ? undefined : latest;
+    const call =
+      earlier && !isOpenCall(earlier.status) ? earlier : await takeTurn(work, runtime, ask, earlier);
+    if (!('status' in call)) return call;
+    if (!call.result) throw failureOfTurn(call);
+
+    const { text, structured } = call.result;
+    const reading =
+      structured === undefined || structured === null ? readReply({ text }, schema) : { value: structured };
+    if ('value' in reading) return { kind: 'output', value: reading.value };
+    if (call.attempt === work.ref.attempt) requireTriesLeft(++invalid, reading.problems);
+    said.push({ role: 'user', content: ask.input }, { role: 'assistant', content: text });
+    ask = {
+      key: turnKey('turn', turn),
+      input: askAgain(reading.problems),
+      said,
+      before: await readTurn(work.db, call),
+    };
+  }
+}
+
+/** Only a failure that the runtime itself reported may be retried: what a lost turn did, nobody knows. */
+function failureOfTurn({ error }: Call): StepFailure {
+  const { code = 'runtime_error', message = 'Its turn was abandoned.' } = error ?? {};
+  return new StepFailure(code, message, code === 'runtime_error' ? 'retryable' : 'final');
+}
+
+/** Returns the call once it has ended. */
+async function takeTurn(
+  work: Work,
+  runtime: Runtime,
+  ask: Ask,
+  earlier: Call | undefined,
+): Promise<Call | Suspension> {
+  const { platform, signal } = work.scope;
+  const trusted = await requireAllowed(work, runtime, 'runtime');
+  const connection = await Connection.open(platform, work.plan.run.workspaceId, runtime.document, {
+    trusted,
+    signal,
+  });
+  try {
+    const started = await startTurn(work, connection, runtime, ask, earlier);
+    if (started.kind === 'settled') return started.call;
+    return started.kind === 'started' ? await attend(work, connection, started.turn) : started;
+  } catch (error) {
+    throw connection.explain(error);
+  } finally {
+    await connection.link.close();
+  }
+}

@@ -1,0 +1,50 @@
+import type { Said, TurnRequest } from '@forge/clients';
+import { toText } from '@forge/domain';
+import { type Exchange, readHistory, readLastTurn, type RuntimeTurn } from '@forge/services';
+import { replyOf } from '../completions/history';
+import { systemPromptOf } from '../completions/system-prompt';
+import type { Work } from '../visit/work';
+
+/** What one turn of a step is to say. A later turn asks again, after `said`, in the session of the one `before`. */
+export interface Ask {
+  key: string;
+  input: string;
+  said: Said[];
+  before?: Pick<RuntimeTurn, 'session' | 'instructions'>;
+}
+
+/** The items of a fan-out run side by side, so they share no session. */
+export function threadOf(
+  { plan: { run, pinned, definition }, step, isItem }: Work,
+  runtimeId: string,
+): string | null {
+  if (!run.conversationId || isItem) return null;
+  return `${run.conversationId} ${pinned.agentOf(definition, step)?.definitionId} ${runtimeId}`;
+}
+
+function saidIn(exchanges: Exchange[]): Said[] {
+  return exchanges.flatMap((exchange): Said[] => [
+    { role: 'user', content: toText(exchange.input) },
+    { role: 'assistant', content: replyOf(exchange) },
+  ]);
+}
+
+export async function requestOf(
+  work: Work,
+  ask: Ask,
+  thread: string | null,
+): Promise<Omit<TurnRequest, 'key'>> {
+  const { run } = work.plan;
+  const { exchanges = [] } = run.conversationId ? await readHistory(work.db, run) : {};
+  const last = !ask.before && thread ? await readLastTurn(work.db, thread) : undefined;
+  const known = ask.before ?? last;
+  // Messages that another engine answered meanwhile are news to the session.
+  const heardTo = exchanges.findIndex(({ id }) => id === last?.runId);
+  const missed = heardTo < 0 ? [] : saidIn(exchanges.slice(heardTo + 1));
+  return {
+    input: ask.input,
+    instructions: await systemPromptOf(work),
+    history: [...saidIn(exchanges), ...ask.said],
+    session: known && { id: known.session, instructions: known.instructions, missed },
+  };
+}
