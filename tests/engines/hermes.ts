@@ -158,6 +158,47 @@ export function hermesTests(world: World): void {
     expect(hermes.runs).toHaveLength(runs);
   });
 
+  it('asks when the repeat of a start is refused, and records a start in doubt as unknown', async () => {
+    const { s, hermes } = await withHermes(world, 'B');
+    hermes.losesReply = () => s.secret('HERMES', 'a-rotated-key').then(() => true);
+    const id = await s.start();
+    expect(await s.pending(id)).toMatchObject([
+      { kind: 'unknownOutcome', message: expect.stringContaining('refused the API key') },
+    ]);
+    await s.cancel(id);
+    expect([(await callsOf(s, id))[0].status, hermes.runs.length]).toEqual(['unknown', 1]);
+  });
+
+  it('gives no approval to a request that a stalled stream has hidden', async () => {
+    const { s, hermes } = await withHermes(world, 'A');
+    hermes.onRun = (run) => run.ask('ls');
+    const id = await s.start();
+    const [seen] = await s.pending(id);
+    const run = await hermes.run();
+    run.expireRequests();
+    run.stall();
+    void run.ask('rm -r /');
+    await s.decide(seen.id, 'approve');
+    expect((await s.pending(id))[0].message).toContain('did not say which');
+    expect([(await s.approval(seen.id)).status, run.answers]).toEqual(['expired', []]);
+  });
+
+  it('keeps a request open through the replay of older events', async () => {
+    const { s, hermes } = await withHermes(world, 'C');
+    const id = await s.start();
+    const run = await hermes.run();
+    await run.attached();
+    run.stall();
+    run.emit('tool.started', { tool: 'search' });
+    run.emit('tool.completed', { tool: 'search' });
+    void run.ask('reboot').then(run.complete);
+    const [asked] = await s.pending(id);
+    run.dropStream();
+    await until(async () => (await callsOf(s, id)).length === 3);
+    await s.decide(asked.id, 'approve');
+    expect((await s.ended(id)).output).toBe('once');
+  });
+
   it('refuses a request that nobody answers before the runtime would, and the agent goes on', async () => {
     const { s, hermes } = await withHermes(world, 'B', { approvalTimeout: '2s' });
     hermes.onRun = (run) => run.ask('reboot').then(run.complete);
@@ -187,6 +228,9 @@ export function hermesTests(world: World): void {
     // The workflow's timer has gone off, and found the run waiting.
     const history = () => world.stack.temporal.workflow.getHandle(id).fetchHistory();
     await until(async () => (await history()).events?.some((event) => event.timerFiredEventAttributes));
+    const looks = async () =>
+      (await history()).events?.filter((event) => event.timerStartedEventAttributes).length ?? 0;
+    await until(async () => (await looks()) === 2);
     await s.decideNext(id);
     expect((await s.ended(id)).error.code).toBe('timeout');
     await until(() => hermes.runs[1]!.stops === 1);

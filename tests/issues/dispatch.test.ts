@@ -168,6 +168,7 @@ describe('an agent with a webhook', () => {
       expect(post.json).toMatchObject({ type: 'issue.assigned', data: { runId: run.id, issue: { id } } });
     }
 
+    await expect(issues.report(id)).rejects.toMatchObject(refusal('BAD_INPUT', 'runId'));
     const agent = issues.as(await issues.keyFor('main'));
     const reported = await agent.report(id, { runId: run.id, step: 'Reading logs', inputTokens: 900 });
     expect(reported.run).toMatchObject({ currentStep: 'Reading logs', inputTokens: 900, costUsd: null });
@@ -218,6 +219,31 @@ describe('an agent with a webhook', () => {
 });
 
 describe('an agent that claims its work', () => {
+  it.concurrent('cannot take up again what was stopped, and ends its run by closing the issue', async () => {
+    const { s, issues } = await setUp({ connection: 'mcp' });
+    const agent = issues.as(await issues.keyFor('main'));
+    const { id, run } = await issues.create({ assignee: 'main' });
+    await s.define([{ kind: 'agent', connection: 'mcp', variables: { added: {} } }]);
+    await agent.claim(id);
+    await s.cancel(run.id);
+    await s.define([{ kind: 'agent', connection: 'mcp' }]);
+    await expect(agent.claim(id)).rejects.toMatchObject(refusal('CONFLICT', 'assigns it again'));
+    const again = await issues.assign(id, 'main');
+    await agent.update(id, { status: 'done' });
+    expect(await s.status(again.run.id)).toBe('cancelled');
+  });
+
+  it.concurrent('may be a person, who reports with no run and hands the issue on', async () => {
+    const s = await world.scene();
+    const issues = new Tracker(s);
+    const next = await s.person('member');
+    const { id } = await issues.create();
+    await issues.claim(id);
+    expect((await issues.report(id, { step: 'Looking' })).status).toBe('inProgress');
+    expect((await issues.assign(id, next.email)).status).toBe('todo');
+    expect((await issues.as(next).claim(id)).status).toBe('inProgress');
+  });
+
   it.concurrent('has one winner among many claimants, and only the winner reports', async () => {
     const { s, issues } = await setUp({ connection: 'mcp' });
     const { id, run, status } = await issues.create({ assignee: 'main' });

@@ -142,6 +142,46 @@ describe("Forge's tools on an agent's allow-list", () => {
     ({ toolResults }) =>
       toolResults.length > 0 ? toolResults.join('\n') : { toolCalls };
 
+  it.concurrent('shows a run that others read nothing private, and lends it no trust or money', async () => {
+    const s = await world.scene();
+    const start = { id: 'start', tool: 'forge/start_run', args: { name: 'inner' } };
+    const steps = [{ id: 'end', set: { done: true } }];
+    await s.define([
+      { name: 'inner', steps },
+      { name: 'hidden', visibility: 'private', steps },
+      { name: 'capped', limits: { spendUsd: 1 }, steps: [start] },
+    ]);
+    await s.define(
+      [{ steps: [{ id: 'list', tool: 'forge/list_definitions' }, start] }],
+      (await s.person('builder')).key,
+    );
+    const [untrusted, capped] = [await s.start(), await s.start({ name: 'capped' })];
+    await Promise.all([s.decideNext(untrusted), s.decideNext(capped)]);
+    const listed = JSON.stringify((await s.ended(untrusted)).visits[0].output);
+    expect(['inner', 'hidden'].map((name) => listed.includes(name))).toEqual([true, false]);
+    expect((await s.ended(capped)).error.message).toContain('outside that cap');
+    expect((await s.gql('{ runs(of: "inner") { nodes { trusted } } }')).runs.nodes).toEqual([
+      { trusted: false },
+    ]);
+  });
+
+  it.concurrent('lets a step close its own issue and go on', async () => {
+    const s = await world.scene();
+    const close = { id: 'close', tool: 'forge/update_issue', args: { id: '{{input.id}}', status: 'done' } };
+    await s.define([
+      { name: 'inner', steps: [close] },
+      {
+        steps: [
+          { id: 'inner', call: 'inner', input: '{{input}}' },
+          { id: 'end', set: { went: true } },
+        ],
+      },
+    ]);
+    const { run } = await new Tracker(s).create({ assignee: 'main' });
+    await s.decideNext(run.id);
+    expect((await s.ended(run.id)).output).toEqual({ went: true });
+  });
+
   it.concurrent('reads freely, and writes only after an approval', async () => {
     const s = await world.scene({
       model: calling(

@@ -26,6 +26,8 @@ export class HermesRun {
   private readonly readers = new Set<ServerResponse>();
   private waiting: { id: string; resolve: (choice: string) => void }[] = [];
   private streamGone = false;
+  /** How far its clock is ahead, in hundredths of a second. No two events share a time. */
+  private clock = 0;
 
   constructor(
     private readonly generation: Generation,
@@ -41,12 +43,12 @@ export class HermesRun {
     const frame = {
       event,
       run_id: this.id,
-      timestamp: now(),
+      timestamp: now() + this.clock++ / 100,
       ...fields,
       ...(this.generation === 'C' && { seq: this.events.length }),
     };
     this.events.push(frame);
-    this.state = { ...this.state, ...state, updated_at: now(), last_event: event };
+    this.state = { ...this.state, ...state, updated_at: frame.timestamp, last_event: event };
     for (const reader of this.readers) reader.write(`data: ${JSON.stringify(frame)}\n\n`);
     return frame;
   }
@@ -82,6 +84,12 @@ export class HermesRun {
     this.end('completed', { output, usage: { input_tokens: 70, output_tokens: 30, total_tokens: 100 } });
 
   attached = () => until(() => this.readers.size > 0);
+
+  /** Its readers hear no more, and are not told. Meanwhile a minute passes. */
+  stall(): void {
+    for (const reader of this.readers) reader.cork();
+    this.clock += 6000;
+  }
 
   dropStream(): void {
     for (const reader of this.readers) reader.destroy();

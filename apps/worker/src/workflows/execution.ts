@@ -21,9 +21,12 @@ export class Execution {
   private readonly woken = new Set<string>();
   private openChildren = 0;
   private full = false;
+  /** How many wake-ups there have been. */
+  wakeups = 0;
 
   constructor() {
     setHandler(defineSignal<[unknown]>(WAKE_SIGNAL), (key) => {
+      this.wakeups += 1;
       if (typeof key === 'string') this.woken.add(key);
     });
   }

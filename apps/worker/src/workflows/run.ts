@@ -12,7 +12,7 @@ export async function run(input: RunInput): Promise<void> {
   const { runId, deadline } = input;
   const halt = (why: Halt): Promise<unknown> => CancellationScope.nonCancellable(() => haltRun(runId, why));
   const execution = new Execution();
-  if (input.watched) void watchForSilence(runId);
+  if (input.watched) void watchForSilence(runId, execution);
   let rest: RunInput | Halt;
   try {
     const timeLeft = deadline === undefined ? undefined : deadline - Date.now();

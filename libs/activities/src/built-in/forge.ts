@@ -1,5 +1,13 @@
 import { AGENT_TOOLS, ForgeError, lowerRole } from '@forge/domain';
-import { asAgent, type Context, findActor, FORGE_TOOLS, type ForgeTool } from '@forge/services';
+import {
+  asAgent,
+  type Context,
+  findActor,
+  FORGE_TOOLS,
+  type ForgeTool,
+  isStillTrusted,
+  readCaps,
+} from '@forge/services';
 import type { Work } from '../visit/work';
 import { type BuiltInTool, ToolError } from './tool';
 
@@ -25,7 +33,7 @@ function asBuiltIn(tool: ForgeTool): BuiltInTool {
 }
 
 /** The run's actor as they stand now, and at most a member: an agent that an admin runs is no admin. */
-async function contextOf({ scope: { platform }, plan, step, db }: Work): Promise<Context> {
+async function contextOf({ scope, plan, step, db, trusted }: Work): Promise<Context> {
   const { run, pinned, definition } = plan;
   const person = await findActor(db, run.workspaceId, run.actorId, lowerRole(run.actorRole, 'member'));
   if (!person) throw new ToolError('The person that this run acts for has left the workspace.');
@@ -34,5 +42,13 @@ async function contextOf({ scope: { platform }, plan, step, db }: Work): Promise
     id: performer?.definitionId ?? run.definitionId,
     name: (performer?.document ?? definition).name,
   };
-  return { ...platform, actor: { ...asAgent(person, agent), inPublic: run.privateTo === null } };
+  const within = {
+    rootId: run.rootId,
+    trusted: trusted && (await isStillTrusted(db, run, performer)),
+    capped: (await scope.transact((tx) => readCaps(tx, run))).length > 0,
+  };
+  return {
+    ...scope.platform,
+    actor: { ...asAgent(person, agent), within, inPublic: run.privateTo === null },
+  };
 }

@@ -36,8 +36,8 @@ export async function attend(work: Work, connection: Connection, turn: RuntimeTu
       signal.throwIfAborted();
       await link.detached?.poll();
       const events = joinTexts(connection.take(), text);
-      const next = await commit(async (recording, isRepeat) => {
-        for (const event of isRepeat ? [] : events) await recordEvent(recording, event);
+      const next = await commit(async (recording) => {
+        for (const event of events) await recordEvent(recording, event);
         const answers = await reviewBlocks(recording);
         const call = await readCall(recording.tx, turn);
         return answers instanceof Rejection || isOpenCall(call.status) ? answers : call;
@@ -65,22 +65,24 @@ function joinTexts(events: TurnEvent[], redactor: StreamRedactor): TurnEvent[] {
   return [...joined, ...events.filter(({ type }) => type === 'cursor').slice(-1)];
 }
 
-type Commit = <T>(write: (recording: Recording, isRepeat: boolean) => Promise<T>) => Promise<T>;
+type Commit = <T>(write: (recording: Recording) => Promise<T>) => Promise<T>;
 
 /**
  * Starting over would cost a piped turn its process, so an outage is waited out here. A commit whose reply was lost
- * is told apart by its number.
+ * is told apart by its number, and gives what it gave then.
  */
 function committer(work: Work, connection: Connection, turn: RuntimeTurn): Commit {
   let { batch } = turn.progress;
-  return async (write) => {
+  return async <T>(write: (recording: Recording) => Promise<T>) => {
+    let result: T;
     for (batch++; ; await sleep(OUTAGE_PAUSE_MS, undefined, { signal: connection.signal })) {
       try {
         return await work.commit(async (tx) => {
           const progress = await readProgress(tx, turn.id);
           if (!progress) throw new Superseded();
+          if (progress.batch >= batch) return result;
           const before = JSON.stringify(progress);
-          const result = await write({ tx, work, connection, turn, progress }, progress.batch >= batch);
+          result = await write({ tx, work, connection, turn, progress });
           if (tx.topics.size > 0 || JSON.stringify(progress) !== before)
             await updateRows(tx.manager, RuntimeTurn, { id: turn.id }, { progress: { ...progress, batch } });
           return result;
@@ -102,9 +104,9 @@ async function tell({ link }: Connection, commit: Commit, answer: Answer): Promi
     if (!error.sent) await commit(({ tx }) => unspend(tx, answer));
     return;
   }
-  await commit(async ({ tx, progress }, isRepeat) => {
+  await commit(async ({ tx, progress }) => {
     for (const asked of progress.blocks) asked.open &&= asked.approvalId !== answer.approvalId;
-    if (answer.allow && !taken && !isRepeat)
+    if (answer.allow && !taken)
       await lapse(tx, await getRow(tx.manager, Approval, { id: answer.approvalId }));
   });
 }

@@ -8,6 +8,7 @@ import {
   getRow,
   raiseApproval,
   type RunTransaction,
+  updateApproval,
   updateRows,
 } from '@forge/services';
 import { Rejection } from '../failures';
@@ -16,6 +17,12 @@ import type { Recording } from './record';
 
 /** A card closes this much before the runtime gives up, so that a last-moment approval still reaches it. */
 const MARGIN_MS = 10_000;
+
+const UNCONFIRMED = 'The runtime never confirmed that it got this approval.';
+const WITHDRAWALS = {
+  answered: 'It was answered at the runtime.',
+  replaced: 'The next card lists this command too, and approving that one can allow it.',
+};
 
 export interface Answer extends AskedBlock {
   allow: boolean;
@@ -50,20 +57,25 @@ export function unspend(tx: RunTransaction, { approvalId }: AskedBlock): Promise
 }
 
 /** The runtime no longer waits for it. A rejection stands, and still stops the turn. */
-export async function closeBlock({ tx, progress }: Recording, id: string, answered?: boolean): Promise<void> {
+export async function closeBlock(
+  { tx, progress }: Recording,
+  id: string,
+  how?: keyof typeof WITHDRAWALS,
+): Promise<void> {
   const asked = progress.blocks.find(({ block }) => block.id === id);
   if (!asked?.open) return;
   const approval = await getRow(tx.manager, Approval, { id: asked.approvalId });
   if (approval.status === 'rejected') return;
   asked.open = false;
-  if (approval.status !== 'pending' && (approval.status !== 'approved' || approval.spentAt)) return;
-  if (answered)
-    await closeApproval(tx, approval, {
-      status: 'withdrawn',
-      decidedBy: null,
-      comment: 'It was answered at the runtime.',
-    });
-  else await lapse(tx, approval);
+  const { status, spentAt, comment } = approval;
+  if (status === 'approved' && spentAt) {
+    if (how !== 'answered')
+      await updateApproval(tx, approval, { comment: `${comment ?? ''} ${UNCONFIRMED}`.trim() });
+  } else if (status === 'pending' || status === 'approved') {
+    await (how
+      ? closeApproval(tx, approval, { status: 'withdrawn', decidedBy: null, comment: WITHDRAWALS[how] })
+      : lapse(tx, approval));
+  }
 }
 
 /** The card must not say "approved" of a command that never got its approval. */
@@ -88,6 +100,7 @@ export async function reviewBlocks({ tx, progress }: Recording): Promise<Answer[
   for (const [asked, { id, status, spentAt }] of open) {
     if (status === 'pending' || spentAt) continue;
     if (status === 'approved') await updateRows(tx.manager, Approval, { id }, { spentAt: tx.now });
+    asked.tries = (asked.tries ?? 0) + 1;
     answers.push({ ...asked, allow: status === 'approved' });
   }
   return answers;

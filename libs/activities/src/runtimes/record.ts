@@ -58,13 +58,14 @@ export async function recordEvent(recording: Recording, event: TurnEvent): Promi
     case 'block':
       return askPermission(recording, event.block, event.standing);
     case 'unblocked':
-      return closeBlock(recording, event.id, event.answered);
+      return closeBlock(recording, event.id, event.how);
     case 'reach':
       tx.reconsider(turn.runId);
       return updateVisit(tx, work.ref, { waitReason: event.reachable ? null : 'runtime' });
     case 'cursor':
       return void (progress.cursor = event.cursor);
     case 'end':
+      for (const { block } of progress.blocks) await closeBlock(recording, block.id);
       return void (await endTurn(tx, turn, changesAt(event.end, connection)));
   }
 }

@@ -20,6 +20,7 @@ import {
   updateRows,
   updateVisit,
 } from '@forge/services';
+import { loseSend } from '../calls/questions';
 import { type CallProgress, type Cleared, reviewCall } from '../calls/review';
 import { insist, recordSend, recordSilence } from '../calls/send';
 import { failureOf } from '../failures';
@@ -129,6 +130,14 @@ async function send(work: Work, connection: Connection, turn: RuntimeTurn, clear
   try {
     handle = await connection.link.start(turn.id, turn.body);
   } catch (error) {
+    // That a repeat is refused says nothing of the first send.
+    if (error instanceof RuntimeFailure && cleared.call.repeatable && cleared.call.sends > 1) {
+      await work.commit(async (tx) => {
+        const call = await updateCall(tx, await readCall(tx, turn), { repeatable: false });
+        await loseSend(tx, work.plan, work.ref, call, connection.quote(error.message));
+      });
+      return { kind: 'again' };
+    }
     if (error instanceof RuntimeFailure) {
       const refusal = failureOf('runtime_error', connection.quote(error.message));
       return {

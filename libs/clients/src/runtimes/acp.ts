@@ -42,6 +42,8 @@ export class AcpLink extends PipedLink {
   private sessionId = '';
   /** Null once it has ended. */
   private readonly tools = new Map<string, ToolCallUpdate | null>();
+  /** The request that holds up each tool call. */
+  private readonly requests = new Map<string, string>();
   private reply = '';
   private afterTool = false;
 
@@ -173,6 +175,8 @@ export class AcpLink extends PipedLink {
     const name = before?.title ?? call.title ?? 'tool';
     const ended = call.status === 'completed' || call.status === 'failed';
     this.tools.set(id, ended ? null : call);
+    // An agent that has given up waiting need not say so.
+    if (ended) this.withdraw(this.requests.get(id) ?? '');
     if (!before) this.host.emit({ type: 'tool', id, name, args: argsOf(call) });
     if (ended)
       this.host.emit({ type: 'result', id, name, failed: call.status === 'failed', text: resultOf(call) });
@@ -189,6 +193,7 @@ export class AcpLink extends PipedLink {
       const message = 'It asked for a permission that cannot be given just once, which was refused.';
       this.host.emit({ type: 'note', message });
     } else {
+      this.requests.set(toolCall.toolCallId, id);
       permission = await this.ask({ id, ...blockOf(this.merged(toolCall)) });
     }
     const optionId =

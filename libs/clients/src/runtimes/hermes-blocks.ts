@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Block } from '@forge/domain';
 import type { HermesRequest, HermesStatus } from './hermes-api';
 import type { LinkHost, TurnPosition } from './link';
@@ -30,7 +31,7 @@ export class HermesBlocks {
   }
 
   ask({ request_id: name, command, description, timestamp = 0 }: HermesRequest, standing = false): void {
-    const id = name ?? `${timestamp} ${command ?? ''}`;
+    const id = name ?? `${timestamp} ${hash('sha256', command ?? '')}`;
     const known = this.known.get(id);
     if (known) {
       if (standing && this.open.has(id)) this.emit({ type: 'block', block: known, standing });
@@ -42,15 +43,16 @@ export class HermesBlocks {
       subject: command,
       reason: description,
       waitMs: this.waitMs,
+      askedAt: timestamp,
     };
     if (name === undefined) {
       const earlier = [...this.open.values()];
-      block.unnamedAt = timestamp;
+      block.unnamed = true;
       block.rivals = earlier.flatMap(({ rivals = [], subject }) => [
         ...rivals,
         subject ?? '(an unknown command)',
       ]);
-      this.lapse();
+      this.lapse(Infinity, 'replaced');
     }
     this.known.set(id, block);
     this.open.set(id, block);
@@ -67,7 +69,7 @@ export class HermesBlocks {
     if (streaming) return;
     const latest = [...this.known.values()].at(-1);
     const gap = latest?.subject === undefined ? 0 : STAMP_GAP;
-    if (latest && (latest.unnamedAt === undefined || at <= latest.unnamedAt + gap)) return;
+    if (latest && (!latest.unnamed || at <= (latest.askedAt ?? 0) + gap)) return;
     this.lapse();
     if (waiting && (last ?? 'approval.request') === 'approval.request') this.ask({ timestamp: at });
   }
@@ -78,12 +80,12 @@ export class HermesBlocks {
   }
 
   answeredElsewhere(id: string): void {
-    if (this.open.delete(id)) this.emit({ type: 'unblocked', id, answered: true });
+    if (this.open.delete(id)) this.emit({ type: 'unblocked', id, how: 'answered' });
   }
 
-  /** None is waiting any more. */
-  lapse(): void {
-    for (const id of this.open.keys()) this.emit({ type: 'unblocked', id });
-    this.open.clear();
+  /** None that was asked by then is waiting any more. A replayed event says nothing of a later request. */
+  lapse(by: number = Infinity, how?: 'replaced'): void {
+    for (const { id, askedAt = 0 } of this.open.values())
+      if (askedAt <= by && this.open.delete(id)) this.emit({ type: 'unblocked', id, how });
   }
 }

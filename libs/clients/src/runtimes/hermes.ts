@@ -98,9 +98,11 @@ export class HermesLink implements RuntimeLink, Detached {
 
   async poll(): Promise<void> {
     if (Date.now() < this.pollAt) return;
+    const isFirst = this.lastUpdate === undefined;
     try {
       await this.look();
-      if (this.silentSince) this.host.emit({ type: 'reach', reachable: true });
+      // The first time too, as the worker before may have left it marked as out of reach.
+      if (this.silentSince ?? isFirst) this.host.emit({ type: 'reach', reachable: true });
       this.silentSince = undefined;
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
@@ -113,15 +115,15 @@ export class HermesLink implements RuntimeLink, Detached {
     }
   }
 
-  async answer({ id, unnamedAt }: Block, allow: boolean): Promise<boolean> {
-    const named = unnamedAt === undefined;
-    if (!named) {
-      await this.look().catch((error: unknown) => {
+  async answer({ id, unnamed }: Block, allow: boolean): Promise<boolean> {
+    if (unnamed) {
+      // A stream can stall unnoticed, and the answer would go to whatever has been asked since.
+      await this.look(false).catch((error: unknown) => {
         throw error instanceof NoAnswer ? new NoAnswer(error.message, false) : error;
       });
     }
     if (!this.blocks.isOpen(id)) return false;
-    const taken = await this.api.answer(this.at.handle, allow ? 'once' : 'deny', named ? id : undefined);
+    const taken = await this.api.answer(this.at.handle, allow ? 'once' : 'deny', unnamed ? undefined : id);
     this.blocks.settle(id);
     return taken;
   }
@@ -139,7 +141,7 @@ export class HermesLink implements RuntimeLink, Detached {
     await this.stream;
   }
 
-  private async look(): Promise<void> {
+  private async look(streaming: boolean = true): Promise<void> {
     const { emit } = this.host;
     this.pollAt = Date.now() + POLL_MS;
     const status = (await this.api.status(this.at.handle)) ?? this.lastEvent;
@@ -154,7 +156,7 @@ export class HermesLink implements RuntimeLink, Detached {
       if (!this.streaming && status.last_event && status.updated_at !== this.lastUpdate)
         emit({ type: 'pulse', message: `Its latest event is ${status.last_event}.` });
       this.lastUpdate = status.updated_at;
-      this.blocks.observe(status, this.streaming);
+      this.blocks.observe(status, streaming && this.streaming);
     }
   }
 
@@ -200,7 +202,7 @@ export class HermesLink implements RuntimeLink, Detached {
         return emit({ type: 'tool', id: name, name, args: preview ? { preview } : undefined });
       case 'tool.completed':
         // A request holds up its tool, so none outlasts the last of those.
-        if (this.at.openTools === 1) this.blocks.lapse();
+        if (this.at.openTools === 1) this.blocks.lapse(event.timestamp);
         this.at.openTools = Math.max(0, this.at.openTools - 1);
         return emit({ type: 'result', id: name, name, failed: Boolean(event.error), text: preview ?? '' });
       case 'approval.request':

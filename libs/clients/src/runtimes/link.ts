@@ -63,7 +63,7 @@ export type TurnEvent =
   | { type: 'usage'; usage: Usage }
   /** `standing`: it is known to be unanswered as of now. */
   | { type: 'block'; block: Block; standing?: boolean }
-  | { type: 'unblocked'; id: string; answered?: boolean }
+  | { type: 'unblocked'; id: string; how?: 'answered' | 'replaced' }
   | { type: 'reach'; reachable: boolean }
   | { type: 'cursor'; cursor: number }
   | { type: 'end'; end: TurnEnd };

@@ -78,6 +78,8 @@ export abstract class PipedLink implements RuntimeLink {
   protected finish(end: TurnEnd): void {
     if (this.over) return;
     this.over = true;
+    // Its commands must not outlive it.
+    if (end.status === 'lost') this.program?.kill();
     this.host.emit({ type: 'end', end });
     this.turn?.end();
   }

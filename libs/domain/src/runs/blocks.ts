@@ -14,8 +14,10 @@ export interface Block {
   args?: JsonObject;
   /** How long the runtime waits for the answer. Default: for ever. */
   waitMs?: number;
-  /** When it was asked, by the runtime's clock. Only where an answer cannot name the request that it is for. */
-  unnamedAt?: number;
+  /** By the runtime's clock. */
+  askedAt?: number;
+  /** An answer cannot name the request that it is for. */
+  unnamed?: boolean;
   /** Earlier commands that may still be waiting, one of which would then get the answer instead. */
   rivals?: string[];
 }

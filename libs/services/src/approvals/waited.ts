@@ -13,7 +13,7 @@ export async function timeWithPeople(manager: EntityManager, runId: string): Pro
        SELECT a.created_at AS since, coalesce(a.decided_at, now()) AS until, a.status,
          max(coalesce(a.decided_at, now())) OVER (
            ORDER BY a.created_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS counted_until
-       FROM runs top JOIN runs below ON below.root_id = top.root_id AND below.parent_id IS NOT NULL
+       FROM runs top JOIN runs below ON below.root_id = top.root_id AND (below.id = top.id OR below.parent_id IS NOT NULL)
        JOIN approvals a ON a.run_id = below.id WHERE top.id = $1 AND top.id = ANY(below.lineage))
      SELECT coalesce(bool_or(status = 'pending'), false) AS waiting,
        coalesce(sum(greatest(0, extract(epoch FROM until - greatest(since, counted_until)))), 0)::float8 * 1000 AS "waitedMs"

@@ -3,11 +3,12 @@ import { escapeIdentifier, escapeLiteral } from 'pg';
 import type { Actor } from '../platform/platform';
 import type { StoredDefinition } from './entities';
 
-type Viewer = Pick<Actor, 'workspaceId' | 'userId' | 'role'>;
+type Viewer = Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic'>;
 type Sharing = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'>;
 
 export function canSeeDefinition(actor: Viewer, row: Sharing): boolean {
   if (row.workspaceId !== actor.workspaceId) return false;
+  if (actor.inPublic) return row.visibility === 'workspace';
   if (hasRole(actor.role, 'admin') || row.visibility === 'workspace') return true;
   return row.authorId === actor.userId || row.sharedWith.includes(actor.userId);
 }
@@ -19,6 +20,7 @@ export function canSeeDefinition(actor: Viewer, row: Sharing): boolean {
 export function visibleDefinition(alias: string, actor: Viewer): string {
   const d = escapeIdentifier(alias);
   const inWorkspace = `${d}.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
+  if (actor.inPublic) return `(${inWorkspace} AND ${d}.visibility = 'workspace')`;
   if (hasRole(actor.role, 'admin')) return `(${inWorkspace})`;
   const user = escapeLiteral(actor.userId);
   return `(${inWorkspace} AND (${d}.visibility = 'workspace' OR ${d}.author_id = ${user} OR ${user} = ANY(${d}.shared_with)))`;

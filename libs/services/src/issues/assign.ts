@@ -71,13 +71,12 @@ export async function assign(change: IssueChange, assignment: Assignment | undef
   const idle = assignment?.pinned && !change.run && isOpenIssue(issue.status);
   if (assigneeId === issue.assigneeId && !idle) return;
 
-  const wasAtWork = change.run !== undefined;
   await change.stopRun(assigneeId ? 'reassigned the issue' : 'unassigned the issue');
   await change.log({ kind: 'assigned', assigneeId });
   await change.set({
     assigneeId,
     runId: null,
-    ...(wasAtWork && isOpenIssue(issue.status) && { status: 'todo' }),
+    ...(isOpenIssue(issue.status) && { status: 'todo' }),
   });
   if (assignment?.pinned)
     await openRun(change, assignment.pinned, assignment.pinned.byId(assignment.assigneeId));
@@ -117,7 +116,7 @@ async function briefOf({ ctx, manager, issue }: IssueChange): Promise<IssueBrief
     order: { createdAt: 'DESC' },
     take: LIMITS.briefComments,
   });
-  const writers = await findParties(manager, ctx.actor, entries.map(writerOf));
+  const writers = await findParties(manager, { ...ctx.actor, inPublic: true }, entries.map(writerOf));
   const comments = entries.toReversed().map((entry) => ({
     author: writers.get(writerOf(entry) ?? '')?.name ?? '',
     text: entry.text ?? '',

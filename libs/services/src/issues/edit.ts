@@ -60,7 +60,13 @@ export async function createIssue(ctx: Context, input: NewIssue): Promise<Issue>
   return filed.issue;
 }
 
-/** Closing an issue stops its run, unless the assignee closes it itself. */
+/** Such a run ends by itself, with its summary. One that waits for a report would wait for ever. */
+function isItsOwnDoing({ ctx: { actor }, issue, run }: IssueChange): boolean {
+  if (actor.within) return actor.within.rootId === run?.id;
+  return run?.path === 'runtime' && actor.agent?.id === issue.assigneeId;
+}
+
+/** Closing an issue stops its run, unless that run closes it. */
 export function updateIssue(ctx: Context, input: IssueEdit): Promise<Issue> {
   return changeIssue(ctx, input.id, async (change) => {
     const { issue } = change;
@@ -81,8 +87,7 @@ export function updateIssue(ctx: Context, input: IssueEdit): Promise<Issue> {
     if (status && status !== issue.status) {
       await change.set({ status });
       await change.log({ kind: 'status', value: status });
-      if (!isOpenIssue(status) && ctx.actor.agent?.id !== issue.assigneeId)
-        await change.stopRun('closed the issue');
+      if (!isOpenIssue(status) && !isItsOwnDoing(change)) await change.stopRun('closed the issue');
     }
   });
 }

@@ -54,12 +54,14 @@ export async function readHolder(manager: EntityManager, runId: string): Promise
 export async function claimIssue(ctx: Context, { id }: { id: string }): Promise<Issue> {
   const { agent, userId } = ctx.actor;
   requireRole(ctx.actor, 'member');
-  const own: Assignment = agent ? await prepareAssignment(ctx, agent.name) : { assigneeId: userId };
+  // A run that waits was pinned when it was assigned, so what is wrong with the agent today matters only for a new one.
+  const own = agent ? prepareAssignment(ctx, agent.name) : Promise.resolve({ assigneeId: userId });
+  await own.catch(() => undefined);
   return changeIssue(ctx, id, async (change) => {
     const { issue, run } = change;
     if (!isOpenIssue(issue.status)) throw new ForgeError('CONFLICT', `This issue is ${issue.status}.`);
     if (run) await requireUnclaimed(change, run);
-    else await takeOn(change, own);
+    else await takeOn(change, await own);
     if (issue.runId) await hear(change, issue.runId);
     if (run) await stopWaiting(run);
     await change.set({ status: 'inProgress' });
@@ -89,6 +91,12 @@ async function takeOn(change: IssueChange, own: Assignment): Promise<void> {
   if (agent && dispatchPathOf(agent) !== 'claim') {
     throw new ForgeError('BAD_INPUT', `${agent.name} does not claim its work: that takes "connection: mcp".`);
   }
+  if (agent && change.issue.runId) {
+    throw new ForgeError(
+      'CONFLICT',
+      'Your run of this issue has ended. It is yours again once a person assigns it again.',
+    );
+  }
   if (!agent && assigneeId && status === 'inProgress') throw alreadyClaimed();
   await assign(change, own);
 }
@@ -113,6 +121,8 @@ async function hear(
 async function stopWaiting({ id, tx }: OpenRun): Promise<void> {
   const sql = `UPDATE run_visits SET wait_reason = 'report' WHERE run_id = $1 AND wait_reason = 'claim' RETURNING item`;
   if ((await tx.query(sql, [id])).length > 0) tx.reconsider(id);
+  // The watchdog may be in a long sleep.
+  await tx.post({ kind: 'wake', runId: id, key: HANDOFF_WAKE_KEY });
 }
 
 /** The open run that the actor may report on. */
@@ -131,7 +141,11 @@ async function requireHeld(change: IssueChange, { runId }: Report): Promise<Open
       "Forge follows this issue's run itself, and takes its final reply as the summary.",
     );
   }
-  if (run.path === 'webhook') return run;
+  if (run.path === 'webhook') {
+    // Or a former assignee's report would count as this one's.
+    if (runId || ctx.actor.agent) return run;
+    throw new ForgeError('BAD_INPUT', 'Give the runId that was posted to you.', { field: 'runId' });
+  }
   const holder = await readHolder(manager, run.id);
   if (!holder) throw new ForgeError('CONFLICT', 'Claim this issue first.');
   if (holder.userId === ctx.actor.userId && holder.apiKeyId === ctx.actor.apiKeyId) return run;
@@ -158,6 +172,7 @@ async function recordUsage(
 export function reportProgress(ctx: Context, report: Report & { step?: string | null }): Promise<Issue> {
   return changeIssue(ctx, report.id, async (change) => {
     const step = report.step ? requireLine(report.step, 'step', LIMITS.progressChars) : undefined;
+    if (!change.issue.runId && !report.runId) return requireOwn(change);
     const run = await requireHeld(change, report);
     if (step && step !== (await readHolder(change.manager, run.id))?.progress) {
       run.tx.emit(run.id, { type: 'notice', visit: 1, item: WHOLE_STEP, message: step });
@@ -183,12 +198,17 @@ export function completeIssue(
   });
 }
 
-async function completeOwn(change: IssueChange, text: string, failed: boolean): Promise<void> {
-  const { issue, ctx } = change;
+/** An issue that a person has claimed has no run. */
+function requireOwn({ issue, ctx }: IssueChange): void {
   if (!isOpenIssue(issue.status)) throw new ForgeError('GONE', `This issue is ${issue.status} already.`);
   if (ctx.actor.agent || issue.assigneeId !== ctx.actor.userId) {
     throw new ForgeError('CONFLICT', 'This issue is not assigned to you. Claim it first.');
   }
+}
+
+async function completeOwn(change: IssueChange, text: string, failed: boolean): Promise<void> {
+  const { issue } = change;
+  requireOwn(change);
   const status = failed ? 'todo' : 'done';
   await change.log({ kind: 'comment', text });
   if (status !== issue.status) await change.log({ kind: 'status', value: status });

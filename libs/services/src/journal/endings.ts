@@ -82,7 +82,8 @@ export async function abandonCall(tx: RunTransaction, call: Call, why: Failure):
   if (call.kind === 'model') return chargeModelCall(tx, call, { status: 'abandoned', error: why });
   if (call.childRunId) await cancelChild(tx, call.childRunId, why);
   // A side effect that has left may still happen, and the record must not say otherwise.
-  const sent = call.status === 'started' || call.status === 'unknown';
+  const sent =
+    call.kind === 'runtime' ? call.sends > 0 : call.status === 'started' || call.status === 'unknown';
   const left =
     sent &&
     (call.kind === 'runtime' ? !(await abandonTurn(tx, call)) : call.kind === 'tool' && !call.repeatable);

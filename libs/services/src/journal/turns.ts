@@ -9,6 +9,8 @@ export interface AskedBlock {
   approvalId: string;
   /** The runtime may still be waiting for its answer. */
   open: boolean;
+  /** How often its answer has been about to leave. */
+  tries?: number;
 }
 
 /** How far a turn has been followed. It is written with the events that it counts. */

@@ -24,8 +24,10 @@ export interface Actor {
   apiKeyId: string | null;
   /** The agent that acts for the person, by a key that is tied to it or by a tool. `name` is then the agent's. */
   agent?: { id: string; name: string };
-  /** Others will see what it reads, so the person's conversations do not exist for it. */
+  /** Others will see what it reads, so nothing private exists for it. */
   inPublic?: boolean;
+  /** The run whose tool call this is. What it starts is no more trusted than it, and cannot draw on its cap. */
+  within?: { rootId: string; trusted: boolean; capped: boolean };
 }
 
 export interface Context extends Platform {

@@ -80,12 +80,18 @@ function valuesOf(definition: Runnable, given: RunValues): Pick<RunDraft, 'vars'
 
 /** A top-level run of a pinned agent or workflow. */
 export function draftRun(
-  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'agent'>,
+  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'agent' | 'within'>,
   pinned: PinnedSet,
   name: string,
   given: RunValues,
 ): RunDraft {
   const { document, definitionId, version, trusted } = pinned.get('runnable', name);
+  if (actor.within?.capped) {
+    throw new ForgeError(
+      'FORBIDDEN',
+      'A run with a spend cap cannot start one outside that cap. Use a co-agent or a call step.',
+    );
+  }
   const id = randomUUID();
   return {
     ...valuesOf(document, given),
@@ -94,7 +100,7 @@ export function draftRun(
     definitionId,
     version,
     pins: pinned.pins,
-    trusted,
+    trusted: trusted && (actor.within?.trusted ?? true),
     trigger: 'manual',
     triggerId: null,
     scheduledAt: null,

@@ -20,11 +20,18 @@ export function Purpose({ run: { issue, trigger } }: { run: LiveRunFragment }): 
   );
 }
 
+interface Props {
+  run: LiveRunFragment;
+  /** Its caller is on the page too. */
+  underAnother?: boolean;
+  onStopped: () => void;
+}
+
 /** What a run is at, with all that a person can do about it. */
-export function LiveRunCard({ run, onStopped }: { run: LiveRunFragment; onStopped: () => void }): ReactNode {
-  const { id, name, title, status, parentId, currentStep, waitingFor, createdAt, endedAt } = run;
-  // A top-level run's cards include those of the runs under it, and each says for itself whom it waits for.
-  const hasCards = !parentId && !hasEnded(status);
+export function LiveRunCard({ run, underAnother, onStopped }: Props): ReactNode {
+  const { id, name, title, status, currentStep, waitingFor, createdAt, endedAt } = run;
+  // A run's cards include those of the runs under it, and each says for itself whom it waits for.
+  const hasCards = !underAnother && !hasEnded(status);
   const waits = waitingFor.filter(({ kind }) => kind !== 'worker' && !(hasCards && kind === 'approval'));
   return (
     <Paper component="article" aria-label={`Run of ${title ?? name}`} withBorder px="md" py="sm">

@@ -102,7 +102,12 @@ function Runs({ isLive }: { isLive: boolean }): ReactNode {
             <Stack gap="xs">
               {/* Oldest first, so that a new one moves no button. */}
               {rows.toReversed().map((run) => (
-                <LiveRunCard key={run.id} run={run} onStopped={query.refresh} />
+                <LiveRunCard
+                  key={run.id}
+                  run={run}
+                  underAnother={rows.some(({ id }) => id === run.parentId)}
+                  onStopped={query.refresh}
+                />
               ))}
             </Stack>
           ) : (

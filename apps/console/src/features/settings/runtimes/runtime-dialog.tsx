@@ -36,6 +36,8 @@ export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): Re
     validate: faultsOf,
   });
   const [draft, setDraft] = useState(runtime);
+  // The version that was opened, so that saving over someone else's change stays refused.
+  const [baseVersion] = useState(version);
   const { type } = draft;
   const text = (field: 'model' | 'approvalTimeout' | 'approvalPolicy' | 'sandbox'): object => ({
     value: draft[field] ?? '',
@@ -54,7 +56,7 @@ export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): Re
     const document = Object.fromEntries(
       fields.filter(([field]) => !others.includes(field)),
     ) as RuntimeDefinition;
-    await writeDefinition(document, { baseVersion: version }).finally(onSaved);
+    await writeDefinition(document, { baseVersion }).finally(onSaved);
     onClose();
   }
 

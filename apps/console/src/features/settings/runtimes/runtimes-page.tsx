@@ -3,7 +3,7 @@ import type { RuntimeDefinition } from '@forge/domain';
 import { Button, Group, Menu, Paper, Stack, Text, Title } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { CircleCheck, Pencil, PlugZap, Plus, Server, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { useLoad } from '../../../api/query';
 import { useHasRole, useMayWrite } from '../../../app/session';
 import { ActionMenu } from '../../../ui/action-menu';
@@ -43,9 +43,8 @@ export function RuntimesPage(): ReactNode {
         {(rows) => (
           <Stack gap="xs">
             {rows.map(({ id, version, document }) => (
-              // A test says nothing of a later version.
               <RuntimeCard
-                key={`${id}@${version}`}
+                key={id}
                 runtime={document as RuntimeDefinition}
                 version={version}
                 onChanged={query.refresh}
@@ -79,7 +78,9 @@ function RuntimeCard({
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const close = (): void => setDialog(undefined);
   // A failure shows through `error`.
-  const [test, { data, error, loading }] = useMutation(TestRuntimeDocument, { variables: { name } });
+  const [test, { data, error, loading, reset }] = useMutation(TestRuntimeDocument, { variables: { name } });
+  // A test says nothing of a later version.
+  useEffect(() => reset, [reset, version]);
   const { found, error: fault } = data?.testRuntime ?? {};
   return (
     <Paper component="article" aria-label={name} withBorder px="md" py="sm">
