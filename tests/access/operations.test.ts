@@ -57,8 +57,8 @@ beforeAll(async () => {
 });
 afterAll(() => stack?.stop());
 
-function sceneFor(caller = people.owner): Scene {
-  return { stack, people, caller, unique: (prefix = 'new') => `${prefix}-${++count}` };
+function sceneFor(caller = people.owner, credentials?: GqlOptions): Scene {
+  return { stack, people, caller, credentials, unique: (prefix = 'new') => `${prefix}-${++count}` };
 }
 
 async function call(name: string, args: object, options: GqlOptions) {
@@ -108,7 +108,7 @@ describe.each(Object.entries(operations))('%s', (name, operation) => {
     for (const caller of callers.filter(({ options }) => !(operation.keysOnly && options.cookie))) {
       const { outcome, text } = await call(
         name,
-        (await operation.args?.(sceneFor(caller.person))) ?? {},
+        (await operation.args?.(sceneFor(caller.person, caller.person && caller.options))) ?? {},
         caller.options,
       );
       got[caller.label] = outcome;

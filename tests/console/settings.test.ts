@@ -68,7 +68,7 @@ describe('the lists', () => {
         run: 1,
         create: 2,
         menu: ['Edit', 'Export', 'Duplicate'],
-        settings: ['Workspace', 'Members', 'Models', 'MCP servers', 'API keys'],
+        settings: ['Workspace', 'Members', 'Models', 'MCP servers', 'Runtimes', 'API keys'],
       },
     };
     for (const role of ['viewer', 'member', 'builder'] as const) {

@@ -1,10 +1,13 @@
 import type { Stack } from './stack';
+import { until } from './until';
 
 /** Temporal suggests continuing as new at 4 MB of history as well as at 4,096 events, and this is quicker. */
 export async function crowdHistory({ temporal }: Stack, runId: string): Promise<void> {
-  for (let count = 0; count < 3; count++) {
-    await temporal.workflow.getHandle(runId).signal('padding', ' '.repeat(1_500_000));
-  }
+  const workflow = temporal.workflow.getHandle(runId);
+  for (let count = 0; count < 3; count++) await workflow.signal('padding', ' '.repeat(1_500_000));
+  // A signal that comes during a task is not in the size that the next task is told.
+  await until(async () => !(await workflow.describe()).raw.pendingWorkflowTask);
+  await workflow.signal('padding');
 }
 
 export async function continuedAsNew({ temporal }: Stack, id: string): Promise<boolean> {

@@ -11,12 +11,13 @@ let puller: Promise<unknown> | undefined;
 
 /** By the caller, if they may claim. */
 async function claimed(scene: Scene) {
-  const { stack, caller, people } = scene;
+  const { stack, caller, people, credentials } = scene;
   const name = `${MARK}-puller`;
   await (puller ??= apply(stack, [{ kind: 'agent', name, connection: 'mcp' }]));
   const waiting = await issue(scene, name);
-  const { key } = caller === people.viewer ? people.member : caller;
-  await stack.gql('mutation ($id: ID!) { claimIssue(id: $id) { id } }', waiting, { key });
+  // A claim is held by the very key or session that made it.
+  const claimant = caller === people.viewer ? { key: people.member.key } : credentials;
+  await stack.gql('mutation ($id: ID!) { claimIssue(id: $id) { id } }', waiting, claimant);
   return waiting;
 }
 

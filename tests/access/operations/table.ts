@@ -1,6 +1,6 @@
 import type { ErrorCode, Role } from '@forge/domain';
 import type { Person } from '../../support/people';
-import type { Stack } from '../../support/stack';
+import type { GqlOptions, Stack } from '../../support/stack';
 
 /** Fixtures put this in their names. It must never reach another workspace. */
 export const MARK = 'classified';
@@ -11,6 +11,8 @@ export interface Scene {
   people: Record<Role, Person>;
   /** Who is about to call. For a caller who is not a member, the owner stands in. */
   caller: Person;
+  /** Their key or their session, where they are a member. */
+  credentials?: GqlOptions;
   /** A name that nothing has yet. */
   unique(prefix?: string): string;
 }
