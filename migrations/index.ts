@@ -6,6 +6,7 @@ import { Building1798200000005 } from './1798200000005-building';
 import { Triggers1798200000006 } from './1798200000006-triggers';
 import { Runtimes1798200000007 } from './1798200000007-runtimes';
 import { Issues1798200000008 } from './1798200000008-issues';
+import { Knowledge1798200000009 } from './1798200000009-knowledge';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -17,4 +18,5 @@ export const migrations = [
   Triggers1798200000006,
   Runtimes1798200000007,
   Issues1798200000008,
+  Knowledge1798200000009,
 ];

@@ -34,6 +34,7 @@ export async function confirm(page: Page, label: string) {
 export async function chooseFile(page: Page, name: string, text: string | Buffer) {
   await page
     .locator('input[type=file]')
+    .first()
     .setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 }
 

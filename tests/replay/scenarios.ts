@@ -1,4 +1,5 @@
 import { Tracker } from '../issues/tracker';
+import { facts, Library, scholar } from '../library/library';
 import { crowdHistory } from '../support/history';
 import { withHermes } from '../engines/helpers';
 import type { Scene } from '../support/scene';
@@ -165,6 +166,28 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
     await (await hermes.run()).attached();
     await s.cancel(id);
     return (await world.stack.sql('SELECT id FROM runtime_turns WHERE run_id = $1', [id]))[0].id;
+  },
+
+  async ingest(s) {
+    await new Library(s).fill({ 'good.md': facts(2), 'bad.md': '' });
+    return `ingest-${(await s.gql('{ definition(kind: collection, name: "docs") { id } }')).definition.id}`;
+  },
+
+  async evaluate(s) {
+    await s.define([{ kind: 'agent' }]);
+    let judged = 0;
+    s.answer((request) =>
+      request.system.startsWith('You judge') && judged++ === 0 ? { status: 500 } : scholar(request),
+    );
+    const cases = [1, 2, 3].map((input) => ({ input, expected: 'know' }));
+    return `evaluate-${await new Library(s).begin({ cases, scorers: 'judge', concurrency: 2 })}`;
+  },
+
+  async 'golden-set'(s) {
+    const library = new Library(s);
+    await library.fill({ 'a.md': facts(6) });
+    s.answer(scholar);
+    return `generateGoldenSet-${await library.generate(6, 0.004)}`;
   },
 
   'step-limit': (s) => s.begin({ limits: { maxSteps: 2 }, steps: [{ ...end, goto: 'end' }] }),

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { answerEmbeddings, type EmbeddingRequest } from './embeddings';
 
 export interface WireMessage {
   role: 'system' | 'user' | 'assistant' | 'tool';
@@ -66,6 +67,10 @@ export interface ModelServer {
   requests: ModelRequest[];
   /** The requests that the client hung up on. */
   readonly aborted: ModelRequest[];
+  /** Each request for embeddings, in order. */
+  embedded: EmbeddingRequest[];
+  /** By model. It runs before the answer, and may give a status to fail with. */
+  beforeEmbedding: Map<string, (request: EmbeddingRequest) => unknown>;
   setScript(script: ModelScript): void;
   close(): Promise<void>;
 }
@@ -138,7 +143,14 @@ export async function startModelServer(firstScript: ModelScript = () => 'ok'): P
   let script = firstScript;
   const requests: ModelRequest[] = [];
 
+  const embedded: EmbeddingRequest[] = [];
+  const beforeEmbedding: ModelServer['beforeEmbedding'] = new Map();
   const server = createServer(async (incoming, response) => {
+    if (incoming.url?.endsWith('/embeddings')) {
+      const request = (await json(incoming)) as EmbeddingRequest;
+      embedded.push(request);
+      return answerEmbeddings(request, await beforeEmbedding.get(request.model)?.(request), response);
+    }
     if (!incoming.url?.endsWith('/chat/completions')) return void response.writeHead(404).end();
     try {
       const body: any = await json(incoming);
@@ -180,6 +192,8 @@ export async function startModelServer(firstScript: ModelScript = () => 'ok'): P
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     requests,
+    embedded,
+    beforeEmbedding,
     get aborted() {
       return requests.filter((request) => request.aborted);
     },

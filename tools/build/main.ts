@@ -20,6 +20,7 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
     await bundle({ worker: 'apps/worker/src/main.ts' }, out);
     const converters = {
       page: 'libs/activities/src/converters/page.ts',
+      document: 'libs/activities/src/converters/document.ts',
       chart: 'libs/activities/src/converters/chart.ts',
     };
     await bundle(converters, out, [onlyWhatIsUsed], 'module');

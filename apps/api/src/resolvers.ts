@@ -16,14 +16,19 @@ import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
 import { OverviewResolver } from './definitions/overview.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
+import { EvaluationFieldsResolver } from './evaluations/evaluation-fields.resolver';
+import { EvaluationsResolver } from './evaluations/evaluations.resolver';
 import { FilesResolver } from './files/files.resolver';
 import { GenerationsResolver } from './generations/generations.resolver';
 import { IssueActivityResolver } from './issues/activity.resolver';
 import { HandoffResolver } from './issues/handoff.resolver';
 import { IssuesResolver } from './issues/issues.resolver';
+import { GoldenResolver } from './knowledge/golden.resolver';
+import { KnowledgeResolver } from './knowledge/knowledge.resolver';
 import { MemoryResolver } from './memory/memory.resolver';
 import { ChannelsResolver } from './notifications/channels.resolver';
 import { NotificationsResolver } from './notifications/notifications.resolver';
+import { PluginsResolver } from './plugins/plugins.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
 import { LiveResolver } from './runs/live.resolver';
@@ -49,19 +54,24 @@ export const resolvers: Type[] = [
   ConversationsResolver,
   DecideManyResolver,
   DefinitionsResolver,
+  EvaluationFieldsResolver,
+  EvaluationsResolver,
   EventsResolver,
   FilesResolver,
   GenerationsResolver,
+  GoldenResolver,
   HandoffResolver,
   InvitationsResolver,
   IssueActivityResolver,
   IssuesResolver,
+  KnowledgeResolver,
   LiveResolver,
   MemoryResolver,
   ModelsResolver,
   RuntimesResolver,
   NotificationsResolver,
   OverviewResolver,
+  PluginsResolver,
   PreferencesResolver,
   RunFieldsResolver,
   RunsResolver,

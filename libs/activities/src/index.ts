@@ -1,7 +1,11 @@
 import {
+  type Batch,
   type DoneVerdict,
   type Halt,
   isHandoff,
+  type ItemRef,
+  type ItemVerdict,
+  type JobName,
   type Verdict,
   type WaitVerdict,
   type WorkRef,
@@ -14,6 +18,7 @@ import {
   endLostSends,
   fireSchedule,
   type FireVerdict,
+  sweepJobs,
   sweepRuns,
   sweepTriggers,
   timeWithPeople,
@@ -25,6 +30,7 @@ import { checkConnection } from './checks/check';
 import { advanceHandoff } from './dispatch/handoff';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
 import { type Dependencies, durably, forRun } from './harness';
+import { advanceItem, JOBS } from './jobs';
 import { deliverSend } from './notifications/deliver';
 import { stopTurn } from './runtimes/stop';
 import { advanceVisit } from './visit/advance';
@@ -50,6 +56,9 @@ export interface Activities {
   checkConnection: (ref: CheckRef) => Promise<void>;
   advanceGeneration: (id: string) => Promise<DraftVerdict>;
   failGeneration: (id: string, timedOut: boolean) => Promise<void>;
+  nextItems: (job: JobName, id: string) => Promise<Batch>;
+  advanceItem: (ref: ItemRef) => Promise<ItemVerdict>;
+  giveUpItem: (ref: ItemRef) => Promise<void>;
   fireSchedule: (id: string) => Promise<FireVerdict>;
   /** Returns the ids of its sends. */
   addressNotice: (id: string) => Promise<string[]>;
@@ -80,13 +89,17 @@ export function createActivities(deps: Dependencies): Activities {
       forRun(deps, runId, ({ transact, plan }) => transact((tx) => closeIfStale(tx, plan))),
     repairRuns: () =>
       durably(deps, undefined, async () => {
-        for (const repair of [sweepTriggers, sweepRuns, endLostGenerations, endLostSends])
+        for (const repair of [sweepTriggers, sweepRuns, sweepJobs, endLostGenerations, endLostSends])
           await repair(platform);
       }),
     checkConnection: (ref) => durably(deps, undefined, () => checkConnection(platform, ref)),
     advanceGeneration: (id) =>
       durably(deps, id, () => advanceGeneration(platform, id, Context.current().cancellationSignal)),
     failGeneration: (id, timedOut) => durably(deps, id, () => failGeneration(platform, id, timedOut)),
+    nextItems: (job, id) => durably(deps, id, () => JOBS[job].next(platform, id)),
+    advanceItem: (ref) =>
+      durably(deps, ref.id, () => advanceItem(platform, ref, Context.current().cancellationSignal)),
+    giveUpItem: (ref) => durably(deps, ref.id, () => JOBS[ref.job].giveUp(platform, ref)),
     fireSchedule: (id) => durably(deps, undefined, () => fireSchedule(platform, id)),
     addressNotice: (id) => durably(deps, undefined, () => addressNotice(platform, id)),
     async deliverSend(id) {

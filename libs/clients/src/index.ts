@@ -30,3 +30,7 @@ export {
   type TurnPosition,
   type TurnRequest,
 } from './runtimes/link';
+export { embed, type Embeddings } from './models/embed';
+export { readTable, type Row, writeTable } from './files/table';
+export { textOfFile, unreadable } from './files/text';
+export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';

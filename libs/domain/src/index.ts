@@ -11,3 +11,6 @@ export * from './runs';
 export * from './values';
 export * from './importing';
 export * from './triggers';
+export * from './bundles';
+export * from './evaluations';
+export * from './knowledge';

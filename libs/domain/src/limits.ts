@@ -124,4 +124,29 @@ export const LIMITS = {
   toolTextChars: 20_000,
   /** What a chat is told of the page beside it. */
   pageContextChars: 40_000,
+
+  documentBytes: 20 * MB,
+  /** The text of one document, or what a DOCX file unpacks to. */
+  documentTextBytes: 64 * MB,
+  /** Reading one PDF, DOCX, HTML or CSV file. */
+  documentMs: 5 * 60 * 1000,
+  documentsPerCollection: 10_000,
+  passageChars: 1200,
+  /** What one search gives a model. */
+  passagesPerSearch: 6,
+  /** The start of a question that is searched for. */
+  questionChars: 4000,
+  /** By one person, of collections that are searched by meaning. */
+  searchesPerMinute: 600,
+  /** A plugin or skill to import, both as sent and unpacked. */
+  bundleBytes: 16 * MB,
+  filesPerBundle: 2000,
+  casesPerEvaluation: 5000,
+  caseFileBytes: 8 * MB,
+  defaultCaseMs: 10 * 60 * 1000,
+  /** What an evaluation keeps of an output, and shows a judge. */
+  caseOutputChars: 20_000,
+  goldenItemsPerGeneration: 500,
+  /** Tries at one document, case or golden-set item while a model fails. */
+  jobAttempts: 5,
 } as const;

@@ -9,6 +9,7 @@ export type Asset =
   | 'migrate.js'
   | 'reader.js'
   | 'page.mjs'
+  | 'document.mjs'
   | 'chart.mjs';
 
 /** Where a part of the build is. Every bundle sits at the top of `dist`, so this holds wherever that is installed. */

@@ -16,3 +16,7 @@ export * from './connections';
 export * from './generations';
 export * from './triggers';
 export * from './notifications';
+export * from './knowledge';
+export * from './golden';
+export * from './evaluations';
+export * from './plugins';

@@ -1,6 +1,7 @@
 import { buildingOperations } from './building';
 import { definitionOperations } from './definitions';
 import { issueOperations } from './issues';
+import { libraryOperations } from './library';
 import { peopleOperations } from './people';
 import { runOperations } from './runs';
 import type { Operations } from './table';
@@ -10,6 +11,7 @@ export const operations: Operations = {
   ...buildingOperations,
   ...definitionOperations,
   ...issueOperations,
+  ...libraryOperations,
   ...peopleOperations,
   ...runOperations,
   ...triggerOperations,

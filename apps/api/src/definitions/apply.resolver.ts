@@ -49,7 +49,7 @@ class PlanItem {
 }
 
 @ObjectType()
-class Problem {
+export class Problem {
   @Field(() => SeverityEnum) severity!: 'error' | 'warning';
   @Field(() => String) file!: string;
   @Field(() => Int) line!: number;
@@ -82,9 +82,9 @@ class Example {
 }
 
 @InputType()
-class FileInput {
+export class FileInput {
   @Field(() => String, { description: 'Only for naming the file in problems' }) path!: string;
-  @Field(() => String, { description: 'YAML or JSON' }) text!: string;
+  @Field(() => String, { description: 'YAML or JSON, or for cases, CSV or JSON Lines' }) text!: string;
 }
 
 @InputType()

@@ -41,12 +41,21 @@ class DefinitionExport {
 @ArgsType()
 class DefinitionsArgs extends SearchArgs {
   @Field(() => [DefinitionKindEnum], { nullable: true }) kinds?: DefinitionKind[] | null;
+
+  @Field(() => String, { nullable: true, description: 'Only what puts this agent or workflow to use' })
+  target?: string | null;
 }
 
 @ArgsType()
 class TrustArgs extends NameArgs {
   @Field(() => Int, { nullable: true, description: 'The one that you reviewed. Default: the latest' })
   version?: number | null;
+
+  @Field(() => String, {
+    nullable: true,
+    description: "A plugin's. CONFLICT if it or a member has changed since",
+  })
+  revision?: string | null;
 }
 
 /** By `<definition id>@<version>`. */

@@ -31,7 +31,9 @@ export class CallsResolver {
     return `${runId}/${visit}/${item}/${number}`;
   }
 
-  @ResolveField(() => String, { description: 'Its part in the step: turn, call, stop, goto or memory' })
+  @ResolveField(() => String, {
+    description: 'Its part in the step: turn, call, knowledge, stop, goto or memory',
+  })
   purpose(@Parent() { key }: Source): string {
     return key.replace(/[\d:]+$/, '');
   }
@@ -43,6 +45,11 @@ export class CallsResolver {
   async args(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json | undefined> {
     const { args, http, notify } = await requestOf(request, call);
     return http ?? notify ?? args;
+  }
+
+  @ResolveField(() => Boolean, { description: 'It was never sent: an evaluation answered it' })
+  stubbed(@Parent() { gate }: Source): boolean {
+    return gate === 'stub';
   }
 
   @ResolveField(() => Boolean, { description: 'An approver changed the arguments' })

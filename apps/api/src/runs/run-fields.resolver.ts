@@ -4,6 +4,7 @@ import {
   describeRuns,
   findVisits,
   findWaits,
+  listSources,
   listVisitNumbers,
   listVisits,
   mayControl,
@@ -13,7 +14,7 @@ import {
   summarizeSteps,
   type Wait,
 } from '@forge/services';
-import { Args, ArgsType, Field, Float, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Args, ArgsType, Field, Float, ID, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
 import { loadDocument } from '../definitions/definitions.resolver';
 import { DefinitionKindEnum } from '../definitions/types';
@@ -21,11 +22,13 @@ import { type Connection, PageArgs } from '../graphql/connection';
 import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
+import { SourceType } from '../knowledge/types';
 import { type AsOf, connectionAsOf, loadContent } from './loaders';
 import { RunType, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
 
 const loadDescription = defineBatch(describeRuns);
 const loadWaits = defineBatch(findWaits);
+const loadSources = defineBatch(listSources);
 const loadVisits = defineBatch(listVisits);
 const loadVisit = defineBatch(findVisits);
 const loadSteps = defineBatch(summarizeSteps);
@@ -137,6 +140,18 @@ export class RunFieldsResolver {
   @ResolveField(() => [WaitType], { description: 'Empty while it moves, and once it has ended' })
   waitingFor(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Wait[]> | Wait[] {
     return hasEnded(run.status) ? [] : loadWaits(request, { runId: run.id });
+  }
+
+  @ResolveField(() => [SourceType], {
+    description: 'The passages that its searches found, the cited ones first',
+  })
+  sources(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<SourceType[]> {
+    return loadSources(request, { runId: run.id });
+  }
+
+  @ResolveField(() => ID, { nullable: true, description: 'The evaluation that it is a case of' })
+  evaluationRunId(@Parent() { rehearsal }: RunHead): string | undefined {
+    return rehearsal?.evaluationId;
   }
 
   @ResolveField(() => [StepSummaryType], { description: 'Those that it has reached' })

@@ -2,11 +2,16 @@ import type { Command } from 'commander';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
 import { type DefinitionName, labelOf, nameArgument } from '../definitions/names';
+import { badUsage } from '../failure';
 import { examples } from '../input/options';
 import { printResult } from '../output';
 
 const DELETE = operation<unknown, DefinitionName>(`
   mutation ($kind: DefinitionKind, $name: String!) { deleteDefinition(kind: $kind, name: $name) }`);
+
+const DELETE_PLUGIN = operation<unknown, { name: string }>(
+  `mutation ($name: String!) { deletePlugin(name: $name) }`,
+);
 
 export function deleteCommand(program: Command): void {
   program
@@ -14,9 +19,11 @@ export function deleteCommand(program: Command): void {
     .summary('delete a definition')
     .description('Delete a definition that nothing else uses. Its runs are kept, and those under way go on.')
     .addArgument(nameArgument())
+    .option('--members', "delete a plugin's members with it")
     .addHelpText('after', examples('forge delete workflow/refund'))
-    .action(async (name: DefinitionName, _options: unknown, command: Command) => {
-      await send(DELETE, name);
+    .action(async (name: DefinitionName, { members }: { members?: boolean }, command: Command) => {
+      if (members && name.kind !== 'plugin') throw badUsage('Only a plugin has members: write plugin/NAME.');
+      await (members ? send(DELETE_PLUGIN, { name: name.name }) : send(DELETE, name));
       printResult(command, { ...name, deleted: true }, `Deleted ${labelOf(name)}.`);
     });
 }

@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
+import { bundleView, importBundle, isBundle } from '../definitions/bundle';
 import { PATHS_HELP } from '../definitions/files';
 import { baseOption, type BaseVersion, planFiles, saveFiles } from '../definitions/plan';
 import { plannedView, savedView } from '../definitions/plan-view';
+import { badUsage } from '../failure';
 import { examples } from '../input/options';
 import { printResult } from '../output';
 
@@ -17,7 +19,7 @@ export function importCommand(program: Command): void {
     .command('import')
     .summary('save definitions as untrusted')
     .description(
-      'Save an export from Forge, or agents from Witsy. They stay untrusted until an admin marks them, and an import never ' +
+      'Save an export from Forge, agents from Witsy, or one plugin or skill as a folder or a zip. They stay untrusted until an admin marks them, and an import never ' +
         'creates or changes a model, a secret or an MCP server.',
     )
     .argument('<path...>', PATHS_HELP)
@@ -25,8 +27,22 @@ export function importCommand(program: Command): void {
     .option('--overwrite', 'where a name is in use, save a new version of that')
     .addOption(new Option('--copy', 'where a name is in use, save under another').conflicts('overwrite'))
     .addOption(baseOption())
-    .addHelpText('after', examples('forge import shared.yaml --dry-run', 'forge import shared.yaml'))
+    .addHelpText(
+      'after',
+      examples(
+        'forge import shared.yaml --dry-run',
+        'forge import shared.yaml',
+        'forge import review-toolkit.zip',
+      ),
+    )
     .action(async (paths: string[], { base, dryRun, overwrite, copy }: Options, command: Command) => {
+      const bundle = paths.find(isBundle);
+      if (bundle !== undefined) {
+        if (paths.length > 1 || copy || base)
+          throw badUsage('A plugin or a skill is imported by itself, without --copy or --base.');
+        const plan = await importBundle(bundle, { dryRun, overwrite });
+        return printResult(command, plan, bundleView(plan, dryRun));
+      }
       const onClash = copy ? 'copy' : overwrite ? 'overwrite' : undefined;
       const plan = await (dryRun
         ? planFiles('import', paths, onClash)

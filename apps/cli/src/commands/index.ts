@@ -6,10 +6,14 @@ import { auditCommand } from './audit';
 import { chatCommand } from './chat';
 import { deleteCommand } from './delete';
 import { diffCommand } from './diff';
+import { evalCommand } from './eval';
+import { evalsCommand } from './evals';
 import { exportCommand } from './export';
+import { goldenCommand } from './golden';
 import { importCommand } from './import';
 import { issuesCommand } from './issues';
 import { keysCommand } from './keys';
+import { knowledgeCommand } from './knowledge';
 import { listCommand } from './list';
 import { memoryCommand } from './memory';
 import { migrateCommand } from './migrate';
@@ -38,5 +42,6 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   ],
   'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, issuesCommand, memoryCommand],
   'Triggers:': [schedulesCommand, webhooksCommand],
+  'Knowledge and evaluations:': [knowledgeCommand, goldenCommand, evalCommand, evalsCommand],
   'Administration:': [secretsCommand, keysCommand, auditCommand],
 };

@@ -30,7 +30,7 @@ function rowOf(item: PlanItem, tense: 'planned' | 'done'): Cell[] {
   ];
 }
 
-function diffView(diff: string): Text {
+export function diffView(diff: string): Text {
   return lines(
     diff.split('\n').map((line, index) => {
       const style = index < 2 ? 'bold' : DIFF_STYLES[line.charAt(0)];

@@ -30,6 +30,12 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
+export function dollars(text: string): number {
+  const amount = Number(text.replace(/^\$/, ''));
+  if (amount > 0 && Number.isFinite(amount)) return amount;
+  throw new InvalidArgumentError('Give an amount in USD above 0, such as 0.50.');
+}
+
 export function oneOf<T extends string>(choices: readonly T[]): (text: string) => T {
   return (text) => {
     const choice = choices.find((candidate) => candidate.toLowerCase() === text.toLowerCase());

@@ -27,8 +27,8 @@ export function unreadable(path: string, error: unknown): UnreadableFile {
   return new UnreadableFile(nameOfFile(path), reason);
 }
 
-/** A file's text, or standard input's for `-`. It stops reading as soon as the limit is passed. */
-export async function readText(path: string, maxBytes: number): Promise<string> {
+/** A file's content, or standard input's for `-`. It stops reading as soon as the limit is passed. */
+export async function readBytes(path: string, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
@@ -43,7 +43,15 @@ export async function readText(path: string, maxBytes: number): Promise<string> 
         );
       chunks.push(chunk);
     }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    return Buffer.concat(chunks);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+export async function readText(path: string, maxBytes: number): Promise<string> {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readBytes(path, maxBytes));
   } catch (error) {
     throw unreadable(path, error);
   }

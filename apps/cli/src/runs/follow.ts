@@ -1,13 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Send, send } from '../api/client';
 import { operation } from '../api/operation';
-import { isRefusal } from '../failure';
-import { styled } from '../terminal/text';
+import { patiently, PAUSE_MS } from '../api/waiting';
 import type { LoggedEvent, PendingApproval, Progress } from './progress';
 import { readRun, type Run, type Wait, WAIT_FIELDS } from './run';
 
-/** Between looks at the log: short while the run is busy, and longer the longer it has been quiet. */
-const PAUSE_MS = { least: 50, most: 1000 };
 /** Losing the last worker logs no event, so a quiet run is asked again what it waits for. */
 const WAITS_CHECK_MS = 5000;
 
@@ -35,28 +31,9 @@ const READ_WAITS = operation<
     approvals(runId: $id, status: pending, first: 20) { nodes { id summary audience deadline form formValues } }
   }`);
 
-/** For queries only. It asks until Forge answers, as the run goes on whether or not the API is up. */
-function patiently(progress: Progress): Send {
-  return async (query, variables) => {
-    for (let failures = 0; ; failures++) {
-      try {
-        const data = await send(query, variables);
-        if (failures > 0) progress.say(styled('dim', 'Connected again.'));
-        return data;
-      } catch (error) {
-        // INTERNAL is what the API answers while its database is away.
-        if (!isRefusal(error, 'UNREACHABLE', 'INTERNAL', 'RATE_LIMITED')) throw error;
-        if (failures === 0)
-          progress.say(styled('yellow', `${error.message}\nThe run is safe. Still trying.`));
-        await sleep(Math.min(PAUSE_MS.least * 2 ** failures, PAUSE_MS.most));
-      }
-    }
-  };
-}
-
 /** Shows a run's log from its start, through every wait, and returns the run once it has ended. */
 export async function followRun(id: string, progress: Progress): Promise<Run> {
-  const ask = patiently(progress);
+  const ask = patiently('The run', (text) => progress.say(text));
   let after: string | null = null;
   let pause = PAUSE_MS.least;
   let waitsDue = 0;

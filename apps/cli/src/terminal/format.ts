@@ -14,6 +14,8 @@ const STATUS_STYLES: Partial<Record<string, Style>> = {
   waiting: 'yellow',
   pending: 'yellow',
   succeeded: 'green',
+  passed: 'green',
+  accepted: 'green',
   approved: 'green',
   takenAsDone: 'green',
   failed: 'red',

@@ -61,10 +61,16 @@ export function follow<Data, Variables extends Record<string, unknown>>(
  * Follows a subscription that says when something has changed. Those send once as soon as they start, so a list
  * that passes its `refresh` also catches up after a dropped connection.
  */
-export function useLive<Data>(
-  document: TypedDocumentNode<Data, Record<string, never>>,
+export function useLive<Data, Variables extends Record<string, unknown>>(
+  document: TypedDocumentNode<Data, Variables>,
   onChange: (data: Data) => void,
+  variables?: NoInfer<Variables>,
 ): void {
   const notify = useEffectEvent(onChange);
-  useEffect(() => follow(document, { variables: () => ({}), onData: (data) => notify(data) }), [document]);
+  const given = JSON.stringify(variables ?? {});
+  useEffect(
+    () =>
+      follow(document, { variables: () => JSON.parse(given) as Variables, onData: (data) => notify(data) }),
+    [document, given],
+  );
 }

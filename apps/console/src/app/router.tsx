@@ -7,6 +7,7 @@ import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
 import { generateRoutes } from '../features/generate/routes';
 import { issueRoutes } from '../features/issues/routes';
+import { libraryRoutes } from '../features/library/routes';
 import { missionRoutes } from '../features/mission/routes';
 import { notificationRoutes } from '../features/notifications/routes';
 import { runRoutes } from '../features/runs/routes';
@@ -28,6 +29,7 @@ const unknownRoute = createRoute({ getParentRoute: () => appRoute, path: '$', co
 const pages = [
   homeRoute,
   ...definitionRoutes,
+  ...libraryRoutes,
   ...editorRoutes,
   ...generateRoutes,
   ...agentRoutes,

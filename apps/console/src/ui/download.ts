@@ -1,6 +1,6 @@
-export function downloadText(fileName: string, text: string): void {
+export function download(fileName: string, content: BlobPart): void {
   const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([text]));
+  link.href = URL.createObjectURL(new Blob([content]));
   link.download = fileName;
   link.click();
   URL.revokeObjectURL(link.href);

@@ -3,7 +3,7 @@ import { ActionIcon } from '@mantine/core';
 import { useClipboard } from '@mantine/hooks';
 import { Check, ChevronRight, Copy, Download } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { downloadText } from './download';
+import { download } from './download';
 import { formatCount } from './format';
 import { LongText, MoreButton } from './long-text';
 import { Labelled } from './page';
@@ -22,8 +22,8 @@ function asText(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }
 
-function download(value: Json): void {
-  downloadText(typeof value === 'string' ? 'value.txt' : 'value.json', asText(value));
+function save(value: Json): void {
+  download(typeof value === 'string' ? 'value.txt' : 'value.json', asText(value));
 }
 
 /** Any value, of any size: it draws only what is open. Copy and Download give the whole of it. */
@@ -46,7 +46,7 @@ export function Value({ value }: { value: Json }): ReactNode {
           size={24}
           aria-label="Download"
           title="Download"
-          onClick={() => download(value)}
+          onClick={() => save(value)}
         >
           <Download />
         </ActionIcon>

@@ -9,7 +9,7 @@ const heartbeatTimeout = '10s';
  * Temporal's own retries cover only lost workers: a step's faults come back as verdicts, and an
  * activity waits out a database outage by itself. The bound ends work that kills every worker it meets.
  */
-export const { advance, advanceGeneration } = proxyActivities<Activities>({
+export const { advance, advanceGeneration, advanceItem } = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '365d',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
@@ -31,13 +31,22 @@ export const { stopTurn: tryToStopTurn } = proxyActivities<Activities>({
 });
 
 /** Short writes, retried for as long as it takes. */
-export const { timeOut, timeWithPeople, scheduleRetry, giveUp, haltRun, closeIfStale, failGeneration } =
-  proxyActivities<Activities>({
-    heartbeatTimeout,
-    startToCloseTimeout: '1h',
-    cancellationType: ActivityCancellationType.TRY_CANCEL,
-    retry: { initialInterval: '100ms', maximumInterval: '10s' },
-  });
+export const {
+  timeOut,
+  timeWithPeople,
+  scheduleRetry,
+  giveUp,
+  haltRun,
+  closeIfStale,
+  failGeneration,
+  nextItems,
+  giveUpItem,
+} = proxyActivities<Activities>({
+  heartbeatTimeout,
+  startToCloseTimeout: '1h',
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
+  retry: { initialInterval: '100ms', maximumInterval: '10s' },
+});
 
 /** The next sweep, or the person's next click, is the retry. */
 export const { repairRuns, checkConnection } = proxyActivities<Activities>({

@@ -33,7 +33,7 @@ function asBuiltIn(tool: ForgeTool): BuiltInTool {
 }
 
 /** The run's actor as they stand now, and at most a member: an agent that an admin runs is no admin. */
-async function contextOf({ scope, plan, step, db, trusted }: Work): Promise<Context> {
+async function contextOf({ scope, plan, step, db, trusted, vouchers }: Work): Promise<Context> {
   const { run, pinned, definition } = plan;
   const person = await findActor(db, run.workspaceId, run.actorId, lowerRole(run.actorRole, 'member'));
   if (!person) throw new ToolError('The person that this run acts for has left the workspace.');
@@ -44,7 +44,7 @@ async function contextOf({ scope, plan, step, db, trusted }: Work): Promise<Cont
   };
   const within = {
     rootId: run.rootId,
-    trusted: trusted && (await isStillTrusted(db, run, performer)),
+    trusted: trusted && (await isStillTrusted(db, run, vouchers)),
     capped: (await scope.transact((tx) => readCaps(tx, run))).length > 0,
   };
   return {

@@ -2,7 +2,9 @@ import { NoAnswer, RequestRefused, SearchFailed } from '@forge/clients';
 import {
   type BuiltInToolName,
   type JsonObject,
+  KNOWLEDGE_TOOL,
   messageOf,
+  SKILL_TOOL,
   redactorOf,
   splitToolName,
   ValueError,
@@ -10,12 +12,14 @@ import {
 import type { Settings } from '@forge/host';
 import type { OfferedTool } from '@forge/services';
 import { z } from 'zod';
-import type { Answer, ToolSource } from '../calls/sender';
+import type { Answer, Sender, ToolSource } from '../calls/sender';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 import { chartRender } from './chart-render';
 import { readFile, saveFile } from './files';
 import { forgeTools } from './forge';
+import { searchKnowledge } from './knowledge';
+import { hasSkillsToLoad, loadSkill } from './skills';
 import { type BuiltInTool, calledByModel, ToolError } from './tool';
 import { webFetch } from './web-fetch';
 import { webSearch } from './web-search';
@@ -40,25 +44,49 @@ function offeredTools(settings: Settings): [string, BuiltInTool][] {
   return [...tools].filter(([, tool]) => !tool.lacks?.(settings));
 }
 
-export function describeBuiltInTools(settings: Settings): OfferedTool[] {
-  return offeredTools(settings).map(([name, { description, args, readOnly, asks = false }]) => ({
+function describe([name, { description, args, readOnly, asks = false }]: [string, BuiltInTool]): OfferedTool {
+  return {
     ...{ name, description, readOnly, repeatable: !asks, asks },
     inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject,
-  }));
+  };
+}
+
+export function describeBuiltInTools(settings: Settings): OfferedTool[] {
+  return offeredTools(settings).map(describe);
+}
+
+function senderOf(work: Work, tool: BuiltInTool | undefined): Sender {
+  return {
+    redact: redactorOf([]),
+    silence: 'tool_error',
+    send: ({ args, signal }) => call(tool, args, work, signal),
+  };
 }
 
 export function builtInSource(work: Work, group: string): ToolSource {
   const { settings } = work.scope.platform;
-  const offered = offeredTools(settings);
   return {
     listTools: () =>
       Promise.resolve(describeBuiltInTools(settings).filter(({ name }) => name.startsWith(`${group}/`))),
-    senderOf: (name) => ({
-      redact: redactorOf([]),
-      silence: 'tool_error',
-      send: ({ args, signal }) => call(new Map(offered).get(`${group}/${name}`), args, work, signal),
-    }),
+    senderOf: (name) => senderOf(work, new Map(offeredTools(settings)).get(`${group}/${name}`)),
   };
+}
+
+/** The tools that come with a step's knowledge and skills, and that no allow-list names. */
+function attachedTo(work: Work): Map<string, BuiltInTool> {
+  const { pinned, definition } = work.plan;
+  const attached = new Map<string, BuiltInTool>();
+  if (pinned.knowledgeOf(definition, work.step).length > 0) attached.set(KNOWLEDGE_TOOL, searchKnowledge);
+  if (hasSkillsToLoad(work)) attached.set(SKILL_TOOL, loadSkill);
+  return attached;
+}
+
+export function attachedTools(work: Work): OfferedTool[] {
+  return [...attachedTo(work)].map(describe);
+}
+
+export function attachedSender(work: Work, name: string): Sender {
+  return senderOf(work, attachedTo(work).get(name));
 }
 
 async function call(

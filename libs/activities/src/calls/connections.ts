@@ -13,16 +13,16 @@ export async function requireAllowed(
   connection: Pin & { document: { name: string; allowUntrusted?: boolean } },
   noun: string,
 ): Promise<boolean> {
-  const { run, pinned, definition: owner } = work.plan;
+  const { run, definition: owner } = work.plan;
   const { name, allowUntrusted } = connection.document;
-  const access = await readServerAccess(work.db, run, connection, pinned.agentOf(owner, work.step));
+  const access = await readServerAccess(work.db, run, connection, work.vouchers);
   if (!access) throw new StepFailure('not_allowed', `The ${noun} ${name} has been deleted.`);
   const trusted = work.trusted && access.stillTrusted;
   if (trusted || (allowUntrusted && access.allowsUntrusted)) return trusted;
   throw new StepFailure(
     'not_allowed',
     `The ${noun} ${name} is not allowed in untrusted runs, and this one is untrusted. An admin can ` +
-      `review and trust ${owner.name} and what calls it, or the operator can set allowUntrusted on it.`,
+      `review and trust ${owner.name} and what calls it, with their skills, or the operator can set allowUntrusted on it.`,
   );
 }
 

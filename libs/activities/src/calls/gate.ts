@@ -1,8 +1,11 @@
 import { approvalOf, type Gate } from '@forge/domain';
 import type { Granted } from '../steps/handler';
 import type { Work } from '../visit/work';
+import { unlessDry } from './stubs';
 
 interface Nature {
+  /** A tool's. */
+  name?: string;
   /** Every call of it asks first. */
   asks: boolean;
   readOnly: boolean;
@@ -10,8 +13,18 @@ interface Nature {
   again: boolean;
 }
 
-/** What a step's own call needs. The step's approval covers one send, and never stands in for a tool's or a caller's. */
+/** What a step's own call needs. */
 export function gateOf(
+  work: Work,
+  nature: Nature,
+  granted: Granted | undefined,
+): { gate: Gate; approvalId?: string } {
+  const needs = needsOf(work, nature, granted);
+  return { ...needs, gate: unlessDry(work, needs.gate, nature) };
+}
+
+/** The step's approval covers one send, and never stands in for a tool's or a caller's. */
+function needsOf(
   work: Work,
   { asks, readOnly, again }: Nature,
   granted: Granted | undefined,

@@ -28,16 +28,13 @@ interface Opened {
 
 /** Checks that the request may carry its secrets, and keeps each to its hosts through redirects. */
 export async function openRequestSecrets(work: Work, request: HttpRequest): Promise<RequestSecrets> {
-  const { run, pinned, definition } = work.plan;
+  const { run } = work.plan;
   const url = new URL(request.url);
   const [headerRefs = [], queryRefs = []] = [request.headers, request.secretQuery ?? {}].map((fields) =>
     Object.entries(fields).filter((entry): entry is [string, SecretRef] => typeof entry[1] !== 'string'),
   );
   const names = [...headerRefs, ...queryRefs].map(([, ref]) => ref.secret);
-  const trusted =
-    names.length > 0 &&
-    work.trusted &&
-    (await isStillTrusted(work.db, run, pinned.agentOf(definition, work.step)));
+  const trusted = names.length > 0 && work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
   const secrets = await openSecrets(work.scope.platform, run.workspaceId, names, {
     trusted,
     host: url.host,

@@ -12,7 +12,7 @@ export async function postMessage(
 ): Promise<Call> {
   const { run, pinned, definition } = work.plan;
   const channel = pinned.get('channel', name);
-  const access = await readServerAccess(tx.manager, run, channel, pinned.agentOf(definition, work.step));
+  const access = await readServerAccess(tx.manager, run, channel, work.vouchers);
   if (!access) throw new StepFailure('not_allowed', `The channel ${name} has been deleted.`);
   if (!access.allowsUntrusted && !(work.trusted && access.stillTrusted)) {
     const message = `The channel ${name} is not allowed in untrusted runs. An admin can trust the definition, or set allowUntrusted on the channel.`;

@@ -16,6 +16,7 @@ import { refusalOf } from '../visit/step-approval';
 import type { Work } from '../visit/work';
 import { followChild } from './child';
 import { askToSend, loseSend } from './questions';
+import { stubbedResult } from './stubs';
 
 export type CallProgress = Suspension | { kind: 'settled'; call: Call };
 
@@ -39,6 +40,13 @@ export async function reviewCall(
 ): Promise<CallProgress | Cleared> {
   let call = await readCall(tx, work.callKey(number));
   if (!isOpenCall(call.status)) return { kind: 'settled', call };
+  if (call.gate === 'stub') {
+    const result = stubbedResult(work, call.name);
+    return {
+      kind: 'settled',
+      call: await updateCall(tx, call, { status: 'succeeded', startedAt: tx.now, result }),
+    };
+  }
   if (call.childRunId) return followChild(tx, work, call, call.childRunId);
   if (call.status === 'started') call = await loseSend(tx, work.plan, work.ref, call, WORKER_LOST);
 

@@ -11,6 +11,7 @@ import {
   updateCall,
   updateRows,
 } from '@forge/services';
+import { attachedSender } from '../built-in';
 import { deliverySender } from '../dispatch/webhook';
 import { StepFailure } from '../failures';
 import { OUTAGE_PAUSE_MS } from '../harness';
@@ -26,6 +27,7 @@ import { openSource } from './tools';
 const WATCH_MS = 500;
 
 async function senderOf(work: Work, { name, request }: Call): Promise<Sender> {
+  if (request.attached) return attachedSender(work, name);
   if (request.http && work.plan.run.dispatchPath === 'webhook') return deliverySender(work, request.http);
   if (request.http) return httpSender(work, request.http);
   const { server, tool } = splitToolName(name);

@@ -8,6 +8,7 @@ import {
 import {
   type CheckRef,
   defaultModelOf,
+  embedWith,
   type Findings,
   loadDocuments,
   type OfferedTool,
@@ -33,6 +34,8 @@ export async function checkConnection(platform: Platform, ref: CheckRef): Promis
       found = { tools: await listAfresh(platform, ref.workspaceId, document, signal) };
     else if (document?.kind === 'runtime')
       found = { found: await describe(platform, ref.workspaceId, document, signal) };
+    else if (document?.kind === 'model' && document.type === 'embedding')
+      await embedWith(platform.settings, document, { texts: ['ready'], timeoutMs: LIMITS.checkMs, signal });
     else
       await greet(
         platform,

@@ -7,7 +7,14 @@ import {
   type ToolSpec,
 } from '@forge/clients';
 import { type CallRequest, costOf, formatUsd, type WaitVerdict } from '@forge/domain';
-import { type Cap, type Charge, chargeModelCall, readCaps, startModelCall } from '@forge/services';
+import {
+  type Cap,
+  type Charge,
+  chargeModelCall,
+  mayBeCapped,
+  readCaps,
+  startModelCall,
+} from '@forge/services';
 import { failureOf, StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 import type { Model } from './models';
@@ -15,7 +22,7 @@ import { TextStream } from './text-stream';
 
 /** The output limit of a model that states none. It is sent only where a cap rests on it. */
 const ASSUMED_OUTPUT_TOKENS = 4096;
-const BUDGET_POLL_MS = 500;
+export const BUDGET_POLL_MS = 500;
 
 export interface ModelRequest {
   key: string;
@@ -44,7 +51,7 @@ export async function askModel(
   };
 
   const caps = await work.commit(async (tx) => {
-    const above = run.parentId !== null || run.spendCapUsd !== null ? await readCaps(tx, run) : [];
+    const above = mayBeCapped(run) ? await readCaps(tx, run) : [];
     if (!above.every((cap) => hasRoom(cap, worstUsd))) return undefined;
     startModelCall(tx, run, call);
     return above;
@@ -80,14 +87,14 @@ export async function askModel(
   }
 }
 
-function hasRoom({ capUsd, spentUsd, reservedUsd }: Cap, worstUsd: number | null): boolean {
+function hasRoom({ capUsd, spentUsd, reservedUsd, shared }: Cap, worstUsd: number | null): boolean {
   if (worstUsd === null)
     throw new StepFailure('spend_cap', 'The spend cap cannot be enforced: the model has no price.');
   if (spentUsd + worstUsd > capUsd) {
     throw new StepFailure(
       'spend_cap',
       `The next model call could pass the spend cap of ${formatUsd(capUsd)}: ${formatUsd(spentUsd)} is spent, and it ` +
-        `can cost up to ${formatUsd(worstUsd)}. Raise limits.spendUsd, or lower the model's maxOutputTokens.`,
+        `can cost up to ${formatUsd(worstUsd)}. Raise ${shared ? 'the cap' : 'limits.spendUsd'}, or lower the model's maxOutputTokens.`,
     );
   }
   return spentUsd + reservedUsd + worstUsd <= capUsd;

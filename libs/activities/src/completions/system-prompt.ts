@@ -1,8 +1,11 @@
 import { hasOwnSteps, type JsonObject, toText, usesOf } from '@forge/domain';
+import { HOW_TO_CITE } from '../built-in/knowledge';
+import { describeSkills } from '../built-in/skills';
 import { memoryOf } from '../visit/scope';
 import type { Work } from '../visit/work';
+import { modelOf } from './models';
 
-/** The agent's instructions and AGENTS.md, then whatever of the run its prompt does not place itself. */
+/** The agent's instructions, AGENTS.md and skills, then whatever of the run its prompt does not place itself. */
 export async function systemPromptOf(work: Work): Promise<string> {
   const { run, definition, pinned } = work.plan;
   const agent = pinned.agentOf(definition, work.step)?.document;
@@ -13,6 +16,9 @@ export async function systemPromptOf(work: Work): Promise<string> {
   const parts = [
     withVariables(agent?.instructions ?? '', agent?.name === definition.name ? run.vars : {}),
     agent?.agentsMd,
+    pinned.engineOf(definition, work.step) === 'completions' &&
+      describeSkills(work, modelOf(work).spec.toolCalling),
+    pinned.knowledgeOf(definition, work.step).length > 0 && HOW_TO_CITE,
     vars && `The variables of this run: ${vars}`,
     memory && `Notes that earlier runs saved:\n${memory}`,
   ];

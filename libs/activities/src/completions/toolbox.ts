@@ -9,10 +9,13 @@ import {
   variableType,
 } from '@forge/domain';
 import type { NewCall, OfferedTool } from '@forge/services';
+import { attachedTools } from '../built-in';
 import type { CallSpec } from '../calls/own-call';
+import { unlessDry } from '../calls/stubs';
 import { findTools } from '../calls/tools';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
+import { modelOf } from './models';
 
 type Planned = CallSpec & Pick<NewCall, 'status' | 'error'>;
 
@@ -37,7 +40,12 @@ export async function openToolbox(work: Work): Promise<Toolbox> {
   const coAgents = pinned
     .coAgentsOf(definition, work.step)
     .map((name) => pinned.get('runnable', name).document);
-  return toolboxOf([...tools.map((tool) => toolEntry(tool, unlessReadOnly)), ...coAgents.map(coAgentEntry)]);
+  const attached = modelOf(work).spec.toolCalling ? attachedTools(work) : [];
+  return toolboxOf([
+    ...tools.map((tool) => toolEntry(work, tool, unlessReadOnly)),
+    ...coAgents.map(coAgentEntry),
+    ...attached.map(attachedEntry),
+  ]);
 }
 
 function toolboxOf(entries: Entry[]): Toolbox {
@@ -62,15 +70,29 @@ function toolboxOf(entries: Entry[]): Toolbox {
 }
 
 function toolEntry(
+  work: Work,
   { name, description, inputSchema, repeatable, readOnly, asks }: OfferedTool,
   unlessReadOnly: Gate,
 ): Entry {
-  const gate = asks ? 'ask' : readOnly ? 'none' : unlessReadOnly;
+  const gate = unlessDry(work, asks ? 'ask' : readOnly ? 'none' : unlessReadOnly, { name, readOnly });
   return {
     spec: { name, description, inputSchema },
     call: (args) => ({
       ...{ kind: 'tool', name, repeatable, gate },
       request: { args, argsSchema: gate === 'none' ? undefined : inputSchema },
+    }),
+  };
+}
+
+function attachedEntry({ name, description, inputSchema }: OfferedTool): Entry {
+  return {
+    spec: { name, description, inputSchema },
+    call: (args) => ({
+      kind: 'tool',
+      name,
+      repeatable: true,
+      gate: 'none',
+      request: { args, attached: true },
     }),
   };
 }

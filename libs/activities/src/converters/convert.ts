@@ -5,7 +5,9 @@ import pLimit from 'p-limit';
 import type { ConverterName, Input, Reply } from './protocol';
 
 const HEAP_MB = LIMITS.conversionBytes / 2 ** 20;
-const inTurn = pLimit(LIMITS.conversionsAtOnce);
+/** Documents take their own turns, as a long one must not hold up a run's page or chart. */
+const FOR_RUNS = { inTurn: pLimit(LIMITS.conversionsAtOnce), limitMs: LIMITS.conversionMs };
+const FOR_DOCUMENTS = { inTurn: pLimit(LIMITS.conversionsAtOnce), limitMs: LIMITS.documentMs };
 
 /**
  * Converts what a stranger or a model wrote, in a process of its own. A worker thread would not do: one large
@@ -16,9 +18,10 @@ export function convert<Name extends ConverterName>(
   input: Input<Name>,
   signal: AbortSignal,
 ): Promise<Reply<Name>> {
+  const { inTurn, limitMs } = name === 'document' ? FOR_DOCUMENTS : FOR_RUNS;
   return inTurn(async () => {
     signal.throwIfAborted();
-    const reply = await inProcess(name, input, signal);
+    const reply = await inProcess(name, input, limitMs, signal);
     signal.throwIfAborted();
     return reply;
   });
@@ -27,6 +30,7 @@ export function convert<Name extends ConverterName>(
 function inProcess<Name extends ConverterName>(
   name: Name,
   input: Input<Name>,
+  limitMs: number,
   signal: AbortSignal,
 ): Promise<Reply<Name>> {
   const child = fork(assetPath(`${name}.mjs`), {
@@ -46,8 +50,8 @@ function inProcess<Name extends ConverterName>(
       child.kill('SIGKILL');
     };
     const cutOff = (): void => end({ error: 'It was cut off.' });
-    const timer = setTimeout(end, LIMITS.conversionMs, {
-      error: `It took longer than the limit of ${formatDuration(LIMITS.conversionMs)}.`,
+    const timer = setTimeout(end, limitMs, {
+      error: `It took longer than the limit of ${formatDuration(limitMs)}.`,
     });
     signal.addEventListener('abort', cutOff);
     child.stderr?.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(0, 4000)));

@@ -19,6 +19,8 @@ export interface DomDocument extends DomElement {
   body: DomElement;
 }
 
+export const UNSEEN = 'script, style, template, svg, iframe, object, embed, canvas, select, [hidden]';
+
 /** linkedom takes tags as they come, so parse5 first adds and closes those that a browser would. */
 export function parseDocument(html: string): DomDocument {
   const whole = serialize(parse(html, { scriptingEnabled: false }));

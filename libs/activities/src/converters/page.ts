@@ -2,11 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import { decodeText } from '@forge/clients';
 import { isProbablyReaderable, Readability } from '@mozilla/readability';
 import sniffEncoding from 'html-encoding-sniffer';
-import { type DomDocument, type DomElement, parseDocument } from './dom';
+import { type DomDocument, type DomElement, parseDocument, UNSEEN } from './dom';
 import { toMarkdown } from './markdown';
 import { type Page, serve } from './protocol';
 
-const UNSEEN = 'script, style, template, svg, iframe, object, embed, canvas, select, [hidden]';
 /** Readability's time grows faster than the page, and a page of this size is a listing rather than an article. */
 const ARTICLE_ELEMENTS = 20_000;
 /** With less of the page's text than this, it has picked one part of a page that is no article. */

@@ -1,4 +1,4 @@
-import { type JsonObject, messageOf } from '@forge/domain';
+import { type Chunk, type DocumentFormat, type JsonObject, messageOf } from '@forge/domain';
 
 export interface Page {
   url: string;
@@ -12,6 +12,10 @@ export interface Page {
 /** Each is a program of its own, `NAME.mjs` in the build. */
 export interface Converters {
   page: { input: Page; output: string };
+  document: {
+    input: { format: Exclude<DocumentFormat, 'markdown' | 'text'>; bytes: Uint8Array };
+    output: Chunk[];
+  };
   chart: { input: JsonObject; output: { svg: string; warnings: string[] } };
 }
 

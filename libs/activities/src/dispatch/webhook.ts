@@ -44,7 +44,7 @@ async function secretOf(work: Work, host: string): Promise<string | undefined> {
   const { run } = work.plan;
   const name = agentOf(work).webhookSecret?.secret;
   if (name === undefined) return undefined;
-  const trusted = work.trusted && (await isStillTrusted(work.db, run, undefined));
+  const trusted = work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
   return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], { trusted, host })).get(name);
 }
 

@@ -1,4 +1,4 @@
-import { firstLine, isJsonObject, type Runnable } from '@forge/domain';
+import { type Definition, firstLine, isJsonObject, type Runnable } from '@forge/domain';
 import {
   type Context,
   type Generation,
@@ -36,6 +36,14 @@ function describeTool({ description, inputSchema: { properties } }: OfferedTool)
 
 function describeRunnable({ variables = {}, description, title }: Runnable): string {
   return `(${Object.keys(variables).join(', ')}): ${firstLine(description ?? title ?? '')}`;
+}
+
+async function described(ctx: Context, kind: 'skill' | 'collection'): Promise<Definition[]> {
+  return (await latestOfKinds(ctx, [kind])).map(({ document }) => document);
+}
+
+function describeOther({ description, title }: Definition): string {
+  return `: ${firstLine(description ?? title ?? '')}`;
 }
 
 function section<T extends { name: string }>(
@@ -77,6 +85,8 @@ export async function writeBrief(
       runnables.filter(({ kind }) => kind === 'workflow'),
       describeRunnable,
     ),
+    section('Skills, for `skills`:', await described(ctx, 'skill'), describeOther),
+    section('Collections of documents, for `knowledge`:', await described(ctx, 'collection'), describeOther),
     task,
   ].join('\n\n');
 

@@ -44,7 +44,7 @@ The agent
 - Use as few steps as the job needs. Steps share no history: a prompt sees only what it places.
 
 A step has an \`id\`, a \`description\` and exactly one of:
-- \`prompt\`. With it: \`tools\`, a list that the model may call in this step; \`agents\`, a list of co-agents; \`schema\`, a JSON Schema for the reply.
+- \`prompt\`. With it: \`tools\`, a list that the model may call in this step; \`agents\`, a list of co-agents; \`skills\` and \`knowledge\`, lists of skills to follow and collections to search; \`schema\`, a JSON Schema for the reply.
 - \`tool\` with \`args\`, when the call is known in advance.
 - \`set\`: names and CEL expressions.
 - \`wait\`: a duration such as 30s, 2h or 3d.
@@ -61,4 +61,4 @@ Text can hold {{NAME}} for a variable, {{input}}, {{steps.ID}}, {{steps.ID.field
 CEL takes the same names without braces, variables as vars.NAME, and this step's result as output.
 Quote any text that starts with {{ or holds ": ".
 
-Name only the tools, agents and workflows that you are given. If the job needs something that is not there, do without it, and say so in the description. Name no model and no secret.`;
+Name only the tools, agents, workflows, skills and collections that you are given. If the job needs something that is not there, do without it, and say so in the description. Name no model and no secret.`;

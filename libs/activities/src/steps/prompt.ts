@@ -6,6 +6,7 @@ import {
   type StepOf,
   withPageContext,
 } from '@forge/domain';
+import { withKnowledge } from '../built-in/knowledge';
 import { converse } from '../completions/converse';
 import { historyOf } from '../completions/history';
 import { systemPromptOf } from '../completions/system-prompt';
@@ -22,10 +23,10 @@ const ENGINES: Record<
   EngineName,
   (work: Work, prompt: string, schema: JsonObject | undefined) => Promise<Performed>
 > = {
-  completions: (work, prompt, schema) =>
+  completions: async (work, prompt, schema) =>
     converse(work, {
       key: 'turn',
-      prompt,
+      prompt: await withKnowledge(work, prompt),
       schema,
       streams: true,
       system: () => systemPromptOf(work),

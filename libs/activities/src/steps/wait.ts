@@ -1,5 +1,6 @@
 import { parseDuration, type StepOf } from '@forge/domain';
 import { takeSignal, updateVisit, wakeKeyOf } from '@forge/services';
+import { isDry, stubOf } from '../calls/stubs';
 import { Detour, failureOf, StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 import type { Granted, Performed, StepHandler } from './handler';
@@ -11,7 +12,14 @@ export const waitStep: StepHandler<Step> = {
 
   // The step's own time-out counts only time at work, so on a wait for an event it is taken as the wait's.
   perform: (work, { wait, timeout }, _input, granted) =>
-    typeof wait === 'string' ? waitOut(work, wait, granted) : awaitEvent(work, { timeout, ...wait }),
+    isDry(work)
+      ? {
+          kind: 'output',
+          value: typeof wait === 'string' ? null : (stubOf(work, work.step.id, wait.event) ?? {}),
+        }
+      : typeof wait === 'string'
+        ? waitOut(work, wait, granted)
+        : awaitEvent(work, { timeout, ...wait }),
 };
 
 /** Counted from a moment that a retry does not move, so that a wait is served once. */

@@ -68,7 +68,7 @@ export async function passApproval(
     if (approval.status === 'pending') return waitFor(tx, approval);
     const by = await deciderOf(tx, approval);
     const output: JsonObject = {
-      by: by ?? 'time-out',
+      by: by ?? (work.plan.run.rehearsal ? 'evaluation' : 'time-out'),
       comment: approval.comment ?? '',
       values: approval.formValues ?? {},
     };

@@ -1,4 +1,4 @@
-import { type Step, stepsOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import { type Pin, type Step, stepsOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
 import {
   type Call,
   type CallKey,
@@ -45,10 +45,13 @@ export class Work {
     return this.ref.item !== WHOLE_STEP;
   }
 
-  /** A step is only as trusted as the agent that performs it. */
+  /** A step is only as trusted as these: the agent that performs it, and its skills. */
+  get vouchers(): Pin[] {
+    return this.plan.pinned.vouchersOf(this.plan.definition, this.step);
+  }
+
   get trusted(): boolean {
-    const { run, pinned, definition } = this.plan;
-    return run.trusted && (pinned.agentOf(definition, this.step)?.trusted ?? true);
+    return this.plan.run.trusted && this.vouchers.every(({ trusted }) => trusted);
   }
 
   /** The visit's calls from before this activity, in order. */

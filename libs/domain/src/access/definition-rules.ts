@@ -30,6 +30,10 @@ export const KIND_RULES: Record<DefinitionKind, KindRules> = {
   },
   schedule: { writer: 'builder', connection: false },
   webhook: { writer: 'builder', connection: false },
+  plugin: { writer: 'builder', connection: false },
+  skill: { writer: 'builder', connection: false },
+  collection: { writer: 'builder', connection: false },
+  evaluation: { writer: 'builder', connection: false },
 };
 
 export function canWriteKind(actor: { role: Role; isOperator: boolean }, kind: DefinitionKind): boolean {

@@ -11,9 +11,9 @@ export {
   type SourceFile,
 } from './problems';
 export { readDefinitions, type ReadResult, validateDefinitions } from './read';
-export { checkReferences, type KnownNames, referencesOf } from './references';
+export { checkReferences, type KnownNames, NAMESPACE_NOUNS, referencesOf } from './references';
 export * from './steps';
-export { diffDefinitions, sameDefinition, toYaml } from './write';
+export { diffDefinitions, diffTexts, sameDefinition, toYaml } from './write';
 export * from './built-in-tools';
 export { eventNamesOf, waitedEventOf } from './steps/wait';
 export { toolUsesOf } from './tool-uses';

@@ -27,9 +27,9 @@ function highestPrice({ prices }: ModelInfo, key: string): number | undefined {
   return amounts.length > 0 ? Math.max(...amounts) : undefined;
 }
 
-function listedPrice(info: ModelInfo | undefined): ModelSpec['price'] {
+function listedPrice(info: ModelInfo | undefined, type: ModelDefinition['type']): ModelSpec['price'] {
   const input = info && highestPrice(info, 'input_mtok');
-  const output = info && highestPrice(info, 'output_mtok');
+  const output = type === 'embedding' ? 0 : info && highestPrice(info, 'output_mtok');
   return input === undefined || output === undefined ? null : { input, output };
 }
 
@@ -45,7 +45,7 @@ export function describeModel(
   return {
     provider,
     id,
-    price: model.price ?? listedPrice(info),
+    price: model.price ?? listedPrice(info, model.type),
     toolCalling: model.toolCalling ?? true,
     contextWindow: model.contextWindow ?? info?.context_window ?? null,
     maxOutputTokens: model.maxOutputTokens ?? null,

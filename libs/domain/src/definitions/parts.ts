@@ -31,6 +31,7 @@ export type Expectation =
   | { to: 'offer'; tool: string }
   | { to: 'beAgent' }
   | { to: 'chat' }
+  | { to: 'embed' }
   | { to: 'accept'; vars: string[] }
   | ({ to: 'beTriggered' } & TriggerValues);
 
@@ -101,9 +102,16 @@ export function serverOfTool(path: Path, tool: string | undefined): Part[] {
   return [{ is: 'reference', path, namespace: 'mcpServer', name, expected, optional: isBuiltInTool(tool) }];
 }
 
-/** The `tools` and `agents` of an agent or a prompt step. */
-export function toolsAndCoAgents({ tools, agents }: Draft<{ tools: string[]; agents: string[] }>): Part[] {
+/** What an agent or a prompt step is given to work with. */
+export function attachments({
+  tools,
+  agents,
+  skills = [],
+  knowledge = [],
+}: Draft<Record<'tools' | 'agents' | 'skills' | 'knowledge', string[]>>): Part[] {
   return [
+    ...skills.flatMap((name, index) => reference(['skills', index], 'skill', name)),
+    ...knowledge.flatMap((name, index) => reference(['knowledge', index], 'collection', name)),
     ...(tools ?? []).flatMap((tool, index) => serverOfTool(['tools', index], tool)),
     ...(agents ?? []).flatMap((agent, index) =>
       reference(['agents', index], 'runnable', agent, { to: 'beAgent' }),

@@ -11,7 +11,7 @@ export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<stri
 
 type ReferencePart = Extract<Part, { is: 'reference' }>;
 
-const NOUNS: Record<Reference['namespace'], string> = {
+export const NAMESPACE_NOUNS: Record<Reference['namespace'], string> = {
   model: 'model',
   mcpServer: 'MCP server',
   runtime: 'runtime',
@@ -20,6 +20,10 @@ const NOUNS: Record<Reference['namespace'], string> = {
   channel: 'channel',
   schedule: 'schedule',
   webhook: 'webhook',
+  plugin: 'plugin',
+  skill: 'skill',
+  collection: 'collection',
+  evaluation: 'evaluation',
 };
 
 function referenceParts(draft: DefinitionDraft): ReferencePart[] {
@@ -67,6 +71,10 @@ function mismatches(part: ReferencePart, found: DefinitionDraft, trusted: Runnab
       return found.kind === 'model' && found.type === 'embedding'
         ? fail(`"${part.name}" is not a chat model`)
         : [];
+    case 'embed':
+      return found.kind === 'model' && found.type !== 'embedding'
+        ? fail(`"${part.name}" is not an embedding model: one has "type: embedding"`)
+        : [];
     case 'accept':
       return callFindings(part, part.expected.vars, found);
     case 'beTriggered':
@@ -107,7 +115,7 @@ export function checkReferences(
     if (part.optional) return [];
     const builtIn = part.expected?.to === 'offer' ? didYouMean(part.expected.tool, BUILT_IN_TOOLS) : '';
     const hint = didYouMean(name, names.keys()) || builtIn;
-    const subject = `${NOUNS[namespace]} "${name}"`;
+    const subject = `${NAMESPACE_NOUNS[namespace]} "${name}"`;
     const advice = namespace === 'secret' ? `: add it with \`forge secrets set ${name}\`` : '';
     return known
       ? [{ severity: 'error', path, message: `there is no ${subject}${hint || advice}` }]

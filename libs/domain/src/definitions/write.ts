@@ -49,7 +49,11 @@ function replacement(from: string, to: string, before: string, after: string): s
 export function diffDefinitions(before: Definition | null, after: Definition): string {
   if (before && sameDefinition(before, after)) return '';
   const [from, to] = [before ? `${before.kind}/${before.name}` : '/dev/null', `${after.kind}/${after.name}`];
-  const [old, next] = [before ? documentOf(before) : '', documentOf(after)];
+  return diffTexts(from, to, before ? documentOf(before) : '', documentOf(after));
+}
+
+/** A unified diff of two files, which `from` and `to` name. */
+export function diffTexts(from: string, to: string, old: string, next: string): string {
   const options = { context: 3, maxEditLength: MAX_EDITS, headerOptions: FILE_HEADERS_ONLY };
   return (
     createTwoFilesPatch(from, to, old, next, undefined, undefined, options) ??

@@ -6,10 +6,14 @@ export const CHECK_WORKFLOW = 'check';
 export const FIRE_WORKFLOW = 'fire';
 export const NOTIFY_WORKFLOW = 'notify';
 export const STOP_TURN_WORKFLOW = 'stopTurn';
+/** Each works through the items of one thing in Postgres: a collection, an evaluation's run, a generation. */
+export const JOB_NAMES = ['ingest', 'evaluate', 'generateGoldenSet'] as const;
+export type JobName = (typeof JOB_NAMES)[number];
 export const SWEEP_WORKFLOW = 'sweep';
 
 /** Tells a run to look at Postgres again. It carries a key and no authority. */
 export const WAKE_SIGNAL = 'wake';
 
+export const JOB_ATTEMPTS = LIMITS.jobAttempts;
 export const GENERATION_MS = LIMITS.generationMs;
 export const RUNTIME_STOP_MS = LIMITS.runtimeStopMs;

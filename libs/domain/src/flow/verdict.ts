@@ -1,3 +1,4 @@
+import type { JobName } from './names';
 import type { RunInput } from './position';
 
 /** The `item` of a visit itself, as opposed to one item of its fan-out. */
@@ -53,3 +54,20 @@ export type Verdict = Suspension | DoneVerdict | FailedVerdict | { kind: 'ended'
 
 /** Why a workflow, rather than a step, ends a run. */
 export type Halt = 'stepLimit' | 'timeout' | 'cancelled' | 'lost' | 'internal';
+
+/** The items that a job has to do next, and how many at once. With none, it is over. */
+export interface Batch {
+  items: number[];
+  atOnce: number;
+}
+
+export interface ItemRef {
+  job: JobName;
+  id: string;
+  item: number;
+  /** No other item of the job is under way. */
+  alone: boolean;
+}
+
+/** `ended` is for the one item. */
+export type ItemVerdict = { kind: 'again' } | WaitVerdict | FailedVerdict | { kind: 'ended' };

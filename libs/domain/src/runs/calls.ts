@@ -6,8 +6,9 @@ import type { ChannelPost } from './approvals';
 /**
  * What a call needs before each send: nothing; an approval of its own; one from the `callers` alone, who
  * asked with `eachCall`; or (`covered`) the approval of its whole fan-out, which stands for the first send only.
+ * A `stub` is never sent: an evaluation answers it.
  */
-export type Gate = 'none' | 'ask' | 'callers' | 'covered';
+export type Gate = 'none' | 'ask' | 'callers' | 'covered' | 'stub';
 
 export interface CallRequest {
   /** Of a tool, or the variables of an agent or workflow. */
@@ -16,6 +17,8 @@ export interface CallRequest {
   http?: HttpRequest;
   /** In place of `args`, for a notify step. */
   notify?: ChannelPost;
+  /** The tool comes with the step's skills or knowledge, whatever MCP server has its name. */
+  attached?: boolean;
   argsSchema?: JsonObject;
   /** Those who must approve it next, once the latest question has been. */
   toAsk?: ApprovalOptions[];

@@ -1,6 +1,7 @@
 import {
   type AgentDefinition,
   type ChannelDefinition,
+  type CollectionDefinition,
   type Definition,
   engineOf,
   type EngineName,
@@ -10,6 +11,7 @@ import {
   type Namespace,
   type Runnable,
   type RuntimeDefinition,
+  type SkillDefinition,
   stepsOf,
 } from '../definitions/kinds';
 import type { Step, StepOf } from '../definitions/steps';
@@ -39,6 +41,8 @@ interface InNamespace {
   mcpServer: McpServerDefinition;
   runtime: RuntimeDefinition;
   channel: ChannelDefinition;
+  skill: SkillDefinition;
+  collection: CollectionDefinition;
 }
 
 export function pinKey(namespace: Namespace, name: string): string {
@@ -100,6 +104,44 @@ export class PinnedSet {
 
   toolsOf(owner: Runnable, step: Step): string[] {
     return this.completes(owner, step) ? (step.tools ?? this.agentOf(owner, step)?.document.tools ?? []) : [];
+  }
+
+  knowledgeOf(owner: Runnable, step: Step): Pinned<CollectionDefinition>[] {
+    const names =
+      this.completes(owner, step) && (step.knowledge ?? this.agentOf(owner, step)?.document.knowledge);
+    return [...new Set(names || [])].map((name) => this.get('collection', name));
+  }
+
+  /** The step's own skills are `loaded` outright. The agent's are `offered`. */
+  skillsOf(owner: Runnable, step: Step): Record<'loaded' | 'offered', Pinned<SkillDefinition>[]> {
+    if (!this.completes(owner, step)) return { loaded: [], offered: [] };
+    const own = new Set(step.skills);
+    const offered = new Set(this.agentOf(owner, step)?.document.skills?.filter((name) => !own.has(name)));
+    const open = (names: Set<string>): Pinned<SkillDefinition>[] =>
+      [...names].map((name) => this.get('skill', name));
+    return { loaded: open(own), offered: open(offered) };
+  }
+
+  /** The skills that a definition names itself, and without whose trust it has none. */
+  skillsNamedBy(owner: Runnable): Pin[] {
+    const holders = [owner, ...(owner.steps ?? [])];
+    const names = holders.flatMap((holder) => ('skills' in holder && holder.skills) || []);
+    return [...new Set(names)].map((name) => this.get('skill', name));
+  }
+
+  /** All that must be trusted for a step to be, besides its run: its agent, and the skills of both. */
+  vouchersOf(owner: Runnable, step: Step): Pin[] {
+    const agent = this.agentOf(owner, step);
+    return [...(agent ? [agent, ...this.skillsNamedBy(agent.document)] : []), ...this.skillsNamedBy(owner)];
+  }
+
+  /** It can search a collection that some who see its runs may not read. */
+  readsPrivately(first: Runnable): boolean {
+    const readers = first.visibility === 'private' ? (first.sharedWith ?? []) : undefined;
+    return this.stepsFrom(first)
+      .flatMap((place) => this.knowledgeOf(...place))
+      .filter(({ document }) => document.visibility === 'private')
+      .some(({ document }) => !readers?.every((email) => document.sharedWith?.includes(email)));
   }
 
   /** The model that answers a step's prompt and judges its conditions. */

@@ -10,7 +10,16 @@ export function hasEnded(status: RunStatus): status is EndStatus {
   return (END_STATUSES as readonly string[]).includes(status);
 }
 
-export const RUN_TRIGGERS = ['manual', 'chat', 'retry', 'run', 'schedule', 'webhook', 'issue'] as const;
+export const RUN_TRIGGERS = [
+  'manual',
+  'chat',
+  'retry',
+  'run',
+  'schedule',
+  'webhook',
+  'issue',
+  'evaluation',
+] as const;
 export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
 /** `runtime` is a turn that a runtime performs, and `runtimeTool` a tool that it says it used in one. */

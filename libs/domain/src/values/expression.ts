@@ -4,7 +4,7 @@ import { Evaluation } from './cel/evaluation';
 import { parseExpression } from './cel/syntax';
 import { describeType, type Json } from './json';
 import { structureReader } from './json-text';
-import type { Scope } from './scope';
+import type { ExpressionScope, Scope } from './scope';
 import { fillValue, hasPlaceholder } from './template';
 import { checkValue, cutText, toText } from './text';
 import { ValueError } from './value-error';
@@ -28,7 +28,7 @@ export function evaluate(expression: string, scope: Scope): Json {
 }
 
 /** Whether a CEL condition is true. One that gives anything but true or false is an error. */
-export function holds(expression: string, scope: Scope): boolean {
+export function holds(expression: string, scope: ExpressionScope): boolean {
   return explained(expression, () => new Evaluation(scope).truth(parseExpression(expression)));
 }
 

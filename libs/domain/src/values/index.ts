@@ -4,7 +4,7 @@ export { formDefaults, formProblems } from './form';
 export { canonicalJson, childOf, isJsonObject, type Json, type JsonObject } from './json';
 export { schemaProblems } from './json-schema';
 export { extractDocument, extractJson, parseJsonText } from './json-text';
-export type { Scope } from './scope';
+export { emptyScope, type Scope } from './scope';
 export { didYouMean } from './suggest';
 export { fillText, fillValue, hasPlaceholder, placeholdersOf } from './template';
 export { checkValue, cutText, toText, utf8Length } from './text';

@@ -20,6 +20,9 @@ export interface Scope {
   visits: number;
 }
 
+/** With the names that only a scorer can read. */
+export type ExpressionScope = Scope & { expected?: Json };
+
 export const SCOPE_NAMES = Object.keys({
   vars: true,
   input: true,
@@ -46,4 +49,21 @@ export function isScopeName(name: string): name is keyof Scope {
 export interface Read {
   name: string;
   key: string | undefined;
+}
+
+/** What a template can read before any step has run. */
+export function emptyScope(vars: JsonObject, input: Json, run: JsonObject = {}): Scope {
+  const unset = { previous: undefined, lastRun: undefined, item: undefined };
+  return {
+    ...unset,
+    vars,
+    input,
+    run,
+    steps: {},
+    events: {},
+    approvals: {},
+    memory: '',
+    error: '',
+    visits: 0,
+  };
 }

@@ -81,6 +81,19 @@ export function changeWorkspace<T>(ctx: Context, change: (manager: EntityManager
   });
 }
 
+/** As `changeWorkspace`, but whatever it writes is taken back. */
+export async function rehearseChange<T>(
+  ctx: Context,
+  change: (manager: EntityManager) => Promise<T>,
+): Promise<T> {
+  return changeWorkspace(ctx, async (manager) => {
+    await manager.query('SAVEPOINT rehearsal');
+    const result = await change(manager);
+    await manager.query('ROLLBACK TO SAVEPOINT rehearsal');
+    return result;
+  });
+}
+
 /** Their workflows would go on with nowhere to record what they did. */
 async function requireNoOpenRuns(manager: EntityManager, workspaceId: string): Promise<void> {
   const open = await manager.query<unknown[]>(

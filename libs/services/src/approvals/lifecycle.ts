@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import {
+  type ApprovalKind,
   type ApprovalOptions,
   type Audience,
+  isJsonObject,
   joinAudiences,
   parseDuration,
+  type Rehearsal,
   splitPeople,
   type WaitVerdict,
   type WorkRef,
@@ -39,13 +42,30 @@ function columnsOf({ userIds, role, admins }: Audience): Partial<Approval> {
   return { approverIds: userIds, approverRole: role, askAdmins: admins };
 }
 
+/** No person is asked in an evaluation, which answers at once. It approves only a step, whose calls it never sends. */
+function rehearsedAnswer(
+  tx: RunTransaction,
+  { approves, stubs }: Rehearsal,
+  stepId: string,
+  kind: ApprovalKind,
+): Partial<Approval> {
+  const values = Object.hasOwn(stubs, stepId) ? stubs[stepId] : undefined;
+  return {
+    ...columnsOf({ userIds: [], role: null, admins: false }),
+    ...(kind === 'step' && isJsonObject(values) && { formValues: values }),
+    status: approves && kind === 'step' ? 'approved' : 'rejected',
+    comment: 'An evaluation answered this, and nobody was asked.',
+    decidedAt: tx.now,
+  };
+}
+
 export async function raiseApproval(
   tx: RunTransaction,
   { run, definition }: RunPlan,
   ref: WorkRef,
   { options, ...question }: Question,
 ): Promise<Approval> {
-  const { approvers, quorum = 1, allowSelf = true, timeout, escalateTo } = options;
+  const { approvers, quorum = 1, allowSelf = true, timeout, escalateTo } = run.rehearsal ? {} : options;
   const audience = approvers
     ? await resolvePeople(tx, approvers)
     : { userIds: [run.actorId], role: null, admins: true };
@@ -81,10 +101,11 @@ export async function raiseApproval(
     escalatesAt: escalation ? due : null,
     deadline: escalation ? null : due,
     approveOnTimeout: question.kind === 'step' && options.onTimeout === 'approve',
+    ...(run.rehearsal && rehearsedAnswer(tx, run.rehearsal, ref.stepId, question.kind)),
   });
   const approval = await getRow(tx.manager, Approval, { id });
   announce(tx, approval);
-  await announceApproval(tx, approval, 'waiting');
+  if (!run.rehearsal) await announceApproval(tx, approval, 'waiting');
   return approval;
 }
 
@@ -145,8 +166,8 @@ export async function applyDeadlines(tx: RunTransaction, approval: Approval): Pr
   return approval;
 }
 
-export function waitFor(tx: RunTransaction, { id, escalatesAt, deadline }: Approval): WaitVerdict {
-  const due = escalatesAt ?? deadline;
+export function waitFor(tx: RunTransaction, { id, status, escalatesAt, deadline }: Approval): WaitVerdict {
+  const due = status === 'pending' ? (escalatesAt ?? deadline) : tx.now;
   return { kind: 'wait', key: id, forMs: due ? due.getTime() - tx.now.getTime() : undefined };
 }
 

@@ -12,6 +12,7 @@ import { changeWorkspace } from '../access/workspaces';
 import { recordAudit } from '../audit/record';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
+import { settleCollections } from '../knowledge/collections';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { holdTriggers, settleTriggers } from '../triggers/apply';
@@ -21,6 +22,7 @@ import type { ClashChoice } from './clashes';
 import { StoredDefinition } from './entities';
 import { labelOf, subjectOf } from './find';
 import { readImport } from './import';
+import { linkDefinitions } from './links';
 import {
   type Change,
   isError,
@@ -84,7 +86,12 @@ export async function applyWithin(
   requireBases(writes, baseVersions ?? []);
   const held = await holdTriggers(manager, writes);
   for (const change of writes) change.row = await write(manager, ctx.actor, change, worked.members, mode);
-  return { plan: worked.plan, posted: await settleTriggers(manager, ctx, writes, held, mode) };
+  await linkDefinitions(manager, ctx.actor.workspaceId, writes);
+  const posted = [
+    ...(await settleTriggers(manager, ctx, writes, held, mode)),
+    ...(await settleCollections(manager, ctx.actor.workspaceId, writes)),
+  ];
+  return { plan: worked.plan, posted };
 }
 
 function requireNoErrors({ plan: { problems, missing }, refusals }: WorkedPlan): void {

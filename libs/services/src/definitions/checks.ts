@@ -7,13 +7,13 @@ import {
   hasRole,
   isPerson,
   isRole,
-  isTrigger,
   KIND_RULES,
   type Listener,
   type LocatedDraft,
   type Problem,
   problemAt,
   type Step,
+  targetOf,
 } from '@forge/domain';
 import type { Actor } from '../platform/platform';
 import type { StoredDefinition, Visibility } from './entities';
@@ -68,8 +68,8 @@ export function sharingRefusal(
   definition: Definition,
   members: Members,
 ): string | undefined {
-  // A trigger has its target's sharing.
-  if (!row || isTrigger(definition) || row.authorId === actor.userId || hasRole(actor.role, 'admin'))
+  // What has a target has its target's sharing.
+  if (!row || targetOf(definition) || row.authorId === actor.userId || hasRole(actor.role, 'admin'))
     return undefined;
   const { visibility, sharedWith } = sharingOf(definition, members);
   const current = new Set(members.values());

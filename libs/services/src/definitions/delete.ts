@@ -1,10 +1,12 @@
-import { ForgeError, hasRole, isTriggerKind } from '@forge/domain';
+import { ForgeError, hasRole } from '@forge/domain';
+import { type EntityManager, In } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspaces';
 import { recordAudit } from '../audit/record';
-import { dispatch } from '../journal/outbox';
+import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
-import type { Context } from '../platform/platform';
+import { dropCollection } from '../knowledge/collections';
+import type { Actor, Context } from '../platform/platform';
 import { dropTrigger } from '../triggers/apply';
 import { kindRefusal } from './checks';
 import { StoredDefinition } from './entities';
@@ -15,23 +17,40 @@ import { requireUnused } from './usage';
 export async function deleteDefinition(ctx: Context, input: DefinitionName): Promise<void> {
   const { actor } = ctx;
   requireRole(actor, 'builder');
-  const posted = await changeWorkspace(ctx, async (manager) => {
-    const row = await getDefinition(ctx, input, manager);
-    const refusal = kindRefusal(actor, row.kind);
-    if (refusal) throw new ForgeError('FORBIDDEN', `Nothing was deleted: ${refusal}.`);
-    if (row.trustedVersion !== null && !isTriggerKind(row.kind) && !hasRole(actor.role, 'admin')) {
-      throw new ForgeError(
-        'FORBIDDEN',
-        `${labelOf(row)} has a trusted version, so only an admin can delete it.`,
-      );
-    }
-    await requireUnused(manager, actor, row, labelOf(row));
-    const posted = await dropTrigger(manager, row);
-    await manager.update(StoredDefinition, { id: row.id }, { deletedAt: new Date() });
-    const details = { version: row.latestVersion };
-    await recordAudit(manager, actor, { action: 'definition.deleted', subject: subjectOf(row), details });
-    return posted;
-  });
+  const posted = await changeWorkspace(ctx, async (manager) =>
+    deleteWithin(manager, actor, [await getDefinition(ctx, input, manager)]),
+  );
   for (const message of posted) dispatch(ctx, message);
   ctx.wakeups.notify(topics.triggers(actor.workspaceId));
+}
+
+/** For a caller who holds the workspace's lock. They may refer to each other, and nothing else may to them. */
+export async function deleteWithin(
+  manager: EntityManager,
+  actor: Actor,
+  rows: StoredDefinition[],
+): Promise<Posted[]> {
+  const posted: Posted[] = [];
+  for (const row of rows) {
+    requireMayDelete(actor, row);
+    posted.push(...(await dropTrigger(manager, row)));
+  }
+  await manager.update(StoredDefinition, { id: In(rows.map(({ id }) => id)) }, { deletedAt: new Date() });
+  for (const row of rows) {
+    await requireUnused(manager, actor, row, labelOf(row));
+    if (row.kind === 'collection') await dropCollection(manager, row.id);
+    const details = { version: row.latestVersion };
+    await recordAudit(manager, actor, { action: 'definition.deleted', subject: subjectOf(row), details });
+  }
+  return posted;
+}
+
+function requireMayDelete(actor: Actor, row: StoredDefinition): void {
+  const refusal = kindRefusal(actor, row.kind);
+  if (refusal) throw new ForgeError('FORBIDDEN', `Nothing was deleted: ${refusal}.`);
+  if (row.trustedVersion !== null && row.targetId === null && !hasRole(actor.role, 'admin'))
+    throw new ForgeError(
+      'FORBIDDEN',
+      `${labelOf(row)} has a trusted version, so only an admin can delete it.`,
+    );
 }

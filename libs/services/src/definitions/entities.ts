@@ -19,6 +19,9 @@ export class StoredDefinition {
   @Column('integer', { nullable: true }) trustedVersion!: number | null;
   @Column('text') visibility!: Visibility;
   @Column('uuid', { array: true }) sharedWith!: string[];
+  /** Of its latest version: the plugin that it is a member of, and what it puts to use. */
+  @Column('uuid', { nullable: true }) pluginId!: string | null;
+  @Column('uuid', { nullable: true }) targetId!: string | null;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
   @UpdateDateColumn({ type: 'timestamptz' }) updatedAt!: Date;
   /** The row stays, as runs are pinned to its versions; the name is free again. */

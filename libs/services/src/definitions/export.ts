@@ -21,7 +21,7 @@ export interface DefinitionExport {
   requires: { kind: string; name: string }[];
 }
 
-/** The latest version of a definition, and of all that it refers to, directly or not. */
+/** The latest version of a definition, and of all that it refers to, directly or not. A plugin comes with its members. */
 export async function exportDefinition(ctx: Context, input: DefinitionName): Promise<DefinitionExport> {
   const { actor } = ctx;
   const root = await getDefinition(ctx, input);
@@ -34,8 +34,9 @@ export async function exportDefinition(ctx: Context, input: DefinitionName): Pro
   const catalogue = await Catalogue.open(ctx.db.manager, actor.workspaceId);
   const found: Definition[] = [];
   const requires: DefinitionExport['requires'] = [];
-  const seen = new Set([keyOf(root)]);
-  for (let level: Name[] = [root]; level.length > 0;) {
+  const members = catalogue.rows.filter((row) => row.pluginId === root.id && canSeeDefinition(actor, row));
+  const seen = new Set([root, ...members].map(keyOf));
+  for (let level: Name[] = [root, ...members]; level.length > 0;) {
     await catalogue.load(level);
     const documents = level.flatMap((name) => {
       const row = catalogue.row(name);

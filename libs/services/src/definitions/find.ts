@@ -1,20 +1,17 @@
-import { type DefinitionKind, didYouMean, ForgeError, type Namespace, namespaceOf } from '@forge/domain';
+import {
+  type DefinitionKind,
+  didYouMean,
+  ForgeError,
+  type Namespace,
+  NAMESPACE_NOUNS,
+  namespaceOf,
+} from '@forge/domain';
 import type { EntityManager, SelectQueryBuilder } from 'typeorm';
 import type { AuditEvent } from '../audit/record';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { StoredDefinition } from './entities';
 import { visibleDefinition } from './visibility';
-
-const NOUNS: Record<Namespace, string> = {
-  runnable: 'agent or workflow',
-  model: 'model',
-  mcpServer: 'MCP server',
-  runtime: 'runtime',
-  channel: 'channel',
-  schedule: 'schedule',
-  webhook: 'webhook',
-};
 
 /** The definitions that exist for the actor, as `d`. */
 export function queryDefinitions(manager: EntityManager, actor: Actor): SelectQueryBuilder<StoredDefinition> {
@@ -40,7 +37,7 @@ export async function findDefinition(
       wanted,
       others.map((other) => other.name),
     ) || '.';
-  throw new ForgeError('NOT_FOUND', `There is no ${NOUNS[namespace]} named "${wanted}"${hint}`);
+  throw new ForgeError('NOT_FOUND', `There is no ${NAMESPACE_NOUNS[namespace]} named "${wanted}"${hint}`);
 }
 
 export interface DefinitionName {

@@ -1,7 +1,9 @@
 import type { DefinitionKind, DefinitionOf } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
 import { loadDocuments } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { getRow, queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { DefinitionVersion, type StoredDefinition } from './entities';
 import { visibleDefinition } from './visibility';
 
 export interface Latest<K extends DefinitionKind> {
@@ -9,6 +11,15 @@ export interface Latest<K extends DefinitionKind> {
   versionId: string;
   /** Whole, so never for a caller who may read only part of it. */
   document: DefinitionOf<K>;
+}
+
+/** For a row that the caller has found to be of this kind, and whole, so never for who may read only part of it. */
+export async function latestOf<K extends DefinitionKind>(
+  manager: EntityManager,
+  { id, latestVersion }: Pick<StoredDefinition, 'id' | 'latestVersion'>,
+): Promise<DefinitionOf<K>> {
+  const version = await getRow(manager, DefinitionVersion, { definitionId: id, version: latestVersion });
+  return version.document as DefinitionOf<K>;
 }
 
 /** The latest version of everything of these kinds that the actor can see, by name. */

@@ -9,13 +9,19 @@ import { visibleDefinition } from './visibility';
 
 export interface DefinitionFilter extends PageRequest {
   kinds?: DefinitionKind[] | null;
+  /** Only what puts this agent or workflow to use. */
+  target?: string | null;
   /** Part of the name, title or description. */
   search?: string | null;
 }
 
-export function listDefinitions(ctx: Context, filter: DefinitionFilter): Promise<Page<StoredDefinition>> {
+export async function listDefinitions(
+  ctx: Context,
+  filter: DefinitionFilter,
+): Promise<Page<StoredDefinition>> {
   const query = queryDefinitions(ctx.db.manager, ctx.actor);
   if (filter.kinds) query.andWhere({ kind: In([...new Set(filter.kinds)]) });
+  if (filter.target) query.andWhere({ targetId: (await getDefinition(ctx, { name: filter.target })).id });
   if (filter.search) {
     query.andWhere(`concat_ws(' ', d.name, d.title, d.description) ILIKE :search`, {
       search: containing(filter.search),

@@ -1,4 +1,4 @@
-import { type Definition, ForgeError, isTrigger, type Reference, referencesOf } from '@forge/domain';
+import { type Definition, ForgeError, type Reference, referencesOf, targetOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Actor } from '../platform/platform';
 import { keyOf } from './catalogue';
@@ -32,10 +32,10 @@ export async function requireUnused(
      ORDER BY d.kind, d.name, v.version`,
     [actor.workspaceId, target.namespace, target.name],
   );
-  // A trigger goes by its latest version alone.
+  // What has a target goes by its latest version alone.
   const users = candidates.filter(
     ({ document, latest }) =>
-      (latest || !isTrigger(document)) && referencesOf(document).map(keyOf).includes(keyOf(target)),
+      (latest || !targetOf(document)) && referencesOf(document).map(keyOf).includes(keyOf(target)),
   );
   if (users.length === 0) return;
 

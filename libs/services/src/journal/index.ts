@@ -16,3 +16,4 @@ export * from './visits';
 export * from './workers';
 export * from './pipeline';
 export * from './turns';
+export * from './budgets';

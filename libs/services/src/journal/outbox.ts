@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import {
   FIRE_WORKFLOW,
   GENERATE_WORKFLOW,
+  JOB_NAMES,
+  type JobName,
   messageOf,
   NOTIFY_WORKFLOW,
   RUN_WORKFLOW,
@@ -28,7 +30,15 @@ export type Message =
   | { kind: 'stopTurn'; runId: string }
   /** The id is a schedule's, which has changed, or may have a run to start. */
   | { kind: 'schedule'; runId: string }
-  | { kind: 'fire'; runId: string };
+  | { kind: 'fire'; runId: string }
+  | JobMessage;
+
+/** The job has something new to do. The id is that of what it works on, and `key` wakes one of its items. */
+interface JobMessage {
+  kind: JobName;
+  runId: string;
+  key?: string | null;
+}
 
 export type Posted = Message & { id: string };
 
@@ -39,7 +49,7 @@ export async function post(manager: EntityManager, message: Message): Promise<Po
   const id = randomUUID();
   await manager.query('INSERT INTO run_outbox (id, run_id, kind, key) VALUES ($1, $2, $3, $4)', [
     ...[id, message.runId, message.kind],
-    message.kind === 'wake' ? message.key : null,
+    'key' in message ? message.key : null,
   ]);
   return { ...message, id };
 }
@@ -74,6 +84,7 @@ export async function deliver(platform: Platform, message: Posted): Promise<void
 export async function send(platform: Platform, message: Message): Promise<void> {
   try {
     await platform.temporal.withDeadline(Date.now() + DELIVERY_TIMEOUT_MS, async () => {
+      if (isForJob(message)) return wakeJob(platform, message);
       if (message.kind === 'start') return startWorkflow(platform, message.runId, message.input);
       if (message.kind === 'generate')
         return start(platform, GENERATE_WORKFLOW, message.runId, message.runId);
@@ -91,6 +102,21 @@ export async function send(platform: Platform, message: Message): Promise<void> 
       error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError;
     if (!needless) throw error;
   }
+}
+
+function isForJob(message: Message): message is JobMessage {
+  return JOB_NAMES.some((name) => name === message.kind);
+}
+
+/** A job ends when it has nothing to do, so this starts it again if need be. */
+async function wakeJob({ temporal, settings }: Platform, { kind, runId, key }: JobMessage): Promise<void> {
+  await temporal.workflow.signalWithStart(kind, {
+    workflowId: `${kind}-${runId}`,
+    taskQueue: settings.temporal.taskQueue,
+    args: [runId],
+    signal: WAKE_SIGNAL,
+    signalArgs: [key ?? null],
+  });
 }
 
 async function startWorkflow(platform: Platform, runId: string, known?: RunInput): Promise<void> {

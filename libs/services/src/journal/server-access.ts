@@ -11,16 +11,21 @@ export interface ServerAccess {
 
 const STILL_TRUSTED = `NOT EXISTS (
   SELECT FROM runs r JOIN definition_versions v USING (definition_id, version) WHERE r.id = ANY($1) AND NOT v.trusted
-  UNION ALL SELECT FROM definition_versions WHERE id = $2 AND NOT trusted)`;
+  UNION ALL SELECT FROM definition_versions WHERE id = ANY($2) AND NOT trusted)`;
 
-/** No admin has revoked the trust in the run's version, its agent's, or that of a run above it. */
+/** No admin has revoked the trust in the run's version, that of a run above it, or one of `vouchers`. */
 export async function isStillTrusted(
   manager: EntityManager,
   run: RunFacts,
-  agent: Pin | undefined,
+  vouchers: Pin[],
 ): Promise<boolean> {
   return (
-    (await queryRows(manager, `SELECT WHERE ${STILL_TRUSTED}`, [run.lineage, agent?.versionId])).length > 0
+    (
+      await queryRows(manager, `SELECT WHERE ${STILL_TRUSTED}`, [
+        run.lineage,
+        vouchers.map(({ versionId }) => versionId),
+      ])
+    ).length > 0
   );
 }
 
@@ -29,14 +34,14 @@ export async function readServerAccess(
   manager: EntityManager,
   run: RunFacts,
   server: Pin,
-  agent: Pin | undefined,
+  vouchers: Pin[],
 ): Promise<ServerAccess | undefined> {
   const [row] = await queryRows<{ latestId: string; stillTrusted: boolean }>(
     manager,
     `SELECT latest.id AS "latestId", ${STILL_TRUSTED} AS "stillTrusted"
      FROM definitions d JOIN definition_versions latest ON (latest.definition_id, latest.version) = (d.id, d.latest_version)
      WHERE d.id = $3 AND d.deleted_at IS NULL`,
-    [run.lineage, agent?.versionId, server.definitionId],
+    [run.lineage, vouchers.map(({ versionId }) => versionId), server.definitionId],
   );
   if (!row) return undefined;
   const latest = (await loadDocuments(manager, [row.latestId])).get(row.latestId);

@@ -1,4 +1,5 @@
 import type { CallRequest, CallResult, Failure } from '@forge/domain';
+import { SETTLE_BUDGET } from './budgets';
 import { type CallHead, type CallKey, emitCall } from './calls';
 import type { RunFacts } from './plan';
 import { asJson } from './rows';
@@ -8,6 +9,8 @@ export interface Cap {
   capUsd: number;
   spentUsd: number;
   reservedUsd: number;
+  /** It is a budget's, and no run's own. */
+  shared: boolean;
 }
 
 export interface ModelCall extends CallKey {
@@ -28,17 +31,29 @@ export interface Charge {
   costUsd?: number;
 }
 
-/** The caps of the run and of every run above it. */
+/** Whether a cap can apply to it, without asking Postgres. */
+export function mayBeCapped({ parentId, spendCapUsd, budgetId }: RunFacts): boolean {
+  return parentId !== null || spendCapUsd !== null || budgetId !== null;
+}
+
+/** The caps of the run, of every run above it, and of its budget, which stays locked until the commit. */
 export function readCaps(tx: RunTransaction, run: RunFacts): Promise<Cap[]> {
   return tx.query<Cap>(
-    `SELECT spend_cap_usd::float8 AS "capUsd", cost_usd::float8 AS "spentUsd", reserved_usd::float8 AS "reservedUsd"
-     FROM runs WHERE id = ANY($1) AND spend_cap_usd IS NOT NULL`,
-    [run.lineage],
+    `WITH budget AS (SELECT * FROM budgets WHERE id = $2 AND cap_usd IS NOT NULL FOR NO KEY UPDATE)
+     SELECT spend_cap_usd::float8 AS "capUsd", cost_usd::float8 AS "spentUsd", reserved_usd::float8 AS "reservedUsd",
+            false AS shared
+     FROM runs WHERE id = ANY($1) AND spend_cap_usd IS NOT NULL
+     UNION ALL SELECT cap_usd::float8, cost_usd::float8, reserved_usd::float8, true FROM budget`,
+    [run.lineage, run.budgetId],
   );
 }
 
 /** Records the call as started, and reserves its worst case against every cap above it. */
 export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCall): void {
+  if (run.budgetId) {
+    const sql = `UPDATE budgets SET reserved_usd = reserved_usd + round($2::numeric, 10) WHERE id = $1 AND cap_usd IS NOT NULL`;
+    tx.send(sql, [run.budgetId, call.worstUsd]);
+  }
   tx.send(
     `WITH reserved AS (
        UPDATE runs SET reserved_usd = reserved_usd + round($9::numeric, 10)
@@ -61,7 +76,11 @@ export async function chargeModelCall(
   call: CallKey & Pick<CallHead, 'name'>,
   { status, result, error, usage, costUsd }: Charge,
 ): Promise<void> {
-  const charged = await tx.query(
+  const [charged] = await tx.query<{
+    budgetId: string | null;
+    worstUsd: string | null;
+    costUsd: string | null;
+  }>(
     `WITH call AS (
        UPDATE run_calls SET status = $5, result = $6, error = $7, input_tokens = $8, output_tokens = $9,
          cost_usd = coalesce($10, worst_usd), ended_at = $11
@@ -74,11 +93,23 @@ export async function chargeModelCall(
        input_tokens = r.input_tokens + coalesce(call.input_tokens, 0),
        output_tokens = r.output_tokens + coalesce(call.output_tokens, 0)
      FROM call WHERE r.id = ANY(CAST((SELECT lineage FROM runs WHERE id = $1) AS uuid[]))
-     RETURNING r.id`,
+     RETURNING r.budget_id AS "budgetId", call.worst_usd AS "worstUsd", call.cost_usd AS "costUsd"`,
     [
       ...[call.runId, call.visit, call.item, call.number, status, asJson(result), asJson(error)],
       ...[usage?.input, usage?.output, costUsd, tx.now],
     ],
   );
-  if (charged.length > 0) emitCall(tx, { ...call, kind: 'model', status });
+  if (!charged) return;
+  emitCall(tx, { ...call, kind: 'model', status });
+  if (charged.budgetId) tx.send(SETTLE_BUDGET, [charged.budgetId, charged.costUsd, charged.worstUsd]);
+}
+
+/** For a cost that is no model call of the run's, such as embedding a question. Null is unknown. */
+export function addCost(tx: RunTransaction, run: RunFacts, usd: number | null): void {
+  tx.send(
+    `UPDATE runs SET cost_usd = cost_usd + coalesce($2::numeric, 0), cost_unknown = cost_unknown OR $2 IS NULL
+     WHERE id = ANY($1)`,
+    [run.lineage, usd],
+  );
+  if (run.budgetId) tx.send(SETTLE_BUDGET, [run.budgetId, usd, 0]);
 }

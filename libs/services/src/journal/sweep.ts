@@ -1,4 +1,4 @@
-import { messageOf, type RunStatus } from '@forge/domain';
+import { type JobName, messageOf, type RunStatus } from '@forge/domain';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import pLimit from 'p-limit';
 import type { Platform } from '../platform/platform';
@@ -37,6 +37,18 @@ export async function sweepRuns(platform: Platform): Promise<void> {
     [2 * platform.settings.sweepIntervalMs],
   );
   for (const run of due) await attempt(platform, run.id, () => checkWorkflow(platform, run));
+}
+
+/** Starts again each job that has work left and no workflow. To one that is running, this is an idle wake-up. */
+export async function sweepJobs(platform: Platform): Promise<void> {
+  const open = await queryRows<{ kind: JobName; runId: string }>(
+    platform.db.manager,
+    `SELECT 'ingest' AS kind, collection_id AS "runId" FROM documents WHERE status IN ('queued', 'reading', 'embedding')
+     UNION SELECT 'evaluate', id FROM evaluation_runs WHERE ended_at IS NULL
+     UNION SELECT 'generateGoldenSet', id FROM golden_generations WHERE ended_at IS NULL`,
+    [],
+  );
+  for (const job of open) await attempt(platform, job.runId, () => send(platform, job));
 }
 
 async function resendMessages(platform: Platform): Promise<void> {

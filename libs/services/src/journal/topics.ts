@@ -7,6 +7,8 @@ export const topics = {
   triggers: (workspaceId: string): string => `triggers:${workspaceId}`,
   notifications: (workspaceId: string): string => `notifications:${workspaceId}`,
   progress: (workspaceId: string): string => `progress:${workspaceId}`,
+  collection: (id: string): string => `collection:${id}`,
+  evaluations: (workspaceId: string): string => `evaluations:${workspaceId}`,
   issues: (workspaceId: string): string => `issues:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };

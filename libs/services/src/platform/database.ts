@@ -3,6 +3,7 @@ import { HostError, type Logger } from '@forge/host';
 import { migrations } from '@forge/migrations';
 import { DataSource, DefaultNamingStrategy, MigrationExecutor, TypeORMError } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
+import { enableVectors } from '../knowledge/vectors';
 import { entities } from './entities';
 import { takeLock } from './locks';
 
@@ -43,6 +44,7 @@ export function migrate(db: DataSource): Promise<string[]> {
   return db.transaction(async (manager) => {
     await takeLock(manager, 'migrations');
     const applied = await new MigrationExecutor(db, manager.queryRunner).executePendingMigrations();
+    await enableVectors(manager);
     return applied.map((migration) => migration.name);
   });
 }

@@ -3,6 +3,9 @@ import { Approval } from '../approvals/entities';
 import { AuditEntry } from '../audit/entities';
 import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
+import { EvaluationCase, EvaluationRun } from '../evaluations/entities';
+import { GoldenGeneration, GoldenItem } from '../golden/entities';
+import { StoredDocument } from '../knowledge/entities';
 import { Generation } from '../generations/entities';
 import { Issue, IssueEntry } from '../issues/entities';
 import { RuntimeTurn } from '../journal/turns';
@@ -19,4 +22,5 @@ export const entities = [
   Generation,
   ...[Firing, Delivery, Notice, Notification, NoticeSend],
   ...[Issue, IssueEntry],
+  ...[StoredDocument, GoldenGeneration, GoldenItem, EvaluationRun, EvaluationCase],
 ];

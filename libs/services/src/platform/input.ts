@@ -36,3 +36,11 @@ export function withoutNul(text: string): string {
 export function containing(text: string): string {
   return `%${withoutNul(text).replace(/[\\%_]/g, '\\$&')}%`;
 }
+
+/** A file that was sent as base64. `what` starts the messages. */
+export function requireFile(base64: string, maxBytes: number, what: string): Buffer {
+  if (Buffer.byteLength(base64, 'base64') > maxBytes)
+    throw new ForgeError('TOO_LARGE', `${what} is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
+  if (/[^\w+/=\s-]/.test(base64)) throw new ForgeError('BAD_INPUT', `${what} must be sent as base64.`);
+  return Buffer.from(base64, 'base64');
+}

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   checkValue,
+  emptyScope,
   fillText,
   firstPosition,
   ForgeError,
@@ -10,7 +11,6 @@ import {
   type PinnedSet,
   resolveVariables,
   type Runnable,
-  type Scope,
   ValueError,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
@@ -38,23 +38,6 @@ export function asBadInput<T>(field: string, read: () => T): T {
 
 export function requireValue(value: Json, field: string): void {
   asBadInput(field, () => checkValue(value, `The ${field}`));
-}
-
-/** What a template can read before any step has run. */
-export function emptyScope(vars: JsonObject, input: Json, run: JsonObject = {}): Scope {
-  const unset = { previous: undefined, lastRun: undefined, item: undefined };
-  return {
-    ...unset,
-    vars,
-    input,
-    run,
-    steps: {},
-    events: {},
-    approvals: {},
-    memory: '',
-    error: '',
-    visits: 0,
-  };
 }
 
 export function requireMemoryKey(key: string): string {
@@ -93,6 +76,7 @@ export function draftRun(
     );
   }
   const id = randomUUID();
+  const skills = pinned.skillsNamedBy(document);
   return {
     ...valuesOf(document, given),
     id,
@@ -100,7 +84,7 @@ export function draftRun(
     definitionId,
     version,
     pins: pinned.pins,
-    trusted: trusted && (actor.within?.trusted ?? true),
+    trusted: trusted && skills.every((skill) => skill.trusted) && (actor.within?.trusted ?? true),
     trigger: 'manual',
     triggerId: null,
     scheduledAt: null,
@@ -113,7 +97,7 @@ export function draftRun(
     context: null,
     idempotencyKey: null,
     conversationId: null,
-    privateTo: null,
+    privateTo: pinned.readsPrivately(document) ? actor.userId : null,
     parentId: null,
     rootId: id,
     rootDefinitionId: definitionId,
@@ -123,6 +107,8 @@ export function draftRun(
     firstTryId: id,
     position: firstPosition(outlineOf(document)),
     spendCapUsd: document.limits?.spendUsd ?? null,
+    budgetId: null,
+    rehearsal: null,
   };
 }
 
@@ -141,6 +127,9 @@ export function draftChild(
     trigger: 'run',
     scheduledAt: run.scheduledAt,
     privateTo: run.privateTo,
+    budgetId: run.budgetId,
+    rehearsal: run.rehearsal,
+    notify: run.rehearsal ? null : draft.notify,
     parentId: run.id,
     rootId: run.rootId,
     rootDefinitionId: run.rootDefinitionId,

@@ -15,6 +15,7 @@ import type {
   Pins,
   Position,
   Preview,
+  Rehearsal,
   Role,
   RunEvent,
   RunStatus,
@@ -55,7 +56,7 @@ export class Run {
   @Column('json', { nullable: true }) context!: PageContext | null;
   @Column('text', { nullable: true }) idempotencyKey!: string | null;
   @Column('uuid', { nullable: true }) conversationId!: string | null;
-  /** The person whose conversation this run, or one above it, is part of. */
+  /** The person whose conversation or private collection this run, or one above it, draws on. */
   @Column('uuid', { nullable: true }) privateTo!: string | null;
   @Column('uuid', { nullable: true }) parentId!: string | null;
   @Column('uuid') rootId!: string;
@@ -76,6 +77,9 @@ export class Run {
   @Column('json', { nullable: true }) output!: Json;
   @Column('json', { nullable: true }) error!: Failure | null;
   @Column('numeric', { transformer, nullable: true }) spendCapUsd!: number | null;
+  /** It also draws on this budget, as do the runs under it. */
+  @Column('uuid', { nullable: true }) budgetId!: string | null;
+  @Column('json', { nullable: true }) rehearsal!: Rehearsal | null;
   /** The worst case of the model calls under way. Kept only where there is a cap. */
   @Column('numeric', { transformer }) reservedUsd!: number;
   /** With the tokens, this includes the runs that it started. */

@@ -14,3 +14,4 @@ export * from './watch';
 export * from './carry-over';
 export * from './usage';
 export * from './live';
+export * from './sources';

@@ -79,7 +79,7 @@ async function referredTo(
   );
   const wanted = new Map<string, boolean>();
   for (const { namespace, name, optional } of [...documents.values()].flatMap(referencesOf)) {
-    const key = namespace === 'secret' ? undefined : pinKey(namespace, name);
+    const key = namespace === 'secret' || namespace === 'plugin' ? undefined : pinKey(namespace, name);
     if (key && !(key in pinned)) wanted.set(key, wanted.get(key) === true || !optional);
   }
   return wanted;
@@ -97,20 +97,23 @@ export function defaultModelOf(settings: Settings, known: ModelDefinition[]): Mo
   );
 }
 
+/** Why what a run of `first` spends cannot be held to a cap, if it cannot. */
+export function whyUncappable(pinned: PinnedSet, first: Runnable): string | undefined {
+  if (pinned.stepsFrom(first).some((place) => pinned.engineOf(...place) === 'runs'))
+    return 'a step of it is performed by a runtime, which makes its own model calls.';
+  const unpriced = pinned.modelsFrom(first).find((model) => model && !describeModel(model).price);
+  return unpriced ? whyUnpriced(unpriced) : undefined;
+}
+
+export function whyUnpriced({ id }: ModelDefinition): string {
+  return `the model ${id} has no price. Give it a model definition with a \`price\`.`;
+}
+
 /** A cap that cannot be enforced is refused. */
 export function requireEnforceableCaps(pinned: PinnedSet, target: Runnable): void {
   for (const capped of pinned.reachableFrom(target).filter((each) => each.limits?.spendUsd !== undefined)) {
-    if (pinned.stepsFrom(capped).some((place) => pinned.engineOf(...place) === 'runs')) {
-      const why = 'a step of it is performed by a runtime, which makes its own model calls';
-      throw new ForgeError('BAD_INPUT', `${capped.name} has a spend cap, which cannot be enforced: ${why}.`);
-    }
-    const unpriced = pinned.modelsFrom(capped).find((model) => model && !describeModel(model).price);
-    if (unpriced) {
-      throw new ForgeError(
-        'BAD_INPUT',
-        `${capped.name} has a spend cap, which cannot be enforced: the model ${unpriced.id} has no price. ` +
-          'Give it a model definition with a `price`, or remove `limits.spendUsd`.',
-      );
-    }
+    const why = whyUncappable(pinned, capped);
+    if (why)
+      throw new ForgeError('BAD_INPUT', `${capped.name} has a spend cap, which cannot be enforced: ${why}`);
   }
 }

@@ -55,7 +55,9 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
   if (run.parentId) {
     throw new ForgeError('BAD_INPUT', `Another run started this one. Retry that instead: ${run.rootId}`);
   }
-  if (run.privateTo && run.privateTo !== ctx.actor.userId) {
+  if (run.rehearsal)
+    throw new ForgeError('BAD_INPUT', 'This run is a case of an evaluation. Run the evaluation again.');
+  if (run.conversationId && run.privateTo !== ctx.actor.userId) {
     throw new ForgeError('FORBIDDEN', 'Only the person who had this conversation can retry a message in it.');
   }
   const { pinned, definition } = await planOf(ctx.db.manager, run);
@@ -82,7 +84,8 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     vars: declaredVariables(definition, run.vars),
     input: run.input,
   });
-  const { conversationId, privateTo, scheduledAt, context } = run;
+  const { conversationId, scheduledAt, context } = run;
+  const privateTo = run.privateTo ?? fresh.privateTo;
   const kept = { conversationId, privateTo, scheduledAt, context, ...dispatchOfRetry(run, definition) };
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 

@@ -42,7 +42,6 @@ export async function settleTriggers(
         : tellTemporal(manager, { ...definition, id: row.id }))),
     );
   }
-  await shareAsTargets(manager, ctx.actor.workspaceId);
   return posted;
 }
 
@@ -64,17 +63,6 @@ async function saveState(
     `INSERT INTO triggers (id, target_id, owner_id, owner_role, anchor_at, due_at) VALUES ($1, $2, $3, $4, $5, $6)
      ON CONFLICT (id) DO UPDATE SET target_id = $2, owner_id = $3, owner_role = $4, anchor_at = $5, due_at = $6`,
     [id, target.id, userId, role, anchor, before?.pausedAt ? null : firstDue(document, anchor, now)],
-  );
-}
-
-/** A trigger is seen by exactly those who see its target. */
-function shareAsTargets(manager: EntityManager, workspaceId: string): Promise<unknown> {
-  return manager.query(
-    `UPDATE definitions d SET (visibility, author_id, shared_with) = (target.visibility, target.author_id, target.shared_with)
-     FROM triggers t JOIN definitions target ON target.id = t.target_id
-     WHERE d.id = t.id AND d.workspace_id = $1
-       AND (d.visibility, d.author_id, d.shared_with) <> (target.visibility, target.author_id, target.shared_with)`,
-    [workspaceId],
   );
 }
 

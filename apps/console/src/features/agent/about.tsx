@@ -1,10 +1,19 @@
 import { engineOf, hasEnded } from '@forge/domain';
 import { ActionIcon, Button, Group, Menu, Stack, Text } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
-import { Activity, Brain, EllipsisVertical, History, MessageSquare, Pencil, Play } from 'lucide-react';
+import {
+  Activity,
+  Brain,
+  EllipsisVertical,
+  FlaskConical,
+  History,
+  MessageSquare,
+  Pencil,
+  Play,
+} from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useHasRole } from '../../app/session';
-import { ButtonLink } from '../../ui/links';
+import { ButtonLink, TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Note } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
@@ -28,6 +37,16 @@ export function About({ definition }: { definition: Definition }): ReactNode {
       : ['Model', document.model ?? (abilities?.connection ? 'None' : 'The default')],
     ['Tools', abilities?.tools?.join(', ')],
     ['Co-agents', abilities?.agents?.join(', ')],
+    ['Skills', abilities?.skills?.join(', ')],
+    ['Knowledge', abilities?.knowledge?.join(', ')],
+    [
+      'Plugin',
+      document.plugin && (
+        <TextLink to="/plugins/$name/{-$tab}" params={{ name: document.plugin }}>
+          {document.plugin}
+        </TextLink>
+      ),
+    ],
     ['Variables', Object.keys(document.variables ?? {}).join(', ')],
     ['Author', author.name],
     [
@@ -121,6 +140,12 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
               renderRoot={(props) => <Link to="/runs" search={{ of: name }} {...props} />}
             >
               Filter its runs
+            </Menu.Item>
+            <Menu.Item
+              leftSection={<FlaskConical />}
+              renderRoot={(props) => <Link to="/evaluations" search={{ target: name }} {...props} />}
+            >
+              Evaluations
             </Menu.Item>
           </Menu.Dropdown>
         </Menu>

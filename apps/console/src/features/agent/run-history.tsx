@@ -19,6 +19,7 @@ const HOW: Record<RunRow['trigger'], string> = {
   issue: 'an issue from',
   schedule: 'on a schedule of',
   webhook: 'by a webhook of',
+  evaluation: 'in an evaluation by',
 };
 
 export function RunHistory({

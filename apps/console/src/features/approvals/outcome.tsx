@@ -4,10 +4,12 @@ import { STATUSES } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
 import type { ApprovalOutcomeFragment } from './approvals.generated';
 
-function headline({ kind, status, decidedBy }: ApprovalOutcomeFragment): string {
+function headline({ kind, status, decidedBy, comment }: ApprovalOutcomeFragment): string {
   if (status === 'withdrawn') return 'No longer needs an answer';
   if (status === 'expired')
     return kind === 'permission' ? 'Expired, and not allowed' : 'Nobody decided in time';
+  // An evaluation's answer, whose comment says so.
+  if (!decidedBy && comment) return STATUSES[status].label;
   if (!decidedBy) return `${STATUSES[status].label} when the time ran out`;
   if (kind === 'unknownOutcome' && status === 'approved') return `${decidedBy.name} chose to call again`;
   if (kind === 'unknownOutcome' && status === 'rejected') return `${decidedBy.name} chose to fail the step`;

@@ -13,6 +13,7 @@ import { Elapsed, RelativeTime } from '../../ui/time';
 import { Value } from '../../ui/value';
 import { Outcome } from '../approvals/outcome';
 import { PendingApprovals } from '../approvals/pending-approvals';
+import { Sources } from '../knowledge/passages';
 import { FileList } from '../runs/files/file-list';
 import { FeedContext, useRunFeed } from '../runs/live-run';
 import { Standing } from '../runs/summary';
@@ -95,6 +96,7 @@ function Exchange({
         {!ended && <PendingApprovals runId={id} />}
         <Standing run={{ ...run, waitingFor: otherWaits }} />
         {status === 'succeeded' && <Answer value={output} />}
+        {status === 'succeeded' && <Sources sources={run.sources} />}
         {files.length > 0 && <FileList files={files} />}
         <Group gap={6} wrap="nowrap" fz="xs" c="dimmed">
           {!ended && <StatusIcon status={status} />}

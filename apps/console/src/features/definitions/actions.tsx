@@ -5,7 +5,7 @@ import { Copy, Download, Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
 import { useHasRole } from '../../app/session';
-import { downloadText } from '../../ui/download';
+import { download } from '../../ui/download';
 import { notifyDone, notifyError } from '../../ui/notify';
 import { DeleteDialog } from './delete-dialog';
 import { DuplicateDialog } from './duplicate-dialog';
@@ -40,7 +40,7 @@ async function exportAsJson(name: string): Promise<void> {
   });
   if (!data) return;
   const { definitions, requires } = data.exportDefinition;
-  downloadText(`${name}.json`, `${JSON.stringify(definitions, null, 2)}\n`);
+  download(`${name}.json`, `${JSON.stringify(definitions, null, 2)}\n`);
   if (requires.length > 0)
     notifyDone(`Exported. Wherever it is imported, it also needs ${listOf(requires)}.`);
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { client } from '../../api/client';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { nounOf } from './words';
-import { DeleteDefinitionDocument } from './writes.generated';
+import { DeleteDefinitionDocument, DeletePluginDocument } from './writes.generated';
 
 interface Props {
   definition: { kind: DefinitionKind; name: string; title?: string | null };
@@ -20,13 +20,18 @@ export function DeleteDialog({ definition: { kind, name, title }, onDeleted, onC
       confirmLabel="Delete"
       danger
       onConfirm={() =>
-        client.mutate({ mutation: DeleteDefinitionDocument, variables: { kind, name } }).then(onDeleted)
+        (kind === 'plugin'
+          ? client.mutate({ mutation: DeletePluginDocument, variables: { name } })
+          : client.mutate({ mutation: DeleteDefinitionDocument, variables: { kind, name } })
+        ).then(onDeleted)
       }
       onClose={onClose}
     >
       <Text size="sm">
         The {nounOf(kind)} is deleted for everyone, and cannot be brought back. Runs that are under way go on.
         {kind === 'schedule' && ' Its history and its ended runs go with it, and the audit log stays.'}
+        {kind === 'collection' && ' Its documents and its golden set go with it.'}
+        {kind === 'plugin' && ' Its agents, workflows and skills go with it.'}
         {kind === 'webhook' && ' Its address stops working at once.'}
       </Text>
     </ConfirmDialog>

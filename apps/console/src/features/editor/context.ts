@@ -30,3 +30,10 @@ export function useEditing(): Editing {
   if (!editing) throw new Error('This belongs inside the editor.');
   return editing;
 }
+
+/** For a form that uses the editor's fields outside it. */
+export const ProblemsContext = createContext<Problem[]>([]);
+
+export function useProblems(): Problem[] {
+  return use(EditingContext)?.problems ?? use(ProblemsContext);
+}

@@ -1,4 +1,4 @@
-import { diffDefinitions, type Runnable } from '@forge/domain';
+import { type Definition, diffDefinitions } from '@forge/domain';
 import { Text } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
 import classes from './editor.module.css';
@@ -16,11 +16,19 @@ export function Diff({
   after,
   label,
 }: {
-  before: Runnable | null;
-  after: Runnable;
+  before: Definition | null;
+  after: Definition;
   label: string;
 }): ReactNode {
-  const lines = useMemo(() => diffDefinitions(before, after).split('\n').slice(3, -1), [before, after]);
+  return <DiffText label={label} diff={useMemo(() => diffDefinitions(before, after), [before, after])} />;
+}
+
+/** A unified diff of one file, without its heading. */
+export function DiffText({ diff, label }: { diff: string; label: string }): ReactNode {
+  const lines = diff
+    .split('\n')
+    .slice(3, -1)
+    .filter((line) => !line.startsWith('\\'));
   if (lines.length === 0) {
     return (
       <Text size="sm" c="dimmed">

@@ -14,6 +14,8 @@ interface Props {
   /** What no choice means. Default: the platform's model. */
   placeholder?: string;
   error?: ReactNode;
+  /** Default: chat. */
+  type?: 'chat' | 'embedding';
 }
 
 function labelOf({ name, modelId, configured, toolCalling }: EditorModelFragment): string {
@@ -21,10 +23,10 @@ function labelOf({ name, modelId, configured, toolCalling }: EditorModelFragment
   return [name, ...notes].filter(Boolean).join(' · ');
 }
 
-export function ModelSelect({ value, onChange, placeholder, ...props }: Props): ReactNode {
+export function ModelSelect({ value, onChange, placeholder, type = 'chat', ...props }: Props): ReactNode {
   const setup = useLoad(EditorModelsDocument, {}).data?.modelSetup;
   const models = (setup?.models ?? []).flatMap((model) =>
-    model.name && model.type === 'chat' ? { value: model.name, label: labelOf(model) } : [],
+    model.name && model.type === type ? { value: model.name, label: labelOf(model) } : [],
   );
   const usual = setup?.defaultModel ? `Platform default (${setup.defaultModel.modelId})` : 'None';
   const stray = value && !models.some((model) => model.value === value) ? [value] : [];

@@ -16,18 +16,19 @@ const NEW_AGENT: Runnable = { kind: 'agent', name: '' };
 const NEW_WORKFLOW: Runnable = { kind: 'workflow', name: '', steps: [{ id: 'prompt', prompt: '' }] };
 
 export function NewAgentPage(): ReactNode {
-  const { step, view, generation } = useSearch({ strict: false });
+  const { step, view, generation, plugin } = useSearch({ strict: false });
   function content(): ReactNode {
     if (generation) return <Generated key={generation} id={generation} />;
-    return (step ?? view) ? <Editor start={NEW_AGENT} /> : <DescribePage />;
+    return (step ?? view) ? <Editor start={{ ...NEW_AGENT, ...(plugin && { plugin }) }} /> : <DescribePage />;
   }
   return <ForBuilders>{content()}</ForBuilders>;
 }
 
 export function NewWorkflowPage(): ReactNode {
+  const { plugin } = useSearch({ strict: false });
   return (
     <ForBuilders>
-      <Editor start={NEW_WORKFLOW} />
+      <Editor start={{ ...NEW_WORKFLOW, ...(plugin && { plugin }) }} />
     </ForBuilders>
   );
 }

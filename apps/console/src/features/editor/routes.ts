@@ -3,8 +3,8 @@ import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
 
-/** The wizard's `step`, the `view` of the draft, the id of the step that is `open`, and the triggers' page. */
-const PLACE = ['step', 'view', 'open', 'after'] as const;
+/** The wizard's `step`, the `view` of the draft, the id of the step that is `open`, the triggers' page, and a new one's `plugin`. */
+const PLACE = ['step', 'view', 'open', 'after', 'plugin'] as const;
 
 const edit = lazyRouteComponent(() => import('./pages'), 'EditPage');
 const history = lazyRouteComponent(() => import('./history/history-page'), 'HistoryPage');

@@ -1,4 +1,4 @@
-import { readDraft, type Runnable } from '@forge/domain';
+import { type Definition, readDraft, type Runnable } from '@forge/domain';
 import { useNavigate } from '@tanstack/react-router';
 import { useState } from 'react';
 import { client } from '../../api/client';
@@ -25,7 +25,7 @@ export interface Saving {
  * written as an import, which stays untrusted whoever writes it.
  */
 export async function saveVersion(
-  document: Runnable,
+  document: Definition,
   version: number,
   { untrusted }: { untrusted: boolean },
 ): Promise<string> {

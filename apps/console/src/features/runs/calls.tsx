@@ -4,6 +4,7 @@ import {
   isOpenCall,
   isReplyKind,
   type Json,
+  KNOWLEDGE_TOOL,
   parseJsonText,
 } from '@forge/domain';
 import { Stack, Text } from '@mantine/core';
@@ -30,6 +31,7 @@ import { StatusBadge, StatusIcon, Tag } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { LabelledValue, Value } from '../../ui/value';
 import { HttpView } from '../approvals/http-view';
+import { Found, isSearchResult } from '../knowledge/passages';
 import type { CallPlace } from './feed';
 import { useTextAfter } from './live-run';
 import { CallContentDocument, type CallContentQuery, type CallHeadFragment } from './run.generated';
@@ -52,6 +54,7 @@ const PURPOSES: Record<string, string> = {
   stop: 'Judges the stop condition',
   goto: 'Judges a goto',
   memory: 'Writes the memory',
+  knowledge: 'Before the prompt',
 };
 
 /** An HTTP step's call is named by its method and address. */
@@ -88,6 +91,7 @@ export function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean 
           {name}
         </Text>
         {PURPOSES[purpose] && <Tag>{PURPOSES[purpose]}</Tag>}
+        {call.stubbed && <Tag tone="attention">Not really made</Tag>}
         {visit.attempt > 1 && <Tag>Attempt {attempt}</Tag>}
         {sends > 1 && <Tag tone="attention">Sent {sends} times</Tag>}
         <span className={classes.figures}>
@@ -163,6 +167,8 @@ function Content({ visit, call }: Props): ReactNode {
           start={text ?? ''}
           cursor={data.run.cursor}
         />
+      ) : call.name === KNOWLEDGE_TOOL && isSearchResult(structured) ? (
+        <Found {...structured} />
       ) : (
         <Result kind={call.kind} text={text} structured={structured} />
       )}

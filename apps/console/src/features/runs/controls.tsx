@@ -60,7 +60,12 @@ interface RetryProps {
 export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
   const [asking, { open, close }] = useDisclosure();
   const whole = fromVisit === undefined;
-  if (!run.canControl || (whole && (run.status === 'succeeded' || !hasEnded(run.status)))) return null;
+  if (
+    !run.canControl ||
+    run.evaluationRunId ||
+    (whole && (run.status === 'succeeded' || !hasEnded(run.status)))
+  )
+    return null;
   if (run.parentId || !hasEnded(run.status)) return <WhyNoRetry parentId={run.parentId} />;
   return (
     <>

@@ -6,6 +6,7 @@ import { Section } from '../../ui/page';
 import { ErrorNote } from '../../ui/states';
 import { LabelledValue } from '../../ui/value';
 import { PendingApprovals } from '../approvals/pending-approvals';
+import { Sources } from '../knowledge/passages';
 import { RunFiles } from './files/file-list';
 import { FeedContext, type Run, useRunFeed } from './live-run';
 import { Output } from './output';
@@ -48,6 +49,7 @@ function RunOutput({ id }: { id: string }): ReactNode {
       <div className={classes.output} tabIndex={0}>
         <Output value={data.run.output} />
       </div>
+      <Sources sources={data.run.sources} />
     </Section>
   );
 }

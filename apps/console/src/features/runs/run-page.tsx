@@ -5,6 +5,7 @@ import { useLoad } from '../../api/query';
 import { TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { ErrorState, Loading } from '../../ui/states';
+import { AddCaseButton } from '../evaluations/add-case';
 import { RetryButton, StopButton } from './controls';
 import { RunBody } from './run-body';
 import { RunDocument } from './run.generated';
@@ -33,7 +34,14 @@ export function RunPage(): ReactNode {
       parent={PARENT}
       badge={<RunBadges run={run} />}
       actions={
-        hasEnded(run.status) ? <RetryButton run={run} /> : <StopButton run={run} onStopped={refresh} />
+        hasEnded(run.status) ? (
+          <>
+            {!run.evaluationRunId && <AddCaseButton runId={run.id} />}
+            <RetryButton run={run} />
+          </>
+        ) : (
+          <StopButton run={run} onStopped={refresh} />
+        )
       }
     >
       <Facts run={run} />

@@ -51,6 +51,13 @@ export function Facts({ run }: { run: Run }): ReactNode {
         {spendCapUsd !== null && ` of ${formatCost(spendCapUsd)}`}
       </Labelled>
       {parentId && <RunFact label="Called by" id={parentId} />}
+      {run.evaluationRunId && (
+        <Labelled label="A case of">
+          <TextLink to="/results/$id" params={{ id: run.evaluationRunId }}>
+            An evaluation
+          </TextLink>
+        </Labelled>
+      )}
       {retryOf && <RunFact label="Retry of" id={retryOf} />}
     </div>
   );

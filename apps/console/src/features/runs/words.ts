@@ -11,6 +11,7 @@ export const TRIGGERS: Record<RunTrigger, string> = {
   run: 'Started by another run',
   schedule: 'Started by a schedule',
   issue: 'Started by assigning an issue',
+  evaluation: 'A case of an evaluation',
   webhook: 'Started by a webhook',
 };
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { name, names, toolNames } from '../fields';
 import { defineKind } from '../kind';
-import { errorIf, needs, reference, toolsAndCoAgents, warningIf } from '../parts';
+import { attachments, errorIf, needs, reference, warningIf } from '../parts';
 import { hasCredentials, httpUrl } from './connection';
 import { runnable, runnableParts, steps } from './runnable';
 
@@ -15,6 +15,8 @@ export const agentSchema = z.strictObject({
   agentsMd: z.string().optional().describe('Follows the instructions in the system prompt'),
   tools: toolNames.optional().describe('server/tool or server/*. Default: none'),
   agents: names.optional().describe('Co-agents'),
+  skills: names.optional().describe('It sees their descriptions, and loads one when it needs it'),
+  knowledge: names.optional().describe('Collections that it searches'),
   engine: z.enum(ENGINE_NAMES).optional().describe('Default: runs with a runtime, else completions'),
   runtime: name.optional().describe('Performs its turns under the Runs engine'),
   connection: z
@@ -34,7 +36,7 @@ export function engineOf({ engine, runtime }: Pick<AgentDefinition, 'engine' | '
 
 export const agent = defineKind(agentSchema, (draft) => [
   ...runnableParts(draft),
-  ...toolsAndCoAgents(draft),
+  ...attachments(draft),
   ...reference(['runtime'], 'runtime', draft.runtime),
   ...errorIf(
     draft.engine === 'runs' && !('runtime' in draft),
@@ -56,11 +58,11 @@ export const agent = defineKind(agentSchema, (draft) => [
     ['limits', 'spendUsd'],
     'a spend cap cannot be enforced on a runtime, which makes its own model calls',
   ),
-  ...(['tools', 'agents'] as const).flatMap((field) =>
+  ...(['tools', 'agents', 'skills', 'knowledge'] as const).flatMap((field) =>
     warningIf(
       draft[field]?.length && engineOf(draft) === 'runs',
       [field],
-      'has no effect under the Runs engine, where the agent uses the tools of its runtime',
+      'has no effect under the Runs engine, where the agent has only what its runtime gives it',
     ),
   ),
   ...needs(draft, ['webhookSecret'], 'webhookUrl'),

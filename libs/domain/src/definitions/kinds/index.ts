@@ -5,10 +5,14 @@ import type { Draft, Part } from '../parts';
 import type { Step } from '../steps';
 import { agent, type AgentDefinition } from './agent';
 import { channel } from './channel';
+import { collection } from './collection';
+import { evaluation } from './evaluation';
 import { mcpServer } from './mcp-server';
 import { model } from './model';
+import { plugin } from './plugin';
 import { runtime } from './runtime';
 import { schedule, type ScheduleDefinition } from './schedule';
+import { skill, type SkillDefinition } from './skill';
 import { webhook, type WebhookDefinition } from './webhook';
 import { workflow, type WorkflowDefinition } from './workflow';
 
@@ -17,22 +21,39 @@ export const definitionKinds = {
   mcpServer,
   runtime,
   channel,
+  plugin,
+  skill,
+  collection,
   agent,
   workflow,
   schedule,
   webhook,
+  evaluation,
 };
 
 export type DefinitionKind = keyof typeof definitionKinds;
 export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]['schema']>;
 export type Definition = DefinitionOf<DefinitionKind>;
 export type Runnable = AgentDefinition | WorkflowDefinition;
+/** What a plugin can hold. */
+export type Member = Runnable | SkillDefinition;
 export type TriggerDefinition = ScheduleDefinition | WebhookDefinition;
 
 export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
 
 /** Where a name is unique. Agents and workflows share one. Spelt out, since the kinds refer to it. */
-export type Namespace = 'runnable' | 'model' | 'mcpServer' | 'runtime' | 'channel' | 'schedule' | 'webhook';
+export type Namespace =
+  | 'runnable'
+  | 'model'
+  | 'mcpServer'
+  | 'runtime'
+  | 'channel'
+  | 'plugin'
+  | 'skill'
+  | 'collection'
+  | 'schedule'
+  | 'webhook'
+  | 'evaluation';
 
 export function namespaceOf(kind: DefinitionKind): Namespace {
   return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
@@ -53,6 +74,15 @@ export function isTrigger(definition: Definition): definition is TriggerDefiniti
   return isTriggerKind(definition.kind);
 }
 
+/** The agent or workflow that it puts to use, and whose sharing it has. */
+export function targetOf(definition: Definition): string | undefined {
+  return 'target' in definition ? definition.target : undefined;
+}
+
+export function pluginOf(definition: Definition): string | undefined {
+  return 'plugin' in definition ? definition.plugin : undefined;
+}
+
 export function hasOwnSteps(runnable: Runnable): boolean {
   return (runnable.steps?.length ?? 0) > 0;
 }
@@ -64,6 +94,10 @@ export function stepsOf(runnable: Runnable): Step[] {
 
 export { type AgentDefinition, type EngineName, engineOf } from './agent';
 export type { ChannelDefinition } from './channel';
+export type { CollectionDefinition } from './collection';
+export type { Case, EvaluationDefinition, Scorer } from './evaluation';
+export type { PluginDefinition } from './plugin';
+export { isInnerPath, SKILL_FILE, type SkillDefinition } from './skill';
 export type { Setting } from './connection';
 export type { McpServerDefinition } from './mcp-server';
 export { type ModelDefinition, type Provider, PROVIDERS } from './model';

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { LIMITS } from '../../limits';
 import { SCOPE_NAMES } from '../../values/scope';
 import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
-import { email, header, identifier, json, name, RESERVED_NAME, template, timeout } from '../fields';
+import { header, identifier, json, name, RESERVED_NAME, template, timeout } from '../fields';
 import { notifyList, notifyParts } from '../notify-list';
-import { type Draft, errorIf, type Part, reference, templates, under, warningIf } from '../parts';
-import { orShort, orSingle } from '../shorthand';
+import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
+import { orShort } from '../shorthand';
 import { partsOfStep, stepSchema } from '../steps';
+import { membership, sharing, sharingParts } from './sharing';
 
 export const variableSchema = z.strictObject({
   description: z.string().max(4000).optional(),
@@ -50,10 +51,8 @@ export const runnable = {
     .optional(),
   memoryKey: template.optional().describe('Keeps a separate memory and last run for each value'),
   notify: notifyList.optional().describe('Who hears when a run fails, waits or finishes'),
-  visibility: z.enum(['workspace', 'private']).optional().describe('Default: workspace'),
-  sharedWith: orSingle(z.array(email))
-    .optional()
-    .describe('Who sees a private definition, besides its author'),
+  ...membership,
+  ...sharing,
 };
 
 export type RunnableDraft = Draft<z.infer<z.ZodObject<typeof runnable>> & { steps: z.infer<typeof steps> }>;
@@ -84,11 +83,7 @@ export function runnableParts(draft: RunnableDraft): Part[] {
     ...reference(['model'], 'model', draft.model, { to: 'chat' }),
     ...templates(['memoryKey'], draft.memoryKey),
     ...notifyParts(draft),
-    ...warningIf(
-      draft.sharedWith?.length && draft.visibility !== 'private',
-      ['sharedWith'],
-      'has no effect without "visibility: private"',
-    ),
+    ...sharingParts(draft),
     ...Object.entries(draft.variables ?? {}).flatMap(([key, value]) =>
       under(['variables', key], variableParts(key, value)),
     ),

@@ -28,6 +28,7 @@ const KNOWN_TO_TRIGGERS: Partial<Record<string, string[]>> = {
   schedule: ['vars', 'run'],
   webhook: KNOWN_AT_START,
 };
+const KNOWN_TO_SCORERS = ['output', 'expected', 'input', 'vars'];
 
 function noSuchStep(id: string, steps: string[]): string {
   return `there is no step "${id}"${didYouMean(id, steps)}`;
@@ -46,6 +47,11 @@ function unknownName(name: string, { variables = [], steps }: Declared, part: Te
 }
 
 function readFault({ name, key }: Read, declared: Declared, part: TextPart): string | undefined {
+  if (part.path[0] === 'scorers') {
+    return KNOWN_TO_SCORERS.includes(name)
+      ? undefined
+      : `"${name}" is not known here, only ${KNOWN_TO_SCORERS.join(', ')}`;
+  }
   if (declared.only && !declared.only.includes(name)) {
     const field = part.is === 'expression' ? `. For a field of the body, write input.${name}` : '';
     return `"${name}" is not known here, only ${declared.only.join(' and ')}${field}`;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { jsonObject, name, names, template, toolNames } from '../fields';
 import { defineKind } from '../kind';
-import { reference, schemaAt, templates, toolsAndCoAgents } from '../parts';
+import { attachments, reference, schemaAt, templates } from '../parts';
 import { common, heading } from './common';
 
 export const prompt = defineKind(
@@ -12,6 +12,8 @@ export const prompt = defineKind(
     prompt: template.min(1),
     tools: toolNames.optional().describe("Replaces the agent's list"),
     agents: names.optional().describe("Co-agents. Replaces the agent's list"),
+    skills: names.optional().describe('Loaded outright, besides those that the agent may load'),
+    knowledge: names.optional().describe("Collections to search. Replaces the agent's list"),
     schema: jsonObject.optional(),
     ...common,
   }),
@@ -19,7 +21,7 @@ export const prompt = defineKind(
     ...templates(['prompt'], step.prompt),
     ...reference(['agent'], 'runnable', step.agent, { to: 'beAgent' }),
     ...reference(['model'], 'model', step.model, { to: 'chat' }),
-    ...toolsAndCoAgents(step),
+    ...attachments(step),
     ...schemaAt(['schema'], step.schema),
   ],
 );

@@ -1,7 +1,7 @@
 import { type ASTNode, Optional } from '@marcbachmann/cel-js';
 import { childOf, describeType, type Json } from '../json';
 import { structureReader } from '../json-text';
-import { isScopeName, type Scope } from '../scope';
+import { type ExpressionScope, isScopeName } from '../scope';
 import { missingKey } from '../template';
 import { ValueError } from '../value-error';
 import { applyStandard, helpers, isMap, Meter, toJson, toNumber } from './functions';
@@ -24,7 +24,7 @@ export class Evaluation {
   private readonly meter = new Meter();
   private readonly structureOf = structureReader();
 
-  constructor(private readonly scope: Scope) {}
+  constructor(private readonly scope: ExpressionScope) {}
 
   result(node: ASTNode): Json {
     return toJson(this.value(node), this.meter);
@@ -91,7 +91,7 @@ export class Evaluation {
 
   private variable(name: string, locals: Locals | undefined): unknown {
     for (let local = locals; local; local = local.outer) if (local.name === name) return local.value;
-    if (isScopeName(name)) return this.scope[name];
+    if (isScopeName(name) || (name === 'expected' && name in this.scope)) return this.scope[name];
     if (TYPE_NAMES.includes(name)) return applyStandard(name === 'int' ? 'double' : name, [], this.meter);
     throw new ValueError(`"${name}" is not a known name`);
   }

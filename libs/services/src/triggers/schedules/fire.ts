@@ -1,4 +1,11 @@
-import { fillValue, ForgeError, type PinnedSet, resolveVariables, type RunStatus } from '@forge/domain';
+import {
+  emptyScope,
+  fillValue,
+  ForgeError,
+  type PinnedSet,
+  resolveVariables,
+  type RunStatus,
+} from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../../access/actors';
 import { recordAudit } from '../../audit/record';
@@ -8,7 +15,7 @@ import { topics } from '../../journal/topics';
 import { raiseNotice } from '../../notifications/raise';
 import { notFound } from '../../platform/input';
 import type { Context, Platform } from '../../platform/platform';
-import { asBadInput, emptyScope, type RunDraft } from '../../runs/draft';
+import { asBadInput, type RunDraft } from '../../runs/draft';
 import type { Run } from '../../runs/entities';
 import { acceptRun } from '../../runs/start';
 import { Firing } from '../entities';

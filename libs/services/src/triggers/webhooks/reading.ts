@@ -1,4 +1,5 @@
 import {
+  emptyScope,
   fillText,
   fillValue,
   holds,
@@ -14,7 +15,7 @@ import {
   ValueError,
   variableType,
 } from '@forge/domain';
-import { asBadInput, emptyScope, requireValue } from '../../runs/draft';
+import { asBadInput, requireValue } from '../../runs/draft';
 import type { Trigger } from '../trigger';
 import { variablesFor } from '../trigger-run';
 import { type RepeatKey, repeatKeyOf } from './repeats';

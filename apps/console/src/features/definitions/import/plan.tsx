@@ -108,7 +108,7 @@ export function Items({ items, undecided }: { items: Item[]; undecided: Named[] 
   );
 }
 
-export function Problems({ problems }: Pick<Plan, 'problems'>): ReactNode {
+export function Problems({ problems, byFile }: Pick<Plan, 'problems'> & { byFile?: boolean }): ReactNode {
   return (['error', 'warning'] as const).map((severity) => {
     const found = problems.filter((problem) => problem.severity === severity);
     const isError = severity === 'error';
@@ -117,10 +117,10 @@ export function Problems({ problems }: Pick<Plan, 'problems'>): ReactNode {
         <Section key={severity} title={isError ? 'Errors' : 'Warnings'}>
           <Note tone={isError ? 'bad' : 'attention'} icon={isError ? CircleX : TriangleAlert}>
             <Stack component="ul" gap={6} m={0} p={0}>
-              {found.map(({ line, field, message }, index) => (
+              {found.map(({ file, line, field, message }, index) => (
                 <Text key={index} component="li" size="sm" display="block">
                   <Text span inherit fw={500}>
-                    Line {line}
+                    {byFile ? file : `Line ${line}`}
                     {field && `, ${field}`}:
                   </Text>{' '}
                   {message}

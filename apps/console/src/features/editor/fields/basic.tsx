@@ -12,7 +12,7 @@ import {
 } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { Note } from '../../../ui/states';
-import { useEditing } from '../context';
+import { useEditing, useProblems } from '../context';
 import { isWithin, sentenceOf } from '../problems';
 import type { Slot } from '../slot';
 import { isAt } from '../unfinished';
@@ -30,14 +30,14 @@ export interface FieldProps<T> {
 
 /** What is wrong with a field or anything in it, for an input's `error`. */
 export function useProblem(path: Path): string | undefined {
-  const found = useEditing().problems.filter(({ field }) => isWithin(field, path));
+  const found = useProblems().filter(({ field }) => isWithin(field, path));
   return [...new Set(found.map(sentenceOf))].join('. ') || undefined;
 }
 
 /** What is wrong with a list or a mapping itself. */
 export function OwnProblems({ path }: { path: Path }): ReactNode {
-  return useEditing()
-    .problems.filter(({ field }) => field === formatPath(path))
+  return useProblems()
+    .filter(({ field }) => field === formatPath(path))
     .map((problem, index) => (
       <Note key={index} tone={problem.severity === 'error' ? 'bad' : 'attention'}>
         {sentenceOf(problem)}

@@ -1,11 +1,11 @@
-import { ROLES } from '@forge/domain';
+import { type DefinitionKind, ROLES } from '@forge/domain';
 import { Autocomplete, MultiSelect, Select } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
 import { ChannelNamesDocument } from '../../notifications/notifications.generated';
-import { EditorAgentsDocument, EditorMembersDocument, EditorSecretsDocument } from '../editor.generated';
+import { EditorMembersDocument, EditorNamesDocument, EditorSecretsDocument } from '../editor.generated';
 import { ModelSelect } from '../model-select';
 import { type FieldProps, TextField, useProblem } from './basic';
 
@@ -16,40 +16,55 @@ function useSearch(): [search: string, onType: (text: string) => void] {
   return [useDebouncedValue(typed, 200)[0], setTyped];
 }
 
-function useAgentNames(chosen: string[]): { data: string[]; onSearchChange: (text: string) => void } {
+interface OfKind {
+  kinds: DefinitionKind[];
+}
+
+function useNames(
+  kinds: DefinitionKind[],
+  chosen: string[],
+): { data: string[]; onSearchChange: (text: string) => void } {
   const [search, onSearchChange] = useSearch();
-  const { data } = useLoad(EditorAgentsDocument, { search: chosen.includes(search) ? '' : search });
+  const { data } = useLoad(EditorNamesDocument, { kinds, search: chosen.includes(search) ? '' : search });
   const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
   return { data: [...new Set([...chosen, ...names])], onSearchChange };
 }
 
-export function AgentField({ slot, ...props }: FieldProps<string>): ReactNode {
+/** Picks a definition by its name. */
+export function NameField({ slot, kinds, ...props }: FieldProps<string> & OfKind): ReactNode {
   return (
     <Select
       clearable
-      value={slot.value ?? null}
+      value={slot.value || null}
       onChange={(name) => slot.set(name ?? undefined)}
       error={useProblem(slot.path)}
-      {...useAgentNames(slot.value === undefined ? [] : [slot.value])}
+      {...useNames(kinds, slot.value ? [slot.value] : [])}
       {...SEARCHING}
       {...props}
     />
   );
 }
 
-export function AgentsField({ slot, ...props }: FieldProps<string[]>): ReactNode {
+export function NamesField({ slot, kinds, ...props }: FieldProps<string[]> & OfKind): ReactNode {
   return (
     <MultiSelect
-      placeholder="Search agents"
+      placeholder={`Search ${kinds[0]}s`}
       value={slot.value ?? []}
       onChange={(names) => slot.set(names)}
       error={useProblem(slot.path)}
-      {...useAgentNames(slot.value ?? [])}
+      {...useNames(kinds, slot.value ?? [])}
       {...SEARCHING}
       {...props}
     />
   );
 }
+
+export const AgentField = (props: FieldProps<string>): ReactNode => (
+  <NameField kinds={['agent']} {...props} />
+);
+export const AgentsField = (props: FieldProps<string[]>): ReactNode => (
+  <NamesField kinds={['agent']} {...props} />
+);
 
 export function ChannelField({ slot, ...props }: FieldProps<string>): ReactNode {
   const [search, onSearchChange] = useSearch();
@@ -70,7 +85,7 @@ export function ChannelField({ slot, ...props }: FieldProps<string>): ReactNode 
   );
 }
 
-export function ModelField({ slot, ...props }: FieldProps<string>): ReactNode {
+export function ModelField({ slot, ...props }: FieldProps<string> & { type?: 'embedding' }): ReactNode {
   return (
     <ModelSelect
       value={slot.value}

@@ -8,7 +8,7 @@ import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { notifyDone } from '../../../ui/notify';
 import { Labelled } from '../../../ui/page';
 import { ErrorNote, Loading } from '../../../ui/states';
-import { asRunnable } from '../../definitions/documents';
+import { asDocument } from '../../definitions/documents';
 import { Diff } from '../diff';
 import { saveVersion } from '../use-save';
 import { type VersionHistoryQuery, VersionPairDocument } from './history.generated';
@@ -21,10 +21,14 @@ interface Props {
 }
 
 export function RestoreDialog({ definition, version, onChange, onClose }: Props): ReactNode {
-  const { name, version: latest } = definition;
+  const { kind, name, version: latest } = definition;
   const navigate = useNavigate();
   const { role } = useSession().workspace;
-  const { data, error } = useLoad(VersionPairDocument, { name, version, other: latest }, { cache: false });
+  const { data, error } = useLoad(
+    VersionPairDocument,
+    { kind, name, version, other: latest },
+    { cache: false },
+  );
   const untrusted = !data?.chosen.trusted;
   const trusted = isTrustedWrite({
     role,
@@ -34,7 +38,7 @@ export function RestoreDialog({ definition, version, onChange, onClose }: Props)
 
   async function restore(): Promise<void> {
     if (!data) return;
-    const saving = saveVersion(asRunnable(data.chosen.document), data.other.version, { untrusted });
+    const saving = saveVersion(asDocument(data.chosen.document), data.other.version, { untrusted });
     notifyDone(await saving.finally(onChange));
     await navigate({ to: '.', search: {} });
   }
@@ -57,8 +61,8 @@ export function RestoreDialog({ definition, version, onChange, onClose }: Props)
           <Labelled label={`Changes from version ${data.other.version}, the latest`}>
             <Diff
               label="What restoring changes"
-              before={asRunnable(data.other.document)}
-              after={asRunnable(data.chosen.document)}
+              before={asDocument(data.other.document)}
+              after={asDocument(data.chosen.document)}
             />
           </Labelled>
         </>

@@ -1,3 +1,4 @@
+import type { DefinitionKind } from '@forge/domain';
 import { Button, Group, NativeSelect, Stack, Text, Title } from '@mantine/core';
 import { Link, useSearch } from '@tanstack/react-router';
 import { RotateCcw, ShieldAlert, ShieldCheck, ShieldOff } from 'lucide-react';
@@ -10,7 +11,7 @@ import { PagedList } from '../../../ui/paged-list';
 import { ErrorState, Loading, Note } from '../../../ui/states';
 import { Tag } from '../../../ui/status';
 import { RelativeTime } from '../../../ui/time';
-import { asRunnable } from '../../definitions/documents';
+import { asDocument } from '../../definitions/documents';
 import { Diff } from '../diff';
 import classes from '../editor.module.css';
 import {
@@ -25,16 +26,16 @@ import { RestoreDialog } from './restore-dialog';
 type Definition = VersionHistoryQuery['definition'];
 
 /** Keeps the chosen `version` and the page (`after`) in the URL. */
-export function VersionHistory({ name }: { name: string }): ReactNode {
+export function VersionHistory({ kind, name }: { kind?: DefinitionKind; name: string }): ReactNode {
   const search = useSearch({ strict: false });
-  const query = useLoad(VersionHistoryDocument, { name, after: search.after });
+  const query = useLoad(VersionHistoryDocument, { kind, name, after: search.after });
   if (!query.data)
     return query.error ? <ErrorState error={query.error} onRetry={query.refresh} /> : <Loading />;
   const { definition } = query.data;
   const chosen = /^[1-9]\d{0,8}$/.test(search.version ?? '') ? Number(search.version) : definition.version;
   return (
     <>
-      {definition.trustedVersion !== null && !definition.trusted && (
+      {definition.trustedVersion !== null && !definition.trusted && kind !== 'evaluation' && (
         <Note tone="attention" icon={ShieldAlert}>
           Version {definition.version} is untrusted. Triggers and callers keep version{' '}
           {definition.trustedVersion} until an admin marks a newer one as trusted.
@@ -98,19 +99,21 @@ function Version({
   version: number;
   onChange: () => void;
 }): ReactNode {
-  const { name, trustedVersion } = definition;
+  const { kind, name, trustedVersion } = definition;
   const [isBuilder, isAdmin] = [useHasRole('builder'), useHasRole('admin')];
+  // A plugin is trusted on its own page, with its members, and trust means nothing to the other kinds.
+  const mayTrust = isAdmin && ['agent', 'workflow', 'skill'].includes(kind);
   const [picked, setPicked] = useState<number>();
   const [asking, setAsking] = useState<'restore' | 'trust' | 'revoke'>();
   const comparisons = comparisonsFor(version, definition);
   // Marking a version vouches for all that came since the trusted one.
   const usual = trustedVersion && trustedVersion < version ? trustedVersion : version - 1;
   const against = picked !== undefined && comparisons.has(picked) ? picked : usual;
-  const query = useLoad(VersionPairDocument, { name, version, other: against || version });
+  const query = useLoad(VersionPairDocument, { kind, name, version, other: against || version });
   if (!query.data)
     return query.error ? <ErrorState error={query.error} onRetry={query.refresh} /> : <Loading />;
   const { chosen, other } = query.data;
-  const document = asRunnable(chosen.document);
+  const document = asDocument(chosen.document);
 
   const changed = (): void => {
     onChange();
@@ -124,12 +127,12 @@ function Version({
         <Title order={2} flex={1}>
           Version {version}
         </Title>
-        {isAdmin && !chosen.trusted && (
+        {mayTrust && !chosen.trusted && (
           <Button variant="default" leftSection={<ShieldCheck />} onClick={() => setAsking('trust')}>
             Mark as trusted
           </Button>
         )}
-        {isAdmin && chosen.trusted && (
+        {mayTrust && chosen.trusted && (
           <Button variant="default" leftSection={<ShieldOff />} onClick={() => setAsking('revoke')}>
             Revoke trust
           </Button>
@@ -149,7 +152,7 @@ function Version({
       />
       <Diff
         label="Changes"
-        before={other.version === version ? null : asRunnable(other.document)}
+        before={other.version === version ? null : asDocument(other.document)}
         after={document}
       />
       {asking === 'restore' && (
@@ -161,7 +164,7 @@ function Version({
           confirmLabel="Mark as trusted"
           onConfirm={() =>
             client
-              .mutate({ mutation: MarkVersionTrustedDocument, variables: { name, version } })
+              .mutate({ mutation: MarkVersionTrustedDocument, variables: { kind, name, version } })
               .then(changed)
           }
           {...dialog}
@@ -178,7 +181,7 @@ function Version({
           confirmLabel="Revoke trust"
           danger
           onConfirm={() =>
-            client.mutate({ mutation: RevokeVersionTrustDocument, variables: { name } }).then(changed)
+            client.mutate({ mutation: RevokeVersionTrustDocument, variables: { kind, name } }).then(changed)
           }
           {...dialog}
         >

@@ -1,13 +1,12 @@
-import { LIMITS, type Runnable, slugOf, withValue } from '@forge/domain';
+import { LIMITS } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
 import { useEditing } from '../context';
-import { ChoiceField, DurationField, NumberField, OwnProblems, ProseField, TextField } from '../fields/basic';
-import { PeopleField } from '../fields/pickers';
+import { ChoiceField, DurationField, NumberField, OwnProblems, ProseField } from '../fields/basic';
+import { Naming, Sharing } from '../fields/identity';
 import { Columns } from '../fields/rows';
 import { TemplateField } from '../fields/template-field';
-import type { Slot } from '../slot';
 import type { WizardProps } from '.';
 import { Variables } from './variables';
 
@@ -15,18 +14,12 @@ export function General({ slot }: WizardProps): ReactNode {
   const draft = slot.value;
   const agent = draft.kind === 'agent' && slot.holding(draft);
   const limits = slot.at('limits').pruned();
-  const sharedWith = slot.at('sharedWith');
-  const setVisibility = (visibility: string): void =>
-    slot.set(
-      visibility === 'private'
-        ? { ...draft, visibility }
-        : withValue(withValue(draft, ['visibility'], undefined), ['sharedWith'], undefined),
-    );
+  const { base } = useEditing();
   return (
     <Stack gap="xl">
       <Stack gap="sm">
         <OwnProblems path={[]} />
-        <Naming slot={slot} />
+        <Naming slot={slot} savedAs={base?.document.name} example="Refund desk" />
         <ProseField
           slot={slot.at('description')}
           label="Description"
@@ -61,23 +54,7 @@ export function General({ slot }: WizardProps): ReactNode {
       <Section title="Variables" description="Values that each run asks for, and that steps can insert.">
         <Variables slot={slot.at('variables').pruned()} />
       </Section>
-      <Section title="Sharing" description="Admins see everything.">
-        <Columns>
-          <ChoiceField
-            slot={slot.at('visibility')}
-            label="Visible to"
-            usual="workspace"
-            choices={[
-              ['workspace', 'Everyone in the workspace'],
-              ['private', 'Its author and chosen people'],
-            ]}
-            onChoose={setVisibility}
-          />
-          {(draft.visibility === 'private' || sharedWith.value) && (
-            <PeopleField slot={sharedWith} label="Shared with" placeholder="Search members" />
-          )}
-        </Columns>
-      </Section>
+      <Sharing slot={slot} />
       <Section title="Limits" description="A run that reaches one of these fails.">
         <Columns>
           <NumberField
@@ -109,39 +86,5 @@ export function General({ slot }: WizardProps): ReactNode {
         </Section>
       )}
     </Stack>
-  );
-}
-
-/** Until it is saved or typed over, the identifier follows the name. */
-function Naming({ slot }: { slot: Slot<Runnable> }): ReactNode {
-  const { base } = useEditing();
-  const draft = slot.value;
-  const follows = !base && draft.name === slugOf(draft.title ?? '', '-');
-  const setTitle = (title: string): void =>
-    slot.set(
-      withValue({ ...draft, name: follows ? slugOf(title, '-') : draft.name }, ['title'], title || undefined),
-    );
-  return (
-    <Columns>
-      <TextField
-        slot={slot.at('title')}
-        label="Name"
-        placeholder={draft.name || 'Refund desk'}
-        onChange={({ target }) => setTitle(target.value)}
-      />
-      <TextField
-        slot={slot.at('name')}
-        label="Identifier"
-        description={
-          base
-            ? 'Links, commands and callers use it, so it stays.'
-            : 'For links, commands and callers. It cannot change later.'
-        }
-        inputWrapperOrder={['label', 'input', 'error', 'description']}
-        readOnly={base?.document.name === draft.name}
-        variant={base ? 'filled' : undefined}
-        required
-      />
-    </Columns>
   );
 }

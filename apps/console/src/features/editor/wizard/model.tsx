@@ -2,7 +2,7 @@ import { engineOf } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
-import { AgentsField, ModelField } from '../fields/pickers';
+import { AgentsField, ModelField, NamesField } from '../fields/pickers';
 import { ToolsField } from '../fields/tools';
 import { ModelWarning } from '../model-select';
 import type { WizardProps } from '.';
@@ -39,6 +39,18 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
               slot={agent.at('agents').pruned()}
               label="Co-agents"
               description="Agents that it can call like tools."
+            />
+            <NamesField
+              kinds={['skill']}
+              slot={agent.at('skills').pruned()}
+              label="Skills"
+              description="It sees their descriptions, and loads one when it needs it."
+            />
+            <NamesField
+              kinds={['collection']}
+              slot={agent.at('knowledge').pruned()}
+              label="Knowledge"
+              description="Collections that it searches and cites."
             />
           </Stack>
         </Section>

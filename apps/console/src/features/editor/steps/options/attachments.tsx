@@ -1,12 +1,44 @@
 import type { StepOf } from '@forge/domain';
 import { Text } from '@mantine/core';
-import { ListTree, Users, Wrench } from 'lucide-react';
-import { AgentsField } from '../../fields/pickers';
+import { BookOpen, GraduationCap, ListTree, Users, Wrench } from 'lucide-react';
+import { AgentsField, NamesField } from '../../fields/pickers';
 import { SchemaField } from '../../fields/schema-field';
 import { ToolsField } from '../../fields/tools';
 import type { StepOption } from './option';
 
 type Attachment = StepOption<StepOf<'prompt'>>;
+
+export const skills: Attachment = {
+  title: 'Skills',
+  icon: GraduationCap,
+  fields: ['skills'],
+  only: 'prompt',
+  ways: [{ label: 'Skill', add: (step) => !step.skills && { skills: [] } }],
+  Form: ({ slot }) => (
+    <NamesField
+      kinds={['skill']}
+      slot={slot.at('skills')}
+      label="Skills of this step"
+      description="They are loaded outright, besides those that the agent may load."
+    />
+  ),
+};
+
+export const knowledge: Attachment = {
+  title: 'Knowledge base',
+  icon: BookOpen,
+  fields: ['knowledge'],
+  only: 'prompt',
+  ways: [{ label: 'Knowledge base', add: (step) => !step.knowledge && { knowledge: [] } }],
+  Form: ({ slot }) => (
+    <NamesField
+      kinds={['collection']}
+      slot={slot.at('knowledge')}
+      label="Collections of this step"
+      description="They replace the agent’s. With none chosen, it searches none."
+    />
+  ),
+};
 
 export const tools: Attachment = {
   title: 'Tools',

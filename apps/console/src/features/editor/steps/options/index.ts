@@ -1,5 +1,5 @@
 import { type Step, stepKind } from '@forge/domain';
-import { coAgents, schema, tools } from './attachments';
+import { coAgents, knowledge, schema, skills, tools } from './attachments';
 import { each } from './each';
 import { onError, retry, timeLimit } from './failure';
 import { goto, stop } from './exits';
@@ -8,6 +8,8 @@ import type { StepOption } from './option';
 
 /** In the order of their panels and menu items. */
 const OPTIONS = [
+  skills,
+  knowledge,
   tools,
   coAgents,
   schema,

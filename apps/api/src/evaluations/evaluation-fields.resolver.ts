@@ -1,0 +1,79 @@
+import {
+  type Budget,
+  type Context,
+  describeEvaluationRuns,
+  type EvaluationProgress,
+  type EvaluationRun,
+} from '@forge/services';
+import { Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { loadUser, UserType } from '../access/people';
+import { loadBudget, SpendType } from '../graphql/budgets';
+import { byId, defineLoader } from '../graphql/loaders';
+import { type ApiRequest, Ctx, Request } from '../graphql/request';
+import { EvaluationRunType } from './types';
+
+const loadProgress = defineLoader<EvaluationProgress>(async (ctx, ids) =>
+  byId(await describeEvaluationRuns(ctx, ids)),
+);
+
+@Resolver(() => EvaluationRunType)
+export class EvaluationFieldsResolver {
+  @ResolveField(() => String, { description: 'The agent or workflow that it runs' })
+  async target(@Request() request: ApiRequest, @Parent() { id }: EvaluationRun): Promise<string | undefined> {
+    return (await loadProgress(request, id))?.target;
+  }
+
+  @ResolveField(() => String, { nullable: true, description: 'Null for cases that no evaluation holds' })
+  async evaluation(
+    @Request() request: ApiRequest,
+    @Parent() { id }: EvaluationRun,
+  ): Promise<string | null | undefined> {
+    return (await loadProgress(request, id))?.evaluation;
+  }
+
+  @ResolveField(() => Int)
+  async passedCases(
+    @Request() request: ApiRequest,
+    @Parent() { id }: EvaluationRun,
+  ): Promise<number | undefined> {
+    return (await loadProgress(request, id))?.passedCases;
+  }
+
+  @ResolveField(() => Int)
+  async failedCases(
+    @Request() request: ApiRequest,
+    @Parent() { id }: EvaluationRun,
+  ): Promise<number | undefined> {
+    return (await loadProgress(request, id))?.failedCases;
+  }
+
+  @ResolveField(() => Boolean, { description: 'Every score reached its threshold' })
+  passed(@Parent() { status }: EvaluationRun): boolean {
+    return status === 'passed';
+  }
+
+  @ResolveField(() => Boolean)
+  sideEffects(@Parent() { settings }: EvaluationRun): boolean {
+    return settings.sideEffects ?? false;
+  }
+
+  @ResolveField(() => String, { nullable: true, description: 'The model that judged, by its id' })
+  judgeModel(@Parent() { judge }: EvaluationRun): string | undefined {
+    return judge?.id;
+  }
+
+  @ResolveField(() => SpendType, { description: 'Of its runs and its judge together' })
+  spend(@Request() request: ApiRequest, @Parent() { id }: EvaluationRun): Promise<Budget | undefined> {
+    return loadBudget(request, id);
+  }
+
+  @ResolveField(() => UserType)
+  actor(@Request() request: ApiRequest, @Parent() { actorId }: EvaluationRun): Promise<UserType | undefined> {
+    return loadUser(request, actorId);
+  }
+
+  @ResolveField(() => String, { description: 'Its page in the console' })
+  url(@Ctx() ctx: Context, @Parent() { id }: EvaluationRun): string {
+    return `${ctx.settings.publicUrl}/results/${id}`;
+  }
+}

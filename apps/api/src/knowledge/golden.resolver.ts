@@ -1,0 +1,176 @@
+import { GOLDEN_GENERATION_STATUSES, type GoldenGenerationStatus, type GoldenStatus } from '@forge/domain';
+import {
+  type Budget,
+  cancelGoldenGeneration,
+  type Context,
+  countGoldenItems,
+  estimateGoldenSet,
+  generateGoldenSet,
+  getGoldenGeneration,
+  type GoldenCounts,
+  type GoldenGeneration,
+  listGoldenGenerations,
+  listGoldenItems,
+  REVIEW_STATUSES,
+  reviewGoldenItem,
+  type ReviewStatus,
+} from '@forge/services';
+import {
+  Args,
+  ArgsType,
+  Field,
+  Float,
+  ID,
+  Int,
+  Mutation,
+  ObjectType,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { loadBudget, SpendType } from '../graphql/budgets';
+import { type Connection, connectionType, toConnection } from '../graphql/connection';
+import { byId, defineLoader } from '../graphql/loaders';
+import { type ApiRequest, Ctx, Request } from '../graphql/request';
+import { enumType } from '../graphql/scalars';
+import { IdArgs } from '../runs/types';
+import { CollectionArgs, CollectionPageArgs } from './types';
+
+const ReviewStatusEnum = enumType('GoldenItemStatus', REVIEW_STATUSES);
+const StatusEnum = enumType('GoldenGenerationStatus', GOLDEN_GENERATION_STATUSES);
+const optional = { nullable: true } as const;
+
+const loadCounts = defineLoader<GoldenCounts>(async (ctx, ids) => byId(await countGoldenItems(ctx, ids)));
+
+@ObjectType('GoldenModel')
+class GoldenModelType {
+  @Field(() => String) name!: string;
+}
+
+@ObjectType('GoldenItem', {
+  description: 'A question and its answer, model-labelled until a person edits them',
+})
+class GoldenItemType {
+  @Field(() => ID) id!: string;
+  @Field(() => ReviewStatusEnum) status!: GoldenStatus;
+  @Field(() => String) question!: string | null;
+  @Field(() => String) answer!: string | null;
+  @Field(() => String, { description: "The checker's, for finding it supported" }) reason!: string | null;
+  @Field(() => Boolean) edited!: boolean;
+  @Field(() => String) document!: string;
+  @Field(() => String) heading!: string;
+  @Field(() => Int, optional) page!: number | null;
+  @Field(() => String, { description: 'As it was when the item was written' }) passage!: string;
+}
+
+@ObjectType('GoldenEstimate')
+class GoldenEstimateType {
+  @Field(() => GoldenModelType) writer!: GoldenModelType;
+  @Field(() => GoldenModelType) checker!: GoldenModelType;
+  @Field(() => Int, {
+    description: 'Fewer than were asked for, if there are too few passages without an item',
+  })
+  items!: number;
+  @Field(() => Float) estimateUsd!: number;
+}
+
+@ObjectType('GoldenGeneration')
+class GoldenGenerationType {
+  @Field(() => ID) id!: string;
+  @Field(() => StatusEnum) status!: GoldenGenerationStatus;
+  @Field(() => Int) wanted!: number;
+  @Field(() => GoldenModelType) writer!: GoldenModelType;
+  @Field(() => GoldenModelType) checker!: GoldenModelType;
+  @Field(() => String, { ...optional, description: 'Before the end, the fault that it is retrying after' })
+  error!: string | null;
+  @Field(() => Date) createdAt!: Date;
+  @Field(() => Date, optional) endedAt!: Date | null;
+}
+
+const GoldenItemConnection = connectionType('GoldenItem', GoldenItemType);
+const GoldenGenerationConnection = connectionType('GoldenGeneration', GoldenGenerationType);
+
+@ArgsType()
+class ItemsArgs extends CollectionPageArgs {
+  @Field(() => ReviewStatusEnum, optional) status?: ReviewStatus | null;
+}
+
+@ArgsType()
+class EstimateArgs extends CollectionArgs {
+  @Field(() => Int) items!: number;
+  @Field(() => String, { ...optional, description: "Default: the platform's model" }) writer?: string | null;
+  @Field(() => String, { ...optional, description: 'Default: the writer' }) checker?: string | null;
+}
+
+@ArgsType()
+class GenerateArgs extends EstimateArgs {
+  @Field(() => Float) capUsd!: number;
+}
+
+@ArgsType()
+class ReviewArgs extends IdArgs {
+  @Field(() => ReviewStatusEnum) status!: ReviewStatus;
+  @Field(() => String, optional) question?: string | null;
+  @Field(() => String, optional) answer?: string | null;
+}
+
+@Resolver(() => GoldenGenerationType)
+export class GoldenResolver {
+  @Query(() => GoldenItemConnection, { description: 'Newest first' })
+  async goldenItems(@Ctx() ctx: Context, @Args() args: ItemsArgs): Promise<Connection<GoldenItemType>> {
+    return toConnection(await listGoldenItems(ctx, args));
+  }
+
+  @Query(() => GoldenGenerationConnection, { description: 'Newest first' })
+  async goldenGenerations(
+    @Ctx() ctx: Context,
+    @Args() args: CollectionPageArgs,
+  ): Promise<Connection<GoldenGenerationType>> {
+    return toConnection(await listGoldenGenerations(ctx, args));
+  }
+
+  @Query(() => GoldenGenerationType)
+  goldenGeneration(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<GoldenGenerationType> {
+    return getGoldenGeneration(ctx, id);
+  }
+
+  @Query(() => GoldenEstimateType)
+  estimateGoldenSet(@Ctx() ctx: Context, @Args() args: EstimateArgs): Promise<GoldenEstimateType> {
+    return estimateGoldenSet(ctx, args);
+  }
+
+  @Mutation(() => GoldenGenerationType, {
+    description: 'It stops at the cap with fewer items, and never passes it',
+  })
+  generateGoldenSet(@Ctx() ctx: Context, @Args() args: GenerateArgs): Promise<GoldenGenerationType> {
+    return generateGoldenSet(ctx, args);
+  }
+
+  @Mutation(() => GoldenGenerationType)
+  cancelGoldenGeneration(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<GoldenGenerationType> {
+    return cancelGoldenGeneration(ctx, id);
+  }
+
+  @Mutation(() => GoldenItemType, { description: 'Only accepted items are used' })
+  reviewGoldenItem(@Ctx() ctx: Context, @Args() args: ReviewArgs): Promise<GoldenItemType> {
+    return reviewGoldenItem(ctx, args);
+  }
+
+  @ResolveField(() => Int, { description: 'The items that it has given for review' })
+  async kept(@Request() request: ApiRequest, @Parent() { id }: GoldenGeneration): Promise<number> {
+    return (await loadCounts(request, id))?.kept ?? 0;
+  }
+
+  @ResolveField(() => Int, {
+    description: 'Those that repeated another, or that the checker found unsupported',
+  })
+  async dropped(@Request() request: ApiRequest, @Parent() { id }: GoldenGeneration): Promise<number> {
+    return (await loadCounts(request, id))?.dropped ?? 0;
+  }
+
+  @ResolveField(() => SpendType)
+  spend(@Request() request: ApiRequest, @Parent() { id }: GoldenGeneration): Promise<Budget | undefined> {
+    return loadBudget(request, id);
+  }
+}

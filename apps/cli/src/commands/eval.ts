@@ -1,0 +1,94 @@
+import { LIMITS, type SourceFile } from '@forge/domain';
+import type { Command } from 'commander';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { waitOn } from '../api/waiting';
+import { type DefinitionName, parseName } from '../definitions/names';
+import { EVALUATION_RUN, type EvaluationRun, GET_EVALUATION, printEvaluation } from '../evaluations/results';
+import { CliError, EXIT, isRefusal } from '../failure';
+import { dollars, examples, wholeNumber } from '../input/options';
+import { nameOfFile, readText } from '../input/read';
+import { count } from '../terminal/format';
+
+interface Options {
+  cases?: string;
+  goldenSet?: string;
+  version?: number;
+  cap?: number;
+  wait?: boolean;
+}
+
+type Variables = Pick<Options, 'goldenSet' | 'version'> & {
+  name: string;
+  saved?: boolean;
+  caseFile?: SourceFile;
+  spendUsd?: number;
+};
+
+const START = operation<{ evaluation: EvaluationRun }, Variables>(`
+  mutation ($name: String!, $saved: Boolean, $version: Int, $caseFile: FileInput, $goldenSet: String, $spendUsd: Float) {
+    evaluation: startEvaluation(name: $name, saved: $saved, version: $version, caseFile: $caseFile, goldenSet: $goldenSet, spendUsd: $spendUsd) {
+      ${EVALUATION_RUN}
+    }
+  }`);
+
+async function start(
+  { kind, name }: DefinitionName,
+  { cases, goldenSet, version, cap }: Options,
+): Promise<EvaluationRun> {
+  const caseFile =
+    cases === undefined
+      ? undefined
+      : { path: nameOfFile(cases), text: await readText(cases, LIMITS.caseFileBytes) };
+  const variables = {
+    name,
+    saved: kind && kind === 'evaluation',
+    caseFile,
+    goldenSet,
+    version,
+    spendUsd: cap,
+  };
+  const { evaluation } = await send(START, variables).catch((error: unknown) => {
+    if (
+      !isRefusal(error, 'BAD_INPUT', 'TOO_LARGE') ||
+      !caseFile ||
+      error.options.details?.field !== 'caseFile'
+    )
+      throw error;
+    throw new CliError('INVALID_FILE', error.message, { exit: EXIT.badUsage });
+  });
+  return evaluation;
+}
+
+export function evalCommand(program: Command): void {
+  program
+    .command('eval')
+    .summary('run an evaluation')
+    .description(
+      'Run a saved evaluation, or an agent or a workflow over a file of cases. By default nothing is really changed, ' +
+        'and every output must contain its `expected`.',
+    )
+    .argument('<name>', 'an evaluation, an agent or a workflow; KIND/NAME says which', parseName)
+    .option('--cases <file>', 'CSV or JSON Lines with `input` and `expected`, or - for standard input')
+    .option('--golden-set <collection>', "take the cases from a collection's accepted items")
+    .option('--version <n>', "the agent's or workflow's (default: the latest)", wholeNumber(1))
+    .option('--cap <usd>', 'the most that it may spend', dollars)
+    .option('--wait', 'wait for the result; exit 1 unless it passed')
+    .addHelpText(
+      'after',
+      examples('forge eval support --cases cases.csv --wait', 'forge eval support-checks --version 4 --wait'),
+    )
+    .action(async (name: DefinitionName, options: Options, command: Command) => {
+      const started = await start(name, options);
+      if (!options.wait) return printEvaluation(command, started);
+      const ended = await waitOn(
+        'The evaluation',
+        async (ask) => (await ask(GET_EVALUATION, { id: started.id })).evaluation,
+        ({ status, passedCases, failedCases, caseCount }) =>
+          status === 'running' &&
+          `${passedCases + failedCases} of ${count(caseCount, 'case')} done, ${failedCases} failed`,
+      );
+      await printEvaluation(command, ended);
+      if (!ended.passed) process.exitCode = EXIT.refused;
+    });
+}

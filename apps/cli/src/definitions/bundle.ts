@@ -1,0 +1,135 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { type DefinitionKind, LIMITS, type Problem } from '@forge/domain';
+import { send } from '../api/client';
+import { operation } from '../api/operation';
+import { CliError, EXIT, isRefusal } from '../failure';
+import { entriesOf } from '../input/folder';
+import { formatBytes, readBytes, UnreadableFile } from '../input/read';
+import { aligned } from '../terminal/table';
+import { lines, type Style, styled, type Text } from '../terminal/text';
+import { labelOf } from './names';
+import { diffView } from './plan-view';
+import { requireNoErrors } from './problems';
+
+interface Bundle {
+  name: string;
+  zip?: string;
+  files?: { path: string; content: string }[];
+}
+
+type Action = 'create' | 'update' | 'unchanged' | 'remove';
+
+interface BundlePlan {
+  plugin: string | null;
+  members: { kind: DefinitionKind; name: string; action: Action; clashes: boolean }[];
+  files: { path: string; action: Action; diff: string }[];
+  leftOut: { path: string; reason: string }[];
+  problems: Problem[];
+  refusal: string | null;
+  revision: string;
+}
+
+const FIELDS = `{ plugin members { kind name action clashes } files { path action diff } leftOut { path reason }
+  problems { severity file line column field message } refusal revision }`;
+const PLAN = operation<{ plan: BundlePlan }, { bundle: Bundle }>(
+  `query ($bundle: BundleInput!) { plan: planBundle(bundle: $bundle) ${FIELDS} }`,
+);
+const IMPORT = operation<{ plan: BundlePlan }, { bundle: Bundle; revision: string; overwrite?: boolean }>(`
+  mutation ($bundle: BundleInput!, $revision: String!, $overwrite: Boolean) {
+    plan: importBundle(bundle: $bundle, revision: $revision, overwrite: $overwrite) ${FIELDS}
+  }`);
+
+const ARCHIVE = /\.(zip|skill)$/i;
+const SKILL_FILE = /^skill\.md$/i;
+const STYLES: Record<Action, Style> = { create: 'green', update: 'yellow', unchanged: 'dim', remove: 'red' };
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** A skill may be the folder itself, or one or two folders down, as in `skills/NAME`. */
+function holdsBundle(folder: string, depth: number = 2): boolean {
+  return readdirSync(folder, { withFileTypes: true }).some(
+    (entry) =>
+      SKILL_FILE.test(entry.name) ||
+      (entry.name === '.claude-plugin' && depth === 2) ||
+      (basename(folder) === 'agents' && depth === 1 && /(?<!^readme)\.md$/i.test(entry.name)) ||
+      (entry.isDirectory() &&
+        depth > 0 &&
+        !/^(\.|node_modules$)/.test(entry.name) &&
+        holdsBundle(join(folder, entry.name), depth - 1)),
+  );
+}
+
+/** Whether it is a plugin or a skill, rather than definition files. */
+export function isBundle(path: string): boolean {
+  return isFolder(path) ? holdsBundle(path) : ARCHIVE.test(path) || SKILL_FILE.test(basename(path));
+}
+
+async function readBundle(path: string): Promise<Bundle> {
+  if (!isFolder(path) && ARCHIVE.test(path))
+    return { name: basename(path), zip: (await readBytes(path, LIMITS.bundleBytes)).toString('base64') };
+  const folder = isFolder(path) ? path : dirname(path);
+  const files: Required<Bundle>['files'] = [];
+  let bytes = 0;
+  for (const entry of entriesOf(folder, (name) => name === '.git' || name === 'node_modules')) {
+    if (entry.isLink)
+      throw new UnreadableFile(join(folder, entry.path), 'this is a link, and an import follows none');
+    const content = await readBytes(join(folder, entry.path), LIMITS.bundleBytes);
+    bytes += content.length;
+    if (
+      files.push({ path: entry.path, content: content.toString('base64') }) > LIMITS.filesPerBundle ||
+      bytes > LIMITS.bundleBytes
+    )
+      throw new UnreadableFile(
+        folder,
+        `this holds more than the limit of ${LIMITS.filesPerBundle} files and ${formatBytes(LIMITS.bundleBytes)}`,
+      );
+  }
+  return { name: basename(resolve(folder)), files };
+}
+
+/** Plans it, and unless that is all, imports exactly what was planned. */
+export async function importBundle(
+  path: string,
+  { dryRun, overwrite }: { dryRun?: boolean; overwrite?: boolean },
+): Promise<BundlePlan> {
+  const bundle = await readBundle(path);
+  const { plan } = await send(PLAN, { bundle }).catch((error: unknown) => {
+    if (!isRefusal(error, 'BAD_INPUT', 'TOO_LARGE')) throw error;
+    throw new CliError('INVALID_FILE', `${path}: ${error.message}`, { exit: EXIT.badUsage });
+  });
+  const nothing = 'Nothing was imported.';
+  if (plan.refusal) throw new CliError('FORBIDDEN', `${nothing} ${plan.refusal}`);
+  requireNoErrors(plan, nothing);
+  if (dryRun) return plan;
+  const clashes = plan.members.filter((member) => member.clashes).map(labelOf);
+  if (clashes.length > 0 && !overwrite)
+    throw new CliError(
+      'CONFLICT',
+      `This workspace has a different ${clashes.join(', ')}. Pass --overwrite. ${nothing}`,
+    );
+  return (await send(IMPORT, { bundle, revision: plan.revision, overwrite })).plan;
+}
+
+export function bundleView({ members, files, leftOut }: BundlePlan, dryRun: boolean | undefined): Text {
+  const rows = members.map((member) => [
+    styled(
+      STYLES[member.action],
+      dryRun || member.action === 'unchanged' ? member.action : `${member.action}d`,
+    ),
+    labelOf(member),
+    member.action === 'create' || member.action === 'update'
+      ? member.clashes
+        ? 'untrusted, over one of that name'
+        : 'untrusted'
+      : '',
+  ]);
+  return lines([
+    aligned(rows),
+    ...(dryRun ? files.filter(({ diff }) => diff !== '').map(({ diff }) => ['\n', diffView(diff)]) : []),
+    leftOut.length > 0 && [
+      '\nLeft out:\n',
+      aligned(leftOut.map(({ path, reason }) => [path, styled('dim', reason)])),
+    ],
+  ]);
+}

@@ -1,0 +1,107 @@
+import { type Case, type EvaluationDefinition, LIMITS, scorersOf } from '@forge/domain';
+import { Group, Pagination, Paper, SimpleGrid, Stack, TagsInput, Text } from '@mantine/core';
+import { Upload } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../../api/client';
+import { useLoad } from '../../../api/query';
+import { ChooseButton } from '../../../ui/file-choosers';
+import { type PickedFile, textOfFile } from '../../../ui/files';
+import { formatCount } from '../../../ui/format';
+import { notifyDone } from '../../../ui/notify';
+import { ErrorNote } from '../../../ui/states';
+import { asRunnable } from '../../definitions/documents';
+import { TextField } from '../../editor/fields/basic';
+import { AddButton, RemoveButton } from '../../editor/fields/rows';
+import type { Slot } from '../../editor/slot';
+import { EvaluationTargetDocument, ReadCasesDocument } from '../evaluations.generated';
+import { ValueText } from './value-text';
+
+const PAGE = 10;
+
+export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode {
+  const { target, cases = [] } = slot.value;
+  const list = slot.at('cases').pruned();
+  const document = useLoad(EvaluationTargetDocument, { name: target }).data?.definition.document;
+  const variables = Object.keys((document && asRunnable(document).variables) || {});
+  const types = scorersOf(slot.value).map(({ type }) => type);
+  const pages = Math.ceil(cases.length / PAGE);
+  const [wanted, setPage] = useState(1);
+  const [error, setError] = useState<unknown>();
+  const from = (Math.max(Math.min(wanted, pages), 1) - 1) * PAGE;
+
+  function append(added: Case[]): void {
+    list.set([...cases, ...added]);
+    setPage(Math.floor(cases.length / PAGE) + 1);
+  }
+
+  async function importFile({ path, file }: PickedFile): Promise<void> {
+    setError(undefined);
+    const variables = { target, file: { path, text: await textOfFile(file, LIMITS.caseFileBytes) } };
+    const { data } = await client.query({ query: ReadCasesDocument, variables, fetchPolicy: 'no-cache' });
+    const { cases: read = [], ignored = [] } = data?.readCases ?? {};
+    append(read as Case[]);
+    notifyDone(
+      `Added ${formatCount(read.length, 'case')}.${ignored.length > 0 ? ` Left out: ${ignored.join(', ')}.` : ''}`,
+    );
+  }
+
+  return (
+    <Stack gap="xs">
+      {cases.slice(from, from + PAGE).map((given, at) => {
+        const index = from + at;
+        const one = list.at(index).holding(given);
+        return (
+          <Paper key={index} withBorder p="sm" role="group" aria-label={`Case ${index + 1}`}>
+            <Group gap="xs" wrap="nowrap" align="start">
+              <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xs" flex={1}>
+                <ValueText slot={one.at('input')} label="Input" required />
+                <ValueText slot={one.at('expected')} label="Expected" />
+                {[...new Set([...variables, ...Object.keys(given.vars ?? {})])].map((name) => (
+                  <ValueText key={name} slot={one.at('vars').pruned().at(name)} label={name} />
+                ))}
+                {types.includes('tools') && (
+                  <TagsInput
+                    label="Tools that it must call"
+                    value={given.tools ?? []}
+                    onChange={(tools) => one.at('tools').pruned().set(tools)}
+                  />
+                )}
+                {types.includes('retrieval') && (
+                  <TextField slot={one.at('source')} label="Document that it must find" />
+                )}
+              </SimpleGrid>
+              <RemoveButton what={`case ${index + 1}`} onClick={() => list.set(cases.toSpliced(index, 1))} />
+            </Group>
+          </Paper>
+        );
+      })}
+      <ErrorNote error={error} />
+      <Group gap="xs">
+        <AddButton onClick={() => append([{ input: '' }])}>Add case</AddButton>
+        <ChooseButton
+          accept=".csv,.tsv,.jsonl,.ndjson,.json,.txt"
+          variant="subtle"
+          color="gray"
+          size="compact-sm"
+          fz="xs"
+          leftSection={<Upload />}
+          onPick={([file]) => void (file && importFile(file).catch(setError))}
+        >
+          Import CSV or JSON Lines
+        </ChooseButton>
+        <Text size="sm" c="dimmed" ml="auto">
+          {formatCount(cases.length, 'case')}
+        </Text>
+        {pages > 1 && (
+          <Pagination
+            size="sm"
+            withControls={false}
+            total={pages}
+            value={from / PAGE + 1}
+            onChange={setPage}
+          />
+        )}
+      </Group>
+    </Stack>
+  );
+}

@@ -1,0 +1,88 @@
+import { Button, NativeSelect, NumberInput, Text } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { useDisclosure } from '@mantine/hooks';
+import { useNavigate } from '@tanstack/react-router';
+import { Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { client } from '../../api/client';
+import { useLoad } from '../../api/query';
+import { useHasRole } from '../../app/session';
+import { FormDialog } from '../../ui/form-dialog';
+import { Note } from '../../ui/states';
+import type { Item } from '../library/item-page';
+import { EvaluationTargetDocument, StartEvaluationDocument } from './evaluations.generated';
+
+const VERSIONS_LISTED = 200;
+
+export function RunButton({ item }: { item: Item<'evaluation'> }): ReactNode {
+  const [asking, { open, close }] = useDisclosure();
+  if (!useHasRole('builder')) return null;
+  return (
+    <>
+      <Button leftSection={<Play />} onClick={open}>
+        Run
+      </Button>
+      {asking && <RunDialog item={item} onClose={close} />}
+    </>
+  );
+}
+
+function RunDialog({
+  item: { name, document },
+  onClose,
+}: {
+  item: Item<'evaluation'>;
+  onClose: () => void;
+}): ReactNode {
+  const navigate = useNavigate();
+  const { target, sideEffects } = document;
+  const latest = useLoad(EvaluationTargetDocument, { name: target }).data?.definition.version ?? 1;
+  const form = useForm<{ version: string; spendUsd: number | string }>({
+    initialValues: { version: '', spendUsd: document.spendUsd ?? '' },
+  });
+  const earlier = Array.from({ length: Math.min(latest - 1, VERSIONS_LISTED) }, (_, back) =>
+    String(latest - 1 - back),
+  );
+
+  async function start({ version, spendUsd }: typeof form.values): Promise<void> {
+    const variables = {
+      name,
+      version: version ? Number(version) : null,
+      spendUsd: spendUsd === '' ? null : Number(spendUsd),
+    };
+    const { data } = await client.mutate({ mutation: StartEvaluationDocument, variables });
+    if (data) await navigate({ to: '/results/$id', params: { id: data.startEvaluation.id } });
+  }
+
+  return (
+    <FormDialog
+      title={`Evaluate ${target}`}
+      submitLabel="Run"
+      danger={sideEffects}
+      form={form}
+      onSubmit={start}
+      onClose={onClose}
+    >
+      <NativeSelect
+        label="Version"
+        data={[{ value: '', label: `${latest}, the latest` }, ...earlier]}
+        data-autofocus
+        {...form.getInputProps('version')}
+      />
+      <NumberInput
+        label="Spend cap in USD"
+        placeholder={document.spendUsd ? String(document.spendUsd) : 'No cap'}
+        hideControls
+        allowNegative={false}
+        {...form.getInputProps('spendUsd')}
+      />
+      {sideEffects ? (
+        <Note tone="attention">Its calls are really made, also those that change things.</Note>
+      ) : (
+        <Text size="sm" c="dimmed">
+          It runs the cases that are saved, which costs model spend. Only read-only calls are really made.
+        </Text>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,39 @@
+import { type CaseStatus, formatShare } from '@forge/domain';
+import { Group, Paper, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { StatusBadge, Tag } from '../../ui/status';
+import type { ResultFragment } from './evaluations.generated';
+
+export function Verdict({ status }: { status: CaseStatus }): ReactNode {
+  return status === 'passed' ? (
+    <StatusBadge status="succeeded" label="Passed" />
+  ) : (
+    <StatusBadge status={status} />
+  );
+}
+
+/** Each beside what it was in `base`. */
+export function Scores({ result, base }: { result: ResultFragment; base?: ResultFragment }): ReactNode {
+  if (!result.scores) return null;
+  return (
+    <Group gap="sm" align="stretch" role="group" aria-label="Scores">
+      {result.scores.map(({ scorer, value, threshold, passed, modelLabelled }) => {
+        const before = base?.scores?.find((score) => score.scorer === scorer);
+        return (
+          <Paper key={scorer} withBorder px="md" py="sm" miw={190} role="group" aria-label={scorer}>
+            <Group gap={6} fw={500}>
+              {scorer} {modelLabelled && <Tag>Model-labelled</Tag>}
+            </Group>
+            <Text fz="1.5rem" fw={600} c={passed ? 'var(--tone-good)' : 'var(--tone-bad)'}>
+              {formatShare(value)}
+            </Text>
+            <Text size="xs" c="dimmed">
+              {passed ? 'Meets' : 'Short of'} {formatShare(threshold)}
+              {before && `, and was ${formatShare(before.value)}`}
+            </Text>
+          </Paper>
+        );
+      })}
+    </Group>
+  );
+}

@@ -1,0 +1,95 @@
+import { formatUsd, LIMITS } from '@forge/domain';
+import { NumberInput, SimpleGrid } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { Calculator } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { client } from '../../api/client';
+import { useLoad } from '../../api/query';
+import { FormDialog } from '../../ui/form-dialog';
+import { formatCount } from '../../ui/format';
+import { ErrorNote, Loading, Note } from '../../ui/states';
+import { ModelSelect } from '../editor/model-select';
+import {
+  GenerateGoldenSetDocument,
+  GoldenEstimateDocument,
+  type GoldenEstimateQueryVariables,
+} from './golden.generated';
+
+interface Values {
+  items: number | string;
+  capUsd: number | string;
+  writer: string | undefined;
+  checker: string | undefined;
+}
+
+export function GenerateDialog({
+  collection,
+  onClose,
+}: {
+  collection: string;
+  onClose: () => void;
+}): ReactNode {
+  const form = useForm<Values>({
+    initialValues: { items: 20, capUsd: '', writer: undefined, checker: undefined },
+    validate: { capUsd: (cap) => !(Number(cap) > 0) && 'Set the most that it may spend.' },
+  });
+  const { items, capUsd, writer, checker } = form.values;
+  const request = {
+    collection,
+    items: Math.min(Number(items), LIMITS.goldenItemsPerGeneration + 1),
+    writer,
+    checker,
+  };
+  const start = (): Promise<void> =>
+    client
+      .mutate({ mutation: GenerateGoldenSetDocument, variables: { ...request, capUsd: Number(capUsd) } })
+      .then(onClose);
+  return (
+    <FormDialog
+      title="Generate a golden set"
+      submitLabel="Generate"
+      form={form}
+      onSubmit={start}
+      onClose={onClose}
+    >
+      <SimpleGrid cols={2} spacing="sm">
+        <NumberInput
+          label="Items"
+          hideControls
+          allowDecimal={false}
+          allowNegative={false}
+          data-autofocus
+          {...form.getInputProps('items')}
+        />
+        <NumberInput
+          label="Spend cap in USD"
+          hideControls
+          allowNegative={false}
+          {...form.getInputProps('capUsd')}
+        />
+        <ModelSelect label="Writer" value={writer} onChange={(name) => form.setFieldValue('writer', name)} />
+        <ModelSelect
+          label="Checker"
+          placeholder="The same"
+          value={checker}
+          onChange={(name) => form.setFieldValue('checker', name)}
+        />
+      </SimpleGrid>
+      <Estimate request={request} capUsd={Number(capUsd)} />
+    </FormDialog>
+  );
+}
+
+function Estimate({ request, capUsd }: { request: GoldenEstimateQueryVariables; capUsd: number }): ReactNode {
+  const { data, error } = useLoad(GoldenEstimateDocument, request, { cache: false });
+  if (!data) return error ? <ErrorNote error={error} /> : <Loading rows={1} />;
+  const { items, estimateUsd, writer, checker } = data.estimateGoldenSet;
+  const isOver = capUsd > 0 && estimateUsd > capUsd;
+  return (
+    <Note tone={isOver ? 'attention' : 'neutral'} icon={isOver ? undefined : Calculator} role="status">
+      About {formatUsd(estimateUsd)} for {formatCount(items, 'item')}, written by {writer.name} and checked by{' '}
+      {checker.name}.{items < request.items && ' There are no more passages without an item.'}
+      {isOver && ' That is above the cap, so it would stop there with fewer items.'}
+    </Note>
+  );
+}

@@ -1,0 +1,111 @@
+import { describeGeneration } from '@forge/domain';
+import { Button, Group, SegmentedControl } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { useSearch } from '@tanstack/react-router';
+import { CircleCheck, FlaskConical, ListChecks, Sparkles } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { client } from '../../api/client';
+import { useLive } from '../../api/live';
+import { useLoad } from '../../api/query';
+import { useHasRole } from '../../app/session';
+import { ButtonLink } from '../../ui/links';
+import { notifyError } from '../../ui/notify';
+import { PagedList, useSetFilters } from '../../ui/paged-list';
+import { EmptyState, Note } from '../../ui/states';
+import type { Tone } from '../../ui/status';
+import type { Item } from '../library/item-page';
+import { GenerateDialog } from './generate-dialog';
+import { GoldenCard } from './golden-item';
+import { CancelGoldenGenerationDocument, GoldenSetDocument, type GoldenSetQuery } from './golden.generated';
+import { CollectionChangedDocument } from './knowledge.generated';
+
+type Generation = GoldenSetQuery['goldenGenerations']['nodes'][number];
+
+const TONES: Record<Generation['status'], Tone> = {
+  running: 'active',
+  finished: 'good',
+  capped: 'attention',
+  exhausted: 'attention',
+  failed: 'bad',
+  cancelled: 'neutral',
+};
+
+export function GoldenSet({ item }: { item: Item<'collection'> }): ReactNode {
+  const collection = item.name;
+  const { pendingItems = 0, acceptedItems = 0 } = item.collection ?? {};
+  const { show, after } = useSearch({ strict: false });
+  const status = show === 'accepted' || show === 'rejected' ? show : 'pending';
+  const query = useLoad(GoldenSetDocument, { collection, status, after }, { cache: false });
+  const refresh = (): void => [query, item].forEach((each) => each.refresh());
+  useLive(CollectionChangedDocument, refresh, { collection });
+  const setFilters = useSetFilters();
+  const mayBuild = useHasRole('builder');
+  const [generating, { open, close }] = useDisclosure();
+  const last = query.data?.goldenGenerations.nodes[0];
+  const views = [
+    { value: 'pending', label: `To review (${pendingItems})` },
+    { value: 'accepted', label: `Accepted (${acceptedItems})` },
+    { value: 'rejected', label: 'Rejected' },
+  ];
+  const empty = (
+    <EmptyState icon={ListChecks} title={status === 'pending' ? 'Nothing to review' : `No ${status} items`}>
+      One model writes a question and its answer from a passage, and another checks them. Evaluations use only
+      the items that a person accepts.
+    </EmptyState>
+  );
+  return (
+    <>
+      <Group justify="space-between" gap="xs">
+        <SegmentedControl
+          aria-label="Show"
+          data={views}
+          value={status}
+          onChange={(value) => setFilters({ show: value === 'pending' ? undefined : value })}
+        />
+        {mayBuild && (
+          <Group gap="xs">
+            {acceptedItems > 0 && (
+              <ButtonLink
+                to="/new/evaluation"
+                search={{ goldenSet: collection }}
+                variant="default"
+                leftSection={<FlaskConical />}
+              >
+                Evaluate with it
+              </ButtonLink>
+            )}
+            {last?.status === 'running' ? (
+              <Button
+                variant="default"
+                onClick={() =>
+                  void client
+                    .mutate({ mutation: CancelGoldenGenerationDocument, variables: { id: last.id } })
+                    .catch(notifyError)
+                }
+              >
+                Stop generating
+              </Button>
+            ) : (
+              <Button leftSection={<Sparkles />} onClick={open}>
+                Generate
+              </Button>
+            )}
+          </Group>
+        )}
+      </Group>
+      {last && (
+        <Note
+          tone={TONES[last.status]}
+          icon={last.status === 'finished' ? CircleCheck : undefined}
+          role="status"
+        >
+          {describeGeneration(last)}
+        </Note>
+      )}
+      <PagedList query={query} select={(data) => data.goldenItems} empty={empty}>
+        {(items) => items.map((each) => <GoldenCard key={each.id} item={each} onReviewed={refresh} />)}
+      </PagedList>
+      {generating && <GenerateDialog collection={collection} onClose={close} />}
+    </>
+  );
+}

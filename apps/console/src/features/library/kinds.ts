@@ -1,0 +1,39 @@
+import { BookOpen, FlaskConical, GraduationCap, Puzzle } from 'lucide-react';
+
+/** The kinds that have a list, a page with tabs, and a form. */
+export const KINDS = {
+  skill: {
+    title: 'Skills',
+    description: 'Instructions, with their files, that an agent loads when a task calls for them.',
+    empty: 'Write one, or import a folder with a SKILL.md.',
+    icon: GraduationCap,
+    list: '/skills',
+    page: '/skills/$name/{-$tab}',
+  },
+  plugin: {
+    title: 'Plugins',
+    description: 'Agents, workflows and skills that are shared, imported and trusted together.',
+    empty: "Create one, or import a zip or a folder, Forge's or Claude Code's.",
+    icon: Puzzle,
+    list: '/plugins',
+    page: '/plugins/$name/{-$tab}',
+  },
+  collection: {
+    title: 'Knowledge',
+    description: 'Collections of documents that agents search and cite.',
+    empty: 'Create one, upload documents to it, and attach it to an agent.',
+    icon: BookOpen,
+    list: '/knowledge',
+    page: '/knowledge/$name/{-$tab}',
+  },
+  evaluation: {
+    title: 'Evaluations',
+    description: 'Cases and scorers that show whether a new version is better.',
+    empty: 'Create one, or open any run and add it as a case.',
+    icon: FlaskConical,
+    list: '/evaluations',
+    page: '/evaluations/$name/{-$tab}',
+  },
+} as const;
+
+export type LibraryKind = keyof typeof KINDS;

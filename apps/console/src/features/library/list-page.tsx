@@ -1,0 +1,96 @@
+import { Group, Text } from '@mantine/core';
+import { useSearch } from '@tanstack/react-router';
+import { Plus, SearchX, Upload } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useLoad } from '../../api/query';
+import { useHasRole } from '../../app/session';
+import { type Column, DataTable, RowLink } from '../../ui/data-table';
+import { ButtonLink } from '../../ui/links';
+import { Page } from '../../ui/page';
+import { PagedList, SearchBox } from '../../ui/paged-list';
+import { EmptyState } from '../../ui/states';
+import { RelativeTime } from '../../ui/time';
+import { KINDS, type LibraryKind } from './kinds';
+import { LibraryDocument, type LibraryRowFragment } from './library.generated';
+import { Marks } from './marks';
+
+interface Props {
+  kind: LibraryKind;
+  columns?: Column<LibraryRowFragment>[];
+  /** Beside the search box. */
+  children?: ReactNode;
+}
+
+export const DESCRIPTION: Column<{ description: string | null }> = {
+  title: 'Description',
+  optional: true,
+  cell: ({ description }) => (
+    <Text size="sm" c="dimmed" truncate>
+      {description}
+    </Text>
+  ),
+};
+
+export function LibraryList({ kind, columns = [], children }: Props): ReactNode {
+  const { title, description, empty, icon, page } = KINDS[kind];
+  const { q, after, target } = useSearch({ strict: false });
+  const query = useLoad(LibraryDocument, { kind, search: q, target, after });
+  const mayBuild = useHasRole('builder');
+  const all: Column<LibraryRowFragment>[] = [
+    {
+      title: 'Name',
+      cell: (row) => (
+        <Group gap={7}>
+          <RowLink to={page} params={{ name: row.name }}>
+            {row.title ?? row.name}
+          </RowLink>
+          <Marks of={row} />
+        </Group>
+      ),
+    },
+    DESCRIPTION,
+    ...columns,
+    {
+      title: 'Updated',
+      width: 140,
+      optional: true,
+      cell: ({ updatedAt }) => <RelativeTime at={updatedAt} />,
+    },
+  ];
+  const actions = (
+    <>
+      {(kind === 'skill' || kind === 'plugin') && (
+        <ButtonLink to="/import" variant="default" leftSection={<Upload />}>
+          Import
+        </ButtonLink>
+      )}
+      <ButtonLink to={`/new/${kind}`} search={{ target }} leftSection={<Plus />}>
+        New {kind}
+      </ButtonLink>
+    </>
+  );
+  const none = q ? (
+    <EmptyState icon={SearchX} title={`No ${kind} matches`}>
+      Try another word from its name or description.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={icon} title={`No ${kind}s yet`}>
+      {mayBuild ? empty : 'Those that a builder shares with you will be listed here.'}
+    </EmptyState>
+  );
+  return (
+    <Page
+      title={target ? `${title} of ${target}` : title}
+      description={description}
+      actions={mayBuild && actions}
+    >
+      <Group justify="space-between" gap="xs">
+        <SearchBox label={`Search ${kind}s`} />
+        {children}
+      </Group>
+      <PagedList query={query} select={(data) => data.definitions} empty={none}>
+        {(rows) => <DataTable label={title} columns={all} rows={rows} />}
+      </PagedList>
+    </Page>
+  );
+}

@@ -1,0 +1,24 @@
+import type { ItemRef, ItemVerdict, JobName } from '@forge/domain';
+import type { Platform } from '@forge/services';
+import { asStepFailure } from '../failures';
+import { evaluate } from './evaluate';
+import { generateGoldenSet } from './golden-set';
+import { ingest } from './ingest';
+import type { Job } from './job';
+
+export const JOBS: Record<JobName, Job> = { ingest, evaluate, generateGoldenSet };
+
+export async function advanceItem(
+  platform: Platform,
+  ref: ItemRef,
+  signal: AbortSignal,
+): Promise<ItemVerdict> {
+  try {
+    return await JOBS[ref.job].advance(platform, ref, signal);
+  } catch (error) {
+    const failure = signal.aborted ? undefined : asStepFailure(error);
+    if (!failure) throw error;
+    await JOBS[ref.job].note(platform, ref, failure.failure.message);
+    return { kind: 'failed', fault: failure.fault, retryAfterMs: failure.retryAfterMs };
+  }
+}

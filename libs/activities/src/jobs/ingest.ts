@@ -1,0 +1,93 @@
+import { textOfFile, unreadable } from '@forge/clients';
+import { type Chunk, chunksOf, formatOfDocument, type ModelDefinition } from '@forge/domain';
+import {
+  embedWith,
+  findOpenDocument,
+  indexKeyOf,
+  listOpenDocuments,
+  markDocument,
+  type Platform,
+  readCollection,
+  readDocumentContent,
+  readUnembedded,
+  replacePassages,
+  type StoredDocument,
+  storeVectors,
+} from '@forge/services';
+import { convert } from '../converters/convert';
+import { ENDED } from '../harness';
+import { AGAIN, type Job, UNEXPLAINED } from './job';
+
+const DOCUMENTS = { batch: 100, atOnce: 2 };
+const EMBEDDING = { passages: 64, timeoutMs: 120_000 };
+
+async function chunksOfFile(name: string, bytes: Buffer, signal: AbortSignal): Promise<Chunk[]> {
+  const format = formatOfDocument(name) ?? 'text';
+  if (bytes.length === 0) throw unreadable('It is empty.');
+  if (format === 'markdown' || format === 'text') return chunksOf([{ text: textOfFile(bytes) }]);
+  const reply = await convert('document', { format, bytes }, signal);
+  if ('error' in reply) throw unreadable(reply.error);
+  return reply.output;
+}
+
+async function embedNext(
+  platform: Platform,
+  document: StoredDocument,
+  model: ModelDefinition,
+  signal: AbortSignal,
+): Promise<void> {
+  const passages = await readUnembedded(platform, document, EMBEDDING.passages);
+  // It has been replaced or deleted since it was read.
+  if (passages.length === 0) return;
+  const texts = passages.map(({ heading, text }) => [heading, text].filter(Boolean).join('\n'));
+  const { vectors } = await embedWith(platform.settings, model, {
+    texts,
+    timeoutMs: EMBEDDING.timeoutMs,
+    signal,
+  });
+  await storeVectors(
+    platform,
+    document,
+    passages.map(({ id }) => id),
+    vectors,
+  );
+}
+
+/** Reads each of a collection's queued documents into passages, and then embeds those, a batch at a time. */
+export const ingest: Job = {
+  next: async (platform, id) => ({
+    items: await listOpenDocuments(platform, id, DOCUMENTS.batch),
+    atOnce: DOCUMENTS.atOnce,
+  }),
+
+  async advance(platform, { id, item }, signal) {
+    // In this order: a change to the collection after it was read has raised the document's revision.
+    const document = await findOpenDocument(platform, item);
+    const collection = await readCollection(platform.db.manager, id);
+    if (!document || !collection) return ENDED;
+    const model = collection.hasVectors ? collection.model : null;
+    if (document.indexed !== indexKeyOf(document, collection)) {
+      await markDocument(platform, document, { status: 'reading' });
+      const content = await readDocumentContent(platform, document);
+      if (!content) return AGAIN;
+      const chunks = await chunksOfFile(document.name, content, signal);
+      if (chunks.length === 0) throw unreadable('It has no text.');
+      await replacePassages(platform, collection, document, chunks);
+      return model ? AGAIN : ENDED;
+    }
+    if (model && document.embedded < document.passages) await embedNext(platform, document, model, signal);
+    else await markDocument(platform, document, { status: 'ready', error: null });
+    return AGAIN;
+  },
+
+  async note(platform, { item }, error) {
+    const document = await findOpenDocument(platform, item);
+    if (document) await markDocument(platform, document, { error });
+  },
+
+  async giveUp(platform, { item }) {
+    const document = await findOpenDocument(platform, item);
+    if (document)
+      await markDocument(platform, document, { status: 'failed', error: document.error ?? UNEXPLAINED });
+  },
+};

@@ -1,0 +1,100 @@
+import { CsvError, parse } from 'csv-parse/sync';
+import { stringify } from 'csv-stringify/sync';
+import { unreadable } from './text';
+
+export interface Row {
+  /** Where it ends in the file. */
+  line: number;
+  cells: string[];
+}
+
+export interface Table {
+  /** What stands above the header. */
+  titles: string[];
+  header: string[];
+  rows: Row[];
+}
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const SAMPLE_ROWS = 50;
+
+function filled({ cells }: Row): number {
+  return cells.filter((cell) => cell.trim() !== '').length;
+}
+
+function rowsOf(text: string, delimiter: string, to?: number): Row[] {
+  const rows: Row[] = [];
+  parse(text, {
+    ...{ delimiter, record_delimiter: '\n', relax_column_count: true, relax_quotes: true, ...(to && { to }) },
+    on_record(cells, { lines }) {
+      const row = { line: lines, cells };
+      if (filled(row) > 0) rows.push(row);
+      // Counted towards `to` only if it is kept.
+      return to && filled(row) > 0 ? cells : null;
+    },
+  });
+  return rows;
+}
+
+/** The first row that is as full as most rows are. */
+function usualHeader(rows: Row[]): number {
+  const widths = rows.map(filled);
+  const usual = widths.toSorted((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 0;
+  return widths.findIndex((width) => width >= usual);
+}
+
+/** The separator under which the header has most columns, and most rows have as many. */
+function findHeader(
+  text: string,
+  delimiters: string[],
+  isHeader?: (cells: string[]) => boolean,
+): { delimiter: string; index: number } | undefined {
+  const candidates = delimiters.flatMap((delimiter) => {
+    let rows: Row[];
+    try {
+      rows = rowsOf(text, delimiter, SAMPLE_ROWS);
+    } catch (error) {
+      // Reading all of it reports the fault, if no other separator does better.
+      if (!(error instanceof CsvError)) throw error;
+      return { delimiter, index: 0, merit: 0 };
+    }
+    const index = isHeader ? rows.findIndex(({ cells }) => isHeader(cells)) : usualHeader(rows);
+    const width = rows[index]?.cells.length;
+    if (width === undefined) return [];
+    const alike = rows.filter(({ cells }) => cells.length === width).length;
+    return { delimiter, index, merit: 1 + (width - 1) * (alike / rows.length) ** 2 };
+  });
+  return candidates.toSorted((a, b) => b.merit - a.merit)[0];
+}
+
+/** CSV as spreadsheets save it. Undefined if no row is a header. */
+export function readTable(file: string, isHeader?: (cells: string[]) => boolean): Table | undefined {
+  const unified = file.replace(/\r\n?/g, '\n');
+  const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(unified) ?? [];
+  const text = unified.slice(declaration.length);
+  const found = findHeader(text, declared ? [declared] : DELIMITERS, isHeader);
+  if (!found) return undefined;
+  try {
+    const rows = rowsOf(text, found.delimiter);
+    return {
+      titles: rows.slice(0, found.index).map(({ cells }) => cells.join(' ').trim()),
+      header: rows[found.index]?.cells.map((cell) => cell.trim()) ?? [],
+      rows: rows.slice(found.index + 1),
+    };
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw unreadable(
+      error.code === 'CSV_QUOTE_NOT_CLOSED'
+        ? 'A cell opens a quotation mark and never closes it.'
+        : error.message,
+    );
+  }
+}
+
+/** With a BOM, by which Excel knows UTF-8, and with no cell that a spreadsheet would take for a formula. */
+export function writeTable(rows: string[][]): string {
+  const inert = rows.map((row) =>
+    row.map((cell) => (/^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) ? `'${cell}` : cell)),
+  );
+  return stringify(inert, { bom: true, quoted_string: true, record_delimiter: 'windows' });
+}

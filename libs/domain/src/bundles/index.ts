@@ -1,0 +1,3 @@
+export { readFrontMatter } from './front-matter';
+export * from './read';
+export * from './write';

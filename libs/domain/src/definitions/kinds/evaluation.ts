@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { SCORER_TYPES, type ScorerType } from '../../evaluations/names';
+import { LIMITS } from '../../limits';
+import { expression, header, json, jsonObject, name, timeout } from '../fields';
+import { defineKind } from '../kind';
+import { type Draft, errorIf, expressionAt, type Part, reference, schemaAt, under } from '../parts';
+import { orShort, orSingle } from '../shorthand';
+
+const toolList = orSingle(z.array(z.string().min(1).max(300)));
+
+const caseSchema = z.strictObject({
+  input: json,
+  expected: json.optional(),
+  vars: jsonObject.optional(),
+  tools: toolList.optional().describe('For the tools scorer: those that it must call'),
+  source: z.string().optional().describe('For the retrieval scorer: the document that it must find'),
+});
+export type Case = z.infer<typeof caseSchema>;
+
+const scorerSchema = z.strictObject({
+  type: z.enum(SCORER_TYPES),
+  name: name.optional().describe('Default: its type'),
+  threshold: z.number().min(0).max(1).optional().describe('The share of cases that must pass. Default: 1'),
+  ignoreCase: z.boolean().optional(),
+  schema: jsonObject.optional(),
+  expression: expression.optional().describe('A CEL condition on output, expected, input and vars'),
+  tools: toolList.optional().describe("Default: each case's own"),
+  rubric: z.string().min(1).max(10_000).optional().describe('Default: it agrees with the expected answer'),
+});
+export type Scorer = z.infer<typeof scorerSchema>;
+
+const OWNERS: Partial<Record<keyof Scorer, ScorerType[]>> = {
+  ignoreCase: ['exact', 'contains'],
+  schema: ['schema'],
+  expression: ['expression'],
+  tools: ['tools'],
+  rubric: ['judge'],
+};
+
+export const evaluationSchema = z.strictObject({
+  kind: z.literal('evaluation'),
+  ...header,
+  target: name.describe('The agent or workflow that it runs'),
+  scorers: orSingle(
+    z
+      .array(orShort(scorerSchema, z.string(), (type) => ({ type })))
+      .min(1)
+      .max(20),
+    z.union([z.string(), z.looseObject({})]),
+  )
+    .optional()
+    .describe('Default: contains, or for a golden set, judge, retrieval and groundedness'),
+  judge: name.optional().describe("The model that judges. Default: the platform's, else the target's"),
+  goldenSet: name.optional().describe('A collection, whose accepted items follow the cases'),
+  concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
+  timeout: timeout.optional().describe('For each case. Default: 10m'),
+  spendUsd: z.number().positive().optional().describe('For all its runs and judges together'),
+  sideEffects: z.boolean().optional().describe('Really make the calls that are not read-only'),
+  approvals: z
+    .enum(['approve', 'reject'])
+    .optional()
+    .describe("How a step's approval is answered. Default: approve, or with sideEffects, reject"),
+  stubs: jsonObject.optional().describe('What a call that is not made returns, by tool name or step id'),
+  cases: z.array(caseSchema).max(LIMITS.casesPerEvaluation).optional(),
+});
+export type EvaluationDefinition = z.infer<typeof evaluationSchema>;
+
+function scorerParts(scorer: Draft<Scorer>): Part[] {
+  const { type } = scorer;
+  if (!type) return [];
+  return [
+    ...Object.entries(OWNERS).flatMap(([field, owners]) =>
+      errorIf(field in scorer && !owners.includes(type), [field], `a ${type} scorer has no "${field}"`),
+    ),
+    ...errorIf(
+      (type === 'schema' || type === 'expression') && !(type in scorer),
+      [type],
+      `"${type}" is required`,
+    ),
+    ...schemaAt(['schema'], scorer.schema),
+    ...expressionAt(['expression'], scorer.expression),
+  ];
+}
+
+export const evaluation = defineKind(evaluationSchema, (draft) => {
+  const scorers = draft.scorers ?? [];
+  const names = scorers.map((scorer) => scorer?.name ?? scorer?.type);
+  return [
+    ...reference(['target'], 'runnable', draft.target),
+    ...reference(['judge'], 'model', draft.judge, { to: 'chat' }),
+    ...reference(['goldenSet'], 'collection', draft.goldenSet),
+    ...scorers.flatMap((scorer = {}, index) =>
+      under(
+        ['scorers', index],
+        [
+          ...scorerParts(scorer),
+          ...errorIf(
+            names[index] && names.indexOf(names[index]) < index,
+            ['name'],
+            `another scorer is called "${names[index]}": give this one a "name"`,
+          ),
+        ],
+      ),
+    ),
+    ...errorIf(
+      draft.sideEffects && draft.approvals === 'approve',
+      ['approvals'],
+      'with "sideEffects" only a person could approve, so every approval is rejected',
+    ),
+  ];
+});

@@ -1,0 +1,37 @@
+import type { JsonObject } from '../values/json';
+
+export const SCORER_TYPES = [
+  'exact',
+  'contains',
+  'schema',
+  'expression',
+  'tools',
+  'judge',
+  'retrieval',
+  'groundedness',
+] as const;
+export type ScorerType = (typeof SCORER_TYPES)[number];
+
+/** A model gives these scores, and they are shown as model-labelled. */
+export function isJudged(type: ScorerType): type is 'judge' | 'groundedness' {
+  return type === 'judge' || type === 'groundedness';
+}
+
+export const EVALUATION_STATUSES = ['running', 'passed', 'failed', 'cancelled'] as const;
+export type EvaluationStatus = (typeof EVALUATION_STATUSES)[number];
+
+export const CASE_STATUSES = ['queued', ...EVALUATION_STATUSES] as const;
+export type CaseStatus = (typeof CASE_STATUSES)[number];
+
+/** What became of a case from one evaluation to another, in the order that a comparison lists them. */
+export const CASE_CHANGES = ['regressed', 'fixed', 'added', 'removed', 'same'] as const;
+export type CaseChange = (typeof CASE_CHANGES)[number];
+
+/** What holds back the runs of an evaluation, and every run under them. */
+export interface Rehearsal {
+  evaluationId: string;
+  sideEffects: boolean;
+  /** A step's approval is taken as given. Never with side effects. */
+  approves: boolean;
+  stubs: JsonObject;
+}

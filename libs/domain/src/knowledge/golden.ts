@@ -1,0 +1,80 @@
+import { costOf, formatUsd, type Usage } from '../runs/cost';
+import type { GoldenGenerationStatus } from './names';
+
+/** Questions that share this much of their words ask the same. */
+const SAME = 0.75;
+/** The output limit of each call. It leaves room for a model that thinks first. */
+export const GOLDEN_OUTPUT_TOKENS = 1500;
+
+const segmenter = (): Intl.Segmenter => new Intl.Segmenter(undefined, { granularity: 'word' });
+
+function wordsOf(text: string, by: Intl.Segmenter): Set<string> {
+  const parts = [...by.segment(text.normalize('NFKC').toLowerCase())];
+  return new Set(parts.filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment));
+}
+
+/** Two that differ in a number ask different things, however alike they are. */
+export function isNearDuplicate(question: string, others: string[]): boolean {
+  const by = segmenter();
+  const own = wordsOf(question, by);
+  return others.some((other) => {
+    const theirs = wordsOf(other, by);
+    const all = [...new Set([...own, ...theirs])];
+    const differing = all.filter((word) => own.has(word) !== theirs.has(word));
+    return differing.length <= (1 - SAME) * all.length && !differing.some((word) => /\d/.test(word));
+  });
+}
+
+/** What an item usually takes, beyond its passage: instructions, a question, an answer and a verdict. */
+const USUAL = { writer: { input: 200, output: 110 }, checker: { input: 280, output: 50 } };
+/** Candidates for each item that is kept. */
+const TRIES_PER_ITEM = 1.2;
+
+/** In USD. Null if either model has no price. */
+export function estimateGoldenUsd(
+  items: number,
+  passageChars: number,
+  prices: Record<'writer' | 'checker', Usage | null>,
+): number | null {
+  const [writing = null, checking = null] = (['writer', 'checker'] as const).map((role) =>
+    costOf(prices[role], { ...USUAL[role], input: USUAL[role].input + passageChars / 4 }),
+  );
+  return writing === null || checking === null ? null : items * TRIES_PER_ITEM * (writing + checking);
+}
+
+export interface GenerationProgress {
+  status: GoldenGenerationStatus;
+  wanted: number;
+  kept: number;
+  dropped: number;
+  error: string | null;
+  spend: { capUsd: number | null; costUsd: number | null };
+}
+
+const HOW_IT_STANDS: Record<GoldenGenerationStatus, string> = {
+  running: 'Writing, and so far has',
+  finished: 'Finished with',
+  capped: 'Stopped at the cap with',
+  exhausted: 'Ran out of passages to try, with',
+  failed: 'Failed after',
+  cancelled: 'Cancelled after',
+};
+
+/** How far it got, and what it spent. */
+export function describeGeneration({
+  status,
+  wanted,
+  kept,
+  dropped,
+  error,
+  spend,
+}: GenerationProgress): string {
+  return [
+    `${HOW_IT_STANDS[status]} ${kept} of ${wanted} items.`,
+    dropped > 0 && `Dropped ${dropped} as repeated or unsupported.`,
+    `Spent ${formatUsd(spend.costUsd ?? 0)} of ${formatUsd(spend.capUsd ?? 0)}.`,
+    error,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

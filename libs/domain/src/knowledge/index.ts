@@ -1,0 +1,5 @@
+export * from './chunks';
+export * from './golden';
+export * from './names';
+export * from './passages';
+export * from './terms';

@@ -1,0 +1,94 @@
+import fc from 'fast-check';
+import { LIMITS } from '../limits';
+import { chunksOf, fuse, isCited, isNearDuplicate, planTextSearch } from '.';
+
+const SEEDED = { seed: 7, numRuns: 100 };
+const outline = (text: string) => chunksOf([{ text }]).map(({ heading, text }) => `${heading}: ${text}`);
+
+describe('passages', () => {
+  it('follow headings of both spellings, and none in a code fence', () => {
+    expect(
+      outline('Intro\r\n# A\r\none\r\n## B ##\r\n```\r\n# no\r\n```\r\n\r\nC\r\n===\r\ntwo\r\n# Empty'),
+    ).toEqual([': Intro', 'A: one', 'A › B: ```\n# no\n```', 'C: two', 'Empty: Empty']);
+  });
+
+  it('keep their page, and the heading of the page before', () => {
+    expect(
+      chunksOf([
+        { page: 1, text: '# A\none' },
+        { page: 2, text: 'two' },
+      ]),
+    ).toEqual([
+      { heading: 'A', page: 1, text: 'one' },
+      { heading: 'A', page: 2, text: 'two' },
+    ]);
+  });
+
+  it('lose nothing, split no character and stay within the limit', () => {
+    const piece = fc
+      .tuple(fc.constantFrom('word ', '😀', '。', 'x', '\n\n', 'End. '), fc.nat(700))
+      .map(([text, times]) => text.repeat(times));
+    fc.assert(
+      fc.property(fc.array(piece), (pieces) => {
+        const texts = chunksOf([{ text: pieces.join('') }]).map(({ text }) => text);
+        expect(texts.join('').replace(/\s/g, '')).toBe(pieces.join('').replace(/\s/g, ''));
+        expect(texts.filter((text) => text.length > LIMITS.passageChars || !text.isWellFormed())).toEqual([]);
+      }),
+      SEEDED,
+    );
+  });
+});
+
+describe('a search', () => {
+  it('ranks every passage with a rare word, and of common words only those that have several', () => {
+    const terms = Object.entries({ day: 9000, "o'clock": 3, refund: 40, order: 5000 }).map(
+      ([term, passages]) => ({ term, passages }),
+    );
+    const { sources, weights } = planTextSearch(terms, 10_000);
+    expect(sources.map(({ query }) => query)).toEqual(["'o''clock' | 'refund'", "'order' & 'day'"]);
+    expect(weights.map(({ weight }) => Math.round(weight))).toEqual([8, 6, 1, 0]);
+  });
+
+  it('always has somewhere to look, and a bounded amount to rank', () => {
+    fc.assert(
+      fc.property(
+        fc.array(fc.integer({ min: 1, max: 100_000 }), { minLength: 1, maxLength: 60 }),
+        (counts) => {
+          const { sources } = planTextSearch(
+            counts.map((passages, at) => ({ term: `t${at}`, passages })),
+            100_000,
+          );
+          expect(sources.some(({ query }) => !query.includes('&'))).toBe(true);
+          expect(sources.reduce((sum, { limit }) => sum + limit, 0)).toBeLessThanOrEqual(4500);
+        },
+      ),
+      SEEDED,
+    );
+  });
+
+  it('puts what both rankings have before what only one has first', () => {
+    expect(
+      fuse([
+        ['a', 'both'],
+        ['b', 'both'],
+      ]).map(({ id }) => id),
+    ).toEqual(['both', 'a', 'b']);
+  });
+});
+
+it.each([
+  ['See [a.md #1].', true],
+  ['See [b.md #2, a.md #1].', true],
+  ['See [a.md #12].', false],
+  ['See [data.md #1].', false],
+])('%s cites a.md #1: %s', (reply, cited) => {
+  expect(isCited({ document: 'a.md', number: 1 }, reply)).toBe(cited);
+});
+
+it.each([
+  ['how long does a refund usually take to arrive', true],
+  ['How long does a parcel take to leave?', false],
+  ['How long does a refund take to arrive in 2024?', false],
+])('%s repeats another question: %s', (question, repeats) => {
+  expect(isNearDuplicate(question, ['How long does a refund take to arrive?'])).toBe(repeats);
+});

@@ -1,0 +1,56 @@
+import { canonicalJson, type Case, type EvaluationDefinition, ForgeError, hasEnded } from '@forge/domain';
+import { requireRole } from '../access/actors';
+import { changeWorkspace } from '../access/workspaces';
+import { applyWithin } from '../definitions/apply';
+import type { StoredDefinition } from '../definitions/entities';
+import { findDefinition, queryDefinitions } from '../definitions/find';
+import { latestOf } from '../definitions/latest';
+import { readFiles } from '../definitions/plan';
+import { planOf } from '../journal/plan';
+import type { Context } from '../platform/platform';
+import { getWholeRun } from '../runs/find';
+
+const identityOf = ({ input, vars = {} }: Case): string => canonicalJson([input, vars]);
+
+/**
+ * Makes a case of a run, which expects what the run gave if it succeeded. By default it goes to `TARGET-checks`,
+ * which is made if need be. It takes the place of a case with the same input.
+ */
+export async function addRunAsCase(
+  ctx: Context,
+  input: { runId: string; evaluation?: string | null },
+): Promise<StoredDefinition> {
+  requireRole(ctx.actor, 'builder');
+  const run = await getWholeRun(ctx, input.runId);
+  if (!hasEnded(run.status)) throw new ForgeError('CONFLICT', 'This run has not ended yet.');
+  if (run.privateTo && run.privateTo !== ctx.actor.userId)
+    throw new ForgeError('FORBIDDEN', 'This run is private, so only its own person can make a case of it.');
+  const { pinned, definition: target } = await planOf(ctx.db.manager, run);
+  const name = input.evaluation ?? `${target.name.slice(0, 57)}-checks`;
+  const added: Case = {
+    input: run.input,
+    ...(Object.keys(run.vars).length > 0 && { vars: run.vars }),
+    ...(run.status === 'succeeded' && run.output !== null && { expected: run.output }),
+  };
+  // A model seldom says the same thing twice.
+  const scorers = [{ type: pinned.modelsFrom(target).length > 0 ? 'judge' : 'exact' } as const];
+  return changeWorkspace(ctx, async (manager) => {
+    const row = input.evaluation
+      ? await findDefinition(ctx, 'evaluation', name, manager)
+      : await queryDefinitions(manager, ctx.actor).andWhere({ namespace: 'evaluation', name }).getOne();
+    const before: EvaluationDefinition = row
+      ? await latestOf<'evaluation'>(manager, row)
+      : { kind: 'evaluation', name, target: target.name, scorers };
+    if (before.target !== target.name)
+      throw new ForgeError('BAD_INPUT', `${name} evaluates ${before.target}, not ${target.name}.`);
+    const cases = [...(before.cases ?? []).filter((each) => identityOf(each) !== identityOf(added)), added];
+    await applyWithin(
+      manager,
+      ctx,
+      readFiles([{ path: `${name}.json`, text: JSON.stringify({ ...before, cases }) }]),
+      {},
+      'apply',
+    );
+    return findDefinition(ctx, 'evaluation', name, manager);
+  });
+}

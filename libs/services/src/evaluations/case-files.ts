@@ -1,0 +1,172 @@
+import { readTable, unreadable } from '@forge/clients';
+import {
+  type Case,
+  ForgeError,
+  isJsonObject,
+  type Json,
+  LIMITS,
+  parseJsonText,
+  type Runnable,
+  type SourceFile,
+  toText,
+} from '@forge/domain';
+import { requireRole } from '../access/actors';
+import { getDefinition } from '../definitions/find';
+import { latestOf } from '../definitions/latest';
+import type { Context } from '../platform/platform';
+
+export interface CaseFile {
+  cases: Case[];
+  /** The columns or fields that mean nothing to a case. */
+  ignored: string[];
+}
+
+type Field = 'input' | 'expected' | 'tools' | 'source' | 'vars';
+/** A field of a case, or one of the target's variables. */
+type Meaning = Field | `vars.${string}`;
+type Entry = [heading: string, value: Json];
+
+/** In order of preference, for a file that has several. */
+const HEADINGS: Record<Field, string[]> = {
+  input: ['input', 'inputs', 'question', 'prompt', 'query', 'message'],
+  expected: ['expected', 'expectedoutput', 'expectedanswer', 'answer', 'ideal', 'reference', 'groundtruth'],
+  tools: ['tools', 'expectedtools'],
+  source: ['source'],
+  vars: ['vars', 'variables'],
+};
+
+const plain = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/** A variable comes before another word for a field, so a `question` column fills a variable of that name. */
+function meaningsOf(headings: string[], variables: string[]): (Meaning | undefined)[] {
+  const plains = headings.map(plain);
+  const meanings = plains.map((heading): Meaning | undefined => {
+    const variable = variables.find((name) => [plain(name), plain(`vars.${name}`)].includes(heading));
+    return variable && heading !== 'expected' ? `vars.${variable}` : undefined;
+  });
+  for (const [field, words] of Object.entries(HEADINGS)) {
+    const word = words.find((each) => plains.some((heading, at) => heading === each && !meanings[at]));
+    plains.forEach((heading, at) => void (heading === word && (meanings[at] = field as Field)));
+  }
+  return meanings;
+}
+
+const startsCase = (meaning: Meaning | undefined): boolean =>
+  meaning === 'input' || Boolean(meaning?.startsWith('vars'));
+
+class CaseReader implements CaseFile {
+  readonly cases: Case[] = [];
+  private readonly unused = new Set<string>();
+
+  constructor(private readonly variables: string[]) {}
+
+  get ignored(): string[] {
+    return [...this.unused];
+  }
+
+  readJson(text: string): void {
+    const whole = parseJsonText(text);
+    const records: [string, Json | undefined][] =
+      whole === undefined
+        ? text
+            .split(/\r\n?|\n/)
+            .flatMap((line, at) => (line.trim() ? [[`Line ${at + 1}`, parseJsonText(line)]] : []))
+        : (Array.isArray(whole) ? whole : [whole]).map((value, at) => [`Item ${at + 1}`, value]);
+    for (const [place, record] of records) {
+      if (!isJsonObject(record))
+        throw unreadable(`${place} is not a JSON object. JSON Lines has one on each line.`);
+      this.add(place, Object.entries(record), meaningsOf(Object.keys(record), this.variables));
+    }
+  }
+
+  readCsv(text: string): void {
+    const meaningsIn = (cells: string[]): (Meaning | undefined)[] => meaningsOf(cells, this.variables);
+    const known = (cells: string[]): Meaning[] => meaningsIn(cells).flatMap((meaning) => meaning ?? []);
+    // A title can be one of the words too, so a row with two of them comes first.
+    const table =
+      readTable(text, (cells) => known(cells).some(startsCase) && known(cells).length > 1) ??
+      readTable(text, (cells) => known(cells).some(startsCase));
+    if (!table)
+      throw unreadable(
+        'No row has a column called "input". Put a header above the cases, with "input" and "expected".',
+      );
+    const { header, rows } = table;
+    const meanings = meaningsIn(header);
+    for (const { line, cells } of rows) {
+      if (cells.slice(header.length).some((cell) => cell.trim() !== ''))
+        throw unreadable(
+          `Line ${line} has more cells than the header. Put a cell that holds the separator in quotation marks.`,
+        );
+      // Sheets that were joined repeat their header.
+      if (header.length > 1 && header.every((heading, at) => cells[at]?.trim() === heading)) continue;
+      this.add(
+        `Line ${line}`,
+        header.map((heading, at) => [heading, cells[at]?.trim() ?? '']),
+        meanings,
+      );
+    }
+  }
+
+  private add(place: string, entries: Entry[], meanings: (Meaning | undefined)[]): void {
+    const twice = meanings.findIndex((meaning, at) => meaning && meanings.indexOf(meaning) < at);
+    if (twice >= 0)
+      throw unreadable(`It has two columns called "${entries[twice]?.[0]}". Remove or rename one.`);
+    const given: Case = { input: '' };
+    for (const [at, [heading, value]] of entries.entries()) {
+      const meaning = meanings[at];
+      if (value === '' || value === null) continue;
+      if (meaning) Object.assign(given, this.fieldOf(place, meaning, value, given));
+      else this.unused.add(heading.slice(0, 100) || `column ${at + 1}`);
+    }
+    if (given.input === '' && !given.vars) throw unreadable(`${place} has no input.`);
+    if (this.cases.push(given) > LIMITS.casesPerEvaluation)
+      throw new ForgeError('TOO_LARGE', `It has more than the limit of ${LIMITS.casesPerEvaluation} cases.`);
+  }
+
+  private fieldOf(place: string, meaning: Meaning, value: Json, { vars }: Case): Partial<Case> {
+    if (meaning === 'input' || meaning === 'expected') return { [meaning]: value };
+    if (meaning === 'source') return { source: toText(value) };
+    if (meaning === 'tools')
+      return {
+        tools: (Array.isArray(value) ? value.map(toText) : toText(value).split(/[,;\s]+/)).filter(Boolean),
+      };
+    if (meaning !== 'vars') return { vars: { ...vars, [meaning.slice('vars.'.length)]: value } };
+    const all = typeof value === 'string' ? parseJsonText(value) : value;
+    if (!isJsonObject(all)) throw unreadable(`${place} has "vars" that are not a JSON object.`);
+    return { vars: { ...all, ...vars } };
+  }
+}
+
+/** CSV, JSON Lines or a JSON list, for an agent or workflow with these variables. */
+export function readCaseFile(
+  { path, text: given }: SourceFile,
+  target: Pick<Runnable, 'variables'>,
+): CaseFile {
+  const reader = new CaseReader(Object.keys(target.variables ?? {}));
+  try {
+    if (Buffer.byteLength(given) > LIMITS.caseFileBytes)
+      throw new ForgeError(
+        'TOO_LARGE',
+        `It is larger than the limit of ${LIMITS.caseFileBytes / 2 ** 20} MB.`,
+      );
+    const text = given.replace(/^\uFEFF/, '');
+    if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) reader.readJson(text);
+    else reader.readCsv(text);
+    if (reader.cases.length === 0) throw unreadable('It holds no cases.');
+  } catch (error) {
+    throw error instanceof ForgeError
+      ? new ForgeError(error.code, `${path}: ${error.message}`, { field: 'caseFile' })
+      : error;
+  }
+  return { cases: reader.cases, ignored: reader.ignored };
+}
+
+/** Reads a file for the editor, and saves nothing. */
+export async function readCases(
+  ctx: Context,
+  input: { target: string; file: SourceFile },
+): Promise<CaseFile> {
+  requireRole(ctx.actor, 'builder');
+  const target = await getDefinition(ctx, { name: input.target });
+  return readCaseFile(input.file, await latestOf<Runnable['kind']>(ctx.db.manager, target));
+}

@@ -1,0 +1,4 @@
+export * from './entities';
+export * from './generate';
+export * from './progress';
+export * from './review';

@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import type { EntityManager } from 'typeorm';
+import { queryRows } from './rows';
+
+/** What many runs and model calls spend together: those of an evaluation, say. */
+export interface Budget {
+  id: string;
+  capUsd: number | null;
+  /** Null when a part of it is unknown. */
+  costUsd: number | null;
+}
+
+/** Takes a budget's id, a cost (null if unknown), and the reservation that the cost replaces. */
+export const SETTLE_BUDGET = `
+  UPDATE budgets SET cost_usd = cost_usd + coalesce($2::numeric, 0), cost_unknown = cost_unknown OR $2 IS NULL,
+    reserved_usd = CASE WHEN cap_usd IS NULL THEN 0 ELSE reserved_usd - coalesce($3::numeric, 0) END
+  WHERE id = $1`;
+
+/** Returns its id. */
+export async function openBudget(
+  manager: EntityManager,
+  workspaceId: string,
+  capUsd: number | null,
+): Promise<string> {
+  const id = randomUUID();
+  await manager.query('INSERT INTO budgets (id, workspace_id, cap_usd) VALUES ($1, $2, $3)', [
+    id,
+    workspaceId,
+    capUsd,
+  ]);
+  return id;
+}
+
+/** For the caller to check who may see them. */
+export function readBudgets(manager: EntityManager, ids: readonly string[]): Promise<Budget[]> {
+  return queryRows<Budget>(
+    manager,
+    `SELECT id, cap_usd::float8 AS "capUsd", CASE WHEN NOT cost_unknown THEN cost_usd::float8 END AS "costUsd"
+     FROM budgets WHERE id = ANY($1)`,
+    [ids],
+  );
+}
+
+/**
+ * Charges the worst case of a call that no run makes, before it is made, so that a crash can only leave too much
+ * charged. `busy` has room for it unless the runs' calls under way cost their worst, and `spent` has none.
+ */
+export async function chargeBudget(
+  manager: EntityManager,
+  id: string,
+  worstUsd: number | null,
+): Promise<'charged' | 'busy' | 'spent'> {
+  const charged = await queryRows(
+    manager,
+    `UPDATE budgets SET cost_usd = cost_usd + coalesce($2::numeric, 0), cost_unknown = cost_unknown OR $2 IS NULL
+     WHERE id = $1 AND (cap_usd IS NULL OR cost_usd + reserved_usd + round($2, 10) <= cap_usd) RETURNING id`,
+    [id, worstUsd],
+  );
+  if (charged.length > 0) return 'charged';
+  const sql = 'SELECT FROM budgets WHERE id = $1 AND cost_usd + round($2::numeric, 10) <= cap_usd';
+  return (await queryRows(manager, sql, [id, worstUsd])).length > 0 ? 'busy' : 'spent';
+}
+
+export async function refundBudget(manager: EntityManager, id: string, usd: number): Promise<void> {
+  await manager.query(SETTLE_BUDGET, [id, -usd, 0]);
+}

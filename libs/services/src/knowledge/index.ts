@@ -1,0 +1,13 @@
+export {
+  type Collection,
+  describeCollections,
+  getCollection,
+  readCollection,
+  type CollectionFacts,
+  followCollection,
+} from './collections';
+export * from './documents';
+export * from './entities';
+export * from './ingestion';
+export * from './search';
+export * from './embedding';

@@ -1,0 +1,82 @@
+import { ForgeError, formatProblem } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { requireRole } from '../access/actors';
+import { changeWorkspace, rehearseChange } from '../access/workspaces';
+import { applyWithin } from '../definitions/apply';
+import { deleteWithin } from '../definitions/delete';
+import { labelOf } from '../definitions/find';
+import { isError } from '../definitions/plan';
+import type { Context } from '../platform/platform';
+import { type BundlePlan, type WorkedBundle, workOutBundle } from './plan';
+import { type BundleInput, unpack } from './unpack';
+
+export { BUNDLE_ACTIONS, type BundleAction, type BundlePlan } from './plan';
+
+export interface BundleImport {
+  bundle: BundleInput;
+  /** The plan's. */
+  revision: string;
+  /** Needed where the plan has a clash. */
+  overwrite?: boolean | null;
+}
+
+async function carryOut(
+  manager: EntityManager,
+  ctx: Context,
+  { read, removed }: WorkedBundle,
+): Promise<void> {
+  await applyWithin(manager, ctx, read, { onClash: 'overwrite' }, 'import');
+  await deleteWithin(manager, ctx.actor, removed);
+}
+
+/** What importing it would do. It is tried and taken back, so whatever would refuse the import shows here. */
+export async function planBundle(ctx: Context, bundle: BundleInput): Promise<BundlePlan> {
+  requireRole(ctx.actor, 'builder');
+  const contents = await unpack(bundle);
+  return rehearseChange(ctx, async (manager) => {
+    const worked = await workOutBundle(manager, ctx.actor, contents, true);
+    const { plan } = worked;
+    if (plan.refusal !== null || plan.problems.some(isError) || worked.removed.length === 0) return plan;
+    return carryOut(manager, ctx, worked).then(
+      () => plan,
+      (error: unknown) =>
+        error instanceof ForgeError
+          ? { ...plan, refusal: `It removes what has to stay: ${error.message}` }
+          : Promise.reject(error as Error),
+    );
+  });
+}
+
+/** Whole or not at all, and only as it was planned. What it writes is untrusted. */
+export async function importBundle(
+  ctx: Context,
+  { bundle, revision, overwrite }: BundleImport,
+): Promise<BundlePlan> {
+  requireRole(ctx.actor, 'builder');
+  const contents = await unpack(bundle);
+  return changeWorkspace(ctx, async (manager) => {
+    const worked = await workOutBundle(manager, ctx.actor, contents, true);
+    const { plan } = worked;
+    const nothing = 'Nothing was imported.';
+    if (plan.refusal) throw new ForgeError('FORBIDDEN', `${nothing} ${plan.refusal}`);
+    if (plan.revision !== revision)
+      throw new ForgeError(
+        'CONFLICT',
+        `${nothing} Something that it covers has changed since the plan. Plan it again.`,
+      );
+    const error = plan.problems.find(isError);
+    if (error)
+      throw new ForgeError('INVALID_DEFINITION', `${nothing} ${formatProblem(error)}`, {
+        problems: plan.problems,
+      });
+    const clashes = plan.members.filter((member) => member.clashes).map(({ kind, name }) => ({ kind, name }));
+    if (clashes.length > 0 && !overwrite)
+      throw new ForgeError(
+        'CONFLICT',
+        `${nothing} This workspace has a different ${clashes.map(labelOf).join(', ')}. Choose to overwrite it.`,
+        { clashes },
+      );
+    await carryOut(manager, ctx, worked);
+    return plan;
+  });
+}

@@ -1,0 +1,3 @@
+export * from './import';
+export * from './manage';
+export type { BundleInput } from './unpack';

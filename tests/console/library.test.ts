@@ -1,0 +1,139 @@
+import type { Page } from 'playwright-core';
+import { HANDBOOK, pdfOf, PLUGIN, skillFile, zipOf } from '../library/files';
+import { Library, scholar } from '../library/library';
+import { until } from '../support/until';
+import { useWorld } from '../support/world';
+import { chooseFile, confirm, dialog, fill, goTo, link, row, say, stored, tabsOf } from './actions';
+import { button, expectAccessible, group, see, useBrowser } from './browser';
+
+const world = useWorld({ console: true });
+const tabIn = tabsOf(world, useBrowser());
+
+async function choose(page: Page, label: string, name: string) {
+  await page.getByRole('combobox', { name: label, exact: true }).click();
+  await page.getByRole('option', { name, exact: true }).click();
+  await page.keyboard.press('Escape');
+}
+
+it('goes from an upload to a cited answer', async () => {
+  const s = await world.scene({ model: scholar });
+  await s.define([{ kind: 'agent', steps: [{ id: 'answer', prompt: '{{input}}' }] }]);
+  const page = await tabIn(s);
+  await page.goto('/knowledge');
+  await link(page, 'New collection').click();
+  await fill(page, { Name: 'Docs' });
+  await button(page, 'Create').click();
+  await see(page, 'No documents yet');
+  await chooseFile(page, 'handbook.md', HANDBOOK);
+  await chooseFile(page, 'scan.pdf', await pdfOf([[]]));
+  await see(row(page, 'handbook.md'), 'Ready');
+  await see(row(page, 'scan.pdf'), 'probably a scan');
+  await see(page, 'Searched by words (full text)');
+  await expectAccessible(page);
+  await link(page, 'Search').click();
+  await page.getByRole('searchbox').fill('When do parcels leave?');
+  await page.keyboard.press('Enter');
+  await see(page.getByRole('article').first(), 'every weekday at four');
+
+  await page.goto('/agents/main/edit?step=workflow&open=answer');
+  await button(page, 'Knowledge base').click();
+  await choose(page, 'Collections of this step', 'docs');
+  await button(page, 'Save').click();
+  await link(page, 'Chat').click();
+  await say(page, 'How soon is a refund paid?');
+  await see(group(page, 'Reply'), 'of approval. [handbook.md #1]');
+  await group(page, 'Sources').getByText('[handbook.md #1] Handbook › Refunds').click();
+  await see(group(page, 'Sources'), 'within five working days');
+  await expectAccessible(page);
+  await link(page, 'Open the run').click();
+  await button(page, 'Add as a case').click();
+  await link(page, 'Added to main-checks').waitFor();
+  await group(page, 'Passages').getByRole('link', { name: 'handbook.md #1' }).click();
+  await see(page, 'Its passages, as a search finds them');
+});
+
+it('reviews an import, is refused when it is stale, and edits a skill of it', async () => {
+  const s = await world.scene();
+  const page = await tabIn(s);
+  await page.goto('/import');
+  await chooseFile(page, 'desk.zip', zipOf(PLUGIN));
+  await see(row(page, 'hooks/hooks.json'), 'Hooks are never run');
+  await button(page, 'Import').click();
+  await see(page, 'Version 1.0.0 · 3 members');
+  await link(page, 'tone').click();
+  await link(page, 'Edit').click();
+  await page.getByLabel('SKILL.md').fill('Be warm.');
+  await expectAccessible(page);
+  await button(page, 'Save').click();
+  await see(page, 'Version 2');
+
+  await goTo(page, 'Plugins');
+  await link(page, 'Import').click();
+  await chooseFile(
+    page,
+    'desk.zip',
+    zipOf({ ...PLUGIN, 'desk/skills/tone/SKILL.md': skillFile('tone', 'Be <b>curt</b>.') }),
+  );
+  await see(row(page, 'tone'), 'Will be changed');
+  await see(group(page, 'Changes to skills/tone/SKILL.md'), '+ Be <b>curt</b>.');
+  await expectAccessible(page);
+  await s.define([{ kind: 'skill', name: 'extra', description: 'New', body: '', plugin: 'desk' }]);
+  await button(page, 'Import').click();
+  await see(page, 'has changed since the plan');
+  await see(row(page, 'extra'), 'Will be removed');
+  await button(page, 'Import').click();
+  await button(page, 'Mark as trusted').click();
+  await confirm(page, 'Mark as trusted');
+  await until(async () => (await stored(s, 'tone', 'skill')).trustedVersion === 3);
+});
+
+it('generates a golden set, reviews it, evaluates with it and compares two versions', async () => {
+  const s = await world.scene({ model: scholar });
+  await new Library(s).fill({ 'handbook.md': HANDBOOK });
+  await s.define([{ kind: 'agent', knowledge: ['docs'] }]);
+  const page = await tabIn(s);
+  await page.goto('/knowledge/docs/golden');
+  await button(page, 'Generate').click();
+  await dialog(page).getByLabel('Writer').selectOption('small');
+  await fill(dialog(page), { Items: '3', 'Spend cap in USD': '0.001' });
+  await see(
+    dialog(page),
+    /About \$0\.003 for 3 items, written by small and checked by small\. That is above the cap/,
+  );
+  await fill(dialog(page), { 'Spend cap in USD': '1' });
+  await confirm(page, 'Generate');
+  await see(page, 'Finished with 3 of 3 items');
+  const item = (words: RegExp) => page.getByRole('article', { name: words });
+  await item(/Parcels/).waitFor();
+  await expectAccessible(page);
+  await button(item(/refund/), 'Accept').click();
+  await button(item(/permit/), 'Reject').click();
+  await button(item(/Parcels/), 'Edit').click();
+  await fill(dialog(page), { Answer: 'every weekday' });
+  await confirm(page, 'Save and accept');
+  await see(page, 'Accepted (2)');
+
+  await link(page, 'Evaluate with it').click();
+  await fill(page, { Name: 'Checks' });
+  await choose(page, 'Agent or workflow', 'main');
+  await chooseFile(page, 'cases.csv', 'Question;Answer;Source\nWho needs a permit?;Each car;handbook.md');
+  await group(page, 'Case 1').waitFor();
+  await expectAccessible(page);
+  await button(page, 'Create').click();
+  const run = async (verdict: string) => {
+    await button(page, 'Run').click();
+    await confirm(page, 'Run');
+    await see(page.getByRole('status', { name: 'Result' }), verdict);
+  };
+  await run('Passed');
+  await see(group(page, 'judge'), 'Model-labelled');
+  await s.define([{ kind: 'agent' }]);
+  await link(page, 'checks').click();
+  await run('Failed');
+  await page.getByLabel('Compare with').selectOption({ index: 1 });
+  await see(page, '3 regressed');
+  await expectAccessible(page);
+  await link(page, 'checks').click();
+  await page.getByRole('img', { name: /retrieval: v1 100%, v2 0%/ }).waitFor();
+  await expectAccessible(page);
+});
