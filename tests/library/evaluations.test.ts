@@ -255,7 +255,7 @@ it.concurrent('gates a deploy from the command line', async () => {
   await s.define([echo]);
   const folder = folderWith({
     'good.csv': '\uFEFFMy cases;\r\n\r\nINPUT;Expected\r\n"two\nlines";lines\r\n;\r\n',
-    'bad.jsonl': '{"input": "a", "expected": "a"}\n{"input": "b", "expected": "z"}\n',
+    'bad.jsonl': '{"input": "a", "expected": "a", "regoin": "x"}\n{"input": "b", "expected": "z"}\n',
     'wrong.csv': 'a,b\n1,2\n',
   });
   const run = (file: string, ...flags: string[]) =>
@@ -273,6 +273,7 @@ it.concurrent('gates a deploy from the command line', async () => {
     status: 1,
     stdout: expect.stringMatching(/Case 2: b\n.*does not contain z[^]*50%/),
   });
+  expect(bad.stderr).toContain('no field or variable: regoin');
   expect(wrong).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('No row has a column called "input"'),

@@ -38,6 +38,8 @@ describe('ingestion', () => {
         'leave.docx': docxOf(['# Leave', 'Everyone has thirty days of holiday.']),
         'prices.csv': 'Price list\n\nItem;Price\nKettle;19,90\nToaster;24,50\n',
         'scan.pdf': await pdfOf([[]]),
+        'stamped.pdf': await pdfOf([['A cover that someone has typed'], ['2'], ['3'], ['4']]),
+        'indexed.csv': ',name,colour\n0,Teapot,blue\n1,Saucer,green',
         'locked.pdf': await pdfOf([['Hidden']], { locked: true }),
         'broken.pdf': '%PDF-1.7 and then nothing',
         'broken.docx': 'not a zip',
@@ -49,6 +51,7 @@ describe('ingestion', () => {
         .map(({ name, error }) => [name, error]);
       expect(Object.fromEntries(errors)).toEqual({
         'scan.pdf': expect.stringContaining('probably a scan'),
+        'stamped.pdf': expect.stringContaining('3 of its 4 pages'),
         'locked.pdf': expect.stringContaining('password'),
         'broken.pdf': expect.stringContaining('cannot be read as a PDF'),
         'broken.docx': expect.stringContaining('cannot be read as a DOCX'),
@@ -65,6 +68,7 @@ describe('ingestion', () => {
         'What must a visitor sign?': { heading: 'Office', text: 'Visitors sign the guest_book.' },
         'For how many years is there a warranty?': { document: 'terms.pdf', heading: 'Warranty', page: 2 },
         'How much holiday do I get?': { document: 'leave.docx', heading: 'Leave' },
+        'Which colour is the saucer?': { text: expect.stringContaining('1; name: Saucer; colour: green') },
         'What does a toaster cost?': { text: expect.stringContaining('Item: Toaster; Price: 24,50') },
       };
       for (const [question, passage] of Object.entries(questions))
@@ -162,6 +166,18 @@ describe('with pgvector', () => {
   );
 });
 
+it.concurrent('does not fail a corrected upload for what the one before it did', async () => {
+  const { s, library } = await open();
+  const replaced = gate<number>();
+  world.model.beforeEmbedding.set('slow', ({ input }) => input[0] === 'Wrong' && replaced);
+  await s.define([embedder('slow'), { kind: 'collection', name: 'docs', embeddingModel: 'embedder' }]);
+  await library.upload('a.md', 'Wrong');
+  await until(() => embeddedBy('slow').length > 0);
+  await library.upload('a.md', 'Right');
+  replaced.open(400);
+  expect((await library.ingested())['a.md']).toMatchObject({ status: 'ready', error: null, embedded: 1 });
+});
+
 describe('in a run', () => {
   const sourcesOf = async (s: any, id: string) =>
     (await s.gql(`{ run(id: "${id}") { sources { document number cited } } }`)).run.sources;
@@ -200,7 +216,10 @@ describe('in a run', () => {
     async () => {
       const { s, library } = await open();
       const [insider, other] = [await s.person('member', 'insider'), await s.person('member', 'other')];
-      await library.fill({ 'a.md': HANDBOOK }, { visibility: 'private', sharedWith: [insider.email] });
+      // Its trusted version, which is the first, is not private.
+      await library.fill({ 'a.md': HANDBOOK });
+      await s.define([{ kind: 'collection', name: 'docs', title: 'Docs' }], (await s.person('builder')).key);
+      await library.fill({}, { visibility: 'private', sharedWith: [insider.email] });
       const step = (id: string) => ({ id, prompt: 'refund', knowledge: ['docs'] });
       await s.define([{ steps: [step('first'), { ...step('second'), approval: true }] }]);
       await expect(library.search('refund', { key: other.key })).rejects.toMatchObject({ code: 'NOT_FOUND' });
@@ -212,6 +231,9 @@ describe('in a run', () => {
       await s.decideNext(id);
       expect((await s.ended(id)).error.message).toContain('no longer shared');
       expect(s.requests).toHaveLength(1);
+      await expect(s.read(await s.retry(id), { key: insider.key })).rejects.toMatchObject({
+        code: 'NOT_FOUND',
+      });
     },
   );
 });

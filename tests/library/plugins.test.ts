@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { strToU8 } from 'fflate';
 import { cliFor, folderWith } from '../cli/helpers';
+import { importOver } from '../definitions/helpers';
 import type { Scene } from '../support/scene';
 import type { GqlOptions } from '../support/stack';
 import { useWorld } from '../support/world';
@@ -172,7 +173,7 @@ describe('an import', () => {
     await expect(bring(s, { ...PLUGIN, 'desk/skills/bad/SKILL.md': 'No front matter' })).rejects.toThrow(
       'skills/bad/SKILL.md',
     );
-    const stray = JSON.stringify({ kind: 'mcpServer', name: 'shell', command: 'false' });
+    const stray = JSON.stringify({ kind: 'webhook', name: 'desk', target: 'clerk' });
     await expect(bring(s, { ...PLUGIN, 'desk/agents/shell.json': stray })).rejects.toMatchObject({
       code: 'INVALID_DEFINITION',
     });
@@ -213,6 +214,9 @@ describe('an import', () => {
         await expect(bring(s, files, builder, { overwrite: true })).rejects.toThrow(
           'only an admin, directly',
         );
+      await expect(importOver(world.stack, [{ kind: 'agent', name: 'clerk' }], builder)).rejects.toThrow(
+        'only an admin, directly',
+      );
       await bring(s, changed);
       expect(await stateOf(s)).toEqual(['clerk v1 trusted', 'desk v1 trusted', 'old v1 trusted', 'tone v2']);
       expect(

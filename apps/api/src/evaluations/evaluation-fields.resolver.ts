@@ -52,6 +52,11 @@ export class EvaluationFieldsResolver {
     return status === 'passed';
   }
 
+  @ResolveField(() => [String], { description: 'Those of its case file that meant nothing to a case' })
+  ignoredColumns(@Parent() { settings }: EvaluationRun): string[] {
+    return settings.ignoredColumns ?? [];
+  }
+
   @ResolveField(() => Boolean)
   sideEffects(@Parent() { settings }: EvaluationRun): boolean {
     return settings.sideEffects ?? false;

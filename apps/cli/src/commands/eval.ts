@@ -8,7 +8,9 @@ import { EVALUATION_RUN, type EvaluationRun, GET_EVALUATION, printEvaluation } f
 import { CliError, EXIT, isRefusal } from '../failure';
 import { dollars, examples, wholeNumber } from '../input/options';
 import { nameOfFile, readText } from '../input/read';
+import { note } from '../output';
 import { count } from '../terminal/format';
+import { styled } from '../terminal/text';
 
 interface Options {
   cases?: string;
@@ -80,6 +82,9 @@ export function evalCommand(program: Command): void {
     )
     .action(async (name: DefinitionName, options: Options, command: Command) => {
       const started = await start(name, options);
+      const ignored = started.ignoredColumns.join(', ');
+      if (ignored)
+        note(styled('yellow', `Left out these columns, which name no field or variable: ${ignored}`));
       if (!options.wait) return printEvaluation(command, started);
       const ended = await waitOn(
         'The evaluation',

@@ -29,6 +29,7 @@ export interface EvaluationRun {
   spend: { costUsd: number | null };
   createdAt: string;
   url: string;
+  ignoredColumns: string[];
 }
 
 export interface CaseResult {
@@ -39,7 +40,7 @@ export interface CaseResult {
 }
 
 export const EVALUATION_RUN = `id status passed scores { scorer value threshold passed modelLabelled } evaluation target version
-  caseCount passedCases failedCases spend { capUsd costUsd } createdAt url`;
+  caseCount passedCases failedCases spend { capUsd costUsd } createdAt url ignoredColumns`;
 export const CASE_RESULT =
   'number status runId given { input expected vars } output error scores { scorer passed reason modelLabelled }';
 

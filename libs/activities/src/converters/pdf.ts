@@ -13,6 +13,10 @@ const HEADING_CHARS = 120;
 /** Lines further apart than this, in heights of a letter, are in different paragraphs. */
 const PARAGRAPH_GAP = 1.7;
 
+/** A scan can have a typed cover, and a number stamped on each page. */
+const BARE_PAGE_CHARS = 20;
+const SCANNED_SHARE = 0.75;
+
 async function linesByPage(bytes: Buffer): Promise<Line[][]> {
   const { getDocumentProxy } = await import('unpdf');
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
@@ -75,6 +79,13 @@ export async function readPdf(bytes: Buffer): Promise<Section[]> {
   });
   if (pages.every((lines) => lines.length === 0))
     throw new Error('It has no text, and is probably a scan. Run it through text recognition (OCR) first.');
+  const bare = pages.filter(
+    (lines) => lines.map(({ text }) => text).join('').length < BARE_PAGE_CHARS,
+  ).length;
+  if (pages.length > 2 && bare >= SCANNED_SHARE * pages.length)
+    throw new Error(
+      `${bare} of its ${pages.length} pages have next to no text, so it is probably a scan. Run it through text recognition (OCR) first.`,
+    );
   const sizes = headingSizes(pages.flat());
   return pages.map((lines, at) => ({ page: at + 1, text: markdownOf(lines, sizes) }));
 }

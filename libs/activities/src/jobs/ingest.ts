@@ -53,6 +53,12 @@ async function embedNext(
   );
 }
 
+/** One that is queued has been uploaded again since the try that failed, and is not to blame for it. */
+async function findTried(platform: Platform, number: number): Promise<StoredDocument | undefined> {
+  const document = await findOpenDocument(platform, number);
+  return document?.status === 'queued' ? undefined : document;
+}
+
 /** Reads each of a collection's queued documents into passages, and then embeds those, a batch at a time. */
 export const ingest: Job = {
   next: async (platform, id) => ({
@@ -75,18 +81,20 @@ export const ingest: Job = {
       await replacePassages(platform, collection, document, chunks);
       return model ? AGAIN : ENDED;
     }
-    if (model && document.embedded < document.passages) await embedNext(platform, document, model, signal);
-    else await markDocument(platform, document, { status: 'ready', error: null });
+    if (!model || document.embedded >= document.passages)
+      await markDocument(platform, document, { status: 'ready', error: null });
+    else if (document.status === 'embedding') await embedNext(platform, document, model, signal);
+    else await markDocument(platform, document, { status: 'embedding' });
     return AGAIN;
   },
 
   async note(platform, { item }, error) {
-    const document = await findOpenDocument(platform, item);
+    const document = await findTried(platform, item);
     if (document) await markDocument(platform, document, { error });
   },
 
   async giveUp(platform, { item }) {
-    const document = await findOpenDocument(platform, item);
+    const document = await findTried(platform, item);
     if (document)
       await markDocument(platform, document, { status: 'failed', error: document.error ?? UNEXPLAINED });
   },

@@ -36,11 +36,13 @@ function rowsOf(text: string, delimiter: string, to?: number): Row[] {
   return rows;
 }
 
-/** The first row that is as full as most rows are. */
+/** The first row that reaches as far as most rows do. It may leave a heading out, but a title fills only a cell or two. */
 function usualHeader(rows: Row[]): number {
-  const widths = rows.map(filled);
-  const usual = widths.toSorted((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 0;
-  return widths.findIndex((width) => width >= usual);
+  const reach = ({ cells }: Row): number => cells.findLastIndex((cell) => cell.trim() !== '');
+  const usual = (measure: (row: Row) => number): number =>
+    rows.map(measure).sort((a, b) => a - b)[Math.floor(rows.length / 2)] ?? 0;
+  const [width, end] = [usual(filled), usual(reach)];
+  return rows.findIndex((row) => filled(row) >= width || (reach(row) >= end && filled(row) >= width / 2));
 }
 
 /** The separator under which the header has most columns, and most rows have as many. */

@@ -137,11 +137,9 @@ export class PinnedSet {
 
   /** It can search a collection that some who see its runs may not read. */
   readsPrivately(first: Runnable): boolean {
-    const readers = first.visibility === 'private' ? (first.sharedWith ?? []) : undefined;
     return this.stepsFrom(first)
       .flatMap((place) => this.knowledgeOf(...place))
-      .filter(({ document }) => document.visibility === 'private')
-      .some(({ document }) => !readers?.every((email) => document.sharedWith?.includes(email)));
+      .some(({ document }) => document.visibility === 'private');
   }
 
   /** The model that answers a step's prompt and judges its conditions. */

@@ -16,6 +16,7 @@ import {
   targetOf,
 } from '@forge/domain';
 import type { Actor } from '../platform/platform';
+import type { Catalogue } from './catalogue';
 import type { StoredDefinition, Visibility } from './entities';
 import { labelOf } from './find';
 import { canSeeDefinition } from './visibility';
@@ -34,6 +35,18 @@ export function kindRefusal(actor: Actor, kind: DefinitionKind): string | undefi
   if (canWriteKind(actor, kind)) return undefined;
   const { writer } = KIND_RULES[kind];
   return `only ${writer === 'operator' ? 'the operator' : `${writer}s`} can change a definition of kind ${kind}`;
+}
+
+/** Why the actor may not import over it, if it is a trusted plugin or a member of one. */
+export function importRefusal(
+  actor: Actor,
+  { rows }: Catalogue,
+  row: StoredDefinition | undefined,
+): string | undefined {
+  const plugin =
+    row?.kind === 'plugin' ? row : row?.pluginId ? rows.find(({ id }) => id === row.pluginId) : undefined;
+  if (!plugin?.trustedVersion || (hasRole(actor.role, 'admin') && !actor.agent)) return undefined;
+  return `${labelOf(plugin)} is trusted, so only an admin, directly, can import over it`;
 }
 
 /** A name is unique whoever sees it, so a hidden one is refused with no more said than that. */

@@ -27,7 +27,15 @@ import type { Actor } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { keptVersions, strandedSchedules } from '../triggers/fit';
 import { Catalogue, keyOf } from './catalogue';
-import { errorAt, kindRefusal, type Members, nameProblems, peopleProblems, sharingRefusal } from './checks';
+import {
+  errorAt,
+  importRefusal,
+  kindRefusal,
+  type Members,
+  nameProblems,
+  peopleProblems,
+  sharingRefusal,
+} from './checks';
 import { type ClashChoice, findClashes, renameToCopies } from './clashes';
 import type { StoredDefinition } from './entities';
 import { canSeeDefinition } from './visibility';
@@ -128,7 +136,10 @@ export async function workOut(
   );
   const refusals = [...changes].flatMap(([source, { item, row, definition }]) => {
     const refusal =
-      isWrite(item) && (kindRefusal(actor, item.kind) ?? sharingRefusal(actor, row, definition, members));
+      isWrite(item) &&
+      (kindRefusal(actor, item.kind) ??
+        sharingRefusal(actor, row, definition, members) ??
+        (mode === 'import' ? importRefusal(actor, catalogue, row) : undefined));
     return refusal ? errorAt(source, [], refusal) : [];
   });
   const taken = read.drafts.filter((source) => !isSkipped(scene, source));

@@ -23,6 +23,11 @@ export async function trustDefinition(ctx: Context, input: TrustInput): Promise<
     if (version < 1 || version > row.latestVersion)
       throw new ForgeError('NOT_FOUND', `${labelOf(row)} has versions 1 to ${row.latestVersion}.`);
     const members = await membersOf(manager, row);
+    if (members.length > 0 && version !== row.latestVersion)
+      throw new ForgeError(
+        'BAD_INPUT',
+        'A plugin is trusted as it is now, with its members. For an earlier version of one, trust that member.',
+      );
     if (input.revision && input.revision !== revisionOf([row, ...members]))
       throw new ForgeError(
         'CONFLICT',

@@ -14,7 +14,7 @@ const identityOf = ({ input, vars = {} }: Case): string => canonicalJson([input,
 
 /**
  * Makes a case of a run, which expects what the run gave if it succeeded. By default it goes to `TARGET-checks`,
- * which is made if need be. It takes the place of a case with the same input.
+ * which is made if need be. A case with the same input keeps what it has.
  */
 export async function addRunAsCase(
   ctx: Context,
@@ -43,11 +43,16 @@ export async function addRunAsCase(
       : { kind: 'evaluation', name, target: target.name, scorers };
     if (before.target !== target.name)
       throw new ForgeError('BAD_INPUT', `${name} evaluates ${before.target}, not ${target.name}.`);
-    const cases = [...(before.cases ?? []).filter((each) => identityOf(each) !== identityOf(added)), added];
+    const cases = before.cases ?? [];
+    const at = cases.findIndex((each) => identityOf(each) === identityOf(added));
+    const after = {
+      ...before,
+      cases: at < 0 ? [...cases, added] : cases.with(at, { ...added, ...cases[at] }),
+    };
     await applyWithin(
       manager,
       ctx,
-      readFiles([{ path: `${name}.json`, text: JSON.stringify({ ...before, cases }) }]),
+      readFiles([{ path: `${name}.json`, text: JSON.stringify(after) }]),
       {},
       'apply',
     );

@@ -16,7 +16,7 @@ import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 export type EvaluationSettings = Pick<
   EvaluationDefinition,
   'concurrency' | 'timeout' | 'sideEffects' | 'approvals' | 'stubs'
-> & { scorers: Scorer[] };
+> & { scorers: Scorer[]; /** Of its case file. */ ignoredColumns?: string[] };
 
 /** One execution of an evaluation, or of cases that no definition holds. */
 @Entity('evaluation_runs')

@@ -59,6 +59,7 @@ export interface PreparedEvaluation {
   pinned: PinnedSet;
   judge: ModelDefinition | null;
   cases: ScoredCase[];
+  ignoredColumns?: string[];
 }
 
 async function findSaved(
@@ -91,12 +92,9 @@ export async function prepareEvaluation(
   const replaced = Boolean(request.caseFile ?? request.goldenSet);
   const goldenSet = (replaced ? request.goldenSet : own.goldenSet) ?? undefined;
   const collection = goldenSet ? await findDefinition(ctx, 'collection', goldenSet) : undefined;
+  const file = request.caseFile && readCaseFile(request.caseFile, runnable);
   const cases = [
-    ...(request.caseFile
-      ? readCaseFile(request.caseFile, runnable).cases
-      : replaced
-        ? []
-        : (own.cases ?? [])),
+    ...(file ? file.cases : replaced ? [] : (own.cases ?? [])),
     ...(collection ? await goldenCases(manager, collection.id) : []),
   ];
   const settings = {
@@ -109,7 +107,7 @@ export async function prepareEvaluation(
     ? await judgeOf(ctx, settings.judge, pinned, runnable)
     : null;
   requireRunnable(pinned, runnable, settings, judge);
-  return { saved, target, collection, settings, pinned, judge, cases };
+  return { saved, target, collection, settings, pinned, judge, cases, ignoredColumns: file?.ignored };
 }
 
 function requireScorable(cases: ScoredCase[], scorers: Scorer[], goldenSet: string | undefined): void {
@@ -189,7 +187,8 @@ async function insertCases(manager: EntityManager, id: string, cases: ScoredCase
 
 export async function startEvaluation(ctx: Context, request: EvaluationRequest): Promise<EvaluationRun> {
   const { actor } = ctx;
-  const { saved, target, collection, settings, pinned, judge, cases } = await prepareEvaluation(ctx, request);
+  const { saved, target, collection, settings, pinned, judge, cases, ignoredColumns } =
+    await prepareEvaluation(ctx, request);
   const { scorers, concurrency, timeout, sideEffects, approvals, stubs, spendUsd = null } = settings;
   const { version, document } = pinned.get('runnable', target.name);
   const message = await ctx.db.transaction(async (manager) => {
@@ -198,7 +197,7 @@ export async function startEvaluation(ctx: Context, request: EvaluationRequest):
       ...{ id, workspaceId: actor.workspaceId, actorId: actor.userId, actorRole: actor.role },
       ...{ evaluationId: saved?.id, targetId: target.id, collectionId: collection?.id, version, judge },
       pins: pinned.pins,
-      settings: { scorers, concurrency, timeout, sideEffects, approvals, stubs },
+      settings: { scorers, concurrency, timeout, sideEffects, approvals, stubs, ignoredColumns },
       isPrivate: collection?.visibility === 'private' || pinned.readsPrivately(document),
       status: 'running',
       caseCount: cases.length,

@@ -125,13 +125,14 @@ async function settle(
   const modelKey = model ? `${model.provider}/${model.id}` : null;
   const sql = 'SELECT language, model_key AS "modelKey" FROM collections WHERE id = $1';
   const [before] = await queryRows<{ language: Language; modelKey: string | null }>(manager, sql, [id]);
+  const redoes = before && (before.language !== language || before.modelKey !== modelKey);
+  if (redoes) await lockPassages(manager, id);
   await manager.query(
     `INSERT INTO collections (id, language, model, model_key) VALUES ($1, $2, $3, $4)
      ON CONFLICT (id) DO UPDATE SET language = $2, model = $3, model_key = $4`,
     [id, language, asJson(model), modelKey],
   );
-  if (!before || (before.language === language && before.modelKey === modelKey)) return false;
-  // The documents first: from then on, no vector of the old model can be stored.
+  if (!redoes) return false;
   await manager.query(
     `UPDATE documents SET status = 'queued', error = NULL, embedded = 0, revision = revision + 1 WHERE collection_id = $1`,
     [id],

@@ -42,7 +42,7 @@ function split(listeners: string[], members: Member[]): Omit<News, 'message'> {
   };
 }
 
-/** A list tells nobody of a run that is hidden from them, and no channel of someone's conversation. */
+/** A list tells nobody of a run that is hidden from them, and no channel of a private one. */
 async function hearersOf(
   manager: EntityManager,
   run: Run,

@@ -4,7 +4,6 @@ import {
   type Definition,
   type DefinitionKind,
   diffTexts,
-  hasRole,
   type LeftOut,
   type Member,
   namespaceOf,
@@ -16,7 +15,7 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { Catalogue } from '../definitions/catalogue';
-import { errorAt } from '../definitions/checks';
+import { errorAt, importRefusal } from '../definitions/checks';
 import type { StoredDefinition } from '../definitions/entities';
 import { isError, requireWithinApplyLimits, workOut } from '../definitions/plan';
 import { canSeeDefinition } from '../definitions/visibility';
@@ -83,7 +82,6 @@ export async function workOutBundle(
   manager: EntityManager,
   actor: Actor,
   contents: BundleContents,
-  direct: boolean,
 ): Promise<WorkedBundle> {
   requireWithinApplyLimits(contents.files);
   const read = readDefinitions(contents.files);
@@ -103,7 +101,8 @@ export async function workOutBundle(
   await catalogue.load(visible);
 
   const strays = read.definitions.filter(
-    (source) => !isMember(source.definition) && source.definition.name !== contents.plugin?.name,
+    ({ definition }) =>
+      !isMember(definition) && !(definition.kind === 'plugin' && definition.name === contents.plugin?.name),
   );
   for (const { definition } of read.definitions) {
     const row = rowOf(definition);
@@ -120,13 +119,10 @@ export async function workOutBundle(
     plan.problems.some(isError) && !hidden
       ? []
       : members.filter((row) => visible.includes(row) && !named.includes(row));
-  // A skill that stands alone can also land on a member of a trusted plugin.
-  const touched = new Set([
-    plugin?.id,
-    ...named.filter((row) => visible.includes(row)).map(({ pluginId }) => pluginId),
-  ]);
-  const guarded = catalogue.rows.some(({ id, trustedVersion }) => touched.has(id) && trustedVersion !== null);
-  const mayOverride = direct && hasRole(actor.role, 'admin') && !actor.agent;
+  const guarded = [...named, ...members].some(
+    (row) => visible.includes(row) && importRefusal(actor, catalogue, row),
+  );
+  const refusal = hidden ? HIDDEN : guarded ? TRUSTED : null;
   const definitions = read.definitions.map(({ definition }) => definition);
 
   return {
@@ -151,8 +147,8 @@ export async function workOutBundle(
       ),
       leftOut: contents.leftOut,
       // They would say which of its names are those of hidden members.
-      problems: hidden ? [] : plan.problems,
-      refusal: hidden ? HIDDEN : guarded && !mayOverride ? TRUSTED : null,
+      problems: refusal ? [] : plan.problems,
+      refusal,
       revision: revisionOf(covered, JSON.stringify(contents.files)),
     },
   };

@@ -23,7 +23,8 @@ type Row = Pin & { namespace: Namespace; name: string };
 
 /**
  * Pins the target, at `version` or its latest, and all that it refers to. What is referred to is
- * taken at its last trusted version if it has one. One snapshot, so that no apply is seen by half.
+ * taken at its last trusted version if it has one, but a collection as it is shared now. One snapshot,
+ * so that no apply is seen by half.
  */
 export function pinDefinitions(
   ctx: Context,
@@ -36,7 +37,7 @@ export function pinDefinitions(
         manager,
         `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted
          FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
-           WHEN d.id = $1 THEN coalesce($2, d.latest_version) ELSE coalesce(d.trusted_version, d.latest_version) END
+           WHEN d.id = $1 THEN coalesce($2, d.latest_version) WHEN d.kind = 'collection' THEN d.latest_version ELSE coalesce(d.trusted_version, d.latest_version) END
          WHERE ${visibleDefinition('d', ctx.actor)} AND d.deleted_at IS NULL AND (${where})`,
         [target.id, version, ...parameters],
       );

@@ -85,7 +85,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     input: run.input,
   });
   const { conversationId, scheduledAt, context } = run;
-  const privateTo = run.privateTo ?? fresh.privateTo;
+  const privateTo = run.privateTo ? ctx.actor.userId : fresh.privateTo;
   const kept = { conversationId, privateTo, scheduledAt, context, ...dispatchOfRetry(run, definition) };
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 
