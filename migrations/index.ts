@@ -7,6 +7,7 @@ import { Triggers1798200000006 } from './1798200000006-triggers';
 import { Runtimes1798200000007 } from './1798200000007-runtimes';
 import { Issues1798200000008 } from './1798200000008-issues';
 import { Knowledge1798200000009 } from './1798200000009-knowledge';
+import { Embeds1798200000010 } from './1798200000010-embeds';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -19,4 +20,5 @@ export const migrations = [
   Runtimes1798200000007,
   Issues1798200000008,
   Knowledge1798200000009,
+  Embeds1798200000010,
 ];

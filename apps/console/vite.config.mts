@@ -10,6 +10,7 @@ export default defineConfig({
     // tests/console holds the first page to its budget, gzipped.
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
+      input: { index: 'index.html', embed: 'embed.html' },
       // React Flow's runtime has a "use no memo" for a compiler that this build does not run.
       onLog: (level, log, report) => void (log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log)),
       // The domain is pure, so a page that uses one rule of it need not load its parsers.

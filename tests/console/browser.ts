@@ -7,6 +7,8 @@ export interface TabOptions {
   cookie?: string;
   workspaceId?: string;
   phone?: boolean;
+  /** The tab is on a site that embeds this server, whose refusals are no faults. */
+  guestOf?: string;
 }
 
 export type OpenTab = (url: string, options?: TabOptions) => Promise<Page>;
@@ -30,7 +32,7 @@ export function useBrowser(): OpenTab {
   });
   afterAll(() => browser?.close());
 
-  return async (url, { cookie, workspaceId, phone = false } = {}) => {
+  return async (url, { cookie, workspaceId, phone = false, guestOf } = {}) => {
     const { origin } = new URL(url);
     const context = await browser.newContext({
       baseURL: url,
@@ -50,11 +52,15 @@ export function useBrowser(): OpenTab {
 
     const own = faults;
     const page = await context.newPage();
-    page.on('console', (message) => message.type() === 'error' && own.push(message.text()));
+    page.on('console', (message) => {
+      const isRefusal = guestOf && /status of (403|410)/.test(message.text());
+      if (message.type() === 'error' && !isRefusal) own.push(message.text());
+    });
     page.on('pageerror', (error) => own.push(error.stack ?? error.message));
     page.on(
       'request',
-      (request) => new URL(request.url()).origin !== origin && own.push(`Asked for ${request.url()}`),
+      (request) =>
+        ![origin, guestOf].includes(new URL(request.url()).origin) && own.push(`Asked for ${request.url()}`),
     );
     return page;
   };

@@ -80,3 +80,17 @@ export async function bundle(
     plugins: [packages, decorators, ...plugins],
   });
 }
+
+/** One small script for other people's pages, which leaves no name behind in them. */
+export async function bundleForPages(entry: string, outfile: string): Promise<void> {
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    minify: true,
+    format: 'iife',
+    target: 'es2020',
+    logLevel: 'silent',
+  });
+}

@@ -1,7 +1,7 @@
 import { chmod, cp, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { bundle, onlyWhatIsUsed, ROOT } from './bundle';
+import { bundle, bundleForPages, onlyWhatIsUsed, ROOT } from './bundle';
 
 /** The console's typed GraphQL documents, which the linter and the type check need too. */
 async function documents(): Promise<void> {
@@ -44,6 +44,7 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
       logLevel: 'warn',
       build: { outDir: join(out, 'console'), emptyOutDir: true },
     });
+    await bundleForPages('apps/console/src/embed/loader.ts', join(out, 'console/embed-loader.js'));
   },
 };
 

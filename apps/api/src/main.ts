@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
 import { createLogger, HostError, loadSettings, localUrl, runProgram } from '@forge/host';
@@ -13,7 +14,13 @@ async function main(): Promise<void> {
   const settings = loadSettings();
   const log = createLogger(settings, 'api');
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'A background task failed'));
-  const api: ApiProcess = { platform: await openPlatform(settings, log), bootstrapped: false };
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const api: ApiProcess = {
+    platform: await openPlatform(settings, log),
+    bootstrapped: false,
+    stopping: stopping.signal,
+  };
   await tryBootstrap(api);
   const stop = await listen(api).catch((error: unknown) => {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
@@ -21,7 +28,6 @@ async function main(): Promise<void> {
   });
   log.info(`Listening on ${localUrl(settings)}`);
 
-  const stopping = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
   const stopped = new Promise((resolve) => stopping.signal.addEventListener('abort', resolve));
   if (!api.bootstrapped) log.warn('The database has migrations to apply. Waiting for `forge migrate`.');

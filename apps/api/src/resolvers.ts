@@ -16,6 +16,7 @@ import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
 import { OverviewResolver } from './definitions/overview.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
+import { EmbedFieldsResolver, EmbedsResolver } from './embeds/embeds.resolver';
 import { EvaluationFieldsResolver } from './evaluations/evaluation-fields.resolver';
 import { EvaluationsResolver } from './evaluations/evaluations.resolver';
 import { FilesResolver } from './files/files.resolver';
@@ -54,6 +55,8 @@ export const resolvers: Type[] = [
   ConversationsResolver,
   DecideManyResolver,
   DefinitionsResolver,
+  EmbedFieldsResolver,
+  EmbedsResolver,
   EvaluationFieldsResolver,
   EvaluationsResolver,
   EventsResolver,

@@ -4,6 +4,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import compression from 'compression';
+import { EmbedsController } from './embeds/embeds.controller';
 import { FilesController } from './files/files.controller';
 import { apolloConfig } from './graphql/apollo';
 import { InputPipe } from './graphql/validation';
@@ -13,6 +14,7 @@ import { ErrorFilter } from './http/error-filter';
 import { graphqlGate } from './http/gate';
 import { type ApiProcess, PROCESS, StatusController } from './http/status.controller';
 import { McpController } from './mcp/mcp.controller';
+import { OpenAiController } from './openai/openai.controller';
 import { resolvers } from './resolvers';
 import { EventsController } from './signals/events.controller';
 import { HooksController } from './triggers/hooks.controller';
@@ -30,7 +32,15 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
   const root: DynamicModule = {
     module: ApiModule,
     imports: [GraphQLModule.forRoot(apolloConfig(log))],
-    controllers: [StatusController, EventsController, FilesController, HooksController, McpController],
+    controllers: [
+      StatusController,
+      EventsController,
+      FilesController,
+      HooksController,
+      McpController,
+      EmbedsController,
+      OpenAiController,
+    ],
     providers: [...resolvers, { provide: PROCESS, useValue: api }],
   };
   const options = { logger: false, bodyParser: false, abortOnError: false } as const;

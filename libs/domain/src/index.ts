@@ -14,3 +14,4 @@ export * from './triggers';
 export * from './bundles';
 export * from './evaluations';
 export * from './knowledge';
+export * from './embeds';

@@ -149,4 +149,13 @@ export const LIMITS = {
   goldenItemsPerGeneration: 500,
   /** Tries at one document, case or golden-set item while a model fails. */
   jobAttempts: 5,
+
+  /** An embed's, unless it sets its own. */
+  defaultVisitorMessages: 20,
+  defaultEmbedMessages: 500,
+  defaultEmbedMessageChars: 2000,
+  embedMessageChars: 10_000,
+  /** How long `/v1/chat/completions` waits with nothing to send. In Node, OpenAI's client asks again at 5m. */
+  completionWaitMs: 4 * 60 * 1000,
+  completionMessages: 5000,
 } as const;

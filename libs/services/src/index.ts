@@ -20,3 +20,4 @@ export * from './knowledge';
 export * from './golden';
 export * from './evaluations';
 export * from './plugins';
+export * from './embeds';

@@ -6,6 +6,7 @@ const base64 = (text: string) => Buffer.from(text).toString('base64');
 const [collection, model, target, plugin] = ['collection', 'writer', 'target', 'plugin'].map(
   (name) => `${MARK}-${name}`,
 ) as [string, string, string, string];
+const embed = `${MARK}-embed`;
 const ADD = `mutation ($name: String!, $content: String!) { addDocument(collection: "${collection}", name: $name, content: $content) { effect } }`;
 const content = base64(`This passage is ${MARK}, and long enough to write a question from.`);
 const generation = { collection, items: 1, writer: model };
@@ -21,6 +22,7 @@ const library = shared(async ({ stack }) => {
     { kind: 'collection', name: collection },
     { kind: 'plugin', name: plugin },
     { kind: 'workflow', name: target, steps: [{ id: 'done', set: { done: true } }] },
+    ...[embed, `${embed}-revoked`].map((name) => ({ kind: 'embed', name, target, sites: ['example.test'] })),
   ]);
   await stack.gql(ADD, { name: `${MARK}.md`, content });
   const start = `mutation ($cases: FileInput) { startEvaluation(name: "${target}", caseFile: $cases) { id } }`;
@@ -81,6 +83,10 @@ export const libraryOperations: Operations = {
   startEvaluation: write({ name: target, caseFile: cases }),
   cancelEvaluation: write(ofEvaluation),
   addRunAsCase: write(({ runId }: Ids) => ({ runId })),
+  embedUsage: read({ name: embed }),
+  embedConversations: read({ name: embed }),
+  regenerateEmbedKey: write({ name: embed }),
+  revokeEmbed: write({ name: `${embed}-revoked` }),
   planBundle: { allowed: 'builder', args: () => ({ bundle }) },
   importBundle: {
     allowed: 'builder',

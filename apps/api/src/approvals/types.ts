@@ -34,6 +34,8 @@ export class ApprovalType {
   @Field(() => ApprovalStatusEnum) status!: ApprovalStatus;
   @Field(() => String) summary!: string;
   @Field(() => String, { description: 'The agent or workflow that asks' }) source!: string;
+  @Field(() => Boolean, { description: "A website's visitor asked for it, on an embed of the requester's" })
+  forVisitor!: boolean;
   @Field(() => String) stepId!: string;
   @Field(() => Int) visit!: number;
   @Field(() => JsonScalar, { ...optional, description: 'The arguments that will be sent, and no others' })

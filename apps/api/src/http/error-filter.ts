@@ -11,7 +11,7 @@ import type { Request, Response } from 'express';
 import { formatError } from '../graphql/errors';
 import { isConsoleRoute, sendConsole } from './console';
 
-const STATUS: Record<ErrorCode, number> = {
+export const STATUS: Record<ErrorCode, number> = {
   UNAUTHENTICATED: 401,
   FORBIDDEN: 403,
   NOT_FOUND: 404,

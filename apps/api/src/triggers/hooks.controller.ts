@@ -8,7 +8,7 @@ import {
 } from '@forge/services';
 import { All, Controller, Get, Inject, Param, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { fieldsOf, isPost, parseBody, readBytes } from '../http/body';
+import { closing, fieldsOf, isPost, parseBody, readBytes } from '../http/body';
 import { type ApiProcess, PROCESS } from '../http/status.controller';
 
 function queryOf({ originalUrl }: Request): JsonObject {
@@ -74,8 +74,6 @@ export class HooksController {
   }
 
   private watch(runId: string, request: Request, response: Response): Promise<DeliveredRun> {
-    const left = new AbortController();
-    response.once('close', () => left.abort());
-    return awaitDeliveredRun(this.process.platform, runId, waitOf(request), left.signal);
+    return awaitDeliveredRun(this.process.platform, runId, waitOf(request), closing(response));
   }
 }

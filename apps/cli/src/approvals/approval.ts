@@ -30,6 +30,7 @@ export interface Approval extends ApprovalSummary {
   votes: { name: string; comment: string | null; at: string }[];
   approveOnTimeout: boolean;
   whyNotApprove: string | null;
+  forVisitor: boolean;
   requester: { name: string };
   decidedBy: { name: string } | null;
   decidedAt: string | null;
@@ -50,7 +51,7 @@ export const SUMMARY_FIELDS =
   'id runId kind status summary source stepId args revision audience canApprove createdAt deadline';
 
 const FIELDS = `${SUMMARY_FIELDS} message previews item itemCount argsSchema form formValues quorum
-  votes { name comment at } approveOnTimeout whyNotApprove requester { name } decidedBy { name } decidedAt comment`;
+  votes { name comment at } approveOnTimeout whyNotApprove forVisitor requester { name } decidedBy { name } decidedAt comment`;
 
 const GET = operation<{ approval: Approval }, { id: string }>(
   `query ($id: ID!) { approval(id: $id) { ${FIELDS} } }`,

@@ -49,7 +49,7 @@ export function cardView(approval: Approval): Text {
       Status: formatStatus(approval.status),
       Kind: approval.kind,
       From: `${approval.source}, step ${approval.stepId}${item === null ? '' : `, item ${item + 1}`}`,
-      Run: `${approval.runId}, for ${approval.requester.name}`,
+      Run: `${approval.runId}, for ${approval.forVisitor ? 'a website visitor' : approval.requester.name}`,
       Asked: `${relativeTime(approval.createdAt)}, of ${approval.audience}`,
       Votes: quorum > 1 && `${votes.length} of ${quorum}${voters}`,
       Revision:

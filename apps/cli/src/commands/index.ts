@@ -6,6 +6,7 @@ import { auditCommand } from './audit';
 import { chatCommand } from './chat';
 import { deleteCommand } from './delete';
 import { diffCommand } from './diff';
+import { embedsCommand } from './embeds';
 import { evalCommand } from './eval';
 import { evalsCommand } from './evals';
 import { exportCommand } from './export';
@@ -41,7 +42,7 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     deleteCommand,
   ],
   'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, issuesCommand, memoryCommand],
-  'Triggers:': [schedulesCommand, webhooksCommand],
+  'Triggers:': [schedulesCommand, webhooksCommand, embedsCommand],
   'Knowledge and evaluations:': [knowledgeCommand, goldenCommand, evalCommand, evalsCommand],
   'Administration:': [secretsCommand, keysCommand, auditCommand],
 };

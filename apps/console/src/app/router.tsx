@@ -7,7 +7,7 @@ import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
 import { generateRoutes } from '../features/generate/routes';
 import { issueRoutes } from '../features/issues/routes';
-import { libraryRoutes } from '../features/library/routes';
+import { embedRoutes, libraryRoutes } from '../features/library/routes';
 import { missionRoutes } from '../features/mission/routes';
 import { notificationRoutes } from '../features/notifications/routes';
 import { runRoutes } from '../features/runs/routes';
@@ -40,6 +40,7 @@ const pages = [
   ...issueRoutes,
   ...runRoutes,
   ...triggerRoutes,
+  ...embedRoutes,
   ...usageRoutes,
   ...settingsRoutes,
   unknownRoute,

@@ -34,9 +34,11 @@ const byName: Record<BuiltInToolName, BuiltInTool> = {
 };
 const tools = new Map<string, BuiltInTool>(Object.entries(byName));
 
-/** For a built-in tool that is not configured. A model is not offered it, and a step that calls it fails. */
+/** For a built-in tool that is not configured, or not for this run. A model is not offered it, and a step that calls it fails. */
 export function whyUnavailable({ plan, scope }: Work, name: string): string | undefined {
   if (plan.pinned.has('mcpServer', splitToolName(name).server)) return undefined;
+  if (plan.run.embedId && name.startsWith('forge/'))
+    return "A visitor's run gets none of Forge's workspace tools.";
   return tools.get(name)?.lacks?.(scope.platform.settings);
 }
 

@@ -6,7 +6,7 @@ import { messagesOf, turnsOf } from './turns';
 
 /** The conversation so far. An agent with no steps also sees what its tools did, so that it does not redo it. */
 export async function historyOf({ db, plan }: Work, withTools: boolean): Promise<ChatMessage[]> {
-  if (!plan.run.conversationId) return [];
+  if (!plan.run.conversationId) return plan.run.prelude?.messages ?? [];
   const { exchanges, cut } = await readHistory(db, plan.run);
   const ids = exchanges.map(({ id }) => id);
   const calls = withTools && !hasOwnSteps(plan.definition) ? await readPastCalls(db, ids) : [];

@@ -19,6 +19,7 @@ export async function systemPromptOf(work: Work): Promise<string> {
     pinned.engineOf(definition, work.step) === 'completions' &&
       describeSkills(work, modelOf(work).spec.toolCalling),
     pinned.knowledgeOf(definition, work.step).length > 0 && HOW_TO_CITE,
+    run.prelude?.system && `The caller adds, as far as it agrees with the above:\n${run.prelude.system}`,
     vars && `The variables of this run: ${vars}`,
     memory && `Notes that earlier runs saved:\n${memory}`,
   ];

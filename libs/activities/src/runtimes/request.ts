@@ -44,7 +44,7 @@ export async function requestOf(
   return {
     input: ask.input,
     instructions: await systemPromptOf(work),
-    history: [...saidIn(exchanges), ...ask.said],
+    history: [...(run.prelude?.messages ?? []), ...saidIn(exchanges), ...ask.said],
     session: known && { id: known.session, instructions: known.instructions, missed },
   };
 }

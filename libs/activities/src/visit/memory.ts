@@ -29,7 +29,7 @@ export async function prepareMemory(work: Work, scope: Scope): Promise<MemoryWri
   const { runId, visit, item } = work.ref;
   const as = (write: MemoryWrite['write']): MemoryWrite => ({ kind: 'write', write });
 
-  if (!memory || run.rehearsal) return as(() => Promise.resolve());
+  if (!memory || run.rehearsal || run.embedId) return as(() => Promise.resolve());
   if (!(await mayWriteMemory(work.db, pinned.get('runnable', definition.name)))) {
     return as((tx) => Promise.resolve(tx.emit(runId, { type: 'notice', visit, item, message: UNTRUSTED })));
   }

@@ -33,7 +33,7 @@ async function load(work: Work): Promise<Scope> {
     input: run.input,
     steps: await readLatest(db, 'output', run.id, ref.visit, stepIds),
     previous: uses.previous ? await readPrevious(db, run.id, ref.visit) : undefined,
-    lastRun: uses.lastRun ? await readLastRun(db, run) : undefined,
+    lastRun: uses.lastRun && !run.embedId ? await readLastRun(db, run) : undefined,
     memory: uses.memory ? await memoryOf(work) : '',
     error: uses.error ? await readLastError(db, run.id, ref.visit) : '',
     item: undefined,
@@ -49,7 +49,9 @@ async function load(work: Work): Promise<Scope> {
   };
 }
 
+/** A visitor's run has none. */
 export async function memoryOf({ db, plan }: Work): Promise<string> {
+  if (plan.run.embedId) return '';
   const { notes, cut } = await readNotes(db, plan.run, LIMITS.memoryBytes);
   return (cut ? '[… older notes left out …]\n' : '') + joinNotes(notes);
 }

@@ -33,6 +33,7 @@ export const KIND_RULES: Record<DefinitionKind, KindRules> = {
   plugin: { writer: 'builder', connection: false },
   skill: { writer: 'builder', connection: false },
   collection: { writer: 'builder', connection: false },
+  embed: { writer: 'builder', connection: false },
   evaluation: { writer: 'builder', connection: false },
 };
 

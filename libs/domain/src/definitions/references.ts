@@ -1,7 +1,7 @@
 import { didYouMean } from '../values/suggest';
 import { BUILT_IN_TOOLS } from './built-in-tools';
 import { type Definition, type DefinitionDraft, namespaceOf, partsOf, type Runnable } from './kinds';
-import type { RunnableDraft } from './kinds/runnable';
+import type { Callee } from './kinds/runnable';
 import type { Finding, Part, Reference } from './parts';
 import { type LocatedDraft, type Problem, problemAt } from './problems';
 import { asTriggered, triggerFindings } from './trigger-fit';
@@ -23,6 +23,7 @@ export const NAMESPACE_NOUNS: Record<Reference['namespace'], string> = {
   plugin: 'plugin',
   skill: 'skill',
   collection: 'collection',
+  embed: 'embed',
   evaluation: 'evaluation',
 };
 
@@ -40,7 +41,7 @@ export function referencesOf(definition: Definition): Reference[] {
   }));
 }
 
-function callFindings({ name, path }: Reference, given: string[], callee: RunnableDraft): Finding[] {
+function callFindings({ name, path }: Reference, given: string[], callee: Callee): Finding[] {
   if ('variables' in callee && !callee.variables) return [];
   const declared = Object.keys(callee.variables ?? {});
   const missing = Object.entries(callee.variables ?? {}).filter(

@@ -24,5 +24,7 @@ export function orSingle<List extends z.ZodArray>(list: List, single: z.ZodType 
 }
 
 export function shorthandOf(schema: z.core.$ZodType): Shorthand | undefined {
-  return shorthands.get(schema);
+  // `describe` returns a copy, whose parent is the original.
+  const { parent } = schema._zod;
+  return shorthands.get(schema) ?? (parent && shorthandOf(parent));
 }

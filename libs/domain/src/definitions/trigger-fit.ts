@@ -3,7 +3,7 @@ import { didYouMean } from '../values/suggest';
 import { placeholdersOf, readOfPlaceholder } from '../values/template';
 import { readAs, VARIABLE_TYPE_NAMES, variableType } from '../values/variables';
 import type { Runnable } from './kinds';
-import type { RunnableDraft } from './kinds/runnable';
+import type { Callee } from './kinds/runnable';
 import type { Draft, Finding, Path } from './parts';
 
 /** What a schedule or a webhook gives its target. */
@@ -25,7 +25,7 @@ function variablesReadBy(message: string = ''): string[] {
 }
 
 /** What a trigger must fit: it runs the trusted version, and may already name variables that the latest adds. */
-export function asTriggered<T extends RunnableDraft>(latest: T, trusted: Runnable | undefined): T {
+export function asTriggered<T extends Callee>(latest: T, trusted: Runnable | undefined): T {
   if (!trusted) return latest;
   const added = Object.entries(latest.variables ?? {}).map(
     ([name, variable]) => [name, { default: null, ...variable }] as const,
@@ -34,10 +34,7 @@ export function asTriggered<T extends RunnableDraft>(latest: T, trusted: Runnabl
 }
 
 /** Why the target's runs could not start with these values. */
-export function triggerFindings(
-  { vars, message, complete }: TriggerValues,
-  target: RunnableDraft,
-): Finding[] {
+export function triggerFindings({ vars, message, complete }: TriggerValues, target: Callee): Finding[] {
   const { name, role, variables = {} } = target;
   const error = (path: Path, text: string): Finding => ({ severity: 'error', path, message: text });
   if (role === 'utility')

@@ -13,8 +13,8 @@ export interface TextSearch {
 
 const TERMS = 16;
 /** Ranking reads each candidate, so this bounds the time that a search takes in a collection of any size. */
-const CANDIDATES = 2000;
-const COMMON_CANDIDATES = 500;
+const CANDIDATES = 1200;
+const COMMON_CANDIDATES = 300;
 
 function quoted({ term }: Term): string {
   return `'${term.replace(/['\\]/g, '$&$&')}'`;

@@ -9,3 +9,4 @@ export * from './redact';
 export * from './statuses';
 export * from './summary';
 export * from './page-context';
+export * from './replies';

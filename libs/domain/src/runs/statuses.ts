@@ -19,6 +19,8 @@ export const RUN_TRIGGERS = [
   'webhook',
   'issue',
   'evaluation',
+  'embed',
+  'api',
 ] as const;
 export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 

@@ -44,6 +44,7 @@ export class Approval {
   /** Raised by each edit. */
   @Column('integer') revision!: number;
   @Column('uuid') requesterId!: string;
+  @Column('boolean') forVisitor!: boolean;
   @Column('uuid', { array: true }) approverIds!: string[];
   @Column('text', { nullable: true }) approverRole!: Role | null;
   @Column('boolean') askAdmins!: boolean;

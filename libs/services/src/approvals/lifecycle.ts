@@ -94,6 +94,7 @@ export async function raiseApproval(
     source: definition.name,
     status: 'pending',
     requesterId: run.actorId,
+    forVisitor: run.embedId !== null,
     quorum,
     allowSelf,
     votes: [],

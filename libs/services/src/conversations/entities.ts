@@ -7,6 +7,10 @@ export class Conversation {
   @Column('uuid') workspaceId!: string;
   @Column('uuid') definitionId!: string;
   @Column('uuid') userId!: string;
+  /** For a visitor's. `userId` is then whom the embed ran as when it began, and it is not theirs. */
+  @Column('uuid', { nullable: true }) embedId!: string | null;
+  /** A hash of the token that the visitor's browser keeps. */
+  @Column('text', { nullable: true }) visitor!: string | null;
   @Column('json') title!: string;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }

@@ -1,5 +1,5 @@
 import { ForgeError, hasRole } from '@forge/domain';
-import type { EntityManager, SelectQueryBuilder } from 'typeorm';
+import { type EntityManager, IsNull, type SelectQueryBuilder } from 'typeorm';
 import { findDefinition } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { queryRows } from '../journal/rows';
@@ -12,7 +12,7 @@ import { Conversation } from './entities';
 function queryConversations({ db, actor }: Context): SelectQueryBuilder<Conversation> {
   return db
     .createQueryBuilder(Conversation, 'c')
-    .where({ workspaceId: actor.workspaceId })
+    .where({ workspaceId: actor.workspaceId, embedId: IsNull() })
     .andWhere(
       `EXISTS (SELECT FROM definitions d WHERE d.id = c.definition_id AND ${visibleDefinition('d', actor)})`,
     );

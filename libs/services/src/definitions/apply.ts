@@ -10,6 +10,7 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspaces';
 import { recordAudit } from '../audit/record';
+import { settleEmbeds } from '../embeds/apply';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
 import { settleCollections } from '../knowledge/collections';
@@ -87,6 +88,7 @@ export async function applyWithin(
   const held = await holdTriggers(manager, writes);
   for (const change of writes) change.row = await write(manager, ctx.actor, change, worked.members, mode);
   await linkDefinitions(manager, ctx.actor.workspaceId, writes);
+  await settleEmbeds(manager, ctx.actor, writes);
   const posted = [
     ...(await settleTriggers(manager, ctx, writes, held, mode)),
     ...(await settleCollections(manager, ctx.actor.workspaceId, writes)),

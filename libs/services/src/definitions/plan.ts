@@ -23,6 +23,7 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { memberEmails } from '../access/members';
+import { revokedEmbeds } from '../embeds/apply';
 import type { Actor } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { keptVersions, strandedSchedules } from '../triggers/fit';
@@ -147,6 +148,7 @@ export async function workOut(
   const problems = [
     ...read.problems,
     ...refusals,
+    ...(await revokedEmbeds(manager, changes)),
     ...(await strandedSchedules(manager, changes)),
     ...checkReferences(
       [...taken, ...absent],

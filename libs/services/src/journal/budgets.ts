@@ -13,7 +13,7 @@ export interface Budget {
 /** Takes a budget's id, a cost (null if unknown), and the reservation that the cost replaces. */
 export const SETTLE_BUDGET = `
   UPDATE budgets SET cost_usd = cost_usd + coalesce($2::numeric, 0), cost_unknown = cost_unknown OR $2 IS NULL,
-    reserved_usd = CASE WHEN cap_usd IS NULL THEN 0 ELSE reserved_usd - coalesce($3::numeric, 0) END
+    reserved_usd = CASE WHEN cap_usd IS NULL THEN 0 ELSE greatest(reserved_usd - coalesce($3::numeric, 0), 0) END
   WHERE id = $1`;
 
 /** Returns its id. */

@@ -51,7 +51,8 @@ export function readCaps(tx: RunTransaction, run: RunFacts): Promise<Cap[]> {
 /** Records the call as started, and reserves its worst case against every cap above it. */
 export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCall): void {
   if (run.budgetId) {
-    const sql = `UPDATE budgets SET reserved_usd = reserved_usd + round($2::numeric, 10) WHERE id = $1 AND cap_usd IS NOT NULL`;
+    const sql = `UPDATE budgets SET reserved_usd = reserved_usd + round($2::numeric, 10),
+      least_call_usd = least(least_call_usd, $2) WHERE id = $1 AND cap_usd IS NOT NULL`;
     tx.send(sql, [run.budgetId, call.worstUsd]);
   }
   tx.send(

@@ -14,6 +14,7 @@ import type {
   PageContext,
   Pins,
   Position,
+  Prelude,
   Preview,
   Rehearsal,
   Role,
@@ -54,6 +55,9 @@ export class Run {
   @Column('uuid', { nullable: true }) issueId!: string | null;
   @Column('text', { nullable: true }) dispatchPath!: DispatchPath | null;
   @Column('json', { nullable: true }) context!: PageContext | null;
+  @Column('json', { nullable: true }) prelude!: Prelude | null;
+  /** The embed whose visitor this run, or one above it, answers. */
+  @Column('uuid', { nullable: true }) embedId!: string | null;
   @Column('text', { nullable: true }) idempotencyKey!: string | null;
   @Column('uuid', { nullable: true }) conversationId!: string | null;
   /** The person whose conversation or private collection this run, or one above it, draws on. */

@@ -9,7 +9,7 @@ import type { Actor, Context } from '../platform/platform';
 import { Run } from './entities';
 
 /** Left out of lists, as they can be megabytes each. */
-const CONTENT = ['pins', 'position', 'vars', 'input', 'output', 'context'] as const;
+const CONTENT = ['pins', 'position', 'vars', 'input', 'output', 'context', 'prelude'] as const;
 export type RunHead = Omit<Run, (typeof CONTENT)[number]>;
 
 export interface RunFilter {

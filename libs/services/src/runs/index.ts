@@ -15,3 +15,4 @@ export * from './carry-over';
 export * from './usage';
 export * from './live';
 export * from './sources';
+export * from './reply';

@@ -55,9 +55,11 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
   if (run.parentId) {
     throw new ForgeError('BAD_INPUT', `Another run started this one. Retry that instead: ${run.rootId}`);
   }
+  if (run.embedId)
+    throw new ForgeError('BAD_INPUT', 'This run answered a visitor, and only the visitor can ask again.');
   if (run.rehearsal)
     throw new ForgeError('BAD_INPUT', 'This run is a case of an evaluation. Run the evaluation again.');
-  if (run.conversationId && run.privateTo !== ctx.actor.userId) {
+  if ((run.conversationId ?? run.prelude) && run.privateTo !== ctx.actor.userId) {
     throw new ForgeError('FORBIDDEN', 'Only the person who had this conversation can retry a message in it.');
   }
   const { pinned, definition } = await planOf(ctx.db.manager, run);
@@ -84,9 +86,16 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     vars: declaredVariables(definition, run.vars),
     input: run.input,
   });
-  const { conversationId, scheduledAt, context } = run;
+  const { conversationId, scheduledAt, context, prelude } = run;
   const privateTo = run.privateTo ? ctx.actor.userId : fresh.privateTo;
-  const kept = { conversationId, privateTo, scheduledAt, context, ...dispatchOfRetry(run, definition) };
+  const kept = {
+    conversationId,
+    privateTo,
+    scheduledAt,
+    context,
+    prelude,
+    ...dispatchOfRetry(run, definition),
+  };
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 
   if (!input.confirmed) {

@@ -18,14 +18,14 @@ export function tellTemporal(
   return Promise.all(kind === 'schedule' ? [post(manager, { kind: 'schedule', runId: id })] : []);
 }
 
-/** Whoever creates, changes or resumes a trigger becomes the person that it runs as. */
-export function requireMayOwn(actor: Actor, kind: Trigger['kind'], target: Target): void {
+/** Whoever creates, changes or resumes a trigger or an embed becomes the person that it runs as. */
+export function requireMayOwn(actor: Actor, kind: Trigger['kind'] | 'embed', target: Target): void {
   if (!canSeeDefinition({ ...actor, role: 'member' }, target)) {
     const message = `This ${kind} would run as you at member level, and ${target.name} is not shared with you. Add yourself to its "sharedWith".`;
     throw new ForgeError('FORBIDDEN', message);
   }
-  if (kind === 'webhook' && target.trustedVersion !== null && !hasRole(actor.role, 'admin')) {
-    const message = `${target.name} is trusted, so only an admin can expose it through a webhook.`;
+  if (kind !== 'schedule' && target.trustedVersion !== null && !hasRole(actor.role, 'admin')) {
+    const message = `${target.name} is trusted, so only an admin can expose it through ${kind === 'embed' ? 'an' : 'a'} ${kind}.`;
     throw new ForgeError('FORBIDDEN', message, { requiredRole: 'admin' });
   }
 }

@@ -2,10 +2,10 @@ import type { Json, JsonObject, PinnedSet, Runnable } from '@forge/domain';
 import type { Context } from '../platform/platform';
 import { declaredVariables, draftRun, type RunDraft } from '../runs/draft';
 import { pinForStart } from '../runs/start';
-import { keepsTrust, type Trigger } from './trigger';
+import { keepsTrust, type Owned, type Trigger } from './trigger';
 
 /** A trigger keeps to its target's last trusted version, if there is one. */
-export function pinTarget(ctx: Context, { target }: Trigger): Promise<PinnedSet> {
+export function pinTarget(ctx: Context, { target }: Owned): Promise<PinnedSet> {
   return pinForStart(ctx, target, target.trustedVersion);
 }
 

@@ -20,6 +20,11 @@ export type Target = { kind: Runnable['kind'] } & Pick<
   'id' | 'name' | 'trustedVersion' | 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'
 >;
 
+/** What triggers and embeds share: they run a target as a person. */
+export type Owned = Pick<Trigger, 'workspaceId' | 'target' | 'owner' | 'ownerRole'> & {
+  kind: TriggerKind | 'embed';
+};
+
 /** A schedule or webhook as it stands: its latest version, and the state that is no part of any version. */
 export interface Trigger<K extends TriggerKind = TriggerKind> {
   /** Its definition's. */
@@ -46,16 +51,20 @@ export interface Trigger<K extends TriggerKind = TriggerKind> {
   now: Date;
 }
 
+/** SQL for those two fields, over a row `t` that has an owner, and its definition `d`. */
+export const TARGET_AND_OWNER = `
+    (SELECT json_build_object('id', id, 'kind', kind, 'name', name, 'trustedVersion', trusted_version,
+       'workspaceId', workspace_id, 'visibility', visibility, 'authorId', author_id, 'sharedWith', shared_with)
+     FROM definitions WHERE id = d.target_id) AS target,
+    (SELECT json_build_object('id', id, 'name', name, 'email', email,
+       'role', (SELECT role FROM memberships WHERE workspace_id = d.workspace_id AND user_id = t.owner_id))
+     FROM users WHERE id = t.owner_id) AS owner`;
+
 const TRIGGERS = `
   SELECT t.id, d.workspace_id AS "workspaceId", d.kind, d.name, v.version, v.document, t.owner_role AS "ownerRole",
     t.paused_at AS "pausedAt", t.pause_reason AS "pauseReason", t.anchor_at AS "anchorAt", t.due_at AS "dueAt",
     t.signing_scheme AS "signingScheme", t.signing_secret AS "signingSecret", clock_timestamp() AS now,
-    (SELECT json_build_object('id', id, 'kind', kind, 'name', name, 'trustedVersion', trusted_version,
-       'workspaceId', workspace_id, 'visibility', visibility, 'authorId', author_id, 'sharedWith', shared_with)
-     FROM definitions WHERE id = t.target_id) AS target,
-    (SELECT json_build_object('id', id, 'name', name, 'email', email,
-       'role', (SELECT role FROM memberships WHERE workspace_id = d.workspace_id AND user_id = t.owner_id))
-     FROM users WHERE id = t.owner_id) AS owner
+    ${TARGET_AND_OWNER}
   FROM triggers t JOIN definitions d ON d.id = t.id
   JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, d.latest_version)`;
 
@@ -89,7 +98,7 @@ export function isSchedule(trigger: Trigger): trigger is Trigger<'schedule'> {
 }
 
 /** Why its runs cannot act as its owner; undefined if they can. */
-export function whyOwnerCannotRun(trigger: Trigger): string | undefined {
+export function whyOwnerCannotRun(trigger: Owned): string | undefined {
   const { owner, target } = trigger;
   const who = `It runs as ${owner.name}, who`;
   if (owner.role === null) return `${who} has left the workspace.`;
@@ -99,13 +108,13 @@ export function whyOwnerCannotRun(trigger: Trigger): string | undefined {
     : `${who} no longer has ${target.name} shared with them.`;
 }
 
-export function actorOf({ owner, workspaceId }: Trigger): Actor {
+export function actorOf({ owner, workspaceId }: Owned): Actor {
   const { id: userId, name, email } = owner;
   return { userId, name, email, workspaceId, role: 'member', isOperator: false, apiKeyId: null };
 }
 
-/** Only an admin exposes a trusted item, so another's webhook runs it untrusted if it has been trusted since. */
-export function keepsTrust({ kind, owner, ownerRole }: Trigger): boolean {
+/** Only an admin exposes a trusted item, so another's webhook or embed runs it untrusted if it has been trusted since. */
+export function keepsTrust({ kind, owner, ownerRole }: Owned): boolean {
   return kind === 'schedule' || (owner.role !== null && hasRole(lowerRole(owner.role, ownerRole), 'admin'));
 }
 

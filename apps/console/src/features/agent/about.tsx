@@ -3,7 +3,9 @@ import { ActionIcon, Button, Group, Menu, Stack, Text } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
 import {
   Activity,
+  AppWindow,
   Brain,
+  Code,
   EllipsisVertical,
   FlaskConical,
   History,
@@ -13,11 +15,13 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useHasRole } from '../../app/session';
+import { Dialog } from '../../ui/dialog';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Note } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
 import { asRunnable } from '../definitions/documents';
+import { FromScripts } from '../editor/triggers/by-hand';
 import { StopButton } from '../runs/controls';
 import { StartDialog } from '../runs/start-dialog';
 import type { AgentViewQuery } from './agent.generated';
@@ -93,7 +97,7 @@ interface ActionsProps {
 
 export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode {
   const { kind, name, utility } = definition;
-  const [dialog, setDialog] = useState<'start' | 'memory'>();
+  const [dialog, setDialog] = useState<'start' | 'memory' | 'call'>();
   const close = (): void => setDialog(undefined);
   const starts = useHasRole('member') && !utility;
   const edits = useHasRole('builder');
@@ -147,10 +151,28 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
             >
               Evaluations
             </Menu.Item>
+            {!utility && (
+              <>
+                <Menu.Item
+                  leftSection={<AppWindow />}
+                  renderRoot={(props) => <Link to="/embeds" search={{ target: name }} {...props} />}
+                >
+                  Embeds
+                </Menu.Item>
+                <Menu.Item leftSection={<Code />} onClick={() => setDialog('call')}>
+                  Call it from code
+                </Menu.Item>
+              </>
+            )}
           </Menu.Dropdown>
         </Menu>
       </Group>
       {dialog === 'start' && <StartDialog name={name} onClose={close} />}
+      {dialog === 'call' && (
+        <Dialog title={`Call ${name}`} size={760} onClose={close}>
+          <FromScripts draft={asRunnable(definition.document)} />
+        </Dialog>
+      )}
       {dialog === 'memory' && <MemoryDialog definition={definition} onClose={close} />}
     </div>
   );

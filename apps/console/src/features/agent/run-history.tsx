@@ -19,6 +19,8 @@ const HOW: Record<RunRow['trigger'], string> = {
   issue: 'an issue from',
   schedule: 'on a schedule of',
   webhook: 'by a webhook of',
+  embed: 'for a visitor, as',
+  api: 'through /v1 by',
   evaluation: 'in an evaluation by',
 };
 

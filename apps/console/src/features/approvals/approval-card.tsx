@@ -63,7 +63,7 @@ export function ApprovalCard({ approval }: Props): ReactNode {
 }
 
 export function Origin({ approval }: Props): ReactNode {
-  const { run, source, visit, item, requester, createdAt } = approval;
+  const { run, source, visit, item, requester, forVisitor, createdAt } = approval;
   return (
     <Text size="xs" c="dimmed">
       {run ? (
@@ -80,7 +80,8 @@ export function Origin({ approval }: Props): ReactNode {
         source
       )}
       , {stepPhrase(approval)}
-      {item !== null && `, item ${item + 1}`} · for {requester.name} · <RelativeTime at={createdAt} />
+      {item !== null && `, item ${item + 1}`} · for {forVisitor ? 'a website visitor' : requester.name} ·{' '}
+      <RelativeTime at={createdAt} />
     </Text>
   );
 }

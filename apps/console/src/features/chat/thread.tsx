@@ -73,7 +73,11 @@ function Exchange({
   const otherWaits = run.waitingFor.filter(({ kind }) => kind !== 'approval');
   return (
     <FeedContext value={feed}>
-      <div role="group" aria-label={`Message from ${run.actor.name}`} className={classes.said}>
+      <div
+        role="group"
+        aria-label={`Message from ${run.trigger === 'embed' ? 'a visitor' : run.actor.name}`}
+        className={classes.said}
+      >
         <LongText text={typeof input === 'string' ? input : JSON.stringify(input)} />
         {run.context && <Text size="xs">With {(run.context as unknown as PageContext).label}</Text>}
       </div>

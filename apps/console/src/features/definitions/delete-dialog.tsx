@@ -32,6 +32,7 @@ export function DeleteDialog({ definition: { kind, name, title }, onDeleted, onC
         {kind === 'schedule' && ' Its history and its ended runs go with it, and the audit log stays.'}
         {kind === 'collection' && ' Its documents and its golden set go with it.'}
         {kind === 'plugin' && ' Its agents, workflows and skills go with it.'}
+        {kind === 'embed' && ' It stops on every site at once.'}
         {kind === 'webhook' && ' Its address stops working at once.'}
       </Text>
     </ConfirmDialog>

@@ -10,7 +10,8 @@ import { useHasRole } from '../../app/session';
 import { FormDialog } from '../../ui/form-dialog';
 import { Note } from '../../ui/states';
 import type { Item } from '../library/item-page';
-import { EvaluationTargetDocument, StartEvaluationDocument } from './evaluations.generated';
+import { TargetDocument } from '../library/library.generated';
+import { StartEvaluationDocument } from './evaluations.generated';
 
 const VERSIONS_LISTED = 200;
 
@@ -36,7 +37,7 @@ function RunDialog({
 }): ReactNode {
   const navigate = useNavigate();
   const { target, sideEffects } = document;
-  const latest = useLoad(EvaluationTargetDocument, { name: target }).data?.definition.version ?? 1;
+  const latest = useLoad(TargetDocument, { name: target }).data?.definition.version ?? 1;
   const form = useForm<{ version: string; spendUsd: number | string }>({
     initialValues: { version: '', spendUsd: document.spendUsd ?? '' },
   });

@@ -26,6 +26,8 @@ interface Props<T> {
   /** With version 0, it is new. */
   from: { document: T; version: number };
   Fields: (props: FieldsProps<T>) => ReactNode;
+  /** It takes the page's whole width. */
+  wide?: boolean;
 }
 
 function problemsOf(error: unknown, isNew: boolean): Problem[] {
@@ -38,7 +40,7 @@ function problemsOf(error: unknown, isNew: boolean): Problem[] {
 }
 
 /** Edits one definition, and goes to its page once it is saved. */
-export function LibraryForm<T extends Editable>({ from, Fields }: Props<T>): ReactNode {
+export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>): ReactNode {
   const navigate = useNavigate();
   // What it was opened on, whatever is loaded later.
   const [base] = useState(from);
@@ -66,7 +68,7 @@ export function LibraryForm<T extends Editable>({ from, Fields }: Props<T>): Rea
   }
 
   return (
-    <Stack gap="xl" className={classes.form}>
+    <Stack gap="xl" className={wide ? undefined : classes.form}>
       <ProblemsContext value={problems}>
         <Fields slot={slotOf(draft, setDraft)} savedAs={isNew ? undefined : base.document.name} />
       </ProblemsContext>

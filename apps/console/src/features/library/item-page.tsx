@@ -18,11 +18,16 @@ import { DeleteDialog } from '../definitions/delete-dialog';
 import { asDocument } from '../definitions/documents';
 import { VersionHistory } from '../editor/history/version-history';
 import { KINDS, type LibraryKind } from './kinds';
-import { ExportBundleDocument, LibraryItemDocument, type LibraryRowFragment } from './library.generated';
+import {
+  ExportBundleDocument,
+  LibraryItemDocument,
+  type LibraryItemQuery,
+  type LibraryRowFragment,
+} from './library.generated';
 import classes from './library.module.css';
 import { Marks } from './marks';
 
-export interface Item<K extends LibraryKind> extends LibraryRowFragment {
+export interface Item<K extends LibraryKind> extends Omit<LibraryItemQuery['definition'], 'document'> {
   document: DefinitionOf<K>;
   refresh: () => void;
 }
@@ -116,7 +121,9 @@ async function exportZip(kind: LibraryKind, name: string): Promise<void> {
 function MoreActions({ kind, item }: { kind: LibraryKind; item: LibraryRowFragment }): ReactNode {
   const navigate = useNavigate();
   const [deleting, { open, close }] = useDisclosure();
-  const mayDelete = useHasRole(item.trustedVersion === null || kind === 'evaluation' ? 'builder' : 'admin');
+  const mayDelete = useHasRole(
+    item.trustedVersion === null || kind === 'evaluation' || kind === 'embed' ? 'builder' : 'admin',
+  );
   const exports = kind === 'skill' || kind === 'plugin';
   if (!mayDelete && !exports) return null;
   return (

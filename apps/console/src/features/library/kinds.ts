@@ -1,4 +1,4 @@
-import { BookOpen, FlaskConical, GraduationCap, Puzzle } from 'lucide-react';
+import { AppWindow, BookOpen, FlaskConical, GraduationCap, Puzzle } from 'lucide-react';
 
 /** The kinds that have a list, a page with tabs, and a form. */
 export const KINDS = {
@@ -33,6 +33,14 @@ export const KINDS = {
     icon: FlaskConical,
     list: '/evaluations',
     page: '/evaluations/$name/{-$tab}',
+  },
+  embed: {
+    title: 'Embeds',
+    description: 'Agents and workflows that the visitors of a website can chat with.',
+    empty: 'Create one, and paste its snippet into a page.',
+    icon: AppWindow,
+    list: '/embeds',
+    page: '/embeds/$name/{-$tab}',
   },
 } as const;
 

@@ -6,11 +6,12 @@ interface Marked {
   kind: string;
   trusted: boolean;
   visibility: string;
+  embed?: { revokedAt: string | null } | null;
   plugin?: { trusted: boolean } | null;
 }
 
 /** Trust is shown only for the kinds whose runs it bears on. */
-export function Marks({ of: { kind, trusted, visibility, plugin } }: { of: Marked }): ReactNode {
+export function Marks({ of: { kind, trusted, visibility, plugin, embed } }: { of: Marked }): ReactNode {
   const trust =
     (plugin?.trusted ?? trusted) ? (
       <Tag tone="good">
@@ -21,7 +22,8 @@ export function Marks({ of: { kind, trusted, visibility, plugin } }: { of: Marke
     );
   return (
     <>
-      {kind !== 'collection' && kind !== 'evaluation' && trust}
+      {!['collection', 'evaluation', 'embed'].includes(kind) && trust}
+      {embed?.revokedAt && <Tag tone="bad">Revoked</Tag>}
       {visibility === 'private' && <Tag>Private</Tag>}
     </>
   );

@@ -1,5 +1,5 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
-import { BookOpen, FlaskConical, GraduationCap, Puzzle } from 'lucide-react';
+import { AppWindow, BookOpen, FlaskConical, GraduationCap, Puzzle } from 'lucide-react';
 import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
@@ -15,6 +15,18 @@ const skills = (): Promise<typeof import('../skills/pages')> => import('../skill
 const plugins = (): Promise<typeof import('../plugins/pages')> => import('../plugins/pages');
 const knowledge = (): Promise<typeof import('../knowledge/pages')> => import('../knowledge/pages');
 const evaluations = (): Promise<typeof import('../evaluations/pages')> => import('../evaluations/pages');
+const embeds = (): Promise<typeof import('../embeds/pages')> => import('../embeds/pages');
+
+export const embedRoutes = [
+  createRoute({
+    ...list,
+    path: '/embeds',
+    staticData: { nav: { group: 'Operate', label: 'Embeds', icon: AppWindow } },
+    component: lazyRouteComponent(embeds, 'EmbedsPage'),
+  }),
+  createRoute({ ...create, path: '/new/embed', component: lazyRouteComponent(embeds, 'NewEmbedPage') }),
+  createRoute({ ...item, path: '/embeds/$name/{-$tab}', component: lazyRouteComponent(embeds, 'EmbedPage') }),
+] as const;
 
 export const libraryRoutes = [
   createRoute({

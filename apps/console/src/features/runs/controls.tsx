@@ -63,6 +63,7 @@ export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
   if (
     !run.canControl ||
     run.evaluationRunId ||
+    run.trigger === 'embed' ||
     (whole && (run.status === 'succeeded' || !hasEnded(run.status)))
   )
     return null;

@@ -11,6 +11,8 @@ export const TRIGGERS: Record<RunTrigger, string> = {
   run: 'Started by another run',
   schedule: 'Started by a schedule',
   issue: 'Started by assigning an issue',
+  embed: 'A reply to a visitor of an embed',
+  api: 'Started through /v1/chat/completions',
   evaluation: 'A case of an evaluation',
   webhook: 'Started by a webhook',
 };

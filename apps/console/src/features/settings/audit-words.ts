@@ -7,6 +7,7 @@ const ACTIONS: Record<string, string[]> = {
   run: ['cancelled', 'retried', 'signalled'],
   schedule: ['paused', 'resumed', 'renamed', 'ranNow'],
   webhook: ['paused', 'resumed', 'renamed', 'rotated', 'signingChanged'],
+  embed: ['keyRegenerated', 'revoked'],
   channel: ['tested'],
   issue: ['created', 'assigned', 'unassigned', 'claimed', 'completed'],
   document: ['added', 'replaced', 'deleted'],

@@ -6,6 +6,7 @@ import type { Step } from '../steps';
 import { agent, type AgentDefinition } from './agent';
 import { channel } from './channel';
 import { collection } from './collection';
+import { embed } from './embed';
 import { evaluation } from './evaluation';
 import { mcpServer } from './mcp-server';
 import { model } from './model';
@@ -28,6 +29,7 @@ export const definitionKinds = {
   workflow,
   schedule,
   webhook,
+  embed,
   evaluation,
 };
 
@@ -53,6 +55,7 @@ export type Namespace =
   | 'collection'
   | 'schedule'
   | 'webhook'
+  | 'embed'
   | 'evaluation';
 
 export function namespaceOf(kind: DefinitionKind): Namespace {
@@ -95,6 +98,7 @@ export function stepsOf(runnable: Runnable): Step[] {
 export { type AgentDefinition, type EngineName, engineOf } from './agent';
 export type { ChannelDefinition } from './channel';
 export type { CollectionDefinition } from './collection';
+export type { EmbedDefinition } from './embed';
 export type { Case, EvaluationDefinition, Scorer } from './evaluation';
 export type { PluginDefinition } from './plugin';
 export { isInnerPath, SKILL_FILE, type SkillDefinition } from './skill';

@@ -57,6 +57,9 @@ export const runnable = {
 
 export type RunnableDraft = Draft<z.infer<z.ZodObject<typeof runnable>> & { steps: z.infer<typeof steps> }>;
 
+/** What must be known of it to start it. */
+export type Callee = Pick<RunnableDraft, 'name' | 'role' | 'variables'>;
+
 function variableParts(key: string, { type, default: fallback = null }: Draft<Variable> = {}): Part[] {
   return [
     ...errorIf(

@@ -25,6 +25,10 @@ import { RestoreDialog } from './restore-dialog';
 
 type Definition = VersionHistoryQuery['definition'];
 
+/** A plugin is trusted on its own page, with its members, and trust means nothing to the other kinds. */
+const isTrustable = (kind: DefinitionKind = 'agent'): boolean =>
+  ['agent', 'workflow', 'skill'].includes(kind);
+
 /** Keeps the chosen `version` and the page (`after`) in the URL. */
 export function VersionHistory({ kind, name }: { kind?: DefinitionKind; name: string }): ReactNode {
   const search = useSearch({ strict: false });
@@ -35,7 +39,7 @@ export function VersionHistory({ kind, name }: { kind?: DefinitionKind; name: st
   const chosen = /^[1-9]\d{0,8}$/.test(search.version ?? '') ? Number(search.version) : definition.version;
   return (
     <>
-      {definition.trustedVersion !== null && !definition.trusted && kind !== 'evaluation' && (
+      {definition.trustedVersion !== null && !definition.trusted && isTrustable(kind) && (
         <Note tone="attention" icon={ShieldAlert}>
           Version {definition.version} is untrusted. Triggers and callers keep version{' '}
           {definition.trustedVersion} until an admin marks a newer one as trusted.
@@ -101,8 +105,7 @@ function Version({
 }): ReactNode {
   const { kind, name, trustedVersion } = definition;
   const [isBuilder, isAdmin] = [useHasRole('builder'), useHasRole('admin')];
-  // A plugin is trusted on its own page, with its members, and trust means nothing to the other kinds.
-  const mayTrust = isAdmin && ['agent', 'workflow', 'skill'].includes(kind);
+  const mayTrust = isAdmin && isTrustable(kind);
   const [picked, setPicked] = useState<number>();
   const [asking, setAsking] = useState<'restore' | 'trust' | 'revoke'>();
   const comparisons = comparisonsFor(version, definition);

@@ -3,7 +3,7 @@ import { Code, List, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
 import { Snippet } from '../../../ui/snippet';
-import { commandFor, requestFor } from './snippets';
+import { clientCallFor, commandFor, completionFor, requestFor } from './snippets';
 
 interface Props {
   draft: Runnable;
@@ -29,7 +29,9 @@ export function FromScripts({ draft }: Props): ReactNode {
     <Section title="From a script" description="With an API key, which acts as whoever made it.">
       <Stack gap="sm">
         <Snippet label="Command line" text={commandFor(draft)} />
-        <Snippet label="API" text={requestFor(draft, location.origin)} />
+        <Snippet label="GraphQL API" text={requestFor(draft, location.origin)} />
+        <Snippet label="Chat completions, by curl" text={completionFor(draft, location.origin)} />
+        <Snippet label="The openai client" text={clientCallFor(draft, location.origin)} />
       </Stack>
     </Section>
   );

@@ -32,8 +32,38 @@ export function requestFor(draft: Runnable, origin: string): string {
       'mutation ($name: String!, $vars: JSON, $input: JSON) { startRun(name: $name, vars: $vars, input: $input) { id url } }',
     variables: { name: draft.name, vars: Object.fromEntries(sampleVariables(draft)), input: '…' },
   };
+  return curl(`${origin}/graphql`, body);
+}
+
+function chatFor(draft: Runnable): { body: object; vars: object | undefined } {
+  const variables = sampleVariables(draft);
+  const body = { model: draft.name, messages: [{ role: 'user', content: '…' }] };
+  return { body, vars: variables.length > 0 ? { vars: Object.fromEntries(variables) } : undefined };
+}
+
+export function completionFor(draft: Runnable, origin: string): string {
+  const { body, vars } = chatFor(draft);
+  return curl(`${origin}/v1/chat/completions`, { ...body, ...vars });
+}
+
+export function clientCallFor(draft: Runnable, origin: string): string {
+  const { body, vars } = chatFor(draft);
+  const fields = Object.entries({ ...body, ...vars }).map(
+    ([name, value]) => `  ${name}: ${JSON.stringify(value)},`,
+  );
   return [
-    `curl ${quoted(`${origin}/graphql`)}`,
+    "import OpenAI from 'openai';\n",
+    `const forge = new OpenAI({ baseURL: '${origin}/v1', apiKey: process.env.FORGE_API_KEY });`,
+    'const reply = await forge.chat.completions.create({',
+    ...fields,
+    '});',
+    'console.log(reply.choices[0].message.content);',
+  ].join('\n');
+}
+
+function curl(url: string, body: object): string {
+  return [
+    `curl ${quoted(url)}`,
     '-H "Authorization: Bearer $FORGE_API_KEY"',
     "-H 'Content-Type: application/json'",
     `-d ${quoted(JSON.stringify(body))}`,

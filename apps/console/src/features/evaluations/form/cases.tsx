@@ -13,15 +13,16 @@ import { asRunnable } from '../../definitions/documents';
 import { TextField } from '../../editor/fields/basic';
 import { AddButton, RemoveButton } from '../../editor/fields/rows';
 import type { Slot } from '../../editor/slot';
-import { EvaluationTargetDocument, ReadCasesDocument } from '../evaluations.generated';
-import { ValueText } from './value-text';
+import { TargetDocument } from '../../library/library.generated';
+import { ReadCasesDocument } from '../evaluations.generated';
+import { ValueText } from '../../library/value-text';
 
 const PAGE = 10;
 
 export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode {
   const { target, cases = [] } = slot.value;
   const list = slot.at('cases').pruned();
-  const document = useLoad(EvaluationTargetDocument, { name: target }).data?.definition.document;
+  const document = useLoad(TargetDocument, { name: target }).data?.definition.document;
   const variables = Object.keys((document && asRunnable(document).variables) || {});
   const types = scorersOf(slot.value).map(({ type }) => type);
   const pages = Math.ceil(cases.length / PAGE);

@@ -9,7 +9,7 @@ import { Columns, Entries, FieldGroup, Row } from '../../editor/fields/rows';
 import type { FieldsProps } from '../../library/form';
 import { Cases } from './cases';
 import { Scorers } from './scorers';
-import { ValueText } from './value-text';
+import { ValueText } from '../../library/value-text';
 
 export function EvaluationFields({ slot, savedAs }: FieldsProps<EvaluationDefinition>): ReactNode {
   const { target, sideEffects } = slot.value;

@@ -13,7 +13,7 @@ import { CheckField, ProseField, TextField, useProblem } from '../../editor/fiel
 import { AddButton, RemoveButton } from '../../editor/fields/rows';
 import { ToolsField } from '../../editor/fields/tools';
 import type { Slot } from '../../editor/slot';
-import { ValueText } from './value-text';
+import { ValueText } from '../../library/value-text';
 
 const LABELS: Record<ScorerType, string> = {
   exact: 'Is exactly the expected output',

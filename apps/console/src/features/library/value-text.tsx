@@ -1,7 +1,7 @@
 import { type Json, parseJsonText } from '@forge/domain';
 import { type ReactNode, useState } from 'react';
-import { type FieldProps, ProseField } from '../../editor/fields/basic';
-import { Slot } from '../../editor/slot';
+import { type FieldProps, ProseField } from '../editor/fields/basic';
+import { Slot } from '../editor/slot';
 
 /** Text, which is kept as a structure once it reads as a JSON object or list. */
 export function ValueText({

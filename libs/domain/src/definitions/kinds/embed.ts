@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { SITE, siteOf } from '../../embeds/sites';
+import { LIMITS } from '../../limits';
+import { defineKind } from '../kind';
+import { errorIf } from '../parts';
+import { orShort, orSingle } from '../shorthand';
+import { triggerHead, triggerParts, triggerTail } from './trigger';
+
+const site = orShort(
+  z.string().max(260).regex(SITE, 'write a site such as example.com or *.example.com'),
+  z.string().max(2000),
+  siteOf,
+);
+const count = z.int().min(1).max(1_000_000);
+const color = orShort(
+  z.string().regex(/^#[0-9a-f]{6}$/, "write a colour such as '#4f46e5'"),
+  z.string(),
+  (text) =>
+    text
+      .trim()
+      .toLowerCase()
+      .replace(/^#?(?=[0-9a-f]+$)/, '#')
+      .replace(/^#(.)(.)(.)$/, '#$1$1$2$2$3$3'),
+);
+
+/** Its key is kept apart, so that a copy of it is another embed. */
+export const embedSchema = z.strictObject({
+  kind: z.literal('embed'),
+  ...triggerHead,
+  sites: orSingle(z.array(site).min(1).max(50)).describe('Where it may be shown'),
+  greeting: z.string().max(2000).optional().describe('Markdown'),
+  starters: orSingle(z.array(z.string().min(1).max(200)).max(8))
+    .optional()
+    .describe('First messages to choose from'),
+  vars: triggerTail.vars,
+  limits: z
+    .strictObject({
+      messagesPerVisitor: count.optional().describe(`In a day. Default: ${LIMITS.defaultVisitorMessages}`),
+      messagesPerDay: count.optional().describe(`Default: ${LIMITS.defaultEmbedMessages}`),
+      messageChars: z
+        .int()
+        .min(1)
+        .max(LIMITS.embedMessageChars)
+        .optional()
+        .describe(`Default: ${LIMITS.defaultEmbedMessageChars}`),
+      spendUsdPerDay: z.number().positive().max(1_000_000).optional(),
+    })
+    .optional(),
+  theme: z
+    .strictObject({
+      color: color.optional(),
+      mode: z
+        .enum(['auto', 'light', 'dark'])
+        .optional()
+        .describe("Default: auto, as the visitor's device has it"),
+      position: z.enum(['left', 'right']).optional().describe('Default: right'),
+    })
+    .optional(),
+});
+
+export type EmbedDefinition = z.infer<typeof embedSchema>;
+
+export const embed = defineKind(embedSchema, (draft) => [
+  ...triggerParts(draft, true),
+  ...(draft.starters ?? []).flatMap((starter = '', index) =>
+    errorIf(
+      starter.length > (draft.limits?.messageChars ?? Infinity),
+      ['starters', index],
+      'is longer than limits.messageChars allows',
+    ),
+  ),
+]);

@@ -1,0 +1,3 @@
+export * from './look';
+export * from './sites';
+export * from './visitor';

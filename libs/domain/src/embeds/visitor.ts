@@ -1,0 +1,40 @@
+import type { Look } from './look';
+
+// What passes between an embed's frame and the server.
+
+export const VISITOR_HEADER = 'x-forge-visitor';
+export const PASS_HEADER = 'x-forge-pass';
+
+/** `reviewing` waits for a person, and `limited` met a spend cap. */
+export type TurnState = 'replying' | 'reviewing' | 'answered' | 'declined' | 'limited' | 'failed';
+
+export interface VisitorTurn {
+  id: string;
+  message: string;
+  reply: string;
+  state: TurnState;
+}
+
+export interface VisitorChat {
+  look: Look;
+  turns: VisitorTurn[];
+}
+
+export interface VisitorMessage {
+  text: string;
+  /** The same for each try at sending it. */
+  id: string;
+  /** It starts a new conversation. */
+  fresh?: boolean;
+}
+
+/** One line of a reply's stream: keep this many characters of the reply so far, and add these. */
+export interface ReplyChange {
+  state: TurnState;
+  keep: number;
+  add: string;
+}
+
+export function isOpenTurn(state: TurnState): boolean {
+  return state === 'replying' || state === 'reviewing';
+}

@@ -1,0 +1,47 @@
+import { limitsOfEmbed, type Located, type Problem } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { newToken } from '../access/tokens';
+import { errorAt } from '../definitions/checks';
+import type { Change } from '../definitions/plan';
+import type { Actor } from '../platform/platform';
+import { requireMayOwn } from '../triggers/state';
+import { readEmbed, TODAY } from './embed';
+
+export function newEmbedKey(): string {
+  return newToken('e').slice(0, 25);
+}
+
+export async function revokedEmbeds(
+  manager: EntityManager,
+  changes: ReadonlyMap<Located, Change>,
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [source, { row, item }] of changes) {
+    if (
+      row?.kind !== 'embed' ||
+      item.action !== 'update' ||
+      !(await readEmbed(manager, 'id', row.id))?.revokedAt
+    )
+      continue;
+    problems.push(errorAt(source, [], 'this embed is revoked, and cannot be changed: create another'));
+  }
+  return problems;
+}
+
+/** Whoever writes an embed becomes the person that it runs as. A new spend limit holds for the day that has begun. */
+export async function settleEmbeds(manager: EntityManager, actor: Actor, writes: Change[]): Promise<void> {
+  for (const { row, definition } of writes) {
+    if (!row || definition.kind !== 'embed') continue;
+    await manager.query(
+      `INSERT INTO embeds (id, key, owner_id, owner_role) VALUES ($1, $2, $3, $4)
+       ON CONFLICT (id) DO UPDATE SET owner_id = $3, owner_role = $4`,
+      [row.id, newEmbedKey(), actor.userId, actor.role],
+    );
+    const embed = await readEmbed(manager, 'id', row.id);
+    if (embed) requireMayOwn(actor, 'embed', embed.target);
+    await manager.query(
+      `UPDATE budgets SET cap_usd = $2 WHERE id = (SELECT budget_id FROM embed_days WHERE embed_id = $1 AND day = ${TODAY})`,
+      [row.id, limitsOfEmbed(definition).spendUsdPerDay],
+    );
+  }
+}

@@ -1,0 +1,4 @@
+export type { Embed } from './embed';
+export * from './manage';
+export * from './send';
+export * from './visit';

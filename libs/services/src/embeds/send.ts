@@ -1,0 +1,158 @@
+import { randomUUID } from 'node:crypto';
+import { firstLine, ForgeError, limitsOfEmbed, type VisitorMessage } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { hashToken } from '../access/tokens';
+import { Conversation } from '../conversations/entities';
+import { openBudget } from '../journal/budgets';
+import { dispatch, post, type Posted } from '../journal/outbox';
+import { workflowInputOf } from '../journal/plan';
+import { insertRow, queryRows } from '../journal/rows';
+import { topics } from '../journal/topics';
+import type { Platform } from '../platform/platform';
+import { declaredVariables, draftRun, insertRun, type RunDraft } from '../runs/draft';
+import { actorOf, keepsTrust } from '../triggers/trigger';
+import { lockEmbed, pinEmbed, TODAY } from './embed';
+import { findVisitorConversation, requireServing, type Visitor } from './visit';
+
+interface Standing {
+  /** The run of an earlier try at this message. */
+  repeats: string | null;
+  budgetId: string | null;
+  messages: number;
+  /** What is spent, with the lowest worst case of the day's model calls. */
+  neededUsd: number;
+  /** The visitor's, today. */
+  own: number;
+  busy: boolean;
+}
+
+/** Throws unless the message is a repeat, or is within every limit. */
+async function requireRoom(
+  manager: EntityManager,
+  { id, embed }: Visitor,
+  idempotencyKey: string,
+): Promise<Standing> {
+  const [standing] = await manager.query<[Standing]>(
+    `SELECT e.budget_id AS "budgetId", coalesce(e.messages, 0) AS messages, mine.*,
+       (coalesce(b.cost_usd, 0) + coalesce(b.least_call_usd, 0))::float8 AS "neededUsd"
+     FROM (SELECT min(r.id::text) FILTER (WHERE r.idempotency_key = $3) AS repeats,
+             count(*) FILTER (WHERE (r.created_at AT TIME ZONE 'UTC')::date = ${TODAY})::int AS own,
+             coalesce(bool_or(r.status IN ('queued', 'running')), false) AS busy
+           FROM conversations c JOIN runs r ON r.conversation_id = c.id WHERE c.visitor = $2) mine
+     LEFT JOIN embed_days e ON e.embed_id = $1 AND e.day = ${TODAY} LEFT JOIN budgets b ON b.id = e.budget_id`,
+    [embed.id, id, idempotencyKey],
+  );
+  if (standing.repeats) return standing;
+  const { messagesPerVisitor, messagesPerDay, spendUsdPerDay } = limitsOfEmbed(embed.document);
+  if (standing.own >= messagesPerVisitor)
+    throw new ForgeError(
+      'RATE_LIMITED',
+      'You have sent as many messages as this chat takes in a day. Please come back tomorrow.',
+    );
+  if (standing.messages >= messagesPerDay || standing.neededUsd > (spendUsdPerDay ?? Infinity))
+    throw new ForgeError(
+      'RATE_LIMITED',
+      'This chat has had all the messages that it can take today. Please come back tomorrow.',
+    );
+  if (standing.busy) throw new ForgeError('CONFLICT', 'Please wait for the reply to your last message.');
+  return standing;
+}
+
+/** Counts the message, and returns the day's budget. */
+async function count(manager: EntityManager, { embed }: Visitor, { budgetId }: Standing): Promise<string> {
+  const id =
+    budgetId ?? (await openBudget(manager, embed.workspaceId, limitsOfEmbed(embed.document).spendUsdPerDay));
+  await manager.query(
+    `INSERT INTO embed_days AS e (embed_id, day, budget_id, messages) VALUES ($1, ${TODAY}, $2, 1)
+     ON CONFLICT (embed_id, day) DO UPDATE SET messages = e.messages + 1`,
+    [embed.id, id],
+  );
+  return id;
+}
+
+async function conversationFor(
+  manager: EntityManager,
+  visitor: Visitor,
+  { text, fresh }: VisitorMessage,
+): Promise<string> {
+  const latest = fresh ? undefined : await findVisitorConversation(manager, visitor);
+  if (latest) {
+    const open = await queryRows(
+      manager,
+      'SELECT FROM runs WHERE conversation_id = $1 AND ended_at IS NULL',
+      [latest],
+    );
+    if (open.length === 0) return latest;
+    throw new ForgeError(
+      'CONFLICT',
+      'Please wait for the reply to your last message, or start a new conversation.',
+    );
+  }
+  const { id: embedId, workspaceId, target, owner } = visitor.embed;
+  const id = randomUUID();
+  await insertRow(manager, Conversation, {
+    id,
+    workspaceId,
+    embedId,
+    definitionId: target.id,
+    userId: owner.id,
+    visitor: visitor.id,
+    title: firstLine(text, 80),
+  });
+  return id;
+}
+
+function unavailable({ log }: Platform, { embed }: Visitor, why: string): ForgeError {
+  log.warn({ embed: embed.name }, `An embed turned a visitor away: ${why}`);
+  return new ForgeError('UNAVAILABLE', 'This chat is not available right now. Please try again later.');
+}
+
+export function messageTooLong({ embed }: Visitor): ForgeError {
+  const most = limitsOfEmbed(embed.document).messageChars.toLocaleString('en');
+  return new ForgeError('TOO_LARGE', `Please keep your message to ${most} characters.`);
+}
+
+/** Accepts the run that answers it, and returns that run's id. */
+export async function sendAsVisitor(
+  platform: Platform,
+  visitor: Visitor,
+  message: VisitorMessage,
+): Promise<string> {
+  const { embed } = visitor;
+  const { messageChars } = limitsOfEmbed(embed.document);
+  if (message.text.trim() === '') throw new ForgeError('BAD_INPUT', 'Please write a message.');
+  if ([...message.text].length > messageChars) throw messageTooLong(visitor);
+  const idempotencyKey = `embed:${hashToken(`${visitor.id}/${message.id}`)}`;
+  // First without the lock, so that a flood past a limit costs little and holds nobody up.
+  const { repeats } = await requireRoom(platform.db.manager, visitor, idempotencyKey);
+  if (repeats) return repeats;
+  const pinned = await pinEmbed(platform, embed);
+  if (typeof pinned === 'string') throw unavailable(platform, visitor, pinned);
+  const target = pinned.byId(embed.target.id);
+  let draft: RunDraft;
+  try {
+    draft = draftRun(actorOf(embed), pinned, target.name, {
+      input: message.text,
+      vars: declaredVariables(target, embed.document.vars ?? {}),
+    });
+  } catch (error) {
+    throw error instanceof ForgeError ? unavailable(platform, visitor, error.message) : error;
+  }
+  const accepted = await platform.db.transaction(async (manager): Promise<Posted | string> => {
+    const now = { ...visitor, embed: requireServing(await lockEmbed(manager, embed.id), embed.key) };
+    const standing = await requireRoom(manager, now, idempotencyKey);
+    if (standing.repeats) return standing.repeats;
+    const run = await insertRun(manager, {
+      ...draft,
+      ...{ trigger: 'embed', embedId: embed.id, idempotencyKey, trusted: draft.trusted && keepsTrust(embed) },
+      conversationId: await conversationFor(manager, visitor, message),
+      budgetId: await count(manager, now, standing),
+    });
+    if (!run) throw new ForgeError('CONFLICT', 'Please send that again.');
+    return post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, target) });
+  });
+  if (typeof accepted === 'string') return accepted;
+  dispatch(platform, accepted);
+  platform.wakeups.notify(topics.runs(embed.workspaceId));
+  return accepted.runId;
+}

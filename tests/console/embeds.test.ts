@@ -1,0 +1,125 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import type { Page } from 'playwright-core';
+import { defineEmbed } from '../serving/visitor';
+import { gate, useWorld } from '../support/world';
+import { confirm, dialog, fill, link, pickFromMenu, row, tabsOf } from './actions';
+import { button, expectAccessible, group, see, useBrowser } from './browser';
+
+const world = useWorld({ console: true });
+const openTab = useBrowser();
+const tabIn = tabsOf(world, openTab);
+
+/** A shop on another loopback address, whose styles would wreck anything that they reached. */
+async function visit(address: string, snippet: string, phone = false): Promise<Page> {
+  const body = `<!doctype html><html lang="en"><title>Shop</title><meta name="viewport" content="width=device-width">
+    <style>button, iframe, forge-chat, textarea { display: none !important }</style><h1>Shop</h1>${snippet}`;
+  const { url } = await world.api(() => ({ headers: { 'content-type': 'text/html' }, body }), address);
+  const page = await openTab(url, { phone, guestOf: world.stack.url });
+  await page.goto('/');
+  return page;
+}
+
+it('chats on an allowed site, keeps the conversation, is refused on another, and stops on revoke', async () => {
+  const shown = gate();
+  async function* reply() {
+    yield 'It is **on its way**. ';
+    await shown;
+    yield '<img src=x onerror=alert(1)> ![map](http://127.0.0.9/map.png)';
+  }
+  const s = await world.scene({
+    model: ({ prompt }) => (prompt === 'Thanks' ? 'Welcome.' : { chunks: reply() }),
+  });
+  await s.define([{ kind: 'agent' }]);
+  const { key, snippet } = await defineEmbed(s, {
+    title: 'Help',
+    sites: ['http://127.0.0.2/'],
+    greeting: 'Hello!',
+    starters: ['Where is my order?'],
+  });
+  const page = await visit('127.0.0.2', snippet);
+  const chat = page.frameLocator('iframe').locator('main');
+  await button(page, 'Help').waitFor();
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await see(chat, 'Hello!');
+  await button(chat, 'Where is my order?').click();
+  await chat.locator('strong', { hasText: 'on its way' }).waitFor();
+  shown.open();
+  await see(chat, '[image: map]');
+  expect(await chat.locator('img').count()).toBe(0);
+  const { violations } = await new AxeBuilder({ page })
+    .disableRules(['region', 'landmark-one-main'])
+    .analyze();
+  expect(violations).toEqual([]);
+  await page.reload();
+  await button(page, 'Help').click();
+  await see(chat, 'on its way');
+  await page.keyboard.type('Thanks');
+  await page.keyboard.press('Enter');
+  await see(chat, 'Welcome.');
+  expect([s.requests[1]!.messages.length, await page.context().cookies()]).toEqual([3, []]);
+  await page.keyboard.press('Escape');
+  await page.locator('iframe').waitFor({ state: 'hidden' });
+  await page.keyboard.press('Enter');
+
+  const other = await visit(
+    '127.0.0.3',
+    `${snippet}<iframe style="display: block !important" src="${world.stack.url}/embed/${key}"></iframe>`,
+  );
+  await see(other.frameLocator('iframe').locator('body'), 'not available on this site');
+  expect(await other.locator('forge-chat').count()).toBe(0);
+
+  const phone = await visit('127.0.0.2', snippet, true);
+  await button(phone, 'Help').tap();
+  await see(phone.frameLocator('iframe').locator('main'), 'Hello!');
+  expect(await phone.locator('iframe').boundingBox()).toEqual({ x: 0, y: 0, ...phone.viewportSize() });
+
+  await button(phone.frameLocator('iframe').locator('main'), 'Close').tap();
+  await phone.reload();
+  await button(phone, 'Help').waitFor();
+
+  await s.gql('mutation { revokeEmbed(name: "help") { id } }');
+  await button(phone, 'Help').tap();
+  await see(phone.frameLocator('iframe').locator('body'), 'no longer available');
+  await button(phone, 'Help').tap();
+  await phone.locator('iframe').waitFor({ state: 'hidden' });
+  await see(chat, 'This chat is no longer available.');
+  expect(await chat.getByLabel('Message').count()).toBe(0);
+});
+
+it('is made, previewed, read and revoked in the console', async () => {
+  const s = await world.scene();
+  await s.define([{ kind: 'agent' }]);
+  const page = await tabIn(s);
+  const preview = page.frameLocator('iframe').locator('main');
+  await page.goto('/agents/main');
+  await pickFromMenu(page, 'Call it from code');
+  await see(group(dialog(page), 'The openai client'), `${world.stack.url}/v1`);
+  await page.keyboard.press('Escape');
+  await pickFromMenu(page, 'Embeds');
+  await link(page, 'New embed').click();
+  await fill(page, { Name: 'Shop help' });
+  await page.getByRole('combobox', { name: 'Allowed sites' }).fill('https://Example.com/');
+  await button(page, 'Create').click();
+  await see(group(page, 'Allowed sites'), /^Allowed sitesexample\.com$/);
+  await see(group(page, 'Paste this into each page'), '/loader.js" async>');
+  await preview.getByLabel('Message').fill('Hello there');
+  await button(preview, 'Send').click();
+  await see(group(preview, 'Reply'), 'ok');
+  await expectAccessible(page);
+  await link(page, 'Settings').click();
+  await fill(page, { Greeting: 'Not saved yet' });
+  await see(preview, 'Not saved yet');
+  await expectAccessible(page);
+  await button(page, 'Save').click();
+  await group(page, 'Paste this into each page').waitFor();
+  await page.getByRole('navigation', { name: 'Sections' }).getByText('Usage').click();
+  await see(page, 'Today it has taken 1 of 500 messages, and spent $0.00002 of $5.00.');
+  await link(page, 'Conversations').click();
+  await row(page, 'Hello there').click();
+  await group(page, 'Message from a visitor').waitFor();
+  await button(page, 'Revoke').click();
+  await confirm(page, 'Revoke');
+  await link(page, 'Settings').click();
+  await see(page, 'cannot be changed');
+});
