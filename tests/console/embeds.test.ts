@@ -34,6 +34,7 @@ it('chats on an allowed site, keeps the conversation, is refused on another, and
     title: 'Help',
     sites: ['http://127.0.0.2/'],
     greeting: 'Hello!',
+    theme: { mode: 'dark' },
     starters: ['Where is my order?'],
   });
   const page = await visit('127.0.0.2', snippet);
@@ -42,10 +43,12 @@ it('chats on an allowed site, keeps the conversation, is refused on another, and
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   await see(chat, 'Hello!');
+  expect(await chat.evaluate((main) => getComputedStyle(main).backgroundColor)).toBe('rgb(23, 24, 28)');
   await button(chat, 'Where is my order?').click();
   await chat.locator('strong', { hasText: 'on its way' }).waitFor();
   shown.open();
   await see(chat, '[image: map]');
+  await chat.locator('[aria-busy=true]').waitFor({ state: 'detached' });
   expect(await chat.locator('img').count()).toBe(0);
   const { violations } = await new AxeBuilder({ page })
     .disableRules(['region', 'landmark-one-main'])
@@ -54,6 +57,7 @@ it('chats on an allowed site, keeps the conversation, is refused on another, and
   await page.reload();
   await button(page, 'Help').click();
   await see(chat, 'on its way');
+  await chat.locator('textarea:focus').waitFor();
   await page.keyboard.type('Thanks');
   await page.keyboard.press('Enter');
   await see(chat, 'Welcome.');

@@ -149,7 +149,7 @@ it.concurrent('shows a visitor their own replies, and nothing else', async () =>
 });
 
 it.concurrent('shows a visitor no output that is data', async () => {
-  const { visitor } = await open({ steps: [{ id: 'triage', set: { note: 'secret' } }] });
+  const { visitor } = await open({ steps: [{ id: 'triage', set: { note: "'secret'" } }] });
   const { id } = await visitor.send('Hi');
   expect((await visitor.hear(id)).at(-1)).toEqual({ state: 'answered', keep: 0, add: '' });
   expect(await visitor.turns()).toMatchObject([{ state: 'answered', reply: '' }]);

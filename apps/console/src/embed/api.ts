@@ -5,8 +5,8 @@ import {
   type VisitorChat,
   type VisitorMessage,
 } from '@forge/domain';
+import { randomToken, storedToken } from './token';
 
-const STORED_AS = 'forge.visitor';
 const UNREACHABLE = 'The chat cannot be reached. Please check your connection and try again.';
 
 /** Its message is for the visitor. */
@@ -20,26 +20,9 @@ export class Refusal extends Error {
   }
 }
 
-export function randomToken(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) =>
-    byte.toString(16).padStart(2, '0'),
-  ).join('');
-}
-
-/** In the frame's own storage, which needs no cookie and which the page around it cannot read. */
-function visitorToken(): string {
-  try {
-    const token = localStorage.getItem(STORED_AS) ?? randomToken();
-    localStorage.setItem(STORED_AS, token);
-    return token;
-  } catch {
-    // The browser gives a frame no storage, so the conversation lasts as long as the page.
-    return randomToken();
-  }
-}
-
 const headers = {
-  [VISITOR_HEADER]: visitorToken(),
+  // A browser that blocks third-party cookies may deny a frame storage too. The page then keeps the token.
+  [VISITOR_HEADER]: storedToken() ?? (location.hash.slice(1) || randomToken()),
   [PASS_HEADER]: document.getElementById('root')?.dataset.pass ?? '',
   'content-type': 'application/json',
 };

@@ -106,7 +106,6 @@ export function Frame(): ReactNode {
   const style = {
     '--accent': look?.color,
     '--ink': look?.ink,
-    colorScheme: !look || look.mode === 'auto' ? 'light dark' : look.mode,
   } as CSSProperties;
 
   useEffect(() => {
@@ -117,7 +116,7 @@ export function Frame(): ReactNode {
   }, []);
 
   return (
-    <main style={style}>
+    <main aria-label="Chat" data-mode={look?.mode} style={style}>
       <header>
         <h1>{look?.title ?? 'Chat'}</h1>
         {state && !isOver && (

@@ -1,4 +1,5 @@
 import type { Look } from '@forge/domain';
+import { storedToken } from './token';
 
 // What the snippet loads into someone else's page: a button, and once that is pressed, the frame.
 
@@ -32,7 +33,6 @@ function mount(): void {
   const icon = svg.appendChild(document.createElementNS(SVG, 'path'));
   const frame = Object.assign(document.createElement('iframe'), {
     title,
-    src: url,
     referrerPolicy: 'origin',
   });
   svg.setAttribute('viewBox', '0 0 24 24');
@@ -42,7 +42,8 @@ function mount(): void {
     frame.hidden = !open;
     button.setAttribute('aria-expanded', String(open));
     icon.setAttribute('d', open ? ICONS.open : ICONS.closed);
-    if (open && !frame.isConnected) root.append(frame);
+    if (open && !frame.isConnected)
+      root.append(Object.assign(frame, { src: `${url}#${storedToken() ?? ''}` }));
     if (open) frame.focus();
   };
   button.addEventListener('click', () => show(frame.hidden === true));
@@ -50,6 +51,8 @@ function mount(): void {
     if (source !== frame.contentWindow) return;
     // Until it has a Close of its own, the button stays on top: on a phone, the frame covers the page.
     if (data === 'ready') frame.className = 'ready';
+    // Focus that was given to it while it loaded does not reach its document.
+    if (data === 'ready' && root.activeElement === frame) frame.contentWindow?.focus();
     if (data !== 'close') return;
     show(false);
     button.focus();

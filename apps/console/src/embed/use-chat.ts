@@ -1,6 +1,7 @@
 import { isOpenTurn, type Look, type VisitorTurn } from '@forge/domain';
 import { useEffect, useRef, useState } from 'react';
-import { asRefusal, followReply, loadChat, randomToken, type Refusal, sendMessage } from './api';
+import { asRefusal, followReply, loadChat, type Refusal, sendMessage } from './api';
+import { randomToken } from './token';
 
 /** How soon a chat that is idle notices that its embed has been revoked. A message is refused at once. */
 const IDLE_LOOK_MS = 10_000;
