@@ -1,6 +1,13 @@
 import { type Environment, findOnPath, isExecutable } from '@forge/host';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+/** The shell is Chromium without the window around its pages, and takes half the time. */
+const NAMES = [
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+];
 
 const MAC_APPS = [
   '/Applications/Chromium.app/Contents/MacOS/Chromium',
@@ -17,7 +24,7 @@ export function findChromium(env: Environment = process.env): string {
   const found = NAMES.map((name) => findOnPath(name, env)).find(Boolean) ?? MAC_APPS.find(isExecutable);
   if (found) return found;
   throw new Error(
-    'The browser tests need Chromium or Chrome. Install one (on Debian: `sudo apt-get install chromium`), ' +
+    'The browser tests need Chromium or Chrome. Install one (on Debian: `sudo apt-get install chromium-headless-shell`), ' +
       'or set FORGE_CHROMIUM to its path.',
   );
 }

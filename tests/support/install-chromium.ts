@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { askOnTerminal, findOnPath } from '@forge/host';
 import { findChromium } from './chromium';
 
-const APT_INSTALL = 'apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium';
+const APT_INSTALL =
+  'apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium-headless-shell';
 
 function whyMissing(): string | undefined {
   try {

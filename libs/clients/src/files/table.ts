@@ -69,9 +69,16 @@ function findHeader(
   return candidates.toSorted((a, b) => b.merit - a.merit)[0];
 }
 
+/** A table that was copied from a chat may still be in its code fence. Each line keeps its number. */
+function withoutFence(text: string): string {
+  const opening = /^```\w*(?=\n)/.exec(text)?.[0];
+  const trimmed = text.trimEnd();
+  return opening && trimmed.endsWith('\n```') ? trimmed.slice(opening.length, -3) : text;
+}
+
 /** CSV as spreadsheets save it. Undefined if no row is a header. */
 export function readTable(file: string, isHeader?: (cells: string[]) => boolean): Table | undefined {
-  const unified = file.replace(/\r\n?/g, '\n');
+  const unified = withoutFence(file.replace(/\r\n?/g, '\n'));
   const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(unified) ?? [];
   const text = unified.slice(declaration.length);
   const found = findHeader(text, declared ? [declared] : DELIMITERS, isHeader);

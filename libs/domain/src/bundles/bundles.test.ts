@@ -11,6 +11,7 @@ it.each([
   ['quotes', '---\ndescription: "Use: often"\n---\nBody'],
   ['a colon without quotes', '---\ndescription: Use: often\n---\n\nBody'],
   ['CRLF', '---\r\ndescription: Use: often\r\n---\r\nBody'],
+  ['no-break spaces', '---\ndescription:\u00a0Use:\u00a0often\n---\nBody'],
   ['two lines', '\n--- \ndescription: Use:\n  often\n---\nBody'],
   ['a block', '---\ndescription: >-\n  Use: often\n---\nBody'],
 ])('reads front matter with %s', (_name, text) => {

@@ -36,7 +36,8 @@ export function readFrontMatter(file: string): FrontMatter | string {
   const opening = /^---[ \t]*\n/.exec(text)?.[0];
   const closing = opening && /^---[ \t]*$/m.exec(text.slice(opening.length));
   if (!opening || !closing) return 'it must start with its name and description between two --- lines';
-  const head = text.slice(opening.length, opening.length + closing.index);
+  // No-break spaces come with text that was copied from a page, and YAML takes them for letters.
+  const head = text.slice(opening.length, opening.length + closing.index).replaceAll('\u00a0', ' ');
   const fields = readFields(head) ?? readFields(withBlocks(head));
   if (!fields) return 'what stands between its --- lines is not YAML';
   const body = text.slice(opening.length + closing.index + closing[0].length);

@@ -11,6 +11,7 @@ const CASES = [
 
 it.each([
   ['commas', 'input,expected\n"One, two;\nthree","Say ""3"""\nGröße,"1,5"'],
+  ['a code fence', '```csv\ninput;expected\n"One, two;\nthree";"Say ""3"""\nGröße;1,5\n```\n'],
   ['a BOM, semicolons and CRLF', '\uFEFFinput;expected\r\n"One, two;\r\nthree";"Say ""3"""\r\nGröße;1,5\r\n'],
   [
     'tabs, and other headings in another order',
