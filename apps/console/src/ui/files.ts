@@ -48,6 +48,11 @@ async function filesUnder(entry: FileSystemEntry): Promise<PickedFile[]> {
 
 /** With all that is in the folders among them. */
 export async function droppedFiles({ items }: DataTransfer): Promise<PickedFile[]> {
-  const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  return (await Promise.all(entries.map(filesUnder))).flat();
+  const dropped = [...items].map(async (item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry) return filesUnder(entry);
+    // A file that is not on the disk has no entry.
+    return file ? [{ path: file.name, file }] : [];
+  });
+  return (await Promise.all(dropped)).flat();
 }

@@ -1,7 +1,7 @@
 import type { DocumentStatus } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 
-/** A file in a collection. Its content is read only by ingestion, so it is not among these columns. */
+/** A file in a collection. */
 @Entity('documents')
 export class StoredDocument {
   @PrimaryColumn('uuid') id!: string;
@@ -10,6 +10,8 @@ export class StoredDocument {
   @Column('uuid') collectionId!: string;
   @Column('text') name!: string;
   @Column('integer') size!: number;
+  /** Only ingestion reads it. */
+  @Column('bytea', { select: false }) content?: Uint8Array;
   @Column('text') digest!: string;
   /** Raised whenever it is queued again, which fences off the work on what it was before. */
   @Column('integer') revision!: number;
