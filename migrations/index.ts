@@ -8,6 +8,7 @@ import { Runtimes1798200000007 } from './1798200000007-runtimes';
 import { Issues1798200000008 } from './1798200000008-issues';
 import { Knowledge1798200000009 } from './1798200000009-knowledge';
 import { Embeds1798200000010 } from './1798200000010-embeds';
+import { Copilot1798200000011 } from './1798200000011-copilot';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -21,4 +22,5 @@ export const migrations = [
   Issues1798200000008,
   Knowledge1798200000009,
   Embeds1798200000010,
+  Copilot1798200000011,
 ];

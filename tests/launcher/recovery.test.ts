@@ -2,24 +2,34 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isApiReady, loadSettings, temporalConnectionOptions } from '@forge/host';
 import { Client, Connection } from '@temporalio/client';
+import { followPlan, FORGE_ENV, planned, propose } from '../copilot/forge';
 import { startBackground } from '../support/background';
 import { build } from '../support/build';
+import { type ModelServer, startModelServer } from '../support/model-server';
 import { mustRun } from '../support/run-command';
 import { until } from '../support/until';
 import { type Installation, newInstallation, SERVICES, stopLaunched } from './installation';
 
 let forge: Installation;
+let model: ModelServer;
+let review: { id: string; runId: string };
 let launcher: Awaited<ReturnType<Installation['start']>>;
 
 // One installation for all: each test leaves it running.
 beforeAll(async () => {
   await build('api', 'worker', 'cli');
-  forge = await newInstallation();
+  model = await startModelServer(followPlan);
+  forge = await newInstallation({ env: { ...FORGE_ENV, FORGE_AI_BASE_URL: model.url } });
   launcher = await forge.start();
   await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
   await temporal((client) => client.workflow.start('kept', { workflowId: 'kept', taskQueue: 'unserved' }));
+  const message = planned('Make an agent', [propose({ kind: 'agent', name: 'patient' })]);
+  await forge.gql(`mutation { sendMessage(name: "forge", message: "${message}") { id } }`);
+  review = await until(
+    async () => (await forge.gql('{ approvals { nodes { id runId } } }')).approvals.nodes[0],
+  );
 });
-afterAll(stopLaunched);
+afterAll(() => Promise.all([stopLaunched(), model?.close()]));
 
 async function temporal<T>(use: (client: Client) => Promise<T>): Promise<T> {
   const connection = await Connection.connect(
@@ -96,4 +106,17 @@ it('restarts each process that dies', async () => {
   }
   await expectAllWell();
   expect(launcher.output()).toContain('Postgres stopped (SIGKILL); starting it again');
+});
+
+it("keeps a review of Forge's through all of that, and saves it once when it is allowed", async () => {
+  const { approval } = await forge.gql(`{ approval(id: "${review.id}") { status review } }`);
+  expect(approval).toMatchObject({ status: 'pending', review: { summary: 'Create the agent patient' } });
+  await forge.gql(`mutation { decideApproval(id: "${review.id}", decision: approve) { id } }`);
+  await until(
+    async () => (await forge.gql(`{ run(id: "${review.runId}") { status } }`)).run.status === 'succeeded',
+    { timeoutMs: 90_000 },
+  );
+  expect(await forge.gql('{ definition(name: "patient") { version } }')).toEqual({
+    definition: { version: 1 },
+  });
 });

@@ -122,13 +122,15 @@ export class Scene {
     return { ...run, visits, path: visits.map((visit: any) => visit.stepId) };
   }
 
-  async status(id: string) {
-    return (await this.gql('query ($id: ID!) { run(id: $id) { status } }', { id })).run.status;
+  async status(id: string, options?: GqlOptions) {
+    return (await this.gql('query ($id: ID!) { run(id: $id) { status } }', { id }, options)).run.status;
   }
 
-  async ended(id: string, timeoutMs = 60_000) {
-    await until(async () => hasEnded(await this.status(id)), { timeoutMs }).catch(() => this.stuck(id));
-    return this.read(id);
+  async ended(id: string, timeoutMs = 60_000, options?: GqlOptions) {
+    await until(async () => hasEnded(await this.status(id, options)), { timeoutMs }).catch(() =>
+      this.stuck(id, options),
+    );
+    return this.read(id, options);
   }
 
   async waiting(id: string) {
@@ -142,7 +144,7 @@ export class Scene {
     return until(async () => {
       const { nodes } = (await this.gql(query, { runId }, options)).approvals;
       return nodes.length === count && nodes.reverse();
-    }).catch(() => this.stuck(runId));
+    }).catch(() => this.stuck(runId, options));
   }
 
   async approval(id: string, options?: GqlOptions) {
@@ -192,8 +194,8 @@ export class Scene {
     return (await this.gql(query, { id, ...fields }, options)).retryRun.id;
   }
 
-  private async stuck(id: string): Promise<never> {
-    const run = JSON.stringify(await this.read(id)).slice(0, 4000);
+  private async stuck(id: string, options?: GqlOptions): Promise<never> {
+    const run = JSON.stringify(await this.read(id, options)).slice(0, 4000);
     throw new Error(`The run did not get there: ${run}\n${this.world.stack.logs().slice(-3000)}`);
   }
 }

@@ -12,6 +12,7 @@ import { RuntimesResolver } from './connections/runtimes.resolver';
 import { ModelsResolver } from './connections/models.resolver';
 import { ToolsResolver } from './connections/tools.resolver';
 import { ConversationsResolver } from './conversations/conversations.resolver';
+import { CopilotResolver } from './copilot/copilot.resolver';
 import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
 import { OverviewResolver } from './definitions/overview.resolver';
@@ -53,6 +54,7 @@ export const resolvers: Type[] = [
   CallsResolver,
   ChannelsResolver,
   ConversationsResolver,
+  CopilotResolver,
   DecideManyResolver,
   DefinitionsResolver,
   EmbedFieldsResolver,

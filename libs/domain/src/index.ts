@@ -15,3 +15,4 @@ export * from './bundles';
 export * from './evaluations';
 export * from './knowledge';
 export * from './embeds';
+export * from './copilot';

@@ -122,6 +122,8 @@ export const LIMITS = {
   defaultStaleMs: 30 * 60 * 1000,
   /** One long value in what a Forge tool returns. */
   toolTextChars: 20_000,
+  /** The YAML of a definition that one call returns. */
+  toolYamlChars: 40_000,
   /** What a chat is told of the page beside it. */
   pageContextChars: 40_000,
 
@@ -158,4 +160,10 @@ export const LIMITS = {
   /** How long `/v1/chat/completions` waits with nothing to send. In Node, OpenAI's client asks again at 5m. */
   completionWaitMs: 4 * 60 * 1000,
   completionMessages: 5000,
+
+  /** Model calls in one reply of Forge's. */
+  copilotTurns: 40,
+  copilotAttachments: 20,
+  /** How long Forge waits for a run, an evaluation or a generation that it has started. */
+  copilotWaitMs: 5 * 60 * 1000,
 } as const;

@@ -21,3 +21,4 @@ export * from './golden';
 export * from './evaluations';
 export * from './plugins';
 export * from './embeds';
+export * from './copilot';

@@ -86,6 +86,13 @@ export const runOperations: Operations = {
     args: async (scene) => ({ ...(await runnable(scene)), message: 'hi' }),
   },
 
+  forgeChoices: { allowed: 'viewer' },
+  sendInForge: {
+    allowed: 'member',
+    targeted: true,
+    args: async (scene) => ({ ...(await runnable(scene)), message: 'hi' }),
+  },
+
   memory: { allowed: 'viewer', targeted: true, args: runnable },
   saveMemory: {
     allowed: 'builder',

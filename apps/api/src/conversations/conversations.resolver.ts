@@ -1,4 +1,10 @@
-import { type JsonObject, PAGE_KINDS, type PageContext, type PageKind } from '@forge/domain';
+import {
+  type CopilotSettings,
+  type JsonObject,
+  PAGE_KINDS,
+  type PageContext,
+  type PageKind,
+} from '@forge/domain';
 import {
   type Context,
   getConversation,
@@ -13,11 +19,21 @@ import { Ctx } from '../graphql/request';
 import { enumType, JsonScalar } from '../graphql/scalars';
 import { IdArgs, RunType } from '../runs/types';
 
+@ObjectType('ForgeSettings')
+class ForgeSettingsType implements CopilotSettings {
+  @Field(() => String, { nullable: true, description: "Null for the platform's default" }) model!:
+    string | null;
+  @Field(() => [String]) servers!: string[];
+  @Field(() => [String]) collections!: string[];
+}
+
 @ObjectType('Conversation', { description: 'Its messages are `runs(conversationId:)`' })
 class ConversationType {
   @Field(() => ID) id!: string;
   @Field(() => ID) definitionId!: string;
   @Field(() => String, { description: 'The start of its first message' }) title!: string;
+  @Field(() => ForgeSettingsType, { nullable: true, description: 'Of a conversation with Forge' })
+  settings!: CopilotSettings | null;
   @Field(() => Date) createdAt!: Date;
 }
 
@@ -45,7 +61,7 @@ class ConversationsArgs extends PageArgs {
 }
 
 @ArgsType()
-class SendMessageArgs {
+export class SendMessageArgs {
   @Field(() => String) @MaxLength(200) name!: string;
   @Field(() => String) message!: string;
   @Field(() => ID, { nullable: true, description: 'Without it, the message starts a conversation' })

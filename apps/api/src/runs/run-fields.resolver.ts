@@ -1,4 +1,12 @@
-import { asDispatched, type Definition, hasEnded, isRunnable, type Json, WHOLE_STEP } from '@forge/domain';
+import {
+  asDispatched,
+  type Definition,
+  hasEnded,
+  isCopilotRun,
+  isRunnable,
+  type Json,
+  WHOLE_STEP,
+} from '@forge/domain';
 import {
   type Context,
   describeRuns,
@@ -8,6 +16,7 @@ import {
   listVisitNumbers,
   listVisits,
   mayControl,
+  readNotices,
   type RunDescription,
   type RunHead,
   type StepSummary,
@@ -27,6 +36,7 @@ import { type AsOf, connectionAsOf, loadContent } from './loaders';
 import { RunType, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
 
 const loadDescription = defineBatch(describeRuns);
+const loadNotices = defineBatch(readNotices);
 const loadWaits = defineBatch(findWaits);
 const loadSources = defineBatch(listSources);
 const loadVisits = defineBatch(listVisits);
@@ -55,6 +65,16 @@ async function described<K extends keyof RunDescription>(
 
 @Resolver(() => RunType)
 export class RunFieldsResolver {
+  @ResolveField(() => [String], {
+    description: "Of a reply of Forge's: the model or attachments that it could not use",
+  })
+  async notices(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string[]> {
+    const later = isCopilotRun(run)
+      ? await loadNotices(request, { runId: run.id, visit: 1, item: WHOLE_STEP })
+      : [];
+    return [...new Set([...(run.notices ?? []), ...later])];
+  }
+
   @ResolveField(() => DefinitionKindEnum)
   kind(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | undefined> {
     return described(request, run, 'kind');

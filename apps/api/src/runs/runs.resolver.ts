@@ -29,6 +29,11 @@ class RunsArgs extends PageArgs {
   @Field(() => Boolean, { ...optional, description: 'Also the runs that other runs started' })
   nested?: boolean | null;
   @Field(() => ID, optional) issueId?: string | null;
+  @Field(() => ID, {
+    ...optional,
+    description: 'A conversation with Forge, with what was said in it to agents',
+  })
+  threadId?: string | null;
 }
 
 @ArgsType()

@@ -1,4 +1,4 @@
-import type { ApprovalKind, ApprovalStatus, Json, JsonObject, Preview } from '@forge/domain';
+import type { ApprovalKind, ApprovalStatus, Json, JsonObject, Preview, Review } from '@forge/domain';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
 
@@ -21,6 +21,7 @@ export interface ApprovalSummary {
 export interface Approval extends ApprovalSummary {
   message: string | null;
   previews: Preview[];
+  review: Review | null;
   item: number | null;
   itemCount: number | null;
   argsSchema: JsonObject | null;
@@ -50,7 +51,7 @@ interface DecisionInput {
 export const SUMMARY_FIELDS =
   'id runId kind status summary source stepId args revision audience canApprove createdAt deadline';
 
-const FIELDS = `${SUMMARY_FIELDS} message previews item itemCount argsSchema form formValues quorum
+const FIELDS = `${SUMMARY_FIELDS} message previews review item itemCount argsSchema form formValues quorum
   votes { name comment at } approveOnTimeout whyNotApprove forVisitor requester { name } decidedBy { name } decidedAt comment`;
 
 const GET = operation<{ approval: Approval }, { id: string }>(

@@ -4,6 +4,7 @@ import { facts } from '../terminal/table';
 import { indented, lines, oneLine, plain, safeJson, styled, type Text } from '../terminal/text';
 import type { Approval } from './approval';
 import { formView, neededOptions } from './form';
+import { reviewView } from './review';
 
 function requestParts({ method, url, headers, secretQuery = {}, body }: HttpRequest): Record<string, Json> {
   const listed = (values: Record<string, string | SecretRef>, sign: string): string =>
@@ -40,7 +41,7 @@ function previewView({ http, ...rest }: Preview): Text {
 
 export function cardView(approval: Approval): Text {
   const { previews, itemCount, item, deadline, votes, quorum, revision, decidedBy, message } = approval;
-  const { form, formValues } = approval;
+  const { form, formValues, review } = approval;
   const isPending = approval.status === 'pending';
   const voters = votes.length > 0 ? ` (${votes.map(({ name }) => name).join(', ')})` : '';
   return lines([
@@ -63,8 +64,9 @@ export function cardView(approval: Approval): Text {
       Comment: approval.comment,
     }),
     message !== null && ['\n', indented(message)],
+    review && ['\n', reviewView(review)],
     ...previews
-      .filter((preview) => Object.keys(preview).length > 0)
+      .filter((preview) => !review && Object.keys(preview).length > 0)
       .map((preview, index) => [
         '\n',
         itemCount === null ? '' : styled('bold', `Item ${index + 1} of ${itemCount}\n`),

@@ -28,7 +28,7 @@ export function chatCommand(program: Command): void {
     .command('chat')
     .summary('send a message to an agent')
     .description('Send a message to an agent. The reply is a run.')
-    .argument('<name>', 'the agent or workflow')
+    .argument('<name>', 'the agent or workflow, or forge for Forge itself')
     .argument('<message>', 'the message, or - to read it from standard input')
     .option('--conversation <id>', 'go on with this conversation (default: start one)')
     .addOption(varOption())
@@ -38,6 +38,7 @@ export function chatCommand(program: Command): void {
       examples(
         'forge chat support "Where is order 1001?" --wait',
         'forge chat support "And 1002?" --conversation ID --wait',
+        'forge chat forge "Why did the last run of refund fail?" --wait',
       ),
     )
     .action(async (name: string, text: string, options: Options, command: Command) => {

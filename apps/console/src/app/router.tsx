@@ -5,6 +5,7 @@ import { authRoutes } from '../features/auth/routes';
 import { chatRoutes } from '../features/chat/routes';
 import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
+import { forgeRoutes } from '../features/forge/routes';
 import { generateRoutes } from '../features/generate/routes';
 import { issueRoutes } from '../features/issues/routes';
 import { embedRoutes, libraryRoutes } from '../features/library/routes';
@@ -28,6 +29,7 @@ const unknownRoute = createRoute({ getParentRoute: () => appRoute, path: '$', co
 /** The sidebar lists each group's entries in this order. */
 const pages = [
   homeRoute,
+  ...forgeRoutes,
   ...definitionRoutes,
   ...libraryRoutes,
   ...editorRoutes,

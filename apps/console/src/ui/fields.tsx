@@ -1,6 +1,7 @@
 import type { JsonObject } from '@forge/domain';
 import { NativeSelect, Textarea, TextInput } from '@mantine/core';
 import { useForm, type UseFormReturnType } from '@mantine/form';
+import { useDidUpdate } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { type Field, readField, textOf } from './field-values';
 
@@ -24,14 +25,14 @@ export interface FieldsForm {
 export function useFieldsForm(fields: Field[], others: Texts = {}): FieldsForm {
   const readAll = (texts: Texts): (ReturnType<typeof readField> & { name: string })[] =>
     fields.map((field, index) => ({ name: field.name, ...readField(field, texts[keyOf(index)] ?? '') }));
+  const starting = Object.fromEntries(fields.map((field, index) => [keyOf(index), textOf(field)]));
   const form = useForm<Texts>({
-    initialValues: {
-      ...others,
-      ...Object.fromEntries(fields.map((field, index) => [keyOf(index), textOf(field)])),
-    },
+    initialValues: { ...others, ...starting },
     validate: (texts) =>
       Object.fromEntries(readAll(texts).map(({ problem }, index) => [keyOf(index), problem])),
   });
+  // Texts are kept by place, so those of one set of fields must not stay on for another.
+  useDidUpdate(() => form.setValues(starting), [JSON.stringify(fields)]);
   return {
     form,
     inputs: fields.map((field, index) => (

@@ -7,7 +7,9 @@ import {
   type ForgeTool,
   isStillTrusted,
   readCaps,
+  toolsFor,
 } from '@forge/services';
+import { copilotContext } from '../copilot/context';
 import type { Work } from '../visit/work';
 import { type BuiltInTool, ToolError } from './tool';
 
@@ -15,16 +17,24 @@ type Name = `forge/${(typeof AGENT_TOOLS)[number]}`;
 
 /** Forge's workspace tools. One that writes asks a person at every call, and is never sent twice unasked. */
 export const forgeTools = Object.fromEntries(
-  AGENT_TOOLS.map((name) => [`forge/${name}`, asBuiltIn(FORGE_TOOLS[name])]),
+  AGENT_TOOLS.map((name) => [`forge/${name}`, asBuiltIn(FORGE_TOOLS[name], contextOf)]),
 ) as Record<Name, BuiltInTool>;
 
-function asBuiltIn(tool: ForgeTool): BuiltInTool {
+/** The same, and more of them, for Forge's own chat. There they act as the person, at the person's role. */
+export const copilotTools = new Map(
+  toolsFor('copilot').map(([name, tool]) => [
+    `forge/${name}`,
+    asBuiltIn(tool, (work) => copilotContext(work, work.db)),
+  ]),
+);
+
+function asBuiltIn(tool: ForgeTool, actingIn: (work: Work) => Promise<Context>): BuiltInTool {
   const { description, args, readOnly } = tool;
   return {
     ...{ description, args, readOnly, asks: !readOnly },
     async run(parsed, work) {
       try {
-        return { text: '', structured: await tool.run(await contextOf(work), parsed) };
+        return { text: '', structured: await tool.run(await actingIn(work), parsed) };
       } catch (error) {
         throw error instanceof ForgeError ? new ToolError(error.message) : error;
       }

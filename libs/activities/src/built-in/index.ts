@@ -1,11 +1,12 @@
 import { NoAnswer, RequestRefused, SearchFailed } from '@forge/clients';
 import {
   type BuiltInToolName,
+  isCopilotRun,
   type JsonObject,
   KNOWLEDGE_TOOL,
   messageOf,
-  SKILL_TOOL,
   redactorOf,
+  SKILL_TOOL,
   splitToolName,
   ValueError,
 } from '@forge/domain';
@@ -17,7 +18,7 @@ import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 import { chartRender } from './chart-render';
 import { readFile, saveFile } from './files';
-import { forgeTools } from './forge';
+import { copilotTools, forgeTools } from './forge';
 import { searchKnowledge } from './knowledge';
 import { hasSkillsToLoad, loadSkill } from './skills';
 import { type BuiltInTool, calledByModel, ToolError } from './tool';
@@ -88,7 +89,8 @@ export function attachedTools(work: Work): OfferedTool[] {
 }
 
 export function attachedSender(work: Work, name: string): Sender {
-  return senderOf(work, attachedTo(work).get(name));
+  const ofForge = isCopilotRun(work.plan.run) ? copilotTools.get(name) : undefined;
+  return senderOf(work, ofForge ?? attachedTo(work).get(name));
 }
 
 async function call(

@@ -1,4 +1,4 @@
-import { hasOwnSteps, type JsonObject, toText, usesOf } from '@forge/domain';
+import { hasOwnSteps, isCopilotRun, type JsonObject, toText, usesOf } from '@forge/domain';
 import { HOW_TO_CITE } from '../built-in/knowledge';
 import { describeSkills } from '../built-in/skills';
 import { memoryOf } from '../visit/scope';
@@ -16,6 +16,8 @@ export async function systemPromptOf(work: Work): Promise<string> {
   const parts = [
     withVariables(agent?.instructions ?? '', agent?.name === definition.name ? run.vars : {}),
     agent?.agentsMd,
+    isCopilotRun(run) && `The user's role is ${run.actorRole}. It is ${run.createdAt.toISOString()}.`,
+    run.notices && `The user has been told: ${run.notices.join(' ')}`,
     pinned.engineOf(definition, work.step) === 'completions' &&
       describeSkills(work, modelOf(work).spec.toolCalling),
     pinned.knowledgeOf(definition, work.step).length > 0 && HOW_TO_CITE,

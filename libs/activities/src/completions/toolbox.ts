@@ -3,6 +3,7 @@ import {
   approvalOf,
   firstLine,
   type Gate,
+  isCopilotRun,
   type JsonObject,
   LIMITS,
   type Runnable,
@@ -13,6 +14,7 @@ import { attachedTools } from '../built-in';
 import type { CallSpec } from '../calls/own-call';
 import { unlessDry } from '../calls/stubs';
 import { findTools } from '../calls/tools';
+import { attachedServerTools, copilotEntries } from '../copilot/toolbox';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 import { modelOf } from './models';
@@ -26,7 +28,7 @@ export interface Toolbox {
   plan(request: ToolRequest, index: number): Planned;
 }
 
-interface Entry {
+export interface Entry {
   spec: ToolSpec;
   call(args: JsonObject): CallSpec;
 }
@@ -35,13 +37,20 @@ export const NO_TOOLS = toolboxOf([]);
 
 export async function openToolbox(work: Work): Promise<Toolbox> {
   const { run, pinned, definition } = work.plan;
-  const unlessReadOnly = approvalOf(work.step)?.eachCall ? 'ask' : run.eachCall ? 'callers' : 'none';
-  const tools = await findTools(work, pinned.toolsOf(definition, work.step));
+  const isForge = isCopilotRun(run);
+  const unlessReadOnly =
+    isForge || approvalOf(work.step)?.eachCall ? 'ask' : run.eachCall ? 'callers' : 'none';
+
+  const tools = await (isForge ? attachedServerTools : findTools)(
+    work,
+    pinned.toolsOf(definition, work.step),
+  );
   const coAgents = pinned
     .coAgentsOf(definition, work.step)
     .map((name) => pinned.get('runnable', name).document);
   const attached = modelOf(work).spec.toolCalling ? attachedTools(work) : [];
   return toolboxOf([
+    ...(isForge ? copilotEntries(work) : []),
     ...tools.map((tool) => toolEntry(work, tool, unlessReadOnly)),
     ...coAgents.map(coAgentEntry),
     ...attached.map(attachedEntry),

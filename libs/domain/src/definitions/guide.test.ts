@@ -1,7 +1,7 @@
-import { validateDefinitions } from '@forge/domain';
-import { EXAMPLE } from './guide';
+import { validateDefinitions } from './index';
+import { AGENT_EXAMPLE } from './guide';
 
 it('shows the model an example that is valid', () => {
-  const { definitions, problems } = validateDefinitions([{ path: 'example.yaml', text: EXAMPLE }]);
+  const { definitions, problems } = validateDefinitions([{ path: 'example.yaml', text: AGENT_EXAMPLE }]);
   expect([definitions.length, problems]).toEqual([1, []]);
 });

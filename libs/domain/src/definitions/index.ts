@@ -19,3 +19,5 @@ export { eventNamesOf, waitedEventOf } from './steps/wait';
 export { toolUsesOf } from './tool-uses';
 export type { Listener } from './notify-list';
 export { asTriggered, triggerFindings } from './trigger-fit';
+export * from './guide';
+export * from './paths';

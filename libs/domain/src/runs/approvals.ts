@@ -1,8 +1,9 @@
 import { hasRole, isRole, lowerRole, type Role } from '../access/roles';
+import type { Review } from '../copilot/review';
 import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
 
-export const APPROVAL_KINDS = ['step', 'tool', 'permission', 'unknownOutcome'] as const;
+export const APPROVAL_KINDS = ['step', 'tool', 'permission', 'change', 'unknownOutcome'] as const;
 export type ApprovalKind = (typeof APPROVAL_KINDS)[number];
 
 /** `withdrawn` needs no answer any more: its run ended, or a late result settled it. */
@@ -45,6 +46,9 @@ export interface ApprovalCard {
   previews: Preview[];
   /** How many items a fan-out has. */
   items?: number;
+  /** Of a proposal of Forge's: as it was first shown, and what that rested on. */
+  review?: Review;
+  basis?: string;
 }
 
 /** Who may decide. */

@@ -19,6 +19,8 @@ export interface CallRequest {
   notify?: ChannelPost;
   /** The tool comes with the step's skills or knowledge, whatever MCP server has its name. */
   attached?: boolean;
+  /** Forge proposes it, and its review is worked out from `args`. */
+  proposal?: boolean;
   argsSchema?: JsonObject;
   /** Those who must approve it next, once the latest question has been. */
   toAsk?: ApprovalOptions[];

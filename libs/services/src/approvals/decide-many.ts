@@ -26,7 +26,10 @@ export async function decideApprovals(
   const results: Decided[] = [];
   for (const { id, revision } of approvals) {
     try {
-      if ((await getApproval(ctx, id)).kind === 'unknownOutcome') {
+      const { kind } = await getApproval(ctx, id);
+      if (kind === 'change' && decision === 'approve')
+        throw new ForgeError('BAD_INPUT', "Each change of Forge's is allowed on its own, with its review.");
+      if (kind === 'unknownOutcome') {
         throw new ForgeError(
           'BAD_INPUT',
           'This call may have been carried out already. Decide it by itself.',

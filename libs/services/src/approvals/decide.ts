@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
+  COPILOT,
   ForgeError,
   formProblems,
   type Json,
@@ -51,7 +52,8 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
       subject: auditSubjectOf(approval),
       details: {
         runId: approval.runId,
-        comment: input.comment,
+        // A reason given to Forge is part of a conversation that admins cannot read.
+        comment: approval.source === COPILOT ? undefined : input.comment,
         edited: decided.revision > approval.revision,
       },
     });

@@ -5,6 +5,7 @@ import type {
   Audience,
   Json,
   JsonObject,
+  Outcome,
   Role,
 } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
@@ -64,6 +65,9 @@ export class Approval {
   @Column('json', { nullable: true }) output!: Json;
   /** When its one send was made. */
   @Column('timestamptz', { nullable: true }) spentAt!: Date | null;
+  /** What came of a proposal of Forge's, and the id of any work that it started. */
+  @Column('json', { nullable: true }) outcome!: Outcome | null;
+  @Column('uuid', { nullable: true }) awaits!: string | null;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }
 

@@ -1,5 +1,5 @@
-import { type ApprovalStatus, hasRole, isAddressed, ROLES } from '@forge/domain';
-import { Brackets, type SelectQueryBuilder } from 'typeorm';
+import { type ApprovalStatus, COPILOT, hasRole, isAddressed, ROLES } from '@forge/domain';
+import { Brackets, Not, type SelectQueryBuilder } from 'typeorm';
 import { isId, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
@@ -38,7 +38,7 @@ export function queryApprovals({ db, actor }: Context): SelectQueryBuilder<Appro
   const ofVisibleRun = `EXISTS (SELECT FROM runs r WHERE r.id = a.run_id AND ${visibleRun('r', actor)})`;
   return db
     .createQueryBuilder(Approval, 'a')
-    .where({ workspaceId: actor.workspaceId })
+    .where({ workspaceId: actor.workspaceId, ...(actor.agent && { source: Not(COPILOT) }) })
     .andWhere(new Brackets((where) => where.where(addressedTo(actor)).orWhere(ofVisibleRun)));
 }
 

@@ -3,6 +3,7 @@ import {
   type ApprovalKind,
   type ApprovalOptions,
   type Audience,
+  isCopilotRun,
   isJsonObject,
   joinAudiences,
   parseDuration,
@@ -68,7 +69,7 @@ export async function raiseApproval(
   const { approvers, quorum = 1, allowSelf = true, timeout, escalateTo } = run.rehearsal ? {} : options;
   const audience = approvers
     ? await resolvePeople(tx, approvers)
-    : { userIds: [run.actorId], role: null, admins: true };
+    : { userIds: [run.actorId], role: null, admins: !isCopilotRun(run) };
   const able = audience.userIds.filter((id) => allowSelf || id !== run.actorId);
   if (approvers && !audience.role && !timeout && able.length < quorum) {
     throw new NoApprovers(
@@ -106,7 +107,8 @@ export async function raiseApproval(
   });
   const approval = await getRow(tx.manager, Approval, { id });
   announce(tx, approval);
-  if (!run.rehearsal) await announceApproval(tx, approval, 'waiting');
+  // Forge asks the person who is chatting with it, and a mail would carry the conversation outside.
+  if (!run.rehearsal && !isCopilotRun(run)) await announceApproval(tx, approval, 'waiting');
   return approval;
 }
 

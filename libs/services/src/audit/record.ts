@@ -1,3 +1,4 @@
+import { COPILOT } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { withoutNul } from '../platform/input';
 import type { Actor } from '../platform/platform';
@@ -16,19 +17,14 @@ export async function recordAudit(
   { action, subject, details }: AuditEvent,
 ): Promise<void> {
   const person = 'userId' in actor ? actor : { userId: null, name: 'Forge', apiKeyId: null };
+  const noted = 'copilot' in actor && actor.copilot ? { ...details, via: COPILOT } : details;
   await manager.query(
     `INSERT INTO audit_entries
        (workspace_id, actor_id, actor_name, api_key_id, action, subject_type, subject_id, subject_name, details)
      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
     [
       ...[actor.workspaceId, person.userId, person.name, person.apiKeyId],
-      ...[
-        action,
-        subject.type,
-        subject.id,
-        withoutNul(subject.name),
-        details ? JSON.stringify(details) : null,
-      ],
+      ...[action, subject.type, subject.id, withoutNul(subject.name), noted ? JSON.stringify(noted) : null],
     ],
   );
 }

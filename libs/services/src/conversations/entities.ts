@@ -1,3 +1,4 @@
+import type { CopilotSettings } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 
 /** Its messages are its runs: each has the person's words as its input and the reply as its output. */
@@ -11,6 +12,11 @@ export class Conversation {
   @Column('uuid', { nullable: true }) embedId!: string | null;
   /** A hash of the token that the visitor's browser keeps. */
   @Column('text', { nullable: true }) visitor!: string | null;
+  /** The conversation with Forge in which it was had. */
+  @Column('uuid', { nullable: true }) threadId!: string | null;
+  /** These two are for a conversation with Forge. The versions are by definition id. */
+  @Column('json', { nullable: true }) settings!: CopilotSettings | null;
+  @Column('jsonb', { select: false, insert: false }) readVersions!: Record<string, number>;
   @Column('json') title!: string;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }

@@ -1,6 +1,6 @@
 import { ForgeError, hasRole } from '@forge/domain';
 import { type EntityManager, IsNull, type SelectQueryBuilder } from 'typeorm';
-import { findDefinition } from '../definitions/find';
+import { findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { queryRows } from '../journal/rows';
 import { notFound, requireId } from '../platform/input';
@@ -9,10 +9,12 @@ import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
 import { Conversation } from './entities';
 
+/** One with Forge is its person's alone: no admin's, and no agent's. */
 function queryConversations({ db, actor }: Context): SelectQueryBuilder<Conversation> {
   return db
     .createQueryBuilder(Conversation, 'c')
     .where({ workspaceId: actor.workspaceId, embedId: IsNull() })
+    .andWhere('(c.settings IS NULL OR c.user_id = :person)', { person: actor.agent ? null : actor.userId })
     .andWhere(
       `EXISTS (SELECT FROM definitions d WHERE d.id = c.definition_id AND ${visibleDefinition('d', actor)})`,
     );
@@ -24,7 +26,7 @@ export async function listConversations(
   request: PageRequest & { of?: string | null },
 ): Promise<Page<Conversation>> {
   const query = queryConversations(ctx).andWhere({ userId: ctx.actor.userId });
-  if (request.of) query.andWhere({ definitionId: (await findDefinition(ctx, 'runnable', request.of)).id });
+  if (request.of) query.andWhere({ definitionId: await findRunnableId(ctx, request.of) });
   return paginate(query, request);
 }
 

@@ -1,8 +1,9 @@
-import { type CallResult, type Json, LIMITS, type RunStatus, WHOLE_STEP } from '@forge/domain';
+import { type CallResult, isCopilotRun, type Json, LIMITS, type RunStatus, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { RunFacts } from '../journal/plan';
 import { queryRows } from '../journal/rows';
 import type { Call } from '../runs/entities';
+import { visibleRun } from '../runs/find';
 
 const MESSAGES = 100;
 /** A result that takes more than this in the database is not carried into later messages. */
@@ -17,6 +18,8 @@ export interface Exchange {
   status: RunStatus;
   input: Json;
   output: Json;
+  /** In a conversation with Forge: the agent or workflow that it was with instead. */
+  aside: string | null;
 }
 
 export interface History {
@@ -28,13 +31,18 @@ export interface History {
 
 /** The messages before this run's, less any that a retry replaced. */
 export async function readHistory(manager: EntityManager, run: RunFacts): Promise<History> {
+  const reader = { workspaceId: run.workspaceId, userId: run.actorId, role: run.actorRole };
+  const within = isCopilotRun(run)
+    ? `conversation_id IN (SELECT id FROM conversations WHERE $1 IN (id, thread_id)) AND ${visibleRun('r', reader)}`
+    : 'conversation_id = $1';
   const rows = await queryRows<Exchange & { total: number }>(
     manager,
-    `SELECT id, status, input, output, total FROM (
-       SELECT id, status, input, output, created_at, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
+    `SELECT id, status, input, output, total,
+       (SELECT name FROM definitions WHERE id = definition_id AND conversation_id <> $1) AS aside FROM (
+       SELECT id, status, input, output, created_at, definition_id, conversation_id, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
          sum(pg_column_size(input) + coalesce(pg_column_size(output), 0)) OVER newer AS bytes
-       FROM runs r WHERE conversation_id = $1 AND id <> $2 AND ended_at IS NOT NULL AND NOT EXISTS (
-         SELECT FROM runs retry WHERE retry.conversation_id = $1 AND retry.retry_of = r.id)
+       FROM runs r WHERE ${within} AND id <> $2 AND ended_at IS NOT NULL AND NOT EXISTS (
+         SELECT FROM runs retry WHERE retry.conversation_id = r.conversation_id AND retry.retry_of = r.id)
        WINDOW newer AS (ORDER BY created_at DESC)) recent
      WHERE n <= ${MESSAGES} AND (n = 1 OR bytes <= ${LIMITS.valueBytes / 4}) ORDER BY created_at`,
     [run.conversationId, run.id],

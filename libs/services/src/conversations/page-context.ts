@@ -1,7 +1,8 @@
 import { cutText, LIMITS, type PageContext, type PageKind } from '@forge/domain';
+import { getDefinition } from '../definitions/find';
 import { getIssue } from '../issues/find';
 import type { Context } from '../platform/platform';
-import { definitionView } from '../tools/definitions';
+import { readDefinitionText } from '../tools/definitions';
 import { issueView } from '../tools/issue-views';
 import { runView } from '../tools/run-views';
 
@@ -21,7 +22,7 @@ const READERS: Record<PageKind, (ctx: Context, id: string) => Promise<Omit<PageC
     return { label: `Run of ${view.of as string}`, text: JSON.stringify(view) };
   },
   async definition(ctx, name) {
-    const { kind, version, yaml } = await definitionView(ctx, { name });
+    const { kind, version, yaml } = await readDefinitionText(ctx, await getDefinition(ctx, { name }));
     return { label: `${kind === 'agent' ? 'Agent' : 'Workflow'} ${name} v${version}`, text: yaml };
   },
 };

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { firstLine, ForgeError, type JsonObject } from '@forge/domain';
+import { COPILOT, firstLine, ForgeError, type JsonObject, type PinnedSet } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
+import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
 import { insertRow } from '../journal/rows';
 import { requireLine } from '../platform/input';
@@ -26,12 +27,37 @@ export interface MessageInput {
   context?: PageRef | null;
 }
 
-export async function sendMessage(ctx: Context, input: MessageInput): Promise<Run> {
+/** Who answers a message. */
+export interface Partner {
+  target: StoredDefinition;
+  pin(): Promise<PinnedSet>;
+  notices?: string[];
+  /** Ends a reply that would otherwise keep the conversation busy. */
+  makeWay?(): Promise<void>;
+}
+
+/** The conversation with Forge in which a message is sent. */
+interface Thread {
+  id: string;
+  keep(manager: EntityManager): Promise<void>;
+}
+
+export async function partnerNamed(ctx: Context, name: string): Promise<Partner> {
+  requireRole(ctx.actor, 'member');
+  const target = await findDefinition(ctx, 'runnable', name);
+  return { target, pin: () => pinForStart(ctx, target) };
+}
+
+export async function acceptMessage(
+  ctx: Context,
+  partner: Partner,
+  input: MessageInput,
+  thread?: Thread,
+): Promise<Run> {
   const { actor } = ctx;
-  requireRole(actor, 'member');
+  const { target } = partner;
   if (input.message.trim() === '')
     throw new ForgeError('BAD_INPUT', 'The message is empty.', { field: 'message' });
-  const target = await findDefinition(ctx, 'runnable', input.name);
   const existing = input.conversationId ? await getConversation(ctx, input.conversationId) : undefined;
   if (existing && existing.userId !== actor.userId) {
     throw new ForgeError('FORBIDDEN', 'Only the person who started a conversation can write in it.');
@@ -51,7 +77,7 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
   const first = await findByKey(ctx, target.id, idempotencyKey);
   if (first) return requireOwn(first);
 
-  const pinned = await pinForStart(ctx, target);
+  const pinned = await partner.pin();
   const kept = declaredVariables(
     pinned.byId(target.id),
     existing ? await lastVariables(ctx, existing.id) : {},
@@ -61,13 +87,15 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     vars: { ...kept, ...input.vars },
   });
   const context = input.context ? await readPageContext(ctx, input.context) : null;
-  const conversationId = existing?.id ?? randomUUID();
+  const isThread = thread !== undefined && target.name === COPILOT;
+  const conversationId = existing?.id ?? (isThread ? thread.id : randomUUID());
   const opening = {
     id: conversationId,
     workspaceId: actor.workspaceId,
     definitionId: target.id,
     userId: actor.userId,
     title: firstLine(input.message, 80),
+    threadId: thread?.id,
   };
   const turn: RunDraft = {
     ...draft,
@@ -76,11 +104,19 @@ export async function sendMessage(ctx: Context, input: MessageInput): Promise<Ru
     privateTo: actor.userId,
     idempotencyKey,
     context,
+    notices: partner.notices?.length ? partner.notices : null,
   };
   const before = async (manager: EntityManager): Promise<void> => {
     if (await isRepeat(manager, turn)) return;
-    await (existing ? requireIdle(manager, conversationId) : insertRow(manager, Conversation, opening));
+    await thread?.keep(manager);
+    if (existing) return requireIdle(manager, conversationId);
+    if (isThread) return;
+    // Under the lock of the thread's row, which `keep` has taken.
+    if (thread && (await manager.existsBy(Conversation, { threadId: thread.id, definitionId: target.id })))
+      throw new ForgeError('CONFLICT', `${target.name} is still answering the last message.`);
+    await insertRow(manager, Conversation, opening);
   };
+  await partner.makeWay?.();
   return requireOwn(await acceptRun(ctx, pinned, turn, { before }));
 }
 

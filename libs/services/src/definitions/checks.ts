@@ -45,7 +45,8 @@ export function importRefusal(
 ): string | undefined {
   const plugin =
     row?.kind === 'plugin' ? row : row?.pluginId ? rows.find(({ id }) => id === row.pluginId) : undefined;
-  if (!plugin?.trustedVersion || (hasRole(actor.role, 'admin') && !actor.agent)) return undefined;
+  if (!plugin?.trustedVersion || (hasRole(actor.role, 'admin') && !actor.agent && !actor.copilot))
+    return undefined;
   return `${labelOf(plugin)} is trusted, so only an admin, directly, can import over it`;
 }
 

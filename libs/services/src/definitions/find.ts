@@ -1,4 +1,5 @@
 import {
+  COPILOT,
   type DefinitionKind,
   didYouMean,
   ForgeError,
@@ -38,6 +39,11 @@ export async function findDefinition(
       others.map((other) => other.name),
     ) || '.';
   throw new ForgeError('NOT_FOUND', `There is no ${NAMESPACE_NOUNS[namespace]} named "${wanted}"${hint}`);
+}
+
+/** For filtering what ran: Forge's name is taken too. */
+export async function findRunnableId(ctx: Context, name: string): Promise<string> {
+  return name === COPILOT ? ctx.actor.workspaceId : (await findDefinition(ctx, 'runnable', name)).id;
 }
 
 export interface DefinitionName {

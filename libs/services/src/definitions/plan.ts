@@ -203,7 +203,7 @@ function changeOf(scene: Scene, source: Located): Change {
     return { definition, row, item: { ...kept, action: 'unchanged' } };
 
   const base = row ? (kept.trusted ? 'trusted' : 'untrusted') : 'none';
-  const trusted = isTrustedWrite({ role: actor.role, direct: mode === 'apply', base });
+  const trusted = isTrustedWrite({ role: actor.role, direct: mode === 'apply' && !actor.copilot, base });
   const version = baseVersion + 1;
   const item: PlanItem = {
     ...kept,

@@ -11,8 +11,9 @@ import { abortRun } from '../journal/endings';
 import { queryRows } from '../journal/rows';
 import { inRunTree } from '../journal/transaction';
 import { notFound } from '../platform/input';
+import { afterCommit } from '../platform/joined';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
-import type { Context } from '../platform/platform';
+import type { Context, Platform } from '../platform/platform';
 import { visibleRun } from '../runs/find';
 import { newEmbedKey } from './apply';
 import { type Embed, lockEmbed, pinEmbed, readEmbed, TODAY } from './embed';
@@ -73,17 +74,21 @@ export async function revokeEmbed(ctx: Context, name: string): Promise<StoredDef
     await manager.query('UPDATE embeds SET revoked_at = now() WHERE id = $1', [id]);
     await recordAudit(manager, ctx.actor, { action: 'embed.revoked', subject: subjectOf(row) });
   });
+  await afterCommit(ctx, (platform) => stopReplies(platform, revoked));
+  return revoked;
+}
+
+async function stopReplies(platform: Platform, revoked: StoredDefinition): Promise<void> {
   const sql =
     'SELECT id FROM runs WHERE workspace_id = $1 AND ended_at IS NULL AND embed_id = $2 AND parent_id IS NULL';
   const { workspaceId } = revoked;
-  for (const { id } of await queryRows<{ id: string }>(ctx.db.manager, sql, [workspaceId, revoked.id])) {
-    await inRunTree(ctx, { rootId: id, workspaceId }, async (tx) => {
+  for (const { id } of await queryRows<{ id: string }>(platform.db.manager, sql, [workspaceId, revoked.id])) {
+    await inRunTree(platform, { rootId: id, workspaceId }, async (tx) => {
       const error = { code: 'cancelled', message: 'Its embed was revoked.' } as const;
       if (await abortRun(tx, id, { status: 'cancelled', error }))
         await tx.post({ kind: 'cancel', runId: id });
     });
   }
-  return revoked;
 }
 
 /** Today first, and then the days of the last month that had a message. */

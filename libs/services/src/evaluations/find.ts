@@ -1,7 +1,7 @@
 import { hasRole } from '@forge/domain';
 import { escapeLiteral } from 'pg';
 import type { SelectQueryBuilder } from 'typeorm';
-import { findDefinition } from '../definitions/find';
+import { findDefinition, findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { queryRows } from '../journal/rows';
 import { topics } from '../journal/topics';
@@ -25,9 +25,10 @@ export interface EvaluationProgress {
   failedCases: number;
 }
 
-/** It follows its target and its golden set's collection. */
+/** It follows its target and its golden set's collection. One of Forge is as private as Forge's runs. */
 function visibleEvaluation(actor: Actor): string {
-  const inWorkspace = `e.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
+  const inWorkspace = `e.workspace_id = ${escapeLiteral(actor.workspaceId)}
+    AND (e.target_id <> e.workspace_id OR ${actor.agent ? 'false' : `e.actor_id = ${escapeLiteral(actor.userId)}`})`;
   if (hasRole(actor.role, 'admin')) return inWorkspace;
   const visible = `(SELECT seen.id FROM definitions seen WHERE ${visibleDefinition('seen', actor)})`;
   return `(${inWorkspace} AND e.target_id IN ${visible} AND (e.collection_id IS NULL OR e.collection_id IN ${visible})
@@ -53,7 +54,7 @@ export async function listEvaluationRuns(
   const query = queryEvaluationRuns(ctx);
   if (filter.evaluation)
     query.andWhere({ evaluationId: (await findDefinition(ctx, 'evaluation', filter.evaluation)).id });
-  if (filter.target) query.andWhere({ targetId: (await findDefinition(ctx, 'runnable', filter.target)).id });
+  if (filter.target) query.andWhere({ targetId: await findRunnableId(ctx, filter.target) });
   return paginate(query, filter);
 }
 

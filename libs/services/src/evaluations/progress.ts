@@ -10,6 +10,7 @@ import {
 import { type EntityManager, In, IsNull } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
+import { wakeAwaiting } from '../journal/awaited';
 import { abortRun } from '../journal/endings';
 import { post, transactAndPost } from '../journal/outbox';
 import { openPins, workflowInputOf } from '../journal/plan';
@@ -57,9 +58,10 @@ export async function nextCases(platform: Platform, id: string): Promise<Batch> 
 }
 
 async function conclude(
-  { db, wakeups }: Platform,
+  platform: Platform,
   { id, workspaceId, settings, caseCount }: EvaluationRun,
 ): Promise<void> {
+  const { db, wakeups } = platform;
   const sql = 'SELECT scores FROM evaluation_cases WHERE evaluation_run_id = $1 AND error IS NULL';
   const passes = new Map<string, number>();
   for (const { scores } of await queryRows<Pick<EvaluationCase, 'scores'>>(db.manager, sql, [id])) {
@@ -67,12 +69,15 @@ async function conclude(
   }
   const scores = scoresOf(settings.scorers, passes, caseCount);
   const status = scores.every(({ passed }) => passed) ? 'passed' : 'failed';
-  await updateRows(
-    db.manager,
-    EvaluationRun,
-    { id, endedAt: IsNull() },
-    { status, scores, endedAt: new Date() },
-  );
+  await transactAndPost(platform, async (manager) => {
+    await updateRows(
+      manager,
+      EvaluationRun,
+      { id, endedAt: IsNull() },
+      { status, scores, endedAt: new Date() },
+    );
+    return wakeAwaiting(manager, id);
+  });
   wakeups.notify(topics.evaluations(workspaceId));
 }
 
@@ -193,7 +198,7 @@ export async function cancelEvaluation(ctx: Context, wanted: string): Promise<Ev
       subject: { type: 'evaluationRun', id, name: id },
     });
     // Its workflow stops the runs too, in case this process ends first.
-    return [await post(manager, { kind: 'evaluate', runId: id })];
+    return [await post(manager, { kind: 'evaluate', runId: id }), ...(await wakeAwaiting(manager, id))];
   });
   await stopRuns(ctx, evaluation);
   ctx.wakeups.notify(topics.evaluations(ctx.actor.workspaceId));

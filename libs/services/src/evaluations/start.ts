@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import {
   canonicalJson,
+  COPILOT,
   describeModel,
   type EvaluationDefinition,
   firstLine,
@@ -22,6 +23,7 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { chooseModel } from '../connections/models';
+import { NO_SETTINGS, pinCopilot } from '../copilot/agent';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, queryDefinitions, subjectOf } from '../definitions/find';
 import { latestOf } from '../definitions/latest';
@@ -62,6 +64,11 @@ export interface PreparedEvaluation {
   ignoredColumns?: string[];
 }
 
+/** Forge itself is judged by the tools that it reaches for as well as by what it says. */
+const OF_FORGE: Partial<EvaluationDefinition> = {
+  scorers: [{ type: 'tools' }, { type: 'contains', ignoreCase: true }],
+};
+
 async function findSaved(
   ctx: Context,
   { name, saved, caseFile, goldenSet }: EvaluationRequest,
@@ -77,6 +84,16 @@ async function findSaved(
     : undefined;
 }
 
+async function pinTarget(
+  ctx: Context,
+  name: string,
+  version: number | null | undefined,
+): Promise<{ row: StoredDefinition; pinned: PinnedSet }> {
+  if (name === COPILOT) return pinCopilot(ctx, NO_SETTINGS);
+  const row = await findDefinition(ctx, 'runnable', name);
+  return { row, pinned: await pinDefinitions(ctx, row, version) };
+}
+
 /** Checks the request, and changes nothing. */
 export async function prepareEvaluation(
   ctx: Context,
@@ -85,9 +102,9 @@ export async function prepareEvaluation(
   requireRole(ctx.actor, 'builder');
   const { manager } = ctx.db;
   const saved = await findSaved(ctx, request);
-  const own: Partial<EvaluationDefinition> = saved ? await latestOf<'evaluation'>(manager, saved) : {};
-  const target = await findDefinition(ctx, 'runnable', own.target ?? request.name);
-  const pinned = await pinDefinitions(ctx, target, request.version);
+  const unsaved = request.name === COPILOT ? OF_FORGE : {};
+  const own: Partial<EvaluationDefinition> = saved ? await latestOf<'evaluation'>(manager, saved) : unsaved;
+  const { row: target, pinned } = await pinTarget(ctx, own.target ?? request.name, request.version);
   const runnable = pinned.byId(target.id);
   const replaced = Boolean(request.caseFile ?? request.goldenSet);
   const goldenSet = (replaced ? request.goldenSet : own.goldenSet) ?? undefined;
@@ -198,7 +215,8 @@ export async function startEvaluation(ctx: Context, request: EvaluationRequest):
       ...{ evaluationId: saved?.id, targetId: target.id, collectionId: collection?.id, version, judge },
       pins: pinned.pins,
       settings: { scorers, concurrency, timeout, sideEffects, approvals, stubs, ignoredColumns },
-      isPrivate: collection?.visibility === 'private' || pinned.readsPrivately(document),
+      isPrivate:
+        target.name === COPILOT || collection?.visibility === 'private' || pinned.readsPrivately(document),
       status: 'running',
       caseCount: cases.length,
     });

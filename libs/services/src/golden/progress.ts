@@ -3,6 +3,8 @@ import { type EntityManager, In, IsNull } from 'typeorm';
 import { findActor } from '../access/actors';
 import { StoredDefinition } from '../definitions/entities';
 import { canSeeDefinition } from '../definitions/visibility';
+import { wakeAwaiting } from '../journal/awaited';
+import { transactAndPost } from '../journal/outbox';
 import { findRows, getRow, queryRows, updateRows } from '../journal/rows';
 import { topics } from '../journal/topics';
 import { takeLock } from '../platform/locks';
@@ -40,12 +42,12 @@ export async function updateGoldenGeneration(
 
 /** End states are final. What it had not finished is let go, so that those passages are free again. */
 export async function endGoldenGeneration(
-  { db, wakeups }: Platform,
+  platform: Platform,
   { id, collectionId }: GoldenGeneration,
   status: GoldenGenerationStatus,
   error: string | null = null,
 ): Promise<void> {
-  await db.transaction(async (manager) => {
+  await transactAndPost(platform, async (manager) => {
     await takeLock(manager, `golden:${collectionId}`);
     await updateRows(
       manager,
@@ -54,8 +56,9 @@ export async function endGoldenGeneration(
       { status, error, endedAt: new Date() },
     );
     await manager.delete(GoldenItem, { generationId: id, status: In(['planned', 'written']) });
+    return wakeAwaiting(manager, id);
   });
-  wakeups.notify(topics.collection(collectionId));
+  platform.wakeups.notify(topics.collection(collectionId));
 }
 
 async function mayGoOn(

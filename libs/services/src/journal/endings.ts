@@ -5,6 +5,7 @@ import { closeApproval } from '../approvals/lifecycle';
 import { announceEnd, type EndedRun } from '../notifications/raise';
 import { postSummary } from '../issues/summary';
 import { Call, type Run } from '../runs/entities';
+import { wakeAwaiting } from './awaited';
 import { updateCall } from './calls';
 import { asJson, findRows } from './rows';
 import { chargeModelCall } from './spend';
@@ -25,12 +26,12 @@ export interface Extent {
 
 /** Ends a run that has nothing under way. False if it had ended already: end states are final. */
 export async function endRun(tx: RunTransaction, runId: string, { status, error }: RunEnd): Promise<boolean> {
-  const [ended] = await tx.query<EndedRun & Pick<Run, 'parentId' | 'issueId' | 'rehearsal'>>(
+  const [ended] = await tx.query<EndedRun & Pick<Run, 'parentId' | 'issueId' | 'rehearsal' | 'trigger'>>(
     `UPDATE runs SET status = $2, error = $3, ended_at = $4, output = (
        SELECT output FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} AND status = 'succeeded'
        ORDER BY number DESC LIMIT 1)
      WHERE id = $1 AND ended_at IS NULL
-     RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal`,
+     RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal, trigger`,
     [runId, status, asJson(error), tx.now],
   );
   if (!ended) return false;
@@ -38,6 +39,7 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
   if (ended.parentId) tx.reconsider(ended.parentId);
   else if (ended.rehearsal)
     await tx.post({ kind: 'evaluate', runId: ended.rehearsal.evaluationId, key: runId });
+  if (ended.trigger === 'chat') tx.posted.push(...(await wakeAwaiting(tx.manager, runId)));
   await announceEnd(tx, runId, { status, error }, ended);
   if (ended.triggerId) await wakeQueue(tx, ended.triggerId);
   if (ended.issueId) await postSummary(tx, ended.issueId, runId, { status, error });

@@ -13,6 +13,7 @@ import {
 } from '@forge/domain';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
+import { afterCommit } from '../platform/joined';
 import type { Platform } from '../platform/platform';
 import { syncSchedule } from '../triggers/schedules/temporal';
 import { loadPlan, workflowInputOf } from './plan';
@@ -56,7 +57,7 @@ export async function post(manager: EntityManager, message: Message): Promise<Po
 
 /** Delivers in the background, so that no caller waits for Temporal. */
 export function dispatch(platform: Platform, message: Posted): void {
-  void tryToDeliver(platform, message);
+  void afterCommit(platform, (committed) => void tryToDeliver(committed, message));
 }
 
 export function tryToDeliver(platform: Platform, message: Posted): Promise<void> {

@@ -10,3 +10,4 @@ export * from './readiness';
 export * from './throttle';
 export * from './wakeups';
 export * from './follow';
+export * from './joined';

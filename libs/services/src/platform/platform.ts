@@ -11,7 +11,11 @@ export interface Platform {
   wakeups: Wakeups;
   settings: Settings;
   log: Logger;
+  /** Present while use cases run inside a transaction that is not their own. */
+  deferred?: Effect[];
 }
+
+export type Effect = (platform: Platform) => Promise<void> | void;
 
 /** A person in a workspace, at the role that this request may use. */
 export interface Actor {
@@ -28,6 +32,8 @@ export interface Actor {
   inPublic?: boolean;
   /** The run whose tool call this is. What it starts is no more trusted than it, and cannot draw on its cap. */
   within?: { rootId: string; trusted: boolean; capped: boolean };
+  /** Forge acts for the person. Nothing that it writes is trusted, and the audit log says that it came through Forge. */
+  copilot?: { conversationId: string | null };
 }
 
 export interface Context extends Platform {

@@ -46,7 +46,7 @@ export interface WorkedBundle {
 }
 
 const HIDDEN = 'It would change or remove members of the plugin that are not shared with you.';
-const TRUSTED = 'The plugin is trusted, so only an admin, directly, can import over it.';
+export const TRUSTED_PLUGIN = 'The plugin is trusted, so only an admin, directly, can import over it.';
 
 const isMember = (definition: Definition): definition is Member =>
   ['agent', 'workflow', 'skill'].includes(definition.kind);
@@ -122,7 +122,7 @@ export async function workOutBundle(
   const guarded = [...named, ...members].some(
     (row) => visible.includes(row) && importRefusal(actor, catalogue, row),
   );
-  const refusal = hidden ? HIDDEN : guarded ? TRUSTED : null;
+  const refusal = hidden ? HIDDEN : guarded ? TRUSTED_PLUGIN : null;
   const definitions = read.definitions.map(({ definition }) => definition);
 
   return {

@@ -96,6 +96,7 @@ export function draftRun(
     dispatchPath: null,
     context: null,
     prelude: null,
+    notices: null,
     embedId: null,
     idempotencyKey: null,
     conversationId: null,

@@ -56,6 +56,8 @@ export class Run {
   @Column('text', { nullable: true }) dispatchPath!: DispatchPath | null;
   @Column('json', { nullable: true }) context!: PageContext | null;
   @Column('json', { nullable: true }) prelude!: Prelude | null;
+  /** What its person was told as it started, such as that an attachment was left out. */
+  @Column('json', { nullable: true }) notices!: string[] | null;
   /** The embed whose visitor this run, or one above it, answers. */
   @Column('uuid', { nullable: true }) embedId!: string | null;
   @Column('text', { nullable: true }) idempotencyKey!: string | null;

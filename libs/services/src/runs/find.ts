@@ -1,7 +1,7 @@
 import { hasEnded, hasRole, type RunStatus } from '@forge/domain';
 import { escapeIdentifier, escapeLiteral } from 'pg';
 import { In, type SelectQueryBuilder } from 'typeorm';
-import { findDefinition } from '../definitions/find';
+import { findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { isId, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
@@ -22,15 +22,22 @@ export interface RunFilter {
   /** Lists the runs that other runs started too. */
   nested?: boolean | null;
   issueId?: string | null;
+  /** A conversation with Forge, with what was said in it to agents. */
+  threadId?: string | null;
 }
 
-/** A run follows its definition and its root's, and a conversation's runs belong to the person who had it. */
+/**
+ * A run follows its definition and its root's, and a conversation's runs belong to the person who had it.
+ * Forge's are hidden even from admins, and from that person's agents.
+ */
 export function visibleRun(
   alias: string,
-  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic'>,
+  actor: Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic' | 'agent'>,
 ): string {
   const run = escapeIdentifier(alias);
-  const inWorkspace = `${run}.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
+  const workspace = escapeLiteral(actor.workspaceId);
+  const ownForge = actor.agent ? 'false' : `${run}.private_to = ${escapeLiteral(actor.userId)}`;
+  const inWorkspace = `(${run}.workspace_id = ${workspace} AND (${run}.root_definition_id <> ${workspace} OR ${ownForge}))`;
   if (hasRole(actor.role, 'admin')) return inWorkspace;
   const visible = `(SELECT seen.id FROM definitions seen WHERE ${visibleDefinition('seen', actor)})`;
   const own = actor.inPublic ? 'false' : `${run}.private_to = ${escapeLiteral(actor.userId)}`;
@@ -70,9 +77,18 @@ export function findRuns(ctx: Context, ids: readonly string[]): Promise<RunHead[
 }
 
 export async function listRuns(ctx: Context, request: RunFilter & PageRequest): Promise<Page<RunHead>> {
-  const { of, status, conversationId, parentId, nested, issueId } = request;
+  const { of, status, conversationId, parentId, nested, issueId, threadId } = request;
   const query = queryHeads(ctx);
-  if (of) query.andWhere({ definitionId: (await findDefinition(ctx, 'runnable', of)).id });
+  if (of) query.andWhere({ definitionId: await findRunnableId(ctx, of) });
+  // Its own replies would crowd out what it was asked about.
+  else if (ctx.actor.copilot) query.andWhere('r.root_definition_id <> r.workspace_id');
+  if (threadId) {
+    const own = 'SELECT id FROM conversations WHERE :threadId IN (id, thread_id) AND user_id = :reader';
+    query.andWhere(isId(threadId) ? `r.conversation_id IN (${own})` : 'false', {
+      threadId,
+      reader: ctx.actor.userId,
+    });
+  }
   if (status?.length) query.andWhere({ status: In(status) });
   // It follows from the statuses, but only this lets Postgres use the index of open runs.
   if (status?.length && !status.some(hasEnded)) query.andWhere('r.ended_at IS NULL');

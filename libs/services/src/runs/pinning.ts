@@ -38,7 +38,8 @@ export function pinDefinitions(
         `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted
          FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
            WHEN d.id = $1 THEN coalesce($2, d.latest_version) WHEN d.kind = 'collection' THEN d.latest_version ELSE coalesce(d.trusted_version, d.latest_version) END
-         WHERE ${visibleDefinition('d', ctx.actor)} AND d.deleted_at IS NULL AND (${where})`,
+         WHERE ${visibleDefinition('d', ctx.actor)} AND (${where})
+           AND (d.deleted_at IS NULL OR (d.id = $1 AND d.id = d.workspace_id))`,
         [target.id, version, ...parameters],
       );
 

@@ -1,4 +1,4 @@
-import { ForgeError, hasEnded, type PinnedSet } from '@forge/domain';
+import { ForgeError, hasEnded, isCopilotRun, type PinnedSet } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
@@ -57,6 +57,8 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
   }
   if (run.embedId)
     throw new ForgeError('BAD_INPUT', 'This run answered a visitor, and only the visitor can ask again.');
+  if (isCopilotRun(run))
+    throw new ForgeError('BAD_INPUT', "This is a reply of Forge's. Send the message again.");
   if (run.rehearsal)
     throw new ForgeError('BAD_INPUT', 'This run is a case of an evaluation. Run the evaluation again.');
   if ((run.conversationId ?? run.prelude) && run.privateTo !== ctx.actor.userId) {

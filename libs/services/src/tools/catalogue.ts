@@ -1,11 +1,20 @@
 import { definitionTools } from './definitions';
 import { handoffTools } from './handoff';
 import { issueTools } from './issues';
+import { libraryTools } from './library';
+import { referenceTools } from './reference';
 import { runTools } from './runs';
 import type { ForgeTool, ToolAudience } from './tool';
 
 /** None decides an approval or reads a secret, and none ever may. */
-export const FORGE_TOOLS = { ...issueTools, ...handoffTools, ...definitionTools, ...runTools };
+export const FORGE_TOOLS = {
+  ...issueTools,
+  ...handoffTools,
+  ...definitionTools,
+  ...runTools,
+  ...libraryTools,
+  ...referenceTools,
+};
 
 export function toolsFor(audience: ToolAudience): [name: string, tool: ForgeTool][] {
   return Object.entries(FORGE_TOOLS).filter(([, tool]) => tool.audiences.includes(audience));

@@ -1,52 +1,110 @@
-import { toYaml } from '@forge/domain';
+import {
+  type DefinitionKind,
+  firstLine,
+  type JsonObject,
+  LIMITS,
+  pathOfDefinition,
+  toYaml,
+} from '@forge/domain';
 import { z } from 'zod';
+import { noteReading } from '../copilot/readings';
+import type { StoredDefinition } from '../definitions/entities';
 import { getDefinition } from '../definitions/find';
 import { getVersion, listDefinitions } from '../definitions/read';
 import type { Context } from '../platform/platform';
-import { defineForgeTool, EVERYONE, nextOf, paging } from './tool';
+import { stateOf } from './definition-states';
+import { defineForgeTool, EVERYONE, nextOf, paging, urlOf } from './tool';
 
-// Only agents and workflows: a connection's definition can hold a credential that someone typed into it.
-const KINDS = ['agent', 'workflow'] as const;
+// No connection is read whole: its definition can hold a credential that someone typed into it.
+const READABLE = [
+  'agent',
+  'workflow',
+  'skill',
+  'plugin',
+  'collection',
+  'schedule',
+  'webhook',
+  'embed',
+  'evaluation',
+] as const;
+const LISTED = [...READABLE, 'model', 'mcpServer', 'runtime', 'channel'] as const;
 
-export async function definitionView(
+interface DefinitionText {
+  kind: DefinitionKind;
+  name: string;
+  version: number;
+  trusted: boolean;
+  yaml: string;
+  /** Where the rest of a long one starts. */
+  next: number | null;
+}
+
+export async function readDefinitionText(
   ctx: Context,
-  { name, version }: { name: string; version?: number },
-): Promise<{ kind: string; name: string; version: number; trusted: boolean; yaml: string }> {
-  const { kind, latestVersion } = await getDefinition(ctx, { name });
-  const found = await getVersion(ctx, { name, version: version ?? latestVersion });
-  return { kind, name, version: found.version, trusted: found.trusted, yaml: toYaml([found.document]) };
+  row: StoredDefinition,
+  { version = row.latestVersion, from = 0 }: { version?: number; from?: number } = {},
+): Promise<DefinitionText> {
+  const { kind, name } = row;
+  const { trusted, document } = await getVersion(ctx, { kind, name, version });
+  if (version === row.latestVersion) await noteReading(ctx, row);
+  const whole = toYaml([document]);
+  const end = from + LIMITS.toolYamlChars;
+  return {
+    kind,
+    name,
+    version,
+    trusted,
+    yaml: whole.slice(from, end),
+    next: end < whole.length ? end : null,
+  };
+}
+
+function rowOf(ctx: Context, row: StoredDefinition): JsonObject {
+  const { kind, name, title, description } = row;
+  return {
+    kind,
+    name,
+    title,
+    description: description && firstLine(description),
+    url: urlOf(ctx, pathOfDefinition(row)),
+  };
 }
 
 export const definitionTools = {
   list_definitions: defineForgeTool({
-    description: 'Lists agents and workflows, newest first.',
+    description: 'Lists agents and workflows, or the things of another kind, newest first.',
     audiences: EVERYONE,
     readOnly: true,
     args: z.strictObject({
-      kind: z.enum(KINDS).optional(),
+      kind: z.enum(LISTED).optional(),
       search: z.string().max(200).optional().describe('Part of the name, title or description'),
+      target: z
+        .string()
+        .optional()
+        .describe('For triggers, embeds and evaluations: only those of this agent or workflow'),
       ...paging,
     }),
     async run(ctx, { kind, ...filter }) {
-      const page = await listDefinitions(ctx, { ...filter, kinds: kind ? [kind] : [...KINDS] });
-      const definitions = page.nodes.map(({ kind, name, title, description }) => ({
-        kind,
-        name,
-        title,
-        description,
-      }));
-      return { definitions, next: nextOf(page) };
+      const page = await listDefinitions(ctx, { ...filter, kinds: kind ? [kind] : ['agent', 'workflow'] });
+      return { definitions: page.nodes.map((row) => rowOf(ctx, row)), next: nextOf(page) };
     },
   }),
 
   get_definition: defineForgeTool({
-    description: 'Reads an agent or workflow as YAML: its instructions, variables, tools and steps.',
+    description:
+      "Reads a definition as YAML, with its state: a trigger's next runs and history, a plugin's members, an embed's usage.",
     audiences: EVERYONE,
     readOnly: true,
     args: z.strictObject({
+      kind: z.enum(READABLE).optional().describe('Default: an agent or a workflow'),
       name: z.string(),
       version: z.int32().min(1).optional().describe('Default: the latest'),
+      from: z.int().min(0).optional().describe('The "next" of a long one'),
     }),
-    run: definitionView,
+    async run(ctx, { kind, name, ...part }) {
+      const row = await getDefinition(ctx, { kind, name });
+      const text = await readDefinitionText(ctx, row, part);
+      return { ...text, ...(await stateOf(ctx, row)), url: urlOf(ctx, pathOfDefinition(row)) };
+    },
   }),
 };

@@ -1,14 +1,25 @@
-import { hasEnded, type JsonObject } from '@forge/domain';
+import {
+  type CallRequest,
+  type CallResult,
+  cutText,
+  hasEnded,
+  type Json,
+  type JsonObject,
+  toText,
+  WHOLE_STEP,
+} from '@forge/domain';
+import { notFound } from '../platform/input';
 import type { PageRequest } from '../platform/paging';
 import type { Context } from '../platform/platform';
 import { readContent } from '../runs/columns';
 import { getRun, type RunHead } from '../runs/find';
 import { findCurrentSteps } from '../runs/live';
-import { describeRuns, listCalls, listVisits } from '../runs/trace';
+import { describeRuns, findVisits, listCalls, listVisits } from '../runs/trace';
 import { findWaits } from '../runs/waits';
-import { compact, nextOf } from './tool';
+import { compact, nextOf, urlOf } from './tool';
 
 const CALLS_A_STEP = 20;
+const CALL_CHARS = 8000;
 
 /** Runs as a model reads them in a list. */
 export async function runRows(ctx: Context, runs: RunHead[]): Promise<JsonObject[]> {
@@ -30,7 +41,7 @@ export async function runRows(ctx: Context, runs: RunHead[]): Promise<JsonObject
     tokens: { input: run.inputTokens, output: run.outputTokens },
     costUsd: run.costUnknown ? null : run.costUsd,
     createdAt: run.createdAt.toISOString(),
-    url: `${ctx.settings.publicUrl}/runs/${run.id}`,
+    url: urlOf(ctx, `/runs/${run.id}`),
   }));
 }
 
@@ -52,7 +63,8 @@ export async function runView(ctx: Context, request: PageRequest & { id: string 
     readContent(ctx, 'visit.output', places),
     listCalls(ctx, places, { first: CALLS_A_STEP }),
   ]);
-  const steps = visits.map(({ stepId, status, error }, index) => ({
+  const steps = visits.map(({ number, stepId, status, error }, index) => ({
+    number,
     id: stepId,
     status,
     ...(error && { error: error.message }),
@@ -61,4 +73,48 @@ export async function runView(ctx: Context, request: PageRequest & { id: string 
   }));
   const content = { input: compact(input), output: compact(output) };
   return { ...(await runRow(ctx, run)), ...content, steps, next: page ? nextOf(page) : null };
+}
+
+/** One visit, with a page of its calls. */
+export async function traceView(
+  ctx: Context,
+  request: PageRequest & { id: string; step: number; item?: number },
+): Promise<JsonObject> {
+  const { id: runId } = await getRun(ctx, request.id);
+  const place = { runId, visit: request.step, item: request.item ?? WHOLE_STEP };
+  const [visit] = await findVisits(ctx, [place]);
+  if (!visit) throw notFound('step in that run');
+  const [page] = await listCalls(ctx, [place], request);
+  const nodes = page?.nodes ?? [];
+  const places = nodes.map(({ number }) => ({ ...place, call: number }));
+  const [[input = null], requests, results] = await Promise.all([
+    readContent(ctx, 'visit.input', [place]),
+    readContent(ctx, 'call.request', places) as Promise<CallRequest[]>,
+    readContent(ctx, 'call.result', places) as Promise<(CallResult | null)[]>,
+  ]);
+  const short = (value: Json): string => cutText(toText(value), CALL_CHARS);
+  const calls = nodes.map(({ kind, name, status, error, childRunId }, index) => {
+    const { system, cuts, args, http, notify } = requests[index] ?? {};
+    const [sent, result] = [http ?? notify ?? args, results[index]];
+    return {
+      ...{ kind, name, status },
+      ...(system && { system: short(system) }),
+      ...(cuts?.length && { cuts }),
+      ...(sent && { sent: short(sent) }),
+      ...(result && { result: short(result.text || (result.structured ?? '')) }),
+      ...(error && { error: error.message }),
+      ...(childRunId && { childRunId }),
+    };
+  });
+  return {
+    ...{
+      id: visit.stepId,
+      status: visit.status,
+      input: compact(input),
+      calls,
+      next: page ? nextOf(page) : null,
+    },
+    conditions: visit.conditions?.map((condition) => ({ ...condition })) ?? [],
+    url: urlOf(ctx, `/runs/${runId}?visit=${visit.number}`),
+  };
 }

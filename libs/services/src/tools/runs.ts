@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { cancelRun } from '../runs/cancel';
 import { listRuns } from '../runs/find';
 import { startRun } from '../runs/start';
-import { runRow, runRows, runView } from './run-views';
-import { defineForgeTool, EVERYONE, nextOf, paging } from './tool';
+import { runRow, runRows, runView, traceView } from './run-views';
+import { defineForgeTool, EVERYONE, nextOf, paging, PEOPLES_TOOLS } from './tool';
 
 const id = z.string().describe("The run's id");
 
@@ -33,9 +33,24 @@ export const runTools = {
     run: runView,
   }),
 
+  get_trace: defineForgeTool({
+    description:
+      'Reads one step of a run in full: its filled prompt, its system prompt, and each model and tool call with its arguments and result.',
+    audiences: PEOPLES_TOOLS,
+    readOnly: true,
+    args: z.strictObject({
+      id,
+      step: z.int32().min(1).default(1).describe('Its "number" in get_run'),
+      item: z.int32().min(0).optional().describe('Of a step with "each", from 0'),
+      ...paging,
+    }),
+    run: traceView,
+  }),
+
   start_run: defineForgeTool({
     description: 'Starts an agent or workflow, and returns at once. Follow it with get_run.',
-    audiences: EVERYONE,
+    // Forge has try_agent.
+    audiences: ['mcp', 'agent'],
     readOnly: false,
     args: z.strictObject({
       name: z.string(),

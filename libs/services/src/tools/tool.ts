@@ -7,6 +7,8 @@ import type { Context } from '../platform/platform';
 export type ToolAudience = 'copilot' | 'mcp' | 'agent';
 
 export const EVERYONE: ToolAudience[] = ['copilot', 'mcp', 'agent'];
+/** For those that a person directs: Forge, and their own client on `/mcp`. */
+export const PEOPLES_TOOLS: ToolAudience[] = ['copilot', 'mcp'];
 
 /** One of Forge's workspace tools: a use case, with words for a model. It checks access as the use case does. */
 export interface ForgeTool<Args = unknown> {
@@ -27,6 +29,10 @@ export const paging = {
   first: z.int().min(1).max(100).default(25).describe('How many to return'),
   after: z.string().optional().describe('The "next" of the page before'),
 };
+
+export function urlOf({ settings }: Context, path: string): string {
+  return settings.publicUrl + path;
+}
 
 export function nextOf({ hasNextPage, endCursor }: Page<unknown>): string | null {
   return hasNextPage ? endCursor : null;

@@ -1,3 +1,4 @@
+import { COPILOT } from '@forge/domain';
 import { Group, Paper, Progress, Stack, Text } from '@mantine/core';
 import { Clock } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -8,6 +9,8 @@ import { Labelled } from '../../ui/page';
 import { StatusBadge, Tag } from '../../ui/status';
 import { RelativeTime, TimeLeft } from '../../ui/time';
 import { LabelledValue } from '../../ui/value';
+import { OutcomeCard } from '../forge/card';
+import { asReview, FreshReview, ReviewView } from '../forge/review';
 import { stepPhrase } from '../runs/step-words';
 import classes from './approval-card.module.css';
 import { GivenValues } from './approval-form';
@@ -52,6 +55,7 @@ export function ApprovalCard({ approval }: Props): ReactNode {
         <div role="status" className={classes.outcome}>
           {!pending && <Outcome approval={approval} />}
         </div>
+        {approval.card && <OutcomeCard id={approval.id} card={approval.card} />}
       </Stack>
       {pending && (
         <div className={classes.foot}>
@@ -79,7 +83,7 @@ export function Origin({ approval }: Props): ReactNode {
       ) : (
         source
       )}
-      , {stepPhrase(approval)}
+      {source !== COPILOT && `, ${stepPhrase(approval)}`}
       {item !== null && `, item ${item + 1}`} · for {forVisitor ? 'a website visitor' : requester.name} ·{' '}
       <RelativeTime at={createdAt} />
     </Text>
@@ -88,6 +92,15 @@ export function Origin({ approval }: Props): ReactNode {
 
 /** What is asked, and exactly what will happen. */
 export function Question({ approval }: Props): ReactNode {
+  const review = asReview(approval.review);
+  if (review) {
+    return (
+      <>
+        <ReviewView review={review} />
+        {approval.status === 'pending' && <FreshReview id={approval.id} />}
+      </>
+    );
+  }
   return (
     <>
       {approval.message && (

@@ -25,6 +25,8 @@ const objectOf = (value: Json): JsonObject => (isJsonObject(value) ? value : {})
 
 export interface ApprovalForm {
   inputs: ReactNode;
+  /** As far as they can be read. */
+  values: JsonObject;
   /** Sends the values, and says whether they were taken. Problems with them show beside their fields. */
   submit: (send: (values: JsonObject | undefined) => Promise<void>) => Promise<boolean>;
 }
@@ -72,7 +74,7 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
       <FormFields fields={fields} entries={entries} path="" problems={problems} onChange={change} />
     </div>
   );
-  return { inputs, submit };
+  return { inputs, values: readForm(fields, entries, current).values, submit };
 }
 
 function wordsOf(field: FormField | undefined, value: Json): string | undefined {

@@ -34,9 +34,9 @@ export interface Batch {
   rows: InboxRow[];
 }
 
-/** A call whose outcome is unknown has answers of its own. */
+/** A call whose outcome is unknown has answers of its own, and a change of Forge's has a review. */
 export function canTick({ status, kind, canReject }: InboxRow): boolean {
-  return status === 'pending' && canReject && kind !== 'unknownOutcome';
+  return status === 'pending' && canReject && kind !== 'unknownOutcome' && kind !== 'change';
 }
 
 interface BarProps {

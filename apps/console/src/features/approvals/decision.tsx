@@ -10,6 +10,7 @@ import { useFieldsForm } from '../../ui/fields';
 import { focusFirstInput, useSubmit } from '../../ui/form';
 import { notifyError } from '../../ui/notify';
 import { ErrorNote } from '../../ui/states';
+import { asReview, OverCap } from '../forge/review';
 import classes from './approval-card.module.css';
 import { type ApprovalForm, useApprovalForm } from './approval-form';
 import {
@@ -96,6 +97,7 @@ export function Decision({ approval }: Props): ReactNode {
   return (
     <Stack gap="xs">
       {mayApprove && asked.inputs}
+      <OverCap review={asReview(approval.review)} capUsd={asked.values.capUsd} />
       {mayApprove && asked.inputs && votes.length > 0 && (
         <Text size="sm">A change discards the approvals given so far.</Text>
       )}

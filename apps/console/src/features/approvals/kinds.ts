@@ -1,5 +1,5 @@
 import type { ApprovalKind } from '@forge/domain';
-import { CircleHelp, Hand, type LucideIcon, SquareTerminal, Wrench } from 'lucide-react';
+import { CircleHelp, Hand, type LucideIcon, Sparkles, SquareTerminal, Wrench } from 'lucide-react';
 
 interface KindWords {
   label: string;
@@ -36,6 +36,14 @@ export const APPROVAL_KINDS: Record<ApprovalKind, KindWords> = {
     approve: 'Approve',
     reject: 'Reject',
     afterReject: 'The agent is stopped, and its run is abandoned.',
+  },
+  change: {
+    label: 'Forge asks',
+    icon: Sparkles,
+    preview: 'What will happen',
+    approve: 'Allow',
+    reject: 'Deny',
+    afterReject: 'Nothing is done. Forge is told your reason, and revises its proposal.',
   },
   unknownOutcome: {
     label: 'Unknown outcome',

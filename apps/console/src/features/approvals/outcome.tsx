@@ -13,6 +13,7 @@ function headline({ kind, status, decidedBy, comment }: ApprovalOutcomeFragment)
   if (!decidedBy) return `${STATUSES[status].label} when the time ran out`;
   if (kind === 'unknownOutcome' && status === 'approved') return `${decidedBy.name} chose to call again`;
   if (kind === 'unknownOutcome' && status === 'rejected') return `${decidedBy.name} chose to fail the step`;
+  if (kind === 'change') return `${status === 'approved' ? 'Allowed' : 'Denied'} by ${decidedBy.name}`;
   return `${STATUSES[status].label} by ${decidedBy.name}`;
 }
 

@@ -74,7 +74,14 @@ export function Flow(props: StepCanvasProps): ReactNode {
   );
 }
 
-function Diagram({ steps, selectedId, onSelect, states, size }: StepCanvasProps & { size: Size }): ReactNode {
+function Diagram({
+  steps,
+  selectedId,
+  onSelect,
+  states,
+  marks,
+  size,
+}: StepCanvasProps & { size: Size }): ReactNode {
   const flow = useReactFlow();
   const graph = useMemo(() => graphOf(steps), [steps]);
   const shape = useMemo(() => JSON.stringify(shapeOf(graph)), [graph]);
@@ -89,8 +96,8 @@ function Diagram({ steps, selectedId, onSelect, states, size }: StepCanvasProps 
   const [focused, setFocused] = useState<string>();
   const tabStop = (boxes.find(({ key }) => key === focused) ?? wanted ?? boxes[0])?.key;
   const context = useMemo(
-    () => ({ selectedId, onSelect, states, tabStop }),
-    [selectedId, onSelect, states, tabStop],
+    () => ({ selectedId, onSelect, states, marks, tabStop }),
+    [selectedId, onSelect, states, marks, tabStop],
   );
 
   const reveal = (key: string | undefined, view: Viewport): Viewport =>

@@ -33,11 +33,11 @@ import {
 } from 'lucide-react';
 import { createContext, type ReactNode, use } from 'react';
 import { formatCount } from '../../ui/format';
-import { STATUSES, StatusIcon, type Tone } from '../../ui/status';
+import { STATUSES, StatusIcon, Tag, type Tone } from '../../ui/status';
 import classes from './canvas.module.css';
 import type { Link, Marker, StepBox } from './graph';
 import type { Layout } from './layout';
-import type { StepCanvasProps } from './step-canvas';
+import { STEP_MARKS, type StepCanvasProps } from './step-canvas';
 
 export type StepNode = Node<{ box: StepBox; exits: string }, 'step'>;
 export type MarkerNode = Node<{ box: Marker }, 'marker'>;
@@ -92,10 +92,12 @@ const HANDLES = (
 );
 
 export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNode {
-  const { selectedId, onSelect, states, tabStop } = use(CanvasContext);
+  const { selectedId, onSelect, states, marks, tabStop } = use(CanvasContext);
   const { key, id, number, kind, summary } = box;
   const { label, icon: Icon } = kind ? KINDS[kind] : NO_KIND;
   const state = states?.get(id);
+  const change = marks?.get(id);
+  const mark = change && STEP_MARKS[change];
   return (
     <>
       {HANDLES}
@@ -103,7 +105,7 @@ export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNo
         type="button"
         className={classes.step}
         data-step={key}
-        data-tone={state && STATUSES[state.status].tone}
+        data-tone={state ? STATUSES[state.status].tone : mark?.tone}
         data-unreached={(states && !state) || undefined}
         aria-current={id === selectedId ? 'step' : undefined}
         tabIndex={key === tabStop ? 0 : -1}
@@ -142,6 +144,7 @@ export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNo
           </span>
         )}
         {state && <StatusIcon status={state.status} />}
+        {mark && <Tag tone={mark.tone}>{mark.label}</Tag>}
         <VisuallyHidden>
           {states && !state && 'Not reached. '}
           {exits}

@@ -22,14 +22,17 @@ interface Props {
   onSend: (message: Message) => Promise<unknown>;
   /** Given while a reply is under way. */
   onStop?: (() => Promise<unknown>) | undefined;
+  /** A message may be sent even so, and ends that reply. */
+  mayInterrupt?: boolean;
 }
 
 /** What was typed stays until the server has accepted it. */
-export function Composer({ fields, onSend, onStop }: Props): ReactNode {
+export function Composer({ fields, onSend, onStop, mayInterrupt }: Props): ReactNode {
   const { form, inputs, read } = useFieldsForm(fields, { message: '' });
   const [stopping, setStopping] = useState(false);
   const unconfirmed = useRef<{ typed: string; key: string }>(undefined);
   const blank = !form.values.message?.trim();
+  const mustWait = onStop !== undefined && (!mayInterrupt || blank);
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { message = '' } = texts;
     // Sending the same again after a lost reply finds the first run.
@@ -45,7 +48,7 @@ export function Composer({ fields, onSend, onStop }: Props): ReactNode {
     // An input method uses Enter to accept a word.
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
-    if (!blank && !onStop) event.currentTarget.form?.requestSubmit();
+    if (!blank && !mustWait) event.currentTarget.form?.requestSubmit();
   }
 
   function stop(): void {
@@ -69,7 +72,7 @@ export function Composer({ fields, onSend, onStop }: Props): ReactNode {
       <div className={classes.message}>
         <Textarea
           aria-label="Message"
-          placeholder="Write a message"
+          placeholder={mayInterrupt ? 'Or write what you want instead' : 'Write a message'}
           flex={1}
           autosize
           maxRows={8}
@@ -77,7 +80,7 @@ export function Composer({ fields, onSend, onStop }: Props): ReactNode {
           onKeyDown={sendOnEnter}
           {...form.getInputProps('message')}
         />
-        {onStop ? (
+        {mustWait ? (
           <Button key="stop" variant="default" leftSection={<Square />} loading={stopping} onClick={stop}>
             Stop
           </Button>

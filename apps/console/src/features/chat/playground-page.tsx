@@ -1,4 +1,4 @@
-import { ActionIcon, Menu, Text } from '@mantine/core';
+import { ActionIcon, Menu } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { Bot, EllipsisVertical, Plus, Sparkles } from 'lucide-react';
@@ -6,13 +6,12 @@ import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
 import { useHasRole } from '../../app/session';
 import { ButtonLink, TextLink } from '../../ui/links';
-import { Page, Section } from '../../ui/page';
-import { PagedList } from '../../ui/paged-list';
+import { Page } from '../../ui/page';
 import { EmptyState, ErrorState, Loading } from '../../ui/states';
-import { RelativeTime } from '../../ui/time';
-import { ChatPartnerDocument, ConversationsDocument } from './chat.generated';
+import { ChatPartnerDocument } from './chat.generated';
 import classes from './chat.module.css';
 import { Conversation, NewConversation, type Partner } from './conversation';
+import { History } from './history';
 import { Partners } from './partners';
 import { SaveAsAgentDialog } from './save-as-agent';
 
@@ -30,6 +29,7 @@ export function PlaygroundPage(): ReactNode {
 function ChatPage({ name, id }: { name: string; id: string | undefined }): ReactNode {
   const { data, error, refresh } = useLoad(ChatPartnerDocument, { name }, { cache: false });
   const navigate = useNavigate();
+  const { after } = useSearch({ from: '/app/chat' });
   const partner = data?.definition;
   if (!partner || partner.utility) {
     return (
@@ -55,7 +55,7 @@ function ChatPage({ name, id }: { name: string; id: string | undefined }): React
     >
       <div className={classes.panes}>
         <div className={classes.side}>
-          <History name={name} />
+          <History name={name} title="Conversations" after={after} />
         </div>
         <div className={classes.chat}>
           {id ? (
@@ -116,37 +116,5 @@ function Actions({ partner: { kind, name }, id }: { partner: Partner; id: string
       </Menu>
       {saving && id && <SaveAsAgentDialog conversationId={id} onClose={close} />}
     </>
-  );
-}
-
-function History({ name }: { name: string }): ReactNode {
-  const { after } = useSearch({ from: '/app/chat' });
-  const query = useLoad(ConversationsDocument, { name, after });
-  const empty = (
-    <Text size="sm" c="dimmed">
-      Yours appear here.
-    </Text>
-  );
-  return (
-    <Section title="Conversations">
-      <PagedList query={query} select={(data) => data.conversations} empty={empty}>
-        {(conversations) => (
-          <ul className={classes.history}>
-            {conversations.map(({ id, title, createdAt }) => (
-              <li key={id}>
-                <Link to="/chat/$name/$id" params={{ name, id }} search={{ after }}>
-                  <Text size="sm" truncate>
-                    {title}
-                  </Text>
-                  <Text size="xs" c="dimmed">
-                    <RelativeTime at={createdAt} />
-                  </Text>
-                </Link>
-              </li>
-            ))}
-          </ul>
-        )}
-      </PagedList>
-    </Section>
   );
 }

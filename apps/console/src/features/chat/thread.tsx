@@ -1,18 +1,19 @@
-import { hasEnded, type Json, type PageContext } from '@forge/domain';
-import { Button, Group, Stack, Text } from '@mantine/core';
+import { COPILOT, hasEnded, type Json, type PageContext } from '@forge/domain';
+import { Button, Divider, Group, Stack, Text } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { useLoad } from '../../api/query';
 import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Markdown } from '../../ui/markdown';
-import { ErrorNote, Loading } from '../../ui/states';
+import { ErrorNote, Loading, Note } from '../../ui/states';
 import { StatusIcon } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { Value } from '../../ui/value';
 import { Outcome } from '../approvals/outcome';
 import { PendingApprovals } from '../approvals/pending-approvals';
+import { OutcomeCard } from '../forge/card';
 import { Sources } from '../knowledge/passages';
 import { FileList } from '../runs/files/file-list';
 import { FeedContext, useRunFeed } from '../runs/live-run';
@@ -27,36 +28,64 @@ interface TurnsProps {
   lastId?: string | undefined;
   after?: string | null;
   namesSteps: boolean;
+  /** It is a conversation with Forge, in which agents can answer too. */
+  inForge?: boolean;
+  /** Who answers the message after this page's last. */
+  followedBy?: Speaker | undefined;
 }
 
+type Speaker = { name: string; title: string | null };
+
 /** A page of messages, under the pages before it. Each of those starts where this one now ends, so none is missed. */
-export function Turns({ conversationId, lastId, after, namesSteps }: TurnsProps): ReactNode {
-  const { data, error, refresh } = useLoad(TurnsDocument, { id: conversationId, after }, { cache: false });
+export function Turns({ lastId, after, followedBy, ...thread }: TurnsProps): ReactNode {
+  const { conversationId, namesSteps, inForge = false } = thread;
+  const { data, error, refresh } = useLoad(
+    TurnsDocument,
+    { ...(inForge ? { threadId: conversationId } : { conversationId }), after },
+    { cache: false },
+  );
   useDidUpdate(refresh, [lastId]);
   const [showsEarlier, setShowsEarlier] = useState(false);
   if (!data) return error ? <ErrorNote error={error} /> : <Loading rows={2} />;
-  const { nodes, pageInfo } = data.runs;
+  const { pageInfo } = data.runs;
+  const turns = data.runs.nodes.toReversed();
   return (
     <>
       {pageInfo.hasNextPage &&
         (showsEarlier ? (
-          <Turns conversationId={conversationId} after={pageInfo.endCursor} namesSteps={namesSteps} />
+          <Turns {...thread} after={pageInfo.endCursor} followedBy={turns[0]} />
         ) : (
           <Button variant="default" size="xs" mx="auto" onClick={() => setShowsEarlier(true)}>
             Show earlier messages
           </Button>
         ))}
-      {nodes.toReversed().map(({ id }) => (
-        <Turn key={id} id={id} namesSteps={namesSteps} />
+      {inForge && !pageInfo.hasNextPage && <Handover from={COPILOT} to={turns[0]} />}
+      {turns.map(({ id, name }, index) => (
+        <Fragment key={id}>
+          <Turn id={id} namesSteps={namesSteps} named={inForge} />
+          <Handover from={name} to={turns[index + 1] ?? followedBy} />
+        </Fragment>
       ))}
     </>
   );
 }
 
-function Turn({ id, namesSteps }: { id: string; namesSteps: boolean }): ReactNode {
+function Handover({ from, to }: { from: string; to: Speaker | undefined }): ReactNode {
+  if (!to || to.name === from) return null;
+  const words = `Now talking to ${to.title ?? to.name}`;
+  return <Divider label={words} aria-label={words} />;
+}
+
+interface Look {
+  namesSteps: boolean;
+  /** The reply stands under the name of who gave it. */
+  named: boolean;
+}
+
+function Turn({ id, ...look }: Look & { id: string }): ReactNode {
   const { data, error, refresh } = useLoad(TurnDocument, { id }, { cache: false });
   if (!data) return error ? <ErrorNote error={error} /> : <Loading rows={1} />;
-  return <Exchange {...data} refresh={refresh} namesSteps={namesSteps} />;
+  return <Exchange {...data} refresh={refresh} {...look} />;
 }
 
 /** A message, and the run that answers it. */
@@ -65,7 +94,8 @@ function Exchange({
   approvals,
   refresh,
   namesSteps,
-}: TurnQuery & { refresh: () => void; namesSteps: boolean }): ReactNode {
+  named,
+}: TurnQuery & Look & { refresh: () => void }): ReactNode {
   const feed = useRunFeed(run, refresh);
   const { id, status, input, output, files, createdAt, endedAt, costUsd } = run;
   const ended = hasEnded(status);
@@ -82,23 +112,39 @@ function Exchange({
         {run.context && <Text size="xs">With {(run.context as unknown as PageContext).label}</Text>}
       </div>
       <Stack role="group" aria-label={`Answer from ${run.title ?? run.name}`} aria-busy={!ended} gap="xs">
+        {named && (
+          <Text size="sm" fw={600}>
+            {run.title ?? run.name}
+          </Text>
+        )}
+        {run.notices.map((notice) => (
+          <Note key={notice} tone="attention">
+            {notice}
+          </Note>
+        ))}
         <Activity run={run} namesSteps={namesSteps} />
         {approvals.nodes.toReversed().map((approval) => (
-          <Outcome key={approval.id} approval={approval}>
-            {' · '}
-            <TextLink
-              to="/inbox/$id"
-              params={{ id: approval.id }}
-              search={{ show: 'past' }}
-              underline="always"
-              c="inherit"
-            >
-              {approval.summary}
-            </TextLink>
-          </Outcome>
+          <Fragment key={approval.id}>
+            <Outcome approval={approval}>
+              {' · '}
+              <TextLink
+                to="/inbox/$id"
+                params={{ id: approval.id }}
+                search={{ show: 'past' }}
+                underline="always"
+                c="inherit"
+              >
+                {approval.summary}
+              </TextLink>
+            </Outcome>
+            {approval.card && <OutcomeCard id={approval.id} card={approval.card} />}
+          </Fragment>
         ))}
         {!ended && <PendingApprovals runId={id} />}
-        <Standing run={{ ...run, waitingFor: otherWaits }} />
+        {/* The denial above says all that there is to say of a reply that another message replaced. */}
+        {!(run.name === COPILOT && status === 'rejected') && (
+          <Standing run={{ ...run, waitingFor: otherWaits }} />
+        )}
         {status === 'succeeded' && <Answer value={output} />}
         {status === 'succeeded' && <Sources sources={run.sources} />}
         {files.length > 0 && <FileList files={files} />}

@@ -1,8 +1,11 @@
-import { type CaseStatus, formatShare } from '@forge/domain';
+import { type CaseStatus, formatShare, type Score } from '@forge/domain';
 import { Group, Paper, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { StatusBadge, Tag } from '../../ui/status';
-import type { ResultFragment } from './evaluations.generated';
+
+interface Scored {
+  scores: Score[] | null;
+}
 
 export function Verdict({ status }: { status: CaseStatus }): ReactNode {
   return status === 'passed' ? (
@@ -13,7 +16,7 @@ export function Verdict({ status }: { status: CaseStatus }): ReactNode {
 }
 
 /** Each beside what it was in `base`. */
-export function Scores({ result, base }: { result: ResultFragment; base?: ResultFragment }): ReactNode {
+export function Scores({ result, base }: { result: Scored; base?: Scored }): ReactNode {
   if (!result.scores) return null;
   return (
     <Group gap="sm" align="stretch" role="group" aria-label="Scores">

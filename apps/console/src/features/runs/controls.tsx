@@ -1,4 +1,4 @@
-import { hasEnded } from '@forge/domain';
+import { COPILOT, hasEnded } from '@forge/domain';
 import { Button, Checkbox, Code, Group, Stack, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { RotateCcw, Square, TriangleAlert } from 'lucide-react';
@@ -67,6 +67,8 @@ export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
     (whole && (run.status === 'succeeded' || !hasEnded(run.status)))
   )
     return null;
+  // A reply of Forge's is asked for again in its conversation.
+  if (run.name === COPILOT) return null;
   if (run.parentId || !hasEnded(run.status)) return <WhyNoRetry parentId={run.parentId} />;
   return (
     <>

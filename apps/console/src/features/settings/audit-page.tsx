@@ -1,4 +1,4 @@
-import { LIMITS } from '@forge/domain';
+import { COPILOT, isJsonObject, LIMITS } from '@forge/domain';
 import { Button, Group, Select, SimpleGrid, Stack, Text, TextInput } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { SearchX } from 'lucide-react';
@@ -120,13 +120,14 @@ function DayInput(props: {
   );
 }
 
-function Who({ entry: { actorName, apiKeyId } }: { entry: Entry }): ReactNode {
+function Who({ entry: { actorName, apiKeyId, details } }: { entry: Entry }): ReactNode {
   return (
     <Group gap="xs" wrap="nowrap">
       <Text size="sm" truncate>
         {actorName}
       </Text>
       {apiKeyId && <Tag>API key</Tag>}
+      {isJsonObject(details) && details.via === COPILOT && <Tag>Through Forge</Tag>}
     </Group>
   );
 }

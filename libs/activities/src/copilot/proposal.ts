@@ -1,0 +1,110 @@
+import { type Card, isOpenCall, isRunning, type Json, LIMITS } from '@forge/domain';
+import {
+  Approval,
+  type Call,
+  carryOutProposal,
+  type Context,
+  type Effect,
+  getRow,
+  joinTransaction,
+  prepareProposal,
+  raiseApproval,
+  readCall,
+  readCard,
+  type RunTransaction,
+  updateApproval,
+  updateCall,
+  waitFor,
+} from '@forge/services';
+import { type CallProgress, reviewCall } from '../calls/review';
+import { recordSend } from '../calls/send';
+import { isDry, stubbedResult } from '../calls/stubs';
+import type { Work } from '../visit/work';
+import { copilotContext } from './context';
+
+const STILL_RUNNING = 'It is still running, and you have waited long enough. Say so, and give the link.';
+
+/** Asks about a proposal, carries it out once it is allowed, and waits for whatever that started. */
+export async function advanceProposal(work: Work, number: number): Promise<CallProgress> {
+  let effects: Effect[] = [];
+  const progress = await work.commit(async (tx) => {
+    const call = await readCall(tx, work.callKey(number));
+    if (!isOpenCall(call.status)) return { kind: 'settled', call } as const;
+    const ctx = await copilotContext(work, tx.manager);
+    if (!call.approvalId) return ask(tx, work, ctx, call);
+    if (call.status === 'started')
+      return report(tx, ctx, call, await getRow(tx.manager, Approval, { id: call.approvalId }));
+
+    const review = await reviewCall(tx, work, number);
+    if (review.kind !== 'send') return review;
+    if (!review.approval) throw new RangeError('A proposal was cleared without an approval');
+    const sent = await recordSend(tx, work, review);
+    const done = await carryOutProposal(ctx, tx.manager, review.approval);
+    const { outcome, advice } = done.result;
+    effects = done.effects;
+    const approval = await updateApproval(
+      tx,
+      { ...review.approval, spentAt: tx.now },
+      { outcome, awaits: 'id' in outcome ? outcome.id : null },
+    );
+    return report(tx, ctx, sent.call, approval, advice);
+  });
+  for (const effect of effects) await effect(work.scope.platform);
+  return progress;
+}
+
+async function settle(tx: RunTransaction, call: Call, changes: Partial<Call>): Promise<CallProgress> {
+  return { kind: 'settled', call: await updateCall(tx, call, changes) };
+}
+
+/** One that could not be carried out goes back to the model, and the person is not asked. */
+async function ask(tx: RunTransaction, work: Work, ctx: Context, call: Call): Promise<CallProgress> {
+  const { args = {} } = call.request;
+  const asking = await prepareProposal(ctx, tx.manager, call.name, args);
+  if (typeof asking === 'string')
+    return settle(tx, call, { status: 'failed', error: { code: 'bad_value', message: asking } });
+  if (isDry(work))
+    return settle(tx, call, { status: 'succeeded', gate: 'stub', result: stubbedResult(work, call.name) });
+
+  const { review, basis, form } = asking;
+  const approval = await raiseApproval(tx, work.plan, work.ref, {
+    ...{ kind: 'change', summary: review.summary, call: call.number, args, options: {} },
+    card: { previews: [{ tool: call.name, args }], review, basis },
+    ...(form && { form: form.schema, formValues: {} }),
+  });
+  await updateCall(tx, call, { status: 'waiting', approvalId: approval.id });
+  return waitFor(tx, approval);
+}
+
+/** The model is told what the person's card says. */
+async function report(
+  tx: RunTransaction,
+  ctx: Context,
+  call: Call,
+  { outcome, awaits, spentAt }: Approval,
+  advice: string = '',
+): Promise<CallProgress> {
+  if (!outcome || !spentAt) throw new RangeError('A proposal was started without an outcome');
+  const card = (await joinTransaction(ctx, tx.manager, (joined) => readCard(joined, outcome))).result;
+  if (card.type === 'refused')
+    return settle(tx, call, {
+      status: 'failed',
+      error: { code: 'not_allowed', message: `${card.message} ${advice}`.trim() },
+    });
+  const forMs = spentAt.getTime() + LIMITS.copilotWaitMs - tx.now.getTime();
+  if (isRunning(card) && awaits && forMs > 0) return { kind: 'wait', key: awaits, forMs };
+  return settle(tx, call, { status: 'succeeded', result: { text: '', structured: forModel(ctx, card) } });
+}
+
+function forModel({ settings }: Context, card: Exclude<Card, { type: 'refused' }>): Json {
+  const { path, ...rest } = card;
+  // The snippet holds the embed's key, which is for the person's card alone.
+  const told = Object.fromEntries(
+    Object.entries(rest).filter(([field]) => !['snippet', 'conversationPath'].includes(field)),
+  );
+  return {
+    ...(told as Record<string, Json>),
+    url: settings.publicUrl + path,
+    ...(isRunning(card) && { note: STILL_RUNNING }),
+  };
+}

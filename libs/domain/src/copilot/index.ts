@@ -1,0 +1,4 @@
+export * from './names';
+export * from './review';
+export * from './compare';
+export * from './outcome';

@@ -1,0 +1,64 @@
+import type { DefinitionKind } from '../definitions/kinds';
+import type { EvaluationStatus, Score } from '../evaluations';
+import type { GoldenGenerationStatus } from '../knowledge';
+import type { RunStatus } from '../runs/statuses';
+
+/** What came of a proposal that was allowed. It is committed with the change itself. */
+export type Outcome =
+  | Saved
+  | { type: 'refused'; message: string }
+  /** Work that goes on, and whose card is read from its own record. */
+  | { type: 'run' | 'evaluation' | 'goldenSet'; id: string };
+
+export interface Saved {
+  type: 'saved';
+  verb: 'Created' | 'Changed' | 'Imported' | 'Paused' | 'Resumed' | 'Renamed' | 'Deleted' | 'Revoked';
+  kind: DefinitionKind;
+  name: string;
+  version: number | null;
+  /** In the console. */
+  path: string;
+  /** Of a new embed. */
+  snippet?: string;
+}
+
+interface Work {
+  id: string;
+  /** The agent, workflow or collection. */
+  name: string;
+  running: boolean;
+  costUsd: number | null;
+  path: string;
+}
+
+export interface RunCard extends Work {
+  type: 'run';
+  status: RunStatus;
+  said: string;
+  error: string | null;
+  tools: string[];
+  conversationPath: string;
+}
+
+export interface EvaluationCard extends Work {
+  type: 'evaluation';
+  status: EvaluationStatus;
+  cases: { all: number; passed: number; failed: number };
+  scores: Score[] | null;
+}
+
+export interface GoldenSetCard extends Work {
+  type: 'goldenSet';
+  status: GoldenGenerationStatus;
+  wanted: number;
+  written: number;
+  capUsd: number | null;
+  error: string | null;
+}
+
+/** An outcome as it stands now. */
+export type Card = Exclude<Outcome, { id: string }> | RunCard | EvaluationCard | GoldenSetCard;
+
+export function isRunning(card: Card): boolean {
+  return 'running' in card && card.running;
+}

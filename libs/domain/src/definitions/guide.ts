@@ -1,0 +1,53 @@
+// The format, as a model is told it.
+
+/** A test holds this to the format. */
+export const AGENT_EXAMPLE = `kind: agent
+name: release-notes
+title: Release notes
+description: Turns a list of changes into release notes, and has a person approve them.
+instructions: |
+  You write for customers. Be accurate and brief.
+variables:
+  product: { description: The product's name }
+  tone: { description: The voice to write in, default: friendly }
+steps:
+  - id: sort
+    description: Keep the changes that matter to customers
+    prompt: |
+      List the changes to {{product}} that customers will notice:
+      {{input}}
+    schema:
+      type: object
+      required: [changes]
+      properties:
+        changes: { type: array, items: { type: string } }
+    stop: { if: "size(output.changes) == 0", reason: Nothing to announce }
+  - id: write
+    description: Write the notes
+    prompt: |
+      Write {{tone}} release notes for: {{steps.sort.changes}}
+    goto:
+      - { to: write, when: the notes use internal jargon }
+  - id: sign-off
+    description: A person has the last word
+    approval:
+      message: "Publish these? {{steps.write}}"
+`;
+
+export const STEP_GUIDE = `A step has an \`id\`, a \`description\` and exactly one of:
+- \`prompt\`. With it: \`tools\`, a list that the model may call in this step; \`agents\`, a list of co-agents; \`skills\` and \`knowledge\`, lists of skills to follow and collections to search; \`schema\`, a JSON Schema for the reply.
+- \`tool\` with \`args\`, when the call is known in advance.
+- \`set\`: names and CEL expressions.
+- \`wait\`: a duration such as 30s, 2h or 3d.
+- \`call\`: another agent or workflow, with \`vars\` and \`input\`.
+- only an \`approval\`.
+
+Any step also takes:
+- \`approval: true\`, to ask a person first. Use it before anything that pays, deletes, sends or publishes.
+- \`stop\` and \`goto\`, each with \`if\` (CEL) or \`when\` (plain words).
+- \`each: "{{a.list}}"\`, to do the step for every {{item}}.
+- \`memory: { write: what to remember for later runs }\`.
+
+Text can hold {{NAME}} for a variable, {{input}}, {{steps.ID}}, {{steps.ID.field}}, {{previous}}, {{lastRun}} and {{memory}}.
+CEL takes the same names without braces, variables as vars.NAME, and this step's result as output.
+Quote any text that starts with {{ or holds ": ".`;

@@ -1,0 +1,4 @@
+export * from './card';
+export * from './proposals';
+export * from './review';
+export * from './send';

@@ -1,0 +1,46 @@
+import { formatUsd } from '@forge/domain';
+import { z } from 'zod';
+import { estimateGoldenSet, generateGoldenSet } from '../../golden/generate';
+import { defineProposal, factsOf, noteIf } from './proposal';
+
+/** It has no default, and the model has no say in it. */
+const CAP = {
+  type: 'object',
+  required: ['capUsd'],
+  properties: { capUsd: { type: 'number', title: 'Spend cap in USD', exclusiveMinimum: 0, maximum: 1e6 } },
+};
+
+export const generateGoldenSetTool = defineProposal({
+  description:
+    'Proposes to generate questions and answers from a collection, for the user to review. The user sets its spend cap. ' +
+    'It waits for the end, up to five minutes.',
+  args: z.strictObject({
+    collection: z.string(),
+    items: z.int().default(20),
+    writer: z.string().optional().describe("A model. Default: the platform's"),
+    checker: z.string().optional().describe('A model. Default: the writer'),
+  }),
+
+  async propose(ctx, request) {
+    const { writer, checker, items, estimateUsd } = await estimateGoldenSet(ctx, request);
+    return {
+      review: {
+        summary: `Generate a golden set for ${request.collection}`,
+        facts: factsOf({
+          Items: String(items),
+          Writer: writer.name,
+          Checker: checker.name,
+          Estimate: `About ${formatUsd(estimateUsd)}`,
+        }),
+        notes: noteIf(items < request.items, 'neutral', 'There are no more passages without an item.'),
+        estimateUsd,
+      },
+      basis: `${writer.id}/${checker.id}`,
+      form: { schema: CAP, sample: { capUsd: 1 } },
+      async carryOut(joined, { capUsd }) {
+        const { id } = await generateGoldenSet(joined, { ...request, capUsd: Number(capUsd) });
+        return { type: 'goldenSet', id };
+      },
+    };
+  },
+});

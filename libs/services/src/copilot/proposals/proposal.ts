@@ -1,0 +1,43 @@
+import type { JsonObject, Outcome, Review, ReviewNote } from '@forge/domain';
+import type { z } from 'zod';
+import type { StoredDefinition } from '../../definitions/entities';
+import type { Context } from '../../platform/platform';
+
+/** One thing that Forge wants to do, worked out against what is saved at this moment. */
+export interface Proposal {
+  review: Review;
+  /** Differs once anything that the review rests on has changed. */
+  basis: string;
+  /** The definition that it changes, which the model is shown again if its proposal is out of date. */
+  subject?: StoredDefinition;
+  /** The person is shown why allowing it would do nothing. */
+  refusal?: string;
+  /** A JSON Schema of what the person must fill in, with values that would do. */
+  form?: { schema: JsonObject; sample: JsonObject };
+  /** The same use cases as the console's. It is also rehearsed, so it leaves all effects to the transaction. */
+  carryOut(ctx: Context, values: JsonObject): Promise<Outcome>;
+}
+
+/** A tool of Forge's that does nothing until the person allows it. */
+export interface ProposingTool<Args = unknown> {
+  description: string;
+  args: z.ZodType<Args>;
+  /** It changes nothing. A ForgeError goes back to the model. */
+  propose(ctx: Context, args: Args): Promise<Proposal>;
+}
+
+export function defineProposal<Args>(tool: ProposingTool<Args>): ProposingTool {
+  return tool;
+}
+
+export function basisOf(row: StoredDefinition | undefined): string {
+  return row ? `${row.id}@${row.latestVersion}` : 'none';
+}
+
+export function noteIf(condition: unknown, tone: ReviewNote['tone'], text: string): ReviewNote[] {
+  return condition ? [{ tone, text }] : [];
+}
+
+export function factsOf(facts: Record<string, string | false | undefined>): Review['facts'] {
+  return Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : []));
+}

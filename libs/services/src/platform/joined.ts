@@ -1,0 +1,66 @@
+import type { DataSource, EntityManager } from 'typeorm';
+import type { Context, Effect, Platform } from './platform';
+import type { Wakeups } from './wakeups';
+
+export interface Joined<T> {
+  result: T;
+  /** For the caller to run once its transaction has committed. */
+  effects: Effect[];
+}
+
+/** For what a use case does outside its transaction. It waits, if that has joined a larger one. */
+export async function afterCommit(platform: Platform, effect: Effect): Promise<void> {
+  if (platform.deferred) platform.deferred.push(effect);
+  else await effect(platform);
+}
+
+/** Whatever would open a transaction or take a connection uses the manager's instead. */
+function within(db: DataSource, manager: EntityManager): DataSource {
+  return Object.assign(Object.create(db) as DataSource, {
+    manager,
+    query: manager.query.bind(manager),
+    createQueryBuilder: manager.createQueryBuilder.bind(manager),
+    transaction: (...args: unknown[]) => (args.at(-1) as (inner: EntityManager) => unknown)(manager),
+    createQueryRunner() {
+      throw new RangeError('A use case that joins a transaction cannot commit one of its own');
+    },
+  });
+}
+
+async function join<T>(
+  ctx: Context,
+  manager: EntityManager,
+  work: (ctx: Context) => Promise<T>,
+  keep: boolean,
+): Promise<Joined<T>> {
+  const effects: Effect[] = [];
+  const notify = (topic: string): void => void effects.push(({ wakeups }) => wakeups.notify(topic));
+  const wakeups = Object.assign(Object.create(ctx.wakeups) as Wakeups, { notify });
+  let kept = false;
+  await manager.query('SAVEPOINT joined');
+  try {
+    const result = await work({ ...ctx, db: within(ctx.db, manager), wakeups, deferred: effects });
+    kept = keep;
+    return { result, effects };
+  } finally {
+    if (!kept) await manager.query('ROLLBACK TO SAVEPOINT joined');
+  }
+}
+
+/** Runs use cases inside the manager's transaction, so that they commit with it or not at all. One that throws leaves no trace. */
+export function joinTransaction<T>(
+  ctx: Context,
+  manager: EntityManager,
+  work: (ctx: Context) => Promise<T>,
+): Promise<Joined<T>> {
+  return join(ctx, manager, work, true);
+}
+
+/** Runs them, and takes back all that they did: it shows whether they would be refused. */
+export async function rehearse(
+  ctx: Context,
+  manager: EntityManager,
+  work: (ctx: Context) => Promise<unknown>,
+): Promise<void> {
+  await join(ctx, manager, work, false);
+}
