@@ -203,7 +203,12 @@ export function changes(world: World): void {
       expect(asked.review.import.files.at(-1).diff).toContain('-Be kind.\n+Be kinder.');
       await s.define([skill('old', { plugin: 'pack' })]);
       expect(notesOf(await forge.look(asked.id))).toContain('has changed');
-      expect((await forge.allow(asked)).card.type).toBe('refused');
+      expect(await forge.allow(asked)).toMatchObject({
+        card: { type: 'refused' },
+        told: expect.stringContaining('skill/old is at version 2'),
+      });
+      await s.define([skill('tone', { plugin: 'pack', body: 'Edited since.' })]);
+      expect(await forge.ask([update])).toEqual([expect.stringMatching(/since you read it[^]*Edited since/)]);
 
       await s.define([skill('classified', { plugin: 'pack', visibility: 'private' })]);
       const blocked = await forge.review(update);

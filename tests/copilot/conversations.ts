@@ -47,6 +47,8 @@ export function conversations(world: World): void {
         'Error: There is no such run.',
       ]);
 
+      const page = `{ pageContext(page: { kind: run, id: "${runId}" }) { text } }`;
+      await expect(s.gql(page, {}, forge.as)).rejects.toMatchObject(refusal('FORBIDDEN'));
       s.answer(({ toolResults }) => toolResults[0] ?? { toolCalls: [call('get_run', { id: runId })] });
       const asked = await s.chat('What did I tell Forge?', undefined, forge.as);
       expect((await s.ended(asked.id)).output).toBe('Error: There is no such run.');
@@ -91,6 +93,28 @@ export function conversations(world: World): void {
         [one.conversationId],
         [last, two.id, one.id, first],
       ]);
+    },
+  );
+
+  test.concurrent(
+    'a review that was left open ends with its person, and does not keep the workspace from being deleted',
+    async () => {
+      const s = await world.scene();
+      const [ada, bob] = [await s.person('builder', 'ada'), await s.person('builder', 'bob')];
+      const [left, kept] = await Promise.all(
+        [ada, bob].map(({ key }) => new Forge(world, s, { key }).review(propose(agent('main')))),
+      );
+      await s.gql(`mutation { removeMember(userId: "${ada.userId}") }`);
+      const statusOf = async ({ runId }: any) =>
+        (await world.stack.sql('SELECT status FROM runs WHERE id = $1', [runId]))[0]?.status;
+      expect([await statusOf(left), await statusOf(kept)]).toEqual(['cancelled', 'waiting']);
+      const [{ name }] = await world.stack.sql('SELECT name FROM workspaces WHERE id = $1', [s.workspaceId]);
+      await s.gql(
+        `mutation { deleteWorkspace(name: "${name}") }`,
+        {},
+        { cookie: world.operatorCookie, headers: { 'x-forge-workspace': s.workspaceId } },
+      );
+      expect(await statusOf(kept)).toBeUndefined();
     },
   );
 

@@ -92,6 +92,20 @@ export function hostile(world: World): void {
     await expect(stored(s)).rejects.toMatchObject(refusal('NOT_FOUND'));
   });
 
+  test.concurrent('is not given the address at which a run waits for an event', async () => {
+    const s = await world.scene({ model: ({ prompt }) => prompt });
+    const id = await s.begin({
+      steps: [
+        { id: 'tell', prompt: '{{events.paid.url}}' },
+        { id: 'wait', wait: { event: 'paid' } },
+      ],
+    });
+    const token = (await s.waiting(id)).visits[0].output.split('/').at(-1);
+    const told = await new Forge(world, s).ask([[call('get_run', { id }), call('get_trace', { id })]]);
+    expect(told).toEqual(Array(2).fill(expect.stringContaining('/paid/[redacted]')));
+    expect(told.join()).not.toContain(token);
+  });
+
   test.concurrent(
     "gets no secret, and defines no connection or webhook, even in the operator's hands",
     async () => {

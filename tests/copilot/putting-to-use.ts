@@ -2,7 +2,6 @@ import { WAKE_SIGNAL } from '@forge/domain';
 import { stored } from '../console/actions';
 import { refusal } from '../issues/tracker';
 import { Library, scholar } from '../library/library';
-import { query } from '../support/database';
 import { until } from '../support/until';
 import { gate, type World } from '../support/world';
 import { agent, call, embed, Forge, notesOf, propose, schedule, tableOf } from './forge';
@@ -84,6 +83,10 @@ export function puttingToUse(world: World): void {
       await s.define([{ ...told, cron: '0 8 * * *' }]);
       expect(notesOf(await adas.look(stale.id))).toContain('has changed');
       expect((await adas.allow(stale)).card.type).toBe('refused');
+      const overtaken = await adas.review(propose({ ...told, cron: '0 9 * * 1' }));
+      await s.gql('mutation { pauseTrigger(kind: schedule, name: "nightly") { name } }');
+      expect((await adas.allow(overtaken)).card.type).toBe('refused');
+      await s.gql('mutation { resumeTrigger(kind: schedule, name: "nightly") { name } }');
 
       const pausing = await forge.review(
         call('get_definition', { kind: 'schedule', name: 'nightly' }),
@@ -172,8 +175,7 @@ export function puttingToUse(world: World): void {
       expect(seconds).toBe(300);
 
       const { card } = await forge.look(id);
-      await query(
-        world.stack.env.DATABASE_URL!,
+      await world.stack.sql(
         `UPDATE approvals SET spent_at = spent_at - interval '5 minutes' WHERE id = '${id}'`,
       );
       await workflow.signal(WAKE_SIGNAL, card.id);

@@ -1,6 +1,7 @@
 import { ForgeError, LIMITS, type Role } from '@forge/domain';
 import { type EntityManager, In, LessThan, Not } from 'typeorm';
 import { recordAudit } from '../audit/record';
+import { topics } from '../journal/topics';
 import { requireLine } from '../platform/input';
 import type { Platform } from '../platform/platform';
 import { findActor } from './actors';
@@ -61,8 +62,10 @@ export async function signIn(
   });
 }
 
-export async function signOut({ db, identity }: Caller): Promise<void> {
-  if (identity?.sessionId) await db.manager.delete(Session, { id: identity.sessionId });
+export async function signOut({ db, identity, wakeups }: Caller): Promise<void> {
+  if (!identity?.sessionId) return;
+  await db.manager.delete(Session, { id: identity.sessionId });
+  wakeups.notify(topics.access(identity.userId));
 }
 
 /** Signs every other session out. */
@@ -82,6 +85,7 @@ export async function changePassword(
     await manager.delete(Session, { userId, id: Not(sessionId) });
     await auditAccount(manager, user, 'user.passwordChanged');
   });
+  caller.wakeups.notify(topics.access(userId));
 }
 
 /** The email stays: definitions name approvers by it, so whoever could choose theirs could become one. */

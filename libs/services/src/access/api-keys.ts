@@ -2,6 +2,7 @@ import { ForgeError, hasRole, lowerRole, type Role } from '@forge/domain';
 import { type EntityManager, type FindOptionsWhere, IsNull } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
 import { getDefinition } from '../definitions/find';
+import { topics } from '../journal/topics';
 import { notFound, requireId, requireLine } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
@@ -56,7 +57,7 @@ export async function revokeApiKey(ctx: Context, input: { id: string }): Promise
   const { actor } = ctx;
   requirePerson(actor);
   const id = requireId(input.id, 'API key');
-  await changeWorkspace(ctx, async (manager) => {
+  const makerId = await changeWorkspace(ctx, async (manager) => {
     const apiKey = await manager.findOneBy(ApiKey, { ...visibleKeys(actor), id });
     if (!apiKey) throw notFound('API key');
     const maker = await findActor(manager, actor.workspaceId, apiKey.userId);
@@ -66,7 +67,9 @@ export async function revokeApiKey(ctx: Context, input: { id: string }): Promise
     else requireManages(actor, makerRole);
     await manager.update(ApiKey, { id }, { revokedAt: new Date() });
     await recordAudit(manager, actor, eventOf('apiKey.revoked', apiKey));
+    return apiKey.userId;
   });
+  ctx.wakeups.notify(topics.access(makerId));
 }
 
 export async function issueApiKey(

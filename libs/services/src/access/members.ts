@@ -1,6 +1,8 @@
 import { canManageRole, ForgeError, type Role, ROLES } from '@forge/domain';
 import { type EntityManager, In, IsNull } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
+import { stopCopilotRuns } from '../copilot/stop';
+import { topics } from '../journal/topics';
 import { containing, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
@@ -64,7 +66,16 @@ export async function removeMember(ctx: Context, input: { userId: string }): Pro
     await dropInvitations(manager, member, ROLES);
     const subject = await subjectOf(manager, member);
     await recordAudit(manager, ctx.actor, { action: 'member.removed', subject, details: { role } });
+    // A session is the account's, so it stays for someone who has another workspace or can make one.
+    if (!leaving)
+      await manager.query(
+        `DELETE FROM sessions WHERE user_id = $1 AND NOT EXISTS (
+   SELECT FROM memberships WHERE user_id = $1 UNION ALL SELECT FROM users WHERE id = $1 AND is_operator)`,
+        [userId],
+      );
   });
+  ctx.wakeups.notify(topics.access(input.userId.toLowerCase()));
+  await stopCopilotRuns(ctx, 'Its person has left the workspace.', input.userId);
 }
 
 export function requireManages(actor: Actor, role: Role): void {

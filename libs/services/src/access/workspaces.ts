@@ -1,7 +1,8 @@
 import { ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
-import { notFound, requireLine } from '../platform/input';
+import { stopCopilotRuns } from '../copilot/stop';
+import { notFound, requireLine, withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import type { JoinedWorkspace } from './accounts';
 import { findActor, requireRole } from './actors';
@@ -35,6 +36,14 @@ export async function renameWorkspace(ctx: Context, input: { name: string }): Pr
 /** Deletes everything in the workspace but its audit log. The caller confirms by giving its name. */
 export async function deleteWorkspace(ctx: Context, input: { name: string }): Promise<void> {
   requireRole(ctx.actor, 'owner');
+  const confirmed = await ctx.db.manager.existsBy(Workspace, {
+    id: ctx.actor.workspaceId,
+    name: withoutNul(input.name.trim()),
+  });
+  if (confirmed) {
+    await requireNoOpenRuns(ctx.db.manager, ctx.actor.workspaceId, 'definition_id <> $1');
+    await stopCopilotRuns(ctx, 'The workspace is being deleted.');
+  }
   await ctx.db.transaction(async (manager) => {
     const { id, name } = await lockWorkspace(manager, ctx.actor.workspaceId);
     if (input.name.trim() !== name) {
@@ -95,9 +104,13 @@ export async function rehearseChange<T>(
 }
 
 /** Their workflows would go on with nowhere to record what they did. */
-async function requireNoOpenRuns(manager: EntityManager, workspaceId: string): Promise<void> {
+async function requireNoOpenRuns(
+  manager: EntityManager,
+  workspaceId: string,
+  among: string = 'true',
+): Promise<void> {
   const open = await manager.query<unknown[]>(
-    'SELECT 1 FROM runs WHERE workspace_id = $1 AND ended_at IS NULL LIMIT 1',
+    `SELECT 1 FROM runs WHERE workspace_id = $1 AND ended_at IS NULL AND ${among} LIMIT 1`,
     [workspaceId],
   );
   if (open.length > 0)

@@ -16,7 +16,7 @@ export class Conversation {
   @Column('uuid', { nullable: true }) threadId!: string | null;
   /** These two are for a conversation with Forge. The versions are by definition id. */
   @Column('json', { nullable: true }) settings!: CopilotSettings | null;
-  @Column('jsonb', { select: false, insert: false }) readVersions!: Record<string, number>;
+  @Column({ type: 'jsonb', select: false, insert: false }) readVersions!: Record<string, number>;
   @Column('json') title!: string;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }

@@ -1,7 +1,8 @@
-import { cutText, LIMITS, type PageContext, type PageKind } from '@forge/domain';
+import { cutText, ForgeError, isCopilotRun, LIMITS, type PageContext, type PageKind } from '@forge/domain';
 import { getDefinition } from '../definitions/find';
 import { getIssue } from '../issues/find';
 import type { Context } from '../platform/platform';
+import { getRun } from '../runs/find';
 import { readDefinitionText } from '../tools/definitions';
 import { issueView } from '../tools/issue-views';
 import { runView } from '../tools/run-views';
@@ -18,6 +19,9 @@ const READERS: Record<PageKind, (ctx: Context, id: string) => Promise<Omit<PageC
     return { label: `Issue #${number}: ${title}`, text: JSON.stringify(await issueView(ctx, { id })) };
   },
   async run(ctx, id) {
+    // It would reach an agent, in a conversation that admins can read.
+    if (isCopilotRun(await getRun(ctx, id)))
+      throw new ForgeError('FORBIDDEN', 'What you said to Forge is never passed on to an agent.');
     const view = await runView(ctx, { id, first: 25 });
     return { label: `Run of ${view.of as string}`, text: JSON.stringify(view) };
   },

@@ -15,8 +15,14 @@ export async function noteReading(
   );
 }
 
-export async function hasChangedSinceRead({ db, actor }: Context, row: StoredDefinition): Promise<boolean> {
-  const sql = 'SELECT FROM conversations WHERE id = $1 AND (read_versions ->> $2::text)::int <> $3';
-  const parameters = [actor.copilot?.conversationId, row.id, row.latestVersion];
-  return (await queryRows(db.manager, sql, parameters)).length > 0;
+/** Those of them that it has read, at another version than their latest. */
+export async function changedSinceRead(
+  { db, actor }: Context,
+  rows: StoredDefinition[],
+): Promise<StoredDefinition[]> {
+  const sql = 'SELECT read_versions AS versions FROM conversations WHERE id = $1';
+  const [read] = await queryRows<{ versions: Record<string, number> }>(db.manager, sql, [
+    actor.copilot?.conversationId,
+  ]);
+  return rows.filter(({ id, latestVersion }) => (read?.versions[id] ?? latestVersion) !== latestVersion);
 }

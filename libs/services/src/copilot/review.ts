@@ -3,16 +3,20 @@ import type { EntityManager } from 'typeorm';
 import { z } from 'zod';
 import { lockWorkspace } from '../access/workspaces';
 import type { Approval } from '../approvals/entities';
+import type { StoredDefinition } from '../definitions/entities';
+import { labelOf } from '../definitions/find';
 import { type Joined, joinTransaction, rehearse } from '../platform/joined';
 import type { Actor, Context } from '../platform/platform';
 import { readDefinitionText } from '../tools/definitions';
 import { PROPOSING_TOOLS } from './proposals';
 import type { Proposal } from './proposals/proposal';
-import { hasChangedSinceRead } from './readings';
+import { changedSinceRead } from './readings';
 
 // A proposal is worked out three times from the same frozen arguments: to ask, to show, and to carry out.
 
 const STALE = 'It has changed since Forge read it.';
+
+const SHOWN_AGAIN = 3;
 
 export function asCopilot(actor: Actor, conversationId: string | null): Actor {
   return { ...actor, isOperator: false, copilot: { conversationId } };
@@ -41,11 +45,17 @@ async function orRefusal<T>(work: Promise<T>): Promise<T | ForgeError> {
   }
 }
 
-/** What the model needs to propose again. Showing it the new version counts as a reading of that. */
-async function catchUp(ctx: Context, { subject }: Proposal): Promise<string> {
-  if (!subject) return 'Look at it again, and propose again.';
-  const { yaml, next } = await readDefinitionText(ctx, subject);
-  return `Make your change to version ${subject.latestVersion}, and propose again. It ${next ? 'begins' : 'is'}:\n${yaml}`;
+/** What the model needs to propose again. Showing it a new version counts as a reading of that. */
+async function catchUp(ctx: Context, changed: StoredDefinition[]): Promise<string> {
+  const parts = ['Make your change to what is saved now, and propose again.'];
+  for (const row of changed.slice(0, SHOWN_AGAIN)) {
+    const { yaml, next } = await readDefinitionText(ctx, row);
+    parts.push(
+      `${labelOf(row)} is at version ${row.latestVersion}, which ${next ? 'begins' : 'is'}:\n${yaml}`,
+    );
+  }
+  const rest = changed.slice(SHOWN_AGAIN).map(labelOf);
+  return [...parts, ...(rest.length > 0 ? [`Also read: ${rest.join(', ')}`] : [])].join('\n');
 }
 
 export type Asking = Pick<Proposal, 'review' | 'basis' | 'form'>;
@@ -60,8 +70,9 @@ export async function prepareProposal(
   const prepared = await orRefusal(
     joinTransaction(ctx, manager, async (joined) => {
       const proposal = await propose(joined, name, args);
-      if (proposal.subject && (await hasChangedSinceRead(joined, proposal.subject)))
-        return `Someone has changed it since you read it. ${await catchUp(joined, proposal)}`;
+      const changed = await changedSinceRead(joined, proposal.subjects ?? []);
+      if (changed.length > 0)
+        return `Someone has changed it since you read it. ${await catchUp(joined, changed)}`;
       if (!proposal.refusal)
         await rehearse(joined, manager, (trial) => proposal.carryOut(trial, proposal.form?.sample ?? {}));
       return { ...proposal, review: withRefusal(proposal.review, proposal.refusal) };
@@ -97,8 +108,10 @@ export async function carryOutProposal(
       await lockWorkspace(manager, ctx.actor.workspaceId);
       const proposal = await proposalOf(joined, approval);
       if (proposal.refusal) return { outcome: refused(proposal.refusal) };
-      if (proposal.basis !== approval.card.basis)
-        return { outcome: refused(STALE), advice: await catchUp(joined, proposal) };
+      if (proposal.basis !== approval.card.basis) {
+        const changed = (proposal.subjects ?? []).filter(({ updatedAt }) => updatedAt > approval.createdAt);
+        return { outcome: refused(STALE), advice: await catchUp(joined, changed) };
+      }
       return { outcome: await proposal.carryOut(joined, approval.formValues ?? {}) };
     }),
   );

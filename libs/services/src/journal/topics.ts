@@ -1,5 +1,7 @@
 /** What readers listen to. A wake-up only says that there may be something new. */
 export const topics = {
+  /** The person has lost a workspace, a key or a session. */
+  access: (userId: string): string => `access:${userId}`,
   run: (runId: string): string => `run:${runId}`,
   runEnd: (runId: string): string => `run-end:${runId}`,
   generation: (id: string): string => `generation:${id}`,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { topics } from '../journal/topics';
 import { isOutage } from './outage';
 import type { Context } from './platform';
 
@@ -30,7 +31,8 @@ export async function* follow<T>(
   const { signal } = follower;
   let woken = new AbortController();
   const wake = (): void => woken.abort();
-  const stopListening = follower.context.wakeups.listen(topic, wake);
+  const { wakeups, actor } = follower.context;
+  const listening = [topic, topics.access(actor.userId)].map((each) => wakeups.listen(each, wake));
   signal.addEventListener('abort', wake);
   try {
     for (let first = true; !signal.aborted; first = false) {
@@ -45,7 +47,7 @@ export async function* follow<T>(
       await sleep(LOOK_ANYWAY_MS, undefined, { signal: woken.signal }).catch(() => undefined);
     }
   } finally {
-    stopListening();
+    for (const stop of listening) stop();
   }
 }
 

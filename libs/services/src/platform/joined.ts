@@ -44,6 +44,7 @@ async function join<T>(
     return { result, effects };
   } finally {
     if (!kept) await manager.query('ROLLBACK TO SAVEPOINT joined');
+    await manager.query('RELEASE SAVEPOINT joined');
   }
 }
 

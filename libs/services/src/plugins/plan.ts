@@ -45,8 +45,8 @@ export interface WorkedBundle {
   removed: StoredDefinition[];
 }
 
-const HIDDEN = 'It would change or remove members of the plugin that are not shared with you.';
-export const TRUSTED_PLUGIN = 'The plugin is trusted, so only an admin, directly, can import over it.';
+export const HIDDEN_MEMBERS = 'It would change or remove members of the plugin that are not shared with you.';
+const TRUSTED = 'The plugin is trusted, so only an admin, directly, can import over it.';
 
 const isMember = (definition: Definition): definition is Member =>
   ['agent', 'workflow', 'skill'].includes(definition.kind);
@@ -122,7 +122,7 @@ export async function workOutBundle(
   const guarded = [...named, ...members].some(
     (row) => visible.includes(row) && importRefusal(actor, catalogue, row),
   );
-  const refusal = hidden ? HIDDEN : guarded ? TRUSTED_PLUGIN : null;
+  const refusal = hidden ? HIDDEN_MEMBERS : guarded ? TRUSTED : null;
   const definitions = read.definitions.map(({ definition }) => definition);
 
   return {

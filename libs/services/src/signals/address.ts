@@ -1,3 +1,4 @@
+import type { Json } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import { derivedToken, isDerivedToken } from '../access/tokens';
 
@@ -19,4 +20,11 @@ export function eventUrl(settings: Settings, address: EventAddress): string {
 
 export function isEventToken(settings: Settings, address: EventAddress, token: string): boolean {
   return isDerivedToken(settings, subjectOf(address), token);
+}
+
+/** An event's address is all that it takes to send the event, so a model that reads a run is not given it. */
+export function withoutEventTokens(value: Json): Json {
+  return JSON.parse(
+    JSON.stringify(value).replace(/(\/hooks\/events\/[\w-]+\/[\w-]+\/)[\w-]+/g, '$1[redacted]'),
+  ) as Json;
 }

@@ -16,10 +16,15 @@ import { getRun, type RunHead } from '../runs/find';
 import { findCurrentSteps } from '../runs/live';
 import { describeRuns, findVisits, listCalls, listVisits } from '../runs/trace';
 import { findWaits } from '../runs/waits';
+import { withoutEventTokens } from '../signals/address';
 import { compact, nextOf, urlOf } from './tool';
 
 const CALLS_A_STEP = 20;
 const CALL_CHARS = 8000;
+
+async function readMasked(...request: Parameters<typeof readContent>): Promise<Json[]> {
+  return (await readContent(...request)).map(withoutEventTokens);
+}
 
 /** Runs as a model reads them in a list. */
 export async function runRows(ctx: Context, runs: RunHead[]): Promise<JsonObject[]> {
@@ -58,9 +63,9 @@ export async function runView(ctx: Context, request: PageRequest & { id: string 
   const visits = page?.nodes ?? [];
   const places = visits.map(({ runId, number, item }) => ({ runId, visit: number, item }));
   const [[input = null], [output = null], outputs, calls] = await Promise.all([
-    readContent(ctx, 'run.input', place),
-    readContent(ctx, 'run.output', place),
-    readContent(ctx, 'visit.output', places),
+    readMasked(ctx, 'run.input', place),
+    readMasked(ctx, 'run.output', place),
+    readMasked(ctx, 'visit.output', places),
     listCalls(ctx, places, { first: CALLS_A_STEP }),
   ]);
   const steps = visits.map(({ number, stepId, status, error }, index) => ({
@@ -72,7 +77,9 @@ export async function runView(ctx: Context, request: PageRequest & { id: string 
     output: compact(outputs[index] ?? null),
   }));
   const content = { input: compact(input), output: compact(output) };
-  return { ...(await runRow(ctx, run)), ...content, steps, next: page ? nextOf(page) : null };
+  const view = { ...(await runRow(ctx, run)), ...content, steps, next: page ? nextOf(page) : null };
+  // Errors and the names of calls can quote an address too.
+  return withoutEventTokens(view) as JsonObject;
 }
 
 /** One visit, with a page of its calls. */
@@ -88,9 +95,9 @@ export async function traceView(
   const nodes = page?.nodes ?? [];
   const places = nodes.map(({ number }) => ({ ...place, call: number }));
   const [[input = null], requests, results] = await Promise.all([
-    readContent(ctx, 'visit.input', [place]),
-    readContent(ctx, 'call.request', places) as Promise<CallRequest[]>,
-    readContent(ctx, 'call.result', places) as Promise<(CallResult | null)[]>,
+    readMasked(ctx, 'visit.input', [place]),
+    readMasked(ctx, 'call.request', places) as Promise<CallRequest[]>,
+    readMasked(ctx, 'call.result', places) as Promise<(CallResult | null)[]>,
   ]);
   const short = (value: Json): string => cutText(toText(value), CALL_CHARS);
   const calls = nodes.map(({ kind, name, status, error, childRunId }, index) => {
@@ -111,7 +118,7 @@ export async function traceView(
       id: visit.stepId,
       status: visit.status,
       input: compact(input),
-      calls,
+      calls: withoutEventTokens(calls),
       next: page ? nextOf(page) : null,
     },
     conditions: visit.conditions?.map((condition) => ({ ...condition })) ?? [],

@@ -7,7 +7,6 @@ import {
   diffDefinitions,
   ForgeError,
   formatProblem,
-  isRunnable,
   namespaceOf,
   type Outcome,
   pathOfDefinition,
@@ -29,14 +28,17 @@ import { getTrigger } from '../../triggers/find';
 import { pathOfTrigger } from '../../triggers/trigger';
 import { noteReading } from '../readings';
 import { reviewEmbed } from './embed';
-import { basisOf, defineProposal, noteIf, type Proposal } from './proposal';
+import { basisOf, defineProposal, type Proposal, trustNote } from './proposal';
 import { reviewSchedule } from './trigger';
+
+/** `state` is whatever else the review rests on, besides the saved version. */
+type Reviewed = Partial<Review> & Pick<Proposal, 'refusal'> & { state?: string };
 
 /** What a kind adds to its review. `before` is null for something new. */
 export type Reviewer<D extends Definition> = (
   ctx: Context,
   change: { before: D | null; after: D; row: StoredDefinition | undefined },
-) => Promise<Partial<Review> & Pick<Proposal, 'refusal'>> | Partial<Review>;
+) => Promise<Reviewed> | Reviewed;
 
 const reviewSteps: Reviewer<Runnable> = (_ctx, { before, after }) => {
   const steps = after.steps ?? [];
@@ -125,19 +127,15 @@ export const proposeChange = defineProposal({
       );
 
     const reviewer = REVIEWERS[kind as CopilotKind] as Reviewer<Definition>;
-    const { refusal, notes = [], ...shown } = await reviewer(ctx, { before, after, row });
-    const trust = noteIf(
-      row?.trustedVersion && (isRunnable(after) || kind === 'skill'),
-      'attention',
-      `The new version is untrusted. Triggers and callers keep to version ${row?.trustedVersion} until an admin trusts it.`,
-    );
+    const { refusal, state = '', notes = [], ...shown } = await reviewer(ctx, { before, after, row });
+
     return {
       review: {
         ...shown,
         summary: `${row ? 'Change' : 'Create'} the ${kind} ${name}`,
-        notes: [...notes, ...trust],
+        notes: [...notes, ...trustNote(row)],
       },
-      ...{ basis: basisOf(row), subject: row, refusal },
+      ...{ basis: basisOf(row) + state, subjects: row && [row], refusal },
       carryOut: (joined) => save(joined, yaml, after, row?.latestVersion ?? 0),
     };
   },

@@ -37,8 +37,8 @@ export const runEvaluation = defineProposal({
           'Runs against': `The ${target.kind} ${target.name}, version ${target.latestVersion}`,
           Evaluation: saved?.name,
           'Golden set': collection?.name,
-          Cases:
-            given?.map(({ input, expected }) => `${input} → ${expected}`).join('\n') ?? String(cases.length),
+          Cases: String(cases.length),
+          'Written by Forge': given?.map(({ input, expected }) => `${input} → ${expected}`).join('\n'),
           Scorers: settings.scorers.map(nameOfScorer).join(', '),
           Judge: judge?.id,
           'Spend cap': settings.spendUsd === undefined ? 'None' : formatUsd(settings.spendUsd),

@@ -1,7 +1,8 @@
 import { formatUsd } from '@forge/domain';
 import { z } from 'zod';
 import { estimateGoldenSet, generateGoldenSet } from '../../golden/generate';
-import { defineProposal, factsOf, noteIf } from './proposal';
+import { getCollection } from '../../knowledge/collections';
+import { defineProposal, factsOf } from './proposal';
 
 /** It has no default, and the model has no say in it. */
 const CAP = {
@@ -27,18 +28,26 @@ export const generateGoldenSetTool = defineProposal({
       review: {
         summary: `Generate a golden set for ${request.collection}`,
         facts: factsOf({
-          Items: String(items),
+          Items:
+            items < request.items
+              ? `${items} now, and at most ${request.items} if documents are added first`
+              : String(items),
           Writer: writer.name,
           Checker: checker.name,
           Estimate: `About ${formatUsd(estimateUsd)}`,
         }),
-        notes: noteIf(items < request.items, 'neutral', 'There are no more passages without an item.'),
+        notes: [],
         estimateUsd,
       },
-      basis: `${writer.id}/${checker.id}`,
+      // Not the number of items: the review follows that, and the cap bounds it.
+      basis: [(await getCollection(ctx, request.collection)).id, writer.id, checker.id].join('/'),
       form: { schema: CAP, sample: { capUsd: 1 } },
       async carryOut(joined, { capUsd }) {
-        const { id } = await generateGoldenSet(joined, { ...request, capUsd: Number(capUsd) });
+        const { id } = await generateGoldenSet(joined, {
+          ...request,
+          items: Math.max(items, 1),
+          capUsd: Number(capUsd),
+        });
         return { type: 'goldenSet', id };
       },
     };

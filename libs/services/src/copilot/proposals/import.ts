@@ -1,11 +1,23 @@
 import { ForgeError, pathOfDefinition } from '@forge/domain';
 import { z } from 'zod';
-import { labelOf } from '../../definitions/find';
+import type { StoredDefinition } from '../../definitions/entities';
+import { labelOf, queryDefinitions } from '../../definitions/find';
 import { isError } from '../../definitions/plan';
-import { importBundle, planBundle } from '../../plugins/import';
-import { TRUSTED_PLUGIN } from '../../plugins/plan';
+import type { Context } from '../../platform/platform';
+import { type BundlePlan, importBundle, planBundle } from '../../plugins/import';
+import { HIDDEN_MEMBERS } from '../../plugins/plan';
+import { noteReading } from '../readings';
 import { invalid } from './definition';
-import { defineProposal, noteIf } from './proposal';
+import { defineProposal, noteIf, trustNote } from './proposal';
+
+async function savedAmong(
+  { db, actor }: Context,
+  members: BundlePlan['members'],
+): Promise<StoredDefinition[]> {
+  return queryDefinitions(db.manager, actor)
+    .andWhere(`d.kind || '/' || d.name = ANY(:labels)`, { labels: members.map(labelOf) })
+    .getMany();
+}
 
 export const importPlugin = defineProposal({
   description:
@@ -33,23 +45,30 @@ export const importPlugin = defineProposal({
       refusal,
       revision,
     } = await planBundle(ctx, bundle);
-    if (refusal === TRUSTED_PLUGIN) throw new ForgeError('FORBIDDEN', refusal);
+    // Hidden members are the one refusal that the model can do nothing about, and that the person should hear of.
+    if (refusal && refusal !== HIDDEN_MEMBERS) throw new ForgeError('FORBIDDEN', refusal);
     if (problems.some(isError)) throw invalid(problems);
     if (name === null) throw new ForgeError('BAD_INPUT', 'A plugin needs a .claude-plugin/plugin.json.');
+    const subjects = await savedAmong(ctx, members);
+    const updated = new Set(members.filter(({ action }) => action === 'update').map(labelOf));
     const clashes = members.filter((member) => member.clashes).map(labelOf);
     return {
       review: {
         summary: `Import the plugin ${name}`,
         import: { members, files, leftOut },
-        notes: noteIf(
-          clashes.length > 0,
-          'attention',
-          `It overwrites what is outside the plugin: ${clashes.join(', ')}.`,
-        ),
+        notes: [
+          ...subjects.filter((row) => updated.has(labelOf(row))).flatMap(trustNote),
+          ...noteIf(
+            clashes.length > 0,
+            'attention',
+            `It overwrites what is outside the plugin: ${clashes.join(', ')}.`,
+          ),
+        ],
       },
-      ...{ basis: revision, refusal: refusal ?? undefined },
+      ...{ basis: revision, subjects, refusal: refusal ?? undefined },
       async carryOut(joined) {
         await importBundle(joined, { bundle, revision, overwrite: true });
+        for (const row of await savedAmong(joined, members)) await noteReading(joined, row);
         const plugin = { kind: 'plugin', name } as const;
         return { type: 'saved', verb: 'Imported', ...plugin, version: null, path: pathOfDefinition(plugin) };
       },

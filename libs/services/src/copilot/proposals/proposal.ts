@@ -8,8 +8,8 @@ export interface Proposal {
   review: Review;
   /** Differs once anything that the review rests on has changed. */
   basis: string;
-  /** The definition that it changes, which the model is shown again if its proposal is out of date. */
-  subject?: StoredDefinition;
+  /** What it changes. The model is told of any of them that has changed since it read it. */
+  subjects?: StoredDefinition[];
   /** The person is shown why allowing it would do nothing. */
   refusal?: string;
   /** A JSON Schema of what the person must fill in, with values that would do. */
@@ -36,6 +36,13 @@ export function basisOf(row: StoredDefinition | undefined): string {
 
 export function noteIf(condition: unknown, tone: ReviewNote['tone'], text: string): ReviewNote[] {
   return condition ? [{ tone, text }] : [];
+}
+
+/** For a definition that is about to get a new version. */
+export function trustNote(row: StoredDefinition | undefined): ReviewNote[] {
+  if (!row?.trustedVersion || !['runnable', 'skill'].includes(row.namespace)) return [];
+  const text = `The new version of ${row.name} is untrusted. Triggers and callers keep to version ${row.trustedVersion} until an admin trusts it.`;
+  return [{ tone: 'attention', text }];
 }
 
 export function factsOf(facts: Record<string, string | false | undefined>): Review['facts'] {

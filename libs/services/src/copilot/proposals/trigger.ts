@@ -35,6 +35,10 @@ function standingOf({ document, pausedAt, owner }: Trigger): Standing {
   return { document, paused: pausedAt !== null, owner: owner.name };
 }
 
+function stateOf({ pausedAt, owner }: Trigger): string {
+  return `/${pausedAt !== null}/${owner.id}`;
+}
+
 /** `saved` is for an interval, which keeps its beat. */
 function columnOf({ document, paused, owner }: Standing, saved: Trigger | undefined): JsonObject {
   const state = { state: paused ? 'Paused' : 'Active', owner };
@@ -79,6 +83,7 @@ export const reviewSchedule: Reviewer<ScheduleDefinition> = async (ctx, { before
       SCHEDULE_LABELS,
     ),
     notes: ownerNote(ctx, 'schedule', saved, 'Saving'),
+    state: saved && stateOf(saved),
   };
 };
 
@@ -155,7 +160,7 @@ export const changeTrigger = defineProposal({
         table: compareFields(...columns, kind === 'schedule' ? SCHEDULE_LABELS : LABELS),
         notes,
       },
-      ...{ basis: `${basisOf(row)}/${now.paused}/${trigger.owner.id}`, subject: row },
+      ...{ basis: basisOf(row) + stateOf(trigger), subjects: [row] },
       async carryOut(joined) {
         await chosen.act(joined);
         const named = after?.document?.name ?? name;

@@ -1,7 +1,8 @@
 import { ActionIcon, CloseButton, Group, Pill } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { MessageSquare, SquarePen } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { readError } from '../../../api/errors';
 import { useLoad } from '../../../api/query';
 import { useSession } from '../../../app/session';
 import { WhenLoaded } from '../../../ui/paged-list';
@@ -81,7 +82,10 @@ function Talking({ name, id, onBegun }: Talk & { name: string; onBegun: (id: str
 }
 
 function Chip({ page, onRemove }: { page: PageRef; onRemove: () => void }): ReactNode {
-  const { data } = useLoad(PageLabelDocument, { page });
+  const { data, error } = useLoad(PageLabelDocument, { page });
+  // Such as a run of Forge's, which no agent is told of.
+  const isWithheld = error !== undefined && readError(error).code === 'FORBIDDEN';
+  useEffect(() => void (isWithheld && onRemove()), [isWithheld, onRemove]);
   return (
     <div role="group" aria-label="Goes with your message">
       <Pill

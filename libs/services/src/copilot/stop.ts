@@ -1,0 +1,24 @@
+import { abortRun } from '../journal/endings';
+import { queryRows } from '../journal/rows';
+import { inRunTree } from '../journal/transaction';
+import type { Context } from '../platform/platform';
+
+/** Ends Forge's open replies to one person, or to everyone. Nobody else can see them, so nobody else could. */
+export async function stopCopilotRuns(
+  ctx: Context,
+  message: string,
+  userId: string | null = null,
+): Promise<void> {
+  const { workspaceId } = ctx.actor;
+  const open = await queryRows<{ id: string }>(
+    ctx.db.manager,
+    'SELECT id FROM runs WHERE workspace_id = $1 AND ended_at IS NULL AND definition_id = $1 AND actor_id = coalesce($2, actor_id)',
+    [workspaceId, userId],
+  );
+  for (const { id: runId } of open) {
+    await inRunTree(ctx, { rootId: runId, workspaceId }, async (tx) => {
+      const error = { code: 'cancelled', message } as const;
+      if (await abortRun(tx, runId, { status: 'cancelled', error })) await tx.post({ kind: 'cancel', runId });
+    });
+  }
+}
