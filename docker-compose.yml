@@ -16,6 +16,7 @@ x-forge: &forge
     FORGE_PUBLIC_URL: ${FORGE_PUBLIC_URL:-http://127.0.0.1:${FORGE_PORT:-4700}}
     # Inside the container. In .env, FORGE_HOST and FORGE_PORT say where the port is published.
     FORGE_HOME: /data
+    FORGE_HEALTH_FILE: /tmp/forge-alive
     FORGE_HOST: 0.0.0.0
     FORGE_PORT: '4700'
   depends_on:
@@ -28,7 +29,7 @@ services:
   postgres:
     image: pgvector/pgvector:0.8.1-pg18
     restart: unless-stopped
-    command: postgres -c max_connections=200
+    command: postgres -c max_connections=400
     environment:
       POSTGRES_USER: forge
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?make one with `openssl rand -hex 24`}
@@ -60,6 +61,22 @@ services:
       interval: 5s
       retries: 60
 
+  # Temporal's own pages. They have no sign-in and can end any run, so they are published on loopback alone.
+  temporal-ui:
+    image: temporalio/ui:2.42.1
+    restart: unless-stopped
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_NOTIFY_ON_NEW_VERSION: 'false'
+    ports:
+      - 127.0.0.1:${TEMPORAL_UI_PORT:-8233}:8080
+    depends_on:
+      temporal:
+        condition: service_healthy
+    healthcheck:
+      test: wget -q --spider http://127.0.0.1:8080/
+      interval: 10s
+
   migrate:
     <<: *forge
     command: forge migrate
@@ -71,6 +88,7 @@ services:
   api:
     <<: *forge
     command: forge api
+    stop_grace_period: 30s
     ports:
       - ${FORGE_HOST:-127.0.0.1}:${FORGE_PORT:-4700}:4700
     volumes:
@@ -84,6 +102,10 @@ services:
     <<: *forge
     command: forge worker
     stop_grace_period: 30s
+    healthcheck:
+      test: test -n "$$(find /tmp/forge-alive -mmin -1)"
+      interval: 10s
+      start_period: 30s
 
 volumes:
   postgres:

@@ -9,6 +9,7 @@ import { Issues1798200000008 } from './1798200000008-issues';
 import { Knowledge1798200000009 } from './1798200000009-knowledge';
 import { Embeds1798200000010 } from './1798200000010-embeds';
 import { Copilot1798200000011 } from './1798200000011-copilot';
+import { Operating1798200000012 } from './1798200000012-operating';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -23,4 +24,5 @@ export const migrations = [
   Knowledge1798200000009,
   Embeds1798200000010,
   Copilot1798200000011,
+  Operating1798200000012,
 ];

@@ -133,7 +133,7 @@ test('a page of definitions takes as many queries as one does', async () => {
 test('pages carry a strict policy that works over plain http, and nothing offers a remote page', async () => {
   const { headers } = await fetch(`${stack.url}/healthz`);
   expect(headers.get('content-security-policy')).toMatch(
-    /^default-src 'self';script-src 'self';.*frame-ancestors 'none'$/,
+    /^default-src 'self';script-src 'self';style-src 'self';.*frame-ancestors 'none'$/,
   );
   expect([
     headers.get('x-content-type-options'),

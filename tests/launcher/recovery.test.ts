@@ -1,10 +1,11 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isApiReady, loadSettings, temporalConnectionOptions } from '@forge/host';
 import { Client, Connection } from '@temporalio/client';
 import { followPlan, FORGE_ENV, planned, propose } from '../copilot/forge';
 import { startBackground } from '../support/background';
 import { build } from '../support/build';
+import { type HttpServer, startHttpServer } from '../support/http-server';
 import { type ModelServer, startModelServer } from '../support/model-server';
 import { mustRun } from '../support/run-command';
 import { until } from '../support/until';
@@ -12,6 +13,7 @@ import { type Installation, newInstallation, SERVICES, stopLaunched } from './in
 
 let forge: Installation;
 let model: ModelServer;
+let bank: HttpServer;
 let review: { id: string; runId: string };
 let launcher: Awaited<ReturnType<Installation['start']>>;
 
@@ -19,6 +21,7 @@ let launcher: Awaited<ReturnType<Installation['start']>>;
 beforeAll(async () => {
   await build('api', 'worker', 'cli');
   model = await startModelServer(followPlan);
+  bank = await startHttpServer(() => ({ body: {} }));
   forge = await newInstallation({ env: { ...FORGE_ENV, FORGE_AI_BASE_URL: model.url } });
   launcher = await forge.start();
   await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
@@ -29,7 +32,7 @@ beforeAll(async () => {
     async () => (await forge.gql('{ approvals { nodes { id runId } } }')).approvals.nodes[0],
   );
 });
-afterAll(() => Promise.all([stopLaunched(), model?.close()]));
+afterAll(() => Promise.all([stopLaunched(), model?.close(), bank?.close()]));
 
 async function temporal<T>(use: (client: Client) => Promise<T>): Promise<T> {
   const connection = await Connection.connect(
@@ -119,4 +122,64 @@ it("keeps a review of Forge's through all of that, and saves it once when it is 
   expect(await forge.gql('{ definition(name: "patient") { version } }')).toEqual({
     definition: { version: 1 },
   });
+});
+
+it('restores a backup with a run in mid-wait, which asks before its side effect, and a schedule that comes back paused', async () => {
+  const steps = [
+    { id: 'hold', wait: { event: 'go' } },
+    { id: 'look', http: { url: `${bank.url}/look` } },
+    { id: 'pay', http: { method: 'POST', url: `${bank.url}/pay` } },
+  ];
+  const definitions = [
+    { kind: 'workflow', name: 'payment', steps },
+    { kind: 'schedule', name: 'yearly', target: 'payment', cron: '@yearly' },
+  ];
+  await forge.gql(
+    `mutation { applyDefinitions(files: [{ path: "all.json", text: ${JSON.stringify(JSON.stringify(definitions))} }]) { items { name } } }`,
+  );
+  const { id } = (await forge.gql('mutation { startRun(name: "payment") { id } }')).startRun;
+  const reaches = (where: Installation, status: string) =>
+    until(async () => (await where.gql(`{ run(id: "${id}") { status } }`)).run.status === status, {
+      timeoutMs: 60_000,
+    });
+  await reaches(forge, 'waiting');
+
+  const file = join(forge.cwd, 'backup.tar.gz');
+  expect(await forge.forge(['backup', file])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Stop it first'),
+  });
+  await launcher.kill();
+  expect((await forge.forge(['backup', file])).status).toBe(0);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(await forge.forge(['restore', file])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('holds an installation'),
+  });
+
+  const restored = await newInstallation({ env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
+  const cut = join(forge.cwd, 'cut.tar.gz');
+  writeFileSync(cut, readFileSync(file).subarray(0, statSync(file).size - 2000));
+  expect(await restored.forge(['restore', cut])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Cannot read'),
+  });
+  expect((await restored.forge(['restore', file])).status).toBe(0);
+  await restored.start();
+  expect(
+    (await restored.gql('{ trigger(kind: schedule, name: "yearly") { pauseReason } }')).trigger.pauseReason,
+  ).toContain('restored from a backup');
+  await restored.gql(`mutation { signalRun(id: "${id}", event: "go") { duplicate } }`);
+  const asked = await until(
+    async () =>
+      (await restored.gql('{ approvals(closed: false) { nodes { id stepId message } } }')).approvals.nodes[0],
+    { timeoutMs: 60_000 },
+  );
+  expect([asked, bank.requests.map(({ path }) => path)]).toMatchObject([
+    { stepId: 'pay', message: expect.stringContaining('may have been done since') },
+    ['/look'],
+  ]);
+  await restored.gql(`mutation { decideApproval(id: "${asked.id}", decision: approve) { id } }`);
+  await reaches(restored, 'succeeded');
+  expect([bank.requests.length, existsSync(join(restored.home, 'restored-from'))]).toEqual([2, false]);
 });

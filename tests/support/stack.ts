@@ -164,7 +164,9 @@ export class Stack {
     const defined = await this.sql(`SELECT id FROM definitions WHERE kind = 'schedule'`).catch(() => []);
     for (const name of ['sweep', ...defined.map(({ id }) => `schedule-${id}`)])
       await schedule.getHandle(`${this.taskQueue}-${name}`).delete().catch(ignoreMissing);
-    const open = workflow.list({ query: `TaskQueue = '${this.taskQueue}' AND ExecutionStatus = 'Running'` });
+    const open = workflow.list({
+      query: `TaskQueue IN ('${this.taskQueue}', '${this.taskQueue}-chat') AND ExecutionStatus = 'Running'`,
+    });
     for await (const { workflowId } of open)
       await workflow.getHandle(workflowId).terminate().catch(ignoreMissing);
   }

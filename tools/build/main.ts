@@ -12,7 +12,10 @@ async function documents(): Promise<void> {
 /** What each application puts into the output folder. */
 const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
   async api(out) {
-    await bundle({ api: 'apps/api/src/main.ts', migrate: 'apps/api/src/migrate.ts' }, out);
+    await bundle(
+      { api: 'apps/api/src/main.ts', migrate: 'apps/api/src/migrate.ts', upkeep: 'apps/api/src/upkeep.ts' },
+      out,
+    );
     await rm(join(out, 'examples'), { recursive: true, force: true });
     await cp(join(ROOT, 'examples'), join(out, 'examples'), { recursive: true });
   },

@@ -3,17 +3,19 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
 import { createLogger, HostError, loadSettings, localUrl, runProgram } from '@forge/host';
-import { bootstrap, closePlatform, isMigrated, openPlatform } from '@forge/services';
+import { bootstrap, closePlatform, isMigrated, openPlatform, startTracing } from '@forge/services';
 import type { ApiProcess } from './http/status.controller';
 import { listen } from './server';
 
 const MIGRATION_POLL_MS = 500;
-const SHUTDOWN_MS = 15_000;
+/** Less than `forge start` and Docker allow before they kill. */
+const SHUTDOWN_MS = 9000;
 
 async function main(): Promise<void> {
   const settings = loadSettings();
   const log = createLogger(settings, 'api');
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'A background task failed'));
+  const stopTracing = await startTracing(settings, 'forge-api');
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const api: ApiProcess = {
@@ -38,7 +40,10 @@ async function main(): Promise<void> {
 
   await stopped;
   log.info('Stopping');
-  await Promise.race([stop().then(() => closePlatform(api.platform)), sleep(SHUTDOWN_MS)]);
+  await Promise.race([
+    stop().then(() => Promise.all([closePlatform(api.platform), stopTracing()])),
+    sleep(SHUTDOWN_MS),
+  ]);
   process.exit(0);
 }
 

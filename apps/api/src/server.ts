@@ -12,7 +12,9 @@ import { serveWebsocket } from './graphql/websocket';
 import { consoleFiles, securityHeaders } from './http/console';
 import { ErrorFilter } from './http/error-filter';
 import { graphqlGate } from './http/gate';
+import { MetricsController } from './http/metrics.controller';
 import { type ApiProcess, PROCESS, StatusController } from './http/status.controller';
+import { traceRequests } from './http/tracing';
 import { McpController } from './mcp/mcp.controller';
 import { OpenAiController } from './openai/openai.controller';
 import { resolvers } from './resolvers';
@@ -34,6 +36,7 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
     imports: [GraphQLModule.forRoot(apolloConfig(log))],
     controllers: [
       StatusController,
+      MetricsController,
       EventsController,
       FilesController,
       HooksController,
@@ -45,6 +48,8 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
   };
   const options = { logger: false, bodyParser: false, abortOnError: false } as const;
   const app = await NestFactory.create<NestExpressApplication>(root, new ExpressAdapter(), options);
+  app.set('trust proxy', settings.trustedProxies);
+  if (settings.tracing) app.use(traceRequests);
   app.use(securityHeaders(settings));
   app.use('/graphql', graphqlGate(platform));
   app.use('/assets', compression());

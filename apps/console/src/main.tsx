@@ -6,15 +6,25 @@ import { ApolloProvider } from '@apollo/client/react';
 import { MantineProvider } from '@mantine/core';
 import { Notifications } from '@mantine/notifications';
 import { RouterProvider } from '@tanstack/react-router';
+import { setNonce } from 'get-nonce';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { client } from './api/client';
 import { router } from './app/router';
 import { cssVariables, theme } from './app/theme';
+import { STYLE_NONCE } from './ui/style-nonce';
+
+// For the scroll lock of Mantine's dialogs.
+setNonce(STYLE_NONCE);
 
 createRoot(document.getElementById('root')!).render(
   <StrictMode>
-    <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={cssVariables}
+      defaultColorScheme="auto"
+      getStyleNonce={() => STYLE_NONCE}
+    >
       <ApolloProvider client={client}>
         <RouterProvider router={router} />
         <Notifications position="bottom-right" />

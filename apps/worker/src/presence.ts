@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
 import { messageOf } from '@forge/domain';
 import { markWorkerAlive, markWorkerGone, type Platform, WORKER_BEAT_MS } from '@forge/services';
 
 /** Lets the console say so when no worker is alive. Returns the function that takes this one off the list. */
-export async function announcePresence({ db, log }: Platform): Promise<() => Promise<void>> {
+export async function announcePresence({ db, log, settings }: Platform): Promise<() => Promise<void>> {
   const id = randomUUID();
-  await markWorkerAlive(db.manager, id);
+  const beat = async (): Promise<void> => {
+    await markWorkerAlive(db.manager, id);
+    if (settings.healthFile) await writeFile(settings.healthFile, id);
+  };
+  await beat();
   const beats = setInterval(() => {
-    markWorkerAlive(db.manager, id).catch((error: unknown) =>
-      log.debug(`Missed a beat: ${messageOf(error)}`),
-    );
+    beat().catch((error: unknown) => log.debug(`Missed a beat: ${messageOf(error)}`));
   }, WORKER_BEAT_MS);
   return () => {
     clearInterval(beats);

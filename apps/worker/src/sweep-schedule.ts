@@ -1,4 +1,4 @@
-import { SWEEP_WORKFLOW } from '@forge/domain';
+import { chatQueueOf, SWEEP_WORKFLOW } from '@forge/domain';
 import type { Platform } from '@forge/services';
 import { ScheduleAlreadyRunning, type ScheduleSpec } from '@temporalio/client';
 
@@ -11,7 +11,8 @@ export async function ensureSweep({ temporal, settings }: Platform): Promise<voi
     await temporal.schedule.create({
       scheduleId,
       spec,
-      action: { type: 'startWorkflow', workflowType: SWEEP_WORKFLOW, taskQueue },
+      // Beside chat, so that a burst of runs does not hold up the repair of a lost decision.
+      action: { type: 'startWorkflow', workflowType: SWEEP_WORKFLOW, taskQueue: chatQueueOf(taskQueue) },
       policies: { overlap: 'SKIP', catchupWindow: '10s' },
     });
   } catch (error) {

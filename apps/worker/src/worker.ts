@@ -1,8 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import { createActivities, describeBuiltInTools } from '@forge/activities';
 import { McpPool } from '@forge/clients';
+import { chatQueueOf } from '@forge/domain';
 import { assetPath, HostError, type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
-import { closePlatform, isMigrated, openPlatform, publishBuiltInTools } from '@forge/services';
+import {
+  closePlatform,
+  isMigrated,
+  openPlatform,
+  type Platform,
+  publishBuiltInTools,
+  startTracing,
+} from '@forge/services';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { announcePresence } from './presence';
 import { installRuntime } from './runtime';
@@ -11,10 +19,14 @@ import { ensureSweep } from './sweep-schedule';
 /** How long calls under way get to finish after SIGTERM. */
 const DRAIN_MS = 8000;
 
+const CHAT_SLOTS = 100;
+
 /** Runs until SIGINT or SIGTERM. */
 export async function runWorker(settings: Settings, log: Logger): Promise<void> {
   installRuntime(log);
-  const platform = await openPlatform(settings, log);
+  const stopTracing = await startTracing(settings, 'forge-worker');
+  // Chat has connections to Postgres of its own too, or it would queue for them behind a burst.
+  const [platform, forChat] = await Promise.all([openPlatform(settings, log), openPlatform(settings, log)]);
   if (!(await isMigrated(platform.db)))
     throw new HostError('The database is not up to date. Run `forge migrate`.');
 
@@ -22,25 +34,32 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const connection = await NativeConnection.connect(temporalConnectionOptions(settings));
-  const worker = await Worker.create({
-    connection,
-    namespace: settings.temporal.namespace,
-    taskQueue: settings.temporal.taskQueue,
-    workflowBundle: { codePath: assetPath('workflows.js') },
-    activities: createActivities({ platform, mcp, stopping: stopping.signal }),
-    // Activities mostly wait for a model or a tool.
-    maxConcurrentActivityTaskExecutions: 500,
-    // Waiting runs beyond this are replayed when they wake, so that any number of them fit.
-    maxCachedWorkflows: 500,
-    // A run whose worker died moves to another this soon.
-    stickyQueueScheduleToStartTimeout: '3s',
-    maxHeartbeatThrottleInterval: '1s',
-    shutdownGraceTime: DRAIN_MS,
-  });
+  const serve = (taskQueue: string, on: Platform, slots: number): Promise<Worker> =>
+    Worker.create({
+      connection,
+      namespace: settings.temporal.namespace,
+      taskQueue,
+      workflowBundle: { codePath: assetPath('workflows.js') },
+      activities: createActivities({ platform: on, mcp, stopping: stopping.signal }),
+      // Activities mostly wait for a model or a tool.
+      maxConcurrentActivityTaskExecutions: slots,
+      // Waiting runs beyond this are replayed when they wake, so that any number of them fit.
+      maxCachedWorkflows: 500,
+      // A run whose worker died moves to another this soon.
+      stickyQueueScheduleToStartTimeout: '3s',
+      maxHeartbeatThrottleInterval: '1s',
+      shutdownGraceTime: DRAIN_MS,
+    });
+  const { taskQueue } = settings.temporal;
+  const workers = await Promise.all([
+    serve(taskQueue, platform, settings.workerSlots),
+    serve(chatQueueOf(taskQueue), forChat, CHAT_SLOTS),
+  ]);
   const stop = (): void => {
-    if (worker.getState() !== 'RUNNING') return;
+    const running = workers.filter((worker) => worker.getState() === 'RUNNING');
+    if (running.length === 0) return;
     log.info('Stopping');
-    worker.shutdown();
+    for (const worker of running) worker.shutdown();
     // After Temporal's own cancellation, so that what this cuts off is seen as cancelled.
     setTimeout(() => stopping.abort(), DRAIN_MS + 500).unref();
   };
@@ -48,13 +67,11 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   await ensureSweep(platform);
   await publishBuiltInTools(platform.db.manager, describeBuiltInTools(settings));
   const leave = await announcePresence(platform);
-  const running = worker.run();
+  // If either fails, the other drains and the process ends.
+  const running = workers.map((worker) => worker.run().finally(stop));
   process.on('SIGINT', stop).on('SIGTERM', stop);
   log.info('worker ready');
-  try {
-    await running;
-  } finally {
-    await Promise.allSettled([leave(), mcp.close(), connection.close()]);
-    await closePlatform(platform);
-  }
+  await Promise.allSettled(running);
+  await Promise.allSettled([leave(), mcp.close(), connection.close(), stopTracing()]);
+  await Promise.all([closePlatform(platform), closePlatform(forChat), ...running]);
 }

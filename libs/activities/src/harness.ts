@@ -2,6 +2,7 @@ import type { McpPool } from '@forge/clients';
 import { messageOf } from '@forge/domain';
 import {
   inRunTree,
+  inSpan,
   isOutage,
   loadPlan,
   type Platform,
@@ -9,6 +10,7 @@ import {
   RunGone,
   type RunPlan,
   type RunTransaction,
+  underRun,
 } from '@forge/services';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 
@@ -82,14 +84,17 @@ export function forRun<T>(
   return durably(deps, runId, async () => {
     const plan = await loadPlan(platform.db.manager, runId);
     if (!plan) return ENDED;
-    const signal = Context.current().cancellationSignal;
+    const { cancellationSignal: signal, info } = Context.current();
+    const attributes = { 'forge.run.id': runId, 'temporal.activity.attempt': info.attempt };
     try {
-      return await work({
-        ...deps,
-        plan,
-        signal,
-        transact: (change, look) => inRunTree(platform, plan.run, change, look),
-      });
+      return await inSpan(`activity ${info.activityType}`, { attributes, parent: underRun(plan.run) }, () =>
+        work({
+          ...deps,
+          plan,
+          signal,
+          transact: (change, look) => inRunTree(platform, plan.run, change, look),
+        }),
+      );
     } catch (error) {
       if (error instanceof RunGone) return ENDED;
       throw error;

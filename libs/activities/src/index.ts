@@ -19,6 +19,7 @@ import {
   fireSchedule,
   type FireVerdict,
   sweepJobs,
+  sweepOldRuns,
   sweepRuns,
   sweepTriggers,
   timeWithPeople,
@@ -89,7 +90,14 @@ export function createActivities(deps: Dependencies): Activities {
       forRun(deps, runId, ({ transact, plan }) => transact((tx) => closeIfStale(tx, plan))),
     repairRuns: () =>
       durably(deps, undefined, async () => {
-        for (const repair of [sweepTriggers, sweepRuns, sweepJobs, endLostGenerations, endLostSends])
+        for (const repair of [
+          sweepTriggers,
+          sweepRuns,
+          sweepJobs,
+          endLostGenerations,
+          endLostSends,
+          sweepOldRuns,
+        ])
           await repair(platform);
       }),
     checkConnection: (ref) => durably(deps, undefined, () => checkConnection(platform, ref)),

@@ -16,3 +16,4 @@ export * from './evaluations';
 export * from './knowledge';
 export * from './embeds';
 export * from './copilot';
+export * from './diagnosis';

@@ -7,6 +7,7 @@ export type Asset =
   | 'api.js'
   | 'worker.js'
   | 'migrate.js'
+  | 'upkeep.js'
   | 'reader.js'
   | 'page.mjs'
   | 'document.mjs'

@@ -10,7 +10,7 @@ export {
 } from './home/home';
 export { HostError } from './host-error';
 export { createLogger, type Logger } from './logger';
-export { type Config, loadConfig, localUrl, type ProviderSettings } from './settings/config';
+export { type Config, isLocalOnly, loadConfig, localUrl, type ProviderSettings } from './settings/config';
 export { type Environment, readEnvironment } from './settings/environment';
 export {
   loadSettings,
@@ -32,3 +32,4 @@ export { askOnTerminal } from './terminal';
 export { findPostgres } from './programs/postgres-program';
 export { findTemporal } from './programs/temporal-program';
 export { runProgram } from './program';
+export { backUp, forgetRestore, restore, wasRestored } from './home/backup';

@@ -22,3 +22,5 @@ export * from './evaluations';
 export * from './plugins';
 export * from './embeds';
 export * from './copilot';
+export * from './monitoring';
+export * from './upkeep';

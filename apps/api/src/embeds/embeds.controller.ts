@@ -17,6 +17,7 @@ import { Controller, Get, Inject, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { beginStream, closing } from '../http/body';
+import { amendPolicy } from '../http/console';
 import { STATUS } from '../http/error-filter';
 import { readJson } from '../http/gate';
 import { type ApiProcess, PROCESS } from '../http/status.controller';
@@ -35,11 +36,7 @@ function credentialsOf(request: Request, key: string): VisitorCredentials {
 }
 
 function letFrame(response: Response, ancestors: string[]): void {
-  const policy = String(response.getHeader('Content-Security-Policy'));
-  response.set(
-    'Content-Security-Policy',
-    policy.replace("frame-ancestors 'none'", `frame-ancestors ${ancestors.join(' ')}`),
-  );
+  amendPolicy(response, "frame-ancestors 'none'", `frame-ancestors ${ancestors.join(' ')}`);
   response.removeHeader('X-Frame-Options');
 }
 

@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { assetPath, type Settings } from '@forge/host';
 import { type Request, type RequestHandler, type Response, static as serveStatic } from 'express';
@@ -14,7 +16,7 @@ export function securityHeaders({ publicUrl }: Settings): RequestHandler {
       directives: {
         defaultSrc: ["'self'"],
         scriptSrc: ["'self'"],
-        styleSrc: ["'self'", "'unsafe-inline'"],
+        styleSrc: ["'self'"],
         imgSrc: ["'self'", 'data:'],
         objectSrc: ["'none'"],
         baseUri: ["'none'"],
@@ -47,10 +49,20 @@ export function isConsoleRoute({ method, path }: Request): boolean {
   return (method === 'GET' || method === 'HEAD') && !NOT_THE_CONSOLE.test(path);
 }
 
-export function sendConsole(response: Response): void {
-  const options = { root: assetPath('console'), headers: { 'Cache-Control': 'no-cache' } };
-  response.sendFile('index.html', options, (error?: Error) => {
-    if (error && !response.headersSent)
-      response.status(404).type('text').send('This build of Forge has no console.');
-  });
+/** Its libraries write style elements, which the policy allows only with this page's nonce. */
+export async function sendConsole(response: Response): Promise<void> {
+  const page = await readFile(join(assetPath('console'), 'index.html'), 'utf8').catch(() => undefined);
+  if (page === undefined)
+    return void response.status(404).type('text').send('This build of Forge has no console.');
+  const nonce = randomBytes(16).toString('base64');
+  amendPolicy(response, "style-src 'self'", `style-src 'self' 'nonce-${nonce}'`);
+  response.set('Cache-Control', 'no-cache').type('html').send(page.replace('STYLE_NONCE', nonce));
+}
+
+export function amendPolicy(response: Response, from: string, to: string): void {
+  const policy = String(response.getHeader('Content-Security-Policy'));
+  response.set(
+    'Content-Security-Policy',
+    policy.replace(from, () => to),
+  );
 }

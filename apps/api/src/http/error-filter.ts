@@ -37,7 +37,7 @@ export class ErrorFilter implements ExceptionFilter {
     if (host.getType() !== 'http') throw thrown;
     const response = host.switchToHttp().getResponse<Response>();
     if (thrown instanceof NotFoundException && isConsoleRoute(host.switchToHttp().getRequest<Request>())) {
-      return sendConsole(response);
+      return void sendConsole(response);
     }
     const error = thrown instanceof HttpException ? fromNest(thrown) : thrown;
     if (response.headersSent) return void response.destroy();

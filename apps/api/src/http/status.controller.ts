@@ -28,7 +28,7 @@ export class StatusController {
   async ready(@Res() response: Response): Promise<void> {
     const found = await checkReadiness(this.process.platform);
     const checks = { ...found, migrations: found.migrations && this.process.bootstrapped };
-    const ready = Object.values(checks).every(Boolean);
+    const ready = Object.values(checks).every(Boolean) && !this.process.stopping.aborted;
     response.status(ready ? 200 : 503).json({ status: ready ? 'ok' : 'unavailable', checks });
   }
 

@@ -74,6 +74,7 @@ export class HooksController {
   }
 
   private watch(runId: string, request: Request, response: Response): Promise<DeliveredRun> {
-    return awaitDeliveredRun(this.process.platform, runId, waitOf(request), closing(response));
+    const { platform, stopping } = this.process;
+    return awaitDeliveredRun(platform, runId, waitOf(request), closing(response, stopping));
   }
 }

@@ -3,9 +3,11 @@ import { apiCommand } from './api';
 import { applyCommand } from './apply';
 import { approvalsCommand } from './approvals';
 import { auditCommand } from './audit';
+import { backupCommand, restoreCommand } from './backup';
 import { chatCommand } from './chat';
 import { deleteCommand } from './delete';
 import { diffCommand } from './diff';
+import { doctorCommand } from './doctor';
 import { embedsCommand } from './embeds';
 import { evalCommand } from './eval';
 import { evalsCommand } from './evals';
@@ -18,6 +20,7 @@ import { knowledgeCommand } from './knowledge';
 import { listCommand } from './list';
 import { memoryCommand } from './memory';
 import { migrateCommand } from './migrate';
+import { resetPasswordCommand } from './reset-password';
 import { runCommand } from './run';
 import { runsCommand } from './runs';
 import { schedulesCommand } from './schedules';
@@ -30,7 +33,16 @@ import { workerCommand } from './worker';
 
 /** As `forge --help` lists them. */
 export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
-  'Running Forge:': [startCommand, apiCommand, workerCommand, migrateCommand],
+  'Running Forge:': [
+    startCommand,
+    apiCommand,
+    workerCommand,
+    migrateCommand,
+    doctorCommand,
+    backupCommand,
+    restoreCommand,
+    resetPasswordCommand,
+  ],
   'Definitions:': [
     validateCommand,
     diffCommand,

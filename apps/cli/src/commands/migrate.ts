@@ -9,10 +9,13 @@ export function migrateCommand(program: Command): void {
   program
     .command('migrate')
     .description('bring the database schema up to date')
-    .action(async (_options: unknown, command: Command) => {
+    .option('--after-restore', 'also pause schedules, and have runs in flight ask before side effects')
+    .action(async ({ afterRestore }: { afterRestore?: boolean }, command: Command) => {
       resolveDatabaseUrl(loadConfig());
       const { file, args } = bundleCommand('migrate.js');
-      const migration = spawn(file, args, { stdio: ['ignore', process.stderr, process.stderr] });
+      const migration = spawn(file, afterRestore ? [...args, '--after-restore'] : args, {
+        stdio: ['ignore', process.stderr, process.stderr],
+      });
       await once(migration, 'exit');
       if (migration.exitCode !== 0) throw new HostError('The migration failed.');
       printResult(command, { migrated: true }, 'The database is up to date.');

@@ -31,6 +31,11 @@ function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' 
   return { call: number, args, card: { previews: [{ tool: name, args }] } };
 }
 
+/** Since the backup that its run was restored from. */
+export function mayHaveBeenMade({ run }: RunPlan, { kind, repeatable }: Call): boolean {
+  return run.restored && (kind === 'runtime' || (kind === 'tool' && !repeatable));
+}
+
 /** `next` are those who follow an approval that has been given. They cannot edit what that approved. */
 export async function askToSend(
   tx: RunTransaction,
@@ -45,6 +50,7 @@ export async function askToSend(
     ...question,
     kind: 'tool',
     summary: summarize(question.card),
+
     argsSchema: next ? undefined : call.request.argsSchema,
     options,
   });

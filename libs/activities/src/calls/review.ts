@@ -10,12 +10,13 @@ import {
   type RunTransaction,
   updateCall,
   waitFor,
+  wasGivenKnowingly,
 } from '@forge/services';
 import { failureOf } from '../failures';
 import { refusalOf } from '../visit/step-approval';
 import type { Work } from '../visit/work';
 import { followChild } from './child';
-import { askToSend, loseSend } from './questions';
+import { askToSend, loseSend, mayHaveBeenMade } from './questions';
 import { stubbedResult } from './stubs';
 
 export type CallProgress = Suspension | { kind: 'settled'; call: Call };
@@ -54,7 +55,9 @@ export async function reviewCall(
   if (latest && !latest.spentAt) return followAnswer(tx, work, call, await applyDeadlines(tx, latest));
 
   const free = call.gate === 'none' || (call.gate === 'covered' && call.sends === 0);
-  return free ? { kind: 'send', call } : waitFor(tx, await askToSend(tx, work.plan, work.ref, call));
+  return free && !mayHaveBeenMade(work.plan, call)
+    ? { kind: 'send', call }
+    : waitFor(tx, await askToSend(tx, work.plan, work.ref, call));
 }
 
 async function followAnswer(
@@ -78,8 +81,10 @@ async function followAnswer(
         ? await updateCall(tx, call, { request: { ...call.request, args, edited } })
         : call;
       const { toAsk = [] } = call.request;
-      if (toAsk.length === 0) return { kind: 'send', call: cleared, approval };
-      return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared, toAsk));
+      if (toAsk.length > 0) return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared, toAsk));
+      if (mayHaveBeenMade(work.plan, call) && !wasGivenKnowingly(approval))
+        return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared));
+      return { kind: 'send', call: cleared, approval };
     }
     case 'takenAsDone': {
       const text = approval.output === null ? 'A person confirmed that this call was carried out.' : '';

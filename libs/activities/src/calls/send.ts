@@ -15,6 +15,7 @@ import { attachedSender } from '../built-in';
 import { deliverySender } from '../dispatch/webhook';
 import { StepFailure } from '../failures';
 import { OUTAGE_PAUSE_MS } from '../harness';
+import { tracedCall } from '../spans';
 import type { Work } from '../visit/work';
 import { recordAnswer, redactAnswer } from './answer';
 import { httpSender } from './http';
@@ -53,11 +54,13 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
   const { call } = started;
   const done = new AbortController();
   try {
-    const answer = await sender.send({
-      args: call.request.args ?? {},
-      signal: mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal),
-      extraMs: work.step.timeout ? parseDuration(work.step.timeout) : 0,
-    });
+    const answer = await tracedCall(call, () =>
+      sender.send({
+        args: call.request.args ?? {},
+        signal: mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal),
+        extraMs: work.step.timeout ? parseDuration(work.step.timeout) : 0,
+      }),
+    );
     await insist(work, (tx) => recordAnswer(tx, call, redactAnswer(answer, sender.redact)));
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;

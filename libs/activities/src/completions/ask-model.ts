@@ -3,7 +3,6 @@ import {
   type Completion,
   inputTokenBound,
   ModelError,
-  streamChat,
   type ToolSpec,
 } from '@forge/clients';
 import { type CallRequest, costOf, formatUsd, type WaitVerdict } from '@forge/domain';
@@ -16,6 +15,7 @@ import {
   startModelCall,
 } from '@forge/services';
 import { failureOf, StepFailure } from '../failures';
+import { tracedChat } from '../spans';
 import type { Work } from '../visit/work';
 import type { Model } from './models';
 import { TextStream } from './text-stream';
@@ -62,7 +62,7 @@ export async function askModel(
   const stream = new TextStream(work, call);
   const settle = (charge: Charge): void => work.defer((tx) => chargeModelCall(tx, call, charge));
   try {
-    const completion = await streamChat({
+    const completion = await tracedChat({
       ...{ endpoint, model: spec, messages, tools, signal: stream.signal },
       maxOutputTokens: caps.length > 0 ? outputLimit : (spec.maxOutputTokens ?? undefined),
       onText: (text) => streams && stream.write(text),

@@ -1,4 +1,4 @@
-import { type ChatMessage, type Completion, fitMessages, streamChat } from '@forge/clients';
+import { type ChatMessage, type Completion, fitMessages } from '@forge/clients';
 import { costOf, type FailedVerdict, LIMITS } from '@forge/domain';
 import {
   type Context,
@@ -17,6 +17,7 @@ import { asStepFailure } from '../failures';
 import { ENDED } from '../harness';
 import { writeBrief } from './brief';
 import { GUIDE } from './guide';
+import { tracedChat } from '../spans';
 
 const SHOW_EVERY_MS = 250;
 
@@ -71,7 +72,7 @@ async function draftOnce(
     model: spec,
   });
   const reply = await showing(ctx, id, (onText) =>
-    streamChat({ endpoint, model: spec, messages, tools: [], signal, onText }),
+    tracedChat({ endpoint, model: spec, messages, tools: [], signal, onText }),
   );
 
   const { draft, problems } = reply.truncated

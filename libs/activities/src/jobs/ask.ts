@@ -1,8 +1,9 @@
-import { type ChatMessage, inputTokenBound, ModelError, streamChat } from '@forge/clients';
+import { type ChatMessage, inputTokenBound, ModelError } from '@forge/clients';
 import { costOf, isJsonObject, type JsonObject, type ModelDefinition } from '@forge/domain';
 import { chargeBudget, type Platform, refundBudget } from '@forge/services';
 import { resolveModel } from '../completions/models';
 import { readReply, withSchema } from '../completions/schema';
+import { tracedChat } from '../spans';
 
 export interface Ask {
   budgetId: string;
@@ -33,7 +34,7 @@ export async function askOnBudget({ db, settings }: Platform, ask: Ask, signal: 
     if (worstUsd !== null && costUsd !== null) await refundBudget(db.manager, budgetId, worstUsd - costUsd);
   };
   try {
-    const reply = await streamChat({
+    const reply = await tracedChat({
       endpoint,
       model: spec,
       messages,

@@ -2,6 +2,7 @@ import { type DoneVerdict, hasEnded, type Verdict, WHOLE_STEP, type WorkRef } fr
 import {
   abandonCall,
   abortRun,
+  awaitTurn,
   claimVisit,
   readCalls,
   readVisit,
@@ -36,7 +37,16 @@ export async function claim(
     await abortRun(tx, ref.runId, { status: 'failed', error: ACCESS_LOST });
     return ENDED;
   }
-  if (status === 'queued') await setRunStatus(tx, ref.runId, 'running');
+  if (status === 'queued') {
+    const { run } = scope.plan;
+    const wait = await awaitTurn(tx, run);
+    if (wait) return wait;
+    await setRunStatus(tx, ref.runId, 'running');
+    const seconds = (tx.now.getTime() - run.createdAt.getTime()) / 1000;
+    tx.reports.push(({ meter }) =>
+      meter.record('forge_run_queue_seconds', { trigger: run.trigger }, seconds),
+    );
+  }
 
   const claimed = ref.call === undefined ? await claimVisit(tx, ref) : undefined;
   if (claimed) {

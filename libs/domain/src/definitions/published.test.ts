@@ -9,9 +9,21 @@ const file = (path: string) => ({ path, text: readFileSync(join(root, path), 'ut
 const examples = readdirSync(join(root, 'examples'))
   .filter((name) => name.endsWith('.yaml'))
   .map((name) => file(`examples/${name}`));
-const manual = [...file('docs/definitions.md').text.matchAll(/```yaml\n(.*?)```/gs)].map(
-  ([, text], index) => ({ path: `block ${index}`, text }),
+const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter((path) =>
+  path.endsWith('.md'),
 );
+const blocksOf = (page: string) =>
+  [...file(page).text.matchAll(/```yaml\n(.*?)```/gs)].map(([, text], index) => ({
+    path: `${page}, block ${index + 1}`,
+    text: text!,
+  }));
+/** A block that shows only steps or fields is given a definition to stand in. */
+function whole({ path, text }: { path: string; text: string }) {
+  const shown = parseAllDocuments(text)[0]!.toJS();
+  const fields = Array.isArray(shown) ? { steps: shown } : shown;
+  return { path, text: shown.kind ? text : JSON.stringify({ kind: 'agent', name: 'example', ...fields }) };
+}
+const manual = pages.flatMap(blocksOf).map(whole);
 
 it.each(examples)('$path is valid with only the secrets that it says to set', (example) => {
   const secrets = [...example.text.matchAll(/^# +forge secrets set (\w+)/gm)].map(
@@ -25,13 +37,21 @@ it.each(examples)('$path is valid with only the secrets that it says to set', (e
   expect(definitions).not.toEqual([]);
 });
 
-it("the manual's definitions are valid", () => {
+it.each(manual)('$path is valid', (block) => {
+  const { definitions, problems } = validateDefinitions([block]);
+  // What it refers to may be on another page.
+  expect(problems.filter(({ severity }) => severity === 'error')).toEqual([]);
+  expect(definitions).not.toEqual([]);
+});
+
+it('the definitions of docs/definitions.md fit together', () => {
+  const blocks = blocksOf('docs/definitions.md');
   const { definitions, problems } = validateDefinitions(
-    manual,
+    blocks,
     (namespace) => new Map(namespace === 'secret' ? [['BILLING_TOKEN', null]] : []),
   );
   expect(problems).toEqual([]);
-  expect(definitions.length).toBeGreaterThanOrEqual(manual.length);
+  expect(definitions.length).toBeGreaterThanOrEqual(blocks.length);
 });
 
 describe('the JSON Schema for editors', () => {

@@ -17,3 +17,8 @@ export const WAKE_SIGNAL = 'wake';
 export const JOB_ATTEMPTS = LIMITS.jobAttempts;
 export const GENERATION_MS = LIMITS.generationMs;
 export const RUNTIME_STOP_MS = LIMITS.runtimeStopMs;
+
+/** Runs that someone is watching as they are written have a queue and slots of their own. */
+export function chatQueueOf(taskQueue: string): string {
+  return `${taskQueue}-chat`;
+}

@@ -33,6 +33,8 @@ export interface RunInput {
   deadline?: number;
   /** The stale watchdog watches it. */
   watched?: boolean;
+  /** It belongs on the chat queue, as do the runs that it starts. */
+  chat?: boolean;
   progress?: Progress;
 }
 

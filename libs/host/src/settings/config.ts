@@ -40,6 +40,13 @@ export interface Config {
   mail?: { url: string; from: string };
   webhooks: { enabled: boolean; perMinute: number };
   sweepIntervalMs: number;
+  workerSlots: number;
+  retentionDays?: number;
+  trustedProxies: string[];
+  metricsToken?: string;
+  healthFile?: string;
+  /** With an endpoint to send traces to: every OTEL_ setting, for OpenTelemetry's own SDK to read. */
+  tracing?: Environment;
   logLevel: LogLevel;
 }
 
@@ -71,6 +78,14 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
         : undefined,
     webhooks: { enabled: given.FORGE_WEBHOOKS, perMinute: given.FORGE_WEBHOOK_RATE },
     sweepIntervalMs: given.FORGE_SWEEP_INTERVAL * 1000,
+    workerSlots: given.FORGE_WORKER_SLOTS,
+    retentionDays: given.FORGE_RETENTION_DAYS,
+    trustedProxies: given.FORGE_TRUST_PROXY ?? [],
+    metricsToken: given.FORGE_METRICS_TOKEN,
+    healthFile: given.FORGE_HEALTH_FILE,
+    tracing: given.OTEL_EXPORTER_OTLP_ENDPOINT
+      ? Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('OTEL_')))
+      : undefined,
     logLevel: given.FORGE_LOG_LEVEL,
   };
 }
@@ -84,6 +99,11 @@ const LOOPBACK_OF_WILDCARD = new Map([
 export function localUrl({ host, port }: Pick<Config, 'host' | 'port'>): string {
   const name = LOOPBACK_OF_WILDCARD.get(host) ?? host;
   return `http://${isIPv6(name) ? `[${name}]` : name}:${port}`;
+}
+
+/** Whether people reach Forge from this machine alone. */
+export function isLocalOnly({ publicUrl }: Pick<Config, 'publicUrl'>): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(publicUrl).hostname);
 }
 
 function providers(given: Variables): Config['providers'] {

@@ -25,6 +25,11 @@ const portRule = { error: 'must be a port number from 1 to 65535' };
 const rateRule = { error: 'must be a whole number of deliveries a minute, 1 or more' };
 const intervalRule = { error: 'must be a whole number of seconds from 1 to 86400' };
 
+function wholeNumber(max: number): z.ZodCoercedNumber {
+  const rule = { error: `must be a whole number from 1 to ${max}` };
+  return z.coerce.number(rule).int(rule).min(1, rule).max(max, rule);
+}
+
 const variables = z.object({
   FORGE_HOME: text.default('.forge'),
   FORGE_HOST: text
@@ -73,6 +78,21 @@ const variables = z.object({
     .min(1, intervalRule)
     .max(86_400, intervalRule)
     .default(15),
+  FORGE_WORKER_SLOTS: wholeNumber(10_000).default(500),
+  FORGE_RETENTION_DAYS: wholeNumber(36_500).optional(),
+  FORGE_TRUST_PROXY: text
+    .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+    .pipe(
+      z.array(
+        z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.literal('loopback')], {
+          error: 'must list addresses, CIDR ranges or "loopback"',
+        }),
+      ),
+    )
+    .optional(),
+  FORGE_METRICS_TOKEN: text.min(16, 'must be at least 16 characters').optional(),
+  FORGE_HEALTH_FILE: text.optional(),
+  OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.optional(),
   FORGE_LOG_LEVEL: text
     .toLowerCase()
     .pipe(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`))

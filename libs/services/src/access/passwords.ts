@@ -38,12 +38,16 @@ export async function hashPassword(password: string, field: string = 'password')
   ].join('$');
 }
 
+export function signInCounter(email: string): string {
+  return `sign-in as ${email}`;
+}
+
 /** The user whose email and password these are. An unknown email takes as long, and is throttled the same. */
 export async function checkPassword({ db }: Platform, attempt: PasswordAttempt): Promise<User | null> {
   const email = requireEmail(attempt.email);
   const counters = [
     { key: `sign-in from ${attempt.address}`, max: LIMITS.signInFailuresPerAddress },
-    { key: `sign-in as ${email}`, max: LIMITS.signInFailures },
+    { key: signInCounter(email), max: LIMITS.signInFailures },
   ];
   // Counted first and refunded on success, so that a burst of guesses cannot outrun the count.
   for (const { key, max } of counters) {

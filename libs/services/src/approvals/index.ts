@@ -5,3 +5,4 @@ export * from './lifecycle';
 export * from './watch';
 export * from './decide-many';
 export * from './waited';
+export * from './restored';

@@ -18,6 +18,7 @@ import { getRow, insertRow, updateRows } from '../journal/rows';
 import type { RunTransaction } from '../journal/transaction';
 import { announceApproval } from '../notifications/raise';
 import { Approval, audienceOf } from './entities';
+import { withRestoreWarning } from './restored';
 
 export interface Question
   extends
@@ -84,6 +85,7 @@ export async function raiseApproval(
   const id = randomUUID();
   await insertRow(tx.manager, Approval, {
     ...question,
+    ...(run.restored && { card: withRestoreWarning(question.kind, question.card) }),
     ...columnsOf(audience),
     id,
     workspaceId: run.workspaceId,

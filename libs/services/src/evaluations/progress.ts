@@ -12,7 +12,7 @@ import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { wakeAwaiting } from '../journal/awaited';
 import { abortRun } from '../journal/endings';
-import { post, transactAndPost } from '../journal/outbox';
+import { post, type Posted, transactAndPost } from '../journal/outbox';
 import { openPins, workflowInputOf } from '../journal/plan';
 import { findRows, queryRows, updateRows } from '../journal/rows';
 import { topics } from '../journal/topics';
@@ -186,21 +186,28 @@ export async function cancelEvaluation(ctx: Context, wanted: string): Promise<Ev
   const evaluation = await getEvaluationRun(ctx, wanted);
   const { id } = evaluation;
   await transactAndPost(ctx, async (manager) => {
-    const ended = await manager.update<object>(
-      EvaluationRun,
-      { id, endedAt: IsNull() },
-      { status: 'cancelled', endedAt: new Date() },
-    );
-    if (!ended.affected) return [];
-    await updateRows(manager, EvaluationCase, { evaluationRunId: id, status: OPEN }, { status: 'cancelled' });
+    const messages = await markCancelled(manager, id);
+    if (messages.length === 0) return [];
     await recordAudit(manager, ctx.actor, {
       action: 'evaluation.cancelled',
       subject: { type: 'evaluationRun', id, name: id },
     });
-    // Its workflow stops the runs too, in case this process ends first.
-    return [await post(manager, { kind: 'evaluate', runId: id }), ...(await wakeAwaiting(manager, id))];
+    return messages;
   });
   await stopRuns(ctx, evaluation);
   ctx.wakeups.notify(topics.evaluations(ctx.actor.workspaceId));
   return getEvaluationRun(ctx, id);
+}
+
+/** Returns no message if it had ended. */
+export async function markCancelled(manager: EntityManager, id: string): Promise<Posted[]> {
+  const ended = await manager.update<object>(
+    EvaluationRun,
+    { id, endedAt: IsNull() },
+    { status: 'cancelled', endedAt: new Date() },
+  );
+  if (!ended.affected) return [];
+  await updateRows(manager, EvaluationCase, { evaluationRunId: id, status: OPEN }, { status: 'cancelled' });
+  // Its workflow stops the runs too, in case this process ends first.
+  return [await post(manager, { kind: 'evaluate', runId: id }), ...(await wakeAwaiting(manager, id))];
 }

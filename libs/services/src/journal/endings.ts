@@ -4,9 +4,11 @@ import { Approval } from '../approvals/entities';
 import { closeApproval } from '../approvals/lifecycle';
 import { announceEnd, type EndedRun } from '../notifications/raise';
 import { postSummary } from '../issues/summary';
+import { sendRunSpan, type TracedRun } from '../monitoring/tracing';
 import { Call, type Run } from '../runs/entities';
 import { wakeAwaiting } from './awaited';
 import { updateCall } from './calls';
+import { callNext } from './concurrency';
 import { asJson, findRows } from './rows';
 import { chargeModelCall } from './spend';
 import type { RunTransaction } from './transaction';
@@ -24,18 +26,38 @@ export interface Extent {
   item?: number;
 }
 
+type Ended = EndedRun &
+  TracedRun &
+  Pick<
+    Run,
+    'issueId' | 'rehearsal' | 'trigger' | 'createdAt' | 'conversationId' | 'definitionId' | 'maxConcurrency'
+  > & { kind: string; name: string };
+
 /** Ends a run that has nothing under way. False if it had ended already: end states are final. */
 export async function endRun(tx: RunTransaction, runId: string, { status, error }: RunEnd): Promise<boolean> {
-  const [ended] = await tx.query<EndedRun & Pick<Run, 'parentId' | 'issueId' | 'rehearsal' | 'trigger'>>(
+  const [ended] = await tx.query<Ended>(
     `UPDATE runs SET status = $2, error = $3, ended_at = $4, output = (
        SELECT output FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} AND status = 'succeeded'
        ORDER BY number DESC LIMIT 1)
      WHERE id = $1 AND ended_at IS NULL
-     RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal, trigger`,
+     RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal, trigger,
+       id, root_id AS "rootId", trace_parent AS "traceParent", created_at AS "createdAt", conversation_id AS "conversationId",
+       definition_id AS "definitionId", max_concurrency AS "maxConcurrency",
+       (SELECT kind FROM definitions WHERE id = definition_id), (SELECT name FROM definitions WHERE id = definition_id)`,
     [runId, status, asJson(error), tx.now],
   );
   if (!ended) return false;
   tx.emit(runId, { type: 'run.status', status });
+  tx.reports.push(({ log, meter }) => {
+    const { name, trigger } = ended;
+    log.info(
+      { runId, workspaceId: tx.tree.workspaceId, of: name, trigger, status, code: error?.code },
+      'A run ended',
+    );
+    meter.record('forge_runs_ended_total', { status, trigger }, 1);
+    sendRunSpan(ended, status, error?.code);
+  });
+  if (ended.maxConcurrency !== null) await callNext(tx, ended.definitionId);
   if (ended.parentId) tx.reconsider(ended.parentId);
   else if (ended.rehearsal)
     await tx.post({ kind: 'evaluate', runId: ended.rehearsal.evaluationId, key: runId });

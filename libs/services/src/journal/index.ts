@@ -17,3 +17,4 @@ export * from './workers';
 export * from './pipeline';
 export * from './turns';
 export * from './budgets';
+export * from './concurrency';

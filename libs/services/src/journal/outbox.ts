@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
+  chatQueueOf,
   FIRE_WORKFLOW,
   GENERATE_WORKFLOW,
   JOB_NAMES,
@@ -123,13 +124,20 @@ async function wakeJob({ temporal, settings }: Platform, { kind, runId, key }: J
 async function startWorkflow(platform: Platform, runId: string, known?: RunInput): Promise<void> {
   const plan = known ? undefined : await loadPlan(platform.db.manager, runId);
   const input = known ?? (plan && workflowInputOf(plan.run, plan.definition));
-  if (input) await start(platform, RUN_WORKFLOW, runId, input);
+  if (input) await start(platform, RUN_WORKFLOW, runId, input, input.chat);
 }
 
-async function start(platform: Platform, type: string, workflowId: string, input: unknown): Promise<void> {
+async function start(
+  platform: Platform,
+  type: string,
+  workflowId: string,
+  input: unknown,
+  chat: boolean = false,
+): Promise<void> {
+  const { taskQueue } = platform.settings.temporal;
   await platform.temporal.workflow.start(type, {
     workflowId,
-    taskQueue: platform.settings.temporal.taskQueue,
+    taskQueue: chat ? chatQueueOf(taskQueue) : taskQueue,
     workflowIdReusePolicy: 'REJECT_DUPLICATE',
     args: [input],
   });

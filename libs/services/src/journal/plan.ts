@@ -84,5 +84,6 @@ export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
     position: run.position,
     deadline: timeout ? run.createdAt.getTime() + parseDuration(timeout) : undefined,
     watched: run.issueId ? true : undefined,
+    chat: (run.conversationId ?? run.prelude) ? true : undefined,
   };
 }

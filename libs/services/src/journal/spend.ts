@@ -81,12 +81,13 @@ export async function chargeModelCall(
     budgetId: string | null;
     worstUsd: string | null;
     costUsd: string | null;
+    startedAt: Date;
   }>(
     `WITH call AS (
        UPDATE run_calls SET status = $5, result = $6, error = $7, input_tokens = $8, output_tokens = $9,
          cost_usd = coalesce($10, worst_usd), ended_at = $11
        WHERE (run_id, visit, item, number) = ($1, $2, $3, $4) AND status = 'started'
-       RETURNING worst_usd, cost_usd, input_tokens, output_tokens)
+       RETURNING started_at, worst_usd, cost_usd, input_tokens, output_tokens)
      UPDATE runs r SET
        reserved_usd = CASE WHEN r.spend_cap_usd IS NULL THEN 0 ELSE r.reserved_usd - call.worst_usd END,
        cost_usd = r.cost_usd + coalesce(call.cost_usd, 0),
@@ -94,7 +95,8 @@ export async function chargeModelCall(
        input_tokens = r.input_tokens + coalesce(call.input_tokens, 0),
        output_tokens = r.output_tokens + coalesce(call.output_tokens, 0)
      FROM call WHERE r.id = ANY(CAST((SELECT lineage FROM runs WHERE id = $1) AS uuid[]))
-     RETURNING r.budget_id AS "budgetId", call.worst_usd AS "worstUsd", call.cost_usd AS "costUsd"`,
+     RETURNING r.budget_id AS "budgetId", call.worst_usd AS "worstUsd", call.cost_usd AS "costUsd",
+       call.started_at AS "startedAt"`,
     [
       ...[call.runId, call.visit, call.item, call.number, status, asJson(result), asJson(error)],
       ...[usage?.input, usage?.output, costUsd, tx.now],
@@ -102,6 +104,17 @@ export async function chargeModelCall(
   );
   if (!charged) return;
   emitCall(tx, { ...call, kind: 'model', status });
+  tx.reports.push(({ meter }) => {
+    const model = call.name;
+    meter.record(
+      'forge_model_call_seconds',
+      { model, status },
+      (tx.now.getTime() - charged.startedAt.getTime()) / 1000,
+    );
+    meter.record('forge_spend_usd_total', { model }, Number(charged.costUsd));
+    for (const type of ['input', 'output'] as const)
+      meter.record('forge_model_tokens_total', { model, type }, usage?.[type] ?? 0);
+  });
   if (charged.budgetId) tx.send(SETTLE_BUDGET, [charged.budgetId, charged.costUsd, charged.worstUsd]);
 }
 

@@ -21,6 +21,8 @@ export class RunGone extends Error {}
 export class RunTransaction {
   readonly posted: Posted[] = [];
   readonly topics = new Set<string>();
+  /** Metrics, logs and spans, which tell only of what has been committed. */
+  readonly reports: ((platform: Platform) => void)[] = [];
   private readonly events = new Map<string, RunEvent[]>();
   private readonly inDoubt = new Set<string>();
 
@@ -113,5 +115,6 @@ export async function inRunTree<T, Seen = undefined>(
   });
   for (const topic of tx.topics) platform.wakeups.notify(topic);
   for (const message of tx.posted) dispatch(platform, message);
+  for (const report of tx.reports) report(platform);
   return result;
 }

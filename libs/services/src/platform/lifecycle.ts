@@ -1,5 +1,6 @@
 import { type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
 import { Client, Connection } from '@temporalio/client';
+import { Meter } from '../monitoring/meter';
 import { openDatabase } from './database';
 import type { Platform } from './platform';
 import { Wakeups } from './wakeups';
@@ -10,10 +11,10 @@ export async function openPlatform(settings: Settings, log: Logger): Promise<Pla
   const connection = Connection.lazy(temporalConnectionOptions(settings));
   const temporal = new Client({ connection, namespace: settings.temporal.namespace });
   const db = await openDatabase(url, log);
-  return { db, temporal, wakeups: new Wakeups(db, url, log), settings, log };
+  return { db, temporal, wakeups: new Wakeups(db, url, log), meter: new Meter(db, log), settings, log };
 }
 
 export async function closePlatform(platform: Platform): Promise<void> {
-  await platform.wakeups.close();
+  await Promise.all([platform.wakeups.close(), platform.meter.flush()]);
   await Promise.all([platform.db.destroy(), platform.temporal.connection.close()]);
 }

@@ -2,6 +2,7 @@ import type { Role } from '@forge/domain';
 import type { Logger, Settings } from '@forge/host';
 import type { Client } from '@temporalio/client';
 import type { DataSource } from 'typeorm';
+import type { Meter } from '../monitoring/meter';
 import type { Wakeups } from './wakeups';
 
 /** What every use case runs on. One for each process. */
@@ -9,6 +10,7 @@ export interface Platform {
   db: DataSource;
   temporal: Client;
   wakeups: Wakeups;
+  meter: Meter;
   settings: Settings;
   log: Logger;
   /** Present while use cases run inside a transaction that is not their own. */

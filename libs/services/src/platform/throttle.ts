@@ -33,6 +33,10 @@ export async function refundThrottle(manager: EntityManager, key: string): Promi
   await manager.query('UPDATE rate_counters SET uses = uses - 1 WHERE key = $1 AND uses > 0', [digest(key)]);
 }
 
+export async function clearThrottle(manager: EntityManager, key: string): Promise<void> {
+  await manager.query('DELETE FROM rate_counters WHERE key = $1', [digest(key)]);
+}
+
 async function dropExpired(manager: EntityManager): Promise<void> {
   await manager.query(
     `DELETE FROM rate_counters WHERE key IN

@@ -15,6 +15,7 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { RunFacts, RunPlan } from '../journal/plan';
+import { currentTraceParent } from '../monitoring/tracing';
 import type { Actor } from '../platform/platform';
 import { Run } from './entities';
 
@@ -111,6 +112,9 @@ export function draftRun(
     position: firstPosition(outlineOf(document)),
     spendCapUsd: document.limits?.spendUsd ?? null,
     budgetId: null,
+    maxConcurrency: document.limits?.concurrency ?? null,
+    traceParent: currentTraceParent(),
+    restored: false,
     rehearsal: null,
   };
 }
@@ -132,6 +136,10 @@ export function draftChild(
     privateTo: run.privateTo,
     embedId: run.embedId,
     budgetId: run.budgetId,
+    // Two runs that call each other's definitions could wait for each other's turns for ever.
+    maxConcurrency: null,
+    traceParent: run.traceParent,
+    restored: run.restored,
     rehearsal: run.rehearsal,
     notify: run.rehearsal ? null : draft.notify,
     parentId: run.id,

@@ -93,6 +93,12 @@ export class Run {
   @Column('boolean') costUnknown!: boolean;
   @Column('bigint', { transformer }) inputTokens!: number;
   @Column('bigint', { transformer }) outputTokens!: number;
+  /** Its definition's `limits.concurrency`, for a top-level run. */
+  @Column('integer', { nullable: true }) maxConcurrency!: number | null;
+  /** The span of the request that started its top-level run, where requests are traced. */
+  @Column('text', { nullable: true }) traceParent!: string | null;
+  /** It, or a run above it, was under way in a backup that has been restored. */
+  @Column('boolean') restored!: boolean;
   @Column('integer') lastSeq!: number;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;

@@ -88,7 +88,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     vars: declaredVariables(definition, run.vars),
     input: run.input,
   });
-  const { conversationId, scheduledAt, context, prelude } = run;
+  const { conversationId, scheduledAt, context, prelude, restored } = run;
   const privateTo = run.privateTo ? ctx.actor.userId : fresh.privateTo;
   const kept = {
     conversationId,
@@ -96,6 +96,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     scheduledAt,
     context,
     prelude,
+    restored,
     ...dispatchOfRetry(run, definition),
   };
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);

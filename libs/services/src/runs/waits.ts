@@ -1,4 +1,5 @@
 import { describeAudience, type Preview, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
+import { HAS_TO_WAIT } from '../journal/concurrency';
 import { countWorkers } from '../journal/workers';
 import type { Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
@@ -14,6 +15,7 @@ export const WAIT_KINDS = [
   'claim',
   'report',
   'runtime',
+  'turn',
 ] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
@@ -121,6 +123,17 @@ async function childWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   );
 }
 
+async function turnWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
+  const sql = `SELECT p.n, r.max_concurrency AS most FROM ${fromPlaces(ctx)} WHERE r.status = 'queued' AND ${HAS_TO_WAIT}`;
+  const found = await queryPlaces<{ most: number }>(ctx, runs, sql);
+  return found.map((rows) =>
+    rows.map(({ most }) => ({
+      kind: 'turn',
+      message: `Waiting for its turn: at most ${most} may be under way at once.`,
+    })),
+  );
+}
+
 /** Why each of these open runs is not moving. Empty for one that is. */
 export async function findWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
   const [workers, ...kinds] = await Promise.all([
@@ -128,6 +141,7 @@ export async function findWaits(ctx: Context, runs: readonly Place[]): Promise<W
     approvalWaits(ctx, runs),
     timerWaits(ctx, runs),
     childWaits(ctx, runs),
+    turnWaits(ctx, runs),
   ]);
   return runs.map((_, index) => [
     ...(workers === 0 ? [NO_WORKER] : []),

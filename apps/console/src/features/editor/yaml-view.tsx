@@ -8,6 +8,7 @@ import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { Anchor, Stack, Text } from '@mantine/core';
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { STYLE_NONCE } from '../../ui/style-nonce';
 import { Note } from '../../ui/states';
 import classes from './editor.module.css';
 import { type Problem, sentenceOf } from './problems';
@@ -56,6 +57,7 @@ export function YamlView({ text, onChange, checked, pointer, discard }: YamlStat
     const editor = new EditorView({
       parent: parent.current!,
       extensions: [
+        EditorView.cspNonce.of(STYLE_NONCE),
         lineNumbers(),
         lintGutter(),
         history(),

@@ -18,8 +18,8 @@ const ACTIONS: Record<string, string[]> = {
   apiKey: ['created', 'revoked'],
   member: ['roleChanged', 'removed'],
   invitation: ['created', 'accepted', 'revoked'],
-  user: ['signedIn', 'passwordChanged', 'renamed', 'setUp'],
-  workspace: ['created', 'renamed', 'deleted'],
+  user: ['signedIn', 'passwordChanged', 'passwordReset', 'renamed', 'setUp'],
+  workspace: ['created', 'renamed', 'restored', 'deleted'],
 };
 
 /** `member.roleChanged` as "Member role changed". */

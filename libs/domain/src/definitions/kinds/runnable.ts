@@ -47,6 +47,12 @@ export const runnable = {
       timeout: timeout.optional(),
       staleAfter: timeout.optional().describe("How long an issue's run may be silent. Default: 30m"),
       spendUsd: z.number().positive().optional(),
+      concurrency: z
+        .int()
+        .min(1)
+        .max(10_000)
+        .optional()
+        .describe('Its top-level runs under way at once. Others queue'),
     })
     .optional(),
   memoryKey: template.optional().describe('Keeps a separate memory and last run for each value'),

@@ -44,6 +44,7 @@ export async function awaitDeliveredRun(
   const deadline = Date.now() + waitMs;
   let wake = (): void => undefined;
   const stopListening = platform.wakeups.listen(topics.runEnd(runId), () => wake());
+  left.addEventListener('abort', () => wake(), { once: true });
   try {
     for (;;) {
       const woken = new Promise<void>((resolve) => (wake = resolve));

@@ -74,6 +74,7 @@ export function General({ slot }: WizardProps): ReactNode {
             placeholder="No limit"
             allowDecimal
           />
+          <NumberField slot={limits.at('concurrency')} label="Runs at once" placeholder="No limit" />
         </Columns>
       </Section>
       {(Boolean(draft.steps?.length) || draft.memoryKey !== undefined) && (

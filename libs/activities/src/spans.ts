@@ -1,0 +1,35 @@
+import { type Completion, streamChat } from '@forge/clients';
+import { type Call, inSpan, markFailed } from '@forge/services';
+import { SpanKind } from '@opentelemetry/api';
+import type { Answer } from './calls/sender';
+
+// Named as OpenTelemetry's conventions for generative AI have it.
+
+export function tracedChat(request: Parameters<typeof streamChat>[0]): Promise<Completion> {
+  const { model, endpoint } = request;
+  const attributes = {
+    'gen_ai.operation.name': 'chat',
+    'gen_ai.provider.name': endpoint.provider,
+    'gen_ai.request.model': model.id,
+  };
+  return inSpan(`chat ${model.id}`, { attributes, kind: SpanKind.CLIENT }, async (span) => {
+    const completion = await streamChat(request);
+    const { usage } = completion;
+    span.setAttributes({
+      'gen_ai.usage.input_tokens': usage?.input,
+      'gen_ai.usage.output_tokens': usage?.output,
+    });
+    return completion;
+  });
+}
+
+export function tracedCall({ name, request }: Call, send: () => Promise<Answer>): Promise<Answer> {
+  // An HTTP call's name is its address, which can hold a run's content.
+  const tool = request.http ? 'http' : name;
+  const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': tool };
+  return inSpan(`execute_tool ${tool}`, { attributes }, async (span) => {
+    const answer = await send();
+    if ('failure' in answer) markFailed(span, answer.failure.code);
+    return answer;
+  });
+}

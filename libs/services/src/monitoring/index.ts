@@ -1,0 +1,3 @@
+export * from './meter';
+export * from './metrics';
+export * from './tracing';

@@ -1,0 +1,67 @@
+import { messageOf } from '@forge/domain';
+import type { Logger } from '@forge/host';
+import type { DataSource } from 'typeorm';
+
+const FLUSH_MS = 2000;
+const BUCKETS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, Infinity];
+
+export const TOTALS = {
+  forge_runs_ended_total: ['counter', 'Runs that have ended'],
+  forge_run_queue_seconds: ['histogram', "From a run's acceptance to its start"],
+  forge_model_call_seconds: ['histogram', "How long runs' model calls took"],
+  forge_model_tokens_total: ['counter', "Tokens of runs' model calls"],
+  forge_spend_usd_total: ['counter', "What runs' model calls cost, where the model has a price"],
+} as const;
+
+type Labels = Record<string, string>;
+
+export function seriesOf(name: string, labels: Labels = {}): string {
+  const escape = (value: string): string => value.replace(/[\\"]/g, '\\$&').replace(/\p{Cc}/gu, ' ');
+  const pairs = Object.entries(labels).map(([label, value]) => `${label}="${escape(value)}"`);
+  return pairs.length > 0 ? `${name}{${pairs.join(',')}}` : name;
+}
+
+/** Adds what this process counts to totals in Postgres, so that any API has every worker's. A crash loses two seconds of it. */
+export class Meter {
+  private unsaved = new Map<string, number>();
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly db: DataSource,
+    private readonly log: Logger,
+  ) {}
+
+  record(name: keyof typeof TOTALS, labels: Labels, value: number): void {
+    if (TOTALS[name][0] === 'counter') return this.add(seriesOf(name, labels), value);
+    for (const bound of BUCKETS) {
+      const le = bound === Infinity ? '+Inf' : String(bound);
+      this.add(seriesOf(`${name}_bucket`, { ...labels, le }), Number(value <= bound));
+    }
+    this.add(seriesOf(`${name}_sum`, labels), value);
+    this.add(seriesOf(`${name}_count`, labels), 1);
+  }
+
+  /** It never throws. What could not be saved goes with the next. */
+  async flush(): Promise<void> {
+    clearTimeout(this.timer);
+    const batch = this.unsaved;
+    [this.timer, this.unsaved] = [undefined, new Map<string, number>()];
+    if (batch.size === 0) return;
+    try {
+      // In one order, so that two processes cannot deadlock.
+      await this.db.query(
+        `INSERT INTO metric_totals SELECT * FROM unnest($1::text[], $2::float8[]) ORDER BY 1
+         ON CONFLICT (series) DO UPDATE SET value = metric_totals.value + excluded.value`,
+        [[...batch.keys()], [...batch.values()]],
+      );
+    } catch (error) {
+      this.log.debug(`Could not save metrics: ${messageOf(error)}`);
+      for (const [series, value] of batch) this.add(series, value);
+    }
+  }
+
+  private add(series: string, value: number): void {
+    this.unsaved.set(series, (this.unsaved.get(series) ?? 0) + value);
+    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+  }
+}

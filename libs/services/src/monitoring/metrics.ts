@@ -1,0 +1,68 @@
+import { OPEN_RUN_STATUSES } from '@forge/domain';
+import { queryRows } from '../journal/rows';
+import { countWorkers } from '../journal/workers';
+import type { Platform } from '../platform/platform';
+import { seriesOf, TOTALS } from './meter';
+
+const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime'];
+
+const OPEN = `
+  SELECT status AS name, count(*)::float8 AS value FROM runs WHERE ended_at IS NULL GROUP BY 1
+  UNION ALL SELECT 'approval', count(*) FROM approvals WHERE status = 'pending'
+  UNION ALL SELECT v.wait_reason, count(*) FROM runs r JOIN run_visits v ON v.run_id = r.id
+    WHERE r.ended_at IS NULL AND v.ended_at IS NULL AND v.wait_reason IS NOT NULL GROUP BY 1
+  UNION ALL SELECT 'oldest', extract(epoch FROM now() - min(created_at)) FROM runs WHERE ended_at IS NULL AND status = 'queued'
+  UNION ALL SELECT 'unsent', count(*) FROM run_outbox`;
+
+type Sample = [series: string, value: number];
+
+function family(name: string, type: string, help: string, samples: Sample[]): string {
+  return [
+    `# HELP ${name} ${help}`,
+    `# TYPE ${name} ${type}`,
+    ...samples.map((sample) => sample.join(' ')),
+  ].join('\n');
+}
+
+/** Prometheus wants a histogram's buckets in the order of their bounds. */
+function inOrder([a]: Sample, [b]: Sample): number {
+  const split = (series: string): [string, number] => {
+    const [rest = '', bound = '0'] = series.split(/le="([^"]+)"\}$/);
+    return [rest, Number(bound.replace('+Inf', 'Infinity'))];
+  };
+  const [left, right] = [split(a), split(b)];
+  return left[0].localeCompare(right[0]) || left[1] - right[1];
+}
+
+/** The whole installation's, in Prometheus's text format. Every API gives the same. */
+export async function readMetrics({ db }: Platform): Promise<string> {
+  const open = await queryRows<{ name: string; value: number | null }>(db.manager, OPEN, []);
+  const totals = await queryRows<{ series: string; value: number }>(db.manager, 'TABLE metric_totals', []);
+  const now = (name: string): number => open.find((row) => row.name === name)?.value ?? 0;
+  const single = (name: string, help: string, value: number): string =>
+    family(name, 'gauge', help, [[name, value]]);
+  const split = (name: string, help: string, label: string, values: readonly string[]): string =>
+    family(
+      name,
+      'gauge',
+      help,
+      values.map((value) => [seriesOf(name, { [label]: value }), now(value)]),
+    );
+
+  const families = [
+    split('forge_runs_open', 'Runs that have not ended', 'status', OPEN_RUN_STATUSES),
+    split('forge_waits', 'What open runs are waiting for', 'kind', WAITS),
+    single('forge_oldest_queued_seconds', 'The age of the oldest run that has not started', now('oldest')),
+    single(
+      'forge_unsent_messages',
+      'Starts, decisions and cancellations that Temporal has yet to hear of',
+      now('unsent'),
+    ),
+    single('forge_workers', 'Workers that are alive', await countWorkers(db.manager)),
+    ...Object.entries(TOTALS).map(([name, [type, help]]) => {
+      const own = totals.filter(({ series }) => series.startsWith(name));
+      return family(name, type, help, own.map(({ series, value }): Sample => [series, value]).sort(inOrder));
+    }),
+  ];
+  return `${families.join('\n')}\n`;
+}

@@ -1,0 +1,4 @@
+export * from './diagnose';
+export * from './reset-password';
+export * from './restored';
+export * from './retention';
