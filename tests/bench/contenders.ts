@@ -1,13 +1,18 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { createClient } from 'graphql-ws';
-import { WebSocket } from 'ws';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '@forge/host';
 import { startBackground } from '../support/background';
 import { ROOT } from '../support/build';
+import { createDatabase } from '../support/database';
+import type { ModelScript } from '../support/model-server';
+import { mustRun } from '../support/run-command';
 import type { World } from '../support/world';
+import { Watcher } from './watcher';
 
-const STEPS = 5;
+export const STEPS = 5;
 const REPLY = ['An ', 'instant ', 'reply ', 'in ', 'six ', 'chunks.'];
 
 export interface Contender {
@@ -16,42 +21,49 @@ export interface Contender {
   close(): Promise<void>;
 }
 
+type Entrant = (world: World, model: ModelScript) => Promise<Contender>;
+
+/** Starts each with a model that takes `modelMs` a call, and closes them after the race. */
+export async function race<T>(
+  world: World,
+  entrants: Entrant[],
+  modelMs: number,
+  run: (contenders: Contender[]) => Promise<T>,
+): Promise<T> {
+  const model = async () => (modelMs > 0 && (await sleep(modelMs)), { chunks: REPLY });
+  const contenders: Contender[] = [];
+  try {
+    for (const enter of entrants) contenders.push(await enter(world, model));
+    return await run(contenders);
+  } finally {
+    await Promise.all(contenders.map((contender) => contender.close()));
+  }
+}
+
 /** Started over GraphQL, and followed to its end by subscription. */
-export async function forge(world: World): Promise<Contender> {
-  const s = await world.scene({ model: () => ({ chunks: REPLY }) });
+export const forge: Entrant = async (world, model) => {
+  const s = await world.scene({ model });
   const steps = Array.from({ length: STEPS }, (_, index) => ({
     id: `step-${index + 1}`,
     prompt: `Step ${index + 1}: {{${index === 0 ? 'input' : 'previous'}}}`,
   }));
   await s.define([{ steps }]);
-  const socket = createClient({
-    url: `${world.stack.url.replace(/^http/, 'ws')}/graphql`,
-    webSocketImpl: WebSocket,
-    connectionParams: { authorization: `Bearer ${s.key}` },
-    lazy: false,
-  });
-  const query = 'subscription ($id: ID!) { runEnded(id: $id) { status output } }';
-
+  const watcher = new Watcher(world, s);
   return {
-    async runOnce() {
-      const id = await s.start({ input: 'begin' });
-      let last: any;
-      for await (const { data } of socket.iterate({ query, variables: { id } })) last = data;
-      assert.deepEqual(last.runEnded, { status: 'succeeded', output: REPLY.join('') });
-    },
-    close: async () => socket.dispose(),
+    runOnce: async () =>
+      assert.equal(await watcher.output(await s.start({ input: 'begin' })), REPLY.join('')),
+    close: () => watcher.close(),
   };
-}
+};
 
-export async function bareTemporal({ stack, scripts }: World): Promise<Contender> {
-  scripts.set('bare', () => ({ chunks: REPLY }));
-  const taskQueue = `${stack.taskQueue}-bare`;
+export const bareTemporal: Entrant = async ({ stack, scripts }, model) => {
+  scripts.set('bare', model);
+  const taskQueue = `${stack.taskQueue}-bare-${randomUUID()}`;
   const worker = startBackground(process.execPath, ['--import=tsx', join(__dirname, 'bare-worker.ts')], {
     cwd: ROOT,
     env: { ...stack.env, FORGE_TASK_QUEUE: taskQueue },
   });
   await worker.waitFor(() => worker.output().includes('worker ready'));
-
   return {
     async runOnce() {
       const options = { taskQueue, workflowId: randomUUID(), args: ['begin', STEPS] };
@@ -59,4 +71,19 @@ export async function bareTemporal({ stack, scripts }: World): Promise<Contender
     },
     close: () => worker.kill('SIGKILL'),
   };
-}
+};
+
+/** In a process of its own, with a database of its own on the same Postgres. */
+export const langGraph: Entrant = async ({ stack, scripts }, model) => {
+  scripts.set('langgraph', model);
+  const cwd = join(__dirname, 'langgraph');
+  if (!existsSync(join(cwd, 'node_modules'))) await mustRun('npm', ['ci', '--ignore-scripts'], { cwd });
+  const [database, port] = await Promise.all([createDatabase(), freePort()]);
+  const env = { DATABASE_URL: database.url, MODEL_URL: stack.env.FORGE_AI_BASE_URL };
+  const server = startBackground(process.execPath, ['server.mjs', String(port), String(STEPS)], { cwd, env });
+  await server.waitFor(() => server.output().includes('listening'));
+  return {
+    runOnce: async () => assert.equal(await (await fetch(`http://127.0.0.1:${port}`)).text(), REPLY.join('')),
+    close: () => server.kill('SIGKILL').then(database.drop),
+  };
+};

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { cpus } from 'node:os';
 import { Library } from '../library/library';
 import type { Scene } from '../support/scene';
 import { World } from '../support/world';
+import { MACHINE, megabytes, percentile } from './measuring';
 
 const [PASSAGES, PER_DOCUMENT, WORDS, VOCABULARY, QUESTIONS] = [100_000, 1000, 90, 50_000, 300];
 const SMALL = 1500;
@@ -20,8 +19,6 @@ const word = () => wordOf(Math.floor(10 * (VOCABULARY / 10) ** random()));
 const passagesOf = (count: number) =>
   Array.from({ length: count }, () => Array.from({ length: WORDS }, word).join(' '));
 const documentOf = (passages: string[]) => passages.map((text) => `## Part\n\n${text}\n`).join('\n');
-const kilobytes = (pid: number, field: string) =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
 
 /** On a fresh worker, whose peak memory is then this document's. */
 async function ingest(world: World, count: number) {
@@ -36,7 +33,7 @@ async function ingest(world: World, count: number) {
   return {
     inputMb: Math.round(text.length / 2 ** 20),
     ms: Math.round(performance.now() - startedAt),
-    peakMb: Math.round(kilobytes(pid, 'VmHWM') / 1024),
+    peakMb: Math.round(megabytes(pid, 'VmHWM')),
   };
 }
 
@@ -53,10 +50,11 @@ async function search(library: Library, passages: string[]) {
     durations.push(performance.now() - at);
     if (result.passages.some(({ text }: any) => text === passage)) found++;
   }
-  durations.sort((a, b) => a - b);
-  const [p50Ms, p95Ms] = [0.5, 0.95].map((share) =>
-    Math.round(durations[Math.ceil(share * QUESTIONS) - 1]!),
-  ) as [number, number];
+
+  const [p50Ms, p95Ms] = [0.5, 0.95].map((share) => Math.round(percentile(durations, share))) as [
+    number,
+    number,
+  ];
   return { p50Ms, p95Ms, inFirstTen: Math.round((100 * found) / QUESTIONS) / 100 };
 }
 
@@ -89,11 +87,11 @@ async function main(): Promise<void> {
       await embed(s, library);
       searches.wordsAndMeaning = await search(library, passages);
     }
-    const machine = `${cpus().length} x ${cpus()[0]?.model}, Node ${process.versions.node}`;
-    if (process.argv.includes('--json')) console.log(JSON.stringify({ searches, ingestion, machine }));
+    if (process.argv.includes('--json'))
+      console.log(JSON.stringify({ searches, ingestion, machine: MACHINE }));
     else {
       console.log(
-        `Search of ${PASSAGES} passages (target: p95 under ${TARGET_P95_MS} ms), and ingestion at ten times the size. ${machine}`,
+        `Search of ${PASSAGES} passages (target: p95 under ${TARGET_P95_MS} ms), and ingestion at ten times the size. ${MACHINE}`,
       );
       console.table(searches);
       console.table(ingestion);

@@ -1,85 +1,58 @@
-import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { World } from '../support/world';
-import { bareTemporal, type Contender, forge } from './contenders';
+import { idle } from './measures/idle';
+import { approval, firstToken } from './measures/latency';
+import { longRun } from './measures/long-run';
+import { slowModel } from './measures/slow-model';
+import { stored } from './measures/stored';
+import { throughput } from './measures/throughput';
+import { waiting } from './measures/waiting';
+import { type Figure, type Figures, MACHINE } from './measuring';
 
-const TARGET = 0.6;
+/** In this order: the first needs fresh processes, and the last two leave Postgres and Temporal full. */
+const MEASURES = { idle, throughput, slowModel, firstToken, approval, longRun, waiting, stored };
 
-const { values } = parseArgs({
-  options: {
-    json: { type: 'boolean', default: false },
-    runs: { type: 'string', default: '200' },
-    rounds: { type: 'string', default: '3' },
-    concurrency: { type: 'string', default: '20' },
-  },
-});
-const [runs, rounds, concurrency] = [Number(values.runs), Number(values.rounds), Number(values.concurrency)];
-
-function median(numbers: number[]): number {
-  return [...numbers].sort((a, b) => a - b)[Math.floor(numbers.length / 2)]!;
+function isMet({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boolean {
+  return value >= atLeast && value <= atMost;
 }
 
-async function measure({ runOnce }: Contender, count: number, lanes: number) {
-  const durations: number[] = [];
-  let begun = 0;
-  const startedAt = performance.now();
-  const lane = async () => {
-    while (begun++ < count) {
-      const at = performance.now();
-      await runOnce();
-      durations.push(performance.now() - at);
-    }
-  };
-  await Promise.all(Array.from({ length: lanes }, lane));
-  return { perSecond: (1000 * count) / (performance.now() - startedAt), p50Ms: median(durations) };
-}
-
-async function compare(contenders: Contender[]) {
-  for (const contender of contenders) await measure(contender, runs, concurrency);
-  // In turns, so that a busy minute on the machine hits both.
-  const rates = contenders.map((): number[] => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, contender] of contenders.entries()) {
-      rates[index]!.push((await measure(contender, runs, concurrency)).perSecond);
-    }
-  }
-  const results = [];
-  for (const [index, contender] of contenders.entries()) {
-    const { p50Ms } = await measure(contender, 21, 1);
-    results.push({ runsPerSecond: median(rates[index]!), rounds: rates[index]!, oneRunP50Ms: p50Ms });
-  }
-  return results;
+function describe(figure: Figure): string {
+  const { label, value, atLeast, atMost } = figure;
+  const target = atLeast ? `at least ${atLeast}` : atMost ? `at most ${atMost}` : '';
+  const shown = value.toFixed(value < 2 ? 2 : value < 100 ? 1 : 0);
+  return `${label.padEnd(62)}${shown.padStart(7)}  ${target}${isMet(figure) ? '' : '  MISSED'}`.trimEnd();
 }
 
 async function main(): Promise<void> {
+  const { values } = parseArgs({ options: { json: { type: 'boolean' }, only: { type: 'string' } } });
+  const names = Object.keys(MEASURES);
+  const chosen = values.only?.split(',') ?? names;
+  if (!chosen.every((name) => names.includes(name))) {
+    console.error(`--only takes some of ${names.join()}`);
+    process.exit(2);
+  }
+  // With --json the figures show progress, and standard output has the one value.
+  const report = values.json ? console.error : console.log;
+  report(MACHINE);
+
   const world = new World();
-  const contenders: Contender[] = [];
+  const figures: Figures = {};
   try {
     await world.open({});
-    contenders.push(await forge(world), await bareTemporal(world));
-    const [ours, bare] = await compare(contenders);
-    const ratioToBareTemporal = ours!.runsPerSecond / bare!.runsPerSecond;
-    const machine = `${cpus().length} x ${cpus()[0]?.model}, Node ${process.versions.node}`;
-    if (values.json) {
-      console.log(
-        JSON.stringify({ forge: ours, bareTemporal: bare, ratioToBareTemporal, runs, concurrency, machine }),
-      );
-    } else {
-      console.log(
-        `Five-step runs, ${concurrency} at once, median of ${rounds} rounds of ${runs}. ${machine}`,
-      );
-      const row = ({ runsPerSecond, oneRunP50Ms }: NonNullable<typeof ours>) => ({
-        'runs a second': Number(runsPerSecond.toFixed(1)),
-        'one run alone, p50 (ms)': Math.round(oneRunP50Ms),
-      });
-      console.table({ Forge: row(ours!), 'Bare Temporal': row(bare!) });
-      console.log(`Ratio: ${ratioToBareTemporal.toFixed(2)} (target: ${TARGET} or more)`);
+    for (const [name, measure] of Object.entries(MEASURES)) {
+      if (!chosen.includes(name)) continue;
+      const found = await measure(world);
+      report(`\n${Object.values(found).map(describe).join('\n')}`);
+      Object.assign(figures, found);
     }
-    if (ratioToBareTemporal < TARGET) process.exitCode = 1;
   } finally {
-    await Promise.all(contenders.map((contender) => contender.close()));
     await world.close();
   }
+
+  const missed = Object.keys(figures).filter((name) => !isMet(figures[name]!));
+  const numbers = Object.fromEntries(Object.entries(figures).map(([name, { value }]) => [name, value]));
+  if (values.json) console.log(JSON.stringify({ ...numbers, missed, machine: MACHINE }));
+  if (missed.length > 0) process.exitCode = 1;
 }
 
 void main();

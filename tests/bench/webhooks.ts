@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { request } from 'node:http';
-import { cpus } from 'node:os';
 import { until } from '../support/until';
 import { World } from '../support/world';
 import { createHook, ECHO } from '../triggers/helpers';
+import { MACHINE, percentile, repeat, timed } from './measuring';
 
 const [DELIVERIES, AT_ONCE, WARM_UP] = [1000, 20, 100];
 const TARGET_P99_MS = 250;
@@ -18,19 +18,12 @@ function post(url: string, body: object): Promise<number | undefined> {
   });
 }
 
-/** How long each delivery took to be answered, shortest first. */
-async function burst(url: string, count: number): Promise<number[]> {
-  const durations: number[] = [];
+/** How long each delivery took to be answered. */
+function burst(url: string, count: number): Promise<number[]> {
   let sent = 0;
-  const lane = async () => {
-    while (sent++ < count) {
-      const at = performance.now();
-      assert.equal(await post(url, { alert: sent }), 202);
-      durations.push(performance.now() - at);
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, lane));
-  return durations.sort((a, b) => a - b);
+  return repeat(count, AT_ONCE, () =>
+    timed(async () => assert.equal(await post(url, { alert: ++sent }), 202)),
+  );
 }
 
 async function main(): Promise<void> {
@@ -55,15 +48,12 @@ async function main(): Promise<void> {
     const durations = await burst(url, DELIVERIES);
     const acceptedInSeconds = seconds();
     await succeeded(WARM_UP + DELIVERIES);
-    const [p50Ms, p99Ms] = [0.5, 0.99].map((share) =>
-      Math.round(durations[Math.ceil(share * DELIVERIES) - 1]!),
-    );
+    const [p50Ms, p99Ms] = [0.5, 0.99].map((share) => Math.round(percentile(durations, share)));
     const figures = { p50Ms, p99Ms, acceptedInSeconds, finishedInSeconds: seconds() };
-    const machine = `${cpus().length} x ${cpus()[0]?.model}, Node ${process.versions.node}`;
-    if (process.argv.includes('--json')) console.log(JSON.stringify({ ...figures, machine }));
+    if (process.argv.includes('--json')) console.log(JSON.stringify({ ...figures, machine: MACHINE }));
     else {
       console.log(
-        `${DELIVERIES} deliveries, ${AT_ONCE} at once (target: p99 under ${TARGET_P99_MS} ms). ${machine}`,
+        `${DELIVERIES} deliveries, ${AT_ONCE} at once (target: p99 under ${TARGET_P99_MS} ms). ${MACHINE}`,
       );
       console.table(figures);
     }
