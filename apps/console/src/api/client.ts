@@ -4,7 +4,19 @@ import { ErrorLink } from '@apollo/client/link/error';
 import { readError, Unreachable } from './errors';
 import { workspaceHeaders } from './workspace';
 
+let signingOut = false;
+
+/** Its subscriptions hear of the end first, and would have the next person come back to this page. */
+export async function whileSigningOut(signOut: () => Promise<unknown>): Promise<void> {
+  signingOut = true;
+  await signOut().catch((error: unknown) => {
+    signingOut = false;
+    if (readError(error).code !== 'UNAUTHENTICATED') throw error;
+  });
+}
+
 export function goToSignIn(): void {
+  if (signingOut) return;
   location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 

@@ -1,6 +1,6 @@
 import { canWriteKind, type DefinitionKind, hasRole, type Role } from '@forge/domain';
 import { createContext, use } from 'react';
-import { client } from '../api/client';
+import { client, whileSigningOut } from '../api/client';
 import { rememberWorkspace } from '../api/workspace';
 import { SessionDocument, type SessionQuery, SignOutDocument } from './session.generated';
 
@@ -40,6 +40,6 @@ export async function loadViewer(): Promise<Viewer | null> {
 }
 
 export async function signOut(): Promise<void> {
-  await client.mutate({ mutation: SignOutDocument });
+  await whileSigningOut(() => client.mutate({ mutation: SignOutDocument }));
   location.assign('/sign-in');
 }
