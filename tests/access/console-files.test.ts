@@ -48,7 +48,7 @@ test('assets are cached for good', async () => {
 
 test.each([
   ['GET', '/assets/gone.js'],
-  ['GET', '/v1/models'],
+  ['GET', '/hooks'],
   ['POST', '/runs'],
 ])('%s %s is a 404', async (method, path) => {
   const response = await fetch(stack.url + path, { method });

@@ -227,10 +227,11 @@ export function hermesTests(world: World): void {
     await s.pending(id);
     // The workflow's timer has gone off, and found the run waiting.
     const history = () => world.stack.temporal.workflow.getHandle(id).fetchHistory();
-    await until(async () => (await history()).events?.some((event) => event.timerFiredEventAttributes));
-    const looks = async () =>
-      (await history()).events?.filter((event) => event.timerStartedEventAttributes).length ?? 0;
-    await until(async () => (await looks()) === 2);
+    await until(async () => {
+      const events = (await history()).events ?? [];
+      const fired = events.findIndex((event) => event.timerFiredEventAttributes);
+      return fired >= 0 && events.slice(fired).some((event) => event.timerStartedEventAttributes);
+    });
     await s.decideNext(id);
     expect((await s.ended(id)).error.code).toBe('timeout');
     await until(() => hermes.runs[1]!.stops === 1);
