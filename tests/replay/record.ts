@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { portableHistory } from '../support/history';
 import { until } from '../support/until';
 import { World } from '../support/world';
 import { scenarios, sceneOptions } from './scenarios';
@@ -26,9 +26,7 @@ async function record(world: World, name: string): Promise<void> {
   let runId = raw.workflowExecutionInfo?.firstRunId;
   for (let part = 1; runId; part++) {
     const history = await workflow.getHandle(id, runId).fetchHistory();
-    const text = JSON.stringify(JSON.parse(historyToJSON(history)), (key, value) =>
-      key === 'identity' ? 'forge' : value,
-    );
+    const text = JSON.stringify(portableHistory(history));
     writeFileSync(join(FOLDER, `${name}-${part}.json.gz`), gzipSync(text));
     runId = history.events?.at(-1)?.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
   }

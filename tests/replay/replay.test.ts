@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { readRelease, releaseNames } from '../compatibility/release';
 import { build, distPath } from '../support/build';
 
 const FOLDER = join(__dirname, 'histories');
@@ -30,6 +31,12 @@ beforeAll(async () => {
 test("runs that were in flight under earlier code replay under today's", async () => {
   expect(saved.length).toBeGreaterThan(10);
   expect(await replay(saved)).toEqual([]);
+});
+
+test.each(releaseNames())('the runs that release %s left in flight replay', async (name) => {
+  const open = readRelease(name)['histories.json'];
+  expect(open.length).toBeGreaterThan(4);
+  expect(await replay(open)).toEqual([]);
 });
 
 test('a history that the code would not have made fails', async () => {

@@ -1,3 +1,4 @@
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Stack } from './stack';
 import { until } from './until';
 
@@ -13,4 +14,9 @@ export async function crowdHistory({ temporal }: Stack, runId: string): Promise<
 export async function continuedAsNew({ temporal }: Stack, id: string): Promise<boolean> {
   const { raw, runId } = await temporal.workflow.getHandle(id).describe();
   return raw.workflowExecutionInfo?.firstRunId !== runId;
+}
+
+/** As JSON, without the name of the machine that made it. */
+export function portableHistory(history: Parameters<typeof historyToJSON>[0]): object {
+  return JSON.parse(historyToJSON(history).replace(/"\d+@[^"]+"/g, '"forge"'));
 }
