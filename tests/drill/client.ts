@@ -1,0 +1,84 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GqlError, type Stack } from '../support/stack';
+
+const RETRY_MS = 250;
+const GIVE_UP_MS = 240_000;
+
+/** The API understood and said no, so asking again would not help. */
+export function isRefusal(error: unknown): error is GqlError {
+  return error instanceof GqlError && error.status < 500 && error.code !== 'INTERNAL';
+}
+
+/** Uses the public API as a careful caller does: it takes the replicas in turn, and asks until it is answered. */
+export class Client {
+  private turn = 0;
+  private readonly ending = new AbortController();
+  private readonly tasks = new Set<Promise<unknown>>();
+
+  constructor(private readonly stack: Stack) {
+    setMaxListeners(0, this.signal);
+  }
+
+  /** Aborts when the drill closes, or with the first error of a background task. */
+  get signal(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  get key(): string {
+    return this.stack.operatorKey;
+  }
+
+  /** `avoid` is taken only if it is the last one. */
+  replica(avoid?: string): string {
+    const urls = this.stack.apis.map(({ url }) => url).filter((url) => url !== avoid);
+    return urls[this.turn++ % urls.length] ?? this.stack.url;
+  }
+
+  async pause(ms: number): Promise<void> {
+    await sleep(ms, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
+  }
+
+  async insist<T>(ask: (url: string) => Promise<T>): Promise<T> {
+    const deadline = performance.now() + GIVE_UP_MS;
+    for (;;) {
+      this.signal.throwIfAborted();
+      try {
+        return await ask(this.replica());
+      } catch (error) {
+        if (isRefusal(error) || performance.now() > deadline) throw error;
+        await this.pause(RETRY_MS);
+      }
+    }
+  }
+
+  gql<T = any>(query: string, variables?: object): Promise<T> {
+    return this.insist((url) => this.stack.gql<T>(query, variables, { url }));
+  }
+
+  /** Every node of a list. `args` are GraphQL arguments. */
+  async all<T = any>(list: string, args: string, fields: string): Promise<T[]> {
+    const query = `query ($after: String) { page: ${list}(first: 200, after: $after ${args}) {
+      nodes { ${fields} } pageInfo { endCursor hasNextPage } } }`;
+    const nodes: T[] = [];
+    for (let after = null; ;) {
+      const { page }: any = await this.gql(query, { after });
+      nodes.push(...page.nodes);
+      if (!page.pageInfo.hasNextPage) return nodes;
+      after = page.pageInfo.endCursor;
+    }
+  }
+
+  background(task: Promise<unknown>): void {
+    const guarded = task.catch((error) => this.ending.abort(error)).finally(() => this.tasks.delete(guarded));
+    this.tasks.add(guarded);
+  }
+
+  stop(): void {
+    this.ending.abort(new Error('The drill has closed.'));
+  }
+
+  async stopped(): Promise<void> {
+    await Promise.all(this.tasks);
+  }
+}

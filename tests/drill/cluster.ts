@@ -1,0 +1,101 @@
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  type Environment,
+  freePort,
+  loadConfig,
+  loadSettings,
+  runningProcess,
+  startServices,
+  Supervisor,
+} from '@forge/host';
+import { build, distPath, runFolder } from '../support/build';
+import { query } from '../support/database';
+import { mustRun } from '../support/run-command';
+import { serviceSettings } from '../support/services';
+import { Stack, type WorkerHandle } from '../support/stack';
+import { until } from '../support/until';
+
+const REPLICAS = 2;
+const RECOVERY_MS = 180_000;
+
+type Service = 'postgres' | 'temporal';
+
+/** Two APIs and two workers, on a Postgres and a Temporal that nothing else uses. */
+export class Cluster {
+  stack!: Stack;
+  /** By the key that each gives the model, which is how the model tells them apart. */
+  readonly workers = new Map<string, WorkerHandle>();
+  private readonly home = mkdtempSync(join(runFolder(), 'drill-'));
+  private supervisor?: Supervisor;
+  private readonly killed = new Set<number>();
+
+  async open(env: Environment): Promise<void> {
+    const own = { FORGE_HOME: this.home };
+    this.supervisor = await Supervisor.open(this.home, () => {});
+    await Promise.all([
+      startServices(this.supervisor, loadConfig(own), { env: process.env }),
+      build('api', 'worker'),
+    ]);
+    const { databaseUrl: url, temporal } = loadSettings(own);
+    const shared = Object.keys(serviceSettings()).filter((name) => name.startsWith('TEMPORAL_'));
+    this.stack = new Stack(
+      { name: 'postgres', url, sql: (text, params) => query(url, text, params), drop: async () => {} },
+      await freePort(),
+      { ...Object.fromEntries(shared.map((name) => [name, ''])), TEMPORAL_ADDRESS: temporal.address, ...env },
+    );
+    await mustRun(process.execPath, [distPath('migrate.js')], this.stack.processOptions());
+    await this.replenish();
+  }
+
+  /** Its supervisor starts it again on the same port, after a longer pause each time. */
+  killService(name: Service): void {
+    const pid = runningProcess(this.home, name)?.pid;
+    if (!pid) throw new Error(`${name} ended without being killed.`);
+    this.killed.add(pid);
+    process.kill(pid, 'SIGKILL');
+  }
+
+  async servicesBack(): Promise<void> {
+    const isBack = (name: Service) => {
+      const pid = runningProcess(this.home, name)?.pid;
+      return pid !== undefined && !this.killed.has(pid);
+    };
+    const isReady = ({ url }: { url: string }) =>
+      fetch(`${url}/readyz`).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    await until(
+      async () =>
+        isBack('postgres') &&
+        isBack('temporal') &&
+        (await Promise.all(this.stack.apis.map(isReady))).every(Boolean),
+      { timeoutMs: RECOVERY_MS },
+    );
+  }
+
+  /** Only what the drill kills may die. */
+  requireWhole(): void {
+    const { apis, workers, logs } = this.stack;
+    if (apis.length === REPLICAS && workers.length === REPLICAS) return;
+    throw new Error(`An API or a worker ended without being killed.\n${logs().slice(-5000)}`);
+  }
+
+  async replenish(apis = REPLICAS, workers = REPLICAS): Promise<void> {
+    await Promise.all([
+      ...Array.from({ length: apis }, () => this.stack.startApi()),
+      ...Array.from({ length: workers }, async (_, index) => {
+        const key = `worker-${this.workers.size + index}`;
+        this.workers.set(key, await this.stack.startWorker({ FORGE_AI_API_KEY: key }));
+      }),
+    ]);
+  }
+
+  async close(): Promise<void> {
+    const { apis = [], workers = [], temporal } = this.stack ?? {};
+    await Promise.all([...apis, ...workers].map((each) => each.kill('SIGKILL')));
+    await temporal?.connection.close();
+    await this.supervisor?.stop();
+  }
+}
