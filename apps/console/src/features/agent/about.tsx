@@ -1,33 +1,13 @@
-import { engineOf, hasEnded } from '@forge/domain';
-import { ActionIcon, Button, Group, Menu, Stack, Text } from '@mantine/core';
-import { Link } from '@tanstack/react-router';
-import {
-  Activity,
-  AppWindow,
-  Brain,
-  Code,
-  EllipsisVertical,
-  FlaskConical,
-  History,
-  MessageSquare,
-  Pencil,
-  Play,
-} from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { useHasRole } from '../../app/session';
-import { Dialog } from '../../ui/dialog';
-import { ButtonLink, TextLink } from '../../ui/links';
+import { engineOf } from '@forge/domain';
+import { Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Note } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
 import { asRunnable } from '../definitions/documents';
-import { FromScripts } from '../editor/triggers/by-hand';
-import { StopButton } from '../runs/controls';
-import { StartDialog } from '../runs/start-dialog';
 import type { AgentViewQuery } from './agent.generated';
 import classes from './agent.module.css';
-import { MemoryDialog } from './memory-dialog';
-import type { RunRow } from './run-history';
 
 export type Definition = AgentViewQuery['definition'];
 
@@ -85,95 +65,5 @@ export function About({ definition }: { definition: Definition }): ReactNode {
         </Note>
       )}
     </Stack>
-  );
-}
-
-interface ActionsProps {
-  definition: Definition;
-  /** The one that Stop stops. */
-  run: RunRow | undefined;
-  onStopped: () => void;
-}
-
-export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode {
-  const { kind, name, utility } = definition;
-  const [dialog, setDialog] = useState<'start' | 'memory' | 'call'>();
-  const close = (): void => setDialog(undefined);
-  const starts = useHasRole('member') && !utility;
-  const edits = useHasRole('builder');
-  const base = kind === 'agent' ? '/agents/$name' : '/workflows/$name';
-  const hasSteps = Boolean(asRunnable(definition.document).steps?.length);
-  return (
-    <div className={classes.actions}>
-      {starts && (
-        <Button leftSection={<Play />} onClick={() => setDialog('start')}>
-          Run
-        </Button>
-      )}
-      {run && !hasEnded(run.status) && <StopButton key={run.id} run={run} onStopped={onStopped} />}
-      <Group gap={6} wrap="nowrap">
-        {starts && (
-          <ButtonLink to="/chat/$name" params={{ name }} variant="default" leftSection={<MessageSquare />}>
-            Chat
-          </ButtonLink>
-        )}
-        {edits && (
-          <ButtonLink to={`${base}/edit`} params={{ name }} variant="default" leftSection={<Pencil />}>
-            Edit
-          </ButtonLink>
-        )}
-        <Menu position="bottom-end" width={220}>
-          <Menu.Target>
-            <ActionIcon variant="default" size={36} aria-label="More actions">
-              <EllipsisVertical />
-            </ActionIcon>
-          </Menu.Target>
-          <Menu.Dropdown>
-            <Menu.Item leftSection={<Brain />} disabled={!hasSteps} onClick={() => setDialog('memory')}>
-              View memory
-              {!hasSteps && <Text size="xs">Only an agent with steps has one</Text>}
-            </Menu.Item>
-            <Menu.Item
-              leftSection={<History />}
-              renderRoot={(props) => <Link to={`${base}/history`} params={{ name }} {...props} />}
-            >
-              Version history
-            </Menu.Item>
-            <Menu.Item
-              leftSection={<Activity />}
-              renderRoot={(props) => <Link to="/runs" search={{ of: name }} {...props} />}
-            >
-              Filter its runs
-            </Menu.Item>
-            <Menu.Item
-              leftSection={<FlaskConical />}
-              renderRoot={(props) => <Link to="/evaluations" search={{ target: name }} {...props} />}
-            >
-              Evaluations
-            </Menu.Item>
-            {!utility && (
-              <>
-                <Menu.Item
-                  leftSection={<AppWindow />}
-                  renderRoot={(props) => <Link to="/embeds" search={{ target: name }} {...props} />}
-                >
-                  Embeds
-                </Menu.Item>
-                <Menu.Item leftSection={<Code />} onClick={() => setDialog('call')}>
-                  Call it from code
-                </Menu.Item>
-              </>
-            )}
-          </Menu.Dropdown>
-        </Menu>
-      </Group>
-      {dialog === 'start' && <StartDialog name={name} onClose={close} />}
-      {dialog === 'call' && (
-        <Dialog title={`Call ${name}`} size={760} onClose={close}>
-          <FromScripts draft={asRunnable(definition.document)} />
-        </Dialog>
-      )}
-      {dialog === 'memory' && <MemoryDialog definition={definition} onClose={close} />}
-    </div>
   );
 }

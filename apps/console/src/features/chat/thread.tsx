@@ -17,7 +17,7 @@ import { OutcomeCard } from '../forge/card';
 import { Sources } from '../knowledge/passages';
 import { FileList } from '../runs/files/file-list';
 import { FeedContext, useRunFeed } from '../runs/live-run';
-import { Standing } from '../runs/summary';
+import { Standing } from '../runs/standing';
 import { Activity } from './activity';
 import { TurnDocument, type TurnQuery, TurnsDocument } from './chat.generated';
 import classes from './chat.module.css';

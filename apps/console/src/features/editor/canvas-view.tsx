@@ -6,10 +6,12 @@ import { EmptyState } from '../../ui/states';
 import { StepCanvas } from '../canvas/step-canvas';
 import { useEditing } from './context';
 import classes from './editor.module.css';
-import { AddStepDialog, ChangeNotice, useDeleteStep } from './steps/changes';
+import { AddStepDialog } from './steps/add-step-dialog';
+import { ChangeNotice } from './steps/change-notice';
 import { StepForm } from './steps/step-form';
 import { StepHeading } from './steps/step-heading';
 import cards from './steps/steps.module.css';
+import { useDeleteStep } from './steps/use-delete-step';
 import type { Steps } from './steps/use-steps';
 
 const Canvas = memo(StepCanvas);

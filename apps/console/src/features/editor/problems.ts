@@ -16,7 +16,7 @@ export interface Checked {
 
 const PAUSE_MS = 400;
 
-export function textOfSource(source: Source): string {
+function textOfSource(source: Source): string {
   return typeof source === 'string' ? source : JSON.stringify(source);
 }
 

@@ -8,10 +8,10 @@ import { useLoad } from '../../api/query';
 import { useSubmit } from '../../ui/form';
 import { TextLink } from '../../ui/links';
 import { Markdown } from '../../ui/markdown';
-import { WhenLoaded } from '../../ui/paged-list';
 import { ErrorNote } from '../../ui/states';
 import { STATUSES } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
+import { WhenLoaded } from '../../ui/when-loaded';
 import {
   CommentOnIssueDocument,
   IssueActivityDocument,

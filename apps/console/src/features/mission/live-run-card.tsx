@@ -6,8 +6,8 @@ import { TextLink } from '../../ui/links';
 import { StatusBadge, Tag } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { PendingApprovals } from '../approvals/pending-approvals';
-import { StopButton } from '../runs/controls';
-import { Standing } from '../runs/summary';
+import { Standing } from '../runs/standing';
+import { StopButton } from '../runs/stop-button';
 import { formatTokens, TRIGGERS } from '../runs/words';
 import type { LiveRunFragment } from './mission.generated';
 

@@ -14,7 +14,7 @@ import type { RunViewName } from './place';
 import { RunSteps } from './run-steps';
 import { RunOutputDocument, RunStartDocument } from './run.generated';
 import classes from './run.module.css';
-import { Standing } from './summary';
+import { Standing } from './standing';
 
 interface Props {
   run: Run;

@@ -6,9 +6,10 @@ import { TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { ErrorState, Loading } from '../../ui/states';
 import { AddCaseButton } from '../evaluations/add-case';
-import { RetryButton, StopButton } from './controls';
+import { RetryButton } from './retry';
 import { RunBody } from './run-body';
 import { RunDocument } from './run.generated';
+import { StopButton } from './stop-button';
 import { Facts, RunBadges } from './summary';
 
 const PARENT = (

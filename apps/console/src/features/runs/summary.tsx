@@ -1,17 +1,11 @@
-import { Stack } from '@mantine/core';
-import { CirclePause, ServerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useHasRole } from '../../app/session';
 import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
-import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
-import { Note } from '../../ui/states';
-import { StatusBadge, STATUSES, Tag } from '../../ui/status';
-import { Elapsed, RelativeTime, TimeLeft } from '../../ui/time';
+import { StatusBadge, Tag } from '../../ui/status';
+import { Elapsed, RelativeTime } from '../../ui/time';
 import type { Run } from './live-run';
 import classes from './run.module.css';
-import { SendEventButton } from './send-event';
 import { formatTokens } from './words';
 
 export function RunBadges({ run }: { run: Run }): ReactNode {
@@ -70,52 +64,5 @@ function RunFact({ label, id }: { label: string; id: string }): ReactNode {
         Run {id.slice(-8)}
       </TextLink>
     </Labelled>
-  );
-}
-
-/** Why the run is not moving, or why it ended as it did. */
-export function Standing({
-  run: { id, status, error, waitingFor, canControl },
-}: {
-  run: Pick<Run, 'id' | 'status' | 'error' | 'waitingFor' | 'canControl'>;
-}): ReactNode {
-  const addsModels = useHasRole('admin');
-  if (error) {
-    const { tone, icon } = STATUSES[status];
-    return (
-      <Note tone={tone} icon={icon}>
-        <LongText text={error.message} />
-        {error.code === 'no_model' && addsModels && (
-          <TextLink to="/settings/models" underline="always" display="block" c="inherit" fw={500}>
-            Set up a model
-          </TextLink>
-        )}
-      </Note>
-    );
-  }
-  if (waitingFor.length === 0) return null;
-  // Several approvals often wait for the same people.
-  const waits = new Map(waitingFor.map((wait) => [`${wait.message}${wait.runId}`, wait]));
-  return (
-    <Note tone="attention" icon={waitingFor[0]?.kind === 'worker' ? ServerOff : CirclePause}>
-      <Stack gap={2}>
-        {[...waits].map(([key, { message, until, runId, event }]) => (
-          <div key={key}>
-            {message}{' '}
-            {until && (
-              <>
-                <TimeLeft until={until} /> left.
-              </>
-            )}
-            {runId && (
-              <TextLink to="/runs/$id" params={{ id: runId }} underline="always">
-                Open that run
-              </TextLink>
-            )}
-            {event && canControl && <SendEventButton runId={id} event={event} />}
-          </div>
-        ))}
-      </Stack>
-    </Note>
   );
 }

@@ -1,6 +1,6 @@
 import { useSearch } from '@tanstack/react-router';
 import { useState } from 'react';
-import { useSetFilters } from '../../ui/paged-list';
+import { useSetFilters } from '../../ui/filters';
 
 interface Adding {
   /** What the new one is to be called, which may be empty. Undefined while the form is shut. */

@@ -16,7 +16,7 @@ import {
 } from './rows';
 import { objectIn } from './value-field';
 
-export const EMPTY_SCHEMA = { type: 'object', properties: {} };
+const EMPTY_SCHEMA = { type: 'object', properties: {} };
 
 const TYPES: [label: string, schema: JsonObject][] = [
   ['Text', { type: 'string' }],

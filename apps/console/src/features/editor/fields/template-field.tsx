@@ -4,7 +4,7 @@ import { Braces, Plus } from 'lucide-react';
 import { Fragment, type ReactNode, useRef, useState } from 'react';
 import { Tag } from '../../../ui/status';
 import { useEditing } from '../context';
-import { NewVariableDialog } from '../wizard/variables';
+import { NewVariableDialog } from '../wizard/new-variable-dialog';
 import { stepLabel } from '../words';
 import { type FieldProps, setText, useProblem } from './basic';
 import classes from './fields.module.css';

@@ -25,10 +25,12 @@ import { EmptyState } from '../../../ui/states';
 import { useEditing } from '../context';
 import { OwnProblems } from '../fields/basic';
 import { stepIndexOf } from '../problems';
-import { AddStepDialog, ChangeNotice, useDeleteStep } from './changes';
+import { AddStepDialog } from './add-step-dialog';
+import { ChangeNotice } from './change-notice';
 import { StepForm } from './step-form';
 import { StepHeading } from './step-heading';
 import classes from './steps.module.css';
+import { useDeleteStep } from './use-delete-step';
 import type { StepActions, Steps } from './use-steps';
 
 const POINTER = { activationConstraint: { distance: 4 } };

@@ -6,7 +6,7 @@ import {
   variableNameFault,
   variableType,
 } from '@forge/domain';
-import { Checkbox, List, NativeSelect, Stack, Text, TextInput } from '@mantine/core';
+import { Checkbox, List, NativeSelect, Stack, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { useEditing } from '../context';
@@ -14,6 +14,7 @@ import { JsonField, NumberField, OwnProblems, TextField } from '../fields/basic'
 import { AddButton, Columns, KeyInput, RemoveButton, Row } from '../fields/rows';
 import type { Slot } from '../slot';
 import { placeLabel } from '../words';
+import { NewVariableDialog } from './new-variable-dialog';
 
 type Type = NonNullable<Variable['type']>;
 
@@ -137,51 +138,4 @@ function Default({
   if (typeof value === 'boolean' && type === 'boolean')
     return <Checkbox size="xs" label="Yes by default" checked={value} onChange={() => slot.set(!value)} />;
   return <JsonField slot={slot} {...shared} />;
-}
-
-interface DialogProps {
-  /** Runs first, as a slot writes the draft that it was rendered with. */
-  onBeforeAdding?: (name: string) => void;
-  onClose: () => void;
-}
-
-export function NewVariableDialog({ onBeforeAdding, onClose }: DialogProps): ReactNode {
-  const { draft, update } = useEditing();
-  const [taken] = useState(Object.keys(draft.variables ?? {}));
-  const [texts, setTexts] = useState({ name: '', description: '', default: '' });
-  const name = texts.name.trim().replace(/[\s-]+/g, '_');
-  const fault = variableNameFault(name, taken);
-  const bind = (key: keyof typeof texts): object => ({
-    value: texts[key],
-    autoComplete: 'off',
-    onChange: ({ target }: { target: HTMLInputElement }) => setTexts({ ...texts, [key]: target.value }),
-  });
-  function add(): Promise<void> {
-    const variable: Variable = {
-      ...(texts.description && { description: texts.description }),
-      ...(texts.default && { default: texts.default }),
-    };
-    onBeforeAdding?.(name);
-    update((each) => ({ ...each, variables: { ...each.variables, [name]: variable } }));
-    return Promise.resolve();
-  }
-  return (
-    <ConfirmDialog
-      title="New variable"
-      confirmLabel="Add"
-      disabled={Boolean(fault)}
-      onConfirm={add}
-      onClose={onClose}
-    >
-      <TextInput
-        label="Name"
-        placeholder="order_number"
-        data-autofocus
-        error={name && fault}
-        {...bind('name')}
-      />
-      <TextInput label="Description" description="Shown to whoever starts a run." {...bind('description')} />
-      <TextInput label="Default" description="With none, every run must give a value." {...bind('default')} />
-    </ConfirmDialog>
-  );
 }

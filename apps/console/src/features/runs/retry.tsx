@@ -1,7 +1,7 @@
 import { COPILOT, hasEnded } from '@forge/domain';
 import { Button, Checkbox, Code, Group, Stack, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { RotateCcw, Square, TriangleAlert } from 'lucide-react';
+import { RotateCcw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
@@ -14,42 +14,8 @@ import { StatusBadge } from '../../ui/status';
 import { Value } from '../../ui/value';
 import type { Run } from './live-run';
 import { useOpenRun } from './place';
-import { CancelRunDocument, RetryPlanDocument, type RetryPlanQuery, RetryRunDocument } from './run.generated';
+import { RetryPlanDocument, type RetryPlanQuery, RetryRunDocument } from './run.generated';
 import { stepPhrase } from './step-words';
-
-export function StopButton({
-  run,
-  onStopped,
-}: {
-  run: Pick<Run, 'id' | 'canControl'>;
-  onStopped: () => void;
-}): ReactNode {
-  const [asking, { open, close }] = useDisclosure();
-  if (!run.canControl) return null;
-  const stop = (): Promise<void> =>
-    client.mutate({ mutation: CancelRunDocument, variables: { id: run.id } }).then(onStopped);
-  return (
-    <>
-      <Button variant="default" leftSection={<Square />} onClick={open}>
-        Stop
-      </Button>
-      {asking && (
-        <ConfirmDialog
-          title="Stop this run?"
-          confirmLabel="Stop the run"
-          danger
-          onConfirm={stop}
-          onClose={close}
-        >
-          <Text size="sm">
-            The call in flight is aborted, and any runs that it started stop too. What has been done is not
-            undone.
-          </Text>
-        </ConfirmDialog>
-      )}
-    </>
-  );
-}
 
 interface RetryProps {
   run: Run;
