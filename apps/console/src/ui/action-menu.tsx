@@ -1,5 +1,5 @@
 import { ActionIcon, Menu, UnstyledButton } from '@mantine/core';
-import { Ellipsis } from 'lucide-react';
+import { Ellipsis, EllipsisVertical } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 
 interface Props {
@@ -40,6 +40,26 @@ export function PointerMenu(props: Props & { x: number; y: number; onClose: () =
           w={1}
           h={1}
         />
+      </Menu.Target>
+      <Menu.Dropdown>{children}</Menu.Dropdown>
+    </Menu>
+  );
+}
+
+/** A page's or a panel's less used actions, beside its buttons. */
+export function MoreMenu({
+  label = 'More actions',
+  children,
+}: {
+  label?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Menu position="bottom-end" width={220}>
+      <Menu.Target>
+        <ActionIcon variant="default" size={36} aria-label={label}>
+          <EllipsisVertical />
+        </ActionIcon>
       </Menu.Target>
       <Menu.Dropdown>{children}</Menu.Dropdown>
     </Menu>

@@ -1,12 +1,11 @@
 import { hasEnded } from '@forge/domain';
-import { ActionIcon, Button, Group, Menu, Text } from '@mantine/core';
+import { Button, Group, Menu, Text } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
 import {
   Activity,
   AppWindow,
   Brain,
   Code,
-  EllipsisVertical,
   FlaskConical,
   History,
   MessageSquare,
@@ -15,9 +14,11 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useHasRole } from '../../app/session';
+import { MoreMenu } from '../../ui/action-menu';
 import { Dialog } from '../../ui/dialog';
 import { ButtonLink } from '../../ui/links';
 import { asRunnable } from '../definitions/documents';
+import { pathOf } from '../definitions/words';
 import { FromScripts } from '../editor/triggers/by-hand';
 import { StartDialog } from '../runs/start-dialog';
 import { StopButton } from '../runs/stop-button';
@@ -39,7 +40,7 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
   const close = (): void => setDialog(undefined);
   const starts = useHasRole('member') && !utility;
   const edits = useHasRole('builder');
-  const base = kind === 'agent' ? '/agents/$name' : '/workflows/$name';
+  const base = pathOf(kind);
   const hasSteps = Boolean(asRunnable(definition.document).steps?.length);
   return (
     <div className={classes.actions}>
@@ -60,50 +61,43 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
             Edit
           </ButtonLink>
         )}
-        <Menu position="bottom-end" width={220}>
-          <Menu.Target>
-            <ActionIcon variant="default" size={36} aria-label="More actions">
-              <EllipsisVertical />
-            </ActionIcon>
-          </Menu.Target>
-          <Menu.Dropdown>
-            <Menu.Item leftSection={<Brain />} disabled={!hasSteps} onClick={() => setDialog('memory')}>
-              View memory
-              {!hasSteps && <Text size="xs">Only an agent with steps has one</Text>}
-            </Menu.Item>
-            <Menu.Item
-              leftSection={<History />}
-              renderRoot={(props) => <Link to={`${base}/history`} params={{ name }} {...props} />}
-            >
-              Version history
-            </Menu.Item>
-            <Menu.Item
-              leftSection={<Activity />}
-              renderRoot={(props) => <Link to="/runs" search={{ of: name }} {...props} />}
-            >
-              Filter its runs
-            </Menu.Item>
-            <Menu.Item
-              leftSection={<FlaskConical />}
-              renderRoot={(props) => <Link to="/evaluations" search={{ target: name }} {...props} />}
-            >
-              Evaluations
-            </Menu.Item>
-            {!utility && (
-              <>
-                <Menu.Item
-                  leftSection={<AppWindow />}
-                  renderRoot={(props) => <Link to="/embeds" search={{ target: name }} {...props} />}
-                >
-                  Embeds
-                </Menu.Item>
-                <Menu.Item leftSection={<Code />} onClick={() => setDialog('call')}>
-                  Call it from code
-                </Menu.Item>
-              </>
-            )}
-          </Menu.Dropdown>
-        </Menu>
+        <MoreMenu>
+          <Menu.Item leftSection={<Brain />} disabled={!hasSteps} onClick={() => setDialog('memory')}>
+            View memory
+            {!hasSteps && <Text size="xs">Only an agent with steps has one</Text>}
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<History />}
+            renderRoot={(props) => <Link to={`${base}/history`} params={{ name }} {...props} />}
+          >
+            Version history
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<Activity />}
+            renderRoot={(props) => <Link to="/runs" search={{ of: name }} {...props} />}
+          >
+            Filter its runs
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<FlaskConical />}
+            renderRoot={(props) => <Link to="/evaluations" search={{ target: name }} {...props} />}
+          >
+            Evaluations
+          </Menu.Item>
+          {!utility && (
+            <>
+              <Menu.Item
+                leftSection={<AppWindow />}
+                renderRoot={(props) => <Link to="/embeds" search={{ target: name }} {...props} />}
+              >
+                Embeds
+              </Menu.Item>
+              <Menu.Item leftSection={<Code />} onClick={() => setDialog('call')}>
+                Call it from code
+              </Menu.Item>
+            </>
+          )}
+        </MoreMenu>
       </Group>
       {dialog === 'start' && <StartDialog name={name} onClose={close} />}
       {dialog === 'call' && (

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { TextLink } from '../../ui/links';
 import { Note } from '../../ui/states';
 import { STATUSES } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
@@ -17,14 +18,14 @@ function headline({ kind, status, decidedBy, comment }: ApprovalOutcomeFragment)
   return `${STATUSES[status].label} by ${decidedBy.name}`;
 }
 
-/** Who decided, when and why. */
-export function Outcome({
-  approval,
-  children,
-}: {
+interface Props {
   approval: ApprovalOutcomeFragment;
-  children?: ReactNode;
-}): ReactNode {
+  /** The words of a link to its card. */
+  link?: string;
+}
+
+/** Who decided, when and why. */
+export function Outcome({ approval, link }: Props): ReactNode {
   const { tone, icon } = STATUSES[approval.status];
   return (
     <Note tone={tone} icon={icon}>
@@ -35,7 +36,20 @@ export function Outcome({
           <RelativeTime at={approval.decidedAt} />
         </>
       )}
-      {children}
+      {link && (
+        <>
+          {' · '}
+          <TextLink
+            to="/inbox/$id"
+            params={{ id: approval.id }}
+            search={{ show: 'past' }}
+            underline="always"
+            c="inherit"
+          >
+            {link}
+          </TextLink>
+        </>
+      )}
       {approval.comment && <div>{approval.comment}</div>}
     </Note>
   );

@@ -1,8 +1,8 @@
 import type { JsonObject } from '@forge/domain';
 import { Button, Stack, Text, Textarea } from '@mantine/core';
-import { randomId } from '@mantine/hooks';
 import { ArrowUp, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { newIdempotencyKey } from '../../api/idempotency';
 import type { Field } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { useSubmit } from '../../ui/form';
@@ -37,8 +37,7 @@ export function Composer({ fields, onSend, onStop, mayInterrupt }: Props): React
     const { message = '' } = texts;
     // Sending the same again after a lost reply finds the first run.
     const typed = JSON.stringify(texts);
-    if (unconfirmed.current?.typed !== typed)
-      unconfirmed.current = { typed, key: randomId(`console-${Date.now()}-`) };
+    if (unconfirmed.current?.typed !== typed) unconfirmed.current = { typed, key: newIdempotencyKey() };
     await onSend({ message, vars: read(texts), idempotencyKey: unconfirmed.current.key });
     unconfirmed.current = undefined;
     form.setFieldValue('message', (now = '') => (now.startsWith(message) ? now.slice(message.length) : now));

@@ -1,13 +1,15 @@
-import { ActionIcon, Menu } from '@mantine/core';
+import { Menu } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
-import { Bot, EllipsisVertical, Plus, Sparkles } from 'lucide-react';
+import { Bot, Plus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
 import { useHasRole } from '../../app/session';
+import { MoreMenu } from '../../ui/action-menu';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { EmptyState, ErrorState, Loading } from '../../ui/states';
+import { pathOf } from '../definitions/words';
 import { ChatPartnerDocument } from './chat.generated';
 import classes from './chat.module.css';
 import { Conversation, NewConversation, type Partner } from './conversation';
@@ -88,32 +90,19 @@ function Actions({ partner: { kind, name }, id }: { partner: Partner; id: string
           New chat
         </ButtonLink>
       )}
-      <Menu position="bottom-end" width={200}>
-        <Menu.Target>
-          <ActionIcon variant="default" size={36} aria-label="More actions">
-            <EllipsisVertical />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          {builds && (
-            <Menu.Item leftSection={<Sparkles />} disabled={!id} onClick={open}>
-              Save as agent
-            </Menu.Item>
-          )}
-          <Menu.Item
-            leftSection={<Bot />}
-            renderRoot={(props) => (
-              <Link
-                to={kind === 'agent' ? '/agents/$name' : '/workflows/$name'}
-                params={{ name }}
-                {...props}
-              />
-            )}
-          >
-            Open the {kind}
+      <MoreMenu>
+        {builds && (
+          <Menu.Item leftSection={<Sparkles />} disabled={!id} onClick={open}>
+            Save as agent
           </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+        )}
+        <Menu.Item
+          leftSection={<Bot />}
+          renderRoot={(props) => <Link to={pathOf(kind)} params={{ name }} {...props} />}
+        >
+          Open the {kind}
+        </Menu.Item>
+      </MoreMenu>
       {saving && id && <SaveAsAgentDialog conversationId={id} onClose={close} />}
     </>
   );

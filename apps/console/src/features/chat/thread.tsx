@@ -125,18 +125,7 @@ function Exchange({
         <Activity run={run} namesSteps={namesSteps} />
         {approvals.nodes.toReversed().map((approval) => (
           <Fragment key={approval.id}>
-            <Outcome approval={approval}>
-              {' · '}
-              <TextLink
-                to="/inbox/$id"
-                params={{ id: approval.id }}
-                search={{ show: 'past' }}
-                underline="always"
-                c="inherit"
-              >
-                {approval.summary}
-              </TextLink>
-            </Outcome>
+            <Outcome approval={approval} link={approval.summary} />
             {approval.card && <OutcomeCard id={approval.id} card={approval.card} />}
           </Fragment>
         ))}

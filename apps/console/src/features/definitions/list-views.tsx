@@ -6,6 +6,7 @@ import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { formatCount } from '../../ui/format';
 import { StatusIcon, Tag } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
+import { DESCRIPTION } from '../library/description-column';
 import type { RunnablesQuery } from './definitions.generated';
 import classes from './list.module.css';
 import { pathOf } from './words';
@@ -30,15 +31,7 @@ export function TableView({ actionsOf, ...table }: Props): ReactNode {
         </div>
       ),
     },
-    {
-      title: 'Description',
-      optional: true,
-      cell: ({ description }) => (
-        <Text size="sm" c="dimmed" truncate>
-          {description}
-        </Text>
-      ),
-    },
+    DESCRIPTION,
     { title: 'Type', width: 140, optional: true, cell: typeOf },
     { title: 'Last run', width: 160, optional: true, cell: (row) => <LastRun row={row} /> },
     { title: 'Actions', untitled: true, width: 144, cell: actionsOf },

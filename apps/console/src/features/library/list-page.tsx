@@ -1,4 +1,4 @@
-import { Group, Text } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { Plus, SearchX, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -11,6 +11,7 @@ import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
+import { DESCRIPTION } from './description-column';
 import { KINDS, type LibraryKind } from './kinds';
 import { LibraryDocument, type LibraryRowFragment } from './library.generated';
 import { Marks } from './marks';
@@ -21,16 +22,6 @@ interface Props {
   /** Beside the search box. */
   children?: ReactNode;
 }
-
-export const DESCRIPTION: Column<{ description: string | null }> = {
-  title: 'Description',
-  optional: true,
-  cell: ({ description }) => (
-    <Text size="sm" c="dimmed" truncate>
-      {description}
-    </Text>
-  ),
-};
 
 export function LibraryList({ kind, columns = [], children }: Props): ReactNode {
   const { title, description, empty, icon, page } = KINDS[kind];

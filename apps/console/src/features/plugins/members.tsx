@@ -7,8 +7,8 @@ import { formatCount } from '../../ui/format';
 import { ButtonLink } from '../../ui/links';
 import { EmptyState } from '../../ui/states';
 import { pathOf } from '../definitions/words';
+import { DESCRIPTION } from '../library/description-column';
 import type { Item } from '../library/item-page';
-import { DESCRIPTION } from '../library/list-page';
 import { Marks } from '../library/marks';
 
 type Member = NonNullable<Item<'plugin'>['plugin']>['members'][number];

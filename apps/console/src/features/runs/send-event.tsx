@@ -1,10 +1,11 @@
 import { parseJsonText } from '@forge/domain';
 import { Button, Text, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { randomId, useDisclosure } from '@mantine/hooks';
+import { useDisclosure } from '@mantine/hooks';
 import { Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
+import { newIdempotencyKey } from '../../api/idempotency';
 import { FormDialog } from '../../ui/form-dialog';
 import { notifyDone } from '../../ui/notify';
 import { SignalRunDocument } from './run.generated';
@@ -28,7 +29,7 @@ export function SendEventButton(props: Props): ReactNode {
 
 function SendEventDialog({ runId, event, onClose }: Props & { onClose: () => void }): ReactNode {
   // Sending again after a lost reply is not a second event.
-  const [idempotencyKey] = useState(() => randomId(`console-${Date.now()}-`));
+  const [idempotencyKey] = useState(newIdempotencyKey);
   const form = useForm({
     initialValues: { data: '' },
     validate: {

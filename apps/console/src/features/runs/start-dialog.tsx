@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
-import { randomId } from '@mantine/hooks';
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
+import { newIdempotencyKey } from '../../api/idempotency';
 import { useLoad } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
 import { useFieldsForm } from '../../ui/fields';
@@ -34,7 +34,7 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
   const { variables, steps } = asRunnable(definition.document);
   const openRun = useOpenRun();
   // Sending again after a lost reply finds the first run.
-  const [idempotencyKey] = useState(() => randomId(`console-${Date.now()}-`));
+  const [idempotencyKey] = useState(newIdempotencyKey);
   const { form, inputs, read } = useFieldsForm(variableFields(variables), { input: '' });
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { data } = await client.mutate({

@@ -4,6 +4,7 @@ import { TextLink } from '../../ui/links';
 import { Labelled } from '../../ui/page';
 import { StatusBadge, Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
+import { pathOf } from '../definitions/words';
 import type { Run } from './live-run';
 import classes from './run.module.css';
 import { formatTokens } from './words';
@@ -25,11 +26,7 @@ export function Facts({ run }: { run: Run }): ReactNode {
   return (
     <div className={classes.facts}>
       <Labelled label="Definition">
-        <TextLink
-          to={run.kind === 'agent' ? '/agents/$name' : '/workflows/$name'}
-          params={{ name }}
-          search={{ run: run.id }}
-        >
+        <TextLink to={pathOf(run.kind)} params={{ name }} search={{ run: run.id }}>
           {name} v{version}
         </TextLink>
       </Labelled>

@@ -4,7 +4,6 @@ import { CornerDownRight, Info } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../api/query';
 import { formatCost } from '../../ui/format';
-import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
 import { ErrorNote, ErrorState, Loading, Note } from '../../ui/states';
@@ -89,18 +88,7 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
         .filter((approval) => approval.item === visit.item)
         .toReversed()
         .map((approval) => (
-          <Outcome key={approval.id} approval={approval}>
-            {' · '}
-            <TextLink
-              to="/inbox/$id"
-              params={{ id: approval.id }}
-              search={{ show: 'past' }}
-              underline="always"
-              c="inherit"
-            >
-              See what was asked
-            </TextLink>
-          </Outcome>
+          <Outcome key={approval.id} approval={approval} link="See what was asked" />
         ))}
       {fansOut && <Items visit={visit} />}
       {calls.length > 0 && <Calls visit={visit} />}

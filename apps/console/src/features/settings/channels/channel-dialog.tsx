@@ -3,8 +3,8 @@ import { Autocomplete, Button, Checkbox, Group, NativeSelect, TextInput } from '
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../../api/query';
-import { FormDialog } from '../../../ui/form-dialog';
 import { writeDefinition } from '../../definitions/write';
+import { ConnectionDialog } from '../connection-dialog';
 import { SecretDialog } from '../secret-dialog';
 import { SecretsDocument } from '../secrets.generated';
 
@@ -83,22 +83,14 @@ export function ChannelDialog({ channel, version, onSaved, onClose }: Props): Re
     />
   );
   return (
-    <FormDialog
-      title={version ? `Edit ${channel.name}` : 'New channel'}
-      submitLabel="Save"
+    <ConnectionDialog
+      savedAs={version ? channel.name : undefined}
+      newTitle="New channel"
+      nameHint="What notification lists and steps call it"
       form={form}
       onSubmit={save}
       onClose={onClose}
     >
-      {!version && (
-        <TextInput
-          label="Name"
-          description="What notification lists and steps call it"
-          autoComplete="off"
-          data-autofocus
-          {...form.getInputProps('name')}
-        />
-      )}
       <NativeSelect
         label="Type"
         data={CHANNEL_TYPES.map((value) => ({ value, label: CHANNEL_NAMES[value] }))}
@@ -118,6 +110,6 @@ export function ChannelDialog({ channel, version, onSaved, onClose }: Props): Re
         description="Steps that no admin has reviewed can post to it too."
         {...form.getInputProps('allowUntrusted', { type: 'checkbox' })}
       />
-    </FormDialog>
+    </ConnectionDialog>
   );
 }

@@ -2,9 +2,9 @@ import { type ModelDefinition, PROVIDERS } from '@forge/domain';
 import { Checkbox, NativeSelect, NumberInput, SimpleGrid, Text, TextInput } from '@mantine/core';
 import { isNotEmpty, useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { FormDialog } from '../../../ui/form-dialog';
 import { Note } from '../../../ui/states';
 import { writeDefinition } from '../../definitions/write';
+import { ConnectionDialog } from '../connection-dialog';
 import type { ModelSetupStateQuery } from './setup.generated';
 import { PROVIDER_NAMES } from './words';
 
@@ -76,22 +76,14 @@ export function ModelDialog({ model, version, providers, onSaved, onClose }: Pro
   };
   const tokens = { allowNegative: false, allowDecimal: false, hideControls: true, thousandSeparator: ',' };
   return (
-    <FormDialog
-      title={version ? `Edit ${model.name}` : 'Add a model'}
-      submitLabel="Save"
+    <ConnectionDialog
+      savedAs={version ? model.name : undefined}
+      newTitle="Add a model"
+      nameHint="What agents and workflows call it"
       form={form}
       onSubmit={save}
       onClose={onClose}
     >
-      {!version && (
-        <TextInput
-          label="Name"
-          description="What agents and workflows call it"
-          autoComplete="off"
-          data-autofocus
-          {...form.getInputProps('name')}
-        />
-      )}
       <SimpleGrid cols={2} spacing="sm">
         <NativeSelect
           label="Provider"
@@ -123,6 +115,6 @@ export function ModelDialog({ model, version, providers, onSaved, onClose }: Pro
           : 'Leave them empty to use the list that ships with Forge.'}
       </Text>
       <Checkbox label="It can call tools" {...form.getInputProps('toolCalling', { type: 'checkbox' })} />
-    </FormDialog>
+    </ConnectionDialog>
   );
 }

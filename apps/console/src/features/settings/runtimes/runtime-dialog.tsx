@@ -2,8 +2,8 @@ import { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType
 import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
-import { FormDialog } from '../../../ui/form-dialog';
 import { writeDefinition } from '../../definitions/write';
+import { ConnectionDialog } from '../connection-dialog';
 import { ProgramFields, SecretPicker } from '../tools/program-fields';
 import { documentOf, faultsOf, type ServerValues, valuesOf } from '../tools/server-form';
 
@@ -61,22 +61,14 @@ export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): Re
   }
 
   return (
-    <FormDialog
-      title={version ? `Edit ${runtime.name}` : 'Add a runtime'}
-      submitLabel="Save"
+    <ConnectionDialog
+      savedAs={version ? runtime.name : undefined}
+      newTitle="Add a runtime"
+      nameHint="What agents call it"
       form={form}
       onSubmit={save}
       onClose={onClose}
     >
-      {!version && (
-        <TextInput
-          label="Name"
-          description="What agents call it"
-          autoComplete="off"
-          data-autofocus
-          {...form.getInputProps('name')}
-        />
-      )}
       <NativeSelect
         label="Type"
         data={RUNTIME_TYPES.map((value) => ({ value, label: RUNTIME_NAMES[value] }))}
@@ -133,6 +125,6 @@ export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): Re
         description="Agents that no admin has reviewed can run on it too."
         {...form.getInputProps('allowUntrusted', { type: 'checkbox' })}
       />
-    </FormDialog>
+    </ConnectionDialog>
   );
 }

@@ -2,8 +2,8 @@ import type { McpServerDefinition } from '@forge/domain';
 import { Checkbox, SegmentedControl, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { FormDialog } from '../../../ui/form-dialog';
 import { writeDefinition } from '../../definitions/write';
+import { ConnectionDialog } from '../connection-dialog';
 import { Pairs, ProgramFields } from './program-fields';
 import { documentOf, faultsOf, type ServerValues, valuesOf } from './server-form';
 
@@ -29,22 +29,14 @@ export function ServerDialog({ server, version, onSaved, onClose }: Props): Reac
     onSaved(document.name);
   }
   return (
-    <FormDialog
-      title={version ? `Edit ${server.name}` : 'Add an MCP server'}
-      submitLabel="Save"
+    <ConnectionDialog
+      savedAs={version ? server.name : undefined}
+      newTitle="Add an MCP server"
+      nameHint="Its tools are called name/tool"
       form={form}
       onSubmit={save}
       onClose={onClose}
     >
-      {!version && (
-        <TextInput
-          label="Name"
-          description="Its tools are called name/tool"
-          autoComplete="off"
-          data-autofocus
-          {...form.getInputProps('name')}
-        />
-      )}
       <TextInput
         label="Description"
         autoComplete="off"
@@ -74,6 +66,6 @@ export function ServerDialog({ server, version, onSaved, onClose }: Props): Reac
         description="Agents and workflows that no admin has reviewed can call its tools too."
         {...form.getInputProps('allowUntrusted', { type: 'checkbox' })}
       />
-    </FormDialog>
+    </ConnectionDialog>
   );
 }
