@@ -2,7 +2,7 @@ import { Tracker } from '../issues/tracker';
 import { Hermes, HERMES_KEY } from '../support/hermes-server';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { confirm, dialog, fill, goTo, link, row, say, stored, tabsOf } from './actions';
+import { confirm, dialog, fill, goTo, item, link, row, say, stored, tabsOf } from './actions';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
@@ -93,6 +93,12 @@ it('chats beside a page, which goes with a message until its chip is removed', a
   await button(page, 'Leave this page out').click();
   await say(page, 'And now?');
   await see(page, 'I see no page.');
+
+  s.answer(() => 'kind: agent\nname: reader\ninstructions: Read the issue.');
+  await button(page, 'More for this chat').click();
+  await item(page, 'Save as agent').click();
+  await confirm(page, 'Create agent');
+  await see(group(page, 'Instructions'), 'Read the issue.');
 });
 
 it('says when no worker is polling, and stops a run in place', async () => {

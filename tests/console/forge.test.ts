@@ -14,7 +14,7 @@ import {
 import { Library, scholar } from '../library/library';
 import type { Scene } from '../support/scene';
 import { useWorld } from '../support/world';
-import { dialog, goTo, link, row, say, tabsOf } from './actions';
+import { dialog, goTo, link, pickFromMenu, row, say, tabsOf } from './actions';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true, env: FORGE_ENV });
@@ -97,6 +97,31 @@ it('is first under Build, hands over to an agent and back, and keeps its model a
   await page.getByRole('link', { name: /billing/ }).click();
   await page.getByRole('link', { name: /How long do refunds take/ }).click();
   await see(page, 'Five days.');
+});
+
+it('saves a conversation as an agent, with what was said in it to an agent and to Forge', async () => {
+  const s = await world.scene({
+    model: ({ prompt }) =>
+      prompt.includes('<conversation>')
+        ? 'kind: agent\nname: refunds\ninstructions: Say how long.'
+        : 'Five days.',
+  });
+  await s.define([agent('billing')]);
+  const page = await open(s);
+  await pick(page, 'Talk to', 'billing');
+  await say(page, 'How long do refunds take?');
+  await see(group(page, 'Answer from billing'), 'Five days.');
+  await pick(page, 'Talk to', 'Forge');
+  await pick(page, 'Model', 'small');
+  await say(page, 'Is that right?');
+  await see(group(page, 'Answer from Forge'), 'Five days.');
+
+  await pickFromMenu(page, 'Save as agent');
+  await button(page, 'Create agent').click();
+  await see(group(page, 'Instructions'), 'Say how long.');
+  expect(s.prompts.at(-1)).toContain(
+    'User: How long do refunds take?\nAssistant: Five days.\nUser: Is that right?',
+  );
 });
 
 it('reviews an agent, a skill, a workflow, a plugin and an import, and links to what was saved', async () => {

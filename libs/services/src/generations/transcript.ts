@@ -3,11 +3,15 @@ import { latestOfKinds } from '../definitions/latest';
 import { planOf } from '../journal/plan';
 import { queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
-import { queryRuns } from '../runs/find';
+import { queryRuns, visibleRun } from '../runs/find';
 
 const MESSAGES = 30;
 const MESSAGE_LENGTH = 2000;
 const CALLS_A_MESSAGE = 20;
+
+/** A conversation with Forge includes what was said in it to agents. */
+const within = (parameter: string): string =>
+  `r.conversation_id IN (SELECT id FROM conversations WHERE ${parameter} IN (id, thread_id))`;
 
 export interface Transcript {
   text: string;
@@ -18,7 +22,7 @@ export interface Transcript {
 /** The name of the model that answered its last message, if the workspace still defines it. */
 export async function modelOfConversation(ctx: Context, conversationId: string): Promise<string | undefined> {
   const last = await queryRuns(ctx)
-    .andWhere({ conversationId })
+    .andWhere(within(':conversationId'), { conversationId })
     .orderBy('r.createdAt', 'DESC')
     .limit(1)
     .getOne();
@@ -43,7 +47,8 @@ export async function readTranscript(ctx: Context, conversationId: string): Prom
   const { manager } = ctx.db;
   const messages = await queryRows<{ id: string; status: RunStatus; input: Json; output: Json }>(
     manager,
-    `SELECT id, status, input, output FROM runs WHERE conversation_id = $1 ORDER BY created_at DESC LIMIT ${MESSAGES}`,
+    `SELECT id, status, input, output FROM runs r WHERE ${within('$1')} AND ${visibleRun('r', ctx.actor)}
+     ORDER BY created_at DESC LIMIT ${MESSAGES}`,
     [conversationId],
   );
   const calls = await queryRows<MadeCall>(

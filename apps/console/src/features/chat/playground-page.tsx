@@ -1,21 +1,18 @@
 import { Menu } from '@mantine/core';
-import { useDisclosure } from '@mantine/hooks';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
-import { Bot, Plus, Sparkles } from 'lucide-react';
+import { Bot, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
-import { useHasRole } from '../../app/session';
-import { MoreMenu } from '../../ui/action-menu';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { EmptyState, ErrorState, Loading } from '../../ui/states';
 import { pathOf } from '../definitions/words';
+import { ChatMenu } from './chat-menu';
 import { ChatPartnerDocument } from './chat.generated';
 import classes from './chat.module.css';
 import { Conversation, NewConversation, type Partner } from './conversation';
 import { History } from './history';
 import { Partners } from './partners';
-import { SaveAsAgentDialog } from './save-as-agent';
 
 const PARENT = (
   <TextLink to="/chat" activeOptions={{ exact: true }}>
@@ -75,8 +72,6 @@ function ChatPage({ name, id }: { name: string; id: string | undefined }): React
 }
 
 function Actions({ partner: { kind, name }, id }: { partner: Partner; id: string | undefined }): ReactNode {
-  const builds = useHasRole('builder');
-  const [saving, { open, close }] = useDisclosure();
   return (
     <>
       {id && (
@@ -90,20 +85,14 @@ function Actions({ partner: { kind, name }, id }: { partner: Partner; id: string
           New chat
         </ButtonLink>
       )}
-      <MoreMenu>
-        {builds && (
-          <Menu.Item leftSection={<Sparkles />} disabled={!id} onClick={open}>
-            Save as agent
-          </Menu.Item>
-        )}
+      <ChatMenu conversationId={id}>
         <Menu.Item
           leftSection={<Bot />}
           renderRoot={(props) => <Link to={pathOf(kind)} params={{ name }} {...props} />}
         >
           Open the {kind}
         </Menu.Item>
-      </MoreMenu>
-      {saving && id && <SaveAsAgentDialog conversationId={id} onClose={close} />}
+      </ChatMenu>
     </>
   );
 }

@@ -21,6 +21,8 @@ export function SaveAsAgentDialog({
     const variables = { id: conversationId, guidance: description.trim() || undefined };
     const { data } = await client.mutate({ mutation: SaveConversationAsAgentDocument, variables });
     if (data) await navigate({ to: '/generations/$id', params: { id: data.generateAgent.id } });
+    // The chat beside the page outlives the navigation.
+    onClose();
   }
 
   return (

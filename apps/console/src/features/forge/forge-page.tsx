@@ -8,6 +8,7 @@ import { useLoad } from '../../api/query';
 import { ButtonLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { EmptyState, ErrorNote, ErrorState, Loading, Note } from '../../ui/states';
+import { ChatMenu } from '../chat/chat-menu';
 import classes from '../chat/chat.module.css';
 import { Composer, type Message } from '../chat/composer';
 import { History } from '../chat/history';
@@ -25,13 +26,16 @@ const AT_FIRST: Choice = { name: COPILOT, model: null, servers: [], collections:
 export function ForgePage(): ReactNode {
   const { id } = useParams({ strict: false });
   const { after } = useSearch({ from: '/app/forge' });
-  const another = (
-    <ButtonLink to="/forge" activeOptions={{ exact: true }} variant="default" leftSection={<Plus />}>
-      New conversation
-    </ButtonLink>
+  const actions = (
+    <>
+      <ButtonLink to="/forge" activeOptions={{ exact: true }} variant="default" leftSection={<Plus />}>
+        New conversation
+      </ButtonLink>
+      <ChatMenu conversationId={id} />
+    </>
   );
   return (
-    <Page title="Forge" width="full" actions={id && another}>
+    <Page title="Forge" width="full" actions={id && actions}>
       <div className={classes.panes}>
         <div className={classes.side}>
           <History name={COPILOT} title="History" after={after} />

@@ -8,6 +8,7 @@ import { useSession } from '../../../app/session';
 import { EmptyState } from '../../../ui/states';
 import { WhenLoaded } from '../../../ui/when-loaded';
 import { RunnablePicker } from '../../definitions/runnable-picker';
+import { ChatMenu } from '../chat-menu';
 import { ChatPartnerDocument, PageLabelDocument } from '../chat.generated';
 import { Conversation, NewConversation } from '../conversation';
 import { type PageRef, useOpenPage } from './page';
@@ -47,6 +48,7 @@ export function SideChat({ onClose }: { onClose: () => void }): ReactNode {
         >
           <SquarePen />
         </ActionIcon>
+        <ChatMenu conversationId={id} label="More for this chat" />
         <CloseButton aria-label="Close the chat" onClick={onClose} />
       </Group>
       {name ? (
