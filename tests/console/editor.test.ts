@@ -157,6 +157,21 @@ it('builds an agent with forms alone', async () => {
   });
 });
 
+it('gives a new agent a schedule without leaving the wizard', async () => {
+  const s = await world.scene();
+  const page = await tabIn(s);
+  await page.goto('/new/agent?step=general');
+  await field(page, 'Name').fill('Digest');
+  await button(page, 'Next: Model').click();
+  await field(page, 'Model').selectOption('small');
+  await page.getByRole('navigation', { name: 'Wizard' }).getByText('Triggers').click();
+  await button(page, 'Save and add a schedule or webhook').click();
+  await button(page, 'New schedule').click();
+  await dialog(page).getByLabel('Name', { exact: true }).fill('daily');
+  await confirm(page, 'Create');
+  expect((await stored(s, 'daily', 'schedule')).document).toMatchObject({ target: 'digest' });
+});
+
 it('keeps references and gotos on their steps through a drag, the keyboard, a rename and a deletion', async () => {
   const s = await world.scene();
   await s.define([{ steps: STEPS }]);

@@ -144,7 +144,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
         )}
         {view === 'form' && (
           <Stack className={classes.form}>
-            <wizardStep.Content slot={slotOf(draft, update)} steps={steps} />
+            <wizardStep.Content slot={slotOf(draft, update)} steps={steps} saving={saving} />
             <Group justify="end" gap="xs" mt="md">
               {before && (
                 <Button variant="default" leftSection={<ArrowLeft />} onClick={() => go(before.key)}>

@@ -13,8 +13,12 @@ import { problemOf } from './unfinished';
 import type { DraftState, Origin } from './use-draft';
 import { PAGES } from './words';
 
+type Next = 'view' | 'triggers';
+
 export interface Saving {
   save: () => void;
+  /** Goes on to the saved version's Triggers step, in place of its view. */
+  saveForTriggers: () => void;
   busy: boolean;
   error: unknown;
   conflict: Conflict | undefined;
@@ -58,7 +62,7 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
   const [error, setError] = useState<unknown>();
   const [conflict, setConflict] = useState<Conflict>();
 
-  async function attempt(source: Source, origin: Origin): Promise<void> {
+  async function attempt(source: Source, origin: Origin, then: Next): Promise<void> {
     const { base, renames } = origin;
     const checked = await check(source, base?.document);
     const fault = checked.problems.find(({ severity }) => severity === 'error');
@@ -77,7 +81,7 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
       const onResolve = (draft: Runnable, andSave: boolean): void => {
         setConflict(undefined);
         state.rebase(draft, next);
-        if (andSave) run(draft, next);
+        if (andSave) run(draft, next, then);
       };
       return setConflict({
         base,
@@ -89,13 +93,16 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
         onClose: () => setConflict(undefined),
       });
     }
-    await navigate({ to: PAGES[mine.kind].view, params: { name: mine.name }, ignoreBlocker: true });
+    const { view } = PAGES[mine.kind];
+    const saved = { params: { name: mine.name }, ignoreBlocker: true };
+    if (then === 'view') await navigate({ ...saved, to: view });
+    else await navigate({ ...saved, to: `${view}/edit`, search: { step: 'triggers' }, replace: true });
   }
 
-  function run(source: Source, origin: Origin): void {
+  function run(source: Source, origin: Origin, then: Next): void {
     setBusy(true);
     setError(undefined);
-    void attempt(source, origin)
+    void attempt(source, origin, then)
       .catch((failure: unknown) => {
         setError(failure);
         scrollTo({ top: 0 });
@@ -103,11 +110,11 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
       .finally(() => setBusy(false));
   }
 
-  function save(): void {
+  function save(then: Next): void {
     const [unfinished] = state.unfinished;
     if (unfinished) show(problemOf(unfinished));
-    else if (!busy && !conflict) run(state.source, state.origin);
+    else if (!busy && !conflict) run(state.source, state.origin, then);
   }
 
-  return { save, busy, error, conflict };
+  return { save: () => save('view'), saveForTriggers: () => save('triggers'), busy, error, conflict };
 }

@@ -1,4 +1,4 @@
-import { Stack } from '@mantine/core';
+import { Button, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
 import { Note } from '../../../ui/states';
@@ -12,16 +12,21 @@ import { FromConsole, FromOthers, FromScripts } from './by-hand';
 /** Each is one section of the step. */
 const TRIGGERS = [FromConsole, FromScripts, FromOthers];
 
-export function Triggers({ slot }: WizardProps): ReactNode {
+export function Triggers({ slot, saving }: WizardProps): ReactNode {
   const { draft, base } = useEditing();
   const notify = slot.at('notify').pruned();
   const isUtility = draft.role === 'utility';
   return (
     <Stack gap="xl">
-      {!base && (
-        <Note tone="neutral">
-          Save it first: then it can have schedules and webhooks, and the rest of these work.
-        </Note>
+      {!base && !isUtility && (
+        <Section
+          title="Schedules and webhooks"
+          description="These, and the commands below, start a saved version."
+        >
+          <Button variant="default" loading={saving.busy} onClick={saving.saveForTriggers}>
+            Save and add a schedule or webhook
+          </Button>
+        </Section>
       )}
       {isUtility && (
         <Note tone="neutral">

@@ -3,6 +3,7 @@ import type { Runnable } from '@forge/domain';
 import type { Slot } from '../slot';
 import type { Steps } from '../steps/use-steps';
 import { Triggers } from '../triggers';
+import type { Saving } from '../use-save';
 import { General } from './general';
 import { ModelAndEngine } from './model';
 import { Workflow } from './workflow';
@@ -10,6 +11,7 @@ import { Workflow } from './workflow';
 export interface WizardProps {
   slot: Slot<Runnable>;
   steps: Steps;
+  saving: Saving;
 }
 
 interface WizardStep {
