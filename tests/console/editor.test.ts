@@ -172,6 +172,19 @@ it('gives a new agent a schedule without leaving the wizard', async () => {
   expect((await stored(s, 'daily', 'schedule')).document).toMatchObject({ target: 'digest' });
 });
 
+it('says that runs over the limit wait, and that an agent on MCP has no default model', async () => {
+  const s = await world.scene();
+  await s.define([{ kind: 'agent', connection: 'mcp', model: undefined }]);
+  const page = await tabIn(s);
+  await page.goto('/agents/main/edit');
+  const queue = page.getByRole('region', { name: 'Queue' });
+  await see(queue, 'wait for their turn');
+  await field(queue, 'Runs at once').fill('2');
+  await button(page, 'Next: Model').click();
+  expect(await field(page, 'Model').locator('option:checked').innerText()).toBe('None: it answers no chat');
+  expect((await save(page, s)).limits).toEqual({ concurrency: 2 });
+});
+
 it('keeps references and gotos on their steps through a drag, the keyboard, a rename and a deletion', async () => {
   const s = await world.scene();
   await s.define([{ steps: STEPS }]);

@@ -74,8 +74,10 @@ export function General({ slot }: WizardProps): ReactNode {
             placeholder="No limit"
             allowDecimal
           />
-          <NumberField slot={limits.at('concurrency')} label="Runs at once" placeholder="No limit" />
         </Columns>
+      </Section>
+      <Section title="Queue" description="Runs beyond this number wait for their turn.">
+        <NumberField slot={limits.at('concurrency')} label="Runs at once" placeholder="No limit" maw={200} />
       </Section>
       {(Boolean(draft.steps?.length) || draft.memoryKey !== undefined) && (
         <Section title="Memory" description="It lasts across runs, and everyone who runs this shares it.">

@@ -18,6 +18,8 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
     ({ tools, agents }) => tools?.length || agents?.length,
   );
   const isOutside = agent && engineOf(agent.value) === 'runs';
+  // The platform's model never answers in the name of an agent that connects over MCP.
+  const hasNoModel = Boolean(agent && agent.value.connection) && !draft.model;
   return (
     <Stack gap="xl">
       <Stack gap="sm">
@@ -25,11 +27,12 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
         <ModelField
           slot={slot.at('model')}
           label="Model"
+          placeholder={agent && agent.value.connection ? 'None: it answers no chat' : undefined}
           description={
             isOutside ? 'Only for judging conditions and writing memory.' : 'A step may choose another.'
           }
         />
-        {!isOutside && <ModelWarning name={draft.model} usesTools={usesTools} />}
+        {!isOutside && !hasNoModel && <ModelWarning name={draft.model} usesTools={usesTools} />}
       </Stack>
       {agent && (!isOutside || usesTools) && (
         <Section title="What it can use" description="In every step that does not choose its own.">
