@@ -1,0 +1,14 @@
+import { useWorld } from '../../support/world';
+import { goldenSet } from './golden-set';
+import { inARun } from './in-a-run';
+import { ingestion } from './ingestion';
+import { outages } from './outages';
+import { withPgvector } from './with-pgvector';
+
+const world = useWorld();
+
+describe('ingestion', () => ingestion(world));
+describe('with pgvector', () => withPgvector(world));
+describe('in a run', () => inARun(world));
+describe('a golden set', () => goldenSet(world));
+describe('outages', () => outages(world));

@@ -1,0 +1,16 @@
+import { useWorld } from '../../support/world';
+import { onAStep } from './on-a-step';
+import { onToolCalls } from './on-tool-calls';
+import { timeOuts } from './time-outs';
+import { underACaller } from './under-a-caller';
+import { unknownOutcome } from './unknown-outcome';
+import { whoDecides } from './who-decides';
+
+const world = useWorld({ apis: 2 });
+
+describe('on a step', () => onAStep(world));
+describe('who decides', () => whoDecides(world));
+describe('time-outs', () => timeOuts(world));
+describe('on tool calls', () => onToolCalls(world));
+describe('under a caller', () => underACaller(world));
+describe('an unknown outcome', () => unknownOutcome(world));

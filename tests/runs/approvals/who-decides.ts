@@ -1,0 +1,80 @@
+import type { World } from '../../support/world';
+import { tools, pay } from './billing';
+
+const it = test.concurrent;
+
+export function whoDecides(world: World): void {
+  it('takes a quorum of different named people, and an edit restarts the count', async () => {
+    const s = await world.scene({ tools });
+    const [a, b, other] = await Promise.all([
+      s.person('member', 'a'),
+      s.person('member', 'b'),
+      s.person('admin'),
+    ]);
+    const id = await s.begin({
+      steps: [{ ...pay, approval: { approvers: [a.email.toUpperCase(), b.email], quorum: 2 } }],
+    });
+    const [{ id: approval }] = await s.pending(id);
+
+    await expect(s.decide(approval, 'approve', {}, { key: other.key })).rejects.toMatchObject({
+      code: 'FORBIDDEN',
+    });
+    expect(await s.decide(approval, 'approve', {}, { key: a.key })).toMatchObject({ status: 'pending' });
+    await expect(s.decide(approval, 'approve', {}, { key: a.key })).rejects.toMatchObject({
+      code: 'CONFLICT',
+    });
+    const edited = await s.decide(approval, 'approve', { args: { amount: 500 } }, { key: b.key });
+    expect(edited).toMatchObject({ status: 'pending', revision: 1, votes: [{ name: b.name }] });
+    await expect(s.decide(approval, 'approve', {}, { key: a.key })).rejects.toThrow(
+      'Someone edited the arguments',
+    );
+    expect(s.billing.calls).toEqual([]);
+
+    await s.decide(approval, 'approve', { revision: 1 }, { key: a.key });
+    expect((await s.ended(id)).output).toBe('paid 500');
+  });
+
+  it('forbids approving your own run when told to', async () => {
+    const s = await world.scene();
+    const id = await s.begin({
+      steps: [{ id: 'ask', approval: { approvers: ['admin'], allowSelf: false } }],
+    });
+    expect((await s.waiting(id)).waitingFor[0].message).toContain('Too few people');
+    const admin = await s.person('admin');
+    expect((await s.read(id)).waitingFor[0].message).toBe('Waiting for a decision from an admin.');
+    await expect(s.decideNext(id)).rejects.toThrow('someone else must approve it');
+    await s.decideNext(id, 'approve', {}, { key: admin.key });
+    expect((await s.ended(id)).output.by).toBe(admin.name);
+  });
+
+  it('shows a named approver the card but not the hidden run', async () => {
+    const s = await world.scene();
+    const [named, bystander] = await Promise.all([s.person('member', 'named'), s.person('builder')]);
+    const id = await s.begin({
+      visibility: 'private',
+      steps: [{ id: 'ask', approval: { approvers: [named.email] } }],
+    });
+    const [approval] = await s.pending(id);
+    expect(await s.approval(approval.id, { key: named.key })).toMatchObject({ canApprove: true, run: null });
+    await expect(s.read(id, { key: named.key })).rejects.toMatchObject({ code: 'NOT_FOUND' });
+    await expect(s.approval(approval.id, { key: bystander.key })).rejects.toMatchObject({
+      code: 'NOT_FOUND',
+    });
+    const lists = '{ inboxCount runs { nodes { id } } approvals { nodes { id } } }';
+    expect(await s.gql(lists, {}, { key: bystander.key })).toEqual({
+      inboxCount: 0,
+      runs: { nodes: [] },
+      approvals: { nodes: [] },
+    });
+    expect((await s.gql(lists, {}, { key: named.key })).inboxCount).toBe(1);
+  });
+
+  it('fails at once when nobody could ever answer', async () => {
+    const s = await world.scene();
+    const leaver = await s.person('member');
+    await s.define([{ steps: [{ id: 'ask', approval: { approvers: [leaver.email] } }] }]);
+    await s.gql(`mutation { removeMember(userId: "${leaver.userId}") }`);
+    const { error } = await s.ended(await s.start());
+    expect(error).toMatchObject({ code: 'no_approvers', message: expect.stringContaining(leaver.email) });
+  });
+}

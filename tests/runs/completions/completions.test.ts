@@ -1,0 +1,16 @@
+import { useWorld } from '../../support/world';
+import { conversations } from './conversations';
+import { eventLog } from './event-log';
+import { modelsAndCost } from './models-and-cost';
+import { structuredOutput } from './structured-output';
+import { tools } from './tools';
+import { trustAndSecrets } from './trust-and-secrets';
+
+const world = useWorld({ apis: 2 });
+
+describe('tools', () => tools(world));
+describe('trust and secrets', () => trustAndSecrets(world));
+describe('structured output', () => structuredOutput(world));
+describe('models and cost', () => modelsAndCost(world));
+describe('conversations', () => conversations(world));
+describe('the event log', () => eventLog(world));

@@ -1,0 +1,50 @@
+import type { World } from '../../support/world';
+
+const it = test.concurrent;
+
+export function retryFromAStep(world: World): void {
+  const steps = [
+    { id: 'think', prompt: 'think' },
+    { id: 'pay', tool: 'billing/pay', args: { note: '{{steps.think}}' } },
+    { id: 'write', prompt: 'write {{steps.think}} {{steps.pay}}' },
+  ];
+
+  it('reuses earlier outputs and pays for none of them again', async () => {
+    const s = await world.scene({
+      model: ({ prompt }) => (prompt === 'think' ? 'idea' : { status: 400 }),
+      tools: { pay: () => 'paid' },
+    });
+    const failed = await s.run({ steps });
+    expect(failed).toMatchObject({ status: 'failed', error: { code: 'model_error' } });
+
+    s.answer(({ prompt }) => prompt);
+    const same = await s.ended(await s.retry(failed.id));
+    expect(same).toMatchObject({
+      status: 'succeeded',
+      output: 'write idea paid',
+      costUsd: 0.00002,
+      version: 1,
+    });
+    expect(same.visits.map((visit: any) => visit.reused)).toEqual([true, true, false]);
+
+    await s.define([{ steps: [...steps.slice(0, 2), { id: 'write', prompt: 'better {{steps.think}}' }] }]);
+    const current = await s.ended(await s.retry(failed.id, { currentVersion: true }));
+    expect(current).toMatchObject({ output: 'better idea', version: 2 });
+    expect(s.prompts.filter((prompt) => prompt === 'think')).toHaveLength(1);
+    expect(s.received('pay')).toHaveLength(1);
+  });
+
+  it('first lists the side effects that it would repeat', async () => {
+    const s = await world.scene({ tools: { pay: () => 'paid' } });
+    const { id } = await s.run({ steps });
+    const { retryPlan } = await s.gql(
+      `{ retryPlan(id: "${id}", from: "think") { sideEffects { stepId tool args } } }`,
+    );
+    expect(retryPlan.sideEffects).toEqual([{ stepId: 'pay', tool: 'billing/pay', args: { note: 'ok' } }]);
+    await expect(s.retry(id, { from: 'think' })).rejects.toMatchObject({ code: 'CONFIRMATION_REQUIRED' });
+    expect(s.received('pay')).toHaveLength(1);
+
+    await s.ended(await s.retry(id, { from: 'think', confirmed: true }));
+    expect(s.received('pay')).toHaveLength(2);
+  });
+}

@@ -1,0 +1,18 @@
+import { useWorld } from '../../support/world';
+import { calledWorkflows } from './called-workflows';
+import { each } from './each';
+import { failures } from './failures';
+import { flow } from './flow';
+import { memory } from './memory';
+import { retryFromAStep } from './retry';
+import { values } from './values';
+
+const world = useWorld();
+
+describe('values', () => values(world));
+describe('flow', () => flow(world));
+describe('failures', () => failures(world));
+describe('each', () => each(world));
+describe('called workflows', () => calledWorkflows(world));
+describe('memory', () => memory(world));
+describe('retry from a step', () => retryFromAStep(world));
