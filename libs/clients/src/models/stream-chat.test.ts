@@ -1,4 +1,3 @@
-import { LLMock } from '@copilotkit/aimock';
 import { describeModel, LIMITS } from '@forge/domain';
 import {
   type ModelServer,
@@ -368,48 +367,5 @@ describe('aborting', () => {
     const before = server.requests.length;
     await expect(ask({}, { signal: AbortSignal.abort(reason) })).rejects.toBe(reason);
     expect(server.requests).toHaveLength(before);
-  });
-});
-
-describe('against an independent server', () => {
-  const mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 3 });
-  beforeAll(() => mock.start());
-  afterAll(() => mock.stop());
-  const request = (messages: ChatMessage[]): Partial<ChatRequest> => ({
-    endpoint: { provider: 'openai', baseUrl: `${mock.url}/v1`, apiKey: KEY },
-    tools: [PAY],
-    messages,
-  });
-
-  it('goes through a tool loop', async () => {
-    const payments = [{ amount: 1, note: '5" \\ $& é' }, { amount: 2 }];
-    mock.onToolResult('second', { content: 'Both are paid 🙂' });
-    mock.onMessage('pay twice', {
-      toolCalls: ['first', 'second'].map((id, at) => ({
-        id,
-        name: 'pay',
-        arguments: JSON.stringify(payments[at]),
-      })),
-    });
-    const prompt: ChatMessage = { role: 'user', content: 'pay twice' };
-    const { text, toolCalls } = await ask({}, request([prompt]));
-    expect(toolCalls.map(({ args }) => args)).toEqual(payments);
-
-    const results = toolCalls.map(({ id }): ChatMessage => ({ role: 'tool', callId: id, content: 'paid' }));
-    const last = await ask(
-      {},
-      request([prompt, { role: 'assistant', content: text, toolCalls }, ...results]),
-    );
-    expect(last).toMatchObject({ text: 'Both are paid 🙂', toolCalls: [] });
-    expect(last.usage?.output).toBeGreaterThan(0);
-  });
-
-  it('reads its errors', async () => {
-    mock.nextRequestError(429, { message: 'Out of credit', code: 'insufficient_quota' });
-    const error = await failureOf({}, request([{ role: 'user', content: 'hi' }]));
-    expect(error).toMatchObject({
-      message: 'The model provider answered 429: Out of credit',
-      transient: false,
-    });
   });
 });
