@@ -30,16 +30,15 @@ import { ApprovalStatusEnum, ApprovalType, DecisionEnum } from './types';
 
 const ApprovalConnection = connectionType('Approval', ApprovalType);
 
-const optional = { nullable: true } as const;
-
 @ArgsType()
 class ApprovalsArgs extends PageArgs {
-  @Field(() => ApprovalStatusEnum, optional) status?: ApprovalStatus | null;
-  @Field(() => Boolean, { ...optional, description: 'True for all but the pending' }) closed?: boolean | null;
-  @Field(() => Boolean, { ...optional, description: 'Only those addressed to you' }) mine?: boolean | null;
-  @Field(() => ID, { ...optional, description: "This run's, and those of the runs under it" })
+  @Field(() => ApprovalStatusEnum, { nullable: true }) status?: ApprovalStatus | null;
+  @Field(() => Boolean, { nullable: true, description: 'True for all but the pending' }) closed?:
+    boolean | null;
+  @Field(() => Boolean, { nullable: true, description: 'Only those addressed to you' }) mine?: boolean | null;
+  @Field(() => ID, { nullable: true, description: "This run's, and those of the runs under it" })
   runId?: string | null;
-  @Field(() => Int, { ...optional, description: 'With `runId`: only those of this visit of that run' })
+  @Field(() => Int, { nullable: true, description: 'With `runId`: only those of this visit of that run' })
   visit?: number | null;
 }
 
@@ -49,18 +48,21 @@ class DecideArgs extends IdArgs {
     description: 'Of an unknown outcome, approve calls again and reject fails the step',
   })
   decision!: Decision;
-  @Field(() => String, optional) @IsOptional() @MaxLength(10_000) comment?: string | null;
-  @Field(() => JsonScalar, { ...optional, description: 'Replace the arguments of the call that is approved' })
+  @Field(() => String, { nullable: true }) @IsOptional() @MaxLength(10_000) comment?: string | null;
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: 'Replace the arguments of the call that is approved',
+  })
   @IsOptional()
   @IsObject()
   args?: JsonObject | null;
-  @Field(() => JsonScalar, { ...optional, description: 'Of a form, over its `formValues`' })
+  @Field(() => JsonScalar, { nullable: true, description: 'Of a form, over its `formValues`' })
   @IsOptional()
   @IsObject()
   values?: JsonObject | null;
-  @Field(() => JsonScalar, { ...optional, description: 'What a call that is taken as done returned' })
+  @Field(() => JsonScalar, { nullable: true, description: 'What a call that is taken as done returned' })
   output?: Json;
-  @Field(() => Int, { ...optional, description: 'The one that you saw. Default: 0' }) revision?:
+  @Field(() => Int, { nullable: true, description: 'The one that you saw. Default: 0' }) revision?:
     number | null;
 }
 

@@ -16,13 +16,11 @@ export const ApprovalStatusEnum = enumType('ApprovalStatus', APPROVAL_STATUSES);
 export const DecisionEnum = enumType('Decision', DECISIONS);
 const ApprovalKindEnum = enumType('ApprovalKind', APPROVAL_KINDS);
 
-const optional = { nullable: true } as const;
-
 @ObjectType('Vote')
 export class VoteType {
   @Field(() => ID) userId!: string;
   @Field(() => String) name!: string;
-  @Field(() => String, optional) comment!: string | null;
+  @Field(() => String, { nullable: true }) comment!: string | null;
   @Field(() => Date) at!: Date;
 }
 
@@ -38,30 +36,30 @@ export class ApprovalType {
   forVisitor!: boolean;
   @Field(() => String) stepId!: string;
   @Field(() => Int) visit!: number;
-  @Field(() => JsonScalar, { ...optional, description: 'The arguments that will be sent, and no others' })
+  @Field(() => JsonScalar, { nullable: true, description: 'The arguments that will be sent, and no others' })
   args!: JsonObject | null;
-  @Field(() => JsonScalar, { ...optional, description: 'Present where the arguments may be edited' })
+  @Field(() => JsonScalar, { nullable: true, description: 'Present where the arguments may be edited' })
   argsSchema!: JsonObject | null;
-  @Field(() => JsonScalar, { ...optional, description: 'A JSON Schema of the values that it asks for' })
+  @Field(() => JsonScalar, { nullable: true, description: 'A JSON Schema of the values that it asks for' })
   form!: JsonObject | null;
   @Field(() => JsonScalar, {
-    ...optional,
+    nullable: true,
     description: "The form's defaults, until someone has filled it in",
   })
   formValues!: JsonObject | null;
   @Field(() => Int, { description: 'Raised by each edit. Pass it to `decideApproval`' }) revision!: number;
-  @Field(() => RoleEnum, { ...optional, description: 'This role and those above it may decide' })
+  @Field(() => RoleEnum, { nullable: true, description: 'This role and those above it may decide' })
   approverRole!: Role | null;
   @Field(() => Int) quorum!: number;
   @Field(() => Boolean) allowSelf!: boolean;
-  @Field(() => Date, optional) escalatesAt!: Date | null;
-  @Field(() => Date, optional) escalatedAt!: Date | null;
-  @Field(() => Date, { ...optional, description: 'Not set until any escalation has happened' })
+  @Field(() => Date, { nullable: true }) escalatesAt!: Date | null;
+  @Field(() => Date, { nullable: true }) escalatedAt!: Date | null;
+  @Field(() => Date, { nullable: true, description: 'Not set until any escalation has happened' })
   deadline!: Date | null;
   @Field(() => Boolean) approveOnTimeout!: boolean;
-  @Field(() => Date, optional) decidedAt!: Date | null;
-  @Field(() => String, optional) comment!: string | null;
-  @Field(() => JsonScalar, { ...optional, description: 'Given with a call that was taken as done' })
+  @Field(() => Date, { nullable: true }) decidedAt!: Date | null;
+  @Field(() => String, { nullable: true }) comment!: string | null;
+  @Field(() => JsonScalar, { nullable: true, description: 'Given with a call that was taken as done' })
   output!: Json;
   @Field(() => Date) createdAt!: Date;
 }

@@ -5,7 +5,6 @@ import { Ctx } from '../graphql/request';
 import { enumType } from '../graphql/scalars';
 
 const ProviderEnum = enumType('Provider', PROVIDERS);
-const optional = { nullable: true } as const;
 
 @ObjectType({ description: 'USD per million tokens' })
 class Price {
@@ -17,16 +16,16 @@ class Price {
   description: "A model's definition, filled out from the list that ships with Forge",
 })
 export class ModelSpecType implements ModelFacts {
-  @Field(() => String, { ...optional, description: 'Null for a default that no definition describes' })
+  @Field(() => String, { nullable: true, description: 'Null for a default that no definition describes' })
   name!: string | null;
   @Field(() => ProviderEnum) provider!: Provider;
   @Field(() => String, { description: 'What the provider calls it' }) modelId!: string;
   @Field(() => String, { description: 'chat or embedding' }) type!: ModelFacts['type'];
   @Field(() => Boolean, { description: 'Its provider has its key or address' }) configured!: boolean;
-  @Field(() => Price, optional) price!: Price | null;
+  @Field(() => Price, { nullable: true }) price!: Price | null;
   @Field(() => Boolean) toolCalling!: boolean;
-  @Field(() => Float, optional) contextWindow!: number | null;
-  @Field(() => Float, optional) maxOutputTokens!: number | null;
+  @Field(() => Float, { nullable: true }) contextWindow!: number | null;
+  @Field(() => Float, { nullable: true }) maxOutputTokens!: number | null;
 }
 
 @ObjectType()
@@ -38,7 +37,7 @@ class ProviderState {
 
 @ObjectType('ModelSetup')
 class ModelSetupType implements ModelSetup {
-  @Field(() => ModelSpecType, optional) defaultModel!: ModelFacts | null;
+  @Field(() => ModelSpecType, { nullable: true }) defaultModel!: ModelFacts | null;
   @Field(() => [ModelSpecType]) models!: ModelFacts[];
   @Field(() => [ProviderState]) providers!: ProviderState[];
   @Field(() => Boolean, { description: 'Some chat model can be used' }) ready!: boolean;
@@ -46,7 +45,7 @@ class ModelSetupType implements ModelSetup {
 
 @ObjectType()
 class ModelTest {
-  @Field(() => String, { ...optional, description: 'Null if it answered' }) error!: string | null;
+  @Field(() => String, { nullable: true, description: 'Null if it answered' }) error!: string | null;
   @Field(() => Int) durationMs!: number;
 }
 

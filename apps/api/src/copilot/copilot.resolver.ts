@@ -25,8 +25,6 @@ import { Ctx } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { RunType } from '../runs/types';
 
-const optional = { nullable: true } as const;
-
 @ObjectType({ description: 'What you may give Forge, by name' })
 class ForgeChoices {
   @Field(() => [String]) models!: string[];
@@ -37,17 +35,17 @@ class ForgeChoices {
 @ArgsType()
 class SendInForgeArgs extends SendMessageArgs {
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: "Forge's. Null is the default, and left out, it stays as it was",
   })
   model?: string | null;
   @Field(() => [String], {
-    ...optional,
+    nullable: true,
     description: 'MCP servers for Forge. Left out, they stay as they were',
   })
   servers?: string[] | null;
   @Field(() => [String], {
-    ...optional,
+    nullable: true,
     description: 'Collections for Forge. Left out, they stay as they were',
   })
   collections?: string[] | null;
@@ -75,7 +73,7 @@ export class CopilotResolver {
   }
 
   @ResolveField(() => JsonScalar, {
-    ...optional,
+    nullable: true,
     description: 'Of a `change`. While it is pending, against what is saved now',
   })
   review(@Ctx() ctx: Context, @Parent() approval: Approval): Promise<Review | undefined> {
@@ -83,7 +81,7 @@ export class CopilotResolver {
   }
 
   @ResolveField(() => JsonScalar, {
-    ...optional,
+    nullable: true,
     description: 'What came of a `change` that was allowed, as it stands now',
   })
   card(@Ctx() ctx: Context, @Parent() { outcome }: Approval): Promise<Card> | null {

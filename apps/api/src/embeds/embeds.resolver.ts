@@ -28,12 +28,10 @@ import { DefinitionType } from '../definitions/types';
 import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
 import { Ctx } from '../graphql/request';
 
-const optional = { nullable: true } as const;
-
 @ObjectType('Embed')
 class EmbedType {
   @Field(() => String, { description: 'It is public' }) key!: string;
-  @Field(() => Date, optional) revokedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) revokedAt!: Date | null;
   @Field(() => UserType, { description: 'Whoever last saved it. It runs as them, at member level' })
   owner!: UserType;
 }
@@ -42,7 +40,7 @@ class EmbedType {
 class EmbedDay {
   @Field(() => String, { description: 'In UTC, as YYYY-MM-DD' }) day!: string;
   @Field(() => Int) messages!: number;
-  @Field(() => Float, { ...optional, description: 'Null when unknown' }) costUsd!: number | null;
+  @Field(() => Float, { nullable: true, description: 'Null when unknown' }) costUsd!: number | null;
 }
 
 @ObjectType({ description: "A visitor's. Its messages are `runs(conversationId:)`" })
@@ -84,7 +82,7 @@ export class EmbedsResolver {
     return revokeEmbed(ctx, name);
   }
 
-  @ResolveField(() => EmbedType, { ...optional, description: 'Of an embed' })
+  @ResolveField(() => EmbedType, { nullable: true, description: 'Of an embed' })
   embed(@Ctx() ctx: Context, @Parent() { id, kind }: DefinitionType): Promise<EmbedType | undefined> | null {
     return kind === 'embed' ? findEmbed(ctx, id) : null;
   }
@@ -97,7 +95,7 @@ export class EmbedFieldsResolver {
     return snippetOf(ctx.settings, embed);
   }
 
-  @ResolveField(() => String, { ...optional, description: 'Why it turns every visitor away' })
+  @ResolveField(() => String, { nullable: true, description: 'Why it turns every visitor away' })
   problem(@Ctx() ctx: Context, @Parent() embed: Embed): Promise<string | null> {
     return problemOfEmbed(ctx, embed);
   }

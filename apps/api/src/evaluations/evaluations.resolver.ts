@@ -40,18 +40,16 @@ import {
   EvaluationRunType,
 } from './types';
 
-const optional = { nullable: true } as const;
-
 @ArgsType()
 class EvaluationRunsArgs extends PageArgs {
-  @Field(() => String, optional) evaluation?: string | null;
-  @Field(() => String, { ...optional, description: 'An agent or a workflow' }) target?: string | null;
+  @Field(() => String, { nullable: true }) evaluation?: string | null;
+  @Field(() => String, { nullable: true, description: 'An agent or a workflow' }) target?: string | null;
 }
 
 @ArgsType()
 class CasesArgs extends PageArgs {
   @Field(() => ID) id!: string;
-  @Field(() => CaseStatusEnum, optional) status?: CaseStatus | null;
+  @Field(() => CaseStatusEnum, { nullable: true }) status?: CaseStatus | null;
 }
 
 @ArgsType()
@@ -74,29 +72,29 @@ class StartEvaluationArgs {
   })
   name!: string;
   @Field(() => Boolean, {
-    ...optional,
+    nullable: true,
     description: "Whether it is an evaluation's, where both have the name",
   })
   saved?: boolean | null;
-  @Field(() => Int, { ...optional, description: "The target's. Default: the latest" }) version?:
+  @Field(() => Int, { nullable: true, description: "The target's. Default: the latest" }) version?:
     number | null;
   @Field(() => FileInput, {
-    ...optional,
+    nullable: true,
     description: "CSV or JSON Lines, in place of the evaluation's own cases",
   })
   caseFile?: FileInput | null;
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: 'A collection, whose accepted items take their place too',
   })
   goldenSet?: string | null;
-  @Field(() => Float, optional) spendUsd?: number | null;
+  @Field(() => Float, { nullable: true }) spendUsd?: number | null;
 }
 
 @ArgsType()
 class AddCaseArgs {
   @Field(() => ID) runId!: string;
-  @Field(() => String, { ...optional, description: 'Default: NAME-checks, which is made if need be' })
+  @Field(() => String, { nullable: true, description: 'Default: NAME-checks, which is made if need be' })
   evaluation?: string | null;
 }
 

@@ -18,7 +18,6 @@ import { enumType, JsonScalar } from '../graphql/scalars';
 export const CaseStatusEnum = enumType('CaseStatus', CASE_STATUSES);
 const EvaluationStatusEnum = enumType('EvaluationStatus', EVALUATION_STATUSES);
 const CaseChangeEnum = enumType('CaseChange', CASE_CHANGES);
-const optional = { nullable: true } as const;
 const byModel = { description: 'A model judged it' };
 
 @ObjectType('Score')
@@ -36,27 +35,27 @@ export class EvaluationRunType {
   @Field(() => EvaluationStatusEnum) status!: EvaluationStatus;
   @Field(() => Int, { description: "Its target's" }) version!: number;
   @Field(() => Int) caseCount!: number;
-  @Field(() => [ScoreType], { ...optional, description: 'Once it has passed or failed' }) scores!:
+  @Field(() => [ScoreType], { nullable: true, description: 'Once it has passed or failed' }) scores!:
     Score[] | null;
   @Field(() => Date) createdAt!: Date;
-  @Field(() => Date, optional) endedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
 @ObjectType('CaseScore')
 class CaseScoreType implements CaseScore {
   @Field(() => String) scorer!: string;
   @Field(() => Boolean) passed!: boolean;
-  @Field(() => String, optional) reason?: string;
+  @Field(() => String, { nullable: true }) reason?: string;
   @Field(() => Boolean, byModel) modelLabelled!: boolean;
 }
 
 @ObjectType('Case')
 class CaseType implements Case {
-  @Field(() => JsonScalar, optional) input!: Json;
-  @Field(() => JsonScalar, optional) expected?: Json;
-  @Field(() => JsonScalar, optional) vars?: JsonObject;
-  @Field(() => [String], optional) tools?: string[];
-  @Field(() => String, optional) source?: string;
+  @Field(() => JsonScalar, { nullable: true }) input!: Json;
+  @Field(() => JsonScalar, { nullable: true }) expected?: Json;
+  @Field(() => JsonScalar, { nullable: true }) vars?: JsonObject;
+  @Field(() => [String], { nullable: true }) tools?: string[];
+  @Field(() => String, { nullable: true }) source?: string;
 }
 
 @ObjectType('CaseResult')
@@ -64,9 +63,9 @@ export class CaseResultType {
   @Field(() => Int, { description: 'From 1' }) number!: number;
   @Field(() => CaseStatusEnum) status!: CaseStatus;
   @Field(() => CaseType) given!: Case;
-  @Field(() => ID, optional) runId!: string | null;
-  @Field(() => String, { ...optional, description: 'As text, cut if it is long' }) output!: string | null;
-  @Field(() => String, { ...optional, description: 'Why it could not be run or scored' }) error!:
+  @Field(() => ID, { nullable: true }) runId!: string | null;
+  @Field(() => String, { nullable: true, description: 'As text, cut if it is long' }) output!: string | null;
+  @Field(() => String, { nullable: true, description: 'Why it could not be run or scored' }) error!:
     string | null;
   @Field(() => [CaseScoreType]) scores!: CaseScore[];
 }
@@ -74,8 +73,8 @@ export class CaseResultType {
 @ObjectType('CasePair')
 class CasePairType {
   @Field(() => CaseChangeEnum) change!: CaseChange;
-  @Field(() => CaseResultType, optional) before: CaseResultType | undefined;
-  @Field(() => CaseResultType, optional) after: CaseResultType | undefined;
+  @Field(() => CaseResultType, { nullable: true }) before: CaseResultType | undefined;
+  @Field(() => CaseResultType, { nullable: true }) after: CaseResultType | undefined;
 }
 
 @ObjectType('ChangeCount')

@@ -28,7 +28,6 @@ import { enumType, JsonScalar } from '../graphql/scalars';
 import { IdArgs } from '../runs/types';
 
 const StageEnum = enumType('GenerationStage', GENERATION_STAGES);
-const optional = { nullable: true } as const;
 
 @ObjectType()
 class GenerationRound {
@@ -41,29 +40,29 @@ class GenerationType {
   @Field(() => ID) id!: string;
   @Field(() => StageEnum) stage!: GenerationStage;
   @Field(() => String) description!: string;
-  @Field(() => ID, optional) conversationId!: string | null;
+  @Field(() => ID, { nullable: true }) conversationId!: string | null;
   @Field(() => [GenerationRound]) rounds!: GenerationRound[];
-  @Field(() => String, { ...optional, description: 'The draft that is being written' }) partial!:
+  @Field(() => String, { nullable: true, description: 'The draft that is being written' }) partial!:
     string | null;
-  @Field(() => JsonScalar, { ...optional, description: 'A valid definition, once it has succeeded' })
+  @Field(() => JsonScalar, { nullable: true, description: 'A valid definition, once it has succeeded' })
   draft!: AgentDefinition | null;
-  @Field(() => String, { ...optional, description: 'Before the end, the fault that it is retrying after' })
+  @Field(() => String, { nullable: true, description: 'Before the end, the fault that it is retrying after' })
   error!: string | null;
   @Field(() => Date) createdAt!: Date;
-  @Field(() => Date, optional) endedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
 @ArgsType()
 class GenerateArgs {
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: 'What it should do. With a conversation, optional guidance',
   })
   description?: string | null;
-  @Field(() => ID, { ...optional, description: 'Take the steps, tools and model from this conversation' })
+  @Field(() => ID, { nullable: true, description: 'Take the steps, tools and model from this conversation' })
   conversationId?: string | null;
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: "The one that writes it. Default: the conversation's, else the platform's",
   })
   model?: string | null;

@@ -5,12 +5,14 @@ import { Ctx } from '../graphql/request';
 import { IdArgs } from '../runs/types';
 import { IssueType } from './types';
 
-const optional = { nullable: true } as const;
-const total = { ...optional, description: 'The total so far' };
+const total = { nullable: true, description: 'The total so far' };
 
 @ArgsType()
 class ReportArgs extends IdArgs {
-  @Field(() => ID, { ...optional, description: 'With it, a late report cannot land on a later assignment' })
+  @Field(() => ID, {
+    nullable: true,
+    description: 'With it, a late report cannot land on a later assignment',
+  })
   runId?: string | null;
   @Field(() => Float, total) inputTokens?: number | null;
   @Field(() => Float, total) outputTokens?: number | null;
@@ -19,14 +21,14 @@ class ReportArgs extends IdArgs {
 
 @ArgsType()
 class ProgressArgs extends ReportArgs {
-  @Field(() => String, { ...optional, description: 'What the agent is doing, in one line' }) step?:
+  @Field(() => String, { nullable: true, description: 'What the agent is doing, in one line' }) step?:
     string | null;
 }
 
 @ArgsType()
 class CompletionArgs extends ReportArgs {
   @Field(() => String) summary!: string;
-  @Field(() => Boolean, { ...optional, description: 'It could not be done, so the issue stays open' })
+  @Field(() => Boolean, { nullable: true, description: 'It could not be done, so the issue stays open' })
   failed?: boolean | null;
 }
 
@@ -49,7 +51,7 @@ export class HandoffResolver {
   }
 
   @ResolveField(() => String, {
-    ...optional,
+    nullable: true,
     description: "Verifies the posts to an agent's `webhookUrl` when it has no `webhookSecret`",
   })
   webhookPublicKey(@Ctx() { settings }: Context, @Parent() { id, kind }: DefinitionType): string | null {

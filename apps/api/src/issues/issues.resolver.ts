@@ -38,33 +38,32 @@ import {
   PartyType,
 } from './types';
 
-const optional = { nullable: true } as const;
-const assignee = { ...optional, description: "An agent's or workflow's name, or a member's email or id" };
+const assignee = { nullable: true, description: "An agent's or workflow's name, or a member's email or id" };
 
 @ArgsType()
 class IssuesArgs extends SearchArgs {
-  @Field(() => [IssueStatusEnum], optional) status?: IssueStatus[] | null;
-  @Field(() => IssuePriorityEnum, optional) priority?: IssuePriority | null;
+  @Field(() => [IssueStatusEnum], { nullable: true }) status?: IssueStatus[] | null;
+  @Field(() => IssuePriorityEnum, { nullable: true }) priority?: IssuePriority | null;
   @Field(() => String, assignee) assignee?: string | null;
-  @Field(() => Boolean, { ...optional, description: "Assigned to you, or to this key's agent" }) mine?:
+  @Field(() => Boolean, { nullable: true, description: "Assigned to you, or to this key's agent" }) mine?:
     boolean | null;
-  @Field(() => Boolean, optional) unassigned?: boolean | null;
+  @Field(() => Boolean, { nullable: true }) unassigned?: boolean | null;
 }
 
 @ArgsType()
 class CreateIssueArgs {
   @Field(() => String) title!: string;
-  @Field(() => String, optional) body?: string | null;
-  @Field(() => IssuePriorityEnum, optional) priority?: IssuePriority | null;
+  @Field(() => String, { nullable: true }) body?: string | null;
+  @Field(() => IssuePriorityEnum, { nullable: true }) priority?: IssuePriority | null;
   @Field(() => String, assignee) assignee?: string | null;
 }
 
 @ArgsType()
 class UpdateIssueArgs extends IdArgs {
-  @Field(() => String, optional) title?: string | null;
-  @Field(() => String, optional) body?: string | null;
-  @Field(() => IssueStatusEnum, optional) status?: IssueStatus | null;
-  @Field(() => IssuePriorityEnum, optional) priority?: IssuePriority | null;
+  @Field(() => String, { nullable: true }) title?: string | null;
+  @Field(() => String, { nullable: true }) body?: string | null;
+  @Field(() => IssueStatusEnum, { nullable: true }) status?: IssueStatus | null;
+  @Field(() => IssuePriorityEnum, { nullable: true }) priority?: IssuePriority | null;
 }
 
 @ArgsType()
@@ -124,12 +123,15 @@ export class IssuesResolver {
     return loadParty(request, writerOf(issue));
   }
 
-  @ResolveField(() => PartyType, optional)
+  @ResolveField(() => PartyType, { nullable: true })
   assignee(@Request() request: ApiRequest, @Parent() { assigneeId }: Issue): Promise<Party | undefined> {
     return loadParty(request, assigneeId);
   }
 
-  @ResolveField(() => RunType, { ...optional, description: 'Of its present assignment, if you can see it' })
+  @ResolveField(() => RunType, {
+    nullable: true,
+    description: 'Of its present assignment, if you can see it',
+  })
   run(@Request() request: ApiRequest, @Parent() { runId }: Issue): Promise<RunType | undefined> | null {
     return runId ? loadRun(request, runId) : null;
   }

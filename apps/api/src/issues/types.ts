@@ -18,14 +18,12 @@ export const IssuePriorityEnum = enumType('IssuePriority', ISSUE_PRIORITIES);
 const IssueEntryKindEnum = enumType('IssueEntryKind', ISSUE_ENTRY_KINDS);
 const PartyKindEnum = enumType('PartyKind', PARTY_KINDS);
 
-const optional = { nullable: true } as const;
-
 @ObjectType('Party', { description: 'A person, an agent or a workflow' })
 export class PartyType implements Party {
   @Field(() => PartyKindEnum) kind!: Party['kind'];
   @Field(() => String) name!: string;
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: 'Pass it as `assignee`. Null if hidden from you or deleted',
   })
   handle!: string | null;
@@ -47,15 +45,15 @@ export class IssueType {
 export class IssueEntryType {
   @Field(() => ID) id!: string;
   @Field(() => IssueEntryKindEnum) kind!: IssueEntryKind;
-  @Field(() => String, { ...optional, description: 'Of a comment or a summary, in Markdown' }) text!:
+  @Field(() => String, { nullable: true, description: 'Of a comment or a summary, in Markdown' }) text!:
     string | null;
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description:
       'The new status or priority, the fields that were edited, or the status that the run ended in',
   })
   value!: string | null;
-  @Field(() => ID, optional) runId!: string | null;
+  @Field(() => ID, { nullable: true }) runId!: string | null;
   @Field(() => Date) createdAt!: Date;
 }
 

@@ -39,7 +39,6 @@ import { CollectionArgs, CollectionPageArgs } from './types';
 
 const ReviewStatusEnum = enumType('GoldenItemStatus', REVIEW_STATUSES);
 const StatusEnum = enumType('GoldenGenerationStatus', GOLDEN_GENERATION_STATUSES);
-const optional = { nullable: true } as const;
 
 const loadCounts = defineLoader<GoldenCounts>(async (ctx, ids) => byId(await countGoldenItems(ctx, ids)));
 
@@ -60,7 +59,7 @@ class GoldenItemType {
   @Field(() => Boolean) edited!: boolean;
   @Field(() => String) document!: string;
   @Field(() => String) heading!: string;
-  @Field(() => Int, optional) page!: number | null;
+  @Field(() => Int, { nullable: true }) page!: number | null;
   @Field(() => String, { description: 'As it was when the item was written' }) passage!: string;
 }
 
@@ -82,10 +81,10 @@ class GoldenGenerationType {
   @Field(() => Int) wanted!: number;
   @Field(() => GoldenModelType) writer!: GoldenModelType;
   @Field(() => GoldenModelType) checker!: GoldenModelType;
-  @Field(() => String, { ...optional, description: 'Before the end, the fault that it is retrying after' })
+  @Field(() => String, { nullable: true, description: 'Before the end, the fault that it is retrying after' })
   error!: string | null;
   @Field(() => Date) createdAt!: Date;
-  @Field(() => Date, optional) endedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
 const GoldenItemConnection = connectionType('GoldenItem', GoldenItemType);
@@ -93,14 +92,15 @@ const GoldenGenerationConnection = connectionType('GoldenGeneration', GoldenGene
 
 @ArgsType()
 class ItemsArgs extends CollectionPageArgs {
-  @Field(() => ReviewStatusEnum, optional) status?: ReviewStatus | null;
+  @Field(() => ReviewStatusEnum, { nullable: true }) status?: ReviewStatus | null;
 }
 
 @ArgsType()
 class EstimateArgs extends CollectionArgs {
   @Field(() => Int) items!: number;
-  @Field(() => String, { ...optional, description: "Default: the platform's model" }) writer?: string | null;
-  @Field(() => String, { ...optional, description: 'Default: the writer' }) checker?: string | null;
+  @Field(() => String, { nullable: true, description: "Default: the platform's model" }) writer?:
+    string | null;
+  @Field(() => String, { nullable: true, description: 'Default: the writer' }) checker?: string | null;
 }
 
 @ArgsType()
@@ -111,8 +111,8 @@ class GenerateArgs extends EstimateArgs {
 @ArgsType()
 class ReviewArgs extends IdArgs {
   @Field(() => ReviewStatusEnum) status!: ReviewStatus;
-  @Field(() => String, optional) question?: string | null;
-  @Field(() => String, optional) answer?: string | null;
+  @Field(() => String, { nullable: true }) question?: string | null;
+  @Field(() => String, { nullable: true }) answer?: string | null;
 }
 
 @Resolver(() => GoldenGenerationType)

@@ -6,7 +6,6 @@ import { enumType } from '../graphql/scalars';
 
 export const DocumentStatusEnum = enumType('DocumentStatus', DOCUMENT_STATUSES);
 const UploadEffectEnum = enumType('UploadEffect', UPLOAD_EFFECTS);
-const optional = { nullable: true } as const;
 
 @ArgsType()
 export class CollectionArgs {
@@ -37,7 +36,7 @@ export class DocumentType {
   @Field(() => Int, { description: 'In bytes' }) size!: number;
   @Field(() => DocumentStatusEnum) status!: DocumentStatus;
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: 'Why it failed or, before that, what it is retrying after',
   })
   error!: string | null;
@@ -59,7 +58,7 @@ export class UploadType {
 export class DocumentPassageType {
   @Field(() => Int, { description: 'In its document, from 1' }) number!: number;
   @Field(() => String, { description: 'The headings above it' }) heading!: string;
-  @Field(() => Int, { ...optional, description: 'Of a PDF' }) page!: number | null;
+  @Field(() => Int, { nullable: true, description: 'Of a PDF' }) page!: number | null;
   @Field(() => String) text!: string;
 }
 
@@ -80,7 +79,10 @@ export class SourceType extends PassageType {
 export class SearchResultType {
   @Field(() => [PassageType], { description: 'Best first' }) passages!: PassageType[];
   @Field(() => Boolean) byMeaning!: boolean;
-  @Field(() => String, { ...optional, description: 'Why it went by words alone, where it should not have' })
+  @Field(() => String, {
+    nullable: true,
+    description: 'Why it went by words alone, where it should not have',
+  })
   warning!: string | null;
 }
 

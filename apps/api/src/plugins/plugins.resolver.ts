@@ -29,7 +29,6 @@ import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { enumType } from '../graphql/scalars';
 
 const ActionEnum = enumType('BundleAction', BUNDLE_ACTIONS);
-const optional = { nullable: true } as const;
 
 const loadPlugin = defineBatch(describePlugins);
 
@@ -64,13 +63,13 @@ class LeftOut {
 
 @ObjectType()
 class BundlePlan {
-  @Field(() => String, { ...optional, description: 'Null for skills that stand alone' }) plugin!:
+  @Field(() => String, { nullable: true, description: 'Null for skills that stand alone' }) plugin!:
     string | null;
   @Field(() => [BundleMember]) members!: BundleMember[];
   @Field(() => [BundleFile]) files!: BundleFile[];
   @Field(() => [LeftOut]) leftOut!: LeftOut[];
   @Field(() => [Problem]) problems!: Problem[];
-  @Field(() => String, { ...optional, description: 'Why you cannot import it, whatever its files say' })
+  @Field(() => String, { nullable: true, description: 'Why you cannot import it, whatever its files say' })
   refusal!: string | null;
   @Field(() => String, { description: 'Of the bundle and of all that it covers, for importBundle' })
   revision!: string;
@@ -93,8 +92,8 @@ class BundleFileInput {
 })
 class BundleInput {
   @Field(() => String, { description: 'Of the archive or the folder' }) name!: string;
-  @Field(() => String, { ...optional, description: 'As base64' }) zip?: string | null;
-  @Field(() => [BundleFileInput], optional) files?: BundleFileInput[] | null;
+  @Field(() => String, { nullable: true, description: 'As base64' }) zip?: string | null;
+  @Field(() => [BundleFileInput], { nullable: true }) files?: BundleFileInput[] | null;
 }
 
 @ArgsType()
@@ -106,7 +105,7 @@ class BundleArgs {
 class ImportBundleArgs extends BundleArgs {
   @Field(() => String, { description: "The plan's. CONFLICT if anything that it covers has changed since" })
   revision!: string;
-  @Field(() => Boolean, { ...optional, description: 'Needed where the plan has a clash' }) overwrite?:
+  @Field(() => Boolean, { nullable: true, description: 'Needed where the plan has a clash' }) overwrite?:
     boolean | null;
 }
 
@@ -133,7 +132,7 @@ export class PluginsResolver {
     return true;
   }
 
-  @ResolveField(() => PluginFacts, { ...optional, description: 'Of a plugin' })
+  @ResolveField(() => PluginFacts, { nullable: true, description: 'Of a plugin' })
   plugin(
     @Request() request: ApiRequest,
     @Parent() definition: StoredDefinition,

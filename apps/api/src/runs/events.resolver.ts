@@ -23,8 +23,6 @@ import {
 import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
 import { CallKindEnum, IdArgs, RunType } from './types';
 
-const optional = { nullable: true } as const;
-
 @ObjectType('RunEvent')
 class RunEventType {
   @Field(() => Int, { description: 'From 1, with no gaps' }) seq!: number;
@@ -34,23 +32,24 @@ class RunEventType {
       'run.status, step.status, step.retry, call.status, text, notice, runtime, file, event or approval.status',
   })
   type!: string;
-  @Field(() => String, { ...optional, description: 'Of the run, visit, call or approval' }) status?: string;
-  @Field(() => Int, optional) visit?: number;
-  @Field(() => Int, optional) item?: number;
-  @Field(() => String, optional) stepId?: string;
-  @Field(() => Int, optional) call?: number;
-  @Field(() => CallKindEnum, optional) kind?: CallKind;
-  @Field(() => String, { ...optional, description: 'Of the model, tool, child, file or event' })
+  @Field(() => String, { nullable: true, description: 'Of the run, visit, call or approval' })
+  status?: string;
+  @Field(() => Int, { nullable: true }) visit?: number;
+  @Field(() => Int, { nullable: true }) item?: number;
+  @Field(() => String, { nullable: true }) stepId?: string;
+  @Field(() => Int, { nullable: true }) call?: number;
+  @Field(() => CallKindEnum, { nullable: true }) kind?: CallKind;
+  @Field(() => String, { nullable: true, description: 'Of the model, tool, child, file or event' })
   name?: string;
   @Field(() => String, {
-    ...optional,
+    nullable: true,
     description: "More of a model call's reply. Drop it all if that call ends as anything but succeeded",
   })
   text?: string;
-  @Field(() => String, optional) message?: string;
-  @Field(() => Int, { ...optional, description: 'The attempt that a retry will be' }) attempt?: number;
-  @Field(() => Date, optional) retryAt?: Date;
-  @Field(() => ID, optional) approvalId?: string;
+  @Field(() => String, { nullable: true }) message?: string;
+  @Field(() => Int, { nullable: true, description: 'The attempt that a retry will be' }) attempt?: number;
+  @Field(() => Date, { nullable: true }) retryAt?: Date;
+  @Field(() => ID, { nullable: true }) approvalId?: string;
 }
 
 @ObjectType()
@@ -68,7 +67,10 @@ export class Change {
 
 @ArgsType()
 class EventsArgs extends IdArgs {
-  @Field(() => String, { ...optional, description: "A run's or a batch's cursor. Default: from the start" })
+  @Field(() => String, {
+    nullable: true,
+    description: "A run's or a batch's cursor. Default: from the start",
+  })
   after?: string | null;
 }
 

@@ -18,7 +18,6 @@ import { RunType } from './types';
 
 const DispatchPathEnum = enumType('DispatchPath', DISPATCH_PATHS);
 const loadCurrentStep = defineBatch(findCurrentSteps);
-const optional = { nullable: true } as const;
 
 /** What Mission Control shows. */
 @Resolver(() => RunType)
@@ -37,7 +36,7 @@ export class LiveResolver {
   }
 
   @ResolveField(() => String, {
-    ...optional,
+    nullable: true,
     description: 'Its step and call, or what its agent last reported',
   })
   currentStep(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | null> | null {
@@ -45,7 +44,7 @@ export class LiveResolver {
   }
 
   @ResolveField(() => IssueType, {
-    ...optional,
+    nullable: true,
     description: 'The issue that it, or the run at its top, works on',
   })
   async issue(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<IssueType | undefined> {
@@ -53,13 +52,13 @@ export class LiveResolver {
     return root?.issueId ? loadIssue(request, root.issueId) : undefined;
   }
 
-  @ResolveField(() => DispatchPathEnum, { ...optional, description: 'How its issue reaches the assignee' })
+  @ResolveField(() => DispatchPathEnum, { nullable: true, description: 'How its issue reaches the assignee' })
   dispatchPath(@Parent() run: RunHead): DispatchPath | null {
     return run.dispatchPath;
   }
 
   @ResolveField(() => PartyType, {
-    ...optional,
+    nullable: true,
     description: "The agent that started it in its actor's name",
   })
   viaAgent(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Party | undefined> {

@@ -17,20 +17,18 @@ import { Ctx } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { CallStatusEnum, IdArgs, RunConnection, RunStatusEnum, RunType } from './types';
 
-const optional = { nullable: true } as const;
-
 @ArgsType()
 class RunsArgs extends PageArgs {
-  @Field(() => String, { ...optional, description: "An agent's or workflow's name" }) of?: string | null;
-  @Field(() => [RunStatusEnum], optional) status?: RunStatus[] | null;
-  @Field(() => ID, optional) conversationId?: string | null;
-  @Field(() => ID, { ...optional, description: 'Without this or `of`, only top-level runs are listed' })
+  @Field(() => String, { nullable: true, description: "An agent's or workflow's name" }) of?: string | null;
+  @Field(() => [RunStatusEnum], { nullable: true }) status?: RunStatus[] | null;
+  @Field(() => ID, { nullable: true }) conversationId?: string | null;
+  @Field(() => ID, { nullable: true, description: 'Without this or `of`, only top-level runs are listed' })
   parentId?: string | null;
-  @Field(() => Boolean, { ...optional, description: 'Also the runs that other runs started' })
+  @Field(() => Boolean, { nullable: true, description: 'Also the runs that other runs started' })
   nested?: boolean | null;
-  @Field(() => ID, optional) issueId?: string | null;
+  @Field(() => ID, { nullable: true }) issueId?: string | null;
   @Field(() => ID, {
-    ...optional,
+    nullable: true,
     description: 'A conversation with Forge, with what was said in it to agents',
   })
   threadId?: string | null;
@@ -39,26 +37,26 @@ class RunsArgs extends PageArgs {
 @ArgsType()
 class StartRunArgs {
   @Field(() => String) @MaxLength(200) name!: string;
-  @Field(() => Int, { ...optional, description: 'Default: the latest' }) version?: number | null;
-  @Field(() => JsonScalar, optional) @IsOptional() @IsObject() vars?: JsonObject | null;
-  @Field(() => JsonScalar, optional) input?: Json;
-  @Field(() => String, { ...optional, description: 'A repeat returns the first run' })
+  @Field(() => Int, { nullable: true, description: 'Default: the latest' }) version?: number | null;
+  @Field(() => JsonScalar, { nullable: true }) @IsOptional() @IsObject() vars?: JsonObject | null;
+  @Field(() => JsonScalar, { nullable: true }) input?: Json;
+  @Field(() => String, { nullable: true, description: 'A repeat returns the first run' })
   idempotencyKey?: string | null;
 }
 
 @ArgsType()
 class RetryPointArgs extends IdArgs {
-  @Field(() => String, { ...optional, description: "A step's id. Default: where the run ended" })
+  @Field(() => String, { nullable: true, description: "A step's id. Default: where the run ended" })
   from?: string | null;
-  @Field(() => Int, { ...optional, description: "A visit's number, for an earlier turn of a loop" })
+  @Field(() => Int, { nullable: true, description: "A visit's number, for an earlier turn of a loop" })
   fromVisit?: number | null;
 }
 
 @ArgsType()
 class RetryRunArgs extends RetryPointArgs {
-  @Field(() => Boolean, { ...optional, description: "Use today's versions, not those that the run had" })
+  @Field(() => Boolean, { nullable: true, description: "Use today's versions, not those that the run had" })
   currentVersion?: boolean | null;
-  @Field(() => Boolean, { ...optional, description: 'Needed when `retryPlan` lists side effects' })
+  @Field(() => Boolean, { nullable: true, description: 'Needed when `retryPlan` lists side effects' })
   confirmed?: boolean | null;
 }
 
@@ -66,7 +64,7 @@ class RetryRunArgs extends RetryPointArgs {
 class SideEffectType implements SideEffect {
   @Field(() => ID) runId!: string;
   @Field(() => String) stepId!: string;
-  @Field(() => Int, { ...optional, description: "The step's place in the version that ran, from 1" })
+  @Field(() => Int, { nullable: true, description: "The step's place in the version that ran, from 1" })
   stepNumber!: number | null;
   @Field(() => String) tool!: string;
   @Field(() => JsonScalar) args!: JsonObject;
@@ -76,7 +74,7 @@ class SideEffectType implements SideEffect {
 @ObjectType('RetryPlan')
 class RetryPlanType implements RetryPlan {
   @Field(() => String) stepId!: string;
-  @Field(() => Int, { ...optional, description: "The step's place in the version that ran, from 1" })
+  @Field(() => Int, { nullable: true, description: "The step's place in the version that ran, from 1" })
   stepNumber!: number | null;
   @Field(() => Int) visit!: number;
   @Field(() => [SideEffectType], { description: 'Calls already made that the retry can repeat' })

@@ -21,8 +21,6 @@ export const CallStatusEnum = enumType('CallStatus', CALL_STATUSES);
 const RunTriggerEnum = enumType('RunTrigger', RUN_TRIGGERS);
 const WaitKindEnum = enumType('WaitKind', WAIT_KINDS);
 
-const optional = { nullable: true } as const;
-
 @ArgsType()
 export class IdArgs {
   @Field(() => ID) id!: string;
@@ -45,11 +43,11 @@ export class StepSummaryType implements StepSummary {
 export class WaitType implements Wait {
   @Field(() => WaitKindEnum) kind!: WaitKind;
   @Field(() => String) message!: string;
-  @Field(() => String, optional) stepId?: string;
-  @Field(() => Date, optional) until?: Date | null;
-  @Field(() => ID, optional) approvalId?: string;
-  @Field(() => String, optional) event?: string;
-  @Field(() => ID, { ...optional, description: 'The child that it waits for' }) runId?: string | null;
+  @Field(() => String, { nullable: true }) stepId?: string;
+  @Field(() => Date, { nullable: true }) until?: Date | null;
+  @Field(() => ID, { nullable: true }) approvalId?: string;
+  @Field(() => String, { nullable: true }) event?: string;
+  @Field(() => ID, { nullable: true, description: 'The child that it waits for' }) runId?: string | null;
 }
 
 @ObjectType('Run')
@@ -57,30 +55,30 @@ export class RunType {
   @Field(() => ID) id!: string;
   @Field(() => RunStatusEnum) status!: RunStatus;
   @Field(() => RunTriggerEnum) trigger!: RunTrigger;
-  @Field(() => Date, { ...optional, description: "When its schedule's slot was due" })
+  @Field(() => Date, { nullable: true, description: "When its schedule's slot was due" })
   scheduledAt!: Date | null;
   @Field(() => Int, { description: 'Of its agent or workflow' }) version!: number;
   @Field(() => Boolean) trusted!: boolean;
-  @Field(() => FailureType, optional) error!: Failure | null;
+  @Field(() => FailureType, { nullable: true }) error!: Failure | null;
   @Field(() => Float) inputTokens!: number;
   @Field(() => Float) outputTokens!: number;
-  @Field(() => Float, optional) spendCapUsd!: number | null;
-  @Field(() => ID, optional) conversationId!: string | null;
-  @Field(() => ID, optional) parentId!: string | null;
+  @Field(() => Float, { nullable: true }) spendCapUsd!: number | null;
+  @Field(() => ID, { nullable: true }) conversationId!: string | null;
+  @Field(() => ID, { nullable: true }) parentId!: string | null;
   @Field(() => ID) rootId!: string;
-  @Field(() => ID, { ...optional, description: 'The run that this one retries' }) retryOf!: string | null;
+  @Field(() => ID, { nullable: true, description: 'The run that this one retries' }) retryOf!: string | null;
   @Field(() => Date) createdAt!: Date;
-  @Field(() => Date, optional) startedAt!: Date | null;
-  @Field(() => Date, optional) endedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) startedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
 @ObjectType('Condition', { description: 'A stop condition or goto that was tested' })
 class ConditionType implements ConditionResult {
   @Field(() => String, { description: 'stop or goto' }) kind!: ConditionResult['kind'];
-  @Field(() => String, optional) to?: string;
-  @Field(() => String, optional) condition?: string;
+  @Field(() => String, { nullable: true }) to?: string;
+  @Field(() => String, { nullable: true }) condition?: string;
   @Field(() => Boolean) held!: boolean;
-  @Field(() => String, optional) reason?: string;
+  @Field(() => String, { nullable: true }) reason?: string;
 }
 
 @ObjectType('Visit', { description: "One visit of a step, or one item of that visit's fan-out" })
@@ -90,16 +88,16 @@ export class VisitType {
   @Field(() => String) stepId!: string;
   @Field(() => RunStatusEnum) status!: RunStatus;
   @Field(() => Int, { description: 'From 1' }) attempt!: number;
-  @Field(() => FailureType, { ...optional, description: 'Until it ends, that of the attempt before' })
+  @Field(() => FailureType, { nullable: true, description: 'Until it ends, that of the attempt before' })
   error!: Failure | null;
-  @Field(() => [ConditionType], optional) conditions!: ConditionResult[] | null;
-  @Field(() => String, { ...optional, description: 'Where it went, if not to the next step in order' })
+  @Field(() => [ConditionType], { nullable: true }) conditions!: ConditionResult[] | null;
+  @Field(() => String, { nullable: true, description: 'Where it went, if not to the next step in order' })
   nextStepId!: string | null;
-  @Field(() => Date, { ...optional, description: 'When its wait is over, or its retry is due' })
+  @Field(() => Date, { nullable: true, description: 'When its wait is over, or its retry is due' })
   wakeAt!: Date | null;
   @Field(() => Boolean, { description: 'Copied from the run that this one retries' }) reused!: boolean;
-  @Field(() => Date, optional) startedAt!: Date | null;
-  @Field(() => Date, optional) endedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) startedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
 @ObjectType('Call', { description: 'A request to a model or a tool, or a run that a step started' })
@@ -111,14 +109,18 @@ export class CallType {
   @Field(() => Int) attempt!: number;
   @Field(() => Int, { description: 'How many times it was sent' }) sends!: number;
   @Field(() => Boolean) repeatable!: boolean;
-  @Field(() => FailureType, optional) error!: Failure | null;
-  @Field(() => ID, { ...optional, description: 'The latest question about it' }) approvalId!: string | null;
-  @Field(() => Float, { ...optional, description: 'Of a model call that has ended, if its price is known' })
+  @Field(() => FailureType, { nullable: true }) error!: Failure | null;
+  @Field(() => ID, { nullable: true, description: 'The latest question about it' }) approvalId!:
+    string | null;
+  @Field(() => Float, {
+    nullable: true,
+    description: 'Of a model call that has ended, if its price is known',
+  })
   costUsd!: number | null;
-  @Field(() => Float, optional) inputTokens!: number | null;
-  @Field(() => Float, optional) outputTokens!: number | null;
-  @Field(() => Date, optional) startedAt!: Date | null;
-  @Field(() => Date, optional) endedAt!: Date | null;
+  @Field(() => Float, { nullable: true }) inputTokens!: number | null;
+  @Field(() => Float, { nullable: true }) outputTokens!: number | null;
+  @Field(() => Date, { nullable: true }) startedAt!: Date | null;
+  @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
 export const RunConnection = connectionType('Run', RunType);

@@ -18,21 +18,20 @@ import { RunType } from '../runs/types';
 import { FiringType, HistoryArgs } from './types';
 
 const FiringConnection = connectionType('Firing', FiringType);
-const optional = { nullable: true } as const;
 
 @ArgsType()
 export class NextRunsArgs {
-  @Field(() => Date, { ...optional, description: 'Only times later than this. Default: now' })
+  @Field(() => Date, { nullable: true, description: 'Only times later than this. Default: now' })
   from?: Date | null;
   @Field(() => Int, { defaultValue: 5 }) count!: number;
 }
 
 @ArgsType()
 class PreviewArgs extends NextRunsArgs {
-  @Field(() => String, optional) cron?: string | null;
-  @Field(() => String, optional) every?: string | null;
-  @Field(() => String, optional) timezone?: string | null;
-  @Field(() => String, { ...optional, description: 'The schedule that this would change' }) name?:
+  @Field(() => String, { nullable: true }) cron?: string | null;
+  @Field(() => String, { nullable: true }) every?: string | null;
+  @Field(() => String, { nullable: true }) timezone?: string | null;
+  @Field(() => String, { nullable: true, description: 'The schedule that this would change' }) name?:
     string | null;
 }
 
@@ -61,7 +60,7 @@ export class SchedulesResolver {
     return runScheduleNow(ctx, name);
   }
 
-  @ResolveField(() => RunType, optional)
+  @ResolveField(() => RunType, { nullable: true })
   run(@Request() request: ApiRequest, @Parent() { runId }: FiringType): Promise<RunType | undefined> | null {
     return runId === null ? null : loadRun(request, runId);
   }

@@ -19,13 +19,11 @@ export const SigningSchemeEnum = enumType('SigningScheme', SIGNING_SCHEMES);
 const FiringStatusEnum = enumType('FiringStatus', FIRING_STATUSES);
 const DeliveryOutcomeEnum = enumType('DeliveryOutcome', DELIVERY_OUTCOMES);
 
-const optional = { nullable: true } as const;
-
 @ObjectType()
 class TriggerTarget {
   @Field(() => DefinitionKindEnum) kind!: 'agent' | 'workflow';
   @Field(() => String) name!: string;
-  @Field(() => Int, { ...optional, description: 'The version that triggers run, if one is trusted' })
+  @Field(() => Int, { nullable: true, description: 'The version that triggers run, if one is trusted' })
   trustedVersion!: number | null;
 }
 
@@ -40,9 +38,9 @@ export class TriggerType {
   @Field(() => JsonScalar) document!: object;
   @Field(() => TriggerTarget) target!: TriggerTarget;
   @Field(() => UserType, { description: 'Whom it runs as' }) owner!: UserType;
-  @Field(() => Date, optional) pausedAt!: Date | null;
-  @Field(() => String, optional) pauseReason!: string | null;
-  @Field(() => SigningSchemeEnum, optional) signingScheme!: SigningScheme | null;
+  @Field(() => Date, { nullable: true }) pausedAt!: Date | null;
+  @Field(() => String, { nullable: true }) pauseReason!: string | null;
+  @Field(() => SigningSchemeEnum, { nullable: true }) signingScheme!: SigningScheme | null;
 }
 
 @ObjectType('Firing', { description: 'What became of one slot of a schedule' })
@@ -51,7 +49,7 @@ export class FiringType {
   @Field(() => Date) dueAt!: Date;
   @Field(() => Boolean, { description: 'Someone chose to run it then' }) manual!: boolean;
   @Field(() => FiringStatusEnum) status!: FiringStatus;
-  @Field(() => String, optional) reason!: string | null;
+  @Field(() => String, { nullable: true }) reason!: string | null;
   runId!: string | null;
 }
 
@@ -60,9 +58,9 @@ export class DeliveryType {
   @Field(() => ID) id!: string;
   @Field(() => Date) createdAt!: Date;
   @Field(() => DeliveryOutcomeEnum) outcome!: DeliveryOutcome;
-  @Field(() => String, { ...optional, description: 'Of a refusal' }) code!: ErrorCode | null;
-  @Field(() => String, optional) reason!: string | null;
-  @Field(() => Int, { ...optional, description: 'Null if it was refused unread' }) bytes!: number | null;
+  @Field(() => String, { nullable: true, description: 'Of a refusal' }) code!: ErrorCode | null;
+  @Field(() => String, { nullable: true }) reason!: string | null;
+  @Field(() => Int, { nullable: true, description: 'Null if it was refused unread' }) bytes!: number | null;
   runId!: string | null;
 }
 
