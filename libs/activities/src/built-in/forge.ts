@@ -31,7 +31,10 @@ export const copilotTools = new Map(
 function asBuiltIn(tool: ForgeTool, actingIn: (work: Work) => Promise<Context>): BuiltInTool {
   const { description, args, readOnly } = tool;
   return {
-    ...{ description, args, readOnly, asks: !readOnly },
+    description,
+    args,
+    readOnly,
+    asks: !readOnly,
     async run(parsed, work) {
       try {
         return { text: '', structured: await tool.run(await actingIn(work), parsed) };

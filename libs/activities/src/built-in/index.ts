@@ -49,7 +49,11 @@ function offeredTools(settings: Settings): [string, BuiltInTool][] {
 
 function describe([name, { description, args, readOnly, asks = false }]: [string, BuiltInTool]): OfferedTool {
   return {
-    ...{ name, description, readOnly, repeatable: !asks, asks },
+    name,
+    description,
+    readOnly,
+    repeatable: !asks,
+    asks,
     inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject,
   };
 }

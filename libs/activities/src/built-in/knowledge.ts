@@ -100,7 +100,10 @@ export async function withKnowledge(work: Work, prompt: string): Promise<string>
         gate: 'none',
         repeatable: true,
       } as const),
-      ...{ attempt: work.ref.attempt, sends: 1, request: { args: { query }, attached: true }, result },
+      attempt: work.ref.attempt,
+      sends: 1,
+      request: { args: { query }, attached: true },
+      result,
     };
     work.defer((tx) => addCalls(tx, [{ ...call, startedAt: work.claimedAt, endedAt: tx.now }]));
   }

@@ -42,7 +42,11 @@ export async function httpSender(work: Work, request: HttpRequest): Promise<Send
     async send({ signal, extraMs }) {
       try {
         const reply = await sendHttp({
-          ...{ method: request.method, url, body: request.body, withSecrets, signal },
+          method: request.method,
+          url,
+          body: request.body,
+          withSecrets,
+          signal,
           headers: { 'idempotency-key': idempotencyKeyOf(work), ...Object.fromEntries(plain) },
           redact: hide,
           allowed: work.scope.platform.settings.outboundAllow,

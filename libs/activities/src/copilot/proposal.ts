@@ -68,7 +68,11 @@ async function ask(tx: RunTransaction, work: Work, ctx: Context, call: Call): Pr
 
   const { review, basis, form } = asking;
   const approval = await raiseApproval(tx, work.plan, work.ref, {
-    ...{ kind: 'change', summary: review.summary, call: call.number, args, options: {} },
+    kind: 'change',
+    summary: review.summary,
+    call: call.number,
+    args,
+    options: {},
     card: { previews: [{ tool: call.name, args }], review, basis },
     ...(form && { form: form.schema, formValues: {} }),
   });

@@ -68,7 +68,11 @@ export async function deliverySender(work: Work, request: HttpRequest): Promise<
         : signAsAgent(settings, definitionId, id, body);
       try {
         const reply = await sendHttp({
-          ...{ method: 'POST', url, body, signal, withSecrets: requirePost },
+          method: 'POST',
+          url,
+          body,
+          signal,
+          withSecrets: requirePost,
           headers: { 'content-type': 'application/json', ...signature },
           redact: (text) => redact.text(text),
           allowed: settings.outboundAllow,

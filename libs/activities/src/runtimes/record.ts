@@ -113,17 +113,17 @@ async function openTool(
   const text = toText(shown ?? '');
   await addCalls(tx, [
     {
-      ...{
-        runId,
-        visit,
-        item,
-        number,
-        key: 'call',
-        kind: 'runtimeTool',
-        status: 'started',
-        startedAt: tx.now,
-      },
-      ...{ attempt: work.ref.attempt, gate: 'none', repeatable: false },
+      runId,
+      visit,
+      item,
+      number,
+      key: 'call',
+      kind: 'runtimeTool',
+      status: 'started',
+      startedAt: tx.now,
+      attempt: work.ref.attempt,
+      gate: 'none',
+      repeatable: false,
       name: cutText(connection.redact.text(name), 200),
       request: {
         args: text.length > LIMITS.runtimeToolChars ? { cut: cutText(text, LIMITS.runtimeToolChars) } : shown,

@@ -105,14 +105,27 @@ async function prepare(
     else {
       await addCalls(tx, [
         {
-          ...{ ...place, afterSeq, attempt, name, key: ask.key, kind: 'runtime', status: 'ready' },
-          ...{ gate: 'none', repeatable: repeatableMs > 0 },
+          ...place,
+          afterSeq,
+          attempt,
+          name,
+          key: ask.key,
+          kind: 'runtime',
+          status: 'ready',
+          gate: 'none',
+          repeatable: repeatableMs > 0,
           request: { args: { input: ask.input }, system: request.instructions || undefined },
         },
       ]);
     }
     const turn: RuntimeTurn = {
-      ...{ ...place, id, thread, session, body, handle: null, createdAt: tx.now },
+      ...place,
+      id,
+      thread,
+      session,
+      body,
+      handle: null,
+      createdAt: tx.now,
       workspaceId: tx.tree.workspaceId,
       versionId: runtime.versionId,
       detached: link.detached !== undefined,

@@ -25,7 +25,11 @@ function filled({ cells }: Row): number {
 function rowsOf(text: string, delimiter: string, to?: number): Row[] {
   const rows: Row[] = [];
   parse(text, {
-    ...{ delimiter, record_delimiter: '\n', relax_column_count: true, relax_quotes: true, ...(to && { to }) },
+    delimiter,
+    record_delimiter: '\n',
+    relax_column_count: true,
+    relax_quotes: true,
+    ...(to && { to }),
     on_record(cells, { lines }) {
       const row = { line: lines, cells };
       if (filled(row) > 0) rows.push(row);

@@ -23,8 +23,17 @@ const error = maybe(z.object({ message: text }));
 /** The fields that Forge reads, of any message. */
 const messageSchema = z
   .object({
-    ...{ userAgent: text, threadId: text, turnId: text, itemId: text, delta: text },
-    ...{ command: text, cwd: text, reason: text, grantRoot: text, willRetry: flag, error },
+    userAgent: text,
+    threadId: text,
+    turnId: text,
+    itemId: text,
+    delta: text,
+    command: text,
+    cwd: text,
+    reason: text,
+    grantRoot: text,
+    willRetry: flag,
+    error,
     requestId: maybe(z.union([z.string(), z.number()])),
     thread: maybe(z.object({ id: z.string() })),
     turn: maybe(z.object({ id: z.string(), status: text, error })),

@@ -47,7 +47,13 @@ const eventSchema = request.extend({
   seq: maybe(z.int32().min(0)),
   error: maybe(z.union([z.string(), z.boolean()])),
   already_streamed: flag,
-  ...{ delta: text, text, tool: text, preview: text, goal: text, summary: text, status: text },
+  delta: text,
+  text,
+  tool: text,
+  preview: text,
+  goal: text,
+  summary: text,
+  status: text,
 });
 export type HermesEvent = z.infer<typeof eventSchema>;
 

@@ -16,8 +16,12 @@ export type Fetched = { url: URL } & (
 /** Gets an address that a user or a model chose, and says what is there. Throws as `sendHttp` does. */
 export async function fetchPage(address: URL, allowed: string[], signal: AbortSignal): Promise<Fetched> {
   const reply = await sendHttp({
-    ...{ method: 'GET', url: address, headers: { accept: ACCEPT } },
-    ...{ allowed, signal, timeoutMs: LIMITS.httpRequestMs },
+    method: 'GET',
+    url: address,
+    headers: { accept: ACCEPT },
+    allowed,
+    signal,
+    timeoutMs: LIMITS.httpRequestMs,
   });
   const { url, body } = reply;
   if (reply.status >= 400) return { url, kind: 'failed', why: describeFailure(reply) };

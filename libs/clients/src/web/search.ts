@@ -50,8 +50,10 @@ const searxng: Dialect = {
         throw new SearchFailed(`SearXNG found nothing, and these engines did not answer it: ${reasons}`);
       }
       return results.map(({ title, url, content, publishedDate }) => ({
-        ...{ title, url },
-        ...{ snippet: content, published: publishedDate },
+        title,
+        url,
+        snippet: content,
+        published: publishedDate,
       }));
     }),
   advice: {
@@ -66,14 +68,18 @@ const brave: Dialect = {
   name: 'Brave Search',
   path: '/web/search',
   query: ({ query, count, within }) => ({
-    ...{ q: query, count, text_decorations: false },
+    q: query,
+    count,
+    text_decorations: false,
     freshness: within ? { day: 'pd', month: 'pm', year: 'py' }[within] : null,
   }),
   // `web` is left out when nothing was found.
   reply: z.object({ web: z.object({ results: z.array(braveResult) }).nullish() }).transform(({ web }) =>
     (web?.results ?? []).map(({ title, url, description, page_age }) => ({
-      ...{ title, url },
-      ...{ snippet: description, published: page_age },
+      title,
+      url,
+      snippet: description,
+      published: page_age,
     })),
   ),
   advice: { 401: 'The operator should check BRAVE_SEARCH_API_KEY.' },
@@ -90,7 +96,12 @@ export async function searchWeb(
   const url = withQuery(new URL(base + dialect.path), dialect.query(search));
   const redact = (message: string): string => redacted(message, [key]);
   const reply = await sendHttp({
-    ...{ method: 'GET', url, allowed: [url.hostname], timeoutMs: LIMITS.httpRequestMs, signal, redact },
+    method: 'GET',
+    url,
+    allowed: [url.hostname],
+    timeoutMs: LIMITS.httpRequestMs,
+    signal,
+    redact,
     headers: { accept: 'application/json', ...(key && { 'x-subscription-token': key }) },
   });
   if (reply.status >= 400) {

@@ -56,8 +56,13 @@ export function skillFrom(
   const { description: text } = described(description);
   if (!text) return 'it has no description, by which an agent would choose it';
   return {
-    ...{ kind: 'skill', name: nameFrom(name, folder), ...(title ? { title: textOf(title) } : {}) },
-    ...{ description: text, body, ...ifAny('files', files), ...ifAny('frontMatter', rest) },
+    kind: 'skill',
+    name: nameFrom(name, folder),
+    ...(title ? { title: textOf(title) } : {}),
+    description: text,
+    body,
+    ...ifAny('files', files),
+    ...ifAny('frontMatter', rest),
   };
 }
 
@@ -83,8 +88,12 @@ export function agentFrom(
   if (model && model !== 'inherit') leaveOut(`model: ${model}`, 'The agent gets the default model.');
   for (const [field, reason] of Object.entries(NEVER)) if (field in fields) leaveOut(field, reason);
   return {
-    ...{ kind: 'agent', name: nameFrom(fields.name, fileName), ...described(fields.description) },
-    ...{ instructions: body.trim(), ...ifAny('tools', tools), ...ifAny('skills', skills) },
+    kind: 'agent',
+    name: nameFrom(fields.name, fileName),
+    ...described(fields.description),
+    instructions: body.trim(),
+    ...ifAny('tools', tools),
+    ...ifAny('skills', skills),
   };
 }
 
@@ -104,16 +113,12 @@ export function pluginFrom(
     else rest[field] = value;
   }
   const plugin: PluginDefinition = {
-    ...{
-      kind: 'plugin',
-      name: nameFrom(name, folder),
-      ...(displayName ? { title: textOf(displayName) } : {}),
-    },
-    ...{
-      ...described(description),
-      ...(version ? { version: textOf(version) } : {}),
-      ...ifAny('manifest', rest),
-    },
+    kind: 'plugin',
+    name: nameFrom(name, folder),
+    ...(displayName ? { title: textOf(displayName) } : {}),
+    ...described(description),
+    ...(version ? { version: textOf(version) } : {}),
+    ...ifAny('manifest', rest),
   };
   return { plugin, agentPaths: [agents].flat().map((path) => textOf(path).replace(/^\.\/|\/$/g, '')) };
 }

@@ -29,11 +29,15 @@ const MINUTE: Field = { noun: 'minute', min: 0, max: 59 };
 const HOUR: Field = { noun: 'hour', min: 0, max: 23 };
 const DAY: Field = { noun: 'day of the month', min: 1, max: 31 };
 const MONTH: Field = {
-  ...{ noun: 'month', min: 1, max: 12 },
+  noun: 'month',
+  min: 1,
+  max: 12,
   names: 'january february march april may june july august september october november december'.split(' '),
 };
 const WEEKDAY: Field = {
-  ...{ noun: 'weekday', min: 0, max: 7 },
+  noun: 'weekday',
+  min: 0,
+  max: 7,
   names: 'sunday monday tuesday wednesday thursday friday saturday'.split(' '),
 };
 const FIELDS = [MINUTE, HOUR, DAY, MONTH, WEEKDAY];

@@ -54,7 +54,11 @@ export function backUp(
       rmSync(draft, { force: true });
       await create(
         {
-          ...{ file: draft, cwd: home, gzip: true, mode: 0o600, strict: true },
+          file: draft,
+          cwd: home,
+          gzip: true,
+          mode: 0o600,
+          strict: true,
           filter: (path) => !path.endsWith('postmaster.pid'),
           onWriteEntry: (entry) => void (entry.path = entry.path.replace('run/backup/', '')),
         },

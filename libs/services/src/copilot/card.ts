@@ -38,7 +38,12 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
       [id],
     );
     return {
-      ...{ type: 'run', id, name, status, running: !hasEnded(status), costUsd: costUnknown ? null : costUsd },
+      type: 'run',
+      id,
+      name,
+      status,
+      running: !hasEnded(status),
+      costUsd: costUnknown ? null : costUsd,
       said: cutText(toText(output ?? ''), LIMITS.toolTextChars),
       error: error?.message ?? null,
       tools: calls.map((call) => call.name),
@@ -52,14 +57,12 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
     const [progress] = await describeEvaluationRuns(ctx, [id]);
     const [budget] = await readBudgets(ctx.db.manager, [id]);
     return {
-      ...{
-        type: 'evaluation',
-        id,
-        name: await nameOf(ctx, targetId),
-        status,
-        running: status === 'running',
-        scores,
-      },
+      type: 'evaluation',
+      id,
+      name: await nameOf(ctx, targetId),
+      status,
+      running: status === 'running',
+      scores,
       cases: { all: caseCount, passed: progress?.passedCases ?? 0, failed: progress?.failedCases ?? 0 },
       costUsd: budget?.costUsd ?? null,
       path: `/results/${id}`,
@@ -72,17 +75,16 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
     const [counts] = await countGoldenItems(ctx, [id]);
     const [budget] = await readBudgets(ctx.db.manager, [id]);
     return {
-      ...{
-        type: 'goldenSet',
-        id,
-        name,
-        status,
-        running: status === 'running',
-        wanted,
-        written: counts?.kept ?? 0,
-        error,
-      },
-      ...{ costUsd: budget?.costUsd ?? null, capUsd: budget?.capUsd ?? null },
+      type: 'goldenSet',
+      id,
+      name,
+      status,
+      running: status === 'running',
+      wanted,
+      written: counts?.kept ?? 0,
+      error,
+      costUsd: budget?.costUsd ?? null,
+      capUsd: budget?.capUsd ?? null,
       path: `${pathOfDefinition({ kind: 'collection', name })}/golden`,
     };
   },

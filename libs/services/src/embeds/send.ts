@@ -144,7 +144,10 @@ export async function sendAsVisitor(
     if (standing.repeats) return standing.repeats;
     const run = await insertRun(manager, {
       ...draft,
-      ...{ trigger: 'embed', embedId: embed.id, idempotencyKey, trusted: draft.trusted && keepsTrust(embed) },
+      trigger: 'embed',
+      embedId: embed.id,
+      idempotencyKey,
+      trusted: draft.trusted && keepsTrust(embed),
       conversationId: await conversationFor(manager, visitor, message),
       budgetId: await count(manager, now, standing),
     });

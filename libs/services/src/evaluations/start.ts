@@ -211,8 +211,15 @@ export async function startEvaluation(ctx: Context, request: EvaluationRequest):
   const message = await ctx.db.transaction(async (manager) => {
     const id = await openBudget(manager, actor.workspaceId, spendUsd);
     await insertRow(manager, EvaluationRun, {
-      ...{ id, workspaceId: actor.workspaceId, actorId: actor.userId, actorRole: actor.role },
-      ...{ evaluationId: saved?.id, targetId: target.id, collectionId: collection?.id, version, judge },
+      id,
+      workspaceId: actor.workspaceId,
+      actorId: actor.userId,
+      actorRole: actor.role,
+      evaluationId: saved?.id,
+      targetId: target.id,
+      collectionId: collection?.id,
+      version,
+      judge,
       pins: pinned.pins,
       settings: { scorers, concurrency, timeout, sideEffects, approvals, stubs, ignoredColumns },
       isPrivate:

@@ -16,7 +16,11 @@ async function resultRows(ctx: Context, results: EvaluationRun[]): Promise<JsonO
   );
   return results.map(({ id, status, version, caseCount, scores, createdAt }) => ({
     ...described.find((each) => each.id === id),
-    ...{ version, status, caseCount, createdAt: createdAt.toISOString(), url: urlOf(ctx, `/results/${id}`) },
+    version,
+    status,
+    caseCount,
+    createdAt: createdAt.toISOString(),
+    url: urlOf(ctx, `/results/${id}`),
     scores: scores?.map((score) => ({ ...score })) ?? null,
   }));
 }
@@ -67,7 +71,10 @@ export const libraryTools = {
       const [result] = await resultRows(ctx, [await getEvaluationRun(ctx, request.id)]);
       const page = await listCases(ctx, request);
       const cases = page.nodes.map(({ number, status, given, output, error, scores, runId }) => ({
-        ...{ number, status, runId, error },
+        number,
+        status,
+        runId,
+        error,
         input: cutText(toText(given.input), CASE_CHARS),
         expected: cutText(toText(given.expected ?? ''), CASE_CHARS),
         output: cutText(output ?? '', CASE_CHARS),

@@ -115,7 +115,9 @@ export const referenceTools = {
       const tools = found
         .slice(from, from + first)
         .map(({ name, description, allowUntrusted, inputSchema }) => ({
-          ...{ name, description: firstLine(description), allowUntrusted },
+          name,
+          description: firstLine(description),
+          allowUntrusted,
           ...(name === search && { inputSchema }),
         }));
       return { tools, next: from + first < found.length ? String(from + first) : null };

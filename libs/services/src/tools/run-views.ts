@@ -104,7 +104,9 @@ export async function traceView(
     const { system, cuts, args, http, notify } = requests[index] ?? {};
     const [sent, result] = [http ?? notify ?? args, results[index]];
     return {
-      ...{ kind, name, status },
+      kind,
+      name,
+      status,
       ...(system && { system: short(system) }),
       ...(cuts?.length && { cuts }),
       ...(sent && { sent: short(sent) }),
@@ -114,13 +116,11 @@ export async function traceView(
     };
   });
   return {
-    ...{
-      id: visit.stepId,
-      status: visit.status,
-      input: compact(input),
-      calls: withoutEventTokens(calls),
-      next: page ? nextOf(page) : null,
-    },
+    id: visit.stepId,
+    status: visit.status,
+    input: compact(input),
+    calls: withoutEventTokens(calls),
+    next: page ? nextOf(page) : null,
     conditions: visit.conditions?.map((condition) => ({ ...condition })) ?? [],
     url: urlOf(ctx, `/runs/${runId}?visit=${visit.number}`),
   };

@@ -99,7 +99,11 @@ async function save(
   await noteReading(ctx, row);
   const embed = version === 0 ? await findEmbed(ctx, row.id) : undefined;
   return {
-    ...{ type: 'saved', verb: version === 0 ? 'Created' : 'Changed', kind, name, version: row.latestVersion },
+    type: 'saved',
+    verb: version === 0 ? 'Created' : 'Changed',
+    kind,
+    name,
+    version: row.latestVersion,
     path: await placeOf(ctx, row),
     ...(embed && { snippet: snippetOf(ctx.settings, embed) }),
   };
@@ -135,7 +139,9 @@ export const proposeChange = defineProposal({
         summary: `${row ? 'Change' : 'Create'} the ${kind} ${name}`,
         notes: [...notes, ...trustNote(row)],
       },
-      ...{ basis: basisOf(row) + state, subjects: row && [row], refusal },
+      basis: basisOf(row) + state,
+      subjects: row && [row],
+      refusal,
       carryOut: (joined) => save(joined, yaml, after, row?.latestVersion ?? 0),
     };
   },

@@ -74,7 +74,8 @@ export const revokeEmbedTool = defineProposal({
             ]
           : [{ tone: 'bad', text: 'Every site that uses this embed stops working. This cannot be undone.' }],
       },
-      ...{ basis: basisOf(row), subjects: [row] },
+      basis: basisOf(row),
+      subjects: [row],
       async carryOut(joined) {
         await revokeEmbed(joined, name);
         return {

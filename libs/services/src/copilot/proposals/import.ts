@@ -65,7 +65,9 @@ export const importPlugin = defineProposal({
           ),
         ],
       },
-      ...{ basis: revision, subjects, refusal: refusal ?? undefined },
+      basis: revision,
+      subjects,
+      refusal: refusal ?? undefined,
       async carryOut(joined) {
         await importBundle(joined, { bundle, revision, overwrite: true });
         for (const row of await savedAmong(joined, members)) await noteReading(joined, row);

@@ -160,7 +160,8 @@ export const changeTrigger = defineProposal({
         table: compareFields(...columns, kind === 'schedule' ? SCHEDULE_LABELS : LABELS),
         notes,
       },
-      ...{ basis: basisOf(row) + stateOf(trigger), subjects: [row] },
+      basis: basisOf(row) + stateOf(trigger),
+      subjects: [row],
       async carryOut(joined) {
         await chosen.act(joined);
         const named = after?.document?.name ?? name;

@@ -47,8 +47,11 @@ function datedCalendars(cron: Cron, zone: string, year: number): CalendarSpec[] 
   for (const wall of disturbedWallTimes(cron, zone, year, YEARS_AHEAD)) {
     const key = wall.toISOString().slice(0, 13);
     const calendar = byHour.get(key) ?? {
-      ...{ year: wall.getUTCFullYear(), month: MONTHS[wall.getUTCMonth()], dayOfMonth: wall.getUTCDate() },
-      ...{ hour: wall.getUTCHours(), minute: [] },
+      year: wall.getUTCFullYear(),
+      month: MONTHS[wall.getUTCMonth()],
+      dayOfMonth: wall.getUTCDate(),
+      hour: wall.getUTCHours(),
+      minute: [],
     };
     calendar.minute.push(wall.getUTCMinutes());
     byHour.set(key, calendar);
