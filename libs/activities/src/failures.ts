@@ -73,3 +73,5 @@ export function asStepFailure(error: unknown): StepFailure | undefined {
   }
   return undefined;
 }
+
+export const UNEXPLAINED = "Forge could not go on. The worker's log has the cause.";

@@ -167,3 +167,8 @@ export const LIMITS = {
   /** How long Forge waits for a run, an evaluation or a generation that it has started. */
   copilotWaitMs: 5 * 60 * 1000,
 } as const;
+
+/** A limit on size as a message states it. */
+export function formatLimit(bytes: number): string {
+  return bytes < MB ? `${bytes / 1024} kB` : `${bytes / MB} MB`;
+}

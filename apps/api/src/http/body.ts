@@ -1,6 +1,6 @@
 import { parse as parseForm } from 'node:querystring';
 import { MIMEType } from 'node:util';
-import { ForgeError, type Json, type JsonObject, LIMITS, parseJsonText } from '@forge/domain';
+import { ForgeError, formatLimit, type Json, type JsonObject, LIMITS, parseJsonText } from '@forge/domain';
 import { raw, type Request, type Response } from 'express';
 
 /** Link previews and mail scanners follow addresses, and must not act for anyone. */
@@ -19,7 +19,7 @@ export async function readBytes(
     raw({ type: () => true, limit })(request, response, resolve as () => void),
   );
   if (error?.type === 'entity.too.large')
-    throw new ForgeError('TOO_LARGE', `${what} may be at most ${limit / 2 ** 20} MB.`);
+    throw new ForgeError('TOO_LARGE', `${what} may be at most ${formatLimit(limit)}.`);
   if (error)
     throw new ForgeError(
       'BAD_INPUT',

@@ -1,4 +1,4 @@
-import { ForgeError, LIMITS } from '@forge/domain';
+import { ForgeError, formatLimit, LIMITS } from '@forge/domain';
 import type { Platform } from '@forge/services';
 import { json, type Request, type RequestHandler, type Response } from 'express';
 import { openRequest } from './credentials';
@@ -33,7 +33,7 @@ function refusal(error: unknown, known: boolean): ForgeError {
   return new ForgeError(
     'TOO_LARGE',
     known
-      ? `A request may be at most ${LIMITS.requestBytes / 2 ** 20} MB.`
-      : `Without a session or a valid API key, a request may be at most ${LIMITS.smallRequestBytes / 2 ** 10} kB.`,
+      ? `A request may be at most ${formatLimit(LIMITS.requestBytes)}.`
+      : `Without a session or a valid API key, a request may be at most ${formatLimit(LIMITS.smallRequestBytes)}.`,
   );
 }

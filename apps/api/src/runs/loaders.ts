@@ -7,6 +7,7 @@ import {
   type Page,
   type Place,
   readContent,
+  readNotices,
   type RunHead,
 } from '@forge/services';
 import { type Connection, toConnection } from '../graphql/connection';
@@ -26,3 +27,5 @@ export const loadStepNumber = defineBatch(numberSteps);
 export const loadContent = defineBatch<Place, Json, Content>((ctx, places, content) =>
   readContent(ctx, content, places),
 );
+
+export const loadNotices = defineBatch(readNotices);

@@ -16,7 +16,6 @@ import {
   listVisitNumbers,
   listVisits,
   mayControl,
-  readNotices,
   type RunDescription,
   type RunHead,
   type StepSummary,
@@ -32,11 +31,10 @@ import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { SourceType } from '../knowledge/types';
-import { type AsOf, connectionAsOf, loadContent } from './loaders';
+import { type AsOf, connectionAsOf, loadContent, loadNotices } from './loaders';
 import { RunType, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
 
 const loadDescription = defineBatch(describeRuns);
-const loadNotices = defineBatch(readNotices);
 const loadWaits = defineBatch(findWaits);
 const loadSources = defineBatch(listSources);
 const loadVisits = defineBatch(listVisits);

@@ -1,19 +1,11 @@
 import { type Json, type RunStatus, WHOLE_STEP } from '@forge/domain';
-import {
-  countItems,
-  listCalls,
-  listItems,
-  type Place,
-  readNotices,
-  sumSpend,
-  type VisitRecord,
-} from '@forge/services';
+import { countItems, listCalls, listItems, type Place, sumSpend, type VisitRecord } from '@forge/services';
 import { Args, Field, Float, ID, Int, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { type Connection, PageArgs } from '../graphql/connection';
 import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
-import { type AsOf, connectionAsOf, loadContent, loadStepNumber } from './loaders';
+import { type AsOf, connectionAsOf, loadContent, loadNotices, loadStepNumber } from './loaders';
 import { CallConnection, type CallType, RunStatusEnum, VisitConnection, VisitType } from './types';
 
 type Source = AsOf<VisitRecord>;
@@ -21,7 +13,6 @@ type Source = AsOf<VisitRecord>;
 const loadCalls = defineBatch(listCalls);
 const loadItems = defineBatch(listItems);
 const loadItemCounts = defineBatch(countItems);
-const loadNotices = defineBatch(readNotices);
 const loadSpend = defineBatch(sumSpend);
 
 @ObjectType()

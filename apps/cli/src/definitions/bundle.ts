@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type DefinitionKind, LIMITS, type Problem } from '@forge/domain';
+import { type DefinitionKind, formatLimit, LIMITS, type Problem } from '@forge/domain';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
 import { CliError, EXIT, isRefusal } from '../failure';
 import { entriesOf } from '../input/folder';
-import { formatBytes, readBytes, UnreadableFile } from '../input/read';
+import { readBytes, UnreadableFile } from '../input/read';
 import { aligned } from '../terminal/table';
 import { lines, type Style, styled, type Text } from '../terminal/text';
 import { labelOf } from './names';
@@ -82,7 +82,7 @@ async function readBundle(path: string): Promise<Bundle> {
     )
       throw new UnreadableFile(
         folder,
-        `this holds more than the limit of ${LIMITS.filesPerBundle} files and ${formatBytes(LIMITS.bundleBytes)}`,
+        `this holds more than the limit of ${LIMITS.filesPerBundle} files and ${formatLimit(LIMITS.bundleBytes)}`,
       );
   }
   return { name: basename(resolve(folder)), files };

@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { LIMITS, type Problem, type SourceFile } from '@forge/domain';
+import { formatLimit, LIMITS, type Problem, type SourceFile } from '@forge/domain';
 import { CliError, EXIT } from '../failure';
-import { formatBytes, nameOfFile, readText, STDIN, unreadable } from '../input/read';
+import { nameOfFile, readText, STDIN, unreadable } from '../input/read';
 
 export const PATHS_HELP = 'YAML or JSON files, folders of them, or - for standard input';
 
@@ -57,7 +57,7 @@ export async function readSources(paths: string[]): Promise<Sources> {
       report(path, error);
     }
     if (files.length > LIMITS.definitionsPerApply || bytes > LIMITS.applyBytes) {
-      const limit = `${LIMITS.definitionsPerApply} files and ${formatBytes(LIMITS.applyBytes)}`;
+      const limit = `${LIMITS.definitionsPerApply} files and ${formatLimit(LIMITS.applyBytes)}`;
       throw new CliError('TOO_LARGE', `Give at most ${limit} of definitions at once.`, {
         exit: EXIT.badUsage,
       });

@@ -1,16 +1,15 @@
-import { formatProblem, type Problem } from '@forge/domain';
+import { formatProblem, isError, type Problem } from '@forge/domain';
 import { CliError, EXIT } from '../failure';
 import { note } from '../output';
 import { count } from '../terminal/format';
 import { styled } from '../terminal/text';
 
 export function countErrors(problems: Problem[]): number {
-  return problems.filter(({ severity }) => severity === 'error').length;
+  return problems.filter(isError).length;
 }
 
 export function showProblems(problems: Problem[]): void {
-  for (const problem of problems)
-    note(styled(problem.severity === 'error' ? 'red' : 'yellow', formatProblem(problem)));
+  for (const problem of problems) note(styled(isError(problem) ? 'red' : 'yellow', formatProblem(problem)));
 }
 
 /** Shows every problem, and fails if any is an error. */

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
+import { formatLimit } from '@forge/domain';
 import { CliError, EXIT } from '../failure';
 
 export const STDIN = '-';
@@ -39,7 +40,7 @@ export async function readBytes(path: string, maxBytes: number): Promise<Buffer>
       if (bytes > maxBytes)
         throw new UnreadableFile(
           nameOfFile(path),
-          `this is larger than the limit of ${formatBytes(maxBytes)}`,
+          `this is larger than the limit of ${formatLimit(maxBytes)}`,
         );
       chunks.push(chunk);
     }
@@ -60,8 +61,4 @@ export async function readText(path: string, maxBytes: number): Promise<string> 
 /** `echo` and editors end a text with a line break that is no part of it. */
 export function withoutFinalBreak(text: string): string {
   return text.replace(/\r?\n$/, '');
-}
-
-export function formatBytes(bytes: number): string {
-  return bytes < 2 ** 20 ? `${bytes / 2 ** 10} kB` : `${bytes / 2 ** 20} MB`;
 }

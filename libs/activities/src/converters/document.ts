@@ -1,5 +1,5 @@
 import { decodeText, readTable, readZip, textOfFile } from '@forge/clients';
-import { chunksOf, LIMITS, messageOf, type Section } from '@forge/domain';
+import { chunksOf, formatLimit, LIMITS, messageOf, type Section } from '@forge/domain';
 import sniffEncoding from 'html-encoding-sniffer';
 import { parseDocument, UNSEEN } from './dom';
 import { toMarkdown } from './markdown';
@@ -56,6 +56,6 @@ const READERS: Record<Input<'document'>['format'], (bytes: Buffer) => Section[] 
 serve<'document'>(async ({ format, bytes }) => {
   const sections = await READERS[format](Buffer.from(bytes));
   if (sections.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0) > LIMITS.documentTextBytes)
-    throw new Error(`Its text is larger than the limit of ${LIMITS.documentTextBytes / 2 ** 20} MB.`);
+    throw new Error(`Its text is larger than the limit of ${formatLimit(LIMITS.documentTextBytes)}.`);
   return chunksOf(sections);
 });

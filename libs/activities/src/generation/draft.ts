@@ -13,7 +13,7 @@ import {
   updateGeneration,
 } from '@forge/services';
 import { resolveModel } from '../completions/models';
-import { asStepFailure } from '../failures';
+import { asStepFailure, UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
 import { writeBrief } from './brief';
 import { GUIDE } from './guide';
@@ -48,9 +48,7 @@ export async function advanceGeneration(
 /** With the error that it last recorded, unless its time ran out. */
 export async function failGeneration(platform: Platform, id: string, timedOut: boolean): Promise<void> {
   const recorded = (await openGeneration(platform, id))?.generation.error;
-  const error = timedOut
-    ? GENERATION_TOO_SLOW
-    : (recorded ?? "Forge could not go on. The worker's log has the cause.");
+  const error = timedOut ? GENERATION_TOO_SLOW : (recorded ?? UNEXPLAINED);
   await endGeneration(platform, id, { stage: 'failed', error });
 }
 

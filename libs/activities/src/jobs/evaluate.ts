@@ -24,9 +24,9 @@ import {
   stopCaseRun,
   updateCase,
 } from '@forge/services';
-import { StepFailure } from '../failures';
+import { StepFailure, UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
-import { AGAIN, type Job, UNEXPLAINED } from './job';
+import { AGAIN, type Job } from './job';
 import { judge } from './judge';
 
 interface Open {

@@ -9,9 +9,10 @@ import {
   nextGoldenItems,
   updateGoldenGeneration,
 } from '@forge/services';
+import { UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
 import { type Ask, askOnBudget, tagged, verdictSchema } from './ask';
-import { AGAIN, type Job, UNEXPLAINED } from './job';
+import { AGAIN, type Job } from './job';
 
 const WRITER =
   'You write a test question for a knowledge base, with its answer. The passage alone must answer it. Ask as someone ' +

@@ -15,8 +15,9 @@ import {
   storeVectors,
 } from '@forge/services';
 import { convert } from '../converters/convert';
+import { UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
-import { AGAIN, type Job, UNEXPLAINED } from './job';
+import { AGAIN, type Job } from './job';
 
 const DOCUMENTS = { batch: 100, atOnce: 2 };
 const EMBEDDING = { passages: 64, timeoutMs: 120_000 };

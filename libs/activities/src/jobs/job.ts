@@ -13,4 +13,3 @@ export interface Job {
 }
 
 export const AGAIN = { kind: 'again' } as const;
-export const UNEXPLAINED = "Forge could not go on. The worker's log has the cause.";

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { ForgeError, isInnerPath, messageOf } from '@forge/domain';
+import { ForgeError, formatLimit, isInnerPath, messageOf } from '@forge/domain';
 import { strToU8, zipSync } from 'fflate';
 import { type Entry, fromBuffer, type Options, type ZipFile } from 'yauzl';
 import { unreadable } from './text';
@@ -19,7 +19,7 @@ export function requireWithin(limits: ZipLimits, files: number, bytes: number): 
   if (files <= limits.files && bytes <= limits.bytes) return;
   throw new ForgeError(
     'TOO_LARGE',
-    `It holds more than the limit of ${limits.files} files and ${limits.bytes / 2 ** 20} MB.`,
+    `It holds more than the limit of ${limits.files} files and ${formatLimit(limits.bytes)}.`,
   );
 }
 

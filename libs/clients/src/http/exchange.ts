@@ -2,7 +2,7 @@ import { type IncomingHttpHeaders, type IncomingMessage, request as httpRequest 
 import { request as httpsRequest } from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
-import { LIMITS } from '@forge/domain';
+import { formatLimit, LIMITS } from '@forge/domain';
 import { NoAnswer, reasonOf } from '../network';
 import { agentFor, wasFiltered } from './agents';
 
@@ -73,7 +73,7 @@ async function readBody(reply: IncomingMessage): Promise<Buffer> {
     size += chunk.length;
     if (size > LIMITS.valueBytes) {
       throw new RequestRefused(
-        `It was sent, but the reply is larger than the limit of ${LIMITS.valueBytes / 2 ** 20} MB.`,
+        `It was sent, but the reply is larger than the limit of ${formatLimit(LIMITS.valueBytes)}.`,
       );
     }
     chunks.push(chunk);

@@ -1,4 +1,5 @@
 import { isSafeMethod, LIMITS, messageOf, parseHttpUrl } from '@forge/domain';
+import { LONGEST_TIMER_MS } from '../limits';
 import { NoAnswer, parseRetryAfter } from '../network';
 import { gistOfBody } from './body';
 import { exchange, type Hop, type HttpResponse, RequestRefused } from './exchange';
@@ -23,7 +24,10 @@ export interface HttpCall extends Hop {
  * Header names are in lower case. Throws NoAnswer, also for a 429, a 503 or a failure after the server has acted, or RequestRefused.
  */
 export async function sendHttp(call: HttpCall): Promise<HttpResponse> {
-  const signal = AbortSignal.any([call.signal, AbortSignal.timeout(Math.min(call.timeoutMs, 2 ** 31 - 1))]);
+  const signal = AbortSignal.any([
+    call.signal,
+    AbortSignal.timeout(Math.min(call.timeoutMs, LONGEST_TIMER_MS)),
+  ]);
   let hop: Hop = { ...call, headers: { ...DEFAULT_HEADERS, ...call.headers } };
 
   for (let redirects = 0; ; redirects++) {

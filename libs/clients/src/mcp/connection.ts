@@ -10,6 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { z } from 'zod';
+import { LONGEST_TIMER_MS } from '../limits';
 import { neverConnected, reasonOf } from '../network';
 import { ErrorAnswer, McpFailure, SessionExpired } from './failure';
 import { currentExchange, type Exchange, openTransport } from './transports';
@@ -17,7 +18,6 @@ import type { McpTarget, McpTool } from './types';
 
 const CONNECT_TIMEOUT_MS = 60_000;
 const GOODBYE_MS = 1000;
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Statuses with which a server turns a request away before acting on it. */
 const TURNED_AWAY = [401, 403, 413, 429];

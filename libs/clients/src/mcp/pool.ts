@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { canonicalJson, formatDuration, type Json, type JsonObject, messageOf } from '@forge/domain';
+import { LONGEST_TIMER_MS } from '../limits';
 import { redacted } from '../network';
-import { Connection, LONGEST_TIMER_MS } from './connection';
+import { Connection } from './connection';
 import { ErrorAnswer, McpFailure, SessionExpired } from './failure';
 import { callAnswer, errorResult, resultOf, toolPage, toolsOf } from './results';
 import type { McpCall, McpResult, McpTarget, McpTool } from './types';

@@ -1,14 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { LIMITS } from '@forge/domain';
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { MAX_MESSAGE_BYTES, STDERR_TAIL_CHARS } from '../limits';
 import { type Fetch, patientFetch } from '../network';
 import type { McpTarget } from './types';
 
-/** A result may come twice in one message, as text and as structured content, and escaped. */
-const MAX_MESSAGE_BYTES = 4 * LIMITS.valueBytes;
-const STDERR_TAIL_CHARS = 1500;
 /** Time for the SDK to parse the last event of a stream that has ended. */
 const DRAIN_MS = 100;
 

@@ -1,6 +1,7 @@
 import { childOf, formatDuration, type Json, LIMITS } from '@forge/domain';
 import { neverConnected, patientFetch, reasonOf, redacted } from '../network';
 import { gistOf, ModelError, statusError } from './errors';
+import { requestHeaders } from './request-body';
 import type { Endpoint } from './types';
 
 export interface EmbedRequest {
@@ -53,10 +54,7 @@ export async function embed({
   try {
     const response = await fetchModel(`${baseUrl.replace(/\/$/, '')}/embeddings`, {
       method: 'POST',
-      headers: {
-        'content-type': 'application/json',
-        ...(apiKey && { authorization: `Bearer ${apiKey.trim()}` }),
-      },
+      headers: requestHeaders(apiKey),
       body: JSON.stringify({ model: modelId, input: texts }),
       signal: AbortSignal.any(signal ? [signal, late] : [late]),
     });

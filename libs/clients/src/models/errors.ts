@@ -1,5 +1,6 @@
 import {
   cutText,
+  formatLimit,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -39,7 +40,7 @@ export class ModelError extends Error {
 }
 
 export function replyTooLarge(): ModelError {
-  return new ModelError(`The model's reply is larger than the limit of ${LIMITS.valueBytes / 2 ** 20} MB`);
+  return new ModelError(`The model's reply is larger than the limit of ${formatLimit(LIMITS.valueBytes)}`);
 }
 
 /** Providers nest an error in `error`, and Gemini puts that in a list. */

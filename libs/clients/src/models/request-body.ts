@@ -54,3 +54,7 @@ export function requestBody(
     ...(maxOutputTokens !== null && { [capField]: maxOutputTokens }),
   };
 }
+
+export function requestHeaders(apiKey: string | undefined): Record<string, string> {
+  return { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey.trim()}` }) };
+}

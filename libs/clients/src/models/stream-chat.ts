@@ -1,10 +1,11 @@
 import { formatDuration, type Json, LIMITS, parseJsonText } from '@forge/domain';
 import OpenAI, { APIError } from 'openai';
 import { Stream } from 'openai/core/streaming';
+import { LONGEST_TIMER_MS } from '../limits';
 import { exceededSize, neverConnected, patientFetch, reasonOf, redacted } from '../network';
 import { gistOf, ModelError, replyTooLarge, reportedError, statusError } from './errors';
 import { type Chunk, Reply } from './reply';
-import { requestBody } from './request-body';
+import { requestBody, requestHeaders } from './request-body';
 import type { ChatMessage, Completion, Endpoint, ModelSpec, ToolSpec } from './types';
 
 export interface ChatRequest {
@@ -21,7 +22,6 @@ export interface ChatRequest {
 }
 
 const IDLE_TIMEOUT_MS = 600_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A stream spends far more bytes on framing than on the reply. */
 const fetchModel = patientFetch({ maxResponseSize: 16 * LIMITS.valueBytes });
@@ -31,10 +31,7 @@ const fetchModel = patientFetch({ maxResponseSize: 16 * LIMITS.valueBytes });
  * also drops error bodies that are not shaped like OpenAI's, so each failure is handed over as it happened.
  */
 function clientFor({ baseUrl, apiKey }: Endpoint, onFailure: (failure: ModelError) => void): OpenAI {
-  const headers = {
-    'content-type': 'application/json',
-    ...(apiKey && { authorization: `Bearer ${apiKey.trim()}` }),
-  };
+  const headers = requestHeaders(apiKey);
   return new OpenAI({
     baseURL: baseUrl,
     apiKey: 'set-in-fetch',

@@ -17,10 +17,10 @@ import {
 } from '@agentclientprotocol/sdk';
 import { type Block, isJsonObject, type Json, type JsonObject, messageOf, toText } from '@forge/domain';
 import { z } from 'zod';
+import { MAX_MESSAGE_BYTES } from '../limits';
 import { tokens } from './lenient';
 import {
   CLIENT_INFO,
-  MAX_MESSAGE_BYTES,
   NEW_SESSION,
   type PreparedTurn,
   RuntimeFailure,

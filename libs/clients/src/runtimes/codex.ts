@@ -2,11 +2,11 @@ import { isJsonObject, type JsonObject, messageOf, parseJsonText, type Usage } f
 import { JSONRPCClient, JSONRPCErrorException, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
 import split from 'split2';
 import { z } from 'zod';
+import { MAX_MESSAGE_BYTES } from '../limits';
 import { changesOf, type CodexItem, itemSchema, toolOf } from './codex-items';
 import { flag, maybe, text, tokens } from './lenient';
 import {
   CLIENT_INFO,
-  MAX_MESSAGE_BYTES,
   NEW_SESSION,
   type PreparedTurn,
   RuntimeFailure,

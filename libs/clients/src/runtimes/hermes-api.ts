@@ -1,9 +1,10 @@
 import { firstLine, isJsonObject, type Json, type JsonObject, LIMITS, parseJsonText } from '@forge/domain';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { z } from 'zod';
+import { MAX_MESSAGE_BYTES } from '../limits';
 import { neverConnected, NoAnswer, parseRetryAfter, patientFetch, reasonOf } from '../network';
 import { flag, maybe, text, tokens } from './lenient';
-import { MAX_MESSAGE_BYTES, RuntimeBusy, RuntimeFailure, type RuntimeTarget } from './link';
+import { RuntimeBusy, RuntimeFailure, type RuntimeTarget } from './link';
 
 /** Older builds send nothing, headers included, until an event or their keep-alive at 30 s. */
 const STREAM_SILENCE_MS = 75_000;

@@ -118,9 +118,6 @@ export class RuntimeBusy extends Error {
 
 export const CLIENT_INFO = { name: 'forge', version: '1' };
 
-/** A result may come twice in one message, and escaped. */
-export const MAX_MESSAGE_BYTES = 4 * LIMITS.valueBytes;
-
 /** For a runtime that takes earlier messages only as a part of the input. */
 export function withHistory(history: Said[], input: string): string {
   if (history.length === 0) return input;

@@ -2,10 +2,10 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS, messageOf } from '@forge/domain';
+import { STDERR_TAIL_CHARS } from '../limits';
 import { NoAnswer } from '../network';
 import { RuntimeFailure, type RuntimeTarget } from './link';
 
-const STDERR_TAIL_CHARS = 1500;
 /** For each of: winding a turn down, leaving once its input is closed, and leaving after SIGTERM. */
 const GRACE_MS = 2000;
 /** For the output of a process that has ended, whose pipes a child of its own may hold open. */

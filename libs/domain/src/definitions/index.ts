@@ -4,6 +4,7 @@ export { describeModel, type ModelSpec, PROVIDER_SETTINGS } from './model-spec';
 export type { Reference } from './parts';
 export {
   formatProblem,
+  isError,
   type Located,
   type LocatedDraft,
   type Problem,

@@ -36,6 +36,10 @@ export interface Located extends Source {
   definition: Definition;
 }
 
+export function isError({ severity }: Problem): boolean {
+  return severity === 'error';
+}
+
 export function formatPath(path: Path): string {
   return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index ? `.${key}` : key)).join('');
 }

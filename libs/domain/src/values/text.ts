@@ -1,4 +1,4 @@
-import { LIMITS } from '../limits';
+import { formatLimit, LIMITS } from '../limits';
 import type { Json } from './json';
 import { ValueError } from './value-error';
 
@@ -11,7 +11,7 @@ export function utf8Length(text: string): number {
 }
 
 export function tooLarge(what: string): ValueError {
-  return new ValueError(`${what} is larger than the limit of ${LIMITS.valueBytes / 2 ** 20} MB`);
+  return new ValueError(`${what} is larger than the limit of ${formatLimit(LIMITS.valueBytes)}`);
 }
 
 /** Refuses a value that is too large or too deep, as soon as that is known. `what` starts the message. */

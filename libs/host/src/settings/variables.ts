@@ -21,12 +21,8 @@ const fileContents = text.transform((path, context) => {
   }
 });
 
-const portRule = { error: 'must be a port number from 1 to 65535' };
-const rateRule = { error: 'must be a whole number of deliveries a minute, 1 or more' };
-const intervalRule = { error: 'must be a whole number of seconds from 1 to 86400' };
-
-function wholeNumber(max: number): z.ZodCoercedNumber {
-  const rule = { error: `must be a whole number from 1 to ${max}` };
+function wholeNumber(max: number, what: string = `a whole number from 1 to ${max}`): z.ZodCoercedNumber {
+  const rule = { error: `must be ${what}` };
   return z.coerce.number(rule).int(rule).min(1, rule).max(max, rule);
 }
 
@@ -35,7 +31,7 @@ const variables = z.object({
   FORGE_HOST: text
     .pipe(z.union([z.ipv6(), z.hostname()], { error: 'must be a host name or an IP address, with no port' }))
     .default('127.0.0.1'),
-  FORGE_PORT: z.coerce.number(portRule).int(portRule).min(1, portRule).max(65535, portRule).default(4700),
+  FORGE_PORT: wholeNumber(65535, 'a port number from 1 to 65535').default(4700),
   FORGE_PUBLIC_URL: httpUrl.optional(),
   FORGE_SECRET_KEY: text
     .min(16, 'must be at least 16 characters; make one with `openssl rand -hex 32`')
@@ -66,18 +62,10 @@ const variables = z.object({
   FORGE_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// or smtps:// address' }).optional(),
   FORGE_MAIL_FROM: text.regex(/^[^\r\n]*\S@\S[^\r\n]*$/, 'must be an email address').optional(),
   FORGE_WEBHOOKS: text.pipe(z.stringbool({ error: 'must be on or off' })).default(true),
-  FORGE_WEBHOOK_RATE: z.coerce
-    .number(rateRule)
-    .int(rateRule)
-    .min(1, rateRule)
-    .max(1e9, rateRule)
-    .default(LIMITS.deliveriesPerMinute),
-  FORGE_SWEEP_INTERVAL: z.coerce
-    .number(intervalRule)
-    .int(intervalRule)
-    .min(1, intervalRule)
-    .max(86_400, intervalRule)
-    .default(15),
+  FORGE_WEBHOOK_RATE: wholeNumber(1e9, 'a whole number of deliveries a minute, 1 or more').default(
+    LIMITS.deliveriesPerMinute,
+  ),
+  FORGE_SWEEP_INTERVAL: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(15),
   FORGE_WORKER_SLOTS: wholeNumber(10_000).default(500),
   FORGE_RETENTION_DAYS: wholeNumber(36_500).optional(),
   FORGE_TRUST_PROXY: text

@@ -1,4 +1,4 @@
-import { ForgeError, type Json, type JsonObject, LIMITS, utf8Length } from '@forge/domain';
+import { ForgeError, formatLimit, type Json, type JsonObject, LIMITS, utf8Length } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireLine } from '../platform/input';
 import { type Caller, requireIdentity } from './authenticate';
@@ -31,7 +31,7 @@ export function setPreference(caller: Caller, key: string, value: Json): Promise
     if (utf8Length(text) > LIMITS.preferencesBytes) {
       throw new ForgeError(
         'TOO_LARGE',
-        `Preferences may come to at most ${LIMITS.preferencesBytes / 1024} kB.`,
+        `Preferences may come to at most ${formatLimit(LIMITS.preferencesBytes)}.`,
       );
     }
     await manager.query('UPDATE users SET preferences = $2 WHERE id = $1', [userId, text]);

@@ -2,6 +2,7 @@ import {
   type DefinitionKind,
   ForgeError,
   formatProblem,
+  isError,
   namespaceOf,
   type ReadResult,
   type SourceFile,
@@ -17,23 +18,14 @@ import { settleCollections } from '../knowledge/collections';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { holdTriggers, settleTriggers } from '../triggers/apply';
-import { keyOf } from './catalogue';
+import { keyOf, nameOf } from './catalogue';
 import { type Members, sharingOf } from './checks';
 import type { ClashChoice } from './clashes';
 import { StoredDefinition } from './entities';
 import { labelOf, subjectOf } from './find';
 import { readImport } from './import';
 import { linkDefinitions } from './links';
-import {
-  type Change,
-  isError,
-  isWrite,
-  type Plan,
-  readFiles,
-  type WorkedPlan,
-  workOut,
-  type WriteMode,
-} from './plan';
+import { type Change, isWrite, type Plan, readFiles, type WorkedPlan, workOut, type WriteMode } from './plan';
 
 export interface BaseVersion {
   kind: DefinitionKind;
@@ -118,10 +110,9 @@ function requireNoClashes({ clashes }: Plan): void {
 
 /** Only what would be written can conflict, so sending the same apply twice is harmless. */
 function requireBases(writes: Change[], bases: BaseVersion[]): void {
-  const key = ({ kind, name }: BaseVersion): string => keyOf({ namespace: namespaceOf(kind), name });
-  const expected = new Map(bases.map((base) => [key(base), base.version]));
+  const expected = new Map(bases.map((base) => [keyOf(nameOf(base)), base.version]));
   const conflicts = writes.flatMap(({ item }) => {
-    const baseVersion = expected.get(key(item)) ?? item.baseVersion;
+    const baseVersion = expected.get(keyOf(nameOf(item))) ?? item.baseVersion;
     const { kind, name, baseVersion: latestVersion } = item;
     return baseVersion === latestVersion ? [] : { kind, name, baseVersion, latestVersion };
   });

@@ -1,8 +1,13 @@
-import type { Definition, Reference } from '@forge/domain';
+import { type Definition, type DefinitionKind, namespaceOf, type Reference } from '@forge/domain';
 import { type EntityManager, IsNull } from 'typeorm';
 import { StoredDefinition } from './entities';
 
-type Name = Pick<Reference, 'namespace' | 'name'>;
+export type Name = Pick<Reference, 'namespace' | 'name'>;
+
+/** A draft may have no name yet. */
+export function nameOf({ kind, name = '' }: { kind: DefinitionKind; name?: string }): Name {
+  return { namespace: namespaceOf(kind), name };
+}
 
 export function keyOf({ namespace, name }: Name): string {
   return `${namespace}/${name}`;

@@ -1,22 +1,17 @@
 import {
   type Definition,
   KIND_RULES,
-  namespaceOf,
   type ReadResult,
   referencesOf,
   renameDefinitions,
   sameDefinition,
 } from '@forge/domain';
 import type { Actor } from '../platform/platform';
-import { type Catalogue, keyOf } from './catalogue';
+import { type Catalogue, keyOf, nameOf } from './catalogue';
 import { canSeeDefinition } from './visibility';
 
 export const CLASH_CHOICES = ['overwrite', 'copy'] as const;
 export type ClashChoice = (typeof CLASH_CHOICES)[number];
-
-function nameOf({ kind, name }: Definition): Parameters<typeof keyOf>[0] {
-  return { namespace: namespaceOf(kind), name };
-}
 
 /** What an import would write under a name that the workspace has for something else. */
 export function findClashes(actor: Actor, catalogue: Catalogue, { definitions }: ReadResult): Definition[] {

@@ -67,6 +67,6 @@ export function labelOf({ kind, name }: { kind: string; name: string }): string 
   return `${kind}/${name}`;
 }
 
-export function subjectOf(row: StoredDefinition): AuditEvent['subject'] {
+export function subjectOf(row: Pick<StoredDefinition, 'id' | 'kind' | 'name'>): AuditEvent['subject'] {
   return { type: 'definition', id: row.id, name: labelOf(row) };
 }

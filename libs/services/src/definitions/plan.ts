@@ -5,14 +5,15 @@ import {
   type DefinitionKind,
   diffDefinitions,
   ForgeError,
+  formatLimit,
   hasRole,
+  isError,
   isTrustedWrite,
   KIND_RULES,
   type KnownNames,
   LIMITS,
   type Located,
   type LocatedDraft,
-  namespaceOf,
   type Problem,
   readDefinitions,
   type ReadResult,
@@ -27,7 +28,7 @@ import { revokedEmbeds } from '../embeds/apply';
 import type { Actor } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { keptVersions, strandedSchedules } from '../triggers/fit';
-import { Catalogue, keyOf } from './catalogue';
+import { Catalogue, keyOf, nameOf } from './catalogue';
 import {
   errorAt,
   importRefusal,
@@ -95,7 +96,7 @@ interface Scene {
 export function requireWithinApplyLimits(files: SourceFile[]): void {
   const bytes = files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   if (files.length > LIMITS.definitionsPerApply || bytes > LIMITS.applyBytes) {
-    const limit = `${LIMITS.definitionsPerApply} files and ${LIMITS.applyBytes / 2 ** 20} MB`;
+    const limit = `${LIMITS.definitionsPerApply} files and ${formatLimit(LIMITS.applyBytes)}`;
     throw new ForgeError('TOO_LARGE', `Send at most ${limit} of definitions at once.`);
   }
 }
@@ -105,10 +106,6 @@ export function readFiles(files: SourceFile[]): ReadResult {
   const read = readDefinitions(files);
   if (read.drafts.length > 0 || read.problems.some(isError)) return read;
   throw new ForgeError('BAD_INPUT', 'These files hold no definitions.');
-}
-
-export function isError(problem: Problem): boolean {
-  return problem.severity === 'error';
 }
 
 export function isWrite({ action }: PlanItem): boolean {
@@ -125,7 +122,7 @@ export async function workOut(
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
   const scene: Scene = { actor, mode, catalogue };
   const references = read.drafts.flatMap(({ definition }) => referencesOf(definition as Definition));
-  await catalogue.load([...read.drafts.map(nameOf), ...references]);
+  await catalogue.load([...read.drafts.map(({ definition }) => nameOf(definition)), ...references]);
   const clashing = mode === 'import' ? findClashes(actor, catalogue, read) : [];
   const clashes = clashing.map(({ kind, name }) => ({ kind, name }));
   if (onClash === 'copy') renameToCopies(catalogue, read, clashing);
@@ -144,7 +141,9 @@ export async function workOut(
     return refusal ? errorAt(source, [], refusal) : [];
   });
   const taken = read.drafts.filter((source) => !isSkipped(scene, source));
-  const absent = read.drafts.filter((source) => isSkipped(scene, source) && !catalogue.row(nameOf(source)));
+  const absent = read.drafts.filter(
+    (source) => isSkipped(scene, source) && !catalogue.row(nameOf(source.definition)),
+  );
   const problems = [
     ...read.problems,
     ...refusals,
@@ -157,7 +156,7 @@ export async function workOut(
     ),
     ...absent.map((source) => errorAt(source, ['name'], 'an import does not create this: connect it first')),
     ...taken.flatMap((source) => [
-      ...nameProblems(actor, source, catalogue.row(nameOf(source))),
+      ...nameProblems(actor, source, catalogue.row(nameOf(source.definition))),
       // Someone's leaving must not block the files that happen to sit beside their old one.
       ...peopleProblems(
         source,
@@ -172,10 +171,6 @@ export async function workOut(
   return { plan: { items, problems, missing, clashes }, changes: [...changes.values()], refusals, members };
 }
 
-function nameOf({ definition }: LocatedDraft): Pick<Reference, 'namespace' | 'name'> {
-  return { namespace: namespaceOf(definition.kind), name: definition.name ?? '' };
-}
-
 function isSkipped({ mode }: Scene, { definition }: LocatedDraft): boolean {
   return mode === 'import' && KIND_RULES[definition.kind].connection;
 }
@@ -184,7 +179,7 @@ function changeOf(scene: Scene, source: Located): Change {
   const { actor, mode, catalogue } = scene;
   const { definition } = source;
   const { kind, name } = definition;
-  const named = catalogue.row(nameOf(source));
+  const named = catalogue.row(nameOf(source.definition));
   const row = named && canSeeDefinition(actor, named) ? named : undefined;
   const before = (row && catalogue.document(row)) ?? null;
   const baseVersion = row?.latestVersion ?? 0;
@@ -236,9 +231,10 @@ function knownNames({ actor, catalogue }: Scene, secrets: string[]): KnownNames 
 
 function missingFor(taken: LocatedDraft[], absent: LocatedDraft[], known: KnownNames): Plan['missing'] {
   const referred = [...taken, ...absent].flatMap(({ definition }) => referencesOf(definition as Definition));
-  const needed = [...absent.map(nameOf), ...referred.filter(({ optional }) => !optional)].filter(
-    ({ namespace, name }) => namespace !== 'runnable' && name !== '' && !known(namespace).has(name),
-  );
+  const needed = [
+    ...absent.map(({ definition }) => nameOf(definition)),
+    ...referred.filter(({ optional }) => !optional),
+  ].filter(({ namespace, name }) => namespace !== 'runnable' && name !== '' && !known(namespace).has(name));
   return [
     ...new Map(needed.map((each) => [keyOf(each), { kind: each.namespace, name: each.name }])).values(),
   ];

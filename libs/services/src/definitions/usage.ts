@@ -1,7 +1,7 @@
-import { type Definition, ForgeError, type Reference, referencesOf, targetOf } from '@forge/domain';
+import { type Definition, ForgeError, referencesOf, targetOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Actor } from '../platform/platform';
-import { keyOf } from './catalogue';
+import { keyOf, type Name } from './catalogue';
 import { labelOf } from './find';
 import { visibleDefinition } from './visibility';
 
@@ -18,7 +18,7 @@ interface Candidate {
 export async function requireUnused(
   manager: EntityManager,
   actor: Actor,
-  target: Pick<Reference, 'namespace' | 'name'>,
+  target: Name,
   label: string,
 ): Promise<void> {
   // A name needs no escaping in JSON, so a document without it as text cannot refer to it.

@@ -2,6 +2,7 @@ import { readTable, unreadable } from '@forge/clients';
 import {
   type Case,
   ForgeError,
+  formatLimit,
   isJsonObject,
   type Json,
   LIMITS,
@@ -147,7 +148,7 @@ export function readCaseFile(
     if (Buffer.byteLength(given) > LIMITS.caseFileBytes)
       throw new ForgeError(
         'TOO_LARGE',
-        `It is larger than the limit of ${LIMITS.caseFileBytes / 2 ** 20} MB.`,
+        `It is larger than the limit of ${formatLimit(LIMITS.caseFileBytes)}.`,
       );
     const text = given.replace(/^\uFEFF/, '');
     if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) reader.readJson(text);

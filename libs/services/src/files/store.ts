@@ -1,12 +1,10 @@
-import { LIMITS } from '@forge/domain';
+import { formatLimit, LIMITS } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { RunFacts } from '../journal/plan';
 import { queryRows } from '../journal/rows';
 import type { RunTransaction } from '../journal/transaction';
 import type { VisitKey } from '../journal/visits';
 import { mediaTypeOfFile, safeFileName, unusedName } from './names';
-
-const MB = 2 ** 20;
 
 export interface NewFile {
   name: string;
@@ -20,7 +18,7 @@ export interface NewFile {
 /** Why these files cannot be kept, if they cannot. */
 export async function whyNoRoom(tx: RunTransaction, files: NewFile[]): Promise<string | undefined> {
   if (files.some(({ content }) => content.length > LIMITS.runFileBytes)) {
-    return `A file may be at most ${LIMITS.runFileBytes / MB} MB.`;
+    return `A file may be at most ${formatLimit(LIMITS.runFileBytes)}.`;
   }
   const [used] = await tx.query<{ count: number; bytes: number }>(
     'SELECT count(*)::int AS count, coalesce(sum(size), 0)::float8 AS bytes FROM run_files WHERE root_id = $1',
@@ -29,7 +27,7 @@ export async function whyNoRoom(tx: RunTransaction, files: NewFile[]): Promise<s
   const bytes = files.reduce((sum, { content }) => sum + content.length, used?.bytes ?? 0);
   if (bytes <= LIMITS.runFilesBytes && (used?.count ?? 0) + files.length <= LIMITS.filesPerRun)
     return undefined;
-  return `A run keeps at most ${LIMITS.filesPerRun} files, and ${LIMITS.runFilesBytes / MB} MB in all.`;
+  return `A run keeps at most ${LIMITS.filesPerRun} files, and ${formatLimit(LIMITS.runFilesBytes)} in all.`;
 }
 
 /** Returns the names that they were given. A replaced file's row stays, for a retry from before that. */

@@ -2,6 +2,7 @@ import {
   type AgentDefinition,
   didYouMean,
   extractDocument,
+  isError,
   readDefinitions,
   referencesOf,
   splitToolName,
@@ -10,7 +11,7 @@ import {
 } from '@forge/domain';
 import { listToolSources } from '../connections/tools';
 import { Catalogue } from '../definitions/catalogue';
-import { isError, workOut } from '../definitions/plan';
+import { workOut } from '../definitions/plan';
 import type { Context } from '../platform/platform';
 import type { GenerationBrief } from './entities';
 

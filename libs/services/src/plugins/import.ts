@@ -1,11 +1,10 @@
-import { ForgeError, formatProblem } from '@forge/domain';
+import { ForgeError, formatProblem, isError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace, rehearseChange } from '../access/workspaces';
 import { applyWithin } from '../definitions/apply';
 import { deleteWithin } from '../definitions/delete';
 import { labelOf } from '../definitions/find';
-import { isError } from '../definitions/plan';
 import type { Context } from '../platform/platform';
 import { type BundlePlan, type WorkedBundle, workOutBundle } from './plan';
 import { type BundleInput, unpack } from './unpack';

@@ -1,12 +1,12 @@
 import {
-  bundleFiles,
   type BundleContents,
+  bundleFiles,
   type Definition,
   type DefinitionKind,
   diffTexts,
+  isError,
   type LeftOut,
   type Member,
-  namespaceOf,
   type PluginDefinition,
   type Problem,
   readDefinitions,
@@ -14,10 +14,10 @@ import {
   withoutLocalFields,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { Catalogue } from '../definitions/catalogue';
+import { Catalogue, nameOf } from '../definitions/catalogue';
 import { errorAt, importRefusal } from '../definitions/checks';
 import type { StoredDefinition } from '../definitions/entities';
-import { isError, requireWithinApplyLimits, workOut } from '../definitions/plan';
+import { requireWithinApplyLimits, workOut } from '../definitions/plan';
 import { canSeeDefinition } from '../definitions/visibility';
 import type { Actor } from '../platform/platform';
 import { revisionOf } from './members';
@@ -86,13 +86,8 @@ export async function workOutBundle(
   requireWithinApplyLimits(contents.files);
   const read = readDefinitions(contents.files);
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
-  const rowOf = ({
-    kind,
-    name = '',
-  }: {
-    kind: DefinitionKind;
-    name?: string;
-  }): StoredDefinition | undefined => catalogue.row({ namespace: namespaceOf(kind), name });
+  const rowOf = (named: { kind: DefinitionKind; name?: string }): StoredDefinition | undefined =>
+    catalogue.row(nameOf(named));
   const plugin = contents.plugin && rowOf(contents.plugin);
   const members = catalogue.rows.filter(({ pluginId }) => plugin && pluginId === plugin.id);
   const named = read.drafts.flatMap(({ definition }) => rowOf(definition) ?? []);

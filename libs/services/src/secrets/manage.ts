@@ -1,4 +1,4 @@
-import { ForgeError, isHostPattern, LIMITS } from '@forge/domain';
+import { ForgeError, formatLimit, isHostPattern, LIMITS } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspaces';
 import { type AuditEvent, recordAudit } from '../audit/record';
@@ -80,7 +80,7 @@ function requireName(name: string): string {
 
 function requireValue(value: string): string {
   if (Buffer.byteLength(value) > LIMITS.secretBytes) {
-    throw new ForgeError('TOO_LARGE', `A secret may be at most ${LIMITS.secretBytes / 1024} kB.`, {
+    throw new ForgeError('TOO_LARGE', `A secret may be at most ${formatLimit(LIMITS.secretBytes)}.`, {
       field: 'value',
     });
   }

@@ -4,6 +4,7 @@ import {
   didYouMean,
   eventNamesOf,
   ForgeError,
+  formatLimit,
   hasEnded,
   type Json,
   LIMITS,
@@ -112,5 +113,5 @@ function checkSignal({ definition }: RunPlan, { name, body }: Signal): void {
 }
 
 function eventTooLarge(): ForgeError {
-  return new ForgeError('TOO_LARGE', `An event may be at most ${LIMITS.eventBytes / 2 ** 20} MB.`);
+  return new ForgeError('TOO_LARGE', `An event may be at most ${formatLimit(LIMITS.eventBytes)}.`);
 }

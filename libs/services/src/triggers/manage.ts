@@ -5,7 +5,7 @@ import { changeWorkspace } from '../access/workspaces';
 import { recordAudit } from '../audit/record';
 import { applyWithin } from '../definitions/apply';
 import { StoredDefinition } from '../definitions/entities';
-import { findDefinition, labelOf } from '../definitions/find';
+import { findDefinition, labelOf, subjectOf } from '../definitions/find';
 import { readFiles } from '../definitions/plan';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
@@ -13,7 +13,7 @@ import { notFound } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { getTrigger, type TriggerName } from './find';
 import { pause, resume } from './state';
-import { lockTrigger, type Trigger, triggerSubject } from './trigger';
+import { lockTrigger, type Trigger } from './trigger';
 
 /** For a builder's change to a trigger that they can see. */
 export async function changeTrigger<K extends TriggerKind>(
@@ -37,7 +37,7 @@ export async function pauseTrigger(ctx: Context, name: TriggerName): Promise<Tri
     if (trigger.pausedAt) return [];
     await recordAudit(manager, ctx.actor, {
       action: `${trigger.kind}.paused`,
-      subject: triggerSubject(trigger),
+      subject: subjectOf(trigger),
     });
     return pause(manager, trigger, `${ctx.actor.name} paused it.`);
   });
@@ -73,7 +73,7 @@ export async function renameTrigger(
     await manager.update(StoredDefinition, { id: trigger.id }, { name: to });
     await recordAudit(manager, ctx.actor, {
       action: `${trigger.kind}.renamed`,
-      subject: triggerSubject(trigger),
+      subject: subjectOf(trigger),
       details: { to },
     });
     return (await applyWithin(manager, ctx, read, {}, 'apply')).posted;

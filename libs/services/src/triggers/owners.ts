@@ -1,10 +1,11 @@
 import { ForgeError, type PinnedSet } from '@forge/domain';
 import { recordAudit } from '../audit/record';
+import { subjectOf } from '../definitions/find';
 import { transactAndPost } from '../journal/outbox';
 import { raiseNotice } from '../notifications/raise';
 import type { Context, Platform } from '../platform/platform';
 import { pause } from './state';
-import { lockTrigger, type Trigger, triggerSubject, whyOwnerCannotRun } from './trigger';
+import { lockTrigger, type Trigger, whyOwnerCannotRun } from './trigger';
 import { pinTarget } from './trigger-run';
 
 /** Why it starts nothing, if it does not. One whose owner has lost access is paused here, and the admins are told. */
@@ -41,7 +42,7 @@ function halt(
     const trigger = await lockTrigger(manager, seen.id);
     if (!trigger || trigger.pausedAt || !stillHolds(trigger)) return [];
     const { workspaceId, id: triggerId, kind } = trigger;
-    const event = { action: `${kind}.paused`, subject: triggerSubject(trigger), details: { reason } };
+    const event = { action: `${kind}.paused`, subject: subjectOf(trigger), details: { reason } };
     await recordAudit(manager, { workspaceId }, event);
     const notice = await raiseNotice(manager, {
       workspaceId,

@@ -2,12 +2,13 @@ import { ForgeError, hasRole, nextSlots, type TriggerDefinition } from '@forge/d
 import type { EntityManager } from 'typeorm';
 import { hashToken, newToken } from '../access/tokens';
 import { recordAudit } from '../audit/record';
+import { subjectOf } from '../definitions/find';
 import { canSeeDefinition } from '../definitions/visibility';
 import { post, type Posted } from '../journal/outbox';
 import { asJson } from '../journal/rows';
 import type { Actor, Context } from '../platform/platform';
 import { recordAllSlots } from './schedules/slots';
-import { isSchedule, type Target, type Trigger, triggerSubject } from './trigger';
+import { isSchedule, type Target, type Trigger } from './trigger';
 
 // The changes that a trigger's state goes through. Each is made under its lock, and returns what Temporal must hear.
 
@@ -66,7 +67,7 @@ export async function resume(manager: EntityManager, actor: Actor, trigger: Trig
   await takeOver(manager, actor, trigger);
   const sql = 'UPDATE triggers SET paused_at = NULL, pause_reason = NULL, due_at = $2 WHERE id = $1';
   await manager.query(sql, [trigger.id, firstDue(trigger.document, trigger.anchorAt, trigger.now)]);
-  await recordAudit(manager, actor, { action: `${trigger.kind}.resumed`, subject: triggerSubject(trigger) });
+  await recordAudit(manager, actor, { action: `${trigger.kind}.resumed`, subject: subjectOf(trigger) });
   return tellTemporal(manager, trigger);
 }
 

@@ -8,9 +8,7 @@ import {
   type TriggerKind,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import type { AuditEvent } from '../audit/record';
 import type { StoredDefinition } from '../definitions/entities';
-import { labelOf } from '../definitions/find';
 import { canSeeDefinition } from '../definitions/visibility';
 import { queryRows } from '../journal/rows';
 import type { Actor } from '../platform/platform';
@@ -116,10 +114,6 @@ export function actorOf({ owner, workspaceId }: Owned): Actor {
 /** Only an admin exposes a trusted item, so another's webhook or embed runs it untrusted if it has been trusted since. */
 export function keepsTrust({ kind, owner, ownerRole }: Owned): boolean {
   return kind === 'schedule' || (owner.role !== null && hasRole(lowerRole(owner.role, ownerRole), 'admin'));
-}
-
-export function triggerSubject(trigger: Trigger): AuditEvent['subject'] {
-  return { type: 'definition', id: trigger.id, name: labelOf(trigger) };
 }
 
 /** Its target's Triggers tab in the console. */

@@ -4,6 +4,7 @@ import { email, header, name } from '../fields';
 import { defineKind } from '../kind';
 import { errorIf, reference } from '../parts';
 import { orSingle } from '../shorthand';
+import { hasCredentials } from './connection';
 
 const secret = z.strictObject({ secret: name });
 
@@ -38,7 +39,7 @@ export const channel = defineKind(channelSchema, (draft) => {
   return [
     ...misfits,
     ...errorIf(
-      typeof url === 'string' && (type === 'slack' || /^https?:\/\/[^/?#]*@/i.test(url)),
+      typeof url === 'string' && (type === 'slack' || hasCredentials(url)),
       ['url'],
       'this address is a credential: keep it with `forge secrets set NAME`, and write { secret: NAME }',
     ),

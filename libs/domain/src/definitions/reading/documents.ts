@@ -12,7 +12,7 @@ import {
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
-import { LIMITS } from '../../limits';
+import { formatLimit, LIMITS } from '../../limits';
 import type { Json } from '../../values/json';
 import { utf8Length } from '../../values/text';
 import type { Path } from '../parts';
@@ -31,7 +31,7 @@ const MAX_SYNTAX_ERRORS = 10;
 
 function checkText(text: string): void {
   if (utf8Length(text) > LIMITS.fileBytes) {
-    throw new Unreadable(`the file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MB`, 0);
+    throw new Unreadable(`the file is larger than the limit of ${formatLimit(LIMITS.fileBytes)}`, 0);
   }
   if (text.includes('\0')) {
     throw new Unreadable('the file holds a NUL character: save it as UTF-8 text', text.indexOf('\0'));

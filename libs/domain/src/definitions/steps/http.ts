@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { headerName, json, secretRef, template } from '../fields';
 import { defineKind } from '../kind';
+import { hasCredentials } from '../kinds/connection';
 import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
 import { orShort } from '../shorthand';
 import { common, heading } from './common';
@@ -45,7 +46,7 @@ function requestParts(source: Draft<HttpSource>): Part[] {
       'write an address that starts with https:// or http://',
     ),
     ...errorIf(
-      /^https?:\/\/[^/?#]*@/i.test(url ?? ''),
+      hasCredentials(url),
       ['url'],
       'put credentials in "headers", as a secret, and not in the address',
     ),

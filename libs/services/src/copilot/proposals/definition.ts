@@ -7,6 +7,7 @@ import {
   diffDefinitions,
   ForgeError,
   formatProblem,
+  isError,
   namespaceOf,
   type Outcome,
   pathOfDefinition,
@@ -21,7 +22,7 @@ import { applyDefinitions } from '../../definitions/apply';
 import type { StoredDefinition } from '../../definitions/entities';
 import { getDefinition, labelOf, queryDefinitions } from '../../definitions/find';
 import { latestOf } from '../../definitions/latest';
-import { isError, readFiles } from '../../definitions/plan';
+import { readFiles } from '../../definitions/plan';
 import { findEmbed, snippetOf } from '../../embeds/manage';
 import type { Context } from '../../platform/platform';
 import { getTrigger } from '../../triggers/find';

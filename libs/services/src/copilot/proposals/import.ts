@@ -1,8 +1,7 @@
-import { ForgeError, pathOfDefinition } from '@forge/domain';
+import { ForgeError, isError, pathOfDefinition } from '@forge/domain';
 import { z } from 'zod';
 import type { StoredDefinition } from '../../definitions/entities';
 import { labelOf, queryDefinitions } from '../../definitions/find';
-import { isError } from '../../definitions/plan';
 import type { Context } from '../../platform/platform';
 import { type BundlePlan, importBundle, planBundle } from '../../plugins/import';
 import { HIDDEN_MEMBERS } from '../../plugins/plan';

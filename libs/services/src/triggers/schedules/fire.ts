@@ -9,6 +9,7 @@ import {
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../../access/actors';
 import { recordAudit } from '../../audit/record';
+import { subjectOf } from '../../definitions/find';
 import { transactAndPost } from '../../journal/outbox';
 import { asJson, insertRow, queryRows } from '../../journal/rows';
 import { topics } from '../../journal/topics';
@@ -22,7 +23,7 @@ import { Firing } from '../entities';
 import { getTrigger } from '../find';
 import { pinOrHalt, whyHalted } from '../owners';
 import { requireMayOwn } from '../state';
-import { actorOf, lockTrigger, readTrigger, type Trigger, triggerSubject } from '../trigger';
+import { actorOf, lockTrigger, readTrigger, type Trigger } from '../trigger';
 import { draftTriggered, pinTarget, variablesFor } from '../trigger-run';
 import { recordSlots } from './slots';
 import { syncSchedule } from './temporal';
@@ -153,7 +154,7 @@ export async function runScheduleNow(asker: Context, name: string): Promise<Run>
       });
       await recordAudit(manager, asker.actor, {
         action: 'schedule.ranNow',
-        subject: triggerSubject(schedule),
+        subject: subjectOf(schedule),
         details: { runId: draft.id },
       });
     },

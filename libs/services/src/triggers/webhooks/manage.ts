@@ -4,7 +4,7 @@ import { requireRole } from '../../access/actors';
 import { changeWorkspace } from '../../access/workspaces';
 import { recordAudit } from '../../audit/record';
 import { applyWithin } from '../../definitions/apply';
-import { findDefinition } from '../../definitions/find';
+import { findDefinition, subjectOf } from '../../definitions/find';
 import { readFiles } from '../../definitions/plan';
 import { topics } from '../../journal/topics';
 import type { Context, Platform } from '../../platform/platform';
@@ -12,7 +12,7 @@ import { seal, unseal } from '../../secrets/cipher';
 import { getTrigger } from '../find';
 import { changeTrigger } from '../manage';
 import { newAddress, takeOver } from '../state';
-import { type Trigger, triggerSubject } from '../trigger';
+import type { Trigger } from '../trigger';
 
 type Webhook = Trigger<'webhook'>;
 
@@ -106,7 +106,7 @@ export async function rotateWebhook(ctx: Context, name: string): Promise<Address
   await changeTrigger(ctx, { kind: 'webhook', name }, async (manager, webhook) => {
     await takeOver(manager, ctx.actor, webhook);
     url = await newAddress(manager, ctx, webhook.id);
-    await recordAudit(manager, ctx.actor, { action: 'webhook.rotated', subject: triggerSubject(webhook) });
+    await recordAudit(manager, ctx.actor, { action: 'webhook.rotated', subject: subjectOf(webhook) });
     return [];
   });
   return { url, webhook: await getTrigger(ctx, { kind: 'webhook', name }) };
@@ -124,7 +124,7 @@ export async function setWebhookSigning(
     const details = { scheme: signing?.scheme ?? null };
     await recordAudit(manager, ctx.actor, {
       action: 'webhook.signingChanged',
-      subject: triggerSubject(webhook),
+      subject: subjectOf(webhook),
       details,
     });
     return [];
