@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
 import { createLogger, HostError, loadSettings, localUrl, runProgram } from '@forge/host';
 import { bootstrap, closePlatform, isMigrated, openPlatform, startTracing } from '@forge/services';
-import type { ApiProcess } from './http/status.controller';
+import type { ApiProcess } from './process';
 import { listen } from './server';
 
 const MIGRATION_POLL_MS = 500;

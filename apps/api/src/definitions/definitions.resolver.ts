@@ -3,7 +3,6 @@ import {
   type Context,
   deleteDefinition,
   exportDefinition,
-  findVersions,
   getDefinition,
   listDefinitions,
   revokeTrust,
@@ -23,9 +22,9 @@ import {
 } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
 import { type Connection, connectionType, SearchArgs, toConnection } from '../graphql/connection';
-import { defineLoader } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
+import { loadDocument } from './loaders';
 import { DefinitionKindEnum, DefinitionType, NameArgs, Requirement } from './types';
 
 const DefinitionConnection = connectionType('Definition', DefinitionType);
@@ -57,17 +56,6 @@ class TrustArgs extends NameArgs {
   })
   revision?: string | null;
 }
-
-/** By `<definition id>@<version>`. */
-export const loadDocument = defineLoader<Definition>(async (ctx, keys) => {
-  const wanted = keys
-    .map((key) => key.split('@'))
-    .map(([id = '', number]) => ({ definitionId: id, version: Number(number) }));
-  const versions = await findVersions(ctx, wanted);
-  return new Map(
-    versions.map(({ definitionId, version, document }) => [`${definitionId}@${version}`, document]),
-  );
-});
 
 @Resolver(() => DefinitionType)
 export class DefinitionsResolver {

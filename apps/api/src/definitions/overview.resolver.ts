@@ -5,7 +5,7 @@ import { ModelSpecType } from '../connections/models.resolver';
 import { defineLoader } from '../graphql/loaders';
 import { type ApiRequest, Request } from '../graphql/request';
 import { RunType } from '../runs/types';
-import { loadDocument } from './definitions.resolver';
+import { loadDocument } from './loaders';
 import { DefinitionType } from './types';
 
 const loadLastRun = defineLoader<RunHead>(

@@ -16,11 +16,11 @@ import {
 import { Controller, Get, Inject, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import { beginStream, closing } from '../http/body';
+import { readJson } from '../http/body';
 import { amendPolicy } from '../http/console';
 import { STATUS } from '../http/error-filter';
-import { readJson } from '../http/gate';
-import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { beginStream, closing } from '../http/streams';
+import { type ApiProcess, PROCESS } from '../process';
 
 const MESSAGE = z.object({ text: z.string(), id: z.string().min(1).max(100), fresh: z.boolean().optional() });
 

@@ -9,7 +9,7 @@ import {
 import { Controller, Get, Inject, Param, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { credentialsOf } from '../http/credentials';
-import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { type ApiProcess, PROCESS } from '../process';
 
 /** The console shows these in an `img`, where an SVG runs no script and loads nothing. */
 const IMAGE = /^image\/(png|jpeg|gif|webp|avif|svg\+xml)$/;

@@ -1,7 +1,10 @@
 import { parse as parseForm } from 'node:querystring';
 import { MIMEType } from 'node:util';
 import { ForgeError, formatLimit, type Json, type JsonObject, LIMITS, parseJsonText } from '@forge/domain';
-import { raw, type Request, type Response } from 'express';
+import { json, raw, type Request, type Response } from 'express';
+
+const readLarge = json({ limit: LIMITS.requestBytes });
+const readSmall = json({ limit: LIMITS.smallRequestBytes });
 
 /** Link previews and mail scanners follow addresses, and must not act for anyone. */
 export function isPost({ method }: Request): boolean {
@@ -82,21 +85,22 @@ export async function parseBody(request: Request, bytes: Buffer): Promise<Json |
   return request.is('urlencoded') && /^[^\s=]+=/.test(text) ? fieldsOf(text) : text;
 }
 
-/** Aborts when the client has gone or has had its answer, or with `stopping`. */
-export function closing(response: Response, stopping?: AbortSignal): AbortSignal {
-  const left = new AbortController();
-  stopping?.addEventListener('abort', () => left.abort(), { signal: left.signal });
-  if (response.destroyed || stopping?.aborted) left.abort();
-  response.once('close', () => left.abort());
-  return left.signal;
+/** Into `message.body`. Only a `known` caller may send a large one. */
+export function readJson(message: Request, response: Response, known: boolean): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const read = known ? readLarge : readSmall;
+    read(message, response, (error?: unknown) => (error ? reject(refusal(error, known)) : resolve()));
+  });
 }
 
-/** Sends the headers at once, and asks a proxy to pass each piece on as it comes. */
-export function beginStream(response: Response, type: string): void {
-  response.set({
-    'Content-Type': `${type}; charset=utf-8`,
-    'Cache-Control': 'no-store, no-transform',
-    'X-Accel-Buffering': 'no',
-  });
-  response.flushHeaders();
+function refusal(error: unknown, known: boolean): ForgeError {
+  if (!(error instanceof Error && 'type' in error && error.type === 'entity.too.large')) {
+    return new ForgeError('BAD_INPUT', 'The request body is not JSON in UTF-8.');
+  }
+  return new ForgeError(
+    'TOO_LARGE',
+    known
+      ? `A request may be at most ${formatLimit(LIMITS.requestBytes)}.`
+      : `Without a session or a valid API key, a request may be at most ${formatLimit(LIMITS.smallRequestBytes)}.`,
+  );
 }

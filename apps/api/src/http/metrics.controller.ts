@@ -4,8 +4,8 @@ import { isLocalOnly } from '@forge/host';
 import { readMetrics } from '@forge/services';
 import { Controller, Get, Inject, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import { type ApiProcess, PROCESS } from '../process';
 import { credentialsOf } from './credentials';
-import { type ApiProcess, PROCESS } from './status.controller';
 
 /** A proxy on this machine makes every request look local, so one that was forwarded does not count. */
 function isFromThisMachine({ socket, headers }: Request): boolean {

@@ -1,17 +1,8 @@
 import { definitionJsonSchema } from '@forge/domain';
-import { checkReadiness, type Platform } from '@forge/services';
+import { checkReadiness } from '@forge/services';
 import { Controller, Get, Header, Inject, Res } from '@nestjs/common';
 import type { Response } from 'express';
-
-export const PROCESS = Symbol('process');
-
-export interface ApiProcess {
-  platform: Platform;
-  /** Whether the first-start work, which waits for the migrations, is done. */
-  bootstrapped: boolean;
-  /** Aborts when the process is asked to stop, so that replies which wait for a run can end. */
-  stopping: AbortSignal;
-}
+import { type ApiProcess, PROCESS } from '../process';
 
 @Controller()
 export class StatusController {

@@ -3,9 +3,9 @@ import { authenticate, contextOf } from '@forge/services';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import { readJson } from '../http/body';
 import { credentialsOf, isOwnOrigin } from '../http/credentials';
-import { readJson } from '../http/gate';
-import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { type ApiProcess, PROCESS } from '../process';
 import { mcpServerFor } from './server';
 
 /** Streamable HTTP with no sessions: each request stands alone, so any replica can answer it. */

@@ -1,7 +1,7 @@
 import { Appender, hasEnded, LIMITS } from '@forge/domain';
 import type { Reply, Run } from '@forge/services';
 import type { Response } from 'express';
-import { beginStream } from '../http/body';
+import { beginStream } from '../http/streams';
 import { RunFailed } from './errors';
 import type { ChatRequest } from './request';
 

@@ -3,10 +3,10 @@ import { followReply, listStartable, startCompletion, type StoredDefinition } fr
 import { All, Controller, Get, Inject, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import type { ApiRequest } from '../graphql/request';
-import { closing } from '../http/body';
+import { readJson } from '../http/body';
 import { openRequest } from '../http/credentials';
-import { readJson } from '../http/gate';
-import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { closing } from '../http/streams';
+import { type ApiProcess, PROCESS } from '../process';
 import { sendCompletion, streamCompletion } from './answer';
 import { sendError } from './errors';
 import { readChatRequest } from './request';

@@ -24,7 +24,7 @@ import {
 } from '@forge/services';
 import { Args, ArgsType, Field, Float, ID, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
-import { loadDocument } from '../definitions/definitions.resolver';
+import { loadDocument } from '../definitions/loaders';
 import { DefinitionKindEnum } from '../definitions/types';
 import { type Connection, PageArgs } from '../graphql/connection';
 import { defineBatch } from '../graphql/loaders';

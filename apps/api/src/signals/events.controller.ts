@@ -3,7 +3,7 @@ import { type EventAddress, receive, resolveEventAddress } from '@forge/services
 import { All, Controller, Inject, Param, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { isPost, parseBody, readBytes } from '../http/body';
-import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { type ApiProcess, PROCESS } from '../process';
 
 @Controller('hooks/events')
 export class EventsController {

@@ -8,8 +8,9 @@ import {
 } from '@forge/services';
 import { All, Controller, Get, Inject, Param, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { closing, fieldsOf, isPost, parseBody, readBytes } from '../http/body';
-import { type ApiProcess, PROCESS } from '../http/status.controller';
+import { fieldsOf, isPost, parseBody, readBytes } from '../http/body';
+import { closing } from '../http/streams';
+import { type ApiProcess, PROCESS } from '../process';
 
 function queryOf({ originalUrl }: Request): JsonObject {
   return fieldsOf(/\?(.*)/.exec(originalUrl)?.[1] ?? '');

@@ -10,7 +10,7 @@ import { findActor, requireRole } from './actors';
 import { ApiKey } from './entities';
 import { requireManages } from './members';
 import { hashToken, newToken } from './tokens';
-import { changeWorkspace } from './workspaces';
+import { changeWorkspace } from './workspace-lock';
 
 export interface IssuedKey {
   apiKey: ApiKey;

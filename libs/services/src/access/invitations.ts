@@ -12,7 +12,7 @@ import { Invitation, Membership, User, Workspace } from './entities';
 import { memberEmails, requireManages } from './members';
 import { checkPassword, hashPassword, requireEmail } from './passwords';
 import { daysFromNow, hashToken, newToken } from './tokens';
-import { changeWorkspace, lockWorkspace } from './workspaces';
+import { changeWorkspace, lockWorkspace } from './workspace-lock';
 
 export interface InvitationPreview {
   workspaceName: string;

@@ -8,7 +8,7 @@ import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
 import { requireRole } from './actors';
 import { ApiKey, Invitation, Membership, User } from './entities';
-import { changeWorkspace } from './workspaces';
+import { changeWorkspace } from './workspace-lock';
 
 export function listMembers(
   ctx: Context,

@@ -1,7 +1,7 @@
 import { ForgeError, type JsonObject, type Outcome, type Review, splitToolName } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { z } from 'zod';
-import { lockWorkspace } from '../access/workspaces';
+import { lockWorkspace } from '../access/workspace-lock';
 import type { Approval } from '../approvals/entities';
 import type { StoredDefinition } from '../definitions/entities';
 import { labelOf } from '../definitions/find';

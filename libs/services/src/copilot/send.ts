@@ -17,8 +17,6 @@ import type { Run } from '../runs/entities';
 import { NO_SETTINGS, pinCopilot } from './agent';
 import { settleSettings, type SettingsInput } from './settings';
 
-export { type CopilotChoices, listCopilotChoices } from './settings';
-
 /** `conversationId` is Forge's, and `name` is whom the message is for. */
 export type ThreadMessage = MessageInput & SettingsInput;
 

@@ -9,12 +9,12 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { settleEmbeds } from '../embeds/apply';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
-import { settleCollections } from '../knowledge/collections';
+import { settleCollections } from '../knowledge/apply';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { holdTriggers, settleTriggers } from '../triggers/apply';
@@ -22,10 +22,11 @@ import { keyOf, nameOf } from './catalogue';
 import { type Members, sharingOf } from './checks';
 import type { ClashChoice } from './clashes';
 import { StoredDefinition } from './entities';
+import { readFiles } from './files';
 import { labelOf, subjectOf } from './find';
 import { readImport } from './import';
 import { linkDefinitions } from './links';
-import { type Change, isWrite, type Plan, readFiles, type WorkedPlan, workOut, type WriteMode } from './plan';
+import { type Change, isWrite, type Plan, type WorkedPlan, workOut, type WriteMode } from './plan';
 
 export interface BaseVersion {
   kind: DefinitionKind;

@@ -1,11 +1,11 @@
 import { ForgeError, hasRole } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
-import { dropCollection } from '../knowledge/collections';
+import { dropCollection } from '../knowledge/apply';
 import type { Actor, Context } from '../platform/platform';
 import { dropTrigger } from '../triggers/apply';
 import { kindRefusal } from './checks';

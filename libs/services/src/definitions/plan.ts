@@ -4,23 +4,17 @@ import {
   type Definition,
   type DefinitionKind,
   diffDefinitions,
-  ForgeError,
-  formatLimit,
   hasRole,
-  isError,
   isTrustedWrite,
   KIND_RULES,
   type KnownNames,
-  LIMITS,
   type Located,
   type LocatedDraft,
   type Problem,
-  readDefinitions,
   type ReadResult,
   type Reference,
   referencesOf,
   sameDefinition,
-  type SourceFile,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { memberEmails } from '../access/members';
@@ -91,21 +85,6 @@ interface Scene {
   actor: Actor;
   mode: WriteMode;
   catalogue: Catalogue;
-}
-
-export function requireWithinApplyLimits(files: SourceFile[]): void {
-  const bytes = files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
-  if (files.length > LIMITS.definitionsPerApply || bytes > LIMITS.applyBytes) {
-    const limit = `${LIMITS.definitionsPerApply} files and ${formatLimit(LIMITS.applyBytes)}`;
-    throw new ForgeError('TOO_LARGE', `Send at most ${limit} of definitions at once.`);
-  }
-}
-
-export function readFiles(files: SourceFile[]): ReadResult {
-  requireWithinApplyLimits(files);
-  const read = readDefinitions(files);
-  if (read.drafts.length > 0 || read.problems.some(isError)) return read;
-  throw new ForgeError('BAD_INPUT', 'These files hold no definitions.');
 }
 
 export function isWrite({ action }: PlanItem): boolean {

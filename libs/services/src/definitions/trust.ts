@@ -1,7 +1,7 @@
 import { ForgeError, KIND_RULES } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import type { Actor, Context } from '../platform/platform';
 import { membersOf, revisionOf } from '../plugins/members';

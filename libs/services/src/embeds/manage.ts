@@ -2,7 +2,7 @@ import { ForgeError } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { Conversation } from '../conversations/entities';
 import type { StoredDefinition } from '../definitions/entities';

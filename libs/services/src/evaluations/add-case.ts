@@ -1,11 +1,11 @@
 import { canonicalJson, type Case, type EvaluationDefinition, ForgeError, hasEnded } from '@forge/domain';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { applyWithin } from '../definitions/apply';
 import type { StoredDefinition } from '../definitions/entities';
+import { readFiles } from '../definitions/files';
 import { findDefinition, queryDefinitions } from '../definitions/find';
 import { latestOf } from '../definitions/latest';
-import { readFiles } from '../definitions/plan';
 import { planOf } from '../journal/plan';
 import type { Context } from '../platform/platform';
 import { getWholeRun } from '../runs/find';

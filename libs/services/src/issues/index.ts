@@ -1,8 +1,10 @@
 export * from './assign';
+export * from './claim';
 export * from './edit';
 export * from './entities';
 export * from './find';
-export * from './handoff';
+export { HANDOFF_WAKE_KEY, readHolder } from './handoff';
 export * from './parties';
+export * from './report';
 export * from './signing-key';
 export * from './watchdog';

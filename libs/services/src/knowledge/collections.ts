@@ -1,23 +1,14 @@
-import {
-  type CollectionDefinition,
-  DEFAULT_LANGUAGE,
-  type Language,
-  type ModelDefinition,
-} from '@forge/domain';
+import type { Language, ModelDefinition } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { Catalogue } from '../definitions/catalogue';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
-import type { Change } from '../definitions/plan';
 import { visibleDefinition } from '../definitions/visibility';
-import { post, type Posted } from '../journal/outbox';
-import { asJson, queryRows } from '../journal/rows';
+import { queryRows } from '../journal/rows';
 import { topics } from '../journal/topics';
 import { followChanges, type Follower } from '../platform/follow';
 import { notFound } from '../platform/input';
-import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { dropVectors, HAS_VECTORS } from './vectors';
+import { HAS_VECTORS } from './vectors';
 
 /** A collection as it is indexed now. No run pins this, as its passages have no versions. */
 export interface Collection {
@@ -91,63 +82,4 @@ export async function followCollection(
     );
     return summary;
   });
-}
-
-/** Brings the indexes into line with the versions that were just written: a new language or model redoes them. */
-export async function settleCollections(
-  manager: EntityManager,
-  workspaceId: string,
-  writes: Change[],
-): Promise<Posted[]> {
-  if (!writes.some(({ item }) => item.kind === 'collection' || item.kind === 'model')) return [];
-  const catalogue = await Catalogue.open(manager, workspaceId);
-  await catalogue.load(catalogue.rows.filter(({ kind }) => kind === 'collection' || kind === 'model'));
-  const posted: Posted[] = [];
-  for (const row of catalogue.rows.filter(({ kind }) => kind === 'collection')) {
-    const { language = DEFAULT_LANGUAGE, embeddingModel = '' } = catalogue.document(
-      row,
-    ) as CollectionDefinition;
-    const named = catalogue.row({ namespace: 'model', name: embeddingModel });
-    const model = named && (catalogue.document(named) as ModelDefinition);
-    if (await settle(manager, row.id, language, model))
-      posted.push(await post(manager, { kind: 'ingest', runId: row.id }));
-  }
-  return posted;
-}
-
-/** True if its documents are queued again. */
-async function settle(
-  manager: EntityManager,
-  id: string,
-  language: Language,
-  model: ModelDefinition | undefined,
-): Promise<boolean> {
-  const modelKey = model ? `${model.provider}/${model.id}` : null;
-  const sql = 'SELECT language, model_key AS "modelKey" FROM collections WHERE id = $1';
-  const [before] = await queryRows<{ language: Language; modelKey: string | null }>(manager, sql, [id]);
-  const redoes = before && (before.language !== language || before.modelKey !== modelKey);
-  if (redoes) await lockPassages(manager, id);
-  await manager.query(
-    `INSERT INTO collections (id, language, model, model_key) VALUES ($1, $2, $3, $4)
-     ON CONFLICT (id) DO UPDATE SET language = $2, model = $3, model_key = $4`,
-    [id, language, asJson(model), modelKey],
-  );
-  if (!redoes) return false;
-  await manager.query(
-    `UPDATE documents SET status = 'queued', error = NULL, embedded = 0, revision = revision + 1 WHERE collection_id = $1`,
-    [id],
-  );
-  await dropVectors(manager, id);
-  return true;
-}
-
-/** Changes to a collection's passages take turns, as each rewrites its counts of words. Take it before any row's lock. */
-export function lockPassages(manager: EntityManager, collectionId: string): Promise<void> {
-  return takeLock(manager, `passages:${collectionId}`);
-}
-
-/** Its documents and its golden set go with it. */
-export async function dropCollection(manager: EntityManager, id: string): Promise<void> {
-  await lockPassages(manager, id);
-  await manager.query('DELETE FROM collections WHERE id = $1', [id]);
 }

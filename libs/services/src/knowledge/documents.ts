@@ -19,9 +19,9 @@ import { takeLock } from '../platform/locks';
 import { type Page, type PageRequest, pageSizeOf, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
 import { readNumberCursor } from '../runs/trace';
-import { getCollection, lockPassages } from './collections';
+import { getCollection } from './collections';
 import { StoredDocument } from './entities';
-import { countPassages, removePassages } from './passages';
+import { countPassages, lockPassages, removePassages } from './passages';
 
 export const UPLOAD_EFFECTS = ['added', 'replaced', 'unchanged', 'retried'] as const;
 

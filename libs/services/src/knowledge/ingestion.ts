@@ -3,9 +3,9 @@ import { type EntityManager, In } from 'typeorm';
 import { findRows, queryRows } from '../journal/rows';
 import { topics } from '../journal/topics';
 import type { Platform } from '../platform/platform';
-import { type Collection, lockPassages } from './collections';
+import type { Collection } from './collections';
 import { StoredDocument } from './entities';
-import { addPassages, countPassages, removePassages } from './passages';
+import { addPassages, countPassages, lockPassages, removePassages } from './passages';
 import { ensureVectorIndex, insertVectors } from './vectors';
 
 // What ingestion reads and writes. Each write holds only if the document is still as it was read.

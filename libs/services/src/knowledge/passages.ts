@@ -1,9 +1,8 @@
 import { type Chunk, searchable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { takeLock } from '../platform/locks';
 import type { Collection } from './collections';
 import type { StoredDocument } from './entities';
-
-// Both need `lockPassages`, and return by how many the collection's passages change.
 
 type Document = Pick<StoredDocument, 'id' | 'collectionId' | 'name'>;
 
@@ -20,6 +19,7 @@ function countTerms(manager: EntityManager, { id, collectionId }: Document, sign
   );
 }
 
+/** Needs `lockPassages`. Returns by how many the collection's passages change, as `addPassages` does. */
 export async function removePassages(manager: EntityManager, document: Document): Promise<number> {
   await countTerms(manager, document, -1);
   const [{ removed }] = await manager.query<[{ removed: number }]>(
@@ -33,7 +33,7 @@ export async function removePassages(manager: EntityManager, document: Document)
   return -removed;
 }
 
-/** A word in the document's name or in a heading counts for each passage under it. */
+/** Needs `lockPassages`. A word in the document's name or in a heading counts for each passage under it. */
 export async function addPassages(
   manager: EntityManager,
   { language }: Collection,
@@ -70,4 +70,9 @@ export async function countPassages(
     collectionId,
     change,
   ]);
+}
+
+/** Changes to a collection's passages take turns, as each rewrites its counts of words. Take it before any row's lock. */
+export function lockPassages(manager: EntityManager, collectionId: string): Promise<void> {
+  return takeLock(manager, `passages:${collectionId}`);
 }

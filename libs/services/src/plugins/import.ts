@@ -1,15 +1,13 @@
 import { ForgeError, formatProblem, isError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace, rehearseChange } from '../access/workspaces';
+import { changeWorkspace, rehearseChange } from '../access/workspace-lock';
 import { applyWithin } from '../definitions/apply';
 import { deleteWithin } from '../definitions/delete';
 import { labelOf } from '../definitions/find';
 import type { Context } from '../platform/platform';
 import { type BundlePlan, type WorkedBundle, workOutBundle } from './plan';
 import { type BundleInput, unpack } from './unpack';
-
-export { BUNDLE_ACTIONS, type BundleAction, type BundlePlan } from './plan';
 
 export interface BundleImport {
   bundle: BundleInput;

@@ -2,7 +2,7 @@ import { writeZip } from '@forge/clients';
 import { bundleFiles, ForgeError, type Member } from '@forge/domain';
 import { In } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { deleteWithin } from '../definitions/delete';
 import type { StoredDefinition } from '../definitions/entities';
 import { type DefinitionName, findDefinition, getDefinition, queryDefinitions } from '../definitions/find';

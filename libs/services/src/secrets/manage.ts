@@ -1,6 +1,6 @@
 import { ForgeError, formatLimit, isHostPattern, LIMITS } from '@forge/domain';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { type AuditEvent, recordAudit } from '../audit/record';
 import { requireUnused } from '../definitions/usage';
 import { containing, notFound, withoutNul } from '../platform/input';

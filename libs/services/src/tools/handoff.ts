@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { claimIssue, completeIssue, reportProgress } from '../issues/handoff';
+import { claimIssue } from '../issues/claim';
+import { completeIssue, reportProgress } from '../issues/report';
 import { issueRow, issueView } from './issue-views';
 import { issueId } from './issues';
 import { defineForgeTool } from './tool';

@@ -1,12 +1,12 @@
 import { ForgeError, type TriggerKind } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspaces';
+import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { applyWithin } from '../definitions/apply';
 import { StoredDefinition } from '../definitions/entities';
+import { readFiles } from '../definitions/files';
 import { findDefinition, labelOf, subjectOf } from '../definitions/find';
-import { readFiles } from '../definitions/plan';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
 import { notFound } from '../platform/input';

@@ -1,6 +1,7 @@
 import { formatUsd, nameOfScorer } from '@forge/domain';
 import { z } from 'zod';
-import { prepareEvaluation, startEvaluation } from '../../evaluations/start';
+import { prepareEvaluation } from '../../evaluations/prepare';
+import { startEvaluation } from '../../evaluations/start';
 import { basisOf, defineProposal, factsOf, noteIf } from './proposal';
 
 export const runEvaluation = defineProposal({

@@ -1,11 +1,11 @@
 import { ForgeError, type JsonObject, type SigningScheme } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../../access/actors';
-import { changeWorkspace } from '../../access/workspaces';
+import { changeWorkspace } from '../../access/workspace-lock';
 import { recordAudit } from '../../audit/record';
 import { applyWithin } from '../../definitions/apply';
+import { readFiles } from '../../definitions/files';
 import { findDefinition, subjectOf } from '../../definitions/find';
-import { readFiles } from '../../definitions/plan';
 import { topics } from '../../journal/topics';
 import type { Context, Platform } from '../../platform/platform';
 import { seal, unseal } from '../../secrets/cipher';

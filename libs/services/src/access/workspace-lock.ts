@@ -1,0 +1,33 @@
+import type { EntityManager } from 'typeorm';
+import { notFound } from '../platform/input';
+import type { Context } from '../platform/platform';
+import { Workspace } from './entities';
+
+/** Changes to a workspace's people, secrets and definitions take turns, so that each checks what the last left. */
+export async function lockWorkspace(manager: EntityManager, id: string): Promise<Workspace> {
+  // This mode does not hold up the inserts of rows that refer to the workspace, such as runs.
+  const workspace = await manager.findOne(Workspace, { where: { id }, lock: { mode: 'for_no_key_update' } });
+  if (!workspace) throw notFound('workspace');
+  return workspace;
+}
+
+/** A transaction that holds the lock of the actor's workspace. */
+export function changeWorkspace<T>(ctx: Context, change: (manager: EntityManager) => Promise<T>): Promise<T> {
+  return ctx.db.transaction(async (manager) => {
+    await lockWorkspace(manager, ctx.actor.workspaceId);
+    return change(manager);
+  });
+}
+
+/** As `changeWorkspace`, but whatever it writes is taken back. */
+export async function rehearseChange<T>(
+  ctx: Context,
+  change: (manager: EntityManager) => Promise<T>,
+): Promise<T> {
+  return changeWorkspace(ctx, async (manager) => {
+    await manager.query('SAVEPOINT rehearsal');
+    const result = await change(manager);
+    await manager.query('ROLLBACK TO SAVEPOINT rehearsal');
+    return result;
+  });
+}

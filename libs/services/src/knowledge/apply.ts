@@ -1,0 +1,67 @@
+import {
+  type CollectionDefinition,
+  DEFAULT_LANGUAGE,
+  type Language,
+  type ModelDefinition,
+} from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { Catalogue } from '../definitions/catalogue';
+import type { Change } from '../definitions/plan';
+import { post, type Posted } from '../journal/outbox';
+import { asJson, queryRows } from '../journal/rows';
+import { lockPassages } from './passages';
+import { dropVectors } from './vectors';
+
+/** Brings the indexes into line with the versions that were just written: a new language or model redoes them. */
+export async function settleCollections(
+  manager: EntityManager,
+  workspaceId: string,
+  writes: Change[],
+): Promise<Posted[]> {
+  if (!writes.some(({ item }) => item.kind === 'collection' || item.kind === 'model')) return [];
+  const catalogue = await Catalogue.open(manager, workspaceId);
+  await catalogue.load(catalogue.rows.filter(({ kind }) => kind === 'collection' || kind === 'model'));
+  const posted: Posted[] = [];
+  for (const row of catalogue.rows.filter(({ kind }) => kind === 'collection')) {
+    const { language = DEFAULT_LANGUAGE, embeddingModel = '' } = catalogue.document(
+      row,
+    ) as CollectionDefinition;
+    const named = catalogue.row({ namespace: 'model', name: embeddingModel });
+    const model = named && (catalogue.document(named) as ModelDefinition);
+    if (await settle(manager, row.id, language, model))
+      posted.push(await post(manager, { kind: 'ingest', runId: row.id }));
+  }
+  return posted;
+}
+
+/** True if its documents are queued again. */
+async function settle(
+  manager: EntityManager,
+  id: string,
+  language: Language,
+  model: ModelDefinition | undefined,
+): Promise<boolean> {
+  const modelKey = model ? `${model.provider}/${model.id}` : null;
+  const sql = 'SELECT language, model_key AS "modelKey" FROM collections WHERE id = $1';
+  const [before] = await queryRows<{ language: Language; modelKey: string | null }>(manager, sql, [id]);
+  const redoes = before && (before.language !== language || before.modelKey !== modelKey);
+  if (redoes) await lockPassages(manager, id);
+  await manager.query(
+    `INSERT INTO collections (id, language, model, model_key) VALUES ($1, $2, $3, $4)
+     ON CONFLICT (id) DO UPDATE SET language = $2, model = $3, model_key = $4`,
+    [id, language, asJson(model), modelKey],
+  );
+  if (!redoes) return false;
+  await manager.query(
+    `UPDATE documents SET status = 'queued', error = NULL, embedded = 0, revision = revision + 1 WHERE collection_id = $1`,
+    [id],
+  );
+  await dropVectors(manager, id);
+  return true;
+}
+
+/** Its documents and its golden set go with it. */
+export async function dropCollection(manager: EntityManager, id: string): Promise<void> {
+  await lockPassages(manager, id);
+  await manager.query('DELETE FROM collections WHERE id = $1', [id]);
+}
