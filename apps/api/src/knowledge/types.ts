@@ -63,7 +63,7 @@ export class DocumentPassageType {
 }
 
 @ObjectType('Passage', { description: 'What a search found' })
-export class PassageType extends DocumentPassageType implements Passage {
+class PassageType extends DocumentPassageType implements Passage {
   @Field(() => String) collection!: string;
   @Field(() => String) document!: string;
   @Field(() => Float, { description: 'From 0 to 1, where 1 is first in every ranking that was made' })

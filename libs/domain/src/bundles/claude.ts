@@ -25,7 +25,7 @@ function textOf(value: Json | undefined): string {
   return toText(value ?? '').trim();
 }
 
-export function nameFrom(...candidates: (Json | undefined)[]): string {
+function nameFrom(...candidates: (Json | undefined)[]): string {
   const names = candidates
     .map(textOf)
     .map((text) => (/^[a-z0-9][\w.-]{0,63}$/i.test(text) ? text : slugOf(text, '-')));

@@ -16,7 +16,7 @@ export { checkReferences, type KnownNames, NAMESPACE_NOUNS, referencesOf } from 
 export * from './steps';
 export { diffDefinitions, diffTexts, sameDefinition, toYaml } from './write';
 export * from './built-in-tools';
-export { eventNamesOf, waitedEventOf } from './steps/wait';
+export { eventNamesOf } from './steps/wait';
 export { toolUsesOf } from './tool-uses';
 export type { Listener } from './notify-list';
 export { asTriggered, triggerFindings } from './trigger-fit';

@@ -50,8 +50,7 @@ export function formatOfDocument(fileName: string): DocumentFormat | undefined {
 }
 
 /** `pending` waits for a person. The ones before it are still a generation's, and `dropped` never left it. */
-export const GOLDEN_STATUSES = ['planned', 'written', 'dropped', 'pending', 'accepted', 'rejected'] as const;
-export type GoldenStatus = (typeof GOLDEN_STATUSES)[number];
+export type GoldenStatus = 'planned' | 'written' | 'dropped' | 'pending' | 'accepted' | 'rejected';
 
 /** `capped` stopped at its spend cap, and `exhausted` ran out of passages. Both have fewer items than were wanted. */
 export const GOLDEN_GENERATION_STATUSES = [

@@ -1,5 +1,5 @@
 export const OPEN_RUN_STATUSES = ['queued', 'running', 'waiting'] as const;
-export const END_STATUSES = ['succeeded', 'failed', 'rejected', 'cancelled'] as const;
+const END_STATUSES = ['succeeded', 'failed', 'rejected', 'cancelled'] as const;
 export const RUN_STATUSES = [...OPEN_RUN_STATUSES, ...END_STATUSES] as const;
 export type EndStatus = (typeof END_STATUSES)[number];
 

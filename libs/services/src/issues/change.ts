@@ -81,7 +81,7 @@ export class IssueChange {
   }
 }
 
-export async function touchIssue(manager: EntityManager, id: string): Promise<void> {
+async function touchIssue(manager: EntityManager, id: string): Promise<void> {
   await manager.query(
     'UPDATE issues SET revision = revision + 1, updated_at = clock_timestamp() WHERE id = $1',
     [id],

@@ -5,10 +5,10 @@ import { attachments, errorIf, needs, reference, warningIf } from '../parts';
 import { hasCredentials, httpUrl } from './connection';
 import { runnable, runnableParts, steps } from './runnable';
 
-export const ENGINE_NAMES = ['completions', 'runs'] as const;
+const ENGINE_NAMES = ['completions', 'runs'] as const;
 export type EngineName = (typeof ENGINE_NAMES)[number];
 
-export const agentSchema = z.strictObject({
+const agentSchema = z.strictObject({
   kind: z.literal('agent'),
   ...runnable,
   instructions: z.string().optional(),

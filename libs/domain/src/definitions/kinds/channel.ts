@@ -8,7 +8,7 @@ import { hasCredentials } from './connection';
 
 const secret = z.strictObject({ secret: name });
 
-export const channelSchema = z.strictObject({
+const channelSchema = z.strictObject({
   kind: z.literal('channel'),
   ...header,
   type: z.enum(CHANNEL_TYPES),

@@ -6,7 +6,7 @@ import { reference } from '../parts';
 import { sharing, sharingParts } from './sharing';
 
 /** Its documents are kept apart: they have no versions, and no export holds them. */
-export const collectionSchema = z.strictObject({
+const collectionSchema = z.strictObject({
   kind: z.literal('collection'),
   ...header,
   language: z

@@ -24,7 +24,7 @@ const color = orShort(
 );
 
 /** Its key is kept apart, so that a copy of it is another embed. */
-export const embedSchema = z.strictObject({
+const embedSchema = z.strictObject({
   kind: z.literal('embed'),
   ...triggerHead,
   sites: orSingle(z.array(site).min(1).max(50)).describe('Where it may be shown'),

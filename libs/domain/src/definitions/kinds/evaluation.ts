@@ -37,7 +37,7 @@ const OWNERS: Partial<Record<keyof Scorer, ScorerType[]>> = {
   rubric: ['judge'],
 };
 
-export const evaluationSchema = z.strictObject({
+const evaluationSchema = z.strictObject({
   kind: z.literal('evaluation'),
   ...header,
   target: name.describe('The agent or workflow that it runs'),

@@ -4,7 +4,7 @@ import { defineKind } from '../kind';
 import { errorIf, needs } from '../parts';
 import { hasCredentials, httpUrl, program, secretsIn, setting } from './connection';
 
-export const mcpServerSchema = z.strictObject({
+const mcpServerSchema = z.strictObject({
   kind: z.literal('mcpServer'),
   ...header,
   url: httpUrl.optional(),

@@ -6,7 +6,7 @@ import { errorIf } from '../parts';
 export const PROVIDERS = ['openai', 'anthropic', 'gateway'] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
-export const modelSchema = z.strictObject({
+const modelSchema = z.strictObject({
   kind: z.literal('model'),
   ...header,
   provider: z.enum(PROVIDERS),

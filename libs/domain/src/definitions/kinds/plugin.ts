@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { header, jsonObject, word } from '../fields';
 import { defineKind } from '../kind';
 
-export const pluginSchema = z.strictObject({
+const pluginSchema = z.strictObject({
   kind: z.literal('plugin'),
   ...header,
   version: word.optional().describe('As its maker numbers it, such as 1.2.0'),

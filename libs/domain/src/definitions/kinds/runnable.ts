@@ -9,7 +9,7 @@ import { orShort } from '../shorthand';
 import { partsOfStep, stepSchema } from '../steps';
 import { membership, sharing, sharingParts } from './sharing';
 
-export const variableSchema = z.strictObject({
+const variableSchema = z.strictObject({
   description: z.string().max(4000).optional(),
   type: z
     .enum(['string', 'number', 'boolean', 'json'])

@@ -7,7 +7,7 @@ import { hasCredentials, httpUrl, program, secretsIn } from './connection';
 export const RUNTIME_TYPES = ['hermes', 'codex', 'acp'] as const;
 export type RuntimeType = (typeof RUNTIME_TYPES)[number];
 
-export const runtimeSchema = z.strictObject({
+const runtimeSchema = z.strictObject({
   kind: z.literal('runtime'),
   ...header,
   type: z.enum(RUNTIME_TYPES),

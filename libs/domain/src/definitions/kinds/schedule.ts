@@ -9,7 +9,7 @@ import { defineKind } from '../kind';
 import { errorIf, type Part } from '../parts';
 import { triggerHead, triggerParts, triggerTail } from './trigger';
 
-export const scheduleSchema = z.strictObject({
+const scheduleSchema = z.strictObject({
   kind: z.literal('schedule'),
   ...triggerHead,
   cron: z.string().max(1000).optional().describe('As in crontab'),

@@ -11,7 +11,7 @@ export function isInnerPath(path: string): boolean {
   return !/[\p{Cc}\\]|^[a-z]:/iu.test(path) && path.split('/').every((part) => !/^\.{0,2}$/.test(part));
 }
 
-export const skillSchema = z.strictObject({
+const skillSchema = z.strictObject({
   kind: z.literal('skill'),
   ...header,
   description: z.string().min(1).max(4000).describe('When to use it. An agent chooses by this'),

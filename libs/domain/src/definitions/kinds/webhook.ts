@@ -6,7 +6,7 @@ import { errorIf, expressionAt, templates } from '../parts';
 import { triggerHead, triggerParts, triggerTail } from './trigger';
 
 /** Its address and its signing secret are kept apart, so that no export or diff holds them. */
-export const webhookSchema = z.strictObject({
+const webhookSchema = z.strictObject({
   kind: z.literal('webhook'),
   ...triggerHead,
   filter: expression.optional().describe('A CEL condition on the body. Other deliveries start nothing'),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineKind } from '../kind';
 import { runnable, runnableParts, steps } from './runnable';
 
-export const workflowSchema = z.strictObject({
+const workflowSchema = z.strictObject({
   kind: z.literal('workflow'),
   ...runnable,
   steps: steps.min(1),

@@ -3,7 +3,7 @@ import { LIMITS } from '../../limits';
 import { duration, expression, identifier, json, jsonObject, people, template, timeout } from '../fields';
 import { orShort, orSingle } from '../shorthand';
 
-export const approvalOptions = z.strictObject({
+const approvalOptions = z.strictObject({
   message: template.optional(),
   form: jsonObject.optional().describe('A JSON Schema of the values to ask for'),
   approvers: people.optional().describe("Default: the run's actor and the admins"),

@@ -32,7 +32,7 @@ export const wait = defineKind(
   },
 );
 
-export function waitedEventOf(step: object | undefined): string | undefined {
+function waitedEventOf(step: object | undefined): string | undefined {
   const { wait } = (step ?? {}) as { wait?: string | Draft<EventWait> };
   return typeof wait === 'object' ? wait.event : undefined;
 }
