@@ -3,6 +3,8 @@ import { runWorker } from './worker';
 
 runProgram(async () => {
   const settings = loadSettings();
-  await runWorker(settings, createLogger(settings, 'worker'));
+  const log = createLogger(settings, 'worker');
+  process.on('unhandledRejection', (error) => log.error({ err: error }, 'A background task failed'));
+  await runWorker(settings, log);
   process.exit(0);
 });

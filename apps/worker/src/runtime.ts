@@ -5,7 +5,7 @@ import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/w
 export function installRuntime(log: Logger): void {
   const logger = new DefaultLogger('WARN', ({ level, message, meta }) => {
     const { error, workflowId, activityType } = (meta ?? {}) as Record<string, unknown>;
-    log[level === 'ERROR' ? 'error' : 'warn']({ err: error, runId: workflowId, activityType }, message);
+    log[level === 'ERROR' ? 'error' : 'warn']({ err: error, workflowId, activityType }, message);
   });
   Runtime.install({
     logger,

@@ -1,6 +1,7 @@
 import { messageOf } from '@forge/domain';
 import { HostError, type Logger } from '@forge/host';
 import { migrations } from '@forge/migrations';
+import type { ClientBase } from 'pg';
 import { DataSource, DefaultNamingStrategy, MigrationExecutor, TypeORMError } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { enableVectors } from '../knowledge/vectors';
@@ -16,6 +17,11 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
   }
 }
 
+/** Between the pool and TypeORM nobody listens for an error, which would end the process. The next query reports it. */
+function outliveLoss(client: ClientBase): void {
+  client.on('error', () => undefined);
+}
+
 export async function openDatabase(url: string, log: Logger): Promise<DataSource> {
   const db = new DataSource({
     type: 'postgres',
@@ -26,7 +32,7 @@ export async function openDatabase(url: string, log: Logger): Promise<DataSource
     installExtensions: false,
     applicationName: 'forge',
     poolSize: POOL_SIZE,
-    extra: { pipeline: true },
+    extra: { pipeline: true, onConnect: outliveLoss },
     connectTimeoutMS: CONNECT_TIMEOUT_MS,
     poolErrorHandler: (error: Error) => log.warn(`Lost an idle Postgres connection: ${error.message}`),
   });
