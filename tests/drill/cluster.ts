@@ -77,9 +77,9 @@ export class Cluster {
 
   /** Only what the drill kills may die. */
   requireWhole(): void {
-    const { apis, workers, logs } = this.stack;
+    const { apis, workers } = this.stack;
     if (apis.length === REPLICAS && workers.length === REPLICAS) return;
-    throw new Error(`An API or a worker ended without being killed.\n${logs().slice(-5000)}`);
+    throw new Error('An API or a worker ended without being killed.');
   }
 
   async replenish(apis = REPLICAS, workers = REPLICAS): Promise<void> {

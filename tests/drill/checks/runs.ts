@@ -5,9 +5,9 @@ import { examine, type Finding, groupBy } from './finding';
 function expectedEnd(run: RunRecord, decisions: Decision[]): string {
   if (run.spendCapUsd !== null) return 'failed item_failed';
   const no = decisions.find((each) => each.runId === run.id && each.confirmed && each.status === 'rejected');
+  if (no?.kind === 'unknownOutcome') return 'failed unknown_outcome';
   // A model is told that its call was refused, and goes on.
-  if (!no || run.name === 'refund') return 'succeeded';
-  return no.kind === 'unknownOutcome' ? 'failed unknown_outcome' : 'rejected rejected';
+  return !no || run.name === 'refund' ? 'succeeded' : 'rejected rejected';
 }
 
 export function runsEnded({ accepted, runs, decisions }: Evidence): Finding {
