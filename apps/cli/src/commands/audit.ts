@@ -1,9 +1,10 @@
-import { type Json, parseDuration } from '@forge/domain';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Json } from '@forge/domain';
+import type { Command } from 'commander';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
 import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
 import { examples, historyLimit, historyLimitOption } from '../input/options';
+import { isoTimeOrAge } from '../input/times';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
 import { safeJson } from '../terminal/text';
@@ -36,20 +37,6 @@ const LIST = operation<{ auditLog: Page<AuditEntry> }, Filter & PageArgs>(`
     }
   }`);
 
-/** An ISO time, or a duration before now. Other ways to write a date mean different days to different people. */
-function parseTime(text: string): string {
-  try {
-    const day = /^\d{4}-\d\d-\d\d(?=$|T)/.exec(text)?.[0];
-    // Date would read 30 February as a day in March.
-    const isRealDay = day !== undefined && new Date(day).toISOString().startsWith(day);
-    return new Date(isRealDay ? text : Date.now() - parseDuration(text)).toISOString();
-  } catch {
-    throw new InvalidArgumentError(
-      'Give a time such as 2027-01-31 or 2027-01-31T09:00Z, or an age such as 2h or 7d.',
-    );
-  }
-}
-
 export function auditCommand(program: Command): void {
   program
     .command('audit')
@@ -59,8 +46,8 @@ export function auditCommand(program: Command): void {
     .description('list the audit log, newest first')
     .option('--action <action>', 'an action such as secret.deleted, or the part before its dot')
     .option('--search <text>', "part of the actor's or the subject's name")
-    .option('--since <time>', 'an ISO time, or an age such as 2h or 7d', parseTime)
-    .option('--until <time>', 'likewise', parseTime)
+    .option('--since <time>', 'an ISO time, or an age such as 2h or 7d', isoTimeOrAge)
+    .option('--until <time>', 'likewise', isoTimeOrAge)
     .addOption(historyLimitOption())
     .addHelpText(
       'after',

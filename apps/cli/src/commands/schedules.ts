@@ -1,9 +1,10 @@
 import type { FiringStatus } from '@forge/domain';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { send } from '../api/client';
 import { operation } from '../api/operation';
 import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
 import { examples, historyLimit, historyLimitOption, wholeNumber } from '../input/options';
+import { isoTime } from '../input/times';
 import { note, printResult } from '../output';
 import { printListing } from '../terminal/listing';
 import { lines } from '../terminal/text';
@@ -30,17 +31,6 @@ const RUN = operation<{ run: { id: string; status: string } }, { name: string }>
 const HISTORY = operation<{ firings: Page<Firing> }, PageArgs & { name: string }>(`
   query ($name: String!, $first: Int, $after: String) {
     firings(name: $name, first: $first, after: $after) { nodes { dueAt manual status reason run { id status } } ${PAGE_INFO} } }`);
-
-/** Date would read 03/04/2027 one way for everyone, and February 30 as a day in March. */
-function parseTime(text: string): string {
-  const [, day = '', time = '00:00', zone = 'Z'] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)\s*(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text.trim()) ?? [];
-  const read = new Date(`${day}T${time}${zone.toUpperCase()}`);
-  if (!Number.isNaN(read.getTime()) && new Date(day).toISOString().startsWith(day)) return read.toISOString();
-  throw new InvalidArgumentError(
-    'Write an ISO time, such as 2027-03-14T00:00:00Z. Without an offset it is UTC.',
-  );
-}
 
 async function next(
   name: string,
@@ -79,7 +69,7 @@ export function schedulesCommand(program: Command): void {
     .command('next')
     .description('print the times at which it will fire')
     .argument('<name>')
-    .option('--from <time>', 'only times later than this (default: now)', parseTime)
+    .option('--from <time>', 'only times later than this (default: now)', isoTime)
     .option('--count <n>', 'how many', wholeNumber(1), 5)
     .addHelpText('after', examples('forge schedules next nightly --from 2027-03-13T00:00:00Z --count 3'))
     .action(next);
