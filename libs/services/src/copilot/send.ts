@@ -9,7 +9,7 @@ import { Conversation } from '../conversations/entities';
 import { getConversation } from '../conversations/find';
 import { acceptMessage, type MessageInput, type Partner, partnerNamed } from '../conversations/send';
 import { readCalls, updateCall } from '../journal/calls';
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import { findRows, insertRow, queryRows, updateRows } from '../journal/rows';
 import { inRunTree } from '../journal/transaction';
 import type { Context } from '../platform/platform';
@@ -101,7 +101,7 @@ async function denyReviews(ctx: Context, conversationId: string): Promise<void> 
           details: { runId },
         });
       }
-      if (await abortRun(tx, runId, { status: 'rejected', error })) await tx.post({ kind: 'cancel', runId });
+      await stopRun(tx, runId, { status: 'rejected', error });
     });
   }
 }

@@ -1,4 +1,4 @@
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import { queryRows } from '../journal/rows';
 import { inRunTree } from '../journal/transaction';
 import type { Context } from '../platform/platform';
@@ -18,7 +18,7 @@ export async function stopCopilotRuns(
   for (const { id: runId } of open) {
     await inRunTree(ctx, { rootId: runId, workspaceId }, async (tx) => {
       const error = { code: 'cancelled', message } as const;
-      if (await abortRun(tx, runId, { status: 'cancelled', error })) await tx.post({ kind: 'cancel', runId });
+      await stopRun(tx, runId, { status: 'cancelled', error });
     });
   }
 }

@@ -7,7 +7,7 @@ import { recordAudit } from '../audit/record';
 import { Conversation } from '../conversations/entities';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, subjectOf } from '../definitions/find';
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import { queryRows } from '../journal/rows';
 import { inRunTree } from '../journal/transaction';
 import { notFound } from '../platform/input';
@@ -85,8 +85,7 @@ async function stopReplies(platform: Platform, revoked: StoredDefinition): Promi
   for (const { id } of await queryRows<{ id: string }>(platform.db.manager, sql, [workspaceId, revoked.id])) {
     await inRunTree(platform, { rootId: id, workspaceId }, async (tx) => {
       const error = { code: 'cancelled', message: 'Its embed was revoked.' } as const;
-      if (await abortRun(tx, id, { status: 'cancelled', error }))
-        await tx.post({ kind: 'cancel', runId: id });
+      await stopRun(tx, id, { status: 'cancelled', error });
     });
   }
 }

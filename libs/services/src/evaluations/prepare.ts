@@ -16,6 +16,7 @@ import {
   scorersOf,
   type SourceFile,
   toText,
+  requireSpendCap,
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { chooseModel } from '../connections/models';
@@ -169,8 +170,7 @@ function requireRunnable(
   }
   if (spendUsd === undefined) return;
   const field = 'spendUsd';
-  if (!(spendUsd > 0 && spendUsd <= 1e6))
-    throw new ForgeError('BAD_INPUT', 'Set a spend cap above $0.', { field });
+  requireSpendCap(spendUsd, field);
   const why = whyUncappable(pinned, target) ?? (judge && !describeModel(judge).price && whyUnpriced(judge));
   if (why)
     throw new ForgeError('BAD_INPUT', `The spend cap cannot be enforced on ${target.name}: ${why}`, {

@@ -11,7 +11,7 @@ import { type EntityManager, In, IsNull } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { wakeAwaiting } from '../journal/awaited';
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import { post, type Posted, transactAndPost } from '../journal/outbox';
 import { openPins, workflowInputOf } from '../journal/plan';
 import { findRows, queryRows, updateRows } from '../journal/rows';
@@ -163,7 +163,7 @@ export function stopCaseRun(
 ): Promise<void> {
   return inRunTree(platform, { rootId: runId, workspaceId }, async (tx) => {
     const status = error.code === 'cancelled' ? 'cancelled' : 'failed';
-    if (await abortRun(tx, runId, { status, error })) await tx.post({ kind: 'cancel', runId });
+    await stopRun(tx, runId, { status, error });
   });
 }
 

@@ -1,4 +1,11 @@
-import { describeModel, estimateGoldenUsd, ForgeError, LIMITS, type ModelDefinition } from '@forge/domain';
+import {
+  describeModel,
+  estimateGoldenUsd,
+  ForgeError,
+  LIMITS,
+  type ModelDefinition,
+  requireSpendCap,
+} from '@forge/domain';
 import { IsNull, type SelectQueryBuilder } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
@@ -81,8 +88,7 @@ export async function generateGoldenSet(
   const { writer, checker, items } = await estimateGoldenSet(ctx, request);
   const { id: collectionId, row } = await getCollection(ctx, request.collection);
   const { capUsd, items: wanted } = request;
-  if (!(capUsd > 0 && capUsd <= 1e6))
-    throw new ForgeError('BAD_INPUT', 'Set a spend cap above $0.', { field: 'capUsd' });
+  requireSpendCap(capUsd, 'capUsd');
   if (items === 0)
     throw new ForgeError('BAD_INPUT', `${row.name} has no passage without an item. Add documents first.`);
   const message = await ctx.db.transaction(async (manager) => {

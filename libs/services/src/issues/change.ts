@@ -2,7 +2,7 @@ import { type DispatchPath, ForgeError, LIMITS } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import { dispatch, type Posted } from '../journal/outbox';
 import { insertRow, queryRows, updateRows } from '../journal/rows';
 import { topics } from '../journal/topics';
@@ -60,8 +60,7 @@ export class IssueChange {
     if (!this.run) return;
     const { id, tx } = this.run;
     const error = { code: 'cancelled', message: `${this.ctx.actor.name} ${what}.` } as const;
-    await abortRun(tx, id, { status: 'cancelled', error });
-    await tx.post({ kind: 'cancel', runId: id });
+    await stopRun(tx, id, { status: 'cancelled', error });
     await recordAudit(this.manager, this.ctx.actor, {
       action: 'run.cancelled',
       subject: { type: 'run', id, name: id },

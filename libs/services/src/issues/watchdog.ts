@@ -1,5 +1,5 @@
 import { formatDuration, hasEnded, type RunStatus, staleAfterMs, type WaitVerdict } from '@forge/domain';
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import type { RunPlan } from '../journal/plan';
 import type { RunTransaction } from '../journal/transaction';
 import { readAliveSince } from '../journal/workers';
@@ -42,7 +42,6 @@ export async function closeIfStale(
   const message =
     `Nothing was heard from ${definition.name} for ${formatDuration(limitMs)}, so the run was closed. ` +
     'If it needs longer between signs of life, raise limits.staleAfter.';
-  await abortRun(tx, run.id, { status: 'failed', error: { code: 'stale', message } });
-  await tx.post({ kind: 'cancel', runId: run.id });
+  await stopRun(tx, run.id, { status: 'failed', error: { code: 'stale', message } });
   return { kind: 'ended' };
 }

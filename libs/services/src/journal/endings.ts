@@ -82,6 +82,13 @@ export async function abortRun(tx: RunTransaction, runId: string, end: Required<
   return endRun(tx, runId, end);
 }
 
+/** Aborts a run from outside its workflow, which is then told to stop too. */
+export async function stopRun(tx: RunTransaction, runId: string, end: Required<RunEnd>): Promise<boolean> {
+  const aborted = await abortRun(tx, runId, end);
+  if (aborted) await tx.post({ kind: 'cancel', runId });
+  return aborted;
+}
+
 /** Closes the open calls, questions and visits in the extent. Raising their fences stops their writers. */
 export async function abandonWork(tx: RunTransaction, extent: Extent, end: Required<RunEnd>): Promise<void> {
   for (const call of await findRows(tx.manager, Call, { ...extent, status: In(OPEN_CALL_STATUSES) })) {

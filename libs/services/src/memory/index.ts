@@ -1,3 +1,3 @@
 export * from './edit';
-export * from './entities';
+
 export * from './notes';

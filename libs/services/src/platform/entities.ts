@@ -9,7 +9,6 @@ import { StoredDocument } from '../knowledge/entities';
 import { Generation } from '../generations/entities';
 import { Issue, IssueEntry } from '../issues/entities';
 import { RuntimeTurn } from '../journal/turns';
-import { MemoryNote } from '../memory/entities';
 import { Notice, NoticeSend, Notification } from '../notifications/entities';
 import { Call, Run, StoredEvent, Visit } from '../runs/entities';
 import { Secret } from '../secrets/entities';
@@ -18,7 +17,7 @@ import { Delivery, Firing } from '../triggers/entities';
 export const entities = [
   ...[User, Workspace, Membership, Session, SetupLink, Invitation, ApiKey, AuditEntry, Secret],
   ...[StoredDefinition, DefinitionVersion],
-  ...[Run, Visit, Call, RuntimeTurn, StoredEvent, Approval, Conversation, MemoryNote],
+  ...[Run, Visit, Call, RuntimeTurn, StoredEvent, Approval, Conversation],
   Generation,
   ...[Firing, Delivery, Notice, Notification, NoticeSend],
   ...[Issue, IssueEntry],

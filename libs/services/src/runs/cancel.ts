@@ -1,7 +1,7 @@
 import { ForgeError, hasRole } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
-import { abortRun } from '../journal/endings';
+import { stopRun } from '../journal/endings';
 import { inRunTree } from '../journal/transaction';
 import type { Actor, Context } from '../platform/platform';
 import { getRun, type RunHead } from './find';
@@ -25,12 +25,11 @@ export async function cancelRun(ctx: Context, id: string): Promise<RunHead> {
 
   await inRunTree(ctx, run, async (tx) => {
     const error = { code: 'cancelled', message: `Cancelled by ${ctx.actor.name}.` } as const;
-    if (!(await abortRun(tx, run.id, { status: 'cancelled', error }))) return;
+    if (!(await stopRun(tx, run.id, { status: 'cancelled', error }))) return;
     await recordAudit(tx.manager, ctx.actor, {
       action: 'run.cancelled',
       subject: { type: 'run', id: run.id, name: run.id },
     });
-    await tx.post({ kind: 'cancel', runId: run.id });
   });
 
   const ended = await getRun(ctx, id);
