@@ -1,6 +1,7 @@
 import { ForgeError, type Role } from '@forge/domain';
 import { queryDefinitions } from '../definitions/find';
 import type { Actor, Context, Platform } from '../platform/platform';
+import { lookUp } from '../platform/prepared';
 import { asAgent, findActor } from './actors';
 import { hashToken } from './tokens';
 
@@ -52,9 +53,15 @@ async function authenticateKey(
   token: string,
   workspaceId?: string,
 ): Promise<Identity | null> {
-  const [key] = await db.query<
-    { id: string; workspaceId: string; userId: string; role: Role; agentId: string | null; stale: boolean }[]
-  >(
+  const [key] = await lookUp<{
+    id: string;
+    workspaceId: string;
+    userId: string;
+    role: Role;
+    agentId: string | null;
+    stale: boolean;
+  }>(
+    db.manager,
     `SELECT id, workspace_id AS "workspaceId", user_id AS "userId", role, agent_id AS "agentId",
        coalesce(last_used_at < now() - interval '1 minute', true) AS stale
      FROM api_keys WHERE token_hash = $1 AND revoked_at IS NULL`,
@@ -77,9 +84,8 @@ async function authenticateSession(
   token: string,
   chosen?: string,
 ): Promise<Identity | null> {
-  const [session] = await db.query<
-    { id: string; userId: string; isOperator: boolean; first: string | null }[]
-  >(
+  const [session] = await lookUp<{ id: string; userId: string; isOperator: boolean; first: string | null }>(
+    db.manager,
     `SELECT s.id, s.user_id AS "userId", u.is_operator AS "isOperator",
        (SELECT workspace_id FROM memberships WHERE user_id = u.id ORDER BY created_at, id LIMIT 1) AS first
      FROM sessions s JOIN users u ON u.id = s.user_id WHERE s.token_hash = $1 AND s.expires_at > now()`,

@@ -1,5 +1,6 @@
 import { type Failure, type Json, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { lookUp } from '../platform/prepared';
 import type { RunFacts } from './plan';
 import { queryRows } from './rows';
 
@@ -16,7 +17,7 @@ export async function readLatest(
   stepIds: string[],
 ): Promise<Record<string, Json>> {
   if (stepIds.length === 0) return {};
-  const rows = await queryRows<{ id: string; output: Json }>(
+  const rows = await lookUp<{ id: string; output: Json }>(
     manager,
     `SELECT id, output FROM unnest($3::text[]) id, LATERAL (
        SELECT ${column} AS output FROM run_visits WHERE ${EARLIER} AND step_id = id AND ${column} IS NOT NULL
@@ -31,7 +32,7 @@ export async function readPrevious(
   runId: string,
   before: number,
 ): Promise<Json | undefined> {
-  const [row] = await queryRows<{ output: Json }>(
+  const [row] = await lookUp<{ output: Json }>(
     manager,
     `SELECT output FROM run_visits WHERE ${EARLIER} AND status = 'succeeded' ORDER BY number DESC LIMIT 1`,
     [runId, before],

@@ -1,6 +1,6 @@
-import { hash } from 'node:crypto';
 import type { PoolClient } from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
+import { prepared } from '../platform/prepared';
 
 /**
  * A transaction whose statements need not wait for each other's answers: Postgres runs them in the order
@@ -22,7 +22,7 @@ export class Pipeline {
     stream.cork();
     process.nextTick(() => stream.uncork());
     try {
-      return (await this.client.query({ name: hash('sha1', text), text, values })).rows as T[];
+      return (await this.client.query(prepared(text, values))).rows as T[];
     } catch (error) {
       this.failure ??= error as Error;
       throw this.failure;

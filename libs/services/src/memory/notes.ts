@@ -1,6 +1,7 @@
 import type { Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { asJson, queryRows } from '../journal/rows';
+import { lookUp } from '../platform/prepared';
 
 export interface MemoryPlace {
   definitionId: string;
@@ -27,7 +28,7 @@ export async function readNotes(
 ): Promise<Notes> {
   // Walks back a note at a time, as there may be years of them.
   const before = 'SELECT id, text FROM memory_notes WHERE definition_id = $1 AND key = $2';
-  const rows = await queryRows<Note & { fits: boolean }>(
+  const rows = await lookUp<Note & { fits: boolean }>(
     manager,
     `WITH RECURSIVE recent AS (
        SELECT *, octet_length(text::text)::bigint AS bytes, true AS fits FROM (${before} ORDER BY id DESC LIMIT 1) newest

@@ -9,6 +9,8 @@ import { entities } from './entities';
 import { takeLock } from './locks';
 
 const POOL_SIZE = 20;
+/** A new connection costs a process, a password check and its prepared statements. */
+const IDLE_MS = 120_000;
 const CONNECT_TIMEOUT_MS = 30_000;
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
@@ -32,7 +34,7 @@ export async function openDatabase(url: string, log: Logger): Promise<DataSource
     installExtensions: false,
     applicationName: 'forge',
     poolSize: POOL_SIZE,
-    extra: { pipeline: true, onConnect: outliveLoss },
+    extra: { pipeline: true, idleTimeoutMillis: IDLE_MS, onConnect: outliveLoss },
     connectTimeoutMS: CONNECT_TIMEOUT_MS,
     poolErrorHandler: (error: Error) => log.warn(`Lost an idle Postgres connection: ${error.message}`),
   });

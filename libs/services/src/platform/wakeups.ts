@@ -5,7 +5,8 @@ import { Client } from 'pg';
 import type { DataSource } from 'typeorm';
 
 const CHANNEL = 'forge_wakeups';
-const SEND_GAP_MS = 50;
+/** The gap between sends grows while they keep coming, so that one run is quick and many are cheap. */
+const SEND_GAP_MS = { least: 5, most: 50 };
 const RECONNECT_MS = 500;
 const CONNECT_TIMEOUT_MS = 5000;
 
@@ -48,7 +49,7 @@ export class Wakeups {
   }
 
   private async send(): Promise<void> {
-    while (this.unsent.size > 0) {
+    for (let gap = SEND_GAP_MS.least; this.unsent.size > 0; gap = Math.min(gap * 4, SEND_GAP_MS.most)) {
       const topics = [...this.unsent];
       this.unsent.clear();
       try {
@@ -59,7 +60,7 @@ export class Wakeups {
         for (const topic of topics) this.unsent.add(topic);
         await sleep(RECONNECT_MS);
       }
-      await sleep(SEND_GAP_MS);
+      await sleep(gap);
     }
     this.sending = undefined;
   }

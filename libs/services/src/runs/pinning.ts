@@ -52,7 +52,9 @@ export function pinDefinitions(
       for (const { namespace, name, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
       const wanted = await referredTo(manager, level, definitions);
       if (wanted.size === 0) break;
-      level = await read(`d.namespace || '/' || d.name = ANY($3)`, [[...wanted.keys()]]);
+      level = first.filter(({ namespace, name }) => wanted.has(pinKey(namespace, name)));
+      if (level.length < wanted.size)
+        level = await read(`d.namespace || '/' || d.name = ANY($3)`, [[...wanted.keys()]]);
       const found = new Set(level.map(({ namespace, name }) => pinKey(namespace, name)));
       if ([...wanted].some(([key, required]) => required && !found.has(key))) {
         throw new ForgeError(

@@ -3,6 +3,7 @@ import { queryRows } from '../journal/rows';
 import { topics } from '../journal/topics';
 import { follow, followChanges, type Follower } from '../platform/follow';
 import type { Context } from '../platform/platform';
+import { lookUp } from '../platform/prepared';
 import type { StoredEvent } from './entities';
 import { getRun, type RunHead, visibleRun } from './find';
 import { readNumberCursor } from './trace';
@@ -62,8 +63,8 @@ export async function followEnd(follower: Follower, runId: string): Promise<Asyn
     topic: topics.runEnd(id),
     gapMs: 0,
     async look(ctx) {
-      const run = await getRun(ctx, id);
-      return hasEnded(run.status) ? { news: run, last: true } : {};
+      const open = await lookUp(ctx.db.manager, 'SELECT FROM runs WHERE id = $1 AND ended_at IS NULL', [id]);
+      return open.length > 0 ? {} : { news: await getRun(ctx, id), last: true };
     },
   });
 }
