@@ -18,6 +18,8 @@ export interface StepHandler<S extends Step = Step, Input extends Preview = Prev
   prepare(step: S, scope: Scope, plan: RunPlan): Input;
   /** Called again after each suspension, retry or crash, and must go on from the visit's stored calls. */
   perform(work: Work, step: S, input: Input, granted: Granted | undefined): Promise<Performed> | Performed;
+  /** Whether all that it does before its first commit is to read Postgres. */
+  onlyReadsAtFirst?(step: S, plan: RunPlan): boolean;
   /** Lets an approver edit `args`, within this schema. */
   argsSchema?(work: Work, step: S): Promise<JsonObject>;
 }

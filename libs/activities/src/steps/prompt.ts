@@ -2,6 +2,7 @@ import {
   type EngineName,
   fillText,
   hasOwnSteps,
+  isCopilotRun,
   type JsonObject,
   type StepOf,
   withPageContext,
@@ -47,6 +48,15 @@ export const promptStep: StepHandler<StepOf<'prompt'>, { prompt: string; tools: 
       prompt: withPageContext(empty ? NO_INPUT : filled, run.context),
       tools: [...pinned.toolsOf(definition, step), ...coAgents],
     };
+  },
+
+  onlyReadsAtFirst(step, { run, definition, pinned }) {
+    const helpers = [
+      ...pinned.toolsOf(definition, step),
+      ...pinned.coAgentsOf(definition, step),
+      ...pinned.knowledgeOf(definition, step),
+    ];
+    return helpers.length === 0 && !isCopilotRun(run) && pinned.engineOf(definition, step) !== 'runs';
   },
 
   perform(work, step, { prompt }) {

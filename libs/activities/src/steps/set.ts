@@ -13,5 +13,7 @@ export const setStep: StepHandler<StepOf<'set'>, { values: JsonObject }> = {
     return { values };
   },
 
+  onlyReadsAtFirst: () => true,
+
   perform: (_work, _step, { values }) => ({ kind: 'output', value: values }),
 };

@@ -3,7 +3,7 @@ import { storeInput } from '@forge/services';
 import { requireModels } from '../completions/models';
 import type { RunScope } from '../harness';
 import { handlerOf } from '../steps';
-import { attempt } from './attempt';
+import { attemptStep } from './attempt';
 import { gatherItems, prepareItems } from './fan-out';
 import { finishVisit } from './finish';
 import { scopeOf } from './scope';
@@ -12,7 +12,7 @@ import type { Work } from './work';
 
 /** Fills the step in, gets it approved, performs it and finishes it, skipping whatever is already stored. */
 export function advanceVisit(scope: RunScope, ref: WorkRef): Promise<Verdict> {
-  return attempt(scope, ref, async (work) => {
+  return attemptStep(scope, ref, async (work) => {
     const fansOut = work.step.each !== undefined && !work.isItem;
     const input = work.visit.input ?? (await prepare(work, fansOut));
 

@@ -4,25 +4,38 @@ import { asStepFailure, Detour, Rejection, RunFailure, StepFailure } from '../fa
 import { ENDED, type RunScope, Superseded } from '../harness';
 import { claim } from './claim';
 import { conclude, concludeRejected } from './conclude';
+import { mayClaimLate, presume, WronglyPresumed } from './late-claim';
 import { Work } from './work';
 
+type Act = (work: Work) => Promise<Verdict>;
+
 /** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
-export async function attempt(
-  scope: RunScope,
-  ref: WorkRef,
-  act: (work: Work) => Promise<Verdict>,
-): Promise<Verdict> {
+export async function attempt(scope: RunScope, ref: WorkRef, act: Act): Promise<Verdict> {
   const work = await scope.transact(
     (tx, standing: Standing) => claim(tx, scope, ref, standing),
     (reader) => readStanding(reader, scope.plan.run),
   );
-  if (!(work instanceof Work)) return work;
+  return work instanceof Work ? perform(work, act) : work;
+}
+
+/** The same for a step from its beginning, which may not need a claim of its own. */
+export async function attemptStep(scope: RunScope, ref: WorkRef, act: Act): Promise<Verdict> {
+  if (!mayClaimLate(scope.plan, ref)) return attempt(scope, ref, act);
+  try {
+    return await perform(presume(scope, ref), act);
+  } catch (error) {
+    if (error instanceof WronglyPresumed) return attempt(scope, ref, act);
+    throw error;
+  }
+}
+
+async function perform(work: Work, act: Act): Promise<Verdict> {
   try {
     const verdict = await act(work);
     await work.flush();
     return verdict;
   } catch (error) {
-    const notTheStep = error instanceof Superseded || error instanceof RunGone || scope.signal.aborted;
+    const notTheStep = error instanceof Superseded || error instanceof RunGone || work.scope.signal.aborted;
     if (notTheStep) throw error;
     if (error instanceof Rejection) return work.commit((tx) => concludeRejected(tx, work, error));
     if (error instanceof Detour) {

@@ -6,6 +6,7 @@ import {
   claimVisit,
   readCalls,
   readVisit,
+  type RunFacts,
   type RunTransaction,
   setRunStatus,
   type Standing,
@@ -38,14 +39,9 @@ export async function claim(
     return ENDED;
   }
   if (status === 'queued') {
-    const { run } = scope.plan;
-    const wait = await awaitTurn(tx, run);
+    const wait = await awaitTurn(tx, scope.plan.run);
     if (wait) return wait;
-    await setRunStatus(tx, ref.runId, 'running');
-    const seconds = (tx.now.getTime() - run.createdAt.getTime()) / 1000;
-    tx.reports.push(({ meter }) =>
-      meter.record('forge_run_queue_seconds', { trigger: run.trigger }, seconds),
-    );
+    await leaveQueue(tx, scope.plan.run);
   }
 
   const claimed = ref.call === undefined ? await claimVisit(tx, ref) : undefined;
@@ -60,6 +56,12 @@ export async function claim(
   // The attempt has run out of time.
   if (!visit || visit.attempt > ref.attempt) return { kind: 'failed', fault: 'retryable' };
   return new Work(scope, ref, visit, tx.now);
+}
+
+export async function leaveQueue(tx: RunTransaction, { id, createdAt, trigger }: RunFacts): Promise<void> {
+  await setRunStatus(tx, id, 'running');
+  const seconds = (tx.now.getTime() - createdAt.getTime()) / 1000;
+  tx.reports.push(({ meter }) => meter.record('forge_run_queue_seconds', { trigger }, seconds));
 }
 
 async function abandonModelCalls(tx: RunTransaction, ref: WorkRef): Promise<void> {

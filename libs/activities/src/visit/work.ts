@@ -4,6 +4,7 @@ import {
   type CallKey,
   holdsVisit,
   readCalls,
+  type Reader,
   type RunPlan,
   type RunTransaction,
   type VisitState,
@@ -12,6 +13,9 @@ import type { EntityManager } from 'typeorm';
 import { type RunScope, Superseded } from '../harness';
 
 type Write = (tx: RunTransaction) => Promise<void> | void;
+
+/** Looks, under the lock, whether the visit can be claimed, and gives the write that claims it. */
+type LateClaim = (reader: Reader) => Promise<Write>;
 
 export function stepOf({ definition }: RunPlan, { stepId }: WorkRef): Step {
   const step = stepsOf(definition).find(({ id }) => id === stepId);
@@ -34,6 +38,7 @@ export class Work {
     /** As it was when the activity took hold. */
     readonly visit: VisitState,
     readonly claimedAt: Date,
+    private lateClaim?: LateClaim,
   ) {
     this.plan = scope.plan;
     this.step = stepOf(scope.plan, ref);
@@ -81,21 +86,26 @@ export class Work {
   }
 
   async commit<T>(write: (tx: RunTransaction) => Promise<T> | T): Promise<T> {
-    // The calls of one turn run side by side, so each goes by its own row and none by the fence.
-    const fence = this.ref.call === undefined ? this.visit.fence : undefined;
     const result = await this.scope.transact(
-      async (tx, holds: boolean) => {
-        if (!holds) throw new Superseded();
+      async (tx, claim: Write | void) => {
+        if (claim) await claim(tx);
         for (const deferred of this.deferred) await deferred(tx);
         return write(tx);
       },
-      (reader) => holdsVisit(reader, this.ref, fence),
+      (reader) => this.lateClaim?.(reader) ?? this.requireHold(reader),
     );
+    this.lateClaim = undefined;
     this.deferred = [];
     return result;
   }
 
   async flush(): Promise<void> {
     if (this.deferred.length > 0) await this.commit(() => undefined);
+  }
+
+  private async requireHold(reader: Reader): Promise<void> {
+    // The calls of one turn run side by side, so each goes by its own row and none by the fence.
+    const fence = this.ref.call === undefined ? this.visit.fence : undefined;
+    if (!(await holdsVisit(reader, this.ref, fence))) throw new Superseded();
   }
 }

@@ -22,6 +22,8 @@ export type VisitState = Pick<
 const STATE = `status, attempt, fence, input, error, next_step_id AS "nextStepId",
   wait_reason AS "waitReason", wake_at AS "wakeAt", started_at AS "startedAt"`;
 const AT_KEY = '(run_id, number, item) = ($1, $2, $3)';
+const BEGIN_VISIT = `INSERT INTO run_visits AS v (run_id, number, item, step_id, status, attempt, fence, started_at)
+  VALUES ($1, $2, $3, $4, 'running', $5, 1, $6)`;
 
 function keyOf({ runId, visit, item }: VisitKey): unknown[] {
   return [runId, visit, item];
@@ -49,8 +51,7 @@ export async function holdsVisit(tx: Reader, ref: WorkRef, fence?: number): Prom
 /** Opens the visit or takes it over. Undefined if it has ended, or has moved on to a later attempt. */
 export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<VisitState | undefined> {
   const [state] = await tx.query<VisitState>(
-    `INSERT INTO run_visits AS v (run_id, number, item, step_id, status, attempt, fence, started_at)
-     VALUES ($1, $2, $3, $4, 'running', $5, 1, $6)
+    `${BEGIN_VISIT}
      ON CONFLICT (run_id, number, item) DO UPDATE SET
        fence = v.fence + 1, attempt = $5, started_at = coalesce(v.started_at, $6),
        status = CASE v.status WHEN 'queued' THEN 'running' ELSE v.status END,
@@ -63,6 +64,16 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
   if (state?.fence === 1) emitStatus(tx, ref, 'running');
   if (state?.status === 'waiting') tx.reconsider(ref.runId);
   return state;
+}
+
+export async function isBegun(tx: Reader, key: VisitKey): Promise<boolean> {
+  return (await tx.query(`SELECT FROM run_visits WHERE ${AT_KEY}`, keyOf(key))).length > 0;
+}
+
+/** A claim that needs no answer, for a visit that has not begun. */
+export function beginVisit(tx: RunTransaction, ref: WorkRef): void {
+  tx.send(BEGIN_VISIT, [...keyOf(ref), ref.stepId, ref.attempt, tx.now]);
+  emitStatus(tx, ref, 'running');
 }
 
 export function updateVisit(tx: RunTransaction, key: VisitKey, changes: Partial<Visit>): Promise<void> {
