@@ -16,6 +16,9 @@ export const STEPS = 5;
 const REPLY = ['An ', 'instant ', 'reply ', 'in ', 'six ', 'chunks.'];
 
 export interface Contender {
+  name: string;
+  /** Its own processes, by what they are. */
+  pids: Record<string, number>;
   /** Starts one run from this process, and resolves when it is known to have succeeded. */
   runOnce(): Promise<void>;
   close(): Promise<void>;
@@ -50,6 +53,8 @@ export const forge: Entrant = async (world, model) => {
   await s.define([{ steps }]);
   const watcher = new Watcher(world, s);
   return {
+    name: 'Forge',
+    pids: { API: world.stack.apis[0]!.pid, Worker: world.stack.workers[0]!.pid },
     runOnce: async () =>
       assert.equal(await watcher.output(await s.start({ input: 'begin' })), REPLY.join('')),
     close: () => watcher.close(),
@@ -65,6 +70,8 @@ export const bareTemporal: Entrant = async ({ stack, scripts }, model) => {
   });
   await worker.waitFor(() => worker.output().includes('worker ready'));
   return {
+    name: 'bare Temporal',
+    pids: { Worker: worker.pid },
     async runOnce() {
       const options = { taskQueue, workflowId: randomUUID(), args: ['begin', STEPS] };
       assert.equal(await stack.temporal.workflow.execute('bare', options), REPLY.join(''));
@@ -83,6 +90,8 @@ export const langGraph: Entrant = async ({ stack, scripts }, model) => {
   const server = startBackground(process.execPath, ['server.mjs', String(port), String(STEPS)], { cwd, env });
   await server.waitFor(() => server.output().includes('listening'));
   return {
+    name: 'LangGraph',
+    pids: { Worker: server.pid },
     runOnce: async () => assert.equal(await (await fetch(`http://127.0.0.1:${port}`)).text(), REPLY.join('')),
     close: () => server.kill('SIGKILL').then(database.drop),
   };
