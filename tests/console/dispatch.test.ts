@@ -1,3 +1,4 @@
+import { withHermes } from '../engines/helpers';
 import { Tracker } from '../issues/tracker';
 import { Hermes, HERMES_KEY } from '../support/hermes-server';
 import { until } from '../support/until';
@@ -71,6 +72,21 @@ it('connects a runtime, assigns its agent an issue, and approves its command in 
   await page.getByText('Closed', { exact: true }).click();
   await see(row(page, 'Invoices are stuck'), 'Done');
   await expectAccessible(page);
+});
+
+it("declines a runtime's command in a chat, which stops its run", async () => {
+  const { s, hermes } = await withHermes(world, 'C');
+  hermes.onRun = (run) => run.ask('rm -r invoices');
+  const page = await tabIn(s);
+  await page.goto('/chat');
+  await link(page, /^main/).click();
+  await say(page, 'Tidy up');
+  await see(page, 'rm -r invoices');
+  await button(page, 'Decline').click();
+  await button(page, 'Decline').click();
+  await see(page, 'Rejected by operator');
+  await until(() => hermes.runs[0]!.stops > 0);
+  expect(hermes.runs[0]!.answers).toEqual([]);
 });
 
 it('chats beside a page, which goes with a message until its chip is removed', async () => {

@@ -19,7 +19,7 @@ import {
   DecideDocument,
   type DecideMutationVariables,
 } from './approvals.generated';
-import { APPROVAL_KINDS } from './kinds';
+import { useKindWords } from './kinds';
 
 /** A question that has just appeared or changed takes no click that was aimed at what was there before. */
 const SETTLE_MS = 500;
@@ -57,6 +57,7 @@ export function useMayApprove({ canApprove, votes }: ApprovalCardFragment): bool
 export function Decision({ approval }: Props): ReactNode {
   const { id, kind, revision, canApprove, canReject, argsSchema, votes, quorum } = approval;
   const { user } = useSession();
+  const words = useKindWords(kind);
   const mayApprove = useMayApprove(approval);
   const asked = useApprovalForm(approval);
   const [way, setWay] = useState<Way>();
@@ -87,7 +88,6 @@ export function Decision({ approval }: Props): ReactNode {
   if (way)
     return <DecisionForm approval={approval} asked={asked} way={way} onClose={() => setWay(undefined)} />;
 
-  const words = APPROVAL_KINDS[kind];
   // Calling again can pay twice, so it must not look like the usual answer.
   const noDefault = kind === 'unknownOutcome';
   const voted = votes.some(({ userId }) => userId === user.id);
@@ -164,7 +164,7 @@ function DecisionForm({ approval, asked, way, onClose }: FormProps): ReactNode {
     onClose();
   });
 
-  const words = APPROVAL_KINDS[kind];
+  const words = useKindWords(kind);
   const submit = {
     edit: `${words.approve} with these arguments`,
     reject: words.reject,

@@ -1,5 +1,6 @@
 import type { ApprovalKind } from '@forge/domain';
 import { CircleHelp, Hand, type LucideIcon, Sparkles, SquareTerminal, Wrench } from 'lucide-react';
+import { createContext, useContext } from 'react';
 
 interface KindWords {
   label: string;
@@ -54,3 +55,11 @@ export const APPROVAL_KINDS: Record<ApprovalKind, KindWords> = {
     afterReject: 'The call is not made again, and the step fails.',
   },
 };
+
+export const InChat = createContext(false);
+
+/** In a chat the agent is asking the reader, who declines. Elsewhere an operator rejects. */
+export function useKindWords(kind: ApprovalKind): KindWords {
+  const words = APPROVAL_KINDS[kind];
+  return useContext(InChat) && kind === 'permission' ? { ...words, reject: 'Decline' } : words;
+}

@@ -11,6 +11,7 @@ import { ErrorNote, Loading, Note } from '../../ui/states';
 import { StatusIcon } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { Value } from '../../ui/value';
+import { InChat } from '../approvals/kinds';
 import { Outcome } from '../approvals/outcome';
 import { PendingApprovals } from '../approvals/pending-approvals';
 import { OutcomeCard } from '../forge/card';
@@ -129,7 +130,7 @@ function Exchange({
             {approval.card && <OutcomeCard id={approval.id} card={approval.card} />}
           </Fragment>
         ))}
-        {!ended && <PendingApprovals runId={id} />}
+        <InChat value>{!ended && <PendingApprovals runId={id} />}</InChat>
         {/* The denial above says all that there is to say of a reply that another message replaced. */}
         {!(run.name === COPILOT && status === 'rejected') && (
           <Standing run={{ ...run, waitingFor: otherWaits }} />
