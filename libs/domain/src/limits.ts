@@ -39,6 +39,9 @@ export const LIMITS = {
   definitionDepth: 64,
   defaultMaxSteps: 100,
   maxSteps: 100_000,
+  spendCapUsd: 1_000_000,
+  /** The output limit of a model that states none. It is sent only where a cap rests on it. */
+  assumedOutputTokens: 4096,
   /** Runs above a called workflow or co-agent. */
   runDepth: 5,
   fanOutItems: 10_000,

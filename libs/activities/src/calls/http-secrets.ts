@@ -37,7 +37,7 @@ export async function openRequestSecrets(work: Work, request: HttpRequest): Prom
   const trusted = names.length > 0 && work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
   const secrets = await openSecrets(work.scope.platform, run.workspaceId, names, {
     trusted,
-    host: url.host,
+    to: url,
     mustBeBound: true,
   });
   const open = ([field, { secret, prefix = '' }]: [string, SecretRef]): Opened => {
@@ -59,7 +59,7 @@ export async function openRequestSecrets(work: Work, request: HttpRequest): Prom
     url: withQuery(url, fieldsOf(inQuery)),
     withSecrets(hop, exposed) {
       const mayGo = ({ hosts }: Opened): boolean =>
-        !exposed && hosts.some((host) => matchesHost(host, hop.url.host));
+        !exposed && hosts.some((host) => matchesHost(host, hop.url));
       const barred = [...inHeaders, ...inQuery].filter((secret) => !mayGo(secret));
       // Most servers copy the query into the address that they redirect to.
       const screened = new URL(hop.url);

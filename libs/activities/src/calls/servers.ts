@@ -21,8 +21,8 @@ export async function openServer(
 ): Promise<ToolSource> {
   const { name } = definition;
   const names = secretNamesIn({ ...definition.headers, ...definition.env });
-  const host = definition.url ? new URL(definition.url).host : undefined;
-  const secrets = await resolveSecrets(platform, workspaceId, names, { trusted, host });
+  const to = definition.url ? new URL(definition.url) : undefined;
+  const secrets = await resolveSecrets(platform, workspaceId, names, { trusted, to });
   const target = targetOf(definition, secrets);
   const redact = redactorOf(secrets.values());
   const poolKey = `${workspaceId}/${name}`;

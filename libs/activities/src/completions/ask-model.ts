@@ -5,7 +5,7 @@ import {
   ModelError,
   type ToolSpec,
 } from '@forge/clients';
-import { type CallRequest, costOf, formatUsd, type WaitVerdict } from '@forge/domain';
+import { type CallRequest, costOf, formatUsd, LIMITS, type WaitVerdict } from '@forge/domain';
 import {
   type Cap,
   type Charge,
@@ -20,8 +20,6 @@ import type { Work } from '../visit/work';
 import type { Model } from './models';
 import { TextStream } from './text-stream';
 
-/** The output limit of a model that states none. It is sent only where a cap rests on it. */
-const ASSUMED_OUTPUT_TOKENS = 4096;
 export const BUDGET_POLL_MS = 500;
 
 export interface ModelRequest {
@@ -39,7 +37,7 @@ export async function askModel(
   { key, model: { spec, endpoint }, messages, tools, request, streams }: ModelRequest,
 ): Promise<{ kind: 'completion'; completion: Completion } | WaitVerdict> {
   const { run } = work.plan;
-  const outputLimit = spec.maxOutputTokens ?? ASSUMED_OUTPUT_TOKENS;
+  const outputLimit = spec.maxOutputTokens ?? LIMITS.assumedOutputTokens;
   const worstUsd = costOf(spec.price, { input: inputTokenBound(messages, tools), output: outputLimit });
   const call = {
     ...(await work.newCallKey()),

@@ -40,12 +40,12 @@ export function describeDelivery(work: Work): CallSpec {
   return { kind: 'tool', name: describeRequest(http), repeatable: true, gate: 'none', request: { http } };
 }
 
-async function secretOf(work: Work, host: string): Promise<string | undefined> {
+async function secretOf(work: Work, to: URL): Promise<string | undefined> {
   const { run } = work.plan;
   const name = agentOf(work).webhookSecret?.secret;
   if (name === undefined) return undefined;
   const trusted = work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
-  return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], { trusted, host })).get(name);
+  return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], { trusted, to })).get(name);
 }
 
 /** Signs each send afresh, as a receiver refuses an old timestamp. */
@@ -54,7 +54,7 @@ export async function deliverySender(work: Work, request: HttpRequest): Promise<
   const { settings } = work.scope.platform;
   const { body = '' } = request;
   const url = new URL(request.url);
-  const secret = await secretOf(work, url.host);
+  const secret = await secretOf(work, url);
   const failed = (code: FailureCode, why: string): Answer => ({
     failure: failureOf(code, `${describeRequest(request)}: ${why}`),
   });

@@ -43,13 +43,13 @@ async function post(
   channel: ChannelDefinition,
   content: object,
 ): Promise<void> {
-  const open = async (name: string, host?: string): Promise<string> =>
-    (await resolveSecrets(platform, send.workspaceId, [name], { trusted: true, host })).get(name) ?? '';
+  const open = async (name: string, to?: URL): Promise<string> =>
+    (await resolveSecrets(platform, send.workspaceId, [name], { trusted: true, to })).get(name) ?? '';
   const { url: given = '', signingSecret } = channel;
   const address = typeof given === 'string' ? given : (await open(given.secret)).trim();
   if (!URL.canParse(address)) throw new RequestRefused('The secret that its "url" names is not an address.');
   const url = parseHttpUrl(address);
-  if (typeof given !== 'string') await open(given.secret, url.host);
+  if (typeof given !== 'string') await open(given.secret, url);
 
   const body = JSON.stringify(content);
   const headers = signingSecret ? signWebhook(await open(signingSecret.secret), letter.id, body) : {};

@@ -48,7 +48,7 @@ export class Connection {
     const names = [...secretNamesIn(env), ...(apiKey ? [apiKey.secret] : [])];
     const secrets = await resolveSecrets(platform, workspaceId, names, {
       trusted,
-      host: url && new URL(url).host,
+      to: url ? new URL(url) : undefined,
     });
     return new Connection(platform, workspaceId, definition, secrets, signal);
   }

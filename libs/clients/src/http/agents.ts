@@ -9,7 +9,7 @@ import { useAgent } from 'request-filtering-agent';
  * leave the next request's outcome unknown.
  */
 export function agentFor(url: URL, allowed: string[]): Agent {
-  const named = allowed.some((pattern) => matchesHost(pattern, url.host));
+  const named = allowed.some((pattern) => matchesHost(pattern, url));
   return useAgent(url.href, {
     keepAlive: false,
     allowPrivateIPAddress: named,

@@ -1,4 +1,4 @@
-import { cutText, ValueError } from '@forge/domain';
+import { cutText, LIMITS, ValueError } from '@forge/domain';
 import { messageBytes, toolBytes } from './tokens';
 import type { ChatMessage, ModelSpec, ToolSpec } from './types';
 
@@ -17,7 +17,7 @@ export interface FitRequest {
 const BYTES_PER_TOKEN = { dense: 3, prose: 4 };
 /** For results and history, when the model's window is unknown. */
 const DEFAULT_ROOM_TOKENS = 100_000;
-const DEFAULT_REPLY_TOKENS = 4096;
+
 const NOTE_BYTES = 200;
 const SHRUNK_BYTES = 600;
 const NO_RESULT = 'This call was interrupted, and its result is not known.';
@@ -63,7 +63,7 @@ function roomFor(fixed: ChatMessage[], tools: ToolSpec[], model: ModelSpec): num
       `The prompt, with its instructions and tools, is about ${tokens} tokens, and the context window of ${model.id} is ${window}. Shorten it, or use a model with a larger window.`,
     );
   }
-  const reply = Math.min(model.maxOutputTokens ?? DEFAULT_REPLY_TOKENS, window / 4);
+  const reply = Math.min(model.maxOutputTokens ?? LIMITS.assumedOutputTokens, window / 4);
   return Math.max(0, (window - reply) * BYTES_PER_TOKEN.dense - bytes - NOTE_BYTES);
 }
 

@@ -10,13 +10,14 @@ test.each([
   ['api.example.test:8443', 'api.example.test:8443', true],
   ['api.example.test:8443', 'api.example.test', false],
   ['api.example.test:443', 'api.example.test', true],
+  ['api.example.test:80', 'api.example.test', false],
   ['*.example.test', 'a.b.example.test', true],
   ['*.example.test', 'example.test', false],
   ['*.example.test', 'notexample.test', false],
   ['[::1]', '[::1]:80', true],
   ['127.0.0.1', '127.0.0.10', false],
 ])('%s takes %s: %s', (pattern, host, takes) => {
-  expect(matchesHost(pattern, host)).toBe(takes);
+  expect(matchesHost(pattern, new URL(`https://${host}`))).toBe(takes);
 });
 
 test.each(['', '*', 'https://example.test', 'example.test/path', 'a@example.test', 'a.*.test'])(
@@ -26,11 +27,16 @@ test.each(['', '*', 'https://example.test', 'example.test/path', 'a@example.test
   },
 );
 
+test('a host that is bound to port 443 is not reached in clear', () => {
+  expect(matchesHost('api.example.test:443', new URL('http://api.example.test'))).toBe(false);
+});
+
 test('a plain host takes itself and no other', () => {
   const property = fc.property(
     fc.domain(),
     fc.domain(),
-    (a, b) => matchesHost(a, a) && matchesHost(a, b) === (a === b),
+    (a, b) =>
+      matchesHost(a, new URL(`https://${a}`)) && matchesHost(a, new URL(`https://${b}`)) === (a === b),
   );
   expect(fc.check(property, { seed: 1 }).counterexample).toBeNull();
 });

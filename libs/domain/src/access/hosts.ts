@@ -6,10 +6,11 @@ export function isHostPattern(text: string): boolean {
 }
 
 /** A pattern without a port takes any port; `*.` takes any subdomain, but not the domain itself. */
-export function matchesHost(pattern: string, host: string): boolean {
+export function matchesHost(pattern: string, url: URL): boolean {
   const [, wildcard, allowed, allowedPort] = HOST.exec(pattern.toLowerCase()) ?? [];
-  const [, hostWildcard, name, port] = HOST.exec(host.toLowerCase()) ?? [];
+  const [, hostWildcard, name] = HOST.exec(url.hostname) ?? [];
+  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
   if (!allowed || !name || hostWildcard) return false;
-  if (allowedPort !== undefined && !(port ? [port] : ['80', '443']).includes(allowedPort)) return false;
+  if (allowedPort !== undefined && allowedPort !== port) return false;
   return wildcard ? name.endsWith(`.${allowed}`) : name === allowed;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ROLES } from '../access/roles';
 import { messageOf } from '../errors';
+import { LIMITS } from '../limits';
 import { DURATION_HINT, DURATION_PATTERN, parseDuration } from '../values/duration';
 import type { Json } from '../values/json';
 import { didYouMean } from '../values/suggest';
@@ -36,7 +37,9 @@ export const json = z.json() as z.ZodType<Json, Json>;
 export const jsonObject = z.record(z.string(), json);
 export const template = z.string();
 export const expression = orShort(z.string().min(1), z.boolean(), String);
-export const secretRef = z.strictObject({ secret: name, prefix: z.string().optional() });
+export const spendCap = z.number().positive().max(LIMITS.spendCapUsd);
+export const wholeSecret = z.strictObject({ secret: name });
+export const secretRef = wholeSecret.extend({ prefix: z.string().optional() });
 
 /** Text that YAML would read as something else unless quoted, such as a port. */
 export const word = orShort(z.string(), z.union([z.int(), z.boolean()]), String);

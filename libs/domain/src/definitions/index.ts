@@ -14,7 +14,8 @@ export {
 export { readDefinitions, type ReadResult, validateDefinitions } from './read';
 export { checkReferences, type KnownNames, NAMESPACE_NOUNS, referencesOf } from './references';
 export * from './steps';
-export { diffDefinitions, diffTexts, sameDefinition, toYaml } from './write';
+export { diffDefinitions, diffTexts, sameDefinition } from './diff';
+export { toYaml } from './write';
 export * from './built-in-tools';
 export { eventNamesOf } from './steps/wait';
 export { toolUsesOf } from './tool-uses';

@@ -25,6 +25,25 @@ describe('files as people save them', () => {
     expect(read(text).definitions).toHaveLength(1);
   });
 
+  it('keeps a version number as it was written where only text belongs', () => {
+    const http =
+      '{ url: "https://a.test", headers: { OData-Version: 4.0 }, query: { v: 1.10 }, body: { n: 1.0 } }';
+    expect(
+      first(`{ kind: workflow, name: w, steps: [{ id: a, http: ${http} }] }`).steps[0].http,
+    ).toMatchObject({
+      headers: { 'OData-Version': '4.0' },
+      query: { v: '1.10' },
+      body: { n: 1 },
+    });
+    expect(first('{ kind: plugin, name: p, version: 1.0 }').version).toBe('1.0');
+    expect(first('{ kind: mcpServer, name: s, command: x, args: [2.0] }').args).toEqual(['2.0']);
+  });
+
+  it('refuses a spend cap that could not be stored', () => {
+    const found = read('{ kind: agent, name: a, limits: { spendUsd: 1e12 } }').problems;
+    expect(found.map(({ field }) => field)).toEqual(['limits.spendUsd']);
+  });
+
   it('expands shorthand', () => {
     const { variables, steps } = first(`kind: workflow
 name: w

@@ -103,3 +103,9 @@ describe('describeModel', () => {
     expect(describeModel({ provider, id })).toMatchObject({ price: null, contextWindow: null });
   });
 });
+
+it("takes another order of a form's fields as a change", () => {
+  const asking = (properties: object) =>
+    ({ kind: 'workflow', name: 'w', steps: [{ id: 'a', approval: { form: { properties } } }] }) as Definition;
+  expect(sameDefinition(asking({ a: {}, b: {} }), asking({ b: {}, a: {} }))).toBe(false);
+});

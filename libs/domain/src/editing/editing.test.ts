@@ -86,6 +86,18 @@ describe('renaming a step', () => {
   });
 });
 
+it("follows a variable into an agent's instructions", () => {
+  const agent = (x: string) =>
+    ({ kind: 'agent', name: 'a', instructions: `Be {{${x}}}`, variables: { [x]: {} } }) as const;
+  expect(renameVariable(agent('tone'), 'tone', 'voice')).toEqual(agent('voice'));
+  expect(usersOfVariable(agent('tone'), 'tone')).toEqual([['instructions']]);
+});
+
+it('brackets a new id that CEL cannot read after a dot', () => {
+  const draft = (id: string, read: string) => workflow([{ id, prompt: 'x', stop: { if: `${read}.ok` } }]);
+  expect(renameStep(draft('a', 'steps.a'), 'a', 'cool-off')).toEqual(draft('cool-off', 'steps["cool-off"]'));
+});
+
 it('renames a variable in its place and wherever it is read', () => {
   const draft = (x: string) =>
     workflow(

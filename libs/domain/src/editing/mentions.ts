@@ -1,18 +1,12 @@
-import type { ASTNode } from '@marcbachmann/cel-js';
 import { partsOf, type Runnable } from '../definitions/kinds';
-import type { Part, Path } from '../definitions/parts';
-import { childrenOf, macroOf, parseExpression, sourceOf } from '../values/cel/syntax';
-import { isScopeName, type Read } from '../values/scope';
+import { type Part, type Path, templates } from '../definitions/parts';
+import { type Mention, mentionsInExpression } from '../values/cel/reads';
+import { isScopeName } from '../values/scope';
 import { ValueError } from '../values/value-error';
+import { freshName } from './names';
 import { withValue } from './paths';
 
 type Language = 'template' | 'expression';
-
-/** A read, with the place in the text of its key, or of its name if it has no key. */
-export interface Mention extends Read {
-  start: number;
-  end: number;
-}
 
 const PLACEHOLDER = /\\\{\{|\{\{(\s*)([\w-]+)(?:\.([\w-]+))?[^{}]*\}\}/g;
 
@@ -27,41 +21,11 @@ function inTemplate(text: string): Mention[] {
   });
 }
 
-function spanOf(node: ASTNode, word: string): Pick<Mention, 'start' | 'end'> {
-  const start = node.start + sourceOf(node).lastIndexOf(word);
-  return { start, end: start + word.length };
-}
-
-/** `a.key`, `a["key"]` and `"key" in a`. */
-function keyedAccess(node: ASTNode): { holder: ASTNode; key: string; writtenIn: ASTNode } | undefined {
-  if (node.op === '.' || node.op === '.?')
-    return { holder: node.args[0], key: node.args[1], writtenIn: node };
-  if (node.op !== '[]' && node.op !== '[?]' && node.op !== 'in') return undefined;
-  const [holder, index] = node.op === 'in' ? [node.args[1], node.args[0]] : node.args;
-  if (index.op !== 'value' || typeof index.args !== 'string') return undefined;
-  return sourceOf(index).includes(index.args) ? { holder, key: index.args, writtenIn: index } : undefined;
-}
-
-function inNode(node: ASTNode, bound: string[]): Mention[] {
-  const macro = macroOf(node);
-  if (macro) {
-    const inner = macro.bodies.flatMap((body) => inNode(body, [...bound, macro.variable]));
-    return [...inNode(macro.source, bound), ...inner];
-  }
-  const access = keyedAccess(node);
-  const root = access?.holder ?? node;
-  if (root.op !== 'id') return childrenOf(node).flatMap((child) => inNode(child, bound));
-  if (bound.includes(root.args)) return [];
-  const name = root.args;
-  if (!access || name === 'previous') return [{ name, key: undefined, ...spanOf(root, name) }];
-  return [{ name, key: access.key, ...spanOf(access.writtenIn, access.key) }];
-}
-
 /** What a text reads. `previous` never has a key, and an expression that does not parse reads nothing. */
 export function mentionsIn(text: string, language: Language): Mention[] {
   if (language === 'template') return inTemplate(text);
   try {
-    return inNode(parseExpression(text), []);
+    return mentionsInExpression(text);
   } catch (error) {
     if (error instanceof ValueError) return [];
     throw error;
@@ -70,6 +34,11 @@ export function mentionsIn(text: string, language: Language): Mention[] {
 
 export function mentionsOf(part: Part): Mention[] {
   return part.is === 'template' || part.is === 'expression' ? mentionsIn(part.text, part.is) : [];
+}
+
+/** After a dot, CEL reads only a plain name, so any other takes brackets. */
+export function spellKey(key: string): string {
+  return freshName(key, []) === key ? `.${key}` : `[${JSON.stringify(key)}]`;
 }
 
 /** Writes what `replace` gives in place of each mention in these parts of a value. */
@@ -84,7 +53,10 @@ export function rewrite<T>(
     let { text } = part;
     for (const mention of mentionsOf(part).sort((a, b) => b.start - a.start)) {
       const word = replace(mention, part.is);
-      if (word !== undefined) text = text.slice(0, mention.start) + word + text.slice(mention.end);
+      if (word === undefined) continue;
+      const dotted = part.is === 'expression' && text[mention.start - 1] === '.';
+      const before = text.slice(0, mention.start - Number(dotted));
+      text = before + (dotted ? spellKey(word) : word) + text.slice(mention.end);
     }
     if (text !== part.text) result = withValue(result, part.path, text);
   }
@@ -93,8 +65,16 @@ export function rewrite<T>(
 
 const isVariable = ({ name, key }: Mention, variable: string): boolean => name === 'vars' && key === variable;
 
+/** An agent's instructions are prose and no template, but their variables are filled in too. */
+function partsWithVariables(draft: Runnable): Part[] {
+  return [
+    ...partsOf(draft),
+    ...(draft.kind === 'agent' ? templates(['instructions'], draft.instructions) : []),
+  ];
+}
+
 export function usersOfVariable(draft: Runnable, variable: string): Path[] {
-  return partsOf(draft)
+  return partsWithVariables(draft)
     .filter((part) => mentionsOf(part).some((mention) => isVariable(mention, variable)))
     .map(({ path }) => path);
 }
@@ -103,7 +83,7 @@ export function usersOfVariable(draft: Runnable, variable: string): Path[] {
 export function renameVariable(draft: Runnable, from: string, to: string): Runnable {
   const entries = Object.entries(draft.variables ?? {});
   return {
-    ...rewrite(draft, partsOf(draft), (mention) => (isVariable(mention, from) ? to : undefined)),
+    ...rewrite(draft, partsWithVariables(draft), (mention) => (isVariable(mention, from) ? to : undefined)),
     variables: Object.fromEntries(entries.map(([name, variable]) => [name === from ? to : name, variable])),
   };
 }

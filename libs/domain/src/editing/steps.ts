@@ -1,7 +1,8 @@
 import { partsOf, type Runnable } from '../definitions/kinds';
 import type { Part, Path } from '../definitions/parts';
 import { partsOfStep, type Step } from '../definitions/steps';
-import { type Mention, mentionsOf, rewrite } from './mentions';
+import type { Mention } from '../values/cel/reads';
+import { mentionsOf, rewrite, spellKey } from './mentions';
 import { freshName } from './names';
 import { withValue } from './paths';
 
@@ -82,7 +83,6 @@ export function pinPrevious(step: Step, source: string): Step {
 /** A path from the root of the scope, as CEL or the inside of a placeholder writes it. */
 export function spellRead([name, ...keys]: string[], language: 'template' | 'expression'): string {
   if (language === 'template') return (name === 'vars' ? keys : [name, ...keys]).join('.');
-  const spell = (key: string): string =>
-    freshName(key, []) === key ? `.${key}` : `[${JSON.stringify(key)}]`;
-  return name + keys.map(spell).join('');
+
+  return name + keys.map(spellKey).join('');
 }

@@ -14,7 +14,7 @@ export function siteOf(typed: string): string {
 export function isAllowedSite(sites: string[], origin: string): boolean {
   const url = URL.canParse(origin) ? new URL(origin) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') return false;
-  return sites.some((site) => matchesHost(site, url.host));
+  return sites.some((site) => matchesHost(site, url));
 }
 
 /** The same sites, as a content security policy writes them. */

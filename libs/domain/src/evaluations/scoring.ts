@@ -4,7 +4,7 @@ import { firstLine } from '../runs/summary';
 import { holds } from '../values/expression';
 import { canonicalJson, type Json } from '../values/json';
 import { schemaProblems } from '../values/json-schema';
-import { parseJsonText } from '../values/json-text';
+import { structureReader } from '../values/json-text';
 import { emptyScope } from '../values/scope';
 import { toText } from '../values/text';
 import { ValueError } from '../values/value-error';
@@ -65,7 +65,7 @@ export function missingFor({ type, tools, rubric }: Scorer, given: ScoredCase): 
 }
 
 function structureOf(value: Json): Json {
-  return typeof value === 'string' && /^\s*[[{]/.test(value) ? (parseJsonText(value) ?? value) : value;
+  return structureReader()(value);
 }
 
 /** Line ends and composed letters differ between a file and a model, and nobody means them to count. */

@@ -2,4 +2,4 @@ export * from './chunks';
 export * from './golden';
 export * from './names';
 export * from './passages';
-export * from './terms';
+export * from './search';

@@ -1,4 +1,5 @@
 import { ForgeError } from '../errors';
+import { LIMITS } from '../limits';
 
 export interface Usage {
   input: number;
@@ -16,10 +17,8 @@ export function formatUsd(usd: number): string {
   return usd.toLocaleString('en-US', { style: 'currency', currency: 'USD', ...digits });
 }
 
-const LARGEST_CAP_USD = 1_000_000;
-
 export function requireSpendCap(usd: number, field: string): void {
-  if (usd > 0 && usd <= LARGEST_CAP_USD) return;
-  const message = `Set a spend cap above $0, and at most ${formatUsd(LARGEST_CAP_USD)}.`;
+  if (usd > 0 && usd <= LIMITS.spendCapUsd) return;
+  const message = `Set a spend cap above $0, and at most ${formatUsd(LIMITS.spendCapUsd)}.`;
   throw new ForgeError('BAD_INPUT', message, { field });
 }

@@ -33,6 +33,6 @@ function describe({ tool, args, http, call, prompt, wait, event, values, notify 
 export function summarize({ message, previews, items }: ApprovalCard): string {
   const action = describe(previews[0] ?? {});
   return firstLine(
-    message ?? (items === undefined ? action : `For ${items} items, the first being: ${action}`),
+    message?.trim() || (items === undefined ? action : `For ${items} items, the first being: ${action}`),
   );
 }

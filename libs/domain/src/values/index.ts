@@ -1,14 +1,15 @@
 export { formatDuration, parseDuration } from './duration';
 export { evaluate, holds, listOf } from './expression';
 export { formDefaults, formProblems } from './form';
-export { canonicalJson, childOf, isJsonObject, type Json, type JsonObject } from './json';
+export { canonicalJson, childOf, isJsonObject, type Json, type JsonObject, objectOf } from './json';
 export { schemaProblems } from './json-schema';
-export { extractDocument, extractJson, parseJsonText } from './json-text';
+export { parseJsonText } from './json-text';
+export { extractDocument, extractJson } from './reply';
 export { emptyScope, type Scope } from './scope';
 export { didYouMean } from './suggest';
 export { fillText, fillValue, hasPlaceholder, placeholdersOf } from './template';
 export { checkValue, cutText, toText, utf8Length } from './text';
 export { type Uses, usesOf } from './uses';
 export { ValueError } from './value-error';
-export { readAs, resolveVariables, variableType } from './variables';
+export { asGiven, readAs, resolveVariables, variableType } from './variables';
 export * from './http-request';

@@ -36,3 +36,8 @@ export function canonicalJson(
     .map(([key, child]) => `${JSON.stringify(key)}:${write(key, child)}`);
   return `{${(keepsOrder(path) ? fields : fields.sort()).join()}}`;
 }
+
+/** The value if it is an object, else an empty one. */
+export function objectOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { LIMITS } from '../limits';
 import {
+  asGiven,
   checkValue,
   cutText,
   extractJson,
@@ -220,6 +221,16 @@ describe('resolveVariables', () => {
       zip: '12',
       tone: 'calm',
     });
+  });
+
+  it("resolves an earlier run's values to themselves, without those that are gone", () => {
+    const declared = { j: { type: 'json' }, any: {}, text: { type: 'string' } } as const;
+    const value = fc.oneof(fc.string(), fc.integer().map(String), fc.array(fc.string()));
+    const property = fc.property(value, fc.string(), (j, text) => {
+      const vars = { j, any: j, text };
+      expect(resolveVariables(declared, asGiven(declared, { ...vars, gone: 1 }))).toEqual(vars);
+    });
+    fc.assert(property, { seed: 1 });
   });
 
   it('names every problem at once', () => {

@@ -60,3 +60,14 @@ export function resolveVariables(
   if (problems.length > 0) throw new ForgeError('BAD_INPUT', problems.join(' '), { problems });
   return Object.fromEntries(entries);
 }
+
+/** Resolved values as they must be given to resolve to themselves, since a JSON variable parses its text. */
+export function asGiven(declared: Record<string, Variable> | undefined, vars: JsonObject): JsonObject {
+  const entries = Object.entries(declared ?? {}).flatMap(([name, variable]): [string, Json][] => {
+    const value = childOf(vars, name);
+    if (value === undefined) return [];
+    const parsed = typeof value === 'string' && variableType(variable) === 'json';
+    return [[name, parsed ? JSON.stringify(value) : value]];
+  });
+  return Object.fromEntries(entries);
+}

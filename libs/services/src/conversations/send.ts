@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { COPILOT, firstLine, ForgeError, type JsonObject, type PinnedSet } from '@forge/domain';
+import { asGiven, COPILOT, firstLine, ForgeError, type JsonObject, type PinnedSet } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
@@ -8,7 +8,7 @@ import { insertRow } from '../journal/rows';
 import { requireLine } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { declaredVariables, draftRun, type RunDraft } from '../runs/draft';
+import { draftRun, type RunDraft } from '../runs/draft';
 import { Run } from '../runs/entities';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
 import { Conversation } from './entities';
@@ -78,8 +78,8 @@ export async function acceptMessage(
   if (first) return requireOwn(first);
 
   const pinned = await partner.pin();
-  const kept = declaredVariables(
-    pinned.byId(target.id),
+  const kept = asGiven(
+    pinned.byId(target.id).variables,
     existing ? await lastVariables(ctx, existing.id) : {},
   );
   const draft = draftRun(actor, pinned, target.name, {

@@ -46,7 +46,7 @@ export function requireMemoryKey(key: string): string {
   throw new ForgeError('BAD_INPUT', `A memory key must be text of at most ${MEMORY_KEY_LENGTH} characters.`);
 }
 
-/** Of an earlier run's variables, those that this version still has. */
+/** Of the given variables, those that this version has. */
 export function declaredVariables(definition: Runnable, vars: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(vars).filter(([name]) => Object.hasOwn(definition.variables ?? {}, name)),

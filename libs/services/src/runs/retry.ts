@@ -1,4 +1,4 @@
-import { ForgeError, hasEnded, isCopilotRun, type PinnedSet } from '@forge/domain';
+import { asGiven, ForgeError, hasEnded, isCopilotRun, type PinnedSet } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
@@ -11,7 +11,7 @@ import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
 import { requireControl } from './cancel';
 import { carryOver } from './carry-over';
-import { declaredVariables, draftRun } from './draft';
+import { draftRun } from './draft';
 import type { Run } from './entities';
 import { findRuns, getWholeRun } from './find';
 import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from './reuse';
@@ -85,7 +85,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
   const pinned = input.currentVersion ? await pinCurrent(ctx, run) : await requireUsable(ctx, source.pinned);
   const definition = pinned.byId(run.definitionId);
   const fresh = draftRun(ctx.actor, pinned, definition.name, {
-    vars: declaredVariables(definition, run.vars),
+    vars: asGiven(definition.variables, run.vars),
     input: run.input,
   });
   const { conversationId, scheduledAt, context, prelude, restored } = run;

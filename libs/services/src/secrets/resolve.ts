@@ -6,8 +6,8 @@ import { Secret } from './entities';
 
 export interface SecretUse {
   trusted: boolean;
-  /** Where the value is about to be sent, as a URL's `host`. Absent for a command that the operator registered. */
-  host?: string;
+  /** Where the value is about to be sent. Absent for a command that the operator registered. */
+  to?: URL;
   /** The host is not the operator's choice, so a secret that lists no hosts may not go there. */
   mustBeBound?: boolean;
 }
@@ -52,7 +52,7 @@ export async function openSecrets(
 
 function requireAllowed(
   { name, hosts, allowUntrusted }: Secret,
-  { trusted, host, mustBeBound }: SecretUse,
+  { trusted, to, mustBeBound }: SecretUse,
 ): void {
   if (!trusted && !allowUntrusted) {
     throw new ForgeError(
@@ -63,13 +63,13 @@ function requireAllowed(
   if (mustBeBound && hosts.length === 0) {
     throw new ForgeError(
       'FORBIDDEN',
-      `The secret ${name} lists no hosts, so no request may carry it. Set it again: forge secrets set ${name} --host ${host}`,
+      `The secret ${name} lists no hosts, so no request may carry it. Set it again: forge secrets set ${name} --host ${to?.host}`,
     );
   }
-  if (host !== undefined && hosts.length > 0 && !hosts.some((pattern) => matchesHost(pattern, host))) {
+  if (to && hosts.length > 0 && !hosts.some((pattern) => matchesHost(pattern, to))) {
     throw new ForgeError(
       'FORBIDDEN',
-      `The secret ${name} may be sent only to ${hosts.join(', ')}, not to ${host}.`,
+      `The secret ${name} may be sent only to ${hosts.join(', ')}, not to ${to.origin}.`,
     );
   }
 }

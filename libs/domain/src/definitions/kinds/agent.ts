@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { name, names, toolNames } from '../fields';
+import { name, names, toolNames, wholeSecret } from '../fields';
 import { defineKind } from '../kind';
 import { attachments, errorIf, needs, reference, warningIf } from '../parts';
 import { hasCredentials, httpUrl } from './connection';
@@ -24,7 +24,7 @@ const agentSchema = z.strictObject({
     .optional()
     .describe('It pulls its work through /mcp, and never inherits the default model'),
   webhookUrl: httpUrl.optional().describe('Where its assignments are posted'),
-  webhookSecret: z.strictObject({ secret: name }).optional().describe('Signs what is posted to "webhookUrl"'),
+  webhookSecret: wholeSecret.optional().describe('Signs what is posted to "webhookUrl"'),
   steps: steps.optional(),
 });
 export type AgentDefinition = z.infer<typeof agentSchema>;

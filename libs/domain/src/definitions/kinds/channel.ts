@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { CHANNEL_TYPES } from '../../triggers/names';
-import { email, header, name } from '../fields';
+import { email, header, wholeSecret } from '../fields';
 import { defineKind } from '../kind';
 import { errorIf, reference } from '../parts';
 import { orSingle } from '../shorthand';
-import { hasCredentials } from './connection';
-
-const secret = z.strictObject({ secret: name });
+import { hasCredentials, httpUrl } from './connection';
 
 const channelSchema = z.strictObject({
   kind: z.literal('channel'),
@@ -14,10 +12,10 @@ const channelSchema = z.strictObject({
   type: z.enum(CHANNEL_TYPES),
   to: orSingle(z.array(email).min(1).max(50)).optional().describe('For email'),
   url: z
-    .union([z.url({ protocol: /^https?$/, error: 'write an http or https address' }), secret])
+    .union([httpUrl, wholeSecret])
     .optional()
     .describe("For Slack and webhooks. Slack's is a credential, and must be a secret"),
-  signingSecret: secret.optional().describe('For a webhook, which is signed as Standard Webhooks says'),
+  signingSecret: wholeSecret.optional().describe('For a webhook, which is signed as Standard Webhooks says'),
   allowUntrusted: z
     .boolean()
     .optional()

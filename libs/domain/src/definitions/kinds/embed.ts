@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { SITE, siteOf } from '../../embeds/sites';
 import { LIMITS } from '../../limits';
+import { spendCap } from '../fields';
 import { defineKind } from '../kind';
 import { errorIf } from '../parts';
 import { orShort, orSingle } from '../shorthand';
@@ -43,7 +44,7 @@ const embedSchema = z.strictObject({
         .max(LIMITS.embedMessageChars)
         .optional()
         .describe(`Default: ${LIMITS.defaultEmbedMessageChars}`),
-      spendUsdPerDay: z.number().positive().max(1_000_000).optional(),
+      spendUsdPerDay: spendCap.optional(),
     })
     .optional(),
   theme: z

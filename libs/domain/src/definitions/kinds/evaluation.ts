@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { SCORER_TYPES, type ScorerType } from '../../evaluations/names';
 import { LIMITS } from '../../limits';
-import { expression, header, json, jsonObject, name, timeout } from '../fields';
+import { expression, header, json, jsonObject, name, spendCap, timeout } from '../fields';
 import { defineKind } from '../kind';
 import { type Draft, errorIf, expressionAt, type Part, reference, schemaAt, under } from '../parts';
 import { orShort, orSingle } from '../shorthand';
@@ -24,7 +24,7 @@ const scorerSchema = z.strictObject({
   ignoreCase: z.boolean().optional(),
   schema: jsonObject.optional(),
   expression: expression.optional().describe('A CEL condition on output, expected, input and vars'),
-  tools: toolList.optional().describe("Default: each case's own"),
+  tools: toolList.optional().describe('For cases that list none'),
   rubric: z.string().min(1).max(10_000).optional().describe('Default: it agrees with the expected answer'),
 });
 export type Scorer = z.infer<typeof scorerSchema>;
@@ -54,7 +54,7 @@ const evaluationSchema = z.strictObject({
   goldenSet: name.optional().describe('A collection, whose accepted items follow the cases'),
   concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
   timeout: timeout.optional().describe('For each case. Default: 10m'),
-  spendUsd: z.number().positive().optional().describe('For all its runs and judges together'),
+  spendUsd: spendCap.optional().describe('For all its runs and judges together'),
   sideEffects: z.boolean().optional().describe('Really make the calls that are not read-only'),
   approvals: z
     .enum(['approve', 'reject'])

@@ -108,5 +108,3 @@ export { type ModelDefinition, type Provider, PROVIDERS } from './model';
 export type { Variable } from './runnable';
 export { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType } from './runtime';
 export { canonicalZone, type ScheduleDefinition } from './schedule';
-export type { WebhookDefinition } from './webhook';
-export type { WorkflowDefinition } from './workflow';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../../limits';
 import { SCOPE_NAMES } from '../../values/scope';
 import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
-import { header, identifier, json, name, RESERVED_NAME, template, timeout } from '../fields';
+import { header, identifier, json, name, RESERVED_NAME, spendCap, template, timeout } from '../fields';
 import { notifyList, notifyParts } from '../notify-list';
 import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
 import { orShort } from '../shorthand';
@@ -46,7 +46,7 @@ export const runnable = {
         .describe("Model calls in one step's tool loop"),
       timeout: timeout.optional(),
       staleAfter: timeout.optional().describe("How long an issue's run may be silent. Default: 30m"),
-      spendUsd: z.number().positive().optional(),
+      spendUsd: spendCap.optional(),
       concurrency: z
         .int()
         .min(1)

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { header, name, timeout } from '../fields';
+import { header, timeout, wholeSecret } from '../fields';
 import { defineKind } from '../kind';
 import { errorIf, reference } from '../parts';
 import { hasCredentials, httpUrl, program, secretsIn } from './connection';
@@ -12,7 +12,7 @@ const runtimeSchema = z.strictObject({
   ...header,
   type: z.enum(RUNTIME_TYPES),
   url: httpUrl.optional(),
-  apiKey: z.strictObject({ secret: name }).optional(),
+  apiKey: wholeSecret.optional(),
   ...program,
   model: z
     .string()

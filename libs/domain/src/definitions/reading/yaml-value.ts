@@ -7,6 +7,9 @@ import type { Path } from '../parts';
 
 export const QUOTE_HINT = 'put text that holds {{…}} in quotes, as YAML reads bare braces as a mapping';
 
+/** Fields that hold only text, where `4.0` and `1.10` must not become `4` and `1.1`. */
+const TEXT_FIELD = /^(version|args|env|headers|steps\.\d+\.http\.(headers|query))(\.|$)/;
+
 /** Stops the reading of a file. */
 export class Unreadable extends Error {
   constructor(
@@ -62,6 +65,7 @@ export class ValueReader {
 
   private scalar({ value, source, range }: Scalar.Parsed, path: Path): Json {
     if (typeof value === 'number') {
+      if (String(value) !== source && TEXT_FIELD.test(path.join('.'))) return source;
       // A postcode such as 01234 and a 64-bit id are text to whoever wrote them.
       return !Number.isFinite(value) || /^0\d/.test(source) || isLossyNumber(source) ? source : value;
     }

@@ -24,7 +24,7 @@ const request = z.strictObject({
   repeatable: z
     .boolean()
     .optional()
-    .describe('It may be sent again when its outcome is unknown. Default: for GET'),
+    .describe('It may be sent again when its outcome is unknown. Default: for GET, HEAD and OPTIONS'),
 });
 export type HttpSource = z.infer<typeof request>;
 

@@ -4,14 +4,15 @@ import type { Read } from '../scope';
 import { didYouMean } from '../suggest';
 import { ValueError } from '../value-error';
 import { FUNCTION_NAMES } from './functions';
-import { childrenOf, macroOf, type NodeOf, parseExpression, TYPE_NAMES } from './syntax';
+import { childrenOf, macroOf, type NodeOf, parseExpression, sourceOf, TYPE_NAMES } from './syntax';
 
-function writtenKey(node: ASTNode): string | undefined {
-  if (node.op === '.' || node.op === '.?') return node.args[1];
-  if (node.op !== '[]' && node.op !== '[?]') return undefined;
-  const [, index] = node.args;
-  return index.op === 'value' && typeof index.args === 'string' ? index.args : undefined;
+/** A read, with the place in the text of its key, or of its name if it has no key. */
+export interface Mention extends Read {
+  start: number;
+  end: number;
 }
+
+type OnCall = ((node: NodeOf<'call' | 'rcall'>) => void) | undefined;
 
 function checkCall(node: NodeOf<'call' | 'rcall'>): void {
   const [name] = node.args;
@@ -22,21 +23,43 @@ function checkCall(node: NodeOf<'call' | 'rcall'>): void {
   if (name === 'matches' && last?.op === 'value' && typeof last.args === 'string') compilePattern(last.args);
 }
 
-function readsOf(node: ASTNode, bound: string[]): Read[] {
+function spanOf(node: ASTNode, word: string): Pick<Mention, 'start' | 'end'> {
+  const start = node.start + sourceOf(node).lastIndexOf(word);
+  return { start, end: start + word.length };
+}
+
+/** `a.key`, `a["key"]` and `"key" in a`. */
+function keyedAccess(node: ASTNode): { holder: ASTNode; key: string; writtenIn: ASTNode } | undefined {
+  if (node.op === '.' || node.op === '.?')
+    return { holder: node.args[0], key: node.args[1], writtenIn: node };
+  if (node.op !== '[]' && node.op !== '[?]' && node.op !== 'in') return undefined;
+  const [holder, index] = node.op === 'in' ? [node.args[1], node.args[0]] : node.args;
+  if (index.op !== 'value' || typeof index.args !== 'string') return undefined;
+  return sourceOf(index).includes(index.args) ? { holder, key: index.args, writtenIn: index } : undefined;
+}
+
+function inNode(node: ASTNode, bound: string[], onCall: OnCall): Mention[] {
   const macro = macroOf(node);
   if (macro) {
-    const inner = macro.bodies.flatMap((body) => readsOf(body, [...bound, macro.variable]));
-    return [...readsOf(macro.source, bound), ...inner];
+    const inner = macro.bodies.flatMap((body) => inNode(body, [...bound, macro.variable], onCall));
+    return [...inNode(macro.source, bound, onCall), ...inner];
   }
-  if (node.op === 'call' || node.op === 'rcall') checkCall(node);
-  const children = childrenOf(node);
-  const key = writtenKey(node);
-  const root = key === undefined ? node : children[0];
-  if (root?.op === 'id') return bound.includes(root.args) ? [] : [{ name: root.args, key }];
-  return children.flatMap((child) => readsOf(child, bound));
+  if (node.op === 'call' || node.op === 'rcall') onCall?.(node);
+  const access = keyedAccess(node);
+  const root = access?.holder ?? node;
+  if (root.op !== 'id') return childrenOf(node).flatMap((child) => inNode(child, bound, onCall));
+  if (bound.includes(root.args)) return [];
+  const name = root.args;
+  if (!access || name === 'previous') return [{ name, key: undefined, ...spanOf(root, name) }];
+  return [{ name, key: access.key, ...spanOf(access.writtenIn, access.key) }];
+}
+
+/** Where an expression reads what. `previous` never has a key. Throws if it does not parse. */
+export function mentionsInExpression(expression: string, onCall?: OnCall): Mention[] {
+  return inNode(parseExpression(expression), TYPE_NAMES, onCall);
 }
 
 /** The names that an expression reads. Throws if it could never be evaluated. */
 export function readsOfExpression(expression: string): Read[] {
-  return readsOf(parseExpression(expression), TYPE_NAMES);
+  return mentionsInExpression(expression, checkCall);
 }

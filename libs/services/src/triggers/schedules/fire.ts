@@ -127,8 +127,10 @@ function failTurn(
 
 function draftScheduled(ctx: Context, schedule: Schedule, pinned: PinnedSet, scheduledAt: Date): RunDraft {
   const target = pinned.byId(schedule.target.id);
-  const vars = resolveVariables(target.variables, variablesFor(schedule, target));
-  const scope = emptyScope(vars, '', { scheduledAt: scheduledAt.toISOString() });
+  const vars = variablesFor(schedule, target);
+  const scope = emptyScope(resolveVariables(target.variables, vars), '', {
+    scheduledAt: scheduledAt.toISOString(),
+  });
   const input = asBadInput('message', () => fillValue(schedule.document.message ?? '', scope));
   return { ...draftTriggered(ctx, schedule, pinned, { vars, input }), scheduledAt };
 }

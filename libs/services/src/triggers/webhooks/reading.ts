@@ -61,8 +61,8 @@ export function readDelivery(
   if (filter !== undefined && !asBadInput('filter', () => holds(filter, emptyScope(unchecked, body))))
     return undefined;
 
-  const vars = resolveVariables(target.variables, variablesFor(webhook, target, given));
-  const scope = emptyScope({ ...unchecked, ...vars }, body);
+  const vars = variablesFor(webhook, target, given);
+  const scope = emptyScope({ ...unchecked, ...resolveVariables(target.variables, vars) }, body);
   const key = dedupe && dedupeKey(dedupe.key, scope);
   return {
     vars,

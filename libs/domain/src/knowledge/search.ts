@@ -46,3 +46,33 @@ export function planTextSearch(found: Term[], total: number): TextSearch {
     })),
   };
 }
+
+/** Reciprocal rank fusion's usual constant, which keeps one ranking's first from outweighing agreement. */
+const DAMPING = 60;
+
+/** Merges rankings, each best first, into one. */
+export function fuse<Id>(rankings: Id[][]): { id: Id; score: number }[] {
+  const scores = new Map<Id, number>();
+  for (const ranking of rankings) {
+    ranking.forEach((id, rank) => scores.set(id, (scores.get(id) ?? 0) + DAMPING / (DAMPING + rank)));
+  }
+  return [...scores]
+    .map(([id, sum]) => ({ id, score: sum / rankings.length }))
+    .sort((a, b) => b.score - a.score);
+}
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ー]+/gu;
+let segmenter: Intl.Segmenter | undefined;
+
+/** Text as Postgres should index it. It takes a ligature for a letter, and a run without spaces for one word. */
+export function searchable(text: string): string {
+  const spaced = (run: string): string => {
+    segmenter ??= new Intl.Segmenter(undefined, { granularity: 'word' });
+    return ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(' ')} `;
+  };
+  // Postgres would drop what looks like a tag, and keep what looks like a path in one piece.
+  return text
+    .normalize('NFKC')
+    .replace(/[\0<>/]/g, ' ')
+    .replace(UNSPACED, spaced);
+}
