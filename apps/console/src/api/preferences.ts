@@ -15,7 +15,12 @@ export function usePreference<Choice extends string | boolean>(
 
   async function choose(value: Choice): Promise<void> {
     setChosen(value);
-    const saved = await client.mutate({ mutation: SetPreferenceDocument, variables: { key, value } });
+    const saved = await client
+      .mutate({ mutation: SetPreferenceDocument, variables: { key, value } })
+      .catch((failure: unknown) => {
+        setChosen(undefined);
+        throw failure;
+      });
     client.writeQuery({ query: PreferencesDocument, data: { preferences: saved.data?.setPreference ?? {} } });
   }
 

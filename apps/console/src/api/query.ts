@@ -20,7 +20,7 @@ interface Options {
   cache?: boolean;
 }
 
-/** A view's query. It shows what is cached while it fetches. While Forge is out of reach, it keeps that and retries. */
+/** A view's query. It shows what is cached while it fetches. While Forge is out of reach or failing, it keeps that and retries. */
 export function useLoad<Data, Variables extends OperationVariables>(
   document: TypedDocumentNode<Data, Variables>,
   variables: NoInfer<Variables>,
@@ -32,9 +32,9 @@ export function useLoad<Data, Variables extends OperationVariables>(
     notifyOnNetworkStatusChange: false,
   });
   const refresh = useMemo(() => coalesce(() => refetch(), REFRESH_GAP_MS), [refetch]);
-  const unreachable = error !== undefined && readError(error).code === 'UNREACHABLE';
-  useRefreshEvery(unreachable && RETRY_MS, refresh);
-  return { data: error && !unreachable ? undefined : (data ?? previousData), error, refresh };
+  const passing = error !== undefined && ['UNREACHABLE', 'INTERNAL'].includes(readError(error).code);
+  useRefreshEvery(passing && RETRY_MS, refresh);
+  return { data: error && !passing ? undefined : (data ?? previousData), error, refresh };
 }
 
 export function useRefreshEvery(ms: number | false, refresh: () => void): void {

@@ -22,14 +22,18 @@ interface Props<Values> {
 export function FormDialog<Values extends object>(props: Props<Values>): ReactNode {
   const { title, submitLabel, danger, form, onClose, children } = props;
   const { onSubmit, busy, error } = useSubmit(form, props.onSubmit);
+  // Cancel is meant, but Escape may have been aimed at a menu. An answer on its way can hold what is shown only once.
+  const dismiss = (): void => {
+    if (!busy && (!form.isDirty() || confirm('Discard what you have entered?'))) onClose();
+  };
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} onClose={dismiss}>
       <form onSubmit={onSubmit} noValidate>
         <Stack gap="sm">
           {children}
           <ErrorNote error={error} />
           <Group justify="end" gap="xs" mt="xs">
-            <Button variant="default" onClick={onClose}>
+            <Button variant="default" disabled={busy} onClick={onClose}>
               Cancel
             </Button>
             <Button type="submit" color={danger ? 'red' : undefined} loading={busy}>

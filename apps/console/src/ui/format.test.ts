@@ -13,6 +13,7 @@ test.each([
 test.each([
   [-59_000, 'just now'],
   [900, 'just now'],
+  [40_000, 'in under a minute'],
   [-119_000, '1 minute ago'],
   [2 * 86_400_000, 'in 2 days'],
 ])('%d ms from now is %s', (ms, words) => expect(formatRelative(ms)).toBe(words));

@@ -32,7 +32,9 @@ export function formatSpan(ms: number): string {
 /** A time that is `offset` milliseconds from now. */
 export function formatRelative(offset: number): string {
   const unit = RELATIVE_UNITS.find(([, size]) => Math.abs(offset) >= size);
-  return unit ? relative.format(Math.trunc(offset / unit[1]), unit[0]) : 'just now';
+  if (unit) return relative.format(Math.trunc(offset / unit[1]), unit[0]);
+  // A little ahead is only a clock that differs from the server's.
+  return offset > 15 * SECOND ? 'in under a minute' : 'just now';
 }
 
 export function formatCost(usd: number | null): string {
@@ -48,4 +50,8 @@ export function formatBytes(bytes: number): string {
 export function formatCount(count: number, noun?: string): string {
   const number = count.toLocaleString('en');
   return noun ? `${number} ${noun}${count === 1 ? '' : 's'}` : number;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

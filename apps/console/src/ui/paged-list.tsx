@@ -3,7 +3,8 @@ import { useLocation, useNavigate } from '@tanstack/react-router';
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Loaded } from '../api/query';
-import { ErrorNote, ErrorState, Loading } from './states';
+import { ErrorNote } from './states';
+import { Unloaded } from './when-loaded';
 
 declare module '@tanstack/react-router' {
   interface HistoryState {
@@ -27,7 +28,7 @@ interface Props<Data, Node> {
 /** One page of a connection, with its loading, empty and error states. The cursor is `after` in the URL. */
 export function PagedList<Data, Node>({ query, select, empty, children }: Props<Data, Node>): ReactNode {
   const { data, error, refresh } = query;
-  if (!data) return error ? <ErrorState error={error} onRetry={() => void refresh()} /> : <Loading />;
+  if (!data) return <Unloaded error={error} refresh={refresh} />;
   const { nodes, pageInfo } = select(data);
   return (
     <>

@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from '@forge/domain';
 import { ActionIcon } from '@mantine/core';
-import { useClipboard } from '@mantine/hooks';
 import { Check, ChevronRight, Copy, Download } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { useCopy } from './copy';
 import { download } from './download';
 import { formatCount } from './format';
 import { LongText, MoreButton } from './long-text';
@@ -28,7 +28,7 @@ function save(value: Json): void {
 
 /** Any value, of any size: it draws only what is open. Copy and Download give the whole of it. */
 export function Value({ value }: { value: Json }): ReactNode {
-  const clipboard = useClipboard();
+  const clipboard = useCopy();
   return (
     <div className={classes.value}>
       <div className={classes.tools}>

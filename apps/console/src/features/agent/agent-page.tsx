@@ -1,4 +1,4 @@
-import { stepsOf } from '@forge/domain';
+import { hasEnded, stepsOf } from '@forge/domain';
 import { Group, Stack, Text } from '@mantine/core';
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { ShieldCheck, Zap } from 'lucide-react';
@@ -8,9 +8,9 @@ import { useLoad } from '../../api/query';
 import { formatCost } from '../../ui/format';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
-import { ErrorState, Loading } from '../../ui/states';
 import { Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
+import { Unloaded } from '../../ui/when-loaded';
 import { StepCanvas } from '../canvas/step-canvas';
 import { asRunnable } from '../definitions/documents';
 import { pathOf } from '../definitions/words';
@@ -18,6 +18,7 @@ import { RunsChangedDocument, RunsDocument } from '../runs/list.generated';
 import { RetryButton } from '../runs/retry';
 import { RunBody } from '../runs/run-body';
 import { RunDocument } from '../runs/run.generated';
+import { StopButton } from '../runs/stop-button';
 import { RunBadges } from '../runs/summary';
 import { About, type Definition } from './about';
 import { Actions } from './actions';
@@ -36,7 +37,7 @@ function AgentView({ name }: { name: string }): ReactNode {
   if (!data)
     return (
       <Page title={name} width="full">
-        {error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}
+        <Unloaded error={error} refresh={refresh} />
       </Page>
     );
 
@@ -88,6 +89,7 @@ function Panes({ definition }: { definition: Definition }): ReactNode {
         resetScroll: false,
       });
   }, [run, chosenId, navigate]);
+
   const chosen = rows?.find(({ id }) => id === chosenId);
   const steps = useMemo(() => stepsOf(asRunnable(definition.document)), [definition.document]);
   return (
@@ -98,7 +100,12 @@ function Panes({ definition }: { definition: Definition }): ReactNode {
         <RunHistory query={runs} chosenId={chosenId} />
       </Stack>
       {chosenId ? (
-        <ChosenRun key={chosenId} id={chosenId} latestVersion={definition.version} />
+        <ChosenRun
+          key={chosenId}
+          id={chosenId}
+          latestVersion={definition.version}
+          hasStop={Boolean(rows && !chosen)}
+        />
       ) : (
         rows && (
           <div className={classes.idle}>
@@ -110,9 +117,16 @@ function Panes({ definition }: { definition: Definition }): ReactNode {
   );
 }
 
-function ChosenRun({ id, latestVersion }: { id: string; latestVersion: number }): ReactNode {
+interface ChosenProps {
+  id: string;
+  latestVersion: number;
+  /** The left pane stops only a run that it lists. */
+  hasStop: boolean;
+}
+
+function ChosenRun({ id, latestVersion, hasStop }: ChosenProps): ReactNode {
   const { data, error, refresh } = useLoad(RunDocument, { id }, { cache: false });
-  if (!data) return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />;
+  if (!data) return <Unloaded error={error} refresh={refresh} />;
   const { run } = data;
   return (
     <Stack gap="md">
@@ -123,6 +137,7 @@ function ChosenRun({ id, latestVersion }: { id: string; latestVersion: number })
           Started <RelativeTime at={run.createdAt} /> · <Elapsed from={run.createdAt} to={run.endedAt} /> ·
           cost {formatCost(run.costUsd)}
         </Text>
+        {hasStop && !hasEnded(run.status) && <StopButton run={run} onStopped={refresh} />}
         <RetryButton run={run} />
         <ButtonLink to="/runs/$id" params={{ id }} variant="default">
           Open the run

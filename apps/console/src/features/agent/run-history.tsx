@@ -46,6 +46,7 @@ export function RunHistory({
                 <Link
                   to="."
                   search={({ view, step, after }) => ({ run: id, view, step, after })}
+                  state
                   resetScroll={false}
                   preload={false}
                 >

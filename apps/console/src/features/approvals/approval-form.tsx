@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@forge/domain';
+import { type Json, type JsonObject, objectOf } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { readError } from '../../api/errors';
@@ -8,20 +8,18 @@ import { Value } from '../../ui/value';
 import classes from './approval-card.module.css';
 import type { ApprovalCardFragment } from './approvals.generated';
 import { FormFields } from './form-fields';
+import { placeProblems } from './form-problems';
 import {
   choiceIndex,
   entriesFor,
   type Entry,
   fieldsOf,
   type FormField,
-  placeProblems,
   type Problems,
   readForm,
 } from './form-values';
 
 type Asking = Pick<ApprovalCardFragment, 'form' | 'formValues' | 'revision'>;
-
-const objectOf = (value: Json): JsonObject => (isJsonObject(value) ? value : {});
 
 export interface ApprovalForm {
   inputs: ReactNode;

@@ -1,6 +1,7 @@
 import { formProblems } from '@forge/domain';
 import fc from 'fast-check';
-import { entriesFor, type Entry, fieldsOf, placeProblems, readForm } from './form-values';
+import { placeProblems } from './form-problems';
+import { entriesFor, type Entry, fieldsOf, readForm } from './form-values';
 
 const contact = { properties: { email: { type: 'string', format: 'email' } }, required: ['email'] };
 const form = {

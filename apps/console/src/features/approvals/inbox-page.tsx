@@ -133,7 +133,7 @@ function RowLink({ row }: { row: InboxRow }): ReactNode {
   const { icon: Icon } = APPROVAL_KINDS[kind];
   const pending = status === 'pending';
   return (
-    <Link to="/inbox/$id" params={{ id }} search className={classes.row}>
+    <Link to="/inbox/$id" params={{ id }} search state className={classes.row}>
       <Icon />
       <div>
         <Text size="sm" fw={500} lineClamp={2}>

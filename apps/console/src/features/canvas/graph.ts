@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, STEP_KINDS, type StepKind } from '@forge/domain';
+import { type Json, type JsonObject, objectOf, STEP_KINDS, type StepKind } from '@forge/domain';
 
 /** A longer jump ends at a marker that names its step: a line that long is no help, and is slow to lay out. */
 const LONGEST_LINE = 10;
@@ -40,7 +40,6 @@ export interface StepGraph {
   links: Link[];
 }
 
-const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 
 function conditionOf(source: JsonObject): string {

@@ -1,4 +1,3 @@
-import type { StepKind } from '@forge/domain';
 import { VisuallyHidden } from '@mantine/core';
 import {
   type Edge,
@@ -10,30 +9,24 @@ import {
   Position,
 } from '@xyflow/react';
 import {
-  Bell,
-  Braces,
   Brain,
   CircleHelp,
   CircleStop,
   CircleX,
   CornerDownRight,
   Flag,
-  Globe,
-  Hourglass,
   Layers,
   type LucideIcon,
   Play,
   Repeat,
   RotateCcw,
-  Sparkles,
   TriangleAlert,
   UserCheck,
-  Workflow,
-  Wrench,
 } from 'lucide-react';
 import { createContext, type ReactNode, use } from 'react';
 import { formatCount } from '../../ui/format';
 import { STATUSES, StatusIcon, Tag, type Tone } from '../../ui/status';
+import { STEP_LOOKS } from '../definitions/step-kinds';
 import classes from './canvas.module.css';
 import type { Link, Marker, StepBox } from './graph';
 import type { Layout } from './layout';
@@ -46,16 +39,6 @@ export type LineEdge = Edge<{ link: Link; line: Layout['lines'][number] }, 'line
 /** What changes while the layout stays. `tabStop` is the key of the one step that Tab reaches. */
 export const CanvasContext = createContext<Omit<StepCanvasProps, 'steps'> & { tabStop?: string }>({});
 
-const KINDS: Record<StepKind, { label: string; icon: LucideIcon }> = {
-  prompt: { label: 'Prompt', icon: Sparkles },
-  tool: { label: 'Tool', icon: Wrench },
-  http: { label: 'HTTP', icon: Globe },
-  set: { label: 'Set', icon: Braces },
-  wait: { label: 'Wait', icon: Hourglass },
-  call: { label: 'Call', icon: Workflow },
-  notify: { label: 'Notify', icon: Bell },
-  approval: { label: 'Approval', icon: UserCheck },
-};
 const NO_KIND = { label: 'Unfinished', icon: CircleHelp };
 
 const TRAITS = [
@@ -94,7 +77,7 @@ const HANDLES = (
 export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNode {
   const { selectedId, onSelect, states, marks, tabStop } = use(CanvasContext);
   const { key, id, number, kind, summary } = box;
-  const { label, icon: Icon } = kind ? KINDS[kind] : NO_KIND;
+  const { label, icon: Icon } = kind ? STEP_LOOKS[kind] : NO_KIND;
   const state = states?.get(id);
   const change = marks?.get(id);
   const mark = change && STEP_MARKS[change];

@@ -5,7 +5,8 @@ import { client } from '../../api/client';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { useSession } from '../../app/session';
-import { EmptyState, ErrorState, Loading, Note } from '../../ui/states';
+import { EmptyState, Note } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { asRunnable } from '../definitions/documents';
 import { RunsChangedDocument } from '../runs/list.generated';
 import { CancelRunDocument } from '../runs/run.generated';
@@ -64,7 +65,7 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
   const { data, error, refresh } = useLoad(LastTurnDocument, { id }, { cache: false });
   useLive(RunsChangedDocument, refresh);
   const scroller = useRef<HTMLDivElement>(null);
-  if (!data) return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />;
+  if (!data) return <Unloaded error={error} refresh={refresh} />;
   const last = data.runs.nodes[0];
   if (!last || data.conversation.definitionId !== partner.id)
     return <Note tone="bad">That conversation is not with {partner.name}.</Note>;

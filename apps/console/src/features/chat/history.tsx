@@ -39,6 +39,7 @@ export function History({
                   to={name === COPILOT ? '/forge/$id' : '/chat/$name/$id'}
                   params={{ name, id }}
                   search={{ after }}
+                  state
                 >
                   <Text size="sm" truncate>
                     {title}

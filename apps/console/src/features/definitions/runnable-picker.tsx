@@ -1,14 +1,13 @@
 import type { Runnable } from '@forge/domain';
 import { Select, type SelectProps } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
+import { usePickerSearch } from '../../ui/picker-search';
 import { RunnableNamesDocument } from './definitions.generated';
 
 /** Picks an agent or a workflow by its name, searching on the server. */
 export function RunnablePicker({ kinds, ...props }: SelectProps & { kinds?: Runnable['kind'][] }): ReactNode {
-  const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed === props.value ? '' : typed, 200);
+  const [search, setTyped] = usePickerSearch(props.value);
   const { data } = useLoad(RunnableNamesDocument, { search, kinds });
   const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
   return (

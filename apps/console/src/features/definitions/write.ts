@@ -1,6 +1,7 @@
 import { type Definition, ForgeError, type Problem } from '@forge/domain';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
+import { capitalised } from '../../ui/format';
 import { ImportDefinitionsDocument, WriteDefinitionDocument } from './writes.generated';
 
 interface Options {
@@ -40,7 +41,7 @@ export function asFormError(error: unknown, isNew: boolean): unknown {
 }
 
 function asRefusal({ field, message }: Problem): ForgeError {
-  const sentence = message.replace(/^./, (letter) => letter.toUpperCase());
+  const sentence = capitalised(message);
   // The kind is fixed, so it is at fault only when a definition of another kind has the name.
   if (field === 'kind') return new ForgeError('CONFLICT', sentence, { field: 'name' });
   const isNested = /[.[]/.test(field);

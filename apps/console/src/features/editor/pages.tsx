@@ -1,11 +1,11 @@
 import type { Runnable } from '@forge/domain';
 import { useParams, useSearch } from '@tanstack/react-router';
-import { Lock, SearchX } from 'lucide-react';
+import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Loaded, useLoad } from '../../api/query';
-import { useHasRole } from '../../app/session';
 import { Page } from '../../ui/page';
-import { EmptyState, ErrorState, Loading } from '../../ui/states';
+import { EmptyState } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { asRunnable } from '../definitions/documents';
 import { DescribePage } from '../generate/describe-page';
 import { GenerationDocument } from '../generate/generate.generated';
@@ -17,20 +17,14 @@ const NEW_WORKFLOW: Runnable = { kind: 'workflow', name: '', steps: [{ id: 'prom
 
 export function NewAgentPage(): ReactNode {
   const { step, view, generation, plugin } = useSearch({ strict: false });
-  function content(): ReactNode {
-    if (generation) return <Generated key={generation} id={generation} />;
-    return (step ?? view) ? <Editor start={{ ...NEW_AGENT, ...(plugin && { plugin }) }} /> : <DescribePage />;
-  }
-  return <ForBuilders>{content()}</ForBuilders>;
+
+  if (generation) return <Generated key={generation} id={generation} />;
+  return (step ?? view) ? <Editor start={{ ...NEW_AGENT, ...(plugin && { plugin }) }} /> : <DescribePage />;
 }
 
 export function NewWorkflowPage(): ReactNode {
   const { plugin } = useSearch({ strict: false });
-  return (
-    <ForBuilders>
-      <Editor start={{ ...NEW_WORKFLOW, ...(plugin && { plugin }) }} />
-    </ForBuilders>
-  );
+  return <Editor start={{ ...NEW_WORKFLOW, ...(plugin && { plugin }) }} />;
 }
 
 export function EditPage(): ReactNode {
@@ -39,11 +33,7 @@ export function EditPage(): ReactNode {
   const definition = query.data?.definition;
   if (!definition) return <NotYet title={name} query={query} />;
   const document = asRunnable(definition.document);
-  return (
-    <ForBuilders>
-      <Editor start={document} saved={{ ...definition, document }} />
-    </ForBuilders>
-  );
+  return <Editor start={document} saved={{ ...definition, document }} />;
 }
 
 function Generated({ id }: { id: string }): ReactNode {
@@ -63,18 +53,7 @@ function Generated({ id }: { id: string }): ReactNode {
 function NotYet({ title, query }: { title: string; query: Loaded<unknown> }): ReactNode {
   return (
     <Page title={title}>
-      {query.error ? <ErrorState error={query.error} onRetry={query.refresh} /> : <Loading />}
-    </Page>
-  );
-}
-
-function ForBuilders({ children }: { children: ReactNode }): ReactNode {
-  if (useHasRole('builder')) return children;
-  return (
-    <Page title="Editor">
-      <EmptyState icon={Lock} title="Only builders can edit">
-        Ask an admin of this workspace for the builder role.
-      </EmptyState>
+      <Unloaded {...query} />
     </Page>
   );
 }

@@ -2,6 +2,7 @@ import { formatPath, type Path, type Runnable } from '@forge/domain';
 import { useEffect, useMemo, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
+import { capitalised } from '../../ui/format';
 import { CheckDraftDocument, type CheckDraftQuery } from './editor.generated';
 
 export type Problem = CheckDraftQuery['planDefinitions']['problems'][number];
@@ -31,7 +32,7 @@ export function stepIndexOf({ field }: Problem): number | undefined {
 }
 
 export function sentenceOf({ message }: Problem): string {
-  return message.charAt(0).toUpperCase() + message.slice(1);
+  return capitalised(message);
 }
 
 function errorAt(text: string, field: string, message: string): Problem {

@@ -14,24 +14,28 @@ export const editorRoutes = [
   createRoute({
     getParentRoute,
     path: '/new/agent',
+    staticData: { role: 'builder' },
     validateSearch: searchParams(...PLACE, 'generation'),
     component: lazyRouteComponent(() => import('./pages'), 'NewAgentPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/new/workflow',
+    staticData: { role: 'builder' },
     validateSearch: searchParams(...PLACE),
     component: lazyRouteComponent(() => import('./pages'), 'NewWorkflowPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/agents/$name/edit',
+    staticData: { role: 'builder' },
     validateSearch: searchParams(...PLACE),
     component: edit,
   }),
   createRoute({
     getParentRoute,
     path: '/workflows/$name/edit',
+    staticData: { role: 'builder' },
     validateSearch: searchParams(...PLACE),
     component: edit,
   }),

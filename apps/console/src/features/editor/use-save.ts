@@ -1,4 +1,4 @@
-import { type Definition, readDraft, type Runnable } from '@forge/domain';
+import { readDraft, type Runnable } from '@forge/domain';
 import { useNavigate } from '@tanstack/react-router';
 import { useState } from 'react';
 import { client } from '../../api/client';
@@ -7,8 +7,9 @@ import { notifyDone } from '../../ui/notify';
 import { asRunnable } from '../definitions/documents';
 import type { Conflict } from './conflict-dialog';
 import type { Base } from './context';
-import { EditableDocument, SaveDraftDocument, SaveUntrustedDraftDocument } from './editor.generated';
+import { EditableDocument } from './editor.generated';
 import { check, type Problem, type Source } from './problems';
+import { saveVersion } from './save-version';
 import { problemOf } from './unfinished';
 import type { DraftState, Origin } from './use-draft';
 import { PAGES } from './words';
@@ -22,23 +23,6 @@ export interface Saving {
   busy: boolean;
   error: unknown;
   conflict: Conflict | undefined;
-}
-
-/**
- * Fails with CONFLICT unless `version` is still the latest. Returns what happened, in words. What is `untrusted` is
- * written as an import, which stays untrusted whoever writes it.
- */
-export async function saveVersion(
-  document: Definition,
-  version: number,
-  { untrusted }: { untrusted: boolean },
-): Promise<string> {
-  const { kind, name } = document;
-  const variables = { text: JSON.stringify(document), base: { kind, name, version } };
-  const mutation = untrusted ? SaveUntrustedDraftDocument : SaveDraftDocument;
-  const { data } = await client.mutate({ mutation, variables });
-  const [item] = data?.applyDefinitions.items ?? [];
-  return item?.action === 'unchanged' ? 'Nothing has changed.' : `Saved as version ${item?.version}.`;
 }
 
 /** Undefined if it has been deleted. */

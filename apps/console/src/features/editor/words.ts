@@ -1,4 +1,5 @@
 import type { Path, Runnable, Step } from '@forge/domain';
+import { capitalised } from '../../ui/format';
 
 const FIELDS: Record<string, string> = {
   name: 'Identifier',
@@ -21,7 +22,7 @@ const FIELDS: Record<string, string> = {
 };
 
 export function fieldLabel(key: string): string {
-  return Object.hasOwn(FIELDS, key) ? FIELDS[key]! : key.charAt(0).toUpperCase() + key.slice(1);
+  return Object.hasOwn(FIELDS, key) ? FIELDS[key]! : capitalised(key);
 }
 
 export function stepTitle({ id, description }: Step): string {
@@ -45,14 +46,12 @@ export const PAGES = {
     title: 'Agents',
     list: '/agents',
     view: '/agents/$name',
-    edit: '/agents/$name/edit',
     history: '/agents/$name/history',
   },
   workflow: {
     title: 'Workflows',
     list: '/workflows',
     view: '/workflows/$name',
-    edit: '/workflows/$name/edit',
     history: '/workflows/$name/history',
   },
 } as const satisfies Record<Runnable['kind'], object>;

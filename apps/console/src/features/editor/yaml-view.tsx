@@ -34,6 +34,15 @@ const LOOK = EditorView.theme({
   '.cm-button, .cm-textfield': { background: 'var(--mantine-color-body)' },
 });
 
+/** Left to Chromium, typing over coloured text keeps its colour in an inline style, which the page's policy refuses. */
+const TYPING_OVER = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+});
+
 /** From where the problem starts to the end of its line. */
 function diagnosticOf(problem: Problem, doc: Doc): Diagnostic {
   const line = doc.line(Math.min(problem.line, doc.lines));
@@ -65,6 +74,7 @@ export function YamlView({ text, onChange, checked, pointer, discard }: YamlStat
         yaml(),
         syntaxHighlighting(COLOURS),
         LOOK,
+        TYPING_OVER,
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ 'aria-label': 'YAML', tabindex: '0' }),

@@ -11,6 +11,7 @@ import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
 import { WhenLoaded } from '../../ui/when-loaded';
+import { LastTurnDocument } from '../chat/chat.generated';
 import { Turns } from '../chat/thread';
 import type { Item } from '../library/item-page';
 import { RunsChangedDocument } from '../runs/list.generated';
@@ -44,13 +45,7 @@ export function Conversations({ item: { name } }: { item: Item<'embed'> }): Reac
   const { show, after } = useSearch({ strict: false });
   const query = useLoad(EmbedConversationsDocument, { name, after });
   useLive(RunsChangedDocument, query.refresh);
-  if (show) {
-    return (
-      <Stack maw="48rem" role="log" aria-label="Conversation">
-        <Turns conversationId={show} namesSteps={false} />
-      </Stack>
-    );
-  }
+  if (show) return <Transcript key={show} id={show} />;
   const empty = (
     <EmptyState icon={MessagesSquare} title="No conversations yet">
       Try the preview, or paste the snippet into a page.
@@ -60,6 +55,16 @@ export function Conversations({ item: { name } }: { item: Item<'embed'> }): Reac
     <PagedList query={query} select={(data) => data.embedConversations} empty={empty}>
       {(rows) => <DataTable label="Conversations" columns={CONVERSATION} rows={rows} />}
     </PagedList>
+  );
+}
+
+function Transcript({ id }: { id: string }): ReactNode {
+  const { data, refresh } = useLoad(LastTurnDocument, { id }, { cache: false });
+  useLive(RunsChangedDocument, refresh);
+  return (
+    <Stack maw="48rem" role="log" aria-label="Conversation">
+      <Turns conversationId={id} lastId={data?.runs.nodes[0]?.id} namesSteps={false} />
+    </Stack>
   );
 }
 

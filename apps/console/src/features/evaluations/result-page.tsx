@@ -13,9 +13,10 @@ import { TextLink } from '../../ui/links';
 import { notifyError } from '../../ui/notify';
 import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
-import { EmptyState, ErrorState, Loading } from '../../ui/states';
+import { EmptyState } from '../../ui/states';
 import { Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
+import { Unloaded } from '../../ui/when-loaded';
 import { CaseCard, CHANGES } from './case-cards';
 import {
   CancelEvaluationDocument,
@@ -55,7 +56,11 @@ export function ResultPage(): ReactNode {
   useLive(EvaluationsChangedDocument, refresh);
   const mayBuild = useHasRole('builder');
   if (!data)
-    return <Page title="Result">{error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}</Page>;
+    return (
+      <Page title="Result">
+        <Unloaded error={error} refresh={refresh} />
+      </Page>
+    );
   const result = data.evaluationRun;
   const {
     status,

@@ -7,7 +7,8 @@ import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { ButtonLink } from '../../ui/links';
 import { Page } from '../../ui/page';
-import { EmptyState, ErrorNote, ErrorState, Loading, Note } from '../../ui/states';
+import { EmptyState, ErrorNote, Note } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { ChatMenu } from '../chat/chat-menu';
 import classes from '../chat/chat.module.css';
 import { Composer, type Message } from '../chat/composer';
@@ -66,7 +67,7 @@ function Thread({ id }: { id: string }): ReactNode {
   const { data, error, refresh } = useLoad(ForgeThreadDocument, { id }, { cache: false });
   useLive(RunsChangedDocument, refresh);
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
-  if (!data) return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />;
+  if (!data) return <Unloaded error={error} refresh={refresh} />;
   const settings: CopilotSettings | null = data.conversation.settings;
   if (!settings) return <Note tone="bad">That conversation is not with Forge.</Note>;
   const last = data.runs.nodes[0];

@@ -1,8 +1,8 @@
 import { COPILOT, type CopilotSettings, LIMITS } from '@forge/domain';
 import { type ComboboxItem, Group, MultiSelect, Select } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
+import { usePickerSearch } from '../../ui/picker-search';
 import { ChatPartnersDocument } from '../chat/chat.generated';
 import { ForgeChoicesDocument } from './forge.generated';
 
@@ -29,8 +29,7 @@ export function Menus(props: Props): ReactNode {
 
 function TalkTo({ choice, onChange }: Props): ReactNode {
   const labelOf = (name: string): string => (name === COPILOT ? 'Forge' : name);
-  const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed === labelOf(choice.name) ? '' : typed, 200);
+  const [search, setTyped] = usePickerSearch(labelOf(choice.name));
   const { data } = useLoad(ChatPartnersDocument, { search });
   const found = data?.definitions.nodes.flatMap(({ name, utility }) => (utility ? [] : name)) ?? [];
   const names = new Set([COPILOT, ...(search ? [] : [choice.name]), ...found]);

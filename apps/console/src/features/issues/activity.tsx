@@ -103,9 +103,11 @@ export function CommentForm({ id }: { id: string }): ReactNode {
     initialValues: { text: '' },
     validate: { text: isNotEmpty('Write something first.') },
   });
-  const { onSubmit, busy, error } = useSubmit(form, ({ text }) =>
-    client.mutate({ mutation: CommentOnIssueDocument, variables: { id, text } }).then(form.reset),
-  );
+  const { onSubmit, busy, error } = useSubmit(form, async ({ text }) => {
+    await client.mutate({ mutation: CommentOnIssueDocument, variables: { id, text } });
+    // What was typed meanwhile stays.
+    form.setFieldValue('text', (now) => (now.startsWith(text) ? now.slice(text.length) : now));
+  });
   return (
     <form onSubmit={onSubmit}>
       <Stack gap="xs">

@@ -1,7 +1,7 @@
 import { Select, type SelectProps } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
+import { usePickerSearch } from '../../ui/picker-search';
 import { AssigneesDocument } from './issues.generated';
 
 export interface Assignee {
@@ -15,8 +15,7 @@ interface Props extends Omit<SelectProps, 'value' | 'onChange'> {
 }
 
 export function AssigneePicker({ value: chosen, onChange, ...props }: Props): ReactNode {
-  const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed === chosen?.label ? '' : typed, 200);
+  const [search, setTyped] = usePickerSearch(chosen?.label);
   const { data } = useLoad(AssigneesDocument, { search });
   const agents =
     data?.definitions.nodes.flatMap(({ name, utility }) => (utility ? [] : { value: name, label: name })) ??

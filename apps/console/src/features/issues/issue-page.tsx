@@ -13,8 +13,8 @@ import { TextLink } from '../../ui/links';
 import { Markdown } from '../../ui/markdown';
 import { notifyError } from '../../ui/notify';
 import { Page, Section } from '../../ui/page';
-import { ErrorState, Loading } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
+import { Unloaded } from '../../ui/when-loaded';
 import { LiveRunCard } from '../mission/live-run-card';
 import { RunsProgressedDocument } from '../mission/mission.generated';
 import { Activity, CommentForm } from './activity';
@@ -45,7 +45,7 @@ export function IssuePage(): ReactNode {
   if (!data)
     return (
       <Page title="Issue" parent={PARENT}>
-        {error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}
+        <Unloaded error={error} refresh={refresh} />
       </Page>
     );
 

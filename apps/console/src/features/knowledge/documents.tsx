@@ -31,7 +31,7 @@ import {
 } from './knowledge.generated';
 import { PassageCard } from './passages';
 import { howSearched } from './search';
-import { useUploads } from './use-uploads';
+import { type Uploads, useUploads } from './use-uploads';
 
 type Row = DocumentsQuery['documents']['nodes'][number];
 
@@ -79,17 +79,27 @@ const COLUMNS: Column<Row>[] = [
 
 export function Documents({ item }: { item: Item<'collection'> }): ReactNode {
   const { document } = useSearch({ strict: false });
-  return document ? <Passages collection={item.name} name={document} /> : <List item={item} />;
+  const uploads = useUploads(item.name);
+  return (
+    <>
+      {document ? (
+        <Passages collection={item.name} name={document} />
+      ) : (
+        <List item={item} uploads={uploads} />
+      )}
+      <LeaveGuard isDirty={uploads.left > 0} />
+    </>
+  );
 }
 
-function List({ item }: { item: Item<'collection'> }): ReactNode {
+function List({ item, uploads }: { item: Item<'collection'>; uploads: Uploads }): ReactNode {
   const collection = item.name;
   const { documents = 0, passages = 0, openDocuments = 0, failedDocuments = 0 } = item.collection ?? {};
   const { q, after } = useSearch({ strict: false });
   const query = useLoad(DocumentsDocument, { collection, search: q, after });
   useLive(CollectionChangedDocument, () => [query, item].forEach(({ refresh }) => refresh()), { collection });
   const mayBuild = useHasRole('builder');
-  const { upload, left, refusals } = useUploads(collection);
+  const { upload, left, refusals } = uploads;
   const [deleting, setDeleting] = useState<string>();
   const actions: Column<Row> = {
     title: 'Actions',
@@ -166,7 +176,6 @@ function List({ item }: { item: Item<'collection'> }): ReactNode {
           <Text size="sm">No search will find it from now on.</Text>
         </ConfirmDialog>
       )}
-      <LeaveGuard isDirty={left > 0} />
     </>
   );
 }

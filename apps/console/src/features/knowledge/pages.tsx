@@ -2,7 +2,7 @@ import { type CollectionDefinition, DEFAULT_LANGUAGE, type Language, LANGUAGES }
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Column } from '../../ui/data-table';
-import { formatCount } from '../../ui/format';
+import { capitalised, formatCount } from '../../ui/format';
 import { Section } from '../../ui/page';
 import { ChoiceField, ProseField } from '../editor/fields/basic';
 import { Naming, Sharing } from '../editor/fields/identity';
@@ -33,9 +33,7 @@ const TABS: Tab<'collection'>[] = [
 ];
 const LANGUAGE_CHOICES = LANGUAGES.map((language): [Language, string] => [
   language,
-  language === 'simple'
-    ? 'Any: words as they are written'
-    : language.replace(/^./, (letter) => letter.toUpperCase()),
+  language === 'simple' ? 'Any: words as they are written' : capitalised(language),
 ]);
 
 export const CollectionsPage = (): ReactNode => <LibraryList kind="collection" columns={COLUMNS} />;

@@ -7,10 +7,11 @@ import { notifyDone } from '../../ui/notify';
 import { Page } from '../../ui/page';
 import { ErrorNote, Note } from '../../ui/states';
 import { ProblemsContext } from '../editor/context';
+import { hasTrust } from '../editor/history/trust';
 import { LeaveGuard } from '../editor/leave-guard';
 import { type Problem, sentenceOf } from '../editor/problems';
 import { type Slot, slotOf } from '../editor/slot';
-import { saveVersion } from '../editor/use-save';
+import { saveVersion } from '../editor/save-version';
 import { Parent } from './item-page';
 import { KINDS, type LibraryKind } from './kinds';
 import classes from './library.module.css';
@@ -24,7 +25,7 @@ export interface FieldsProps<T> {
 
 interface Props<T> {
   /** With version 0, it is new. */
-  from: { document: T; version: number };
+  from: { document: T; version: number; trusted?: boolean };
   Fields: (props: FieldsProps<T>) => ReactNode;
   /** It takes the page's whole width. */
   wide?: boolean;
@@ -58,7 +59,9 @@ export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>
   async function save(version: number): Promise<void> {
     setBusy(true);
     try {
-      notifyDone(await saveVersion(draft, version, { untrusted: false }));
+      // A text that began untrusted gains no trust from the version that it is saved over.
+      const untrusted = hasTrust(kind) && version !== base.version && base.trusted === false;
+      notifyDone(await saveVersion(draft, version, { untrusted }));
       await navigate({ to: KINDS[kind].page, params: { name, tab: undefined }, ignoreBlocker: true });
     } catch (failure) {
       setError(failure);

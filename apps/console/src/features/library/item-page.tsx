@@ -13,7 +13,7 @@ import { fromBase64 } from '../../ui/files';
 import { TextLink } from '../../ui/links';
 import { notifyError } from '../../ui/notify';
 import { Page } from '../../ui/page';
-import { ErrorState, Loading } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { DeleteDialog } from '../definitions/delete-dialog';
 import { asDocument } from '../definitions/documents';
 import { VersionHistory } from '../editor/history/version-history';
@@ -49,8 +49,8 @@ interface Props<K extends LibraryKind> {
 export const HISTORY = {
   id: 'history',
   label: 'History',
-  Content: ({ item }: { item: LibraryRowFragment }): ReactNode => (
-    <VersionHistory kind={item.kind} name={item.name} />
+  Content: ({ item }: { item: LibraryRowFragment & { refresh: () => void } }): ReactNode => (
+    <VersionHistory kind={item.kind} name={item.name} onChange={item.refresh} />
   ),
 };
 
@@ -70,7 +70,7 @@ export function ItemPage<K extends LibraryKind>({ kind, tabs, Actions }: Props<K
   if (!data) {
     return (
       <Page title={name} parent={parent}>
-        {error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}
+        <Unloaded error={error} refresh={refresh} />
       </Page>
     );
   }

@@ -1,11 +1,10 @@
 import { DEFAULT_RUN_NEWS, type Listener, RUN_NEWS, type RunNews } from '@forge/domain';
 import { Checkbox, Group, Select, Stack, Text } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
-import { EditorMembersDocument } from '../editor/editor.generated';
+import { usePickerSearch } from '../../ui/picker-search';
+import { EditorMembersDocument, EditorNamesDocument } from '../editor/editor.generated';
 import { RemoveButton } from '../editor/fields/rows';
-import { ChannelNamesDocument } from './notifications.generated';
 
 const WHEN: Record<RunNews, string> = { failed: 'Fails', waiting: 'Waits', finished: 'Finishes' };
 
@@ -18,10 +17,9 @@ interface Props {
 
 /** Who hears when a run fails, waits or finishes. */
 export function NotifyList({ value, onChange, description, error }: Props): ReactNode {
-  const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed, 200);
+  const [search, setTyped, typed] = usePickerSearch();
   const members = useLoad(EditorMembersDocument, { search }).data?.members.nodes ?? [];
-  const channels = useLoad(ChannelNamesDocument, { search }).data?.definitions.nodes ?? [];
+  const channels = useLoad(EditorNamesDocument, { kinds: ['channel'], search }).data?.definitions.nodes ?? [];
   const unlisted = (names: string[]): string[] =>
     names.filter((name) => !value.some(({ to }) => to === name));
   return (

@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { type Column, DataTable } from '../../ui/data-table';
-import { formatCount } from '../../ui/format';
+import { capitalised, formatCount } from '../../ui/format';
 import { LongText } from '../../ui/long-text';
 import { Section } from '../../ui/page';
 import { Note } from '../../ui/states';
@@ -23,7 +23,7 @@ const ACTIONS: Record<Member['action'], { member: string; file: string; tone: To
 
 const MEMBER: Column<Member>[] = [
   { title: 'Name', cell: ({ name }) => name },
-  { title: 'Kind', width: 130, cell: ({ kind }) => kind.replace(/^./, (letter) => letter.toUpperCase()) },
+  { title: 'Kind', width: 130, cell: ({ kind }) => capitalised(kind) },
   {
     title: 'Effect',
     width: 170,

@@ -3,7 +3,7 @@ import { Plus, Puzzle } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useHasRole } from '../../app/session';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
-import { formatCount } from '../../ui/format';
+import { capitalised, formatCount } from '../../ui/format';
 import { ButtonLink } from '../../ui/links';
 import { EmptyState } from '../../ui/states';
 import { pathOf } from '../definitions/words';
@@ -28,7 +28,7 @@ const COLUMNS: Column<Member>[] = [
       </Group>
     ),
   },
-  { title: 'Kind', width: 110, cell: ({ kind }) => kind.replace(/^./, (letter) => letter.toUpperCase()) },
+  { title: 'Kind', width: 110, cell: ({ kind }) => capitalised(kind) },
   DESCRIPTION,
 ];
 

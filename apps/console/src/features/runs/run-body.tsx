@@ -26,11 +26,13 @@ interface Props {
 /** All of a run but its heading, kept up to date. */
 export function RunBody({ run, refresh, usualView }: Props): ReactNode {
   const feed = useRunFeed(run, refresh);
-  const start = useLoad(RunStartDocument, { id: run.id }, { cache: false }).data?.run;
+  const { data, error } = useLoad(RunStartDocument, { id: run.id }, { cache: false });
+  const start = data?.run;
   const steps = <RunSteps run={run} document={start?.document} usualView={usualView} />;
   return (
     <FeedContext value={feed}>
       <Standing run={run} />
+      {!start && <ErrorNote error={error} />}
       {!hasEnded(run.status) && <PendingApprovals runId={run.id} />}
       {usualView === 'canvas' && steps}
       {run.status === 'succeeded' && <RunOutput id={run.id} />}

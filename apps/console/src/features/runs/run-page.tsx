@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
 import { TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
-import { ErrorState, Loading } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { AddCaseButton } from '../evaluations/add-case';
 import { RetryButton } from './retry';
 import { RunBody } from './run-body';
@@ -24,7 +24,7 @@ export function RunPage(): ReactNode {
   if (!data) {
     return (
       <Page title="Run" parent={PARENT}>
-        {error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}
+        <Unloaded error={error} refresh={refresh} />
       </Page>
     );
   }

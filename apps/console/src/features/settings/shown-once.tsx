@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
-import { useClipboard } from '@mantine/hooks';
 import { Check, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useCopy } from '../../ui/copy';
 import { Dialog } from '../../ui/dialog';
 import { Note } from '../../ui/states';
 
@@ -17,7 +17,7 @@ interface Props {
 
 /** For a key or a link of which the server keeps only a hash. */
 export function ShownOnce({ title, label, value, below, onClose, children }: Props): ReactNode {
-  const { copy, copied, error } = useClipboard();
+  const { copy, copied } = useCopy();
   return (
     <Dialog title={title} onClose={onClose}>
       <Stack gap="sm">
@@ -30,7 +30,6 @@ export function ShownOnce({ title, label, value, below, onClose, children }: Pro
           data-autofocus
           styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
           onFocus={({ target }) => target.select()}
-          error={error && 'The browser would not copy it. Select it and copy it yourself.'}
         />
         {below}
         <Note tone="attention">Copy it now. It is shown only this once.</Note>

@@ -1,18 +1,14 @@
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { ErrorState, Loading, Note } from '../../ui/states';
+import { Note } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { TriggerList } from './trigger-list';
 import { WithTarget } from './with-target';
 
 /** The Triggers tab, and the heart of the wizard's fourth step. */
 export function TargetTriggers({ name }: { name: string }): ReactNode {
   return (
-    <WithTarget
-      name={name}
-      otherwise={({ error, refresh }) =>
-        error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />
-      }
-    >
+    <WithTarget name={name} otherwise={({ error, refresh }) => <Unloaded error={error} refresh={refresh} />}>
       {(definition) => {
         const { utility, version, trustedVersion } = definition;
         if (utility)

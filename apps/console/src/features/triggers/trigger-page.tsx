@@ -6,7 +6,8 @@ import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { TextLink } from '../../ui/links';
 import { Labelled, Page } from '../../ui/page';
-import { ErrorState, Loading, Note } from '../../ui/states';
+import { Note } from '../../ui/states';
+import { Unloaded } from '../../ui/when-loaded';
 import { pathOf } from '../definitions/words';
 import { TriggerActions } from './actions';
 import { DeliveryLog, FiringLog } from './logs';
@@ -31,7 +32,11 @@ function TriggerPage({ kind }: { kind: TriggerKind }): ReactNode {
   const { data, error, refresh } = useLoad(OneTriggerDocument, { kind, name });
   useLive(TriggersChangedDocument, refresh);
   if (!data)
-    return <Page title={name}>{error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />}</Page>;
+    return (
+      <Page title={name}>
+        <Unloaded error={error} refresh={refresh} />
+      </Page>
+    );
 
   const { trigger } = data;
   const { target, pauseReason, keepsTrust } = trigger;

@@ -3,6 +3,7 @@ import { CircleX, ExternalLink, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useHasRole, useMayWrite } from '../../../app/session';
 import { type Column, DataTable } from '../../../ui/data-table';
+import { capitalised } from '../../../ui/format';
 import { ButtonLink } from '../../../ui/links';
 import { Section } from '../../../ui/page';
 import { Note } from '../../../ui/states';
@@ -23,7 +24,7 @@ const NAMED: Column<Named>[] = [
     title: 'Kind',
     width: 130,
     optional: true,
-    cell: ({ kind }) => nounOf(kind).replace(/^./, (letter) => letter.toUpperCase()),
+    cell: ({ kind }) => capitalised(nounOf(kind)),
   },
 ];
 

@@ -1,20 +1,16 @@
 import { type DefinitionKind, ROLES } from '@forge/domain';
 import { Autocomplete, MultiSelect, Select } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
-import { ChannelNamesDocument } from '../../notifications/notifications.generated';
+import { capitalised } from '../../../ui/format';
+import { usePickerSearch } from '../../../ui/picker-search';
 import { EditorMembersDocument, EditorNamesDocument, EditorSecretsDocument } from '../editor.generated';
 import { ModelSelect } from '../model-select';
 import { type FieldProps, TextField, useProblem } from './basic';
 
 const SEARCHING = { searchable: true, nothingFoundMessage: 'Nothing matches', maxLength: 200 };
-
-function useSearch(): [search: string, onType: (text: string) => void] {
-  const [typed, setTyped] = useState('');
-  return [useDebouncedValue(typed, 200)[0], setTyped];
-}
 
 interface OfKind {
   kinds: DefinitionKind[];
@@ -24,7 +20,7 @@ function useNames(
   kinds: DefinitionKind[],
   chosen: string[],
 ): { data: string[]; onSearchChange: (text: string) => void } {
-  const [search, onSearchChange] = useSearch();
+  const [search, onSearchChange] = usePickerSearch();
   const { data } = useLoad(EditorNamesDocument, { kinds, search: chosen.includes(search) ? '' : search });
   const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
   return { data: [...new Set([...chosen, ...names])], onSearchChange };
@@ -67,8 +63,11 @@ export const AgentsField = (props: FieldProps<string[]>): ReactNode => (
 );
 
 export function ChannelField({ slot, ...props }: FieldProps<string>): ReactNode {
-  const [search, onSearchChange] = useSearch();
-  const { data } = useLoad(ChannelNamesDocument, { search: search === slot.value ? '' : search });
+  const [search, onSearchChange] = usePickerSearch();
+  const { data } = useLoad(EditorNamesDocument, {
+    kinds: ['channel'],
+    search: search === slot.value ? '' : search,
+  });
   const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
   return (
     <Select
@@ -98,7 +97,7 @@ export function ModelField({ slot, ...props }: FieldProps<string> & { type?: 'em
 
 const ROLE_CHOICES = ROLES.filter((role) => role !== 'viewer').map((role) => ({
   value: role,
-  label: role === 'owner' ? 'Owners' : `${role.charAt(0).toUpperCase()}${role.slice(1)}s and above`,
+  label: role === 'owner' ? 'Owners' : `${capitalised(role)}s and above`,
 }));
 
 export function PeopleField({
@@ -106,7 +105,7 @@ export function PeopleField({
   withRoles,
   ...props
 }: FieldProps<string[]> & { withRoles?: boolean }): ReactNode {
-  const [search, onSearchChange] = useSearch();
+  const [search, onSearchChange] = usePickerSearch();
   const { data } = useLoad(EditorMembersDocument, { search });
   const roles = withRoles ? ROLE_CHOICES : [];
   const emails = [

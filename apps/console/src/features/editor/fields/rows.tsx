@@ -106,9 +106,16 @@ interface EntriesProps<T> {
   children: (entry: Entry<T>) => ReactNode;
 }
 
+/** Rows that go by their place start afresh when one is removed, so that none inherits its neighbour's state. */
+export function useRowKeys(): { keyOf: (index: number) => string; shift: () => void } {
+  const [removals, setRemovals] = useState(0);
+  return { keyOf: (index) => `${removals}/${index}`, shift: () => setRemovals(removals + 1) };
+}
+
 /** A mapping whose keys people choose. */
 export function Entries<T>({ slot, noun, blank, except = [], children }: EntriesProps<T>): ReactNode {
   const [added, setAdded] = useState<string>();
+  const { keyOf, shift } = useRowKeys();
   const holder = slot.value ?? {};
   const keys = Object.keys(holder).filter((key) => !except.includes(key));
   const add = (): void => {
@@ -116,10 +123,14 @@ export function Entries<T>({ slot, noun, blank, except = [], children }: Entries
     setAdded(key);
     slot.at(key).set(blank);
   };
+  const remove = (key: string): void => {
+    shift();
+    slot.at(key).set(undefined);
+  };
   return (
     <Stack gap="xs">
       {keys.map((key, index) => (
-        <div key={index}>
+        <div key={keyOf(index)}>
           {children({
             slot: slot.at(key),
             label: key,
@@ -132,7 +143,7 @@ export function Entries<T>({ slot, noun, blank, except = [], children }: Entries
                 onRename={(name) => slot.set(withKeyRenamed(holder, key, name))}
               />
             ),
-            remove: <RemoveButton what={`${noun} ${key}`} onClick={() => slot.at(key).set(undefined)} />,
+            remove: <RemoveButton what={`${noun} ${key}`} onClick={() => remove(key)} />,
           })}
         </div>
       ))}

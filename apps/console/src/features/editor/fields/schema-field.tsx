@@ -1,4 +1,4 @@
-import { freshName, type Json, type JsonObject, withValue } from '@forge/domain';
+import { freshName, type Json, type JsonObject, objectOf, withValue } from '@forge/domain';
 import { Checkbox, Group, NativeSelect, Stack, TagsInput } from '@mantine/core';
 import { Braces, ListTree } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -14,7 +14,6 @@ import {
   ToolButton,
   withKeyRenamed,
 } from './rows';
-import { objectIn } from './value-field';
 
 const EMPTY_SCHEMA = { type: 'object', properties: {} };
 
@@ -32,7 +31,7 @@ const OTHER = 'Other (see the JSON)';
 
 function typeOf(schema: JsonObject): string {
   const signature = (each: JsonObject): string =>
-    JSON.stringify([each.type, 'enum' in each, objectIn(each.items).type]);
+    JSON.stringify([each.type, 'enum' in each, objectOf(each.items).type]);
   return TYPES.find(([, model]) => signature(model) === signature(schema))?.[0] ?? OTHER;
 }
 
@@ -74,7 +73,7 @@ export function SchemaField(props: Props): ReactNode {
 
 function Properties({ slot, withDefaults, children }: Props & { children?: ReactNode }): ReactNode {
   const [added, setAdded] = useState<string>();
-  const properties = objectIn(slot.value.properties);
+  const properties = objectOf(slot.value.properties);
   const required = textsIn(slot.value.required);
   const write = (fields: JsonObject, needed: string[]): void =>
     slot.set(
@@ -93,7 +92,7 @@ function Properties({ slot, withDefaults, children }: Props & { children?: React
           <Property
             key={index}
             label={key}
-            slot={slot.at('properties').holding(properties).at(key).holding(objectIn(property))}
+            slot={slot.at('properties').holding(properties).at(key).holding(objectOf(property))}
             withDefaults={withDefaults}
             name={
               <KeyInput
@@ -156,7 +155,7 @@ function Property(props: Props & { label: string; name: ReactNode; children: Rea
     ),
     type === 'Group of fields' && <Properties key="group" slot={slot} />,
     type === 'List of groups' && (
-      <Properties key="items" slot={slot.at('items').holding(objectIn(schema.items))} />
+      <Properties key="items" slot={slot.at('items').holding(objectOf(schema.items))} />
     ),
   ].filter(Boolean);
   return (

@@ -1,10 +1,10 @@
-import { hasPlaceholder, isJsonObject, type Json, type JsonObject, parseJsonText } from '@forge/domain';
+import { hasPlaceholder, type Json, type JsonObject, objectOf, parseJsonText } from '@forge/domain';
 import { ActionIcon, Menu, NativeSelect, Stack, Text } from '@mantine/core';
 import { Check, ChevronDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Slot } from '../slot';
 import { OwnProblems } from './basic';
-import { AddButton, Entries, RemoveButton, Row } from './rows';
+import { AddButton, Entries, RemoveButton, Row, useRowKeys } from './rows';
 import { TemplateField } from './template-field';
 
 const SHAPES = {
@@ -16,10 +16,8 @@ const SHAPES = {
 } satisfies Record<string, { label: string; blank: Json }>;
 type Shape = keyof typeof SHAPES;
 
-export const objectIn = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
-
 function shapeOfSchema({ type, anyOf }: JsonObject): Shape {
-  const options = Array.isArray(anyOf) ? anyOf.map((option) => objectIn(option).type) : [];
+  const options = Array.isArray(anyOf) ? anyOf.map((option) => objectOf(option).type) : [];
   const named = [type, ...options].flat().map((each) => (each === 'integer' ? 'number' : each));
   return (
     named.find((each): each is Shape => typeof each === 'string' && Object.hasOwn(SHAPES, each)) ?? 'string'
@@ -75,11 +73,11 @@ export function ValueRow({ slot, label, name, remove, schema = {}, required }: P
         <ValueList
           slot={inner.holding(Array.isArray(value) ? value : [])}
           label={label}
-          schema={objectIn(schema.items)}
+          schema={objectOf(schema.items)}
         />
       );
     return (
-      shape === 'object' && <ValueFields slot={inner.holding(objectIn(value))} schema={schema} noun="field" />
+      shape === 'object' && <ValueFields slot={inner.holding(objectOf(value))} schema={schema} noun="field" />
     );
   }
   const choose = (next: Shape): void => {
@@ -217,17 +215,20 @@ export function ValueList({
   schema?: JsonObject;
 }): ReactNode {
   const blank = (Array.isArray(schema.enum) && schema.enum[0]) || SHAPES[shapeOfSchema(schema)].blank;
+  const { keyOf, shift } = useRowKeys();
+  const remove = (index: number): void => {
+    shift();
+    slot.at(index).set(undefined);
+  };
   return (
     <Stack gap="xs">
       {slot.value.map((_, index) => (
         <ValueRow
-          key={index}
+          key={keyOf(index)}
           slot={slot.at(index)}
           label={`${label} ${index + 1}`}
           schema={schema}
-          remove={
-            <RemoveButton what={`${label} ${index + 1}`} onClick={() => slot.at(index).set(undefined)} />
-          }
+          remove={<RemoveButton what={`${label} ${index + 1}`} onClick={() => remove(index)} />}
         />
       ))}
       <AddButton onClick={() => slot.set([...slot.value, blank])}>Add item</AddButton>
@@ -243,7 +244,7 @@ interface FieldsProps {
 
 /** A field for each property of the schema, then whatever else the value holds. */
 export function ValueFields({ slot, schema = {}, noun }: FieldsProps): ReactNode {
-  const properties = objectIn(schema.properties);
+  const properties = objectOf(schema.properties);
   const known = Object.keys(properties);
   const isOpen =
     known.length === 0 ? schema.additionalProperties !== false : Boolean(schema.additionalProperties);
@@ -255,7 +256,7 @@ export function ValueFields({ slot, schema = {}, noun }: FieldsProps): ReactNode
           key={key}
           slot={slot.at(key)}
           label={key}
-          schema={objectIn(properties[key])}
+          schema={objectOf(properties[key])}
           required={Array.isArray(schema.required) && schema.required.includes(key)}
         />
       ))}

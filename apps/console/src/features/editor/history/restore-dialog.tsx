@@ -10,8 +10,10 @@ import { Labelled } from '../../../ui/page';
 import { ErrorNote, Loading } from '../../../ui/states';
 import { asDocument } from '../../definitions/documents';
 import { Diff } from '../diff';
-import { saveVersion } from '../use-save';
+
+import { saveVersion } from '../save-version';
 import { type VersionHistoryQuery, VersionPairDocument } from './history.generated';
+import { hasTrust } from './trust';
 
 interface Props {
   definition: VersionHistoryQuery['definition'];
@@ -55,8 +57,9 @@ export function RestoreDialog({ definition, version, onChange, onClose }: Props)
       {data ? (
         <>
           <Text size="sm">
-            It is saved again as version {latest + 1}, which will be {trusted ? 'trusted' : 'untrusted'}. The
-            versions between stay in the history.
+            It is saved again as version {latest + 1}
+            {hasTrust(kind) && `, which will be ${trusted ? 'trusted' : 'untrusted'}`}. The versions between
+            stay in the history.
           </Text>
           <Labelled label={`Changes from version ${data.other.version}, the latest`}>
             <Diff

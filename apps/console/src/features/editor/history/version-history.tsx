@@ -8,9 +8,10 @@ import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { PagedList } from '../../../ui/paged-list';
-import { ErrorState, Loading, Note } from '../../../ui/states';
+import { Note } from '../../../ui/states';
 import { Tag } from '../../../ui/status';
 import { RelativeTime } from '../../../ui/time';
+import { Unloaded } from '../../../ui/when-loaded';
 import { asDocument } from '../../definitions/documents';
 import { Diff } from '../diff';
 import classes from '../editor.module.css';
@@ -22,19 +23,21 @@ import {
   VersionPairDocument,
 } from './history.generated';
 import { RestoreDialog } from './restore-dialog';
+import { hasTrust, isTrustable } from './trust';
 
 type Definition = VersionHistoryQuery['definition'];
 
-/** A plugin is trusted on its own page, with its members, and trust means nothing to the other kinds. */
-const isTrustable = (kind: DefinitionKind = 'agent'): boolean =>
-  ['agent', 'workflow', 'skill'].includes(kind);
+interface Props {
+  kind?: DefinitionKind;
+  name: string;
+  onChange?: () => void;
+}
 
 /** Keeps the chosen `version` and the page (`after`) in the URL. */
-export function VersionHistory({ kind, name }: { kind?: DefinitionKind; name: string }): ReactNode {
+export function VersionHistory({ kind, name, onChange }: Props): ReactNode {
   const search = useSearch({ strict: false });
   const query = useLoad(VersionHistoryDocument, { kind, name, after: search.after });
-  if (!query.data)
-    return query.error ? <ErrorState error={query.error} onRetry={query.refresh} /> : <Loading />;
+  if (!query.data) return <Unloaded {...query} />;
   const { definition } = query.data;
   const chosen = /^[1-9]\d{0,8}$/.test(search.version ?? '') ? Number(search.version) : definition.version;
   return (
@@ -64,7 +67,7 @@ export function VersionHistory({ kind, name }: { kind?: DefinitionKind; name: st
                         Version {version}
                       </Text>
                       {version === definition.version && <Tag>Latest</Tag>}
-                      {trusted && <Tag tone="good">Trusted</Tag>}
+                      {trusted && hasTrust(definition.kind) && <Tag tone="good">Trusted</Tag>}
                     </Group>
                     <Text size="xs" c="dimmed">
                       {author.name}, <RelativeTime at={createdAt} />
@@ -75,7 +78,12 @@ export function VersionHistory({ kind, name }: { kind?: DefinitionKind; name: st
             )}
           </PagedList>
         </Stack>
-        <Version key={chosen} definition={definition} version={chosen} onChange={query.refresh} />
+        <Version
+          key={chosen}
+          definition={definition}
+          version={chosen}
+          onChange={() => [query.refresh, onChange].forEach((tell) => tell?.())}
+        />
       </div>
     </>
   );
@@ -113,8 +121,7 @@ function Version({
   const usual = trustedVersion && trustedVersion < version ? trustedVersion : version - 1;
   const against = picked !== undefined && comparisons.has(picked) ? picked : usual;
   const query = useLoad(VersionPairDocument, { kind, name, version, other: against || version });
-  if (!query.data)
-    return query.error ? <ErrorState error={query.error} onRetry={query.refresh} /> : <Loading />;
+  if (!query.data) return <Unloaded {...query} />;
   const { chosen, other } = query.data;
   const document = asDocument(chosen.document);
 

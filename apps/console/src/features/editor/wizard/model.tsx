@@ -17,6 +17,7 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
   const usesTools = [...(agent ? [agent.value] : []), ...prompts].some(
     ({ tools, agents }) => tools?.length || agents?.length,
   );
+  const hasLibrary = agent && Boolean(agent.value.skills?.length || agent.value.knowledge?.length);
   const isOutside = agent && engineOf(agent.value) === 'runs';
   // The platform's model never answers in the name of an agent that connects over MCP.
   const hasNoModel = Boolean(agent && agent.value.connection) && !draft.model;
@@ -34,7 +35,7 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
         />
         {!isOutside && !hasNoModel && <ModelWarning name={draft.model} usesTools={usesTools} />}
       </Stack>
-      {agent && (!isOutside || usesTools) && (
+      {agent && (!isOutside || usesTools || hasLibrary) && (
         <Section title="What it can use" description="In every step that does not choose its own.">
           <Stack gap="sm">
             <ToolsField slot={agent.at('tools').pruned()} label="Tools" />

@@ -5,6 +5,7 @@ import {
   type Variable,
   variableNameFault,
   variableType,
+  withValue,
 } from '@forge/domain';
 import { Checkbox, List, NativeSelect, Stack, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
@@ -84,6 +85,10 @@ function VariableRow({ slot, label, name, onRemove }: RowProps): ReactNode {
   const isRequired = variable.default === undefined;
   const retype = (next: Type): void =>
     slot.set({ ...variable, type: next, ...(!isRequired && { default: TYPES[next].blank }) });
+  // The default may be all that tells its type.
+  const typed = type === 'string' ? variable : { ...variable, type };
+  const toggleRequired = (): void =>
+    slot.set(withValue(typed, ['default'], isRequired ? TYPES[type].blank : undefined));
   return (
     <Row
       name={name}
@@ -95,7 +100,7 @@ function VariableRow({ slot, label, name, onRemove }: RowProps): ReactNode {
             label="Required"
             aria-label={`Required: ${label}`}
             checked={isRequired}
-            onChange={() => slot.at('default').set(isRequired ? TYPES[type].blank : undefined)}
+            onChange={toggleRequired}
           />
           <RemoveButton what={`variable ${label}`} onClick={onRemove} />
         </>

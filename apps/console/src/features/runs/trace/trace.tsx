@@ -4,7 +4,7 @@ import { useForceUpdate } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { useLoad, useRefreshEvery } from '../../../api/query';
 import { formatCount, formatSpan } from '../../../ui/format';
-import { ErrorState, Loading } from '../../../ui/states';
+import { Unloaded } from '../../../ui/when-loaded';
 import { type Run, useRefreshOn } from '../live-run';
 import { useGoTo, usePlace } from '../place';
 import { VisitRows } from './rows';
@@ -28,7 +28,7 @@ export function Trace({ run }: { run: Run }): ReactNode {
   useRefreshOn((event) => event.visit !== null && Math.ceil(event.visit / PAGE_SIZE) === page, refresh);
   // The bar of whatever is under way keeps growing.
   useRefreshEvery(!hasEnded(run.status) && 1000, useForceUpdate());
-  if (!data) return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading />;
+  if (!data) return <Unloaded error={error} refresh={refresh} />;
 
   const visits = data.run.visits.nodes;
   const timed = visits.flatMap(({ startedAt, endedAt }) =>

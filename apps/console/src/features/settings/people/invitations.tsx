@@ -108,7 +108,7 @@ export function InviteDialog({
   if (url) {
     return (
       <ShownOnce title="Pass this link on" label="Invitation link" value={url} onClose={onClose}>
-        Forge sends no mail, so give it to {form.values.email} yourself. It works once, within{' '}
+        Forge does not mail it, so give it to {form.values.email} yourself. It works once, within{' '}
         {LIMITS.invitationDays} days.
       </ShownOnce>
     );

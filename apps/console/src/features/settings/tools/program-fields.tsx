@@ -10,10 +10,10 @@ import {
   TextInput,
 } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
-import { useDebouncedValue } from '@mantine/hooks';
 import { Plus, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLoad } from '../../../api/query';
+import { usePickerSearch } from '../../../ui/picker-search';
 import { Note } from '../../../ui/states';
 import { SecretsDocument } from '../secrets.generated';
 import type { ServerValues } from './server-form';
@@ -110,8 +110,7 @@ export function Pairs({ form, field, label, noun }: PairsProps): ReactNode {
 }
 
 export function SecretPicker(props: SelectProps): ReactNode {
-  const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed === props.value ? '' : typed, 200);
+  const [search, setTyped] = usePickerSearch(props.value);
   const names = useLoad(SecretsDocument, { search }).data?.secrets.nodes.map(({ name }) => name) ?? [];
   return (
     <Select

@@ -1,15 +1,14 @@
 import type { McpServerDefinition } from '@forge/domain';
-import { Button, Group, Stack, Switch, Text } from '@mantine/core';
+import { Button, Group, Stack, Switch } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { useBlocker } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { useMayWrite } from '../../../app/session';
-import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { type Column, DataTable } from '../../../ui/data-table';
 import { useSubmit } from '../../../ui/form';
 import { notifyDone } from '../../../ui/notify';
 import { ErrorNote } from '../../../ui/states';
 import { writeDefinition } from '../../definitions/write';
+import { LeaveGuard } from '../../editor/leave-guard';
 import { type Source, ToolName } from './source';
 
 type Mark = 'approval' | 'repeatable';
@@ -56,7 +55,7 @@ export function ToolMarks({ server, version, tools, onSaved }: Props): ReactNode
   const pending = changes.filter(({ row, mark, isOn }) => isOn !== storedMark(server, row, mark));
   if (pending.length < changes.length) setChanges(pending);
   const unsaved = pending.length > 0;
-  const leaving = useBlocker({ shouldBlockFn: () => true, disabled: !unsaved, withResolver: true });
+
   const { onSubmit, busy, error } = useSubmit(useForm(), async () => {
     const marks = new Map(Object.entries(server.tools ?? {}));
     for (const { row, mark, isOn } of pending) marks.set(row.id, { ...marks.get(row.id), [mark]: isOn });
@@ -98,17 +97,7 @@ export function ToolMarks({ server, version, tools, onSaved }: Props): ReactNode
           )}
         </Stack>
       </form>
-      {leaving.status === 'blocked' && (
-        <ConfirmDialog
-          title="Leave without saving?"
-          confirmLabel="Leave"
-          danger
-          onConfirm={() => Promise.resolve(leaving.proceed())}
-          onClose={leaving.reset}
-        >
-          <Text size="sm">Your changes to these tools are not saved.</Text>
-        </ConfirmDialog>
-      )}
+      <LeaveGuard isDirty={unsaved} />
     </>
   );
 }

@@ -5,6 +5,7 @@ import { CalendarClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { readError } from '../../../api/errors';
 import { useLoad } from '../../../api/query';
+import { capitalised } from '../../../ui/format';
 import { Note } from '../../../ui/states';
 import { RelativeTime } from '../../../ui/time';
 import { PreviewScheduleDocument } from '../triggers.generated';
@@ -34,7 +35,7 @@ export function Preview({ timing, name }: { timing: Timing; name: string | undef
   if (error) {
     return (
       <Note tone="attention" role="status">
-        {readError(error).message.replace(/^./, (letter) => letter.toUpperCase())}
+        {capitalised(readError(error).message)}
       </Note>
     );
   }

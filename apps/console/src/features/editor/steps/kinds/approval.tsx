@@ -1,12 +1,11 @@
 import { approvalOf } from '@forge/domain';
-import { UserCheck } from 'lucide-react';
+import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { ApprovalFields } from '../human-input';
 import type { KindEditor } from './kind';
 
 export const approval: KindEditor<'approval'> = {
-  label: 'Ask a person',
+  ...STEP_LOOKS.approval,
   hint: 'Wait for an approval, or for a form',
-  icon: UserCheck,
   blank: { approval: true },
   summary: (step) => approvalOf(step)?.message ?? 'Wait for an approval',
   Form: ({ slot }) => <ApprovalFields slot={slot} />,

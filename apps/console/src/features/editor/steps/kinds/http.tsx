@@ -1,7 +1,8 @@
 import type { HttpSource } from '@forge/domain';
 import { ActionIcon, Group } from '@mantine/core';
-import { Globe, KeyRound } from 'lucide-react';
+import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { CheckField, ChoiceField, OwnProblems, TextField } from '../../fields/basic';
 import { SecretField } from '../../fields/pickers';
 import { AddButton, Columns, Entries, type Entry, FieldGroup, RemoveButton, Row } from '../../fields/rows';
@@ -17,9 +18,8 @@ const METHODS: Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPT
 const methodOf = (request: HttpSource): Method => request.method ?? ('body' in request ? 'POST' : 'GET');
 
 export const http: KindEditor<'http'> = {
-  label: 'HTTP request',
+  ...STEP_LOOKS.http,
   hint: 'Call any web API',
-  icon: Globe,
   blank: { http: { url: '' } },
   summary: (step) => `${methodOf(step.http)} ${step.http.url}`,
   Form({ slot }): ReactNode {

@@ -1,13 +1,12 @@
-import { Bell } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { ChannelField } from '../../fields/pickers';
 import { TemplateField } from '../../fields/template-field';
 import type { KindEditor } from './kind';
 
 export const notify: KindEditor<'notify'> = {
-  label: 'Notify',
+  ...STEP_LOOKS.notify,
   hint: 'Post a message to a channel',
-  icon: Bell,
   blank: { notify: { channel: '', text: '' } },
   summary: ({ notify: { channel, text } }) => `${channel}: ${text}`,
   Form({ slot }): ReactNode {

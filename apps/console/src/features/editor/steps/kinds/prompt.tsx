@@ -1,5 +1,5 @@
-import { Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { useEditing } from '../../context';
 import { AgentField, ModelField } from '../../fields/pickers';
 import { Columns } from '../../fields/rows';
@@ -9,9 +9,8 @@ import { OptionMenus } from '../options/buttons';
 import type { KindEditor } from './kind';
 
 export const prompt: KindEditor<'prompt'> = {
-  label: 'Prompt',
+  ...STEP_LOOKS.prompt,
   hint: 'Ask a model, which may use tools',
-  icon: Sparkles,
   blank: { prompt: '' },
   summary: (step) => step.prompt,
   Form: function PromptForm({ slot }): ReactNode {

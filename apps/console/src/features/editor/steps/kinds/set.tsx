@@ -1,12 +1,11 @@
-import { Calculator } from 'lucide-react';
+import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { Entries, FieldGroup, Row } from '../../fields/rows';
 import { TemplateField } from '../../fields/template-field';
 import type { KindEditor } from './kind';
 
 export const set: KindEditor<'set'> = {
-  label: 'Compute',
+  ...STEP_LOOKS.set,
   hint: 'Work out values with expressions',
-  icon: Calculator,
   blank: { set: { value: '' } },
   summary: (step) =>
     Object.entries(step.set)

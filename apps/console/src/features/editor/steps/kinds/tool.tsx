@@ -1,17 +1,17 @@
+import { objectOf } from '@forge/domain';
 import { Text } from '@mantine/core';
-import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Note } from '../../../../ui/states';
+import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { FieldGroup } from '../../fields/rows';
 import { ToolField, useToolbox } from '../../fields/tools';
-import { objectIn, ValueFields } from '../../fields/value-field';
+import { ValueFields } from '../../fields/value-field';
 import type { KindEditor } from './kind';
 import { useRetarget } from './target';
 
 export const tool: KindEditor<'tool'> = {
-  label: 'Tool',
+  ...STEP_LOOKS.tool,
   hint: 'Call one tool, with no model',
-  icon: Wrench,
   blank: { tool: '' },
   summary: (step) => step.tool,
   Form: function ToolForm({ slot }): ReactNode {
@@ -19,7 +19,7 @@ export const tool: KindEditor<'tool'> = {
     const retarget = useRetarget(slot, 'tool', 'args');
     const { tool: name, args = {} } = slot.value;
     const chosen = toolbox.find(name);
-    const schema = objectIn(chosen?.inputSchema);
+    const schema = objectOf(chosen?.inputSchema);
     const needed = Array.isArray(schema.required) ? schema.required : [];
     const missing = needed.filter(
       (key): key is string => typeof key === 'string' && !Object.hasOwn(args, key),

@@ -1,0 +1,68 @@
+import { Tracker } from '../issues/tracker';
+import { until } from '../support/until';
+import { useWorld } from '../support/world';
+import { confirm, dialog, fill, link, tabsOf } from './actions';
+import { button, see, useBrowser } from './browser';
+import { field, save } from './editing';
+
+const world = useWorld({ console: true });
+const tabIn = tabsOf(world, useBrowser());
+
+it('keeps what was typed through Escape, and through a server that fails for a while', async () => {
+  const s = await world.scene();
+  const page = await tabIn(s);
+  await page.goto('/issues');
+  await button(page, 'New issue').click();
+  await fill(dialog(page), { Title: 'Half written' });
+  const asked = page.waitForEvent('dialog').then((question) => question.dismiss());
+  await page.keyboard.press('Escape');
+  await asked;
+  await button(page, 'Create').click();
+  await fill(page, { 'Your comment': 'Still typing' });
+
+  let requests = 0;
+  await page.route('**/graphql', (route) => {
+    if (route.request().postDataJSON()?.operationName !== 'Issue' || ++requests > 1) return route.continue();
+    return route.fulfill({ json: { errors: [{ message: 'Broken', extensions: { code: 'INTERNAL' } }] } });
+  });
+  await new Tracker(s).comment(page.url().split('/').at(-1)!, 'From elsewhere');
+  await until(() => requests > 1);
+  expect(await page.getByLabel('Your comment').inputValue()).toBe('Still typing');
+});
+
+it("keeps a variable's type without its default, and a row's type when the row above goes", async () => {
+  const s = await world.scene();
+  await s.define([
+    {
+      variables: { count: { default: 5 } },
+      steps: [
+        { id: 'a', wait: '1s' },
+        { id: 'b', http: { url: 'https://a.test', body: { n: 1, zip: 'x' } } },
+      ],
+    },
+  ]);
+  const page = await tabIn(s);
+  await page.goto('/workflows/main/edit?step=workflow&open=b');
+  await field(page, 'n').fill('2');
+  await button(page, 'Remove field n').click();
+  await field(page, 'zip').fill('12');
+  await page.getByRole('navigation', { name: 'Wizard' }).getByText('General').click();
+  await page.getByLabel('Required: count').check();
+  const { variables, steps } = await save(page, s);
+  expect([variables, steps[1].http.body]).toEqual([{ count: { type: 'number' } }, { zip: '12' }]);
+});
+
+it("shows a skill's restored version in the rest of its page", async () => {
+  const s = await world.scene();
+  for (const description of ['The first wording', 'The second wording'])
+    await s.define([{ kind: 'skill', name: 'tone', description, body: 'Be kind.' }]);
+  const page = await tabIn(s);
+  await page.goto('/skills/tone/history');
+  await link(page, /^Version 1/).click();
+  await button(page, 'Restore').click();
+  await confirm(page, 'Restore');
+  await page
+    .getByRole('paragraph')
+    .filter({ hasText: /^The first wording$/ })
+    .waitFor();
+});
