@@ -46,7 +46,7 @@ async function main(): Promise<void> {
       Object.assign(figures, found);
     }
   } finally {
-    await world.close();
+    await world.close({ isLast: true });
   }
 
   const missed = Object.keys(figures).filter((name) => !isMet(figures[name]!));

@@ -139,10 +139,11 @@ export class Stack {
   logs = (): string =>
     this.started.map(({ name, process }) => `--- ${name} ${process.pid}\n${process.output()}`).join('\n');
 
-  stop = async (): Promise<void> => {
+  /** After the last stack an embedded Temporal is thrown away, and ending its workflows could take minutes. */
+  stop = async ({ isLast = false } = {}): Promise<void> => {
     await Promise.all(this.started.map(({ process }) => process.kill('SIGKILL')));
     try {
-      await this.clearTemporal();
+      if (!isLast || process.env.TEMPORAL_ADDRESS) await this.clearTemporal();
     } finally {
       await this.temporal.connection.close();
       await this.database.drop();

@@ -36,9 +36,9 @@ export class World {
     return server;
   }
 
-  async close(): Promise<void> {
+  async close(options?: { isLast: boolean }): Promise<void> {
     const faults = this.stack?.logs().match(/^.*(An activity failed|failed unexpectedly).*$/gm) ?? [];
-    await this.stack?.stop();
+    await this.stack?.stop(options);
     await Promise.all([
       this.model?.close(),
       ...this.apis.map((api) => api.close()),
