@@ -50,10 +50,10 @@ test('a value is encrypted, resolves intact, and appears in no reply, log or aud
 
 test('a secret goes only to its hosts, and to untrusted runs only when allowed', async () => {
   await set({ name: 'BOUND', value: VALUE, hosts: ['API.example.test'] });
-  expect(await resolve('BOUND', { trusted: true, host: 'api.example.test:8443' })).toBe(VALUE);
-  await expect(resolve('BOUND', { trusted: true, host: 'other.example.test' })).rejects.toThrow(
-    'only to api.example.test',
-  );
+  expect(await resolve('BOUND', { trusted: true, to: new URL('https://api.example.test:8443') })).toBe(VALUE);
+  await expect(
+    resolve('BOUND', { trusted: true, to: new URL('https://other.example.test') }),
+  ).rejects.toThrow('only to api.example.test');
   await expect(resolve('BOUND', { trusted: false })).rejects.toThrow('not allowed in untrusted runs');
   expect(await set({ name: 'BOUND', allowUntrusted: true })).toEqual({
     hosts: ['api.example.test'],

@@ -2,7 +2,7 @@ import { Tracker } from '../issues/tracker';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
 import { confirm, dialog, fill, link, tabsOf } from './actions';
-import { button, see, useBrowser } from './browser';
+import { button, useBrowser } from './browser';
 import { field, save } from './editing';
 
 const world = useWorld({ console: true });

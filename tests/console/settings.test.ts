@@ -245,7 +245,7 @@ describe('settings', () => {
     await page.getByLabel('pay asks first').press('Space');
     await goTo(page, 'Runs');
     await see(dialog(page), 'Leave without saving?');
-    await confirm(page, 'Cancel');
+    await confirm(page, 'Keep editing');
     await button(page, 'Save changes').click();
     await button(page, 'Save changes').waitFor({ state: 'detached' });
     await see(page, 'Connected');
