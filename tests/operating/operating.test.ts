@@ -266,6 +266,7 @@ test('after a restore, a call is sent only by a person who was told that it may 
     expect.stringMatching(/restored from a backup.*\n\nPay\?$/),
     ...Array(3).fill(expect.stringContaining('restored from a backup')),
   ]);
+  expect(cards.map(({ deadline }) => deadline)).toEqual(Array(4).fill(null));
   expect(s.received('pay')).toEqual([]);
   for (const { id, runId } of cards) await s.decide(id, 'approve').then(() => s.ended(runId));
   expect(s.received('pay').map(({ order }) => order)).toEqual(Object.keys(flows));

@@ -36,6 +36,11 @@ export function mayHaveBeenMade({ run }: RunPlan, { kind, repeatable }: Call): b
   return run.restored && (kind === 'runtime' || (kind === 'tool' && !repeatable));
 }
 
+/** For what no time-out may decide. Those to whom it would escalate are asked from the start. */
+function withoutTimeout({ approvers, quorum, allowSelf, escalateTo = [] }: ApprovalOptions): ApprovalOptions {
+  return { approvers: approvers && [...approvers, ...escalateTo], quorum, allowSelf };
+}
+
 /** `next` are those who follow an approval that has been given. They cannot edit what that approved. */
 export async function askToSend(
   tx: RunTransaction,
@@ -50,9 +55,10 @@ export async function askToSend(
     ...question,
     kind: 'tool',
     summary: summarize(question.card),
-
     argsSchema: next ? undefined : call.request.argsSchema,
-    options,
+    // Its time-out was set to let it go on, which a restore forbids. It must not end the run instead.
+    options:
+      options.onTimeout === 'approve' && mayHaveBeenMade(plan, call) ? withoutTimeout(options) : options,
   });
   await updateCall(tx, call, {
     status: 'waiting',
@@ -77,7 +83,7 @@ export async function loseSend(
 ): Promise<Call> {
   if (mayResend(call)) return updateCall(tx, call, { status: 'ready' });
 
-  const [{ approvers, quorum, allowSelf, escalateTo } = {}, ...others] = askedAbout(plan, ref, call);
+  const [first = {}, ...others] = askedAbout(plan, ref, call);
   const question = about(call);
   const ask = (options: ApprovalOptions): Promise<Approval> =>
     raiseApproval(tx, plan, ref, {
@@ -87,13 +93,10 @@ export async function loseSend(
       card: { ...question.card, message: `The call was sent, but its outcome is unknown. ${why}` },
       options,
     });
-  // No time-out may decide this, so those to whom it would escalate are asked from the start. And it must
-  // be asked: if none of them can answer, it goes to the run's actor and the admins.
-  const approval = await ask({
-    approvers: approvers && [...approvers, ...(escalateTo ?? [])],
-    quorum,
-    allowSelf,
-  }).catch((error: unknown) => (error instanceof NoApprovers ? ask({}) : Promise.reject(error as Error)));
+  // It must be asked: if none of them can answer, it goes to the run's actor and the admins.
+  const approval = await ask(withoutTimeout(first)).catch((error: unknown) =>
+    error instanceof NoApprovers ? ask({}) : Promise.reject(error as Error),
+  );
   return updateCall(tx, call, {
     status: 'unknown',
     approvalId: approval.id,
