@@ -1,6 +1,8 @@
-import { AxeBuilder } from '@axe-core/playwright';
+import { readFileSync } from 'node:fs';
+import type { Result, RunOptions } from 'axe-core';
 import { type Browser, chromium, type Locator, type Page, type WebSocketRoute } from 'playwright-core';
 import { findChromium } from '../support/chromium';
+import { until } from '../support/until';
 
 export interface TabOptions {
   /** A person's session. Default: signed out. */
@@ -66,19 +68,35 @@ export function useBrowser(): OpenTab {
   };
 }
 
+const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
+
+/** What axe finds on the page and in its frames. A frame that it cannot enter is a finding too. */
+export async function axeFindings(page: Page, options: RunOptions): Promise<string[]> {
+  for (const frame of page.frames()) {
+    if (await frame.evaluate('!window.axe'))
+      await frame.evaluate(`${AXE};axe.configure({ allowedOrigins: ['<unsafe_all_origins>'] })`);
+  }
+  const found = await page.evaluate<Result[]>(
+    `axe.run(${JSON.stringify({ ...options, resultTypes: ['violations'] })}).then(({ violations, incomplete }) =>
+      [...violations, ...incomplete.filter(({ id }) => id === 'frame-tested')])`,
+  );
+  return found.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`),
+  );
+}
+
 /** Runs axe on the screen as it is, in light and in dark, and checks that it does not scroll sideways. */
 export async function expectAccessible(page: Page): Promise<void> {
   await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
     await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
-    // Only colours differ between the two. The legacy mode spares a second page, and the console has no frames.
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map(({ html, failureSummary }) => `${colorScheme}, ${id}: ${html}\n${failureSummary}`),
+    await until(() =>
+      page.evaluate('!document.getAnimations().some((each) => each instanceof CSSTransition)'),
     );
-    expect(found).toEqual([]);
+    // Only colours differ between the two.
+    const rules = colorScheme === 'dark' ? { runOnly: 'color-contrast' } : {};
+    expect([colorScheme, await axeFindings(page, rules)]).toEqual([colorScheme, []]);
   }
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(
     page.viewportSize()!.width,

@@ -1,9 +1,8 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from 'playwright-core';
 import { defineEmbed } from '../serving/visitor';
 import { gate, useWorld } from '../support/world';
 import { confirm, dialog, fill, link, pickFromMenu, row, tabsOf } from './actions';
-import { button, expectAccessible, group, see, useBrowser } from './browser';
+import { axeFindings, button, expectAccessible, group, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
 const openTab = useBrowser();
@@ -50,10 +49,8 @@ it('chats on an allowed site, keeps the conversation, is refused on another, and
   await see(chat, '[image: map]');
   await chat.locator('[aria-busy=true]').waitFor({ state: 'detached' });
   expect(await chat.locator('img').count()).toBe(0);
-  const { violations } = await new AxeBuilder({ page })
-    .disableRules(['region', 'landmark-one-main'])
-    .analyze();
-  expect(violations).toEqual([]);
+  const off = { enabled: false };
+  expect(await axeFindings(page, { rules: { region: off, 'landmark-one-main': off } })).toEqual([]);
   await page.reload();
   await button(page, 'Help').click();
   await see(chat, 'on its way');

@@ -173,8 +173,9 @@ export class Stack {
   }
 }
 
+/** The benchmark and the drill run as the launcher does. Tests start too many processes to pay for source maps. */
 function nodeArgs(bundle: string): string[] {
-  return ['--enable-source-maps', distPath(bundle)];
+  return [...(process.env.JEST_WORKER_ID ? [] : ['--enable-source-maps']), distPath(bundle)];
 }
 
 function ignoreMissing(error: unknown): void {
