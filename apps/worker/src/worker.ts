@@ -15,6 +15,7 @@ import { NativeConnection, Worker } from '@temporalio/worker';
 import { announcePresence } from './presence';
 import { installRuntime } from './runtime';
 import { ensureSweep } from './sweep-schedule';
+import { WORKFLOW_OPTIONS } from './workflow-options';
 
 /** How long calls under way get to finish after SIGTERM. */
 const DRAIN_MS = 8000;
@@ -43,10 +44,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
       activities: createActivities({ platform: on, mcp, stopping: stopping.signal }),
       // Activities mostly wait for a model or a tool.
       maxConcurrentActivityTaskExecutions: slots,
-      // Waiting runs beyond this are replayed when they wake, so that any number of them fit.
-      maxCachedWorkflows: 500,
-      // A run whose worker died moves to another this soon.
-      stickyQueueScheduleToStartTimeout: '3s',
+      ...WORKFLOW_OPTIONS,
       maxHeartbeatThrottleInterval: '1s',
       shutdownGraceTime: DRAIN_MS,
     });
