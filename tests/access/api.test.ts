@@ -6,6 +6,8 @@ import { WebSocket } from 'ws';
 import { apply, workflow } from '../definitions/helpers';
 import { startBackground } from '../support/background';
 import { distPath } from '../support/build';
+import { query } from '../support/database';
+import { serviceAddresses } from '../support/services';
 import { type Stack, startStack } from '../support/stack';
 import { until } from '../support/until';
 import { firstEvent } from '../support/websocket';
@@ -171,6 +173,21 @@ test('the API outlives the loss of every Postgres connection', async () => {
   );
   await until(() => stack.gql('{ setupRequired }').catch(() => false));
   expect(stack.apis[0]!.isRunning()).toBe(true);
+});
+
+test('a websocket that is opened while Postgres is down is told to try again, and can', async () => {
+  const connect = () =>
+    firstEvent('{ setupRequired }', undefined, { url: stack.url, key: stack.operatorKey });
+  const [{ name }] = await stack.sql('SELECT current_database() AS name');
+  const onServer = (sql: string) => query(serviceAddresses().databaseUrl, sql);
+  await onServer(`ALTER DATABASE ${name} ALLOW_CONNECTIONS false`);
+  try {
+    await onServer(`SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '${name}'`);
+    await expect(connect()).rejects.toMatchObject({ status: 1013 });
+  } finally {
+    await onServer(`ALTER DATABASE ${name} ALLOW_CONNECTIONS true`);
+  }
+  await until(() => connect().catch(() => false));
 });
 
 test('a taken port is reported in a line', async () => {

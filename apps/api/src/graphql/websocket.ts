@@ -20,6 +20,8 @@ import type { GraphqlContext } from './request';
 
 type Socket = Context<Record<string, unknown> | undefined, { request: IncomingMessage }>;
 
+const TRY_AGAIN_LATER = 1013;
+
 /** Serves graphql-ws at /graphql. Nest's own server for it takes messages of any size. */
 export function serveWebsocket(server: Server, schema: GraphQLSchema, platform: Platform): Disposable {
   const { log, settings } = platform;
@@ -28,8 +30,17 @@ export function serveWebsocket(server: Server, schema: GraphQLSchema, platform: 
     {
       schema,
       isProd: true,
-      onConnect: async ({ extra, connectionParams }) =>
-        (await authenticate(platform, credentialsOf(extra.request, settings, connectionParams))) !== null,
+      onConnect: async ({ extra, connectionParams }) => {
+        try {
+          return (
+            (await authenticate(platform, credentialsOf(extra.request, settings, connectionParams))) !== null
+          );
+        } catch (error) {
+          // Left to graphql-ws, this would be code 4500, after which its clients never reconnect.
+          extra.socket.close(TRY_AGAIN_LATER, formatError(error, log).message);
+          return false;
+        }
+      },
       onSubscribe: (socket, _id, payload) =>
         prepare(socket, payload, schema, platform).catch((error: unknown) => [
           new GraphQLError(messageOf(error), { originalError: error as Error }),
