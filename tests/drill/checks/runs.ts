@@ -2,17 +2,21 @@ import type { Decision, Evidence, RunRecord } from '../evidence';
 import { examine, type Finding, groupBy } from './finding';
 
 /** No fault is a reason to fail. Only a cap and a person's no are. */
-function expectedEnd(run: RunRecord, decisions: Decision[]): string {
+function expectedEnd(run: RunRecord, children: RunRecord[], decisions: Decision[]): string {
   if (run.spendCapUsd !== null) return 'failed item_failed';
-  const no = decisions.find((each) => each.runId === run.id && each.confirmed && each.status === 'rejected');
-  if (no?.kind === 'unknownOutcome') return 'failed unknown_outcome';
+  const noTo = ({ id }: RunRecord) =>
+    decisions.find((each) => each.runId === id && each.confirmed && each.status === 'rejected');
+  // A co-agent's counts too, or its caller's model would try the call again.
+  if ([run, ...children].some((each) => noTo(each)?.kind === 'unknownOutcome'))
+    return 'failed unknown_outcome';
   // A model is told that its call was refused, and goes on.
-  return !no || run.name === 'refund' ? 'succeeded' : 'rejected rejected';
+  return !noTo(run) || run.name === 'refund' ? 'succeeded' : 'rejected rejected';
 }
 
 export function runsEnded({ accepted, runs, decisions }: Evidence): Finding {
   const ordered = runs.filter(({ parentId, scheduledAt }) => !parentId && !scheduledAt);
   const byTicket = groupBy(ordered, ({ ticket }) => ticket);
+  const byParent = groupBy(runs, ({ parentId }) => parentId ?? '');
   const once = examine(accepted, function* ({ ticket, runId }) {
     const found = byTicket.get(ticket) ?? [];
     if (found.length !== 1) yield `${ticket} was accepted, and has ${found.length} runs`;
@@ -20,7 +24,7 @@ export function runsEnded({ accepted, runs, decisions }: Evidence): Finding {
   });
   const ended = examine(runs, function* (run) {
     const end = [run.status, run.error?.code].filter(Boolean).join(' ');
-    const expected = expectedEnd(run, decisions);
+    const expected = expectedEnd(run, byParent.get(run.id) ?? [], decisions);
     if (end !== expected)
       yield `${run.ticket} (${run.id}) is "${end}", not "${expected}". ${run.error?.message ?? ''}`;
   });

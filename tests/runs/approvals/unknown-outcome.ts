@@ -43,6 +43,19 @@ export function unknownOutcome(world: World): void {
     expect(s.billing.calls).toHaveLength(sends);
   });
 
+  it("rejected in a co-agent, fails its caller before that one's model can try again", async () => {
+    const s = await world.scene({
+      tools: { pay: never },
+      model: () => ({ toolCalls: [{ name: 'agent/clerk', args: { input: 'pay it' } }] }),
+    });
+    await s.define([{ kind: 'agent', name: 'clerk', role: 'utility', steps: [slow] }]);
+    const id = await s.begin({ kind: 'agent', agents: ['clerk'] }, { input: 'go' });
+    const childId = await until(async () => (await s.read(id)).visits[0]?.calls[1]?.childRun?.id);
+    await s.decide((await s.pending(childId))[0].id, 'reject');
+    expect(await s.ended(id)).toMatchObject({ status: 'failed', error: { code: 'unknown_outcome' } });
+    expect([s.requests.length, s.billing.calls.length]).toEqual([1, 1]);
+  });
+
   it('is settled by a late result', async () => {
     const answer = gate<string>();
     const { s, id, question } = await timedOut(() => answer);
