@@ -32,7 +32,9 @@ beforeAll(async () => {
 
   fs.chmodSync(project, 0o755);
   fs.writeFileSync(join(project, 'package.json'), '{ "private": true }');
-  const flags = ['--prefer-offline', '--no-audit', '--no-fund', '--no-update-notifier'];
+  // The locked versions are in npm's cache since `npm ci`, and npm drops those that the package does not ask for.
+  fs.copyFileSync(join(ROOT, 'package-lock.json'), join(project, 'package-lock.json'));
+  const flags = ['--offline', '--no-audit', '--no-fund', '--no-update-notifier'];
   await mustRun('npm', ['install', ...flags, `./${json[0].filename}`], { cwd: project, env });
 }, 600_000);
 
@@ -68,6 +70,11 @@ async function expectExampleToSucceed({ forge }: Installation): Promise<void> {
   );
   expect(ended).toMatchObject({ status: 'succeeded' });
 }
+
+it('brings its own dependencies, and none that only development needs', () => {
+  const present = ['pg', 'jest', 'vite'].filter((name) => fs.existsSync(join(project, 'node_modules', name)));
+  expect(present).toEqual(['pg']);
+});
 
 it('serves the console, runs an example, reads a page and draws a chart', async () => {
   const env = { FORGE_OUTBOUND_ALLOW: '127.0.0.1' };
