@@ -6,6 +6,8 @@ import { importBoundaries } from './tools/import-boundaries.js';
 
 const SOURCE = ['{libs,apps,migrations,tools}/**/*.{ts,tsx}'];
 const TESTS = ['**/*.test.{ts,tsx}', 'tests/**'];
+/** Named, because the project service takes a fifth longer. */
+const PROJECTS = ['tsconfig.json', 'apps/console/tsconfig.json'];
 
 export default defineConfig(
   globalIgnores(['dist', '.forge', '.nx', 'coverage', '**/generated/**', '**/*.generated.ts']),
@@ -23,7 +25,7 @@ export default defineConfig(
     files: SOURCE,
     ignores: TESTS,
     extends: [ts.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    languageOptions: { parserOptions: { project: PROJECTS, tsconfigRootDir: import.meta.dirname } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/switch-exhaustiveness-check': [
