@@ -9,7 +9,7 @@ import { readRuns } from './read-runs';
 import { Schedules } from './schedules';
 import { Traffic } from './traffic';
 
-/** How long each wait after the last fault may take. What is still open then is the checker's to report. */
+/** How long a wait after the last fault goes on with no accepted run ending. What is open then is the checker's to report. */
 const SETTLE_MS = 180_000;
 export const SABOTAGED = 'payment-sabotaged';
 
@@ -117,7 +117,12 @@ export class Drill {
   }
 
   private async settle(isSettled: () => Promise<boolean>): Promise<void> {
-    const deadline = performance.now() + SETTLE_MS;
-    while (!(await isSettled()) && performance.now() < deadline) await this.client.pause(250);
+    let ended = 0;
+    let deadline = performance.now() + SETTLE_MS;
+    while (!(await isSettled()) && performance.now() < deadline) {
+      await this.client.pause(250);
+      const endedNow = this.traffic.watches.filter(({ sawEnd }) => sawEnd).length;
+      if (endedNow > ended) [ended, deadline] = [endedNow, performance.now() + SETTLE_MS];
+    }
   }
 }
