@@ -31,6 +31,15 @@ async function inTemporal(s: Scene) {
   return { handle, look };
 }
 
+/** The task queues on which this file's firings were started, by the clock and by the end of a run. */
+async function firingQueues() {
+  const { temporal, taskQueue } = world.stack;
+  const query = `WorkflowType = 'fire' AND TaskQueue IN ('${taskQueue}', '${taskQueue}-chat')`;
+  const queues = new Set<string>();
+  for await (const firing of temporal.workflow.list({ query })) queues.add(firing.taskQueue);
+  return [...queues];
+}
+
 /** Leaves it as a machine would that had been off since it was saved, this long ago. */
 async function backdate(s: Scene, ms: number) {
   await world.stack.sql(
@@ -350,4 +359,9 @@ describe('once the others have ended', () => {
     expect(new Set(gaps(dueTimes(all)))).toEqual(new Set([5000]));
     expect(all[0].run.startedAt <= all[1].run.startedAt).toBe(true);
   });
+});
+
+test('firings keep out of the queue in which runs pile up', async () => {
+  await fired(await scheduled(ECHO, { every: '5s' }), 1);
+  expect(await firingQueues()).toEqual([`${world.stack.taskQueue}-chat`]);
 });

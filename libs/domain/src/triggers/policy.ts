@@ -25,7 +25,10 @@ export function judgeSlot(
   if (lateMs > Math.max(windowMs, LIMITS.scheduleLatenessMs)) {
     const late = formatDuration(Math.ceil(lateMs / 1000) * 1000);
     const rule = catchUp === 'never' ? 'it never catches up' : `it catches up only within ${catchUp}`;
-    return { status: 'missed', reason: `Forge was not running. It was back ${late} late, and ${rule}.` };
+    return {
+      status: 'missed',
+      reason: `Forge was down or overloaded. It was back ${late} late, and ${rule}.`,
+    };
   }
   if (overlap === 'skip' && busy) return { status: 'skipped', reason: 'The run before it had not ended.' };
   if (queued >= LIMITS.queuedFirings) {

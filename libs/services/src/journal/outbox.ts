@@ -95,7 +95,7 @@ export async function send(platform: Platform, message: Message): Promise<void> 
         return start(platform, STOP_TURN_WORKFLOW, message.runId, message.runId);
       if (message.kind === 'schedule') return syncSchedule(platform, message.runId);
       if (message.kind === 'fire')
-        return start(platform, FIRE_WORKFLOW, `fire-${randomUUID()}`, message.runId);
+        return start(platform, FIRE_WORKFLOW, `fire-${randomUUID()}`, message.runId, true);
       const workflow = platform.temporal.workflow.getHandle(message.runId);
       await (message.kind === 'wake' ? workflow.signal(WAKE_SIGNAL, message.key) : workflow.cancel());
     });

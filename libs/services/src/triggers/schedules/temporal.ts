@@ -1,4 +1,4 @@
-import { FIRE_WORKFLOW } from '@forge/domain';
+import { chatQueueOf, FIRE_WORKFLOW } from '@forge/domain';
 import { ScheduleAlreadyRunning, ScheduleNotFoundError, type ScheduleOptions } from '@temporalio/client';
 import type { Platform } from '../../platform/platform';
 import { readTrigger, type Trigger } from '../trigger';
@@ -22,7 +22,8 @@ function optionsOf(
     action: {
       type: 'startWorkflow',
       workflowType: FIRE_WORKFLOW,
-      taskQueue,
+      // Behind a backlog of runs, a firing would come late enough to be missed.
+      taskQueue: chatQueueOf(taskQueue),
       args: [id],
       workflowId: `fire-${id}`,
       workflowExecutionTimeout: '10m',
