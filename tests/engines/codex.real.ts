@@ -6,7 +6,7 @@ import { until } from '../support/until';
 import { never, useWorld } from '../support/world';
 import { AGENT, callsOf, testRuntime } from './helpers';
 
-// `npm run test:codex`: the real Codex app server, with a scripted model on loopback.
+// `npm run test:real`: the real Codex app server, with a scripted model on loopback.
 
 const command = process.env.FORGE_CODEX ?? 'codex';
 const world = useWorld();
