@@ -1,5 +1,9 @@
+import { isIP } from 'node:net';
 import { cutText, messageOf } from '@forge/domain';
-import { Agent, fetch, type RequestInit as UndiciInit } from 'undici';
+import { Agent, fetch, Pool, type RequestInit as UndiciInit } from 'undici';
+import { bareHost, guardedLookup, refusalOf, RequestRefused } from './http/rules';
+
+export { RequestRefused };
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
@@ -7,6 +11,34 @@ export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 export function patientFetch(options: Agent.Options): Fetch {
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, ...options });
   return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher });
+}
+
+const guardedFetches = new Map<string, Fetch>();
+
+/**
+ * A patient fetch under the rules for outgoing requests, which rejects with RequestRefused where they forbid it.
+ * It hands back a redirect without following it. Calls with equal arguments share their connections.
+ */
+export function guardedFetch(allowed: string[], options: Agent.Options): Fetch {
+  const key = JSON.stringify([allowed, options]);
+  const known = guardedFetches.get(key);
+  if (known) return known;
+
+  const send = patientFetch({
+    ...options,
+    factory: (origin, given) =>
+      new Pool(origin, { ...given, connect: { lookup: guardedLookup(new URL(origin), allowed) } }),
+  });
+  const guarded: Fetch = async (address, init) => {
+    const url = new URL(address);
+    const refusal = isIP(bareHost(url)) && refusalOf(url, [bareHost(url)], allowed);
+    if (refusal) throw refusal;
+    return send(url, { ...init, redirect: 'manual' }).catch((error: Error) => {
+      throw error.cause instanceof RequestRefused ? error.cause : error;
+    });
+  };
+  guardedFetches.set(key, guarded);
+  return guarded;
 }
 
 /** A request got no answer, or was told to come back later. */

@@ -5,6 +5,7 @@ import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { formatLimit, LIMITS } from '@forge/domain';
 import { NoAnswer, reasonOf } from '../network';
 import { agentFor, wasFiltered } from './agents';
+import { RequestRefused } from './rules';
 
 export interface Hop {
   method: string;
@@ -21,8 +22,7 @@ export interface HttpResponse {
   body: Buffer;
 }
 
-/** The rules or the limits stopped a request, and would stop it again. */
-export class RequestRefused extends Error {}
+export { RequestRefused };
 
 /** One request and its whole reply. */
 export async function exchange(hop: Hop, allowed: string[], signal: AbortSignal): Promise<HttpResponse> {
