@@ -5,7 +5,12 @@ import { join } from 'node:path';
 import { freePort, isApiReady, loadSettings } from '@forge/host';
 import { build, runFolder } from '../support/build';
 import { createDatabase, query } from '../support/database';
+import { startHttpServer } from '../support/http-server';
+import { startMcpServer } from '../support/mcp-server';
+import { startModelServer } from '../support/model-server';
+import { startProxy } from '../support/proxy-server';
 import { serviceAddresses } from '../support/services';
+import { startTlsFront } from '../support/tls-front';
 import { type Installation, newInstallation, privateFolder, SERVICES, stopLaunched } from './installation';
 
 beforeAll(() => build('api', 'worker', 'cli'));
@@ -132,6 +137,60 @@ describe('forge start', () => {
     expect(await database.sql("SELECT FROM pg_tables WHERE schemaname = 'public'")).not.toEqual([]);
     await stopLaunched();
     await database.drop();
+  });
+
+  it("starts behind a company's proxy, and sends it what goes outside and nothing else", async () => {
+    const [proxy, model, api, billing] = await Promise.all([
+      startProxy(),
+      startModelServer(() => 'thought'),
+      startHttpServer(() => ({ body: 'fetched' })),
+      startMcpServer({ pay: () => 'paid' }),
+    ]);
+    const front = await startTlsFront(model.url);
+    const env = {
+      https_proxy: proxy.url,
+      no_proxy: undefined,
+      NO_PROXY: undefined,
+      NODE_EXTRA_CA_CERTS: front.certificate,
+      FORGE_AI_BASE_URL: `https://${front.host}/v1`,
+      FORGE_AI_MODEL: 'small',
+      FORGE_OUTBOUND_ALLOW: '127.0.0.1',
+    };
+    const forge = await newInstallation({ env });
+    writeFileSync(join(forge.cwd, '.env'), `HTTP_PROXY=${proxy.url}`);
+    const steps = [
+      { id: 'think', prompt: 'Think.' },
+      { id: 'plain', http: api.url },
+      {
+        id: 'secure',
+        http: { url: `https://${front.host}/v1/embeddings`, body: { model: 'e', input: ['a'] } },
+      },
+      { id: 'pay', tool: 'billing/pay' },
+    ];
+    const definitions = [
+      { kind: 'mcpServer', name: 'billing', url: billing.url },
+      {
+        kind: 'workflow',
+        name: 'main',
+        steps: [...steps, { id: 'all', set: { got: '[steps.think, steps.plain.body, steps.pay]' } }],
+      },
+    ];
+    writeFileSync(
+      join(forge.cwd, 'main.yaml'),
+      definitions.map((each) => JSON.stringify(each)).join('\n---\n'),
+    );
+    try {
+      await forge.start();
+      expect(await forge.forge(['apply', 'main.yaml'])).toMatchObject({ status: 0, stderr: '' });
+      const { json } = await forge.forge(['run', 'main', '--wait', '--json'], { FORGE_URL: forge.url });
+      expect(json.output.got).toEqual(['thought', 'fetched', 'paid']);
+      const targets = proxy.seen().map((line) => line.split(' ')[1]);
+      expect(new Set(targets)).toEqual(new Set([front.host, `${api.url}/`, billing.url]));
+      expect(targets.filter((target) => target === front.host)).toHaveLength(2);
+    } finally {
+      await stopLaunched();
+      await Promise.all([proxy, model, api, billing, front].map((server) => server.close()));
+    }
   });
 
   it('names a busy port before it starts anything', async () => {

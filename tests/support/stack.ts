@@ -87,7 +87,7 @@ export class Stack {
     };
     const settings = loadSettings(this.env);
     this.taskQueue = settings.temporal.taskQueue;
-    const channelArgs = { 'grpc.max_receive_message_length': -1 };
+    const channelArgs = { 'grpc.max_receive_message_length': -1, 'grpc.enable_http_proxy': 0 };
     const connection = Connection.lazy({ ...temporalConnectionOptions(settings), channelArgs });
     this.temporal = new Client({ connection, namespace: settings.temporal.namespace });
     writeApiUrl(this.home, this.url);

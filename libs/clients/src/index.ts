@@ -7,6 +7,7 @@ export { type ChatRequest, streamChat } from './models/stream-chat';
 export { inputTokenBound } from './models/tokens';
 export type { ChatMessage, Completion, Endpoint, ModelSpec, ToolRequest, ToolSpec } from './models/types';
 export { wireNames } from './models/wire-names';
+export { setProxies } from './http/agents';
 export { decodeText, isTextType, mediaTypeOf, textOfBody } from './http/body';
 export { type Hop, type HttpResponse, RequestRefused } from './http/exchange';
 export { describeFailure, requirePost, sendHttp } from './http/send';

@@ -1,16 +1,21 @@
-import { isIP } from 'node:net';
 import { cutText, messageOf } from '@forge/domain';
-import { Agent, fetch, Pool, type RequestInit as UndiciInit } from 'undici';
-import { bareHost, guardedLookup, refusalOf, RequestRefused } from './http/rules';
+import { Agent, fetch, type RequestInit as UndiciInit } from 'undici';
+import { isProxied, NotPassedOn, poolFor } from './http/agents';
+import { RequestRefused, requireReachable } from './http/rules';
 
 export { RequestRefused };
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
-/** A fetch whose caller keeps the time. Node's own gives up after five minutes of silence. */
-export function patientFetch(options: Agent.Options): Fetch {
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, ...options });
+function fetchWith(options: Agent.Options, allowed?: string[]): Fetch {
+  const patient = { headersTimeout: 0, bodyTimeout: 0, ...options };
+  const dispatcher = new Agent({ factory: (origin) => poolFor(new URL(origin), patient, allowed) });
   return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher });
+}
+
+/** A fetch whose caller keeps the time. Node's own gives up after five minutes of silence, and knows no proxy. */
+export function patientFetch(options: Agent.Options): Fetch {
+  return fetchWith(options);
 }
 
 const guardedFetches = new Map<string, Fetch>();
@@ -21,24 +26,15 @@ const guardedFetches = new Map<string, Fetch>();
  */
 export function guardedFetch(allowed: string[], options: Agent.Options): Fetch {
   const key = JSON.stringify([allowed, options]);
-  const known = guardedFetches.get(key);
-  if (known) return known;
-
-  const send = patientFetch({
-    ...options,
-    factory: (origin, given) =>
-      new Pool(origin, { ...given, connect: { lookup: guardedLookup(new URL(origin), allowed) } }),
-  });
-  const guarded: Fetch = async (address, init) => {
+  const send = guardedFetches.get(key) ?? fetchWith(options, allowed);
+  guardedFetches.set(key, send);
+  return async (address, init) => {
     const url = new URL(address);
-    const refusal = isIP(bareHost(url)) && refusalOf(url, [bareHost(url)], allowed);
-    if (refusal) throw refusal;
+    if (isProxied(url)) await requireReachable(url, allowed);
     return send(url, { ...init, redirect: 'manual' }).catch((error: Error) => {
       throw error.cause instanceof RequestRefused ? error.cause : error;
     });
   };
-  guardedFetches.set(key, guarded);
-  return guarded;
 }
 
 /** A request got no answer, or was told to come back later. */
@@ -75,7 +71,9 @@ function rootCause(error: unknown): Cause {
 
 /** Whether a request failed while connecting, and so certainly before any of it was sent. */
 export function neverConnected(error: unknown): boolean {
-  const { code, syscall } = rootCause(error);
+  const cause = rootCause(error);
+  const { code, syscall, message } = cause;
+  if (cause instanceof NotPassedOn || message === 'Proxy Authentication Required (407)') return true;
   if (syscall === 'connect' || syscall === 'getaddrinfo') return true;
   return (
     typeof code === 'string' && /^UND_ERR_CONNECT_TIMEOUT$|CERT|^UNABLE_TO_VERIFY|WRONG_VERSION/.test(code)

@@ -1,5 +1,7 @@
+export * from './access/addresses';
 export * from './access/definition-rules';
 export * from './access/hosts';
+export * from './access/proxies';
 export * from './access/roles';
 export * from './definitions';
 export * from './editing';

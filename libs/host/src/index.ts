@@ -1,3 +1,4 @@
+export { agentFor } from './agent';
 export { assetPath } from './assets';
 export {
   readApiUrl,
@@ -10,14 +11,17 @@ export {
 } from './home/home';
 export { HostError } from './host-error';
 export { createLogger, type Logger } from './logger';
-export { type Config, isLocalOnly, loadConfig, localUrl, type ProviderSettings } from './settings/config';
-export { type Environment, readEnvironment } from './settings/environment';
 export {
-  loadSettings,
-  resolveDatabaseUrl,
-  type Settings,
-  temporalConnectionOptions,
-} from './settings/settings';
+  type Config,
+  isLocalOnly,
+  loadConfig,
+  loadProxies,
+  localUrl,
+  type ProviderSettings,
+} from './settings/config';
+export { type Environment, readEnvironment } from './settings/environment';
+export { loadSettings, resolveDatabaseUrl, type Settings } from './settings/settings';
+export { temporalConnectionOptions } from './settings/temporal-connection';
 export { startServices } from './embedded/services';
 export { type Command, logFolder } from './processes/child';
 export { withLock } from './processes/lock';

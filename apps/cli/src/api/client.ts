@@ -2,6 +2,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import type { JsonObject } from '@forge/domain';
+import { agentFor } from '@forge/host';
 import { CliError } from '../failure';
 import type { Operation } from './operation';
 import { resolveTarget, type Target } from './target';
@@ -78,16 +79,17 @@ export async function download(path: string): Promise<Buffer> {
 
 /** A POST of JSON, or with no body a GET. */
 async function exchange(
-  { url, key }: Target,
+  { url, key, proxies }: Target,
   path: string,
   body?: string,
   onSent: () => void = () => undefined,
 ): Promise<{ response: IncomingMessage; content: Buffer }> {
   const method = body === undefined ? 'GET' : 'POST';
   const headers = { ...(body && { 'content-type': 'application/json' }), authorization: `Bearer ${key}` };
+  const agent = await agentFor(new URL(url), proxies);
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const request = (url.startsWith('https:') ? https : http)
-      .request(url + path, { method, headers, timeout: SILENCE_MS }, resolve)
+      .request(url + path, { method, headers, agent, timeout: SILENCE_MS }, resolve)
       .on('timeout', () => request.destroy(new Error(`nothing for ${SILENCE_MS / 1000} s`)))
       .on('error', reject)
       .on('finish', onSent)

@@ -1,6 +1,8 @@
+import type { Proxies } from '@forge/domain';
 import {
   type Environment,
   HostError,
+  loadProxies,
   readApiUrl,
   readEnvironment,
   readOperatorKey,
@@ -11,6 +13,7 @@ import {
 export interface Target {
   url: string;
   key: string;
+  proxies: Proxies;
   /** What to do when nothing answers. */
   ifUnreachable: string;
   ifKeyRefused: string;
@@ -42,12 +45,14 @@ export function resolveTarget(env: Environment = readEnvironment()): Target {
   const ifUnreachable = givenUrl
     ? 'Check FORGE_URL, and that Forge is running.'
     : 'Start it with `forge start`.';
+  // The home's own API is on this machine, whatever address it listens on.
+  const proxies = givenUrl ? loadProxies(env) : { except: [] };
 
   if (givenKey) {
     if (/[^!-~]/.test(givenKey))
       throw new HostError('FORGE_API_KEY holds a space or a character that no key has.');
     const ifKeyRefused = 'FORGE_API_KEY is mistyped, revoked, or belongs to another installation.';
-    return { url, key: givenKey, ifUnreachable, ifKeyRefused };
+    return { url, key: givenKey, proxies, ifUnreachable, ifKeyRefused };
   }
   // The operator's key goes to its own installation and to no other.
   const key = homeUrl && isSameServer(url, homeUrl) ? readOperatorKey(home) : undefined;
@@ -59,5 +64,5 @@ export function resolveTarget(env: Environment = readEnvironment()): Target {
     );
   }
   const ifKeyRefused = `The operator key in ${home} is revoked or belongs to another installation. Set FORGE_API_KEY.`;
-  return { url, key, ifUnreachable, ifKeyRefused };
+  return { url, key, proxies, ifUnreachable, ifKeyRefused };
 }

@@ -4,7 +4,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { formatLimit, LIMITS } from '@forge/domain';
 import { NoAnswer, reasonOf } from '../network';
-import { agentFor, wasFiltered } from './agents';
+import { isProxied, NotPassedOn, routeTo } from './agents';
 import { RequestRefused } from './rules';
 
 export interface Hop {
@@ -30,22 +30,29 @@ export async function exchange(hop: Hop, allowed: string[], signal: AbortSignal)
   const secure = url.protocol === 'https:';
   let connected = false;
   try {
+    const route = await routeTo(url, allowed, signal);
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
       const length = body === undefined ? {} : { 'content-length': Buffer.byteLength(body) };
-      const options = { method, headers: { ...headers, ...length }, signal, agent: agentFor(url, allowed) };
+      const options = { ...route, method, headers: { ...headers, ...length }, signal };
       (secure ? httpsRequest : httpRequest)(url, options, resolve)
-        .on('socket', (socket) => socket.once(secure ? 'secureConnect' : 'connect', () => (connected = true)))
+        .on('socket', (socket) => {
+          // A proxy's socket comes connected, and TLS with the host is still to follow.
+          connected = !secure && !socket.connecting;
+          socket.once(secure ? 'secureConnect' : 'connect', () => (connected = true));
+        })
         .on('error', reject)
         .end(body);
     });
-    return { url, status: reply.statusCode ?? 0, headers: reply.headers, body: await readBody(reply) };
+    const status = reply.statusCode ?? 0;
+    // A reply that came without TLS is the proxy's refusal of the tunnel.
+    if (isProxied(url) && (secure ? !connected : status === 407)) {
+      reply.destroy();
+      throw NotPassedOn.answered(status);
+    }
+    return { url, status, headers: reply.headers, body: await readBody(reply) };
   } catch (error) {
     if (error instanceof RequestRefused) throw error;
-    if (wasFiltered(error)) {
-      throw new RequestRefused(
-        `${url.host} is a private or loopback address. The operator can allow it in FORGE_OUTBOUND_ALLOW.`,
-      );
-    }
+    if (error instanceof NotPassedOn) connected = false;
     const late = (signal.reason as Error | undefined)?.name === 'TimeoutError';
     const reason = late ? 'it took too long' : reasonOf(error);
     throw new NoAnswer(

@@ -1,7 +1,8 @@
 import { isIPv6 } from 'node:net';
+import { isLoopback, type Proxies, proxyFor } from '@forge/domain';
 import { resolveHome } from '../home/home';
 import { type Environment, readEnvironment } from './environment';
-import { type LogLevel, parseVariables, type Variables } from './variables';
+import { type LogLevel, parseVariables, PROXY_VARIABLES, type Variables } from './variables';
 
 export interface ProviderSettings {
   baseUrl: string;
@@ -30,6 +31,7 @@ export interface Config {
     apiKey?: string;
     tls?: TemporalTls | boolean;
     taskQueue: string;
+    proxy?: URL;
   };
   /** Only those that are configured. */
   providers: { openai?: ProviderSettings; anthropic?: ProviderSettings; gateway?: ProviderSettings };
@@ -37,6 +39,7 @@ export interface Config {
   /** What `web/search` asks, if anything is configured. */
   search?: { kind: 'searxng'; baseUrl: string } | { kind: 'brave'; baseUrl: string; apiKey: string };
   outboundAllow: string[];
+  proxies: Proxies;
   mail?: { url: string; from: string };
   webhooks: { enabled: boolean; perMinute: number };
   sweepIntervalMs: number;
@@ -64,14 +67,17 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
       namespace: given.TEMPORAL_NAMESPACE,
       taskQueue: given.FORGE_TASK_QUEUE,
       // The embedded server takes neither.
-      ...(given.TEMPORAL_ADDRESS && { apiKey: given.TEMPORAL_API_KEY, tls: temporalTls(given) }),
+      ...(given.TEMPORAL_ADDRESS && {
+        apiKey: given.TEMPORAL_API_KEY,
+        tls: temporalTls(given),
+        proxy: temporalProxy(given),
+      }),
     },
     providers: providers(given),
     defaultModel: given.FORGE_AI_MODEL,
     search: searchService(given),
-    outboundAllow: given.FORGE_OUTBOUND_ALLOW.toLowerCase()
-      .split(/[\s,]+/)
-      .filter(Boolean),
+    outboundAllow: hostList(given.FORGE_OUTBOUND_ALLOW),
+    proxies: proxiesOf(given),
     mail:
       given.FORGE_SMTP_URL && given.FORGE_MAIL_FROM
         ? { url: given.FORGE_SMTP_URL, from: given.FORGE_MAIL_FROM }
@@ -104,6 +110,30 @@ export function localUrl({ host, port }: Pick<Config, 'host' | 'port'>): string 
 /** Whether people reach Forge from this machine alone. */
 export function isLocalOnly({ publicUrl }: Pick<Config, 'publicUrl'>): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(publicUrl).hostname);
+}
+
+function hostList(text: string): string[] {
+  return text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+}
+
+function proxiesOf(given: Variables): Proxies {
+  return { http: given.HTTP_PROXY, https: given.HTTPS_PROXY, except: hostList(given.NO_PROXY) };
+}
+
+/** For the command line, which other settings do not concern. */
+export function loadProxies(env: Environment): Proxies {
+  const own = Object.entries(env).filter(([name]) => PROXY_VARIABLES.includes(name.toUpperCase()));
+  return proxiesOf(parseVariables(Object.fromEntries(own)));
+}
+
+/** A server without TLS is inside the network, where a proxy has no business. */
+function temporalProxy(given: Variables): URL | undefined {
+  const address = `https://${given.TEMPORAL_ADDRESS}`;
+  if (!temporalTls(given) || !URL.canParse(address) || isLoopback(new URL(address))) return undefined;
+  return proxyFor(new URL(address), proxiesOf(given));
 }
 
 function providers(given: Variables): Config['providers'] {

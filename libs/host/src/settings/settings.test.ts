@@ -6,7 +6,8 @@ import { ensureSecretKey } from '../home/home';
 import { HostError } from '../host-error';
 import { loadConfig } from './config';
 import { readEnvironment } from './environment';
-import { loadSettings, temporalConnectionOptions } from './settings';
+import { loadSettings } from './settings';
+import { temporalConnectionOptions } from './temporal-connection';
 import { VARIABLE_NAMES } from './variables';
 
 const folder = mkdtempSync(join(tmpdir(), 'forge-settings-'));
@@ -91,12 +92,42 @@ it('turns TLS on for an API key or a certificate', () => {
   const options = (env: object) => temporalConnectionOptions(loadSettings({ ...external, ...env }));
   const pem = join(folder, 'ca.pem');
   writeFileSync(pem, 'certificate');
-  expect(options({})).toEqual({ address: external.TEMPORAL_ADDRESS });
+  expect(options({})).toMatchObject({ address: external.TEMPORAL_ADDRESS, tls: undefined });
   expect(options({ TEMPORAL_API_KEY: 'key' })).toMatchObject({ tls: true, apiKey: 'key' });
   expect(options({ TEMPORAL_API_KEY: 'key', TEMPORAL_TLS: 'false' }).tls).toBe(false);
   expect(options({ TEMPORAL_TLS_SERVER_CA_CERT_PATH: pem }).tls).toEqual({
     serverRootCACertificate: Buffer.from('certificate'),
   });
+});
+
+it('reads a proxy in either case, with or without its scheme', () => {
+  const env = { https_proxy: 'lower.test:3128', HTTPS_PROXY: 'upper.test', HTTP_PROXY: 'http://upper.test/' };
+  expect(loadConfig({ ...env, no_proxy: 'Wiki.test, .corp,' }).proxies).toEqual({
+    https: 'http://lower.test:3128',
+    http: 'http://upper.test',
+    except: ['wiki.test', '.corp'],
+  });
+  expect(() => loadConfig({ https_proxy: 'socks5://proxy.test' })).toThrow('HTTPS_PROXY must be an http://');
+});
+
+it('sends only a distant Temporal with TLS through the proxy', () => {
+  const options = (env: object) =>
+    temporalConnectionOptions(loadSettings({ ...external, HTTPS_PROXY: 'me:p%23@proxy.test:3128', ...env }));
+  const cloud = { TEMPORAL_API_KEY: 'key' };
+  for (const env of [
+    {},
+    { ...cloud, no_proxy: 'example.test' },
+    { ...cloud, TEMPORAL_ADDRESS: 'localhost:7233' },
+  ]) {
+    expect(options(env).proxy).toBeUndefined();
+    expect(options(env).channelArgs).toEqual({ 'grpc.enable_http_proxy': 0 });
+  }
+  expect(options(cloud).proxy).toEqual({
+    type: 'http-connect',
+    targetHost: 'http://proxy.test:3128',
+    basicAuth: { username: 'me', password: 'p#' },
+  });
+  expect(process.env.grpc_proxy).toBe('http://me:p%23@proxy.test:3128/');
 });
 
 it.each(['DATABASE_URL', 'TEMPORAL_ADDRESS'])(

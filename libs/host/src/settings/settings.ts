@@ -11,8 +11,6 @@ export interface Settings extends Config {
   temporal: Config['temporal'] & { address: string };
 }
 
-export type TemporalConnectionOptions = Pick<Settings['temporal'], 'address' | 'tls' | 'apiKey'>;
-
 /** Reads the given variables, or else the environment and `.env`. The home's running services fill the gaps. */
 export function loadSettings(env?: Environment): Settings {
   const config = loadConfig(env);
@@ -22,12 +20,6 @@ export function loadSettings(env?: Environment): Settings {
     secretKey: resolveSecretKey(config),
     temporal: { ...config.temporal, address: resolveTemporalAddress(config) },
   };
-}
-
-/** Fits both `Connection.connect` and `NativeConnection.connect`. */
-export function temporalConnectionOptions(settings: Pick<Settings, 'temporal'>): TemporalConnectionOptions {
-  const { address, tls, apiKey } = settings.temporal;
-  return { address, tls, apiKey };
 }
 
 export function resolveDatabaseUrl({ databaseUrl, home }: Config): string {

@@ -21,6 +21,10 @@ const fileContents = text.transform((path, context) => {
   }
 });
 
+const proxyUrl = text
+  .transform((address) => (address.includes('://') ? address : `http://${address}`))
+  .pipe(httpUrl);
+
 function wholeNumber(max: number, what: string = `a whole number from 1 to ${max}`): z.ZodCoercedNumber {
   const rule = { error: `must be ${what}` };
   return z.coerce.number(rule).int(rule).min(1, rule).max(max, rule);
@@ -59,6 +63,9 @@ const variables = z.object({
   BRAVE_SEARCH_API_KEY: text.regex(/^[!-~]+$/, 'must be the key alone, with no spaces').optional(),
   BRAVE_SEARCH_BASE_URL: httpUrl.default('https://api.search.brave.com/res/v1'),
   FORGE_OUTBOUND_ALLOW: text.default(''),
+  HTTPS_PROXY: proxyUrl.optional(),
+  HTTP_PROXY: proxyUrl.optional(),
+  NO_PROXY: text.default(''),
   FORGE_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// or smtps:// address' }).optional(),
   FORGE_MAIL_FROM: text.regex(/^[^\r\n]*\S@\S[^\r\n]*$/, 'must be an email address').optional(),
   FORGE_WEBHOOKS: text.pipe(z.stringbool({ error: 'must be on or off' })).default(true),
@@ -92,6 +99,9 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 
 export const VARIABLE_NAMES = variables.keyof().options;
 
+/** These are written in either case. As in curl, the lower one wins. */
+export const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'];
+
 /** Each of these means nothing without the other. */
 const NEEDS: [keyof Variables, keyof Variables][] = [
   ['FORGE_AI_API_KEY', 'FORGE_AI_BASE_URL'],
@@ -103,6 +113,7 @@ const NEEDS: [keyof Variables, keyof Variables][] = [
 /** Names every bad setting at once. It quotes no value but a path, since a value may be a secret. */
 export function parseVariables(env: Environment): Variables {
   const given = withoutEmpty(env);
+  for (const name of PROXY_VARIABLES) given[name] = given[name.toLowerCase()] ?? given[name];
   const parsed = variables.safeParse(given);
   const faults = new Set([
     ...(parsed.error?.issues ?? []).map((issue) => `${String(issue.path[0])} ${issue.message}.`),

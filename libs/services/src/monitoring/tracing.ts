@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Settings } from '@forge/host';
+import { proxyFor } from '@forge/domain';
+import { agentFor, type Settings } from '@forge/host';
 import {
   type Attributes,
   context,
@@ -25,7 +26,10 @@ export type TracedRun = Pick<Run, 'id' | 'rootId' | 'parentId' | 'traceParent'>;
 let chosen: { traceId: string; spanId: string } | undefined;
 
 /** Returns the function that sends what is left. The SDK is loaded only if it is wanted. */
-export async function startTracing({ tracing }: Settings, service: string): Promise<() => Promise<void>> {
+export async function startTracing(
+  { tracing, proxies }: Settings,
+  service: string,
+): Promise<() => Promise<void>> {
   if (!tracing) return () => Promise.resolve();
   Object.assign(process.env, tracing);
   const [{ BatchSpanProcessor, NodeTracerProvider }, { OTLPTraceExporter }, resources] = await Promise.all([
@@ -34,9 +38,14 @@ export async function startTracing({ tracing }: Settings, service: string): Prom
     import('@opentelemetry/resources'),
   ]);
   const given = resources.detectResources({ detectors: [resources.envDetector] });
+  const collector = new URL(
+    tracing.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? tracing.OTEL_EXPORTER_OTLP_ENDPOINT ?? '',
+  );
+  // Otherwise the exporter makes its own agent, with the certificates that its settings name.
+  const httpAgentOptions = proxyFor(collector, proxies) && (() => agentFor(collector, proxies));
   const provider = new NodeTracerProvider({
     resource: resources.resourceFromAttributes({ 'service.name': service }).merge(given),
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
+    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ httpAgentOptions }))],
     idGenerator: {
       generateTraceId: () => chosen?.traceId ?? randomBytes(16).toString('hex'),
       generateSpanId: () => chosen?.spanId ?? randomBytes(8).toString('hex'),

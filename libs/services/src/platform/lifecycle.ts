@@ -1,3 +1,4 @@
+import { setProxies } from '@forge/clients';
 import { type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
 import { Client, Connection } from '@temporalio/client';
 import { Meter } from '../monitoring/meter';
@@ -6,6 +7,7 @@ import type { Platform } from './platform';
 import { Wakeups } from './wakeups';
 
 export async function openPlatform(settings: Settings, log: Logger): Promise<Platform> {
+  setProxies(settings.proxies);
   const url = settings.databaseUrl;
   // Lazy, so that everything which needs only Postgres works while Temporal is down.
   const connection = Connection.lazy(temporalConnectionOptions(settings));

@@ -1,0 +1,30 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { type AddressInfo, connect } from 'node:net';
+import { join } from 'node:path';
+import { createServer } from 'node:tls';
+import { runFolder } from './build';
+
+export interface TlsFront {
+  host: string;
+  /** The certificate's file, for NODE_EXTRA_CA_CERTS. */
+  certificate: string;
+  close(): void;
+}
+
+/** Serves TLS for 127.0.0.1, and hands each connection on to the port of `url`. */
+export async function startTlsFront(url: string): Promise<TlsFront> {
+  const folder = mkdtempSync(join(runFolder(), 'tls-'));
+  const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
+  const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1`;
+  execFileSync('openssl', [...command.split(' '), '-keyout', key, '-out', certificate], { stdio: 'ignore' });
+  const server = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (client) => {
+    const host = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => client.destroy());
+    client.on('error', () => host.destroy());
+    client.pipe(host).pipe(client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return { host, certificate, close: () => void server.close() };
+}
