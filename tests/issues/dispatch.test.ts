@@ -157,7 +157,14 @@ describe('an agent with a webhook', () => {
     const s = await world.scene();
     const issues = new Tracker(s);
     await s.secret('SIGNING', 'a shared secret', { hosts: ['127.0.0.1'] });
-    await s.define([{ kind: 'agent', webhookUrl: receiver.url, webhookSecret: { secret: 'SIGNING' } }]);
+    await s.define([
+      {
+        kind: 'agent',
+        webhookUrl: receiver.url,
+        webhookSecret: { secret: 'SIGNING' },
+        webhookRepeatable: true,
+      },
+    ]);
     const { id, run } = await issues.create({ assignee: 'main' });
     await until(async () => (await issues.read(id)).run.waitingFor[0]?.kind === 'report');
 
@@ -202,6 +209,20 @@ describe('an agent with a webhook', () => {
       const [post] = receiver.requests;
       const signature = Buffer.from(String(post!.headers['webhook-signature']).replace('v1a,', ''), 'base64');
       expect(verify(null, Buffer.from(signed(post!)), key, signature)).toBe(true);
+    },
+  );
+
+  it.concurrent.each([500, 503, 504])(
+    'is not posted to again after a %i, and its report settles the question',
+    async (status) => {
+      const receiver = await world.api(() => ({ status }));
+      const { s, issues } = await setUp({ webhookUrl: receiver.url });
+      const { id, run } = await issues.create({ assignee: 'main' });
+      const [question] = await s.pending(run.id);
+      expect(question.kind).toBe('unknownOutcome');
+      await issues.report(id, { runId: run.id, step: 'On it' });
+      await until(async () => (await issues.read(id)).run.waitingFor[0]?.kind === 'report');
+      expect([(await s.approval(question.id)).status, receiver.requests.length]).toEqual(['withdrawn', 1]);
     },
   );
 

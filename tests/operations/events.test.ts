@@ -38,19 +38,20 @@ describe('an event', () => {
     expect((await post(url, '{}')).status).toBe(410);
   });
 
-  it('is kept if it comes early, and ignored if it comes twice', async () => {
-    const { s, id, url } = await begun(hold, { ...reply, goto: { to: 'reply', if: 'visits < 3' } });
+  it('is kept if it comes early, and ignored only if its key comes twice', async () => {
+    const { s, id, url } = await begun(hold, { ...reply, goto: { to: 'reply', if: 'visits < 4' } });
     const sent = [
       await post(url, '{"a": 1, "b": 2}'),
       await s.signal(id, 'reply', { b: 2, a: 1 }),
       await post(url, '{"a": 1, "b": 2}', { 'idempotency-key': 'second' }),
       await post(url, '{"changed": true}', { 'idempotency-key': 'second' }),
     ];
-    expect(sent.map(({ duplicate }) => duplicate)).toEqual([false, true, false, true]);
+    expect(sent.map(({ duplicate }) => duplicate)).toEqual([false, false, false, true]);
     await s.decideNext(id);
-    await until(async () => (await s.read(id)).visitCount === 5);
+    await until(async () => (await s.read(id)).visitCount === 6);
     await s.signal(id, 'reply', 'last');
     expect((await s.ended(id)).visits.slice(2).map(({ output }: any) => output)).toEqual([
+      { a: 1, b: 2 },
       { a: 1, b: 2 },
       { a: 1, b: 2 },
       'last',

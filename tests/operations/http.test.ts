@@ -79,19 +79,69 @@ describe('failing statuses', () => {
   });
 
   it.each([
-    [500, 0],
-    [504, 1],
+    [400, 0],
+    [500, 1],
   ])('leave a POST that got %i among the side effects %i times', async (status, count) => {
     const { s, steps } = await calling(() => ({ status }));
     const { id } = await s.run(steps({ body: {} }));
     expect(
       (await s.gql(`{ retryPlan(id: "${id}") { sideEffects { tool } } }`)).retryPlan.sideEffects,
     ).toHaveLength(count);
+    if (count > 0) await expect(s.retry(id)).rejects.toMatchObject({ code: 'CONFIRMATION_REQUIRED' });
+  });
+
+  it.each([
+    [503, { approval: true }],
+    [503, {}],
+    [502, {}],
+    [504, quickly],
+    [524, quickly],
+    [500, quickly],
+    [500, { ...quickly, approval: true }],
+  ])('send a POST that got %i once and then ask, with %j', async (status, fields) => {
+    const replies = [{ status }, { body: 'done' }];
+    const { s, api, steps } = await calling(() => replies.shift());
+    const id = await s.begin(steps({ body: {} }, fields));
+    if ('approval' in fields) await s.decideNext(id);
+    const [question] = await s.pending(id);
+    expect(question).toMatchObject({
+      kind: 'unknownOutcome',
+      message: expect.stringContaining(`answered ${status}`),
+    });
+    expect(api.requests).toHaveLength(1);
+    await s.decide(question.id, 'approve');
+    expect([(await s.ended(id)).output.body, api.requests.length]).toEqual(['done', 2]);
+  });
+
+  it('end the retries of a POST that got 500 when a person says no', async () => {
+    const { s, api, steps } = await calling(() => ({ status: 500 }));
+    const id = await s.begin(steps({ body: {} }, quickly));
+    await s.decideNext(id, 'reject');
+    expect([(await s.ended(id)).error.code, api.requests.length]).toEqual(['unknown_outcome', 1]);
+  });
+
+  it('keep a POST in doubt although its second send was refused', async () => {
+    const replies = [{ status: 504 }, { status: 409 }];
+    const { s, steps } = await calling(() => replies.shift());
+    const id = await s.begin(steps({ body: {} }));
+    await s.decideNext(id);
+    expect((await s.ended(id)).error.code).toBe('http_error');
+    await expect(s.retry(id)).rejects.toMatchObject({ code: 'CONFIRMATION_REQUIRED' });
+  });
+
+  it.each([[{}], [{ body: {}, repeatable: true }]])('are retried unasked for %j', async (http) => {
+    const replies = [{ status: 500 }, { status: 502 }, { status: 503 }, { body: 'done' }];
+    const { s, steps } = await calling(() => replies.shift());
+    expect((await s.run(steps(http, { retry: { attempts: 4, delay: '10ms' } }))).output.body).toBe('done');
   });
 
   it('wait out Retry-After on a 429 and a 503, under one approval and one key', async () => {
     const times: number[] = [];
-    const replies = [{ status: 429, headers: { 'retry-after': '2' } }, { status: 503 }, { body: 'done' }];
+    const replies = [
+      { status: 429, headers: { 'retry-after': '2' } },
+      { status: 503, headers: { 'retry-after': '0' } },
+      { body: 'done' },
+    ];
     const { s, api, steps } = await calling(() => (times.push(Date.now()), replies.shift() ?? {}));
     const id = await s.begin(steps({ body: { n: 1 } }, { ...quickly, approval: true }));
     expect((await s.decideNext(id)).previews).toMatchObject([{ http: { method: 'POST', body: '{"n":1}' } }]);

@@ -50,7 +50,7 @@ export interface McpTestServer {
   /** Every JSON-RPC method received, and DELETE for the end of a session. */
   methods: string[];
   /** Answers tool calls with this HTTP status, without running them, until it is given undefined. */
-  refuseWith(status: number | undefined): void;
+  refuseWith(status: number | undefined, headers?: Record<string, string>): void;
   /** Drops every connection and forgets every session, as a crash does. */
   stop(): Promise<void>;
   /** Stops if need be, and listens again on the same port. */
@@ -73,7 +73,7 @@ export async function startMcpServer(
   const calls: RecordedCall[] = [];
   const methods: string[] = [];
   const sessions = new Map<string, StreamableHTTPServerTransport>();
-  let refusal: number | undefined;
+  let refusal: { status?: number; headers?: Record<string, string> } = {};
   const catalogue = () =>
     Object.entries(tools).map(
       ([name, tool]) =>
@@ -127,7 +127,8 @@ export async function startMcpServer(
     const body: any = request.method === 'POST' ? await json(request).catch(() => null) : undefined;
     if (body === null) return void response.writeHead(400).end();
     if (request.method !== 'GET') methods.push(body?.method ?? request.method);
-    if (refusal && body?.method === 'tools/call') return void response.writeHead(refusal).end('Refused');
+    if (refusal.status && body?.method === 'tools/call')
+      return void response.writeHead(refusal.status, refusal.headers).end('Refused');
     const id = request.headers['mcp-session-id'];
     const transport = id === undefined ? await openSession() : sessions.get(String(id));
     if (!transport) return void response.writeHead(404).end('Session not found');
@@ -148,7 +149,7 @@ export async function startMcpServer(
     calls,
     callsOf: (name) => calls.filter((call) => call.name === name),
     methods,
-    refuseWith: (status) => void (refusal = status),
+    refuseWith: (status, headers) => void (refusal = { status, headers }),
     stop,
     async restart() {
       await stop();

@@ -182,23 +182,67 @@ export function notificationTests(world: World, mail: () => MailServer): void {
     }
   });
 
-  it('holds up no run for a channel that never answers', async () => {
+  it('holds up no run for an alert that is never answered', async () => {
     const { s, api } = await withChannel('webhook', never);
-    const id = await s.begin({ notify: 'ops', steps: [...POST.steps, ...ASK.steps] }, { input: 'hi' });
-    await until(() => api.requests.length === 2);
+    const id = await s.begin({ notify: 'ops', ...ASK });
+    await until(() => api.requests.length === 1);
     await s.decideNext(id);
     expect((await s.ended(id)).status).toBe('succeeded');
   });
 
-  it("never sends a step's message twice, and tells the admins when it may be lost", async () => {
-    const { s, api } = await withChannel('webhook', (_request, response) => void response.destroy());
-    const id = await s.begin({ steps: [{ ...POST.steps[0], approval: true }] }, { input: 'Refunded' });
-    const [{ previews }] = await s.pending(id);
-    expect([JSON.stringify(previews), api.requests]).toEqual([expect.stringContaining('Refunded'), []]);
+  it.each([0, 502, 503, 504])(
+    "asks before it sends a step's message again after the answer %i",
+    async (status) => {
+      const { s, api } = await withChannel('webhook', (_request, response) =>
+        api.requests.length > 1 ? {} : status ? { status } : void response.destroy(),
+      );
+      const id = await s.begin({ steps: [{ ...POST.steps[0], approval: true }] }, { input: 'Refunded' });
+      const previews = [{ notify: { channel: 'ops', text: 'Refunded' } }];
+      expect([(await s.pending(id))[0].previews, api.requests]).toEqual([previews, []]);
+      await s.decideNext(id);
+      expect(await s.pending(id)).toMatchObject([{ kind: 'unknownOutcome', previews }]);
+      expect(await settled(s)).toMatchObject([{ status: 'unknown', attempts: 1 }]);
+      expect(api.requests).toHaveLength(1);
+
+      await s.decideNext(id);
+      expect((await s.ended(id)).status).toBe('succeeded');
+      expect(await settled(s)).toMatchObject([{ status: 'sent', attempts: 2 }]);
+      expect(new Set(api.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(1);
+    },
+  );
+
+  it("waits out a 429 to a step's message, and refuses one that is too long to send whole", async () => {
+    const replies = [{ status: 429 }, {}];
+    const { s, api } = await withChannel('slack', () => replies.shift());
+    expect((await s.run(POST, { input: 'hi' })).status).toBe('succeeded');
+    expect((await s.run(POST, { input: 'x'.repeat(30_001) })).error.message).toContain('the limit is 30,000');
+    expect(api.requests).toHaveLength(2);
+  });
+
+  it("shows a called workflow's message to whoever approves each call", async () => {
+    const { s } = await withChannel('slack', () => ({}));
+    await s.define([{ name: 'child', ...POST }]);
+    const id = await s.begin({
+      steps: [{ id: 'go', call: 'child', input: 'Refunded', approval: { eachCall: true } }],
+    });
     await s.decideNext(id);
-    expect(await settled(s)).toMatchObject([{ status: 'unknown', attempts: 1 }]);
-    expect((await notified(s, 2))[1]).toMatchObject({ event: 'undelivered' });
-    expect(api.requests).toHaveLength(1);
+    expect(await s.pending(id)).toMatchObject([
+      { summary: 'Post to ops: Refunded', previews: [{ notify: { channel: 'ops', text: 'Refunded' } }] },
+    ]);
+  });
+
+  it("ends a step's mail as the server did, and mails nobody twice", async () => {
+    const s = await world.scene();
+    const to = ['first@example.test', 'second@example.test'];
+    const mailing = { kind: 'channel', name: 'ops', type: 'email' };
+    await s.define([{ ...mailing, to }]);
+    mail().refusals.set(to[1]!, [451, 0, 451, 550]);
+    expect((await s.run(POST, { input: 'hi' })).status).toBe('succeeded');
+    expect(to.map((address) => mail().to(address).length)).toEqual([1, 1]);
+
+    const partly = await s.run(POST, { input: 'hi' });
+    expect(partly.error.code).toBe('channel_error');
+    await expect(s.retry(partly.id)).rejects.toMatchObject({ code: 'CONFIRMATION_REQUIRED' });
   });
 
   it('retries mail that the server defers, and gives up on what it refuses', async () => {
@@ -226,17 +270,23 @@ export function notificationTests(world: World, mail: () => MailServer): void {
   });
 
   it.each([
-    [{ status: 302, headers: { location: '/login' } }, 'failed'],
-    [{ status: 500 }, 'unknown'],
-  ])("takes %j for a step's message as %s, and tells the admins once", async (reply, status) => {
+    [{ status: 404 }, 'failed', 0],
+    [{ status: 302, headers: { location: '/login' } }, 'failed', 3],
+    [{ status: 500 }, 'unknown', 3],
+  ])('fails a step whose message got %j, and tells the admins once', async (reply, status, listed) => {
     const { s, api } = await withChannel('slack', ({ method }) => (method === 'POST' ? reply : {}));
-    await s.run({ steps: [{ ...POST.steps[0], each: [1, 2, 3] }] }, { input: 'hi' });
+    const run = await s.run(
+      { steps: [{ ...POST.steps[0], each: [1, 2, 3], concurrency: 3 }] },
+      { input: 'hi' },
+    );
+    expect(run.status).toBe('failed');
     expect(await settled(s, 3)).toMatchObject([{ status }, { status }, { status }]);
     const alerts = await world.stack.sql(
       `SELECT FROM notices WHERE workspace_id = $1 AND event = 'undelivered'`,
       [s.workspaceId],
     );
-    expect([api.requests.length, alerts.length]).toEqual([3, 1]);
+    const { retryPlan } = await s.gql(`{ retryPlan(id: "${run.id}") { sideEffects { tool } } }`);
+    expect([api.requests.length, alerts.length, retryPlan.sideEffects.length]).toEqual([3, 1, listed]);
   });
 
   it("keeps an untrusted run's words out of a channel that it merely lists", async () => {

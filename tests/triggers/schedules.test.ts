@@ -106,6 +106,7 @@ describe('firing', () => {
   });
 
   it.each([
+    [undefined, ['missed', 'missed', 'missed', 'started'], 'only the latest time, within 1h'],
     ['never', ['missed', 'missed', 'missed', 'missed'], 'it never catches up'],
     ['2h', ['missed', 'missed', 'started', 'started'], 'only within 2h'],
     ['always', ['started', 'started', 'started', 'started'], undefined],
@@ -118,6 +119,11 @@ describe('firing', () => {
     expect(all[0].reason).toEqual(reason ? expect.stringContaining(reason) : null);
     const starts = all.flatMap(({ run }) => run?.startedAt ?? []);
     expect(starts).toEqual([...starts].sort());
+    const misses = statuses.filter((status) => status === 'missed').length;
+    if (misses === 0) return;
+    expect(await notified(s, 1)).toMatchObject([
+      { event: 'missed', text: expect.stringContaining(`${misses} runs, due from ${all[0].dueAt}`) },
+    ]);
   });
 
   it('records a slot whose run cannot start, and tells the owner once', async () => {

@@ -16,7 +16,7 @@ export { NoAnswer } from './network';
 export { fetchPage } from './web/fetch-page';
 export { SearchFailed, searchWeb } from './web/search';
 export { type Letter, slackMessageOf } from './channels/letter';
-export { MailDeferred, postJson, sendMail } from './channels/send';
+export { Declined, MailDeferred, postJson, sendMail, ServerFault } from './channels/send';
 export { linkTo } from './runtimes';
 export {
   type Detached,

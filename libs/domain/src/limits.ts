@@ -98,6 +98,8 @@ export const LIMITS = {
   shortestIntervalMs: 5000,
   /** A firing this late is still on time. */
   scheduleLatenessMs: 30_000,
+  /** How late its latest slot may start, where a schedule has no `catchUp`. */
+  defaultCatchUpMs: 3600_000,
   /** Of one schedule, waiting for their turn. */
   queuedFirings: 10_000,
   previewedRuns: 1000,

@@ -12,7 +12,7 @@ class SignalArgs extends IdArgs {
   @Field(() => JsonScalar, { nullable: true }) data?: Json;
   @Field(() => String, {
     nullable: true,
-    description: 'Tells a repeat from a new event. Without it, `data` does',
+    description: 'Tells a repeat from a new event. Without it, every event is new',
   })
   idempotencyKey?: string | null;
 }

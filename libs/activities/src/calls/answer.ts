@@ -19,7 +19,7 @@ const CARRIED_OUT = 'The call was carried out.';
 /** Also turns an answer that is too large or too deep to keep into a failure. */
 export function redactAnswer(answer: Answer, redact: Redactor): Answer {
   if ('failure' in answer)
-    return { failure: failureOf(answer.failure.code, redact.text(answer.failure.message)) };
+    return { ...answer, failure: failureOf(answer.failure.code, redact.text(answer.failure.message)) };
   const { text, structured, files = [] } = answer;
   try {
     for (const value of [text, structured ?? null]) checkValue(value, 'Its result');
@@ -39,7 +39,8 @@ export function redactAnswer(answer: Answer, redact: Redactor): Answer {
 }
 
 async function keep(tx: RunTransaction, call: Call, answer: Answer): Promise<Partial<Call>> {
-  if ('failure' in answer) return { status: 'failed', error: answer.failure };
+  if ('failure' in answer)
+    return { status: 'failed', error: answer.failure, inDoubt: call.inDoubt || answer.inDoubt === true };
   const { files = [], ...result } = answer;
   if (files.length === 0) return { status: 'succeeded', result, error: null };
   const refusal = await whyNoRoom(tx, files);

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import {
-  describeFailure,
   type HttpResponse,
   isTextType,
   mediaTypeOf,
@@ -16,8 +15,10 @@ import {
   LIMITS,
   parseJsonText,
 } from '@forge/domain';
+import type { Call } from '@forge/services';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
+import { answerOfFailingStatus } from './failing-status';
 import { openRequestSecrets } from './http-secrets';
 import type { Answer, Sender } from './sender';
 
@@ -26,7 +27,7 @@ function idempotencyKeyOf({ ref }: Work): string {
   return createHash('sha256').update(`${ref.runId}/${ref.visit}/${ref.item}`).digest('hex').slice(0, 32);
 }
 
-export async function httpSender(work: Work, request: HttpRequest): Promise<Sender> {
+export async function httpSender(work: Work, call: Call, request: HttpRequest): Promise<Sender> {
   const { redact, url, withSecrets } = await openRequestSecrets(work, request);
   const plain = Object.entries(request.headers).filter(
     (entry): entry is [string, string] => typeof entry[1] === 'string',
@@ -53,10 +54,7 @@ export async function httpSender(work: Work, request: HttpRequest): Promise<Send
           timeoutMs: LIMITS.httpRequestMs + extraMs,
         });
         if (reply.status < 400) return answerOf(reply);
-        return failed(
-          [502, 504].includes(reply.status) ? 'gateway_error' : 'http_error',
-          describeFailure(reply, hide),
-        );
+        return answerOfFailingStatus(call, reply, redact);
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;
         return failed('not_allowed', error.message);

@@ -1,17 +1,18 @@
 import { type CallResult, isJsonObject, isReportedFailure, type Json, parseJsonText } from '@forge/domain';
-import { addCalls, type Call, type NewCall } from '@forge/services';
+import { addCalls, type Call, type NewCall, type RunTransaction, updateCall } from '@forge/services';
 import { Rejection, StepFailure } from '../failures';
 import type { Performed } from '../steps/handler';
 import type { Work } from '../visit/work';
 import { advanceCall } from './advance-call';
+import { loseSend } from './questions';
 
 const KEY = 'call';
 
 export type CallSpec = Pick<NewCall, 'kind' | 'name' | 'repeatable' | 'gate' | 'request' | 'approvalId'>;
 
 /**
- * For a step that is one call. A new call is made only at first, and in a retry after a failure that
- * is known; `describe` is then given the failed one.
+ * For a step that is one call. A new call is made only at first, and in a retry after a failure; `describe` is then
+ * given the failed one. If that may have been carried out, the retry asks a person instead.
  */
 export async function performOwnCall(
   work: Work,
@@ -19,8 +20,11 @@ export async function performOwnCall(
 ): Promise<Performed> {
   const { attempt } = work.ref;
   const last = (await work.calls()).findLast(({ key }) => key === KEY);
-  let number = last?.number;
-  if (number === undefined || (last?.status === 'failed' && last.attempt < attempt)) {
+  let number = last?.number ?? 0;
+  const isRetry = last?.status === 'failed' && last.attempt < attempt;
+  if (isRetry && last.inDoubt && !last.repeatable) {
+    work.defer((tx) => reopen(tx, work, last));
+  } else if (!last || isRetry) {
     const call = { ...(await describe(last)), ...(await work.newCallKey()), key: KEY, attempt };
     work.defer((tx) => addCalls(tx, [{ ...call, status: 'ready' }]));
     number = call.number;
@@ -38,6 +42,11 @@ export async function performOwnCall(
     error?.message ?? 'The call was lost.',
     retryable ? 'retryable' : 'final',
   );
+}
+
+async function reopen(tx: RunTransaction, { plan, ref }: Work, failed: Call): Promise<void> {
+  const call = await updateCall(tx, failed, { attempt: ref.attempt, endedAt: null });
+  await loseSend(tx, plan, ref, call, failed.error?.message ?? '');
 }
 
 function outputOf({ text, structured, files }: CallResult): Json {

@@ -1,30 +1,96 @@
-import type { ChannelPost } from '@forge/domain';
-import { type Call, postToChannel, readServerAccess, type RunTransaction, updateCall } from '@forge/services';
-import { StepFailure } from '../failures';
+import { hash } from 'node:crypto';
+import { Declined, MailDeferred, NoAnswer, RequestRefused, ServerFault } from '@forge/clients';
+import { type ChannelPost, type FailureCode, messageOf, redactorOf } from '@forge/domain';
+import {
+  beginPost,
+  Call,
+  deferPost,
+  endSend,
+  type OpenSend,
+  readServerAccess,
+  updateRows,
+} from '@forge/services';
+import { failureOf, StepFailure } from '../failures';
+import { openChannel } from '../notifications/channels';
 import type { Work } from '../visit/work';
+import { insist } from './insist';
+import type { Answer, Sender } from './sender';
 
-/** Hands a notify step's message over to a workflow of its own, in the transaction that records the call as done. */
-export async function postMessage(
-  tx: RunTransaction,
+/** The same for every send of a visit or item: a webhook's `webhook-id`, and its row in the channel's log. */
+function postIdOf({ ref }: Work): string {
+  const hex = hash('sha256', `post/${ref.runId}/${ref.visit}/${ref.item}`);
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}
+
+/** Sends a notify step's message, and keeps the channel's log of it. */
+export async function postSender(
   work: Work,
   call: Call,
   { channel: name, text }: ChannelPost,
-): Promise<Call> {
+): Promise<Sender> {
+  const { platform } = work.scope;
   const { run, pinned, definition } = work.plan;
   const channel = pinned.get('channel', name);
-  const access = await readServerAccess(tx.manager, run, channel, work.vouchers);
+  const access = await readServerAccess(work.db, run, channel, work.vouchers);
   if (!access) throw new StepFailure('not_allowed', `The channel ${name} has been deleted.`);
   if (!access.allowsUntrusted && !(work.trusted && access.stillTrusted)) {
     const message = `The channel ${name} is not allowed in untrusted runs. An admin can trust the definition, or set allowUntrusted on the channel.`;
     throw new StepFailure('not_allowed', message);
   }
+  const transmit = await openChannel(platform, run.workspaceId, channel.document).catch((error: unknown) => {
+    throw error instanceof RequestRefused
+      ? new StepFailure('not_allowed', `${call.name}: ${error.message}`)
+      : error;
+  });
   const message = { title: definition.title ?? definition.name, text, path: `/runs/${run.id}` };
-  tx.posted.push(
-    await postToChannel(
-      tx.manager,
-      { workspaceId: run.workspaceId, event: 'post', runId: run.id, message },
-      channel,
-    ),
+  const post = { id: postIdOf(work), workspaceId: run.workspaceId, runId: run.id, message };
+
+  return {
+    redact: redactorOf([]),
+    silence: 'channel_error',
+    async send({ signal }) {
+      const send = await insist(work, (tx) => beginPost(tx.manager, post, channel));
+      try {
+        await transmit(send, signal);
+      } catch (error) {
+        return answerOfFailure(work, call, send, error);
+      }
+      await writeLog(work, endSend(platform, send, 'sent'));
+      return { text: '', structured: null };
+    },
+  };
+}
+
+async function answerOfFailure(work: Work, call: Call, send: OpenSend, error: unknown): Promise<Answer> {
+  const { platform } = work.scope;
+  if (!(error instanceof NoAnswer || error instanceof RequestRefused)) throw error;
+  const failed = (code: FailureCode, inDoubt: boolean): Answer => ({
+    failure: failureOf(code, `${call.name}: ${error.message}`),
+    inDoubt,
+  });
+
+  const deferred = error instanceof MailDeferred ? error.addresses : send.deferred;
+  if (error instanceof MailDeferred) {
+    // The next try goes to the rest alone. A retry of the run would mail everyone again.
+    await insist(work, async ({ manager }) => {
+      await deferPost(manager, send.id, error.addresses);
+      await updateRows(manager, Call, work.callKey(call.number), { inDoubt: true });
+    });
+  }
+  const mayHaveArrived = error instanceof NoAnswer && error.sent;
+  const mayPass = error instanceof NoAnswer && !error.sent;
+  const status = mayHaveArrived ? 'unknown' : 'failed';
+  await writeLog(work, endSend(platform, { ...send, deferred }, status, error.message, { quietly: mayPass }));
+
+  if (error instanceof Declined) return failed('channel_error', false);
+  if (error instanceof ServerFault) return failed('channel_error', true);
+  if (error instanceof RequestRefused) return failed('not_allowed', true);
+  throw error;
+}
+
+/** The call's own row is the record of what happened, so trouble with the log must not lose the answer. */
+function writeLog({ scope, ref }: Work, written: Promise<void>): Promise<void> {
+  return written.catch((error: unknown) =>
+    scope.platform.log.warn({ runId: ref.runId }, `A channel's log was not written: ${messageOf(error)}`),
   );
-  return updateCall(tx, call, { status: 'succeeded', result: { text: '', structured: null } });
 }

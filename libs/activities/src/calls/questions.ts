@@ -26,8 +26,9 @@ function askedAbout(plan: RunPlan, ref: WorkRef, { gate }: Call): ApprovalOption
 }
 
 function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' | 'card'> {
-  const { http, args = {} } = request;
+  const { http, notify, args = {} } = request;
   if (http) return { call: number, card: { previews: [{ http }] } };
+  if (notify) return { call: number, card: { previews: [{ notify }] } };
   return { call: number, args, card: { previews: [{ tool: name, args }] } };
 }
 
@@ -99,6 +100,7 @@ export async function loseSend(
   );
   return updateCall(tx, call, {
     status: 'unknown',
+    inDoubt: true,
     approvalId: approval.id,
     request: { ...call.request, toAsk: call.gate === 'none' ? [] : others },
     error: failureOf('unknown_outcome', why),

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer } from '@forge/clients';
-import { type ChannelPost, hasEnded, parseDuration, splitToolName } from '@forge/domain';
+import { hasEnded, parseDuration, splitToolName } from '@forge/domain';
 import {
   Approval,
   type Call,
-  isOutage,
   readCall,
   readVisit,
   type RunTransaction,
@@ -14,12 +13,12 @@ import {
 import { attachedSender } from '../built-in';
 import { deliverySender } from '../dispatch/webhook';
 import { StepFailure } from '../failures';
-import { OUTAGE_PAUSE_MS } from '../harness';
 import { tracedCall } from '../spans';
 import type { Work } from '../visit/work';
 import { recordAnswer, redactAnswer } from './answer';
 import { httpSender } from './http';
-import { postMessage } from './post';
+import { insist } from './insist';
+import { postSender } from './post';
 import { loseSend, mayResend } from './questions';
 import { type CallProgress, type Cleared, reviewCall } from './review';
 import type { Sender } from './sender';
@@ -27,21 +26,21 @@ import { openSource } from './tools';
 
 const WATCH_MS = 500;
 
-async function senderOf(work: Work, { name, request }: Call): Promise<Sender> {
+async function senderOf(work: Work, call: Call): Promise<Sender> {
+  const { name, request } = call;
+  if (request.notify) return postSender(work, call, request.notify);
   if (request.attached) return attachedSender(work, name);
-  if (request.http && work.plan.run.dispatchPath === 'webhook') return deliverySender(work, request.http);
-  if (request.http) return httpSender(work, request.http);
+  if (request.http && work.plan.run.dispatchPath === 'webhook')
+    return deliverySender(work, call, request.http);
+  if (request.http) return httpSender(work, call, request.http);
   const { server, tool } = splitToolName(name);
   const source = await openSource(work, server);
   await source.listTools();
   return source.senderOf(tool);
 }
 
-/** Sends a tool call or HTTP request that has been cleared, and records what became of it. */
+/** Sends a tool call, a request or a message that has been cleared, and records what became of it. */
 export async function sendCall(work: Work, cleared: Call): Promise<CallProgress> {
-  const { notify } = cleared.request;
-  if (notify) return sendPost(work, cleared, notify);
-
   // First, so that a server which is down or forbidden fails the call before it counts as sent.
   const sender = await senderOf(work, cleared);
 
@@ -75,16 +74,6 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
   return after.kind === 'send' ? { kind: 'again' } : after;
 }
 
-/** Nothing leaves here, so there is no moment at which its outcome is unknown. */
-function sendPost(work: Work, { number }: Call, post: ChannelPost): Promise<CallProgress> {
-  return work.commit(async (tx) => {
-    const review = await reviewCall(tx, work, number);
-    if (review.kind !== 'send') return review;
-    const { call } = await recordSend(tx, work, review);
-    return { kind: 'settled', call: await postMessage(tx, work, call, post) };
-  });
-}
-
 export async function recordSend(
   tx: RunTransaction,
   work: Work,
@@ -113,18 +102,6 @@ export async function recordSilence(
     await updateRows(tx.manager, Approval, { id: cleared.approval.id }, { spentAt: null });
   await updateCall(tx, call, { status: 'ready', sends: call.sends - 1 });
   return false;
-}
-
-/** What is known about a side effect exists only in this process, which holds on to it through an outage. */
-export async function insist<T>({ scope }: Work, write: (tx: RunTransaction) => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await scope.transact(write);
-    } catch (error) {
-      if (!isOutage(error)) throw error;
-      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: scope.stopping });
-    }
-  }
 }
 
 /**

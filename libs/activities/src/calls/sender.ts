@@ -1,14 +1,15 @@
 import type { Failure, Json, JsonObject, Redactor } from '@forge/domain';
 import type { NewFile, OfferedTool } from '@forge/services';
 
-/** What the other side said to a call. */
-export type Answer = { text: string; structured?: Json; files?: NewFile[] } | { failure: Failure };
+/** What the other side said to a call. A failure is `inDoubt` if the call may have been carried out all the same. */
+export type Answer =
+  { text: string; structured?: Json; files?: NewFile[] } | { failure: Failure; inDoubt?: boolean };
 
 /** Ready to send one call: all that can fail before it leaves has been done. */
 export interface Sender {
   redact: Redactor;
   /** The failure when no answer comes. */
-  silence: 'tool_error' | 'http_error';
+  silence: 'tool_error' | 'http_error' | 'channel_error';
   /** Throws NoAnswer if none comes. `extraMs` is the step's time-out, on top of the sender's own. */
   send(request: { args: JsonObject; signal: AbortSignal; extraMs: number }): Promise<Answer>;
 }

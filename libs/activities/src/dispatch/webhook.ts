@@ -8,7 +8,8 @@ import {
   redactorOf,
   staleAfterMs,
 } from '@forge/domain';
-import { isStillTrusted, resolveSecrets, signAsAgent } from '@forge/services';
+import { type Call, isStillTrusted, resolveSecrets, signAsAgent } from '@forge/services';
+import { answerOfFailingStatus } from '../calls/failing-status';
 import type { CallSpec } from '../calls/own-call';
 import type { Answer, Sender } from '../calls/sender';
 import { failureOf } from '../failures';
@@ -18,7 +19,6 @@ function agentOf({ plan }: Work): AgentDefinition {
   return plan.definition as AgentDefinition;
 }
 
-/** It may be posted again unasked, since every post carries the run's id for the receiver to drop repeats by. */
 export function describeDelivery(work: Work): CallSpec {
   const { run } = work.plan;
   const agent = agentOf(work);
@@ -37,7 +37,8 @@ export function describeDelivery(work: Work): CallSpec {
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify({ type: 'issue.assigned', timestamp: run.createdAt.toISOString(), data }),
   };
-  return { kind: 'tool', name: describeRequest(http), repeatable: true, gate: 'none', request: { http } };
+  const repeatable = agent.webhookRepeatable ?? false;
+  return { kind: 'tool', name: describeRequest(http), repeatable, gate: 'none', request: { http } };
 }
 
 async function secretOf(work: Work, to: URL): Promise<string | undefined> {
@@ -49,7 +50,7 @@ async function secretOf(work: Work, to: URL): Promise<string | undefined> {
 }
 
 /** Signs each send afresh, as a receiver refuses an old timestamp. */
-export async function deliverySender(work: Work, request: HttpRequest): Promise<Sender> {
+export async function deliverySender(work: Work, call: Call, request: HttpRequest): Promise<Sender> {
   const { id, definitionId } = work.plan.run;
   const { settings } = work.scope.platform;
   const { body = '' } = request;
@@ -79,9 +80,9 @@ export async function deliverySender(work: Work, request: HttpRequest): Promise<
           timeoutMs: LIMITS.httpRequestMs,
         });
         if (reply.status < 300) return { text: '', structured: { status: reply.status } };
-        const mayPass = reply.status >= 500 || reply.status === 408;
+        if (reply.status >= 500 || reply.status === 408) return answerOfFailingStatus(call, reply, redact);
         return failed(
-          mayPass ? 'http_error' : 'not_allowed',
+          'not_allowed',
           describeFailure(reply, (text) => redact.text(text)),
         );
       } catch (error) {

@@ -20,9 +20,10 @@ import {
   updateRows,
   updateVisit,
 } from '@forge/services';
+import { insist } from '../calls/insist';
 import { loseSend } from '../calls/questions';
 import { type CallProgress, type Cleared, reviewCall } from '../calls/review';
-import { insist, recordSend, recordSilence } from '../calls/send';
+import { recordSend, recordSilence } from '../calls/send';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 import type { Connection } from './connection';

@@ -15,6 +15,16 @@ export interface MailServer {
   from: string;
 }
 
+/** The other side answered that it would not take the message, so nobody got it. */
+export class Declined extends RequestRefused {}
+
+/** The other side answered 500, which it can do after it has acted. */
+export class ServerFault extends NoAnswer {
+  constructor(message: string) {
+    super(message, true);
+  }
+}
+
 /** The server took the mail for some, and told Forge to try these later. */
 export class MailDeferred extends NoAnswer {
   constructor(readonly addresses: string[]) {
@@ -40,7 +50,7 @@ export async function sendMail({ url, from }: MailServer, to: string[], letter: 
     .sendMail({ ...mailOf(letter), from, to, messageId, headers: { 'Auto-Submitted': 'auto-generated' } })
     .catch((error: unknown) => {
       const { responseCode } = error as { responseCode?: number };
-      if (responseCode && responseCode >= 500) throw new RequestRefused(messageOf(error));
+      if (responseCode && responseCode >= 500) throw new Declined(messageOf(error));
       throw new NoAnswer(messageOf(error), handedOver && !responseCode);
     });
   // Those that are refused for good are tried along, so that their refusal is reported in the end.
@@ -63,6 +73,6 @@ export async function postJson(
   const { status } = reply;
   if (status < 300) return;
   const why = describeFailure(reply, call.redact);
-  // A server can fail after it has acted.
-  throw status >= 500 || status === 408 ? new NoAnswer(why, status !== 408) : new RequestRefused(why);
+  if (status === 500) throw new ServerFault(why);
+  throw status > 500 || status === 408 ? new NoAnswer(why, status !== 408) : new Declined(why);
 }

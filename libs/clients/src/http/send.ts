@@ -1,8 +1,9 @@
 import { isSafeMethod, LIMITS, messageOf, parseHttpUrl } from '@forge/domain';
 import { LONGEST_TIMER_MS } from '../limits';
-import { NoAnswer, parseRetryAfter } from '../network';
+import { NoAnswer } from '../network';
 import { gistOfBody } from './body';
 import { exchange, type Hop, type HttpResponse, RequestRefused } from './exchange';
+import { waitBeforeResend } from './statuses';
 
 const DEFAULT_HEADERS = { 'user-agent': 'Forge', accept: '*/*', 'accept-encoding': 'gzip, br' };
 /** Any other header may be a credential, so it stays with the origin that it was written for. */
@@ -44,10 +45,9 @@ export async function sendHttp(call: HttpCall): Promise<HttpResponse> {
       status,
       headers: { location, 'retry-after': retryAfter },
     } = reply;
-    if (status === 429 || status === 503 || (acted && status >= 400)) {
-      const waitMs = Math.min(parseRetryAfter(retryAfter) || 0, LIMITS.retryAfterMs);
-      throw new NoAnswer(describeFailure(reply, call.redact), acted, waitMs);
-    }
+    const waitMs = waitBeforeResend(status, retryAfter);
+    if (waitMs !== undefined || status === 503 || (acted && status >= 400))
+      throw new NoAnswer(describeFailure(reply, call.redact), acted || waitMs === undefined, waitMs);
     if (!location || ![301, 302, 303, 307, 308].includes(status)) return reply;
     if (redirects === LIMITS.httpRedirects)
       throw new RequestRefused(`It was redirected more than ${redirects} times.`);

@@ -20,7 +20,7 @@ const CONNECT_TIMEOUT_MS = 60_000;
 const GOODBYE_MS = 1000;
 
 /** Statuses with which a server turns a request away before acting on it. */
-const TURNED_AWAY = [401, 403, 413, 429];
+const TURNED_AWAY = [401, 403, 413];
 
 /** One session with a server, or one child process. */
 export class Connection {
@@ -70,7 +70,7 @@ export class Connection {
       return await currentExchange.run(exchange, () => this.client.request(request, schema, options));
     } catch (error) {
       signal.throwIfAborted();
-      throw lost ?? this.explain(error);
+      throw lost ?? this.explain(error, exchange);
     } finally {
       signal.removeEventListener('abort', stop);
       over.abort();
@@ -104,7 +104,7 @@ export class Connection {
     }
   }
 
-  private explain(error: unknown): Error {
+  private explain(error: unknown, { waitMs }: Exchange): Error {
     if (error instanceof McpError && !this.closed) return new ErrorAnswer(error.message);
     if (neverConnected(error))
       return new McpFailure(`Cannot reach the MCP server: ${reasonOf(error)}`, false);
@@ -116,7 +116,8 @@ export class Connection {
       status === 404 || (status === 400 && /session|not initialized/i.test(error.message));
     if (unknownSession && this.client.transport?.sessionId) return new SessionExpired();
     const body = error.message.replace(/^.*?endpoint: /, '');
-    return new McpFailure(`The MCP server answered ${status}: ${body}`, !TURNED_AWAY.includes(status));
+    const sent = waitMs === undefined && !TURNED_AWAY.includes(status);
+    return new McpFailure(`The MCP server answered ${status}: ${body}`, sent, waitMs);
   }
 
   private brokenOff(reason: unknown): McpFailure {

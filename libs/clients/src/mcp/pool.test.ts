@@ -198,6 +198,8 @@ describe('a call that gets no answer', () => {
     [403, false],
     [429, false],
     [500, true],
+    [502, true],
+    [503, true],
     [504, true],
   ])('after status %i may have run: %s', async (status, sent) => {
     server.refuseWith(status);
@@ -207,6 +209,14 @@ describe('a call that gets no answer', () => {
     });
     expect(count('tools/call')).toBe(1);
   });
+
+  it.each([429, 503])(
+    'was not run after a %i with Retry-After, which says how long to wait',
+    async (status) => {
+      server.refuseWith(status, { 'retry-after': '7' });
+      expect(await failureOf(call('echo'))).toMatchObject({ sent: false, retryAfterMs: 7000 });
+    },
+  );
 
   it.each([false, true])(
     'may have run if the server died during it, and is not repeated (plain JSON: %s)',

@@ -126,7 +126,7 @@ export class McpPool {
           }
           if (error instanceof SessionExpired && !renewed) continue;
           if (!(error instanceof McpFailure)) throw error;
-          throw new McpFailure(withoutCredentials(error, target), error.sent);
+          throw new McpFailure(withoutCredentials(error, target), error.sent, error.retryAfterMs);
         } finally {
           this.release(entry);
         }

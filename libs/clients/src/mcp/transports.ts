@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { waitBeforeResend } from '../http/statuses';
 import { MAX_MESSAGE_BYTES, STDERR_TAIL_CHARS } from '../limits';
 import { type Fetch, patientFetch } from '../network';
 import type { McpTarget } from './types';
@@ -15,6 +16,8 @@ export interface Exchange {
   over: AbortSignal;
   /** The server numbers its events, so a broken stream can be picked up without asking again. */
   resumable: boolean;
+  /** The server answered that it is busy, and did nothing. */
+  waitMs?: number;
   lose(reason: unknown): void;
 }
 
@@ -36,6 +39,7 @@ const watchedFetch: Fetch = async (url, init) => {
     if (resuming) exchange.lose(error);
     throw error;
   });
+  if (!resuming) exchange.waitMs = waitBeforeResend(response.status, response.headers.get('retry-after'));
   if (resuming && response.status >= 400) exchange.lose('the stream could not be resumed');
   if (
     !response.ok ||

@@ -48,6 +48,7 @@ export type FailureCode =
   | 'approval_expired'
   | 'bad_value'
   | 'cancelled'
+  | 'channel_error'
   | 'child_failed'
   | 'depth_limit'
   | 'gateway_error'
@@ -87,5 +88,5 @@ export interface ConditionResult {
 
 /** The other side answered a call, and said that it had failed. A gateway in front of it cannot know that. */
 export function isReportedFailure(failure: Failure | null): boolean {
-  return failure?.code === 'tool_error' || failure?.code === 'http_error';
+  return failure !== null && ['tool_error', 'http_error', 'channel_error'].includes(failure.code);
 }

@@ -7,6 +7,8 @@ export type FiringStatus = (typeof FIRING_STATUSES)[number];
 
 export interface SlotFacts {
   lateMs: number;
+  /** No later slot has come due. */
+  isLatest: boolean;
   /** An earlier run was going, or waiting for its turn, when the slot came due. */
   busy: boolean;
   /** How many slots wait for their turn. */
@@ -16,15 +18,25 @@ export interface SlotFacts {
 export type SlotVerdict =
   { status: 'queued'; reason: null } | { status: 'missed' | 'skipped'; reason: string };
 
+/** How late the slot may start, and that rule in words. */
+function catchUpOf(catchUp: string | undefined, isLatest: boolean): { windowMs: number; rule: string } {
+  if (catchUp === undefined) {
+    const rule = `it catches up only the latest time, within ${formatDuration(LIMITS.defaultCatchUpMs)}`;
+    return { windowMs: isLatest ? LIMITS.defaultCatchUpMs : 0, rule };
+  }
+  if (catchUp === 'never') return { windowMs: 0, rule: 'it never catches up' };
+  const windowMs = catchUp === 'always' ? Infinity : parseDuration(catchUp);
+  return { windowMs, rule: `it catches up only within ${catchUp}` };
+}
+
 /** Applies catch-up and overlap to a slot that has come due. */
 export function judgeSlot(
-  { catchUp = 'never', overlap = 'allow' }: Pick<ScheduleDefinition, 'catchUp' | 'overlap'>,
-  { lateMs, busy, queued }: SlotFacts,
+  { catchUp, overlap = 'allow' }: Pick<ScheduleDefinition, 'catchUp' | 'overlap'>,
+  { lateMs, isLatest, busy, queued }: SlotFacts,
 ): SlotVerdict {
-  const windowMs = catchUp === 'always' ? Infinity : catchUp === 'never' ? 0 : parseDuration(catchUp);
+  const { windowMs, rule } = catchUpOf(catchUp, isLatest);
   if (lateMs > Math.max(windowMs, LIMITS.scheduleLatenessMs)) {
     const late = formatDuration(Math.ceil(lateMs / 1000) * 1000);
-    const rule = catchUp === 'never' ? 'it never catches up' : `it catches up only within ${catchUp}`;
     return {
       status: 'missed',
       reason: `Forge was down or overloaded. It was back ${late} late, and ${rule}.`,

@@ -90,6 +90,9 @@ test('a daily time fires once on each day around a clock change, wherever the co
 test.each([
   [{}, { lateMs: 30_000 }, 'queued'],
   [{}, { lateMs: 30_001 }, 'missed'],
+  [{}, { lateMs: 3600_000, isLatest: true }, 'queued'],
+  [{}, { lateMs: 3600_001, isLatest: true }, 'missed'],
+  [{ catchUp: 'never' }, { lateMs: 30_001, isLatest: true }, 'missed'],
   [{ catchUp: '10s' }, { lateMs: 29_000 }, 'queued'],
   [{ catchUp: '2h' }, { lateMs: 7200_000 }, 'queued'],
   [{ catchUp: '2h' }, { lateMs: 7200_001 }, 'missed'],
@@ -98,5 +101,7 @@ test.each([
   [{ overlap: 'queue' }, { busy: true }, 'queued'],
   [{ overlap: 'queue' }, { queued: 10_000 }, 'skipped'],
 ] as const)('with %j, a slot with %j is %s', (policy, facts, status) => {
-  expect(judgeSlot(policy, { lateMs: 0, busy: false, queued: 0, ...facts }).status).toBe(status);
+  expect(judgeSlot(policy, { lateMs: 0, isLatest: false, busy: false, queued: 0, ...facts }).status).toBe(
+    status,
+  );
 });

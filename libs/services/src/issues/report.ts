@@ -10,9 +10,12 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import { In } from 'typeorm';
+import { Approval } from '../approvals/entities';
+import { closeApproval } from '../approvals/lifecycle';
 import { updateCall } from '../journal/calls';
 import { endRun } from '../journal/endings';
 import { findRows } from '../journal/rows';
+import type { RunTransaction } from '../journal/transaction';
 import { claimVisit, closeVisit, readVisit } from '../journal/visits';
 import { requireLine } from '../platform/input';
 import type { Context } from '../platform/platform';
@@ -84,6 +87,7 @@ export function reportProgress(ctx: Context, report: Report & { step?: string | 
       run.tx.emit(run.id, { type: 'notice', visit: 1, item: WHOLE_STEP, message: step });
     }
     await hear(change, run.id, step);
+    await settleDelivery(run.tx, run.id);
     await recordUsage(run, report);
   });
 }
@@ -122,13 +126,25 @@ async function completeOwn(change: IssueChange, text: string, failed: boolean): 
   await change.audit('issue.completed', { failed });
 }
 
+/** A receiver that reports has the post, whatever it answered, so any question about that is settled. */
+async function settleDelivery(tx: RunTransaction, runId: string): Promise<void> {
+  for (const call of await findRows(tx.manager, Call, { runId, status: In(OPEN_CALL_STATUSES) })) {
+    if (call.sends === 0) continue;
+    await updateCall(tx, call, { status: 'succeeded', result: { text: '', structured: null }, error: null });
+  }
+  for (const question of await findRows(tx.manager, Approval, { runId, status: 'pending' })) {
+    await closeApproval(tx, question, { status: 'withdrawn', comment: 'The receiver has reported.' });
+    await tx.post({ kind: 'wake', runId, key: question.id });
+  }
+}
+
 async function endHandoff({ id: runId, tx }: OpenRun, summary: string, failed: boolean): Promise<void> {
   const ref: WorkRef = { runId, stepId: HANDOFF_STEP, visit: 1, count: 1, item: WHOLE_STEP, attempt: 1 };
   // No worker may have got to it yet.
   if (!(await readVisit(tx.manager, ref))) await claimVisit(tx, ref);
-  // A receiver can report before it answers the post, which has then certainly arrived.
-  for (const call of await findRows(tx.manager, Call, { runId, status: In(OPEN_CALL_STATUSES) })) {
-    await updateCall(tx, call, { status: call.sends > 0 ? 'succeeded' : 'abandoned' });
+  await settleDelivery(tx, runId);
+  for (const unsent of await findRows(tx.manager, Call, { runId, status: In(OPEN_CALL_STATUSES) })) {
+    await updateCall(tx, unsent, { status: 'abandoned' });
   }
   const end = failed
     ? ({

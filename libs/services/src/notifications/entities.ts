@@ -2,7 +2,7 @@ import { Column, CreateDateColumn, Entity, PrimaryColumn, PrimaryGeneratedColumn
 
 export const NOTICE_EVENTS = [
   ...['waiting', 'escalated', 'failed', 'finished'],
-  ...['notStarted', 'triggerPaused', 'undelivered'],
+  ...['notStarted', 'missed', 'triggerPaused', 'undelivered'],
   ...['post', 'test'],
 ] as const;
 export type NoticeEvent = (typeof NOTICE_EVENTS)[number];

@@ -123,8 +123,9 @@ const ofTrigger: Composer = async (manager, { event, triggerId, detail }, member
   const seeing = members.filter((member) => canSeeDefinition(member, target));
   const listed = split(listenersFor(document.notify, 'failed'), seeing);
   const [text, path] = [detail ?? '', pathOfTrigger(trigger)];
-  if (event === 'notStarted') {
-    const message = { title: `The ${kind} ${name} could not start ${target.name}`, text, path };
+  if (event !== 'triggerPaused') {
+    const what = event === 'missed' ? 'missed its time to start' : 'could not start';
+    const message = { title: `The ${kind} ${name} ${what} ${target.name}`, text, path };
     return { message, ...orOwner(listed, owner.id, seeing) };
   }
   return {
@@ -158,6 +159,7 @@ export const COMPOSERS: Record<NoticeEvent, Composer | null> = {
   failed: ofEnd,
   finished: ofEnd,
   notStarted: ofTrigger,
+  missed: ofTrigger,
   triggerPaused: ofTrigger,
   undelivered: ofSend,
   post: null,

@@ -1,4 +1,4 @@
-import { type ChannelDefinition, ForgeError } from '@forge/domain';
+import { type ChannelDefinition, ForgeError, type Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { transactAndPost } from '../journal/outbox';
 import { asJson, queryRows } from '../journal/rows';
@@ -26,9 +26,9 @@ export interface OpenSend
 }
 
 /** Records that it is about to leave. Undefined if it has ended. */
-export async function beginSend({ db }: Platform, id: string): Promise<OpenSend | undefined> {
+export async function beginSend(manager: EntityManager, id: string): Promise<OpenSend | undefined> {
   const [send] = await queryRows<OpenSend>(
-    db.manager,
+    manager,
     `UPDATE notice_sends s SET status = 'sending', attempts = s.attempts + 1, updated_at = now()
      FROM notices n, (SELECT status FROM notice_sends WHERE id = $1 FOR NO KEY UPDATE) before
      WHERE s.id = $1 AND n.id = s.notice_id AND before.status IN ('pending', 'sending')
@@ -44,12 +44,38 @@ export async function beginSend({ db }: Platform, id: string): Promise<OpenSend 
   return send;
 }
 
-/** Records how an attempt went. `pending` means that another follows. */
+/** The same for a notify step's message, which its run sends. Its notice has no workflow, and is there for the log. */
+export async function beginPost(
+  manager: EntityManager,
+  { id, workspaceId, runId, message }: Pick<OpenSend, 'id' | 'workspaceId' | 'runId' | 'message'>,
+  channel: Pick<Pin, 'definitionId' | 'versionId'>,
+): Promise<OpenSend> {
+  await manager.query(
+    `INSERT INTO notices (id, workspace_id, event, run_id, message) VALUES ($1, $2, 'post', $3, $4) ON CONFLICT DO NOTHING`,
+    [id, workspaceId, runId, asJson(message)],
+  );
+  await manager.query(
+    `INSERT INTO notice_sends (id, notice_id, channel_id, channel_version_id) VALUES ($1, $1, $2, $3)
+     ON CONFLICT (id) DO UPDATE SET status = 'pending'`,
+    [id, channel.definitionId, channel.versionId],
+  );
+  const send = await beginSend(manager, id);
+  if (!send) throw new RangeError('A post that was just written has ended');
+  return send;
+}
+
+/** Its next attempt goes only to these addresses. */
+export async function deferPost(manager: EntityManager, id: string, addresses: string[]): Promise<void> {
+  await manager.query('UPDATE notice_sends SET deferred = $2 WHERE id = $1', [id, addresses]);
+}
+
+/** Records how an attempt went. `pending` means that another follows. Unless `quietly`, the admins hear of a failure. */
 export async function endSend(
   platform: Platform,
   send: OpenSend,
   status: SendStatus,
   error?: string,
+  { quietly = false }: { quietly?: boolean } = {},
 ): Promise<void> {
   const { id, workspaceId, attempts, channel, email, message } = send;
   await transactAndPost(platform, async (manager) => {
@@ -62,7 +88,7 @@ export async function endSend(
     );
     const recipient = channel ? `the channel ${channel.name}` : email;
     const isLost = written.length > 0 && (status === 'failed' || status === 'unknown');
-    if (!isLost || !recipient || !(await isFreshTrouble(manager, send))) return [];
+    if (quietly || !isLost || !recipient || !(await isFreshTrouble(manager, send))) return [];
     return [
       await raiseNotice(manager, {
         workspaceId,

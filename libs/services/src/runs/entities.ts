@@ -152,6 +152,8 @@ export class Call {
   @Column('integer') attempt!: number;
   @Column('integer') sends!: number;
   @Column('boolean') repeatable!: boolean;
+  /** A send of it may have been carried out, whatever its status says. */
+  @Column('boolean') inDoubt!: boolean;
   @Column('text') gate!: Gate;
   @Column('json') request!: CallRequest;
   @Column('json', { nullable: true }) result!: CallResult | null;

@@ -73,14 +73,14 @@ export async function findRetryPoint(
 
 /**
  * The calls that are not repeatable and were sent from this point on, by this run or any other try of it.
- * One that the other side said had failed is not among them.
+ * One that the other side refused is not among them.
  */
 export async function findSideEffects(
   manager: EntityManager,
   run: RunFacts,
   point: RetryPoint,
 ): Promise<SideEffect[]> {
-  const rows = await queryRows<Omit<SideEffect, 'args'> & Pick<Call, 'request' | 'error'>>(
+  const rows = await queryRows<Omit<SideEffect, 'args'> & Pick<Call, 'request' | 'error' | 'inDoubt'>>(
     manager,
     `WITH RECURSIVE repeated AS (
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id FROM run_calls c
@@ -91,14 +91,15 @@ export async function findSideEffects(
        UNION ALL
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id
        FROM repeated r JOIN run_calls c ON c.run_id = r.child_run_id AND c.kind <> 'model')
-     SELECT c.run_id AS "runId", v.step_id AS "stepId", c.name AS tool, c.request, c.status, c.error
+     SELECT c.run_id AS "runId", v.step_id AS "stepId", c.name AS tool, c.request, c.status, c.error, c.in_doubt AS "inDoubt"
      FROM repeated r JOIN run_calls c USING (run_id, visit, item, number)
      JOIN run_visits v ON (v.run_id, v.number, v.item) = (c.run_id, c.visit, c.item)
-     WHERE c.sends > 0 AND (c.kind = 'runtime' OR (c.kind = 'tool' AND NOT c.repeatable)) ORDER BY c.started_at`,
+     WHERE (c.sends > 0 OR c.in_doubt) AND (c.kind = 'runtime' OR (c.kind = 'tool' AND NOT c.repeatable))
+     ORDER BY c.started_at`,
     [run.firstTryId, run.id, point.visit, point.keepsItems],
   );
-  return rows.flatMap(({ request, error, ...effect }) =>
-    effect.status === 'failed' && isReportedFailure(error)
+  return rows.flatMap(({ request, error, inDoubt, ...effect }) =>
+    effect.status === 'failed' && isReportedFailure(error) && !inDoubt
       ? []
       : { ...effect, args: request.http ?? request.notify ?? request.args ?? {} },
   );

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import {
-  canonicalJson,
   didYouMean,
   eventNamesOf,
   ForgeError,
@@ -27,7 +26,7 @@ import { wakeKeyOf } from './take';
 export interface Signal {
   name: string;
   body: Json;
-  /** Tells a repeat from a new event. Without it, the body does. */
+  /** Tells a repeat from a new event. Without it, every event is new. */
   idempotencyKey?: string | null;
 }
 
@@ -77,8 +76,7 @@ export async function receive(
   if (!plan) throw notFound('run');
   const { name, body, idempotencyKey } = signal;
   checkSignal(plan, signal);
-  const identity = idempotencyKey ? `key ${idempotencyKey}` : `body ${canonicalJson(body)}`;
-  const key = createHash('sha256').update(identity).digest('base64url');
+  const key = idempotencyKey ? hash('sha256', `key ${idempotencyKey}`, 'base64url') : randomUUID();
 
   return inRunTree(platform, plan.run, async (tx) => {
     const { status } = await readStanding(tx, plan.run);

@@ -16,6 +16,7 @@ export async function holdTriggers(manager: EntityManager, writes: Change[]): Pr
   for (const { row, definition } of writes) {
     const trigger = row && isTrigger(definition) ? await lockTrigger(manager, row.id) : undefined;
     if (!trigger) continue;
+    // The sweep sends the notice of any that were missed.
     if (isSchedule(trigger)) await recordAllSlots(manager, trigger);
     held.set(trigger.id, trigger);
   }

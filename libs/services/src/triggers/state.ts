@@ -53,14 +53,14 @@ export function firstDue(document: TriggerDefinition, anchor: Date, now: Date): 
 
 /** Slots that were due before now still show in the history, but none of them starts. */
 export async function pause(manager: EntityManager, trigger: Trigger, reason: string): Promise<Posted[]> {
-  if (isSchedule(trigger)) await recordAllSlots(manager, trigger);
+  const misses = isSchedule(trigger) ? await recordAllSlots(manager, trigger) : [];
   await manager.query(
     `UPDATE schedule_firings SET status = 'skipped', reason = $2 WHERE trigger_id = $1 AND status = 'queued'`,
     [trigger.id, asJson('The schedule was paused before its turn came.')],
   );
   const sql = 'UPDATE triggers SET paused_at = now(), pause_reason = $2, due_at = NULL WHERE id = $1';
   await manager.query(sql, [trigger.id, reason]);
-  return tellTemporal(manager, trigger);
+  return [...misses, ...(await tellTemporal(manager, trigger))];
 }
 
 export async function resume(manager: EntityManager, actor: Actor, trigger: Trigger): Promise<Posted[]> {

@@ -34,7 +34,7 @@ export function signalCommand(runs: Command): void {
     .argument('<id>', "the run's id")
     .argument('<event>', "the event's name")
     .option('--data <json>', "the event's body, which becomes the output of the wait")
-    .option('--idempotency-key <key>', 'tells a repeat from a new event (default: the body does)')
+    .option('--idempotency-key <key>', 'a repeat with the same key is ignored')
     .addHelpText('after', examples(`forge runs signal ID checked --data '{"approved": true}'`))
     .action(async (id: string, event: string, options: Options, command: Command) => {
       const { idempotencyKey } = options;

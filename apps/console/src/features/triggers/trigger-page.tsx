@@ -77,10 +77,14 @@ function ownFacts({ document, nextRuns, pausedAt, signingScheme }: Trigger): Fac
       ['Repeats', dedupe && `The same ${dedupe.key} within ${dedupe.window}`],
     ];
   }
-  const { cron, timezone = cron && 'UTC', catchUp = 'never', overlap = 'allow' } = definition;
+  const { cron, timezone = cron && 'UTC', catchUp = 'latest', overlap = 'allow' } = definition;
   return [
     ['Next runs', !pausedAt && <NextRuns times={nextRuns.slice(0, 3)} timeZone={timezone} />],
-    ['Catches up', { never: 'Never', always: 'Always' }[catchUp] ?? `Within ${catchUp}`],
+    [
+      'Catches up',
+      { latest: 'The latest time, within an hour', never: 'Never', always: 'Always' }[catchUp] ??
+        `Within ${catchUp}`,
+    ],
     ['If a run is under way', OVERLAPS[overlap]],
   ];
 }

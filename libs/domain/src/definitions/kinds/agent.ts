@@ -25,6 +25,10 @@ const agentSchema = z.strictObject({
     .describe('It pulls its work through /mcp, and never inherits the default model'),
   webhookUrl: httpUrl.optional().describe('Where its assignments are posted'),
   webhookSecret: wholeSecret.optional().describe('Signs what is posted to "webhookUrl"'),
+  webhookRepeatable: z
+    .boolean()
+    .optional()
+    .describe('Its receiver drops repeats by webhook-id, so a post may be sent again unasked'),
   steps: steps.optional(),
 });
 export type AgentDefinition = z.infer<typeof agentSchema>;
@@ -65,7 +69,7 @@ export const agent = defineKind(agentSchema, (draft) => [
       'has no effect under the Runs engine, where the agent has only what its runtime gives it',
     ),
   ),
-  ...needs(draft, ['webhookSecret'], 'webhookUrl'),
+  ...needs(draft, ['webhookSecret', 'webhookRepeatable'], 'webhookUrl'),
   ...reference(['webhookSecret', 'secret'], 'secret', draft.webhookSecret?.secret),
   ...errorIf(
     'memoryKey' in draft && (!('steps' in draft) || draft.steps?.length === 0),

@@ -22,7 +22,9 @@ const scheduleSchema = z.strictObject({
       'write never, always, or a duration such as 2h',
     )
     .optional()
-    .describe('never, always, or how late a run may still start. Default: never'),
+    .describe(
+      'never, always, or how late a run may still start. Default: the latest time only, up to 1h late',
+    ),
   overlap: z
     .enum(['allow', 'skip', 'queue'])
     .optional()

@@ -10,7 +10,7 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../../access/actors';
 import { recordAudit } from '../../audit/record';
 import { subjectOf } from '../../definitions/find';
-import { transactAndPost } from '../../journal/outbox';
+import { dispatch, transactAndPost } from '../../journal/outbox';
 import { asJson, insertRow, queryRows } from '../../journal/rows';
 import { topics } from '../../journal/topics';
 import { raiseNotice } from '../../notifications/raise';
@@ -44,11 +44,11 @@ export async function fireSchedule(platform: Platform, id: string): Promise<Fire
   if (!seen) return syncSchedule(platform, id).then(() => 'done');
   if (await whyHalted(platform, seen)) return 'done';
 
-  const schedule = await db.transaction(async (manager) => {
+  const { schedule, posted } = await db.transaction(async (manager) => {
     const locked = await lockTrigger<'schedule'>(manager, id);
-    if (locked) await recordSlots(manager, locked);
-    return locked;
+    return { schedule: locked, posted: locked ? await recordSlots(manager, locked) : [] };
   });
+  for (const message of posted) dispatch(platform, message);
   if (!schedule?.dueAt) return 'done';
   const verdict = schedule.dueAt <= schedule.now ? 'again' : await startNext(platform, schedule);
   platform.wakeups.notify(topics.triggers(schedule.workspaceId));

@@ -1,9 +1,13 @@
-import { judgeSlot, slotsAfter } from '@forge/domain';
+import { judgeSlot, slotsAfter, type SlotVerdict } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import type { Posted } from '../../journal/outbox';
 import { asJson, queryRows } from '../../journal/rows';
+import { raiseNotice } from '../../notifications/raise';
 import type { Trigger } from '../trigger';
 
 const SLOTS_A_BATCH = 2000;
+
+type Slot = SlotVerdict & { at: Date };
 
 interface Span {
   from: Date;
@@ -22,11 +26,12 @@ function busySpans(manager: EntityManager, id: string, from: Date): Promise<Span
 
 /**
  * Records a batch of the slots that have come due, in order, and moves `dueAt` past them. Under the schedule's lock,
- * that is what gives each slot one row, however many firings arrive for it, and however few. True if more are due.
+ * that is what gives each slot one row, however many firings arrive for it, and however few.
+ * Returns the notice of those that were missed, to be sent after the commit.
  */
-export async function recordSlots(manager: EntityManager, schedule: Trigger<'schedule'>): Promise<boolean> {
+export async function recordSlots(manager: EntityManager, schedule: Trigger<'schedule'>): Promise<Posted[]> {
   const { id, document, anchorAt, dueAt, now } = schedule;
-  if (!dueAt || dueAt > now) return false;
+  if (!dueAt || dueAt > now) return [];
   const spans = document.overlap === 'skip' ? await busySpans(manager, id, dueAt) : [];
   let [{ queued }] = await manager.query<[{ queued: number }]>(
     `SELECT count(*)::int AS queued FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued'`,
@@ -34,13 +39,20 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
   );
 
   const later = slotsAfter(document, anchorAt, dueAt);
-  const slots = [];
+  const slots: Slot[] = [];
   let at = dueAt;
-  for (; at <= now && slots.length < SLOTS_A_BATCH; at = new Date(later.next().value)) {
+  while (at <= now && slots.length < SLOTS_A_BATCH) {
+    const next = new Date(later.next().value);
     const busy = spans.some(({ from, until }) => from <= at && (until === null || at < until));
-    const verdict = judgeSlot(document, { lateMs: now.getTime() - at.getTime(), busy, queued });
+    const verdict = judgeSlot(document, {
+      lateMs: now.getTime() - at.getTime(),
+      isLatest: next > now,
+      busy,
+      queued,
+    });
     if (verdict.status === 'queued') queued += 1;
     slots.push({ at, ...verdict });
+    at = next;
   }
   await manager.query(
     `INSERT INTO schedule_firings (trigger_id, due_at, status, reason)
@@ -55,9 +67,31 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
   );
   await manager.query('UPDATE triggers SET due_at = $2 WHERE id = $1', [id, at]);
   schedule.dueAt = at;
-  return at <= now;
+  return announceMisses(manager, schedule, slots);
 }
 
-export async function recordAllSlots(manager: EntityManager, schedule: Trigger<'schedule'>): Promise<void> {
-  while (await recordSlots(manager, schedule));
+async function announceMisses(
+  manager: EntityManager,
+  { id, workspaceId }: Trigger<'schedule'>,
+  slots: Slot[],
+): Promise<Posted[]> {
+  const missed = slots.filter(({ status }) => status === 'missed');
+  const [first, last] = [missed[0], missed.at(-1)];
+  if (!first || !last) return [];
+  const which =
+    first === last
+      ? `The run due at ${first.at.toISOString()} was`
+      : `${missed.length} runs, due from ${first.at.toISOString()} to ${last.at.toISOString()}, were`;
+  const detail = `${which} not started. ${last.reason}`;
+  return [await raiseNotice(manager, { workspaceId, triggerId: id, event: 'missed', detail })];
+}
+
+export async function recordAllSlots(
+  manager: EntityManager,
+  schedule: Trigger<'schedule'>,
+): Promise<Posted[]> {
+  const posted: Posted[] = [];
+  while (schedule.dueAt && schedule.dueAt <= schedule.now)
+    posted.push(...(await recordSlots(manager, schedule)));
+  return posted;
 }

@@ -5,7 +5,7 @@ import { useLoad } from '../../../api/query';
 import { Snippet } from '../../../ui/snippet';
 import { useEditing } from '../context';
 import { EditorRuntimesDocument, WebhookPublicKeyDocument } from '../editor.generated';
-import { ChoiceField, TextField } from '../fields/basic';
+import { CheckField, ChoiceField, TextField } from '../fields/basic';
 import { FieldGroup } from '../fields/rows';
 import { SecretField } from '../fields/pickers';
 import { Slot } from '../slot';
@@ -33,7 +33,7 @@ export function Engine({ slot }: Props): ReactNode {
   const offered: EngineName[] =
     usual === 'runs' || agent.engine === 'runs' ? ['runs', 'completions'] : ['completions'];
   function integrate(chosen: string): void {
-    const { runtime, engine, webhookUrl, webhookSecret, connection, ...rest } = agent;
+    const { runtime, engine, webhookUrl, webhookSecret, webhookRepeatable, connection, ...rest } = agent;
     slot.set({ ...rest, ...INTEGRATIONS[chosen as keyof typeof INTEGRATIONS].fields });
   }
   return (
@@ -87,6 +87,12 @@ function WebhookFields({ slot }: Props): ReactNode {
         <SecretField slot={name} aria-label="Signing secret" />
       </FieldGroup>
       {base && !secret.value && <PublicKey key={base.version} name={base.document.name} />}
+      <CheckField
+        slot={slot.at('webhookRepeatable')}
+        usual={false}
+        label="The receiver drops repeats by webhook-id"
+        description="Forge then posts again without asking, when a post may or may not have arrived."
+      />
     </>
   );
 }

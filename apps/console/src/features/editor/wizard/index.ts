@@ -35,6 +35,7 @@ export const WIZARD: [WizardStep, ...WizardStep[]] = [
       'connection',
       'webhookUrl',
       'webhookSecret',
+      'webhookRepeatable',
       'tools',
       'agents',
       'skills',

@@ -15,6 +15,7 @@ const MODES = [
   { value: 'every', label: 'At regular intervals' },
 ];
 const CATCH_UPS = [
+  { value: 'latest', label: 'The latest, within an hour' },
   { value: 'never', label: 'Never' },
   { value: 'within', label: 'Within a time' },
   { value: 'always', label: 'Always' },
@@ -26,8 +27,8 @@ const OVERLAPS = [
 ];
 
 function textsOf(saved: Schedule | undefined): Record<string, string> {
-  const { cron = '0 9 * * *', every, catchUp = 'never', overlap = 'allow' } = saved ?? {};
-  const isWindow = catchUp !== 'never' && catchUp !== 'always';
+  const { cron = '0 9 * * *', every, catchUp = 'latest', overlap = 'allow' } = saved ?? {};
+  const isWindow = !CATCH_UPS.some(({ value }) => value === catchUp);
   return {
     mode: every ? 'every' : 'cron',
     cron,
@@ -53,7 +54,7 @@ export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
       ...read(),
       ...timing,
       kind: 'schedule',
-      catchUp: catchUp === 'within' ? window : catchUp === 'never' ? undefined : catchUp,
+      catchUp: catchUp === 'within' ? window : catchUp === 'latest' ? undefined : catchUp,
       overlap: overlap === 'allow' ? undefined : (overlap as Schedule['overlap']),
     };
     await writeDefinition(document, { baseVersion: trigger?.version }).finally(onSaved);

@@ -1,0 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isOutage, type RunTransaction } from '@forge/services';
+import { OUTAGE_PAUSE_MS } from '../harness';
+import type { Work } from '../visit/work';
+
+/** What is known about a side effect exists only in this process, which holds on to it through an outage. */
+export async function insist<T>({ scope }: Work, write: (tx: RunTransaction) => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await scope.transact(write);
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: scope.stopping });
+    }
+  }
+}
