@@ -162,8 +162,9 @@ export const LIMITS = {
   defaultEmbedMessages: 500,
   defaultEmbedMessageChars: 2000,
   embedMessageChars: 10_000,
-  /** How long `/v1/chat/completions` waits with nothing to send. In Node, OpenAI's client asks again at 5m. */
+  /** How long `/v1` waits with nothing to send. In Node, OpenAI's client asks again at 5m. */
   completionWaitMs: 4 * 60 * 1000,
+  completionSchemaBytes: 128 * 1024,
   completionMessages: 5000,
 
   /** Model calls in one reply of Forge's. */

@@ -1,18 +1,35 @@
 import { ForgeError } from '@forge/domain';
-import { followReply, listStartable, startCompletion, type StoredDefinition } from '@forge/services';
-import { All, Controller, Get, Inject, Param, Post, Req, Res } from '@nestjs/common';
+import {
+  type CompletionRequest,
+  type Context,
+  listStartable,
+  type Run,
+  startCompletion,
+  type StoredDefinition,
+} from '@forge/services';
+import { All, Controller, Get, HttpCode, Inject, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import type { ApiRequest } from '../graphql/request';
 import { readJson } from '../http/body';
 import { openRequest } from '../http/credentials';
 import { closing } from '../http/streams';
 import { type ApiProcess, PROCESS } from '../process';
-import { sendCompletion, streamCompletion } from './answer';
-import { sendError } from './errors';
-import { readChatRequest } from './request';
+import { secondsOf } from './answer';
+import type { Asked } from './asked';
+import { readChat } from './chat';
+import { afterAcceptance, sendError } from './errors';
+import { readResponses } from './responses';
 
 function modelOf({ name, createdAt }: StoredDefinition): object {
-  return { id: name, object: 'model', created: Math.floor(createdAt.getTime() / 1000), owned_by: 'forge' };
+  return { id: name, object: 'model', created: secondsOf(createdAt), owned_by: 'forge' };
+}
+
+async function start(ctx: Context, request: CompletionRequest): Promise<Run> {
+  let committing = false;
+  return startCompletion(ctx, request, () => (committing = true)).catch((thrown: unknown) => {
+    // A commit that fails may have gone through all the same.
+    throw committing ? afterAcceptance(thrown, ctx.log) : thrown;
+  });
 }
 
 /** Agents and workflows as OpenAI's chat models. */
@@ -37,31 +54,45 @@ export class OpenAiController {
     });
   }
 
-  /** The run goes on if the client leaves. */
   @Post('chat/completions')
-  complete(@Req() message: Request, @Res() response: Response): Promise<void> {
-    return this.serve(message, response, async ({ context, refresh }) => {
-      await readJson(message, response, true);
-      const request = readChatRequest(message.body, message.get('idempotency-key'));
-      const run = await startCompletion(context, request);
-      response.set('X-Forge-Run-Id', run.id);
-      const signal = closing(response, this.process.stopping);
-      const replies = await followReply({ context, refresh, signal }, run.id);
-      await (request.stream ? streamCompletion : sendCompletion)(response, {
-        run,
-        request,
-        replies,
-        publicUrl: context.settings.publicUrl,
-      });
-    });
+  @HttpCode(200)
+  chat(@Req() request: Request, @Res() response: Response): Promise<void> {
+    return this.answer(request, response, readChat);
+  }
+
+  @Post('responses')
+  @HttpCode(200)
+  responses(@Req() request: Request, @Res() response: Response): Promise<void> {
+    return this.answer(request, response, readResponses);
   }
 
   @All('*rest')
   unknown(@Res() response: Response): void {
-    const message = 'Forge serves GET /v1/models and POST /v1/chat/completions.';
+    const message = 'Forge serves GET /v1/models, POST /v1/chat/completions and POST /v1/responses.';
     response
       .status(404)
       .json({ error: { message, type: 'invalid_request_error', param: null, code: 'unknown_url' } });
+  }
+
+  /** The run goes on if the client leaves. */
+  private answer(
+    request: Request,
+    response: Response,
+    read: (body: unknown, ctx: Context) => Asked | Promise<Asked>,
+  ): Promise<void> {
+    return this.serve(request, response, async ({ context, refresh }) => {
+      await readJson(request, response, true);
+      const asked = await read(request.body, context);
+      const run = await start(context, { ...asked.request, idempotencyKey: request.get('idempotency-key') });
+      response.set('X-Forge-Run-Id', run.id);
+      const follower = { context, refresh, signal: closing(response, this.process.stopping) };
+      const answering = { response, follower, run };
+      await asked.reply(answering).catch((thrown: unknown) => {
+        const error = afterAcceptance(thrown, context.log);
+        if (!response.headersSent) throw error;
+        asked.breakOff(answering, error.body);
+      });
+    });
   }
 
   private async serve(

@@ -1,101 +1,82 @@
-import { ForgeError, formatPath, type JsonObject, LIMITS, type Path } from '@forge/domain';
-import type { CompletionRequest } from '@forge/services';
+import {
+  ForgeError,
+  formatLimit,
+  formatPath,
+  type JsonObject,
+  LIMITS,
+  messageOf,
+  type Path,
+  schemaProblems,
+  utf8Length,
+} from '@forge/domain';
 import { z } from 'zod';
 
-const part = z.object({ type: z.string(), text: z.string().nullish(), refusal: z.string().nullish() });
-const message = z.object({
-  role: z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function']),
-  content: z
-    .union([z.string(), z.array(z.union([z.string(), part]))], 'write a string, or a list of parts')
-    .nullish(),
-});
+// What Chat Completions and Responses have in common.
+
 const values = z.record(z.string(), z.unknown()).nullish();
 
-/** Whatever else a client sends, such as `temperature` or `tools`, is ignored: the agent has its own. */
-const BODY = z.object({
+/** Any other field, such as `temperature`, is ignored: the agent has its own. */
+export const COMMON_FIELDS = {
   model: z.string(),
-  // Counted before any is read.
-  messages: z.array(z.unknown()).min(1).max(LIMITS.completionMessages).pipe(z.array(message)),
   stream: z.boolean().nullish(),
-  stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
+  tool_choice: z.union([z.string(), z.record(z.string(), z.unknown())]).nullish(),
   metadata: values,
   vars: values,
-});
+};
 
-type Message = z.infer<typeof message>;
+export const jsonSchema = z.record(z.string(), z.unknown());
 
-export interface ChatRequest extends CompletionRequest {
-  stream: boolean;
-  includeUsage: boolean;
+/** The items are counted before any is read. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.array(z.unknown()).min(1).max(LIMITS.completionMessages).pipe(z.array(item));
 }
 
-/** `otherwise` gives what stands for a part that is not text. */
-function textOf({ content }: Message, otherwise: (type: string) => string): string {
-  const parts = Array.isArray(content) ? content : [content ?? ''];
-  return parts
-    .map((each) => (typeof each === 'string' ? each : (each.text ?? each.refusal ?? otherwise(each.type))))
-    .join('\n');
+export function refuse(field: string, why: string): never {
+  throw new ForgeError('BAD_INPUT', why, { field });
 }
 
-const leftOut = (type: string): string => `[${type.slice(0, 40)} left out]`;
-
-/** An answer that ignored the picture which it was asked about would only seem to be one. */
-function refuse(type: string): never {
-  throw new ForgeError(
-    'BAD_INPUT',
-    `Forge takes only text, and the last message has a part of the type ${type.slice(0, 40)}.`,
-    { field: 'messages' },
+export function readBody<T>(shape: z.ZodType<T>, body: unknown): T {
+  const parsed = shape.safeParse(body);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const field = formatPath((issue?.path ?? []) as Path);
+  refuse(
+    field,
+    field ? `${field}: ${issue?.message}` : 'Send a JSON object, with "Content-Type: application/json".',
   );
 }
 
-/** The last user message is the run's input, and what came before it is its prelude. */
-export function readChatRequest(body: unknown, idempotencyKey: string | undefined): ChatRequest {
-  const { data, error } = BODY.safeParse(body);
-  if (!data) {
-    const field = formatPath((error.issues[0]?.path ?? []) as Path);
-    const why = field
-      ? `${field}: ${error.issues[0]?.message}`
-      : 'Send a JSON object, with "Content-Type: application/json".';
-    throw new ForgeError('BAD_INPUT', why, { field });
-  }
-  const { model, messages, stream, stream_options: options, metadata, vars } = data;
-  const at = messages.findLastIndex(({ role }) => role === 'user');
-  const asked = messages[at];
-  const isSystem = ({ role }: Message): boolean => role === 'system' || role === 'developer';
-  const unasked = messages
-    .slice(at + 1)
-    .find((each) => !isSystem(each) && textOf(each, leftOut).trim() !== '');
-  if (unasked)
-    throw new ForgeError(
-      'BAD_INPUT',
-      `Forge answers a user's message, so none of the role ${unasked.role} can come after the last of those.`,
-      { field: 'messages' },
+/** A model is free to call none of the tools that it is offered, so only a demand for a call is refused. */
+export function refuseRequiredTool(
+  field: string,
+  choice: string | Record<string, unknown> | null | undefined,
+): void {
+  const allowed = typeof choice === 'object' && choice?.type === 'allowed_tools' ? choice : undefined;
+  const mode = allowed
+    ? (allowed.mode ?? (allowed.allowed_tools as { mode?: string } | undefined)?.mode)
+    : choice;
+  if ((mode ?? 'auto') === 'auto' || mode === 'none') return;
+  refuse(
+    field,
+    "An agent calls its own tools and never the caller's, so a call cannot be required. For structured output, ask for a JSON Schema.",
+  );
+}
+
+type Format = { type: 'text' | 'json_object' } | { type: 'json_schema'; schema: Record<string, unknown> };
+
+/** The JSON Schema that the reply must fit, if it is not to be free text. */
+export function schemaOf(field: string, format: Format | null | undefined): JsonObject | undefined {
+  if (format?.type !== 'json_schema') return format?.type === 'json_object' ? { type: 'object' } : undefined;
+  const schema = format.schema as JsonObject;
+  if (utf8Length(JSON.stringify(schema)) > LIMITS.completionSchemaBytes)
+    refuse(
+      field,
+      `The JSON Schema is larger than the limit of ${formatLimit(LIMITS.completionSchemaBytes)}.`,
     );
-  const earlier = messages
-    .slice(0, Math.max(at, 0))
-    .filter((each) => !isSystem(each))
-    .flatMap((each) => {
-      const text = textOf(each, leftOut);
-      const { role } = each;
-      if (text.trim() === '') return [];
-      return role === 'user' || role === 'assistant'
-        ? { role, content: text }
-        : ({ role: 'user', content: `A tool gave: ${text}` } as const);
-    });
-  return {
-    name: model,
-    message: asked ? textOf(asked, refuse) : '',
-    prelude: {
-      system: messages
-        .filter(isSystem)
-        .map((each) => textOf(each, leftOut))
-        .join('\n\n'),
-      messages: earlier,
-    },
-    vars: (vars ?? {}) as JsonObject,
-    metadata: (metadata ?? {}) as JsonObject,
-    idempotencyKey,
-    stream: stream ?? false,
-    includeUsage: options?.include_usage ?? false,
-  };
+  try {
+    schemaProblems(schema, null);
+  } catch (error) {
+    refuse(field, messageOf(error));
+  }
+  return schema;
 }

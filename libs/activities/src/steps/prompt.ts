@@ -4,6 +4,7 @@ import {
   hasOwnSteps,
   isCopilotRun,
   type JsonObject,
+  speakingStepOf,
   type StepOf,
   withPageContext,
 } from '@forge/domain';
@@ -60,7 +61,8 @@ export const promptStep: StepHandler<StepOf<'prompt'>, { prompt: string; tools: 
   },
 
   perform(work, step, { prompt }) {
-    const { pinned, definition } = work.plan;
-    return ENGINES[pinned.engineOf(definition, step) ?? 'completions'](work, prompt, step.schema);
+    const { pinned, definition, run } = work.plan;
+    const schema = step.id === speakingStepOf(definition) ? run.prelude?.schema : step.schema;
+    return ENGINES[pinned.engineOf(definition, step) ?? 'completions'](work, prompt, schema);
   },
 };

@@ -7,6 +7,8 @@ export interface Prelude {
   messages: { role: 'user' | 'assistant'; content: string }[];
   /** The values that came with them, as they were given: a repeat of the request has the same. */
   given: JsonObject;
+  /** What the caller needs the reply to fit. */
+  schema?: JsonObject;
 }
 
 /** The step whose words are the reply as they come, if any is. Other steps' words are the run's own business. */

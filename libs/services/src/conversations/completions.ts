@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ForgeError, hasRole, type JsonObject, type Prelude } from '@forge/domain';
+import { ForgeError, hasRole, type JsonObject, type Prelude, toText } from '@forge/domain';
+import { In, IsNull, Not, type SelectQueryBuilder } from 'typeorm';
 import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, queryDefinitions } from '../definitions/find';
 import { latestOfKinds } from '../definitions/latest';
-import { requireLine } from '../platform/input';
+import { isId, requireLine } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { declaredVariables, draftRun, requireValue } from '../runs/draft';
 import type { Run } from '../runs/entities';
+import { queryRuns } from '../runs/find';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
 
 // For a caller who keeps the conversation itself, as OpenAI's clients do.
@@ -15,7 +17,8 @@ import { acceptRun, findByKey, pinForStart } from '../runs/start';
 export interface CompletionRequest {
   name: string;
   message: string;
-  prelude: Omit<Prelude, 'given'>;
+  prelude: Pick<Prelude, 'system' | 'messages'>;
+  schema: JsonObject | undefined;
   vars: JsonObject;
   /** Those of them that name a variable fill it. */
   metadata: JsonObject;
@@ -33,11 +36,47 @@ export async function listStartable(ctx: Context): Promise<StoredDefinition[]> {
     .getMany();
 }
 
+/** Those of these runs that the actor started here. */
+function queryOwn(ctx: Context, runIds: string[]): SelectQueryBuilder<Run> {
+  return queryRuns(ctx).andWhere({
+    id: In(runIds.filter(isId)),
+    privateTo: ctx.actor.userId,
+    prelude: Not(IsNull()),
+  });
+}
+
+function answerOf({ status, output }: Run): string {
+  return status === 'succeeded' ? toText(output ?? '') : '';
+}
+
+/** What earlier requests were answered, by their runs' ids. */
+export async function findAnswers(ctx: Context, runIds: string[]): Promise<Map<string, string>> {
+  if (runIds.length === 0) return new Map();
+  const runs = await queryOwn(ctx, runIds).select(['r.id', 'r.status', 'r.output']).getMany();
+  return new Map(runs.map((run) => [run.id, answerOf(run)]));
+}
+
+/** The conversation up to an earlier request's answer. */
+export async function findMessages(ctx: Context, runId: string): Promise<Prelude['messages'] | undefined> {
+  const run = await queryOwn(ctx, [runId]).getOne();
+  if (!run?.prelude) return undefined;
+  return [
+    ...run.prelude.messages,
+    { role: 'user', content: toText(run.input) },
+    { role: 'assistant', content: answerOf(run) },
+  ];
+}
+
 /** An ordinary run, which is the actor's own as a chat's is. */
-export async function startCompletion(ctx: Context, request: CompletionRequest): Promise<Run> {
+export async function startCompletion(
+  ctx: Context,
+  request: CompletionRequest,
+  onCommitting: () => void,
+): Promise<Run> {
   const { actor } = ctx;
   const input = request.message;
-  const prelude = { ...request.prelude, given: { ...request.metadata, ...request.vars } };
+  const prelude: Prelude = { ...request.prelude, given: { ...request.metadata, ...request.vars } };
+  if (request.schema) prelude.schema = request.schema;
   requireRole(actor, 'member');
   const target = await findDefinition(ctx, 'runnable', request.name);
   const idempotencyKey =
@@ -57,12 +96,17 @@ export async function startCompletion(ctx: Context, request: CompletionRequest):
   const vars = { ...declaredVariables(pinned.byId(target.id), request.metadata), ...request.vars };
   const draft = draftRun(actor, pinned, target.name, { input, vars });
   return requireSame(
-    await acceptRun(ctx, pinned, {
-      ...draft,
-      trigger: 'api',
-      privateTo: actor.userId,
-      prelude,
-      idempotencyKey,
-    }),
+    await acceptRun(
+      ctx,
+      pinned,
+      {
+        ...draft,
+        trigger: 'api',
+        privateTo: actor.userId,
+        prelude,
+        idempotencyKey,
+      },
+      { after: () => Promise.resolve(onCommitting()) },
+    ),
   );
 }
