@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { ModelScript, ScriptedCall } from '../support/model-server';
@@ -96,6 +98,12 @@ describe('/mcp', () => {
     expect((await post({ authorization: 'Bearer forge_made-up' })).status).toBe(401);
     expect((await post({ cookie: world.operatorCookie })).headers.get('www-authenticate')).toMatch(/^Bearer/);
     expect((await post({ authorization, origin: 'https://elsewhere.test' })).status).toBe(403);
+  });
+
+  it.concurrent('refuses a page whose name has been pointed at this machine', async () => {
+    const headers = { host: 'elsewhere.test', origin: 'http://elsewhere.test' };
+    const [response] = await once(get(`${world.stack.url}/mcp`, { headers }), 'response');
+    expect(response.resume().statusCode).toBe(403);
   });
 });
 

@@ -4,8 +4,9 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { readJson } from '../http/body';
-import { credentialsOf, isOwnOrigin } from '../http/credentials';
+import { credentialsOf } from '../http/credentials';
 import { type ApiProcess, PROCESS } from '../process';
+import { requireOwnSite } from './own-site';
 import { mcpServerFor } from './server';
 
 /** Streamable HTTP with no sessions: each request stands alone, so any replica can answer it. */
@@ -16,9 +17,7 @@ export class McpController {
   @All()
   async serve(@Req() request: Request, @Res() response: Response): Promise<void> {
     const { platform } = this.process;
-    if (!isOwnOrigin(request, platform.settings)) {
-      throw new ForgeError('FORBIDDEN', 'A page on another site cannot use this.');
-    }
+    requireOwnSite(request, platform.settings);
     // A key alone: a browser's session must not let a page call tools.
     const identity = await authenticate(platform, {
       apiKey: credentialsOf(request, platform.settings).apiKey,
