@@ -3,12 +3,14 @@ import { until } from '../support/until';
 import { never, useWorld } from '../support/world';
 import { callsOf, withHermes, withProgram } from './helpers';
 import { hermesTests } from './hermes';
+import { libraryTests } from './library';
 import { programTests } from './programs';
 
 const world = useWorld({ env: { FORGE_AI_MODEL: 'the-default' } });
 
 describe('Hermes', () => hermesTests(world));
 describe('a runtime that is a program', () => programTests(world));
+describe('skills and knowledge on a runtime', () => libraryTests(world));
 
 describe('once the others have ended', () => {
   it('a killed worker costs no Hermes run and starts none twice, and a lost process is reported', async () => {

@@ -32,15 +32,35 @@ export function hermesTests(world: World): void {
       });
 
       await s.chat('And then?', conversationId);
-      expect((await hermes.run(1)).body).toEqual({
+      const next = await hermes.run(1);
+      const history = [
+        { role: 'user', content: 'Hello' },
+        { role: 'assistant', content: 'The answer' },
+      ];
+      expect(next.body).toEqual({
         input: 'And then?',
         session_id: run.body.session_id,
-        conversation_history: [
-          { role: 'user', content: 'Hello' },
-          { role: 'assistant', content: 'The answer' },
-        ],
+        conversation_history: generation === 'A' ? history : undefined,
       });
+      expect(next.history[0]).toEqual(history[0]);
       expect(s.requests).toEqual([]);
+    });
+
+    it('hears each earlier message once, whichever engine answered it, and after losing its session', async () => {
+      const { s, hermes } = await withHermes(world, generation);
+      hermes.onRun = (run) => run.complete('Noted');
+      const sent: string[] = [];
+      let conversationId: string | undefined;
+      for (const engine of ['completions', 'runs', 'runs', 'completions', 'runs', 'lost', 'runs']) {
+        if (engine === 'lost') hermes.sessions.clear();
+        else await s.define([{ ...AGENT, engine, model: 'small' }]);
+        sent.push(`Message ${sent.length}`);
+        const run = await s.chat(sent.at(-1)!, conversationId);
+        conversationId = (await s.ended(run.id)).conversationId;
+        if (engine === 'completions') continue;
+        const { history, body } = hermes.runs.at(-1)!;
+        expect(JSON.stringify([history, body.input]).match(/Message \d/g)).toEqual(sent);
+      }
     });
 
     it('sends one approval once, and stops the provider run at a rejection', async () => {
@@ -53,6 +73,11 @@ export function hermesTests(world: World): void {
         summary: 'main needs permission to run a command: rm -r /tmp/a',
         previews: [{ command: 'rm -r /tmp/a' }],
       });
+      const [{ seconds }] = await world.stack.sql(
+        'SELECT round(extract(epoch FROM deadline - created_at))::int AS seconds FROM approvals WHERE id = $1',
+        [first.id],
+      );
+      expect(seconds).toBe(generation === 'A' ? 54 : 290);
       await s.waiting(id);
       await s.decide(first.id, 'approve');
       await s.decideNext(id, 'reject', { comment: 'No' });

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../support/until';
 import type { World } from '../support/world';
-import { callsOf, testRuntime, withProgram } from './helpers';
+import { AGENT, callsOf, testRuntime, withProgram } from './helpers';
 
 const it = test.concurrent;
 
@@ -11,7 +11,7 @@ export function programTests(world: World): void {
     const { s, sessions } = await withProgram(world, 'acp');
     expect((await testRuntime(s)).found).toBe('ACP agent test-agent 1.0. It resumes its sessions.');
     const { id, conversationId } = await s.chat('One');
-    await s.ended(id);
+    expect(await s.ended(id)).toMatchObject({ inputTokens: 100, outputTokens: 5 });
     const heardAfter = async (message: string) =>
       JSON.parse((await s.ended((await s.chat(message, conversationId)).id)).output);
     expect(await heardAfter('Two')).toEqual(['<instructions>\nBe brief.\n</instructions>\n\nOne', 'Two']);
@@ -26,7 +26,11 @@ export function programTests(world: World): void {
     const id = await s.start({ input: 'deploy' });
     expect((await s.decideNext(id)).previews).toEqual([{ command: 'make deploy' }]);
     expect((await s.ended(id)).output).toBe('Deployed.');
-    expect((await callsOf(s, id))[1]).toMatchObject({ name: 'Deploy', text: 'live' });
+    expect((await callsOf(s, id))[1]).toMatchObject({
+      name: 'Deploy',
+      args: { command: 'make deploy' },
+      text: 'live',
+    });
     const rejected = await s.start({ input: 'deploy' });
     await s.decideNext(rejected, 'reject');
     expect((await s.ended(rejected)).status).toBe('rejected');
@@ -60,6 +64,30 @@ export function programTests(world: World): void {
     const next = await s.chat('Again', conversationId);
     await s.decideNext(next.id);
     expect((await s.ended(next.id)).output).toBe('thread/resume Be brief. accept');
+    await s.define([{ ...AGENT, instructions: 'Be kind.' }]);
+    const last = await s.chat('Once more', conversationId);
+    await s.decideNext(last.id);
+    expect((await s.ended(last.id)).output).toMatch(
+      /^thread\/resume Be brief\. These replace.*\s+Be kind\. accept$/,
+    );
+  });
+
+  it("asks before Codex calls an MCP tool, and passes on the server's own question as a form", async () => {
+    const { s } = await withProgram(world, 'codex');
+    const id = await s.start({ input: 'book' });
+    expect(await s.decideNext(id)).toMatchObject({
+      kind: 'permission',
+      previews: [{ tool: 'travel/book', args: { to: 'Oslo' } }],
+      form: null,
+    });
+    const [question] = await s.pending(id);
+    expect(question).toMatchObject({
+      message: expect.stringContaining('Which seat?'),
+      formValues: { meal: false },
+    });
+    await expect(s.decide(question.id, 'approve')).rejects.toThrow(/required property 'seat'/);
+    await s.decide(question.id, 'approve', { values: { seat: '4A' } });
+    expect((await s.ended(id)).output).toBe('accept {} accept {"meal":false,"seat":"4A"}');
   });
 
   it('says that a command cannot be started', async () => {

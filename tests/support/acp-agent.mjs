@@ -25,10 +25,12 @@ async function deploy(client, sessionId) {
     kind: 'execute',
     rawInput: { command: 'make deploy' },
   };
-  await client.notify('session/update', {
-    sessionId,
-    update: { sessionUpdate: 'tool_call', status: 'pending', ...toolCall },
-  });
+  // As opencode does, it announces the call before it has the arguments.
+  for (const update of [
+    { ...toolCall, sessionUpdate: 'tool_call', status: 'pending', rawInput: {} },
+    { ...toolCall, sessionUpdate: 'tool_call_update', status: 'in_progress' },
+  ])
+    await client.notify('session/update', { sessionId, update });
   const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({
     kind,
     name: kind,
@@ -75,6 +77,7 @@ agent({ name: 'test-agent' })
       sessionId,
       JSON.stringify(text.endsWith('environment') ? process.env : heardIn(sessionId)),
     );
-    return { stopReason: 'end_turn' };
+    const usage = { inputTokens: 10, cachedReadTokens: 90, outputTokens: 5, totalTokens: 105 };
+    return { stopReason: 'end_turn', usage };
   })
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));

@@ -3,7 +3,10 @@ import type { ServerResponse } from 'node:http';
 import type { HttpHandler, Received, Reply } from './http-server';
 import { until } from './until';
 
-/** A keeps no idempotency keys and names no requests, B does both, and C also numbers and replays its events. */
+/**
+ * A is 0.19, which tests/real/hermes.real.ts runs: it keeps no idempotency keys, names no requests and loads no session.
+ * B does all three, and C also numbers and replays its events.
+ */
 export type Generation = 'A' | 'B' | 'C';
 
 export const HERMES_KEY = 'the-key-of-the-gateway';
@@ -32,6 +35,8 @@ export class HermesRun {
   constructor(
     private readonly generation: Generation,
     readonly body: any,
+    /** What its model is told of the earlier messages. */
+    readonly history: object[],
     readonly key?: string,
   ) {}
 
@@ -143,6 +148,8 @@ export class Hermes {
   /** Called once a start has been carried out. If it returns true, or never, the reply does not arrive. */
   losesReply?: () => boolean | Promise<boolean>;
   onRun?: (run: HermesRun) => unknown;
+  /** The inputs of each session. A `conversation_history` is not stored. */
+  readonly sessions = new Map<string, object[]>();
   private readonly known = new Map<string, HermesRun>();
 
   constructor(private readonly generation: Generation) {}
@@ -168,10 +175,18 @@ export class Hermes {
       return {
         body: {
           model: 'hermes-agent',
-          features: { run_submission: true, run_stop: true, run_approval_response: true, ...keys },
+          features: {
+            run_submission: true,
+            run_stop: true,
+            run_approval_response: true,
+            session_resources: true,
+            ...keys,
+          },
         },
       };
     }
+    if (resource === 'sessions')
+      return this.sessions.has(id!) ? { body: { session: { id } } } : refuse(404, 'session_not_found');
     if (!id) return this.start(request, response);
     const run = this.known.get(id);
     if (!run) return refuse(404, 'run_not_found');
@@ -190,7 +205,10 @@ export class Hermes {
       this.refusals++;
       return refuse(429, 'rate_limit_exceeded', this.generation === 'A' ? {} : { 'retry-after': '1' });
     }
-    const run = new HermesRun(this.generation, json, key);
+    const stored = this.sessions.get(json.session_id) ?? [];
+    this.sessions.set(json.session_id, [...stored, { role: 'user', content: json.input }]);
+    const history = json.conversation_history ?? (this.generation === 'A' ? [] : stored);
+    const run = new HermesRun(this.generation, json, history, key);
     this.runs.push(run);
     this.known.set(run.id, run);
     void this.onRun?.(run);

@@ -67,6 +67,8 @@ export const LIMITS = {
   runtimeToolChars: 16_000,
   /** The earlier messages that a new session of Codex or an ACP agent is told. */
   runtimeHistoryChars: 100_000,
+  /** The files of an agent's skills that its runtime is given, together. */
+  runtimeSkillFileChars: 100_000,
   /** The newest notes that a step reads, and the size of one. */
   memoryBytes: 32 * 1024,
   /** How long an HTTP request may take, beyond its step's own time-out. */

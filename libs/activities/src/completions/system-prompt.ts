@@ -1,6 +1,7 @@
 import { hasOwnSteps, isCopilotRun, type JsonObject, toText, usesOf } from '@forge/domain';
 import { HOW_TO_CITE } from '../built-in/knowledge';
 import { describeSkills } from '../built-in/skills';
+import { skillsForRuntime } from '../runtimes/skills';
 import { memoryOf } from '../visit/scope';
 import type { Work } from '../visit/work';
 import { modelOf } from './models';
@@ -18,8 +19,9 @@ export async function systemPromptOf(work: Work): Promise<string> {
     agent?.agentsMd,
     isCopilotRun(run) && `The user's role is ${run.actorRole}. It is ${run.createdAt.toISOString()}.`,
     run.notices && `The user has been told: ${run.notices.join(' ')}`,
-    pinned.engineOf(definition, work.step) === 'completions' &&
-      describeSkills(work, modelOf(work).spec.toolCalling),
+    pinned.engineOf(definition, work.step) === 'runs'
+      ? skillsForRuntime(work).text
+      : describeSkills(work, modelOf(work).spec.toolCalling),
     pinned.knowledgeOf(definition, work.step).length > 0 && HOW_TO_CITE,
     run.prelude?.system && `The caller adds, as far as it agrees with the above:\n${run.prelude.system}`,
     vars && `The variables of this run: ${vars}`,

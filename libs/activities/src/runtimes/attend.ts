@@ -97,7 +97,7 @@ function committer(work: Work, connection: Connection, turn: RuntimeTurn): Commi
 async function tell({ link }: Connection, commit: Commit, answer: Answer): Promise<void> {
   let taken: boolean;
   try {
-    taken = await link.answer(answer.block, answer.allow);
+    taken = await link.answer(answer.block, answer.allow, answer.values);
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     // One that may have arrived is sent again only if the runtime then says that it still waits.

@@ -1,4 +1,12 @@
-import { approvalOf, type Block, describeBlock, formatDuration, type Json } from '@forge/domain';
+import {
+  approvalOf,
+  type Block,
+  describeBlock,
+  formatDuration,
+  formDefaults,
+  type Json,
+  type JsonObject,
+} from '@forge/domain';
 import {
   applyDeadlines,
   Approval,
@@ -26,6 +34,7 @@ const WITHDRAWALS = {
 
 export interface Answer extends AskedBlock {
   allow: boolean;
+  values?: JsonObject;
 }
 
 /** `standing`: the runtime still waits, so an approval that was sent to it never arrived. */
@@ -47,6 +56,8 @@ export async function askPermission(
     ...describeBlock(pinned.agentOf(definition, work.step)?.document.name ?? definition.name, shown),
     kind: 'permission',
     call: turn.number,
+    form: shown.form,
+    formValues: shown.form && formDefaults(shown.form),
     options: { approvers, quorum, allowSelf, timeout },
   });
   progress.blocks.push({ block: { ...shown, id: block.id }, approvalId, open: true });
@@ -97,11 +108,11 @@ export async function reviewBlocks({ tx, progress }: Recording): Promise<Answer[
   if (rejected) return new Rejection(refusalOf(rejected, await deciderOf(tx, rejected)));
 
   const answers: Answer[] = [];
-  for (const [asked, { id, status, spentAt }] of open) {
+  for (const [asked, { id, status, spentAt, formValues }] of open) {
     if (status === 'pending' || spentAt) continue;
     if (status === 'approved') await updateRows(tx.manager, Approval, { id }, { spentAt: tx.now });
     asked.tries = (asked.tries ?? 0) + 1;
-    answers.push({ ...asked, allow: status === 'approved' });
+    answers.push({ ...asked, allow: status === 'approved', values: formValues ?? undefined });
   }
   return answers;
 }

@@ -8,6 +8,7 @@ import {
   type Suspension,
 } from '@forge/domain';
 import { type Call, readCalls, readTurn } from '@forge/services';
+import { withKnowledge } from '../built-in/knowledge';
 import { requireAllowed } from '../calls/connections';
 import { askAgain, readReply, requireTriesLeft, withSchema } from '../completions/schema';
 import { turnKey } from '../completions/turns';
@@ -38,7 +39,8 @@ export async function performTurn(
   const runtime = pinned.get('runtime', pinned.agentOf(definition, work.step)?.document.runtime ?? '');
   const stored = await readCalls(work.db, work.ref, { kind: 'runtime' });
   const said: Said[] = [];
-  let ask: Ask = { key: turnKey('turn', 0), input: withSchema(prompt, schema), said };
+  const input = withSchema(wouldShowPrivate(work) ? prompt : await withKnowledge(work, prompt), schema);
+  let ask: Ask = { key: turnKey('turn', 0), input, said };
 
   for (let turn = 1, invalid = 0; ; turn++) {
     const latest = stored.findLast(({ key }) => key === ask.key);
@@ -67,6 +69,12 @@ export async function performTurn(
       before: await readTurn(work.db, call),
     };
   }
+}
+
+/** Release 1 searched nothing for a runtime, so a run that it began may be open to more people than a collection is. */
+function wouldShowPrivate({ plan: { run, pinned, definition }, step }: Work): boolean {
+  const collections = pinned.knowledgeOf(definition, step);
+  return run.privateTo === null && collections.some(({ document }) => document.visibility === 'private');
 }
 
 /** Only a failure that the runtime itself reported may be retried: what a lost turn did, nobody knows. */

@@ -51,6 +51,8 @@ export async function recordEvent(recording: Recording, event: TurnEvent): Promi
       return tx.emit(turn.runId, { type: 'runtime', ...at, message: quoted(event.message) });
     case 'tool':
       return openTool(recording, event);
+    case 'args':
+      return updateArgs(recording, event);
     case 'result':
       return closeTool(recording, event);
     case 'usage':
@@ -109,8 +111,6 @@ async function openTool(
     return void progress.openTools.push({ id, number: null });
   }
   const { number } = await nextCallPlace(tx, turn);
-  const shown = args && (connection.redact.value(args) as JsonObject);
-  const text = toText(shown ?? '');
   await addCalls(tx, [
     {
       runId,
@@ -125,12 +125,26 @@ async function openTool(
       gate: 'none',
       repeatable: false,
       name: cutText(connection.redact.text(name), 200),
-      request: {
-        args: text.length > LIMITS.runtimeToolChars ? { cut: cutText(text, LIMITS.runtimeToolChars) } : shown,
-      },
+      request: { args: args && argsToKeep(connection, args) },
     },
   ]);
   progress.openTools.push({ id, number });
+}
+
+async function updateArgs(
+  { tx, connection, turn, progress }: Recording,
+  { id, args }: Extract<TurnEvent, { type: 'args' }>,
+): Promise<void> {
+  const number = progress.openTools.find((tool) => tool.id === id)?.number;
+  if (!number) return;
+  const request = { args: argsToKeep(connection, args) };
+  await updateCall(tx, await readCall(tx, { ...turn, number }), { request });
+}
+
+function argsToKeep({ redact }: Connection, args: JsonObject): JsonObject {
+  const shown = redact.value(args) as JsonObject;
+  const text = toText(shown);
+  return text.length > LIMITS.runtimeToolChars ? { cut: cutText(text, LIMITS.runtimeToolChars) } : shown;
 }
 
 async function closeTool(

@@ -39,8 +39,7 @@ export async function requestOf(
   const last = !ask.before && thread ? await readLastTurn(work.db, thread) : undefined;
   const known = ask.before ?? last;
   // Messages that another engine answered meanwhile are news to the session.
-  const heardTo = exchanges.findIndex(({ id }) => id === last?.runId);
-  const missed = heardTo < 0 ? [] : saidIn(exchanges.slice(heardTo + 1));
+  const missed = last ? saidIn(exchanges.filter(({ createdAt }) => createdAt > last.askedAt)) : [];
   return {
     input: ask.input,
     instructions: await systemPromptOf(work),

@@ -29,6 +29,7 @@ import type { Work } from '../visit/work';
 import type { Connection } from './connection';
 import { endTurn } from './record';
 import { type Ask, requestOf, threadOf } from './request';
+import { skillsForRuntime } from './skills';
 
 const SHORTEST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 30_000;
@@ -135,6 +136,8 @@ async function prepare(
       progress: { batch: 0, cursor: null, openTools: [], toolCount: 0, blocks: [] },
     };
     await insertRow(tx.manager, RuntimeTurn, turn);
+    const { warning } = skillsForRuntime(work);
+    if (warning && !ask.before) tx.emit(runId, { type: 'notice', visit, item, message: warning });
     return turn;
   });
 }

@@ -1,5 +1,6 @@
 import { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import {
   client,
   type ClientConnection,
@@ -16,9 +17,8 @@ import {
   type ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import { type Block, isJsonObject, type Json, type JsonObject, messageOf, toText } from '@forge/domain';
-import { z } from 'zod';
 import { MAX_MESSAGE_BYTES } from '../limits';
-import { tokens } from './lenient';
+import { usageOf } from './acp-usage';
 import {
   CLIENT_INFO,
   NEW_SESSION,
@@ -32,9 +32,6 @@ import { PipedLink } from './piped';
 
 const AUTH_REQUIRED = -32000;
 const CANCELLED = { outcome: { outcome: 'cancelled' } } as const;
-
-/** Not yet in the stable protocol, though some agents send it. */
-const usageSchema = z.object({ usage: z.object({ inputTokens: tokens, outputTokens: tokens }) });
 
 /** An agent that speaks version 1 of the Agent Client Protocol. It is offered no files and no terminal of Forge's. */
 export class AcpLink extends PipedLink {
@@ -177,7 +174,10 @@ export class AcpLink extends PipedLink {
     this.tools.set(id, ended ? null : call);
     // An agent that has given up waiting need not say so.
     if (ended) this.withdraw(this.requests.get(id) ?? '');
-    if (!before) this.host.emit({ type: 'tool', id, name, args: argsOf(call) });
+    const args = argsOf(call);
+    if (!before) this.host.emit({ type: 'tool', id, name, args });
+    // A call can be announced while the model is still writing its arguments.
+    else if (args && !isDeepStrictEqual(args, argsOf(before))) this.host.emit({ type: 'args', id, args });
     if (ended)
       this.host.emit({ type: 'result', id, name, failed: call.status === 'failed', text: resultOf(call) });
   }
@@ -194,7 +194,7 @@ export class AcpLink extends PipedLink {
       this.host.emit({ type: 'note', message });
     } else {
       this.requests.set(toolCall.toolCallId, id);
-      permission = await this.ask({ id, ...blockOf(this.merged(toolCall)) });
+      ({ permission } = await this.ask({ id, ...blockOf(this.merged(toolCall)) }));
     }
     const optionId =
       permission === 'stop' ? undefined : optionOf(permission === 'allow' ? 'allow_once' : 'reject_once');
@@ -202,9 +202,8 @@ export class AcpLink extends PipedLink {
   }
 
   private conclude(response: PromptResponse): void {
-    const used = usageSchema.safeParse(response).data?.usage;
-    if (used)
-      this.host.emit({ type: 'usage', usage: { input: used.inputTokens, output: used.outputTokens } });
+    const usage = usageOf(response);
+    if (usage) this.host.emit({ type: 'usage', usage });
     this.finish(endOf(response, this.reply));
   }
 }

@@ -3,6 +3,7 @@ import { JSONRPCClient, JSONRPCErrorException, JSONRPCServer, JSONRPCServerAndCl
 import split from 'split2';
 import { z } from 'zod';
 import { MAX_MESSAGE_BYTES } from '../limits';
+import { blockOf } from './codex-elicitation';
 import { changesOf, type CodexItem, itemSchema, toolOf } from './codex-items';
 import { flag, maybe, text, tokens } from './lenient';
 import {
@@ -10,6 +11,7 @@ import {
   NEW_SESSION,
   type PreparedTurn,
   RuntimeFailure,
+  type Session,
   type TurnRequest,
   withHistory,
 } from './link';
@@ -70,14 +72,7 @@ export class CodexLink extends PipedLink {
     await this.connect();
     const { folder: cwd, model, approvalPolicy, sandbox } = this.target;
     const options = { cwd, model, approvalPolicy, sandbox, developerInstructions: instructions || undefined };
-    const resumed =
-      session &&
-      (await this.request('thread/resume', { ...options, threadId: session.id, excludeTurns: true }).catch(
-        (failure: unknown) => {
-          if (!(failure instanceof RuntimeFailure)) throw failure;
-          this.host.emit({ type: 'note', message: `${NEW_SESSION} ${failure.message}` });
-        },
-      ));
+    const resumed = session && (await this.resume(session, options, instructions));
     const threadId = (resumed ?? (await this.request('thread/start', options))).thread?.id;
     if (threadId === undefined) throw new RuntimeFailure('Its reply named no thread.');
     this.threadId = threadId;
@@ -93,6 +88,27 @@ export class CodexLink extends PipedLink {
   protected interrupt(): void {
     const { threadId, turnId } = this;
     this.request('turn/interrupt', { threadId, turnId }).catch(() => undefined);
+  }
+
+  /** Undefined if a new thread is needed. */
+  private async resume(
+    { id: threadId, instructions: before }: Session,
+    options: object,
+    instructions: string,
+  ): Promise<Message | undefined> {
+    try {
+      const resumed = await this.request('thread/resume', { ...options, threadId, excludeTurns: true });
+      if (instructions === before) return resumed;
+      // A resumed thread ignores `developerInstructions`.
+      const text = `These replace your earlier developer instructions:\n\n${instructions || '(None.)'}`;
+      const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text }] }];
+      await this.request('thread/inject_items', { threadId, items });
+      return resumed;
+    } catch (failure) {
+      if (!(failure instanceof RuntimeFailure)) throw failure;
+      this.host.emit({ type: 'note', message: `${NEW_SESSION} ${failure.message}` });
+      return undefined;
+    }
   }
 
   private async connect(): Promise<Message> {
@@ -160,13 +176,22 @@ export class CodexLink extends PipedLink {
     on('serverRequest/resolved', ({ requestId }) => this.withdraw(JSON.stringify(requestId ?? null)));
     on('item/commandExecution/requestApproval', async ({ itemId = '', command, cwd, reason }, id) => {
       const subject = command ?? this.items.get(itemId)?.command;
-      return { decision: DECISIONS[await this.ask({ id, action: 'command', subject, cwd, reason })] };
+      const { permission } = await this.ask({ id, action: 'command', subject, cwd, reason });
+      return { decision: DECISIONS[permission] };
     });
     on('item/fileChange/requestApproval', async ({ itemId = '', reason, grantRoot }, id) => {
       const args = changesOf(this.items.get(itemId));
       const subject =
         [...Object.keys(args), ...(grantRoot ? [`anything under ${grantRoot}`] : [])].join(', ') || undefined;
-      return { decision: DECISIONS[await this.ask({ id, action: 'files', subject, args, reason })] };
+      const { permission } = await this.ask({ id, action: 'files', subject, args, reason });
+      return { decision: DECISIONS[permission] };
+    });
+    this.rpc.addMethod('mcpServer/elicitation/request', async (params: unknown, id) => {
+      const { permission, values = {} } = await this.ask({
+        id,
+        ...blockOf(params, [...this.items.values()]),
+      });
+      return { action: DECISIONS[permission], content: permission === 'allow' ? values : null, _meta: null };
     });
   }
 

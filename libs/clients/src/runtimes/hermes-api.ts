@@ -64,6 +64,7 @@ const capabilitiesSchema = z.object({
     run_submission: flag,
     run_stop: flag,
     run_approval_response: flag,
+    session_resources: flag,
     runs_idempotency: maybe(
       z.object({ supported: flag, durable: flag, retention_seconds: maybe(z.number()) }),
     ),
@@ -90,7 +91,7 @@ export class HermesApi {
   ) {}
 
   async capabilities(): Promise<HermesCapabilities> {
-    const reply = await this.send('GET', 'capabilities');
+    const reply = await this.send('GET', 'v1/capabilities');
     if (reply.status >= 500) throw new NoAnswer(reply.complaint, false);
     const found = capabilitiesSchema.safeParse(accepted(reply)).data;
     if (!found || found.features.run_submission === false)
@@ -98,8 +99,15 @@ export class HermesApi {
     return found;
   }
 
+  /** A proxy that passes on only `/v1` hides every session, which costs no more than a new one. */
+  async hasSession(id: string): Promise<boolean> {
+    const reply = await this.send('GET', `api/sessions/${encodeURIComponent(id)}`);
+    if (reply.status >= 500) throw new NoAnswer(reply.complaint, false);
+    return reply.status === 200;
+  }
+
   async start(key: string, body: JsonObject): Promise<string> {
-    const reply = await this.send('POST', 'runs', body, { 'idempotency-key': key });
+    const reply = await this.send('POST', 'v1/runs', body, { 'idempotency-key': key });
     if (reply.status === 429 || reply.code === 'gateway_draining')
       throw new RuntimeBusy(reply.complaint, reply.retryAfterMs);
     const answer = accepted(reply);
@@ -157,7 +165,7 @@ export class HermesApi {
 
   private fetch(path: string, init: RequestInit, headers: Record<string, string>): Promise<Response> {
     const { url = '', apiKey } = this.target;
-    return fetchOnce(`${url.replace(/(\/v1)?\/*$/, '')}/v1/${path}`, {
+    return fetchOnce(`${url.replace(/(\/v1)?\/*$/, '')}/${path}`, {
       ...init,
       redirect: 'manual',
       headers: { ...headers, ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
@@ -191,7 +199,7 @@ export class HermesApi {
 }
 
 function pathOf(id: string, rest = ''): string {
-  return `runs/${encodeURIComponent(id)}${rest}`;
+  return `v1/runs/${encodeURIComponent(id)}${rest}`;
 }
 
 /** A 5xx can come from a proxy, which does not know whether the request was carried out. */

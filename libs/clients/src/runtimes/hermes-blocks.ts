@@ -1,10 +1,13 @@
 import { hash } from 'node:crypto';
-import type { Block } from '@forge/domain';
+import { type Block, parseDuration } from '@forge/domain';
 import type { HermesRequest, HermesStatus } from './hermes-api';
 import type { LinkHost, TurnPosition } from './link';
 
 /** A request's event and the status that it causes are stamped a moment apart. In seconds. */
 const STAMP_GAP = 0.25;
+/** Hermes's default `approvals.timeout`, and that of the builds up to 0.19, which name no requests. */
+const TIMEOUT = '5m';
+const OLD_TIMEOUT = '1m';
 
 /**
  * Which of a Hermes run's requests for permission still wait. Hermes does not announce that one has expired, and
@@ -16,7 +19,7 @@ export class HermesBlocks {
 
   constructor(
     private readonly emit: LinkHost['emit'],
-    private readonly waitMs: number,
+    private readonly timeout: string | undefined,
   ) {}
 
   restore(blocks: TurnPosition['blocks']): void {
@@ -42,7 +45,7 @@ export class HermesBlocks {
       action: 'command',
       subject: command,
       reason: description,
-      waitMs: this.waitMs,
+      waitMs: parseDuration(this.timeout ?? (name === undefined ? OLD_TIMEOUT : TIMEOUT)),
       askedAt: timestamp,
     };
     if (name === undefined) {

@@ -1,18 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type Block,
-  formatDuration,
-  type JsonObject,
-  LIMITS,
-  parseDuration,
-  type Usage,
-} from '@forge/domain';
+import { type Block, formatDuration, type JsonObject, LIMITS, type Usage } from '@forge/domain';
 import { NoAnswer } from '../network';
 import { HermesApi, type HermesCapabilities, type HermesEvent, type HermesStatus } from './hermes-api';
 import { HermesBlocks } from './hermes-blocks';
 import {
   type Detached,
   type LinkHost,
+  NEW_SESSION,
   type PreparedTurn,
   RuntimeFailure,
   type RuntimeLink,
@@ -20,6 +14,7 @@ import {
   type TurnEnd,
   type TurnPosition,
   type TurnRequest,
+  withHistory,
 } from './link';
 
 const POLL_MS = 2000;
@@ -29,6 +24,12 @@ const DRAIN_MS = 500;
 const DEFAULT_RETENTION_S = 24 * 3600;
 /** The cursor of a stream that numbers no events, and so cannot be taken up again. */
 const UNNUMBERED = -1;
+
+/** Starts the id of a session whose stored transcript holds the whole conversation. */
+const KEPT_SESSION = 'forge-kept-';
+
+/** The part of a run's body that says what was said, and in which session. */
+type Conversation = JsonObject & { session_id: string };
 
 const LAST_EVENTS = ['run.completed', 'run.failed', 'run.cancelled', 'run.interrupted'];
 const VANISHED: TurnEnd = {
@@ -55,7 +56,7 @@ export class HermesLink implements RuntimeLink, Detached {
     private readonly host: LinkHost,
   ) {
     this.api = new HermesApi(target, host.signal);
-    this.blocks = new HermesBlocks(host.emit, parseDuration(target.approvalTimeout ?? '5m'));
+    this.blocks = new HermesBlocks(host.emit, target.approvalTimeout);
   }
 
   async describe(): Promise<string> {
@@ -72,18 +73,13 @@ export class HermesLink implements RuntimeLink, Detached {
     return remarks.filter(Boolean).join(' ');
   }
 
-  /** The history is always sent, as older builds accept a session and load nothing from it. */
-  async prepare({ key, input, instructions, history, session }: TurnRequest): Promise<PreparedTurn> {
+  async prepare(request: TurnRequest): Promise<PreparedTurn> {
     const { model } = this.target;
-    const id = session?.id ?? `forge-${key}`;
-    const body = {
-      input,
-      session_id: id,
-      ...(instructions && { instructions }),
-      ...(model && { model }),
-      ...(history.length > 0 && { conversation_history: history.map((said) => ({ ...said })) }),
-    };
-    return { session: id, body, repeatableMs: repeatableMs(await this.api.capabilities()) };
+    const { instructions } = request;
+    const found = await this.api.capabilities();
+    const said = loadsSessions(found) ? await this.inKeptSession(request) : withWholeHistory(request);
+    const body = { ...said, ...(instructions && { instructions }), ...(model && { model }) };
+    return { session: said.session_id, body, repeatableMs: repeatableMs(found) };
   }
 
   start(key: string, body: JsonObject): Promise<string> {
@@ -139,6 +135,16 @@ export class HermesLink implements RuntimeLink, Detached {
   async close(): Promise<void> {
     this.closed.abort();
     await this.stream;
+  }
+
+  /** Hermes stores a turn's input but not its `conversation_history`, so what a session lacks goes in the input. */
+  private async inKeptSession({ key, input, history, session }: TurnRequest): Promise<Conversation> {
+    if (session?.id.startsWith(KEPT_SESSION)) {
+      if (await this.api.hasSession(session.id))
+        return { session_id: session.id, input: withHistory(session.missed, input) };
+      this.host.emit({ type: 'note', message: NEW_SESSION });
+    }
+    return { session_id: KEPT_SESSION + key, input: withHistory(history, input) };
   }
 
   private async look(streaming: boolean = true): Promise<void> {
@@ -222,6 +228,20 @@ export class HermesLink implements RuntimeLink, Detached {
     this.pollAt = 0;
     this.host.wake();
   }
+}
+
+/** No capability says so, but it came with the same builds as the idempotency keys. */
+function loadsSessions({ features }: HermesCapabilities): boolean {
+  return features.runs_idempotency !== undefined && features.session_resources === true;
+}
+
+/** Builds up to 0.19 store a session, and load nothing from it. */
+function withWholeHistory({ key, input, history, session }: TurnRequest): Conversation {
+  return {
+    session_id: session?.id ?? `forge-${key}`,
+    input,
+    ...(history.length > 0 && { conversation_history: history.map((said) => ({ ...said })) }),
+  };
 }
 
 /** Keys that are held only in memory are lost in a restart, together with the run that they stood for. */

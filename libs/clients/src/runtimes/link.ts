@@ -20,6 +20,14 @@ export interface Said {
   content: string;
 }
 
+export interface Session {
+  id: string;
+  /** Those that it last had. */
+  instructions: string;
+  /** What was said without it. */
+  missed: Said[];
+}
+
 export interface TurnRequest {
   /** The same for every try of this turn. */
   key: string;
@@ -27,8 +35,8 @@ export interface TurnRequest {
   instructions: string;
   /** All that was said before. */
   history: Said[];
-  /** The session to go on in, with the instructions that it last had and what was said without it. */
-  session?: { id: string; instructions: string; missed: Said[] };
+  /** The one to go on in. */
+  session?: Session;
 }
 
 export interface PreparedTurn {
@@ -58,6 +66,8 @@ export type TurnEvent =
   | { type: 'pulse'; message: string }
   /** A result goes to the oldest open call with its id. */
   | { type: 'tool'; id: string; name: string; args?: JsonObject }
+  /** More is known of an open call's arguments. */
+  | { type: 'args'; id: string; args: JsonObject }
   | { type: 'result'; id: string; name: string; failed: boolean; text: string }
   /** Of the turn so far. */
   | { type: 'usage'; usage: Usage }
@@ -99,8 +109,8 @@ export interface RuntimeLink {
   prepare(request: TurnRequest): Promise<PreparedTurn>;
   /** Returns the runtime's name for the turn. Throws RuntimeBusy if there is no room for it yet. */
   start(key: string, body: JsonObject): Promise<string>;
-  /** Allows it once, or refuses it. False if the runtime was no longer waiting. */
-  answer(block: Block, allow: boolean): Promise<boolean>;
+  /** Allows it once, with the `values` of its form, or refuses it. False if the runtime was no longer waiting. */
+  answer(block: Block, allow: boolean, values?: JsonObject): Promise<boolean>;
   /** Ends the turn too, unless it is detached. */
   close(): Promise<void>;
 }

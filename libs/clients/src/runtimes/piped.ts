@@ -12,10 +12,16 @@ import { Program } from './program';
 /** `stop` is for a turn that is being ended. */
 export type Permission = 'allow' | 'refuse' | 'stop';
 
+export interface Decision {
+  permission: Permission;
+  /** Of the block's form. */
+  values?: JsonObject;
+}
+
 /** A runtime that is a process on the worker, spoken to over its pipes. Its turn lives as long as the link. */
 export abstract class PipedLink implements RuntimeLink {
   private program?: Program;
-  private readonly asking = new Map<string, (permission: Permission) => void>();
+  private readonly asking = new Map<string, (decision: Decision) => void>();
   private turn?: { ended: Promise<void>; end: () => void };
   private over = false;
 
@@ -38,17 +44,17 @@ export abstract class PipedLink implements RuntimeLink {
     return this.begin(body);
   }
 
-  answer({ id }: Block, allow: boolean): Promise<boolean> {
+  answer({ id }: Block, allow: boolean, values?: JsonObject): Promise<boolean> {
     const reply = this.asking.get(id);
     this.asking.delete(id);
-    reply?.(allow ? 'allow' : 'refuse');
+    reply?.(allow ? { permission: 'allow', values } : { permission: 'refuse' });
     return Promise.resolve(reply !== undefined && !this.over);
   }
 
   async close(): Promise<void> {
     const unfinished = this.over ? undefined : this.turn?.ended;
     if (unfinished) this.interrupt();
-    for (const reply of this.asking.values()) reply('stop');
+    for (const reply of this.asking.values()) reply({ permission: 'stop' });
     await this.program?.close(unfinished);
   }
 
@@ -64,7 +70,7 @@ export abstract class PipedLink implements RuntimeLink {
     return this.turn !== undefined && !this.over;
   }
 
-  protected ask(block: Block): Promise<Permission> {
+  protected ask(block: Block): Promise<Decision> {
     const { approvalTimeout: wait } = this.target;
     this.host.emit({ type: 'block', block: { ...block, waitMs: wait ? parseDuration(wait) : undefined } });
     return new Promise((resolve) => this.asking.set(block.id, resolve));

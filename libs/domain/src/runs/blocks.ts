@@ -6,12 +6,14 @@ import { firstLine } from './summary';
 export interface Block {
   /** Unique within its turn. */
   id: string;
-  action: 'command' | 'files' | 'tool';
-  /** The command, the files or the tool. Absent if the runtime did not say. */
+  action: 'command' | 'files' | 'tool' | 'answer';
+  /** The command, the files, the tool, or the MCP server that wants an answer. Absent if the runtime did not say. */
   subject?: string;
   cwd?: string;
   reason?: string;
   args?: JsonObject;
+  /** The JSON Schema of values that are to go with the approval. */
+  form?: JsonObject;
   /** How long the runtime waits for the answer. Default: for ever. */
   waitMs?: number;
   /** By the runtime's clock. */
@@ -26,6 +28,7 @@ const ACTIONS: Record<Block['action'], string> = {
   command: 'run a command',
   files: 'change files',
   tool: 'use a tool',
+  answer: 'answer an MCP server',
 };
 
 const UNSEEN =
@@ -43,7 +46,7 @@ export function describeBlock(agent: string, block: Block): { summary: string; c
     summary: firstLine(subject === undefined ? need : `${need}: ${subject}`),
     card: {
       message: [`${need}.`, ...remarks].join('\n'),
-      previews: [...rivals.map((command) => ({ command })), own],
+      previews: action === 'answer' ? [] : [...rivals.map((command) => ({ command })), own],
     },
   };
 }

@@ -107,14 +107,13 @@ export class PinnedSet {
   }
 
   knowledgeOf(owner: Runnable, step: Step): Pinned<CollectionDefinition>[] {
-    const names =
-      this.completes(owner, step) && (step.knowledge ?? this.agentOf(owner, step)?.document.knowledge);
+    const names = 'prompt' in step && (step.knowledge ?? this.agentOf(owner, step)?.document.knowledge);
     return [...new Set(names || [])].map((name) => this.get('collection', name));
   }
 
   /** The step's own skills are `loaded` outright. The agent's are `offered`. */
   skillsOf(owner: Runnable, step: Step): Record<'loaded' | 'offered', Pinned<SkillDefinition>[]> {
-    if (!this.completes(owner, step)) return { loaded: [], offered: [] };
+    if (!('prompt' in step)) return { loaded: [], offered: [] };
     const own = new Set(step.skills);
     const offered = new Set(this.agentOf(owner, step)?.document.skills?.filter((name) => !own.has(name)));
     const open = (names: Set<string>): Pinned<SkillDefinition>[] =>

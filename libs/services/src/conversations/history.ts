@@ -18,6 +18,7 @@ export interface Exchange {
   status: RunStatus;
   input: Json;
   output: Json;
+  createdAt: Date;
   /** In a conversation with Forge: the agent or workflow that it was with instead. */
   aside: string | null;
 }
@@ -37,7 +38,7 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
     : 'conversation_id = $1';
   const rows = await queryRows<Exchange & { total: number }>(
     manager,
-    `SELECT id, status, input, output, total,
+    `SELECT id, status, input, output, created_at AS "createdAt", total,
        (SELECT name FROM definitions WHERE id = definition_id AND conversation_id <> $1) AS aside FROM (
        SELECT id, status, input, output, created_at, definition_id, conversation_id, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
          sum(pg_column_size(input) + coalesce(pg_column_size(output), 0)) OVER newer AS bytes

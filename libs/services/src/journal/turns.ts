@@ -13,6 +13,11 @@ export interface AskedBlock {
   tries?: number;
 }
 
+interface LastTurn extends Pick<RuntimeTurn, 'session' | 'instructions'> {
+  /** When the message that it answered was sent. */
+  askedAt: Date;
+}
+
 /** How far a turn has been followed. It is written with the events that it counts. */
 export interface TurnProgress {
   batch: number;
@@ -65,13 +70,10 @@ export async function readProgress(tx: RunTransaction, id: string): Promise<Turn
 }
 
 /** The latest turn of a thread that its runtime took. */
-export async function readLastTurn(
-  manager: EntityManager,
-  thread: string,
-): Promise<Pick<RuntimeTurn, 'runId' | 'session' | 'instructions'> | undefined> {
-  const sql = `SELECT run_id AS "runId", session, instructions FROM runtime_turns
-    WHERE thread = $1 AND handle IS NOT NULL ORDER BY created_at DESC LIMIT 1`;
-  return (await queryRows<RuntimeTurn>(manager, sql, [thread]))[0];
+export async function readLastTurn(manager: EntityManager, thread: string): Promise<LastTurn | undefined> {
+  const sql = `SELECT session, instructions, (SELECT created_at FROM runs WHERE id = run_id) AS "askedAt"
+    FROM runtime_turns WHERE thread = $1 AND handle IS NOT NULL ORDER BY created_at DESC LIMIT 1`;
+  return (await queryRows<LastTurn>(manager, sql, [thread]))[0];
 }
 
 /** The number of the visit's next call, and the event after which its text will come. */

@@ -62,11 +62,11 @@ export const agent = defineKind(agentSchema, (draft) => [
     ['limits', 'spendUsd'],
     'a spend cap cannot be enforced on a runtime, which makes its own model calls',
   ),
-  ...(['tools', 'agents', 'skills', 'knowledge'] as const).flatMap((field) =>
+  ...(['tools', 'agents'] as const).flatMap((field) =>
     warningIf(
       draft[field]?.length && engineOf(draft) === 'runs',
       [field],
-      'has no effect under the Runs engine, where the agent has only what its runtime gives it',
+      'has no effect under the Runs engine, where the agent has only the tools that its runtime gives it',
     ),
   ),
   ...needs(draft, ['webhookSecret', 'webhookRepeatable'], 'webhookUrl'),

@@ -22,7 +22,9 @@ const runtimeSchema = z.strictObject({
     .describe("What the runtime calls it. Default: the runtime's own"),
   approvalTimeout: timeout
     .optional()
-    .describe('How long the runtime itself waits for a permission. Default: 5m for Hermes, else for ever'),
+    .describe(
+      "How long the runtime itself waits for a permission. Default: Hermes's own default, else for ever",
+    ),
   approvalPolicy: z.enum(['untrusted', 'on-request', 'never']).optional().describe("Default: Codex's own"),
   sandbox: z
     .enum(['read-only', 'workspace-write', 'danger-full-access'])

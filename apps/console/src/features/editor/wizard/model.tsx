@@ -17,7 +17,6 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
   const usesTools = [...(agent ? [agent.value] : []), ...prompts].some(
     ({ tools, agents }) => tools?.length || agents?.length,
   );
-  const hasLibrary = agent && Boolean(agent.value.skills?.length || agent.value.knowledge?.length);
   const isOutside = agent && engineOf(agent.value) === 'runs';
   // The platform's model never answers in the name of an agent that connects over MCP.
   const hasNoModel = Boolean(agent && agent.value.connection) && !draft.model;
@@ -35,26 +34,38 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
         />
         {!isOutside && !hasNoModel && <ModelWarning name={draft.model} usesTools={usesTools} />}
       </Stack>
-      {agent && (!isOutside || usesTools || hasLibrary) && (
+      {agent && (
         <Section title="What it can use" description="In every step that does not choose its own.">
           <Stack gap="sm">
-            <ToolsField slot={agent.at('tools').pruned()} label="Tools" />
-            <AgentsField
-              slot={agent.at('agents').pruned()}
-              label="Co-agents"
-              description="Agents that it can call like tools."
-            />
+            {(!isOutside || usesTools) && (
+              <>
+                <ToolsField slot={agent.at('tools').pruned()} label="Tools" />
+                <AgentsField
+                  slot={agent.at('agents').pruned()}
+                  label="Co-agents"
+                  description="Agents that it can call like tools."
+                />
+              </>
+            )}
             <NamesField
               kinds={['skill']}
               slot={agent.at('skills').pruned()}
               label="Skills"
-              description="It sees their descriptions, and loads one when it needs it."
+              description={
+                isOutside
+                  ? 'Its runtime is given them with its instructions.'
+                  : 'It sees their descriptions, and loads one when it needs it.'
+              }
             />
             <NamesField
               kinds={['collection']}
               slot={agent.at('knowledge').pruned()}
               label="Knowledge"
-              description="Collections that it searches and cites."
+              description={
+                isOutside
+                  ? 'Collections that are searched for each message, and that it cites.'
+                  : 'Collections that it searches and cites.'
+              }
             />
           </Stack>
         </Section>

@@ -101,7 +101,7 @@ export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): Re
         )}
         <TextInput
           label="It waits for a permission for"
-          placeholder={type === 'hermes' ? '5m' : 'Ever'}
+          placeholder={type === 'hermes' ? "Hermes's default" : 'Ever'}
           autoComplete="off"
           {...text('approvalTimeout')}
         />
