@@ -30,6 +30,8 @@ export { assertCanListen, freePort } from './processes/ports';
 export { type ProcessName, runningProcess } from './processes/records';
 export { Supervisor } from './processes/supervisor';
 export { signalGroup, tether } from './processes/tether';
+export { cacheFolder } from './programs/cache';
+export { cachedFromConda, installFromConda } from './programs/conda';
 export { findOnPath, isExecutable } from './programs/search';
 export { isApiReady } from './readiness';
 export { askOnTerminal } from './terminal';

@@ -1,15 +1,22 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { AGENT, callsOf, testRuntime } from '../engines/helpers';
 import { Tracker } from '../issues/tracker';
 import { until } from '../support/until';
 import { never, useWorld } from '../support/world';
-import { AGENT, callsOf, testRuntime } from './helpers';
+import { fromNpm, INSTALL_MS } from './install';
+import { addLibrary, countIn, newFolder, useClosedProxy } from './runtimes';
 
-// `npm run test:real`: the real Codex app server, with a scripted model on loopback.
+// The real Codex app server, with a scripted model on loopback.
 
-const command = process.env.FORGE_CODEX ?? 'codex';
 const world = useWorld();
+const proxy = useClosedProxy();
+let command: string;
+
+beforeAll(async () => {
+  command = join(await fromNpm('codex', ['@openai/codex@0.177.4']), 'node_modules/.bin/codex');
+}, INSTALL_MS);
 
 const saying = (text: string) => ({
   type: 'message',
@@ -22,6 +29,14 @@ const running = (cmd: string) => ({
   call_id: 'call_1',
   name: 'exec_command',
   arguments: JSON.stringify({ cmd }),
+});
+
+const calling = (server: string, name: string, args: object) => ({
+  type: 'function_call',
+  call_id: 'call_1',
+  namespace: `mcp__${server}`,
+  name,
+  arguments: JSON.stringify(args),
 });
 
 function streamOf(item: any): string {
@@ -47,10 +62,7 @@ async function withCodex(...replies: object[]) {
     const reply = replies.shift();
     return reply ? { headers: { 'content-type': 'text/event-stream' }, body: streamOf(reply) } : never();
   });
-  const [home, cwd] = ['codex-', 'work-'].map((prefix) => mkdtempSync(join(world.stack.home, prefix))) as [
-    string,
-    string,
-  ];
+  const [home, cwd] = [newFolder(world), newFolder(world)];
   writeFileSync(
     join(home, 'config.toml'),
     `model_provider = "loopback"
@@ -68,7 +80,7 @@ model_providers.loopback = { name = "loopback", base_url = "${model.url}/v1", wi
     command,
     cwd,
     model: 'scripted',
-    env: { CODEX_HOME: home },
+    env: { ...proxy, HOME: home, CODEX_HOME: home },
   };
   await s.define([
     { ...runtime, approvalPolicy: 'untrusted', sandbox: 'danger-full-access' },
@@ -123,23 +135,63 @@ it('is interrupted by Stop, and its thread goes on afterwards', async () => {
   expect(asked()[1]!.body).toContain('Think for ever');
 });
 
-it("connects to /mcp by the console's line", async () => {
-  const { s, home, asked } = await withCodex(saying('Connected'));
-  const { key } = await new Tracker(s).keyFor('main');
-  const line = [
-    'mcp',
-    'add',
-    'forge',
-    '--url',
-    `${world.stack.url}/mcp`,
-    '--bearer-token-env-var',
-    'FORGE_API_KEY',
-  ];
-  execFileSync(command, line, { env: { PATH: process.env.PATH, CODEX_HOME: home } });
-  await s.secret('KEY', key);
-  const { document } = (await s.gql('{ definition(kind: runtime, name: "outside") { document } }'))
-    .definition;
-  await s.define([{ ...document, env: { ...document.env, FORGE_API_KEY: { secret: 'KEY' } } }]);
-  await s.ended(await s.start());
-  expect(asked()[0]!.body).toContain('claim_issue');
+it('is given skills and knowledge, in a thread that began without them too', async () => {
+  const { s, asked } = await withCodex(saying('Hello'), saying('They are'));
+  const { id, conversationId } = await s.chat('Hello');
+  await s.ended(id);
+  const given = await addLibrary(s);
+  await s.ended((await s.chat('Are returns free?', conversationId)).id);
+  expect(given.map((text) => countIn(asked()[1]!.body, text))).toEqual([1, 1, 1]);
+  expect(asked()[1]!.body).not.toContain('earlier_messages');
+});
+
+it.each([
+  ['approve', 'succeeded', ['From Codex']],
+  ['reject', 'rejected', []],
+])(
+  "reaches /mcp by the console's line, asks before a tool, and on %s ends as %s",
+  async (decision, status, titles) => {
+    const args = { title: 'From Codex' };
+    const { s, home } = await withCodex(calling('forge', 'create_issue', args), saying('Filed'));
+    const tracker = new Tracker(s);
+    const line = `mcp add forge --url ${world.stack.url}/mcp --bearer-token-env-var FORGE_API_KEY`;
+    execFileSync(command, line.split(' '), {
+      env: { ...proxy, PATH: process.env.PATH, HOME: home, CODEX_HOME: home },
+      stdio: 'pipe',
+    });
+    await s.secret('KEY', (await tracker.keyFor('main')).key);
+    const { document } = (await s.gql('{ definition(kind: runtime, name: "outside") { document } }'))
+      .definition;
+    await s.define([{ ...document, env: { ...document.env, FORGE_API_KEY: { secret: 'KEY' } } }]);
+
+    const id = await s.start();
+    const [asked] = await s.pending(id);
+    expect(asked).toMatchObject({
+      kind: 'permission',
+      previews: [{ tool: 'forge/create_issue', args }],
+      form: null,
+    });
+    expect(await tracker.titles('first: 5')).toEqual([]);
+    await s.decide(asked.id, decision);
+    expect([(await s.ended(id)).status, await tracker.titles('first: 5')]).toEqual([status, titles]);
+  },
+);
+
+it("passes on an MCP server's own question as a form", async () => {
+  const { s, home, asked } = await withCodex(
+    calling('everything', 'trigger_elicitation_request', {}),
+    saying('Thanks'),
+  );
+  const args = [require.resolve('@modelcontextprotocol/server-everything/dist/index.js')];
+  appendFileSync(
+    join(home, 'config.toml'),
+    `mcp_servers.everything = { command = ${JSON.stringify(process.execPath)}, args = ${JSON.stringify(args)}, required = true }\n`,
+  );
+  const id = await s.start();
+  const [question] = await s.pending(id);
+  expect(question.summary).toBe('main needs permission to answer an MCP server: everything');
+  await expect(s.decide(question.id, 'approve')).rejects.toThrow(/form is not filled in/);
+  await s.decide(question.id, 'approve', { values: { name: 'Kestrel' } });
+  expect((await s.ended(id)).output).toBe('Thanks');
+  expect(asked()[1]!.body).toContain('Name: Kestrel');
 });
