@@ -10,6 +10,7 @@ import { Knowledge1798200000009 } from './1798200000009-knowledge';
 import { Embeds1798200000010 } from './1798200000010-embeds';
 import { Copilot1798200000011 } from './1798200000011-copilot';
 import { Operating1798200000012 } from './1798200000012-operating';
+import { Providers1798200000013 } from './1798200000013-providers';
 import { Effects1798200000014 } from './1798200000014-effects';
 
 /** Oldest first. A released migration never changes: add another. */
@@ -26,5 +27,6 @@ export const migrations = [
   Embeds1798200000010,
   Copilot1798200000011,
   Operating1798200000012,
+  Providers1798200000013,
   Effects1798200000014,
 ];

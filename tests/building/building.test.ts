@@ -155,7 +155,7 @@ describe('connection tests', () => {
     const s = await world.scene();
     const test = async (name: string) =>
       (await s.gql(`mutation { testModel(name: "${name}") { error } }`)).testModel.error;
-    expect([await test('small'), s.requests.length]).toEqual([null, 1]);
+    expect([await test('small'), s.requests.length]).toEqual([null, 3]);
     s.answer(() => ({ status: 401, body: { error: { message: 'Bad key' } } }));
     expect(await test('small')).toContain('401: Bad key');
 

@@ -101,6 +101,9 @@ export async function expectAccessible(page: Page): Promise<void> {
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(
     page.viewportSize()!.width,
   );
+  // Set SCREENSHOTS to a folder, to look at every screen that a test checks.
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${Date.now()}.png` });
 }
 
 export function button(within: Page | Locator, name: string): Locator {

@@ -369,7 +369,7 @@ describe('the Playground', () => {
     await see(group(page, 'Reply'), 'heard: "Note 10."');
     await loseReplyTo(page, 'SendMessage');
     await say(page, 'Hello');
-    await link(page, 'Set up a model').waitFor();
+    await button(page.getByRole('group', { name: /^Answer from/ }), 'Connect a model').waitFor();
     await button(page, 'Send').click();
     await until(async () => (await page.getByLabel('Message', { exact: true }).inputValue()) === '');
     await button(page, 'Show earlier messages').click();

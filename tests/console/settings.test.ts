@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
+import { startModelServer } from '../support/model-server';
 import { PASSWORD, signIn } from '../support/people';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { act, chooseFile, confirm, dialog, fill, goTo, item, row, stored, tabsOf } from './actions';
+import { act, chooseFile, confirm, dialog, fill, goTo, item, link, row, stored, tabsOf } from './actions';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
@@ -257,6 +258,70 @@ describe('settings', () => {
     expect(s.billing.callsOf('pay').map(({ headers }) => headers.authorization)).toEqual([
       'Bearer hush-hush',
     ]);
+  });
+
+  it('connects a provider and a model where one is first needed, and shows how the model answered', async () => {
+    const s = await world.scene();
+    const server = await startModelServer(({ prompt }) =>
+      prompt === 'Hello' ? { reasoning: 'They greet me.', text: 'Good', finishReason: 'length' } : 'ok',
+    );
+    server.listed.push({ id: 'lab/chat-1' }, { id: 'lab/embed-1' });
+    try {
+      await s.define([{ kind: 'agent', model: undefined }]);
+      await s.gql('mutation { deleteDefinition(kind: model, name: "small") }');
+      await s.secret('LAB_KEY', 'of someone else');
+      const page = await tabIn(s);
+      await page.goto('/chat/main');
+      await fill(page, { Message: 'Hello' });
+      await button(page, 'Connect a model').click();
+      await confirm(page, 'Cancel');
+
+      const models = await tabIn(s);
+      await models.goto('/settings/models');
+      await button(models, 'Add a provider').click();
+      await button(dialog(models), 'Save').click();
+      await see(dialog(models), 'Paste the key.');
+      await expectAccessible(models);
+      await dialog(models).getByLabel('Service').selectOption('Another provider');
+      await fill(dialog(models), { Name: 'gateway', Address: server.url, 'API key': ' sk-lab ' });
+      await button(dialog(models), 'Save').click();
+      await see(dialog(models), 'comes from the settings');
+      await fill(dialog(models), { Name: 'lab' });
+      await button(dialog(models), 'Save').click();
+      await dialog(models).getByLabel('Model id').first().click();
+      await models.getByRole('option', { name: 'lab/chat-1' }).click();
+      await dialog(models).getByText('Limits, parameters and fallbacks').click();
+      await fill(dialog(models), { Temperature: '0,5' });
+      await expectAccessible(models);
+      await confirm(models, 'Save');
+      await see(models.getByRole('article', { name: 'chat-1' }), 'Default');
+      const { secrets } = await s.gql('{ secrets { nodes { name hosts } } }');
+      expect(secrets.nodes).toEqual([
+        { name: 'LAB_KEY_2', hosts: ['127.0.0.1'] },
+        { name: 'LAB_KEY', hosts: [] },
+      ]);
+      await button(models, 'Test').click();
+      await see(models, 'Streaming worked.');
+      await see(models, 'Tool calls did not work.');
+      await expectAccessible(models);
+
+      await button(page, 'Send').click();
+      await see(group(page, 'Reply'), 'Cut short');
+      await see(group(page, 'Reply'), 'Good');
+      await expectAccessible(page);
+      expect(server.requests.at(-1)).toMatchObject({
+        headers: { authorization: 'Bearer sk-lab' },
+        body: { model: 'lab/chat-1', temperature: 0.5 },
+      });
+      await link(page, 'Open the run').click();
+      await see(page, 'Sent to chat-1 at lab.');
+      expect(await page.getByText('They greet me.').isVisible()).toBe(false);
+      await page.getByText('Reasoning', { exact: true }).click();
+      await see(page, 'They greet me.');
+      await expectAccessible(page);
+    } finally {
+      await server.close();
+    }
   });
 
   it('tests and prices a model, keeps a newer edit, and plots what runs cost', async () => {

@@ -65,6 +65,17 @@ it.concurrent('scores each case by each scorer, fails one that errs, and passes 
   );
 });
 
+it.concurrent('gives a judge more room when its reasoning used up its reply', async () => {
+  const { s, library } = await open();
+  s.answer((request) =>
+    request.body.max_tokens > 1500 ? scholar(request) : { reasoning: 'Hmm', finishReason: 'length' },
+  );
+  await s.define([echo]);
+  const result = await library.evaluate({ scorers: 'judge', cases: [{ input: 'a', expected: 'a' }] });
+  expect(result.cases[0].scores[0].reason).toBe('Compared.');
+  expect(s.requests).toHaveLength(2);
+});
+
 describe('side effects', () => {
   const tools = {
     pay: () => 'paid',

@@ -39,6 +39,11 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
       ],
     }),
 
+  outage(s) {
+    s.answer(() => (s.requests.length <= 3 ? { status: 503 } : 'back'));
+    return s.begin({ steps: [{ id: 'ask', prompt: 'hi' }, end] });
+  },
+
   async 'unknown-outcome'(s) {
     const id = await s.begin({ steps: [{ id: 'slow', tool: 'billing/slow', timeout: '2s' }, end] });
     await s.decideNext(id, 'takeAsDone');

@@ -1,6 +1,7 @@
 import { freePort } from '@forge/host';
 import { until } from '../support/until';
 import { gate, never, useWorld } from '../support/world';
+import { agent, onProvider } from './completions/helpers';
 
 const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1' } });
 
@@ -21,6 +22,18 @@ test('after kill -9 of the worker, finished work stays finished and only what is
   };
   const payment = await world.scene({ tools: { pay: firstHangs() } });
   const lookup = await world.scene({ tools: { look: { handler: firstHangs(), readOnly: true } } });
+  const thinkers = await Promise.all(
+    (['responses', 'anthropic'] as const).map(async (api) => {
+      const s = await world.scene({ tools: paid });
+      const secondTurn = firstHangs();
+      const requests = await onProvider(world, s, api, ({ toolResults }) =>
+        toolResults.length > 0 ? secondTurn() : { reasoning: 'It is due.', toolCalls: [{ name: 'pay' }] },
+      );
+      const id = await s.begin(agent, { input: 'Pay' });
+      await until(() => requests().length === 2);
+      return { s, id, requests };
+    }),
+  );
   const ids = await Promise.all([
     five.begin({ steps: [1, 2, 3, 4, 5].map((n) => ({ id: `s${n}`, prompt: `${n}` })) }),
     payment.begin({ steps: [pay] }),
@@ -38,6 +51,13 @@ test('after kill -9 of the worker, finished work stays finished and only what is
   expect(await five.ended(ids[0])).toMatchObject({ status: 'succeeded', output: 'did 5' });
   expect(five.prompts).toEqual(['1', '2', '3', '4', '4', '5']);
   expect((await lookup.ended(ids[2])).output).toBe('answered');
+
+  for (const { s, id, requests } of thinkers) {
+    expect((await s.ended(id)).output).toBe('answered');
+    const [, cutOff, again] = requests().map(({ body }) => JSON.stringify(body));
+    expect([again, requests().length, s.billing.calls.length]).toEqual([cutOff, 3, 1]);
+    expect(again).toMatch(/"(encrypted_content|signature)":"\S+"/);
+  }
 
   const [question] = await payment.pending(ids[1]);
   expect([question.kind, payment.billing.calls.length]).toEqual(['unknownOutcome', 1]);

@@ -6,6 +6,9 @@ export interface EmbeddingRequest {
   input: string[];
 }
 
+/** As Hugging Face's server. */
+const MOST_INPUTS = 32;
+
 /** All that this model knows of meaning. */
 const SYNONYMS = new Map([
   ['automobile', 'car'],
@@ -27,6 +30,10 @@ export function answerEmbeddings(
   status: unknown,
   response: ServerResponse,
 ): void {
+  if (input.length > MOST_INPUTS) {
+    const error = `batch size ${input.length} > maximum allowed batch size ${MOST_INPUTS}`;
+    return void response.writeHead(413).end(JSON.stringify({ error, error_type: 'Validation' }));
+  }
   const failed = typeof status === 'number';
   const data = input.map((text, index) => ({ index, embedding: vectorOf(text, model) }));
   response.writeHead(failed ? status : 200, { 'content-type': 'application/json' });

@@ -49,11 +49,26 @@ export class Scene {
 
     if (model) this.answer(model);
     if (tools) this.billing = await startMcpServer(tools);
-    const price = { input: 1, output: 2 };
     await this.define([
-      { kind: 'model', name: 'small', provider: 'gateway', id: this.name, price, ...modelFields },
+      this.modelWith(modelFields),
       ...(tools ? [{ kind: 'mcpServer', name: 'billing', url: this.billing.url, tools: toolOptions }] : []),
     ]);
+  }
+
+  /** Writes the model `small` anew, with these fields. */
+  defineModel(fields: object): Promise<void> {
+    return this.define([this.modelWith(fields)]);
+  }
+
+  private modelWith(fields?: object) {
+    return {
+      kind: 'model',
+      name: 'small',
+      provider: 'gateway',
+      id: this.name,
+      price: { input: 1, output: 2 },
+      ...fields,
+    };
   }
 
   get requests(): ModelRequest[] {

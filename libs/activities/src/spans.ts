@@ -18,6 +18,8 @@ export function tracedChat(request: Parameters<typeof streamChat>[0]): Promise<C
     span.setAttributes({
       'gen_ai.usage.input_tokens': usage?.input,
       'gen_ai.usage.output_tokens': usage?.output,
+      'gen_ai.usage.cache_read.input_tokens': usage?.cachedInput,
+      'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWrite,
     });
     return completion;
   });

@@ -1,8 +1,10 @@
 export { McpFailure } from './mcp/failure';
 export { McpPool } from './mcp/pool';
 export type { McpCall, McpResult, McpTarget, McpTool } from './mcp/types';
-export { ModelError } from './models/errors';
-export { fitMessages } from './models/fit';
+export { ModelError, type ModelFault } from './models/errors';
+export { fitMessages, type FitRequest, longestReply } from './models/fit';
+export { listModels } from './models/list-models';
+export { assistantMessageOf } from './models/messages';
 export { type ChatRequest, streamChat } from './models/stream-chat';
 export { inputTokenBound } from './models/tokens';
 export type { ChatMessage, Completion, Endpoint, ModelSpec, ToolRequest, ToolSpec } from './models/types';
@@ -31,7 +33,7 @@ export {
   type TurnPosition,
   type TurnRequest,
 } from './runtimes/link';
-export { embed, type Embeddings } from './models/embed';
+export { embed, EMBEDDING_BATCH, type Embeddings } from './models/embed';
 export { readTable, type Row, writeTable } from './files/table';
 export { textOfFile, unreadable } from './files/text';
 export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';

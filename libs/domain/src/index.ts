@@ -9,6 +9,7 @@ export * from './errors';
 export * from './flow';
 export * from './issues';
 export * from './limits';
+export * from './models';
 export * from './runs';
 export * from './values';
 export * from './importing';

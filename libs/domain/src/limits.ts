@@ -40,8 +40,15 @@ export const LIMITS = {
   defaultMaxSteps: 100,
   maxSteps: 100_000,
   spendCapUsd: 1_000_000,
-  /** The output limit of a model that states none. It is sent only where a cap rests on it. */
+  /** An ordinary reply, for which room is kept when its model states no limit. */
   assumedOutputTokens: 4096,
+  /** What is asked of such a model where a limit must be sent: under a cap, and on Anthropic's API. */
+  longestOutputTokens: 64_000,
+  /** A cap that cannot afford a reply of this length stops the call. */
+  leastOutputTokens: 1024,
+  fallbackModels: 5,
+  /** How long a run that nobody is watching keeps trying a provider that is down. */
+  modelOutageMs: 30 * 60 * 1000,
   /** Runs above a called workflow or co-agent. */
   runDepth: 5,
   fanOutItems: 10_000,

@@ -6,6 +6,7 @@ export * from './definitions';
 export * from './issues';
 export * from './journal';
 export * from './memory';
+export * from './models';
 export * from './platform';
 export * from './runs';
 export * from './secrets';

@@ -2,10 +2,11 @@ import { apply } from '../../definitions/helpers';
 import { MARK, type Operations, type Scene } from './table';
 
 const MODEL = { kind: 'model', name: `${MARK}-model`, provider: 'gateway', id: MARK };
+const PROVIDER = { kind: 'provider', name: `${MARK}-provider`, api: 'chat' };
 // It fails as it starts, which is as good an answer here as any.
 const SERVER = { kind: 'mcpServer', name: `${MARK}-server`, command: 'false' };
 
-async function defined({ stack }: Scene, definition: { name: string }) {
+async function defined({ stack }: Scene, definition: { name: string; url?: string }) {
   await apply(stack, [definition]);
   return { name: definition.name };
 }
@@ -32,6 +33,18 @@ export const buildingOperations: Operations = {
   discoverTools: { allowed: 'builder', targeted: true, args: (scene) => defined(scene, SERVER) },
   modelSetup: { allowed: 'viewer', args: (scene) => defined(scene, MODEL).then(() => ({})) },
   testModel: { allowed: 'admin', targeted: true, args: (scene) => defined(scene, MODEL) },
+  setDefaultModels: {
+    allowed: 'admin',
+    targeted: true,
+    endsWith: 'BAD_INPUT',
+    args: async (scene) => ({ embedding: (await defined(scene, MODEL)).name }),
+  },
+  listProviderModels: {
+    allowed: 'admin',
+    targeted: true,
+    // Forge's own address lists no models, which is as good an answer here as any.
+    args: (scene) => defined(scene, { ...PROVIDER, url: `${scene.stack.url}/absent` }),
+  },
   testRuntime: { allowed: 'admin', targeted: true, args: (scene) => defined(scene, RUNTIME) },
   generateAgent: { allowed: 'builder', targeted: true, args: request },
   generation: own,

@@ -38,7 +38,11 @@ export function failures(world: World): void {
     const s = await world.scene({ model: () => ({ status: 503 }) });
     const id = await s.begin({ steps: [{ id: 'ask', prompt: 'hi', retry: { attempts: 2, delay: '1h' } }] });
     expect((await s.waiting(id)).waitingFor).toMatchObject([
-      { kind: 'retry', message: 'Waiting to make attempt 2 at step ask.' },
+      {
+        kind: 'retry',
+        message:
+          'Waiting to make attempt 2 at step ask. The model provider answered 503: Scripted failure 503',
+      },
     ]);
   });
 

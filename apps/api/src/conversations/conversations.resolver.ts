@@ -21,7 +21,7 @@ import { IdArgs, RunType } from '../runs/types';
 
 @ObjectType('ForgeSettings')
 class ForgeSettingsType implements CopilotSettings {
-  @Field(() => String, { nullable: true, description: "Null for the platform's default" }) model!:
+  @Field(() => String, { nullable: true, description: "Null for the workspace's default" }) model!:
     string | null;
   @Field(() => [String]) servers!: string[];
   @Field(() => [String]) collections!: string[];

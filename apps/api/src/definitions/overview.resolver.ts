@@ -1,5 +1,5 @@
 import { type Definition, isRunnable } from '@forge/domain';
-import { factsOfModel, findLastRuns, type ModelFacts, type RunHead } from '@forge/services';
+import { findLastRuns, getModelSetup, type ModelFacts, type RunHead } from '@forge/services';
 import { Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { ModelSpecType } from '../connections/models.resolver';
 import { defineLoader } from '../graphql/loaders';
@@ -10,6 +10,10 @@ import { DefinitionType } from './types';
 
 const loadLastRun = defineLoader<RunHead>(
   async (ctx, ids) => new Map((await findLastRuns(ctx, ids)).map((run) => [run.definitionId, run])),
+);
+
+const loadModelFacts = defineLoader<ModelFacts>(
+  async (ctx) => new Map((await getModelSetup(ctx)).models.map((model) => [model.name ?? '', model])),
 );
 
 function latestOf(
@@ -44,7 +48,6 @@ export class OverviewResolver {
     @Request() request: ApiRequest,
     @Parent() definition: DefinitionType,
   ): Promise<ModelFacts | null> {
-    const document = await latestOf(request, definition);
-    return document?.kind === 'model' ? factsOfModel(request.context.settings, document) : null;
+    return definition.kind === 'model' ? ((await loadModelFacts(request, definition.name)) ?? null) : null;
   }
 }

@@ -98,7 +98,7 @@ class ItemsArgs extends CollectionPageArgs {
 @ArgsType()
 class EstimateArgs extends CollectionArgs {
   @Field(() => Int) items!: number;
-  @Field(() => String, { nullable: true, description: "Default: the platform's model" }) writer?:
+  @Field(() => String, { nullable: true, description: "Default: the workspace's default model" }) writer?:
     string | null;
   @Field(() => String, { nullable: true, description: 'Default: the writer' }) checker?: string | null;
 }

@@ -1,6 +1,6 @@
 import { isReplyKind, type CallRequest, type CallResult, type Json } from '@forge/domain';
 import { type CallRecord, type Place, readStreamedText } from '@forge/services';
-import { ID, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Field, Float, ID, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
@@ -20,8 +20,16 @@ async function requestOf(request: ApiRequest, call: Source): Promise<CallRequest
 }
 
 async function resultOf(request: ApiRequest, call: Source): Promise<CallResult | null> {
-  if (call.status !== 'succeeded') return null;
+  // A model call that failed keeps what had come of its reply.
+  if (call.status !== 'succeeded' && !(isReplyKind(call.kind) && call.status === 'failed')) return null;
   return (await loadContent(request, placeOf(call), 'call.result')) as CallResult | null;
+}
+
+@ObjectType({ description: 'The model that a call went to' })
+class CalledModel {
+  @Field(() => String) name!: string;
+  @Field(() => String) provider!: string;
+  @Field(() => String, { nullable: true, description: 'The model whose fallback it is' }) inPlaceOf?: string;
 }
 
 @Resolver(() => CallType)
@@ -69,13 +77,42 @@ export class CallsResolver {
 
   @ResolveField(() => String, {
     nullable: true,
-    description: "The reply or result. For a model call under way, what it had said by the run's `cursor`",
+    description:
+      "The reply or result. For a model call under way, what it had said by the run's `cursor`, and for one that failed, what had come",
   })
   async text(@Request() request: ApiRequest, @Parent() call: Source): Promise<string | undefined> {
     if (isReplyKind(call.kind) && call.status === 'started') {
       return loadStreamedText(request, { ...placeOf(call), asOf: call.asOf });
     }
     return (await resultOf(request, call))?.text;
+  }
+
+  @ResolveField(() => CalledModel, { nullable: true })
+  async model(@Request() request: ApiRequest, @Parent() call: Source): Promise<CalledModel | undefined> {
+    return (await requestOf(request, call)).model;
+  }
+
+  @ResolveField(() => String, { nullable: true, description: 'What a model thought before it answered' })
+  async reasoning(@Request() request: ApiRequest, @Parent() call: Source): Promise<string | undefined> {
+    return (await resultOf(request, call))?.reasoning;
+  }
+
+  @ResolveField(() => [String], {
+    description: 'What Forge changed in the request for the provider to take it',
+  })
+  async notes(@Request() request: ApiRequest, @Parent() call: Source): Promise<string[]> {
+    return (await resultOf(request, call))?.notes ?? [];
+  }
+
+  @ResolveField(() => Float, {
+    nullable: true,
+    description: "The input tokens that were read from the provider's cache",
+  })
+  async cachedInputTokens(
+    @Request() request: ApiRequest,
+    @Parent() call: Source,
+  ): Promise<number | undefined> {
+    return (await resultOf(request, call))?.usage?.cachedInput;
   }
 
   @ResolveField(() => JsonScalar, {

@@ -16,6 +16,7 @@ import {
   listVisitNumbers,
   listVisits,
   mayControl,
+  readCutReply,
   type RunDescription,
   type RunHead,
   type StepSummary,
@@ -125,6 +126,14 @@ export class RunFieldsResolver {
   })
   output(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Json> | null {
     return hasEnded(run.status) ? loadContent(request, { runId: run.id }, 'run.output') : null;
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description: 'What there is of a reply that was cut. It is no output',
+  })
+  async cutReply(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<string | null> {
+    return (await readCutReply(request.context.db.manager, run)) || null;
   }
 
   @ResolveField(() => JsonScalar, {

@@ -20,6 +20,7 @@ import { knowledgeCommand } from './knowledge';
 import { listCommand } from './list';
 import { memoryCommand } from './memory';
 import { migrateCommand } from './migrate';
+import { modelsCommand } from './models';
 import { resetPasswordCommand } from './reset-password';
 import { runCommand } from './run';
 import { runsCommand } from './runs';
@@ -56,5 +57,5 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   'Runs:': [runCommand, chatCommand, runsCommand, approvalsCommand, issuesCommand, memoryCommand],
   'Triggers:': [schedulesCommand, webhooksCommand, embedsCommand],
   'Knowledge and evaluations:': [knowledgeCommand, goldenCommand, evalCommand, evalsCommand],
-  'Administration:': [secretsCommand, keysCommand, auditCommand],
+  'Administration:': [modelsCommand, secretsCommand, keysCommand, auditCommand],
 };

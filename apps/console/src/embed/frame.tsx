@@ -9,6 +9,7 @@ const NOTICES: Partial<Record<TurnState, string>> = {
   reviewing: 'A person is looking at this. The reply will be here, even if you come back later.',
   declined: 'Sorry, this request could not go ahead.',
   limited: 'This chat has reached its limit for now. Please come back later.',
+  cut: 'This reply was cut off before its end.',
   failed: 'Sorry, something went wrong. Please try again.',
 };
 

@@ -1,5 +1,7 @@
 import {
   type DoneVerdict,
+  type FailedVerdict,
+  outageDelay,
   type Progress,
   retryDelay,
   type StepOutline,
@@ -45,14 +47,14 @@ export async function performStep(
         const newest = Math.max(0, ...calls);
         if (newest <= (progress.lastCall ?? 0)) return;
         progress.lastCall = newest;
+        delete progress.outage;
         if (!step.retry) progress.failures = 0;
       },
     });
     if (!result) return { kind: 'paused', progress: { ...progress, remainingMs: clock.remainingMs } };
     if (result.kind === 'done') return result;
 
-    progress.failures += 1;
-    const delayMs = retryDelay(step.retry, progress.failures, result);
+    const delayMs = countFailure(step, progress, result);
     if (delayMs === undefined) {
       const verdict = await giveUp(ref);
       if (verdict.kind === 'ended') throw new RunEnded();
@@ -65,6 +67,17 @@ export async function performStep(
       remainingMs: undefined,
     });
   }
+}
+
+/** Returns how long to wait before the next attempt, or undefined when there is to be none. */
+function countFailure(
+  { retry }: StepOutline,
+  progress: Progress,
+  failure: FailedVerdict,
+): number | undefined {
+  if (retry || failure.patienceMs === undefined) return retryDelay(retry, ++progress.failures, failure);
+  const outage = (progress.outage ??= { since: Date.now(), tries: 0 });
+  return outageDelay({ tries: ++outage.tries, elapsedMs: Date.now() - outage.since }, failure, Math.random());
 }
 
 /** Items that pause leave their progress in `underWay`. After a failure, those under way still finish. */

@@ -18,7 +18,7 @@ async function draftUntilEnded(id: string): Promise<boolean> {
     const verdict = await advanceGeneration(id);
     if (verdict.kind === 'ended') return true;
     if (verdict.kind === 'again') continue;
-    const delayMs = retryDelay(undefined, ++failures, verdict);
+    const delayMs = verdict.kind === 'wait' ? verdict.forMs : retryDelay(undefined, ++failures, verdict);
     if (delayMs === undefined) return false;
     await sleep(delayMs);
   }

@@ -1,11 +1,9 @@
-import type { McpServerDefinition, Pin } from '@forge/domain';
+import type { Pin } from '@forge/domain';
 import { readServerAccess } from '@forge/services';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 
 // What MCP servers and runtimes share.
-
-type Values = McpServerDefinition['env'];
 
 /** Checks, as things stand now, that the step may use it. True if the step is still trusted. */
 export async function requireAllowed(
@@ -23,18 +21,5 @@ export async function requireAllowed(
     'not_allowed',
     `The ${noun} ${name} is not allowed in untrusted runs, and this one is untrusted. An admin can ` +
       `review and trust ${owner.name} and what calls it, with their skills, or the operator can set allowUntrusted on it.`,
-  );
-}
-
-export function secretNamesIn(values: Values = {}): string[] {
-  return Object.values(values).flatMap((value) => (typeof value === 'string' ? [] : value.secret));
-}
-
-export function filledIn(values: Values, secrets: Map<string, string>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(values ?? {}).map(([key, value]) => [
-      key,
-      typeof value === 'string' ? value : `${value.prefix ?? ''}${secrets.get(value.secret) ?? ''}`,
-    ]),
   );
 }

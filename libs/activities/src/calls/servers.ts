@@ -1,10 +1,10 @@
 import { McpFailure, type McpResult, type McpTarget } from '@forge/clients';
 import { type JsonObject, LIMITS, type McpServerDefinition, redactorOf } from '@forge/domain';
-import { resolveSecrets } from '@forge/services';
+import { filledIn, resolveSecrets, secretNamesIn } from '@forge/services';
 import { StepFailure } from '../failures';
 import type { RunScope } from '../harness';
 import type { Work } from '../visit/work';
-import { filledIn, requireAllowed, secretNamesIn } from './connections';
+import { requireAllowed } from './connections';
 import type { Answer, ToolSource } from './sender';
 
 export async function connect(work: Work, name: string): Promise<ToolSource> {

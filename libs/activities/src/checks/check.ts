@@ -1,26 +1,30 @@
-import { McpPool, streamChat } from '@forge/clients';
+import { embed, type Endpoint, listModels, McpPool } from '@forge/clients';
 import {
+  type Definition,
+  isSettingsProvider,
   LIMITS,
   type McpServerDefinition,
-  type ModelDefinition,
   type RuntimeDefinition,
 } from '@forge/domain';
 import {
   type CheckRef,
-  defaultModelOf,
-  embedWith,
   type Findings,
   loadDocuments,
   type OfferedTool,
+  openEndpoint,
   type Platform,
+  readWorkspaceModels,
   saveCheck,
 } from '@forge/services';
 import { openServer } from '../calls/servers';
-import { resolveModel } from '../completions/models';
+import { requireChatModel } from '../completions/models';
 import { asStepFailure } from '../failures';
 import { Connection } from '../runtimes/connection';
+import { tryChatModel } from './model';
 
-/** Tries a model, an MCP server or a runtime, and records what came of it. */
+const TOO_SLOW = `It did not answer within ${LIMITS.checkMs / 1000} s.`;
+
+/** Tries a model, a provider, an MCP server or a runtime, and records what came of it. */
 export async function checkConnection(platform: Platform, ref: CheckRef): Promise<void> {
   const { manager } = platform.db;
   const document = ref.versionId
@@ -28,28 +32,41 @@ export async function checkConnection(platform: Platform, ref: CheckRef): Promis
     : undefined;
   const signal = AbortSignal.timeout(LIMITS.checkMs);
   const startedAt = performance.now();
-  let found: Findings = {};
-  try {
-    if (document?.kind === 'mcpServer')
-      found = { tools: await listAfresh(platform, ref.workspaceId, document, signal) };
-    else if (document?.kind === 'runtime')
-      found = { found: await describe(platform, ref.workspaceId, document, signal) };
-    else if (document?.kind === 'model' && document.type === 'embedding')
-      await embedWith(platform.settings, document, { texts: ['ready'], timeoutMs: LIMITS.checkMs, signal });
-    else
-      await greet(
-        platform,
-        document?.kind === 'model' ? document : defaultModelOf(platform.settings, []),
-        signal,
-      );
-  } catch (error) {
-    const reason = signal.aborted
-      ? `It did not answer within ${LIMITS.checkMs / 1000} s.`
-      : asStepFailure(error)?.message;
+  const found = await tryOut(platform, ref, document, signal).catch((error: unknown): Findings => {
+    const reason = signal.aborted ? TOO_SLOW : asStepFailure(error)?.message;
     if (reason === undefined) throw error;
-    found = { error: reason };
-  }
+    return { error: reason };
+  });
   await saveCheck(manager, ref, { ...found, durationMs: performance.now() - startedAt });
+}
+
+/** With no document, the subject is a provider from the settings, or the default model. */
+async function tryOut(
+  platform: Platform,
+  { workspaceId, subject }: CheckRef,
+  document: Definition | undefined,
+  signal: AbortSignal,
+): Promise<Findings> {
+  if (document?.kind === 'mcpServer')
+    return { tools: await listAfresh(platform, workspaceId, document, signal) };
+  if (document?.kind === 'runtime') return { found: await describe(platform, workspaceId, document, signal) };
+
+  const { set, defaultModel } = await readWorkspaceModels(
+    platform.db.manager,
+    platform.settings,
+    workspaceId,
+  );
+  const open = (provider: string): Promise<Endpoint> => openEndpoint(platform, workspaceId, set, provider);
+  if (document?.kind === 'provider' || isSettingsProvider(subject))
+    return { models: await listModels(await open(document?.name ?? subject), signal) };
+  if (document?.kind === 'model' && document.type === 'embedding') {
+    const endpoint = await open(document.provider);
+    await embed({ endpoint, modelId: document.id, texts: ['ready'], timeoutMs: LIMITS.checkMs, signal });
+    return {};
+  }
+  const model = requireChatModel(platform.settings, document?.kind === 'model' ? document : defaultModel);
+  const endpoint = await open(model.provider);
+  return tryChatModel({ endpoint, model: set.describe(model), params: model.params, signal }, TOO_SLOW);
 }
 
 /** On a connection of its own, as a pooled one would answer from what it remembers. */
@@ -81,14 +98,4 @@ async function describe(
   } finally {
     await connection.link.close();
   }
-}
-
-async function greet(
-  { settings }: Platform,
-  model: ModelDefinition | null,
-  signal: AbortSignal,
-): Promise<void> {
-  const { spec, endpoint } = resolveModel(settings, model);
-  const messages = [{ role: 'user', content: 'Reply with the one word: ready' } as const];
-  await streamChat({ endpoint, model: spec, messages, tools: [], signal, onText: () => undefined });
 }

@@ -1,99 +1,137 @@
+import { type Completion, type FitRequest, fitMessages, ModelError } from '@forge/clients';
+import { costOf, type JsonObject, LIMITS, type WaitVerdict } from '@forge/domain';
 import {
-  type ChatMessage,
-  type Completion,
-  inputTokenBound,
-  ModelError,
-  type ToolSpec,
-} from '@forge/clients';
-import { type CallRequest, costOf, formatUsd, LIMITS, type WaitVerdict } from '@forge/domain';
-import {
-  type Cap,
+  type AvailableModel,
   type Charge,
   chargeModelCall,
-  mayBeCapped,
-  readCaps,
-  startModelCall,
+  isLimited,
+  isWatched,
+  loadPlan,
+  ModelBusy,
+  updateVisit,
+  withAvailableModel,
 } from '@forge/services';
-import { failureOf, StepFailure } from '../failures';
+import { modelFailure, ProviderOutage, StepFailure } from '../failures';
 import { tracedChat } from '../spans';
 import type { Work } from '../visit/work';
-import type { Model } from './models';
+import { modelOf } from './models';
+import { BUDGET_POLL_MS, reserveCall } from './reserve';
 import { TextStream } from './text-stream';
 
-export const BUDGET_POLL_MS = 500;
+/** Someone who is watching would rather be told than wait longer than this for another try. */
+const WATCHED_WAIT_MS = 15_000;
 
-export interface ModelRequest {
+export interface Question {
   key: string;
-  model: Model;
-  messages: ChatMessage[];
-  tools: ToolSpec[];
-  request: CallRequest;
+  dialogue: Omit<FitRequest, 'model' | 'roomBytes'>;
+  schema?: JsonObject;
+  /** The first turn of an exchange keeps its system prompt. */
+  isFirst: boolean;
   streams: boolean;
 }
 
-/** One model call: reserve its worst case, stream it, then settle. The settling rides on the next commit. */
-export async function askModel(
-  work: Work,
-  { key, model: { spec, endpoint }, messages, tools, request, streams }: ModelRequest,
-): Promise<{ kind: 'completion'; completion: Completion } | WaitVerdict> {
-  const { run } = work.plan;
-  const outputLimit = spec.maxOutputTokens ?? LIMITS.assumedOutputTokens;
-  const worstUsd = costOf(spec.price, { input: inputTokenBound(messages, tools), output: outputLimit });
-  const call = {
-    ...(await work.newCallKey()),
-    key,
-    name: spec.id,
-    attempt: work.ref.attempt,
-    request,
-    worstUsd,
+type Answer = { kind: 'completion'; completion: Completion } | WaitVerdict;
+
+/** The prompt did not fit, and there is history that can give way. */
+class Overflow extends Error {}
+
+/** One reply, from the step's model or a fallback of it. */
+export async function askModel(work: Work, question: Question): Promise<Answer> {
+  const { run, pinned } = work.plan;
+  const { visit, item } = work.ref;
+  const { definition } = modelOf(work);
+  const user = {
+    workspaceId: run.workspaceId,
+    holder: `model:${run.id}/${visit}/${item}`,
+    runId: run.id,
+    models: pinned.models,
   };
+  const rooms = new Map((await work.calls()).map(({ request }) => [request.model?.name, request.roomBytes]));
+  // A claim that fails would cost the visit its place in line.
+  if (pinned.models.withFallbacks(definition).some(isLimited)) await work.commit(() => undefined);
 
-  const caps = await work.commit(async (tx) => {
-    const above = mayBeCapped(run) ? await readCaps(tx, run) : [];
-    if (!above.every((cap) => hasRoom(cap, worstUsd))) return undefined;
-    startModelCall(tx, run, call);
-    return above;
-  });
-  // It fits what is spent, but not what calls under way may yet spend. They usually cost far less.
-  if (!caps) return { kind: 'wait', forMs: BUDGET_POLL_MS };
-
-  const stream = new TextStream(work, call);
-  const settle = (charge: Charge): void => work.defer((tx) => chargeModelCall(tx, call, charge));
-  try {
-    const completion = await tracedChat({
-      ...{ endpoint, model: spec, messages, tools, signal: stream.signal },
-      maxOutputTokens: caps.length > 0 ? outputLimit : (spec.maxOutputTokens ?? undefined),
-      onText: (text) => streams && stream.write(text),
-    }).finally(() => stream.close());
-    const usage = completion.usage ?? undefined;
-    settle({
-      status: 'succeeded',
-      result: completion,
-      usage,
-      costUsd: (usage && costOf(spec.price, usage)) ?? undefined,
-    });
-    return { kind: 'completion', completion };
-  } catch (error) {
-    if (error instanceof ModelError) {
-      settle({
-        status: 'failed',
-        error: failureOf('model_error', error.message),
-        costUsd: error.refused ? 0 : undefined,
-      });
+  for (;;) {
+    try {
+      return await withAvailableModel(work.scope.platform, user, definition, (model) =>
+        callModel(work, model, question, rooms),
+      );
+    } catch (error) {
+      if (error instanceof ModelBusy) return waitInLine(work, user.holder, error.waitMs);
+      if (error instanceof ModelError && error.fault === 'unavailable') throw await outageOf(work, error);
+      if (!(error instanceof Overflow)) throw error;
     }
-    throw error;
   }
 }
 
-function hasRoom({ capUsd, spentUsd, reservedUsd, shared }: Cap, worstUsd: number | null): boolean {
-  if (worstUsd === null)
-    throw new StepFailure('spend_cap', 'The spend cap cannot be enforced: the model has no price.');
-  if (spentUsd + worstUsd > capUsd) {
-    throw new StepFailure(
-      'spend_cap',
-      `The next model call could pass the spend cap of ${formatUsd(capUsd)}: ${formatUsd(spentUsd)} is spent, and it ` +
-        `can cost up to ${formatUsd(worstUsd)}. Raise ${shared ? 'the cap' : 'limits.spendUsd'}, or lower the model's maxOutputTokens.`,
-    );
+async function waitInLine(work: Work, key: string, forMs: number): Promise<WaitVerdict> {
+  await work.commit(async (tx) => {
+    await updateVisit(tx, work.ref, { waitReason: 'model', wakeAt: null });
+    tx.reconsider(work.ref.runId);
+  });
+  return { kind: 'wait', key, forMs };
+}
+
+async function outageOf(
+  { db, plan, step }: Work,
+  { message, details: { retryAfterMs } }: ModelError,
+): Promise<StepFailure> {
+  const root = await loadPlan(db, plan.run.rootId);
+  if (!root || !isWatched(root.run)) return new ProviderOutage(message, LIMITS.modelOutageMs, retryAfterMs);
+  const isTooLong = !step.retry && (retryAfterMs ?? 0) > WATCHED_WAIT_MS;
+  return new StepFailure('model_error', message, isTooLong ? 'final' : 'passing', retryAfterMs);
+}
+
+/** Reserves the call's worst case, streams it, then settles. The settling rides on the next commit. */
+async function callModel(
+  work: Work,
+  { definition, spec, open }: AvailableModel,
+  { key, dialogue, schema, isFirst, streams }: Question,
+  rooms: Map<string | undefined, number | undefined>,
+): Promise<Answer> {
+  const { pinned, definition: owner } = work.plan;
+  const { name, provider } = definition;
+  const { tools } = dialogue;
+  const roomBytes = rooms.get(name);
+  const { messages, cuts, usedBytes } = fitMessages({ ...dialogue, model: spec, roomBytes });
+  const first = modelOf(work).definition.name;
+  const model = { name, provider, inPlaceOf: name === first ? undefined : first };
+  const request = { system: isFirst ? dialogue.system : undefined, cuts, roomBytes, model };
+  const reserved = await reserveCall(work, { key, spec, messages, tools, request });
+  if (!reserved) return { kind: 'wait', forMs: BUDGET_POLL_MS };
+
+  const { call, maxOutputTokens } = reserved;
+  const stream = new TextStream(work, call);
+  const settle = (charge: Charge): void => work.defer((tx) => chargeModelCall(tx, call, charge));
+  const paidFor = ({ usage }: Pick<Completion, 'usage'>): Pick<Charge, 'usage' | 'costUsd'> =>
+    usage ? { usage, costUsd: costOf(spec.price, usage) ?? undefined } : {};
+  try {
+    const completion = await tracedChat({
+      endpoint: await open(),
+      model: spec,
+      messages,
+      tools,
+      params: { ...definition.params, ...pinned.paramsOf(owner, work.step) },
+      schema,
+      maxOutputTokens,
+      signal: stream.signal,
+      onText: (text) => streams && stream.write(text),
+    }).finally(() => stream.close());
+    settle({ status: 'succeeded', result: completion, ...paidFor(completion) });
+    return { kind: 'completion', completion };
+  } catch (thrown) {
+    if (!(thrown instanceof ModelError)) throw thrown;
+    const error =
+      thrown.fault === 'cut' ? thrown.reworded(`${thrown.message} ${reserved.toLengthen}`) : thrown;
+    const { refused, partial } = error.details;
+    // A reply to half of a prompt is no part of the answer.
+    const result = error.fault !== 'tooLong' && (partial?.text || partial?.reasoning) ? partial : undefined;
+    const paid = refused ? { costUsd: 0 } : paidFor(partial ?? { usage: null });
+    settle({ status: 'failed', error: modelFailure(error).failure, result, ...paid });
+
+    const canCut = usedBytes > 0 && usedBytes <= (roomBytes ?? Infinity);
+    if (error.fault !== 'tooLong' || !canCut) throw error;
+    // A server that dropped the rest has shown its window by what it read.
+    rooms.set(name, Math.floor(Math.min(usedBytes / 2, 2 * (partial?.usage?.input ?? Infinity))));
+    throw new Overflow();
   }
-  return spentUsd + reservedUsd + worstUsd <= capUsd;
 }

@@ -1,4 +1,4 @@
-import { type ChatMessage, type Completion, fitMessages } from '@forge/clients';
+import { assistantMessageOf, type ChatMessage, type Completion } from '@forge/clients';
 import { isOpenCall, type Json, type JsonObject, LIMITS } from '@forge/domain';
 import { addCalls, type NewCall } from '@forge/services';
 import { StepFailure } from '../failures';
@@ -38,10 +38,7 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
     const reading = readReply(completion, schema);
     if ('value' in reading) return reading.value;
     if (counts) requireTriesLeft(++invalid, reading.problems);
-    transcript.push(
-      { role: 'assistant', content: completion.text, echo: completion.echo },
-      { role: 'user', content: askAgain(reading.problems) },
-    );
+    transcript.push(assistantMessageOf(completion), { role: 'user', content: askAgain(reading.problems) });
     return undefined;
   };
 
@@ -70,21 +67,11 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
   const history = (await exchange.history?.(toolbox)) ?? [];
 
   for (let turn = stored.length; ; turn++) {
-    const { messages, cuts } = fitMessages({
-      system,
-      history,
-      prompt: exchange.prompt,
-      turns: transcript,
-      tools,
-      model: model.spec,
-    });
-    const request = { system: turn === 0 ? system : undefined, cuts };
     const answer = await askModel(work, {
       key: turnKey(key, turn),
-      model,
-      messages,
-      tools,
-      request,
+      dialogue: { system, history, prompt: exchange.prompt, turns: transcript, tools },
+      schema,
+      isFirst: turn === 0,
       streams: exchange.streams,
     });
     if (answer.kind !== 'completion') return answer;

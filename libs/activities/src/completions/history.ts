@@ -38,7 +38,8 @@ function toolTurnsOf(calls: PastCall[]): ChatMessage[] {
     .flatMap(messagesOf);
 }
 
-export function replyOf({ status, output }: Exchange): string {
+export function replyOf({ status, output, cutReply }: Exchange): string {
+  if (cutReply) return `${cutReply}\n[This reply was cut off here.]`;
   if (status === 'succeeded') return toText(output ?? '') || '[No reply.]';
   return status === 'cancelled'
     ? '[The user stopped this reply.]'

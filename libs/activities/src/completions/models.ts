@@ -1,39 +1,28 @@
-import type { Endpoint } from '@forge/clients';
-import {
-  describeModel,
-  type ModelDefinition,
-  type ModelSpec,
-  PROVIDER_SETTINGS,
-  type Runnable,
-  type Step,
-} from '@forge/domain';
+import type { ModelDefinition, ModelSpec, Runnable, Step } from '@forge/domain';
 import type { Settings } from '@forge/host';
+import { whyNotConfigured } from '@forge/services';
 import { RunFailure } from '../failures';
 import type { Work } from '../visit/work';
 
 export interface Model {
+  definition: ModelDefinition;
   spec: ModelSpec;
-  endpoint: Endpoint;
 }
 
 const NO_DEFAULT =
-  'Set FORGE_AI_MODEL together with OPENAI_API_KEY, ANTHROPIC_API_KEY or a FORGE_AI_BASE_URL gateway ' +
-  'and restart Forge, or name a model definition in `model`.';
+  'An admin can add a provider and choose a default model under Models in the console. Or set FORGE_AI_MODEL together ' +
+  'with OPENAI_API_KEY, ANTHROPIC_API_KEY or a FORGE_AI_BASE_URL gateway, and restart Forge.';
 
 /** A model is used with its own provider or not at all. */
-export function resolveModel({ providers }: Settings, definition: ModelDefinition | null): Model {
+export function requireChatModel(settings: Settings, definition: ModelDefinition | null): ModelDefinition {
   const fail = (fix: string): never => {
     throw new RunFailure('no_model', `There is no chat model configured. ${fix}`);
   };
   if (!definition) return fail(NO_DEFAULT);
   const { provider, id, name, type } = definition;
   if (type === 'embedding') return fail(`${name} is an embedding model: name a chat model in \`model\`.`);
-  const settings = providers[provider];
-  if (!settings)
-    return fail(
-      `The model ${id} is served by ${provider}: set ${PROVIDER_SETTINGS[provider]} and restart Forge.`,
-    );
-  return { spec: describeModel(definition), endpoint: { provider, ...settings } };
+  const fix = whyNotConfigured(settings, provider);
+  return fix ? fail(`The model ${id} is served by ${provider}: ${fix}.`) : definition;
 }
 
 function modelAt({ scope, plan: { pinned } }: Work, owner: Runnable, step: Step): Model {
@@ -46,7 +35,8 @@ function modelAt({ scope, plan: { pinned } }: Work, owner: Runnable, step: Step)
         'no other model answers in its name. To chat with it, give it a runtime or a model of its own.',
     );
   }
-  return resolveModel(scope.platform.settings, model);
+  const definition = requireChatModel(scope.platform.settings, model);
+  return { definition, spec: pinned.models.describe(definition) };
 }
 
 export function modelOf(work: Work): Model {

@@ -10,12 +10,8 @@ export function withSchema(system: string, schema: JsonObject | undefined): stri
 }
 
 /** Validated here, as some providers ignore a response format. */
-export function readReply(
-  { text, truncated }: { text: string; truncated?: boolean },
-  schema: JsonObject | undefined,
-): Reading {
+export function readReply({ text }: { text: string }, schema: JsonObject | undefined): Reading {
   if (!schema) return { value: text };
-  if (truncated) return { problems: "it was cut off at the model's output limit." };
   const value = extractJson(text);
   if (value === undefined) return { problems: 'it is not JSON.' };
   const problems = schemaProblems(schema, value);

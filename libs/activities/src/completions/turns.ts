@@ -1,4 +1,4 @@
-import type { ChatMessage, Completion } from '@forge/clients';
+import { assistantMessageOf, type ChatMessage, type Completion } from '@forge/clients';
 import { type CallResult, toText } from '@forge/domain';
 import type { Call } from '@forge/services';
 
@@ -27,16 +27,12 @@ export function turnsOf<C extends Stored>(calls: C[], key: string): Turn<C>[] {
 }
 
 export function messagesOf({ completion, calls }: Turn<Stored>): ChatMessage[] {
-  const { text, toolCalls, echo } = completion;
-  const results = toolCalls.map(({ id }, index): ChatMessage => ({
+  const results = completion.toolCalls.map(({ id }, index): ChatMessage => ({
     role: 'tool',
     callId: id,
     content: reportOf(calls[index]),
   }));
-  return [
-    { role: 'assistant', content: text, toolCalls: toolCalls.length > 0 ? toolCalls : undefined, echo },
-    ...results,
-  ];
+  return [assistantMessageOf(completion), ...results];
 }
 
 function textOf({ text, structured, files = [] }: CallResult): string {

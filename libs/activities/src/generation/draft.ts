@@ -1,18 +1,20 @@
-import { type ChatMessage, type Completion, fitMessages } from '@forge/clients';
+import { type ChatMessage, type Completion, fitMessages, ModelError } from '@forge/clients';
 import { costOf, type FailedVerdict, LIMITS } from '@forge/domain';
 import {
+  type AvailableModel,
   type Context,
   endGeneration,
   type Generation,
   type GenerationBrief,
   type GenerationRound,
   GENERATION_TOO_SLOW,
+  ModelBusy,
   openGeneration,
   type Platform,
   reviewDraft,
   updateGeneration,
 } from '@forge/services';
-import { resolveModel } from '../completions/models';
+import { withChatModel } from '../completions/outside-run';
 import { asStepFailure, UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
 import { writeBrief } from './brief';
@@ -21,7 +23,7 @@ import { tracedChat } from '../spans';
 
 const SHOW_EVERY_MS = 250;
 
-export type DraftVerdict = { kind: 'again' } | FailedVerdict | typeof ENDED;
+export type DraftVerdict = { kind: 'again' } | { kind: 'wait'; forMs: number } | FailedVerdict | typeof ENDED;
 
 /** Takes a generation one stage on from what is stored: the brief, or one draft and its review. */
 export async function advanceGeneration(
@@ -38,6 +40,7 @@ export async function advanceGeneration(
     await updateGeneration(ctx, id, { stage: 'drafting', brief: await writeBrief(ctx, generation) });
     return { kind: 'again' };
   } catch (error) {
+    if (error instanceof ModelBusy) return { kind: 'wait', forMs: error.waitMs };
     const failure = signal.aborted ? undefined : asStepFailure(error);
     if (!failure) throw error;
     await updateGeneration(ctx, id, { error: failure.failure.message, partial: null });
@@ -52,34 +55,43 @@ export async function failGeneration(platform: Platform, id: string, timedOut: b
   await endGeneration(platform, id, { stage: 'failed', error });
 }
 
+/** A reply that was cut off is a round like any other, after which the model is asked for a shorter one. */
+async function write(
+  ctx: Context,
+  { id, rounds }: Generation,
+  { prompt }: GenerationBrief,
+  { definition: { params }, spec, open }: AvailableModel,
+  signal: AbortSignal,
+): Promise<{ text: string; isCut: boolean; costUsd: number | null }> {
+  const turns = rounds.slice(-1).flatMap(messagesOf);
+  const { messages } = fitMessages({ system: GUIDE, history: [], prompt, turns, tools: [], model: spec });
+  const endpoint = await open();
+  let isCut = false;
+  const { text, usage } = await showing(ctx, id, (onText) =>
+    tracedChat({ endpoint, model: spec, messages, tools: [], params, signal, onText }),
+  ).catch((error: unknown) => {
+    if (!(error instanceof ModelError && error.fault === 'cut' && error.details.partial)) throw error;
+    isCut = true;
+    return error.details.partial;
+  });
+  return { text, isCut, costUsd: usage && costOf(spec.price, usage) };
+}
+
 async function draftOnce(
   ctx: Context,
   generation: Generation,
   brief: GenerationBrief,
   signal: AbortSignal,
 ): Promise<DraftVerdict> {
-  const { id } = generation;
-  const { spec, endpoint } = resolveModel(ctx.settings, generation.model);
-  const turns = generation.rounds.slice(-1).flatMap(messagesOf);
-  const { messages } = fitMessages({
-    system: GUIDE,
-    history: [],
-    prompt: brief.prompt,
-    turns,
-    tools: [],
-    model: spec,
-  });
-  const reply = await showing(ctx, id, (onText) =>
-    tracedChat({ endpoint, model: spec, messages, tools: [], signal, onText }),
+  const { id, workspaceId, model } = generation;
+  const reply = await withChatModel(ctx, { workspaceId, holder: `generation:${id}`, model }, (available) =>
+    write(ctx, generation, brief, available, signal),
   );
 
-  const { draft, problems } = reply.truncated
+  const { draft, problems } = reply.isCut
     ? { draft: undefined, problems: ['It was cut off at the limit on output. Write a shorter one.'] }
     : await reviewDraft(ctx, reply.text, brief);
-  const rounds = [
-    ...generation.rounds,
-    { reply: reply.text, problems, costUsd: reply.usage && costOf(spec.price, reply.usage) },
-  ];
+  const rounds = [...generation.rounds, { reply: reply.text, problems, costUsd: reply.costUsd }];
   if (!draft && rounds.length < LIMITS.generationRounds) {
     await updateGeneration(ctx, id, { stage: 'repairing', rounds, partial: null, error: null });
     return { kind: 'again' };

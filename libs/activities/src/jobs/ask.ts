@@ -1,13 +1,12 @@
-import { type ChatMessage, inputTokenBound, ModelError } from '@forge/clients';
-import { costOf, isJsonObject, type JsonObject, type ModelDefinition } from '@forge/domain';
-import { chargeBudget, type Platform, refundBudget } from '@forge/services';
-import { resolveModel } from '../completions/models';
+import { type ChatMessage, inputTokenBound, longestReply, ModelError } from '@forge/clients';
+import { costOf, isJsonObject, type JsonObject, type Usage, worstCostOf } from '@forge/domain';
+import { type AvailableModel, chargeBudget, type Platform, refundBudget } from '@forge/services';
+import { type OutsideCall, withChatModel } from '../completions/outside-run';
 import { readReply, withSchema } from '../completions/schema';
 import { tracedChat } from '../spans';
 
-export interface Ask {
+export interface Ask extends OutsideCall {
   budgetId: string;
-  model: ModelDefinition;
   system: string;
   prompt: string;
   /** Of an object. */
@@ -18,37 +17,60 @@ export interface Ask {
 export type Asked =
   { kind: 'answer'; value: JsonObject } | { kind: 'invalid'; problems: string } | { kind: 'busy' | 'spent' };
 
+/** Reasoning counts as output, so a reply that was cut is asked for once more with this many times the room. */
+const ROOM_TO_REASON = 10;
+
 /** One model call outside any run, paid from a budget. A call whose cost never comes back stays charged at its worst. */
-export async function askOnBudget({ db, settings }: Platform, ask: Ask, signal: AbortSignal): Promise<Asked> {
+export async function askOnBudget(platform: Platform, ask: Ask, signal: AbortSignal): Promise<Asked> {
+  for (const outputTokens of [ask.outputTokens, ask.outputTokens * ROOM_TO_REASON]) {
+    const asked = await withChatModel(platform, ask, (model) =>
+      askOnce(platform, { ...ask, outputTokens }, model, signal),
+    );
+    if (asked.kind !== 'cut') return asked;
+  }
+  return { kind: 'invalid', problems: "it was cut off at the model's output limit." };
+}
+
+async function askOnce(
+  { db }: Platform,
+  ask: Ask,
+  { definition, spec, open }: AvailableModel,
+  signal: AbortSignal,
+): Promise<Asked | { kind: 'cut' }> {
   const { budgetId, schema } = ask;
-  const { spec, endpoint } = resolveModel(settings, ask.model);
   const messages: ChatMessage[] = [
     { role: 'system', content: withSchema(ask.system, schema) },
     { role: 'user', content: ask.prompt },
   ];
-  const maxOutputTokens = Math.min(ask.outputTokens, spec.maxOutputTokens ?? Infinity);
-  const worstUsd = costOf(spec.price, { input: inputTokenBound(messages, []), output: maxOutputTokens });
+  const maxOutputTokens = Math.min(ask.outputTokens, longestReply(spec, messages, []));
+  const worstUsd = worstCostOf(spec.price, { input: inputTokenBound(messages, []), output: maxOutputTokens });
   const room = await chargeBudget(db.manager, budgetId, worstUsd);
   if (room !== 'charged') return { kind: room };
-  const settle = async (costUsd: number | null): Promise<void> => {
+  const settle = async (usage: Usage | null | undefined): Promise<void> => {
+    const costUsd = usage ? costOf(spec.price, usage) : null;
     if (worstUsd !== null && costUsd !== null) await refundBudget(db.manager, budgetId, worstUsd - costUsd);
   };
   try {
     const reply = await tracedChat({
-      endpoint,
+      endpoint: await open(),
       model: spec,
       messages,
       tools: [],
+      params: definition.params,
+      schema,
       maxOutputTokens,
       signal,
       onText: () => undefined,
     });
-    await settle(reply.usage && costOf(spec.price, reply.usage));
+    await settle(reply.usage);
     const reading = readReply(reply, schema);
     if ('problems' in reading) return { kind: 'invalid', problems: reading.problems };
     return { kind: 'answer', value: isJsonObject(reading.value) ? reading.value : {} };
   } catch (error) {
-    if (error instanceof ModelError && error.refused) await settle(0);
+    if (!(error instanceof ModelError)) throw error;
+    await settle(error.details.refused ? { input: 0, output: 0 } : error.details.partial?.usage);
+    if (error.fault === 'cut') return { kind: 'cut' };
+    if (error.fault === 'empty') return { kind: 'invalid', problems: 'it was empty.' };
     throw error;
   }
 }

@@ -72,7 +72,8 @@ async function score(
     // What is paid for already is not lost to this call's failure.
     if (modelLabelled) await updateCase(platform, evaluation, open, { output, scores });
     const mark =
-      markByRule(scorer, given, seen) ?? (await judge(platform, evaluation, { scorer, given, seen }, signal));
+      markByRule(scorer, given, seen) ??
+      (await judge(platform, evaluation, { item: open.number, scorer, given, seen }, signal));
     if ('kind' in mark) return mark;
     scores.push({ ...mark, scorer: nameOfScorer(scorer), modelLabelled });
   }

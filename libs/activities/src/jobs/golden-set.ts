@@ -7,6 +7,7 @@ import {
   type GoldenGeneration,
   type GoldenItem,
   nextGoldenItems,
+  readCollection,
   updateGoldenGeneration,
 } from '@forge/services';
 import { UNEXPLAINED } from '../failures';
@@ -28,9 +29,13 @@ const QUESTION = {
   properties: { question: TEXT, answer: TEXT },
 };
 
-function askFor({ id, writer, checker }: GoldenGeneration, item: GoldenItem): Ask {
+function askFor(
+  { id, writer, checker }: GoldenGeneration,
+  item: GoldenItem,
+  caller: Pick<Ask, 'workspaceId' | 'holder'>,
+): Ask {
   const source = { source: [item.document, placeOf(item)].filter(Boolean).join(', '), passage: item.passage };
-  const paid = { budgetId: id, outputTokens: GOLDEN_OUTPUT_TOKENS };
+  const paid = { ...caller, budgetId: id, outputTokens: GOLDEN_OUTPUT_TOKENS };
   if (item.status === 'planned')
     return { ...paid, model: writer, system: WRITER, prompt: tagged(source), schema: QUESTION };
   const prompt = tagged({ ...source, question: item.question ?? '', answer: item.answer ?? '' });
@@ -53,8 +58,10 @@ export const generateGoldenSet: Job = {
   async advance(platform, { id, item: number, alone }, signal) {
     const generation = await findOpenGoldenGeneration(platform, id);
     const item = await findOpenGoldenItem(platform, id, number);
-    if (!generation || !item) return ENDED;
-    const asked = await askOnBudget(platform, askFor(generation, item), signal);
+    const collection = generation && (await readCollection(platform.db.manager, generation.collectionId));
+    if (!generation || !item || !collection) return ENDED;
+    const caller = { workspaceId: collection.workspaceId, holder: `golden:${id}/${number}` };
+    const asked = await askOnBudget(platform, askFor(generation, item, caller), signal);
     switch (asked.kind) {
       case 'answer':
         await advanceGoldenItem(platform, item, changesFrom(item, asked.value));

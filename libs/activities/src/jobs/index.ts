@@ -1,5 +1,5 @@
 import type { ItemRef, ItemVerdict, JobName } from '@forge/domain';
-import type { Platform } from '@forge/services';
+import { ModelBusy, type Platform } from '@forge/services';
 import { asStepFailure } from '../failures';
 import { evaluate } from './evaluate';
 import { generateGoldenSet } from './golden-set';
@@ -16,6 +16,7 @@ export async function advanceItem(
   try {
     return await JOBS[ref.job].advance(platform, ref, signal);
   } catch (error) {
+    if (error instanceof ModelBusy) return { kind: 'wait', forMs: error.waitMs };
     const failure = signal.aborted ? undefined : asStepFailure(error);
     if (!failure) throw error;
     await JOBS[ref.job].note(platform, ref, failure.failure.message);

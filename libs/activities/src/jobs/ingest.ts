@@ -1,4 +1,4 @@
-import { textOfFile, unreadable } from '@forge/clients';
+import { EMBEDDING_BATCH, textOfFile, unreadable } from '@forge/clients';
 import { type Chunk, chunksOf, formatOfDocument, type ModelDefinition } from '@forge/domain';
 import {
   embedWith,
@@ -10,6 +10,7 @@ import {
   readCollection,
   readDocumentContent,
   readUnembedded,
+  readWorkspaceModels,
   replacePassages,
   type StoredDocument,
   storeVectors,
@@ -20,7 +21,7 @@ import { ENDED } from '../harness';
 import { AGAIN, type Job } from './job';
 
 const DOCUMENTS = { batch: 100, atOnce: 2 };
-const EMBEDDING = { passages: 64, timeoutMs: 120_000 };
+const EMBEDDING_MS = 120_000;
 
 async function chunksOfFile(name: string, bytes: Buffer, signal: AbortSignal): Promise<Chunk[]> {
   const format = formatOfDocument(name) ?? 'text';
@@ -33,17 +34,20 @@ async function chunksOfFile(name: string, bytes: Buffer, signal: AbortSignal): P
 
 async function embedNext(
   platform: Platform,
+  workspaceId: string,
   document: StoredDocument,
   model: ModelDefinition,
   signal: AbortSignal,
 ): Promise<void> {
-  const passages = await readUnembedded(platform, document, EMBEDDING.passages);
+  const passages = await readUnembedded(platform, document, EMBEDDING_BATCH);
   // It has been replaced or deleted since it was read.
   if (passages.length === 0) return;
   const texts = passages.map(({ heading, text }) => [heading, text].filter(Boolean).join('\n'));
-  const { vectors } = await embedWith(platform.settings, model, {
+  const { set: models } = await readWorkspaceModels(platform.db.manager, platform.settings, workspaceId);
+  const user = { workspaceId, holder: `ingest:${document.id}`, models };
+  const { vectors } = await embedWith(platform, user, model, {
     texts,
-    timeoutMs: EMBEDDING.timeoutMs,
+    timeoutMs: EMBEDDING_MS,
     signal,
   });
   await storeVectors(
@@ -84,7 +88,8 @@ export const ingest: Job = {
     }
     if (!model || document.embedded >= document.passages)
       await markDocument(platform, document, { status: 'ready', error: null });
-    else if (document.status === 'embedding') await embedNext(platform, document, model, signal);
+    else if (document.status === 'embedding')
+      await embedNext(platform, collection.workspaceId, document, model, signal);
     else await markDocument(platform, document, { status: 'embedding' });
     return AGAIN;
   },

@@ -11,7 +11,7 @@ import {
   type WaitVerdict,
 } from '@forge/domain';
 import type { EvaluationRun, Platform } from '@forge/services';
-import { BUDGET_POLL_MS } from '../completions/ask-model';
+import { BUDGET_POLL_MS } from '../completions/reserve';
 import { StepFailure } from '../failures';
 import { askOnBudget, tagged, verdictSchema } from './ask';
 
@@ -27,8 +27,8 @@ const shown = (value: Json | undefined): string => cutText(toText(value ?? ''), 
 /** A model's mark, with its reason. */
 export async function judge(
   platform: Platform,
-  { id, judge: model }: EvaluationRun,
-  { scorer, given, seen }: { scorer: Scorer; given: ScoredCase; seen: Observed },
+  { id, workspaceId, judge: model }: EvaluationRun,
+  { scorer, given, seen, item }: { item: number; scorer: Scorer; given: ScoredCase; seen: Observed },
   signal: AbortSignal,
 ): Promise<Mark | WaitVerdict> {
   if (!model) throw new RangeError('The evaluation has no judge');
@@ -47,6 +47,8 @@ export async function judge(
       };
   const ask = {
     ...question,
+    workspaceId,
+    holder: `judge:${id}/${item}`,
     budgetId: id,
     model,
     schema: verdictSchema('passed'),

@@ -1,6 +1,6 @@
 import { type Verdict, type WorkRef } from '@forge/domain';
 import { abortRun, isOutage, readStanding, RunGone, type Standing, updateVisit } from '@forge/services';
-import { asStepFailure, Detour, Rejection, RunFailure, StepFailure } from '../failures';
+import { asStepFailure, Detour, ProviderOutage, Rejection, RunFailure, StepFailure } from '../failures';
 import { ENDED, type RunScope, Superseded } from '../harness';
 import { claim } from './claim';
 import { conclude, concludeRejected } from './conclude';
@@ -61,6 +61,7 @@ function recordFailure(work: Work, error: StepFailure): Promise<Verdict> {
       return ENDED;
     }
     await updateVisit(tx, work.ref, { error: error.failure });
-    return { kind: 'failed', fault: error.fault, retryAfterMs: error.retryAfterMs };
+    const patienceMs = error instanceof ProviderOutage ? error.patienceMs : undefined;
+    return { kind: 'failed', fault: error.fault, retryAfterMs: error.retryAfterMs, patienceMs };
   });
 }

@@ -9,58 +9,86 @@ import {
   toText,
 } from '@forge/domain';
 import { parseRetryAfter } from '../network';
+import type { ReplySoFar } from './types';
 
-const MAX_RETRY_AFTER_MS = 60_000;
-const CONTEXT_EXCEEDED =
-  /context[_ ](length|window|size)|prompt is too long|input is too long|input token count|reduce the length/i;
+const MAX_RETRY_AFTER_MS = 5 * 60_000;
+const TOO_LONG =
+  /context[_ ](length|window|size)|prompt is too long|input is too long|input token count|reduce the length|request.too.large/i;
+const NO_CREDIT =
+  /insufficient_quota|billing_(hard_limit|error|not_active)|credit balance|spend.limit|API usage limits/i;
 
-interface Traits {
-  transient?: boolean;
+/**
+ * - `unavailable`: the provider is down or throttles, and said nothing of a reply.
+ * - `brokenOff`: the reply began, and its stream then broke.
+ * - `cut`, `empty`, `unknownEnd`: the model ended a reply that is not whole.
+ * - `tooLong`: the prompt does not fit.
+ * - `noCredit`, `rejected`: the same call would fail again.
+ */
+export type ModelFault =
+  'unavailable' | 'brokenOff' | 'cut' | 'empty' | 'unknownEnd' | 'tooLong' | 'noCredit' | 'rejected';
+
+interface Details {
+  /** The provider answered with an error status or was never reached, so it generated nothing. */
   refused?: boolean;
   retryAfterMs?: number;
-  contextExceeded?: boolean;
+  /** The provider's own error: its status, and its code, parameter and message in one text. */
+  answer?: { status: number; text: string };
+  partial?: ReplySoFar;
 }
 
 export class ModelError extends Error {
   override readonly name = 'ModelError';
-  /** The same call may succeed later. */
-  readonly transient: boolean;
-  /** The provider answered with an error status or was never reached, so it generated nothing. */
-  readonly refused: boolean;
-  readonly retryAfterMs?: number;
-  readonly contextExceeded: boolean;
 
-  constructor(message: string, traits: Traits = {}) {
+  constructor(
+    readonly fault: ModelFault,
+    message: string,
+    readonly details: Details = {},
+  ) {
     super(message);
-    this.transient = traits.transient ?? false;
-    this.refused = traits.refused ?? false;
-    this.retryAfterMs = traits.retryAfterMs;
-    this.contextExceeded = traits.contextExceeded ?? false;
+  }
+
+  /** The same call may succeed later. */
+  get transient(): boolean {
+    return this.fault === 'unavailable' || this.fault === 'brokenOff';
+  }
+
+  reworded(message: string): ModelError {
+    return new ModelError(this.fault, message, this.details);
   }
 }
 
 export function replyTooLarge(): ModelError {
-  return new ModelError(`The model's reply is larger than the limit of ${formatLimit(LIMITS.valueBytes)}`);
+  return new ModelError(
+    'rejected',
+    `The model's reply is larger than the limit of ${formatLimit(LIMITS.valueBytes)}`,
+  );
 }
 
 /** Providers nest an error in `error`, and Gemini puts that in a list. */
-function detailsOf(body: Json | undefined): JsonObject {
+function errorIn(body: Json | undefined): JsonObject {
   const outer = Array.isArray(body) ? body[0] : body;
   const inner = isJsonObject(outer) ? (outer.error ?? outer) : outer;
   return isJsonObject(inner) ? inner : { message: inner ?? '' };
 }
 
-/** `advice` is the provider's `x-should-retry`, which outweighs the status but not a lack of credit. */
+/** `shouldRetry` is the provider's `x-should-retry`, which outweighs the status but not a lack of credit. */
 function classify(
-  details: JsonObject,
+  error: JsonObject,
   status: number,
-  advice?: string | null,
-): { reason: string; traits: Traits } {
-  const reason = toText(details.message ?? details.detail ?? details);
-  const outOfQuota = [details.code, details.type].includes('insufficient_quota');
-  const contextExceeded = status !== 429 && CONTEXT_EXCEEDED.test(`${toText(details.code ?? '')} ${reason}`);
-  const passing = advice ? advice === 'true' : [408, 409, 429].includes(status) || status >= 500;
-  return { reason, traits: { transient: passing && !outOfQuota && !contextExceeded, contextExceeded } };
+  shouldRetry?: string | null,
+): Required<Pick<Details, 'answer'>> & { fault: ModelFault; reason: string } {
+  const reason = toText(error.message ?? error.detail ?? error);
+  const named = [error.type, error.code, error.param, error.details].flatMap((part) =>
+    part ? toText(part) : [],
+  );
+  const answer = { status, text: [...named, reason].join(' ') };
+  const passes = shouldRetry
+    ? shouldRetry === 'true'
+    : [408, 409, 429].includes(status) || (status >= 500 && status !== 501);
+  // A 429 that speaks of length is a rate limit, unless the request alone is more than a minute allows.
+  const isTooLong = status === 429 ? /request too large/i.test(reason) : TOO_LONG.test(answer.text);
+  if (status === 402 || NO_CREDIT.test(answer.text)) return { fault: 'noCredit', reason, answer };
+  return { fault: isTooLong ? 'tooLong' : passes ? 'unavailable' : 'rejected', reason, answer };
 }
 
 function retryAfterMs(headers: Headers): number | undefined {
@@ -78,20 +106,30 @@ export function gistOf(body: string): string {
 }
 
 export function statusError({ status, headers }: Response, body: string): ModelError {
-  const details = detailsOf(parseJsonText(body) ?? gistOf(body));
-  const { reason, traits } = classify(details, status, headers.get('x-should-retry'));
-  return new ModelError(`The model provider answered ${status}${reason && `: ${reason}`}`, {
-    ...traits,
+  const error = errorIn(parseJsonText(body) ?? gistOf(body));
+  const { fault, reason, answer } = classify(error, status, headers.get('x-should-retry'));
+  return new ModelError(fault, `The model provider answered ${status}${reason && `: ${reason}`}`, {
     refused: true,
     retryAfterMs: retryAfterMs(headers),
+    answer,
   });
 }
 
 /** An error that came after a success status, in the body or part-way through the stream. */
 export function reportedError(body: Json): ModelError {
-  const details = detailsOf(body);
-  const code = Number(details.code);
-  const status = code >= 400 && code < 600 ? code : details.type === 'invalid_request_error' ? 400 : 500;
-  const { reason, traits } = classify(details, status);
-  return new ModelError(`The model provider reported an error: ${reason}`, traits);
+  const error = errorIn(body);
+  const code = Number(error.code);
+  const isInvalid = [error.type, error.code].some((name) =>
+    /^invalid_|_policy|^model_not_found/.test(toText(name ?? '')),
+  );
+  const { fault, reason, answer } = classify(error, code >= 400 && code < 600 ? code : isInvalid ? 400 : 500);
+  return new ModelError(fault, `The model provider reported an error: ${reason}`, { answer });
+}
+
+/** For a success status with something else than the API's reply, as from a web site. */
+export function notTheApi(wanted: string, body: string): ModelError {
+  return new ModelError(
+    body === '' ? 'unavailable' : 'rejected',
+    `The model provider did not answer with ${wanted}, so check its base URL. It sent: ${gistOf(body).slice(0, 200) || 'nothing'}`,
+  );
 }

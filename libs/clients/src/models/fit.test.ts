@@ -2,7 +2,8 @@ import { describeModel, ValueError } from '@forge/domain';
 import fc from 'fast-check';
 import { type ChatMessage, fitMessages, inputTokenBound } from '..';
 import type { FitRequest } from './fit';
-import { requestBody } from './request-body';
+import { chatRequest } from './formats/chat-request';
+import type { WireCall } from './formats/wire-format';
 import { messageBytes } from './tokens';
 
 const modelOf = (contextWindow?: number) =>
@@ -37,6 +38,7 @@ const bytesOf = (messages: ChatMessage[]) =>
 it('leaves alone what fits', () => {
   const [history, turns] = [exchange('Hi', 'Hello'), round('a', ['found'])];
   expect(fit(8000, { history, turns })).toEqual({
+    usedBytes: [...history, ...turns].map(messageBytes).reduce((a, b) => a + b),
     messages: [
       { role: 'system', content: 'Be brief.' },
       ...history,
@@ -149,7 +151,16 @@ describe('any conversation', () => {
     fc.assert(
       fc.property(requests, ({ history, turns }) => {
         const messages = [...history, ...turns];
-        const sent = Buffer.byteLength(JSON.stringify(requestBody(modelOf(), messages, tools, null)));
+        const endpoint = { baseUrl: 'http://gateway' };
+        const call: object = {
+          endpoint,
+          modelId: 'small',
+          messages,
+          tools,
+          params: {},
+          hasQuirk: () => false,
+        };
+        const sent = Buffer.byteLength(JSON.stringify(chatRequest(call as WireCall)));
         expect(inputTokenBound(messages, tools)).toBeGreaterThanOrEqual(sent);
       }),
       { seed: 37, numRuns: 30 },

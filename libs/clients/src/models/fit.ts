@@ -11,6 +11,15 @@ export interface FitRequest {
   turns: ChatMessage[];
   tools: ToolSpec[];
   model: ModelSpec;
+  /** For history and turns, where the provider has shown that it has less room than the model's window says. */
+  roomBytes?: number;
+}
+
+export interface Fitted {
+  messages: ChatMessage[];
+  cuts: string[];
+  /** What the history and the turns take, and so the most that cutting could still save. */
+  usedBytes: number;
 }
 
 /** With no tokenizer, cutting assumes dense text and refusing assumes ordinary prose. */
@@ -67,6 +76,14 @@ function roomFor(fixed: ChatMessage[], tools: ToolSpec[], model: ModelSpec): num
   return Math.max(0, (window - reply) * BYTES_PER_TOKEN.dense - bytes - NOTE_BYTES);
 }
 
+/** The longest reply to ask for where a limit must be sent. Some servers refuse one that the window has no room for. */
+export function longestReply(model: ModelSpec, messages: ChatMessage[], tools: ToolSpec[]): number {
+  const window = model.contextWindow ?? Infinity;
+  const left = window - (bytesOf(messages) + toolBytes(tools)) / BYTES_PER_TOKEN.dense;
+  const room = Math.floor(Math.max(left, Math.min(LIMITS.assumedOutputTokens, window / 4), 1));
+  return model.maxOutputTokens ?? Math.min(LIMITS.longestOutputTokens, room);
+}
+
 /** What can be cut from a message: its content, and the arguments of each of its calls. */
 function textsOf(message: ChatMessage): string[] {
   const calls = message.role === 'assistant' ? (message.toolCalls ?? []) : [];
@@ -76,12 +93,13 @@ function textsOf(message: ChatMessage): string[] {
 /** Arguments must stay a JSON object, so their cut text goes under a key that says what it is. */
 function shortened(message: ChatMessage, chars: number): ChatMessage {
   const content = cutText(message.content, chars);
-  if (message.role !== 'assistant' || !message.toolCalls) return { ...message, content };
-  const toolCalls = message.toolCalls.map((call) => {
+  if (message.role !== 'assistant') return { ...message, content };
+  const toolCalls = message.toolCalls?.map((call) => {
     const text = JSON.stringify(call.args);
     return text.length > chars ? { ...call, args: { argumentsCutToFit: cutText(text, chars) } } : call;
   });
-  return { ...message, content, toolCalls };
+  // What is signed cannot be cut, so it goes.
+  return { ...message, content, toolCalls, signed: undefined };
 }
 
 /** Cuts messages from their original text, so that a marker always says how much is missing in all. */
@@ -161,10 +179,11 @@ function shareRoom(messages: ChatMessage[], room: number, cutter: Cutter): ChatM
  * The messages of one model call, within the model's context. Oversized tool results are cut first, then the
  * oldest history goes, then the step's older turns shrink and go. The system prompt and the prompt stay whole.
  */
-export function fitMessages(request: FitRequest): { messages: ChatMessage[]; cuts: string[] } {
+export function fitMessages(request: FitRequest): Fitted {
   const { system, tools, model } = request;
   const prompt: ChatMessage = { role: 'user', content: request.prompt };
-  const room = roomFor([{ role: 'system', content: system }, prompt], tools, model);
+  const fixed: ChatMessage[] = [{ role: 'system', content: system }, prompt];
+  const room = Math.min(roomFor(fixed, tools, model), request.roomBytes ?? Infinity);
   const cutter = new Cutter();
   const [history = [], turns = []] = [request.history, request.turns].map(repaired);
   const resultBytes = bytesOf([...history, ...turns]) > room ? room / 2 : Infinity;
@@ -191,5 +210,6 @@ export function fitMessages(request: FitRequest): { messages: ChatMessage[]; cut
   return {
     messages: content ? [{ role: 'system', content }, ...messages] : messages,
     cuts: [...omissions, ...cutter.describe(messages)],
+    usedBytes: bytesOf([...exchanges.flat(), ...kept]),
   };
 }

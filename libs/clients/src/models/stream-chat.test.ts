@@ -5,7 +5,15 @@ import {
   startModelServer,
 } from '../../../../tests/support/model-server';
 import { until } from '../../../../tests/support/until';
-import { type ChatMessage, type ChatRequest, type Completion, ModelError, streamChat } from '..';
+import {
+  assistantMessageOf,
+  type ChatMessage,
+  type ChatRequest,
+  type Completion,
+  type Endpoint,
+  ModelError,
+  streamChat,
+} from '..';
 
 const KEY = 'sk-test-key';
 const PAY = { name: 'pay', description: 'Pays', inputSchema: { type: 'object' } };
@@ -16,10 +24,19 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
+const endpoint = (fields: Partial<Endpoint> = {}): Endpoint => ({
+  provider: 'gateway',
+  api: 'chat',
+  baseUrl: server.url,
+  apiKey: KEY,
+  setIn: { key: 'THE_KEY', url: 'THE_URL' },
+  ...fields,
+});
+
 function ask(reply: ScriptedReply, request: Partial<ChatRequest> = {}): Promise<Completion> {
   server.setScript(() => reply);
   return streamChat({
-    endpoint: { provider: 'gateway', baseUrl: server.url, apiKey: KEY },
+    endpoint: endpoint(),
     model: describeModel({ provider: 'gateway', id: 'small' }),
     messages: [{ role: 'user', content: 'hi' }],
     tools: [],
@@ -44,20 +61,30 @@ const stream = (...deltas: object[]) => ({
 const lastRequest = () => server.requests.at(-1)!;
 
 /** The assistant message that the provider gets on the next turn. */
-async function sentBack({ text, toolCalls, echo }: Completion): Promise<any> {
-  await ask({ text: 'ok' }, { messages: [{ role: 'assistant', content: text, toolCalls, echo }] });
+async function sentBack(reply: Completion): Promise<any> {
+  const results = reply.toolCalls.map(({ id }): ChatMessage => ({
+    role: 'tool',
+    callId: id,
+    content: 'done',
+  }));
+  await ask({ text: 'ok' }, { messages: [assistantMessageOf(reply), ...results] });
   return lastRequest().messages[0];
 }
 
 describe('the request', () => {
   it.each([
     ['openai', 'max_completion_tokens'],
-    ['anthropic', 'max_tokens'],
     ['gateway', 'max_tokens'],
   ] as const)(
     'to %s caps output with %s, and holds nothing that a provider may refuse',
     async (provider, field) => {
-      await ask({ text: 'ok' }, { model: describeModel({ provider, id: 'm', maxOutputTokens: 77 }) });
+      await ask(
+        { text: 'ok' },
+        {
+          endpoint: endpoint({ provider }),
+          model: describeModel({ provider, id: 'm', maxOutputTokens: 77 }),
+        },
+      );
       expect(lastRequest().body).toEqual({
         model: 'm',
         messages: [{ role: 'user', content: 'hi' }],
@@ -95,7 +122,7 @@ describe('the request', () => {
     const replaced = jest.replaceProperty(process, 'env', env);
     await ask({ text: 'ok' });
     expect(lastRequest().headers.authorization).toBe(`Bearer ${KEY}`);
-    await ask({ text: 'ok' }, { endpoint: { provider: 'gateway', baseUrl: server.url, apiKey: undefined } });
+    await ask({ text: 'ok' }, { endpoint: endpoint({ apiKey: undefined }) });
     replaced.restore();
     expect(lastRequest().headers).not.toHaveProperty('authorization');
     expect(JSON.stringify(lastRequest().headers)).not.toContain('-other');
@@ -118,7 +145,10 @@ describe('the request', () => {
   it('is not sent when the model cannot call the tools on offer', async () => {
     const before = server.requests.length;
     const model = describeModel({ provider: 'gateway', id: 'plain', toolCalling: false });
-    expect(await failureOf({}, { model, tools: [PAY] })).toMatchObject({ refused: true, transient: false });
+    expect(await failureOf({}, { model, tools: [PAY] })).toMatchObject({
+      details: { refused: true },
+      transient: false,
+    });
     expect(server.requests).toHaveLength(before);
   });
 });
@@ -135,7 +165,7 @@ describe('the reply', () => {
       text: 'a🙂\0é',
       toolCalls: [],
       usage: { input: 10, output: 5 },
-      truncated: false,
+      by: 'gateway/small',
     });
   });
 
@@ -172,12 +202,10 @@ describe('the reply', () => {
     expect((await ask({ events: [...events, { choices: [], usage }] })).usage).toEqual(read);
   });
 
-  it('says when the limit on output cut it short', async () => {
-    const reply = await ask({ toolCalls: [{ name: 'pay', args: '{"amount": 1' }], finishReason: 'length' });
-    expect(reply).toMatchObject({
-      truncated: true,
-      toolCalls: [{ argsError: expect.stringContaining('cut off') }],
-    });
+  it('is cut even when a gateway goes on to say "stop"', async () => {
+    const { events } = stream({ content: 'Half' });
+    const error = await failureOf({ events: [events[0], delta({}, 'length'), delta({}, 'stop')] });
+    expect(error).toMatchObject({ fault: 'cut', details: { partial: { text: 'Half' } } });
   });
 
   it('has its tool calls even when it finishes with "stop"', async () => {
@@ -244,7 +272,11 @@ describe('a failure', () => {
   ])('with status %i is transient: %s, and is not retried here', async (status, transient) => {
     const before = server.requests.length;
     const message = `The model provider answered ${status}: Scripted failure ${status}`;
-    expect(await failureOf({ status })).toMatchObject({ message, transient, refused: true });
+    expect(await failureOf({ status })).toMatchObject({
+      message: expect.stringContaining(message),
+      transient,
+      details: { refused: true },
+    });
     expect(server.requests).toHaveLength(before + 1);
   });
 
@@ -262,12 +294,12 @@ describe('a failure', () => {
   it.each<[Record<string, string>, number | undefined]>([
     [{ 'retry-after-ms': '250', 'retry-after': '9' }, 250],
     [{ 'retry-after': '1.5' }, 1500],
-    [{ 'retry-after': '259200' }, 60_000],
-    [{ 'retry-after': 'Fri, 01 Jan 2100 00:00:00 GMT' }, 60_000],
+    [{ 'retry-after': '259200' }, 300_000],
+    [{ 'retry-after': 'Fri, 01 Jan 2100 00:00:00 GMT' }, 300_000],
     [{ 'retry-after': 'Sat, 01 Jan 2000 00:00:00 GMT' }, 0],
     [{ 'retry-after': 'soon' }, undefined],
   ])('with %j asks for a wait of %s ms', async (headers, wait) => {
-    expect((await failureOf({ status: 429, headers })).retryAfterMs).toBe(wait);
+    expect((await failureOf({ status: 429, headers })).details.retryAfterMs).toBe(wait);
   });
 
   const partial = delta({ content: 'Half an ans' });
@@ -315,25 +347,25 @@ describe('a failure', () => {
   });
 
   it('counts as refused only if nothing can have been generated', async () => {
-    expect((await failureOf({ text: 'Half', cut: true })).refused).toBe(false);
+    expect((await failureOf({ text: 'Half', cut: true })).details.refused).toBe(false);
     const gone = await startModelServer();
     await gone.close();
-    const error = await failureOf({}, { endpoint: { provider: 'gateway', baseUrl: gone.url, apiKey: KEY } });
+    const error = await failureOf({}, { endpoint: endpoint({ baseUrl: gone.url }) });
     expect(error).toMatchObject({
       message: expect.stringContaining('ECONNREFUSED'),
-      refused: true,
+      details: { refused: true },
       transient: true,
     });
   });
 
   it('says when the context was too long', async () => {
     const body = { error: { code: 'context_length_exceeded', message: 'Too many tokens' } };
-    expect(await failureOf({ status: 400, body })).toMatchObject({ contextExceeded: true, transient: false });
+    expect(await failureOf({ status: 400, body })).toMatchObject({ fault: 'tooLong', transient: false });
   });
 
   it('never quotes the key', async () => {
     const { message } = await failureOf({ status: 401, body: { error: { message: `Wrong key ${KEY}.` } } });
-    expect(message).toBe('The model provider answered 401: Wrong key [redacted].');
+    expect(message).toBe('The model provider answered 401: Wrong key [redacted]. Check THE_KEY.');
   });
 
   it('ends a silence', async () => {

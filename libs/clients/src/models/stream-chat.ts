@@ -1,11 +1,23 @@
-import { formatDuration, type Json, LIMITS, parseJsonText } from '@forge/domain';
-import OpenAI, { APIError } from 'openai';
-import { Stream } from 'openai/core/streaming';
-import { LONGEST_TIMER_MS } from '../limits';
-import { exceededSize, neverConnected, patientFetch, reasonOf, redacted } from '../network';
-import { gistOf, ModelError, replyTooLarge, reportedError, statusError } from './errors';
-import { type Chunk, Reply } from './reply';
-import { requestBody, requestHeaders } from './request-body';
+import {
+  formatDuration,
+  type JsonObject,
+  LIMITS,
+  makerAt,
+  type ModelParams,
+  type ProviderApi,
+} from '@forge/domain';
+import { ModelError } from './errors';
+import { asModelError, explained } from './explain';
+import { anthropic } from './formats/anthropic';
+import { chat } from './formats/chat';
+import { responses } from './formats/responses';
+import type { PreparedCall, WireFormat } from './formats/wire-format';
+import { unwrapped, withinToolLimit } from './many-tools';
+import { messagesFor, withoutReasoning } from './messages';
+import { Quirks } from './quirks';
+import { Reply } from './reply';
+import { leastInputTokens } from './tokens';
+import { withPlainSchema } from './tool-schema';
 import type { ChatMessage, Completion, Endpoint, ModelSpec, ToolSpec } from './types';
 
 export interface ChatRequest {
@@ -13,6 +25,9 @@ export interface ChatRequest {
   model: ModelSpec;
   messages: ChatMessage[];
   tools: ToolSpec[];
+  params?: ModelParams;
+  /** Providers that can are asked to hold the reply to it. The caller still has to check. */
+  schema?: JsonObject;
   /** Default: the model's own limit, if it has one. */
   maxOutputTokens?: number;
   signal: AbortSignal;
@@ -21,110 +36,114 @@ export interface ChatRequest {
   idleTimeoutMs?: number;
 }
 
+const FORMATS: Record<ProviderApi, WireFormat> = { chat, responses, anthropic };
 const IDLE_TIMEOUT_MS = 600_000;
+/** No window is smaller, so a count below this is not a cut but a server that does not count. */
+const SMALLEST_WINDOW = 1000;
+const WITHOUT_REASONING =
+  'Reasoning was turned off, since this model takes tools on Chat Completions only without it. A provider with `api: responses` has both.';
 
-/** A stream spends far more bytes on framing than on the reply. */
-const fetchModel = patientFetch({ maxResponseSize: 16 * LIMITS.valueBytes });
-
-/**
- * The client adds headers from OPENAI_* variables to every request, so only those that are meant are sent. It
- * also drops error bodies that are not shaped like OpenAI's, so each failure is handed over as it happened.
- */
-function clientFor({ baseUrl, apiKey }: Endpoint, onFailure: (failure: ModelError) => void): OpenAI {
-  const headers = requestHeaders(apiKey);
-  return new OpenAI({
-    baseURL: baseUrl,
-    apiKey: 'set-in-fetch',
-    maxRetries: 0,
-    timeout: LONGEST_TIMER_MS,
-    logLevel: 'off',
-    fetch: async (url, init) => {
-      try {
-        const response = await fetchModel(url as string, { ...init, headers });
-        if (response.ok) return response;
-        throw statusError(response, await response.text().catch(() => ''));
-      } catch (error) {
-        onFailure(asModelError(error));
-        throw error;
-      }
-    },
-  });
+function authorOf({ endpoint, model }: ChatRequest): string {
+  return `${endpoint.provider}/${model.id}`;
 }
 
-async function chunksOf(
-  response: Response,
-  stop: AbortController,
-  client: OpenAI,
-): Promise<AsyncIterable<Chunk> | Chunk[]> {
-  if (response.headers.get('content-type')?.includes('text/event-stream')) {
-    return Stream.fromSSEResponse<Chunk>(response, stop, client);
-  }
-  const body = await response.text();
-  if (/^\s*(data)?:/.test(body)) return Stream.fromSSEResponse<Chunk>(new Response(body), stop, client);
-  const whole = parseJsonText(body);
-  if (!/"(choices|error)"/.test(body) || whole === undefined) {
-    throw new ModelError(
-      `The model provider did not answer with a chat completion, so check its base URL. It sent: ${gistOf(body) || 'nothing'}`,
-      { transient: body === '' },
-    );
-  }
-  return [whole as Chunk];
+function prepare(request: ChatRequest, quirks: Quirks): PreparedCall {
+  const { endpoint, model, params = {}, schema } = request;
+  const messages = messagesFor(authorOf(request), request.messages).map((message) =>
+    message.role === 'assistant' && quirks.has('staleReasoning') ? withoutReasoning(message) : message,
+  );
+  const offer = { messages, tools: request.tools.map(withPlainSchema) };
+  const needed = endpoint.api === 'anthropic' ? LIMITS.longestOutputTokens : undefined;
+  const limit = request.maxOutputTokens ?? model.maxOutputTokens ?? needed;
+  // Some servers would keep a model from calling tools, or from saying more than `{}`, to hold it to a schema.
+  const canHold = offer.tools.length === 0 && schema?.type === 'object' && 'properties' in schema;
+  return {
+    ...(endpoint.api === 'chat' ? withinToolLimit(offer) : offer),
+    endpoint,
+    modelId: model.id,
+    params,
+    schema: canHold && !quirks.has('noResponseFormat') ? schema : undefined,
+    maxOutputTokens: limit && (model.maxOutputTokens ? limit : Math.min(limit, quirks.outputLimit)),
+    hasQuirk: (quirk) => quirks.has(quirk),
+  };
 }
 
-function asModelError(error: unknown): ModelError {
-  if (error instanceof ModelError) return error;
-  if (error instanceof APIError && error.error) return reportedError({ error: error.error as Json });
-  if (exceededSize(error)) return replyTooLarge();
-  return neverConnected(error)
-    ? new ModelError(`Cannot reach the model provider: ${reasonOf(error)}`, {
-        transient: true,
-        refused: true,
-      })
-    : new ModelError(`The model's reply broke off: ${reasonOf(error)}`, { transient: true });
+/** Ollama drops what does not fit its window and answers as if nothing were missing. Only its count shows it. */
+function requireAllRead({ endpoint, messages }: PreparedCall, reply: Reply): void {
+  const read = reply.soFar().usage?.input ?? 0;
+  if (read < SMALLEST_WINDOW || makerAt(endpoint.baseUrl)) return;
+  const sent = leastInputTokens(messages);
+  if (read >= sent * 0.9) return;
+  throw new ModelError(
+    'tooLong',
+    `The server read only ${read} tokens of a prompt that has over ${sent}, and dropped the rest. Give it a larger ` +
+      "window (in Ollama, OLLAMA_CONTEXT_LENGTH), and state that as the model's `contextWindow`.",
+  );
 }
 
-/** One call to a model, never retried here. Throws `ModelError`, or the signal's reason once it is aborted. */
-export async function streamChat(request: ChatRequest): Promise<Completion> {
-  const { endpoint, model, messages, tools, signal, idleTimeoutMs = IDLE_TIMEOUT_MS } = request;
-  signal.throwIfAborted();
-  if (tools.length > 0 && !model.toolCalling) {
-    throw new ModelError(`The model ${model.id} cannot call tools`, { refused: true });
-  }
-
+async function sendOnce(request: ChatRequest, call: PreparedCall, reply: Reply): Promise<Completion> {
+  const { signal, idleTimeoutMs = IDLE_TIMEOUT_MS } = request;
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   signal.addEventListener('abort', abort);
-  let failure: ModelError | undefined;
+  let silence: ModelError | undefined;
   const idle = setTimeout(() => {
-    failure ??= new ModelError(`The model sent nothing for ${formatDuration(idleTimeoutMs)}`, {
-      transient: true,
-    });
+    silence = new ModelError('unavailable', `The model sent nothing for ${formatDuration(idleTimeoutMs)}`);
     abort();
   }, idleTimeoutMs);
 
-  const reply = new Reply(request.onText);
   try {
-    const body = requestBody(model, messages, tools, request.maxOutputTokens ?? model.maxOutputTokens);
-    try {
-      const client = clientFor(endpoint, (cause) => (failure ??= cause));
-      const response = await client.chat.completions.create(body, { signal: stop.signal }).asResponse();
-      for await (const chunk of await chunksOf(response, stop, client)) {
-        idle.refresh();
-        reply.add(chunk);
-      }
-    } catch (error) {
-      // After the finish, a broken stream costs only the usage.
-      if (!reply.finished || error instanceof ModelError) throw error;
-    }
+    const live = { ...call, signal: stop.signal, onEvent: () => void idle.refresh() };
+    await FORMATS[call.endpoint.api](live, reply).catch((error: unknown) => {
+      // After the end, a broken stream costs only the usage.
+      if (!reply.ending || error instanceof ModelError) throw error;
+    });
     signal.throwIfAborted();
+    requireAllRead(call, reply);
     return reply.completion();
   } catch (error) {
     signal.throwIfAborted();
-    failure ??= asModelError(error);
-    throw new ModelError(redacted(failure.message, [endpoint.apiKey]), failure);
+    const { fault, message, details } = (!reply.ending && silence) || asModelError(error);
+    if (details.refused) throw new ModelError(fault, message, details);
+    const brokeOff = fault === 'unavailable' && reply.hasBegun;
+    throw new ModelError(brokeOff ? 'brokenOff' : fault, message, { ...details, partial: reply.soFar() });
   } finally {
     clearTimeout(idle);
     signal.removeEventListener('abort', abort);
     abort();
+  }
+}
+
+/**
+ * One call to a model, in its provider's wire format. Nothing that may have been paid for is sent again here.
+ * Throws `ModelError` unless the reply is whole, or the signal's reason once it is aborted.
+ */
+export async function streamChat(request: ChatRequest): Promise<Completion> {
+  const { endpoint, model, tools, signal } = request;
+  if (tools.length > 0 && !model.toolCalling)
+    throw new ModelError('rejected', `The model ${model.id} cannot call tools`, { refused: true });
+
+  const quirks = new Quirks(`${endpoint.api} ${endpoint.baseUrl} ${model.id}`);
+  for (;;) {
+    signal.throwIfAborted();
+    const call = prepare(request, quirks);
+    // Until such a model has finished, its reasoning cannot be told from its answer.
+    const reply = new Reply(quirks.has('thinksUntagged') ? () => undefined : request.onText);
+    try {
+      const completion = await sendOnce(request, call, reply);
+      if (reply.thoughtUntagged) quirks.remember('thinksUntagged');
+      const cannotReason =
+        tools.length > 0 && quirks.has('toolsWithoutReasoning') && !call.params.reasoningEffort;
+      return {
+        ...completion,
+        toolCalls: completion.toolCalls.map(unwrapped),
+        by: authorOf(request),
+        ...(cannotReason && { notes: [WITHOUT_REASONING] }),
+      };
+    } catch (error) {
+      if (!(error instanceof ModelError) || signal.aborted) throw error;
+      if (!quirks.learnFrom(error, call, model.maxOutputTokens === null))
+        throw explained(error, endpoint, call.params);
+    }
   }
 }

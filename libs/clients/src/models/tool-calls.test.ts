@@ -4,7 +4,7 @@ import { ToolCallCollector, type ToolCallDelta } from './tool-calls';
 function collect(deltas: ToolCallDelta[]) {
   const collector = new ToolCallCollector();
   for (const delta of deltas) collector.add(delta);
-  return collector.finish(false);
+  return collector.finish();
 }
 
 const part = (place: Pick<ToolCallDelta, 'index' | 'id'>, args: any, name?: string): ToolCallDelta => ({

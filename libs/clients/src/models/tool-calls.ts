@@ -58,16 +58,12 @@ export class ToolCallCollector {
     return args.length;
   }
 
-  finish(truncated: boolean): ToolRequest[] {
+  finish(): ToolRequest[] {
     const ids = new Set<string>();
-    return this.calls.map((call, position) => {
+    return this.calls.map((call) => {
       const id = call.id && !ids.has(call.id) ? call.id : `call_${randomUUID().replaceAll('-', '')}`;
       ids.add(id);
-      const cutShort = truncated && position === this.calls.length - 1 && !isWhole(call.args);
-      const args = cutShort
-        ? { args: {}, argsError: 'The arguments were cut off by the limit on output' }
-        : argumentsOf(call.args);
-      return { id, name: call.name, ...args, ...(call.echo && { echo: call.echo }) };
+      return { id, name: call.name, ...argumentsOf(call.args), ...(call.echo && { echo: call.echo }) };
     });
   }
 

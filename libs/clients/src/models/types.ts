@@ -1,11 +1,20 @@
-import type { JsonObject, Provider } from '@forge/domain';
+import type { JsonObject, ProviderApi, Usage } from '@forge/domain';
 
 export type { ModelSpec } from '@forge/domain';
 
 export interface Endpoint {
-  provider: Provider;
+  /** The provider's name. */
+  provider: string;
+  api: ProviderApi;
   baseUrl: string;
   apiKey: string | undefined;
+  headers?: Record<string, string>;
+  /** The secrets in `headers`, which no message may quote. */
+  secrets?: string[];
+  /** Present when the rules for outgoing requests apply: the private hosts that it may reach. */
+  allowed?: string[];
+  /** Where a person changes the key and the address, for advice. */
+  setIn: { key: string; url: string };
 }
 
 export interface ToolSpec {
@@ -24,18 +33,37 @@ export interface ToolRequest {
   echo?: JsonObject;
 }
 
+/** What a model needs back, beside its words, to go on with its reasoning. No other model is sent it. */
+export interface Continuity {
+  /** The provider and the id of the model that wrote the reply. */
+  by?: string;
+  /** In Chat Completions: further fields of the message. */
+  echo?: JsonObject;
+  /** In Responses and Messages: the whole reply in the provider's own form, which is signed and must not change. */
+  signed?: JsonObject[];
+}
+
+export interface AssistantMessage extends Continuity {
+  role: 'assistant';
+  content: string;
+  toolCalls?: ToolRequest[];
+}
+
 export type ChatMessage =
   | { role: 'system' | 'user'; content: string }
-  | { role: 'assistant'; content: string; toolCalls?: ToolRequest[]; echo?: JsonObject }
+  | AssistantMessage
   | { role: 'tool'; callId: string; content: string };
 
-export interface Completion {
+/** What has come of a reply, whole or not. */
+export interface ReplySoFar {
   text: string;
+  reasoning?: string;
+  /** Null when the provider did not say. */
+  usage: Usage | null;
+}
+
+export interface Completion extends ReplySoFar, Continuity {
   toolCalls: ToolRequest[];
-  /** Fields that the provider needs back with this message. */
-  echo?: JsonObject;
-  /** Tokens. Null when the provider did not say. */
-  usage: { input: number; output: number } | null;
-  /** The reply stopped at the limit on output. */
-  truncated: boolean;
+  /** What Forge changed in the request for the provider to take it, where that can change the answer. */
+  notes?: string[];
 }

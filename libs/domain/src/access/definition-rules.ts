@@ -10,6 +10,11 @@ interface KindRules {
 }
 
 export const KIND_RULES: Record<DefinitionKind, KindRules> = {
+  provider: {
+    writer: 'admin',
+    connection: true,
+    publicFields: ['kind', 'name', 'title', 'description', 'api'],
+  },
   model: { writer: 'admin', connection: true },
   mcpServer: {
     writer: 'operator',

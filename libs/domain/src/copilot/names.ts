@@ -5,7 +5,7 @@ export const COPILOT = RESERVED_NAME;
 
 /** What a person has chosen for one conversation with Forge. */
 export interface CopilotSettings {
-  /** Null for the platform's default. */
+  /** Null for the workspace's default. */
   model: string | null;
   servers: string[];
   collections: string[];

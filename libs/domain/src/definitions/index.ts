@@ -1,6 +1,6 @@
 export { definitionJsonSchema } from './editor-schema';
 export * from './kinds';
-export { describeModel, type ModelSpec, PROVIDER_SETTINGS } from './model-spec';
+export { type ModelParams, REASONING_EFFORTS } from './model-params';
 export type { Reference } from './parts';
 export {
   formatProblem,
@@ -12,7 +12,7 @@ export {
   type SourceFile,
 } from './problems';
 export { readDefinitions, type ReadResult, validateDefinitions } from './read';
-export { checkReferences, type KnownNames, NAMESPACE_NOUNS, referencesOf } from './references';
+export { checkReferences, type KnownNames, modelsUsedAs, NAMESPACE_NOUNS, referencesOf } from './references';
 export * from './steps';
 export { diffDefinitions, diffTexts, sameDefinition } from './diff';
 export { toYaml } from './write';

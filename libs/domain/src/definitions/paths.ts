@@ -10,6 +10,7 @@ const PAGES: Record<DefinitionKind, (name: string) => string> = {
   webhook: (name) => `/webhooks/${name}`,
   embed: (name) => `/embeds/${name}`,
   evaluation: (name) => `/evaluations/${name}`,
+  provider: () => '/settings/models',
   model: () => '/settings/models',
   mcpServer: (name) => `/settings/tools/${name}`,
   runtime: () => '/settings/runtimes',

@@ -1,6 +1,13 @@
 import { didYouMean } from '../values/suggest';
 import { BUILT_IN_TOOLS } from './built-in-tools';
-import { type Definition, type DefinitionDraft, namespaceOf, partsOf, type Runnable } from './kinds';
+import {
+  type Definition,
+  type DefinitionDraft,
+  namespaceOf,
+  partsOf,
+  type Runnable,
+  SETTINGS_PROVIDERS,
+} from './kinds';
 import type { Callee } from './kinds/runnable';
 import type { Finding, Part, Reference } from './parts';
 import { type LocatedDraft, type Problem, problemAt } from './problems';
@@ -12,6 +19,7 @@ export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<stri
 type ReferencePart = Extract<Part, { is: 'reference' }>;
 
 export const NAMESPACE_NOUNS: Record<Reference['namespace'], string> = {
+  provider: 'provider',
   model: 'model',
   mcpServer: 'MCP server',
   runtime: 'runtime',
@@ -39,6 +47,12 @@ export function referencesOf(definition: Definition): Reference[] {
     path,
     ...(optional && { optional }),
   }));
+}
+
+/** The models that a definition needs to be of this type. */
+export function modelsUsedAs(type: 'chat' | 'embedding', definition: Definition): string[] {
+  const to = type === 'chat' ? 'chat' : 'embed';
+  return referenceParts(definition).flatMap(({ name, expected }) => (expected?.to === to ? name : []));
 }
 
 function callFindings({ name, path }: Reference, given: string[], callee: Callee): Finding[] {
@@ -115,7 +129,8 @@ export function checkReferences(
     if (found !== undefined) return found ? mismatches(part, found, trusted?.get(name)) : [];
     if (part.optional) return [];
     const builtIn = part.expected?.to === 'offer' ? didYouMean(part.expected.tool, BUILT_IN_TOOLS) : '';
-    const hint = didYouMean(name, names.keys()) || builtIn;
+    const candidates = namespace === 'provider' ? [...names.keys(), ...SETTINGS_PROVIDERS] : names.keys();
+    const hint = didYouMean(name, candidates) || builtIn;
     const subject = `${NAMESPACE_NOUNS[namespace]} "${name}"`;
     const advice = namespace === 'secret' ? `: add it with \`forge secrets set ${name}\`` : '';
     return known

@@ -1,6 +1,6 @@
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
-import { type Definition, describeModel, diffDefinitions, readDefinitions, sameDefinition, toYaml } from '.';
+import { type Definition, diffDefinitions, readDefinitions, sameDefinition, toYaml } from '.';
 
 const agent = (instructions: string): Definition => ({ kind: 'agent', name: 'a', instructions });
 
@@ -75,32 +75,6 @@ describe('comparing', () => {
   it('gives one that applies even when everything has changed', () => {
     const [before, after] = ['a', 'b'].map((letter) => agent(`${letter}\n`.repeat(3000)));
     expect(applyPatch(toYaml([before]), diffDefinitions(before, after))).toBe(toYaml([after]));
-  });
-});
-
-describe('describeModel', () => {
-  it('fills in a known model, unless its definition says otherwise', () => {
-    expect(describeModel({ provider: 'openai', id: 'gpt-4o-mini' })).toMatchObject({
-      price: { input: 0.15, output: 0.6 },
-      contextWindow: 128_000,
-      toolCalling: true,
-    });
-    const own = { price: { input: 0, output: 0 }, contextWindow: 10, toolCalling: false };
-    expect(describeModel({ provider: 'openai', id: 'gpt-4o-mini', ...own })).toMatchObject(own);
-  });
-
-  it('takes the dearest tier', () => {
-    expect(describeModel({ provider: 'anthropic', id: 'claude-sonnet-4-5' }).price).toEqual({
-      input: 6,
-      output: 22.5,
-    });
-  });
-
-  it.each([
-    ['gateway', 'gpt-4o-mini'],
-    ['openai', 'unheard-of'],
-  ] as const)('guesses nothing for %s %s', (provider, id) => {
-    expect(describeModel({ provider, id })).toMatchObject({ price: null, contextWindow: null });
   });
 });
 

@@ -5,8 +5,8 @@ import type { Look } from './look';
 export const VISITOR_HEADER = 'x-forge-visitor';
 export const PASS_HEADER = 'x-forge-pass';
 
-/** `reviewing` waits for a person, and `limited` met a spend cap. */
-export type TurnState = 'replying' | 'reviewing' | 'answered' | 'declined' | 'limited' | 'failed';
+/** `reviewing` waits for a person, `limited` met a spend cap, and `cut` has only the start of its reply. */
+export type TurnState = 'replying' | 'reviewing' | 'answered' | 'declined' | 'limited' | 'cut' | 'failed';
 
 export interface VisitorTurn {
   id: string;

@@ -1,5 +1,14 @@
 import fc from 'fast-check';
-import { DEFAULT_RETRY, type FailedVerdict, firstPosition, nextPosition, type Outline, retryDelay } from '.';
+import { LIMITS } from '../limits';
+import {
+  DEFAULT_RETRY,
+  type FailedVerdict,
+  firstPosition,
+  nextPosition,
+  outageDelay,
+  type Outline,
+  retryDelay,
+} from '.';
 
 const seeded = { seed: 20261225, numRuns: 300 };
 
@@ -108,5 +117,35 @@ describe('retries', () => {
     const delayAfter = (count: number) =>
       retryDelay({ attempts: 20, delayMs: 1000 }, count, { kind: 'failed', fault: 'passing' });
     expect([1, 2, 3, 19].map(delayAfter)).toEqual([1000, 2000, 4000, 300_000]);
+  });
+});
+
+describe("a provider's outage", () => {
+  const failure = { kind: 'failed', fault: 'passing', patienceMs: LIMITS.modelOutageMs } as const;
+
+  it('is tried again until after half an hour, at least once a minute and not much more often', () => {
+    fc.assert(
+      fc.property(fc.infiniteStream(fc.double({ min: 0, max: 1, noNaN: true })), (chances) => {
+        const outage = { tries: 1, elapsedMs: 0 };
+        for (
+          let delay;
+          (delay = outageDelay(outage, failure, chances.next().value)) !== undefined;
+          outage.tries++
+        ) {
+          expect(delay).toBeLessThanOrEqual(60_000);
+          outage.elapsedMs += delay;
+        }
+        expect(outage.elapsedMs).toBeGreaterThanOrEqual(30 * 60_000);
+        expect(outage.tries).toBeLessThan(70);
+      }),
+      seeded,
+    );
+  });
+
+  it('spreads the runs out, and none comes back before it was asked to', () => {
+    const delays = [0, 1].map((chance) =>
+      outageDelay({ tries: 5, elapsedMs: 0 }, { ...failure, retryAfterMs: 20_000 }, chance),
+    );
+    expect(delays).toEqual([20_000, 28_000]);
   });
 });

@@ -14,6 +14,8 @@ export interface Progress {
   attempt: number;
   /** Failed attempts that count against the step's retries. */
   failures: number;
+  /** The provider's outage that is being waited out: when it began, in epoch milliseconds, and the tries since. */
+  outage?: { since: number; tries: number };
   /** The newest call that the model has asked for. */
   lastCall?: number;
   /** What is left of this attempt's time-out. */

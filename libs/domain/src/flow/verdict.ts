@@ -23,6 +23,8 @@ export interface FailedVerdict {
   kind: 'failed';
   fault: Fault;
   retryAfterMs?: number;
+  /** A provider is down, and nobody is watching: a step with no `retry` of its own keeps trying for this long. */
+  patienceMs?: number;
 }
 
 export interface DoneVerdict {

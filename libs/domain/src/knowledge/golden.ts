@@ -1,4 +1,5 @@
-import { costOf, formatUsd, type Usage } from '../runs/cost';
+import { costOf, type Price } from '../models/price';
+import { formatUsd } from '../runs/cost';
 import type { GoldenGenerationStatus } from './names';
 
 /** Questions that share this much of their words ask the same. */
@@ -34,7 +35,7 @@ const TRIES_PER_ITEM = 1.2;
 export function estimateGoldenUsd(
   items: number,
   passageChars: number,
-  prices: Record<'writer' | 'checker', Usage | null>,
+  prices: Record<'writer' | 'checker', Price | null>,
 ): number | null {
   const [writing = null, checking = null] = (['writer', 'checker'] as const).map((role) =>
     costOf(prices[role], { ...USUAL[role], input: USUAL[role].input + passageChars / 4 }),

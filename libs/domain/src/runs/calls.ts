@@ -1,4 +1,5 @@
 import type { ApprovalOptions } from '../definitions/steps';
+import type { Usage } from '../models/price';
 import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
 import type { ChannelPost } from './approvals';
@@ -33,6 +34,10 @@ export interface CallRequest {
   system?: string;
   /** What was cut from a model call's messages to make them fit. */
   cuts?: string[];
+  /** The room for history and turns, once the provider has shown that it has less than Forge assumed. */
+  roomBytes?: number;
+  /** The model definition that a model call went to, and the one whose fallback that is. */
+  model?: { name: string; provider: string; inPlaceOf?: string };
 }
 
 export interface CallResult {
@@ -40,6 +45,11 @@ export interface CallResult {
   structured?: Json;
   /** The names of the run files that it made. */
   files?: string[];
+  /** Of a model call: what it thought before it answered. This is only ever shown in the trace. */
+  reasoning?: string;
+  usage?: Usage | null;
+  /** Of a model call: what Forge changed in the request for the provider to take it. */
+  notes?: string[];
 }
 
 export function splitToolName(name: string): { server: string; tool: string } {

@@ -1,16 +1,6 @@
 import { ForgeError } from '../errors';
 import { LIMITS } from '../limits';
 
-export interface Usage {
-  input: number;
-  output: number;
-}
-
-/** In USD, from a price per million tokens. Null when the price is unknown. */
-export function costOf(price: Usage | null, usage: Usage): number | null {
-  return price && (usage.input * price.input + usage.output * price.output) / 1e6;
-}
-
 /** Cents for ordinary sums, and two digits that matter for smaller ones. */
 export function formatUsd(usd: number): string {
   const digits = usd === 0 || usd >= 0.1 ? { minimumFractionDigits: 2 } : { maximumSignificantDigits: 2 };

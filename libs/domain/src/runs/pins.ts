@@ -9,12 +9,15 @@ import {
   type McpServerDefinition,
   type ModelDefinition,
   type Namespace,
+  type ProviderDefinition,
   type Runnable,
   type RuntimeDefinition,
   type SkillDefinition,
   stepsOf,
 } from '../definitions/kinds';
+import type { ModelParams } from '../definitions/model-params';
 import type { Step, StepOf } from '../definitions/steps';
+import { ModelSet } from '../models/model-set';
 import { hasPlaceholder } from '../values';
 
 export interface Pin {
@@ -38,6 +41,7 @@ export interface Pinned<T extends Definition = Definition> extends Pin {
 interface InNamespace {
   runnable: Runnable;
   model: ModelDefinition;
+  provider: ProviderDefinition;
   mcpServer: McpServerDefinition;
   runtime: RuntimeDefinition;
   channel: ChannelDefinition;
@@ -58,6 +62,8 @@ function consultsModel(step: Step): boolean {
 
 /** A run's pins with their documents. */
 export class PinnedSet {
+  readonly models = new ModelSet((kind, name) => (this.has(kind, name) ? this.get(kind, name) : undefined));
+
   constructor(
     readonly pins: Pins,
     private readonly documents: ReadonlyMap<string, Definition>,
@@ -149,6 +155,15 @@ export class PinnedSet {
     if (!own && agent?.connection && this.completes(owner, step)) return null;
     const name = own ?? owner.model;
     return name ? this.get('model', name).document : this.pins.defaultModel;
+  }
+
+  /** What goes over the model's own `params` in a step. The nearest wins. */
+  paramsOf(owner: Runnable, step: Step): ModelParams {
+    return {
+      ...owner.params,
+      ...this.agentOf(owner, step)?.document.params,
+      ...('params' in step && step.params),
+    };
   }
 
   /** The agents and workflows that a run of `first` can start, itself included. */

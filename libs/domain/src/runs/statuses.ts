@@ -62,6 +62,9 @@ export type FailureCode =
   | 'no_model'
   | 'not_allowed'
   | 'rejected'
+  | 'reply_cut'
+  | 'reply_empty'
+  | 'reply_unfinished'
   | 'runtime_error'
   | 'spend_cap'
   | 'stale'
@@ -75,6 +78,11 @@ export type FailureCode =
 export interface Failure {
   code: FailureCode;
   message: string;
+}
+
+/** The model said something, and did not get to its end. */
+export function isCutReply(failure: Pick<Failure, 'code'> | null | undefined): boolean {
+  return failure?.code === 'reply_cut' || failure?.code === 'reply_unfinished';
 }
 
 /** A stop condition or goto that was tested. */

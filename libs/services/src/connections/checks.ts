@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { CHECK_WORKFLOW, ForgeError, type JsonObject, LIMITS } from '@forge/domain';
+import { CHECK_WORKFLOW, ForgeError, type JsonObject, LIMITS, type ListedModel } from '@forge/domain';
 import { WorkflowFailedError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
 import { asJson, queryRows } from '../journal/rows';
@@ -17,10 +17,19 @@ export interface OfferedTool {
   asks: boolean;
 }
 
-/** A model, an MCP server or a runtime to try. It goes into Temporal's history, so it holds only ids. */
+export const ABILITIES = ['streaming', 'tools', 'structuredOutput'] as const;
+
+/** Something that agents need of a chat model. */
+export interface Ability {
+  name: (typeof ABILITIES)[number];
+  worked: boolean;
+  problem: string | null;
+}
+
+/** A model, a provider, an MCP server or a runtime to try. It goes into Temporal's history, so it holds only ids. */
 export interface CheckRef {
   workspaceId: string;
-  /** A definition's id, or DEFAULT_MODEL. */
+  /** A definition's id, the name of a provider from the settings, or DEFAULT_MODEL. */
   subject: string;
   versionId: string | null;
 }
@@ -35,31 +44,44 @@ export interface Check {
   tools: OfferedTool[] | null;
   /** What a runtime said of itself. */
   found: string | null;
+  /** What a provider listed. */
+  models: ListedModel[] | null;
+  abilities: Ability[] | null;
   durationMs: number;
   checkedAt: Date;
 }
 
-export type Findings = { error?: string; tools?: OfferedTool[]; found?: string };
+export type Findings = {
+  [Field in 'error' | 'tools' | 'found' | 'models' | 'abilities']?: NonNullable<Check[Field]>;
+};
 
 export async function saveCheck(
   manager: EntityManager,
   { workspaceId, subject, versionId }: CheckRef,
-  { error, tools, found, durationMs }: Findings & { durationMs: number },
+  { error, tools, found, models, abilities, durationMs }: Findings & { durationMs: number },
 ): Promise<void> {
   // A server that is down for a moment keeps the tools that it last listed.
   await manager.query(
-    `INSERT INTO connection_checks AS c (workspace_id, subject, version_id, error, tools, duration_ms, found, checked_at)
-     SELECT id, $2, $3, $4, $5, $6, $7, now() FROM workspaces WHERE id = $1
+    `INSERT INTO connection_checks AS c (workspace_id, subject, version_id, error, tools, duration_ms, found, models, abilities, checked_at)
+     SELECT id, $2, $3, $4, $5, $6, $7, $8, $9, now() FROM workspaces WHERE id = $1
      ON CONFLICT (workspace_id, subject) DO UPDATE SET version_id = $3, error = $4, duration_ms = $6, checked_at = now(),
-       found = $7, tools = coalesce($5, CASE WHEN c.version_id = $3 THEN c.tools END)`,
-    [workspaceId, subject, versionId, asJson(error), asJson(tools), Math.round(durationMs), asJson(found)],
+       found = $7, models = $8, abilities = $9, tools = coalesce($5, CASE WHEN c.version_id = $3 THEN c.tools END)`,
+    [
+      workspaceId,
+      subject,
+      versionId,
+      asJson(error),
+      asJson(tools),
+      Math.round(durationMs),
+      ...[found, models, abilities].map(asJson),
+    ],
   );
 }
 
 export function readChecks({ db, actor }: Context, subjects: string[]): Promise<Check[]> {
   return queryRows<Check>(
     db.manager,
-    `SELECT subject, version_id AS "versionId", error, tools, found, duration_ms AS "durationMs", checked_at AS "checkedAt"
+    `SELECT subject, version_id AS "versionId", error, tools, found, models, abilities, duration_ms AS "durationMs", checked_at AS "checkedAt"
      FROM connection_checks WHERE workspace_id = $1 AND subject = ANY($2)`,
     [actor.workspaceId, subjects],
   );

@@ -1,4 +1,3 @@
 export * from './checks';
-export * from './models';
 export * from './tools';
 export * from './runtimes';

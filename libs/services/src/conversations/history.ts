@@ -1,7 +1,16 @@
-import { type CallResult, isCopilotRun, type Json, LIMITS, type RunStatus, WHOLE_STEP } from '@forge/domain';
+import {
+  type CallResult,
+  type Failure,
+  isCopilotRun,
+  type Json,
+  LIMITS,
+  type RunStatus,
+  WHOLE_STEP,
+} from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { RunFacts } from '../journal/plan';
 import { queryRows } from '../journal/rows';
+import { readCutReply } from '../runs/cut-reply';
 import type { Call } from '../runs/entities';
 import { visibleRun } from '../runs/find';
 
@@ -19,6 +28,9 @@ export interface Exchange {
   input: Json;
   output: Json;
   createdAt: Date;
+  error: Failure | null;
+  /** What there is of a reply that was cut. */
+  cutReply?: string;
   /** In a conversation with Forge: the agent or workflow that it was with instead. */
   aside: string | null;
 }
@@ -38,9 +50,9 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
     : 'conversation_id = $1';
   const rows = await queryRows<Exchange & { total: number }>(
     manager,
-    `SELECT id, status, input, output, created_at AS "createdAt", total,
+    `SELECT id, status, input, output, error, created_at AS "createdAt", total,
        (SELECT name FROM definitions WHERE id = definition_id AND conversation_id <> $1) AS aside FROM (
-       SELECT id, status, input, output, created_at, definition_id, conversation_id, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
+       SELECT id, status, input, output, error, created_at, definition_id, conversation_id, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
          sum(pg_column_size(input) + coalesce(pg_column_size(output), 0)) OVER newer AS bytes
        FROM runs r WHERE ${within} AND id <> $2 AND ended_at IS NOT NULL AND NOT EXISTS (
          SELECT FROM runs retry WHERE retry.conversation_id = r.conversation_id AND retry.retry_of = r.id)
@@ -48,6 +60,7 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
      WHERE n <= ${MESSAGES} AND (n = 1 OR bytes <= ${LIMITS.valueBytes / 4}) ORDER BY created_at`,
     [run.conversationId, run.id],
   );
+  for (const row of rows) row.cutReply = await readCutReply(manager, row);
   return { exchanges: rows, cut: rows.length < (rows[0]?.total ?? 0) };
 }
 

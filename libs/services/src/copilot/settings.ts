@@ -1,6 +1,6 @@
 import { type CopilotSettings, firstLine, ForgeError, LIMITS } from '@forge/domain';
-import { factsOfModel } from '../connections/models';
 import { latestOfKinds } from '../definitions/latest';
+import { getModelSetup } from '../models/setup';
 import type { Context } from '../platform/platform';
 
 export interface CopilotChoices {
@@ -9,7 +9,7 @@ export interface CopilotChoices {
   collections: string[];
 }
 
-/** Each that is left out stays as it was. A null model is the platform's default. */
+/** Each that is left out stays as it was. A null model is the workspace's default. */
 export interface SettingsInput {
   model?: string | null;
   servers?: string[] | null;
@@ -25,13 +25,12 @@ const WHY_NOT: Record<keyof CopilotChoices, (name: string) => string> = {
 /** What the actor may give Forge at this moment. */
 export async function listCopilotChoices(ctx: Context): Promise<CopilotChoices> {
   const choices: CopilotChoices = { models: [], servers: [], collections: [] };
-  for (const { document } of await latestOfKinds(ctx, ['model', 'mcpServer', 'collection'])) {
+  for (const { document } of await latestOfKinds(ctx, ['mcpServer', 'collection'])) {
     if (document.kind === 'collection') choices.collections.push(document.name);
     if (document.kind === 'mcpServer' && document.allowUntrusted) choices.servers.push(document.name);
-    if (document.kind !== 'model') continue;
-    const { type, configured, toolCalling } = factsOfModel(ctx.settings, document);
-    if (type === 'chat' && configured && toolCalling) choices.models.push(document.name);
   }
+  for (const { name, type, configured, toolCalling } of (await getModelSetup(ctx)).models)
+    if (name && type === 'chat' && configured && toolCalling) choices.models.push(name);
   return choices;
 }
 

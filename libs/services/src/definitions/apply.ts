@@ -45,8 +45,7 @@ export interface ApplyInput {
 /** What applying or importing would do. It changes nothing, and reports problems rather than throwing them. */
 export async function planDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
   requireRole(ctx.actor, 'builder');
-  return (await workOut(ctx.db.manager, ctx.actor, await readInput(ctx, input, mode), mode, input.onClash))
-    .plan;
+  return (await workOut(ctx.db.manager, ctx, await readInput(ctx, input, mode), mode, input.onClash)).plan;
 }
 
 async function readInput(ctx: Context, { files }: ApplyInput, mode: WriteMode): Promise<ReadResult> {
@@ -73,7 +72,7 @@ export async function applyWithin(
   { baseVersions, onClash }: Omit<ApplyInput, 'files'>,
   mode: WriteMode,
 ): Promise<{ plan: Plan; posted: Posted[] }> {
-  const worked = await workOut(manager, ctx.actor, read, mode, onClash);
+  const worked = await workOut(manager, ctx, read, mode, onClash);
   requireNoErrors(worked);
   if (!onClash) requireNoClashes(worked.plan);
   const writes = worked.changes.filter(({ item }) => isWrite(item));
@@ -149,8 +148,8 @@ async function write(
     }),
   );
   await manager.query(
-    'INSERT INTO definition_versions (definition_id, version, document, trusted, author_id) VALUES ($1, $2, $3, $4, $5)',
-    [row.id, version, JSON.stringify(definition), trusted, authorId],
+    'INSERT INTO definition_versions (definition_id, version, document, trusted, author_id, by_operator) VALUES ($1, $2, $3, $4, $5, $6)',
+    [row.id, version, JSON.stringify(definition), trusted, authorId, actor.isOperator && !actor.agent],
   );
   await recordAudit(manager, actor, {
     action: change.row ? 'definition.updated' : 'definition.created',

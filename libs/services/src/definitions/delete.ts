@@ -6,6 +6,7 @@ import { recordAudit } from '../audit/record';
 import { dispatch, type Posted } from '../journal/outbox';
 import { topics } from '../journal/topics';
 import { dropCollection } from '../knowledge/apply';
+import { requireNotDefault } from '../models/in-use';
 import type { Actor, Context } from '../platform/platform';
 import { dropTrigger } from '../triggers/apply';
 import { kindRefusal } from './checks';
@@ -38,6 +39,7 @@ export async function deleteWithin(
   await manager.update(StoredDefinition, { id: In(rows.map(({ id }) => id)) }, { deletedAt: new Date() });
   for (const row of rows) {
     await requireUnused(manager, actor, row, labelOf(row));
+    if (row.kind === 'model') await requireNotDefault(manager, row);
     if (row.kind === 'collection') await dropCollection(manager, row.id);
     const details = { version: row.latestVersion };
     await recordAudit(manager, actor, { action: 'definition.deleted', subject: subjectOf(row), details });

@@ -19,7 +19,8 @@ import {
 import type { EntityManager } from 'typeorm';
 import { memberEmails } from '../access/members';
 import { revokedEmbeds } from '../embeds/apply';
-import type { Actor } from '../platform/platform';
+import { retypedModels } from '../models/in-use';
+import type { Actor, Context } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { keptVersions, strandedSchedules } from '../triggers/fit';
 import { Catalogue, keyOf, nameOf } from './catalogue';
@@ -93,11 +94,12 @@ export function isWrite({ action }: PlanItem): boolean {
 
 export async function workOut(
   manager: EntityManager,
-  actor: Actor,
+  ctx: Context,
   read: ReadResult,
   mode: WriteMode,
   onClash?: ClashChoice | null,
 ): Promise<WorkedPlan> {
+  const { actor } = ctx;
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
   const scene: Scene = { actor, mode, catalogue };
   const references = read.drafts.flatMap(({ definition }) => referencesOf(definition as Definition));
@@ -128,6 +130,7 @@ export async function workOut(
     ...refusals,
     ...(await revokedEmbeds(manager, changes)),
     ...(await strandedSchedules(manager, changes)),
+    ...(await retypedModels(manager, ctx, catalogue, changes)),
     ...checkReferences(
       [...taken, ...absent],
       known,

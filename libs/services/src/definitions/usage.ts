@@ -5,7 +5,7 @@ import { keyOf, type Name } from './catalogue';
 import { labelOf } from './find';
 import { visibleDefinition } from './visibility';
 
-interface Candidate {
+export interface Referrer {
   kind: string;
   name: string;
   version: number;
@@ -14,15 +14,10 @@ interface Candidate {
   document: Definition;
 }
 
-/** Throws IN_USE if a version that can still be started, the latest or the trusted one, refers to the target. */
-export async function requireUnused(
-  manager: EntityManager,
-  actor: Actor,
-  target: Name,
-  label: string,
-): Promise<void> {
+/** The versions that refer to the target and can still be started: the latest ones, and the trusted ones. */
+export async function findUsers(manager: EntityManager, actor: Actor, target: Name): Promise<Referrer[]> {
   // A name needs no escaping in JSON, so a document without it as text cannot refer to it.
-  const candidates = await manager.query<Candidate[]>(
+  const candidates = await manager.query<Referrer[]>(
     `SELECT d.kind, d.name, v.version, v.document,
        v.version = d.latest_version AS latest, ${visibleDefinition('d', actor)} AS visible
      FROM definitions d
@@ -33,20 +28,34 @@ export async function requireUnused(
     [actor.workspaceId, target.namespace, target.name],
   );
   // What has a target goes by its latest version alone.
-  const users = candidates.filter(
+  return candidates.filter(
     ({ document, latest }) =>
       (latest || !targetOf(document)) && referencesOf(document).map(keyOf).includes(keyOf(target)),
   );
-  if (users.length === 0) return;
+}
 
-  const usedBy = [
-    ...new Map(users.filter(({ visible }) => visible).map((user) => [labelOf(user), user])).values(),
-  ];
-  const names = usedBy.map(
+function visibleOnes(users: Referrer[]): Referrer[] {
+  return [...new Map(users.filter(({ visible }) => visible).map((user) => [labelOf(user), user])).values()];
+}
+
+/** As far as the actor may know them. */
+export function describeUsers(users: Referrer[]): string[] {
+  const names = visibleOnes(users).map(
     (user) => labelOf(user) + (user.latest ? '' : ` (its trusted version ${user.version})`),
   );
-  if (users.some(({ visible }) => !visible)) names.push('something that is not shared with you');
-  throw new ForgeError('IN_USE', `${label} is used by ${names.join(', ')}.`, {
-    usedBy: usedBy.map(({ kind, name, version }) => ({ kind, name, version })),
+  return users.every(({ visible }) => visible) ? names : [...names, 'something that is not shared with you'];
+}
+
+/** Throws IN_USE if anything refers to the target. */
+export async function requireUnused(
+  manager: EntityManager,
+  actor: Actor,
+  target: Name,
+  label: string,
+): Promise<void> {
+  const users = await findUsers(manager, actor, target);
+  if (users.length === 0) return;
+  throw new ForgeError('IN_USE', `${label} is used by ${describeUsers(users).join(', ')}.`, {
+    usedBy: visibleOnes(users).map(({ kind, name, version }) => ({ kind, name, version })),
   });
 }

@@ -2,18 +2,21 @@ import {
   ForgeError,
   hasEnded,
   isAllowedSite,
+  isCutReply,
   type Json,
   lookOf,
   type ReplyChange,
   toText,
   type TurnState,
   type VisitorChat,
+  type VisitorTurn,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { derivedToken, hashToken, isDerivedToken } from '../access/tokens';
 import { queryRows } from '../journal/rows';
 import { isId, notFound } from '../platform/input';
 import type { Platform } from '../platform/platform';
+import { readCutReply } from '../runs/cut-reply';
 import { followReply, PENDING_APPROVAL, type Reply } from '../runs/reply';
 import { actorOf } from '../triggers/trigger';
 import { type Embed, readEmbed } from './embed';
@@ -89,6 +92,7 @@ export async function findVisitorConversation(
 
 function stateOf({ status, approvalId, error }: Pick<Reply, 'status' | 'approvalId' | 'error'>): TurnState {
   if (!hasEnded(status)) return approvalId ? 'reviewing' : 'replying';
+  if (isCutReply(error)) return 'cut';
   if (status === 'failed') return error?.code === 'spend_cap' ? 'limited' : 'failed';
   return status === 'succeeded' ? 'answered' : 'declined';
 }
@@ -100,13 +104,12 @@ export async function readVisitorChat({ db }: Platform, visitor: Visitor): Promi
      FROM runs r WHERE conversation_id = $1 ORDER BY created_at DESC LIMIT ${TURNS_SHOWN}`,
     [await findVisitorConversation(db.manager, visitor)],
   );
-  const turns = runs.map((run) => ({
-    id: run.id,
-    message: toText(run.input),
+  const turns: VisitorTurn[] = [];
+  for (const run of runs) {
     // Data can hold what is not for them: an item's error, an approver's comment, an API's response.
-    reply: typeof run.output === 'string' ? run.output : '',
-    state: stateOf(run),
-  }));
+    const reply = typeof run.output === 'string' ? run.output : await readCutReply(db.manager, run);
+    turns.push({ id: run.id, message: toText(run.input), reply, state: stateOf(run) });
+  }
   return { look: lookOf(visitor.embed.document), turns: turns.reverse() };
 }
 
@@ -130,7 +133,7 @@ export async function followVisitorReply(
 async function* changesOf(replies: AsyncGenerator<Reply>): AsyncGenerator<ReplyChange> {
   let shown = '';
   for await (const reply of replies) {
-    const text = reply.isData ? '' : reply.text;
+    const text = reply.isData ? '' : reply.text || (reply.cutText ?? '');
     const keep = text.startsWith(shown) ? shown.length : 0;
     yield { state: stateOf(reply), keep, add: text.slice(keep) };
     shown = text;

@@ -1,6 +1,5 @@
 import {
   COPILOT,
-  describeModel,
   type EvaluationDefinition,
   firstLine,
   ForgeError,
@@ -19,7 +18,7 @@ import {
   requireSpendCap,
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
-import { chooseModel } from '../connections/models';
+import { chooseModel, modelsOf } from '../models/setup';
 import { NO_SETTINGS, pinCopilot } from '../copilot/agent';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, queryDefinitions } from '../definitions/find';
@@ -27,7 +26,7 @@ import { latestOf } from '../definitions/latest';
 import { goldenCases } from '../golden/review';
 import { withoutNul } from '../platform/input';
 import type { Context } from '../platform/platform';
-import { pinDefinitions, requireEnforceableCaps, whyUncappable, whyUnpriced } from '../runs/pinning';
+import { pinDefinitions, requireEnforceableCaps, whyUncappable } from '../runs/pinning';
 import { readCaseFile } from './case-files';
 
 export interface EvaluationRequest {
@@ -114,7 +113,12 @@ export async function prepareEvaluation(
   const judge = settings.scorers.some(({ type }) => isJudged(type))
     ? await judgeOf(ctx, settings.judge, pinned, runnable)
     : null;
-  requireRunnable(pinned, runnable, settings, judge);
+  requireRunnable(
+    pinned,
+    runnable,
+    settings,
+    judge ? (await modelsOf(ctx)).set.whyUnpriced(judge) : undefined,
+  );
   return { saved, target, collection, settings, pinned, judge, cases, ignoredColumns: file?.ignored };
 }
 
@@ -161,7 +165,7 @@ function requireRunnable(
   pinned: PinnedSet,
   target: Runnable,
   { spendUsd, sideEffects }: Partial<EvaluationDefinition>,
-  judge: ModelDefinition | null,
+  whyJudgeUnpriced: string | undefined,
 ): void {
   requireEnforceableCaps(pinned, target);
   if (!sideEffects && pinned.stepsFrom(target).some((place) => pinned.engineOf(...place) === 'runs')) {
@@ -171,7 +175,7 @@ function requireRunnable(
   if (spendUsd === undefined) return;
   const field = 'spendUsd';
   requireSpendCap(spendUsd, field);
-  const why = whyUncappable(pinned, target) ?? (judge && !describeModel(judge).price && whyUnpriced(judge));
+  const why = whyUncappable(pinned, target) ?? whyJudgeUnpriced;
   if (why)
     throw new ForgeError('BAD_INPUT', `The spend cap cannot be enforced on ${target.name}: ${why}`, {
       field,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ForgeError, LIMITS, type ModelDefinition } from '@forge/domain';
 import { requireRole } from '../access/actors';
-import { chooseModel } from '../connections/models';
+import { chooseModel } from '../models/setup';
 import { getConversation } from '../conversations/find';
 import { dispatch, post } from '../journal/outbox';
 import { findRows, insertRow } from '../journal/rows';
@@ -18,7 +18,7 @@ export interface GenerationRequest {
   /** What the agent should do. With a conversation, optional guidance. */
   description?: string | null;
   conversationId?: string | null;
-  /** The model that writes it. Default: the conversation's, else the platform's. */
+  /** The model that writes it. Default: the conversation's, else the workspace's. */
   model?: string | null;
 }
 

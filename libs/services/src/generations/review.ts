@@ -31,7 +31,7 @@ export async function reviewDraft(ctx: Context, reply: string, brief: Generation
   const valid = written.definitions[0]?.definition as AgentDefinition | undefined;
   const draft = valid && (await completed(ctx, valid, brief));
 
-  const { plan } = await workOut(ctx.db.manager, ctx.actor, draft ? read(toYaml([draft])) : written, 'apply');
+  const { plan } = await workOut(ctx.db.manager, ctx, draft ? read(toYaml([draft])) : written, 'apply');
   const problems = [
     ...plan.problems
       .filter(isError)

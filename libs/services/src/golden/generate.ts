@@ -1,15 +1,8 @@
-import {
-  describeModel,
-  estimateGoldenUsd,
-  ForgeError,
-  LIMITS,
-  type ModelDefinition,
-  requireSpendCap,
-} from '@forge/domain';
+import { estimateGoldenUsd, ForgeError, LIMITS, type ModelDefinition, requireSpendCap } from '@forge/domain';
 import { IsNull, type SelectQueryBuilder } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
-import { chooseModel } from '../connections/models';
+import { chooseModel, modelsOf } from '../models/setup';
 import { subjectOf } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { openBudget } from '../journal/budgets';
@@ -21,14 +14,13 @@ import { notFound, requireId } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { whyUnpriced } from '../runs/pinning';
 import { GoldenGeneration } from './entities';
 import { endGoldenGeneration, UNUSED_PASSAGE } from './progress';
 
 export interface GoldenRequest {
   collection: string;
   items: number;
-  /** Default: the platform's model. */
+  /** Default: the workspace's default model. */
   writer?: string | null;
   /** Default: the writer. */
   checker?: string | null;
@@ -53,11 +45,12 @@ async function pricedModel(
   name: string | null | undefined,
   field: string,
 ): Promise<ModelDefinition> {
-  const { document } = await chooseModel(ctx, name);
+  const { document, models } = await chooseModel(ctx, name);
   if (document.type === 'embedding')
     throw new ForgeError('BAD_INPUT', `${document.name} is not a chat model.`, { field });
-  if (describeModel(document).price) return document;
-  throw new ForgeError('BAD_INPUT', `The spend cap cannot be enforced: ${whyUnpriced(document)}`, { field });
+  const why = models.whyUnpriced(document);
+  if (!why) return document;
+  throw new ForgeError('BAD_INPUT', `The spend cap cannot be enforced: ${why}`, { field });
 }
 
 /** From the passages and the prices as they are now. */
@@ -76,7 +69,8 @@ export async function estimateGoldenSet(ctx: Context, request: GoldenRequest): P
     [id],
   );
   const items = Math.min(request.items, passages);
-  const prices = { writer: describeModel(writer).price, checker: describeModel(checker).price };
+  const { set } = await modelsOf(ctx);
+  const prices = { writer: set.describe(writer).price, checker: set.describe(checker).price };
   return { writer, checker, items, estimateUsd: estimateGoldenUsd(items, size, prices) ?? 0 };
 }
 

@@ -76,6 +76,11 @@ export async function loadPlan(manager: EntityManager, runId: string): Promise<R
   return planOf(manager, run);
 }
 
+/** Someone is reading the top-level run's reply as it is written. */
+export function isWatched({ conversationId, prelude }: RunFacts): boolean {
+  return Boolean(conversationId ?? prelude);
+}
+
 export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
   const timeout = definition.limits?.timeout;
   return {
@@ -84,6 +89,6 @@ export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
     position: run.position,
     deadline: timeout ? run.createdAt.getTime() + parseDuration(timeout) : undefined,
     watched: run.issueId ? true : undefined,
-    chat: (run.conversationId ?? run.prelude) ? true : undefined,
+    chat: isWatched(run) ? true : undefined,
   };
 }

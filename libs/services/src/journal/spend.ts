@@ -20,6 +20,8 @@ export interface ModelCall extends CallKey {
   request: CallRequest;
   /** Null when the model has no price. */
   worstUsd: number | null;
+  /** The least that a cap must have left for such a call to be made. */
+  leastUsd?: number;
 }
 
 export interface Charge {
@@ -52,8 +54,8 @@ export function readCaps(tx: RunTransaction, run: RunFacts): Promise<Cap[]> {
 export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCall): void {
   if (run.budgetId) {
     const sql = `UPDATE budgets SET reserved_usd = reserved_usd + round($2::numeric, 10),
-      least_call_usd = least(least_call_usd, $2) WHERE id = $1 AND cap_usd IS NOT NULL`;
-    tx.send(sql, [run.budgetId, call.worstUsd]);
+      least_call_usd = least(least_call_usd, $3) WHERE id = $1 AND cap_usd IS NOT NULL`;
+    tx.send(sql, [run.budgetId, call.worstUsd, call.leastUsd]);
   }
   tx.send(
     `WITH reserved AS (

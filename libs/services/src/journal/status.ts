@@ -11,7 +11,7 @@ interface OpenVisit {
 
 const OPEN_VISITS = `
   SELECT v.number, v.item, v.step_id AS "stepId", v.status,
-    coalesce(v.wake_at > $2, v.wait_reason IN ('event', 'claim', 'runtime'), false)
+    coalesce(v.wake_at > $2, v.wait_reason IN ('event', 'claim', 'runtime', 'model'), false)
     OR EXISTS (
       SELECT FROM approvals a
       WHERE (a.run_id, a.visit, a.item) = (v.run_id, v.number, v.item)

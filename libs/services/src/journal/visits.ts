@@ -56,7 +56,7 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
        fence = v.fence + 1, attempt = $5, started_at = coalesce(v.started_at, $6),
        status = CASE v.status WHEN 'queued' THEN 'running' ELSE v.status END,
        wake_at = CASE WHEN v.wait_reason <> 'retry' THEN v.wake_at END,
-       wait_reason = nullif(v.wait_reason, 'retry')
+       wait_reason = CASE WHEN v.wait_reason NOT IN ('retry', 'model') THEN v.wait_reason END
      WHERE v.ended_at IS NULL AND v.attempt <= $5
      RETURNING ${STATE}`,
     [...keyOf(ref), ref.stepId, ref.attempt, tx.now],

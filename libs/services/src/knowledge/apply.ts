@@ -9,6 +9,7 @@ import { Catalogue } from '../definitions/catalogue';
 import type { Change } from '../definitions/plan';
 import { post, type Posted } from '../journal/outbox';
 import { asJson, queryRows } from '../journal/rows';
+import { readDefaultModels } from '../models/workspace-models';
 import { lockPassages } from './passages';
 import { dropVectors } from './vectors';
 
@@ -18,12 +19,18 @@ export async function settleCollections(
   workspaceId: string,
   writes: Change[],
 ): Promise<Posted[]> {
-  if (!writes.some(({ item }) => item.kind === 'collection' || item.kind === 'model')) return [];
+  const matters = writes.some(({ item }) => item.kind === 'collection' || item.kind === 'model');
+  return matters ? reindexCollections(manager, workspaceId) : [];
+}
+
+/** Only those whose language or model is no longer the one that they were indexed with. */
+export async function reindexCollections(manager: EntityManager, workspaceId: string): Promise<Posted[]> {
+  const { embedding } = await readDefaultModels(manager, workspaceId);
   const catalogue = await Catalogue.open(manager, workspaceId);
   await catalogue.load(catalogue.rows.filter(({ kind }) => kind === 'collection' || kind === 'model'));
   const posted: Posted[] = [];
   for (const row of catalogue.rows.filter(({ kind }) => kind === 'collection')) {
-    const { language = DEFAULT_LANGUAGE, embeddingModel = '' } = catalogue.document(
+    const { language = DEFAULT_LANGUAGE, embeddingModel = embedding ?? '' } = catalogue.document(
       row,
     ) as CollectionDefinition;
     const named = catalogue.row({ namespace: 'model', name: embeddingModel });

@@ -13,6 +13,7 @@ import { HAS_VECTORS } from './vectors';
 /** A collection as it is indexed now. No run pins this, as its passages have no versions. */
 export interface Collection {
   id: string;
+  workspaceId: string;
   name: string;
   language: Language;
   model: ModelDefinition | null;
@@ -30,7 +31,7 @@ export interface CollectionFacts extends Collection {
   acceptedItems: number;
 }
 
-const COLUMNS = `c.id, d.name, c.language, c.model, c.passages, ${HAS_VECTORS} AS "hasVectors"`;
+const COLUMNS = `c.id, d.workspace_id AS "workspaceId", d.name, c.language, c.model, c.passages, ${HAS_VECTORS} AS "hasVectors"`;
 
 export async function readCollection(manager: EntityManager, id: string): Promise<Collection | undefined> {
   const sql = `SELECT ${COLUMNS} FROM collections c JOIN definitions d USING (id) WHERE c.id = $1`;

@@ -10,4 +10,3 @@ export * from './documents';
 export * from './entities';
 export * from './ingestion';
 export * from './search';
-export * from './embedding';

@@ -1,7 +1,8 @@
-import { ModelError } from '@forge/clients';
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Embeddings, ModelError } from '@forge/clients';
 import {
   costOf,
-  describeModel,
   ForgeError,
   fuse,
   LIMITS,
@@ -13,10 +14,12 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { queryRows } from '../journal/rows';
+import { ModelBusy, type ModelUser } from '../models/availability';
+import { embedWith } from '../models/embedding';
+import { readWorkspaceModels } from '../models/workspace-models';
 import type { Context, Platform } from '../platform/platform';
 import { throttle } from '../platform/throttle';
 import { type Collection, getCollection } from './collections';
-import { embedWith } from './embedding';
 import { nearest } from './vectors';
 
 /** How far down each ranking is read before they are merged. */
@@ -71,7 +74,9 @@ export async function search(platform: Platform, collection: Collection, questio
   const text = question.text.slice(0, LIMITS.questionChars).toWellFormed();
   const { model, hasVectors, passages: total } = collection;
   const meaning =
-    model && hasVectors && total > 0 ? await embedQuestion(platform, model, { ...question, text }) : null;
+    model && hasVectors && total > 0
+      ? await embedQuestion(platform, collection.workspaceId, model, { ...question, text })
+      : null;
   // One snapshot, so that a document which is replaced meanwhile is not lost between the queries.
   const passages = await platform.db.transaction('REPEATABLE READ', async (manager) => {
     const alike = Array.isArray(meaning) ? [await nearest(manager, collection, meaning, DEPTH)] : [];
@@ -91,11 +96,13 @@ export async function search(platform: Platform, collection: Collection, questio
 
 /** A string says why there is no vector. */
 async function embedQuestion(
-  { settings }: Platform,
+  platform: Platform,
+  workspaceId: string,
   model: ModelDefinition,
   { text, payer, signal }: Search,
 ): Promise<number[] | string> {
-  const { price } = describeModel(model);
+  const { set: models } = await readWorkspaceModels(platform.db.manager, platform.settings, workspaceId);
+  const { price } = models.describe(model);
   const usdFor = (input: number): number | null => costOf(price, { input, output: 0 });
   // No token is shorter than a byte, and a model may add a few of its own.
   const worstUsd = usdFor(Buffer.byteLength(text) + 8);
@@ -104,18 +111,37 @@ async function embedQuestion(
     if (tokens !== null && worstUsd) await payer?.refund(worstUsd - (usdFor(tokens) ?? 0));
   };
   try {
-    const { vectors, tokens } = await embedWith(settings, model, {
-      texts: [text],
-      timeoutMs: EMBEDDING_MS,
-      signal,
-    });
+    const { vectors, tokens } = await embedInTurn(
+      platform,
+      { workspaceId, holder: `search:${randomUUID()}`, models },
+      model,
+      { text, signal },
+    );
     await settle(tokens);
     return vectors[0] ?? [];
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
-    await settle(error.refused ? 0 : null);
+    await settle(error.details.refused ? 0 : null);
     return error.message;
   }
+}
+
+/** A search is no step that could be set aside, so it waits here, and briefly, for a model that is at its limits. */
+async function embedInTurn(
+  platform: Platform,
+  user: ModelUser,
+  model: ModelDefinition,
+  { text, signal }: Pick<Search, 'text' | 'signal'>,
+): Promise<Embeddings> {
+  for (const due = Date.now() + EMBEDDING_MS; Date.now() < due;) {
+    try {
+      return await embedWith(platform, user, model, { texts: [text], timeoutMs: EMBEDDING_MS, signal });
+    } catch (error) {
+      if (!(error instanceof ModelBusy)) throw error;
+      await sleep(error.waitMs, undefined, { signal });
+    }
+  }
+  throw new ModelError('unavailable', `The model ${model.name} is at its limits.`, { refused: true });
 }
 
 /** The ids of the passages with the most of the question's rarer words, best first. No word is required. */

@@ -4,7 +4,7 @@ import { countWorkers } from '../journal/workers';
 import type { Platform } from '../platform/platform';
 import { seriesOf, TOTALS } from './meter';
 
-const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime'];
+const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime', 'model'];
 
 const OPEN = `
   SELECT status AS name, count(*)::float8 AS value FROM runs WHERE ended_at IS NULL GROUP BY 1

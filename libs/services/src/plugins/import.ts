@@ -31,7 +31,7 @@ export async function planBundle(ctx: Context, bundle: BundleInput): Promise<Bun
   requireRole(ctx.actor, 'builder');
   const contents = await unpack(bundle);
   return rehearseChange(ctx, async (manager) => {
-    const worked = await workOutBundle(manager, ctx.actor, contents);
+    const worked = await workOutBundle(manager, ctx, contents);
     const { plan } = worked;
     if (plan.refusal !== null || plan.problems.some(isError) || worked.removed.length === 0) return plan;
     return carryOut(manager, ctx, worked).then(
@@ -52,7 +52,7 @@ export async function importBundle(
   requireRole(ctx.actor, 'builder');
   const contents = await unpack(bundle);
   return changeWorkspace(ctx, async (manager) => {
-    const worked = await workOutBundle(manager, ctx.actor, contents);
+    const worked = await workOutBundle(manager, ctx, contents);
     const { plan } = worked;
     const nothing = 'Nothing was imported.';
     if (plan.refusal) throw new ForgeError('FORBIDDEN', `${nothing} ${plan.refusal}`);

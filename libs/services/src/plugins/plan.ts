@@ -20,7 +20,7 @@ import type { StoredDefinition } from '../definitions/entities';
 import { requireWithinApplyLimits } from '../definitions/files';
 import { workOut } from '../definitions/plan';
 import { canSeeDefinition } from '../definitions/visibility';
-import type { Actor } from '../platform/platform';
+import type { Actor, Context } from '../platform/platform';
 import { revisionOf } from './members';
 
 export const BUNDLE_ACTIONS = ['create', 'update', 'unchanged', 'remove'] as const;
@@ -81,11 +81,12 @@ function compareFiles(before: Definition[], after: Definition[]): BundlePlan['fi
 /** What the bundle would do to the workspace as `manager` sees it. */
 export async function workOutBundle(
   manager: EntityManager,
-  actor: Actor,
+  ctx: Context,
   contents: BundleContents,
 ): Promise<WorkedBundle> {
   requireWithinApplyLimits(contents.files);
   const read = readDefinitions(contents.files);
+  const { actor } = ctx;
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
   const rowOf = (named: { kind: DefinitionKind; name?: string }): StoredDefinition | undefined =>
     catalogue.row(nameOf(named));
@@ -108,7 +109,7 @@ export async function workOutBundle(
     ...contents.problems,
     ...strays.map((source) => errorAt(source, ['kind'], 'a plugin holds only agents, workflows and skills')),
   );
-  const { plan } = await workOut(manager, actor, read, 'import', 'overwrite');
+  const { plan } = await workOut(manager, ctx, read, 'import', 'overwrite');
   const hidden = members.some((row) => !visible.includes(row));
   // A file that cannot be read is no member that was taken out.
   const removed =

@@ -16,3 +16,4 @@ export * from './usage';
 export * from './live';
 export * from './sources';
 export * from './reply';
+export * from './cut-reply';

@@ -1,25 +1,22 @@
 import {
-  describeModel,
   ForgeError,
-  type ModelDefinition,
   type Namespace,
   type Pin,
   pinKey,
   type PinnedSet,
   type Pins,
-  type Provider,
   referencesOf,
   type Runnable,
 } from '@forge/domain';
-import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
 import type { StoredDefinition } from '../definitions/entities';
 import { visibleDefinition } from '../definitions/visibility';
 import { loadDocuments, openPins } from '../journal/plan';
 import { queryRows } from '../journal/rows';
+import { defaultModelOf } from '../models/workspace-models';
 import type { Context } from '../platform/platform';
 
-type Row = Pin & { namespace: Namespace; name: string };
+type Row = Pin & { namespace: Namespace; name: string; isDefault: boolean };
 
 /**
  * Pins the target, at `version` or its latest, and all that it refers to. What is referred to is
@@ -35,7 +32,8 @@ export function pinDefinitions(
     const read = (where: string, parameters: unknown[]): Promise<Row[]> =>
       queryRows<Row>(
         manager,
-        `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted
+        `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted,
+           d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault"
          FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
            WHEN d.id = $1 THEN coalesce($2, d.latest_version) WHEN d.kind = 'collection' THEN d.latest_version ELSE coalesce(d.trusted_version, d.latest_version) END
          WHERE ${visibleDefinition('d', ctx.actor)} AND (${where})
@@ -43,13 +41,27 @@ export function pinDefinitions(
         [target.id, version, ...parameters],
       );
 
-    const first = await read(`d.id = $1 OR d.namespace = 'model'`, []);
+    const first = await read(`d.id = $1 OR d.namespace IN ('model', 'provider')`, []);
     let level = first.filter((row) => row.definitionId === target.id);
     if (level.length === 0) throw new ForgeError('NOT_FOUND', `${target.name} has no such version.`);
 
+    const models = first.filter((row) => row.namespace === 'model');
+    const documents = await loadDocuments(
+      manager,
+      models.map((row) => row.versionId),
+    );
+    const known = [...documents.values()].filter((model) => model.kind === 'model');
+    const defaultModel = defaultModelOf(
+      ctx.settings,
+      known,
+      models.find((row) => row.isDefault)?.name ?? null,
+    );
+    // Its provider and its fallbacks are pinned with it.
+    level.push(...models.filter((row) => documents.get(row.versionId) === defaultModel));
+
     const definitions: Pins['definitions'] = {};
     while (level.length > 0) {
-      for (const { namespace, name, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
+      for (const { namespace, name, isDefault, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
       const wanted = await referredTo(manager, level, definitions);
       if (wanted.size === 0) break;
       level = first.filter(({ namespace, name }) => wanted.has(pinKey(namespace, name)));
@@ -63,11 +75,7 @@ export function pinDefinitions(
         );
       }
     }
-    const models = first.filter((row) => row.namespace === 'model').map((row) => row.versionId);
-    const known = [...(await loadDocuments(manager, models)).values()].filter(
-      (model) => model.kind === 'model',
-    );
-    return openPins(manager, { definitions, defaultModel: defaultModelOf(ctx.settings, known) });
+    return openPins(manager, { definitions, defaultModel });
   });
 }
 
@@ -89,28 +97,14 @@ async function referredTo(
   return wanted;
 }
 
-/** FORGE_AI_MODEL as a model. A workspace's model of that name or id gives it a price and limits. */
-export function defaultModelOf(settings: Settings, known: ModelDefinition[]): ModelDefinition | null {
-  const { defaultModel: id, providers } = settings;
-  if (!id) return null;
-  const maker: Provider = id.startsWith('claude') ? 'anthropic' : 'openai';
-  const provider = providers.gateway ? 'gateway' : maker;
-  return (
-    known.find((model) => model.provider === provider && model.id === id) ??
-    known.find((model) => model.name === id) ?? { kind: 'model', name: 'default', provider, id }
-  );
-}
-
 /** Why what a run of `first` spends cannot be held to a cap, if it cannot. */
 export function whyUncappable(pinned: PinnedSet, first: Runnable): string | undefined {
   if (pinned.stepsFrom(first).some((place) => pinned.engineOf(...place) === 'runs'))
     return 'a step of it is performed by a runtime, which makes its own model calls.';
-  const unpriced = pinned.modelsFrom(first).find((model) => model && !describeModel(model).price);
-  return unpriced ? whyUnpriced(unpriced) : undefined;
-}
-
-export function whyUnpriced({ id }: ModelDefinition): string {
-  return `the model ${id} has no price. Give it a model definition with a \`price\`.`;
+  return pinned
+    .modelsFrom(first)
+    .map((model) => (model && pinned.models.whyUnpriced(model)) ?? undefined)
+    .find(Boolean);
 }
 
 /** A cap that cannot be enforced is refused. */

@@ -13,6 +13,7 @@ import { queryRows } from '../journal/rows';
 import { topics } from '../journal/topics';
 import { follow, type Follower } from '../platform/follow';
 import { notFound } from '../platform/input';
+import { readCutReply } from './cut-reply';
 
 const EVENTS_AT_ONCE = 500;
 
@@ -21,6 +22,8 @@ export interface Reply {
   status: RunStatus;
   /** What the model is saying or, once the run has succeeded, its output. */
   text: string;
+  /** Once it has failed: what there is of a reply that was cut. */
+  cutText?: string;
   /** The output was not text, and `text` is its JSON. */
   isData?: boolean;
   /** A question that it, or a run under it, waits for. */
@@ -74,7 +77,11 @@ export async function followReply(follower: Follower, runId: string): Promise<As
       const { output, ...reply } = run;
       if (hasEnded(run.status)) {
         const whole = run.status === 'succeeded' ? (output ?? '') : '';
-        return { news: { ...reply, text: toText(whole), isData: typeof whole !== 'string' }, last: true };
+        const cutText = await readCutReply(db.manager, { id: runId, error: run.error });
+        return {
+          news: { ...reply, cutText, text: toText(whole), isData: typeof whole !== 'string' },
+          last: true,
+        };
       }
       const sql = `SELECT seq, event FROM run_events WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT ${EVENTS_AT_ONCE}`;
       const events = await queryRows<{ seq: number; event: RunEvent }>(db.manager, sql, [runId, cursor]);

@@ -1,4 +1,4 @@
-import { describeAudience, type Preview, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
+import { describeAudience, type Failure, type Preview, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
 import { HAS_TO_WAIT } from '../journal/concurrency';
 import { countWorkers } from '../journal/workers';
 import type { Context } from '../platform/platform';
@@ -16,6 +16,7 @@ export const WAIT_KINDS = [
   'report',
   'runtime',
   'turn',
+  'model',
 ] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
@@ -82,25 +83,39 @@ async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait
   );
 }
 
+interface ParkedRow extends Wait {
+  item: number;
+  attempt: number;
+  input: Preview | null;
+  error: Failure | null;
+  models: string | null;
+}
+
 async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
   const sql = `
     SELECT p.n, v.* FROM ${fromPlaces(ctx)}, LATERAL (
       SELECT wait_reason AS kind, step_id AS "stepId", wake_at AS until, item, attempt,
-        CASE wait_reason WHEN 'event' THEN input END AS input FROM run_visits
+        CASE wait_reason WHEN 'event' THEN input END AS input, CASE wait_reason WHEN 'retry' THEN error END AS error,
+        (SELECT string_agg(model, ' or ' ORDER BY id) FROM model_permits
+         WHERE holder = format('model:%s/%s/%s', p.run_id, number, item) AND state <> 'used') AS models
+      FROM run_visits
       WHERE run_id = p.run_id AND status IN ('running', 'waiting') AND wait_reason IS NOT NULL
       ORDER BY wake_at LIMIT ${LISTED}) v`;
-  const found = await queryPlaces<Wait & { item: number; attempt: number; input: Preview | null }>(
-    ctx,
-    runs,
-    sql,
-  );
+  const found = await queryPlaces<ParkedRow>(ctx, runs, sql);
   return found.map((rows) =>
-    rows.map(({ item, attempt, input, ...wait }) => {
+    rows.map(({ item, attempt, input, error, models, ...wait }) => {
       const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
       const outside = OUTSIDE[wait.kind];
       if (outside) return { ...wait, message: outside };
-      if (wait.kind === 'retry')
-        return { ...wait, message: `Waiting to make attempt ${attempt} at ${subject}.` };
+      if (wait.kind === 'model')
+        return {
+          ...wait,
+          message: `Waiting for ${models ? `the model ${models}` : 'its model'}, which is at its limits, for ${subject}.`,
+        };
+      if (wait.kind === 'retry') {
+        const why = error?.code === 'model_error' ? ` ${error.message}` : '';
+        return { ...wait, message: `Waiting to make attempt ${attempt} at ${subject}.${why}` };
+      }
       const message = input?.event ? `Waiting for the event ${input.event}.` : `Waiting out ${subject}.`;
       return { ...wait, message, event: input?.event };
     }),

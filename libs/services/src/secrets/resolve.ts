@@ -1,4 +1,4 @@
-import { ForgeError, matchesHost } from '@forge/domain';
+import { ForgeError, matchesHost, type Setting } from '@forge/domain';
 import { In } from 'typeorm';
 import type { Platform } from '../platform/platform';
 import { unseal } from './cipher';
@@ -72,4 +72,20 @@ function requireAllowed(
       `The secret ${name} may be sent only to ${hosts.join(', ')}, not to ${to.origin}.`,
     );
   }
+}
+
+export function secretNamesIn(values: Record<string, Setting> = {}): string[] {
+  return Object.values(values).flatMap((value) => (typeof value === 'string' ? [] : value.secret));
+}
+
+export function filledIn(
+  values: Record<string, Setting> | undefined,
+  secrets: Map<string, string>,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values ?? {}).map(([key, value]) => [
+      key,
+      typeof value === 'string' ? value : `${value.prefix ?? ''}${secrets.get(value.secret) ?? ''}`,
+    ]),
+  );
 }

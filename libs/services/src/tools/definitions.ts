@@ -27,7 +27,7 @@ const READABLE = [
   'embed',
   'evaluation',
 ] as const;
-const LISTED = [...READABLE, 'model', 'mcpServer', 'runtime', 'channel'] as const;
+const LISTED = [...READABLE, 'provider', 'model', 'mcpServer', 'runtime', 'channel'] as const;
 
 interface DefinitionText {
   kind: DefinitionKind;

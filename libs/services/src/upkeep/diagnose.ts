@@ -1,9 +1,9 @@
-import { type Diagnosis, diagnosis, messageOf, PROVIDER_SETTINGS } from '@forge/domain';
+import { type Diagnosis, diagnosis, messageOf, isSettingsProvider, PROVIDER_SETTINGS } from '@forge/domain';
 import { queryRows } from '../journal/rows';
 import { countWorkers } from '../journal/workers';
+import { defaultModelOf } from '../models/workspace-models';
 import type { Platform } from '../platform/platform';
 import { checkReadiness } from '../platform/readiness';
-import { defaultModelOf } from '../runs/pinning';
 import { unseal } from '../secrets/cipher';
 import { Secret } from '../secrets/entities';
 
@@ -17,12 +17,21 @@ async function whySecretsFail({ db, settings }: Platform): Promise<string | unde
   }
 }
 
-function whyNoModel({ settings }: Platform): string | undefined {
-  const model = defaultModelOf(settings, []);
-  if (!model) return 'FORGE_AI_MODEL is not set, so only agents that name a model can run.';
-  return model.provider in settings.providers
-    ? undefined
-    : `${model.id} needs ${PROVIDER_SETTINGS[model.provider]}.`;
+async function whyNoModel({ db, settings }: Platform): Promise<string | undefined> {
+  const without = await queryRows<{ name: string }>(
+    db.manager,
+    'SELECT name FROM workspaces WHERE default_model IS NULL ORDER BY name LIMIT 5',
+    [],
+  );
+  if (without.length === 0) return undefined;
+  const model = defaultModelOf(settings, [], null);
+  if (!model) {
+    const names = without.map(({ name }) => name).join(', ');
+    return `None is chosen in ${names}, and FORGE_AI_MODEL is not set, so only agents that name a model can run there.`;
+  }
+  return isSettingsProvider(model.provider) && !(model.provider in settings.providers)
+    ? `${model.id} needs ${PROVIDER_SETTINGS[model.provider].needs}.`
+    : undefined;
 }
 
 /** What can be told from Postgres and Temporal. It changes nothing. */
@@ -65,7 +74,7 @@ export async function diagnose(platform: Platform): Promise<Diagnosis[]> {
       late.length > 0 && "Temporal has not heard of some starts or decisions. Look at the workers' logs.",
     ),
     diagnosis('Secrets', 'All can be decrypted.', await whySecretsFail(platform)),
-    diagnosis('Default model', `${settings.defaultModel} is configured.`, whyNoModel(platform), 'warning'),
+    diagnosis('Default model', 'Every workspace has one.', await whyNoModel(platform), 'warning'),
     diagnosis(
       'pgvector',
       'It is installed.',

@@ -18,6 +18,7 @@ import { OutcomeCard } from '../forge/card';
 import { Sources } from '../knowledge/passages';
 import { FileList } from '../runs/files/file-list';
 import { FeedContext, useRunFeed } from '../runs/live-run';
+import { CutReply } from '../runs/model-call';
 import { Standing } from '../runs/standing';
 import { Activity } from './activity';
 import { TurnDocument, type TurnQuery, TurnsDocument } from './chat.generated';
@@ -131,6 +132,7 @@ function Exchange({
           </Fragment>
         ))}
         <InChat value>{!ended && <PendingApprovals runId={id} />}</InChat>
+        <CutReply text={run.cutReply} />
         {/* The denial above says all that there is to say of a reply that another message replaced. */}
         {!(run.name === COPILOT && status === 'rejected') && (
           <Standing run={{ ...run, waitingFor: otherWaits }} />

@@ -4,6 +4,7 @@ import { useLoad } from '../../api/query';
 import { useHasRole } from '../../app/session';
 import { TextLink } from '../../ui/links';
 import { Note } from '../../ui/states';
+import { ConnectModel } from '../settings/models/connect-model';
 import { type EditorModelFragment, EditorModelsDocument } from './editor.generated';
 
 interface Props {
@@ -11,7 +12,7 @@ interface Props {
   onChange: (name: string | undefined) => void;
   label?: string;
   description?: ReactNode;
-  /** What no choice means. Default: the platform's model. */
+  /** What no choice means. Default: the workspace's default. */
   placeholder?: string;
   error?: ReactNode;
   /** Default: chat. */
@@ -28,7 +29,8 @@ export function ModelSelect({ value, onChange, placeholder, type = 'chat', ...pr
   const models = (setup?.models ?? []).flatMap((model) =>
     model.name && model.type === type ? { value: model.name, label: labelOf(model) } : [],
   );
-  const usual = setup?.defaultModel ? `Platform default (${setup.defaultModel.modelId})` : 'None';
+  const preset = type === 'chat' ? setup?.defaultModel : setup?.defaultEmbeddingModel;
+  const usual = preset ? `Default (${preset.modelId})` : 'None';
   const stray = value && !models.some((model) => model.value === value) ? [value] : [];
   return (
     <NativeSelect
@@ -40,7 +42,7 @@ export function ModelSelect({ value, onChange, placeholder, type = 'chat', ...pr
   );
 }
 
-/** Says why the model of this name, or the platform's, will not do. */
+/** Says why the model of this name, or the default one, will not do. */
 export function ModelWarning({
   name,
   usesTools,
@@ -65,13 +67,19 @@ export function ModelWarning({
     </Note>
   );
   if (!setup.ready)
-    return warn('No model is configured', <>Nothing that needs a model can run yet. {fix}.</>);
-  if (!model) return !name && warn('Choose a model', 'This installation has no default.');
+    return warn(
+      'No model is configured',
+      <>
+        Nothing that needs a model can run yet.
+        <ConnectModel />
+      </>,
+    );
+  if (!model) return !name && warn('Choose a model', 'This workspace has no default.');
   if (!model.configured)
     return warn(
       'This model is not connected',
       <>
-        Its provider, {model.provider}, has no key or address. {fix}.
+        Its provider, {model.providerName}, has no key or address. {fix}.
       </>,
     );
   if (model.toolCalling || usesTools === undefined) return null;

@@ -73,7 +73,7 @@ function ForgeMenus({ choice, onChange }: Props): ReactNode {
         maw="14rem"
         allowDeselect={false}
         data={[
-          { value: DEFAULT_MODEL, label: 'Platform default' },
+          { value: DEFAULT_MODEL, label: 'Default model' },
           ...optionsOf(allowed?.models, model ? [model] : [], ''),
         ]}
         value={model ?? DEFAULT_MODEL}

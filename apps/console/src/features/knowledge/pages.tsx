@@ -65,7 +65,6 @@ function CollectionFields({ slot, savedAs }: FieldsProps<CollectionDefinition>):
             type="embedding"
             label="Embedding model"
             description="With one, a search also goes by meaning."
-            placeholder="None"
           />
         </Columns>
       </Section>

@@ -34,6 +34,7 @@ import { HttpView } from '../approvals/http-view';
 import { Found, isSearchResult } from '../knowledge/passages';
 import type { CallPlace } from './feed';
 import { useTextAfter } from './live-run';
+import { CutReply, Reasoning, WhichModel } from './model-call';
 import { CallContentDocument, type CallContentQuery, type CallHeadFragment } from './run.generated';
 import classes from './run.module.css';
 import type { Visit } from './visit-detail';
@@ -137,9 +138,10 @@ function Content({ visit, call }: Props): ReactNode {
       <div className={classes.rowBody}>{error ? <ErrorNote error={error} /> : <Loading rows={1} />}</div>
     );
 
-  const { status, system, cuts, args, edited, text, structured, lateResults } = content;
+  const { status, system, cuts, args, edited, text, structured, lateResults, reasoning, notes } = content;
   return (
     <Stack gap="xs" className={classes.rowBody}>
+      <WhichModel {...content} />
       {system && (
         <details className={classes.system}>
           <summary>System prompt</summary>
@@ -151,6 +153,12 @@ function Content({ visit, call }: Props): ReactNode {
           {cuts.join('\n')}
         </Note>
       )}
+      {notes.map((note) => (
+        <Note key={note} tone="neutral">
+          {note}
+        </Note>
+      ))}
+      <Reasoning text={reasoning} />
       {isHttp(call) ? (
         <HttpView request={args as HttpRequest} />
       ) : (
@@ -169,6 +177,8 @@ function Content({ visit, call }: Props): ReactNode {
         />
       ) : call.name === KNOWLEDGE_TOOL && isSearchResult(structured) ? (
         <Found {...structured} />
+      ) : isReplyKind(call.kind) && status === 'failed' ? (
+        <CutReply text={text} />
       ) : (
         <Result kind={call.kind} text={text} structured={structured} />
       )}

@@ -1,12 +1,12 @@
 import { Stack } from '@mantine/core';
 import { CirclePause, ServerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useHasRole } from '../../app/session';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Note } from '../../ui/states';
 import { STATUSES } from '../../ui/status';
 import { TimeLeft } from '../../ui/time';
+import { ConnectModel } from '../settings/models/connect-model';
 import type { Run } from './live-run';
 import { SendEventButton } from './send-event';
 
@@ -16,17 +16,12 @@ export function Standing({
 }: {
   run: Pick<Run, 'id' | 'status' | 'error' | 'waitingFor' | 'canControl'>;
 }): ReactNode {
-  const addsModels = useHasRole('admin');
   if (error) {
     const { tone, icon } = STATUSES[status];
     return (
       <Note tone={tone} icon={icon}>
         <LongText text={error.message} />
-        {error.code === 'no_model' && addsModels && (
-          <TextLink to="/settings/models" underline="always" display="block" c="inherit" fw={500}>
-            Set up a model
-          </TextLink>
-        )}
+        {error.code === 'no_model' && <ConnectModel />}
       </Note>
     );
   }

@@ -15,7 +15,7 @@ interface Props<Values> {
   children: ReactNode;
 }
 
-/** The form of a model, an MCP server, a runtime or a channel. Only a new one asks for a name, as others refer to it. */
+/** The form of an MCP server, a runtime or a channel. Only a new one asks for a name, as others refer to it. */
 export function ConnectionDialog<Values extends { name: string }>({
   savedAs,
   newTitle,

@@ -69,6 +69,11 @@ export const agent = defineKind(agentSchema, (draft) => [
       'has no effect under the Runs engine, where the agent has only the tools that its runtime gives it',
     ),
   ),
+  ...warningIf(
+    draft.params && engineOf(draft) === 'runs',
+    ['params'],
+    'does not reach a runtime, which makes its own model calls',
+  ),
   ...needs(draft, ['webhookSecret', 'webhookRepeatable'], 'webhookUrl'),
   ...reference(['webhookSecret', 'secret'], 'secret', draft.webhookSecret?.secret),
   ...errorIf(

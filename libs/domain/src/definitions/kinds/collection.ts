@@ -13,7 +13,11 @@ const collectionSchema = z.strictObject({
     .enum(LANGUAGES)
     .optional()
     .describe(`Whose word forms a search takes as the same. Default: ${DEFAULT_LANGUAGE}`),
-  embeddingModel: name.optional().describe('With one, and pgvector, a search also goes by meaning'),
+  embeddingModel: name
+    .optional()
+    .describe(
+      "With one, and pgvector, a search also goes by meaning. Default: the workspace's default embedding model",
+    ),
   ...sharing,
 });
 export type CollectionDefinition = z.infer<typeof collectionSchema>;

@@ -11,6 +11,7 @@ import { evaluation } from './evaluation';
 import { mcpServer } from './mcp-server';
 import { model } from './model';
 import { plugin } from './plugin';
+import { provider } from './provider';
 import { runtime } from './runtime';
 import { schedule, type ScheduleDefinition } from './schedule';
 import { skill, type SkillDefinition } from './skill';
@@ -18,6 +19,7 @@ import { webhook, type WebhookDefinition } from './webhook';
 import { workflow, type WorkflowDefinition } from './workflow';
 
 export const definitionKinds = {
+  provider,
   model,
   mcpServer,
   runtime,
@@ -46,6 +48,7 @@ export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[]
 /** Where a name is unique. Agents and workflows share one. Spelt out, since the kinds refer to it. */
 export type Namespace =
   | 'runnable'
+  | 'provider'
   | 'model'
   | 'mcpServer'
   | 'runtime'
@@ -104,7 +107,15 @@ export type { PluginDefinition } from './plugin';
 export { isInnerPath, SKILL_FILE, type SkillDefinition } from './skill';
 export type { Setting } from './connection';
 export type { McpServerDefinition } from './mcp-server';
-export { type ModelDefinition, type Provider, PROVIDERS } from './model';
+export type { ModelDefinition } from './model';
+export {
+  isSettingsProvider,
+  PROVIDER_APIS,
+  type ProviderApi,
+  type ProviderDefinition,
+  type SettingsProvider,
+  SETTINGS_PROVIDERS,
+} from './provider';
 export type { Variable } from './runnable';
 export { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType } from './runtime';
 export { canonicalZone, type ScheduleDefinition } from './schedule';

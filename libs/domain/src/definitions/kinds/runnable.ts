@@ -3,6 +3,7 @@ import { LIMITS } from '../../limits';
 import { SCOPE_NAMES } from '../../values/scope';
 import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
 import { header, identifier, json, name, RESERVED_NAME, spendCap, template, timeout } from '../fields';
+import { modelParams } from '../model-params';
 import { notifyList, notifyParts } from '../notify-list';
 import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
 import { orShort } from '../shorthand';
@@ -33,7 +34,8 @@ export const steps = z.array(stepSchema).max(LIMITS.stepsPerDefinition);
 export const runnable = {
   ...header,
   role: z.enum(['user', 'utility']).optional().describe('Only other agents and workflows start a utility'),
-  model: name.optional().describe('Default: the platform default'),
+  model: name.optional().describe("Default: the workspace's default model"),
+  params: modelParams.optional(),
   variables: z.record(identifier, variable).optional(),
   limits: z
     .strictObject({

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { jsonObject, name, names, template, toolNames } from '../fields';
 import { defineKind } from '../kind';
+import { modelParams } from '../model-params';
 import { attachments, reference, schemaAt, templates } from '../parts';
 import { common, heading } from './common';
 
@@ -9,6 +10,7 @@ export const prompt = defineKind(
     ...heading,
     agent: name.optional(),
     model: name.optional(),
+    params: modelParams.optional(),
     prompt: template.min(1),
     tools: toolNames.optional().describe("Replaces the agent's list"),
     agents: names.optional().describe("Co-agents. Replaces the agent's list"),

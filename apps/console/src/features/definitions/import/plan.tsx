@@ -35,6 +35,7 @@ const PLACES: Record<
   runtime: '/settings/runtimes',
   mcpServer: '/settings/tools',
   model: '/settings/models',
+  provider: '/settings/models',
   channel: '/settings/channels',
 };
 
@@ -52,7 +53,7 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
     return (
       <ButtonLink
         to={to}
-        search={{ add: name }}
+        search={{ add: kind === 'provider' ? undefined : name }}
         target="_blank"
         rel="opener"
         variant="default"

@@ -2,6 +2,7 @@ import { engineOf } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
+import { ParamsFields } from '../fields/model-params';
 import { AgentsField, ModelField, NamesField } from '../fields/pickers';
 import { ToolsField } from '../fields/tools';
 import { ModelWarning } from '../model-select';
@@ -18,7 +19,7 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
     ({ tools, agents }) => tools?.length || agents?.length,
   );
   const isOutside = agent && engineOf(agent.value) === 'runs';
-  // The platform's model never answers in the name of an agent that connects over MCP.
+  // The default model never answers in the name of an agent that connects over MCP.
   const hasNoModel = Boolean(agent && agent.value.connection) && !draft.model;
   return (
     <Stack gap="xl">
@@ -33,6 +34,7 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
           }
         />
         {!isOutside && !hasNoModel && <ModelWarning name={draft.model} usesTools={usesTools} />}
+        {(!isOutside || draft.params) && !hasNoModel && <ParamsFields slot={slot.at('params').pruned()} />}
       </Stack>
       {agent && (
         <Section title="What it can use" description="In every step that does not choose its own.">

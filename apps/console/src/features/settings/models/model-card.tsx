@@ -1,14 +1,14 @@
 import { useMutation } from '@apollo/client/react';
 import { Button, Group, Paper, Stack, Text, Title } from '@mantine/core';
-import { CircleCheck, PlugZap } from 'lucide-react';
+import { PlugZap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useHasRole } from '../../../app/session';
-import { formatSpan } from '../../../ui/format';
-import { ErrorNote, Note } from '../../../ui/states';
+import { ErrorNote } from '../../../ui/states';
 import { Tag } from '../../../ui/status';
 import { TestModelDocument } from './models.generated';
 import type { SettingsModelFragment } from './setup.generated';
-import { PROVIDER_NAMES } from './words';
+import { TestResult } from './test-result';
+import { providerTitle } from './words';
 
 interface Props {
   spec: SettingsModelFragment;
@@ -24,11 +24,10 @@ const dollars = new Intl.NumberFormat('en-US', {
 });
 
 export function ModelCard({ spec, isDefault, actions }: Props): ReactNode {
-  const { name, provider, modelId, type, price, configured, toolCalling } = spec;
+  const { name, providerName, modelId, type, price, configured, toolCalling } = spec;
   const isAdmin = useHasRole('admin');
   // A failure shows through `error`.
   const [test, { data, error, loading }] = useMutation(TestModelDocument, { variables: { name } });
-  const result = data?.testModel;
   return (
     <Paper component="article" aria-label={name ?? modelId} withBorder px="md" py="sm">
       <Stack gap="xs">
@@ -41,7 +40,7 @@ export function ModelCard({ spec, isDefault, actions }: Props): ReactNode {
               {!configured && <Tag tone="attention">Provider not set up</Tag>}
             </Group>
             <Text size="sm" c="dimmed">
-              {PROVIDER_NAMES[provider]} · {modelId} ·{' '}
+              {providerTitle(providerName)} · {modelId} ·{' '}
               {price
                 ? `${dollars.format(price.input)} in, ${dollars.format(price.output)} out`
                 : 'price unknown'}
@@ -63,16 +62,7 @@ export function ModelCard({ spec, isDefault, actions }: Props): ReactNode {
           )}
         </Group>
         <ErrorNote error={error} />
-        {result?.error && (
-          <Note tone="bad" role="alert" title="The test failed">
-            {result.error}
-          </Note>
-        )}
-        {result && !result.error && (
-          <Note tone="good" role="status" icon={CircleCheck}>
-            It answered in {formatSpan(result.durationMs)}.
-          </Note>
-        )}
+        {data && <TestResult result={data.testModel} />}
       </Stack>
     </Paper>
   );

@@ -1,17 +1,19 @@
-import { type ModelDefinition, PROVIDERS } from '@forge/domain';
-import { Checkbox, NativeSelect, NumberInput, SimpleGrid, Text, TextInput } from '@mantine/core';
-import { isNotEmpty, useForm } from '@mantine/form';
-import type { ReactNode } from 'react';
+import { makerAt, type ModelDefinition, type ProviderDefinition, slugOf } from '@forge/domain';
+import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { type ReactNode, useRef, useState } from 'react';
+import { client } from '../../../api/client';
+import { FormDialog } from '../../../ui/form-dialog';
+import { notifyError } from '../../../ui/notify';
 import { Note } from '../../../ui/states';
 import { writeDefinition } from '../../definitions/write';
-import { ConnectionDialog } from '../connection-dialog';
-import type { ModelSetupStateQuery } from './setup.generated';
-import { PROVIDER_NAMES } from './words';
-
-/** What a `NumberInput` holds: text while it is empty or ends in a zero after the point. */
-type Typed = number | string;
-
-const numberOf = (typed: Typed): number | undefined => (typed === '' ? undefined : Number(typed));
+import classes from '../settings.module.css';
+import { BehaviourFields, PriceFields } from './model-details';
+import { documentOf, faultsOf, type ModelValues, priceValues, valuesOf } from './model-form';
+import { type Listed, ModelIdField } from './model-id-field';
+import { SetDefaultModelsDocument } from './models.generated';
+import { refreshModels, type Setup, usableProviders } from './setup';
+import { providerTitle } from './words';
 
 const TYPES = [
   { value: 'chat', label: 'Chat' },
@@ -22,99 +24,99 @@ interface Props {
   model: ModelDefinition;
   /** Absent for a new one. */
   version?: number;
-  providers: ModelSetupStateQuery['modelSetup']['providers'];
-  onSaved: () => void;
+  setup: Setup;
   onClose: () => void;
 }
 
-export function ModelDialog({ model, version, providers, onSaved, onClose }: Props): ReactNode {
-  const initialValues = {
-    name: model.name,
-    provider: model.provider,
-    id: model.id,
-    type: model.type ?? 'chat',
-    toolCalling: model.toolCalling ?? true,
-    input: (model.price?.input ?? '') as Typed,
-    output: (model.price?.output ?? '') as Typed,
-    contextWindow: (model.contextWindow ?? '') as Typed,
-    maxOutputTokens: (model.maxOutputTokens ?? '') as Typed,
-  };
-  const bothPrices = (price: Typed, { input, output }: typeof initialValues): string | null =>
-    price === '' && (input !== '' || output !== '') ? 'Give both prices, or neither.' : null;
-  const form = useForm({
-    initialValues,
-    validate: {
-      name: isNotEmpty('Enter a name.'),
-      id: isNotEmpty('Enter its id.'),
-      input: bothPrices,
-      output: bothPrices,
-    },
-  });
+function hasPriceList({ providerDefinitions }: Setup, provider: string): boolean {
+  const defined = providerDefinitions.nodes.find(({ name }) => name === provider)?.document;
+  return defined ? makerAt((defined as ProviderDefinition).url) !== undefined : provider !== 'gateway';
+}
 
-  async function save(values: typeof initialValues): Promise<void> {
-    const document: ModelDefinition = {
-      ...model,
-      name: values.name.trim(),
-      provider: values.provider,
-      id: values.id.trim(),
-      type: values.type === 'chat' ? undefined : values.type,
-      toolCalling: values.toolCalling ? undefined : false,
-      price: values.input === '' ? undefined : { input: Number(values.input), output: Number(values.output) },
-      contextWindow: numberOf(values.contextWindow),
-      maxOutputTokens: numberOf(values.maxOutputTokens),
+export function ModelDialog({ model, version, setup, onClose }: Props): ReactNode {
+  const { defaultModel, models, providers } = setup.modelSetup;
+  const form = useForm<ModelValues>({
+    initialValues: { ...valuesOf(model), makeDefault: !version && !defaultModel },
+    validate: faultsOf,
+  });
+  const { provider, type } = form.values;
+  const [showsDetails, setShowsDetails] = useState(Boolean(model.params ?? model.fallback ?? model.limits));
+  /** What the last pick filled in, which the next one may replace. What was typed stays. */
+  const filled = useRef<Partial<ModelValues>>(valuesOf({ kind: 'model', name: '', provider: '', id: '' }));
+
+  function fillFrom(listed: Listed): void {
+    const next = {
+      name: slugOf(listed.modelId.split('/').at(-1) ?? '', '-'),
+      type: listed.type as ModelValues['type'],
+      price: priceValues(listed.price),
+      contextWindow: listed.contextWindow ?? '',
     };
-    await writeDefinition(document, { baseVersion: version }).finally(onSaved);
+    const untouched = (Object.keys(next) as (keyof typeof next)[]).filter(
+      (field) => JSON.stringify(form.values[field]) === JSON.stringify(filled.current[field]),
+    );
+    form.setValues(Object.fromEntries(untouched.map((field) => [field, next[field]])));
+    filled.current = next;
+  }
+
+  async function save(values: ModelValues): Promise<void> {
+    const document = documentOf(values, model);
+    try {
+      await writeDefinition(document, { baseVersion: version });
+      if (values.makeDefault && values.type === 'chat') {
+        const variables = { chat: document.name };
+        // The model is saved, so the form has nothing left to keep.
+        await client.mutate({ mutation: SetDefaultModelsDocument, variables }).catch(notifyError);
+      }
+    } finally {
+      refreshModels();
+    }
     onClose();
   }
 
-  const provider = providers.find(({ name }) => name === form.values.provider);
-  const price = {
-    allowNegative: false,
-    hideControls: true,
-    leftSection: '$',
-    allowedDecimalSeparators: ['.', ','],
-  };
-  const tokens = { allowNegative: false, allowDecimal: false, hideControls: true, thousandSeparator: ',' };
+  const unset = providers.find(({ name, configured }) => name === provider && !configured);
+  const offered = [...new Set([...usableProviders(setup), model.provider])];
+  const spares = models.flatMap(({ name, type }) =>
+    name && name !== model.name && type === 'chat' ? name : [],
+  );
+  const detailIsWrong = Object.keys(form.errors).some(
+    (field) => !/^(id|name|type|provider|price)/.test(field),
+  );
   return (
-    <ConnectionDialog
-      savedAs={version ? model.name : undefined}
-      newTitle="Add a model"
-      nameHint="What agents and workflows call it"
+    <FormDialog
+      title={version ? `Edit ${model.name}` : 'Add a model'}
+      submitLabel="Save"
       form={form}
       onSubmit={save}
       onClose={onClose}
     >
-      <SimpleGrid cols={2} spacing="sm">
-        <NativeSelect
-          label="Provider"
-          data={PROVIDERS.map((value) => ({ value, label: PROVIDER_NAMES[value] }))}
-          {...form.getInputProps('provider')}
-        />
+      <NativeSelect
+        label="Provider"
+        data={offered.map((value) => ({ value, label: providerTitle(value) }))}
+        {...form.getInputProps('provider')}
+      />
+      {unset && (
+        <Note tone="attention">This provider works only once the operator sets {unset.setting}.</Note>
+      )}
+      <ModelIdField form={form} onPick={fillFrom} />
+      <SimpleGrid cols={version ? 1 : 2} spacing="sm">
+        {!version && <TextInput label="Name" autoComplete="off" {...form.getInputProps('name')} />}
         <NativeSelect label="Type" data={TYPES} {...form.getInputProps('type')} />
       </SimpleGrid>
-      {provider && !provider.configured && (
-        <Note tone="attention">This provider works only once the operator sets {provider.setting}.</Note>
+      <PriceFields form={form} hasList={hasPriceList(setup, provider)} />
+      <details
+        className={classes.more}
+        open={showsDetails || detailIsWrong}
+        onToggle={({ currentTarget }) => setShowsDetails(currentTarget.open)}
+      >
+        <summary>Limits, parameters and fallbacks</summary>
+        <BehaviourFields form={form} spares={spares} />
+      </details>
+      {!version && type === 'chat' && (
+        <Checkbox
+          label="Make it the workspace’s default"
+          {...form.getInputProps('makeDefault', { type: 'checkbox' })}
+        />
       )}
-      <TextInput
-        label="Model id"
-        description="What the provider calls it"
-        autoComplete="off"
-        data-autofocus
-        {...form.getInputProps('id')}
-      />
-      <SimpleGrid cols={2} spacing="sm">
-        <NumberInput label="Input price" {...price} {...form.getInputProps('input')} />
-        <NumberInput label="Output price" {...price} {...form.getInputProps('output')} />
-        <NumberInput label="Context window" {...tokens} {...form.getInputProps('contextWindow')} />
-        <NumberInput label="Most output tokens" {...tokens} {...form.getInputProps('maxOutputTokens')} />
-      </SimpleGrid>
-      <Text size="xs" c="dimmed">
-        Prices are in US dollars per million tokens.{' '}
-        {form.values.provider === 'gateway'
-          ? 'Without them, costs show as unknown and a spend cap is refused.'
-          : 'Leave them empty to use the list that ships with Forge.'}
-      </Text>
-      <Checkbox label="It can call tools" {...form.getInputProps('toolCalling', { type: 'checkbox' })} />
-    </ConnectionDialog>
+    </FormDialog>
   );
 }

@@ -1,37 +1,26 @@
 import type { ModelDefinition } from '@forge/domain';
-import { Button, Code, Menu, Stack } from '@mantine/core';
+import { Button, Menu, Stack } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
-import { Cpu, Pencil, Plus, Trash2 } from 'lucide-react';
+import { Cpu, Pencil, Plus, Star, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../../api/query';
 import { useMayWrite } from '../../../app/session';
 import { ActionMenu } from '../../../ui/action-menu';
-import { type Column, DataTable } from '../../../ui/data-table';
 import { Page, Section } from '../../../ui/page';
 import { PagedList } from '../../../ui/paged-list';
 import { EmptyState } from '../../../ui/states';
-import { Tag } from '../../../ui/status';
 import { WhenLoaded } from '../../../ui/when-loaded';
 import { DeleteDialog } from '../../definitions/delete-dialog';
 import { useAdding } from '../adding';
+import { ConnectDialogs } from './connect-dialogs';
+import { type DefaultChange, DefaultDialog } from './default-dialog';
 import { ModelCard } from './model-card';
 import { ModelDialog } from './model-dialog';
 import { ModelDefinitionsDocument } from './models.generated';
 import { NoModelNotice } from './no-model-notice';
-import { ModelSetupStateDocument, type ModelSetupStateQuery } from './setup.generated';
-import { PROVIDER_NAMES } from './words';
-
-type Provider = ModelSetupStateQuery['modelSetup']['providers'][number];
-
-const PROVIDER_COLUMNS: Column<Provider & { id: string }>[] = [
-  { title: 'Provider', cell: ({ name }) => PROVIDER_NAMES[name] },
-  { title: 'Setting', width: 190, cell: ({ setting }) => <Code>{setting}</Code> },
-  {
-    title: 'State',
-    width: 96,
-    cell: ({ configured }) => (configured ? <Tag tone="good">Set</Tag> : <Tag>Not set</Tag>),
-  },
-];
+import { Providers } from './providers';
+import { refreshModels } from './setup';
+import { ModelSetupStateDocument } from './setup.generated';
 
 export function ModelsPage(): ReactNode {
   const { after } = useSearch({ from: '/app/settings/models' });
@@ -39,18 +28,45 @@ export function ModelsPage(): ReactNode {
   const setup = useLoad(ModelSetupStateDocument, {});
   const mayWrite = useMayWrite('model');
   const adding = useAdding();
+  const [addingProvider, setAddingProvider] = useState(false);
   const [editing, setEditing] = useState<{ model: ModelDefinition; version?: number }>();
   const [deleting, setDeleting] = useState<string>();
-  const { defaultModel, providers } = setup.data?.modelSetup ?? {};
+  const [defaulting, setDefaulting] = useState<DefaultChange>();
+  const { defaultModel, defaultChosen, defaultEmbeddingModel } = setup.data?.modelSetup ?? {};
   const undescribed = defaultModel?.name === null ? defaultModel : undefined;
 
-  function refresh(): void {
-    list.refresh();
-    setup.refresh();
+  function actionsOf(model: ModelDefinition, version: number): ReactNode {
+    const { name, type = 'chat' } = model;
+    const isChosen = name === defaultEmbeddingModel?.name || (defaultChosen && name === defaultModel?.name);
+    return (
+      <ActionMenu of={name}>
+        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ model, version })}>
+          Edit
+        </Menu.Item>
+        <Menu.Item leftSection={<Star />} onClick={() => setDefaulting({ type, name, chosen: !isChosen })}>
+          {isChosen ? 'Remove default' : 'Make default'}
+        </Menu.Item>
+        <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(name)}>
+          Delete
+        </Menu.Item>
+      </ActionMenu>
+    );
   }
+
   const add = (
     <Button leftSection={<Plus />} onClick={adding.open}>
       Add a model
+    </Button>
+  );
+  const addProvider = (
+    <Button
+      variant="default"
+      size="xs"
+      mt="xs"
+      leftSection={<Plus />}
+      onClick={() => setAddingProvider(true)}
+    >
+      Add a provider
     </Button>
   );
   const empty = !undescribed && (
@@ -79,7 +95,7 @@ export function ModelsPage(): ReactNode {
                   model: {
                     kind: 'model',
                     name: 'default',
-                    provider: undescribed.provider,
+                    provider: undescribed.providerName,
                     id: undescribed.modelId,
                   },
                 })
@@ -100,74 +116,28 @@ export function ModelsPage(): ReactNode {
                     // A test says nothing of a later version.
                     key={`${name}@${version}`}
                     spec={modelSpec}
-                    isDefault={defaultModel?.name === name}
-                    actions={
-                      <ActionMenu of={name}>
-                        <Menu.Item
-                          leftSection={<Pencil />}
-                          onClick={() => setEditing({ model: document as ModelDefinition, version })}
-                        >
-                          Edit
-                        </Menu.Item>
-                        <Menu.Item
-                          leftSection={<Trash2 />}
-                          c="var(--tone-bad)"
-                          onClick={() => setDeleting(name)}
-                        >
-                          Delete
-                        </Menu.Item>
-                      </ActionMenu>
-                    }
+                    isDefault={name === defaultModel?.name || name === defaultEmbeddingModel?.name}
+                    actions={actionsOf(document as ModelDefinition, version)}
                   />
                 ),
             )}
           </Stack>
         )}
       </PagedList>
-      <Section
-        title="Providers"
-        description={
-          <>
-            Only the operator sets these, and the default model (<Code>FORGE_AI_MODEL</Code>), in Forge’s
-            environment or its <Code>.env</Code> file. They apply to every workspace after a restart.
-          </>
-        }
-      >
-        <WhenLoaded query={setup}>
-          {({ modelSetup }) => (
-            <DataTable
-              label="Providers"
-              columns={PROVIDER_COLUMNS}
-              rows={modelSetup.providers.map((each) => ({ ...each, id: each.name }))}
-            />
-          )}
-        </WhenLoaded>
+      <Section title="Providers" description="The services that answer for models.">
+        <WhenLoaded query={setup}>{(data) => <Providers setup={data} />}</WhenLoaded>
+        {mayWrite && addProvider}
       </Section>
-      {mayWrite && providers && adding.name !== undefined && (
-        <ModelDialog
-          model={{
-            kind: 'model',
-            name: adding.name,
-            id: '',
-            provider: providers.find(({ configured }) => configured)?.name ?? 'openai',
-          }}
-          providers={providers}
-          onSaved={refresh}
-          onClose={adding.close}
-        />
+      {mayWrite && adding.name !== undefined && <ConnectDialogs name={adding.name} onClose={adding.close} />}
+      {addingProvider && <ConnectDialogs newProvider onClose={() => setAddingProvider(false)} />}
+      {setup.data && editing && (
+        <ModelDialog {...editing} setup={setup.data} onClose={() => setEditing(undefined)} />
       )}
-      {providers && editing && (
-        <ModelDialog
-          {...editing}
-          providers={providers}
-          onSaved={refresh}
-          onClose={() => setEditing(undefined)}
-        />
-      )}
+      {defaulting && <DefaultDialog change={defaulting} onClose={() => setDefaulting(undefined)} />}
       {deleting && (
         <DeleteDialog
           definition={{ kind: 'model', name: deleting }}
-          onDeleted={refresh}
+          onDeleted={refreshModels}
           onClose={() => setDeleting(undefined)}
         />
       )}

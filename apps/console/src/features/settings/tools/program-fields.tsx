@@ -16,7 +16,7 @@ import { useLoad } from '../../../api/query';
 import { usePickerSearch } from '../../../ui/picker-search';
 import { Note } from '../../../ui/states';
 import { SecretsDocument } from '../secrets.generated';
-import type { ServerValues } from './server-form';
+import type { Pair, ServerValues } from './server-form';
 
 /** The command of an MCP server or a runtime. */
 export function ProgramFields({ form }: { form: UseFormReturnType<ServerValues> }): ReactNode {
@@ -46,14 +46,15 @@ export function ProgramFields({ form }: { form: UseFormReturnType<ServerValues> 
   );
 }
 
-interface PairsProps {
-  form: UseFormReturnType<ServerValues>;
-  field: 'headers' | 'env';
+interface PairsProps<Values> {
+  form: UseFormReturnType<Values>;
+  field: keyof Values & ('headers' | 'env');
   label: string;
   noun: string;
 }
 
-export function Pairs({ form, field, label, noun }: PairsProps): ReactNode {
+export function Pairs<Values>({ field, label, noun, ...props }: PairsProps<Values>): ReactNode {
+  const form = props.form as unknown as UseFormReturnType<Record<'headers' | 'env', Pair[]>>;
   return (
     <Stack gap={6} role="group" aria-label={label}>
       <div>
@@ -100,7 +101,7 @@ export function Pairs({ form, field, label, noun }: PairsProps): ReactNode {
           variant="default"
           size="xs"
           leftSection={<Plus />}
-          onClick={() => form.insertListItem(field, { name: '', text: '', secret: null })}
+          onClick={() => form.insertListItem<'headers' | 'env'>(field, { name: '', text: '', secret: null })}
         >
           Add a {noun}
         </Button>

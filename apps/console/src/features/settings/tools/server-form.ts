@@ -23,7 +23,7 @@ export interface ServerValues {
   allowUntrusted: boolean;
 }
 
-function pairsOf(settings: Settings = {}): Pair[] {
+export function pairsOf(settings: Settings = {}): Pair[] {
   return Object.entries(settings).map(([name, value]) =>
     typeof value === 'string'
       ? { name, text: value, secret: null }
@@ -31,7 +31,7 @@ function pairsOf(settings: Settings = {}): Pair[] {
   );
 }
 
-function settingsOf(pairs: Pair[]): Settings {
+export function settingsOf(pairs: Pair[]): Settings {
   const entries = pairs
     .filter(({ name }) => name.trim() !== '')
     .map(({ name, text, secret }) => {
@@ -92,8 +92,13 @@ export function faultsOf(values: ServerValues): Record<string, string> {
   if (!values.name.trim()) faults.name = 'Enter a name.';
   if (!values[transport].trim())
     faults[transport] = `Enter its ${transport === 'url' ? 'address' : 'command'}.`;
-  const names = values[field].map(({ name }) => name.trim());
-  values[field].forEach(({ text, secret }, index) => {
+  return { ...faults, ...pairFaults(field, values[field]) };
+}
+
+export function pairFaults(field: string, pairs: Pair[]): Record<string, string> {
+  const faults: Record<string, string> = {};
+  const names = pairs.map(({ name }) => name.trim());
+  pairs.forEach(({ text, secret }, index) => {
     const name = names[index] ?? '';
     if (name === '' && (text || secret)) faults[`${field}.${index}.name`] = 'Enter a name.';
     if (name !== '' && names.indexOf(name) < index) faults[`${field}.${index}.name`] = 'It is listed twice.';

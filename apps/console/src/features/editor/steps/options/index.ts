@@ -4,6 +4,7 @@ import { each } from './each';
 import { onError, retry, timeLimit } from './failure';
 import { goto, stop } from './exits';
 import { memory } from './memory';
+import { modelParams } from './model-params';
 import type { StepOption } from './option';
 
 /** In the order of their panels and menu items. */
@@ -13,6 +14,7 @@ const OPTIONS = [
   tools,
   coAgents,
   schema,
+  modelParams,
   stop,
   goto,
   each,

@@ -1,0 +1,110 @@
+import type { ModelDefinition, ModelParams } from '@forge/domain';
+
+/** What a `NumberInput` holds: text while it is empty or ends in a zero after the point. */
+type Typed = number | string;
+type Numbers<Name extends string> = Record<Name, Typed>;
+
+/** Laid out as the definition is, so that a refusal of `price.input` shows beside that field. */
+export interface ModelValues extends Numbers<'contextWindow' | 'maxOutputTokens'> {
+  name: string;
+  provider: string;
+  id: string;
+  type: 'chat' | 'embedding';
+  toolCalling: boolean;
+  price: Numbers<'input' | 'cachedInput' | 'cacheWrite' | 'output'>;
+  params: Numbers<'temperature' | 'topP'> & {
+    reasoningEffort: NonNullable<ModelParams['reasoningEffort']> | '';
+  };
+  fallback: string[];
+  limits: Numbers<'concurrency' | 'requestsPerMinute'>;
+  makeDefault: boolean;
+}
+
+const numberOf = (typed: Typed): number | undefined => (typed === '' ? undefined : Number(typed));
+
+function unlessEmpty<Fields extends object>(fields: Fields): Fields | undefined {
+  return Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
+}
+
+export function priceValues(
+  price?: Partial<Record<keyof ModelValues['price'], number | null>> | null,
+): ModelValues['price'] {
+  return {
+    input: price?.input ?? '',
+    cachedInput: price?.cachedInput ?? '',
+    cacheWrite: price?.cacheWrite ?? '',
+    output: price?.output ?? '',
+  };
+}
+
+export function valuesOf({ params, limits, ...model }: ModelDefinition): ModelValues {
+  return {
+    name: model.name,
+    provider: model.provider,
+    id: model.id,
+    type: model.type ?? 'chat',
+    toolCalling: model.toolCalling ?? true,
+    price: priceValues(model.price),
+    contextWindow: model.contextWindow ?? '',
+    maxOutputTokens: model.maxOutputTokens ?? '',
+    params: {
+      temperature: params?.temperature ?? '',
+      topP: params?.topP ?? '',
+      reasoningEffort: params?.reasoningEffort ?? '',
+    },
+    fallback: model.fallback ?? [],
+    limits: { concurrency: limits?.concurrency ?? '', requestsPerMinute: limits?.requestsPerMinute ?? '' },
+    makeDefault: false,
+  };
+}
+
+/** Keeps what the form does not show, such as a description and price tiers. */
+export function documentOf(
+  { price, params, limits, ...values }: ModelValues,
+  before: ModelDefinition,
+): ModelDefinition {
+  const chats = values.type === 'chat';
+  return {
+    ...before,
+    name: values.name.trim(),
+    provider: values.provider,
+    id: values.id.trim(),
+    type: chats ? undefined : values.type,
+    toolCalling: values.toolCalling ? undefined : false,
+    price:
+      price.input === ''
+        ? undefined
+        : {
+            ...before.price,
+            input: Number(price.input),
+            cachedInput: numberOf(price.cachedInput),
+            cacheWrite: numberOf(price.cacheWrite),
+            output: Number(price.output),
+          },
+    contextWindow: numberOf(values.contextWindow),
+    maxOutputTokens: numberOf(values.maxOutputTokens),
+    params: chats
+      ? unlessEmpty({
+          temperature: numberOf(params.temperature),
+          topP: numberOf(params.topP),
+          reasoningEffort: params.reasoningEffort || undefined,
+        })
+      : undefined,
+    fallback: chats && values.fallback.length > 0 ? values.fallback : undefined,
+    limits: unlessEmpty({
+      concurrency: numberOf(limits.concurrency),
+      requestsPerMinute: numberOf(limits.requestsPerMinute),
+    }),
+  };
+}
+
+/** By form path. */
+export function faultsOf({ id, name, price }: ModelValues): Record<string, string> {
+  const faults: Record<string, string> = {};
+  if (!id.trim()) faults.id = 'Enter its id.';
+  if (!name.trim()) faults.name = 'Enter a name.';
+  const isPriced = Object.values(price).some((rate) => rate !== '');
+  for (const side of ['input', 'output'] as const)
+    if (isPriced && price[side] === '') faults[`price.${side}`] = 'Give both prices, or neither.';
+  return faults;
+}

@@ -1,0 +1,5 @@
+export * from './allowance';
+export * from './model-set';
+export * from './price';
+export * from './providers';
+export * from './spec';

@@ -1,0 +1,39 @@
+import { ForgeError } from '@forge/domain';
+import { requireRole } from '../access/actors';
+import { changeWorkspace } from '../access/workspace-lock';
+import { recordAudit } from '../audit/record';
+import { getDefinition, subjectOf } from '../definitions/find';
+import { latestOf } from '../definitions/latest';
+import { dispatch } from '../journal/outbox';
+import { reindexCollections } from '../knowledge/apply';
+import type { Context } from '../platform/platform';
+import { getModelSetup, type ModelSetup } from './setup';
+import { type DefaultModels, readDefaultModels } from './workspace-models';
+
+/** What is left out stays as it is, and null takes a default away. */
+export async function setDefaultModels(ctx: Context, input: Partial<DefaultModels>): Promise<ModelSetup> {
+  const { actor } = ctx;
+  requireRole(actor, 'admin');
+  const posted = await changeWorkspace(ctx, async (manager) => {
+    const defaults = await readDefaultModels(manager, actor.workspaceId);
+    for (const type of ['chat', 'embedding'] as const) {
+      const [before, name] = [defaults[type], input[type]];
+      if (name === undefined || name === before) continue;
+      const row = await getDefinition(ctx, { kind: 'model', name: name ?? before ?? '' }, manager);
+      if (((await latestOf<'model'>(manager, row)).type ?? 'chat') !== type)
+        throw new ForgeError(
+          'BAD_INPUT',
+          `${row.name} is not ${type === 'chat' ? 'a chat' : 'an embedding'} model.`,
+          { field: type },
+        );
+      defaults[type] = name === null ? null : row.name;
+      const action = name === null ? 'definition.defaultCleared' : 'definition.defaultSet';
+      await recordAudit(manager, actor, { action, subject: subjectOf(row), details: { type } });
+    }
+    const sql = 'UPDATE workspaces SET default_model = $2, default_embedding_model = $3 WHERE id = $1';
+    await manager.query(sql, [actor.workspaceId, defaults.chat, defaults.embedding]);
+    return reindexCollections(manager, actor.workspaceId);
+  });
+  for (const message of posted) dispatch(ctx, message);
+  return getModelSetup(ctx);
+}
