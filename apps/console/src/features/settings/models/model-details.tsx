@@ -1,11 +1,21 @@
 import { LIMITS, REASONING_EFFORTS } from '@forge/domain';
-import { Checkbox, MultiSelect, NativeSelect, NumberInput, SimpleGrid, Stack, Text } from '@mantine/core';
+import {
+  Checkbox,
+  MultiSelect,
+  NativeSelect,
+  NumberInput,
+  SimpleGrid,
+  Stack,
+  Text,
+  TextInput,
+} from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
 import type { ModelValues } from './model-form';
 import { EFFORT_NAMES } from './words';
 
-const DECIMAL = { allowNegative: false, hideControls: true, allowedDecimalSeparators: ['.', ','] };
+// A NumberInput would make 5 of a pasted 0,5.
+const DECIMAL = { inputMode: 'decimal', autoComplete: 'off' } as const;
 const PRICE = { ...DECIMAL, leftSection: '$' };
 const WHOLE = { allowNegative: false, allowDecimal: false, hideControls: true, thousandSeparator: ',' };
 const USUAL = 'The model’s own';
@@ -19,10 +29,10 @@ export function PriceFields({ form, hasList }: Props & { hasList: boolean }): Re
   return (
     <>
       <SimpleGrid cols={2} spacing="sm">
-        <NumberInput label="Input price" {...PRICE} {...form.getInputProps('price.input')} />
-        <NumberInput label="Output price" {...PRICE} {...form.getInputProps('price.output')} />
-        <NumberInput label="Cached input price" {...cached} {...form.getInputProps('price.cachedInput')} />
-        <NumberInput label="Cache write price" {...cached} {...form.getInputProps('price.cacheWrite')} />
+        <TextInput label="Input price" {...PRICE} {...form.getInputProps('price.input')} />
+        <TextInput label="Output price" {...PRICE} {...form.getInputProps('price.output')} />
+        <TextInput label="Cached input price" {...cached} {...form.getInputProps('price.cachedInput')} />
+        <TextInput label="Cache write price" {...cached} {...form.getInputProps('price.cacheWrite')} />
       </SimpleGrid>
       <Text size="xs" c="dimmed">
         Prices are in US dollars per million tokens.{' '}
@@ -54,8 +64,8 @@ export function BehaviourFields({ form, spares }: Props & { spares: string[] }):
       {form.values.type === 'chat' && (
         <>
           <SimpleGrid cols={2} spacing="sm">
-            <NumberInput label="Temperature" {...usual} {...form.getInputProps('params.temperature')} />
-            <NumberInput label="Top P" {...usual} {...form.getInputProps('params.topP')} />
+            <TextInput label="Temperature" {...usual} {...form.getInputProps('params.temperature')} />
+            <TextInput label="Top P" {...usual} {...form.getInputProps('params.topP')} />
           </SimpleGrid>
           <NativeSelect
             label="Reasoning effort"

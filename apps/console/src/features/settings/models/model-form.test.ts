@@ -30,3 +30,14 @@ test('a price for the cache is not dropped for want of the other two', () => {
     'price.output',
   ]);
 });
+
+test('a decimal comma is read as a point, and what is no number is refused', () => {
+  const values = {
+    ...valuesOf(plain),
+    price: { input: '0,5', cachedInput: ' ', cacheWrite: '', output: '2' },
+  };
+  expect(documentOf(values, plain).price).toEqual({ input: 0.5, output: 2 });
+  expect(faultsOf({ ...values, price: { ...values.price, output: '1,000.5' } })).toHaveProperty([
+    'price.output',
+  ]);
+});

@@ -1,6 +1,6 @@
 import type { ModelDefinition, ModelParams } from '@forge/domain';
 
-/** What a `NumberInput` holds: text while it is empty or ends in a zero after the point. */
+/** As it was stored, or as it is being typed, with a decimal point or comma. */
 type Typed = number | string;
 type Numbers<Name extends string> = Record<Name, Typed>;
 
@@ -20,7 +20,10 @@ export interface ModelValues extends Numbers<'contextWindow' | 'maxOutputTokens'
   makeDefault: boolean;
 }
 
-const numberOf = (typed: Typed): number | undefined => (typed === '' ? undefined : Number(typed));
+function numberOf(typed: Typed): number | undefined {
+  const text = String(typed).trim();
+  return text === '' ? undefined : Number(text.replace(',', '.'));
+}
 
 function unlessEmpty<Fields extends object>(fields: Fields): Fields | undefined {
   return Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
@@ -63,6 +66,7 @@ export function documentOf(
   { price, params, limits, ...values }: ModelValues,
   before: ModelDefinition,
 ): ModelDefinition {
+  const [input, output] = [numberOf(price.input), numberOf(price.output)];
   const chats = values.type === 'chat';
   return {
     ...before,
@@ -72,14 +76,14 @@ export function documentOf(
     type: chats ? undefined : values.type,
     toolCalling: values.toolCalling ? undefined : false,
     price:
-      price.input === ''
+      input === undefined || output === undefined
         ? undefined
         : {
             ...before.price,
-            input: Number(price.input),
+            input,
             cachedInput: numberOf(price.cachedInput),
             cacheWrite: numberOf(price.cacheWrite),
-            output: Number(price.output),
+            output,
           },
     contextWindow: numberOf(values.contextWindow),
     maxOutputTokens: numberOf(values.maxOutputTokens),
@@ -99,12 +103,17 @@ export function documentOf(
 }
 
 /** By form path. */
-export function faultsOf({ id, name, price }: ModelValues): Record<string, string> {
+export function faultsOf({ id, name, price, params }: ModelValues): Record<string, string> {
   const faults: Record<string, string> = {};
   if (!id.trim()) faults.id = 'Enter its id.';
   if (!name.trim()) faults.name = 'Enter a name.';
-  const isPriced = Object.values(price).some((rate) => rate !== '');
+  const isPriced = Object.values(price).some((rate) => numberOf(rate) !== undefined);
   for (const side of ['input', 'output'] as const)
-    if (isPriced && price[side] === '') faults[`price.${side}`] = 'Give both prices, or neither.';
+    if (isPriced && numberOf(price[side]) === undefined)
+      faults[`price.${side}`] = 'Give both prices, or neither.';
+  const { temperature, topP } = params;
+  for (const [group, fields] of Object.entries({ price, params: { temperature, topP } }))
+    for (const [field, typed] of Object.entries(fields))
+      if (Number.isNaN(numberOf(typed))) faults[`${group}.${field}`] = 'Enter a number, such as 0.5.';
   return faults;
 }

@@ -53,7 +53,8 @@ interface PairsProps<Values> {
   noun: string;
 }
 
-export function Pairs<Values>({ field, label, noun, ...props }: PairsProps<Values>): ReactNode {
+export function Pairs<Values>({ label, noun, ...props }: PairsProps<Values>): ReactNode {
+  const field: 'headers' | 'env' = props.field;
   const form = props.form as unknown as UseFormReturnType<Record<'headers' | 'env', Pair[]>>;
   return (
     <Stack gap={6} role="group" aria-label={label}>
@@ -101,7 +102,7 @@ export function Pairs<Values>({ field, label, noun, ...props }: PairsProps<Value
           variant="default"
           size="xs"
           leftSection={<Plus />}
-          onClick={() => form.insertListItem<'headers' | 'env'>(field, { name: '', text: '', secret: null })}
+          onClick={() => form.insertListItem(field, { name: '', text: '', secret: null })}
         >
           Add a {noun}
         </Button>
