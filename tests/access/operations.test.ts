@@ -1,10 +1,12 @@
 import { hasRole, type Role, ROLES } from '@forge/domain';
 import { buildClientSchema, getIntrospectionQuery } from 'graphql';
+import { CREATING_MUTATIONS } from '../../apps/api/src/graphql/creating-mutations';
 import { addPerson, addWorkspace, operator, type Person } from '../support/people';
 import { GqlError, type GqlOptions, type Stack, startStack } from '../support/stack';
 import { firstEvent } from '../support/websocket';
 import { operations } from './operations';
 import { documentOf, type RootField, rootFields } from './operations/documents';
+import { NOT_CREATING } from './operations/not-creating';
 import { MARK, type Operation, type Scene } from './operations/table';
 
 interface Caller {
@@ -99,6 +101,81 @@ function* spoilt(value: unknown, text: string): Generator<unknown> {
 
 test('the table lists exactly the operations of the schema', () => {
   expect(Object.keys(operations).sort()).toEqual([...fields.keys()].sort());
+});
+
+describe('a mutation with an Idempotency-Key', () => {
+  const keyed = (key: string, options: GqlOptions = {}) => ({
+    ...options,
+    headers: { 'idempotency-key': key },
+  });
+  const countOf = async (table: string) => (await stack.sql(`SELECT count(*)::int AS n FROM ${table}`))[0].n;
+  const FILE = 'mutation ($title: String!) { createIssue(title: $title) { id } }';
+
+  test('is answered once, unless it is known to create nothing', () => {
+    const mutations = [...fields].filter(([, { type }]) => type === 'mutation').map(([name]) => name);
+    expect([...CREATING_MUTATIONS, ...NOT_CREATING].sort()).toEqual(mutations.sort());
+  });
+
+  test.each(CREATING_MUTATIONS.filter((name) => !operations[name]?.endsWith))(
+    '%s gives its repeats the first result, and does nothing more',
+    async (name) => {
+      const owner = await operator(stack);
+      const credentials = operations[name]!.sessionOnly ? { cookie: owner.cookie } : {};
+      const args = (await operations[name]!.args?.(sceneFor(owner, credentials))) ?? {};
+      const send = async () =>
+        (await stack.gql(documentOf(fields.get(name)!), args, keyed(name, credentials)))[name];
+      const traces = () => Promise.all(['first_results', 'audit_entries'].map(countOf));
+
+      const before = await countOf('first_results');
+      const [first, racing] = await Promise.all([send(), send()]);
+      const after = await traces();
+      const later = await send();
+      const made = (result: any) => [
+        result.id,
+        result.key,
+        result.url,
+        result.run?.id,
+        result.createdAt,
+        result.items,
+      ];
+      expect([made(racing), made(later)]).toEqual([made(first), made(first)]);
+      expect([after[0], await traces()]).toEqual([before + 1, after]);
+    },
+  );
+
+  test('is a new one with other arguments, another key or another caller', async () => {
+    const file = async (title: string, options: GqlOptions) =>
+      (await stack.gql(FILE, { title }, options)).createIssue.id;
+    const ids = [
+      await file('One', keyed('k')),
+      await file('Two', keyed('k')),
+      await file('One', keyed('other')),
+      await file('One', keyed('k', { key: people.member.key })),
+      await file('One', {}),
+    ];
+    expect([new Set(ids).size, await file('One', keyed('k'))]).toEqual([5, ids[0]]);
+  });
+
+  test('leaves nothing behind if its result cannot be kept, so that its repeat does the work', async () => {
+    const before = await countOf('issues');
+    await stack.sql('ALTER TABLE first_results ADD CONSTRAINT broken CHECK (false) NOT VALID');
+    const failed = await stack.gql(FILE, { title: 'Lost' }, keyed('lost')).catch((error) => error.code);
+    await stack.sql('ALTER TABLE first_results DROP CONSTRAINT broken');
+    expect([failed, await countOf('issues')]).toEqual(['INTERNAL', before]);
+    await stack.gql(FILE, { title: 'Lost' }, keyed('lost'));
+    expect(await countOf('issues')).toBe(before + 1);
+  });
+
+  test('keeps no key that is shown once in the clear', async () => {
+    const create = 'mutation { createApiKey(input: { label: "once", role: viewer }) { key } }';
+    const { key } = (await stack.gql(create, {}, keyed('shown', { cookie: people.admin.cookie })))
+      .createApiKey;
+    const stored = (await stack.sql('SELECT sealed FROM first_results')).map(({ sealed }) =>
+      sealed.toString('latin1'),
+    );
+    const readable = stored.flatMap((text) => [text, Buffer.from(text, 'base64').toString('latin1')]);
+    expect(readable.filter((text) => text.includes(key))).toEqual([]);
+  });
 });
 
 describe.each(Object.entries(operations))('%s', (name, operation) => {

@@ -1,11 +1,11 @@
 import { Tracker } from '../issues/tracker';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { confirm, dialog, fill, link, tabsOf } from './actions';
+import { confirm, dialog, fill, link, loseReplyTo, tabsOf } from './actions';
 import { button, useBrowser } from './browser';
 import { field, save } from './editing';
 
-const world = useWorld({ console: true });
+const world = useWorld({ console: true, env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
 const tabIn = tabsOf(world, useBrowser());
 
 it('keeps what was typed through Escape, and through a server that fails for a while', async () => {
@@ -65,4 +65,67 @@ it("shows a skill's restored version in the rest of its page", async () => {
     .getByRole('paragraph')
     .filter({ hasText: /^The first wording$/ })
     .waitFor();
+});
+
+describe('pressing again after a lost reply', () => {
+  it('files one issue, and posts one comment', async () => {
+    const s = await world.scene();
+    await s.define([{ steps: [{ id: 'ask', approval: true }] }]);
+    const page = await tabIn(s);
+    await page.goto('/issues');
+    await button(page, 'New issue').click();
+    await fill(dialog(page), { Title: 'Only one' });
+    await loseReplyTo(page, 'CreateIssue');
+    await button(page, 'Create').click();
+    await dialog(page).getByRole('alert').waitFor();
+    await confirm(page, 'Create');
+    const { nodes } = (await s.gql('{ issues { nodes { id } } }')).issues;
+    expect(nodes).toHaveLength(1);
+
+    await new Tracker(s).assign(nodes[0].id, 'main');
+    const comments = () =>
+      world.stack.sql(`SELECT FROM issue_entries WHERE issue_id = $1 AND kind = 'comment'`, [nodes[0].id]);
+    const comment = async () => {
+      await button(page, 'Comment').click();
+      await until(async () => (await page.getByLabel('Your comment').inputValue()) === '');
+    };
+    await fill(page, { 'Your comment': 'Ping' });
+    await loseReplyTo(page, 'CommentOnIssue');
+    await button(page, 'Comment').click();
+    await page.getByRole('alert').waitFor();
+    await comment();
+    expect(await comments()).toHaveLength(1);
+
+    await fill(page, { 'Your comment': 'Ping' });
+    await comment();
+    expect(await comments()).toHaveLength(2);
+  });
+
+  it('starts a new run only if a value has changed, and retries a run once', async () => {
+    const s = await world.scene();
+    const api = await world.api(() => ({ status: api.requests.length > 2 ? 200 : 400 }));
+    await s.define([
+      { variables: { order: {} }, steps: [{ id: 'pay', http: { url: api.url, body: '{{order}}' } }] },
+    ]);
+    const runs = async () => (await s.gql('{ runs { nodes { id } } }')).runs.nodes;
+    const page = await tabIn(s);
+    await page.goto('/workflows/main');
+    await button(page, 'Run').click();
+    await dialog(page).getByLabel('order').fill('first');
+    await loseReplyTo(page, 'StartRun');
+    await button(dialog(page), 'Run').click();
+    await dialog(page).getByRole('alert').waitFor();
+    await dialog(page).getByLabel('order').fill('second');
+    await confirm(page, 'Run');
+    await Promise.all((await runs()).map(({ id }: any) => s.ended(id)));
+    expect(api.requests.map(({ body }) => body).sort()).toEqual(['first', 'second']);
+
+    await button(page, 'Retry').click();
+    await loseReplyTo(page, 'RetryRun');
+    await button(dialog(page), 'Start the retry').click();
+    await dialog(page).getByRole('alert').waitFor();
+    await s.ended((await runs())[0].id);
+    await confirm(page, 'Start the retry');
+    expect([(await runs()).length, api.requests.length]).toEqual([3, 3]);
+  });
 });

@@ -94,13 +94,13 @@ describe('side effects', () => {
         { name: 'child', steps: [{ id: 'inner', tool: 'billing/pay' }] },
         {
           steps: [
-            { id: 'ask', approval: { approvers: ['admin'], quorum: 2 } },
             {
               id: 'think',
               prompt: 'go',
               tools: ['billing/pay', 'billing/look'],
               memory: { write: '{{input}}' },
             },
+            { id: 'ask', approval: { approvers: ['admin'], quorum: 2 } },
             { id: 'vault', tool: 'billing/vault' },
             { id: 'post', http: { method: 'POST', url: api.url }, approval: true },
             { id: 'child', call: 'child' },
@@ -127,6 +127,64 @@ describe('side effects', () => {
       await expect(s.retry(result.cases[0].runId)).rejects.toThrow('a case of an evaluation');
       const rejected = await library.evaluate({ approvals: 'reject', cases: [{ input: '', expected: 'x' }] });
       expect(rejected.cases[0].error).toContain('An evaluation answered this');
+    },
+  );
+
+  it.concurrent(
+    'sends not even a read once it has gone past an approval, in any run of the case',
+    async () => {
+      const { s, library } = await open({ tools });
+      const api = await world.api(() => ({ body: 'real' }));
+      s.answer(({ toolResults }) => toolResults.join() || { toolCalls: [{ name: 'look' }] });
+      const get = (id: string) => ({ id, http: `${api.url}/${id}` });
+      await s.define([
+        { name: 'gate', steps: [{ id: 'ask', approval: true }, get('inside')] },
+        { name: 'later', steps: [get('below')] },
+        {
+          steps: [
+            get('before'),
+            { id: 'gate', call: 'gate' },
+            get('after'),
+            { id: 'later', call: 'later' },
+            { id: 'look', tool: 'billing/look' },
+            { id: 'page', tool: 'web/fetch', args: { url: `${api.url}/page` } },
+            { id: 'think', prompt: 'go', tools: ['billing/look'] },
+          ],
+        },
+      ]);
+      const result = await library.evaluate({ cases: [{ input: '', expected: 'not really made' }] });
+      expect(result.cases).toMatchObject([{ status: 'passed' }]);
+      expect([api.requests.map(({ path }) => path), s.billing.calls]).toEqual([['/before'], []]);
+    },
+  );
+
+  it.concurrent.each([false, true])(
+    'lets a stub win over whatever it names (side effects: %s)',
+    async (sideEffects) => {
+      const { s, library } = await open({ tools });
+      const api = await world.api(() => ({ body: 'real' }));
+      await s.define([
+        { name: 'child', steps: [{ id: 'inner', http: api.url }] },
+        {
+          steps: [
+            { id: 'get', http: api.url },
+            { id: 'look', tool: 'billing/look' },
+            { id: 'pay', tool: 'billing/pay' },
+            { id: 'sub', call: 'child' },
+            { id: 'think', prompt: 'go' },
+            { id: 'hear', wait: { event: 'reply' } },
+            {
+              id: 'all',
+              set: { got: '[steps.get.body, steps.look, steps.pay, steps.sub, steps.think, steps.hear]' },
+            },
+          ],
+        },
+      ]);
+      const stubs = { get: 'a', 'billing/look': 'b', pay: 'c', sub: 'd', think: 'e', reply: 'f' };
+      const cases = [{ input: '', expected: { got: Object.values(stubs) } }];
+      const result = await library.evaluate({ sideEffects, stubs, scorers: 'exact', cases });
+      expect(result.cases).toMatchObject([{ status: 'passed' }]);
+      expect([api.requests, s.billing.calls, s.requests]).toEqual([[], [], []]);
     },
   );
 

@@ -24,7 +24,7 @@ const VISIT = `number item stepId status attempt input output reused nextStepId 
 const RUN = `id status version trusted output costUsd inputTokens outputTokens recovered conversationId cursor visitCount
   error { code message } waitingFor { kind message stepId until approvalId runId event } files { name mediaType size path }
   visits(first: 40) { nodes { ${VISIT} calls(first: 30) { nodes { ${CALL} } } } }`;
-const APPROVAL = `id runId kind status stepId item summary message previews itemCount args form formValues revision audience comment
+const APPROVAL = `id runId kind status stepId item summary message previews itemCount args firstArgs form formValues revision audience comment
   deadline escalatedAt canApprove decidedBy { name } votes { name } run { id }`;
 
 /** One workspace with a model and an MCP server of its own. It acts as the operator unless told otherwise. */

@@ -14,6 +14,7 @@ import {
   addressNotice,
   type CheckRef,
   closeIfStale,
+  dropOldResults,
   endLostGenerations,
   endLostSends,
   fireSchedule,
@@ -96,6 +97,7 @@ export function createActivities(deps: Dependencies): Activities {
           sweepJobs,
           endLostGenerations,
           endLostSends,
+          dropOldResults,
           sweepOldRuns,
         ])
           await repair(platform);

@@ -4,6 +4,8 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   /** One HTTP request to the API. */
   requestBytes: 32 * MB,
+  /** How long a repeat of a mutation with an Idempotency-Key gets the first result. */
+  firstResultMs: 24 * 3600_000,
   /** A request from someone who has not signed in, and one message on the websocket. */
   smallRequestBytes: 64 * 1024,
   queryTokens: 3000,

@@ -1,3 +1,4 @@
+import { until } from '../../support/until';
 import type { World } from '../../support/world';
 import { tools, pay } from './billing';
 
@@ -32,6 +33,31 @@ export function whoDecides(world: World): void {
 
     await s.decide(approval, 'approve', { revision: 1 }, { key: a.key });
     expect((await s.ended(id)).output).toBe('paid 500');
+  });
+
+  it('shows an edit, and what was first asked, wherever the question shows', async () => {
+    const s = await world.scene({ tools, toolOptions: { pay: { approval: true } } });
+    const other = await s.person('admin');
+    const id = await s.begin({ steps: [{ ...pay, approval: { message: 'Refund $5', quorum: 2 } }] });
+    const told = async () => (await s.gql('{ notifications { nodes { text } } }')).notifications.nodes;
+    await until(async () => (await told()).length);
+
+    const { id: first } = await s.decideNext(id, 'approve', { args: { amount: 900 } });
+    const summary = 'Edited to amount: 900 (was 5). First asked: Refund $5';
+    const edit = { args: { amount: 900 }, firstArgs: { amount: 5 } };
+    expect(await s.pending(id)).toMatchObject([
+      { ...edit, summary, message: expect.stringMatching(/^Edited to amount: 900/) },
+    ]);
+    expect(await told()).toEqual([{ text: summary }]);
+    expect(await s.decide(first, 'approve', { revision: 1 }, { key: other.key })).toMatchObject({
+      status: 'approved',
+      summary,
+    });
+
+    // The tool's own question comes next.
+    expect(await s.pending(id)).toMatchObject([
+      { ...edit, kind: 'tool', summary: expect.stringContaining('900 (was 5)') },
+    ]);
   });
 
   it('forbids approving your own run when told to', async () => {

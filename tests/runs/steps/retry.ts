@@ -34,6 +34,25 @@ export function retryFromAStep(world: World): void {
     expect(s.received('pay')).toHaveLength(1);
   });
 
+  it('refuses the latest versions where a reused output would be missing', async () => {
+    const s = await world.scene({ model: () => ({ status: 400 }), tools: { pay: () => 'paid' } });
+    const look = { id: 'look', set: { n: 1 } };
+    const tell = { id: 'tell', prompt: 'tell {{steps.look}}' };
+    const pay = { id: 'pay', tool: 'billing/pay' };
+    const { id } = await s.run({ steps: [look, tell, pay] });
+    s.answer(({ prompt }) => prompt);
+
+    const readsFind = { ...tell, prompt: 'tell {{steps.find}}' };
+    await s.define([{ steps: [{ ...look, id: 'find' }, readsFind, pay] }]);
+    await expect(s.retry(id, { currentVersion: true })).rejects.toThrow('It has no step look');
+    await s.define([{ steps: [look, { id: 'find', set: { n: 2 } }, readsFind, pay] }]);
+    await expect(s.retry(id, { currentVersion: true })).rejects.toThrow('After look it goes on to find');
+    expect(s.received('pay')).toEqual([]);
+
+    const retried = await s.ended(await s.retry(id, { currentVersion: true, from: 'look' }));
+    expect(retried.path).toEqual(['look', 'find', 'tell', 'pay']);
+  });
+
   it('first lists the side effects that it would repeat', async () => {
     const s = await world.scene({ tools: { pay: () => 'paid' } });
     const { id } = await s.run({ steps });

@@ -1,4 +1,4 @@
-import { describeAudience, type Preview, WHOLE_STEP } from '@forge/domain';
+import { describeAudience, headlineOf, type JsonObject, type Preview, WHOLE_STEP } from '@forge/domain';
 import { type Approval, audienceOf, type Context, mayReject, whyNotApprove } from '@forge/services';
 import { Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
@@ -10,9 +10,20 @@ import { ApprovalType, VoteType } from './types';
 
 @Resolver(() => ApprovalType)
 export class ApprovalFieldsResolver {
-  @ResolveField(() => String, { nullable: true })
-  message(@Parent() { card }: Approval): string | undefined {
-    return card.message;
+  @ResolveField(() => String, {
+    nullable: true,
+    description: 'After an edit, it first says what has changed',
+  })
+  message(@Parent() { card, formValues }: Approval): string | undefined {
+    return headlineOf(card, formValues);
+  }
+
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: 'The arguments as first asked, where an approver has changed them',
+  })
+  firstArgs(@Parent() { card }: Approval): JsonObject | undefined {
+    return card.firstArgs;
   }
 
   @ResolveField(() => [JsonScalar], {

@@ -15,6 +15,7 @@ import type { Express } from 'express';
 import { GraphQLError, type GraphQLSchema } from 'graphql';
 import { formatError } from './errors';
 import { parseOptions, requireWithinLimits } from './limits';
+import { answerRepeats } from './repeats';
 import type { GraphqlContext } from './request';
 
 const checkLimits: GraphQLRequestListener<GraphqlContext> = {
@@ -43,6 +44,7 @@ class ApolloDriver extends AbstractGraphQLDriver<DriverConfig> {
 
   async start({ schema, log }: DriverConfig & { schema: GraphQLSchema }): Promise<void> {
     const { httpAdapter } = this.httpAdapterHost;
+    answerRepeats(schema);
     this.server = new ApolloServer<GraphqlContext>({
       schema,
       introspection: true,

@@ -31,6 +31,11 @@ export class ApiRequest {
     return this.context;
   };
 
+  /** The same request, for use cases that run inside a transaction. */
+  as(caller: Caller): ApiRequest {
+    return new ApiRequest(caller, this.credentials, this.response);
+  }
+
   end(): void {
     this.ending.abort();
   }

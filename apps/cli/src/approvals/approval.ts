@@ -21,6 +21,7 @@ export interface ApprovalSummary {
 export interface Approval extends ApprovalSummary {
   message: string | null;
   previews: Preview[];
+  firstArgs: JsonObject | null;
   review: Review | null;
   item: number | null;
   itemCount: number | null;
@@ -51,7 +52,7 @@ interface DecisionInput {
 export const SUMMARY_FIELDS =
   'id runId kind status summary source stepId args revision audience canApprove createdAt deadline';
 
-const FIELDS = `${SUMMARY_FIELDS} message previews review item itemCount argsSchema form formValues quorum
+const FIELDS = `${SUMMARY_FIELDS} message previews firstArgs review item itemCount argsSchema form formValues quorum
   votes { name comment at } approveOnTimeout whyNotApprove forVisitor requester { name } decidedBy { name } decidedAt comment`;
 
 const GET = operation<{ approval: Approval }, { id: string }>(

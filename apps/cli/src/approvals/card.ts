@@ -41,7 +41,7 @@ function previewView({ http, ...rest }: Preview): Text {
 
 export function cardView(approval: Approval): Text {
   const { previews, itemCount, item, deadline, votes, quorum, revision, decidedBy, message } = approval;
-  const { form, formValues, review } = approval;
+  const { form, formValues, review, firstArgs } = approval;
   const isPending = approval.status === 'pending';
   const voters = votes.length > 0 ? ` (${votes.map(({ name }) => name).join(', ')})` : '';
   return lines([
@@ -72,6 +72,7 @@ export function cardView(approval: Approval): Text {
         itemCount === null ? '' : styled('bold', `Item ${index + 1} of ${itemCount}\n`),
         previewView(preview),
       ]),
+    firstArgs && [styled('dim', 'args as first asked'), '\n', indented(safeJson(firstArgs, 2))],
     itemCount !== null &&
       itemCount > previews.length &&
       `\nAnd ${count(itemCount - previews.length, 'more item')}.`,

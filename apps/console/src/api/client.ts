@@ -2,6 +2,7 @@ import { ApolloClient, ApolloLink, HttpLink, InMemoryCache } from '@apollo/clien
 import { SetContextLink } from '@apollo/client/link/context';
 import { ErrorLink } from '@apollo/client/link/error';
 import { readError, Unreachable } from './errors';
+import { withIdempotencyKeys } from './idempotency';
 import { workspaceHeaders } from './workspace';
 
 let signingOut = false;
@@ -39,7 +40,7 @@ const http = new HttpLink({
 
 /** For queries and mutations. Subscriptions go through `follow`. */
 export const client = new ApolloClient({
-  link: ApolloLink.from([whenSignedOut, inWorkspace, http]),
+  link: ApolloLink.from([whenSignedOut, inWorkspace, withIdempotencyKeys, http]),
   cache: new InMemoryCache(),
   // A refetch that joined an older request would miss the change that caused it.
   queryDeduplication: false,

@@ -26,10 +26,10 @@ function askedAbout(plan: RunPlan, ref: WorkRef, { gate }: Call): ApprovalOption
 }
 
 function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' | 'card'> {
-  const { http, notify, args = {} } = request;
+  const { http, notify, args = {}, firstArgs } = request;
   if (http) return { call: number, card: { previews: [{ http }] } };
   if (notify) return { call: number, card: { previews: [{ notify }] } };
-  return { call: number, args, card: { previews: [{ tool: name, args }] } };
+  return { call: number, args, card: { previews: [{ tool: name, args }], firstArgs } };
 }
 
 /** Since the backup that its run was restored from. */

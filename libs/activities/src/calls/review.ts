@@ -17,7 +17,7 @@ import { refusalOf } from '../visit/step-approval';
 import type { Work } from '../visit/work';
 import { followChild } from './child';
 import { askToSend, loseSend, mayHaveBeenMade } from './questions';
-import { stubbedResult } from './stubs';
+import { isStubbed, stubbedResult } from './stubs';
 
 export type CallProgress = Suspension | { kind: 'settled'; call: Call };
 
@@ -41,11 +41,11 @@ export async function reviewCall(
 ): Promise<CallProgress | Cleared> {
   let call = await readCall(tx, work.callKey(number));
   if (!isOpenCall(call.status)) return { kind: 'settled', call };
-  if (call.gate === 'stub') {
+  if (!call.childRunId && (await isStubbed(tx, work, call))) {
     const result = stubbedResult(work, call.name);
     return {
       kind: 'settled',
-      call: await updateCall(tx, call, { status: 'succeeded', startedAt: tx.now, result }),
+      call: await updateCall(tx, call, { status: 'succeeded', gate: 'stub', startedAt: tx.now, result }),
     };
   }
   if (call.childRunId) return followChild(tx, work, call, call.childRunId);
@@ -78,7 +78,9 @@ async function followAnswer(
       const { args } = approval;
       const edited = args && !isDeepStrictEqual(args, call.request.args);
       const cleared = edited
-        ? await updateCall(tx, call, { request: { ...call.request, args, edited } })
+        ? await updateCall(tx, call, {
+            request: { ...call.request, args, edited, firstArgs: approval.card.firstArgs },
+          })
         : call;
       const { toAsk = [] } = call.request;
       if (toAsk.length > 0) return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared, toAsk));

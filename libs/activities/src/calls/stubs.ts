@@ -1,8 +1,19 @@
-import { type CallResult, type Gate, type Json, toText } from '@forge/domain';
+import {
+  approvalOf,
+  type CallResult,
+  type Gate,
+  type Json,
+  splitToolName,
+  stepKind,
+  toText,
+} from '@forge/domain';
+import { type Call, hasPassedApproval, type RunTransaction } from '@forge/services';
 import type { Work } from '../visit/work';
 
 /** They change nothing but the run's own files. */
 const CONTAINED = ['files/save', 'chart/render'];
+/** The groups of built-in tools that send nothing outside Forge. */
+const INSIDE = ['files', 'chart', 'forge'];
 const NOT_MADE = 'This is an evaluation, so the call was not really made. Go on as if it had succeeded.';
 
 /** The run is a case of an evaluation that has no side effects. */
@@ -27,9 +38,35 @@ export function stubOf({ plan }: Work, ...names: string[]): Json | undefined {
   return name === undefined ? undefined : stubs[name];
 }
 
+/** For a step whose work is no call of its own to a tool. With a form, the stub under its id is the form's values. */
+export function stubOfStep(work: Work): Json | undefined {
+  const { step } = work;
+  const isReplaced = ['prompt', 'set', 'call'].includes(stepKind(step)) && !approvalOf(step)?.form;
+  return isReplaced ? stubOf(work, step.id) : undefined;
+}
+
+function stubOfCall(work: Work, name: string): Json | undefined {
+  return 'prompt' in work.step || 'call' in work.step ? stubOf(work, name) : stubOf(work, work.step.id, name);
+}
+
+function staysInside({ plan }: Work, { kind, name, request }: Call): boolean {
+  if (kind === 'run' || request.attached) return true;
+  const { server } = splitToolName(name);
+  return !request.http && INSIDE.includes(server) && !plan.pinned.has('mcpServer', server);
+}
+
+/**
+ * Whether an evaluation answers this call in place of sending it. Once a case has gone past an approval that nobody
+ * gave, not even a read leaves.
+ */
+export async function isStubbed(tx: RunTransaction, work: Work, call: Call): Promise<boolean> {
+  if (call.gate === 'stub' || stubOfCall(work, call.name) !== undefined) return true;
+  return isDry(work) && !staysInside(work, call) && (await hasPassedApproval(tx));
+}
+
 export function stubbedResult(work: Work, name: string): CallResult {
   const { step } = work;
-  const stub = 'prompt' in step ? stubOf(work, name) : stubOf(work, step.id, name);
+  const stub = stubOfCall(work, name);
   if ('http' in step) return { text: '', structured: { status: 200, body: stub ?? {} } };
   if ('prompt' in step) return { text: stub === undefined ? NOT_MADE : toText(stub) };
   return { text: '', structured: stub ?? ('tool' in step ? {} : null) };

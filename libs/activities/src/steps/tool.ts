@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject, StepOf } from '@forge/domain';
 import { fillObject } from '../calls/arguments';
 import { gateOf } from '../calls/gate';
@@ -14,13 +15,18 @@ export const toolStep: StepHandler<StepOf<'tool'>, { tool: string; args: JsonObj
     performOwnCall(work, async (failed) => {
       const tool = await findTool(work, step.tool);
       const args = failed?.request.args ?? granted?.approval.args ?? input.args;
+      const edited = !isDeepStrictEqual(args, input.args);
       const needs = gateOf(work, { ...tool, again: failed !== undefined }, granted);
       return {
         ...needs,
         kind: 'tool',
         name: step.tool,
         repeatable: tool.repeatable,
-        request: { args, argsSchema: needs.gate === 'none' ? undefined : tool.inputSchema },
+        request: {
+          args,
+          ...(edited && { edited, firstArgs: input.args }),
+          argsSchema: needs.gate === 'none' ? undefined : tool.inputSchema,
+        },
       };
     }),
 };

@@ -11,15 +11,13 @@ export const waitStep: StepHandler<Step> = {
   prepare: ({ wait }) => (typeof wait === 'string' ? { wait } : { event: wait.event }),
 
   // The step's own time-out counts only time at work, so on a wait for an event it is taken as the wait's.
-  perform: (work, { wait, timeout }, _input, granted) =>
-    isDry(work)
-      ? {
-          kind: 'output',
-          value: typeof wait === 'string' ? null : (stubOf(work, work.step.id, wait.event) ?? {}),
-        }
-      : typeof wait === 'string'
-        ? waitOut(work, wait, granted)
-        : awaitEvent(work, { timeout, ...wait }),
+  perform(work, { id, wait, timeout }, _input, granted) {
+    if (typeof wait === 'string')
+      return isDry(work) ? { kind: 'output', value: null } : waitOut(work, wait, granted);
+    const stub = stubOf(work, id, wait.event);
+    if (isDry(work) || stub !== undefined) return { kind: 'output', value: stub ?? {} };
+    return awaitEvent(work, { timeout, ...wait });
+  },
 };
 
 /** Counted from a moment that a retry does not move, so that a wait is served once. */

@@ -1,5 +1,6 @@
 import type { Preview, Verdict, WorkRef } from '@forge/domain';
 import { storeInput } from '@forge/services';
+import { stubOfStep } from '../calls/stubs';
 import { requireModels } from '../completions/models';
 import type { RunScope } from '../harness';
 import { handlerOf } from '../steps';
@@ -18,6 +19,9 @@ export function advanceVisit(scope: RunScope, ref: WorkRef): Promise<Verdict> {
 
     const approval = work.isItem ? undefined : await passApproval(work, input, fansOut);
     if (approval?.kind === 'wait') return approval;
+
+    const stub = fansOut ? undefined : stubOfStep(work);
+    if (stub !== undefined) return finishVisit(work, stub);
 
     const result = fansOut
       ? await gatherItems(work)

@@ -46,6 +46,10 @@ export interface ApprovalCard {
   previews: Preview[];
   /** How many items a fan-out has. */
   items?: number;
+  /** The arguments as first asked, where an approver has changed them. */
+  firstArgs?: JsonObject;
+  /** The form's defaults, where an approver has given other values. */
+  firstValues?: JsonObject;
   /** Of a proposal of Forge's: as it was first shown, and what that rested on. */
   review?: Review;
   basis?: string;

@@ -27,6 +27,8 @@ export interface CallRequest {
   toAsk?: ApprovalOptions[];
   /** An approver changed the arguments. */
   edited?: boolean;
+  /** What they were before that. */
+  firstArgs?: JsonObject;
   input?: Json;
   /** The failed child run that this one takes up. */
   retryOf?: string;

@@ -10,3 +10,4 @@ export * from './statuses';
 export * from './summary';
 export * from './page-context';
 export * from './replies';
+export * from './reuse';

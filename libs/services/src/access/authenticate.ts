@@ -44,8 +44,8 @@ export function requireIdentity({ identity }: Caller): Identity {
 export function contextOf(caller: Caller): Context {
   const { actor } = requireIdentity(caller);
   if (!actor) throw new ForgeError('NOT_FOUND', 'There is no such workspace, or you are not a member of it.');
-  const { db, temporal, wakeups, meter, settings, log } = caller;
-  return { db, temporal, wakeups, meter, settings, log, actor };
+  const { db, temporal, wakeups, meter, settings, log, deferred } = caller;
+  return { db, temporal, wakeups, meter, settings, log, deferred, actor };
 }
 
 async function authenticateKey(

@@ -18,3 +18,4 @@ export { listMembers, memberEmails, removeMember, setMemberRole } from './member
 export * from './setup';
 export { createWorkspace, deleteWorkspace, renameWorkspace } from './workspaces';
 export * from './preferences';
+export * from './repeats';

@@ -12,6 +12,7 @@ import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { getRow } from '../journal/rows';
 import { inRunTree, type RunTransaction } from '../journal/transaction';
+import { restateApproval } from '../notifications/raise';
 import type { Actor, Context } from '../platform/platform';
 import { requireValue } from '../runs/draft';
 import { Approval } from './entities';
@@ -47,6 +48,7 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
     const approval = await getRow(tx.manager, Approval, { id: seen.id });
     await requireOpen(tx, approval);
     const decided = await (input.decision === 'reject' ? reject : consent)(tx, ctx.actor, approval, input);
+    if (decided.summary !== approval.summary) await restateApproval(tx, approval, decided.summary);
     await recordAudit(tx.manager, ctx.actor, {
       action: decided.status === 'pending' ? 'approval.voted' : `approval.${decided.status}`,
       subject: auditSubjectOf(approval),
@@ -144,8 +146,7 @@ function consent(
     return closeApproval(tx, approval, { ...decided, status: 'takenAsDone', output: input.output ?? null });
   }
 
-  const changes = { ...editOf(approval, input.args), ...fillIn(approval, input.values) };
-  const edit = Object.keys(changes).length > 0 ? { ...changes, revision: approval.revision + 1 } : undefined;
+  const edit = editOf(approval, input);
   const earlier = edit ? [] : approval.votes;
   if (earlier.some((vote) => vote.userId === actor.userId)) {
     throw new ForgeError(
@@ -159,19 +160,29 @@ function consent(
     : closeApproval(tx, approval, { ...edit, ...decided, votes, status: 'approved' });
 }
 
-function editOf(approval: Approval, args: JsonObject | null | undefined): Partial<Approval> | undefined {
-  if (!args || isDeepStrictEqual(args, approval.args)) return undefined;
-  const previews = approval.card.previews.map((preview) => ({ ...preview, args }));
-  const card = { ...approval.card, previews };
-  const summary = card.message ? approval.summary : summarize(card);
-  return { args, card, summary };
+/** The approval as the person would have it, with what was first asked kept on its card. Undefined if they change nothing. */
+function editOf(approval: Approval, input: DecisionInput): Partial<Approval> | undefined {
+  const newArgs = input.args && !isDeepStrictEqual(input.args, approval.args) ? input.args : undefined;
+  const newValues = fillIn(approval, input.values);
+  if (!newArgs && !newValues) return undefined;
+
+  const card = { ...approval.card };
+  if (newArgs) {
+    card.firstArgs ??= approval.args ?? {};
+    card.previews = card.previews.map((preview) => ({ ...preview, args: newArgs }));
+  }
+  if (newValues) card.firstValues ??= approval.formValues ?? {};
+  const formValues = newValues ?? approval.formValues;
+  // A proposal of Forge's is summed up by its review.
+  const summary = card.review ? approval.summary : summarize(card, formValues);
+  return { args: newArgs ?? approval.args, formValues, card, summary, revision: approval.revision + 1 };
 }
 
 /** Values that differ from those on the card are an edit, so that a quorum approves one set of them. */
 function fillIn(
   { form, formValues }: Approval,
   given: JsonObject | null | undefined,
-): Partial<Approval> | undefined {
+): JsonObject | undefined {
   if (!form) return undefined;
   const values = { ...formValues, ...given };
   const problems = formProblems(form, values);
@@ -181,5 +192,5 @@ function fillIn(
       problems,
     });
   }
-  return isDeepStrictEqual(values, formValues) ? undefined : { formValues: values };
+  return isDeepStrictEqual(values, formValues) ? undefined : values;
 }

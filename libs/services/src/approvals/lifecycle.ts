@@ -176,6 +176,16 @@ export function waitFor(tx: RunTransaction, { id, status, escalatesAt, deadline 
   return { kind: 'wait', key: id, forMs: due ? due.getTime() - tx.now.getTime() : undefined };
 }
 
+/** Whether any run of the tree has had a question approved. */
+export async function hasPassedApproval(tx: RunTransaction): Promise<boolean> {
+  const approved = await tx.query(
+    `SELECT FROM approvals WHERE status = 'approved' AND run_id IN (
+       SELECT $1::uuid UNION ALL SELECT id FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL) LIMIT 1`,
+    [tx.tree.rootId],
+  );
+  return approved.length > 0;
+}
+
 /** Who decided, by name; null if time did. */
 export async function deciderOf(tx: RunTransaction, approval: Approval): Promise<string | null> {
   if (!approval.decidedBy) return null;

@@ -1,5 +1,6 @@
 import type { PoolClient } from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
+import { inSavepoint } from '../platform/joined';
 import { prepared } from '../platform/prepared';
 
 /**
@@ -34,25 +35,43 @@ export class Pipeline {
     this.unanswered.push(this.query(text, values).catch(() => undefined));
   }
 
-  async run<T>(work: () => Promise<T>): Promise<T> {
-    this.send('BEGIN');
+  /** Returns once every statement has been answered, and throws if Postgres refused one. */
+  async drain<T>(work: () => Promise<T>): Promise<T> {
     try {
       const result = await work();
-      // After a statement that Postgres refused, this rolls back.
-      this.send('COMMIT');
       await Promise.all(this.unanswered);
       if (this.failure) throw this.failure;
       return result;
     } catch (error) {
       await Promise.all(this.unanswered);
-      const cause = this.failure ?? error;
+      throw this.failure ?? error;
+    }
+  }
+
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    this.send('BEGIN');
+    try {
+      return await this.drain(async () => {
+        const result = await work();
+        // After a statement that Postgres refused, this rolls back.
+        this.send('COMMIT');
+        return result;
+      });
+    } catch (error) {
       await this.client.query('ROLLBACK').catch(() => undefined);
-      throw cause;
+      throw error;
     }
   }
 }
 
 export async function inPipeline<T>(db: DataSource, work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
+  // Only a use case that has joined a larger transaction has a connection already.
+  const joined = db.manager.queryRunner;
+  if (joined) {
+    const pipeline = new Pipeline(db.manager, (await joined.connect()) as PoolClient);
+    return inSavepoint(db.manager, () => pipeline.drain(() => work(pipeline)));
+  }
+
   const runner = db.createQueryRunner();
   try {
     const pipeline = new Pipeline(runner.manager, (await runner.connect()) as PoolClient);

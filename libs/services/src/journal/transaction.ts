@@ -1,5 +1,6 @@
 import { hasEnded, type RunEvent } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { afterCommit } from '../platform/joined';
 import type { Platform } from '../platform/platform';
 import { dispatch, type Message, post, type Posted } from './outbox';
 import { inPipeline, type Pipeline } from './pipeline';
@@ -115,6 +116,6 @@ export async function inRunTree<T, Seen = undefined>(
   });
   for (const topic of tx.topics) platform.wakeups.notify(topic);
   for (const message of tx.posted) dispatch(platform, message);
-  for (const report of tx.reports) report(platform);
+  for (const report of tx.reports) await afterCommit(platform, report);
   return result;
 }

@@ -4,7 +4,7 @@ import type { EntityManager } from 'typeorm';
 import type { Approval } from '../approvals/entities';
 import type { RunEnd } from '../journal/endings';
 import { post, type Posted } from '../journal/outbox';
-import { insertRow } from '../journal/rows';
+import { insertRow, updateRows } from '../journal/rows';
 import type { RunTransaction } from '../journal/transaction';
 import type { Run } from '../runs/entities';
 import { Notice, type NoticeMessage, NoticeSend } from './entities';
@@ -77,4 +77,20 @@ export async function announceApproval(
   );
   if (told.length === 0)
     tx.posted.push(await raiseNotice(tx.manager, { workspaceId, event, runId, approvalId }));
+}
+
+/** After an edit, the notifications of an approval say what it is about now. */
+export async function restateApproval(
+  tx: RunTransaction,
+  approval: Approval,
+  summary: string,
+): Promise<void> {
+  const notices = await tx.query<{ id: string; message: NoticeMessage }>(
+    'SELECT id, message FROM notices WHERE approval_id = $1 AND message IS NOT NULL',
+    [approval.id],
+  );
+  for (const { id, message } of notices) {
+    const text = message.text.replace(approval.summary, () => summary);
+    await updateRows(tx.manager, Notice, { id }, { message: { ...message, text } });
+  }
 }

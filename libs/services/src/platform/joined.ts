@@ -20,39 +20,50 @@ function within(db: DataSource, manager: EntityManager): DataSource {
     manager,
     query: manager.query.bind(manager),
     createQueryBuilder: manager.createQueryBuilder.bind(manager),
-    transaction: (...args: unknown[]) => (args.at(-1) as (inner: EntityManager) => unknown)(manager),
+    transaction: (...args: unknown[]) =>
+      inSavepoint(manager, () => (args.at(-1) as (inner: EntityManager) => Promise<unknown>)(manager)),
     createQueryRunner() {
       throw new RangeError('A use case that joins a transaction cannot commit one of its own');
     },
   });
 }
 
-async function join<T>(
-  ctx: Context,
+/** A transaction inside another. It is taken back if it throws, or is not to be kept. */
+export async function inSavepoint<T>(
   manager: EntityManager,
-  work: (ctx: Context) => Promise<T>,
-  keep: boolean,
-): Promise<Joined<T>> {
-  const effects: Effect[] = [];
-  const notify = (topic: string): void => void effects.push(({ wakeups }) => wakeups.notify(topic));
-  const wakeups = Object.assign(Object.create(ctx.wakeups) as Wakeups, { notify });
+  work: () => Promise<T>,
+  keep: boolean = true,
+): Promise<T> {
   let kept = false;
   await manager.query('SAVEPOINT joined');
   try {
-    const result = await work({ ...ctx, db: within(ctx.db, manager), wakeups, deferred: effects });
+    const result = await work();
     kept = keep;
-    return { result, effects };
+    return result;
   } finally {
     if (!kept) await manager.query('ROLLBACK TO SAVEPOINT joined');
     await manager.query('RELEASE SAVEPOINT joined');
   }
 }
 
-/** Runs use cases inside the manager's transaction, so that they commit with it or not at all. One that throws leaves no trace. */
-export function joinTransaction<T>(
-  ctx: Context,
+async function join<P extends Platform, T>(
+  ctx: P,
   manager: EntityManager,
-  work: (ctx: Context) => Promise<T>,
+  work: (ctx: P) => Promise<T>,
+  keep: boolean,
+): Promise<Joined<T>> {
+  const effects: Effect[] = [];
+  const notify = (topic: string): void => void effects.push(({ wakeups }) => wakeups.notify(topic));
+  const wakeups = Object.assign(Object.create(ctx.wakeups) as Wakeups, { notify });
+  const joined = { ...ctx, db: within(ctx.db, manager), wakeups, deferred: effects };
+  return { result: await inSavepoint(manager, () => work(joined), keep), effects };
+}
+
+/** Runs use cases inside the manager's transaction, so that they commit with it or not at all. One that throws leaves no trace. */
+export function joinTransaction<P extends Platform, T>(
+  ctx: P,
+  manager: EntityManager,
+  work: (ctx: P) => Promise<T>,
 ): Promise<Joined<T>> {
   return join(ctx, manager, work, true);
 }

@@ -1,4 +1,13 @@
-import { asGiven, ForgeError, hasEnded, isCopilotRun, type PinnedSet } from '@forge/domain';
+import {
+  asGiven,
+  ForgeError,
+  hasEnded,
+  isCopilotRun,
+  type PinnedSet,
+  type Runnable,
+  stepsOf,
+  whyNotReusable,
+} from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
@@ -99,6 +108,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     restored,
     ...dispatchOfRetry(run, definition),
   };
+  if (input.currentVersion) requireReusable(source, definition);
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 
   if (!input.confirmed) {
@@ -124,6 +134,18 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
       });
     },
   });
+}
+
+function requireReusable({ run, pinned, point }: Source, current: Runnable): void {
+  const former = pinned.byId(run.definitionId);
+  const why = whyNotReusable(stepsOf(former), stepsOf(current), point.reused, point.stepId);
+  if (!why) return;
+  throw new ForgeError(
+    'BAD_INPUT',
+    `The current version cannot go on from ${point.stepId}. ${why} ` +
+      'Retry from an earlier step or with the version that the run had, or start a new run.',
+    { field: 'from' },
+  );
 }
 
 function confirmationRequired(point: RetryPoint, sideEffects: SideEffect[]): ForgeError {

@@ -5,6 +5,7 @@ import {
   isReportedFailure,
   type JsonObject,
   outlineOf,
+  type ReusedVisit,
   type Runnable,
   type RunStatus,
   stepsOf,
@@ -21,8 +22,8 @@ import type { Call } from './entities';
 export interface RetryPoint {
   stepId: string;
   visit: number;
-  /** The step of each visit before it. */
-  reused: string[];
+  /** The visits before it. */
+  reused: ReusedVisit[];
   /** The visit did not succeed, so those of its items that did are kept. */
   keepsItems: boolean;
 }
@@ -43,15 +44,16 @@ export async function findRetryPoint(
   from: { step?: string | null; visit?: number | null } = {},
 ): Promise<RetryPoint> {
   const steps = stepsOf(definition);
-  const visits = await queryRows<{ number: number; stepId: string; status: RunStatus }>(
+  const visits = await queryRows<ReusedVisit & { number: number; status: RunStatus }>(
     manager,
-    `SELECT number, step_id AS "stepId", status FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} ORDER BY number`,
+    `SELECT number, step_id AS "stepId", next_step_id AS "nextStepId", status FROM run_visits
+     WHERE run_id = $1 AND item = ${WHOLE_STEP} ORDER BY number`,
     [run.id],
   );
   // A run that ended before its own first step has no row for it.
   const first = steps[run.position.step];
   if (first && visits.length < run.position.visit) {
-    visits.push({ number: run.position.visit, stepId: first.id, status: 'cancelled' });
+    visits.push({ number: run.position.visit, stepId: first.id, nextStepId: null, status: 'cancelled' });
   }
 
   const chosen = visits.findLast(
@@ -66,7 +68,7 @@ export async function findRetryPoint(
   return {
     stepId: chosen.stepId,
     visit: chosen.number,
-    reused: visits.slice(0, chosen.number - 1).map((visit) => visit.stepId),
+    reused: visits.slice(0, chosen.number - 1),
     keepsItems: chosen.status !== 'succeeded',
   };
 }
@@ -111,9 +113,7 @@ export function asRetry(
   source: RunFacts,
   point: RetryPoint,
 ): RunDraft {
-  if (!stepsOf(definition).some((step) => step.id === point.stepId)) {
-    throw new ForgeError('BAD_INPUT', `The current version has no step ${point.stepId}.`, { field: 'from' });
-  }
-  const position = firstPosition(outlineOf(definition), point.reused, point.stepId);
+  const reused = point.reused.map(({ stepId }) => stepId);
+  const position = firstPosition(outlineOf(definition), reused, point.stepId);
   return { ...draft, position, retryOf: source.id, firstTryId: source.firstTryId };
 }

@@ -114,9 +114,10 @@ export function Question({ approval }: Props): ReactNode {
 }
 
 function Previews({
-  approval: { kind, status, previews, itemCount, revision, message, form },
+  approval: { kind, status, previews, itemCount, revision, firstArgs, message, form },
 }: Props): ReactNode {
   const [shown, setShown] = useState(3);
+  const edited = firstArgs !== null || (revision > 0 && !form);
   const filled = previews.flatMap((preview) => readPreview(preview) ?? []);
   if (filled.length === 0)
     return !message && <Text>{form ? 'The run needs these values to go on.' : 'Let the run go on?'}</Text>;
@@ -124,10 +125,14 @@ function Previews({
     <Stack gap="xs">
       <Group gap="xs">
         <Text size="sm" fw={600}>
-          {status === 'pending' ? APPROVAL_KINDS[kind].preview : 'What was asked'}
+          {status === 'pending'
+            ? APPROVAL_KINDS[kind].preview
+            : edited
+              ? 'What was decided on'
+              : 'What was asked'}
           {itemCount !== null && `, for each of ${formatCount(itemCount, 'item')}`}
         </Text>
-        {revision > 0 && !form && <Tag tone="attention">Edited by an approver</Tag>}
+        {edited && <Tag tone="attention">Edited by an approver</Tag>}
       </Group>
       {filled.slice(0, shown).map((preview, index) =>
         itemCount === null ? (
@@ -138,6 +143,7 @@ function Previews({
           </Labelled>
         ),
       )}
+      <LabelledValue label="Arguments as first asked" value={firstArgs} />
       {filled.length > shown && (
         <MoreButton onClick={() => setShown(shown + 25)}>
           Show more ({formatCount(filled.length - shown, 'item')} left)

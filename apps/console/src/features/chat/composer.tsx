@@ -1,8 +1,7 @@
 import type { JsonObject } from '@forge/domain';
 import { Button, Stack, Text, Textarea } from '@mantine/core';
 import { ArrowUp, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
-import { newIdempotencyKey } from '../../api/idempotency';
+import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import type { Field } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { useSubmit } from '../../ui/form';
@@ -13,7 +12,6 @@ import classes from './chat.module.css';
 export interface Message {
   message: string;
   vars: JsonObject;
-  idempotencyKey: string;
 }
 
 interface Props {
@@ -30,16 +28,11 @@ interface Props {
 export function Composer({ fields, onSend, onStop, mayInterrupt }: Props): ReactNode {
   const { form, inputs, read } = useFieldsForm(fields, { message: '' });
   const [stopping, setStopping] = useState(false);
-  const unconfirmed = useRef<{ typed: string; key: string }>(undefined);
   const blank = !form.values.message?.trim();
   const mustWait = onStop !== undefined && (!mayInterrupt || blank);
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { message = '' } = texts;
-    // Sending the same again after a lost reply finds the first run.
-    const typed = JSON.stringify(texts);
-    if (unconfirmed.current?.typed !== typed) unconfirmed.current = { typed, key: newIdempotencyKey() };
-    await onSend({ message, vars: read(texts), idempotencyKey: unconfirmed.current.key });
-    unconfirmed.current = undefined;
+    await onSend({ message, vars: read(texts) });
     form.setFieldValue('message', (now = '') => (now.startsWith(message) ? now.slice(message.length) : now));
   });
 

@@ -4,6 +4,7 @@ import { useDisclosure } from '@mantine/hooks';
 import { RotateCcw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
+import { readError } from '../../api/errors';
 import { useLoad } from '../../api/query';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { formatCount } from '../../ui/format';
@@ -78,8 +79,11 @@ function RetryDialog({
 
   async function retry(): Promise<void> {
     const variables = { id, fromVisit, currentVersion, confirmed };
-    // If it is refused, the plan may have gained side effects since it was read.
-    const result = await client.mutate({ mutation: RetryRunDocument, variables }).finally(refresh);
+    const result = await client.mutate({ mutation: RetryRunDocument, variables }).catch((error: unknown) => {
+      // The plan has gained side effects since it was read. After a lost reply it stays, so that the request can be repeated.
+      if (['CONFIRMATION_REQUIRED', 'CONFLICT'].includes(readError(error).code)) refresh();
+      throw error;
+    });
     if (result.data) await openRun(result.data.retryRun.id);
   }
 

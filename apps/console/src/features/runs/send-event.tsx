@@ -3,9 +3,8 @@ import { Button, Text, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useDisclosure } from '@mantine/hooks';
 import { Send } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { client } from '../../api/client';
-import { newIdempotencyKey } from '../../api/idempotency';
 import { FormDialog } from '../../ui/form-dialog';
 import { notifyDone } from '../../ui/notify';
 import { SignalRunDocument } from './run.generated';
@@ -28,8 +27,6 @@ export function SendEventButton(props: Props): ReactNode {
 }
 
 function SendEventDialog({ runId, event, onClose }: Props & { onClose: () => void }): ReactNode {
-  // Sending again after a lost reply is not a second event.
-  const [idempotencyKey] = useState(newIdempotencyKey);
   const form = useForm({
     initialValues: { data: '' },
     validate: {
@@ -44,7 +41,7 @@ function SendEventDialog({ runId, event, onClose }: Props & { onClose: () => voi
     const data = text === '' ? undefined : (parseJsonText(text) ?? text);
     await client.mutate({
       mutation: SignalRunDocument,
-      variables: { id: runId, event, data, idempotencyKey },
+      variables: { id: runId, event, data },
     });
     notifyDone(`Sent ${event}.`);
     onClose();

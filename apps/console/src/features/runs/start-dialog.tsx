@@ -1,8 +1,7 @@
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { client } from '../../api/client';
-import { newIdempotencyKey } from '../../api/idempotency';
 import { useLoad } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
 import { useFieldsForm } from '../../ui/fields';
@@ -33,13 +32,11 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
   const { name, version, description } = definition;
   const { variables, steps } = asRunnable(definition.document);
   const openRun = useOpenRun();
-  // Sending again after a lost reply finds the first run.
-  const [idempotencyKey] = useState(newIdempotencyKey);
   const { form, inputs, read } = useFieldsForm(variableFields(variables), { input: '' });
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { data } = await client.mutate({
       mutation: StartRunDocument,
-      variables: { name, version, idempotencyKey, vars: read(texts), input: texts.input || undefined },
+      variables: { name, version, vars: read(texts), input: texts.input || undefined },
     });
     if (data) await openRun(data.startRun.id);
     onClose();

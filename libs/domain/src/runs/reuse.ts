@@ -1,0 +1,68 @@
+import { approvalOf, type Step, stepKind } from '../definitions/steps';
+import { canonicalJson, type Json } from '../values/json';
+import { usesOf } from '../values/uses';
+
+/** A visit that a retry takes over. */
+export interface ReusedVisit {
+  stepId: string;
+  /** Where it went, when that was not the next step in order. */
+  nextStepId: string | null;
+}
+
+/** What decides which fields a step's output, and its approval's answer, have. */
+function shapeOf(step: Step): unknown {
+  return {
+    kind: stepKind(step),
+    fansOut: step.each !== undefined,
+    form: approvalOf(step)?.form,
+    schema: 'prompt' in step ? step.schema : undefined,
+    names: 'set' in step ? Object.keys(step.set).sort() : undefined,
+    target: 'tool' in step ? step.tool : 'call' in step ? step.call : undefined,
+  };
+}
+
+/** What decides whether a run gets past a step. */
+function guardsOf(step: Step): unknown {
+  return { stop: step.stop, goto: step.goto, asks: approvalOf(step) !== undefined };
+}
+
+function differ(a: unknown, b: unknown): boolean {
+  return canonicalJson(a as Json) !== canonicalJson(b as Json);
+}
+
+function mayBeRead(id: string, steps: Step[]): boolean {
+  return steps
+    .map(usesOf)
+    .some((uses) => uses.steps === 'all' || uses.steps.includes(id) || uses.previous || uses.approvals);
+}
+
+/**
+ * Why a run of the `current` steps cannot take over these visits of the `former` ones and go on at `from`. It can if it
+ * would have come the same way, past the same guards, and finds the outputs in the shape that it expects.
+ */
+export function whyNotReusable(
+  former: Step[],
+  current: Step[],
+  reused: ReusedVisit[],
+  from: string,
+): string | undefined {
+  const way = [...reused.map(({ stepId }) => stepId), from];
+  const gone = way.find((id) => !current.some((step) => step.id === id));
+  if (gone !== undefined) return `It has no step ${gone}, which was renamed or removed.`;
+  if (current[0]?.id !== way[0])
+    return `It starts with the step ${current[0]?.id}, which this run did not start with.`;
+
+  for (const [index, { stepId, nextStepId }] of reused.entries()) {
+    const place = current.findIndex(({ id }) => id === stepId);
+    const [before, now] = [former.find(({ id }) => id === stepId), current[place]];
+    if (!before || !now) continue;
+    const next = nextStepId ?? current[place + 1]?.id;
+    if (next !== way[index + 1])
+      return `After ${stepId} it goes on to ${next ?? 'its end'}, where this run went on to ${way[index + 1]}.`;
+    if (differ(guardsOf(before), guardsOf(now)))
+      return `The step ${stepId} has another stop, goto or approval, which this run did not go through.`;
+    if (differ(shapeOf(before), shapeOf(now)) && mayBeRead(stepId, current))
+      return `The step ${stepId} gives another kind of output than it gave in this run.`;
+  }
+  return undefined;
+}
