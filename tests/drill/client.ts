@@ -56,6 +56,13 @@ export class Client {
     return this.insist((url) => this.stack.gql<T>(query, variables, { url }));
   }
 
+  /** For a mutation that creates something, which is asked for again under the same key. */
+  create<T = any>(key: string, query: string, variables: object): Promise<T> {
+    return this.insist((url) =>
+      this.stack.gql<T>(query, variables, { url, headers: { 'idempotency-key': key } }),
+    );
+  }
+
   /** Every node of a list. `args` are GraphQL arguments. */
   async all<T = any>(list: string, args: string, fields: string): Promise<T[]> {
     const query = `query ($after: String) { page: ${list}(first: 200, after: $after ${args}) {

@@ -8,7 +8,7 @@ export const SCHEDULES = [
   { name: 'tock', catchUp: 'never', overlap: 'skip' },
 ];
 /** The tools that must not be called unless a person has approved. */
-export const GUARDED_TOOLS = ['ship', 'refund'];
+export const GUARDED_TOOLS = ['ship', 'refund', 'wire'];
 
 const retry = { attempts: 10, delay: '200ms' };
 
@@ -17,7 +17,7 @@ function ask(id: string, fields: object = {}, { ticket = '{{input}}', item = '' 
 }
 
 function act(tool: string, fields: object = {}, ticket = '{{input}}') {
-  const args = { ref: `${ticket}/${tool}/{{visits}}`, amount: 10 };
+  const args = { ref: `${ticket}/${tool}/{{visits}}`, amount: 10, run: '{{run.id}}' };
   return { id: tool, tool: `shop/${tool}`, args, ...fields };
 }
 
@@ -29,6 +29,11 @@ function workflow(name: string, steps: object[], fields: object = {}) {
 export function definitions({ shopUrl, receiverUrl }: { shopUrl: string; receiverUrl: string }): object[] {
   const again = (to: string, visits: number) => ({ goto: { to, if: `visits < ${visits}` } });
   const title = '{{input.title}}';
+  const post = (id: string, fields: object = {}) => ({
+    id,
+    http: { url: `${receiverUrl}/${id}`, body: act(id).args },
+    ...fields,
+  });
   return [
     { kind: 'model', name: 'small', provider: 'gateway', id: 'small', price: PRICE, maxOutputTokens: 1000 },
     { kind: 'mcpServer', name: 'shop', url: shopUrl, tools: { refund: { approval: true } } },
@@ -47,6 +52,10 @@ export function definitions({ shopUrl, receiverUrl }: { shopUrl: string; receive
     workflow('alert', [ask('triage'), act('pay')]),
     workflow('issue', [ask('solve', {}, { ticket: title }), act('pay', {}, title)], { kind: 'agent' }),
     { kind: 'agent', name: 'handoff', model: 'small', webhookUrl: receiverUrl },
+    workflow('charge', [post('charge', { retry })]),
+    workflow('wire', [post('wire', { retry, approval: true })]),
+    workflow('invoice', [act('pay'), post('bill')]),
+    workflow('standing', [act('pay'), { id: 'rest', wait: '500ms', ...again('pay', 5) }]),
     ...SCHEDULES.map(({ name }) => workflow(name, [ask('report'), act('pay')])),
   ];
 }

@@ -1,10 +1,10 @@
 import { check, type CheckName } from './checks';
 import { Drill, SABOTAGED } from './drill';
 import type { Evidence } from './evidence';
-import { MODEL_FAULTS, PROCESS_FAULTS } from './plan';
+import { LATE_STATUSES, MODEL_FAULTS, PROCESS_FAULTS } from './plan';
 import { summarize } from './summary';
 
-const drill = new Drill({ seed: 1, runs: 27, faults: 5 });
+const drill = new Drill({ seed: 1, runs: 39, faults: 5 });
 let evidence: Evidence;
 
 beforeAll(async () => {
@@ -20,17 +20,23 @@ function violations(of: Evidence) {
 
 it('keeps every guarantee through one fault of each kind', () => {
   expect(violations(evidence)).toEqual({});
-  const { processFaults, modelFaults } = summarize(evidence, drill.strikes).counts;
+  const { processFaults, modelFaults, lateStatuses } = summarize(evidence, drill.strikes).counts;
   expect(Object.keys(processFaults)).toEqual(PROCESS_FAULTS.toSorted());
   expect(Object.keys(modelFaults)).toEqual(MODEL_FAULTS.toSorted());
+  expect(Object.keys(lateStatuses).map(Number)).toEqual(LATE_STATUSES);
 });
 
 const FORGERIES: Record<CheckName, (forged: Evidence) => unknown> = {
   ended: ({ runs }) => (runs[0]!.status = 'running'),
   steps: ({ modelLog }) => modelLog.push(...modelLog.map((entry) => ({ ...entry, billedUsd: 0 }))),
-  repeats: ({ effects }) => effects.push(...effects),
+  repeats: ({ effects }) => effects.push(...effects.map((effect) => ({ ...effect, run: undefined }))),
   approvals: ({ effects }) => effects.push({ tool: 'ship', ref: 'unasked', amount: 10, at: Date.now() }),
   decisions: ({ approvals }) => approvals.forEach((approval) => (approval.status = 'pending')),
+  cancellations: ({ effects, cancellations: [first] }) =>
+    effects.push(
+      ...['a', 'b'].map((ref) => ({ tool: 'pay', ref, amount: 10, run: first!.runId, at: Date.now() })),
+    ),
+  retries: ({ retries }) => (retries[0]!.runId = 'another'),
   slots: ({ schedules }) => schedules[0]!.firings.pop(),
   caps: ({ modelLog }) => modelLog.forEach((entry) => (entry.billedUsd *= 10)),
   sequences: ({ watches }) => watches[0]!.events.splice(1, 1),

@@ -7,6 +7,7 @@ import { Person } from './person';
 import { type Dice, diceOf, planWaves, type Size, type Wave } from './plan';
 import { readRuns } from './read-runs';
 import { Schedules } from './schedules';
+import { SecondThoughts } from './second-thoughts';
 import { Traffic } from './traffic';
 
 /** How long a wait after the last fault goes on with no accepted run ending. What is open then is the checker's to report. */
@@ -22,6 +23,7 @@ export class Drill {
   private client!: Client;
   private traffic!: Traffic;
   private person!: Person;
+  private secondThoughts!: SecondThoughts;
   private schedules!: Schedules;
 
   constructor(
@@ -73,11 +75,12 @@ export class Drill {
   async gather(): Promise<Evidence> {
     const { accepted, watches } = this.traffic;
     const { modelLog, effects } = this.outside;
+    const { cancellations, retries } = this.secondThoughts;
     return structuredClone({
       runs: await readRuns(this.client),
       approvals: await this.client.all('approvals', '', 'id status'),
       schedules: await this.schedules.read(),
-      ...{ accepted, watches, modelLog, effects, decisions: this.person.decisions },
+      ...{ accepted, watches, modelLog, effects, cancellations, retries, decisions: this.person.decisions },
     });
   }
 
@@ -98,7 +101,8 @@ export class Drill {
     await outside.open();
     await cluster.open({ FORGE_AI_BASE_URL: outside.model.url, FORGE_OUTBOUND_ALLOW: outside.receiver.host });
     this.client = new Client(cluster.stack);
-    this.traffic = new Traffic(this.client);
+    this.secondThoughts = new SecondThoughts(this.client, this.dice);
+    this.traffic = new Traffic(this.client, (order, watch) => this.secondThoughts.consider(order, watch));
     this.person = new Person(this.client, this.dice, outside.effects);
     this.schedules = new Schedules(this.client);
     await this.traffic.open(outside);
@@ -110,6 +114,7 @@ export class Drill {
     const open = '{ runs(first: 1, nested: true, status: [queued, running, waiting]) { nodes { id } } }';
     return this.settle(
       async () =>
+        this.secondThoughts.open === 0 &&
         (await this.client.gql(open)).runs.nodes.length === 0 &&
         this.person.deciding === 0 &&
         this.traffic.watches.every(({ sawEnd }) => sawEnd),

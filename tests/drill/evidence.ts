@@ -17,13 +17,34 @@ export interface ModelEntry {
   billedUsd: number;
 }
 
-/** The MCP server's own record of a call with a side effect. */
+/** The MCP server's or the receiver's own record of a call with a side effect. */
 export interface Effect {
   tool: string;
   /** The ticket, the step and its visit. Each stands for one intended effect. */
   ref: string;
   amount: number;
+  /** The run that sent it, unless a model wrote the call. */
+  run?: string;
   at: number;
+  /** The failing status with which it was answered. */
+  lateStatus?: number;
+}
+
+export interface Cancellation {
+  runId: string;
+  /** When the API said that the run was cancelled. */
+  at: number;
+}
+
+/** A retry that the person asked for. */
+export interface Retry {
+  ticket: string;
+  /** The side effects that Forge listed, and that the person chose to repeat. */
+  confirmedRefs: string[];
+  /** When it was first sent. */
+  at: number;
+  /** Null if they saw the list, and left it. */
+  runId: string | null;
 }
 
 /** An answer that the person gave. */
@@ -57,6 +78,7 @@ export interface RunRecord {
   id: string;
   name: string;
   parentId: string | null;
+  trigger: string;
   ticket: string;
   status: string;
   error: { code: string; message: string } | null;
@@ -103,6 +125,8 @@ export interface Evidence {
   runs: RunRecord[];
   approvals: { id: string; status: string }[];
   decisions: Decision[];
+  cancellations: Cancellation[];
+  retries: Retry[];
   modelLog: ModelEntry[];
   effects: Effect[];
   schedules: ScheduleRecord[];

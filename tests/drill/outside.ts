@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type HttpServer, startHttpServer } from '../support/http-server';
+import { type HttpServer, type Received, type Reply, startHttpServer } from '../support/http-server';
 import { type McpTestServer, startMcpServer } from '../support/mcp-server';
 import {
   type ModelRequest,
@@ -24,6 +24,14 @@ const SPOIL: Record<ModelFault, (reply: ScriptedReply) => ScriptedReply> = {
   hang: (reply) => ({ ...reply, hang: true }),
 };
 
+export type Args = Pick<Effect, 'ref' | 'amount' | 'run'>;
+
+/** Of an HTTP step's request, or of the post that assigns an issue. */
+export function argsOfBody(body: string): Args {
+  const { data, ...args } = JSON.parse(body);
+  return data ? { ref: `${data.issue.title}/handoff/1`, amount: 0, run: data.runId } : args;
+}
+
 /** Keeps calls unanswered, so that a fault is sure to land on work in flight. */
 export interface Hold {
   /** From `catchModelCall` on, the first model call that has no time-out of its own. */
@@ -32,7 +40,7 @@ export interface Hold {
   release(): void;
 }
 
-/** The model, the MCP server and the receiver of dispatched issues. Each keeps a log of its own. */
+/** The model, the MCP server and the receiver of requests and dispatched issues. Each keeps a log of its own. */
 export class Outside {
   readonly modelLog: ModelEntry[] = [];
   readonly effects: Effect[] = [];
@@ -52,19 +60,13 @@ export class Outside {
   ) {}
 
   async open(): Promise<void> {
-    const effect = (tool: string) => (args: Pick<Effect, 'ref' | 'amount'>) => this.carryOut(tool, args);
+    const effect = (tool: string) => (args: Args) => this.carryOut({ ...args, tool, at: Date.now() });
     this.model = await startModelServer((request) => this.answer(request));
     this.shop = await startMcpServer({
       lookup: { handler: () => 'found', readOnly: true },
       ...Object.fromEntries(['pay', 'ship', 'refund'].map((tool) => [tool, effect(tool)])),
     });
-    this.receiver = await startHttpServer(({ body }) => {
-      // A sender that is killed can leave a request without its body.
-      if (!body) return { status: 400 };
-      const { issue, runId } = JSON.parse(body).data;
-      this.onDispatch?.(issue.id, runId);
-      return { status: 202 };
-    });
+    this.receiver = await startHttpServer((request) => this.receive(request));
   }
 
   /** Side effects are carried out at once, and answered on release. */
@@ -82,11 +84,24 @@ export class Outside {
     await Promise.all([this.model?.close(), this.shop?.close(), this.receiver?.close()]);
   }
 
-  private async carryOut(tool: string, { ref, amount }: Pick<Effect, 'ref' | 'amount'>): Promise<string> {
-    const effect = { tool, ref, amount, at: Date.now() };
+  /** It always acts first, whatever it then answers. */
+  private async receive({ path, body }: Received): Promise<Reply> {
+    // A sender that is killed can leave a request without its body.
+    if (!body) return { status: 400 };
+    const args = argsOfBody(body);
+    const isFirst = !this.effects.some(({ ref }) => ref === args.ref);
+    const order = this.orders.find(({ ticket }) => args.ref.startsWith(`${ticket}/`));
+    const lateStatus = isFirst ? order?.lateStatus : undefined;
+    const { data } = JSON.parse(body);
+    if (data) this.onDispatch?.(data.issue.id, data.runId);
+    await this.carryOut({ ...args, tool: path.slice(1) || 'handoff', at: Date.now(), lateStatus });
+    return { status: lateStatus ?? 202 };
+  }
+
+  private async carryOut(effect: Effect): Promise<string> {
     this.effects.push(effect);
     await this.onEffect?.(effect);
-    await sleep(this.dice(ref) * 300);
+    await sleep(this.dice(effect.ref) * 300);
     await this.released;
     return 'done';
   }

@@ -1,5 +1,6 @@
 import { type Client, isRefusal } from './client';
 import type { Decision, Effect } from './evidence';
+import { type Args, argsOfBody } from './outside';
 import type { Dice } from './plan';
 
 const LOOK_MS = 500;
@@ -11,7 +12,9 @@ interface Question {
   id: string;
   runId: string;
   kind: Decision['kind'];
-  args: { ref: string; amount: number };
+  args: Args;
+  /** Only a tool's arguments can be edited. */
+  isRequest: boolean;
 }
 
 /** Works through the Inbox, and keeps a record of every answer. */
@@ -29,8 +32,14 @@ export class Person {
 
   async attend(): Promise<never> {
     for (;;) {
-      const pending = await this.client.all<Question>('approvals', 'status: pending', 'id runId kind args');
-      for (const question of pending.filter(({ id }) => !this.seen.has(id))) {
+      const pending = await this.client.all('approvals', 'status: pending', 'id runId kind args previews');
+      for (const { previews, ...asked } of pending.filter(({ id }) => !this.seen.has(id))) {
+        const { http } = previews[0];
+        const question = {
+          ...asked,
+          args: http ? argsOfBody(http.body) : asked.args,
+          isRequest: Boolean(http),
+        };
         this.seen.add(question.id);
         this.deciding++;
         this.client.background(this.decide(question).finally(() => this.deciding--));
@@ -43,14 +52,18 @@ export class Person {
   private choose({ kind, args: { ref } }: Question): Decision['status'] {
     const roll = this.dice(`${kind} ${ref}`);
     if (kind !== 'unknownOutcome') return roll < 0.2 ? 'rejected' : 'approved';
-    if (!this.effects.some((effect) => effect.ref === ref) || roll < 0.3) return 'approved';
+    if (!this.effects.some((effect) => effect.ref === ref)) return 'approved';
+    // Its receiver's report ends the run, and would race with any other answer.
+    if (ref.includes('/handoff/')) return 'takenAsDone';
+    if (roll < 0.3) return 'approved';
     return roll < 0.85 ? 'takenAsDone' : 'rejected';
   }
 
   private async decide(question: Question): Promise<void> {
-    const { id, runId, kind, args } = question;
+    const { id, runId, kind, args, isRequest } = question;
     const status = this.choose(question);
-    const edits = status === 'approved' && kind !== 'unknownOutcome' && this.dice(`edit ${args.ref}`) < 0.3;
+    const edits =
+      status === 'approved' && kind !== 'unknownOutcome' && !isRequest && this.dice(`edit ${args.ref}`) < 0.3;
     const approved = edits ? { ...args, amount: args.amount / 2 } : args;
     const decision = { approvalId: id, runId, kind, ...approved, status, at: Date.now(), confirmed: false };
     this.decisions.push(decision);

@@ -12,6 +12,9 @@ export type ProcessFault = (typeof PROCESS_FAULTS)[number];
 export const MODEL_FAULTS = ['429', '500', 'cut', 'hang'] as const;
 export type ModelFault = (typeof MODEL_FAULTS)[number];
 
+/** What the receiver answers after it has acted. */
+export const LATE_STATUSES = [500, 502, 503, 504];
+
 /** Each kind of run, with the fewest model calls that it makes. */
 const CALLS = {
   loop: 4,
@@ -23,6 +26,10 @@ const CALLS = {
   alert: 1,
   issue: 1,
   handoff: 0,
+  charge: 0,
+  wire: 0,
+  invoice: 0,
+  standing: 0,
 };
 export type Kind = keyof typeof CALLS;
 export const KINDS = Object.keys(CALLS) as Kind[];
@@ -33,6 +40,8 @@ export interface Order {
   kind: Kind;
   /** What the model does to this ticket's request of that number, from 0. */
   modelFault?: { kind: ModelFault; request: number };
+  /** What the receiver answers to this ticket's first request, once it has carried that out. */
+  lateStatus?: number;
 }
 
 /** Faults that overlap, and the runs that are asked for around them. */
@@ -61,12 +70,21 @@ function shuffled<T>(items: readonly T[], dice: Dice, label: string): T[] {
     .map(({ item }) => item);
 }
 
+/** Each kind that posts meets every status in turn. An invoice has no `retry`, so its 500 fails the run. */
+function lateStatusOf(kind: Kind, round: number): number | undefined {
+  if (kind === 'invoice') return 500;
+  const offset = ['charge', 'wire', 'handoff'].indexOf(kind);
+  return offset < 0 ? undefined : LATE_STATUSES[(round + offset) % LATE_STATUSES.length];
+}
+
 /** One of each kind. Only a loop's steps have a time-out, so only they meet a model that hangs. */
 function roundOfOrders(dice: Dice, round: number): Order[] {
   const asking = KINDS.filter((kind) => CALLS[kind] > 0 && kind !== 'loop');
   const targets = [...shuffled(asking, dice, `targets ${round}`).slice(0, 3), 'loop'];
   return shuffled(KINDS, dice, `kinds ${round}`).map((kind) => {
     const ticket = `${kind}-${round}`;
+    const lateStatus = lateStatusOf(kind, round);
+    if (lateStatus) return { ticket, kind, lateStatus };
     const fault = MODEL_FAULTS[targets.indexOf(kind)];
     if (!fault || (fault === 'hang' && round % 3 > 0)) return { ticket, kind };
     return { ticket, kind, modelFault: { kind: fault, request: Math.floor(dice(ticket) * CALLS[kind]) } };

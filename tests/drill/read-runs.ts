@@ -2,7 +2,7 @@ import type { Client } from './client';
 import type { LoggedEvent, RunRecord } from './evidence';
 import { EVENT } from './subscriber';
 
-const RUN = 'id name parentId input status error { code message } costUsd spendCapUsd scheduledAt';
+const RUN = 'id name parentId trigger input status error { code message } costUsd spendCapUsd scheduledAt';
 const AT_ONCE = 10;
 
 /** Every run that the API lists, asked for or not, with its whole log. */

@@ -10,7 +10,7 @@ function tally(names: (string | undefined)[]): Record<string, number> {
 }
 
 export function summarize(evidence: Evidence, strikes: Strike[]) {
-  const { accepted, runs, modelLog, effects, decisions, schedules, watches } = evidence;
+  const { accepted, runs, modelLog, effects, decisions, retries, schedules, watches } = evidence;
   const checks = check(evidence);
   const unknown = decisions.filter(({ kind }) => kind === 'unknownOutcome');
   return {
@@ -20,6 +20,12 @@ export function summarize(evidence: Evidence, strikes: Strike[]) {
       runs: tally(runs.map(({ status }) => status)),
       processFaults: tally(strikes.map(({ kind }) => kind)),
       modelFaults: tally(modelLog.map(({ fault }) => fault)),
+      lateStatuses: tally(effects.map(({ lateStatus }) => lateStatus?.toString())),
+      retries: tally(
+        retries.map(({ runId, confirmedRefs }) =>
+          !runId ? 'left' : confirmedRefs.length > 0 ? 'confirmed' : 'free',
+        ),
+      ),
       unknownOutcomes: tally(unknown.map(({ status, confirmed }) => (confirmed ? status : 'withdrawn'))),
       slots: tally(schedules.flatMap(({ firings }) => firings.map(({ status }) => status))),
       others: {

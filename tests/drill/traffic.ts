@@ -21,7 +21,10 @@ export class Traffic {
   readonly watches: Watch[] = [];
   private hookPath = '';
 
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly client: Client,
+    private readonly onAccepted: (order: Order, watch: Watch) => void,
+  ) {}
 
   async open(outside: Outside): Promise<void> {
     const { client } = this;
@@ -46,6 +49,7 @@ export class Traffic {
         const watch = { runId, events: [], connections: 0, sawEnd: false };
         this.watches.push(watch);
         client.background(follow(client, watch));
+        this.onAccepted(order, watch);
       }),
     );
   }
@@ -66,18 +70,15 @@ export class Traffic {
     });
   }
 
-  /** In two requests, since only the assignment is safe to repeat. A spare issue has no run. */
   private async assignIssue(title: string, assignee: string): Promise<string | null> {
-    const create = 'mutation ($title: String!) { createIssue(title: $title) { id } }';
-    const { id } = (await this.client.gql(create, { title })).createIssue;
-    const assign = `mutation ($id: ID!, $assignee: String) {
-      assignIssue(id: $id, assignee: $assignee) { run { id } } }`;
-    return (await this.client.gql(assign, { id, assignee })).assignIssue.run?.id ?? null;
+    const query = `mutation ($title: String!, $assignee: String) {
+      createIssue(title: $title, assignee: $assignee) { run { id } } }`;
+    return (await this.client.create(title, query, { title, assignee })).createIssue.run?.id ?? null;
   }
 
   private async completeIssue(id: string, runId: string): Promise<void> {
     const query = `mutation ($id: ID!, $runId: ID) { completeIssue(id: $id, runId: $runId, summary: "Done") { id } }`;
-    await this.client.pause(500);
+    await this.client.pause(2000);
     await this.client.gql(query, { id, runId }).catch((error: unknown) => {
       // An earlier report has ended the run.
       if (!isRefusal(error) || error.code !== 'GONE') throw error;

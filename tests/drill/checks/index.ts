@@ -1,7 +1,7 @@
 import type { Evidence } from '../evidence';
-import { decisionsKept, effectsApproved, effectsNotRepeated } from './effects';
+import { cancellationsHeld, decisionsKept, effectsApproved, effectsNotRepeated } from './effects';
 import type { Finding } from './finding';
-import { capsHeld, runsEnded } from './runs';
+import { capsHeld, retriesStartedOnce, runsEnded } from './runs';
 import { slotsAccountedFor } from './slots';
 import { stepsRanOnce } from './steps';
 import { sequencesGapless } from './watches';
@@ -12,6 +12,8 @@ const CHECKS = {
   repeats: ['No side effect happened twice unless a person chose it', 'side effects', effectsNotRepeated],
   approvals: ['No side effect happened without its approval', 'guarded calls', effectsApproved],
   decisions: ['No decision was lost', 'decisions', decisionsKept],
+  cancellations: ['No cancelled run sent anything more', 'cancellations', cancellationsHeld],
+  retries: ['Every retry gave one run, or none while it was not confirmed', 'retries', retriesStartedOnce],
   slots: ['Every schedule slot gave one run or a recorded miss', 'slots', slotsAccountedFor],
   caps: ['No cap was passed', 'capped runs', capsHeld],
   sequences: ['Every subscriber saw a gapless sequence', 'subscribers', sequencesGapless],

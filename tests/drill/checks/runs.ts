@@ -1,20 +1,33 @@
-import type { Decision, Evidence, RunRecord } from '../evidence';
+import type { Evidence, RunRecord } from '../evidence';
 import { examine, type Finding, groupBy } from './finding';
 
-/** No fault is a reason to fail. Only a cap and a person's no are. */
-function expectedEnd(run: RunRecord, children: RunRecord[], decisions: Decision[]): string {
+/** The receiver answered it so. Whether that answer reached a worker, only the run's end tells. */
+function heard500({ id, error }: RunRecord, { effects }: Evidence): boolean {
+  return (
+    error?.code === 'http_error' && effects.some(({ run, lateStatus }) => run === id && lateStatus === 500)
+  );
+}
+
+/** No fault is a reason to fail. Only a cap, a person's no and a 500 with no `retry` are. */
+function expectedEnd(run: RunRecord, children: RunRecord[], evidence: Evidence): string {
+  const { decisions, cancellations } = evidence;
+  if (cancellations.some(({ runId }) => runId === run.id)) return 'cancelled cancelled';
   if (run.spendCapUsd !== null) return 'failed item_failed';
   const noTo = ({ id }: RunRecord) =>
     decisions.find((each) => each.runId === id && each.confirmed && each.status === 'rejected');
   // A co-agent's counts too, or its caller's model would try the call again.
   if ([run, ...children].some((each) => noTo(each)?.kind === 'unknownOutcome'))
     return 'failed unknown_outcome';
+  if (run.name === 'invoice' && heard500(run, evidence)) return 'failed http_error';
   // A model is told that its call was refused, and goes on.
   return !noTo(run) || run.name === 'refund' ? 'succeeded' : 'rejected rejected';
 }
 
-export function runsEnded({ accepted, runs, decisions }: Evidence): Finding {
-  const ordered = runs.filter(({ parentId, scheduledAt }) => !parentId && !scheduledAt);
+export function runsEnded(evidence: Evidence): Finding {
+  const { accepted, runs } = evidence;
+  const ordered = runs.filter(
+    ({ parentId, scheduledAt, trigger }) => !parentId && !scheduledAt && trigger !== 'retry',
+  );
   const byTicket = groupBy(ordered, ({ ticket }) => ticket);
   const byParent = groupBy(runs, ({ parentId }) => parentId ?? '');
   const once = examine(accepted, function* ({ ticket, runId }) {
@@ -24,11 +37,23 @@ export function runsEnded({ accepted, runs, decisions }: Evidence): Finding {
   });
   const ended = examine(runs, function* (run) {
     const end = [run.status, run.error?.code].filter(Boolean).join(' ');
-    const expected = expectedEnd(run, byParent.get(run.id) ?? [], decisions);
+    const expected = expectedEnd(run, byParent.get(run.id) ?? [], evidence);
     if (end !== expected)
       yield `${run.ticket} (${run.id}) is "${end}", not "${expected}". ${run.error?.message ?? ''}`;
   });
   return { examined: ended.examined, violations: [...once.violations, ...ended.violations] };
+}
+
+export function retriesStartedOnce({ retries, runs }: Evidence): Finding {
+  const started = groupBy(
+    runs.filter(({ trigger }) => trigger === 'retry'),
+    ({ ticket }) => ticket,
+  );
+  return examine(retries, function* ({ ticket, runId }) {
+    const ids = (started.get(ticket) ?? []).map(({ id }) => id);
+    if (ids.join() !== (runId ?? ''))
+      yield `${ticket} was ${runId ? 'retried once' : 'not retried'}, and has ${ids.length} retries`;
+  });
 }
 
 export function capsHeld({ runs, modelLog }: Evidence): Finding {
