@@ -127,6 +127,6 @@ export function availability(world: World): void {
       [s.workspaceId],
     );
     expect((await s.run({ steps: [ask] }, { input: 'next' })).output).toBe('ok');
-    expect((await s.ended(id, 30_000)).output).toEqual(['ok', 'ok', 'ok']);
+    expect((await s.ended(id, 30_000)).output).toMatchObject(Array(3).fill({ output: 'ok' }));
   });
 }
