@@ -17,6 +17,9 @@ const MAY_IMPORT = {
   migrations: [],
 };
 
+const JOURNAL = '@forge/services/journal';
+const JOURNAL_WRITERS = ['libs/activities', 'apps/worker'];
+
 /** These load in a browser. */
 const WITHOUT_NODE = ['libs/domain/src', 'apps/console/src'];
 
@@ -57,6 +60,8 @@ function objection(file, source, typesOnly) {
   if (isBuiltin(source) && !isTest && WITHOUT_NODE.some((folder) => within(file, folder))) {
     return `${project} loads in a browser, so it may not import ${source}.`;
   }
+  if (source === JOURNAL && !JOURNAL_WRITERS.includes(project))
+    return `Only a worker writes runs, so ${project} may not import ${source}.`;
   const name = /^@forge\/([^/]+)/.exec(source)?.[1];
   if (!name || MAY_IMPORT[project].includes(name) || (isTest && project === `libs/${name}`)) return undefined;
   return `${project} may not import ${source}.`;

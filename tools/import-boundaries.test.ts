@@ -24,6 +24,7 @@ it.each([
   ['libs/services/src/a.ts', "import { a } from '../../domain/src/limits';"],
   ['libs/services/src/a.ts', "import { a } from '../../../tests/support/until';"],
   ['apps/api/src/a.ts', "await import('@forge/clients');"],
+  ['apps/api/src/a.ts', "import { inRunTree } from '@forge/services/journal';"],
   ['apps/cli/src/a.ts', "type A = import('@forge/services').A;"],
   [WORKFLOW, "import { a } from '@forge/domain';"],
   [WORKFLOW, "import { type A, b } from '@forge/activities';"],

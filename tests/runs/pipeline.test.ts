@@ -1,5 +1,6 @@
 import { createLogger } from '@forge/host';
-import { inPipeline, openDatabase } from '@forge/services';
+import { openDatabase } from '@forge/services';
+import { inPipeline } from '@forge/services/journal';
 import type { DataSource } from 'typeorm';
 import { createDatabase, type TestDatabase } from '../support/database';
 

@@ -8,7 +8,7 @@ import {
   type Json,
   ValueError,
 } from '@forge/domain';
-import { NoApprovers } from '@forge/services';
+import { NoApprovers } from '@forge/services/journal';
 
 const MESSAGE_LENGTH = 4000;
 

@@ -1,17 +1,14 @@
 import type { McpPool } from '@forge/clients';
 import { messageOf } from '@forge/domain';
+import { inSpan, isOutage, type Platform, underRun } from '@forge/services';
 import {
   inRunTree,
-  inSpan,
-  isOutage,
   loadPlan,
-  type Platform,
   type Reader,
   RunGone,
   type RunPlan,
   type RunTransaction,
-  underRun,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 
 /** Cancellation reaches an activity only on a heartbeat. Quicker ones send none. */

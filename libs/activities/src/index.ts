@@ -21,11 +21,11 @@ import {
   type FireVerdict,
   sweepJobs,
   sweepOldRuns,
-  sweepRuns,
   sweepTriggers,
   timeWithPeople,
   type TimeWithPeople,
 } from '@forge/services';
+import { sweepRuns } from '@forge/services/journal';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { advanceTurnCall } from './calls/turn-call';
 import { checkConnection } from './checks/check';

@@ -1,16 +1,6 @@
 import { type CallResult, cutText, describePassages, KNOWLEDGE_TOOL, LIMITS } from '@forge/domain';
-import {
-  addCalls,
-  addCost,
-  findActor,
-  type Found,
-  mayBeCapped,
-  type Payer,
-  queryDefinitions,
-  readCaps,
-  readCollection,
-  search,
-} from '@forge/services';
+import { findActor, type Found, type Payer, queryDefinitions, readCollection, search } from '@forge/services';
+import { addCalls, addCost, mayBeCapped, readCaps } from '@forge/services/journal';
 import { z } from 'zod';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';

@@ -1,16 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { checkValue, type Redactor, ValueError } from '@forge/domain';
-import {
-  Approval,
-  type Call,
-  closeApproval,
-  getRow,
-  readCall,
-  type RunTransaction,
-  saveFiles,
-  updateCall,
-  whyNoRoom,
-} from '@forge/services';
+import { Approval, type Call, saveFiles, whyNoRoom } from '@forge/services';
+import { closeApproval, getRow, readCall, type RunTransaction, updateCall } from '@forge/services/journal';
 import { failureOf } from '../failures';
 import type { Answer } from './sender';
 

@@ -6,14 +6,11 @@ import {
   draftChild,
   findRetryPoint,
   findSideEffects,
-  getRow,
   insertRun,
   Run,
   type RunDraft,
-  type RunTransaction,
-  updateCall,
-  workflowInputOf,
 } from '@forge/services';
+import { getRow, type RunTransaction, updateCall, workflowInputOf } from '@forge/services/journal';
 import { asStepFailure, failureOf, StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 import type { CallProgress } from './review';

@@ -1,5 +1,5 @@
 import type { Pin } from '@forge/domain';
-import { readServerAccess } from '@forge/services';
+import { readServerAccess } from '@forge/services/journal';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 

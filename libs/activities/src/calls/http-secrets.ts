@@ -7,7 +7,8 @@ import {
   type SecretRef,
   withQuery,
 } from '@forge/domain';
-import { isStillTrusted, openSecrets } from '@forge/services';
+import { openSecrets } from '@forge/services';
+import { isStillTrusted } from '@forge/services/journal';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage, type RunTransaction } from '@forge/services';
+import { isOutage } from '@forge/services';
+import type { RunTransaction } from '@forge/services/journal';
 import { OUTAGE_PAUSE_MS } from '../harness';
 import type { Work } from '../visit/work';
 

@@ -1,5 +1,6 @@
 import { type CallResult, isJsonObject, isReportedFailure, type Json, parseJsonText } from '@forge/domain';
-import { addCalls, type Call, type NewCall, type RunTransaction, updateCall } from '@forge/services';
+import type { Call } from '@forge/services';
+import { addCalls, type NewCall, type RunTransaction, updateCall } from '@forge/services/journal';
 import { Rejection, StepFailure } from '../failures';
 import type { Performed } from '../steps/handler';
 import type { Work } from '../visit/work';

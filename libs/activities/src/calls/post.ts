@@ -1,15 +1,8 @@
 import { hash } from 'node:crypto';
 import { Declined, MailDeferred, NoAnswer, RequestRefused, ServerFault } from '@forge/clients';
 import { type ChannelPost, type FailureCode, messageOf, redactorOf } from '@forge/domain';
-import {
-  beginPost,
-  Call,
-  deferPost,
-  endSend,
-  type OpenSend,
-  readServerAccess,
-  updateRows,
-} from '@forge/services';
+import { beginPost, Call, deferPost, endSend, type OpenSend } from '@forge/services';
+import { readServerAccess, updateRows } from '@forge/services/journal';
 import { failureOf, StepFailure } from '../failures';
 import { openChannel } from '../notifications/channels';
 import type { Work } from '../visit/work';

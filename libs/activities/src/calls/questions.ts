@@ -1,14 +1,13 @@
-import { type ApprovalOptions, approvalOf, firstLine, summarize, type WorkRef } from '@forge/domain';
+import { approvalOf, type ApprovalOptions, firstLine, summarize, type WorkRef } from '@forge/domain';
+import type { Approval, Call } from '@forge/services';
 import {
-  type Approval,
-  type Call,
   NoApprovers,
   type Question,
   raiseApproval,
   type RunPlan,
   type RunTransaction,
   updateCall,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { failureOf } from '../failures';
 import { stepOf } from '../visit/work';
 

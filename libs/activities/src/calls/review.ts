@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isOpenCall, type Suspension } from '@forge/domain';
+import { Approval, type Call } from '@forge/services';
 import {
   applyDeadlines,
-  Approval,
-  type Call,
   deciderOf,
   getRow,
   readCall,
@@ -11,7 +10,7 @@ import {
   updateCall,
   waitFor,
   wasGivenKnowingly,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { failureOf } from '../failures';
 import { refusalOf } from '../visit/step-approval';
 import type { Work } from '../visit/work';

@@ -1,15 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer } from '@forge/clients';
 import { hasEnded, parseDuration, splitToolName } from '@forge/domain';
-import {
-  Approval,
-  type Call,
-  readCall,
-  readVisit,
-  type RunTransaction,
-  updateCall,
-  updateRows,
-} from '@forge/services';
+import { Approval, type Call } from '@forge/services';
+import { readCall, readVisit, type RunTransaction, updateCall, updateRows } from '@forge/services/journal';
 import { attachedSender } from '../built-in';
 import { deliverySender } from '../dispatch/webhook';
 import { StepFailure } from '../failures';

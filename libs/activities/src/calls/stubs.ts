@@ -7,7 +7,8 @@ import {
   stepKind,
   toText,
 } from '@forge/domain';
-import { type Call, hasPassedApproval, type RunTransaction } from '@forge/services';
+import type { Call } from '@forge/services';
+import { hasPassedApproval, type RunTransaction } from '@forge/services/journal';
 import type { Work } from '../visit/work';
 
 /** They change nothing but the run's own files. */

@@ -9,13 +9,13 @@ import {
 import {
   type CheckRef,
   type Findings,
-  loadDocuments,
   type OfferedTool,
   openEndpoint,
   type Platform,
   readWorkspaceModels,
   saveCheck,
 } from '@forge/services';
+import { loadDocuments } from '@forge/services/journal';
 import { openServer } from '../calls/servers';
 import { requireChatModel } from '../completions/models';
 import { asStepFailure } from '../failures';

@@ -1,16 +1,7 @@
-import { type Completion, type FitRequest, fitMessages, ModelError } from '@forge/clients';
+import { type Completion, fitMessages, type FitRequest, ModelError } from '@forge/clients';
 import { costOf, type JsonObject, LIMITS, type WaitVerdict } from '@forge/domain';
-import {
-  type AvailableModel,
-  type Charge,
-  chargeModelCall,
-  isLimited,
-  isWatched,
-  loadPlan,
-  ModelBusy,
-  updateVisit,
-  withAvailableModel,
-} from '@forge/services';
+import { type AvailableModel, isLimited, ModelBusy, withAvailableModel } from '@forge/services';
+import { type Charge, chargeModelCall, isWatched, loadPlan, updateVisit } from '@forge/services/journal';
 import { modelFailure, ProviderOutage, StepFailure } from '../failures';
 import { tracedChat } from '../spans';
 import type { Work } from '../visit/work';

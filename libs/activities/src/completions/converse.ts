@@ -1,6 +1,6 @@
 import { assistantMessageOf, type ChatMessage, type Completion } from '@forge/clients';
 import { isOpenCall, type Json, type JsonObject, LIMITS } from '@forge/domain';
-import { addCalls, type NewCall } from '@forge/services';
+import { addCalls, type NewCall } from '@forge/services/journal';
 import { StepFailure } from '../failures';
 import type { Performed } from '../steps/handler';
 import type { Work } from '../visit/work';

@@ -6,7 +6,7 @@ import {
   type ToolSpec,
 } from '@forge/clients';
 import { allowanceOf, type CallRequest, formatUsd, leastOutputOf, LIMITS, worstCostOf } from '@forge/domain';
-import { type Cap, mayBeCapped, type ModelCall, readCaps, startModelCall } from '@forge/services';
+import { type Cap, mayBeCapped, type ModelCall, readCaps, startModelCall } from '@forge/services/journal';
 import { StepFailure } from '../failures';
 import type { Work } from '../visit/work';
 

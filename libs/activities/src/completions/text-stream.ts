@@ -1,4 +1,5 @@
-import { type CallKey, isOutage, type RunTransaction } from '@forge/services';
+import { isOutage } from '@forge/services';
+import type { CallKey, RunTransaction } from '@forge/services/journal';
 import type { Work } from '../visit/work';
 
 /** The first words go out quickly. A reply that is complete by then needs no commit of its own. */

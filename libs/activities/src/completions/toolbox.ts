@@ -9,7 +9,8 @@ import {
   type Runnable,
   variableType,
 } from '@forge/domain';
-import type { NewCall, OfferedTool } from '@forge/services';
+import type { OfferedTool } from '@forge/services';
+import type { NewCall } from '@forge/services/journal';
 import { attachedTools } from '../built-in';
 import type { CallSpec } from '../calls/own-call';
 import { unlessDry } from '../calls/stubs';

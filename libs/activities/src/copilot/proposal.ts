@@ -5,17 +5,19 @@ import {
   carryOutProposal,
   type Context,
   type Effect,
-  getRow,
   joinTransaction,
   prepareProposal,
+  readCard,
+} from '@forge/services';
+import {
+  getRow,
   raiseApproval,
   readCall,
-  readCard,
   type RunTransaction,
   updateApproval,
   updateCall,
   waitFor,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { type CallProgress, reviewCall } from '../calls/review';
 import { recordSend } from '../calls/send';
 import { isDry, stubbedResult } from '../calls/stubs';

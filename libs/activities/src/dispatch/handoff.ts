@@ -1,5 +1,6 @@
 import { briefAsText, type IssueBrief, type Verdict, type WorkRef } from '@forge/domain';
-import { HANDOFF_WAKE_KEY, readHolder, storeInput, updateVisit } from '@forge/services';
+import { HANDOFF_WAKE_KEY, readHolder } from '@forge/services';
+import { storeInput, updateVisit } from '@forge/services/journal';
 import { performOwnCall } from '../calls/own-call';
 import type { RunScope } from '../harness';
 import { attempt } from '../visit/attempt';

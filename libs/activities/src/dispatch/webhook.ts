@@ -8,7 +8,8 @@ import {
   redactorOf,
   staleAfterMs,
 } from '@forge/domain';
-import { type Call, isStillTrusted, resolveSecrets, signAsAgent } from '@forge/services';
+import { type Call, resolveSecrets, signAsAgent } from '@forge/services';
+import { isStillTrusted } from '@forge/services/journal';
 import { answerOfFailingStatus } from '../calls/failing-status';
 import type { CallSpec } from '../calls/own-call';
 import type { Answer, Sender } from '../calls/sender';

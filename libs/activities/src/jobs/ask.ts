@@ -1,6 +1,7 @@
 import { type ChatMessage, inputTokenBound, longestReply, ModelError } from '@forge/clients';
 import { costOf, isJsonObject, type JsonObject, type Usage, worstCostOf } from '@forge/domain';
-import { type AvailableModel, chargeBudget, type Platform, refundBudget } from '@forge/services';
+import type { AvailableModel, Platform } from '@forge/services';
+import { chargeBudget, refundBudget } from '@forge/services/journal';
 import { type OutsideCall, withChatModel } from '../completions/outside-run';
 import { readReply, withSchema } from '../completions/schema';
 import { tracedChat } from '../spans';

@@ -15,7 +15,6 @@ import {
   type EvaluationRun,
   findEvaluationRun,
   findOpenCase,
-  findRows,
   nextCases,
   observe,
   type Platform,
@@ -24,6 +23,7 @@ import {
   stopCaseRun,
   updateCase,
 } from '@forge/services';
+import { findRows } from '@forge/services/journal';
 import { StepFailure, UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
 import { AGAIN, type Job } from './job';

@@ -1,17 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer, type TurnEvent } from '@forge/clients';
 import { isOpenCall, StreamRedactor } from '@forge/domain';
-import {
-  Approval,
-  type Call,
-  getRow,
-  isOutage,
-  readCall,
-  readProgress,
-  RuntimeTurn,
-  topics,
-  updateRows,
-} from '@forge/services';
+import { Approval, type Call, isOutage, topics } from '@forge/services';
+import { getRow, readCall, readProgress, RuntimeTurn, updateRows } from '@forge/services/journal';
 import { Rejection } from '../failures';
 import { OUTAGE_PAUSE_MS, Superseded } from '../harness';
 import type { Work } from '../visit/work';

@@ -7,9 +7,9 @@ import {
   type Json,
   type JsonObject,
 } from '@forge/domain';
+import { Approval } from '@forge/services';
 import {
   applyDeadlines,
-  Approval,
   type AskedBlock,
   closeApproval,
   deciderOf,
@@ -18,7 +18,7 @@ import {
   type RunTransaction,
   updateApproval,
   updateRows,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { Rejection } from '../failures';
 import { refusalOf } from '../visit/step-approval';
 import type { Recording } from './record';

@@ -7,7 +7,8 @@ import {
   type RuntimeDefinition,
   type Suspension,
 } from '@forge/domain';
-import { type Call, readCalls, readTurn } from '@forge/services';
+import type { Call } from '@forge/services';
+import { readCalls, readTurn } from '@forge/services/journal';
 import { withKnowledge } from '../built-in/knowledge';
 import { requireAllowed } from '../calls/connections';
 import { askAgain, readReply, requireTriesLeft, withSchema } from '../completions/schema';

@@ -1,9 +1,8 @@
 import type { TurnEnd, TurnEvent } from '@forge/clients';
 import { cutText, type JsonObject, LIMITS, toText } from '@forge/domain';
+import { Approval, type Call } from '@forge/services';
 import {
   addCalls,
-  Approval,
-  type Call,
   type CallKey,
   closeApproval,
   findRows,
@@ -15,7 +14,7 @@ import {
   type TurnProgress,
   updateCall,
   updateVisit,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { failureOf } from '../failures';
 import type { Work } from '../visit/work';
 import { askPermission, closeBlock } from './blocks';

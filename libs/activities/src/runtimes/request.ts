@@ -1,6 +1,7 @@
 import type { Said, TurnRequest } from '@forge/clients';
 import { toText } from '@forge/domain';
-import { type Exchange, readHistory, readLastTurn, type RuntimeTurn } from '@forge/services';
+import { type Exchange, readHistory } from '@forge/services';
+import { readLastTurn, type RuntimeTurn } from '@forge/services/journal';
 import { replyOf } from '../completions/history';
 import { systemPromptOf } from '../completions/system-prompt';
 import type { Work } from '../visit/work';

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { NoAnswer, RuntimeBusy, RuntimeFailure } from '@forge/clients';
 import { hasEnded, isOpenCall, type Pin, type Suspension } from '@forge/domain';
+import { Approval, type Call } from '@forge/services';
 import {
   abandonTurn,
   addCalls,
-  Approval,
-  type Call,
   closeApproval,
   getRow,
   insertRow,
@@ -14,12 +13,12 @@ import {
   readCall,
   readTurn,
   readVisit,
-  type RunTransaction,
   RuntimeTurn,
+  type RunTransaction,
   updateCall,
   updateRows,
   updateVisit,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { insist } from '../calls/insist';
 import { loseSend } from '../calls/questions';
 import { type CallProgress, type Cleared, reviewCall } from '../calls/review';

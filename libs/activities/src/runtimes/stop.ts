@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Detached, NoAnswer, RuntimeFailure } from '@forge/clients';
 import { ForgeError, LIMITS, messageOf } from '@forge/domain';
+import type { Platform } from '@forge/services';
 import {
   findRows,
   inRunTree,
   loadDocuments,
   loadPlan,
   mirrorUsage,
-  type Platform,
   readCall,
   RuntimeTurn,
   updateCall,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { Connection } from './connection';
 
 const POLL_MS = 1000;

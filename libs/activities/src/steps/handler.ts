@@ -1,5 +1,6 @@
 import type { Json, JsonObject, Preview, Scope, Step, Suspension } from '@forge/domain';
-import type { Approval, RunPlan } from '@forge/services';
+import type { Approval } from '@forge/services';
+import type { RunPlan } from '@forge/services/journal';
 import type { Work } from '../visit/work';
 
 /** A step's output, or what must happen before it has one. */

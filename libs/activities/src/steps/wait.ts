@@ -1,5 +1,6 @@
 import { parseDuration, type StepOf } from '@forge/domain';
-import { takeSignal, updateVisit, wakeKeyOf } from '@forge/services';
+import { takeSignal, wakeKeyOf } from '@forge/services';
+import { updateVisit } from '@forge/services/journal';
 import { isDry, stubOf } from '../calls/stubs';
 import { Detour, failureOf, StepFailure } from '../failures';
 import type { Work } from '../visit/work';

@@ -1,5 +1,5 @@
 import type { Preview, Verdict, WorkRef } from '@forge/domain';
-import { storeInput } from '@forge/services';
+import { storeInput } from '@forge/services/journal';
 import { stubOfStep } from '../calls/stubs';
 import { requireModels } from '../completions/models';
 import type { RunScope } from '../harness';

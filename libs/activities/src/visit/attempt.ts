@@ -1,5 +1,6 @@
-import { type Verdict, type WorkRef } from '@forge/domain';
-import { abortRun, isOutage, readStanding, RunGone, type Standing, updateVisit } from '@forge/services';
+import type { Verdict, WorkRef } from '@forge/domain';
+import { isOutage } from '@forge/services';
+import { abortRun, readStanding, RunGone, type Standing, updateVisit } from '@forge/services/journal';
 import { asStepFailure, Detour, ProviderOutage, Rejection, RunFailure, StepFailure } from '../failures';
 import { ENDED, type RunScope, Superseded } from '../harness';
 import { claim } from './claim';

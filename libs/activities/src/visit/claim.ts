@@ -11,7 +11,7 @@ import {
   setRunStatus,
   type Standing,
   type VisitState,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { ENDED, type RunScope } from '../harness';
 import { Work } from './work';
 

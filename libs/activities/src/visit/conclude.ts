@@ -7,7 +7,7 @@ import {
   type RunPlan,
   type RunTransaction,
   type VisitEnd,
-} from '@forge/services';
+} from '@forge/services/journal';
 import type { Rejection } from '../failures';
 import { ENDED } from '../harness';
 import { verdictOf } from './claim';

@@ -8,7 +8,7 @@ import {
   type Stop,
   type Suspension,
 } from '@forge/domain';
-import type { RunEnd } from '@forge/services';
+import type { RunEnd } from '@forge/services/journal';
 import { consult } from '../completions/consult';
 import { failureOf } from '../failures';
 import type { Work } from './work';

@@ -1,5 +1,12 @@
 import { canonicalJson, hasEnded, type Json, LIMITS, listOf, type Scope } from '@forge/domain';
-import { addItems, type Item, type ItemState, readItems, readItemStates, readVisit } from '@forge/services';
+import {
+  addItems,
+  type Item,
+  type ItemState,
+  readItems,
+  readItemStates,
+  readVisit,
+} from '@forge/services/journal';
 import { asStepFailure, failureOf, Rejection, StepFailure } from '../failures';
 import { handlerOf } from '../steps';
 import type { Performed } from '../steps/handler';

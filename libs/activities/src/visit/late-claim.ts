@@ -1,5 +1,5 @@
 import { approvalOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
-import { beginVisit, isBegun, readStanding, type RunPlan, type VisitState } from '@forge/services';
+import { beginVisit, isBegun, readStanding, type RunPlan, type VisitState } from '@forge/services/journal';
 import { type RunScope, Superseded } from '../harness';
 import { handlerOf } from '../steps';
 import { leaveQueue } from './claim';

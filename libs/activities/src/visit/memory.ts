@@ -7,7 +7,8 @@ import {
   type Suspension,
   toText,
 } from '@forge/domain';
-import { addNote, deleteNotes, mayWriteMemory, type RunTransaction } from '@forge/services';
+import { addNote, deleteNotes, mayWriteMemory } from '@forge/services';
+import type { RunTransaction } from '@forge/services/journal';
 import { consult } from '../completions/consult';
 import type { Work } from './work';
 

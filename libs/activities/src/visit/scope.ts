@@ -1,13 +1,6 @@
 import { eventNamesOf, LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain';
-import {
-  eventUrl,
-  joinNotes,
-  readLastError,
-  readLastRun,
-  readNotes,
-  readPrevious,
-  readLatest,
-} from '@forge/services';
+import { eventUrl, joinNotes, readNotes } from '@forge/services';
+import { readLastError, readLastRun, readLatest, readPrevious } from '@forge/services/journal';
 import type { Work } from './work';
 
 const loaded = new WeakMap<Work, Promise<Scope>>();

@@ -8,10 +8,10 @@ import {
   type Verdict,
   type WorkRef,
 } from '@forge/domain';
+import type { Call } from '@forge/services';
 import {
   abandonCall,
   abortRun,
-  type Call,
   cancelChild,
   claimVisit,
   endAttempt,
@@ -25,7 +25,7 @@ import {
   updateVisit,
   type VisitState,
   WORKFLOW_LOST,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { loseSend } from '../calls/questions';
 import { failureOf } from '../failures';
 import { ENDED, type RunScope } from '../harness';

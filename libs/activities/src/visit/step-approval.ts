@@ -9,9 +9,9 @@ import {
   summarize,
   type WaitVerdict,
 } from '@forge/domain';
+import { Approval } from '@forge/services';
 import {
   applyDeadlines,
-  Approval,
   deciderOf,
   findRows,
   raiseApproval,
@@ -20,7 +20,7 @@ import {
   type RunTransaction,
   updateVisit,
   waitFor,
-} from '@forge/services';
+} from '@forge/services/journal';
 import { failureOf, Rejection } from '../failures';
 import { handlerOf } from '../steps';
 import type { Granted } from '../steps/handler';

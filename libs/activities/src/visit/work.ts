@@ -1,6 +1,6 @@
 import { type Pin, type Step, stepsOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import type { Call } from '@forge/services';
 import {
-  type Call,
   type CallKey,
   holdsVisit,
   readCalls,
@@ -8,7 +8,7 @@ import {
   type RunPlan,
   type RunTransaction,
   type VisitState,
-} from '@forge/services';
+} from '@forge/services/journal';
 import type { EntityManager } from 'typeorm';
 import { type RunScope, Superseded } from '../harness';
 

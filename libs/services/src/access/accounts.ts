@@ -1,11 +1,11 @@
 import { ForgeError, LIMITS, type Role } from '@forge/domain';
 import { type EntityManager, In, LessThan, Not } from 'typeorm';
 import { recordAudit } from '../audit/record';
-import { topics } from '../journal/topics';
 import { requireLine } from '../platform/input';
 import type { Platform } from '../platform/platform';
+import { topics } from '../platform/topics';
 import { findActor } from './actors';
-import { type Caller, type Identity, requireIdentity } from './authenticate';
+import { type Caller, type Identity, requireIdentity } from './caller';
 import { Membership, Session, User } from './entities';
 import { checkPassword, hashPassword } from './passwords';
 import { daysFromNow, hashToken, newToken } from './tokens';

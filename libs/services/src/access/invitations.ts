@@ -7,7 +7,7 @@ import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context, Platform } from '../platform/platform';
 import { type NewSession, startSession } from './accounts';
 import { findActor, requireRole } from './actors';
-import type { Caller } from './authenticate';
+import type { Caller } from './caller';
 import { Invitation, Membership, User, Workspace } from './entities';
 import { memberEmails, requireManages } from './members';
 import { checkPassword, hashPassword, requireEmail } from './passwords';

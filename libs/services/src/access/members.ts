@@ -1,13 +1,13 @@
 import { canManageRole, ForgeError, type Role, ROLES } from '@forge/domain';
 import { type EntityManager, In, IsNull } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
-import { stopCopilotRuns } from '../copilot/stop';
-import { topics } from '../journal/topics';
 import { containing, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
+import { topics } from '../platform/topics';
 import { requireRole } from './actors';
 import { ApiKey, Invitation, Membership, User } from './entities';
+import { announceDeparture } from './handlers';
 import { changeWorkspace } from './workspace-lock';
 
 export function listMembers(
@@ -75,7 +75,7 @@ export async function removeMember(ctx: Context, input: { userId: string }): Pro
       );
   });
   ctx.wakeups.notify(topics.access(input.userId.toLowerCase()));
-  await stopCopilotRuns(ctx, 'Its person has left the workspace.', input.userId);
+  await announceDeparture(ctx, input.userId);
 }
 
 export function requireManages(actor: Actor, role: Role): void {

@@ -1,7 +1,7 @@
 import { ForgeError, formatLimit, type Json, type JsonObject, LIMITS, utf8Length } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireLine } from '../platform/input';
-import { type Caller, requireIdentity } from './authenticate';
+import { type Caller, requireIdentity } from './caller';
 
 async function read(
   manager: EntityManager,

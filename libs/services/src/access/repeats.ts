@@ -1,12 +1,12 @@
 import { createHmac } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import { canonicalJson, type Json, LIMITS } from '@forge/domain';
+import { seal, unseal } from '../platform/cipher';
 import { requireLine } from '../platform/input';
 import { type Joined, joinTransaction } from '../platform/joined';
 import { takeLock } from '../platform/locks';
 import type { Platform } from '../platform/platform';
-import { seal, unseal } from '../secrets/cipher';
-import { type Caller, requireIdentity } from './authenticate';
+import { type Caller, requireIdentity } from './caller';
 
 export interface KeyedRequest {
   /** The caller's idempotency key. */

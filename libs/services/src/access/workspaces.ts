@@ -1,13 +1,13 @@
 import { ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
-import { stopCopilotRuns } from '../copilot/stop';
 import { notFound, requireLine, withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import type { JoinedWorkspace } from './accounts';
 import { findActor, requireRole } from './actors';
-import { type Caller, requireIdentity } from './authenticate';
+import { type Caller, requireIdentity } from './caller';
 import { Membership, Workspace } from './entities';
+import { announceDeparture } from './handlers';
 import { lockWorkspace } from './workspace-lock';
 
 /** The operator's alone, since a workspace's owner spends the installation's model keys. */
@@ -43,7 +43,7 @@ export async function deleteWorkspace(ctx: Context, input: { name: string }): Pr
   });
   if (confirmed) {
     await requireNoOpenRuns(ctx.db.manager, ctx.actor.workspaceId, 'definition_id <> $1');
-    await stopCopilotRuns(ctx, 'The workspace is being deleted.');
+    await announceDeparture(ctx, null);
   }
   await ctx.db.transaction(async (manager) => {
     const { id, name } = await lockWorkspace(manager, ctx.actor.workspaceId);

@@ -1,8 +1,8 @@
 import { ForgeError } from '@forge/domain';
 import { requireRole } from '../access/actors';
+import type { Approval } from '../journal/approval-entity';
 import type { Context } from '../platform/platform';
 import { decideApproval, type Decision } from './decide';
-import type { Approval } from './entities';
 import { getApproval } from './find';
 
 export interface ManyDecisions {

@@ -10,14 +10,15 @@ import {
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
-import { getRow } from '../journal/rows';
-import { inRunTree, type RunTransaction } from '../journal/transaction';
-import { restateApproval } from '../notifications/raise';
+import { Approval } from '../journal/approval-entity';
+import { auditSubjectOf, closeApproval, deciderOf, updateApproval } from '../journal/approvals';
+import { approvalHandlers } from '../journal/handlers';
+import { inRunTree } from '../journal/in-run-tree';
+import type { RunTransaction } from '../journal/transaction';
 import type { Actor, Context } from '../platform/platform';
+import { getRow } from '../platform/rows';
 import { requireValue } from '../runs/draft';
-import { Approval } from './entities';
 import { getApproval, mayReject, NOT_FOR_AGENTS, whyNotApprove } from './find';
-import { auditSubjectOf, closeApproval, deciderOf, updateApproval } from './lifecycle';
 
 export const DECISIONS = ['approve', 'reject', 'takeAsDone'] as const;
 export type Decision = (typeof DECISIONS)[number];
@@ -48,7 +49,8 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
     const approval = await getRow(tx.manager, Approval, { id: seen.id });
     await requireOpen(tx, approval);
     const decided = await (input.decision === 'reject' ? reject : consent)(tx, ctx.actor, approval, input);
-    if (decided.summary !== approval.summary) await restateApproval(tx, approval, decided.summary);
+    if (decided.summary !== approval.summary)
+      for (const handler of approvalHandlers.get()) await handler.onEdited(tx, approval, decided.summary);
     await recordAudit(tx.manager, ctx.actor, {
       action: decided.status === 'pending' ? 'approval.voted' : `approval.${decided.status}`,
       subject: auditSubjectOf(approval),

@@ -1,10 +1,10 @@
 import { type ApprovalStatus, COPILOT, hasRole, isAddressed, ROLES } from '@forge/domain';
 import { Brackets, Not, type SelectQueryBuilder } from 'typeorm';
+import { Approval, audienceOf } from '../journal/approval-entity';
 import { isId, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
 import { visibleRun } from '../runs/find';
-import { Approval, audienceOf } from './entities';
 
 export interface ApprovalFilter {
   status?: ApprovalStatus | null;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { topics } from '../journal/topics';
 import { followChanges, type Follower } from '../platform/follow';
+import { topics } from '../platform/topics';
 import { countInbox, queryApprovals } from './find';
 
 export interface InboxChange {

@@ -1,3 +1,2 @@
 export * from './entities';
-export * from './list';
 export * from './record';

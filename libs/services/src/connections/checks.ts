@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { CHECK_WORKFLOW, ForgeError, type JsonObject, LIMITS, type ListedModel } from '@forge/domain';
 import { WorkflowFailedError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows } from '../journal/rows';
-import { countWorkers } from '../journal/workers';
 import type { Context } from '../platform/platform';
+import { asJson, queryRows } from '../platform/rows';
+import { countWorkers } from '../platform/workers';
 
 /** A tool as a builder sees it, under its full name. */
 export interface OfferedTool {

@@ -1,3 +1,5 @@
 export * from './checks';
 export * from './tools';
 export * from './runtimes';
+export * from './default-models';
+export * from './model-checks';

@@ -1,8 +1,8 @@
 import { requireRole } from '../access/actors';
 import { DefinitionVersion } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
-import { getRow } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { getRow } from '../platform/rows';
 import { type Check, runCheck } from './checks';
 
 /** Has a worker connect to it, or start its command, and ask what it is. No turn is started. */

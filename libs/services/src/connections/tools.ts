@@ -3,10 +3,10 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { getDefinition } from '../definitions/find';
 import { type Latest, latestOfKinds } from '../definitions/latest';
-import { asJson, queryRows } from '../journal/rows';
 import { notFound } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
+import { asJson, queryRows } from '../platform/rows';
 import { type Check, type OfferedTool, readChecks, runCheck } from './checks';
 
 /** An MCP server, or a group of built-in tools. */

@@ -5,10 +5,10 @@ import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, queryDefinitions } from '../definitions/find';
 import { latestOfKinds } from '../definitions/latest';
+import type { Run } from '../journal/entities';
 import { isId, requireLine } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { declaredVariables, draftRun, requireValue } from '../runs/draft';
-import type { Run } from '../runs/entities';
 import { queryRuns } from '../runs/find';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
 

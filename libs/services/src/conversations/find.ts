@@ -2,11 +2,11 @@ import { ForgeError, hasRole } from '@forge/domain';
 import { type EntityManager, IsNull, type SelectQueryBuilder } from 'typeorm';
 import { findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
-import { queryRows } from '../journal/rows';
 import { notFound, requireId } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { Conversation } from './entities';
 
 /** One with Forge is its person's alone: no admin's, and no agent's. */

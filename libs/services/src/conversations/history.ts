@@ -8,10 +8,10 @@ import {
   WHOLE_STEP,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import type { Call } from '../journal/entities';
 import type { RunFacts } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { queryRows } from '../platform/rows';
 import { readCutReply } from '../runs/cut-reply';
-import type { Call } from '../runs/entities';
 import { visibleRun } from '../runs/find';
 
 const MESSAGES = 100;

@@ -12,8 +12,8 @@ import { StoredDefinition } from '../definitions/entities';
 import { describeEvaluationRuns, getEvaluationRun } from '../evaluations/find';
 import { countGoldenItems, getGoldenGeneration } from '../golden/generate';
 import { readBudgets } from '../journal/budgets';
-import { getRow, queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { getRow, queryRows } from '../platform/rows';
 import { getWholeRun, visibleRun } from '../runs/find';
 
 type Reader = (ctx: Context, id: string) => Promise<Card>;

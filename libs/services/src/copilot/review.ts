@@ -2,15 +2,15 @@ import { ForgeError, type JsonObject, type Outcome, type Review, splitToolName }
 import type { EntityManager } from 'typeorm';
 import { z } from 'zod';
 import { lockWorkspace } from '../access/workspace-lock';
-import type { Approval } from '../approvals/entities';
 import type { StoredDefinition } from '../definitions/entities';
 import { labelOf } from '../definitions/find';
+import type { Approval } from '../journal/approval-entity';
 import { type Joined, joinTransaction, rehearse } from '../platform/joined';
 import type { Actor, Context } from '../platform/platform';
 import { readDefinitionText } from '../tools/definitions';
+import { changedSinceRead } from '../tools/readings';
 import { PROPOSING_TOOLS } from './proposals';
 import type { Proposal } from './proposals/proposal';
-import { changedSinceRead } from './readings';
 
 // A proposal is worked out three times from the same frozen arguments: to ask, to show, and to carry out.
 

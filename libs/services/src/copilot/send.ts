@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { COPILOT, firstLine, ForgeError, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { Approval } from '../approvals/entities';
-import { auditSubjectOf, closeApproval } from '../approvals/lifecycle';
 import { recordAudit } from '../audit/record';
+import { acceptMessage, type MessageInput, type Partner, partnerNamed } from '../chat/send';
 import { Conversation } from '../conversations/entities';
 import { getConversation } from '../conversations/find';
-import { acceptMessage, type MessageInput, type Partner, partnerNamed } from '../conversations/send';
+import { NO_SETTINGS, pinCopilot } from '../copilot-agent/agent';
+import { Approval } from '../journal/approval-entity';
+import { auditSubjectOf, closeApproval } from '../journal/approvals';
 import { readCalls, updateCall } from '../journal/calls';
 import { stopRun } from '../journal/endings';
-import { findRows, insertRow, queryRows, updateRows } from '../journal/rows';
-import { inRunTree } from '../journal/transaction';
+import type { Run } from '../journal/entities';
+import { inRunTree } from '../journal/in-run-tree';
 import type { Context } from '../platform/platform';
-import type { Run } from '../runs/entities';
-import { NO_SETTINGS, pinCopilot } from './agent';
-import { settleSettings, type SettingsInput } from './settings';
+import { findRows, insertRow, queryRows, updateRows } from '../platform/rows';
+import { type SettingsInput, settleSettings } from './settings';
 
 /** `conversationId` is Forge's, and `name` is whom the message is for. */
 export type ThreadMessage = MessageInput & SettingsInput;

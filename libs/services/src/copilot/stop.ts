@@ -1,14 +1,11 @@
 import { stopRun } from '../journal/endings';
-import { queryRows } from '../journal/rows';
-import { inRunTree } from '../journal/transaction';
+import { inRunTree } from '../journal/in-run-tree';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 /** Ends Forge's open replies to one person, or to everyone. Nobody else can see them, so nobody else could. */
-export async function stopCopilotRuns(
-  ctx: Context,
-  message: string,
-  userId: string | null = null,
-): Promise<void> {
+export async function stopCopilotRuns(ctx: Context, userId: string | null): Promise<void> {
+  const message = userId ? 'Its person has left the workspace.' : 'The workspace is being deleted.';
   const { workspaceId } = ctx.actor;
   const open = await queryRows<{ id: string }>(
     ctx.db.manager,

@@ -11,22 +11,20 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
-import { settleEmbeds } from '../embeds/apply';
-import { dispatch, type Posted } from '../journal/outbox';
-import { topics } from '../journal/topics';
-import { settleCollections } from '../knowledge/apply';
 import { withoutNul } from '../platform/input';
+import { dispatch, type Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
-import { holdTriggers, settleTriggers } from '../triggers/apply';
+import { topics } from '../platform/topics';
 import { keyOf, nameOf } from './catalogue';
+import { type Change, isWrite, type WriteMode } from './change';
 import { type Members, sharingOf } from './checks';
 import type { ClashChoice } from './clashes';
 import { StoredDefinition } from './entities';
 import { readFiles } from './files';
 import { labelOf, subjectOf } from './find';
-import { readImport } from './import';
+import { type AfterWrite, definitionHandlers, importReader } from './handlers';
 import { linkDefinitions } from './links';
-import { type Change, isWrite, type Plan, type WorkedPlan, workOut, type WriteMode } from './plan';
+import { type Plan, type WorkedPlan, workOut } from './plan';
 
 export interface BaseVersion {
   kind: DefinitionKind;
@@ -49,7 +47,7 @@ export async function planDefinitions(ctx: Context, input: ApplyInput, mode: Wri
 }
 
 async function readInput(ctx: Context, { files }: ApplyInput, mode: WriteMode): Promise<ReadResult> {
-  return mode === 'import' && files.length > 0 ? readImport(ctx, files) : readFiles(files);
+  return mode === 'import' && files.length > 0 ? importReader.get()(ctx, files) : readFiles(files);
 }
 
 /** All or nothing. Returns the plan that it carried out. */
@@ -77,14 +75,13 @@ export async function applyWithin(
   if (!onClash) requireNoClashes(worked.plan);
   const writes = worked.changes.filter(({ item }) => isWrite(item));
   requireBases(writes, baseVersions ?? []);
-  const held = await holdTriggers(manager, writes);
+  const afterwards: (AfterWrite | undefined)[] = [];
+  for (const handler of definitionHandlers.get())
+    afterwards.push(await handler.onWrite?.({ manager, ctx, writes, mode }));
   for (const change of writes) change.row = await write(manager, ctx.actor, change, worked.members, mode);
   await linkDefinitions(manager, ctx.actor.workspaceId, writes);
-  await settleEmbeds(manager, ctx.actor, writes);
-  const posted = [
-    ...(await settleTriggers(manager, ctx, writes, held, mode)),
-    ...(await settleCollections(manager, ctx.actor.workspaceId, writes)),
-  ];
+  const posted: Posted[] = [];
+  for (const after of afterwards) posted.push(...((await after?.()) ?? []));
   return { plan: worked.plan, posted };
 }
 

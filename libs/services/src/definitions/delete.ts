@@ -3,15 +3,13 @@ import { type EntityManager, In } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
-import { dispatch, type Posted } from '../journal/outbox';
-import { topics } from '../journal/topics';
-import { dropCollection } from '../knowledge/apply';
-import { requireNotDefault } from '../models/in-use';
+import { dispatch, type Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
-import { dropTrigger } from '../triggers/apply';
+import { topics } from '../platform/topics';
 import { kindRefusal } from './checks';
 import { StoredDefinition } from './entities';
 import { type DefinitionName, getDefinition, labelOf, subjectOf } from './find';
+import { definitionHandlers } from './handlers';
 import { requireUnused } from './usage';
 
 /** Runs that are under way go on, with the versions that they started with. */
@@ -32,15 +30,12 @@ export async function deleteWithin(
   rows: StoredDefinition[],
 ): Promise<Posted[]> {
   const posted: Posted[] = [];
-  for (const row of rows) {
-    requireMayDelete(actor, row);
-    posted.push(...(await dropTrigger(manager, row)));
-  }
+  for (const row of rows) requireMayDelete(actor, row);
   await manager.update(StoredDefinition, { id: In(rows.map(({ id }) => id)) }, { deletedAt: new Date() });
   for (const row of rows) {
     await requireUnused(manager, actor, row, labelOf(row));
-    if (row.kind === 'model') await requireNotDefault(manager, row);
-    if (row.kind === 'collection') await dropCollection(manager, row.id);
+    for (const handler of definitionHandlers.get())
+      posted.push(...((await handler.onDelete?.(manager, row)) ?? []));
     const details = { version: row.latestVersion };
     await recordAudit(manager, actor, { action: 'definition.deleted', subject: subjectOf(row), details });
   }

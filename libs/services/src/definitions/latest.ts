@@ -1,8 +1,8 @@
 import type { DefinitionKind, DefinitionOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { loadDocuments } from '../journal/plan';
-import { getRow, queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { getRow, queryRows } from '../platform/rows';
+import { loadDocuments } from './documents';
 import { DefinitionVersion, type StoredDefinition } from './entities';
 import { visibleDefinition } from './visibility';
 

@@ -1,6 +1,6 @@
 import { pluginOf, targetOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import type { Change } from './plan';
+import type { Change } from './change';
 
 /** Records the plugins and targets that the versions just written name. All of those exist by now. */
 export async function linkDefinitions(

@@ -2,7 +2,6 @@ import {
   canReadWhole,
   checkReferences,
   type Definition,
-  type DefinitionKind,
   diffDefinitions,
   hasRole,
   isTrustedWrite,
@@ -18,12 +17,10 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { memberEmails } from '../access/members';
-import { revokedEmbeds } from '../embeds/apply';
-import { retypedModels } from '../models/in-use';
 import type { Actor, Context } from '../platform/platform';
 import { Secret } from '../secrets/entities';
-import { keptVersions, strandedSchedules } from '../triggers/fit';
 import { Catalogue, keyOf, nameOf } from './catalogue';
+import { type Change, isWrite, type PlanItem, type WriteMode } from './change';
 import {
   errorAt,
   importRefusal,
@@ -34,29 +31,9 @@ import {
   sharingRefusal,
 } from './checks';
 import { type ClashChoice, findClashes, renameToCopies } from './clashes';
-import type { StoredDefinition } from './entities';
+import { definitionHandlers } from './handlers';
+import { keptVersions } from './kept-versions';
 import { canSeeDefinition } from './visibility';
-
-/** `skip` is for a connection, such as a model, in an import, which keeps the workspace's own. */
-export const PLAN_ACTIONS = ['create', 'update', 'unchanged', 'skip'] as const;
-export type PlanAction = (typeof PLAN_ACTIONS)[number];
-export type WriteMode = 'apply' | 'import';
-
-export interface PlanItem {
-  kind: DefinitionKind;
-  name: string;
-  action: PlanAction;
-  diff: string;
-  /** The latest version now, or 0 if there is none. */
-  baseVersion: number;
-  /** The latest version afterwards. */
-  version: number;
-  trusted: boolean;
-  /** The version that triggers and callers use afterwards, if one is trusted. */
-  trustedVersion: number | null;
-  /** The address of a webhook that was just created. */
-  url?: string;
-}
 
 export interface Plan {
   items: PlanItem[];
@@ -65,12 +42,6 @@ export interface Plan {
   missing: { kind: string; name: string }[];
   /** What an import has under a name that the workspace uses for something else. */
   clashes: { kind: string; name: string }[];
-}
-
-export interface Change {
-  item: PlanItem;
-  definition: Definition;
-  row: StoredDefinition | undefined;
 }
 
 /** A plan, with what it takes to carry it out. */
@@ -86,10 +57,6 @@ interface Scene {
   actor: Actor;
   mode: WriteMode;
   catalogue: Catalogue;
-}
-
-export function isWrite({ action }: PlanItem): boolean {
-  return action === 'create' || action === 'update';
 }
 
 export async function workOut(
@@ -125,12 +92,14 @@ export async function workOut(
   const absent = read.drafts.filter(
     (source) => isSkipped(scene, source) && !catalogue.row(nameOf(source.definition)),
   );
+  const ofFeatures: Problem[] = [];
+  for (const handler of definitionHandlers.get())
+    ofFeatures.push(...((await handler.check?.({ manager, ctx, catalogue, changes })) ?? []));
+
   const problems = [
     ...read.problems,
     ...refusals,
-    ...(await revokedEmbeds(manager, changes)),
-    ...(await strandedSchedules(manager, changes)),
-    ...(await retypedModels(manager, ctx, catalogue, changes)),
+    ...ofFeatures,
     ...checkReferences(
       [...taken, ...absent],
       known,

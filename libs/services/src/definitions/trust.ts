@@ -4,9 +4,9 @@ import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import type { Actor, Context } from '../platform/platform';
-import { membersOf, revisionOf } from '../plugins/members';
 import { DefinitionVersion, type StoredDefinition } from './entities';
 import { type DefinitionName, getDefinition, labelOf, subjectOf } from './find';
+import { membersOf, revisionOf } from './plugin-members';
 
 export interface TrustInput extends DefinitionName {
   version?: number | null;

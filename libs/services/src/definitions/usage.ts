@@ -59,3 +59,7 @@ export async function requireUnused(
     usedBy: visibleOnes(users).map(({ kind, name, version }) => ({ kind, name, version })),
   });
 }
+
+export function requireSecretUnused(manager: EntityManager, actor: Actor, name: string): Promise<void> {
+  return requireUnused(manager, actor, { namespace: 'secret', name }, `The secret ${name}`);
+}

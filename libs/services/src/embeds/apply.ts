@@ -1,9 +1,7 @@
-import { limitsOfEmbed, type Located, type Problem } from '@forge/domain';
-import type { EntityManager } from 'typeorm';
+import { limitsOfEmbed, type Problem } from '@forge/domain';
 import { newToken } from '../access/tokens';
 import { errorAt } from '../definitions/checks';
-import type { Change } from '../definitions/plan';
-import type { Actor } from '../platform/platform';
+import type { DefinitionHandler, Planning, Writing } from '../definitions/handlers';
 import { requireMayOwn } from '../triggers/state';
 import { readEmbed, TODAY } from './embed';
 
@@ -11,10 +9,7 @@ export function newEmbedKey(): string {
   return newToken('e').slice(0, 25);
 }
 
-export async function revokedEmbeds(
-  manager: EntityManager,
-  changes: ReadonlyMap<Located, Change>,
-): Promise<Problem[]> {
+async function revokedEmbeds({ manager, changes }: Planning): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const [source, { row, item }] of changes) {
     if (
@@ -29,7 +24,7 @@ export async function revokedEmbeds(
 }
 
 /** Whoever writes an embed becomes the person that it runs as. A new spend limit holds for the day that has begun. */
-export async function settleEmbeds(manager: EntityManager, actor: Actor, writes: Change[]): Promise<void> {
+async function syncEmbeds({ manager, ctx: { actor }, writes }: Writing): Promise<void> {
   for (const { row, definition } of writes) {
     if (!row || definition.kind !== 'embed') continue;
     await manager.query(
@@ -45,3 +40,8 @@ export async function settleEmbeds(manager: EntityManager, actor: Actor, writes:
     );
   }
 }
+
+export const embedDefinitions: DefinitionHandler = {
+  check: revokedEmbeds,
+  onWrite: (writing) => () => syncEmbeds(writing),
+};

@@ -6,8 +6,8 @@ import {
   resolveVariables,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../journal/rows';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { declaredVariables } from '../runs/draft';
 import { whyUncappable } from '../runs/pinning';
 import { actorOf, type Owned, TARGET_AND_OWNER, whyOwnerCannotRun } from '../triggers/trigger';

@@ -13,9 +13,9 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { derivedToken, hashToken, isDerivedToken } from '../access/tokens';
-import { queryRows } from '../journal/rows';
 import { isId, notFound } from '../platform/input';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { readCutReply } from '../runs/cut-reply';
 import { followReply, PENDING_APPROVAL, type Reply } from '../runs/reply';
 import { actorOf } from '../triggers/trigger';

@@ -3,12 +3,12 @@ import { escapeLiteral } from 'pg';
 import type { SelectQueryBuilder } from 'typeorm';
 import { findDefinition, findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
-import { queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import { followChanges, type Follower } from '../platform/follow';
 import { notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { EvaluationRun } from './entities';
 
 export interface EvaluationFilter extends PageRequest {

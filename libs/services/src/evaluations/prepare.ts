@@ -9,21 +9,21 @@ import {
   type ModelDefinition,
   nameOfScorer,
   type PinnedSet,
+  requireSpendCap,
   type Runnable,
   type ScoredCase,
   type Scorer,
   scorersOf,
   type SourceFile,
   toText,
-  requireSpendCap,
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
-import { chooseModel, modelsOf } from '../models/setup';
-import { NO_SETTINGS, pinCopilot } from '../copilot/agent';
+import { NO_SETTINGS, pinCopilot } from '../copilot-agent/agent';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, queryDefinitions } from '../definitions/find';
 import { latestOf } from '../definitions/latest';
 import { goldenCases } from '../golden/review';
+import { chooseModel, modelsOf } from '../models/setup';
 import { withoutNul } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { pinDefinitions, requireEnforceableCaps, whyUncappable } from '../runs/pinning';

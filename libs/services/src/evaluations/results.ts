@@ -8,9 +8,9 @@ import {
   toText,
 } from '@forge/domain';
 import { In, MoreThan } from 'typeorm';
-import { findRows, queryRows } from '../journal/rows';
 import { type Page, type PageRequest, pageSizeOf } from '../platform/paging';
 import type { Context } from '../platform/platform';
+import { findRows, queryRows } from '../platform/rows';
 import { readNumberCursor } from '../runs/trace';
 import { EvaluationCase } from './entities';
 import { getEvaluationRun } from './find';

@@ -1,6 +1,6 @@
-import { queryRows } from '../journal/rows';
 import { isId, notFound, requireId } from '../platform/input';
 import type { Context, Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { fromPlaces, type Place, queryPlaces } from '../runs/columns';
 import { visibleRun } from '../runs/find';
 

@@ -1,9 +1,9 @@
 import { formatLimit, LIMITS } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { RunFacts } from '../journal/plan';
-import { queryRows } from '../journal/rows';
 import type { RunTransaction } from '../journal/transaction';
 import type { VisitKey } from '../journal/visits';
+import { queryRows } from '../platform/rows';
 import { mediaTypeOfFile, safeFileName, unusedName } from './names';
 
 export interface NewFile {

@@ -1,9 +1,9 @@
 import { LIMITS } from '@forge/domain';
 import { IsNull, LessThan } from 'typeorm';
 import { findActor } from '../access/actors';
-import { findRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import type { Context, Platform } from '../platform/platform';
+import { findRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { Generation } from './entities';
 
 /** False if it has ended: end states are final. */

@@ -1,8 +1,8 @@
 import { type CallRequest, cutText, type Json, type RunStatus, stepsOf, toText } from '@forge/domain';
 import { latestOfKinds } from '../definitions/latest';
 import { planOf } from '../journal/plan';
-import { queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { queryRuns, visibleRun } from '../runs/find';
 
 const MESSAGES = 30;

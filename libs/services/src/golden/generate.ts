@@ -2,18 +2,18 @@ import { estimateGoldenUsd, ForgeError, LIMITS, type ModelDefinition, requireSpe
 import { IsNull, type SelectQueryBuilder } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
-import { chooseModel, modelsOf } from '../models/setup';
 import { subjectOf } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { openBudget } from '../journal/budgets';
-import { dispatch, post } from '../journal/outbox';
-import { insertRow, queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import { getCollection } from '../knowledge/collections';
+import { chooseModel, modelsOf } from '../models/setup';
 import { notFound, requireId } from '../platform/input';
 import { takeLock } from '../platform/locks';
+import { dispatch, post } from '../platform/outbox';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
+import { insertRow, queryRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { GoldenGeneration } from './entities';
 import { endGoldenGeneration, UNUSED_PASSAGE } from './progress';
 

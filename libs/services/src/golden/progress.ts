@@ -1,14 +1,14 @@
 import { type Batch, type GoldenGenerationStatus, hasRole, isNearDuplicate } from '@forge/domain';
 import { type EntityManager, In, IsNull } from 'typeorm';
 import { findActor } from '../access/actors';
+import { wakeAwaiting } from '../copilot-agent/awaited';
 import { StoredDefinition } from '../definitions/entities';
 import { canSeeDefinition } from '../definitions/visibility';
-import { wakeAwaiting } from '../journal/awaited';
-import { transactAndPost } from '../journal/outbox';
-import { findRows, getRow, queryRows, updateRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import { takeLock } from '../platform/locks';
+import { transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
+import { findRows, getRow, queryRows, updateRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { GoldenGeneration, GoldenItem } from './entities';
 
 // What a generation's workflow reads and writes.

@@ -2,12 +2,12 @@ import { ForgeError, LIMITS, type ScoredCase } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { visibleDefinition } from '../definitions/visibility';
-import { findRows, updateRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import { getCollection } from '../knowledge/collections';
 import { notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
+import { findRows, updateRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { GoldenItem } from './entities';
 
 /** Those that have left their generation. */

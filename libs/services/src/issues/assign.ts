@@ -14,8 +14,8 @@ import {
   type Runnable,
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
-import { post } from '../journal/outbox';
 import { workflowInputOf } from '../journal/plan';
+import { post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { draftRun, insertRun } from '../runs/draft';
 import { pinForStart } from '../runs/start';

@@ -1,10 +1,10 @@
 import type { IssuePriority, IssueStatus } from '@forge/domain';
 import { In, IsNull, type SelectQueryBuilder } from 'typeorm';
-import { topics } from '../journal/topics';
 import { followChanges, type Follower } from '../platform/follow';
 import { containing, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context, Platform } from '../platform/platform';
+import { topics } from '../platform/topics';
 import { visibleRun } from '../runs/find';
 import { Issue, IssueEntry } from './entities';
 import { findAssignee } from './parties';

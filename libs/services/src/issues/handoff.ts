@@ -1,6 +1,6 @@
 import { ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows } from '../journal/rows';
+import { asJson, queryRows } from '../platform/rows';
 import type { IssueChange, OpenRun } from './change';
 
 // What claims and reports share. They come from outside Forge, and need neither Temporal nor a worker.

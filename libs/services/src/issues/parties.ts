@@ -3,9 +3,9 @@ import type { EntityManager } from 'typeorm';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
-import { queryRows } from '../journal/rows';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 export const PARTY_KINDS = ['person', 'agent', 'workflow'] as const;
 

@@ -10,16 +10,16 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import { In } from 'typeorm';
-import { Approval } from '../approvals/entities';
-import { closeApproval } from '../approvals/lifecycle';
+import { Approval } from '../journal/approval-entity';
+import { closeApproval } from '../journal/approvals';
 import { updateCall } from '../journal/calls';
 import { endRun } from '../journal/endings';
-import { findRows } from '../journal/rows';
+import { Call } from '../journal/entities';
 import type { RunTransaction } from '../journal/transaction';
 import { claimVisit, closeVisit, readVisit } from '../journal/visits';
 import { requireLine } from '../platform/input';
 import type { Context } from '../platform/platform';
-import { Call } from '../runs/entities';
+import { findRows } from '../platform/rows';
 import { changeIssue, type IssueChange, type OpenRun, requireText } from './change';
 import type { Issue } from './entities';
 import { HANDOFF_WAKE_KEY, hear, readHolder, requireAssignee } from './handoff';

@@ -1,6 +1,6 @@
 import { dispatchPathOf, ForgeError, isHandoff, type Runnable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../journal/rows';
+import { queryRows } from '../platform/rows';
 import type { RunDraft } from '../runs/draft';
 
 type Dispatched = Pick<RunDraft, 'issueId' | 'dispatchPath'>;

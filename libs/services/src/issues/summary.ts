@@ -1,16 +1,15 @@
 import { cutText, type Json, LIMITS, toText } from '@forge/domain';
-import type { RunEnd } from '../journal/endings';
-import { asJson } from '../journal/rows';
-import { topics } from '../journal/topics';
+import type { EndedRun } from '../journal/handlers';
 import type { RunTransaction } from '../journal/transaction';
+import { asJson } from '../platform/rows';
+import { topics } from '../platform/topics';
 
 /** In the transaction that ends the run, which happens once. Unfinished work goes back to `todo`. */
 export async function postSummary(
   tx: RunTransaction,
-  issueId: string,
-  runId: string,
-  { status, error }: RunEnd,
+  { id: runId, issueId, status, error }: EndedRun,
 ): Promise<void> {
+  if (!issueId) return;
   const [run] = error
     ? []
     : await tx.query<{ output: Json }>('SELECT output FROM runs WHERE id = $1', [runId]);

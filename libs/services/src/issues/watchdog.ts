@@ -2,7 +2,7 @@ import { formatDuration, hasEnded, type RunStatus, staleAfterMs, type WaitVerdic
 import { stopRun } from '../journal/endings';
 import type { RunPlan } from '../journal/plan';
 import type { RunTransaction } from '../journal/transaction';
-import { readAliveSince } from '../journal/workers';
+import { readAliveSince } from '../platform/workers';
 
 /** A run that waits for months is looked at ever more rarely, down to this, to keep its history short. */
 const RAREST_LOOK_MS = 6 * 3600_000;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from './rows';
+import { queryRows } from '../platform/rows';
 
 /** What many runs and model calls spend together: those of an evaluation, say. */
 export interface Budget {

@@ -1,7 +1,7 @@
 import { isOpenCall } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { Call } from '../runs/entities';
-import { findRows, getRow, insertRow, updateRows } from './rows';
+import { findRows, getRow, insertRow, updateRows } from '../platform/rows';
+import { Call } from './entities';
 import type { RunTransaction } from './transaction';
 import type { VisitKey } from './visits';
 

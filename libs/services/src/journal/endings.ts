@@ -1,23 +1,16 @@
 import { type EndStatus, type Failure, OPEN_CALL_STATUSES, WHOLE_STEP } from '@forge/domain';
 import { In } from 'typeorm';
-import { Approval } from '../approvals/entities';
-import { closeApproval } from '../approvals/lifecycle';
-import { announceEnd, type EndedRun } from '../notifications/raise';
-import { postSummary } from '../issues/summary';
-import { sendRunSpan, type TracedRun } from '../monitoring/tracing';
-import { Call, type Run } from '../runs/entities';
-import { wakeAwaiting } from './awaited';
+import { asJson, findRows } from '../platform/rows';
+import { sendRunSpan, type TracedRun } from '../platform/tracing';
+import { Approval } from './approval-entity';
+import { closeApproval } from './approvals';
 import { updateCall } from './calls';
 import { callNext } from './concurrency';
-import { asJson, findRows } from './rows';
+import { Call, type Run } from './entities';
+import { type EndedRun, type RunEnd, runEndHandlers } from './handlers';
 import { chargeModelCall } from './spend';
 import type { RunTransaction } from './transaction';
 import { abandonTurn } from './turns';
-
-export interface RunEnd {
-  status: EndStatus;
-  error?: Failure;
-}
 
 /** A run, one of its visits, or one item of that. */
 export interface Extent {
@@ -26,12 +19,12 @@ export interface Extent {
   item?: number;
 }
 
-type Ended = EndedRun &
+type Ended = Omit<EndedRun, keyof RunEnd> &
   TracedRun &
-  Pick<
-    Run,
-    'issueId' | 'rehearsal' | 'trigger' | 'createdAt' | 'conversationId' | 'definitionId' | 'maxConcurrency'
-  > & { kind: string; name: string };
+  Pick<Run, 'createdAt' | 'conversationId' | 'definitionId' | 'maxConcurrency'> & {
+    kind: string;
+    name: string;
+  };
 
 /** Ends a run that has nothing under way. False if it had ended already: end states are final. */
 export async function endRun(tx: RunTransaction, runId: string, { status, error }: RunEnd): Promise<boolean> {
@@ -59,19 +52,8 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
   });
   if (ended.maxConcurrency !== null) await callNext(tx, ended.definitionId);
   if (ended.parentId) tx.reconsider(ended.parentId);
-  else if (ended.rehearsal)
-    await tx.post({ kind: 'evaluate', runId: ended.rehearsal.evaluationId, key: runId });
-  if (ended.trigger === 'chat') tx.posted.push(...(await wakeAwaiting(tx.manager, runId)));
-  await announceEnd(tx, runId, { status, error }, ended);
-  if (ended.triggerId) await wakeQueue(tx, ended.triggerId);
-  if (ended.issueId) await postSummary(tx, ended.issueId, runId, { status, error });
+  for (const handle of runEndHandlers.get()) await handle(tx, { ...ended, status, error });
   return true;
-}
-
-/** A schedule's next firing may be waiting for this run to end. */
-async function wakeQueue(tx: RunTransaction, triggerId: string): Promise<void> {
-  const sql = `SELECT FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued' LIMIT 1`;
-  if ((await tx.query(sql, [triggerId])).length > 0) await tx.post({ kind: 'fire', runId: triggerId });
 }
 
 /** Ends a run wherever it is, with all that it has under way, the runs that it started included. */

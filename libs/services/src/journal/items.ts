@@ -7,7 +7,7 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows } from './rows';
+import { asJson, queryRows } from '../platform/rows';
 import type { RunTransaction } from './transaction';
 
 export interface Item {

@@ -1,8 +1,8 @@
 import { type Failure, type Json, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { lookUp } from '../platform/prepared';
+import { queryRows } from '../platform/rows';
 import type { RunFacts } from './plan';
-import { queryRows } from './rows';
 
 // What a step's templates and expressions can read of the visits before it, and of other runs.
 

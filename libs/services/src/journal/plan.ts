@@ -1,17 +1,17 @@
 import {
   asDispatched,
-  type Definition,
   outlineOf,
   parseDuration,
   PinnedSet,
   type Pins,
-  type Runnable,
   type RunInput,
+  type Runnable,
 } from '@forge/domain';
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
-import { Run } from '../runs/entities';
-import { findRows, queryRows } from './rows';
+import { CACHE_BOUNDS, loadDocuments } from '../definitions/documents';
+import { findRows } from '../platform/rows';
+import { Run } from './entities';
 
 type Changing = 'status' | 'output' | 'error' | 'startedAt' | 'endedAt' | 'checkedAt' | 'lastSeq';
 type Spend = 'reservedUsd' | 'costUsd' | 'costUnknown' | 'inputTokens' | 'outputTokens';
@@ -25,36 +25,8 @@ export interface RunPlan {
   pinned: PinnedSet;
 }
 
-// Neither a version nor a run's facts ever change, so each process may keep its own copy.
-const CACHE = {
-  max: 2000,
-  maxSize: 32 * 1024 * 1024,
-  sizeCalculation: (value: object) => JSON.stringify(value).length,
-};
-const documents = new LRUCache<string, Definition>(CACHE);
-const facts = new LRUCache<string, RunFacts>(CACHE);
-
-export async function loadDocuments(
-  manager: EntityManager,
-  versionIds: string[],
-): Promise<Map<string, Definition>> {
-  const found = new Map<string, Definition>();
-  for (const id of versionIds) {
-    const document = documents.get(id);
-    if (document) found.set(id, document);
-  }
-  const missing = versionIds.filter((id) => !found.has(id));
-  if (missing.length === 0) return found;
-
-  const sql = 'SELECT id, document FROM definition_versions WHERE id = ANY($1)';
-  for (const { id, document } of await queryRows<{ id: string; document: Definition }>(manager, sql, [
-    missing,
-  ])) {
-    documents.set(id, document);
-    found.set(id, document);
-  }
-  return found;
-}
+// A run's facts never change, so each process may keep its own copy.
+const facts = new LRUCache<string, RunFacts>(CACHE_BOUNDS);
 
 export async function openPins(manager: EntityManager, pins: Pins): Promise<PinnedSet> {
   const versionIds = Object.values(pins.definitions).map((pin) => pin.versionId);

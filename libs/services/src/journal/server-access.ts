@@ -1,7 +1,8 @@
 import type { Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { loadDocuments, type RunFacts } from './plan';
-import { queryRows } from './rows';
+import { loadDocuments } from '../definitions/documents';
+import { queryRows } from '../platform/rows';
+import type { RunFacts } from './plan';
 
 export interface ServerAccess {
   /** By the server's latest version. */

@@ -1,8 +1,8 @@
 import type { CallRequest, CallResult, Failure } from '@forge/domain';
+import { asJson } from '../platform/rows';
 import { SETTLE_BUDGET } from './budgets';
 import { type CallHead, type CallKey, emitCall } from './calls';
 import type { RunFacts } from './plan';
-import { asJson } from './rows';
 import type { RunTransaction } from './transaction';
 
 export interface Cap {

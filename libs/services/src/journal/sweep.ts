@@ -1,11 +1,12 @@
-import { type JobName, messageOf, type RunStatus } from '@forge/domain';
+import { messageOf, type RunStatus } from '@forge/domain';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import pLimit from 'p-limit';
+import { deliver, type Posted, send } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { abortRun } from './endings';
-import { deliver, type Posted, send } from './outbox';
-import { queryRows } from './rows';
-import { inRunTree, type RunTree } from './transaction';
+import { inRunTree } from './in-run-tree';
+import type { RunTree } from './transaction';
 
 const MESSAGES_A_BATCH = 200;
 const MESSAGES_AT_ONCE = 2;
@@ -36,19 +37,7 @@ export async function sweepRuns(platform: Platform): Promise<void> {
      RETURNING id, status, root_id AS "rootId", workspace_id AS "workspaceId"`,
     [2 * platform.settings.sweepIntervalMs],
   );
-  for (const run of due) await attempt(platform, run.id, () => checkWorkflow(platform, run));
-}
-
-/** Starts again each job that has work left and no workflow. To one that is running, this is an idle wake-up. */
-export async function sweepJobs(platform: Platform): Promise<void> {
-  const open = await queryRows<{ kind: JobName; runId: string }>(
-    platform.db.manager,
-    `SELECT 'ingest' AS kind, collection_id AS "runId" FROM documents WHERE status IN ('queued', 'reading', 'embedding')
-     UNION SELECT 'evaluate', id FROM evaluation_runs WHERE ended_at IS NULL
-     UNION SELECT 'generateGoldenSet', id FROM golden_generations WHERE ended_at IS NULL`,
-    [],
-  );
-  for (const job of open) await attempt(platform, job.runId, () => send(platform, job));
+  for (const run of due) await tryRepair(platform, run.id, () => checkWorkflow(platform, run));
 }
 
 async function resendMessages(platform: Platform): Promise<void> {
@@ -60,7 +49,7 @@ async function resendMessages(platform: Platform): Promise<void> {
       [],
     );
     const sent = await pLimit(MESSAGES_AT_ONCE).map(messages, (message) =>
-      attempt(platform, message.runId, () => deliver(platform, message)),
+      tryRepair(platform, message.runId, () => deliver(platform, message)),
     );
     if (messages.length < MESSAGES_A_BATCH || sent.includes(false)) return;
   }
@@ -82,7 +71,11 @@ async function checkWorkflow(platform: Platform, run: OpenRun): Promise<void> {
 }
 
 /** One run's trouble must not keep the sweep from the others. */
-async function attempt(platform: Platform, runId: string, repair: () => Promise<void>): Promise<boolean> {
+export async function tryRepair(
+  platform: Platform,
+  runId: string,
+  repair: () => Promise<void>,
+): Promise<boolean> {
   try {
     await repair();
     return true;

@@ -1,11 +1,9 @@
 import { hasEnded, type RunEvent } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { afterCommit } from '../platform/joined';
+import { type Message, post, type Posted } from '../platform/outbox';
+import type { Pipeline } from '../platform/pipeline';
 import type { Platform } from '../platform/platform';
-import { dispatch, type Message, post, type Posted } from './outbox';
-import { inPipeline, type Pipeline } from './pipeline';
-import { refreshStatus } from './status';
-import { topics } from './topics';
+import { topics } from '../platform/topics';
 
 /** A top-level run and every run under it. */
 export interface RunTree {
@@ -72,11 +70,11 @@ export class RunTransaction {
     this.inDoubt.add(runId);
   }
 
-  async flush(): Promise<void> {
+  async flush(refresh: (tx: RunTransaction, runId: string) => Promise<void>): Promise<void> {
     // A refresh can put the parent in doubt, which this loop then reaches.
     for (const runId of this.inDoubt) {
       this.inDoubt.delete(runId);
-      await refreshStatus(this, runId);
+      await refresh(this, runId);
     }
     for (const [runId, events] of this.events) {
       this.send(
@@ -87,35 +85,4 @@ export class RunTransaction {
       );
     }
   }
-}
-
-/**
- * Every write to a run goes through here. Locking the root puts a tree's writes in one order, which
- * makes event numbers gapless, decisions and spend reservations atomic, and deadlocks impossible.
- */
-export async function inRunTree<T, Seen = undefined>(
-  platform: Platform,
-  tree: RunTree,
-  work: (tx: RunTransaction, seen: Seen) => Promise<T>,
-  /** A read that goes out with the lock, and is made once that is held. */
-  look?: (reader: Reader) => Promise<Seen>,
-): Promise<T> {
-  const { tx, result } = await inPipeline(platform.db, async (pipeline) => {
-    const [[root], seen] = await Promise.all([
-      pipeline.query<{ now: Date }>(
-        'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
-        [tree.rootId],
-      ),
-      look?.(pipeline),
-    ]);
-    if (!root) throw new RunGone();
-    const tx = new RunTransaction(pipeline, tree, root.now);
-    const result = await work(tx, seen as Seen);
-    await tx.flush();
-    return { tx, result };
-  });
-  for (const topic of tx.topics) platform.wakeups.notify(topic);
-  for (const message of tx.posted) dispatch(platform, message);
-  for (const report of tx.reports) await afterCommit(platform, report);
-  return result;
 }

@@ -1,7 +1,7 @@
 import type { Block, JsonObject, Usage } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, type EntityManager, PrimaryColumn } from 'typeorm';
+import { findRows, queryRows } from '../platform/rows';
 import type { CallKey } from './calls';
-import { findRows, queryRows } from './rows';
 import type { RunTransaction } from './transaction';
 
 export interface AskedBlock {

@@ -8,8 +8,8 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { Visit } from '../runs/entities';
-import { asJson, queryRows, updateRows } from './rows';
+import { asJson, queryRows, updateRows } from '../platform/rows';
+import { Visit } from './entities';
 import type { Reader, RunTransaction } from './transaction';
 
 export type VisitKey = Pick<WorkRef, 'runId' | 'visit' | 'item'>;

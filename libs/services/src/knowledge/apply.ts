@@ -6,21 +6,18 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { Catalogue } from '../definitions/catalogue';
-import type { Change } from '../definitions/plan';
-import { post, type Posted } from '../journal/outbox';
-import { asJson, queryRows } from '../journal/rows';
+import type { StoredDefinition } from '../definitions/entities';
+import type { DefinitionHandler, Writing } from '../definitions/handlers';
 import { readDefaultModels } from '../models/workspace-models';
+import { post, type Posted } from '../platform/outbox';
+import { asJson, queryRows } from '../platform/rows';
 import { lockPassages } from './passages';
 import { dropVectors } from './vectors';
 
 /** Brings the indexes into line with the versions that were just written: a new language or model redoes them. */
-export async function settleCollections(
-  manager: EntityManager,
-  workspaceId: string,
-  writes: Change[],
-): Promise<Posted[]> {
+async function syncCollections({ manager, ctx, writes }: Writing): Promise<Posted[]> {
   const matters = writes.some(({ item }) => item.kind === 'collection' || item.kind === 'model');
-  return matters ? reindexCollections(manager, workspaceId) : [];
+  return matters ? reindexCollections(manager, ctx.actor.workspaceId) : [];
 }
 
 /** Only those whose language or model is no longer the one that they were indexed with. */
@@ -35,14 +32,14 @@ export async function reindexCollections(manager: EntityManager, workspaceId: st
     ) as CollectionDefinition;
     const named = catalogue.row({ namespace: 'model', name: embeddingModel });
     const model = named && (catalogue.document(named) as ModelDefinition);
-    if (await settle(manager, row.id, language, model))
+    if (await syncIndex(manager, row.id, language, model))
       posted.push(await post(manager, { kind: 'ingest', runId: row.id }));
   }
   return posted;
 }
 
 /** True if its documents are queued again. */
-async function settle(
+async function syncIndex(
   manager: EntityManager,
   id: string,
   language: Language,
@@ -68,7 +65,13 @@ async function settle(
 }
 
 /** Its documents and its golden set go with it. */
-export async function dropCollection(manager: EntityManager, id: string): Promise<void> {
+async function dropCollection(manager: EntityManager, { id, kind }: StoredDefinition): Promise<void> {
+  if (kind !== 'collection') return;
   await lockPassages(manager, id);
   await manager.query('DELETE FROM collections WHERE id = $1', [id]);
 }
+
+export const collectionDefinitions: DefinitionHandler = {
+  onWrite: (writing) => () => syncCollections(writing),
+  onDelete: dropCollection,
+};

@@ -3,11 +3,11 @@ import type { EntityManager } from 'typeorm';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
-import { queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import { followChanges, type Follower } from '../platform/follow';
 import { notFound } from '../platform/input';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { HAS_VECTORS } from './vectors';
 
 /** A collection as it is indexed now. No run pins this, as its passages have no versions. */

@@ -1,8 +1,8 @@
 import { type Chunk, OPEN_DOCUMENT_STATUSES } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
-import { findRows, queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import type { Platform } from '../platform/platform';
+import { findRows, queryRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import type { Collection } from './collections';
 import { StoredDocument } from './entities';
 import { addPassages, countPassages, lockPassages, removePassages } from './passages';

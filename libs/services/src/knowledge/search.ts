@@ -13,11 +13,11 @@ import {
   type Term,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../journal/rows';
 import { ModelBusy, type ModelUser } from '../models/availability';
 import { embedWith } from '../models/embedding';
 import { readWorkspaceModels } from '../models/workspace-models';
 import type { Context, Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { throttle } from '../platform/throttle';
 import { type Collection, getCollection } from './collections';
 import { nearest } from './vectors';

@@ -1,6 +1,6 @@
 import { type EntityManager, QueryFailedError } from 'typeorm';
-import { queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
+import { queryRows } from '../platform/rows';
 
 /** SQL for whether the database has pgvector. */
 export const HAS_VECTORS = `to_regclass('passage_vectors') IS NOT NULL`;

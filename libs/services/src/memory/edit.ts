@@ -4,9 +4,9 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { findDefinition } from '../definitions/find';
-import { queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { requireMemoryKey, requireValue } from '../runs/draft';
 import { addNote, joinNotes, type MemoryPlace, type Note, readNotes } from './notes';
 

@@ -1,7 +1,7 @@
 import type { Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows } from '../journal/rows';
 import { lookUp } from '../platform/prepared';
+import { asJson, queryRows } from '../platform/rows';
 
 export interface MemoryPlace {
   definitionId: string;

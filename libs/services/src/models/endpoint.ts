@@ -11,9 +11,9 @@ import {
 } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
-import { loadDocuments } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { loadDocuments } from '../definitions/documents';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { filledIn, resolveSecrets, secretNamesIn } from '../secrets/resolve';
 
 /** What the operator must do before the provider can be used, if anything. */

@@ -1,11 +1,10 @@
-import { type Definition, ForgeError, type Located, modelsUsedAs, type Problem } from '@forge/domain';
+import { type Definition, ForgeError, modelsUsedAs, type Problem } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { type Catalogue, keyOf, nameOf } from '../definitions/catalogue';
+import { keyOf, nameOf } from '../definitions/catalogue';
 import { errorAt } from '../definitions/checks';
 import type { StoredDefinition } from '../definitions/entities';
-import type { Change } from '../definitions/plan';
+import type { DefinitionHandler, Planning } from '../definitions/handlers';
 import { describeUsers, findUsers } from '../definitions/usage';
-import type { Context } from '../platform/platform';
 import { readDefaultModels, readWorkspaceModels } from './workspace-models';
 
 const NOUNS = { chat: 'a chat model', embedding: 'an embedding model' };
@@ -15,12 +14,8 @@ function typeOf(definition: Definition | undefined): keyof typeof NOUNS | undefi
 }
 
 /** An error for each model that would change its type under those who use it. */
-export async function retypedModels(
-  manager: EntityManager,
-  { actor, settings }: Pick<Context, 'actor' | 'settings'>,
-  catalogue: Catalogue,
-  changes: Map<Located, Change>,
-): Promise<Problem[]> {
+async function retypedModels({ manager, ctx, catalogue, changes }: Planning): Promise<Problem[]> {
+  const { actor, settings } = ctx;
   const items = new Map([...changes.values()].map(({ item }) => [keyOf(nameOf(item)), item]));
   const problems: Problem[] = [];
   for (const [source, { row, definition, item }] of changes) {
@@ -47,14 +42,16 @@ export async function retypedModels(
   return problems;
 }
 
-export async function requireNotDefault(
+async function requireNotDefault(
   manager: EntityManager,
-  { workspaceId, name }: StoredDefinition,
+  { workspaceId, kind, name }: StoredDefinition,
 ): Promise<void> {
-  if (Object.values(await readDefaultModels(manager, workspaceId)).includes(name))
+  if (kind === 'model' && Object.values(await readDefaultModels(manager, workspaceId)).includes(name))
     throw new ForgeError(
       'IN_USE',
       `The model ${name} is a default of this workspace. Choose another default first.`,
       { usedBy: [] },
     );
 }
+
+export const modelDefinitions: DefinitionHandler = { check: retypedModels, onDelete: requireNotDefault };

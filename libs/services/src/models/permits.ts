@@ -1,9 +1,9 @@
 import { messageOf, type ModelDefinition } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { post, type Posted, transactAndPost } from '../journal/outbox';
-import { queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
+import { post, type Posted, transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 // A model's `limits`, across all workers. A call joins the model's line, is granted a permit in its turn, and uses it.
 

@@ -7,8 +7,8 @@ import {
 } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
-import { loadDocuments } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { loadDocuments } from '../definitions/documents';
+import { queryRows } from '../platform/rows';
 
 export type Versioned<T extends ModelDefinition | ProviderDefinition> = Stored<T> & { versionId: string };
 

@@ -1,3 +1,1 @@
-export * from './meter';
 export * from './metrics';
-export * from './tracing';

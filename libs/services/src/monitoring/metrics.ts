@@ -1,8 +1,8 @@
 import { OPEN_RUN_STATUSES } from '@forge/domain';
-import { queryRows } from '../journal/rows';
-import { countWorkers } from '../journal/workers';
+import { seriesOf, TOTALS } from '../platform/meter';
 import type { Platform } from '../platform/platform';
-import { seriesOf, TOTALS } from './meter';
+import { queryRows } from '../platform/rows';
+import { countWorkers } from '../platform/workers';
 
 const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime', 'model'];
 

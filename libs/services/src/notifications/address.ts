@@ -1,9 +1,9 @@
 import { cutText, LIMITS } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { findRows, queryRows, updateRows } from '../journal/rows';
-import { topics } from '../journal/topics';
+import { Notice } from '../notices/entities';
 import type { Platform } from '../platform/platform';
-import { Notice } from './entities';
+import { findRows, queryRows, updateRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { COMPOSERS, type Member, type News } from './news';
 
 /** Works out once what a notice says and to whom, puts it in their consoles, and returns the sends that are left to make. */

@@ -2,13 +2,13 @@ import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { DefinitionVersion } from '../definitions/entities';
 import { findDefinition, subjectOf } from '../definitions/find';
-import { transactAndPost } from '../journal/outbox';
-import { getRow } from '../journal/rows';
+import { NoticeSend } from '../notices/entities';
+import { postToChannel } from '../notices/raise';
+import { transactAndPost } from '../platform/outbox';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { NoticeSend } from './entities';
+import { getRow } from '../platform/rows';
 import { type Told, withMessages } from './inbox';
-import { postToChannel } from './raise';
 
 /** Sends one message, with no retries. How it went shows in the channel's log. */
 export async function testChannel(ctx: Context, name: string): Promise<void> {

@@ -1,12 +1,12 @@
 import { In, IsNull, type SelectQueryBuilder } from 'typeorm';
-import { findRows } from '../journal/rows';
-import { topics } from '../journal/topics';
+import { Notice, type NoticeEvent, type NoticeMessage, Notification } from '../notices/entities';
 import { followChanges, type Follower } from '../platform/follow';
 import { isId } from '../platform/input';
 import { mapPage, type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
+import { findRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { visibleRun } from '../runs/find';
-import { Notice, type NoticeEvent, type NoticeMessage, Notification } from './entities';
 
 export type Told = NoticeMessage & { event: NoticeEvent };
 

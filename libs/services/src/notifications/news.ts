@@ -9,16 +9,16 @@ import {
   toText,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { Approval, audienceOf } from '../approvals/entities';
 import { canSeeDefinition } from '../definitions/visibility';
+import { Approval, audienceOf } from '../journal/approval-entity';
+import { Run } from '../journal/entities';
 import { planOf } from '../journal/plan';
-import { findRows, queryRows } from '../journal/rows';
+import type { Notice, NoticeEvent, NoticeMessage } from '../notices/entities';
+import { listenersFor } from '../notices/raise';
 import type { Actor } from '../platform/platform';
-import { Run } from '../runs/entities';
+import { findRows, queryRows } from '../platform/rows';
 import { visibleRun } from '../runs/find';
 import { pathOfTrigger, readTrigger } from '../triggers/trigger';
-import type { Notice, NoticeEvent, NoticeMessage } from './entities';
-import { listenersFor } from './raise';
 
 export type Member = Pick<Actor, 'workspaceId' | 'userId' | 'email'> & { role: Role };
 

@@ -1,12 +1,12 @@
 import { type ChannelDefinition, ForgeError, type Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { transactAndPost } from '../journal/outbox';
-import { asJson, queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
+import type { Notice, NoticeMessage, NoticeSend, SendStatus } from '../notices/entities';
+import { raiseNotice } from '../notices/raise';
+import { transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
+import { asJson, queryRows } from '../platform/rows';
 import { throttle } from '../platform/throttle';
-import type { Notice, NoticeMessage, NoticeSend, SendStatus } from './entities';
-import { raiseNotice } from './raise';
+import { topics } from '../platform/topics';
 
 /** Longer than all of a send's attempts and the waits between them. */
 const LOST_AFTER = '2 days';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { topics } from '../journal/topics';
 import { isOutage } from './outage';
 import type { Context } from './platform';
+import { topics } from './topics';
 
 /** A wake-up can be lost with the process that was about to send it, and access can be lost without one. */
 const LOOK_ANYWAY_MS = 5000;

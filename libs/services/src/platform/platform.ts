@@ -2,7 +2,7 @@ import type { Role } from '@forge/domain';
 import type { Logger, Settings } from '@forge/host';
 import type { Client } from '@temporalio/client';
 import type { DataSource } from 'typeorm';
-import type { Meter } from '../monitoring/meter';
+import type { Meter } from './meter';
 import type { Wakeups } from './wakeups';
 
 /** What every use case runs on. One for each process. */

@@ -1,5 +1,5 @@
-import { isMigrated } from './database';
-import type { Platform } from './platform';
+import type { DataSource } from 'typeorm';
+import type { Platform } from '../platform/platform';
 
 const DEADLINE_MS = 2000;
 
@@ -28,4 +28,11 @@ function answerOf<T>(question: Promise<T>): Promise<T | null> {
     const timer = setTimeout(() => resolve(null), DEADLINE_MS);
     void question.then(resolve, () => resolve(null)).finally(() => clearTimeout(timer));
   });
+}
+
+export async function isMigrated(db: DataSource): Promise<boolean> {
+  const [table] = await db.query<{ found: string | null }[]>(`SELECT to_regclass('migrations') AS found`);
+  if (!table?.found) return false;
+  const applied = await db.query<{ name: string }[]>('SELECT name FROM migrations');
+  return db.migrations.every((migration) => applied.some(({ name }) => name === migration.name));
 }

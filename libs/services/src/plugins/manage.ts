@@ -7,9 +7,9 @@ import { deleteWithin } from '../definitions/delete';
 import type { StoredDefinition } from '../definitions/entities';
 import { type DefinitionName, findDefinition, getDefinition, queryDefinitions } from '../definitions/find';
 import { latestOf } from '../definitions/latest';
+import { membersOf, revisionOf } from '../definitions/plugin-members';
 import { canSeeDefinition } from '../definitions/visibility';
 import type { Context } from '../platform/platform';
-import { membersOf, revisionOf } from './members';
 
 export interface Plugin {
   /** The plugin's own. */

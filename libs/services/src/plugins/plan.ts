@@ -19,9 +19,9 @@ import { errorAt, importRefusal } from '../definitions/checks';
 import type { StoredDefinition } from '../definitions/entities';
 import { requireWithinApplyLimits } from '../definitions/files';
 import { workOut } from '../definitions/plan';
+import { revisionOf } from '../definitions/plugin-members';
 import { canSeeDefinition } from '../definitions/visibility';
-import type { Actor, Context } from '../platform/platform';
-import { revisionOf } from './members';
+import type { Context } from '../platform/platform';
 
 export const BUNDLE_ACTIONS = ['create', 'update', 'unchanged', 'remove'] as const;
 export type BundleAction = (typeof BUNDLE_ACTIONS)[number];

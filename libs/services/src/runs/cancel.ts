@@ -2,7 +2,7 @@ import { ForgeError, hasRole } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { stopRun } from '../journal/endings';
-import { inRunTree } from '../journal/transaction';
+import { inRunTree } from '../journal/in-run-tree';
 import type { Actor, Context } from '../platform/platform';
 import { getRun, type RunHead } from './find';
 

@@ -1,7 +1,7 @@
 import { ForgeError, type Json, LIMITS } from '@forge/domain';
 import type { EntityTarget, ObjectLiteral } from 'typeorm';
-import { queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { visibleRun } from './find';
 
 /** An entity's columns for raw SQL, under their property names. */

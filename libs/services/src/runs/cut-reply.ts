@@ -1,7 +1,7 @@
 import { type CallResult, type Failure, isCutReply, speakingStepOf, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { loadPlan } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { queryRows } from '../platform/rows';
 
 /** What there is of a reply that was cut, for a run that the caller may read. Empty for a run that ended otherwise. */
 export async function readCutReply(

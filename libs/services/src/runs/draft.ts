@@ -14,10 +14,10 @@ import {
   ValueError,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { Run } from '../journal/entities';
 import type { RunFacts, RunPlan } from '../journal/plan';
-import { currentTraceParent } from '../monitoring/tracing';
 import type { Actor } from '../platform/platform';
-import { Run } from './entities';
+import { currentTraceParent } from '../platform/tracing';
 
 const MEMORY_KEY_LENGTH = 500;
 

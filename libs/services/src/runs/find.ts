@@ -3,10 +3,10 @@ import { escapeIdentifier, escapeLiteral } from 'pg';
 import { In, type SelectQueryBuilder } from 'typeorm';
 import { findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
+import { Run } from '../journal/entities';
 import { isId, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
-import { Run } from './entities';
 
 /** Left out of lists, as they can be megabytes each. */
 const CONTENT = ['pins', 'position', 'vars', 'input', 'output', 'context', 'prelude'] as const;

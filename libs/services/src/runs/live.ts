@@ -1,8 +1,8 @@
 import { WHOLE_STEP } from '@forge/domain';
-import { topics } from '../journal/topics';
-import { countWorkers } from '../journal/workers';
 import { followChanges, type Follower } from '../platform/follow';
 import type { Context } from '../platform/platform';
+import { topics } from '../platform/topics';
+import { countWorkers } from '../platform/workers';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
 

@@ -9,12 +9,13 @@ import {
   type Runnable,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { loadDocuments } from '../definitions/documents';
 import type { StoredDefinition } from '../definitions/entities';
 import { visibleDefinition } from '../definitions/visibility';
-import { loadDocuments, openPins } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { openPins } from '../journal/plan';
 import { defaultModelOf } from '../models/workspace-models';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 type Row = Pin & { namespace: Namespace; name: string; isDefault: boolean };
 

@@ -9,10 +9,10 @@ import {
   toText,
 } from '@forge/domain';
 import { loadPlan } from '../journal/plan';
-import { queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
 import { follow, type Follower } from '../platform/follow';
 import { notFound } from '../platform/input';
+import { queryRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { readCutReply } from './cut-reply';
 
 const EVENTS_AT_ONCE = 500;

@@ -12,10 +12,10 @@ import {
   WHOLE_STEP,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import type { Call } from '../journal/entities';
 import type { RunFacts } from '../journal/plan';
-import { queryRows } from '../journal/rows';
+import { queryRows } from '../platform/rows';
 import type { RunDraft } from './draft';
-import type { Call } from './entities';
 
 // What a retry takes over from the run before it, and what it would do a second time.
 

@@ -3,13 +3,13 @@ import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
-import { dispatch, post } from '../journal/outbox';
+import type { Run } from '../journal/entities';
 import { workflowInputOf } from '../journal/plan';
-import { topics } from '../journal/topics';
 import { requireLine } from '../platform/input';
+import { dispatch, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
+import { topics } from '../platform/topics';
 import { draftRun, insertRun, type RunDraft, type RunValues } from './draft';
-import type { Run } from './entities';
 import { queryRuns } from './find';
 import { pinDefinitions, requireEnforceableCaps } from './pinning';
 

@@ -1,8 +1,8 @@
 import { ForgeError, type RunStatus, WHOLE_STEP } from '@forge/domain';
+import { Call, Visit } from '../journal/entities';
 import { type Page, type PageRequest, pageSizeOf } from '../platform/paging';
 import type { Context } from '../platform/platform';
 import { CALL_AT_PLACE, fromPlaces, type Place, queryPlaces, selectColumns, VISIT_AT_PLACE } from './columns';
-import { Call, Visit } from './entities';
 
 // What a run did, read for many runs, visits or calls at once. Each result is in the order of its places.
 

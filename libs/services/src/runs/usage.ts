@@ -1,6 +1,6 @@
 import { ForgeError } from '@forge/domain';
-import { queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { visibleRun } from './find';
 
 const MAX_DAYS = 366;

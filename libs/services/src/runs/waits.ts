@@ -1,7 +1,7 @@
 import { describeAudience, type Failure, type Preview, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
 import { HAS_TO_WAIT } from '../journal/concurrency';
-import { countWorkers } from '../journal/workers';
 import type { Context } from '../platform/platform';
+import { countWorkers } from '../platform/workers';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
 

@@ -1,10 +1,10 @@
 import { hasEnded } from '@forge/domain';
-import { queryRows } from '../journal/rows';
-import { topics } from '../journal/topics';
+import type { StoredEvent } from '../journal/entities';
 import { follow, followChanges, type Follower } from '../platform/follow';
 import type { Context } from '../platform/platform';
 import { lookUp } from '../platform/prepared';
-import type { StoredEvent } from './entities';
+import { queryRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { getRun, type RunHead, visibleRun } from './find';
 import { readNumberCursor } from './trace';
 

@@ -1,12 +1,13 @@
 import { ForgeError, formatLimit, isHostPattern, LIMITS } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { type AuditEvent, recordAudit } from '../audit/record';
-import { requireUnused } from '../definitions/usage';
+import { seal } from '../platform/cipher';
 import { containing, notFound, withoutNul } from '../platform/input';
 import { mapPage, type Page, type PageRequest, paginate } from '../platform/paging';
-import type { Context } from '../platform/platform';
-import { seal } from './cipher';
+import type { Actor, Context } from '../platform/platform';
+import { Registry } from '../platform/registry';
 import { Secret } from './entities';
 
 export type SecretSummary = Omit<Secret, 'sealed'>;
@@ -18,6 +19,11 @@ export interface SecretInput {
   hosts?: string[] | null;
   allowUntrusted?: boolean | null;
 }
+
+/** Throws if the secret may not be deleted. */
+export const secretGuard = new Registry<
+  (manager: EntityManager, actor: Actor, name: string) => Promise<void>
+>('guard of secrets');
 
 export async function listSecrets(
   ctx: Context,
@@ -67,7 +73,7 @@ export async function deleteSecret(ctx: Context, input: { name: string }): Promi
   await changeWorkspace(ctx, async (manager) => {
     const secret = await manager.findOneBy(Secret, { workspaceId: ctx.actor.workspaceId, name });
     if (!secret) throw notFound('secret');
-    await requireUnused(manager, ctx.actor, { namespace: 'secret', name }, `The secret ${name}`);
+    await secretGuard.get()(manager, ctx.actor, name);
     await manager.delete(Secret, { id: secret.id });
     await recordAudit(manager, ctx.actor, { action: 'secret.deleted', subject: subjectOf(secret) });
   });

@@ -1,7 +1,7 @@
 import { ForgeError, matchesHost, type Setting } from '@forge/domain';
 import { In } from 'typeorm';
+import { unseal } from '../platform/cipher';
 import type { Platform } from '../platform/platform';
-import { unseal } from './cipher';
 import { Secret } from './entities';
 
 export interface SecretUse {

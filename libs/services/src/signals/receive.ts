@@ -11,12 +11,13 @@ import {
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
+import { inRunTree } from '../journal/in-run-tree';
 import { loadPlan, type RunPlan } from '../journal/plan';
-import { asJson, queryRows } from '../journal/rows';
 import { readStanding } from '../journal/standing';
-import { inRunTree, type RunTransaction } from '../journal/transaction';
+import type { RunTransaction } from '../journal/transaction';
 import { notFound } from '../platform/input';
 import type { Context, Platform } from '../platform/platform';
+import { asJson, queryRows } from '../platform/rows';
 import { requireControl } from '../runs/cancel';
 import { requireValue } from '../runs/draft';
 import { getRun } from '../runs/find';

@@ -7,12 +7,12 @@ import {
   toYaml,
 } from '@forge/domain';
 import { z } from 'zod';
-import { noteReading } from '../copilot/readings';
 import type { StoredDefinition } from '../definitions/entities';
 import { getDefinition } from '../definitions/find';
 import { getVersion, listDefinitions } from '../definitions/read';
 import type { Context } from '../platform/platform';
 import { stateOf } from './definition-states';
+import { noteReading } from './readings';
 import { defineForgeTool, EVERYONE, nextOf, paging, urlOf } from './tool';
 
 // No connection is read whole: its definition can hold a credential that someone typed into it.

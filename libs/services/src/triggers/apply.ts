@@ -1,9 +1,10 @@
 import { isTrigger, type TriggerDefinition } from '@forge/domain';
 import { type EntityManager, IsNull } from 'typeorm';
 import { StoredDefinition } from '../definitions/entities';
-import type { Change, WriteMode } from '../definitions/plan';
-import type { Posted } from '../journal/outbox';
+import type { DefinitionHandler, Writing } from '../definitions/handlers';
+import type { Posted } from '../platform/outbox';
 import type { Context } from '../platform/platform';
+import { strandedSchedules } from './fit';
 import { recordAllSlots } from './schedules/slots';
 import { anchorFor, firstDue, newAddress, pause, requireMayOwn, tellTemporal } from './state';
 import { isSchedule, lockTrigger, readTrigger, type Target, type Trigger } from './trigger';
@@ -11,7 +12,7 @@ import { isSchedule, lockTrigger, readTrigger, type Target, type Trigger } from 
 const IMPORTED = 'It was imported, and an import starts nothing by itself.';
 
 /** Call it before the new versions are written, so that slots which are due already go by the old ones. */
-export async function holdTriggers(manager: EntityManager, writes: Change[]): Promise<Map<string, Trigger>> {
+async function holdTriggers({ manager, writes }: Writing): Promise<Map<string, Trigger>> {
   const held = new Map<string, Trigger>();
   for (const { row, definition } of writes) {
     const trigger = row && isTrigger(definition) ? await lockTrigger(manager, row.id) : undefined;
@@ -24,12 +25,9 @@ export async function holdTriggers(manager: EntityManager, writes: Change[]): Pr
 }
 
 /** Brings the triggers into line with the versions that were just written. A new webhook's item gets its address. */
-export async function settleTriggers(
-  manager: EntityManager,
-  ctx: Context,
-  writes: Change[],
+async function syncTriggers(
+  { manager, ctx, writes, mode }: Writing,
   held: Map<string, Trigger>,
-  mode: WriteMode,
 ): Promise<Posted[]> {
   const posted: Posted[] = [];
   for (const { row, item, definition } of writes) {
@@ -68,7 +66,7 @@ async function saveState(
 }
 
 /** A schedule's history and its ended runs go with it. A run that is under way finishes, and stays. */
-export async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promise<Posted[]> {
+async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promise<Posted[]> {
   const trigger = await lockTrigger(manager, row.id);
   if (!trigger) return [];
   await manager.query('DELETE FROM triggers WHERE id = $1', [row.id]);
@@ -81,3 +79,12 @@ export async function dropTrigger(manager: EntityManager, row: StoredDefinition)
   }
   return tellTemporal(manager, trigger);
 }
+
+export const triggerDefinitions: DefinitionHandler = {
+  check: strandedSchedules,
+  async onWrite(writing) {
+    const held = await holdTriggers(writing);
+    return () => syncTriggers(writing, held);
+  },
+  onDelete: dropTrigger,
+};

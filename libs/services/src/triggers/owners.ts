@@ -1,8 +1,8 @@
 import { ForgeError, type PinnedSet } from '@forge/domain';
 import { recordAudit } from '../audit/record';
 import { subjectOf } from '../definitions/find';
-import { transactAndPost } from '../journal/outbox';
-import { raiseNotice } from '../notifications/raise';
+import { raiseNotice } from '../notices/raise';
+import { transactAndPost } from '../platform/outbox';
 import type { Context, Platform } from '../platform/platform';
 import { pause } from './state';
 import { lockTrigger, type Trigger, whyOwnerCannotRun } from './trigger';

@@ -4,9 +4,9 @@ import { hashToken, newToken } from '../access/tokens';
 import { recordAudit } from '../audit/record';
 import { subjectOf } from '../definitions/find';
 import { canSeeDefinition } from '../definitions/visibility';
-import { post, type Posted } from '../journal/outbox';
-import { asJson } from '../journal/rows';
+import { post, type Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
+import { asJson } from '../platform/rows';
 import { recordAllSlots } from './schedules/slots';
 import { isSchedule, type Target, type Trigger } from './trigger';
 

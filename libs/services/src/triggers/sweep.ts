@@ -1,7 +1,7 @@
 import { LIMITS, messageOf } from '@forge/domain';
-import { send } from '../journal/outbox';
-import { queryRows } from '../journal/rows';
+import { send } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 import { whyHalted } from './owners';
 import { syncSchedule } from './schedules/temporal';
 import { isSchedule, readTriggers, type Trigger } from './trigger';

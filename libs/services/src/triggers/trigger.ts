@@ -10,8 +10,8 @@ import {
 import type { EntityManager } from 'typeorm';
 import type { StoredDefinition } from '../definitions/entities';
 import { canSeeDefinition } from '../definitions/visibility';
-import { queryRows } from '../journal/rows';
 import type { Actor } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 export type Target = { kind: Runnable['kind'] } & Pick<
   StoredDefinition,

@@ -1,6 +1,6 @@
 import { visibleDefinition } from '../definitions/visibility';
-import { topics } from '../journal/topics';
 import { followChanges, type Follower } from '../platform/follow';
+import { topics } from '../platform/topics';
 
 /** Changes with any trigger that the follower can see, and with each of its firings and deliveries. */
 export function followTriggers(follower: Follower): AsyncGenerator<{ revision: string }> {

@@ -1,10 +1,10 @@
-import { type Diagnosis, diagnosis, messageOf, isSettingsProvider, PROVIDER_SETTINGS } from '@forge/domain';
-import { queryRows } from '../journal/rows';
-import { countWorkers } from '../journal/workers';
+import { type Diagnosis, diagnosis, isSettingsProvider, messageOf, PROVIDER_SETTINGS } from '@forge/domain';
 import { defaultModelOf } from '../models/workspace-models';
+import { unseal } from '../platform/cipher';
 import type { Platform } from '../platform/platform';
 import { checkReadiness } from '../platform/readiness';
-import { unseal } from '../secrets/cipher';
+import { queryRows } from '../platform/rows';
+import { countWorkers } from '../platform/workers';
 import { Secret } from '../secrets/entities';
 
 async function whySecretsFail({ db, settings }: Platform): Promise<string | undefined> {

@@ -1,9 +1,9 @@
 import type { DataSource, EntityManager } from 'typeorm';
-import { Approval } from '../approvals/entities';
-import { withRestoreWarning } from '../approvals/restored';
 import { recordAudit } from '../audit/record';
 import { markCancelled } from '../evaluations/progress';
-import { findRows, queryRows, updateRows } from '../journal/rows';
+import { Approval } from '../journal/approval-entity';
+import { withRestoreWarning } from '../journal/restored';
+import { findRows, queryRows, updateRows } from '../platform/rows';
 import { pause } from '../triggers/state';
 import { readTriggers } from '../triggers/trigger';
 

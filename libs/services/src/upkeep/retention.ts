@@ -1,5 +1,5 @@
-import { queryRows } from '../journal/rows';
 import type { Platform } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 const BATCH = 200;
 const BATCHES_A_SWEEP = 10;

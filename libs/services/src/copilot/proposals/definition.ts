@@ -12,7 +12,6 @@ import {
   type Outcome,
   pathOfDefinition,
   type Problem,
-  type Review,
   type Runnable,
   sameDefinition,
 } from '@forge/domain';
@@ -25,21 +24,12 @@ import { getDefinition, labelOf, queryDefinitions } from '../../definitions/find
 import { latestOf } from '../../definitions/latest';
 import { findEmbed, snippetOf } from '../../embeds/manage';
 import type { Context } from '../../platform/platform';
+import { noteReading } from '../../tools/readings';
 import { getTrigger } from '../../triggers/find';
 import { pathOfTrigger } from '../../triggers/trigger';
-import { noteReading } from '../readings';
 import { reviewEmbed } from './embed';
-import { basisOf, defineProposal, type Proposal, trustNote } from './proposal';
+import { basisOf, defineProposal, type Reviewer, trustNote } from './proposal';
 import { reviewSchedule } from './trigger';
-
-/** `state` is whatever else the review rests on, besides the saved version. */
-type Reviewed = Partial<Review> & Pick<Proposal, 'refusal'> & { state?: string };
-
-/** What a kind adds to its review. `before` is null for something new. */
-export type Reviewer<D extends Definition> = (
-  ctx: Context,
-  change: { before: D | null; after: D; row: StoredDefinition | undefined },
-) => Promise<Reviewed> | Reviewed;
 
 const reviewSteps: Reviewer<Runnable> = (_ctx, { before, after }) => {
   const steps = after.steps ?? [];

@@ -12,8 +12,7 @@ import { requireRole } from '../../access/actors';
 import { findDefinition } from '../../definitions/find';
 import { findEmbed, revokeEmbed } from '../../embeds/manage';
 import { notFound } from '../../platform/input';
-import type { Reviewer } from './definition';
-import { basisOf, defineProposal, factsOf, noteIf } from './proposal';
+import { basisOf, defineProposal, factsOf, noteIf, type Reviewer } from './proposal';
 
 const LABELS = {
   name: 'Name',

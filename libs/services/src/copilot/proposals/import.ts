@@ -5,7 +5,7 @@ import { labelOf, queryDefinitions } from '../../definitions/find';
 import type { Context } from '../../platform/platform';
 import { importBundle, planBundle } from '../../plugins/import';
 import { type BundlePlan, HIDDEN_MEMBERS } from '../../plugins/plan';
-import { noteReading } from '../readings';
+import { noteReading } from '../../tools/readings';
 import { invalid } from './definition';
 import { defineProposal, noteIf, trustNote } from './proposal';
 

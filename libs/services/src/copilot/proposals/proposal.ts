@@ -1,4 +1,4 @@
-import type { JsonObject, Outcome, Review, ReviewNote } from '@forge/domain';
+import type { Definition, JsonObject, Outcome, Review, ReviewNote } from '@forge/domain';
 import type { z } from 'zod';
 import type { StoredDefinition } from '../../definitions/entities';
 import type { Context } from '../../platform/platform';
@@ -48,3 +48,12 @@ export function trustNote(row: StoredDefinition | undefined): ReviewNote[] {
 export function factsOf(facts: Record<string, string | false | undefined>): Review['facts'] {
   return Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : []));
 }
+
+/** `state` is whatever else the review rests on, besides the saved version. */
+export type Reviewed = Partial<Review> & Pick<Proposal, 'refusal'> & { state?: string };
+
+/** What a kind adds to its review. `before` is null for something new. */
+export type Reviewer<D extends Definition> = (
+  ctx: Context,
+  change: { before: D | null; after: D; row: StoredDefinition | undefined },
+) => Promise<Reviewed> | Reviewed;

@@ -18,8 +18,7 @@ import { getTrigger } from '../../triggers/find';
 import { pauseTrigger, renameTrigger, resumeTrigger } from '../../triggers/manage';
 import { anchorFor } from '../../triggers/state';
 import { isSchedule, pathOfTrigger, readTrigger, type Trigger } from '../../triggers/trigger';
-import type { Reviewer } from './definition';
-import { basisOf, defineProposal, noteIf } from './proposal';
+import { basisOf, defineProposal, noteIf, type Reviewer } from './proposal';
 
 const NEXT_RUNS = 3;
 const LABELS = { name: 'Name', target: 'Runs', state: 'State', owner: 'Runs as' };

@@ -1,6 +1,6 @@
 import type { JsonObject } from '@forge/domain';
 import { z } from 'zod';
-import { acceptMessage, partnerNamed } from '../../conversations/send';
+import { acceptMessage, partnerNamed } from '../../chat/send';
 import { basisOf, defineProposal, factsOf } from './proposal';
 
 export const tryAgent = defineProposal({

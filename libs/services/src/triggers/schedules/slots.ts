@@ -1,8 +1,8 @@
 import { judgeSlot, slotsAfter, type SlotVerdict } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import type { Posted } from '../../journal/outbox';
-import { asJson, queryRows } from '../../journal/rows';
-import { raiseNotice } from '../../notifications/raise';
+import { raiseNotice } from '../../notices/raise';
+import type { Posted } from '../../platform/outbox';
+import { asJson, queryRows } from '../../platform/rows';
 import type { Trigger } from '../trigger';
 
 const SLOTS_A_BATCH = 2000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { type Posted, tryToDeliver } from '../../journal/outbox';
+import { type Posted, tryToDeliver } from '../../platform/outbox';
 import type { Platform } from '../../platform/platform';
 
 // Senders give up on a slow answer, and runs can wait. So in a burst this process accepts first and starts after.

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../../journal/rows';
+import { queryRows } from '../../platform/rows';
 
 const ID_HEADERS = ['idempotency-key', 'webhook-id', 'x-github-delivery'];
 

@@ -1,10 +1,10 @@
 import { type Failure, hasEnded, type Json, type RunStatus } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import { derivedToken, isDerivedToken } from '../../access/tokens';
-import { queryRows } from '../../journal/rows';
-import { topics } from '../../journal/topics';
 import { notFound } from '../../platform/input';
 import type { Platform } from '../../platform/platform';
+import { queryRows } from '../../platform/rows';
+import { topics } from '../../platform/topics';
 
 /** A wake-up can be lost with the process that was about to send it. */
 const LOOK_ANYWAY_MS = 2000;

@@ -4,11 +4,11 @@ import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { getDefinition, subjectOf } from '../definitions/find';
 import { latestOf } from '../definitions/latest';
-import { dispatch } from '../journal/outbox';
 import { reindexCollections } from '../knowledge/apply';
+import { getModelSetup, type ModelSetup } from '../models/setup';
+import { type DefaultModels, readDefaultModels } from '../models/workspace-models';
+import { dispatch } from '../platform/outbox';
 import type { Context } from '../platform/platform';
-import { getModelSetup, type ModelSetup } from './setup';
-import { type DefaultModels, readDefaultModels } from './workspace-models';
 
 /** What is left out stays as it is, and null takes a default away. */
 export async function setDefaultModels(ctx: Context, input: Partial<DefaultModels>): Promise<ModelSetup> {

@@ -1,16 +1,16 @@
 import { ForgeError, hasRole, lowerRole, type Role } from '@forge/domain';
 import { type EntityManager, type FindOptionsWhere, IsNull } from 'typeorm';
+import { findActor, requireRole } from '../access/actors';
+import { ApiKey } from '../access/entities';
+import { requireManages } from '../access/members';
+import { hashToken, newToken } from '../access/tokens';
+import { changeWorkspace } from '../access/workspace-lock';
 import { type AuditEvent, recordAudit } from '../audit/record';
 import { getDefinition } from '../definitions/find';
-import { topics } from '../journal/topics';
 import { notFound, requireId, requireLine } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
-import { findActor, requireRole } from './actors';
-import { ApiKey } from './entities';
-import { requireManages } from './members';
-import { hashToken, newToken } from './tokens';
-import { changeWorkspace } from './workspace-lock';
+import { topics } from '../platform/topics';
 
 export interface IssuedKey {
   apiKey: ApiKey;

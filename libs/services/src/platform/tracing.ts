@@ -13,14 +13,18 @@ import {
   trace,
   TraceFlags,
 } from '@opentelemetry/api';
-import type { Run } from '../runs/entities';
 
 // No span holds a prompt, a result or an error's text.
 
 /** Until `startTracing` finds an endpoint, it does nothing. */
 const tracer = trace.getTracer('forge');
 
-export type TracedRun = Pick<Run, 'id' | 'rootId' | 'parentId' | 'traceParent'>;
+export interface TracedRun {
+  id: string;
+  rootId: string;
+  parentId: string | null;
+  traceParent: string | null;
+}
 
 /** The ids of the span that is about to start, where they are not to be random. */
 let chosen: { traceId: string; spanId: string } | undefined;
@@ -77,7 +81,7 @@ export function underRun({ id, rootId, traceParent }: Omit<TracedRun, 'parentId'
 }
 
 export function sendRunSpan(
-  run: TracedRun & Pick<Run, 'createdAt' | 'conversationId'> & { kind: string; name: string },
+  run: TracedRun & { createdAt: Date; conversationId: string | null; kind: string; name: string },
   status: string,
   errorType: string | undefined,
 ): void {

@@ -1,6 +1,7 @@
 import type { EntityManager } from 'typeorm';
-import { post, type Posted } from './outbox';
-import { queryRows } from './rows';
+import type { RunEndHandler } from '../journal/handlers';
+import { post, type Posted } from '../platform/outbox';
+import { queryRows } from '../platform/rows';
 
 /** Call it in the transaction that ends a run, an evaluation or a generation: a reply of Forge's may be waiting for it. */
 export async function wakeAwaiting(manager: EntityManager, id: string): Promise<Posted[]> {
@@ -8,3 +9,7 @@ export async function wakeAwaiting(manager: EntityManager, id: string): Promise<
   const [waiting] = await queryRows<{ runId: string }>(manager, sql, [id]);
   return waiting ? [await post(manager, { kind: 'wake', runId: waiting.runId, key: id })] : [];
 }
+
+export const wakeAwaitingReply: RunEndHandler = async (tx, { id, trigger }) => {
+  if (trigger === 'chat') tx.posted.push(...(await wakeAwaiting(tx.manager, id)));
+};

@@ -2,8 +2,8 @@ import { ForgeError, isSettingsProvider, type ListedModel } from '@forge/domain'
 import { requireRole } from '../access/actors';
 import { type Check, DEFAULT_MODEL, runCheck } from '../connections/checks';
 import { getDefinition } from '../definitions/find';
+import { chooseModel, modelsOf } from '../models/setup';
 import type { Context } from '../platform/platform';
-import { chooseModel, modelsOf } from './setup';
 
 /** Has a worker try what agents need of it: a stream, a tool call and structured output. */
 export async function testModel(ctx: Context, name: string | null | undefined): Promise<Check> {

@@ -1,19 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { cutText, DEFAULT_RUN_NEWS, LIMITS, type Listener, type Pin, type RunNews } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import type { Approval } from '../approvals/entities';
-import type { RunEnd } from '../journal/endings';
-import { post, type Posted } from '../journal/outbox';
-import { insertRow, updateRows } from '../journal/rows';
+import type { Approval } from '../journal/approval-entity';
+import type { EndedRun } from '../journal/handlers';
 import type { RunTransaction } from '../journal/transaction';
-import type { Run } from '../runs/entities';
+import { post, type Posted } from '../platform/outbox';
+import { insertRow, updateRows } from '../platform/rows';
 import { Notice, type NoticeMessage, NoticeSend } from './entities';
 
 // A notice is committed with what it tells of, and all the rest is left to its workflow: so none is lost, and none holds anything up.
 
 type NewNotice = Pick<Notice, 'workspaceId' | 'event'> & Partial<Omit<Notice, 'id'>>;
-
-export type EndedRun = Pick<Run, 'triggerId' | 'notify'>;
 
 export async function raiseNotice(manager: EntityManager, notice: NewNotice): Promise<Posted> {
   const id = randomUUID();
@@ -48,12 +45,8 @@ export function listenersFor(list: Listener[] | null | undefined, news: RunNews)
   return (list ?? []).filter(({ on = DEFAULT_RUN_NEWS }) => wants(on)).map(({ to }) => to);
 }
 
-export async function announceEnd(
-  tx: RunTransaction,
-  runId: string,
-  { status, error }: RunEnd,
-  run: EndedRun,
-): Promise<void> {
+export async function announceEnd(tx: RunTransaction, run: EndedRun): Promise<void> {
+  const { id: runId, status, error } = run;
   // A run that nobody answered in time was stopped by nobody's choice.
   const event = status === 'failed' || error?.code === 'approval_expired' ? 'failed' : 'finished';
   const isHeard =

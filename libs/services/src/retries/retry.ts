@@ -14,18 +14,18 @@ import { recordAudit } from '../audit/record';
 import { requireIdle } from '../conversations/find';
 import { queryDefinitions } from '../definitions/find';
 import { dispatchOfRetry, takeUpIssue } from '../issues/retry';
+import type { Run } from '../journal/entities';
 import { planOf } from '../journal/plan';
-import { queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { requireControl } from './cancel';
-import { carryOver } from './carry-over';
-import { draftRun } from './draft';
-import type { Run } from './entities';
-import { findRuns, getWholeRun } from './find';
-import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from './reuse';
-import { acceptRun, pinForStart } from './start';
-import { numberSteps } from './step-numbers';
+import { queryRows } from '../platform/rows';
+import { requireControl } from '../runs/cancel';
+import { carryOver } from '../runs/carry-over';
+import { draftRun } from '../runs/draft';
+import { findRuns, getWholeRun } from '../runs/find';
+import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from '../runs/reuse';
+import { acceptRun, pinForStart } from '../runs/start';
+import { numberSteps } from '../runs/step-numbers';
 
 export interface RetryRequest {
   id: string;

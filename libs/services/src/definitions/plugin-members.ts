@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { type EntityManager, IsNull } from 'typeorm';
 import { StoredDefinition } from '../definitions/entities';
-import { findRows } from '../journal/rows';
+import { findRows } from '../platform/rows';
 
 /** Whoever may see them. Anything but a plugin has none. */
 export async function membersOf(

@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { asGiven, COPILOT, firstLine, ForgeError, type JsonObject, type PinnedSet } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
+import { Conversation } from '../conversations/entities';
+import { getConversation, requireIdle } from '../conversations/find';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
-import { insertRow } from '../journal/rows';
+import { Run } from '../journal/entities';
 import { requireLine } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
+import { insertRow } from '../platform/rows';
 import { draftRun, type RunDraft } from '../runs/draft';
-import { Run } from '../runs/entities';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
-import { Conversation } from './entities';
-import { getConversation, requireIdle } from './find';
 import { type PageRef, readPageContext } from './page-context';
 
 export interface MessageInput {

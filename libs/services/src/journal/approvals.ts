@@ -14,10 +14,10 @@ import {
 } from '@forge/domain';
 import { recordAudit } from '../audit/record';
 import type { RunPlan } from '../journal/plan';
-import { getRow, insertRow, updateRows } from '../journal/rows';
 import type { RunTransaction } from '../journal/transaction';
-import { announceApproval } from '../notifications/raise';
-import { Approval, audienceOf } from './entities';
+import { getRow, insertRow, updateRows } from '../platform/rows';
+import { Approval, audienceOf } from './approval-entity';
+import { type ApprovalHandler, approvalHandlers } from './handlers';
 import { withRestoreWarning } from './restored';
 
 export interface Question
@@ -110,7 +110,7 @@ export async function raiseApproval(
   const approval = await getRow(tx.manager, Approval, { id });
   announce(tx, approval);
   // Forge asks the person who is chatting with it, and a mail would carry the conversation outside.
-  if (!run.rehearsal && !isCopilotRun(run)) await announceApproval(tx, approval, 'waiting');
+  if (!run.rehearsal && !isCopilotRun(run)) await tellFeatures(tx, approval, 'waiting');
   return approval;
 }
 
@@ -132,6 +132,10 @@ export function closeApproval(
 ): Promise<Approval> {
   return updateApproval(tx, approval, { ...changes, decidedAt: tx.now });
 }
+
+const tellFeatures: ApprovalHandler['onAsked'] = async (tx, approval, event) => {
+  for (const handler of approvalHandlers.get()) await handler.onAsked(tx, approval, event);
+};
 
 function announce(tx: RunTransaction, { id, runId, status }: Approval): void {
   tx.emit(runId, { type: 'approval.status', approvalId: id, status });
@@ -155,7 +159,7 @@ export async function applyDeadlines(tx: RunTransaction, approval: Approval): Pr
 
   if (escalation && escalatesAt && escalatesAt <= tx.now) {
     await audit('approval.escalated');
-    await announceApproval(tx, approval, 'escalated');
+    await tellFeatures(tx, approval, 'escalated');
     return updateApproval(tx, approval, {
       ...columnsOf(joinAudiences(audienceOf(approval), await resolvePeople(tx, escalation.people))),
       escalatesAt: null,

@@ -1,15 +1,15 @@
 import { ForgeError } from '@forge/domain';
 import { readSetupLink, writeOperatorKey, writeSetupLink } from '@forge/host';
 import { type EntityManager, IsNull } from 'typeorm';
+import { auditAccount, type NewSession, startSession } from '../access/accounts';
+import { SetupLink, User } from '../access/entities';
+import { hashPassword, requireEmail } from '../access/passwords';
+import { hashToken, newToken } from '../access/tokens';
+import { foundWorkspace } from '../access/workspaces';
 import { requireLine } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import type { Platform } from '../platform/platform';
-import { auditAccount, type NewSession, startSession } from './accounts';
 import { issueApiKey } from './api-keys';
-import { SetupLink, User } from './entities';
-import { hashPassword, requireEmail } from './passwords';
-import { hashToken, newToken } from './tokens';
-import { foundWorkspace } from './workspaces';
 
 export interface SetupInput {
   token: string;

@@ -1,8 +1,8 @@
 import { type AgentDefinition, COPILOT, type CopilotSettings, LIMITS, type PinnedSet } from '@forge/domain';
 import { StoredDefinition } from '../definitions/entities';
-import { getRow, queryRows } from '../journal/rows';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
+import { getRow, queryRows } from '../platform/rows';
 import { pinDefinitions } from '../runs/pinning';
 import { INSTRUCTIONS } from './instructions';
 

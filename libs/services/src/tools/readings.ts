@@ -1,6 +1,6 @@
 import type { StoredDefinition } from '../definitions/entities';
-import { queryRows } from '../journal/rows';
 import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
 
 // Which version of each thing Forge has seen in a conversation, so that it cannot propose over an edit unawares.
 

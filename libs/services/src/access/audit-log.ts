@@ -1,8 +1,8 @@
 import { requireRole } from '../access/actors';
+import { AuditEntry } from '../audit/entities';
 import { containing, requireId, withoutNul } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { AuditEntry } from './entities';
 
 export interface AuditFilter extends PageRequest {
   /** A whole action (`secret.deleted`), or its first part (`secret`). */

@@ -1,8 +1,8 @@
 import { convertImport, readDefinitions, type ReadResult, type SourceFile } from '@forge/domain';
 import { listToolSources } from '../connections/tools';
+import { requireWithinApplyLimits } from '../definitions/files';
+import { latestOfKinds } from '../definitions/latest';
 import type { Context } from '../platform/platform';
-import { requireWithinApplyLimits } from './files';
-import { latestOfKinds } from './latest';
 
 /** Reads Forge's files as `apply` does, and Witsy's by matching their models and tools to the workspace's. */
 export async function readImport(ctx: Context, files: SourceFile[]): Promise<ReadResult> {

@@ -1,9 +1,10 @@
-import { ForgeError, type Role } from '@forge/domain';
+import type { Role } from '@forge/domain';
+import { asAgent, findActor } from '../access/actors';
+import type { Identity } from '../access/caller';
+import { hashToken } from '../access/tokens';
 import { queryDefinitions } from '../definitions/find';
-import type { Actor, Context, Platform } from '../platform/platform';
+import type { Platform } from '../platform/platform';
 import { lookUp } from '../platform/prepared';
-import { asAgent, findActor } from './actors';
-import { hashToken } from './tokens';
 
 export interface Credentials {
   /** Wins over a session. */
@@ -13,39 +14,11 @@ export interface Credentials {
   workspaceId?: string;
 }
 
-export interface Identity {
-  userId: string;
-  /** Null for an API key. */
-  sessionId: string | null;
-  isOperator: boolean;
-  /** Null when they are not a member of the workspace that they asked for, or of any. */
-  actor: Actor | null;
-}
-
-/** What the use cases that come before a workspace run on: signing in, accounts, invitations. */
-export interface Caller extends Platform {
-  identity: Identity | null;
-  /** The network address that the request came from. */
-  address: string;
-}
-
 export async function authenticate(platform: Platform, credentials: Credentials): Promise<Identity | null> {
   const { apiKey, sessionToken } = credentials;
   const workspaceId = credentials.workspaceId?.toLowerCase();
   if (apiKey !== undefined) return authenticateKey(platform, apiKey, workspaceId);
   return sessionToken ? authenticateSession(platform, sessionToken, workspaceId) : null;
-}
-
-export function requireIdentity({ identity }: Caller): Identity {
-  if (identity) return identity;
-  throw new ForgeError('UNAUTHENTICATED', 'Sign in, or send a valid API key as "Authorization: Bearer".');
-}
-
-export function contextOf(caller: Caller): Context {
-  const { actor } = requireIdentity(caller);
-  if (!actor) throw new ForgeError('NOT_FOUND', 'There is no such workspace, or you are not a member of it.');
-  const { db, temporal, wakeups, meter, settings, log, deferred } = caller;
-  return { db, temporal, wakeups, meter, settings, log, deferred, actor };
 }
 
 async function authenticateKey(

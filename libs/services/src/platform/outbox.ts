@@ -1,23 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import {
-  chatQueueOf,
-  FIRE_WORKFLOW,
-  GENERATE_WORKFLOW,
-  JOB_NAMES,
-  type JobName,
-  messageOf,
-  NOTIFY_WORKFLOW,
-  RUN_WORKFLOW,
-  type RunInput,
-  STOP_TURN_WORKFLOW,
-  WAKE_SIGNAL,
-} from '@forge/domain';
+import { type JobName, messageOf, type RunInput } from '@forge/domain';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
 import { afterCommit } from '../platform/joined';
 import type { Platform } from '../platform/platform';
-import { syncSchedule } from '../triggers/schedules/temporal';
-import { loadPlan, workflowInputOf } from './plan';
+import { Registry } from './registry';
 
 /** Something that Temporal must hear of. Hearing it twice does no harm. */
 export type Message =
@@ -43,6 +30,14 @@ interface JobMessage {
 }
 
 export type Posted = Message & { id: string };
+
+export type MessageSender<Kind extends Message['kind'] = Message['kind']> = (
+  platform: Platform,
+  message: Message & { kind: Kind },
+) => Promise<unknown>;
+export type MessageSenders = { [Kind in Message['kind']]: MessageSender<Kind> };
+
+export const messageSenders = new Registry<MessageSenders>('senders of messages');
 
 const DELIVERY_TIMEOUT_MS = 10_000;
 
@@ -85,60 +80,11 @@ export async function deliver(platform: Platform, message: Posted): Promise<void
 
 export async function send(platform: Platform, message: Message): Promise<void> {
   try {
-    await platform.temporal.withDeadline(Date.now() + DELIVERY_TIMEOUT_MS, async () => {
-      if (isForJob(message)) return wakeJob(platform, message);
-      if (message.kind === 'start') return startWorkflow(platform, message.runId, message.input);
-      if (message.kind === 'generate')
-        return start(platform, GENERATE_WORKFLOW, message.runId, message.runId);
-      if (message.kind === 'notify') return start(platform, NOTIFY_WORKFLOW, message.runId, message.runId);
-      if (message.kind === 'stopTurn')
-        return start(platform, STOP_TURN_WORKFLOW, message.runId, message.runId);
-      if (message.kind === 'schedule') return syncSchedule(platform, message.runId);
-      if (message.kind === 'fire')
-        return start(platform, FIRE_WORKFLOW, `fire-${randomUUID()}`, message.runId, true);
-      const workflow = platform.temporal.workflow.getHandle(message.runId);
-      await (message.kind === 'wake' ? workflow.signal(WAKE_SIGNAL, message.key) : workflow.cancel());
-    });
+    const sender = messageSenders.get()[message.kind] as MessageSender;
+    await platform.temporal.withDeadline(Date.now() + DELIVERY_TIMEOUT_MS, () => sender(platform, message));
   } catch (error) {
     const needless =
       error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError;
     if (!needless) throw error;
   }
-}
-
-function isForJob(message: Message): message is JobMessage {
-  return JOB_NAMES.some((name) => name === message.kind);
-}
-
-/** A job ends when it has nothing to do, so this starts it again if need be. */
-async function wakeJob({ temporal, settings }: Platform, { kind, runId, key }: JobMessage): Promise<void> {
-  await temporal.workflow.signalWithStart(kind, {
-    workflowId: `${kind}-${runId}`,
-    taskQueue: settings.temporal.taskQueue,
-    args: [runId],
-    signal: WAKE_SIGNAL,
-    signalArgs: [key ?? null],
-  });
-}
-
-async function startWorkflow(platform: Platform, runId: string, known?: RunInput): Promise<void> {
-  const plan = known ? undefined : await loadPlan(platform.db.manager, runId);
-  const input = known ?? (plan && workflowInputOf(plan.run, plan.definition));
-  if (input) await start(platform, RUN_WORKFLOW, runId, input, input.chat);
-}
-
-async function start(
-  platform: Platform,
-  type: string,
-  workflowId: string,
-  input: unknown,
-  chat: boolean = false,
-): Promise<void> {
-  const { taskQueue } = platform.settings.temporal;
-  await platform.temporal.workflow.start(type, {
-    workflowId,
-    taskQueue: chat ? chatQueueOf(taskQueue) : taskQueue,
-    workflowIdReusePolicy: 'REJECT_DUPLICATE',
-    args: [input],
-  });
 }

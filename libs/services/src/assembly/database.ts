@@ -5,8 +5,8 @@ import type { ClientBase } from 'pg';
 import { DataSource, DefaultNamingStrategy, MigrationExecutor, TypeORMError } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { enableVectors } from '../knowledge/vectors';
+import { takeLock } from '../platform/locks';
 import { entities } from './entities';
-import { takeLock } from './locks';
 
 const POOL_SIZE = 20;
 /** A new connection costs a process, a password check and its prepared statements. */
@@ -55,11 +55,4 @@ export function migrate(db: DataSource): Promise<string[]> {
     await enableVectors(manager);
     return applied.map((migration) => migration.name);
   });
-}
-
-export async function isMigrated(db: DataSource): Promise<boolean> {
-  const [table] = await db.query<{ found: string | null }[]>(`SELECT to_regclass('migrations') AS found`);
-  if (!table?.found) return false;
-  const applied = await db.query<{ name: string }[]>('SELECT name FROM migrations');
-  return db.migrations.every((migration) => applied.some(({ name }) => name === migration.name));
 }

@@ -1,5 +1,5 @@
 import type { ApprovalCard, ApprovalKind } from '@forge/domain';
-import type { Approval } from './entities';
+import type { Approval } from './approval-entity';
 
 const WARNING = 'This run was restored from a backup, so this may have been done since that was taken.';
 

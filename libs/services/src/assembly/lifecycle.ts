@@ -1,12 +1,14 @@
 import { setProxies } from '@forge/clients';
 import { type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
 import { Client, Connection } from '@temporalio/client';
-import { Meter } from '../monitoring/meter';
+import { Meter } from '../platform/meter';
+import type { Platform } from '../platform/platform';
+import { Wakeups } from '../platform/wakeups';
 import { openDatabase } from './database';
-import type { Platform } from './platform';
-import { Wakeups } from './wakeups';
+import { registerHandlers } from './handlers';
 
 export async function openPlatform(settings: Settings, log: Logger): Promise<Platform> {
+  registerHandlers();
   setProxies(settings.proxies);
   const url = settings.databaseUrl;
   // Lazy, so that everything which needs only Postgres works while Temporal is down.

@@ -1,16 +1,16 @@
 import { ApiKey, Invitation, Membership, Session, SetupLink, User, Workspace } from '../access/entities';
-import { Approval } from '../approvals/entities';
 import { AuditEntry } from '../audit/entities';
 import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
 import { EvaluationCase, EvaluationRun } from '../evaluations/entities';
-import { GoldenGeneration, GoldenItem } from '../golden/entities';
-import { StoredDocument } from '../knowledge/entities';
 import { Generation } from '../generations/entities';
+import { GoldenGeneration, GoldenItem } from '../golden/entities';
 import { Issue, IssueEntry } from '../issues/entities';
+import { Approval } from '../journal/approval-entity';
+import { Call, Run, StoredEvent, Visit } from '../journal/entities';
 import { RuntimeTurn } from '../journal/turns';
-import { Notice, NoticeSend, Notification } from '../notifications/entities';
-import { Call, Run, StoredEvent, Visit } from '../runs/entities';
+import { StoredDocument } from '../knowledge/entities';
+import { Notice, NoticeSend, Notification } from '../notices/entities';
 import { Secret } from '../secrets/entities';
 import { Delivery, Firing } from '../triggers/entities';
 

@@ -1,0 +1,11 @@
+import type { Context } from '../platform/platform';
+import { Registry } from '../platform/registry';
+
+/** Called once a person has left the actor's workspace, and with nobody named before the workspace is deleted. */
+export type DepartureHandler = (ctx: Context, userId: string | null) => Promise<void>;
+
+export const departureHandlers = new Registry<DepartureHandler[]>('handlers of departures');
+
+export const announceDeparture: DepartureHandler = async (ctx, userId) => {
+  for (const handle of departureHandlers.get()) await handle(ctx, userId);
+};

@@ -1,0 +1,34 @@
+import { departureHandlers } from '../access/handlers';
+import { readImport } from '../connections/imports';
+import { wakeAwaitingReply } from '../copilot-agent/awaited';
+import { stopCopilotRuns } from '../copilot/stop';
+import { definitionHandlers, importReader } from '../definitions/handlers';
+import { requireSecretUnused } from '../definitions/usage';
+import { embedDefinitions } from '../embeds/apply';
+import { wakeEvaluation } from '../evaluations/run-end';
+import { postSummary } from '../issues/summary';
+import { approvalHandlers, runEndHandlers } from '../journal/handlers';
+import { collectionDefinitions } from '../knowledge/apply';
+import { modelDefinitions } from '../models/in-use';
+import { announceApproval, announceEnd, restateApproval } from '../notices/raise';
+import { messageSenders } from '../platform/outbox';
+import { secretGuard } from '../secrets/manage';
+import { triggerDefinitions } from '../triggers/apply';
+import { wakeQueuedFiring } from '../triggers/schedules/run-end';
+import { MESSAGE_SENDERS } from './messages';
+
+/** Every place where a feature acts on what the base or the kernel does. They run in the order given. */
+export function registerHandlers(): void {
+  messageSenders.register(MESSAGE_SENDERS);
+  departureHandlers.register([stopCopilotRuns]);
+  secretGuard.register(requireSecretUnused);
+  importReader.register(readImport);
+  definitionHandlers.register([
+    embedDefinitions,
+    triggerDefinitions,
+    modelDefinitions,
+    collectionDefinitions,
+  ]);
+  approvalHandlers.register([{ onAsked: announceApproval, onEdited: restateApproval }]);
+  runEndHandlers.register([wakeEvaluation, wakeAwaitingReply, announceEnd, wakeQueuedFiring, postSummary]);
+}

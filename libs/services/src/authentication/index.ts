@@ -1,0 +1,3 @@
+export { createApiKey, type IssuedKey, listApiKeys, revokeApiKey } from './api-keys';
+export * from './authenticate';
+export * from './setup';

@@ -1,0 +1,42 @@
+import type { Located, Problem, ReadResult, SourceFile } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import type { Posted } from '../platform/outbox';
+import type { Context } from '../platform/platform';
+import { Registry } from '../platform/registry';
+import type { Catalogue } from './catalogue';
+import type { Change, WriteMode } from './change';
+import type { StoredDefinition } from './entities';
+
+/** Changes that are being planned. Nothing has been written. */
+export interface Planning {
+  manager: EntityManager;
+  ctx: Context;
+  catalogue: Catalogue;
+  changes: ReadonlyMap<Located, Change>;
+}
+
+export interface Writing {
+  manager: EntityManager;
+  ctx: Context;
+  /** A new definition gets its `row` as it is written. */
+  writes: Change[];
+  mode: WriteMode;
+}
+
+export type AfterWrite = () => Promise<Posted[] | void>;
+
+/** What a feature does about definitions, in the transaction that changes them. It is called for every kind. */
+export interface DefinitionHandler {
+  check?(planning: Planning): Promise<Problem[]>;
+  /** Called before the versions are written. What it returns is called after. */
+  onWrite?(writing: Writing): AfterWrite | Promise<AfterWrite>;
+  /** It may throw, to refuse. */
+  onDelete?(manager: EntityManager, row: StoredDefinition): Promise<Posted[] | void>;
+}
+
+export const definitionHandlers = new Registry<DefinitionHandler[]>('handlers of definitions');
+
+/** Reads the files of an import, which may be another product's. */
+export const importReader = new Registry<(ctx: Context, files: SourceFile[]) => Promise<ReadResult>>(
+  'reader of imports',
+);

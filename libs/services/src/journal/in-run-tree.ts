@@ -1,0 +1,37 @@
+import { afterCommit } from '../platform/joined';
+import { dispatch } from '../platform/outbox';
+import { inPipeline } from '../platform/pipeline';
+import type { Platform } from '../platform/platform';
+import { refreshStatus } from './status';
+import { type Reader, RunGone, RunTransaction, type RunTree } from './transaction';
+
+/**
+ * Every write to a run goes through here. Locking the root puts a tree's writes in one order, which
+ * makes event numbers gapless, decisions and spend reservations atomic, and deadlocks impossible.
+ */
+export async function inRunTree<T, Seen = undefined>(
+  platform: Platform,
+  tree: RunTree,
+  work: (tx: RunTransaction, seen: Seen) => Promise<T>,
+  /** A read that goes out with the lock, and is made once that is held. */
+  look?: (reader: Reader) => Promise<Seen>,
+): Promise<T> {
+  const { tx, result } = await inPipeline(platform.db, async (pipeline) => {
+    const [[root], seen] = await Promise.all([
+      pipeline.query<{ now: Date }>(
+        'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
+        [tree.rootId],
+      ),
+      look?.(pipeline),
+    ]);
+    if (!root) throw new RunGone();
+    const tx = new RunTransaction(pipeline, tree, root.now);
+    const result = await work(tx, seen as Seen);
+    await tx.flush(refreshStatus);
+    return { tx, result };
+  });
+  for (const topic of tx.topics) platform.wakeups.notify(topic);
+  for (const message of tx.posted) dispatch(platform, message);
+  for (const report of tx.reports) await afterCommit(platform, report);
+  return result;
+}
