@@ -33,7 +33,7 @@ export function TestResult({ result: { error, abilities, durationMs } }: { resul
     >
       <Stack gap={2}>
         {abilities?.map(({ name, worked, problem }) => (
-          <Group key={name} gap={6} wrap="nowrap" align="start">
+          <Group key={name} gap={6} wrap="nowrap">
             <StatusIcon status={worked ? 'succeeded' : 'failed'} />
             <span>
               {ABILITIES[name]} {worked ? 'worked.' : `did not work. ${problem}`}
