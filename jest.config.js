@@ -6,6 +6,7 @@ const ESM_ONLY = ['@agentclientprotocol/sdk', '@marcbachmann/cel-js', 'd3-dsv', 
 
 const shared = {
   testEnvironment: 'node',
+  runtime: '<rootDir>/tools/jest/runtime.js',
   transform: {
     // swc rewrites the aliases, because `moduleNameMapper` does not reach the global set-up.
     '\\.(tsx?|m?js)$': ['@swc/jest', { swcrc: false, jsc: { ...jsc, baseUrl: __dirname, paths } }],
@@ -17,6 +18,8 @@ const shared = {
 module.exports = {
   maxWorkers: 2,
   testTimeout: 120_000,
+  // On a busy machine, a worker takes longer than the default half second just to free its memory.
+  workerGracefulExitTimeout: 10_000,
   watchman: false,
   projects: [
     {
@@ -30,6 +33,7 @@ module.exports = {
     {
       ...shared,
       displayName: 'e2e',
+      testEnvironment: '<rootDir>/tests/support/environment.ts',
       roots: ['<rootDir>/tests'],
       testMatch: ['**/*.test.ts'],
       globalSetup: '<rootDir>/tests/support/global-setup.ts',

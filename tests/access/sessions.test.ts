@@ -1,5 +1,5 @@
 import { LIMITS } from '@forge/domain';
-import { addPerson, PASSWORD, signIn, withCookie } from '../support/people';
+import { accept, addPerson, invite, PASSWORD, signIn, withCookie } from '../support/people';
 import { type Stack, startStack } from '../support/stack';
 import { firstEvent } from '../support/websocket';
 
@@ -30,7 +30,13 @@ test('the cookie is Secure behind https', async () => {
 });
 
 test('no password, session token or key is stored as it is', async () => {
-  const { cookie, key } = await addPerson(stack, 'member', 'hashed');
+  const { email, key } = await addPerson(stack, 'member', 'hashed');
+  const byDefault = await stack.startApi({ FORGE_PASSWORD_COST: '' });
+  const token = await invite(stack, 'costly@example.test', 'member');
+  await accept({ url: byDefault.url }, { token, name: 'costly', password: PASSWORD });
+  // A hash is checked at the cost that it was made with.
+  const { cookie } = await signIn(stack, email, PASSWORD, byDefault.url);
+  await byDefault.kill();
   const tables = await Promise.all(
     ['users', 'sessions', 'api_keys', 'audit_entries'].map((table) => stack.sql(`TABLE ${table}`)),
   );

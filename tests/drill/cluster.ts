@@ -10,7 +10,7 @@ import {
   Supervisor,
 } from '@forge/host';
 import { build, distPath, runFolder } from '../support/build';
-import { query } from '../support/database';
+import { databaseAt } from '../support/database';
 import { mustRun } from '../support/run-command';
 import { serviceSettings } from '../support/services';
 import { Stack, type WorkerHandle } from '../support/stack';
@@ -38,12 +38,13 @@ export class Cluster {
       build('api', 'worker'),
     ]);
     const { databaseUrl: url, temporal } = loadSettings(own);
+    const database = databaseAt(url);
     const shared = Object.keys(serviceSettings()).filter((name) => name.startsWith('TEMPORAL_'));
-    this.stack = new Stack(
-      { name: 'postgres', url, sql: (text, params) => query(url, text, params), drop: async () => {} },
-      await freePort(),
-      { ...Object.fromEntries(shared.map((name) => [name, ''])), TEMPORAL_ADDRESS: temporal.address, ...env },
-    );
+    this.stack = new Stack({ ...database, drop: database.disconnect }, await freePort(), {
+      ...Object.fromEntries(shared.map((name) => [name, ''])),
+      TEMPORAL_ADDRESS: temporal.address,
+      ...env,
+    });
     await mustRun(process.execPath, [distPath('migrate.js')], this.stack.processOptions());
     await this.replenish();
   }

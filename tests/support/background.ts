@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import { tether } from '@forge/host';
 import type { CommandOptions } from './run-command';
 import { until } from './until';
@@ -16,6 +17,8 @@ export interface Background {
   kill(signal?: NodeJS.Signals): Promise<void>;
   /** Like `until`, but fails at once, with the output, if the process ends first. */
   waitFor(check: () => unknown): Promise<void>;
+  /** Forgets the output so far, and no longer keeps this process from exiting. */
+  setAside(): void;
 }
 
 /** Starts a process in a group of its own. It cannot outlive the tests. */
@@ -45,6 +48,10 @@ export function startBackground(
     async kill(signal = 'SIGTERM') {
       child.kill(signal);
       if (signal !== 'SIGSTOP' && signal !== 'SIGCONT') await exited;
+    },
+    setAside() {
+      output = stdout = '';
+      for (const handle of [child, child.stdout as Socket, child.stderr as Socket]) handle.unref();
     },
     async waitFor(check) {
       let passed: unknown;

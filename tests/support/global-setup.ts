@@ -5,5 +5,5 @@ declare global {
 }
 
 export default async function globalSetup(): Promise<void> {
-  globalThis.stopTestServices = await startTestServices();
+  globalThis.stopTestServices = await startTestServices({ throwaway: true });
 }

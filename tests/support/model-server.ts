@@ -92,7 +92,10 @@ async function answer(
 }
 
 /** A provider on loopback, in all three wire formats. It refuses what the real ones do, and else answers as its script says. */
-export async function startModelServer(firstScript: ModelScript = () => 'ok'): Promise<ModelServer> {
+export async function startModelServer(
+  firstScript: ModelScript = () => 'ok',
+  port = 0,
+): Promise<ModelServer> {
   let script = firstScript;
   const requests: ModelRequest[] = [];
 
@@ -151,7 +154,7 @@ export async function startModelServer(firstScript: ModelScript = () => 'ok'): P
       response.end(JSON.stringify({ error: { message: `The script threw: ${String(error)}` } }));
     }
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,

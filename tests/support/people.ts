@@ -55,7 +55,7 @@ export async function invite(
 }
 
 export function accept(
-  stack: Stack,
+  stack: Pick<Stack, 'url'>,
   input: { token: string; name?: string; password?: string },
   cookie?: string,
 ) {

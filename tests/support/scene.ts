@@ -27,6 +27,10 @@ const RUN = `id status version trusted output costUsd inputTokens outputTokens r
 const APPROVAL = `id runId kind status stepId item summary message previews itemCount args firstArgs form formValues revision audience comment
   deadline escalatedAt canApprove decidedBy { name } votes { name } run { id }`;
 
+const ENDED = 'ended_at IS NOT NULL';
+const WAITING = `status = 'waiting'`;
+const ASKING = `EXISTS (SELECT FROM approvals WHERE root_id = runs.root_id AND status = 'pending')`;
+
 /** One workspace with a model and an MCP server of its own. It acts as the operator unless told otherwise. */
 export class Scene {
   key = '';
@@ -142,14 +146,15 @@ export class Scene {
   }
 
   async ended(id: string, timeoutMs = 60_000, options?: GqlOptions) {
-    await until(async () => hasEnded(await this.status(id, options)), { timeoutMs }).catch(() =>
-      this.stuck(id, options),
-    );
+    const check = async () => (await this.mayBe(ENDED, id)) && hasEnded(await this.status(id, options));
+    await until(check, { timeoutMs }).catch(() => this.stuck(id, options));
     return this.read(id, options);
   }
 
   async waiting(id: string) {
-    await until(async () => (await this.status(id)) === 'waiting').catch(() => this.stuck(id));
+    await until(async () => (await this.mayBe(WAITING, id)) && (await this.status(id)) === 'waiting').catch(
+      () => this.stuck(id),
+    );
     return this.read(id);
   }
 
@@ -157,6 +162,7 @@ export class Scene {
   async pending(runId: string, count = 1, options?: GqlOptions): Promise<any[]> {
     const query = `query ($runId: ID) { approvals(runId: $runId, status: pending) { nodes { ${APPROVAL} } } }`;
     return until(async () => {
+      if (runId && count > 0 && !(await this.mayBe(ASKING, runId))) return false;
       const { nodes } = (await this.gql(query, { runId }, options)).approvals;
       return nodes.length === count && nodes.reverse();
     }).catch(() => this.stuck(runId, options));
@@ -207,6 +213,11 @@ export class Scene {
     const query = `mutation ($id: ID!, $from: String, $fromVisit: Int, $currentVersion: Boolean, $confirmed: Boolean) {
       retryRun(id: $id, from: $from, fromVisit: $fromVisit, currentVersion: $currentVersion, confirmed: $confirmed) { id } }`;
     return (await this.gql(query, { id, ...fields }, options)).retryRun.id;
+  }
+
+  /** Asked before the API while waiting, as it costs a tenth as much. */
+  private mayBe(condition: string, id: string): Promise<boolean> {
+    return this.world.stack.database.finds(`SELECT FROM runs WHERE id = $1 AND ${condition}`, [id]);
   }
 
   private async stuck(id: string, options?: GqlOptions): Promise<never> {

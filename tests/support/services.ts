@@ -28,7 +28,7 @@ export function serviceAddresses(): { databaseUrl: string; temporalAddress: stri
 }
 
 /** Builds the API and starts one Postgres and one Temporal for every stack to share. Returns the way to stop them. */
-export async function startTestServices(): Promise<() => Promise<void>> {
+export async function startTestServices({ throwaway = false } = {}): Promise<() => Promise<void>> {
   const folder = mkdtempSync(join(tmpdir(), 'forge-test-'));
   process.env.FORGE_TEST_FOLDER = folder;
   // Some tests run Forge as another user.
@@ -45,7 +45,7 @@ export async function startTestServices(): Promise<() => Promise<void>> {
   };
   try {
     await Promise.all([
-      startServices(supervisor, config, { env: process.env, confirm: askOnTerminal }),
+      startServices(supervisor, config, { env: process.env, confirm: askOnTerminal, throwaway }),
       // The stack that needs it tries again, and reports the failure.
       build('api').catch(() => {}),
     ]);

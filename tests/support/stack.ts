@@ -13,7 +13,7 @@ import {
 import { Client, Connection, ScheduleNotFoundError, WorkflowNotFoundError } from '@temporalio/client';
 import { type Background, startBackground } from './background';
 import { build, distPath, runFolder } from './build';
-import { createDatabase, type TestDatabase } from './database';
+import { createDatabase, databaseAt, type TestDatabase } from './database';
 import { type GqlOptions, postGraphql } from './graphql';
 import { type CommandOptions, type CommandResult, runCommand } from './run-command';
 import { serviceAddresses, serviceSettings } from './services';
@@ -35,16 +35,33 @@ export interface StackOptions {
 export type WorkerHandle = Background;
 export type ApiHandle = Background & { url: string };
 
+interface Started {
+  name: 'api' | 'worker';
+  process: Background;
+  /** It has the stack's settings and no others. */
+  isPlain: boolean;
+}
+
+/** A running stack as plain values, for the next test file to take up. */
+export interface ShelvedStack {
+  env: Environment;
+  started: Started[];
+  setupLink: string;
+}
+
 /** The built product, as real processes, with a database, a task queue and a home of its own. */
-export async function startStack(options: StackOptions = {}): Promise<Stack> {
+export async function startStack(options: StackOptions = {}, shelved?: ShelvedStack): Promise<Stack> {
   const { apis = 1, workers = 1 } = options;
-  const stack = new Stack(await createDatabase(await migratedTemplate()), await freePort(), options.env);
+  const stack = shelved
+    ? Stack.takeUp(shelved)
+    : new Stack(await createDatabase(await migratedTemplate()), await freePort(), options.env);
   try {
     await Promise.all([workers > 0 && build('worker'), options.console && build('console')]);
     const startApis = async () => {
-      for (let count = 0; count < apis; count++) await stack.startApi();
+      for (let count = stack.apis.length; count < apis; count++) await stack.startApi();
     };
-    await Promise.all([startApis(), ...Array.from({ length: workers }, () => stack.startWorker())]);
+    const missing = { length: workers - stack.workers.length };
+    await Promise.all([startApis(), ...Array.from(missing, () => stack.startWorker())]);
   } catch (error) {
     await stack.stop();
     throw error;
@@ -55,22 +72,29 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
 export class Stack {
   /** The first API's address. When that one has ended, `startApi` takes the address again. */
   readonly url: string;
-  readonly home = mkdtempSync(join(runFolder(), 'stack-'));
+  readonly home: string;
   readonly taskQueue: string;
   readonly env: Environment;
   readonly temporal: Client;
-  /** Those that are running, oldest first. */
-  apis: ApiHandle[] = [];
-  workers: WorkerHandle[] = [];
   operatorKey = '';
   setupLink = '';
-  private readonly started: { name: string; process: Background }[] = [];
+  private started: Started[] = [];
+
+  static takeUp({ env, started, setupLink }: ShelvedStack): Stack {
+    const stack = new Stack(databaseAt(env.DATABASE_URL!), Number(env.FORGE_PORT), env, env.FORGE_HOME);
+    stack.started = [...started];
+    stack.operatorKey = readOperatorKey(stack.home) ?? '';
+    stack.setupLink = setupLink;
+    return stack;
+  }
 
   constructor(
-    private readonly database: TestDatabase,
+    readonly database: TestDatabase,
     port: number,
     env: Environment = {},
+    home = mkdtempSync(join(runFolder(), 'stack-')),
   ) {
+    this.home = home;
     this.url = `http://127.0.0.1:${port}`;
     this.env = {
       PATH: process.env.PATH,
@@ -81,6 +105,7 @@ export class Stack {
       FORGE_PUBLIC_URL: this.url,
       FORGE_SECRET_KEY: randomBytes(32).toString('hex'),
       FORGE_TASK_QUEUE: `${basename(this.home)}-${port}`,
+      FORGE_PASSWORD_COST: '10',
       DATABASE_URL: database.url,
       TEMPORAL_ADDRESS: serviceAddresses().temporalAddress,
       ...env,
@@ -91,6 +116,15 @@ export class Stack {
     const connection = Connection.lazy({ ...temporalConnectionOptions(settings), channelArgs });
     this.temporal = new Client({ connection, namespace: settings.temporal.namespace });
     writeApiUrl(this.home, this.url);
+  }
+
+  /** Those that are running, oldest first. */
+  get apis(): ApiHandle[] {
+    return this.running('api').map(({ process }) => process as ApiHandle);
+  }
+
+  get workers(): WorkerHandle[] {
+    return this.running('worker').map(({ process }) => process);
   }
 
   /** As the operator, unless the options say otherwise. */
@@ -112,9 +146,8 @@ export class Stack {
   startApi = async (env?: Environment, probe: '/readyz' | '/healthz' = '/readyz'): Promise<ApiHandle> => {
     const port = this.apis.some((api) => api.url === this.url) ? await freePort() : this.env.FORGE_PORT;
     const url = `http://127.0.0.1:${port}`;
-    const api = { ...this.spawn('api', { FORGE_PORT: String(port), ...env }), url };
-    this.apis = [...this.apis, api];
-    void api.exited.then(() => (this.apis = this.apis.filter((other) => other !== api)));
+    const own = url === this.url ? env : { FORGE_PORT: String(port), ...env };
+    const api = Object.assign(this.spawn('api', own), { url });
     await api.waitFor(() =>
       fetch(url + probe).then(
         ({ ok }) => ok,
@@ -129,8 +162,6 @@ export class Stack {
   startWorker = async (env?: Environment): Promise<WorkerHandle> => {
     await build('worker');
     const worker = this.spawn('worker', env);
-    this.workers = [...this.workers, worker];
-    void worker.exited.then(() => (this.workers = this.workers.filter((other) => other !== worker)));
     await worker.waitFor(() => worker.output().includes('worker ready'));
     return worker;
   };
@@ -143,27 +174,50 @@ export class Stack {
   stop = async ({ isLast = false } = {}): Promise<void> => {
     await Promise.all(this.started.map(({ process }) => process.kill('SIGKILL')));
     try {
-      if (!isLast || process.env.TEMPORAL_ADDRESS) await this.clearTemporal();
+      if (!isLast || process.env.TEMPORAL_ADDRESS) await this.clearTemporal(await this.scheduleNames());
     } finally {
       await this.temporal.connection.close();
       await this.database.drop();
     }
   };
 
+  /** Leaves one API and one worker running, with no workspace but the default one, and nothing of the others in Temporal. */
+  async shelve(): Promise<ShelvedStack> {
+    const started = [this.running('api'), this.running('worker')].flatMap(
+      (all) => all.find(({ isPlain }) => isPlain) ?? [],
+    );
+    await Promise.all(this.started.map((each) => started.includes(each) || each.process.kill('SIGKILL')));
+    const schedules = await this.scheduleNames();
+    await this.sql('DELETE FROM workspaces WHERE created_at > (SELECT min(created_at) FROM workspaces)');
+    await this.clearTemporal(schedules, { keepSweep: true });
+    await Promise.all([this.temporal.connection.close(), this.database.disconnect()]);
+    for (const { process } of started) process.setAside();
+    return { env: this.env, started, setupLink: this.setupLink };
+  }
+
   processOptions(env?: Environment, cwd = this.home): { env: Environment; cwd: string } {
     return { env: { ...this.env, ...env }, cwd };
   }
 
   private spawn(name: 'api' | 'worker', env?: Environment): Background {
-    const child = startBackground(process.execPath, nodeArgs(`${name}.js`), this.processOptions(env));
-    this.started.push({ name, process: child });
+    const start = globalThis.shelf?.startBackground ?? startBackground;
+    const child = start(process.execPath, nodeArgs(`${name}.js`), this.processOptions(env));
+    this.started.push({ name, process: child, isPlain: !env });
     return child;
   }
 
-  private async clearTemporal(): Promise<void> {
-    const { schedule, workflow } = this.temporal;
+  private running(name: Started['name']): Started[] {
+    return this.started.filter((each) => each.name === name && each.process.isRunning());
+  }
+
+  private async scheduleNames(): Promise<string[]> {
     const defined = await this.sql(`SELECT id FROM definitions WHERE kind = 'schedule'`).catch(() => []);
-    for (const name of ['sweep', ...defined.map(({ id }) => `schedule-${id}`)])
+    return defined.map(({ id }) => `schedule-${id}`);
+  }
+
+  private async clearTemporal(schedules: string[], { keepSweep = false } = {}): Promise<void> {
+    const { schedule, workflow } = this.temporal;
+    for (const name of keepSweep ? schedules : ['sweep', ...schedules])
       await schedule.getHandle(`${this.taskQueue}-${name}`).delete().catch(ignoreMissing);
     const open = workflow.list({
       query: `TaskQueue IN ('${this.taskQueue}', '${this.taskQueue}-chat') AND ExecutionStatus = 'Running'`,

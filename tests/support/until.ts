@@ -9,11 +9,13 @@ export async function until<T>(
 ): Promise<T> {
   // Made before the first await, so that its stack names the caller.
   const timeout = new Error(`Still not true after ${timeoutMs} ms: ${check.toString()}`);
-  const deadline = performance.now() + timeoutMs;
-  for (let pause = 10; ; pause = Math.min(pause * 2, 100)) {
+  const start = performance.now();
+  for (let tries = 1; ; tries++) {
     const value = await check();
     if (value) return value;
-    if (performance.now() > deadline) throw timeout;
-    await sleep(pause);
+    const waited = performance.now() - start;
+    if (waited > timeoutMs) throw timeout;
+    // Ever less often, since asking takes the processor from the work that is waited for.
+    await sleep(Math.min(10 * 2 ** tries, 100 + waited / 10, 400));
   }
 }

@@ -20,8 +20,9 @@ const TASKS: Record<string, (argument?: string) => Promise<unknown>> = {
     return diagnose(platform).finally(() => closePlatform(platform));
   },
   async resetPassword(email) {
-    const db = await openDatabase(resolveDatabaseUrl(loadConfig()), log);
-    return resetPassword(db, email).finally(() => db.destroy());
+    const config = loadConfig();
+    const db = await openDatabase(resolveDatabaseUrl(config), log);
+    return resetPassword(db, config, email).finally(() => db.destroy());
   },
 };
 

@@ -5,7 +5,7 @@ import { ingestion } from './ingestion';
 import { outages } from './outages';
 import { withPgvector } from './with-pgvector';
 
-const world = useWorld();
+const world = useWorld({ alone: true });
 
 describe('ingestion', () => ingestion(world));
 describe('with pgvector', () => withPgvector(world));

@@ -21,6 +21,14 @@ const SERVER_SETTINGS = {
   log_checkpoints: 'off',
 };
 
+const THROWAWAY_SETTINGS = {
+  fsync: 'off',
+  full_page_writes: 'off',
+  wal_level: 'minimal',
+  max_wal_senders: 0,
+  max_connections: 400,
+};
+
 interface Cluster {
   home: string;
   bin: string;
@@ -30,7 +38,11 @@ interface Cluster {
   account: Account | undefined;
 }
 
-export async function startPostgres(supervisor: Supervisor, search: Search): Promise<void> {
+export async function startPostgres(
+  supervisor: Supervisor,
+  search: Search,
+  throwaway: boolean,
+): Promise<void> {
   const { home } = supervisor;
   const folder = join(home, 'postgres');
   const account = postgresAccount(folder);
@@ -50,10 +62,9 @@ export async function startPostgres(supervisor: Supervisor, search: Search): Pro
   }
 
   const port = await choosePort(home, 'postgres');
-  const settings = Object.entries({ ...SERVER_SETTINGS, port }).flatMap(([name, value]) => [
-    '-c',
-    `${name}=${value}`,
-  ]);
+  const settings = Object.entries({ ...SERVER_SETTINGS, ...(throwaway && THROWAWAY_SETTINGS), port }).flatMap(
+    ([name, value]) => ['-c', `${name}=${value}`],
+  );
   await supervisor.keep({
     name: 'postgres',
     // After a crash, it refuses to start until the old server's connections have noticed and gone.

@@ -8,11 +8,16 @@ import { startPostgres } from './postgres';
 import { startTemporal } from './temporal';
 import { temporalFault } from './temporal-check';
 
+interface ServiceOptions extends Pick<Search, 'env' | 'confirm'> {
+  /** For tests: quicker, but the data may not survive a crash of the machine. Default false. */
+  throwaway?: boolean;
+}
+
 /** Starts whichever of Postgres and Temporal the settings do not name. After this, `loadSettings` finds them. */
 export async function startServices(
   supervisor: Supervisor,
   config: Config,
-  { env, confirm }: Pick<Search, 'env' | 'confirm'>,
+  { env, confirm, throwaway = false }: ServiceOptions,
 ): Promise<void> {
   const { report, signal } = supervisor;
   const search = { env, confirm, report, signal };
@@ -23,8 +28,10 @@ export async function startServices(
   const embedded = [!config.databaseUrl && 'Postgres', !address && 'Temporal'].filter(Boolean);
   if (embedded.length > 0) report(`Starting ${embedded.join(' and ')}`);
   await Promise.all([
-    config.databaseUrl ? undefined : startPostgres(supervisor, search),
-    address ? checkTemporal({ ...config.temporal, address }) : startTemporal(supervisor, search, namespace),
+    config.databaseUrl ? undefined : startPostgres(supervisor, search, throwaway),
+    address
+      ? checkTemporal({ ...config.temporal, address })
+      : startTemporal(supervisor, search, namespace, throwaway),
   ]);
 }
 

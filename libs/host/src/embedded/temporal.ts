@@ -18,12 +18,11 @@ const DYNAMIC_CONFIG = {
   'frontend.enableServerVersionCheck': false,
 };
 
-const SQLITE_PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL'];
-
 export async function startTemporal(
   supervisor: Supervisor,
   search: Search,
   namespace: string,
+  throwaway: boolean,
 ): Promise<void> {
   const { home } = supervisor;
   const programRecord = join(home, 'run', 'temporal.program');
@@ -33,19 +32,22 @@ export async function startTemporal(
   const folder = join(home, 'temporal');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const port = await choosePort(home, 'temporal');
+  const pragmas = ['journal_mode=WAL', `synchronous=${throwaway ? 'OFF' : 'FULL'}`];
+  // Go then collects its garbage a fifth as often, and holds more memory.
+  const env = { HOME: folder, ...(throwaway && { GOGC: '500' }) };
   const args = [
     ...['server', 'start-dev', '--headless', '--log-level=warn'],
     ...[`--ip=${LOOPBACK}`, `--port=${port}`, `--namespace=${namespace}`],
     // Relative, because the name goes into a URL unescaped.
     '--db-filename=temporal.db',
-    ...SQLITE_PRAGMAS.map((pragma) => `--sqlite-pragma=${pragma}`),
+    ...pragmas.map((pragma) => `--sqlite-pragma=${pragma}`),
     ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => `--dynamic-config-value=${key}=${value}`),
   ];
   await supervisor.keep({
     name: 'temporal',
     // It picks its inner ports before it binds them, and can lose one in between.
     attempts: 3,
-    command: () => ({ file, args, cwd: folder, env: { HOME: folder } }),
+    command: () => ({ file, args, cwd: folder, env }),
     isReady: async () =>
       (await isListening(port)) && !(await temporalFault({ address: `${LOOPBACK}:${port}`, namespace })),
   });

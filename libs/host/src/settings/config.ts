@@ -43,6 +43,8 @@ export interface Config {
   mail?: { url: string; from: string };
   webhooks: { enabled: boolean; perMinute: number };
   sweepIntervalMs: number;
+  /** scrypt's N for a new password is 2 to this power. */
+  passwordCost: number;
   workerSlots: number;
   retentionDays?: number;
   trustedProxies: string[];
@@ -84,6 +86,7 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
         : undefined,
     webhooks: { enabled: given.FORGE_WEBHOOKS, perMinute: given.FORGE_WEBHOOK_RATE },
     sweepIntervalMs: given.FORGE_SWEEP_INTERVAL * 1000,
+    passwordCost: given.FORGE_PASSWORD_COST,
     workerSlots: given.FORGE_WORKER_SLOTS,
     retentionDays: given.FORGE_RETENTION_DAYS,
     trustedProxies: given.FORGE_TRUST_PROXY ?? [],

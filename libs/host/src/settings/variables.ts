@@ -26,8 +26,16 @@ const proxyUrl = text
   .pipe(httpUrl);
 
 function wholeNumber(max: number, what: string = `a whole number from 1 to ${max}`): z.ZodCoercedNumber {
+  return wholeNumberFrom(1, max, what);
+}
+
+function wholeNumberFrom(
+  min: number,
+  max: number,
+  what: string = `a whole number from ${min} to ${max}`,
+): z.ZodCoercedNumber {
   const rule = { error: `must be ${what}` };
-  return z.coerce.number(rule).int(rule).min(1, rule).max(max, rule);
+  return z.coerce.number(rule).int(rule).min(min, rule).max(max, rule);
 }
 
 const variables = z.object({
@@ -73,6 +81,7 @@ const variables = z.object({
     LIMITS.deliveriesPerMinute,
   ),
   FORGE_SWEEP_INTERVAL: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(15),
+  FORGE_PASSWORD_COST: wholeNumberFrom(10, 20).default(15),
   FORGE_WORKER_SLOTS: wholeNumber(10_000).default(500),
   FORGE_RETENTION_DAYS: wholeNumber(36_500).optional(),
   FORGE_TRUST_PROXY: text

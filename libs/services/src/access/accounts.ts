@@ -79,7 +79,7 @@ export async function changePassword(
   const user = await checkPassword(caller, attempt);
   if (!user)
     throw new ForgeError('BAD_INPUT', 'The current password is wrong.', { field: 'currentPassword' });
-  const passwordHash = await hashPassword(input.newPassword, 'newPassword');
+  const passwordHash = await hashPassword(caller.settings, input.newPassword, 'newPassword');
   await caller.db.transaction(async (manager) => {
     await manager.update(User, { id: userId }, { passwordHash });
     await manager.delete(Session, { userId, id: Not(sessionId) });

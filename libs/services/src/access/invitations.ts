@@ -120,7 +120,10 @@ async function accountFor(caller: Caller, email: string, { name, password }: Acc
   const existing = await db.manager.findOneBy(User, { email });
   if (!existing) {
     const profile = { name: requireLine(name ?? '', 'name'), email, isOperator: false };
-    return db.manager.create(User, { ...profile, passwordHash: await hashPassword(password ?? '') });
+    return db.manager.create(User, {
+      ...profile,
+      passwordHash: await hashPassword(caller.settings, password ?? ''),
+    });
   }
   // The link alone proves nothing about the account: its maker has seen it too.
   if (identity?.sessionId && identity.userId === existing.id) return existing;

@@ -1,13 +1,19 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { ForgeError, LIMITS } from '@forge/domain';
+import type { Settings } from '@forge/host';
 import { z } from 'zod';
 import type { Platform } from '../platform/platform';
 import { refundThrottle, throttle } from '../platform/throttle';
 import { User } from './entities';
 
 /** Stored with each hash, so that it can be raised later. */
-const COST = { N: 2 ** 15, r: 8, p: 3 };
-const NOBODY = ['scrypt', COST.N, COST.r, COST.p, '', Buffer.alloc(32).toString('base64')].join('$');
+interface Cost {
+  N: number;
+  r: number;
+  p: number;
+}
+
+export type PasswordSettings = Pick<Settings, 'passwordCost'>;
 
 export interface PasswordAttempt {
   email: string;
@@ -22,20 +28,18 @@ export function requireEmail(text: string): string {
   throw new ForgeError('BAD_INPUT', 'That is not an email address.', { field: 'email' });
 }
 
-export async function hashPassword(password: string, field: string = 'password'): Promise<string> {
+export async function hashPassword(
+  settings: PasswordSettings,
+  password: string,
+  field: string = 'password',
+): Promise<string> {
   const { minPasswordLength: min, maxPasswordLength: max } = LIMITS;
   if (password.length < min || password.length > max) {
     throw new ForgeError('BAD_INPUT', `A password needs ${min} to ${max} characters.`, { field });
   }
   const salt = randomBytes(16).toString('base64');
-  return [
-    'scrypt',
-    COST.N,
-    COST.r,
-    COST.p,
-    salt,
-    (await derive(password, salt, COST)).toString('base64'),
-  ].join('$');
+  const cost = costOf(settings);
+  return formatHash(cost, salt, await derive(password, salt, cost));
 }
 
 export function signInCounter(email: string): string {
@@ -43,7 +47,10 @@ export function signInCounter(email: string): string {
 }
 
 /** The user whose email and password these are. An unknown email takes as long, and is throttled the same. */
-export async function checkPassword({ db }: Platform, attempt: PasswordAttempt): Promise<User | null> {
+export async function checkPassword(
+  { db, settings }: Platform,
+  attempt: PasswordAttempt,
+): Promise<User | null> {
   const email = requireEmail(attempt.email);
   const counters = [
     { key: `sign-in from ${attempt.address}`, max: LIMITS.signInFailuresPerAddress },
@@ -55,10 +62,19 @@ export async function checkPassword({ db }: Platform, attempt: PasswordAttempt):
   }
   const query = db.manager.createQueryBuilder(User, 'u').addSelect('u.passwordHash');
   const user = await query.where({ email }).getOne();
-  if (!(await matches(attempt.password, user?.passwordHash ?? NOBODY)) || !user) return null;
+  const stored = user?.passwordHash ?? formatHash(costOf(settings), '', Buffer.alloc(32));
+  if (!(await matches(attempt.password, stored)) || !user) return null;
   for (const { key } of counters) await refundThrottle(db.manager, key);
   delete user.passwordHash;
   return user;
+}
+
+function costOf({ passwordCost }: PasswordSettings): Cost {
+  return { N: 2 ** passwordCost, r: 8, p: 3 };
+}
+
+function formatHash({ N, r, p }: Cost, salt: string, key: Buffer): string {
+  return ['scrypt', N, r, p, salt, key.toString('base64')].join('$');
 }
 
 async function matches(password: string, stored: string): Promise<boolean> {
@@ -67,7 +83,7 @@ async function matches(password: string, stored: string): Promise<boolean> {
   return timingSafeEqual(derived, Buffer.from(hash, 'base64'));
 }
 
-function derive(password: string, salt: string, cost: typeof COST): Promise<Buffer> {
+function derive(password: string, salt: string, cost: Cost): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const options = { ...cost, maxmem: 256 * cost.N * cost.r };
     scrypt(password.normalize('NFKC'), salt, 32, options, (error, key) =>

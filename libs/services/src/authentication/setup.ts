@@ -43,7 +43,7 @@ export function isSetupRequired({ db }: Platform): Promise<boolean> {
 export async function completeSetup({ db, settings }: Platform, input: SetupInput): Promise<NewSession> {
   await requireSetupToken(db.manager, input.token);
   const profile = { name: requireLine(input.name, 'name'), email: requireEmail(input.email) };
-  const passwordHash = await hashPassword(input.password);
+  const passwordHash = await hashPassword(settings, input.password);
   const session = await db.transaction(async (manager) => {
     await takeLock(manager, 'setup');
     await requireSetupToken(manager, input.token);

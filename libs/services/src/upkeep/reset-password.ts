@@ -2,13 +2,14 @@ import { ForgeError } from '@forge/domain';
 import type { DataSource } from 'typeorm';
 import { auditAccount } from '../access/accounts';
 import { Session, User } from '../access/entities';
-import { hashPassword, signInCounter } from '../access/passwords';
+import { hashPassword, type PasswordSettings, signInCounter } from '../access/passwords';
 import { newToken } from '../access/tokens';
 import { clearThrottle } from '../platform/throttle';
 
 /** For whoever can reach the database, and by default for the operator. It signs the person out everywhere. */
 export async function resetPassword(
   db: DataSource,
+  settings: PasswordSettings,
   given?: string,
 ): Promise<{ email: string; password: string }> {
   const user = await db.manager.findOneBy(
@@ -23,7 +24,7 @@ export async function resetPassword(
   }
   const { id, email } = user;
   const password = newToken().slice(0, 24);
-  const passwordHash = await hashPassword(password);
+  const passwordHash = await hashPassword(settings, password);
   await db.transaction(async (manager) => {
     await manager.update(User, { id }, { passwordHash });
     await manager.delete(Session, { userId: id });
