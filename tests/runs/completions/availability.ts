@@ -55,6 +55,23 @@ export function availability(world: World): void {
     expect((await s.ended(await startWith(s, 'hi'))).output).toBe('its own');
   });
 
+  it('waits for the model when the prompt does not fit its fallback', async () => {
+    const s = await world.scene();
+    s.answer(() => (s.requests.length === 1 ? DOWN : 'back'));
+    await addSpare(world, s, 'spare', () => 'from the spare', { contextWindow: 100 });
+    await s.defineModel({ fallback: 'spare' });
+    expect(await s.run({ steps: [ask] }, { input: 'word '.repeat(200) })).toMatchObject({ output: 'back' });
+  });
+
+  it('pays nothing for an outage that is reported inside the stream', async () => {
+    const s = await world.scene();
+    const events = [{ error: { type: 'overloaded_error', message: 'Overloaded' } }];
+    s.answer(() => (s.requests.length === 1 ? { events } : 'back'));
+    await s.defineModel({ price: { input: 100, output: 200 } });
+    const run = await s.run({ limits: { spendUsd: 1 }, steps: [ask] }, { input: 'hi' });
+    expect(run).toMatchObject({ output: 'back', costUsd: 0.002 });
+  });
+
   it('does not fall back from a wrong key', async () => {
     const s = await world.scene({ model: () => ({ status: 401 }) });
     const spare = await addSpare(world, s, 'spare', () => 'ok');

@@ -11,6 +11,8 @@ export function signatureOf(...signed: unknown[]): string {
 
 export function refuseTool(name: string, schema: any): Refusal | undefined {
   if (!/^[\w-]{1,64}$/.test(name)) return { message: `Invalid tool name '${name}'.`, code: 'invalid_value' };
+  if (Object.values<any>(schema?.properties ?? {}).some(({ type, items }) => type === 'array' && !items))
+    return { message: `Invalid schema for function '${name}': an array has no items.` };
   if (schema?.type === 'object' && !['anyOf', 'oneOf', 'allOf', 'enum', 'not'].some((key) => key in schema))
     return undefined;
   return {

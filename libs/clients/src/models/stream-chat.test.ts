@@ -72,12 +72,9 @@ async function sentBack(reply: Completion): Promise<any> {
 }
 
 describe('the request', () => {
-  it.each([
-    ['openai', 'max_completion_tokens'],
-    ['gateway', 'max_tokens'],
-  ] as const)(
-    'to %s caps output with %s, and holds nothing that a provider may refuse',
-    async (provider, field) => {
+  it.each(['openai', 'gateway'])(
+    "to %s at an address that is not OpenAI's caps output with max_tokens, and holds nothing that a provider may refuse",
+    async (provider) => {
       await ask(
         { text: 'ok' },
         {
@@ -90,7 +87,7 @@ describe('the request', () => {
         messages: [{ role: 'user', content: 'hi' }],
         stream: true,
         stream_options: { include_usage: true },
-        [field]: 77,
+        max_tokens: 77,
       });
     },
   );

@@ -18,7 +18,7 @@ import { Quirks } from './quirks';
 import { Reply } from './reply';
 import { leastInputTokens } from './tokens';
 import { withPlainSchema } from './tool-schema';
-import type { ChatMessage, Completion, Endpoint, ModelSpec, ToolSpec } from './types';
+import type { ChatMessage, Completion, Endpoint, ModelSpec, ReplySoFar, ToolSpec } from './types';
 
 export interface ChatRequest {
   endpoint: Endpoint;
@@ -81,6 +81,11 @@ function requireAllRead({ endpoint, messages }: PreparedCall, reply: Reply): voi
   );
 }
 
+/** Of a model whose reasoning has no opening tag, a reply that never reached the closing one is all reasoning. */
+function asUnfinishedThought(partial: ReplySoFar): ReplySoFar {
+  return partial.reasoning ? partial : { ...partial, text: '', reasoning: partial.text };
+}
+
 async function sendOnce(request: ChatRequest, call: PreparedCall, reply: Reply): Promise<Completion> {
   const { signal, idleTimeoutMs = IDLE_TIMEOUT_MS } = request;
   const stop = new AbortController();
@@ -104,9 +109,16 @@ async function sendOnce(request: ChatRequest, call: PreparedCall, reply: Reply):
   } catch (error) {
     signal.throwIfAborted();
     const { fault, message, details } = (!reply.ending && silence) || asModelError(error);
-    if (details.refused) throw new ModelError(fault, message, details);
+    const partial = reply.soFar();
+    // OpenAI reports an overflow inside a stream that began with 200, and Anthropic an overload.
+    const gaveOnlyAnError = details.answer && !reply.hasBegun && !partial.usage;
+    if (details.refused || gaveOnlyAnError)
+      throw new ModelError(fault, message, { ...details, refused: true });
     const brokeOff = fault === 'unavailable' && reply.hasBegun;
-    throw new ModelError(brokeOff ? 'brokenOff' : fault, message, { ...details, partial: reply.soFar() });
+    throw new ModelError(brokeOff ? 'brokenOff' : fault, message, {
+      ...details,
+      partial: call.hasQuirk('thinksUntagged') ? asUnfinishedThought(partial) : partial,
+    });
   } finally {
     clearTimeout(idle);
     signal.removeEventListener('abort', abort);
@@ -131,7 +143,6 @@ export async function streamChat(request: ChatRequest): Promise<Completion> {
     const reply = new Reply(quirks.has('thinksUntagged') ? () => undefined : request.onText);
     try {
       const completion = await sendOnce(request, call, reply);
-      if (reply.thoughtUntagged) quirks.remember('thinksUntagged');
       const cannotReason =
         tools.length > 0 && quirks.has('toolsWithoutReasoning') && !call.params.reasoningEffort;
       return {
@@ -144,6 +155,8 @@ export async function streamChat(request: ChatRequest): Promise<Completion> {
       if (!(error instanceof ModelError) || signal.aborted) throw error;
       if (!quirks.learnFrom(error, call, model.maxOutputTokens === null))
         throw explained(error, endpoint, call.params);
+    } finally {
+      if (reply.thoughtUntagged) quirks.remember('thinksUntagged');
     }
   }
 }

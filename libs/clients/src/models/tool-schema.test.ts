@@ -24,6 +24,26 @@ it('widens a choice to the properties of every branch, and keeps the rule in the
   expect(tool.description).toMatch(/^Pays\.\n.*"oneOf"/);
 });
 
+it('gives items to every list that has none, and leaves values alone', () => {
+  const list = { type: 'array' };
+  const filled = { type: 'array', items: {} };
+  const around = (each: JsonObject) => ({
+    type: 'object',
+    properties: {
+      default: each,
+      rows: { type: 'array', items: { anyOf: [each] } },
+      shape: { default: list },
+    },
+    $defs: { each },
+  });
+  expect(plain(around(list)).inputSchema).toEqual(around(filled));
+  expect(
+    plain({ anyOf: [{ properties: { ids: { type: ['array', 'null'] } } }] }).inputSchema.properties,
+  ).toEqual({
+    ids: { type: ['array', 'null'], items: {} },
+  });
+});
+
 it('ends on a schema that refers to itself', () => {
   const node = { properties: { id: {} }, allOf: [{ $ref: '#/$defs/node' }, { $ref: '#/$defs/node' }] };
   expect(plain({ $ref: '#/$defs/node', $defs: { node } }).inputSchema.properties).toEqual({ id: {} });

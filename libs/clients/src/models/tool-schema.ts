@@ -5,6 +5,9 @@ const CHOICES = ['anyOf', 'oneOf'] as const;
 const REFUSED_AT_TOP = [...CHOICES, 'allOf', 'not', 'enum', 'const', '$ref'];
 /** Stops a schema that refers to itself, or that multiplies as it is followed. */
 const MOST_BRANCHES = 200;
+/** The keywords that hold a schema or a list of them, and those that hold schemas by name. */
+const HOLDS_SCHEMAS = [...CHOICES, 'allOf', 'items', 'prefixItems', 'additionalProperties'];
+const NAMES_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definitions'];
 
 interface Fields {
   /** Each property's schemas, from all the branches that have it. */
@@ -47,11 +50,28 @@ function fieldsOf(root: JsonObject, schema: Json | undefined, budget: { left: nu
   };
 }
 
+function mapValues(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** OpenAI refuses a list without `items`, though that means the same as items of any kind. */
+function withItems(schema: JsonObject): JsonObject {
+  const within = (value: Json): Json =>
+    Array.isArray(value) ? value.map(within) : isJsonObject(value) ? withItems(value) : value;
+  const filled = mapValues(schema, (value, key) => {
+    if (HOLDS_SCHEMAS.includes(key)) return within(value);
+    return NAMES_SCHEMAS.includes(key) && isJsonObject(value) ? mapValues(value, within) : value;
+  });
+  const isList = schema.type === 'array' || listIn(schema, 'type').includes('array');
+  return isList ? { ...filled, items: filled.items ?? {} } : filled;
+}
+
 /**
  * A tool as providers take it. OpenAI and Anthropic refuse a schema that is anything but a plain object at its top, so
  * such a one is widened to an object with every branch's properties, and the description keeps the exact rule.
  */
-export function withPlainSchema({ name, description, inputSchema }: ToolSpec): ToolSpec {
+export function withPlainSchema({ name, description, inputSchema: given }: ToolSpec): ToolSpec {
+  const inputSchema = withItems(given);
   const entries = Object.entries(inputSchema);
   const rule = entries.filter(([key]) => REFUSED_AT_TOP.includes(key));
   const plain = {

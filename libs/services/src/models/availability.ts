@@ -1,5 +1,5 @@
 import { type Endpoint, ModelError } from '@forge/clients';
-import type { ModelDefinition, ModelSet, ModelSpec } from '@forge/domain';
+import { type ModelDefinition, type ModelSet, type ModelSpec, ValueError } from '@forge/domain';
 import type { Platform } from '../platform/platform';
 import { openEndpoint } from './endpoint';
 import { isLimited, leaveLine, takePermit, type Waiter } from './permits';
@@ -42,6 +42,11 @@ interface Failed {
   error: ModelError;
 }
 
+/** Forge itself finds a prompt too long for a model's window, before the provider could. */
+function asRefusal(error: unknown): unknown {
+  return error instanceof ValueError ? new ModelError('tooLong', error.message, { refused: true }) : error;
+}
+
 /**
  * Makes a call to the model or, while that is down or at its limits, to the first of its fallbacks that is not.
  * Throws `ModelBusy`, or what the call throws.
@@ -71,7 +76,8 @@ export async function withAvailableModel<T>(
       for (const other of candidates.filter((each) => each !== definition && isLimited(each)))
         await leaveLine(platform, user, other);
       return result;
-    } catch (error) {
+    } catch (thrown) {
+      const error = definition === model ? thrown : asRefusal(thrown);
       // A fallback that refuses is no reason to stop waiting for the model itself.
       const isPassedOver =
         error instanceof ModelError && (error.transient || (definition !== model && error.details.refused));

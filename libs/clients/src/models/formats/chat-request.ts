@@ -24,11 +24,8 @@ function wireMessage(message: ChatMessage): ChatCompletionMessageParam {
 }
 
 /** OpenAI's reasoning models refuse the old name, on Azure too, and many other servers silently ignore the new one. */
-function limitName({ endpoint: { provider, baseUrl }, hasQuirk }: WireCall): string {
-  const isOpenAi =
-    provider === 'openai' ||
-    makerAt(baseUrl) === 'openai' ||
-    new URL(baseUrl).hostname.endsWith('.openai.azure.com');
+function limitName({ endpoint: { baseUrl }, hasQuirk }: WireCall): string {
+  const isOpenAi = makerAt(baseUrl) === 'openai' || new URL(baseUrl).hostname.endsWith('.openai.azure.com');
   return isOpenAi || hasQuirk('newLimitName') ? 'max_completion_tokens' : 'max_tokens';
 }
 

@@ -160,7 +160,25 @@ describe.each(PROVIDER_APIS)('%s', (api) => {
     expect(await failureOf(ask(api, { events }))).toMatchObject({
       fault: 'unavailable',
       message: expect.stringContaining('Overloaded'),
+      details: { refused: true },
     });
+  });
+
+  it('offers a tool with a list whose items may be anything', async () => {
+    const inputSchema = { type: 'object', properties: { ids: { type: 'array' } } };
+    await ask(api, { text: 'ok' }, { tools: [{ ...PAY, inputSchema }] });
+    expect(refusals()).toEqual([]);
+  });
+
+  it.each([
+    'input length and `max_tokens` exceed context limit: 197000 + 8192 > 200000',
+    '`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 3000 `inputs` tokens and 4096 `max_new_tokens`',
+    "This model's maximum prompt length is 131072 but the request contains 140000 tokens.",
+  ])('takes "%s" for an overflow, which shortens no later reply', async (message) => {
+    const full = { status: 400, body: { error: { message } } };
+    expect((await failureOf(ask(api, full, { maxOutputTokens: 8192 }))).fault).toBe('tooLong');
+    await ask(api, { text: 'ok' }, { maxOutputTokens: 8192 });
+    expect(last().body.max_tokens ?? last().body.max_output_tokens).toBe(8192);
   });
 
   it.each<[string, number, object, string]>([
@@ -278,7 +296,8 @@ describe.each(PROVIDER_APIS)('%s', (api) => {
 
 describe('Chat Completions', () => {
   it('learns the name that a reasoning model has for its limit', async () => {
-    for (const _ of [1, 2]) await ask('chat', { text: 'ok' }, { id: 'gpt-5-mini', maxOutputTokens: 500 });
+    for (let call = 0; call < 2; call++)
+      await ask('chat', { text: 'ok' }, { id: 'gpt-5-mini', maxOutputTokens: 500 });
     expect(server.requests.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 500, 500]);
   });
 
@@ -354,6 +373,12 @@ describe('Chat Completions', () => {
     expect(onText).not.toHaveBeenCalled();
   });
 
+  it('takes what such a model wrote before it was cut off for reasoning', async () => {
+    const cut = (text: string) => failureOf(ask('chat', { text, finishReason: 'length' }));
+    expect((await cut('Five.\n</think>\nPa')).details.partial).toMatchObject({ text: 'Pa' });
+    expect((await cut('Is it five')).details.partial).toMatchObject({ text: '', reasoning: 'Is it five' });
+  });
+
   it('sends params', async () => {
     await ask('chat', { text: 'ok' }, { params: { temperature: 0, topP: 0.9, reasoningEffort: 'low' } });
     expect(last().body).toMatchObject({ temperature: 0, top_p: 0.9, reasoning_effort: 'low' });
@@ -381,6 +406,15 @@ describe('Responses', () => {
       ask('responses', { text: 'ok' }, { id: 'gpt-4.1', params: { reasoningEffort: 'low' } }),
     );
     expect(error.message).toContain('`params.reasoningEffort`');
+  });
+
+  it('does not take an error for a refusal once the model has begun to reason', async () => {
+    const events = [
+      { type: 'response.output_item.added', item: { type: 'reasoning' } },
+      { type: 'error', code: 'server_error', message: 'Sorry' },
+    ];
+    const { fault, details } = await failureOf(ask('responses', { events }));
+    expect([fault, details.refused]).toEqual(['brokenOff', undefined]);
   });
 
   it('takes the final answer, without the commentary before it', async () => {

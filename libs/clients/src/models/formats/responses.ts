@@ -62,6 +62,8 @@ class EventReader {
       case 'response.output_text.delta':
         this.hasText = true;
         return this.reply.addText(event.delta);
+      case 'response.output_item.added':
+        return this.reply.count(1);
       case 'response.output_item.done':
         this.reply.count(event.item.type === 'reasoning' ? JSON.stringify(event.item).length : 1);
         return void this.done.push(event.item);
