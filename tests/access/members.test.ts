@@ -1,4 +1,5 @@
 import { apply, workflow } from '../definitions/helpers';
+import { overlap } from '../support/fault-points';
 import { accept, addPerson, addWorkspace, invite, PASSWORD, type Person } from '../support/people';
 import { type GqlOptions, type Stack, startStack } from '../support/stack';
 import { firstEvent } from '../support/websocket';
@@ -105,9 +106,9 @@ describe('roles', () => {
   test('two owners who step down at once leave one', async () => {
     const { id, owner, operatorKey } = await addWorkspace(stack, 'co-owner');
     const operatorId = (await stack.gql('{ viewer { user { id } } }')).viewer.user.id;
-    const results = await Promise.allSettled([
-      setRole(operatorId, 'admin', { key: operatorKey }),
-      remove(owner.userId, { cookie: owner.cookie }),
+    const results = await overlap(stack, 'workspace.changed', id, [
+      () => setRole(operatorId, 'admin', { key: operatorKey }),
+      () => remove(owner.userId, { cookie: owner.cookie }),
     ]);
     expect(results.filter((result) => result.status === 'rejected')).toMatchObject([
       { reason: { code: 'CONFLICT' } },

@@ -1,3 +1,4 @@
+import { overlap, valuesOf } from '../support/fault-points';
 import { addPerson, type Person } from '../support/people';
 import { type Stack, startStack } from '../support/stack';
 import { apply, onDefinition, plan, read, workflow } from './helpers';
@@ -102,13 +103,21 @@ test('of two edits of one base version, one is saved and the other is told', asy
   await expect(read(stack, 'workflow/beside')).rejects.toMatchObject({ code: 'NOT_FOUND' });
 });
 
+async function overlapChanges(changes: (() => Promise<any>)[]) {
+  const { viewer } = await stack.gql('{ viewer { workspace { id } } }');
+  return overlap(stack, 'workspace.changed', viewer.workspace.id, changes);
+}
+
 test('applies at the same moment each get a version of their own', async () => {
-  const applies = [0, 1, 2, 3, 4, 5].map((index) =>
-    apply(stack, [workflow('busy', { title: `By ${index}` })], { url: stack.apis[index % 2]!.url }),
+  const applies = [0, 1, 2, 3, 4, 5].map(
+    (index) => () =>
+      apply(stack, [workflow('busy', { title: `By ${index}` })], { url: stack.apis[index % 2]!.url }),
   );
-  expect((await Promise.all(applies)).map(({ items }) => items[0].version).sort()).toEqual([
-    1, 2, 3, 4, 5, 6,
-  ]);
+  expect(
+    valuesOf(await overlapChanges(applies))
+      .map(({ items }) => items[0].version)
+      .sort(),
+  ).toEqual([1, 2, 3, 4, 5, 6]);
 });
 
 test.each(['\0', '\ud800'])(
@@ -193,14 +202,15 @@ describe('deleting', () => {
   });
 
   test('races an apply that starts to use it, and never leaves a dangling reference', async () => {
-    for (const round of [1, 2, 3, 4, 5]) {
+    for (const round of [1, 2]) {
       await apply(stack, [workflow(`target-${round}`)]);
       const user = workflow(`user-${round}`, { steps: [{ id: 'go', call: `target-${round}` }] });
-      const results = await Promise.allSettled([
-        apply(stack, [user], { url: stack.apis[1]!.url }),
-        remove(`workflow/target-${round}`),
-      ]);
-      expect(results.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+      const changes = [
+        () => apply(stack, [user], { url: stack.apis[1]!.url }),
+        () => remove(`workflow/target-${round}`),
+      ];
+      const results = await overlapChanges(round === 1 ? changes : changes.reverse());
+      expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
     }
   });
 });

@@ -6,7 +6,7 @@ import { hermesTests } from './hermes';
 import { libraryTests } from './library';
 import { programTests } from './programs';
 
-const world = useWorld({ env: { FORGE_AI_MODEL: 'the-default' } });
+const world = useWorld({ env: { FORGE_AI_MODEL: 'the-default', FORGE_WORKER_TIMEOUT: '5' } });
 
 describe('Hermes', () => hermesTests(world));
 describe('a runtime that is a program', () => programTests(world));

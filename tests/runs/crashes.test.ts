@@ -1,4 +1,5 @@
 import { freePort } from '@forge/host';
+import { hold } from '../support/fault-points';
 import { until } from '../support/until';
 import { gate, never, useWorld } from '../support/world';
 import { agent, onProvider } from './completions/helpers';
@@ -64,6 +65,23 @@ test('after kill -9 of the worker, finished work stays finished and only what is
   await payment.decide(question.id, 'takeAsDone');
   expect((await payment.ended(ids[1])).status).toBe('succeeded');
   expect(payment.billing.calls).toHaveLength(1);
+});
+
+test('after kill -9 between an answer and its record, a person is asked and nothing is sent again', async () => {
+  await killWorkers();
+  await world.stack.startWorker({ FORGE_WORKER_TIMEOUT: '4' });
+  const s = await world.scene({ tools: paid });
+  const answered = hold(world.stack, 'call.answered', s.workspaceId);
+  const id = await s.begin({ steps: [pay] });
+  await answered.reached();
+  const { pendingActivities } = (await world.stack.temporal.workflow.getHandle(id).describe()).raw;
+  expect(Number(pendingActivities![0]!.activityOptions!.heartbeatTimeout!.seconds)).toBe(4);
+
+  await killWorkers();
+  answered.release();
+  await world.stack.startWorker();
+  const [question] = await s.pending(id);
+  expect([question.kind, s.billing.calls.length]).toEqual(['unknownOutcome', 1]);
 });
 
 test('runs end as their starting version says, through a restart of everything and an edit', async () => {
@@ -149,17 +167,17 @@ test('a worker that is asked to stop finishes the call that it has sent', async 
 });
 
 test('a result is kept through the loss of every Postgres connection', async () => {
-  const answer = gate<string>();
-  const s = await world.scene({ tools: { pay: () => answer } });
+  const s = await world.scene({ tools: paid });
+  const answered = hold(world.stack, 'call.answered', s.workspaceId);
   const id = await s.begin({ steps: [pay, { id: 'ask', prompt: '{{previous}}' }] });
-  await until(() => s.billing.calls.length === 1);
+  await answered.reached();
   const dropConnections = () =>
     world.stack.sql(
       `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
        WHERE datname = current_database() AND application_name LIKE 'forge%'`,
     );
   await dropConnections();
-  answer.open('paid');
+  answered.release();
   await dropConnections();
   await until(() => s.requests.length > 0);
   expect((await until(() => s.ended(id).catch(() => undefined))).status).toBe('succeeded');

@@ -106,6 +106,7 @@ export class Stack {
       FORGE_SECRET_KEY: randomBytes(32).toString('hex'),
       FORGE_TASK_QUEUE: `${basename(this.home)}-${port}`,
       FORGE_PASSWORD_COST: '10',
+      FORGE_FAULT_POINTS: join(this.home, 'fault-points'),
       DATABASE_URL: database.url,
       TEMPORAL_ADDRESS: serviceAddresses().temporalAddress,
       ...env,

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { createActivities, describeBuiltInTools } from '@forge/activities';
 import { McpPool } from '@forge/clients';
 import { chatQueueOf } from '@forge/domain';
-import { assetPath, HostError, type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
+import { HostError, type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
 import {
   closePlatform,
   isMigrated,
@@ -15,6 +15,7 @@ import { NativeConnection, Worker } from '@temporalio/worker';
 import { announcePresence } from './presence';
 import { installRuntime } from './runtime';
 import { ensureSweep } from './sweep-schedule';
+import { loadWorkflowCode } from './workflow-code';
 import { WORKFLOW_OPTIONS } from './workflow-options';
 
 /** How long calls under way get to finish after SIGTERM. */
@@ -35,17 +36,18 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const connection = await NativeConnection.connect(temporalConnectionOptions(settings));
+  const code = await loadWorkflowCode(settings);
   const serve = (taskQueue: string, on: Platform, slots: number): Promise<Worker> =>
     Worker.create({
       connection,
       namespace: settings.temporal.namespace,
       taskQueue,
-      workflowBundle: { codePath: assetPath('workflows.js') },
+      workflowBundle: { code },
       activities: createActivities({ platform: on, mcp, stopping: stopping.signal }),
       // Activities mostly wait for a model or a tool.
       maxConcurrentActivityTaskExecutions: slots,
       ...WORKFLOW_OPTIONS,
-      maxHeartbeatThrottleInterval: '1s',
+      maxHeartbeatThrottleInterval: Math.min(settings.workerTimeoutMs / 10, 1000),
       shutdownGraceTime: DRAIN_MS,
     });
   const { taskQueue } = settings.temporal;

@@ -11,8 +11,9 @@ import {
 } from '@forge/services/journal';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 
+const HEARTBEATS_PER_TIMEOUT = 5;
 /** Cancellation reaches an activity only on a heartbeat. Quicker ones send none. */
-const HEARTBEAT_MS = 2000;
+const LONGEST_HEARTBEAT_MS = 2000;
 export const OUTAGE_PAUSE_MS = 500;
 
 export const ENDED = { kind: 'ended' } as const;
@@ -51,7 +52,11 @@ export async function durably<T>(
 ): Promise<T> {
   const { log } = deps.platform;
   const context = Context.current();
-  const heartbeats = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  const beatMs = Math.min(
+    (context.info.heartbeatTimeoutMs || Infinity) / HEARTBEATS_PER_TIMEOUT,
+    LONGEST_HEARTBEAT_MS,
+  );
+  const heartbeats = setInterval(() => context.heartbeat(), beatMs);
   try {
     for (let tries = 0; ; tries++) {
       try {

@@ -5,7 +5,7 @@ import { ingestion } from './ingestion';
 import { outages } from './outages';
 import { withPgvector } from './with-pgvector';
 
-const world = useWorld({ alone: true });
+const world = useWorld({ alone: true, env: { FORGE_WORKER_TIMEOUT: '5' } });
 
 describe('ingestion', () => ingestion(world));
 describe('with pgvector', () => withPgvector(world));

@@ -1,4 +1,5 @@
 import { WAKE_SIGNAL } from '@forge/domain';
+import { overlap } from '../../support/fault-points';
 import { until } from '../../support/until';
 import type { World } from '../../support/world';
 import { tools, pay } from './billing';
@@ -37,18 +38,19 @@ export function onAStep(world: World): void {
     const s = await world.scene({ tools });
     const people = [await s.person('admin', 'first'), await s.person('admin', 'second')];
     await s.define([{ steps: [{ ...pay, approval: true }] }]);
-    for (let round = 1; round <= 4; round++) {
+    for (const round of [1, 2]) {
       const id = await s.start();
       const [approval] = await s.pending(id);
-      const results = await Promise.allSettled(
-        people.map(({ key }, index) =>
-          s.decide(approval.id, 'approve', {}, { key, url: world.stack.apis[index]!.url }),
-        ),
+      const approvals = people.map(
+        ({ key }, index) =>
+          () =>
+            s.decide(approval.id, 'approve', {}, { key, url: world.stack.apis[index]!.url }),
       );
-      const winner = people[results.findIndex(({ status }) => status === 'fulfilled')]!;
-      expect(results.filter(({ status }) => status === 'rejected')).toMatchObject([
-        { reason: { code: 'ALREADY_DECIDED', message: `${winner.name} already approved this.` } },
+      expect(await overlap(world.stack, 'approval.decided', s.workspaceId, approvals)).toMatchObject([
+        { status: 'fulfilled' },
+        { reason: { code: 'ALREADY_DECIDED', message: `${people[0]!.name} already approved this.` } },
       ]);
+      people.reverse();
       await s.ended(id);
       expect(s.received('pay')).toHaveLength(round);
     }

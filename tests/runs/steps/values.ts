@@ -1,3 +1,4 @@
+import { overlap, valuesOf } from '../../support/fault-points';
 import type { World } from '../../support/world';
 import { echo, counter } from './helpers';
 
@@ -84,7 +85,8 @@ export function values(world: World): void {
   it('returns the first run for an idempotency key, however many ask at once', async () => {
     const s = await world.scene();
     await s.define([{ steps: [{ id: 'ask', prompt: 'once' }] }]);
-    const ids = await Promise.all(Array.from({ length: 6 }, () => s.start({ idempotencyKey: 'k' })));
+    const starts = Array.from({ length: 6 }, () => () => s.start({ idempotencyKey: 'k' }));
+    const ids = valuesOf(await overlap(world.stack, 'run.accepting', s.workspaceId, starts));
     expect(new Set(ids).size).toBe(1);
     await s.ended(ids[0]!);
     expect(await s.start({ idempotencyKey: 'k' })).toBe(ids[0]);

@@ -2,8 +2,8 @@ import type { Activities } from '@forge/activities';
 import { RUNTIME_STOP_MS } from '@forge/domain/flow';
 import { ActivityCancellationType, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
 
-/** A dead worker is noticed after this long. */
-const heartbeatTimeout = '10s';
+/** A dead worker is noticed after this long. `loadWorkflowCode` sets it, and a replay does not compare it. */
+const { forgeWorkerTimeoutMs: heartbeatTimeout } = globalThis as { forgeWorkerTimeoutMs?: number };
 
 /**
  * Temporal's own retries cover only lost workers: a step's faults come back as verdicts, and an

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer } from '@forge/clients';
 import { hasEnded, parseDuration, splitToolName } from '@forge/domain';
-import { Approval, type Call } from '@forge/services';
+import { Approval, type Call, faultPoint } from '@forge/services';
 import { readCall, readVisit, type RunTransaction, updateCall, updateRows } from '@forge/services/journal';
 import { attachedSender } from '../built-in';
 import { deliverySender } from '../dispatch/webhook';
@@ -53,6 +53,7 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
         extraMs: work.step.timeout ? parseDuration(work.step.timeout) : 0,
       }),
     );
+    await faultPoint(work.scope.platform.settings, 'call.answered', work.plan.run.workspaceId);
     await insist(work, (tx) => recordAnswer(tx, call, redactAnswer(answer, sender.redact)));
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;

@@ -46,10 +46,14 @@ export interface Config {
   /** scrypt's N for a new password is 2 to this power. */
   passwordCost: number;
   workerSlots: number;
+  /** How long a worker may be silent before its work goes to another. */
+  workerTimeoutMs: number;
   retentionDays?: number;
   trustedProxies: string[];
   metricsToken?: string;
   healthFile?: string;
+  /** The folder in which a test arms fault points. */
+  faultPoints?: string;
   /** With an endpoint to send traces to: every OTEL_ setting, for OpenTelemetry's own SDK to read. */
   tracing?: Environment;
   logLevel: LogLevel;
@@ -88,10 +92,12 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
     sweepIntervalMs: given.FORGE_SWEEP_INTERVAL * 1000,
     passwordCost: given.FORGE_PASSWORD_COST,
     workerSlots: given.FORGE_WORKER_SLOTS,
+    workerTimeoutMs: given.FORGE_WORKER_TIMEOUT * 1000,
     retentionDays: given.FORGE_RETENTION_DAYS,
     trustedProxies: given.FORGE_TRUST_PROXY ?? [],
     metricsToken: given.FORGE_METRICS_TOKEN,
     healthFile: given.FORGE_HEALTH_FILE,
+    faultPoints: given.FORGE_FAULT_POINTS,
     tracing: given.OTEL_EXPORTER_OTLP_ENDPOINT
       ? Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('OTEL_')))
       : undefined,

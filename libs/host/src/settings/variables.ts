@@ -82,6 +82,7 @@ const variables = z.object({
   ),
   FORGE_SWEEP_INTERVAL: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(15),
   FORGE_PASSWORD_COST: wholeNumberFrom(10, 20).default(15),
+  FORGE_WORKER_TIMEOUT: wholeNumberFrom(2, 600, 'a whole number of seconds from 2 to 600').default(10),
   FORGE_WORKER_SLOTS: wholeNumber(10_000).default(500),
   FORGE_RETENTION_DAYS: wholeNumber(36_500).optional(),
   FORGE_TRUST_PROXY: text
@@ -96,6 +97,7 @@ const variables = z.object({
     .optional(),
   FORGE_METRICS_TOKEN: text.min(16, 'must be at least 16 characters').optional(),
   FORGE_HEALTH_FILE: text.optional(),
+  FORGE_FAULT_POINTS: text.optional(),
   OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.optional(),
   FORGE_LOG_LEVEL: text
     .toLowerCase()

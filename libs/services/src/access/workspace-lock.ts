@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { notFound } from '../platform/input';
+import { faultPoint } from '../platform/fault-points';
 import type { Context } from '../platform/platform';
 import { Workspace } from './entities';
 
@@ -15,7 +16,9 @@ export async function lockWorkspace(manager: EntityManager, id: string): Promise
 export function changeWorkspace<T>(ctx: Context, change: (manager: EntityManager) => Promise<T>): Promise<T> {
   return ctx.db.transaction(async (manager) => {
     await lockWorkspace(manager, ctx.actor.workspaceId);
-    return change(manager);
+    const result = await change(manager);
+    await faultPoint(ctx.settings, 'workspace.changed', ctx.actor.workspaceId);
+    return result;
   });
 }
 

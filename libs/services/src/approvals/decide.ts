@@ -15,6 +15,7 @@ import { auditSubjectOf, closeApproval, deciderOf, updateApproval } from '../jou
 import { approvalHandlers } from '../journal/handlers';
 import { inRunTree } from '../journal/in-run-tree';
 import type { RunTransaction } from '../journal/transaction';
+import { faultPoint } from '../platform/fault-points';
 import type { Actor, Context } from '../platform/platform';
 import { getRow } from '../platform/rows';
 import { requireValue } from '../runs/draft';
@@ -63,6 +64,7 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
     });
     if (decided.status !== 'pending')
       await tx.post({ kind: 'wake', runId: approval.runId, key: approval.id });
+    await faultPoint(ctx.settings, 'approval.decided', ctx.actor.workspaceId);
     return decided;
   });
 }

@@ -5,6 +5,7 @@ import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
 import type { Run } from '../journal/entities';
 import { workflowInputOf } from '../journal/plan';
+import { faultPoint } from '../platform/fault-points';
 import { requireLine } from '../platform/input';
 import { dispatch, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
@@ -30,6 +31,7 @@ export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
   if (first) return first;
 
   const pinned = await pinForStart(ctx, target, input.version);
+  await faultPoint(ctx.settings, 'run.accepting', ctx.actor.workspaceId);
   return acceptRun(ctx, pinned, { ...draftRun(ctx.actor, pinned, target.name, input), idempotencyKey });
 }
 
