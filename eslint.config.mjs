@@ -4,8 +4,8 @@ import reactHooks from 'eslint-plugin-react-hooks';
 import ts from 'typescript-eslint';
 import { importBoundaries } from './tools/import-boundaries.js';
 
-const SOURCE = ['{libs,apps,migrations,tools}/**/*.{ts,tsx}'];
 const TESTS = ['**/*.test.{ts,tsx}', 'tests/**'];
+export const TYPED_FILES = { files: ['{libs,apps,migrations,tools}/**/*.{ts,tsx}'], ignores: TESTS };
 /** Named, because the project service takes a fifth longer. */
 const PROJECTS = ['tsconfig.json', 'apps/console/tsconfig.json'];
 
@@ -22,8 +22,7 @@ export default defineConfig(
     },
   },
   {
-    files: SOURCE,
-    ignores: TESTS,
+    ...TYPED_FILES,
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { project: PROJECTS, tsconfigRootDir: import.meta.dirname } },
     rules: {

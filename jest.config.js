@@ -17,6 +17,7 @@ const shared = {
 /** @type {import('jest').Config} */
 module.exports = {
   maxWorkers: 2,
+  testSequencer: '<rootDir>/tools/jest/sequencer.js',
   testTimeout: 120_000,
   // On a busy machine, a worker takes longer than the default half second just to free its memory.
   workerGracefulExitTimeout: 10_000,
