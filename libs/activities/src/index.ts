@@ -31,6 +31,7 @@ import { advanceTurnCall } from './calls/turn-call';
 import { checkConnection } from './checks/check';
 import { advanceHandoff } from './dispatch/handoff';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
+import { registerKinds } from './handlers';
 import { type Dependencies, durably, forRun } from './harness';
 import { advanceItem, JOBS } from './jobs';
 import { deliverSend } from './notifications/deliver';
@@ -69,6 +70,7 @@ export interface Activities {
 
 export function createActivities(deps: Dependencies): Activities {
   const { platform } = deps;
+  registerKinds();
   return {
     advance: (ref) =>
       forRun(deps, ref.runId, (run) => {

@@ -1,7 +1,6 @@
 import { type Completion, streamChat } from '@forge/clients';
-import { type Call, inSpan, markFailed } from '@forge/services';
+import { inSpan } from '@forge/services';
 import { SpanKind } from '@opentelemetry/api';
-import type { Answer } from './calls/sender';
 
 // Named as OpenTelemetry's conventions for generative AI have it.
 
@@ -22,16 +21,5 @@ export function tracedChat(request: Parameters<typeof streamChat>[0]): Promise<C
       'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWrite,
     });
     return completion;
-  });
-}
-
-export function tracedCall({ name, request }: Call, send: () => Promise<Answer>): Promise<Answer> {
-  // An HTTP call's name is its address, which can hold a run's content.
-  const tool = request.http ? 'http' : name;
-  const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': tool };
-  return inSpan(`execute_tool ${tool}`, { attributes }, async (span) => {
-    const answer = await send();
-    if ('failure' in answer) markFailed(span, answer.failure.code);
-    return answer;
   });
 }

@@ -5,6 +5,7 @@ export * from './access/proxies';
 export * from './access/roles';
 export * from './definitions';
 export * from './editing';
+export * from './effects';
 export * from './errors';
 export * from './flow';
 export * from './issues';

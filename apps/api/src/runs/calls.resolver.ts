@@ -1,4 +1,4 @@
-import { isReplyKind, type CallRequest, type CallResult, type Json } from '@forge/domain';
+import { type CallRequest, type CallResult, isReplyKind, type Json, viewOfRequest } from '@forge/domain';
 import { type CallRecord, type Place, readStreamedText } from '@forge/services';
 import { Field, Float, ID, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { defineBatch } from '../graphql/loaders';
@@ -15,8 +15,9 @@ function placeOf({ runId, visit, item, number }: CallRecord): Place {
   return { runId, visit, item, call: number };
 }
 
-async function requestOf(request: ApiRequest, call: Source): Promise<CallRequest> {
-  return ((await loadContent(request, placeOf(call), 'call.request')) ?? {}) as CallRequest;
+async function requestOf(request: ApiRequest, call: Source): Promise<ReturnType<typeof viewOfRequest>> {
+  const stored = await loadContent(request, placeOf(call), 'call.request');
+  return stored ? viewOfRequest(stored as unknown as CallRequest) : {};
 }
 
 async function resultOf(request: ApiRequest, call: Source): Promise<CallResult | null> {
@@ -51,8 +52,7 @@ export class CallsResolver {
     description: "A tool's arguments, a child's variables, or an HTTP request",
   })
   async args(@Request() request: ApiRequest, @Parent() call: Source): Promise<Json | undefined> {
-    const { args, http, notify } = await requestOf(request, call);
-    return http ?? notify ?? args;
+    return (await requestOf(request, call)).sent;
   }
 
   @ResolveField(() => Boolean, { description: 'It was never sent: an evaluation answered it' })

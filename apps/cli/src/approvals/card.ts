@@ -27,9 +27,9 @@ function requestParts({ method, url, headers, secretQuery = {}, body }: HttpRequ
 }
 
 /** A person approves what they see, so nothing is cut, and control characters are shown as escapes. */
-function previewView({ http, ...rest }: Preview): Text {
+function previewView(preview: Preview): Text {
   return lines(
-    Object.entries({ ...(http && requestParts(http)), ...rest } as Record<string, Json>).map(
+    Object.entries(('http' in preview ? requestParts(preview.http) : preview) as Record<string, Json>).map(
       ([name, value]) => [
         styled('dim', name),
         '\n',
@@ -106,8 +106,9 @@ export function decisionView({ kind, status, summary, quorum, votes, previews }:
   if (status === 'pending') return `Your approval is recorded. It needs ${quorum - votes.length} more.`;
   if (kind !== 'unknownOutcome')
     return `${status === 'approved' ? 'Approved' : 'Rejected'}: ${oneLine(summary)}`;
-  const [{ tool: name = 'The tool', http } = {}] = previews;
-  const tool = oneLine(http ? describeRequest(http) : name);
+  const [preview = {}] = previews;
+  const name = 'http' in preview ? describeRequest(preview.http) : 'tool' in preview && preview.tool;
+  const tool = oneLine(name || 'The tool');
   if (status === 'takenAsDone') return `Taken as done: ${tool} is not called again.`;
   return status === 'approved'
     ? `Approved: ${tool} is called again.`

@@ -2,7 +2,7 @@ import { AGENT_TOOLS, ForgeError, lowerRole } from '@forge/domain';
 import { asAgent, type Context, findActor, FORGE_TOOLS, type ForgeTool, toolsFor } from '@forge/services';
 import { isStillTrusted, readCaps } from '@forge/services/journal';
 import { copilotContext } from '../copilot/context';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { type BuiltInTool, ToolError } from './tool';
 
 type Name = `forge/${(typeof AGENT_TOOLS)[number]}`;

@@ -15,7 +15,7 @@ import type { OfferedTool } from '@forge/services';
 import { z } from 'zod';
 import type { Answer, Sender, ToolSource } from '../calls/sender';
 import { failureOf } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { chartRender } from './chart-render';
 import { readFile, saveFile } from './files';
 import { copilotTools, forgeTools } from './forge';
@@ -38,7 +38,7 @@ const tools = new Map<string, BuiltInTool>(Object.entries(byName));
 /** For a built-in tool that is not configured, or not for this run. A model is not offered it, and a step that calls it fails. */
 export function whyUnavailable({ plan, scope }: Work, name: string): string | undefined {
   if (plan.pinned.has('mcpServer', splitToolName(name).server)) return undefined;
-  if (plan.run.embedId && name.startsWith('forge/'))
+  if (!plan.policy.workspaceTools && name.startsWith('forge/'))
     return "A visitor's run gets none of Forge's workspace tools.";
   return tools.get(name)?.lacks?.(scope.platform.settings);
 }
@@ -62,11 +62,11 @@ export function describeBuiltInTools(settings: Settings): OfferedTool[] {
   return offeredTools(settings).map(describe);
 }
 
-function senderOf(work: Work, tool: BuiltInTool | undefined): Sender {
+function senderOf(work: Work, tool: BuiltInTool | undefined, args: JsonObject): Sender {
   return {
     redact: redactorOf([]),
     silence: 'tool_error',
-    send: ({ args, signal }) => call(tool, args, work, signal),
+    send: ({ signal }) => call(tool, args, work, signal),
   };
 }
 
@@ -75,7 +75,7 @@ export function builtInSource(work: Work, group: string): ToolSource {
   return {
     listTools: () =>
       Promise.resolve(describeBuiltInTools(settings).filter(({ name }) => name.startsWith(`${group}/`))),
-    senderOf: (name) => senderOf(work, new Map(offeredTools(settings)).get(`${group}/${name}`)),
+    senderOf: (name, args) => senderOf(work, new Map(offeredTools(settings)).get(`${group}/${name}`), args),
   };
 }
 
@@ -92,9 +92,9 @@ export function attachedTools(work: Work): OfferedTool[] {
   return [...attachedTo(work)].map(describe);
 }
 
-export function attachedSender(work: Work, name: string): Sender {
+export function attachedSender(work: Work, name: string, args: JsonObject): Sender {
   const ofForge = isCopilotRun(work.plan.run) ? copilotTools.get(name) : undefined;
-  return senderOf(work, ofForge ?? attachedTo(work).get(name));
+  return senderOf(work, ofForge ?? attachedTo(work).get(name), args);
 }
 
 async function call(

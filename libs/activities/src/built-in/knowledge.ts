@@ -3,7 +3,7 @@ import { findActor, type Found, type Payer, queryDefinitions, readCollection, se
 import { addCalls, addCost, mayBeCapped, readCaps } from '@forge/services/journal';
 import { z } from 'zod';
 import { StepFailure } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { defineTool, ToolError } from './tool';
 
 /** Of the search that comes before a prompt. */
@@ -92,7 +92,7 @@ export async function withKnowledge(work: Work, prompt: string): Promise<string>
       } as const),
       attempt: work.ref.attempt,
       sends: 1,
-      request: { args: { query }, attached: true },
+      request: { type: 'attachedTool' as const, args: { query } },
       result,
     };
     work.defer((tx) => addCalls(tx, [{ ...call, startedAt: work.claimedAt, endedAt: tx.now }]));

@@ -1,6 +1,6 @@
 import { didYouMean, firstLine, type SkillDefinition } from '@forge/domain';
 import { z } from 'zod';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { defineTool, ToolError } from './tool';
 
 function skillsOf({ plan, step }: Work): Record<'loaded' | 'offered', SkillDefinition[]> {

@@ -1,7 +1,7 @@
 import type { Settings } from '@forge/host';
 import type { z } from 'zod';
 import type { Answer } from '../calls/sender';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 /** One of Forge's own tools. Unless it asks, it may be called again when its outcome is unknown. */
 export interface BuiltInTool<Args = unknown> {

@@ -1,17 +1,20 @@
-import { isCopilotRun } from '@forge/domain';
-import { advanceProposal } from '../copilot/proposal';
-import type { Work } from '../visit/work';
+import { readCall } from '@forge/services/journal';
+import type { Work } from '../work/work';
 import { startChild } from './child';
-import { type CallProgress, reviewCall } from './review';
+import { effectHandlerOf } from './effect-handler';
+import type { CallProgress } from './progress';
+import { reviewStored } from './review';
 import { sendCall } from './send';
 
 /** Takes a tool call or child run as far as it can go: to a question, a child to wait for, or its end. */
 export async function advanceCall(work: Work, number: number): Promise<CallProgress> {
-  const calls = isCopilotRun(work.plan.run) ? await work.calls() : [];
-  if (calls.find((call) => call.number === number)?.request.proposal) return advanceProposal(work, number);
   const next = await work.commit(async (tx) => {
-    const review = await reviewCall(tx, work, number);
-    return review.kind === 'send' && review.call.kind === 'run' ? startChild(tx, work, review.call) : review;
+    const call = await readCall(tx, work.callKey(number));
+    const handler = effectHandlerOf(call);
+    if (handler && 'advance' in handler) return { kind: 'own', handler } as const;
+    const review = await reviewStored(tx, work, call);
+    return review.kind === 'send' && call.kind === 'run' ? startChild(tx, work, review.call) : review;
   });
+  if (next.kind === 'own') return next.handler.advance(work, number);
   return next.kind === 'send' ? sendCall(work, next.call) : next;
 }

@@ -12,8 +12,8 @@ import {
 } from '@forge/services';
 import { getRow, type RunTransaction, updateCall, workflowInputOf } from '@forge/services/journal';
 import { asStepFailure, failureOf, StepFailure } from '../failures';
-import type { Work } from '../visit/work';
-import type { CallProgress } from './review';
+import type { Work } from '../work/work';
+import type { CallProgress } from './progress';
 
 /** Commits the child's row. The workflow then starts it, under that row's id. */
 export async function startChild(tx: RunTransaction, work: Work, call: Call): Promise<CallProgress> {
@@ -38,6 +38,7 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
 }
 
 async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call): Promise<RunDraft> {
+  if (request.type !== 'run') throw new RangeError('Only a run has a child');
   const { run, pinned } = work.plan;
   if (run.lineage.length > LIMITS.runDepth) {
     throw new StepFailure(

@@ -1,7 +1,7 @@
 import type { Pin } from '@forge/domain';
 import { readServerAccess } from '@forge/services/journal';
 import { StepFailure } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 // What MCP servers and runtimes share.
 

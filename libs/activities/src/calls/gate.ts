@@ -1,6 +1,6 @@
 import { approvalOf, type Gate } from '@forge/domain';
-import type { Granted } from '../steps/handler';
-import type { Work } from '../visit/work';
+import type { Granted } from '../work/step-handler';
+import type { Work } from '../work/work';
 import { unlessDry } from './stubs';
 
 interface Nature {

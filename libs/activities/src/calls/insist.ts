@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage } from '@forge/services';
 import type { RunTransaction } from '@forge/services/journal';
 import { OUTAGE_PAUSE_MS } from '../harness';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 /** What is known about a side effect exists only in this process, which holds on to it through an outage. */
 export async function insist<T>({ scope }: Work, write: (tx: RunTransaction) => Promise<T>): Promise<T> {

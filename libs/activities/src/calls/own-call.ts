@@ -2,8 +2,8 @@ import { type CallResult, isJsonObject, isReportedFailure, type Json, parseJsonT
 import type { Call } from '@forge/services';
 import { addCalls, type NewCall, type RunTransaction, updateCall } from '@forge/services/journal';
 import { Rejection, StepFailure } from '../failures';
-import type { Performed } from '../steps/handler';
-import type { Work } from '../visit/work';
+import type { Performed } from '../work/step-handler';
+import type { Work } from '../work/work';
 import { advanceCall } from './advance-call';
 import { loseSend } from './questions';
 

@@ -1,4 +1,13 @@
-import { approvalOf, type ApprovalOptions, firstLine, summarize, type WorkRef } from '@forge/domain';
+import {
+  approvalOf,
+  type ApprovalOptions,
+  argsIn,
+  effectOf,
+  firstLine,
+  previewOf,
+  summarize,
+  type WorkRef,
+} from '@forge/domain';
 import type { Approval, Call } from '@forge/services';
 import {
   NoApprovers,
@@ -9,7 +18,7 @@ import {
   updateCall,
 } from '@forge/services/journal';
 import { failureOf } from '../failures';
-import { stepOf } from '../visit/work';
+import { stepOf } from '../work/work';
 
 /** The step's own people, then each caller's. Where several say who must approve, each is asked in turn. */
 function askedAbout(plan: RunPlan, ref: WorkRef, { gate }: Call): ApprovalOptions[] {
@@ -24,16 +33,16 @@ function askedAbout(plan: RunPlan, ref: WorkRef, { gate }: Call): ApprovalOption
   return distinct.size > 0 ? [...distinct.values()] : all.slice(0, 1);
 }
 
-function about({ number, name, request }: Call): Pick<Question, 'call' | 'args' | 'card'> {
-  const { http, notify, args = {}, firstArgs } = request;
-  if (http) return { call: number, card: { previews: [{ http }] } };
-  if (notify) return { call: number, card: { previews: [{ notify }] } };
-  return { call: number, args, card: { previews: [{ tool: name, args }], firstArgs } };
+function about(call: Call): Pick<Question, 'call' | 'args' | 'card'> {
+  const effect = effectOf(call);
+  const preview = previewOf(effect, call.name);
+  const firstArgs = 'firstArgs' in effect ? effect.firstArgs : undefined;
+  return { call: call.number, args: argsIn(preview), card: { previews: [preview], firstArgs } };
 }
 
 /** Since the backup that its run was restored from. */
-export function mayHaveBeenMade({ run }: RunPlan, { kind, repeatable }: Call): boolean {
-  return run.restored && (kind === 'runtime' || (kind === 'tool' && !repeatable));
+export function mayHaveBeenMade({ policy }: RunPlan, { kind, repeatable }: Call): boolean {
+  return policy.mayHaveActed && (kind === 'runtime' || (kind === 'tool' && !repeatable));
 }
 
 /** For what no time-out may decide. Those to whom it would escalate are asked from the start. */
@@ -55,7 +64,7 @@ export async function askToSend(
     ...question,
     kind: 'tool',
     summary: summarize(question.card),
-    argsSchema: next ? undefined : call.request.argsSchema,
+    argsSchema: !next && 'argsSchema' in call.request ? call.request.argsSchema : undefined,
     // Its time-out was set to let it go on, which a restore forbids. It must not end the run instead.
     options:
       options.onTimeout === 'approve' && mayHaveBeenMade(plan, call) ? withoutTimeout(options) : options,
@@ -63,7 +72,7 @@ export async function askToSend(
   await updateCall(tx, call, {
     status: 'waiting',
     approvalId: approval.id,
-    request: { ...call.request, toAsk },
+    request: { ...effectOf(call), toAsk },
   });
   return approval;
 }
@@ -101,7 +110,7 @@ export async function loseSend(
     status: 'unknown',
     inDoubt: true,
     approvalId: approval.id,
-    request: { ...call.request, toAsk: call.gate === 'none' ? [] : others },
+    request: { ...effectOf(call), toAsk: call.gate === 'none' ? [] : others },
     error: failureOf('unknown_outcome', why),
   });
 }

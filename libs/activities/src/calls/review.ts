@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isOpenCall, type Suspension } from '@forge/domain';
+import { effectOf, isOpenCall } from '@forge/domain';
 import { Approval, type Call } from '@forge/services';
 import {
   applyDeadlines,
@@ -12,13 +12,12 @@ import {
   wasGivenKnowingly,
 } from '@forge/services/journal';
 import { failureOf } from '../failures';
-import { refusalOf } from '../visit/step-approval';
-import type { Work } from '../visit/work';
+import { refusalOf } from '../work/refusal';
+import type { Work } from '../work/work';
 import { followChild } from './child';
+import type { CallProgress } from './progress';
 import { askToSend, loseSend, mayHaveBeenMade } from './questions';
 import { isStubbed, stubbedResult } from './stubs';
-
-export type CallProgress = Suspension | { kind: 'settled'; call: Call };
 
 /** With the approval, unspent, that this send rests on. */
 export interface Cleared {
@@ -38,10 +37,19 @@ export async function reviewCall(
   work: Work,
   number: number,
 ): Promise<CallProgress | Cleared> {
-  let call = await readCall(tx, work.callKey(number));
+  return reviewStored(tx, work, await readCall(tx, work.callKey(number)));
+}
+
+/** For a call that has been read in this transaction. */
+export async function reviewStored(
+  tx: RunTransaction,
+  work: Work,
+  stored: Call,
+): Promise<CallProgress | Cleared> {
+  let call = stored;
   if (!isOpenCall(call.status)) return { kind: 'settled', call };
   if (!call.childRunId && (await isStubbed(tx, work, call))) {
-    const result = stubbedResult(work, call.name);
+    const result = stubbedResult(work, call);
     return {
       kind: 'settled',
       call: await updateCall(tx, call, { status: 'succeeded', gate: 'stub', startedAt: tx.now, result }),
@@ -75,13 +83,15 @@ async function followAnswer(
       return waitFor(tx, approval);
     case 'approved': {
       const { args } = approval;
-      const edited = args && !isDeepStrictEqual(args, call.request.args);
+      const effect = effectOf(call);
+      const edited = args && 'args' in effect && !isDeepStrictEqual(args, effect.args);
+      const edit = { edited: true, firstArgs: approval.card.firstArgs };
       const cleared = edited
         ? await updateCall(tx, call, {
-            request: { ...call.request, args, edited, firstArgs: approval.card.firstArgs },
+            request: { ...effect, args, ...edit },
           })
         : call;
-      const { toAsk = [] } = call.request;
+      const { toAsk = [] } = effect;
       if (toAsk.length > 0) return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared, toAsk));
       if (mayHaveBeenMade(work.plan, call) && !wasGivenKnowingly(approval))
         return waitFor(tx, await askToSend(tx, work.plan, work.ref, cleared));

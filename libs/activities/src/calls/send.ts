@@ -1,41 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer } from '@forge/clients';
-import { hasEnded, parseDuration, splitToolName } from '@forge/domain';
-import { Approval, type Call, faultPoint } from '@forge/services';
+import { hasEnded, parseDuration } from '@forge/domain';
+import { Approval, type Call, faultPoint, inSpan, markFailed } from '@forge/services';
 import { readCall, readVisit, type RunTransaction, updateCall, updateRows } from '@forge/services/journal';
-import { attachedSender } from '../built-in';
-import { deliverySender } from '../dispatch/webhook';
 import { StepFailure } from '../failures';
-import { tracedCall } from '../spans';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { recordAnswer, redactAnswer } from './answer';
-import { httpSender } from './http';
+import { openSender } from './effect-handler';
 import { insist } from './insist';
-import { postSender } from './post';
+import type { CallProgress } from './progress';
 import { loseSend, mayResend } from './questions';
-import { type CallProgress, type Cleared, reviewCall } from './review';
-import type { Sender } from './sender';
-import { openSource } from './tools';
+import { type Cleared, reviewCall } from './review';
+import type { Answer } from './sender';
 
 const WATCH_MS = 500;
-
-async function senderOf(work: Work, call: Call): Promise<Sender> {
-  const { name, request } = call;
-  if (request.notify) return postSender(work, call, request.notify);
-  if (request.attached) return attachedSender(work, name);
-  if (request.http && work.plan.run.dispatchPath === 'webhook')
-    return deliverySender(work, call, request.http);
-  if (request.http) return httpSender(work, call, request.http);
-  const { server, tool } = splitToolName(name);
-  const source = await openSource(work, server);
-  await source.listTools();
-  return source.senderOf(tool);
-}
 
 /** Sends a tool call, a request or a message that has been cleared, and records what became of it. */
 export async function sendCall(work: Work, cleared: Call): Promise<CallProgress> {
   // First, so that a server which is down or forbidden fails the call before it counts as sent.
-  const sender = await senderOf(work, cleared);
+  const sender = await openSender(work, cleared);
 
   const started = await work.commit(async (tx) => {
     const review = await reviewCall(tx, work, cleared.number);
@@ -48,7 +31,6 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
   try {
     const answer = await tracedCall(call, () =>
       sender.send({
-        args: call.request.args ?? {},
         signal: mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal),
         extraMs: work.step.timeout ? parseDuration(work.step.timeout) : 0,
       }),
@@ -116,4 +98,15 @@ function untilVisitEnds({ scope, db, ref }: Work, done: AbortSignal): AbortSigna
   else scope.signal.addEventListener('abort', () => void watch(), { signal: done });
   scope.stopping.addEventListener('abort', () => ended.abort(scope.signal.reason), { signal: done });
   return ended.signal;
+}
+
+function tracedCall({ name, request }: Call, send: () => Promise<Answer>): Promise<Answer> {
+  // An HTTP call's name is its address, which can hold a run's content.
+  const tool = 'http' in request ? 'http' : name;
+  const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': tool };
+  return inSpan(`execute_tool ${tool}`, { attributes }, async (span) => {
+    const answer = await send();
+    if ('failure' in answer) markFailed(span, answer.failure.code);
+    return answer;
+  });
 }

@@ -11,12 +11,12 @@ export interface Sender {
   /** The failure when no answer comes. */
   silence: 'tool_error' | 'http_error' | 'channel_error';
   /** Throws NoAnswer if none comes. `extraMs` is the step's time-out, on top of the sender's own. */
-  send(request: { args: JsonObject; signal: AbortSignal; extraMs: number }): Promise<Answer>;
+  send(request: { signal: AbortSignal; extraMs: number }): Promise<Answer>;
 }
 
 /** An MCP server, or a group of built-in tools. */
 export interface ToolSource {
   listTools(): Promise<OfferedTool[]>;
   /** By its name within the source. */
-  senderOf(tool: string): Sender;
+  senderOf(tool: string, args: JsonObject): Sender;
 }

@@ -1,25 +1,16 @@
-import {
-  approvalOf,
-  type CallResult,
-  type Gate,
-  type Json,
-  splitToolName,
-  stepKind,
-  toText,
-} from '@forge/domain';
+import { approvalOf, type CallResult, type Gate, type Json, stepKind, toText } from '@forge/domain';
 import type { Call } from '@forge/services';
 import { hasPassedApproval, type RunTransaction } from '@forge/services/journal';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
+import { effectHandlerOf } from './effect-handler';
 
 /** They change nothing but the run's own files. */
 const CONTAINED = ['files/save', 'chart/render'];
-/** The groups of built-in tools that send nothing outside Forge. */
-const INSIDE = ['files', 'chart', 'forge'];
 const NOT_MADE = 'This is an evaluation, so the call was not really made. Go on as if it had succeeded.';
 
 /** The run is a case of an evaluation that has no side effects. */
 export function isDry({ plan }: Work): boolean {
-  return plan.run.rehearsal?.sideEffects === false;
+  return plan.policy.script?.sideEffects === false;
 }
 
 /** In such a run, a call is sent only if it changes nothing and needs nobody's approval. */
@@ -34,7 +25,7 @@ export function unlessDry(
 
 /** What the evaluation gives under the first of these names that it has. */
 export function stubOf({ plan }: Work, ...names: string[]): Json | undefined {
-  const stubs = plan.run.rehearsal?.stubs ?? {};
+  const stubs = plan.policy.script?.stubs ?? {};
   const name = names.find((each) => Object.hasOwn(stubs, each));
   return name === undefined ? undefined : stubs[name];
 }
@@ -50,25 +41,18 @@ function stubOfCall(work: Work, name: string): Json | undefined {
   return 'prompt' in work.step || 'call' in work.step ? stubOf(work, name) : stubOf(work, work.step.id, name);
 }
 
-function staysInside({ plan }: Work, { kind, name, request }: Call): boolean {
-  if (kind === 'run' || request.attached) return true;
-  const { server } = splitToolName(name);
-  return !request.http && INSIDE.includes(server) && !plan.pinned.has('mcpServer', server);
-}
-
 /**
  * Whether an evaluation answers this call in place of sending it. Once a case has gone past an approval that nobody
  * gave, not even a read leaves.
  */
 export async function isStubbed(tx: RunTransaction, work: Work, call: Call): Promise<boolean> {
   if (call.gate === 'stub' || stubOfCall(work, call.name) !== undefined) return true;
-  return isDry(work) && !staysInside(work, call) && (await hasPassedApproval(tx));
+  const staysInside = call.kind === 'run' || effectHandlerOf(call)?.staysInside?.(work, call);
+  return isDry(work) && !staysInside && (await hasPassedApproval(tx));
 }
 
-export function stubbedResult(work: Work, name: string): CallResult {
-  const { step } = work;
-  const stub = stubOfCall(work, name);
-  if ('http' in step) return { text: '', structured: { status: 200, body: stub ?? {} } };
-  if ('prompt' in step) return { text: stub === undefined ? NOT_MADE : toText(stub) };
-  return { text: '', structured: stub ?? ('tool' in step ? {} : null) };
+export function stubbedResult(work: Work, call: Call): CallResult {
+  const stub = stubOfCall(work, call.name);
+  if ('prompt' in work.step) return { text: stub === undefined ? NOT_MADE : toText(stub) };
+  return { text: '', structured: effectHandlerOf(call)?.stubbed?.(stub) ?? stub ?? null };
 }

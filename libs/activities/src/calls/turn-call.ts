@@ -1,7 +1,7 @@
 import type { Verdict, WorkRef } from '@forge/domain';
 import { StepFailure } from '../failures';
 import type { RunScope } from '../harness';
-import { attempt } from '../visit/attempt';
+import { attempt } from '../work/attempt';
 import { advanceCall } from './advance-call';
 
 /** One of the calls that a model asked for. The model hears how it went, whether well or badly. */

@@ -16,10 +16,10 @@ import {
   saveCheck,
 } from '@forge/services';
 import { loadDocuments } from '@forge/services/journal';
-import { openServer } from '../calls/servers';
 import { requireChatModel } from '../completions/models';
 import { asStepFailure } from '../failures';
 import { Connection } from '../runtimes/connection';
+import { openServer } from '../tools/servers';
 import { tryChatModel } from './model';
 
 const TOO_SLOW = `It did not answer within ${LIMITS.checkMs / 1000} s.`;

@@ -1,10 +1,10 @@
 import { type Completion, fitMessages, type FitRequest, ModelError } from '@forge/clients';
-import { costOf, type JsonObject, LIMITS, type WaitVerdict } from '@forge/domain';
+import { costOf, type JsonObject, LIMITS, type ModelRequest, type WaitVerdict } from '@forge/domain';
 import { type AvailableModel, isLimited, ModelBusy, withAvailableModel } from '@forge/services';
 import { type Charge, chargeModelCall, isWatched, loadPlan, updateVisit } from '@forge/services/journal';
 import { modelFailure, ProviderOutage, StepFailure } from '../failures';
 import { tracedChat } from '../spans';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { modelOf } from './models';
 import { BUDGET_POLL_MS, reserveCall } from './reserve';
 import { TextStream } from './text-stream';
@@ -37,7 +37,11 @@ export async function askModel(work: Work, question: Question): Promise<Answer> 
     runId: run.id,
     models: pinned.models,
   };
-  const rooms = new Map((await work.calls()).map(({ request }) => [request.model?.name, request.roomBytes]));
+  const rooms = new Map(
+    (await work.calls()).flatMap(({ request }) =>
+      request.type === 'model' ? [[request.model?.name, request.roomBytes]] : [],
+    ),
+  );
   // A claim that fails would cost the visit its place in line.
   if (pinned.models.withFallbacks(definition).some(isLimited)) await work.commit(() => undefined);
 
@@ -86,7 +90,13 @@ async function callModel(
   const { messages, cuts, usedBytes } = fitMessages({ ...dialogue, model: spec, roomBytes });
   const first = modelOf(work).definition.name;
   const model = { name, provider, inPlaceOf: name === first ? undefined : first };
-  const request = { system: isFirst ? dialogue.system : undefined, cuts, roomBytes, model };
+  const request: ModelRequest = {
+    type: 'model',
+    system: isFirst ? dialogue.system : undefined,
+    cuts,
+    roomBytes,
+    model,
+  };
   const reserved = await reserveCall(work, { key, spec, messages, tools, request });
   if (!reserved) return { kind: 'wait', forMs: BUDGET_POLL_MS };
 

@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, toText } from '@forge/domain';
-import type { Performed } from '../steps/handler';
-import type { Work } from '../visit/work';
+import type { Performed } from '../work/step-handler';
+import type { Work } from '../work/work';
 import { converse } from './converse';
 
 export interface Consultation {

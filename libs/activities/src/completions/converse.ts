@@ -1,9 +1,9 @@
 import { assistantMessageOf, type ChatMessage, type Completion } from '@forge/clients';
-import { isOpenCall, type Json, type JsonObject, LIMITS } from '@forge/domain';
+import { isOpenCall, type Json, type JsonObject, LIMITS, type ModelRequest } from '@forge/domain';
 import { addCalls, type NewCall } from '@forge/services/journal';
 import { StepFailure } from '../failures';
-import type { Performed } from '../steps/handler';
-import type { Work } from '../visit/work';
+import type { Performed } from '../work/step-handler';
+import type { Work } from '../work/work';
 import { askModel } from './ask-model';
 import { modelOf } from './models';
 import { askAgain, readReply, requireTriesLeft, withSchema } from './schema';
@@ -63,7 +63,9 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
     );
   }
   // Kept from the first turn, so that memory written meanwhile does not change it under the model.
-  const system = stored[0]?.source.request.system ?? withSchema(await exchange.system(), schema);
+  const system =
+    (stored[0]?.source.request as ModelRequest | undefined)?.system ??
+    withSchema(await exchange.system(), schema);
   const history = (await exchange.history?.(toolbox)) ?? [];
 
   for (let turn = stored.length; ; turn++) {

@@ -2,7 +2,7 @@ import type { ModelDefinition, ModelSpec, Runnable, Step } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import { whyNotConfigured } from '@forge/services';
 import { RunFailure } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 export interface Model {
   definition: ModelDefinition;

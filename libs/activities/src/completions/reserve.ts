@@ -5,10 +5,10 @@ import {
   type ModelSpec,
   type ToolSpec,
 } from '@forge/clients';
-import { allowanceOf, type CallRequest, formatUsd, leastOutputOf, LIMITS, worstCostOf } from '@forge/domain';
+import { allowanceOf, formatUsd, leastOutputOf, LIMITS, type ModelRequest, worstCostOf } from '@forge/domain';
 import { type Cap, mayBeCapped, type ModelCall, readCaps, startModelCall } from '@forge/services/journal';
 import { StepFailure } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 export const BUDGET_POLL_MS = 500;
 
@@ -20,7 +20,7 @@ interface Intended {
   spec: ModelSpec;
   messages: ChatMessage[];
   tools: ToolSpec[];
-  request: CallRequest;
+  request: ModelRequest;
 }
 
 export interface Reserved {

@@ -1,6 +1,6 @@
 import { isOutage } from '@forge/services';
 import type { CallKey, RunTransaction } from '@forge/services/journal';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 /** The first words go out quickly. A reply that is complete by then needs no commit of its own. */
 const FIRST_BATCH_MS = 20;

@@ -1,5 +1,5 @@
 import { assistantMessageOf, type ChatMessage, type Completion } from '@forge/clients';
-import { type CallResult, toText } from '@forge/domain';
+import { type CallResult, toText, viewOfRequest } from '@forge/domain';
 import type { Call } from '@forge/services';
 
 type Stored = Pick<Call, 'key' | 'kind' | 'status' | 'result' | 'error' | 'request'>;
@@ -42,9 +42,8 @@ function textOf({ text, structured, files = [] }: CallResult): string {
 }
 
 function reportOf(call: Stored | undefined): string {
-  const edit = call?.request.edited
-    ? `An approver changed the arguments to ${toText(call.request.args ?? {})}.\n`
-    : '';
+  const { edited, sent = {} } = call ? viewOfRequest(call.request) : {};
+  const edit = edited ? `An approver changed the arguments to ${toText(sent)}.\n` : '';
   switch (call?.status) {
     case 'succeeded':
       if (!call.result) return `${edit}The call succeeded. Its result was large, and is no longer shown.`;

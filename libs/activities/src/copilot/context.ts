@@ -1,7 +1,7 @@
 import { asCopilot, type Context, findActor } from '@forge/services';
 import type { EntityManager } from 'typeorm';
 import { RunFailure } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 /** The person who is chatting, with the access that they have at this moment. */
 export async function copilotContext(

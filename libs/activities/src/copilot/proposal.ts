@@ -1,10 +1,10 @@
-import { type Card, isOpenCall, isRunning, type Json, LIMITS } from '@forge/domain';
+import { type Card, type Effect, isOpenCall, isRunning, type Json, LIMITS } from '@forge/domain';
 import {
+  type AfterCommit,
   Approval,
   type Call,
   carryOutProposal,
   type Context,
-  type Effect,
   joinTransaction,
   prepareProposal,
   readCard,
@@ -18,17 +18,18 @@ import {
   updateCall,
   waitFor,
 } from '@forge/services/journal';
-import { type CallProgress, reviewCall } from '../calls/review';
+import type { CallProgress } from '../calls/progress';
+import { reviewCall } from '../calls/review';
 import { recordSend } from '../calls/send';
 import { isDry, stubbedResult } from '../calls/stubs';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { copilotContext } from './context';
 
 const STILL_RUNNING = 'It is still running, and you have waited long enough. Say so, and give the link.';
 
 /** Asks about a proposal, carries it out once it is allowed, and waits for whatever that started. */
 export async function advanceProposal(work: Work, number: number): Promise<CallProgress> {
-  let effects: Effect[] = [];
+  let effects: AfterCommit[] = [];
   const progress = await work.commit(async (tx) => {
     const call = await readCall(tx, work.callKey(number));
     if (!isOpenCall(call.status)) return { kind: 'settled', call } as const;
@@ -61,12 +62,12 @@ async function settle(tx: RunTransaction, call: Call, changes: Partial<Call>): P
 
 /** One that could not be carried out goes back to the model, and the person is not asked. */
 async function ask(tx: RunTransaction, work: Work, ctx: Context, call: Call): Promise<CallProgress> {
-  const { args = {} } = call.request;
+  const { args } = call.request as Effect<'proposal'>;
   const asking = await prepareProposal(ctx, tx.manager, call.name, args);
   if (typeof asking === 'string')
     return settle(tx, call, { status: 'failed', error: { code: 'bad_value', message: asking } });
   if (isDry(work))
-    return settle(tx, call, { status: 'succeeded', gate: 'stub', result: stubbedResult(work, call.name) });
+    return settle(tx, call, { status: 'succeeded', gate: 'stub', result: stubbedResult(work, call) });
 
   const { review, basis, form } = asking;
   const approval = await raiseApproval(tx, work.plan, work.ref, {

@@ -3,7 +3,7 @@ import { HANDOFF_WAKE_KEY, readHolder } from '@forge/services';
 import { storeInput, updateVisit } from '@forge/services/journal';
 import { performOwnCall } from '../calls/own-call';
 import type { RunScope } from '../harness';
-import { attempt } from '../visit/attempt';
+import { attempt } from '../work/attempt';
 import { describeDelivery } from './webhook';
 
 /** The one step of an issue that is worked on outside Forge: post it or offer it, then wait. A report ends the run. */

@@ -3,6 +3,7 @@ import {
   type AgentDefinition,
   describeRequest,
   type FailureCode,
+  type HttpCall,
   type HttpRequest,
   LIMITS,
   redactorOf,
@@ -14,7 +15,7 @@ import { answerOfFailingStatus } from '../calls/failing-status';
 import type { CallSpec } from '../calls/own-call';
 import type { Answer, Sender } from '../calls/sender';
 import { failureOf } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 function agentOf({ plan }: Work): AgentDefinition {
   return plan.definition as AgentDefinition;
@@ -39,7 +40,13 @@ export function describeDelivery(work: Work): CallSpec {
     body: JSON.stringify({ type: 'issue.assigned', timestamp: run.createdAt.toISOString(), data }),
   };
   const repeatable = agent.webhookRepeatable ?? false;
-  return { kind: 'tool', name: describeRequest(http), repeatable, gate: 'none', request: { http } };
+  return {
+    kind: 'tool',
+    name: describeRequest(http),
+    repeatable,
+    gate: 'none',
+    request: { type: 'delivery', http },
+  };
 }
 
 async function secretOf(work: Work, to: URL): Promise<string | undefined> {
@@ -51,7 +58,7 @@ async function secretOf(work: Work, to: URL): Promise<string | undefined> {
 }
 
 /** Signs each send afresh, as a receiver refuses an old timestamp. */
-export async function deliverySender(work: Work, call: Call, request: HttpRequest): Promise<Sender> {
+export async function deliverySender(work: Work, call: Call, { http: request }: HttpCall): Promise<Sender> {
   const { id, definitionId } = work.plan.run;
   const { settings } = work.scope.platform;
   const { body = '' } = request;

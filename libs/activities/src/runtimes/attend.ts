@@ -5,10 +5,11 @@ import { Approval, type Call, isOutage, topics } from '@forge/services';
 import { getRow, readCall, readProgress, RuntimeTurn, updateRows } from '@forge/services/journal';
 import { Rejection } from '../failures';
 import { OUTAGE_PAUSE_MS, Superseded } from '../harness';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import { type Answer, lapse, reviewBlocks, unspend } from './blocks';
 import type { Connection } from './connection';
-import { recordEvent, type Recording } from './record';
+import { recordEvent } from './record';
+import type { Recording } from './recording';
 
 /** The longest that a deadline, a poll or a lost wake-up waits to be noticed. */
 const TICK_MS = 1000;

@@ -20,8 +20,8 @@ import {
   updateRows,
 } from '@forge/services/journal';
 import { Rejection } from '../failures';
-import { refusalOf } from '../visit/step-approval';
-import type { Recording } from './record';
+import { refusalOf } from '../work/refusal';
+import type { Recording } from './recording';
 
 /** A card closes this much before the runtime gives up, so that a last-moment approval still reaches it. */
 const MARGIN_MS = 10_000;

@@ -11,23 +11,13 @@ import {
   readCall,
   readCalls,
   type RunTransaction,
-  type TurnProgress,
   updateCall,
   updateVisit,
 } from '@forge/services/journal';
 import { failureOf } from '../failures';
-import type { Work } from '../visit/work';
 import { askPermission, closeBlock } from './blocks';
 import type { Connection } from './connection';
-
-/** One batch of a turn's events on its way into the record. It changes `progress`, which its caller stores. */
-export interface Recording {
-  tx: RunTransaction;
-  work: Work;
-  connection: Connection;
-  turn: CallKey;
-  progress: TurnProgress;
-}
+import type { Recording } from './recording';
 
 const NOTE_CHARS = 2000;
 
@@ -124,7 +114,7 @@ async function openTool(
       gate: 'none',
       repeatable: false,
       name: cutText(connection.redact.text(name), 200),
-      request: { args: args && argsToKeep(connection, args) },
+      request: { type: 'runtimeTool', args: args && argsToKeep(connection, args) },
     },
   ]);
   progress.openTools.push({ id, number });
@@ -136,7 +126,7 @@ async function updateArgs(
 ): Promise<void> {
   const number = progress.openTools.find((tool) => tool.id === id)?.number;
   if (!number) return;
-  const request = { args: argsToKeep(connection, args) };
+  const request = { type: 'runtimeTool', args: argsToKeep(connection, args) } as const;
   await updateCall(tx, await readCall(tx, { ...turn, number }), { request });
 }
 

@@ -2,9 +2,9 @@ import type { Said, TurnRequest } from '@forge/clients';
 import { toText } from '@forge/domain';
 import { type Exchange, readHistory } from '@forge/services';
 import { readLastTurn, type RuntimeTurn } from '@forge/services/journal';
-import { replyOf } from '../completions/history';
-import { systemPromptOf } from '../completions/system-prompt';
-import type { Work } from '../visit/work';
+import { replyOf } from '../agents/history';
+import { systemPromptOf } from '../agents/system-prompt';
+import type { Work } from '../work/work';
 
 /** What one turn of a step is to say. A later turn asks again, after `said`, in the session of the one `before`. */
 export interface Ask {

@@ -19,16 +19,17 @@ import {
   updateRows,
   updateVisit,
 } from '@forge/services/journal';
+import { skillsForRuntime } from '../agents/runtime-skills';
 import { insist } from '../calls/insist';
+import type { CallProgress } from '../calls/progress';
 import { loseSend } from '../calls/questions';
-import { type CallProgress, type Cleared, reviewCall } from '../calls/review';
+import { type Cleared, reviewCall } from '../calls/review';
 import { recordSend, recordSilence } from '../calls/send';
 import { failureOf } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 import type { Connection } from './connection';
 import { endTurn } from './record';
 import { type Ask, requestOf, threadOf } from './request';
-import { skillsForRuntime } from './skills';
 
 const SHORTEST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 30_000;
@@ -115,7 +116,7 @@ async function prepare(
           status: 'ready',
           gate: 'none',
           repeatable: repeatableMs > 0,
-          request: { args: { input: ask.input }, system: request.instructions || undefined },
+          request: { type: 'runtime', args: { input: ask.input }, system: request.instructions || undefined },
         },
       ]);
     }

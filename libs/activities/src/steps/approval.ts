@@ -1,5 +1,5 @@
 import type { StepOf } from '@forge/domain';
-import type { StepHandler } from './handler';
+import type { StepHandler } from '../work/step-handler';
 
 export const approvalStep: StepHandler<StepOf<'approval'>> = {
   prepare: () => ({}),

@@ -1,9 +1,9 @@
-import { checkValue, fillValue, type Json, type JsonObject, type StepOf } from '@forge/domain';
+import { checkValue, fillValue, type RunPreview, type StepOf } from '@forge/domain';
 import { fillObject } from '../calls/arguments';
 import { performOwnCall } from '../calls/own-call';
-import type { StepHandler } from './handler';
+import type { StepHandler } from '../work/step-handler';
 
-export const callStep: StepHandler<StepOf<'call'>, { call: string; vars: JsonObject; input: Json }> = {
+export const callStep: StepHandler<StepOf<'call'>, RunPreview> = {
   prepare(step, scope) {
     const input = fillValue(step.input ?? '', scope);
     checkValue(input, 'The input');
@@ -16,6 +16,6 @@ export const callStep: StepHandler<StepOf<'call'>, { call: string; vars: JsonObj
       name: call,
       repeatable: false,
       gate: 'none',
-      request: { args: vars, input, retryOf: failed?.childRunId ?? undefined },
+      request: { type: 'run', args: vars, input, retryOf: failed?.childRunId ?? undefined },
     })),
 };

@@ -8,15 +8,15 @@ import {
   type StepOf,
   withPageContext,
 } from '@forge/domain';
+import { historyOf } from '../agents/history';
+import { systemPromptOf } from '../agents/system-prompt';
+import { openToolbox } from '../agents/toolbox';
 import { withKnowledge } from '../built-in/knowledge';
 import { converse } from '../completions/converse';
-import { historyOf } from '../completions/history';
-import { systemPromptOf } from '../completions/system-prompt';
-import { openToolbox } from '../completions/toolbox';
 import { StepFailure } from '../failures';
 import { performTurn } from '../runtimes/engine';
-import type { Work } from '../visit/work';
-import type { Performed, StepHandler } from './handler';
+import type { Performed, StepHandler } from '../work/step-handler';
+import type { Work } from '../work/work';
 
 /** For an agent that is run with no input, as on a schedule. */
 const NO_INPUT = 'Carry out your instructions.';

@@ -1,5 +1,5 @@
 import { checkValue, evaluate, type JsonObject, type StepOf } from '@forge/domain';
-import type { StepHandler } from './handler';
+import type { StepHandler } from '../work/step-handler';
 
 export const setStep: StepHandler<StepOf<'set'>, { values: JsonObject }> = {
   prepare(step, scope) {

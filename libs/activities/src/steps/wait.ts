@@ -3,8 +3,8 @@ import { takeSignal, wakeKeyOf } from '@forge/services';
 import { updateVisit } from '@forge/services/journal';
 import { isDry, stubOf } from '../calls/stubs';
 import { Detour, failureOf, StepFailure } from '../failures';
-import type { Work } from '../visit/work';
-import type { Granted, Performed, StepHandler } from './handler';
+import type { Granted, Performed, StepHandler } from '../work/step-handler';
+import type { Work } from '../work/work';
 
 type Step = StepOf<'wait'>;
 

@@ -3,13 +3,13 @@ import { storeInput } from '@forge/services/journal';
 import { stubOfStep } from '../calls/stubs';
 import { requireModels } from '../completions/models';
 import type { RunScope } from '../harness';
-import { handlerOf } from '../steps';
-import { attemptStep } from './attempt';
+import { attemptStep } from '../work/attempt';
+import { scopeOf } from '../work/scope';
+import { handlerOf } from '../work/step-handler';
+import type { Work } from '../work/work';
 import { gatherItems, prepareItems } from './fan-out';
 import { finishVisit } from './finish';
-import { scopeOf } from './scope';
 import { passApproval } from './step-approval';
-import type { Work } from './work';
 
 /** Fills the step in, gets it approved, performs it and finishes it, skipping whatever is already stored. */
 export function advanceVisit(scope: RunScope, ref: WorkRef): Promise<Verdict> {

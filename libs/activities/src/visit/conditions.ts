@@ -11,7 +11,7 @@ import {
 import type { RunEnd } from '@forge/services/journal';
 import { consult } from '../completions/consult';
 import { failureOf } from '../failures';
-import type { Work } from './work';
+import type { Work } from '../work/work';
 
 interface Route {
   kind: 'route';

@@ -8,9 +8,8 @@ import {
   readVisit,
 } from '@forge/services/journal';
 import { asStepFailure, failureOf, Rejection, StepFailure } from '../failures';
-import { handlerOf } from '../steps';
-import type { Performed } from '../steps/handler';
-import type { Work } from './work';
+import { handlerOf, type Performed } from '../work/step-handler';
+import type { Work } from '../work/work';
 
 const MB = 1024 * 1024;
 

@@ -1,9 +1,9 @@
 import { checkValue, type Json, type Scope, type Verdict } from '@forge/domain';
-import { conclude } from './conclude';
+import { conclude } from '../work/conclude';
+import { scopeOf } from '../work/scope';
+import type { Work } from '../work/work';
 import { chooseRoute } from './conditions';
 import { prepareMemory } from './memory';
-import { scopeOf } from './scope';
-import type { Work } from './work';
 
 /** Tests the conditions, then stores the output, the memory and, after the last step, the run's end at once. */
 export async function finishVisit(work: Work, output: Json): Promise<Verdict> {

@@ -10,7 +10,7 @@ import {
 import { addNote, deleteNotes, mayWriteMemory } from '@forge/services';
 import type { RunTransaction } from '@forge/services/journal';
 import { consult } from '../completions/consult';
-import type { Work } from './work';
+import type { Work } from '../work/work';
 
 interface MemoryWrite {
   kind: 'write';
@@ -30,7 +30,7 @@ export async function prepareMemory(work: Work, scope: Scope): Promise<MemoryWri
   const { runId, visit, item } = work.ref;
   const as = (write: MemoryWrite['write']): MemoryWrite => ({ kind: 'write', write });
 
-  if (!memory || run.rehearsal || run.embedId) return as(() => Promise.resolve());
+  if (!memory || !work.plan.policy.writesMemory) return as(() => Promise.resolve());
   if (!(await mayWriteMemory(work.db, pinned.get('runnable', definition.name)))) {
     return as((tx) => Promise.resolve(tx.emit(runId, { type: 'notice', visit, item, message: UNTRUSTED })));
   }

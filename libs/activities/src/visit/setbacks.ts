@@ -29,9 +29,9 @@ import {
 import { loseSend } from '../calls/questions';
 import { failureOf } from '../failures';
 import { ENDED, type RunScope } from '../harness';
-import { verdictOf } from './claim';
-import { conclude } from './conclude';
-import { stepOf } from './work';
+import { verdictOf } from '../work/claim';
+import { conclude } from '../work/conclude';
+import { stepOf } from '../work/work';
 
 // What the workflow records when it, and not a step, finds that something went wrong.
 

@@ -1,7 +1,7 @@
 import {
   type ApprovalCard,
   approvalOf,
-  type Failure,
+  argsIn,
   fillText,
   formDefaults,
   type JsonObject,
@@ -21,11 +21,11 @@ import {
   updateVisit,
   waitFor,
 } from '@forge/services/journal';
-import { failureOf, Rejection } from '../failures';
-import { handlerOf } from '../steps';
-import type { Granted } from '../steps/handler';
-import { scopeOf } from './scope';
-import type { Work } from './work';
+import { Rejection } from '../failures';
+import { refusalOf } from '../work/refusal';
+import { scopeOf } from '../work/scope';
+import { type Granted, handlerOf } from '../work/step-handler';
+import type { Work } from '../work/work';
 
 const PREVIEW_BYTES = 256 * 1024;
 
@@ -46,7 +46,7 @@ export async function passApproval(
     const schema = await handlerOf(work.step).argsSchema?.(work, work.step);
     return work.commit(async (tx) => {
       const card = { message, ...(fansOut ? await itemsCard(tx, work) : { previews: [input] }) };
-      const editable = fansOut ? {} : { args: input.args, argsSchema: schema };
+      const editable = fansOut ? {} : { args: argsIn(input), argsSchema: schema };
       const form = options.form && { form: options.form, formValues: formDefaults(options.form) };
       const question = {
         kind: 'step',
@@ -68,7 +68,7 @@ export async function passApproval(
     if (approval.status === 'pending') return waitFor(tx, approval);
     const by = await deciderOf(tx, approval);
     const output: JsonObject = {
-      by: by ?? (work.plan.run.rehearsal ? 'evaluation' : 'time-out'),
+      by: by ?? (work.plan.policy.script ? 'evaluation' : 'time-out'),
       comment: approval.comment ?? '',
       values: approval.formValues ?? {},
     };
@@ -78,11 +78,6 @@ export async function passApproval(
   });
   if (answer instanceof Rejection) throw answer;
   return answer;
-}
-
-export function refusalOf({ status, comment }: Approval, by: string | null): Failure {
-  if (status === 'expired') return failureOf('approval_expired', 'Nobody approved it in time.');
-  return failureOf('rejected', `Rejected by ${by ?? 'Forge'}${comment ? `: ${comment}` : '.'}`);
 }
 
 async function itemsCard(tx: RunTransaction, { ref }: Work): Promise<ApprovalCard> {

@@ -1,7 +1,7 @@
 import { hasRole, isRole, lowerRole, type Role } from '../access/roles';
 import type { Review } from '../copilot/review';
-import type { HttpRequest } from '../values/http-request';
-import type { Json, JsonObject } from '../values/json';
+import type { Preview } from '../effects';
+import type { JsonObject } from '../values/json';
 
 export const APPROVAL_KINDS = ['step', 'tool', 'permission', 'change', 'unknownOutcome'] as const;
 export type ApprovalKind = (typeof APPROVAL_KINDS)[number];
@@ -16,29 +16,6 @@ export const APPROVAL_STATUSES = [
   'withdrawn',
 ] as const;
 export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
-
-export type ChannelPost = { channel: string; text: string };
-
-/** Exactly what a step or call will do, as its approver sees it. */
-export interface Preview {
-  prompt?: string;
-  tools?: string[];
-  tool?: string;
-  args?: JsonObject;
-  http?: HttpRequest;
-  /** What a runtime wants to run, and in which folder. */
-  command?: string;
-  cwd?: string;
-  /** The agent or workflow that it starts. */
-  call?: string;
-  vars?: JsonObject;
-  input?: Json;
-  values?: JsonObject;
-  wait?: string;
-  /** The event that it waits for. */
-  event?: string;
-  notify?: ChannelPost;
-}
 
 export interface ApprovalCard {
   message?: string;

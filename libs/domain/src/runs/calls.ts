@@ -1,8 +1,7 @@
 import type { ApprovalOptions } from '../definitions/steps';
+import { type Effect, sentBy } from '../effects';
 import type { Usage } from '../models/price';
-import type { HttpRequest } from '../values/http-request';
 import type { Json, JsonObject } from '../values/json';
-import type { ChannelPost } from './approvals';
 
 /**
  * What a call needs before each send: nothing; an approval of its own; one from the `callers` alone, who
@@ -11,35 +10,44 @@ import type { ChannelPost } from './approvals';
  */
 export type Gate = 'none' | 'ask' | 'callers' | 'covered' | 'stub';
 
-export interface CallRequest {
-  /** Of a tool, or the variables of an agent or workflow. */
-  args?: JsonObject;
-  /** In place of `args`, for an HTTP step. */
-  http?: HttpRequest;
-  /** In place of `args`, for a notify step. */
-  notify?: ChannelPost;
-  /** The tool comes with the step's skills or knowledge, whatever MCP server has its name. */
-  attached?: boolean;
-  /** Forge proposes it, and its review is worked out from `args`. */
-  proposal?: boolean;
-  argsSchema?: JsonObject;
+export interface ModelRequest {
+  type: 'model';
+  /** Kept in the first round. */
+  system?: string;
+  /** What was cut from its messages to make them fit. */
+  cuts?: string[];
+  /** The room for history and rounds, once the provider has shown that it has less than Forge assumed. */
+  roomBytes?: number;
+  /** The model definition that it went to, and the one whose fallback that is. */
+  model?: { name: string; provider: string; inPlaceOf?: string };
+}
+
+export type EffectRequest = Effect & {
   /** Those who must approve it next, once the latest question has been. */
   toAsk?: ApprovalOptions[];
-  /** An approver changed the arguments. */
-  edited?: boolean;
-  /** What they were before that. */
-  firstArgs?: JsonObject;
-  input?: Json;
-  /** The failed child run that this one takes up. */
-  retryOf?: string;
-  /** A model call's system prompt, kept on the first turn. */
-  system?: string;
-  /** What was cut from a model call's messages to make them fit. */
-  cuts?: string[];
-  /** The room for history and turns, once the provider has shown that it has less than Forge assumed. */
-  roomBytes?: number;
-  /** The model definition that a model call went to, and the one whose fallback that is. */
-  model?: { name: string; provider: string; inPlaceOf?: string };
+};
+
+/** A `runtimeTool` is one that a runtime says it has used. */
+export type CallRequest = EffectRequest | ModelRequest | { type: 'runtimeTool'; args?: JsonObject };
+
+/** For a call that is known to be one. */
+export function effectOf({ request }: { request: CallRequest }): EffectRequest {
+  if (request.type === 'model' || request.type === 'runtimeTool')
+    throw new RangeError(`A ${request.type} call is no effect`);
+  return request;
+}
+
+/** What a trace shows of a request, whatever its type. */
+export function viewOfRequest(
+  request: CallRequest,
+): Omit<ModelRequest, 'type'> & { sent?: Json; edited?: boolean } {
+  if (request.type === 'model') return request;
+  if (request.type === 'runtimeTool') return { sent: request.args };
+  return {
+    sent: sentBy(request),
+    edited: 'edited' in request && request.edited,
+    system: request.type === 'runtime' ? request.system : undefined,
+  };
 }
 
 export interface CallResult {

@@ -11,3 +11,4 @@ export * from './summary';
 export * from './page-context';
 export * from './replies';
 export * from './reuse';
+export * from './policy';

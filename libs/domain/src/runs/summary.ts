@@ -1,5 +1,6 @@
+import { argsIn, describePreview } from '../effects';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../values/json';
-import type { ApprovalCard, Preview } from './approvals';
+import type { ApprovalCard } from './approvals';
 
 const SUMMARY_LENGTH = 200;
 const CHANGED_VALUE_LENGTH = 40;
@@ -12,22 +13,6 @@ export function firstLine(text: string, maxLength: number = SUMMARY_LENGTH): str
     .trim();
   const whole = line.length <= maxLength && text.length <= 4 * maxLength;
   return whole ? line : `${line.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
-}
-
-function fieldsOf(values: JsonObject | undefined, lead: string): string {
-  const fields = Object.entries(values ?? {}).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
-  return fields.length > 0 ? lead + fields.join(', ') : '';
-}
-
-function describe({ tool, args, http, call, prompt, wait, event, values, notify }: Preview): string {
-  if (tool) return `Call ${tool}${fieldsOf(args, ' with ')}`;
-  if (http) return `Send ${http.method} ${http.url}${http.body ? ` with ${http.body}` : ''}`;
-  if (notify) return `Post to ${notify.channel}: ${notify.text}`;
-  if (event) return `Wait for the event ${event}`;
-  if (call) return `Run ${call}`;
-  if (prompt !== undefined) return `Ask the model: ${prompt}`;
-  if (wait) return `Wait ${wait}`;
-  return values ? `Set${fieldsOf(values, ' ')}` : 'Let the run go on';
 }
 
 /** Such as `amount: 900 (was 50)`, for each value that differs. */
@@ -50,7 +35,7 @@ function describeEdits(
   { previews, firstArgs, firstValues }: ApprovalCard,
   values: JsonObject | null,
 ): string {
-  const edits = firstArgs ? changesOf(firstArgs, previews[0]?.args ?? {}) : [];
+  const edits = firstArgs ? changesOf(firstArgs, argsIn(previews[0]) ?? {}) : [];
   const answers = firstValues ? changesOf(firstValues, values ?? {}) : [];
   const sentence = (lead: string, changes: string[]): string[] =>
     changes.length > 0 ? [`${lead} ${changes.join(', ')}.`] : [];
@@ -66,7 +51,7 @@ export function headlineOf(card: ApprovalCard, formValues: JsonObject | null = n
 /** One line that says what an approval is about. */
 export function summarize(card: ApprovalCard, formValues: JsonObject | null = null): string {
   const { message, previews, items } = card;
-  const action = describe(previews[0] ?? {});
+  const action = describePreview(previews[0] ?? {});
   const whole = items === undefined ? action : `For ${items} items, the first being: ${action}`;
   const edits = firstLine(describeEdits(card, formValues), 0.6 * SUMMARY_LENGTH);
   if (!message?.trim()) return firstLine(`${edits} ${whole}`);

@@ -68,7 +68,7 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
 export function readPastCalls(manager: EntityManager, runIds: string[]): Promise<PastCall[]> {
   return queryRows<PastCall>(
     manager,
-    `SELECT run_id AS "runId", key, kind, status, error, CASE kind WHEN 'model' THEN '{}' ELSE request END AS request,
+    `SELECT run_id AS "runId", key, kind, status, error, CASE kind WHEN 'model' THEN '{"type":"model"}' ELSE request END AS request,
        CASE WHEN kind = 'model' OR pg_column_size(result) <= ${RESULT_BYTES} THEN result END AS result
      FROM run_calls WHERE run_id = ANY($1) AND visit = 1 AND item = ${WHOLE_STEP} ORDER BY number`,
     [runIds],

@@ -32,7 +32,7 @@ async function propose(ctx: Context, name: string, args: JsonObject): Promise<Pr
 }
 
 function proposalOf(ctx: Context, { card, args }: Approval): Promise<Proposal> {
-  return propose(ctx, card.previews[0]?.tool ?? '', args ?? {});
+  return propose(ctx, (card.previews[0] as { tool: string }).tool, args ?? {});
 }
 
 /** A refusal as a value, so that the transaction around it goes on. */

@@ -1,4 +1,4 @@
-import { type CallRequest, cutText, type Json, type RunStatus, stepsOf, toText } from '@forge/domain';
+import { cutText, type Effect, type Json, type RunStatus, stepsOf, toText } from '@forge/domain';
 import { latestOfKinds } from '../definitions/latest';
 import { planOf } from '../journal/plan';
 import type { Context } from '../platform/platform';
@@ -39,7 +39,7 @@ interface MadeCall {
   kind: 'tool' | 'run';
   name: string;
   status: string;
-  request: CallRequest;
+  request: Effect;
 }
 
 /** What was asked, done and answered in the latest messages of a conversation that the actor may read. */
@@ -60,10 +60,10 @@ export async function readTranscript(ctx: Context, conversationId: string): Prom
   );
 
   const shown = (value: Json, length: number = MESSAGE_LENGTH): string => cutText(toText(value), length);
-  const describe = ({ kind, name, status, request }: MadeCall): string =>
-    kind === 'run'
-      ? `Handed to the agent ${name}: ${shown(request.input ?? '', 300)} (${status})`
-      : `Called ${name} with ${shown(request.args ?? {}, 300)} (${status})`;
+  const describe = ({ name, status, request }: MadeCall): string =>
+    request.type === 'run'
+      ? `Handed to the agent ${name}: ${shown(request.input, 300)} (${status})`
+      : `Called ${name} with ${shown('args' in request ? request.args : {}, 300)} (${status})`;
   const lines = messages
     .reverse()
     .flatMap(({ id, status, input, output }) => [
@@ -72,7 +72,7 @@ export async function readTranscript(ctx: Context, conversationId: string): Prom
       `Assistant: ${status === 'succeeded' ? shown(output) : `[${status}]`}`,
     ]);
   const used = calls.filter(
-    ({ kind, status, request }) => kind === 'tool' && status === 'succeeded' && !request.http,
+    ({ kind, status, request }) => kind === 'tool' && status === 'succeeded' && 'args' in request,
   );
   return { text: lines.join('\n'), tools: [...new Set(used.map(({ name }) => name))] };
 }

@@ -3,11 +3,10 @@ import {
   type ApprovalKind,
   type ApprovalOptions,
   type Audience,
-  isCopilotRun,
   isJsonObject,
   joinAudiences,
   parseDuration,
-  type Rehearsal,
+  type RunPolicy,
   splitPeople,
   type WaitVerdict,
   type WorkRef,
@@ -45,9 +44,9 @@ function columnsOf({ userIds, role, admins }: Audience): Partial<Approval> {
 }
 
 /** No person is asked in an evaluation, which answers at once. It approves only a step, whose calls it never sends. */
-function rehearsedAnswer(
+function scriptedAnswer(
   tx: RunTransaction,
-  { approves, stubs }: Rehearsal,
+  { approves, stubs }: NonNullable<RunPolicy['script']>,
   stepId: string,
   kind: ApprovalKind,
 ): Partial<Approval> {
@@ -63,14 +62,14 @@ function rehearsedAnswer(
 
 export async function raiseApproval(
   tx: RunTransaction,
-  { run, definition }: RunPlan,
+  { run, definition, policy }: RunPlan,
   ref: WorkRef,
   { options, ...question }: Question,
 ): Promise<Approval> {
-  const { approvers, quorum = 1, allowSelf = true, timeout, escalateTo } = run.rehearsal ? {} : options;
+  const { approvers, quorum = 1, allowSelf = true, timeout, escalateTo } = policy.script ? {} : options;
   const audience = approvers
     ? await resolvePeople(tx, approvers)
-    : { userIds: [run.actorId], role: null, admins: !isCopilotRun(run) };
+    : { userIds: [run.actorId], role: null, admins: policy.asksAdmins };
   const able = audience.userIds.filter((id) => allowSelf || id !== run.actorId);
   if (approvers && !audience.role && !timeout && able.length < quorum) {
     throw new NoApprovers(
@@ -85,7 +84,7 @@ export async function raiseApproval(
   const id = randomUUID();
   await insertRow(tx.manager, Approval, {
     ...question,
-    ...(run.restored && { card: withRestoreWarning(question.kind, question.card) }),
+    ...(policy.mayHaveActed && { card: withRestoreWarning(question.kind, question.card) }),
     ...columnsOf(audience),
     id,
     workspaceId: run.workspaceId,
@@ -97,7 +96,7 @@ export async function raiseApproval(
     source: definition.name,
     status: 'pending',
     requesterId: run.actorId,
-    forVisitor: run.embedId !== null,
+    forVisitor: policy.forVisitor,
     quorum,
     allowSelf,
     votes: [],
@@ -105,12 +104,11 @@ export async function raiseApproval(
     escalatesAt: escalation ? due : null,
     deadline: escalation ? null : due,
     approveOnTimeout: question.kind === 'step' && options.onTimeout === 'approve',
-    ...(run.rehearsal && rehearsedAnswer(tx, run.rehearsal, ref.stepId, question.kind)),
+    ...(policy.script && scriptedAnswer(tx, policy.script, ref.stepId, question.kind)),
   });
   const approval = await getRow(tx.manager, Approval, { id });
   announce(tx, approval);
-  // Forge asks the person who is chatting with it, and a mail would carry the conversation outside.
-  if (!run.rehearsal && !isCopilotRun(run)) await tellFeatures(tx, approval, 'waiting');
+  if (policy.announcesQuestions) await tellFeatures(tx, approval, 'waiting');
   return approval;
 }
 

@@ -4,8 +4,10 @@ import {
   parseDuration,
   PinnedSet,
   type Pins,
+  policyOf,
   type RunInput,
   type Runnable,
+  type RunPolicy,
 } from '@forge/domain';
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
@@ -23,6 +25,7 @@ export interface RunPlan {
   run: RunFacts;
   definition: Runnable;
   pinned: PinnedSet;
+  policy: RunPolicy;
 }
 
 // A run's facts never change, so each process may keep its own copy.
@@ -35,7 +38,12 @@ export async function openPins(manager: EntityManager, pins: Pins): Promise<Pinn
 
 export async function planOf(manager: EntityManager, run: RunFacts): Promise<RunPlan> {
   const pinned = await openPins(manager, run.pins);
-  return { run, pinned, definition: asDispatched(pinned.byId(run.definitionId), run.dispatchPath) };
+  return {
+    run,
+    pinned,
+    policy: policyOf(run),
+    definition: asDispatched(pinned.byId(run.definitionId), run.dispatchPath),
+  };
 }
 
 export async function loadPlan(manager: EntityManager, runId: string): Promise<RunPlan | undefined> {

@@ -1,4 +1,4 @@
-import type { CallRequest, CallResult, Failure } from '@forge/domain';
+import type { CallResult, Failure, ModelRequest } from '@forge/domain';
 import { asJson } from '../platform/rows';
 import { SETTLE_BUDGET } from './budgets';
 import { type CallHead, type CallKey, emitCall } from './calls';
@@ -17,7 +17,7 @@ export interface ModelCall extends CallKey {
   key: string;
   name: string;
   attempt: number;
-  request: CallRequest;
+  request: ModelRequest;
   /** Null when the model has no price. */
   worstUsd: number | null;
   /** The least that a cap must have left for such a call to be made. */

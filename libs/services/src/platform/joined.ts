@@ -1,15 +1,15 @@
 import type { DataSource, EntityManager } from 'typeorm';
-import type { Context, Effect, Platform } from './platform';
+import type { Context, AfterCommit, Platform } from './platform';
 import type { Wakeups } from './wakeups';
 
 export interface Joined<T> {
   result: T;
   /** For the caller to run once its transaction has committed. */
-  effects: Effect[];
+  effects: AfterCommit[];
 }
 
 /** For what a use case does outside its transaction. It waits, if that has joined a larger one. */
-export async function afterCommit(platform: Platform, effect: Effect): Promise<void> {
+export async function afterCommit(platform: Platform, effect: AfterCommit): Promise<void> {
   if (platform.deferred) platform.deferred.push(effect);
   else await effect(platform);
 }
@@ -52,7 +52,7 @@ async function join<P extends Platform, T>(
   work: (ctx: P) => Promise<T>,
   keep: boolean,
 ): Promise<Joined<T>> {
-  const effects: Effect[] = [];
+  const effects: AfterCommit[] = [];
   const notify = (topic: string): void => void effects.push(({ wakeups }) => wakeups.notify(topic));
   const wakeups = Object.assign(Object.create(ctx.wakeups) as Wakeups, { notify });
   const joined = { ...ctx, db: within(ctx.db, manager), wakeups, deferred: effects };

@@ -14,10 +14,10 @@ export interface Platform {
   settings: Settings;
   log: Logger;
   /** Present while use cases run inside a transaction that is not their own. */
-  deferred?: Effect[];
+  deferred?: AfterCommit[];
 }
 
-export type Effect = (platform: Platform) => Promise<void> | void;
+export type AfterCommit = (platform: Platform) => Promise<void> | void;
 
 /** A person in a workspace, at the role that this request may use. */
 export interface Actor {

@@ -2,8 +2,8 @@ import {
   asGiven,
   ForgeError,
   hasEnded,
-  isCopilotRun,
   type PinnedSet,
+  policyOf,
   type Runnable,
   stepsOf,
   whyNotReusable,
@@ -64,12 +64,8 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
   if (run.parentId) {
     throw new ForgeError('BAD_INPUT', `Another run started this one. Retry that instead: ${run.rootId}`);
   }
-  if (run.embedId)
-    throw new ForgeError('BAD_INPUT', 'This run answered a visitor, and only the visitor can ask again.');
-  if (isCopilotRun(run))
-    throw new ForgeError('BAD_INPUT', "This is a reply of Forge's. Send the message again.");
-  if (run.rehearsal)
-    throw new ForgeError('BAD_INPUT', 'This run is a case of an evaluation. Run the evaluation again.');
+  const { whyNoRetry } = policyOf(run);
+  if (whyNoRetry) throw new ForgeError('BAD_INPUT', whyNoRetry);
   if ((run.conversationId ?? run.prelude) && run.privateTo !== ctx.actor.userId) {
     throw new ForgeError('FORBIDDEN', 'Only the person who had this conversation can retry a message in it.');
   }

@@ -7,6 +7,8 @@ import {
   ForgeError,
   type Json,
   type JsonObject,
+  NO_ORIGIN,
+  originOf,
   outlineOf,
   type PinnedSet,
   resolveVariables,
@@ -98,7 +100,6 @@ export function draftRun(
     context: null,
     prelude: null,
     notices: null,
-    embedId: null,
     idempotencyKey: null,
     conversationId: null,
     privateTo: pinned.readsPrivately(document) ? actor.userId : null,
@@ -114,14 +115,13 @@ export function draftRun(
     budgetId: null,
     maxConcurrency: document.limits?.concurrency ?? null,
     traceParent: currentTraceParent(),
-    restored: false,
-    rehearsal: null,
+    ...NO_ORIGIN,
   };
 }
 
 /** A run under another: it has the same actor, pins and privacy, and is trusted only if its caller is. */
 export function draftChild(
-  { run, pinned }: RunPlan,
+  { run, pinned, policy }: RunPlan,
   name: string,
   given: RunValues,
   callerTrusted: boolean,
@@ -134,14 +134,12 @@ export function draftChild(
     trigger: 'run',
     scheduledAt: run.scheduledAt,
     privateTo: run.privateTo,
-    embedId: run.embedId,
+    ...originOf(run),
     budgetId: run.budgetId,
     // Two runs that call each other's definitions could wait for each other's turns for ever.
     maxConcurrency: null,
     traceParent: run.traceParent,
-    restored: run.restored,
-    rehearsal: run.rehearsal,
-    notify: run.rehearsal ? null : draft.notify,
+    notify: policy.script ? null : draft.notify,
     parentId: run.id,
     rootId: run.rootId,
     rootDefinitionId: run.rootDefinitionId,

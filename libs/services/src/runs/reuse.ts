@@ -1,5 +1,6 @@
 import {
   type CallStatus,
+  effectOf,
   firstPosition,
   ForgeError,
   isReportedFailure,
@@ -8,6 +9,7 @@ import {
   type ReusedVisit,
   type Runnable,
   type RunStatus,
+  sentBy,
   stepsOf,
   WHOLE_STEP,
 } from '@forge/domain';
@@ -103,7 +105,7 @@ export async function findSideEffects(
   return rows.flatMap(({ request, error, inDoubt, ...effect }) =>
     effect.status === 'failed' && isReportedFailure(error) && !inDoubt
       ? []
-      : { ...effect, args: request.http ?? request.notify ?? request.args ?? {} },
+      : { ...effect, args: sentBy(effectOf({ request })) },
   );
 }
 

@@ -1,4 +1,4 @@
-import { describeAudience, type Failure, type Preview, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
+import { describeAudience, type Failure, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
 import { HAS_TO_WAIT } from '../journal/concurrency';
 import type { Context } from '../platform/platform';
 import { countWorkers } from '../platform/workers';
@@ -86,7 +86,8 @@ async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait
 interface ParkedRow extends Wait {
   item: number;
   attempt: number;
-  input: Preview | null;
+  /** Of a wait for an event. */
+  input: { event: string } | null;
   error: Failure | null;
   models: string | null;
 }

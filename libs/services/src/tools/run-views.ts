@@ -6,6 +6,7 @@ import {
   type Json,
   type JsonObject,
   toText,
+  viewOfRequest,
   WHOLE_STEP,
 } from '@forge/domain';
 import { notFound } from '../platform/input';
@@ -101,8 +102,8 @@ export async function traceView(
   ]);
   const short = (value: Json): string => cutText(toText(value), CALL_CHARS);
   const calls = nodes.map(({ kind, name, status, error, childRunId }, index) => {
-    const { system, cuts, args, http, notify } = requests[index] ?? {};
-    const [sent, result] = [http ?? notify ?? args, results[index]];
+    const [stored, result] = [requests[index], results[index]];
+    const { system, cuts, sent } = stored ? viewOfRequest(stored) : {};
     return {
       kind,
       name,

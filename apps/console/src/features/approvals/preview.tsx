@@ -1,4 +1,4 @@
-import type { Json, Preview } from '@forge/domain';
+import { type Json, matchPreview, type Preview, type PreviewTable } from '@forge/domain';
 import { Code, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Labelled } from '../../ui/page';
@@ -10,43 +10,47 @@ export function readPreview(value: Json): Preview | undefined {
   return value && Object.keys(value).length > 0 ? (value as Preview) : undefined;
 }
 
-/** A step or call, filled in. Nothing in it is rendered as Markdown, which could hide a part of it. */
-export function PreviewView({ preview }: { preview: Preview }): ReactNode {
-  const { prompt, tools, tool, args, http, call, vars, input, values, wait, event, notify, command, cwd } =
-    preview;
+function Action({ verb, on }: { verb: string; on: string | undefined }): ReactNode {
+  if (!on) return null;
   return (
-    <Stack gap="xs">
-      {tool && (
-        <div>
-          Call <Code fw={600}>{tool}</Code>
-        </div>
-      )}
-      {call && (
-        <div>
-          Run <Code fw={600}>{call}</Code>
-        </div>
-      )}
-      {notify && (
-        <div>
-          Post to <Code fw={600}>{notify.channel}</Code>
-        </div>
-      )}
-      {http && <HttpView request={http} />}
-      {wait && <div>Wait for {wait}</div>}
-      {event && (
-        <div>
-          Wait for the event <Code fw={600}>{event}</Code>
-        </div>
-      )}
+    <div>
+      {verb} <Code fw={600}>{on}</Code>
+    </div>
+  );
+}
+
+const VIEWS: PreviewTable<ReactNode> = {
+  tool: ({ tool, args }) => (
+    <>
+      <Action verb="Call" on={tool} />
+      <LabelledValue label="Arguments" value={args} />
+    </>
+  ),
+  http: ({ http }) => <HttpView request={http} />,
+  notify: ({ notify }) => (
+    <>
+      <Action verb="Post to" on={notify.channel} />
+      <LabelledValue label="Message" value={notify.text} />
+    </>
+  ),
+  call: ({ call, vars, input }) => (
+    <>
+      <Action verb="Run" on={call} />
+      <LabelledValue label="Variables" value={vars} />
+      <LabelledValue label="Input" value={input} />
+    </>
+  ),
+  command: ({ command, cwd, args }) => (
+    <>
       <LabelledValue label="Command" value={command} />
       <LabelledValue label="In the folder" value={cwd} />
       <LabelledValue label="Arguments" value={args} />
-      <LabelledValue label="Variables" value={vars} />
-      <LabelledValue label="Input" value={input} />
-      <LabelledValue label="Values to set" value={values} />
-      <LabelledValue label="Message" value={notify?.text} />
+    </>
+  ),
+  prompt: ({ prompt, tools = [] }) => (
+    <>
       <LabelledValue label="Prompt" value={prompt} />
-      {tools && tools.length > 0 && (
+      {tools.length > 0 && (
         <Labelled label="Tools that the model may call">
           <Group gap={6}>
             {tools.map((name) => (
@@ -55,6 +59,14 @@ export function PreviewView({ preview }: { preview: Preview }): ReactNode {
           </Group>
         </Labelled>
       )}
-    </Stack>
-  );
+    </>
+  ),
+  values: ({ values }) => <LabelledValue label="Values to set" value={values} />,
+  wait: ({ wait }) => <div>Wait for {wait}</div>,
+  event: ({ event }) => <Action verb="Wait for the event" on={event} />,
+};
+
+/** A step or call, filled in. Nothing in it is rendered as Markdown, which could hide a part of it. */
+export function PreviewView({ preview }: { preview: Preview }): ReactNode {
+  return <Stack gap="xs">{matchPreview(preview, VIEWS)}</Stack>;
 }

@@ -59,12 +59,11 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
 
   const { nodes: calls, pageInfo } = visit.calls;
   const preview = readPreview(visit.input);
+  const isPrompt = preview !== undefined && 'prompt' in preview;
   const fansOut = visit.itemCounts.length > 0;
   // A call shows its own arguments, as they were sent, and a plain reply is the output.
-  const showsInput =
-    preview && !fansOut && !preview.values && (preview.prompt !== undefined || calls.length === 0);
-  const showsOutput =
-    calls.length === 0 || (preview?.prompt !== undefined && typeof visit.output !== 'string');
+  const showsInput = preview && !fansOut && !('values' in preview) && (isPrompt || calls.length === 0);
+  const showsOutput = calls.length === 0 || (isPrompt && typeof visit.output !== 'string');
   return (
     <Stack key={visit.id} role="group" aria-label={`Visit ${visit.number}`} className={classes.detail}>
       <Heading run={run} visit={visit} description={steps.get(visit.stepId)?.description} />

@@ -1,11 +1,11 @@
 import { McpFailure, type McpResult, type McpTarget } from '@forge/clients';
 import { type JsonObject, LIMITS, type McpServerDefinition, redactorOf } from '@forge/domain';
 import { filledIn, resolveSecrets, secretNamesIn } from '@forge/services';
+import { requireAllowed } from '../calls/connections';
+import type { Answer, ToolSource } from '../calls/sender';
 import { StepFailure } from '../failures';
 import type { RunScope } from '../harness';
-import type { Work } from '../visit/work';
-import { requireAllowed } from './connections';
-import type { Answer, ToolSource } from './sender';
+import type { Work } from '../work/work';
 
 export async function connect(work: Work, name: string): Promise<ToolSource> {
   const server = work.plan.pinned.get('mcpServer', name);
@@ -28,10 +28,10 @@ export async function openServer(
   const poolKey = `${workspaceId}/${name}`;
 
   return {
-    senderOf: (tool) => ({
+    senderOf: (tool, args) => ({
       redact,
       silence: 'tool_error',
-      async send({ args, signal, extraMs }) {
+      async send({ signal, extraMs }) {
         const call = { name: tool, args, signal, timeoutMs: LIMITS.toolCallMs + extraMs };
         return answerOf(tool, await mcp.callTool(poolKey, target, call));
       },

@@ -10,7 +10,7 @@ import {
 import { openSecrets } from '@forge/services';
 import { isStillTrusted } from '@forge/services/journal';
 import { StepFailure } from '../failures';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 export interface RequestSecrets {
   redact: Redactor;

@@ -1,8 +1,8 @@
 import { approvalOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
 import { beginVisit, isBegun, readStanding, type RunPlan, type VisitState } from '@forge/services/journal';
 import { type RunScope, Superseded } from '../harness';
-import { handlerOf } from '../steps';
 import { leaveQueue } from './claim';
+import { handlerOf } from './step-handler';
 import { stepOf, Work } from './work';
 
 // A step that only reads until its first commit makes its claim in that commit, which saves a transaction.

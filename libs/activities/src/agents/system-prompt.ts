@@ -1,10 +1,10 @@
 import { hasOwnSteps, isCopilotRun, type JsonObject, toText, usesOf } from '@forge/domain';
 import { HOW_TO_CITE } from '../built-in/knowledge';
 import { describeSkills } from '../built-in/skills';
-import { skillsForRuntime } from '../runtimes/skills';
-import { memoryOf } from '../visit/scope';
-import type { Work } from '../visit/work';
-import { modelOf } from './models';
+import { modelOf } from '../completions/models';
+import { memoryOf } from '../work/scope';
+import type { Work } from '../work/work';
+import { skillsForRuntime } from './runtime-skills';
 
 /** The agent's instructions, AGENTS.md and skills, then whatever of the run its prompt does not place itself. */
 export async function systemPromptOf(work: Work): Promise<string> {

@@ -1,13 +1,48 @@
 import { hash } from 'node:crypto';
 import { Declined, MailDeferred, NoAnswer, RequestRefused, ServerFault } from '@forge/clients';
-import { type ChannelPost, type FailureCode, messageOf, redactorOf } from '@forge/domain';
+import {
+  type ChannelPost,
+  type FailureCode,
+  fillText,
+  LIMITS,
+  messageOf,
+  redactorOf,
+  type StepOf,
+  ValueError,
+} from '@forge/domain';
 import { beginPost, Call, deferPost, endSend, type OpenSend } from '@forge/services';
 import { readServerAccess, updateRows } from '@forge/services/journal';
+import type { EffectHandler } from '../calls/effect-handler';
+import { gateOf } from '../calls/gate';
+import { insist } from '../calls/insist';
+import { performOwnCall } from '../calls/own-call';
+import type { Answer, Sender } from '../calls/sender';
 import { failureOf, StepFailure } from '../failures';
 import { openChannel } from '../notifications/channels';
-import type { Work } from '../visit/work';
-import { insist } from './insist';
-import type { Answer, Sender } from './sender';
+import type { StepHandler } from '../work/step-handler';
+import type { Work } from '../work/work';
+
+export const notifyStep: StepHandler<StepOf<'notify'>, ChannelPost> = {
+  prepare({ notify }, scope) {
+    const text = fillText(notify.text, scope);
+    if (text.length > LIMITS.notificationChars) {
+      const [length, limit] = [text.length, LIMITS.notificationChars].map((n) => n.toLocaleString('en'));
+      throw new ValueError(`The message has ${length} characters, and the limit is ${limit}`);
+    }
+    return { notify: { channel: notify.channel, text } };
+  },
+
+  perform: (work, _step, { notify }, granted) =>
+    performOwnCall(work, (failed) => ({
+      ...gateOf(work, { asks: false, readOnly: false, again: failed !== undefined }, granted),
+      kind: 'tool',
+      name: `Post to ${notify.channel}`,
+      repeatable: false,
+      request: { type: 'notify', notify },
+    })),
+};
+
+export const notifyEffect: EffectHandler<'notify'> = { open: postSender };
 
 /** The same for every send of a visit or item: a webhook's `webhook-id`, and its row in the channel's log. */
 function postIdOf({ ref }: Work): string {
@@ -16,10 +51,10 @@ function postIdOf({ ref }: Work): string {
 }
 
 /** Sends a notify step's message, and keeps the channel's log of it. */
-export async function postSender(
+async function postSender(
   work: Work,
   call: Call,
-  { channel: name, text }: ChannelPost,
+  { notify: { channel: name, text } }: ChannelPost,
 ): Promise<Sender> {
   const { platform } = work.scope;
   const { run, pinned, definition } = work.plan;

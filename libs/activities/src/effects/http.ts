@@ -10,24 +10,52 @@ import {
 import {
   describeRequest,
   type FailureCode,
-  type HttpRequest,
+  fillRequest,
+  type HttpCall,
+  isSafeMethod,
   type Json,
   LIMITS,
   parseJsonText,
+  type StepOf,
 } from '@forge/domain';
 import type { Call } from '@forge/services';
+import type { EffectHandler } from '../calls/effect-handler';
+import { answerOfFailingStatus } from '../calls/failing-status';
+import { gateOf } from '../calls/gate';
+import { performOwnCall } from '../calls/own-call';
+import type { Answer, Sender } from '../calls/sender';
 import { failureOf } from '../failures';
-import type { Work } from '../visit/work';
-import { answerOfFailingStatus } from './failing-status';
+import type { StepHandler } from '../work/step-handler';
+import type { Work } from '../work/work';
 import { openRequestSecrets } from './http-secrets';
-import type { Answer, Sender } from './sender';
+
+export const httpStep: StepHandler<StepOf<'http'>, HttpCall> = {
+  prepare: (step, scope) => ({ http: fillRequest(step.http, scope) }),
+
+  perform: (work, step, { http }, granted) =>
+    performOwnCall(work, (failed) => {
+      const readOnly = isSafeMethod(http.method);
+      return {
+        ...gateOf(work, { asks: false, readOnly, again: failed !== undefined }, granted),
+        kind: 'tool',
+        name: describeRequest(http),
+        repeatable: step.http.repeatable ?? readOnly,
+        request: { type: 'http', http },
+      };
+    }),
+};
+
+export const httpEffect: EffectHandler<'http'> = {
+  open: httpSender,
+  stubbed: (stub) => ({ status: 200, body: stub ?? {} }),
+};
 
 /** The same for every send of a visit or item, through crashes and retries, and for nothing else. */
 function idempotencyKeyOf({ ref }: Work): string {
   return createHash('sha256').update(`${ref.runId}/${ref.visit}/${ref.item}`).digest('hex').slice(0, 32);
 }
 
-export async function httpSender(work: Work, call: Call, request: HttpRequest): Promise<Sender> {
+async function httpSender(work: Work, call: Call, { http: request }: HttpCall): Promise<Sender> {
   const { redact, url, withSecrets } = await openRequestSecrets(work, request);
   const plain = Object.entries(request.headers).filter(
     (entry): entry is [string, string] => typeof entry[1] === 'string',

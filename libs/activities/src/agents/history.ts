@@ -1,8 +1,8 @@
 import type { ChatMessage } from '@forge/clients';
 import { hasOwnSteps, toText } from '@forge/domain';
 import { type Exchange, type PastCall, readHistory, readPastCalls } from '@forge/services';
-import type { Work } from '../visit/work';
-import { messagesOf, turnsOf } from './turns';
+import { messagesOf, turnsOf } from '../completions/turns';
+import type { Work } from '../work/work';
 
 /** The conversation so far. An agent with no steps also sees what its tools did, so that it does not redo it. */
 export async function historyOf({ db, plan }: Work, withTools: boolean): Promise<ChatMessage[]> {

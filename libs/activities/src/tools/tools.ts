@@ -1,9 +1,9 @@
 import { didYouMean, splitToolName } from '@forge/domain';
 import type { OfferedTool } from '@forge/services';
 import { builtInSource, whyUnavailable } from '../built-in';
+import type { ToolSource } from '../calls/sender';
 import { StepFailure } from '../failures';
-import type { Work } from '../visit/work';
-import type { ToolSource } from './sender';
+import type { Work } from '../work/work';
 import { connect } from './servers';
 
 export async function openSource(work: Work, server: string): Promise<ToolSource> {

@@ -14,7 +14,7 @@ export function scopeOf(work: Work): Promise<Scope> {
 
 async function load(work: Work): Promise<Scope> {
   const { db, ref, step } = work;
-  const { run, definition } = work.plan;
+  const { run, definition, policy } = work.plan;
   const uses = usesOf(step);
   const allSteps = stepsOf(definition).map(({ id }) => id);
   const stepIds = uses.steps === 'all' ? allSteps : uses.steps;
@@ -26,7 +26,7 @@ async function load(work: Work): Promise<Scope> {
     input: run.input,
     steps: await readLatest(db, 'output', run.id, ref.visit, stepIds),
     previous: uses.previous ? await readPrevious(db, run.id, ref.visit) : undefined,
-    lastRun: uses.lastRun && !run.embedId ? await readLastRun(db, run) : undefined,
+    lastRun: uses.lastRun && policy.readsMemory ? await readLastRun(db, run) : undefined,
     memory: uses.memory ? await memoryOf(work) : '',
     error: uses.error ? await readLastError(db, run.id, ref.visit) : '',
     item: undefined,
@@ -42,9 +42,8 @@ async function load(work: Work): Promise<Scope> {
   };
 }
 
-/** A visitor's run has none. */
 export async function memoryOf({ db, plan }: Work): Promise<string> {
-  if (plan.run.embedId) return '';
+  if (!plan.policy.readsMemory) return '';
   const { notes, cut } = await readNotes(db, plan.run, LIMITS.memoryBytes);
   return (cut ? '[… older notes left out …]\n' : '') + joinNotes(notes);
 }

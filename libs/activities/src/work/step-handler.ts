@@ -1,7 +1,17 @@
-import type { Json, JsonObject, Preview, Scope, Step, Suspension } from '@forge/domain';
-import type { Approval } from '@forge/services';
+import {
+  type Json,
+  type JsonObject,
+  type Preview,
+  type Scope,
+  type Step,
+  type StepKind,
+  stepKind,
+  type StepOf,
+  type Suspension,
+} from '@forge/domain';
+import { type Approval, Registry } from '@forge/services';
 import type { RunPlan } from '@forge/services/journal';
-import type { Work } from '../visit/work';
+import type { Work } from './work';
 
 /** A step's output, or what must happen before it has one. */
 export type Performed = { kind: 'output'; value: Json } | Suspension;
@@ -23,4 +33,12 @@ export interface StepHandler<S extends Step = Step, Input extends Preview = Prev
   onlyReadsAtFirst?(step: S, plan: RunPlan): boolean;
   /** Lets an approver edit `args`, within this schema. */
   argsSchema?(work: Work, step: S): Promise<JsonObject>;
+}
+
+export const stepHandlers = new Registry<{ [Kind in StepKind]: StepHandler<StepOf<Kind>> }>(
+  'handlers of steps',
+);
+
+export function handlerOf(step: Step): StepHandler {
+  return stepHandlers.get()[stepKind(step)];
 }

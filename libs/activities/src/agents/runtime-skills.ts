@@ -1,5 +1,5 @@
 import { LIMITS } from '@forge/domain';
-import type { Work } from '../visit/work';
+import type { Work } from '../work/work';
 
 export interface GivenSkills {
   /** For the instructions. */

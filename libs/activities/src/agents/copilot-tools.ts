@@ -3,16 +3,16 @@ import { type OfferedTool, PROPOSING_TOOLS, toolsFor } from '@forge/services';
 import { z } from 'zod';
 import type { CallSpec } from '../calls/own-call';
 import { unlessDry } from '../calls/stubs';
-import { findTools } from '../calls/tools';
 import type { Entry } from '../completions/toolbox';
 import { asStepFailure } from '../failures';
-import type { Work } from '../visit/work';
+import { findTools } from '../tools/tools';
+import type { Work } from '../work/work';
 
 /** The model sees them by their bare names. */
 function entryOf(
   name: string,
   { description, args }: { description: string; args: z.ZodType },
-  call: Pick<CallSpec, 'gate' | 'repeatable' | 'request'>,
+  { type, ...call }: Pick<CallSpec, 'gate' | 'repeatable'> & { type: 'attachedTool' | 'proposal' },
 ): Entry {
   return {
     spec: { name, description, inputSchema: z.toJSONSchema(args, { io: 'input' }) as JsonObject },
@@ -20,7 +20,7 @@ function entryOf(
       ...call,
       kind: 'tool',
       name: `${COPILOT}/${name}`,
-      request: { ...call.request, args: given },
+      request: { type, args: given },
     }),
   };
 }
@@ -30,11 +30,11 @@ export function copilotEntries(work: Work): Entry[] {
   return [
     ...toolsFor('copilot').map(([name, tool]) => {
       const gate = unlessDry(work, tool.readOnly ? 'none' : 'ask', tool);
-      return entryOf(name, tool, { gate, repeatable: tool.readOnly, request: { attached: true } });
+      return entryOf(name, tool, { gate, repeatable: tool.readOnly, type: 'attachedTool' });
     }),
     // Each commits with its record, so its outcome is never unknown.
     ...[...PROPOSING_TOOLS].map(([name, tool]) =>
-      entryOf(name, tool, { gate: 'ask', repeatable: true, request: { proposal: true } }),
+      entryOf(name, tool, { gate: 'ask', repeatable: true, type: 'proposal' }),
     ),
   ];
 }

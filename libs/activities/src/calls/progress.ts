@@ -1,0 +1,4 @@
+import type { Suspension } from '@forge/domain';
+import type { Call } from '@forge/services';
+
+export type CallProgress = Suspension | { kind: 'settled'; call: Call };

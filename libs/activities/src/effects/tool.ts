@@ -1,0 +1,58 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Effect, type JsonObject, splitToolName, type StepOf } from '@forge/domain';
+import { attachedSender } from '../built-in';
+import { fillObject } from '../calls/arguments';
+import type { EffectHandler } from '../calls/effect-handler';
+import { gateOf } from '../calls/gate';
+import { performOwnCall } from '../calls/own-call';
+import { findTool, openSource } from '../tools/tools';
+import type { StepHandler } from '../work/step-handler';
+
+export const toolStep: StepHandler<StepOf<'tool'>, { tool: string; args: JsonObject }> = {
+  prepare: (step, scope) => ({ tool: step.tool, args: fillObject(step.args, scope) }),
+
+  argsSchema: async (work, step) => (await findTool(work, step.tool)).inputSchema,
+
+  perform: (work, step, input, granted) =>
+    performOwnCall(work, async (failed) => {
+      const tool = await findTool(work, step.tool);
+      const args =
+        (failed?.request as Effect<'tool'> | undefined)?.args ?? granted?.approval.args ?? input.args;
+      const edited = !isDeepStrictEqual(args, input.args);
+      const needs = gateOf(work, { ...tool, again: failed !== undefined }, granted);
+      return {
+        ...needs,
+        kind: 'tool',
+        name: step.tool,
+        repeatable: tool.repeatable,
+        request: {
+          type: 'tool',
+          args,
+          ...(edited && { edited, firstArgs: input.args }),
+          argsSchema: needs.gate === 'none' ? undefined : tool.inputSchema,
+        },
+      };
+    }),
+};
+
+/** The groups of built-in tools that send nothing outside Forge. */
+const INSIDE = ['files', 'chart', 'forge'];
+
+export const toolEffect: EffectHandler<'tool'> = {
+  async open(work, { name }, { args }) {
+    const { server, tool } = splitToolName(name);
+    const source = await openSource(work, server);
+    await source.listTools();
+    return source.senderOf(tool, args);
+  },
+  staysInside({ plan }, { name }) {
+    const { server } = splitToolName(name);
+    return INSIDE.includes(server) && !plan.pinned.has('mcpServer', server);
+  },
+  stubbed: (stub) => stub ?? {},
+};
+
+export const attachedToolEffect: EffectHandler<'attachedTool'> = {
+  open: (work, { name }, { args }) => attachedSender(work, name, args),
+  staysInside: () => true,
+};

@@ -1,0 +1,34 @@
+import { effectHandlers } from './calls/effect-handler';
+import { advanceProposal } from './copilot/proposal';
+import { deliverySender } from './dispatch/webhook';
+import { httpEffect, httpStep } from './effects/http';
+import { notifyEffect, notifyStep } from './effects/notify';
+import { attachedToolEffect, toolEffect, toolStep } from './effects/tool';
+import { approvalStep } from './steps/approval';
+import { callStep } from './steps/call';
+import { promptStep } from './steps/prompt';
+import { setStep } from './steps/set';
+import { waitStep } from './steps/wait';
+import { stepHandlers } from './work/step-handler';
+
+/** Each kind of step and of effect. The compiler names any that is missing. */
+export function registerKinds(): void {
+  stepHandlers.register({
+    prompt: promptStep,
+    tool: toolStep,
+    http: httpStep,
+    set: setStep,
+    wait: waitStep,
+    call: callStep,
+    notify: notifyStep,
+    approval: approvalStep,
+  });
+  effectHandlers.register({
+    tool: toolEffect,
+    attachedTool: attachedToolEffect,
+    proposal: { advance: advanceProposal },
+    http: httpEffect,
+    delivery: { open: deliverySender },
+    notify: notifyEffect,
+  });
+}
