@@ -386,6 +386,13 @@ describe('Chat Completions', () => {
 });
 
 describe('Responses', () => {
+  test('takes a reply that fills its limit as cut, though the server calls it completed', async () => {
+    const filling = (output: number) =>
+      ask('responses', { text: 'Once', usage: { input: 10, output } }, { maxOutputTokens: 20 });
+    expect((await failureOf(filling(20))).fault).toBe('cut');
+    expect((await filling(19)).text).toBe('Once');
+  });
+
   it('stores nothing at the provider', async () => {
     await ask('responses', { text: 'ok' }, { params: { reasoningEffort: 'low' }, maxOutputTokens: 900 });
     expect(last().body).toMatchObject({ store: false, reasoning: { effort: 'low' }, max_output_tokens: 900 });

@@ -55,7 +55,10 @@ class EventReader {
   private readonly done: ResponseOutputItem[] = [];
   private hasText = false;
 
-  constructor(private readonly reply: Reply) {}
+  constructor(
+    private readonly reply: Reply,
+    private readonly outputLimit: number,
+  ) {}
 
   add(event: ResponseStreamEvent | (Response & { type?: undefined })): void {
     switch (event.type) {
@@ -101,16 +104,20 @@ class EventReader {
     for (const [index, { call_id: id, name, arguments: args }] of ofType(items, 'function_call').entries())
       reply.addCall({ index, id, function: { name, arguments: args } });
     reply.signed = signedItems(items);
-    reply.ending = endingOf(response, items);
+    const ending = endingOf(response, items);
+    // llama.cpp calls a reply completed when it has stopped it at the limit.
+    const isAtLimit = ending.kind === 'whole' && usage?.output_tokens === this.outputLimit;
+    reply.ending = isAtLimit ? { kind: 'cut' } : ending;
   }
 }
 
 /** OpenAI's Responses API, with nothing stored at the provider. */
 export const responses: WireFormat = async (call, reply) => {
-  const reader = new EventReader(reply);
+  const body = responsesRequest(call);
+  const reader = new EventReader(reply, body.max_output_tokens ?? Infinity);
   const events = postForEvents<ResponseStreamEvent>(call, {
     path: 'responses',
-    body: responsesRequest(call),
+    body,
     wanted: 'a response',
     isReply: /"(output|error)"/,
   });
