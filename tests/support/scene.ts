@@ -18,7 +18,7 @@ export interface SceneOptions {
 }
 
 const CALL = `number kind name purpose status attempt sends args edited text structured system cuts lateResults
-  costUsd error { code message } childRun { id }`;
+  costUsd inputTokens outputTokens error { code message } childRun { id }`;
 const VISIT = `number item stepId status attempt input output reused nextStepId costUsd inputTokens
   error { code message } conditions { kind to held reason } itemCounts { status count }`;
 const RUN = `id status version trusted output costUsd inputTokens outputTokens recovered conversationId cursor visitCount
