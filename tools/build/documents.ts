@@ -4,7 +4,7 @@ import { codegen } from '@graphql-codegen/core';
 import * as typedDocumentNode from '@graphql-codegen/typed-document-node';
 import * as operations from '@graphql-codegen/typescript-operations';
 import {
-  buildSchema,
+  buildASTSchema,
   type DefinitionNode,
   type DocumentNode,
   type FragmentDefinitionNode,
@@ -12,14 +12,14 @@ import {
   Kind,
   NoUnusedFragmentsRule,
   parse,
+  print,
   Source,
   specifiedRules,
+  stripIgnoredCharacters,
   validate,
   visit,
 } from 'graphql';
 import { ROOT } from './bundle';
-
-const SOURCE = join(ROOT, 'apps/console/src');
 const GENERATED = '.generated.ts';
 
 // A fragment that its own file does not use is there for other files.
@@ -31,11 +31,14 @@ const CONFIG = {
   useTypeImports: true,
 };
 
-/** Writes `NAME.generated.ts`, with typed documents, beside each `NAME.graphql` of the console. */
-export async function generateDocuments(): Promise<void> {
-  const schemaText = readFileSync(join(ROOT, 'schema.graphql'), 'utf8');
-  const schema = buildSchema(schemaText);
-  const paths = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' }).map((path) => join(SOURCE, path));
+export type Client = 'console' | 'cli';
+
+/** Writes `NAME.generated.ts`, with typed documents, beside each `NAME.graphql` of a client of the API. */
+export async function generateDocuments(client: Client): Promise<void> {
+  const source = join(ROOT, 'apps', client, 'src');
+  const schemaDocument = parse(readFileSync(join(ROOT, 'schema.graphql'), 'utf8'));
+  const schema = buildASTSchema(schemaDocument);
+  const paths = readdirSync(source, { recursive: true, encoding: 'utf8' }).map((path) => join(source, path));
   const files = paths
     .filter((path) => path.endsWith('.graphql'))
     .map((path) => ({
@@ -49,13 +52,16 @@ export async function generateDocuments(): Promise<void> {
     requireValid(schema, whole);
     const code = await codegen({
       filename: target,
-      schema: parse(schemaText),
+      schema: schemaDocument,
       schemaAst: schema,
       documents: [{ document: whole }],
       skipDocumentsValidation: true,
       config: CONFIG,
-      plugins: [{ operations: {} }, { typedDocumentNode: {} }],
-      pluginMap: { operations, typedDocumentNode },
+      plugins: [{ operations: {} }, { documents: {} }],
+      pluginMap: {
+        operations,
+        documents: client === 'cli' ? { plugin: () => asStrings(document, fragments) } : typedDocumentNode,
+      },
     });
     replace(target, code);
   }
@@ -86,6 +92,20 @@ function withFragments(document: DocumentNode, fragments: Map<string, FragmentDe
     });
   }
   return { kind: Kind.DOCUMENT, definitions: [...definitions] };
+}
+
+/** The command sends plain text, and so loads no GraphQL library. Each string starts with its operation. */
+function asStrings({ definitions }: DocumentNode, fragments: Map<string, FragmentDefinitionNode>): string {
+  const constants = definitions.flatMap((node) => {
+    if (node.kind !== Kind.OPERATION_DEFINITION || !node.name) return [];
+    const text = stripIgnoredCharacters(
+      print(withFragments({ kind: Kind.DOCUMENT, definitions: [node] }, fragments)),
+    );
+    const type = node.name.value + node.operation.replace(/^./, (initial) => initial.toUpperCase());
+    return `export const ${node.name.value}Document: string & Typed<${type}, ${type}Variables> = ${JSON.stringify(text)};`;
+  });
+  const header = "import type { DocumentTypeDecoration as Typed } from '@graphql-typed-document-node/core';";
+  return [header, ...constants].join('\n');
 }
 
 function requireValid(schema: GraphQLSchema, document: DocumentNode): void {

@@ -2,11 +2,12 @@ import { chmod, cp, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { bundle, bundleForPages, onlyWhatIsUsed, ROOT } from './bundle';
+import type { Client } from './documents';
 
-/** The console's typed GraphQL documents, which the linter and the type check need too. */
-async function documents(): Promise<void> {
+/** Typed GraphQL documents, which the linter and the type check need too. */
+async function documents(...clients: Client[]): Promise<void> {
   const { generateDocuments } = await import('./documents.js');
-  await generateDocuments();
+  for (const client of clients) await generateDocuments(client);
 }
 
 /** What each application puts into the output folder. */
@@ -31,13 +32,14 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
     await bundleWorkflows('apps/worker/src/workflows/index.ts', join(out, 'workflows.js'));
   },
   async cli(out) {
+    await documents('cli');
     const entries = { forge: 'apps/cli/src/main.ts', reader: 'apps/cli/src/definitions/reader.ts' };
     await bundle(entries, out, [onlyWhatIsUsed]);
     await chmod(join(out, 'forge.js'), 0o755);
   },
-  documents,
+  documents: () => documents('cli', 'console'),
   async console(out) {
-    await documents();
+    await documents('console');
     // Under any other value, such as jest's, Vite would ship React's development build.
     process.env.NODE_ENV = 'production';
     const { build } = await import('vite');

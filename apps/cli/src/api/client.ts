@@ -3,8 +3,8 @@ import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import type { JsonObject } from '@forge/domain';
 import { agentFor } from '@forge/host';
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 import { CliError } from '../failure';
-import type { Operation } from './operation';
 import { resolveTarget, type Target } from './target';
 
 const SILENCE_MS = 60_000;
@@ -13,6 +13,9 @@ interface Reply<Data> {
   data?: Data | null;
   errors?: { message: string; extensions?: { code?: string; details?: JsonObject } }[];
 }
+
+/** A document from a `.generated.ts` file: its text, with the types of its reply and its variables. */
+type Operation<Data, Variables> = string & DocumentTypeDecoration<Data, Variables>;
 
 export type Send = <Data, Variables>(
   operation: Operation<Data, Variables>,
@@ -26,8 +29,8 @@ export const send: Send = async <Data, Variables>(
 ) => {
   // Found anew each time, as a Forge that is restarted during a wait can come back on another port.
   const target = resolveTarget();
-  const body = JSON.stringify({ query: operation.text, variables });
-  const doubt = operation.text.trimStart().startsWith('mutation')
+  const body = JSON.stringify({ query: operation, variables });
+  const doubt = operation.startsWith('mutation')
     ? ' The change may have been made: check before you repeat it.'
     : '';
 

@@ -1,11 +1,10 @@
 import { LIMITS } from '@forge/domain';
 import { isRefusal } from '../failure';
+import type { PagingFragment } from './paging.generated';
 
-export const PAGE_INFO = 'pageInfo { endCursor hasNextPage }';
-
-export interface Page<T> {
+interface Page<T> {
   nodes: T[];
-  pageInfo: { endCursor: string | null; hasNextPage: boolean };
+  pageInfo: PagingFragment;
 }
 
 export interface PageArgs {

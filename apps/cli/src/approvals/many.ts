@@ -1,30 +1,14 @@
-import { type ApprovalKind, type ApprovalStatus, LIMITS } from '@forge/domain';
+import { LIMITS } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { badUsage, EXIT } from '../failure';
 import { printResult } from '../output';
 import { formatStatus } from '../terminal/format';
 import { table } from '../terminal/table';
 import { styled } from '../terminal/text';
+import { DecideManyDocument } from './approvals.generated';
 
 type Decision = 'approve' | 'reject';
-
-interface Decided {
-  id: string;
-  approval: { id: string; runId: string; kind: ApprovalKind; status: ApprovalStatus; summary: string } | null;
-  error: { code: string; message: string } | null;
-}
-
-const DECIDE_MANY = operation<
-  { results: Decided[] },
-  { approvals: { id: string }[]; decision: Decision; comment?: string }
->(`
-  mutation ($approvals: [ApprovalSeen!]!, $decision: Decision!, $comment: String) {
-    results: decideApprovals(approvals: $approvals, decision: $decision, comment: $comment) {
-      id approval { id runId kind status summary } error { code message }
-    }
-  }`);
 
 /** Each is decided by itself. It names no revision, so the server approves none that someone has edited. */
 export async function decideMany(
@@ -35,7 +19,7 @@ export async function decideMany(
 ): Promise<void> {
   const approvals = [...new Set(ids)].map((id) => ({ id }));
   if (approvals.length > LIMITS.pageSize) throw badUsage(`Decide at most ${LIMITS.pageSize} at a time.`);
-  const { results } = await send(DECIDE_MANY, { approvals, decision, comment });
+  const { results } = await send(DecideManyDocument, { approvals, decision, comment });
   printResult(
     command,
     results,

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import type { BaseVersionInput } from '../definitions/definitions.generated';
 import { PATHS_HELP } from '../definitions/files';
-import { baseOption, type BaseVersion, saveFiles } from '../definitions/plan';
+import { baseOption, saveFiles } from '../definitions/plan';
 import { savedView } from '../definitions/plan-view';
 import { examples } from '../input/options';
 import { printResult } from '../output';
@@ -16,7 +17,7 @@ export function applyCommand(program: Command): void {
       'after',
       examples('forge apply definitions/', 'forge apply refund.yaml --base workflow/refund@3'),
     )
-    .action(async (paths: string[], { base }: { base?: BaseVersion[] }, command: Command) => {
+    .action(async (paths: string[], { base }: { base?: BaseVersionInput[] }, command: Command) => {
       const plan = await saveFiles('apply', paths, { base });
       printResult(command, plan, savedView(plan));
     });

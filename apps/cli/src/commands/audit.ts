@@ -1,26 +1,12 @@
-import type { Json } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import { examples, historyLimit, historyLimitOption } from '../input/options';
 import { isoTimeOrAge } from '../input/times';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
 import { safeJson } from '../terminal/text';
-
-interface AuditEntry {
-  id: string;
-  createdAt: string;
-  action: string;
-  actorId: string | null;
-  actorName: string;
-  apiKeyId: string | null;
-  subjectType: string;
-  subjectId: string;
-  subjectName: string;
-  details: Json;
-}
+import { AuditLogDocument } from './audit.generated';
 
 interface Filter {
   action?: string;
@@ -28,14 +14,6 @@ interface Filter {
   since?: string;
   until?: string;
 }
-
-const LIST = operation<{ auditLog: Page<AuditEntry> }, Filter & PageArgs>(`
-  query ($action: String, $search: String, $since: DateTime, $until: DateTime, $first: Int, $after: String) {
-    auditLog(action: $action, search: $search, since: $since, until: $until, first: $first, after: $after) {
-      nodes { id createdAt action actorId actorName apiKeyId subjectType subjectId subjectName details }
-      ${PAGE_INFO}
-    }
-  }`);
 
 export function auditCommand(program: Command): void {
   program
@@ -55,7 +33,7 @@ export function auditCommand(program: Command): void {
     )
     .action(async ({ action, search, since, until }: Filter, command: Command) => {
       const listing = await collect(
-        async (page) => (await send(LIST, { action, search, since, until, ...page })).auditLog,
+        async (page) => (await send(AuditLogDocument, { action, search, since, until, ...page })).auditLog,
         { limit: historyLimit(command) },
       );
       printListing(command, listing, 'No entries were found.', {

@@ -1,27 +1,17 @@
-import { type JsonObject, LIMITS } from '@forge/domain';
+import { LIMITS } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { examples, type Pair } from '../input/options';
 import { readText, STDIN, withoutFinalBreak } from '../input/read';
 import { note, wantsJson } from '../output';
-import { reportStart, STARTED_FIELDS, type StartedRun, varOption, waitOption } from '../runs/report';
+import { reportStart, varOption, waitOption } from '../runs/report';
+import { SendMessageDocument } from '../runs/runs.generated';
 import { styled } from '../terminal/text';
 
 interface Options {
   conversation?: string;
   var?: Pair[];
 }
-
-const SEND = operation<
-  { run: StartedRun },
-  { name: string; message: string; conversationId?: string; vars: JsonObject }
->(`
-  mutation ($name: String!, $message: String!, $conversationId: ID, $vars: JSON) {
-    run: sendMessage(name: $name, message: $message, conversationId: $conversationId, vars: $vars) {
-      ${STARTED_FIELDS}
-    }
-  }`);
 
 export function chatCommand(program: Command): void {
   program
@@ -44,7 +34,12 @@ export function chatCommand(program: Command): void {
     .action(async (name: string, text: string, options: Options, command: Command) => {
       const message = text === STDIN ? withoutFinalBreak(await readText(STDIN, LIMITS.valueBytes)) : text;
       const vars = Object.fromEntries(options.var ?? []);
-      const { run } = await send(SEND, { name, message, conversationId: options.conversation, vars });
+      const { run } = await send(SendMessageDocument, {
+        name,
+        message,
+        conversationId: options.conversation,
+        vars,
+      });
       await reportStart(command, run);
       if (!wantsJson(command)) note(styled('dim', `To go on, add --conversation ${run.conversationId}`));
     });

@@ -1,17 +1,10 @@
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
+import { DeleteDocument, DeletePluginDocument } from '../definitions/definitions.generated';
 import { type DefinitionName, labelOf, nameArgument } from '../definitions/names';
 import { badUsage } from '../failure';
 import { examples } from '../input/options';
 import { printResult } from '../output';
-
-const DELETE = operation<unknown, DefinitionName>(`
-  mutation ($kind: DefinitionKind, $name: String!) { deleteDefinition(kind: $kind, name: $name) }`);
-
-const DELETE_PLUGIN = operation<unknown, { name: string }>(
-  `mutation ($name: String!) { deletePlugin(name: $name) }`,
-);
 
 export function deleteCommand(program: Command): void {
   program
@@ -23,7 +16,7 @@ export function deleteCommand(program: Command): void {
     .addHelpText('after', examples('forge delete workflow/refund'))
     .action(async (name: DefinitionName, { members }: { members?: boolean }, command: Command) => {
       if (members && name.kind !== 'plugin') throw badUsage('Only a plugin has members: write plugin/NAME.');
-      await (members ? send(DELETE_PLUGIN, { name: name.name }) : send(DELETE, name));
+      await (members ? send(DeletePluginDocument, { name: name.name }) : send(DeleteDocument, name));
       printResult(command, { ...name, deleted: true }, `Deleted ${labelOf(name)}.`);
     });
 }

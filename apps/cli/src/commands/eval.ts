@@ -1,10 +1,14 @@
-import { LIMITS, type SourceFile } from '@forge/domain';
+import { LIMITS } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { waitOn } from '../api/waiting';
 import { type DefinitionName, parseName } from '../definitions/names';
-import { EVALUATION_RUN, type EvaluationRun, GET_EVALUATION, printEvaluation } from '../evaluations/results';
+import {
+  EvaluationDocument,
+  type EvaluationFragment,
+  StartEvaluationDocument,
+} from '../evaluations/evaluations.generated';
+import { printEvaluation } from '../evaluations/results';
 import { CliError, EXIT, isRefusal } from '../failure';
 import { dollars, examples, wholeNumber } from '../input/options';
 import { nameOfFile, readText } from '../input/read';
@@ -20,24 +24,10 @@ interface Options {
   wait?: boolean;
 }
 
-type Variables = Pick<Options, 'goldenSet' | 'version'> & {
-  name: string;
-  saved?: boolean;
-  caseFile?: SourceFile;
-  spendUsd?: number;
-};
-
-const START = operation<{ evaluation: EvaluationRun }, Variables>(`
-  mutation ($name: String!, $saved: Boolean, $version: Int, $caseFile: FileInput, $goldenSet: String, $spendUsd: Float) {
-    evaluation: startEvaluation(name: $name, saved: $saved, version: $version, caseFile: $caseFile, goldenSet: $goldenSet, spendUsd: $spendUsd) {
-      ${EVALUATION_RUN}
-    }
-  }`);
-
 async function start(
   { kind, name }: DefinitionName,
   { cases, goldenSet, version, cap }: Options,
-): Promise<EvaluationRun> {
+): Promise<EvaluationFragment> {
   const caseFile =
     cases === undefined
       ? undefined
@@ -50,7 +40,7 @@ async function start(
     version,
     spendUsd: cap,
   };
-  const { evaluation } = await send(START, variables).catch((error: unknown) => {
+  const { evaluation } = await send(StartEvaluationDocument, variables).catch((error: unknown) => {
     if (
       !isRefusal(error, 'BAD_INPUT', 'TOO_LARGE') ||
       !caseFile ||
@@ -88,7 +78,7 @@ export function evalCommand(program: Command): void {
       if (!options.wait) return printEvaluation(command, started);
       const ended = await waitOn(
         'The evaluation',
-        async (ask) => (await ask(GET_EVALUATION, { id: started.id })).evaluation,
+        async (ask) => (await ask(EvaluationDocument, { id: started.id })).evaluation,
         ({ status, passedCases, failedCases, caseCount }) =>
           status === 'running' &&
           `${passedCases + failedCases} of ${count(caseCount, 'case')} done, ${failedCases} failed`,

@@ -1,54 +1,28 @@
-import type { CaseChange } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import {
-  CASE_RESULT,
-  type CaseResult,
-  caseView,
-  EVALUATION_RUN,
-  type EvaluationRun,
-  GET_EVALUATION,
-  printEvaluation,
-} from '../evaluations/results';
+  AddCaseDocument,
+  CancelEvaluationDocument,
+  CompareDocument,
+  EvaluationDocument,
+  EvaluationsDocument,
+  ExportEvaluationDocument,
+} from '../evaluations/evaluations.generated';
+import { caseView, printEvaluation } from '../evaluations/results';
 import { historyLimit, historyLimitOption } from '../input/options';
 import { printResult, wantsJson } from '../output';
 import { formatStatus, relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
 import { lines, styled } from '../terminal/text';
 
-interface Pair {
-  change: CaseChange;
-  before: CaseResult | null;
-  after: CaseResult | null;
-}
-
-const LIST = operation<{ evaluationRuns: Page<EvaluationRun> }, PageArgs & { target?: string }>(`
-  query ($target: String, $first: Int, $after: String) {
-    evaluationRuns(target: $target, first: $first, after: $after) { nodes { ${EVALUATION_RUN} } ${PAGE_INFO} }
-  }`);
-const CANCEL = operation<{ evaluation: EvaluationRun }, { id: string }>(`
-  mutation ($id: ID!) { evaluation: cancelEvaluation(id: $id) { ${EVALUATION_RUN} } }`);
-const COMPARE = operation<{ pairs: Page<Pair> }, PageArgs & { baseId: string; id: string }>(`
-  query ($baseId: ID!, $id: ID!, $first: Int, $after: String) {
-    pairs: compareEvaluations(baseId: $baseId, id: $id, first: $first, after: $after) {
-      nodes { change before { ${CASE_RESULT} } after { ${CASE_RESULT} } } ${PAGE_INFO}
-    }
-  }`);
-const EXPORT = operation<{ csv: string }, { id: string }>(
-  `query ($id: ID!) { csv: exportEvaluation(id: $id) }`,
-);
-const ADD = operation<
-  { evaluation: { name: string; version: number } },
-  { runId: string; evaluation?: string }
->(`
-  mutation ($runId: ID!, $evaluation: String) { evaluation: addRunAsCase(runId: $runId, evaluation: $evaluation) { name version } }`);
-
 async function list({ of }: { of?: string }, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(LIST, { ...page, target: of })).evaluationRuns, {
-    limit: historyLimit(command),
-  });
+  const listing = await collect(
+    async (page) => (await send(EvaluationsDocument, { ...page, target: of })).evaluationRuns,
+    {
+      limit: historyLimit(command),
+    },
+  );
   printListing(command, listing, 'There are none yet. Start one with `forge eval`.', {
     ID: ({ id }) => id,
     STATUS: ({ status }) => formatStatus(status),
@@ -59,7 +33,9 @@ async function list({ of }: { of?: string }, command: Command): Promise<void> {
 }
 
 async function compare(baseId: string, id: string, _options: unknown, command: Command): Promise<void> {
-  const { items } = await collect(async (page) => (await send(COMPARE, { ...page, baseId, id })).pairs);
+  const { items } = await collect(
+    async (page) => (await send(CompareDocument, { ...page, baseId, id })).pairs,
+  );
   const changed = items.flatMap(({ change, before, after }) => {
     const result = after ?? before;
     return change === 'same' || !result
@@ -88,14 +64,14 @@ export function evalsCommand(program: Command): void {
     .action(list);
   on('get', 'show its scores and its first failures').action(
     async (id: string, _options: unknown, command: Command) =>
-      printEvaluation(command, (await send(GET_EVALUATION, { id })).evaluation),
+      printEvaluation(command, (await send(EvaluationDocument, { id })).evaluation),
   );
   on('cancel', 'stop it, and the runs that it has under way').action(
     async (id: string, _options: unknown, command: Command) =>
-      printEvaluation(command, (await send(CANCEL, { id })).evaluation),
+      printEvaluation(command, (await send(CancelEvaluationDocument, { id })).evaluation),
   );
   on('export', 'print its results as CSV').action(async (id: string, _options: unknown, command: Command) => {
-    const { csv } = await send(EXPORT, { id });
+    const { csv } = await send(ExportEvaluationDocument, { id });
     // A file must get every character.
     if (wantsJson(command) || process.stdout.isTTY)
       printResult(command, { csv }, csv.replaceAll('\r\n', '\n'));
@@ -113,7 +89,7 @@ export function evalsCommand(program: Command): void {
     .argument('<run>')
     .option('--to <evaluation>', 'default: NAME-checks, which is made if need be')
     .action(async (runId: string, { to }: { to?: string }, command: Command) => {
-      const { evaluation } = await send(ADD, { runId, evaluation: to });
+      const { evaluation } = await send(AddCaseDocument, { runId, evaluation: to });
       printResult(command, evaluation, `Added to evaluation/${evaluation.name}.`);
     });
 }

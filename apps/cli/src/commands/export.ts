@@ -1,29 +1,14 @@
 import { writeFile } from 'node:fs/promises';
-import type { Json } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { type DefinitionName, nameArgument } from '../definitions/names';
+import { ExportDocument, ExportZipDocument } from '../definitions/definitions.generated';
+import { type DefinitionName, labelOf, nameArgument } from '../definitions/names';
 import { examples } from '../input/options';
 import { unreadable } from '../input/read';
 import { note, printJson, printResult, wantsJson, write } from '../output';
 
-interface Export {
-  definitions: Json[];
-  yaml: string;
-  requires: { kind: string; name: string }[];
-}
-
-const EXPORT = operation<{ exported: Export }, DefinitionName>(`
-  query ($kind: DefinitionKind, $name: String!) {
-    exported: exportDefinition(kind: $kind, name: $name) { definitions yaml requires { kind name } }
-  }`);
-
-const EXPORT_ZIP = operation<{ exportBundle: { zip: string } }, DefinitionName>(`
-  query ($kind: DefinitionKind, $name: String!) { exportBundle(kind: $kind, name: $name) { zip } }`);
-
 async function saveZip(name: DefinitionName, file: string, command: Command): Promise<void> {
-  const { zip } = (await send(EXPORT_ZIP, name)).exportBundle;
+  const { zip } = (await send(ExportZipDocument, name)).exportBundle;
   await writeFile(file, zip, 'base64').catch((error: unknown) => Promise.reject(unreadable(file, error)));
   printResult(command, { file }, `Saved ${file}.`);
 }
@@ -43,12 +28,11 @@ export function exportCommand(program: Command): void {
     )
     .action(async (name: DefinitionName, { zip }: { zip?: string }, command: Command) => {
       if (zip !== undefined) return saveZip(name, zip, command);
-      const { definitions, yaml, requires } = (await send(EXPORT, name)).exported;
+      const { definitions, yaml, requires } = (await send(ExportDocument, name)).exported;
       if (wantsJson(command)) printJson(definitions);
       else if (process.stdout.isTTY) write(process.stdout, yaml);
       // A file must get every character, or applying it would change the definition.
       else process.stdout.write(yaml);
-      if (requires.length > 0)
-        note(`Not included: ${requires.map(({ kind, name }) => `${kind}/${name}`).join(', ')}`);
+      if (requires.length > 0) note(`Not included: ${requires.map(labelOf).join(', ')}`);
     });
 }

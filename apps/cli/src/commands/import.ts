@@ -1,14 +1,15 @@
 import { type Command, Option } from 'commander';
 import { bundleView, importBundle, isBundle } from '../definitions/bundle';
+import type { BaseVersionInput } from '../definitions/definitions.generated';
 import { PATHS_HELP } from '../definitions/files';
-import { baseOption, type BaseVersion, planFiles, saveFiles } from '../definitions/plan';
+import { baseOption, planFiles, saveFiles } from '../definitions/plan';
 import { plannedView, savedView } from '../definitions/plan-view';
 import { badUsage } from '../failure';
 import { examples } from '../input/options';
 import { printResult } from '../output';
 
 interface Options {
-  base?: BaseVersion[];
+  base?: BaseVersionInput[];
   dryRun?: boolean;
   overwrite?: boolean;
   copy?: boolean;

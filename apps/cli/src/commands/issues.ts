@@ -7,34 +7,23 @@ import {
 } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import { examples, historyLimit, historyLimitOption, oneOf, repeated } from '../input/options';
 import { readText, STDIN } from '../input/read';
 import { printResult } from '../output';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
 import { indented, lines, styled, type Text } from '../terminal/text';
-
-interface Issue {
-  id: string;
-  number: number;
-  title: string;
-  body: string;
-  status: IssueStatus;
-  priority: IssuePriority;
-  url: string;
-  updatedAt: string;
-  assignee: { name: string } | null;
-  run: { id: string; status: string } | null;
-}
-
-interface Entry {
-  kind: string;
-  text: string | null;
-  createdAt: string;
-  author: { name: string };
-}
+import {
+  AssignIssueDocument,
+  CommentDocument,
+  CreateIssueDocument,
+  IssueActivityDocument,
+  IssueDocument,
+  type IssueFragment,
+  IssuesDocument,
+  UpdateIssueDocument,
+} from './issues.generated';
 
 interface Fields {
   title?: string;
@@ -48,38 +37,11 @@ interface Filter {
   assignee?: string;
 }
 
-const ISSUE = 'id number title body status priority url updatedAt assignee { name } run { id status }';
-
-const CREATE = operation<{ issue: Issue }, Fields & { assignee?: string }>(`
-  mutation ($title: String!, $body: String, $priority: IssuePriority, $assignee: String) {
-    issue: createIssue(title: $title, body: $body, priority: $priority, assignee: $assignee) { ${ISSUE} } }`);
-
-const UPDATE = operation<{ issue: Issue }, Fields & { id: string }>(`
-  mutation ($id: ID!, $title: String, $body: String, $status: IssueStatus, $priority: IssuePriority) {
-    issue: updateIssue(id: $id, title: $title, body: $body, status: $status, priority: $priority) { ${ISSUE} } }`);
-
-const ASSIGN = operation<{ issue: Issue }, { id: string; assignee?: string }>(`
-  mutation ($id: ID!, $assignee: String) { issue: assignIssue(id: $id, assignee: $assignee) { ${ISSUE} } }`);
-
-const COMMENT = operation<{ issue: Issue }, { id: string; text: string }>(`
-  mutation ($id: ID!, $text: String!) { issue: commentOnIssue(id: $id, text: $text) { ${ISSUE} } }`);
-
-const GET = operation<{ issue: Issue }, { id: string }>(`query ($id: ID!) { issue(id: $id) { ${ISSUE} } }`);
-
-const ACTIVITY = operation<{ issueActivity: Page<Entry> }, PageArgs & { id: string }>(`
-  query ($id: ID!, $first: Int, $after: String) {
-    issueActivity(id: $id, first: $first, after: $after) {
-      nodes { kind text value runId createdAt author { name } assignee { name } } ${PAGE_INFO} } }`);
-
-const LIST = operation<{ issues: Page<Issue> }, Filter & PageArgs>(`
-  query ($status: [IssueStatus!], $assignee: String, $first: Int, $after: String) {
-    issues(status: $status, assignee: $assignee, first: $first, after: $after) { nodes { ${ISSUE} } ${PAGE_INFO} } }`);
-
-function withRunId(issue: Issue): Issue & { runId: string | null } {
+function withRunId(issue: IssueFragment): IssueFragment & { runId: string | null } {
   return { ...issue, runId: issue.run?.id ?? null };
 }
 
-function headOf({ number, title, status, priority, assignee, run, url }: Issue): Text {
+function headOf({ number, title, status, priority, assignee, run, url }: IssueFragment): Text {
   return lines([
     styled('bold', `#${number} ${title}`),
     `${status}, ${priority} priority, ${assignee ? `assigned to ${assignee.name}` : 'unassigned'}`,
@@ -88,7 +50,7 @@ function headOf({ number, title, status, priority, assignee, run, url }: Issue):
   ]);
 }
 
-function printIssue(command: Command, { issue }: { issue: Issue }): void {
+function printIssue(command: Command, { issue }: { issue: IssueFragment }): void {
   printResult(command, withRunId(issue), headOf(issue));
 }
 
@@ -98,16 +60,22 @@ async function textOf<T extends string | undefined>(given: T): Promise<T | strin
 
 async function create(title: string, options: Fields & { assign?: string }, command: Command): Promise<void> {
   const { priority, assign: assignee } = options;
-  printIssue(command, await send(CREATE, { title, body: await textOf(options.body), priority, assignee }));
+  printIssue(
+    command,
+    await send(CreateIssueDocument, { title, body: await textOf(options.body), priority, assignee }),
+  );
 }
 
 async function update(id: string, fields: Fields, command: Command): Promise<void> {
-  printIssue(command, await send(UPDATE, { ...fields, id, body: await textOf(fields.body) }));
+  printIssue(command, await send(UpdateIssueDocument, { ...fields, id, body: await textOf(fields.body) }));
 }
 
 async function get(id: string, _options: unknown, command: Command): Promise<void> {
-  const { issue } = await send(GET, { id });
-  const { items } = await collect(async (page) => (await send(ACTIVITY, { ...page, id })).issueActivity, {});
+  const { issue } = await send(IssueDocument, { id });
+  const { items } = await collect(
+    async (page) => (await send(IssueActivityDocument, { ...page, id })).issueActivity,
+    {},
+  );
   const activity = items.toReversed();
   const said = activity.map(
     ({ kind, author, createdAt, text }) =>
@@ -121,9 +89,12 @@ async function get(id: string, _options: unknown, command: Command): Promise<voi
 }
 
 async function list({ status, assignee }: Filter, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(LIST, { ...page, status, assignee })).issues, {
-    limit: historyLimit(command),
-  });
+  const listing = await collect(
+    async (page) => (await send(IssuesDocument, { ...page, status, assignee })).issues,
+    {
+      limit: historyLimit(command),
+    },
+  );
   const whenEmpty = 'No issues were found. File one with `forge issues create TITLE`.';
   printListing(command, { ...listing, items: listing.items.map(withRunId) }, whenEmpty, {
     '#': ({ number }) => String(number),
@@ -167,15 +138,15 @@ export function issuesCommand(program: Command): void {
   on('assign', "assign an issue, which stops the former assignee's run")
     .argument('<assignee>', assignee)
     .action(async (id: string, to: string, _options: unknown, command: Command) =>
-      printIssue(command, await send(ASSIGN, { id, assignee: to })),
+      printIssue(command, await send(AssignIssueDocument, { id, assignee: to })),
     );
   on('unassign', 'unassign an issue, which stops its run').action(
     async (id: string, _options: unknown, command: Command) =>
-      printIssue(command, await send(ASSIGN, { id })),
+      printIssue(command, await send(AssignIssueDocument, { id })),
   );
   on('comment', 'add a comment')
     .argument('<text>', 'Markdown, or - to read it from standard input')
     .action(async (id: string, text: string, _options: unknown, command: Command) =>
-      printIssue(command, await send(COMMENT, { id, text: await textOf(text) })),
+      printIssue(command, await send(CommentDocument, { id, text: await textOf(text) })),
     );
 }

@@ -1,49 +1,25 @@
 import { type Role, ROLES } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import { examples, limitOption, oneOf } from '../input/options';
 import { note, printResult } from '../output';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
-
-interface ApiKey {
-  id: string;
-  label: string;
-  role: Role;
-  prefix: string;
-  createdAt: string;
-  lastUsedAt: string | null;
-  createdBy: { name: string };
-  agent: { name: string } | null;
-}
-
-const FIELDS = 'id label role prefix createdAt lastUsedAt createdBy { name } agent { name }';
-
-const CREATE = operation<
-  { created: { key: string; apiKey: ApiKey } },
-  { input: { label: string; role: Role; agent?: string } }
->(`
-  mutation ($input: CreateApiKeyInput!) { created: createApiKey(input: $input) { key apiKey { ${FIELDS} } } }`);
-
-const LIST = operation<{ apiKeys: Page<ApiKey> }, PageArgs>(`
-  query ($first: Int, $after: String) { apiKeys(first: $first, after: $after) { nodes { ${FIELDS} } ${PAGE_INFO} } }`);
-
-const REVOKE = operation<unknown, { id: string }>('mutation ($id: ID!) { revokeApiKey(id: $id) }');
+import { CreateKeyDocument, KeysDocument, RevokeKeyDocument } from './keys.generated';
 
 async function create(
   label: string,
   { role, agent }: { role: Role; agent?: string },
   command: Command,
 ): Promise<void> {
-  const { key, apiKey } = (await send(CREATE, { input: { label, role, agent } })).created;
+  const { key, apiKey } = (await send(CreateKeyDocument, { input: { label, role, agent } })).created;
   note('Keep this key now: it is shown only once.');
   printResult(command, { key, ...apiKey }, key);
 }
 
 async function list({ limit }: { limit?: number }, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(LIST, page)).apiKeys, { limit });
+  const listing = await collect(async (page) => (await send(KeysDocument, page)).apiKeys, { limit });
   printListing(command, listing, 'There are no keys.', {
     ID: (key) => key.id,
     KEY: (key) => `${key.prefix}…`,
@@ -56,7 +32,7 @@ async function list({ limit }: { limit?: number }, command: Command): Promise<vo
 }
 
 async function revoke(id: string, _options: unknown, command: Command): Promise<void> {
-  await send(REVOKE, { id });
+  await send(RevokeKeyDocument, { id });
   printResult(command, { id, revoked: true }, 'The key is revoked.');
 }
 

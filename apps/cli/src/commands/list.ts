@@ -1,10 +1,9 @@
 import type { DefinitionKind } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
+import { DefinitionsDocument } from '../definitions/definitions.generated';
 import { KINDS, labelOf, parseKind } from '../definitions/names';
-import { type DefinitionSummary, SUMMARY_FIELDS } from '../definitions/summary';
 import { examples, limitOption } from '../input/options';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
@@ -14,16 +13,6 @@ interface Options {
   search?: string;
   limit?: number;
 }
-
-const LIST = operation<
-  { definitions: Page<DefinitionSummary> },
-  PageArgs & { kinds?: DefinitionKind[]; search?: string }
->(`
-  query ($kinds: [DefinitionKind!], $search: String, $first: Int, $after: String) {
-    definitions(kinds: $kinds, search: $search, first: $first, after: $after) {
-      nodes { ${SUMMARY_FIELDS} } ${PAGE_INFO}
-    }
-  }`);
 
 export function listCommand(program: Command): void {
   program
@@ -37,7 +26,7 @@ export function listCommand(program: Command): void {
     .action(async (kind: DefinitionKind | undefined, { search, limit }: Options, command: Command) => {
       const kinds = kind && [kind];
       const listing = await collect(
-        async (page) => (await send(LIST, { ...page, kinds, search })).definitions,
+        async (page) => (await send(DefinitionsDocument, { ...page, kinds, search })).definitions,
         {
           limit,
         },

@@ -1,37 +1,22 @@
 import { LIMITS } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { badUsage } from '../failure';
 import { examples } from '../input/options';
 import { readText, STDIN, withoutFinalBreak } from '../input/read';
 import { note, printJson, printResult, printText, wantsJson } from '../output';
 import { oneLine } from '../terminal/text';
-
-interface Memory {
-  key: string;
-  text: string;
-  revision: string;
-  keys: string[];
-}
+import { MemoryDocument, SaveMemoryDocument } from './memory.generated';
 
 interface Options {
   key?: string;
   revision?: string;
 }
 
-const GET = operation<{ memory: Memory }, { name: string; key?: string }>(`
-  query ($name: String!, $key: String) { memory(name: $name, key: $key) { key text revision keys } }`);
-
-const SAVE = operation<{ memory: Memory }, Options & { name: string; text: string }>(`
-  mutation ($name: String!, $key: String, $text: String!, $revision: String) {
-    memory: saveMemory(name: $name, key: $key, text: $text, revision: $revision) { key text revision keys }
-  }`);
-
 const REVISION_HELP = 'refuse if the memory has changed since `memory get --json` gave this revision';
 
 async function get(name: string, { key }: Options, command: Command): Promise<void> {
-  const { memory } = await send(GET, { name, key });
+  const { memory } = await send(MemoryDocument, { name, key });
   if (wantsJson(command)) return printJson(memory);
   if (memory.text === '') note('The memory is empty.');
   else printText(memory.text);
@@ -44,12 +29,12 @@ async function set(name: string, given: string, { key, revision }: Options, comm
   const text = given === STDIN ? withoutFinalBreak(await readText(STDIN, LIMITS.valueBytes)) : given;
   // An empty pipe is more often a failed command than a wish to forget everything.
   if (text.trim() === '') throw badUsage('The text is empty. To empty the memory, use `forge memory clear`.');
-  const { memory } = await send(SAVE, { name, key, text, revision });
+  const { memory } = await send(SaveMemoryDocument, { name, key, text, revision });
   printResult(command, memory, `Saved the memory of ${name}.`);
 }
 
 async function clear(name: string, { key, revision }: Options, command: Command): Promise<void> {
-  const { memory } = await send(SAVE, { name, key, text: '', revision });
+  const { memory } = await send(SaveMemoryDocument, { name, key, text: '', revision });
   const kept = memory.keys.length > 0 ? ' Those under other keys are kept.' : '';
   printResult(command, memory, `Cleared the memory of ${name}.${kept}`);
 }

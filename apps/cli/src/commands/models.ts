@@ -1,45 +1,24 @@
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { badUsage, CliError, EXIT } from '../failure';
 import { printResult } from '../output';
 import { printListing } from '../terminal/listing';
-
-interface Test {
-  error: string | null;
-  abilities: { name: string; worked: boolean; problem: string | null }[] | null;
-}
-
-interface Offered {
-  modelId: string;
-  type: string;
-  contextWindow: number | null;
-}
-
-type Default = { name: string | null; modelId: string } | null;
-interface Defaults {
-  defaultModel: Default;
-  defaultEmbeddingModel: Default;
-}
-
-const DEFAULTS = '{ defaultModel { name modelId } defaultEmbeddingModel { name modelId } }';
-const GET_DEFAULTS = operation<{ setup: Defaults }, object>(`query { setup: modelSetup ${DEFAULTS} }`);
-const SET_DEFAULTS = operation<{ setup: Defaults }, { chat?: string | null; embedding?: string | null }>(`
-  mutation ($chat: String, $embedding: String) { setup: setDefaultModels(chat: $chat, embedding: $embedding) ${DEFAULTS} }`);
-const TEST = operation<{ test: Test }, { name?: string }>(`
-  mutation ($name: String) { test: testModel(name: $name) { error abilities { name worked problem } } }`);
-const OFFERED = operation<{ listed: { error: string | null; models: Offered[] } }, { name: string }>(`
-  mutation ($name: String!) { listed: listProviderModels(name: $name) { error models { modelId type contextWindow } } }`);
+import {
+  DefaultsDocument,
+  OfferedModelsDocument,
+  SetDefaultsDocument,
+  TestModelDocument,
+} from './models.generated';
 
 async function test(name: string | undefined, _options: unknown, command: Command): Promise<void> {
-  const { error, abilities } = (await send(TEST, { name })).test;
+  const { error, abilities } = (await send(TestModelDocument, { name })).test;
   const lines = abilities?.map((ability) => `${ability.name}: ${ability.problem ?? 'works'}`);
   printResult(command, { error, abilities }, lines?.join('\n') ?? error ?? 'It works.');
   if (error ?? abilities?.some(({ worked }) => !worked)) process.exitCode = EXIT.refused;
 }
 
 async function offered(name: string, _options: unknown, command: Command): Promise<void> {
-  const { error, models } = (await send(OFFERED, { name })).listed;
+  const { error, models } = (await send(OfferedModelsDocument, { name })).listed;
   if (error) throw new CliError('UNAVAILABLE', error);
   printListing(command, { items: models, hasMore: false }, `${name} lists no models.`, {
     ID: ({ modelId }) => modelId,
@@ -55,8 +34,8 @@ async function chooseDefault(
 ): Promise<void> {
   if (name && clear) throw badUsage('Give a name or --clear, not both.');
   const choice = { [embedding ? 'embedding' : 'chat']: name ?? null };
-  const { setup } = await ((name ?? clear) ? send(SET_DEFAULTS, choice) : send(GET_DEFAULTS, {}));
-  const shown = (model: Default): string => model?.name ?? model?.modelId ?? 'none';
+  const { setup } = await ((name ?? clear) ? send(SetDefaultsDocument, choice) : send(DefaultsDocument, {}));
+  const shown = (model: typeof setup.defaultModel): string => model?.name ?? model?.modelId ?? 'none';
   printResult(
     command,
     setup,

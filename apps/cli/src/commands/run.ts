@@ -1,10 +1,10 @@
-import { type JsonObject, LIMITS } from '@forge/domain';
+import { LIMITS } from '@forge/domain';
 import { type Command, Option } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { examples, type Pair, wholeNumber } from '../input/options';
 import { readText, STDIN } from '../input/read';
-import { reportStart, STARTED_FIELDS, type StartedRun, varOption, waitOption } from '../runs/report';
+import { reportStart, varOption, waitOption } from '../runs/report';
+import { StartRunDocument } from '../runs/runs.generated';
 
 interface Options {
   var?: Pair[];
@@ -13,15 +13,6 @@ interface Options {
   idempotencyKey?: string;
   version?: number;
 }
-
-type Variables = Pick<Options, 'input' | 'idempotencyKey' | 'version'> & { name: string; vars: JsonObject };
-
-const START = operation<{ run: StartedRun }, Variables>(`
-  mutation ($name: String!, $vars: JSON, $input: JSON, $idempotencyKey: String, $version: Int) {
-    run: startRun(name: $name, vars: $vars, input: $input, idempotencyKey: $idempotencyKey, version: $version) {
-      ${STARTED_FIELDS}
-    }
-  }`);
 
 export function runCommand(program: Command): void {
   program
@@ -51,7 +42,7 @@ export function runCommand(program: Command): void {
       const file = options.input === STDIN ? STDIN : options.inputFile;
       const input = file === undefined ? options.input : await readText(file, LIMITS.valueBytes);
       const vars = Object.fromEntries(options.var ?? []);
-      const { run } = await send(START, { name, vars, input, idempotencyKey, version });
+      const { run } = await send(StartRunDocument, { name, vars, input, idempotencyKey, version });
       await reportStart(command, run);
     });
 }

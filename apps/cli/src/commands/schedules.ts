@@ -1,36 +1,13 @@
-import type { FiringStatus } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import { examples, historyLimit, historyLimitOption, wholeNumber } from '../input/options';
 import { isoTime } from '../input/times';
 import { note, printResult } from '../output';
 import { printListing } from '../terminal/listing';
 import { lines } from '../terminal/text';
 import { addTriggerCommands } from '../triggers/trigger';
-
-interface Firing {
-  dueAt: string;
-  manual: boolean;
-  status: FiringStatus;
-  reason: string | null;
-  run: { id: string; status: string } | null;
-}
-
-const NEXT = operation<
-  { trigger: { words: string; pauseReason: string | null; nextRuns: string[] } },
-  { name: string; from?: string; count: number }
->(`query ($name: String!, $from: DateTime, $count: Int!) {
-    trigger(kind: schedule, name: $name) { words pauseReason nextRuns(from: $from, count: $count) } }`);
-
-const RUN = operation<{ run: { id: string; status: string } }, { name: string }>(
-  'mutation ($name: String!) { run: runScheduleNow(name: $name) { id status } }',
-);
-
-const HISTORY = operation<{ firings: Page<Firing> }, PageArgs & { name: string }>(`
-  query ($name: String!, $first: Int, $after: String) {
-    firings(name: $name, first: $first, after: $after) { nodes { dueAt manual status reason run { id status } } ${PAGE_INFO} } }`);
+import { FiringsDocument, NextRunsDocument, RunScheduleDocument } from '../triggers/triggers.generated';
 
 async function next(
   name: string,
@@ -38,18 +15,18 @@ async function next(
   command: Command,
 ): Promise<void> {
   const { words, pauseReason, nextRuns } = (
-    await send(NEXT, { name, from: options.from, count: options.count })
+    await send(NextRunsDocument, { name, from: options.from, count: options.count })
   ).trigger;
   note(
     pauseReason === null
-      ? words
+      ? (words ?? '')
       : `${words}. It is paused, so these hold only once it is resumed. ${pauseReason}`,
   );
   printResult(command, nextRuns, lines(nextRuns));
 }
 
 async function history(name: string, _options: unknown, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(HISTORY, { ...page, name })).firings, {
+  const listing = await collect(async (page) => (await send(FiringsDocument, { ...page, name })).firings, {
     limit: historyLimit(command),
   });
   printListing(command, listing, 'It has not fired yet.', {
@@ -78,7 +55,7 @@ export function schedulesCommand(program: Command): void {
     .description('start its run now, as you')
     .argument('<name>')
     .action(async (name: string, _options: unknown, command: Command) => {
-      const { run } = await send(RUN, { name });
+      const { run } = await send(RunScheduleDocument, { name });
       printResult(command, run, `Started. Follow it with: forge runs watch ${run.id}`);
     });
   schedules

@@ -1,21 +1,13 @@
 import { type Command, Option } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import { badUsage } from '../failure';
 import { readSecret } from '../input/ask';
 import { examples, limitOption, repeated } from '../input/options';
 import { printResult } from '../output';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
-
-interface Secret {
-  name: string;
-  hosts: string[];
-  allowUntrusted: boolean;
-  updatedAt: string;
-  updatedBy: { name: string };
-}
+import { DeleteSecretDocument, SecretsDocument, SetSecretDocument } from './secrets.generated';
 
 interface SetOptions {
   host?: string[];
@@ -23,20 +15,6 @@ interface SetOptions {
   allowUntrusted?: boolean;
   keepValue?: boolean;
 }
-
-const FIELDS = 'name hosts allowUntrusted updatedAt updatedBy { name }';
-
-const SET = operation<
-  { secret: Secret },
-  { input: { name: string; value?: string; hosts?: string[]; allowUntrusted?: boolean } }
->(`mutation ($input: SetSecretInput!) { secret: setSecret(input: $input) { ${FIELDS} } }`);
-
-const LIST = operation<{ secrets: Page<Secret> }, PageArgs>(`
-  query ($first: Int, $after: String) { secrets(first: $first, after: $after) { nodes { ${FIELDS} } ${PAGE_INFO} } }`);
-
-const DELETE = operation<unknown, { name: string }>(
-  'mutation ($name: String!) { deleteSecret(name: $name) }',
-);
 
 async function readValue(): Promise<string> {
   const value = await readSecret('Value');
@@ -47,7 +25,7 @@ async function readValue(): Promise<string> {
 async function set(name: string, options: SetOptions, command: Command): Promise<void> {
   const value = options.keepValue ? undefined : await readValue();
   const hosts = options.anyHost ? [] : options.host;
-  const { secret } = await send(SET, {
+  const { secret } = await send(SetSecretDocument, {
     input: { name, value, hosts, allowUntrusted: options.allowUntrusted },
   });
   const bound = secret.hosts.length > 0 ? ` It goes only to ${secret.hosts.join(', ')}.` : '';
@@ -55,7 +33,7 @@ async function set(name: string, options: SetOptions, command: Command): Promise
 }
 
 async function list({ limit }: { limit?: number }, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(LIST, page)).secrets, { limit });
+  const listing = await collect(async (page) => (await send(SecretsDocument, page)).secrets, { limit });
   printListing(command, listing, 'There are no secrets. Add one with `forge secrets set NAME`.', {
     NAME: (secret) => secret.name,
     'UNTRUSTED USE': (secret) => (secret.allowUntrusted ? 'allowed' : 'no'),
@@ -66,7 +44,7 @@ async function list({ limit }: { limit?: number }, command: Command): Promise<vo
 }
 
 async function remove(name: string, _options: unknown, command: Command): Promise<void> {
-  await send(DELETE, { name });
+  await send(DeleteSecretDocument, { name });
   printResult(command, { name, deleted: true }, `Deleted the secret ${name}.`);
 }
 

@@ -1,9 +1,13 @@
 import { type Command, Option } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
+import {
+  PluginMembersDocument,
+  RevokeTrustDocument,
+  TrustDocument,
+  type TrustMutation,
+} from '../definitions/definitions.generated';
 import { type DefinitionName, labelOf, nameArgument } from '../definitions/names';
 import { describeTrust } from '../definitions/plan-view';
-import { type DefinitionSummary, SUMMARY_FIELDS } from '../definitions/summary';
 import { examples, wholeNumber } from '../input/options';
 import { note, printResult } from '../output';
 
@@ -12,33 +16,13 @@ interface Options {
   revoke?: boolean;
 }
 
-const TRUST = operation<
-  { definition: DefinitionSummary },
-  DefinitionName & { version?: number; revision?: string }
->(`
-  mutation ($kind: DefinitionKind, $name: String!, $version: Int, $revision: String) {
-    definition: trustDefinition(kind: $kind, name: $name, version: $version, revision: $revision) { ${SUMMARY_FIELDS} }
-  }`);
-
-const REVOKE = operation<{ definition: DefinitionSummary }, DefinitionName>(`
-  mutation ($kind: DefinitionKind, $name: String!) {
-    definition: revokeTrust(kind: $kind, name: $name) { ${SUMMARY_FIELDS} }
-  }`);
-
-const MEMBERS = operation<
-  { definition: { plugin: { revision: string; members: DefinitionSummary[] } } },
-  { name: string }
->(`
-  query ($name: String!) { definition(kind: plugin, name: $name) { plugin { revision members { ${SUMMARY_FIELDS} } } } }`);
-
 /** Any builder can put a member in a plugin, so each one that gains trust is named. */
-async function trust(
-  name: DefinitionName,
-  version: number | undefined,
-): Promise<{ definition: DefinitionSummary }> {
+async function trust(name: DefinitionName, version: number | undefined): Promise<TrustMutation> {
   const plugin =
-    name.kind === 'plugin' ? (await send(MEMBERS, { name: name.name })).definition.plugin : undefined;
-  const marked = await send(TRUST, { ...name, version, revision: plugin?.revision });
+    name.kind === 'plugin'
+      ? (await send(PluginMembersDocument, { name: name.name })).definition.plugin
+      : undefined;
+  const marked = await send(TrustDocument, { ...name, version, revision: plugin?.revision });
   for (const member of plugin?.members ?? [])
     if (!member.trusted) note(`Its member ${labelOf(member)} v${member.version} is now trusted too.`);
   return marked;
@@ -56,7 +40,7 @@ export function trustCommand(program: Command): void {
     .addOption(new Option('--revoke', 'take the mark off every version').conflicts('version'))
     .addHelpText('after', examples('forge trust workflow/refund', 'forge trust agent/support --version 4'))
     .action(async (name: DefinitionName, { version, revoke }: Options, command: Command) => {
-      const { definition } = await (revoke ? send(REVOKE, name) : trust(name, version));
+      const { definition } = await (revoke ? send(RevokeTrustDocument, name) : trust(name, version));
       printResult(
         command,
         [definition],

@@ -1,8 +1,7 @@
-import { SIGNING_SCHEMES, type SigningScheme } from '@forge/domain';
+import { type JsonObject, SIGNING_SCHEMES, type SigningScheme } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../api/paging';
+import { collect } from '../api/paging';
 import { readSecret } from '../input/ask';
 import {
   examples,
@@ -16,23 +15,15 @@ import {
 import { note, printResult } from '../output';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
-import { addTriggerCommands, TRIGGER, type Trigger } from '../triggers/trigger';
-
-interface Signing {
-  scheme: SigningScheme;
-  secret: string;
-}
-
-interface Addressed {
-  addressed: { url: string; webhook: Trigger };
-}
-
-interface Delivery {
-  createdAt: string;
-  outcome: string;
-  reason: string | null;
-  run: { id: string; status: string } | null;
-}
+import { addTriggerCommands } from '../triggers/trigger';
+import {
+  CreateWebhookDocument,
+  DeliveriesDocument,
+  RotateWebhookDocument,
+  type RotateWebhookMutation,
+  type SigningInput,
+  SignWebhookDocument,
+} from '../triggers/triggers.generated';
 
 interface CreateOptions {
   target: string;
@@ -42,34 +33,28 @@ interface CreateOptions {
   sign?: SigningScheme;
 }
 
-const CREATE = operation<Addressed, { definition: object; signing?: Signing }>(`
-  mutation ($definition: JSON!, $signing: SigningInput) {
-    addressed: createWebhook(definition: $definition, signing: $signing) { url webhook { ${TRIGGER} } } }`);
-
-const ROTATE = operation<Addressed, { name: string }>(
-  `mutation ($name: String!) { addressed: rotateWebhook(name: $name) { url webhook { ${TRIGGER} } } }`,
-);
-
-const SIGN = operation<{ webhook: Trigger }, { name: string; signing?: Signing }>(`
-  mutation ($name: String!, $signing: SigningInput) { webhook: setWebhookSigning(name: $name, signing: $signing) { ${TRIGGER} } }`);
-
-const LOG = operation<{ deliveries: Page<Delivery> }, PageArgs & { name: string }>(`
-  query ($name: String!, $first: Int, $after: String) {
-    deliveries(name: $name, first: $first, after: $after) { nodes { createdAt outcome code reason bytes run { id status } } ${PAGE_INFO} } }`);
-
-async function signingOf(scheme: SigningScheme | 'none' = 'none'): Promise<Signing | undefined> {
+async function signingOf(scheme: SigningScheme | 'none' = 'none'): Promise<SigningInput | undefined> {
   return scheme === 'none' ? undefined : { scheme, secret: await readSecret('Signing secret') };
 }
 
-function printAddress(command: Command, { addressed: { url, webhook } }: Addressed): void {
+function printAddress(command: Command, { addressed: { url, webhook } }: RotateWebhookMutation): void {
   note('Keep this address now: it is shown only once.');
   printResult(command, { url, ...webhook }, url);
 }
 
 async function create(name: string, options: CreateOptions, command: Command): Promise<void> {
   const { target, message, filter } = options;
-  const definition = { name, target, message, filter, vars: options.var && Object.fromEntries(options.var) };
-  printAddress(command, await send(CREATE, { definition, signing: await signingOf(options.sign) }));
+  const definition = {
+    name,
+    target,
+    message,
+    filter,
+    vars: options.var && Object.fromEntries(options.var),
+  } as JsonObject;
+  printAddress(
+    command,
+    await send(CreateWebhookDocument, { definition, signing: await signingOf(options.sign) }),
+  );
 }
 
 async function sign(
@@ -78,7 +63,7 @@ async function sign(
   _options: unknown,
   command: Command,
 ): Promise<void> {
-  const { webhook } = await send(SIGN, { name, signing: await signingOf(scheme) });
+  const { webhook } = await send(SignWebhookDocument, { name, signing: await signingOf(scheme) });
   printResult(
     command,
     webhook,
@@ -87,9 +72,12 @@ async function sign(
 }
 
 async function log(name: string, _options: unknown, command: Command): Promise<void> {
-  const listing = await collect(async (page) => (await send(LOG, { ...page, name })).deliveries, {
-    limit: historyLimit(command),
-  });
+  const listing = await collect(
+    async (page) => (await send(DeliveriesDocument, { ...page, name })).deliveries,
+    {
+      limit: historyLimit(command),
+    },
+  );
   printListing(command, listing, 'Nothing has been delivered yet.', {
     WHEN: ({ createdAt }) => relativeTime(createdAt),
     OUTCOME: ({ outcome }) => outcome,
@@ -128,7 +116,7 @@ export function webhooksCommand(program: Command): void {
     .description('print a new address, and stop the old one')
     .argument('<name>')
     .action(async (name: string, _options: unknown, command: Command) =>
-      printAddress(command, await send(ROTATE, { name })),
+      printAddress(command, await send(RotateWebhookDocument, { name })),
     );
   webhooks
     .command('sign')

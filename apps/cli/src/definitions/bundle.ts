@@ -1,48 +1,31 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type DefinitionKind, formatLimit, LIMITS, type Problem } from '@forge/domain';
+import { formatLimit, LIMITS } from '@forge/domain';
 import { send } from '../api/client';
-import { operation } from '../api/operation';
 import { CliError, EXIT, isRefusal } from '../failure';
 import { entriesOf } from '../input/folder';
 import { readBytes, UnreadableFile } from '../input/read';
 import { aligned } from '../terminal/table';
 import { lines, type Style, styled, type Text } from '../terminal/text';
+import {
+  type BundleAction,
+  type BundleInput,
+  type BundlePlanFragment,
+  ImportBundleDocument,
+  PlanBundleDocument,
+} from './definitions.generated';
 import { labelOf } from './names';
 import { diffView } from './plan-view';
 import { requireNoErrors } from './problems';
 
-interface Bundle {
-  name: string;
-  zip?: string;
-  files?: { path: string; content: string }[];
-}
-
-type Action = 'create' | 'update' | 'unchanged' | 'remove';
-
-interface BundlePlan {
-  plugin: string | null;
-  members: { kind: DefinitionKind; name: string; action: Action; clashes: boolean }[];
-  files: { path: string; action: Action; diff: string }[];
-  leftOut: { path: string; reason: string }[];
-  problems: Problem[];
-  refusal: string | null;
-  revision: string;
-}
-
-const FIELDS = `{ plugin members { kind name action clashes } files { path action diff } leftOut { path reason }
-  problems { severity file line column field message } refusal revision }`;
-const PLAN = operation<{ plan: BundlePlan }, { bundle: Bundle }>(
-  `query ($bundle: BundleInput!) { plan: planBundle(bundle: $bundle) ${FIELDS} }`,
-);
-const IMPORT = operation<{ plan: BundlePlan }, { bundle: Bundle; revision: string; overwrite?: boolean }>(`
-  mutation ($bundle: BundleInput!, $revision: String!, $overwrite: Boolean) {
-    plan: importBundle(bundle: $bundle, revision: $revision, overwrite: $overwrite) ${FIELDS}
-  }`);
-
 const ARCHIVE = /\.(zip|skill)$/i;
 const SKILL_FILE = /^skill\.md$/i;
-const STYLES: Record<Action, Style> = { create: 'green', update: 'yellow', unchanged: 'dim', remove: 'red' };
+const STYLES: Record<BundleAction, Style> = {
+  create: 'green',
+  update: 'yellow',
+  unchanged: 'dim',
+  remove: 'red',
+};
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
@@ -65,11 +48,11 @@ export function isBundle(path: string): boolean {
   return isFolder(path) ? holdsBundle(path) : ARCHIVE.test(path) || SKILL_FILE.test(basename(path));
 }
 
-async function readBundle(path: string): Promise<Bundle> {
+async function readBundle(path: string): Promise<BundleInput> {
   if (!isFolder(path) && ARCHIVE.test(path))
     return { name: basename(path), zip: (await readBytes(path, LIMITS.bundleBytes)).toString('base64') };
   const folder = isFolder(path) ? path : dirname(path);
-  const files: Required<Bundle>['files'] = [];
+  const files: BundleInput['files'] = [];
   let bytes = 0;
   for (const entry of entriesOf(folder, (name) => name === '.git' || name === 'node_modules')) {
     if (entry.isLink)
@@ -92,9 +75,9 @@ async function readBundle(path: string): Promise<Bundle> {
 export async function importBundle(
   path: string,
   { dryRun, overwrite }: { dryRun?: boolean; overwrite?: boolean },
-): Promise<BundlePlan> {
+): Promise<BundlePlanFragment> {
   const bundle = await readBundle(path);
-  const { plan } = await send(PLAN, { bundle }).catch((error: unknown) => {
+  const { plan } = await send(PlanBundleDocument, { bundle }).catch((error: unknown) => {
     if (!isRefusal(error, 'BAD_INPUT', 'TOO_LARGE')) throw error;
     throw new CliError('INVALID_FILE', `${path}: ${error.message}`, { exit: EXIT.badUsage });
   });
@@ -108,10 +91,13 @@ export async function importBundle(
       'CONFLICT',
       `This workspace has a different ${clashes.join(', ')}. Pass --overwrite. ${nothing}`,
     );
-  return (await send(IMPORT, { bundle, revision: plan.revision, overwrite })).plan;
+  return (await send(ImportBundleDocument, { bundle, revision: plan.revision, overwrite })).plan;
 }
 
-export function bundleView({ members, files, leftOut }: BundlePlan, dryRun: boolean | undefined): Text {
+export function bundleView(
+  { members, files, leftOut }: BundlePlanFragment,
+  dryRun: boolean | undefined,
+): Text {
   const rows = members.map((member) => [
     styled(
       STYLES[member.action],

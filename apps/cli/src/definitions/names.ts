@@ -31,6 +31,6 @@ export function nameArgument(): Argument {
   ).argParser(parseName);
 }
 
-export function labelOf({ kind, name }: DefinitionName): string {
+export function labelOf({ kind, name }: { kind?: string; name: string }): string {
   return kind ? `${kind}/${name}` : name;
 }

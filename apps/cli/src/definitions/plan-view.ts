@@ -1,9 +1,9 @@
 import { aligned, type Cell } from '../terminal/table';
 import { lines, type Style, styled, type Text } from '../terminal/text';
+import type { PlanFragment, PlanItemFragment } from './definitions.generated';
 import { labelOf } from './names';
-import type { Plan, PlanItem } from './plan';
 
-const ACTIONS: Record<PlanItem['action'], { planned: string; done: string; style: Style }> = {
+const ACTIONS: Record<PlanItemFragment['action'], { planned: string; done: string; style: Style }> = {
   create: { planned: 'create', done: 'created', style: 'green' },
   update: { planned: 'update', done: 'updated', style: 'yellow' },
   unchanged: { planned: 'unchanged', done: 'unchanged', style: 'dim' },
@@ -15,12 +15,12 @@ const DIFF_STYLES: Partial<Record<string, Style>> = { '+': 'green', '-': 'red', 
 export function describeTrust({
   trusted,
   trustedVersion,
-}: Pick<PlanItem, 'trusted' | 'trustedVersion'>): string {
+}: Pick<PlanItemFragment, 'trusted' | 'trustedVersion'>): string {
   if (trusted) return 'trusted';
   return trustedVersion ? `untrusted: triggers and callers keep v${trustedVersion}` : 'untrusted';
 }
 
-function rowOf(item: PlanItem, tense: 'planned' | 'done'): Cell[] {
+function rowOf(item: PlanItemFragment, tense: 'planned' | 'done'): Cell[] {
   const { action, baseVersion, version } = item;
   return [
     styled(ACTIONS[action].style, ACTIONS[action][tense]),
@@ -39,12 +39,12 @@ export function diffView(diff: string): Text {
   );
 }
 
-export function plannedView({ items }: Plan): Text {
+export function plannedView({ items }: PlanFragment): Text {
   const diffs = items.filter(({ diff }) => diff !== '').map(({ diff }) => diffView(diff));
   return lines([...diffs, aligned(items.map((item) => rowOf(item, 'planned')))]);
 }
 
-export function savedView({ items }: Plan): Text {
+export function savedView({ items }: PlanFragment): Text {
   const addresses = items
     .filter(({ url }) => url)
     .map((item) => `\nThe address of ${labelOf(item)}, shown only this once:\n${item.url}`);

@@ -1,82 +1,37 @@
-import type { DefinitionKind, Problem, SourceFile } from '@forge/domain';
+import type { SourceFile } from '@forge/domain';
 import { InvalidArgumentError, Option } from 'commander';
 import { send } from '../api/client';
-import { type Operation, operation } from '../api/operation';
 import { badUsage, CliError, isRefusal } from '../failure';
 import { choose } from '../input/ask';
 import { repeated, wholeNumber } from '../input/options';
+import {
+  ApplyDocument,
+  type BaseVersionInput,
+  type ClashChoice,
+  ImportDocument,
+  PlanApplyDocument,
+  type PlanFragment,
+  PlanImportDocument,
+} from './definitions.generated';
 import { noDefinitions, readSources } from './files';
 import { labelOf, parseName } from './names';
 import { countErrors, requireNoErrors, showProblems } from './problems';
 
-export interface PlanItem {
-  kind: DefinitionKind;
-  name: string;
-  action: 'create' | 'update' | 'unchanged' | 'skip';
-  baseVersion: number;
-  version: number;
-  trusted: boolean;
-  trustedVersion: number | null;
-  diff: string;
-  /** Of a webhook that was just created. */
-  url: string | null;
-}
-
-export interface Plan {
-  items: PlanItem[];
-  problems: Problem[];
-  missing: { kind: string; name: string }[];
-  clashes: { kind: DefinitionKind; name: string }[];
-}
-
-export type ClashChoice = 'overwrite' | 'copy';
-
-export interface Choices {
-  base?: BaseVersion[];
+interface Choices {
+  base?: BaseVersionInput[];
   onClash?: ClashChoice;
 }
 
-export interface BaseVersion {
-  kind: DefinitionKind;
-  name: string;
-  version: number;
-}
-
-type Planning = Operation<{ plan: Plan }, { files: SourceFile[]; onClash?: ClashChoice }>;
-type Saving = Operation<{ plan: Plan }, { files: SourceFile[]; bases: BaseVersion[]; onClash?: ClashChoice }>;
-
-const PLAN = `{
-  items { kind name action baseVersion version trusted trustedVersion diff url }
-  problems { severity file line column field message }
-  missing { kind name }
-  clashes { kind name }
-}`;
-const FILES = '$files: [FileInput!]!';
-const BASES = '$bases: [BaseVersionInput!]';
-
-const MODES: Record<'apply' | 'import', { plan: Planning; save: Saving }> = {
-  apply: {
-    plan: operation(`query (${FILES}) { plan: planDefinitions(files: $files) ${PLAN} }`),
-    save: operation(
-      `mutation (${FILES}, ${BASES}) { plan: applyDefinitions(files: $files, baseVersions: $bases) ${PLAN} }`,
-    ),
-  },
-  import: {
-    plan: operation(
-      `query (${FILES}, $onClash: ClashChoice) { plan: planImport(files: $files, onClash: $onClash) ${PLAN} }`,
-    ),
-    save: operation(
-      `mutation (${FILES}, ${BASES}, $onClash: ClashChoice) {
-        plan: importDefinitions(files: $files, baseVersions: $bases, onClash: $onClash) ${PLAN} }`,
-    ),
-  },
+const MODES: Record<'apply' | 'import', { plan: typeof PlanImportDocument; save: typeof ImportDocument }> = {
+  apply: { plan: PlanApplyDocument, save: ApplyDocument },
+  import: { plan: PlanImportDocument, save: ImportDocument },
 };
 
 type Mode = keyof typeof MODES;
 
 const NOTHING_SAVED = 'Nothing was saved.';
 
-function parseBase(text: string): BaseVersion {
+function parseBase(text: string): BaseVersionInput {
   const [, label = '', version = ''] = /^(.+\/.+)@v?(\d+)$/.exec(text) ?? [];
   const { kind, name } = label ? parseName(label) : { name: '' };
   if (!kind) throw new InvalidArgumentError('Write it as KIND/NAME@VERSION, such as workflow/refund@3.');
@@ -94,7 +49,7 @@ async function draw(
   mode: Mode,
   paths: string[],
   onClash?: ClashChoice,
-): Promise<{ files: SourceFile[]; plan: Plan }> {
+): Promise<{ files: SourceFile[]; plan: PlanFragment }> {
   const { files, problems } = await readSources(paths);
   if (files.length === 0) requireNoErrors({ problems }, NOTHING_SAVED);
   const { plan } = await send(MODES[mode].plan, { files, onClash }).catch((error: unknown) => {
@@ -106,13 +61,11 @@ async function draw(
   return { files, plan };
 }
 
-function adviceOn({ missing }: Pick<Plan, 'missing'>): string {
-  return missing.length > 0
-    ? ` Connect these first: ${missing.map(({ kind, name }) => `${kind}/${name}`).join(', ')}.`
-    : '';
+function adviceOn({ missing }: Pick<PlanFragment, 'missing'>): string {
+  return missing.length > 0 ? ` Connect these first: ${missing.map(labelOf).join(', ')}.` : '';
 }
 
-function askAboutClashes({ clashes }: Plan): Promise<ClashChoice> {
+function askAboutClashes({ clashes }: PlanFragment): Promise<ClashChoice> {
   const clash = `This workspace has a different ${clashes.map(labelOf).join(', ')}.`;
   const refusal = new CliError('CONFLICT', `${clash} Pass --overwrite or --copy. ${NOTHING_SAVED}`, {
     details: { clashes },
@@ -121,14 +74,14 @@ function askAboutClashes({ clashes }: Plan): Promise<ClashChoice> {
 }
 
 /** What saving these files would do. */
-export async function planFiles(mode: Mode, paths: string[], onClash?: ClashChoice): Promise<Plan> {
+export async function planFiles(mode: Mode, paths: string[], onClash?: ClashChoice): Promise<PlanFragment> {
   const { plan } = await draw(mode, paths, onClash);
   requireNoErrors(plan, adviceOn(plan).trim());
   return plan;
 }
 
 /** Saves all or nothing, on top of the given versions and, for the rest, those that the plan saw. */
-export async function saveFiles(mode: Mode, paths: string[], choices: Choices = {}): Promise<Plan> {
+export async function saveFiles(mode: Mode, paths: string[], choices: Choices = {}): Promise<PlanFragment> {
   const { files, plan } = await draw(mode, paths, choices.onClash);
   const undecided = plan.clashes.length > 0 && countErrors(plan.problems) === 0;
   const onClash = choices.onClash ?? (undecided ? await askAboutClashes(plan) : undefined);
@@ -151,7 +104,7 @@ export async function saveFiles(mode: Mode, paths: string[], choices: Choices = 
     (error: unknown) => {
       if (!isRefusal(error, 'INVALID_DEFINITION', 'FORBIDDEN') || !error.options.details?.problems)
         throw error;
-      const result = error.options.details as unknown as Omit<Plan, 'items'>;
+      const result = error.options.details as unknown as Omit<PlanFragment, 'items'>;
       if (error.code === 'INVALID_DEFINITION') requireNoErrors(result, NOTHING_SAVED + adviceOn(result));
       showProblems(result.problems);
       throw new CliError(error.code, error.message, { result });

@@ -1,35 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { operation } from '../api/operation';
 import { patiently, PAUSE_MS } from '../api/waiting';
-import type { LoggedEvent, PendingApproval, Progress } from './progress';
-import { readRun, type Run, type Wait, WAIT_FIELDS } from './run';
+import type { Progress } from './progress';
+import { readRun, type Run } from './run';
+import { RunLogDocument, type RunLogQuery, WaitsDocument } from './runs.generated';
 
 /** Losing the last worker logs no event, so a quiet run is asked again what it waits for. */
 const WAITS_CHECK_MS = 5000;
-
-interface Batch {
-  events: LoggedEvent[];
-  cursor: string;
-  hasMore: boolean;
-  ended: boolean;
-}
-
-const READ_LOG = operation<{ runLog: Batch }, { id: string; after: string | null }>(`
-  query ($id: ID!, $after: String) {
-    runLog(id: $id, after: $after) {
-      cursor hasMore ended
-      events { type status stepId visit item call kind name text message attempt retryAt }
-    }
-  }`);
-
-const READ_WAITS = operation<
-  { run: { waitingFor: Wait[] }; approvals: { nodes: PendingApproval[] } },
-  { id: string }
->(`
-  query ($id: ID!) {
-    run(id: $id) { ${WAIT_FIELDS} }
-    approvals(runId: $id, status: pending, first: 20) { nodes { id summary audience deadline form formValues } }
-  }`);
 
 /** Shows a run's log from its start, through every wait, and returns the run once it has ended. */
 export async function followRun(id: string, progress: Progress): Promise<Run> {
@@ -38,7 +14,7 @@ export async function followRun(id: string, progress: Progress): Promise<Run> {
   let pause = PAUSE_MS.least;
   let waitsDue = 0;
   for (;;) {
-    const batch: Batch = (await ask(READ_LOG, { id, after })).runLog;
+    const batch: RunLogQuery['runLog'] = (await ask(RunLogDocument, { id, after })).runLog;
     for (const event of batch.events) progress.show(event);
     if (batch.ended) return readRun(id, ask);
     after = batch.cursor;
@@ -47,7 +23,7 @@ export async function followRun(id: string, progress: Progress): Promise<Run> {
     const isQuiet = batch.events.length === 0;
     if (batch.events.some(({ type }) => type !== 'text')) waitsDue = 0;
     if (isQuiet && performance.now() >= waitsDue) {
-      const { run, approvals } = await ask(READ_WAITS, { id });
+      const { run, approvals } = await ask(WaitsDocument, { id });
       progress.showWaits(id, run.waitingFor, approvals.nodes.toReversed());
       waitsDue = performance.now() + WAITS_CHECK_MS;
     }

@@ -1,12 +1,12 @@
 import { render } from '../terminal/text';
-import { type LoggedEvent, Progress } from './progress';
-import type { Wait } from './run';
+import { Progress } from './progress';
+import type { LoggedEventFragment, WaitFragment } from './runs.generated';
 
 function watch() {
   const screen = { text: '' };
   const progress = new Progress((text) => (screen.text += render(text, false)));
-  const show = (...events: Partial<LoggedEvent>[]) =>
-    events.forEach((event) => progress.show({ visit: 1, item: null, ...event } as LoggedEvent));
+  const show = (...events: Partial<LoggedEventFragment>[]) =>
+    events.forEach((event) => progress.show({ visit: 1, item: null, ...event } as LoggedEventFragment));
   return { screen, progress, show };
 }
 
@@ -51,7 +51,7 @@ it('says a wait once, and again only if it comes back', () => {
 
 it('says how to send an event and fill in a form, and what arrives and is saved', () => {
   const { screen, progress, show } = watch();
-  const wait = { kind: 'event', message: 'Waiting for the event paid.', event: 'paid' } as Wait;
+  const wait = { kind: 'event', message: 'Waiting for the event paid.', event: 'paid' } as WaitFragment;
   const form = { required: ['limit', 'terms'], properties: { limit: {}, terms: {}, note: {} } };
   const approval = { id: 'a1', summary: 'Credit?', audience: 'admins', deadline: null };
   progress.showWaits('r1', [wait], [{ ...approval, form, formValues: { terms: 'net30' } }]);

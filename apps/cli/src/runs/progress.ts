@@ -1,33 +1,9 @@
-import type { JsonObject } from '@forge/domain';
+import { isJsonObject } from '@forge/domain';
 import { neededOptions } from '../approvals/form';
 import { formatStatus, relativeTime } from '../terminal/format';
 import { lines, oneLine, styled, type Text } from '../terminal/text';
-import type { Wait } from './run';
+import type { LoggedEventFragment, PendingApprovalFragment, WaitFragment } from './runs.generated';
 import { decisionCommands, describeWait, signalHint } from './view';
-
-export interface LoggedEvent {
-  type: string;
-  status: string | null;
-  stepId: string | null;
-  visit: number | null;
-  item: number | null;
-  call: number | null;
-  kind: string | null;
-  name: string | null;
-  text: string | null;
-  message: string | null;
-  attempt: number | null;
-  retryAt: string | null;
-}
-
-export interface PendingApproval {
-  id: string;
-  summary: string;
-  audience: string;
-  deadline: string | null;
-  form: JsonObject | null;
-  formValues: JsonObject | null;
-}
 
 /** Sets a model's words apart, so that they cannot pass for Forge's. */
 const MARGIN = styled('dim', '  │ ');
@@ -51,7 +27,7 @@ export class Progress {
     this.midLine = false;
   }
 
-  show(event: LoggedEvent): void {
+  show(event: LoggedEventFragment): void {
     const item = event.item === null ? '' : `item ${event.item + 1}: `;
     const message = oneLine(event.message ?? '');
     switch (event.type) {
@@ -83,7 +59,7 @@ export class Progress {
   }
 
   /** Says each thing that the run waits for once, for as long as it lasts. */
-  showWaits(runId: string, waits: Wait[], approvals: PendingApproval[]): void {
+  showWaits(runId: string, waits: WaitFragment[], approvals: PendingApprovalFragment[]): void {
     const current = new Map<string, Text>();
     for (const wait of waits.filter(({ kind }) => kind !== 'approval' && kind !== 'retry')) {
       const hint = wait.event ? signalHint(runId, wait.event) : null;
@@ -93,7 +69,9 @@ export class Progress {
       );
     }
     for (const { id, summary, audience, deadline, form, formValues } of approvals) {
-      const options = form ? neededOptions(form, formValues ?? {}) : [];
+      const options = isJsonObject(form)
+        ? neededOptions(form, isJsonObject(formValues) ? formValues : {})
+        : [];
       const heading = `  Waiting for ${oneLine(audience)} to decide${deadline ? ` by ${deadline}` : ''}: `;
       current.set(id, [styled('yellow', heading), oneLine(summary), '\n', decisionCommands(id, options)]);
     }
@@ -101,7 +79,7 @@ export class Progress {
     this.shownWaits = new Set(current.keys());
   }
 
-  private showStep({ visit, stepId, status }: LoggedEvent, item: string): void {
+  private showStep({ visit, stepId, status }: LoggedEventFragment, item: string): void {
     const isOpen = status === 'queued' || status === 'running' || status === 'waiting';
     if (item) return isOpen ? undefined : this.say([`  ${item}`, formatStatus(status ?? '')]);
     if (!this.openSteps.has(visit)) this.say(styled('bold', `▸ ${stepId}`));
@@ -111,7 +89,7 @@ export class Progress {
     this.say(['  ', formatStatus(status ?? '')]);
   }
 
-  private showCall(event: LoggedEvent, item: string): void {
+  private showCall(event: LoggedEventFragment, item: string): void {
     const { kind, status } = event;
     const name = oneLine(event.name ?? '');
     if (kind === 'model' || kind === 'runtime') {
@@ -128,7 +106,7 @@ export class Progress {
     ]);
   }
 
-  private stream(event: LoggedEvent): void {
+  private stream(event: LoggedEventFragment): void {
     if (callOf(event) !== this.speaker) {
       if (this.midLine) this.write('\n');
       [this.speaker, this.reply, this.midLine] = [callOf(event), '', false];
@@ -145,6 +123,6 @@ export class Progress {
   }
 }
 
-function callOf({ visit, item, call }: LoggedEvent): string {
+function callOf({ visit, item, call }: LoggedEventFragment): string {
   return `${visit}/${item}/${call}`;
 }

@@ -6,12 +6,9 @@ import { formatValue } from '../terminal/format';
 import { lines, styled } from '../terminal/text';
 import { followRun } from './follow';
 import { Progress } from './progress';
-import { completeRun, HEAD_FIELDS, type Run, type RunHead, type RunNode } from './run';
+import { completeRun, type Run } from './run';
+import type { RunHeadFragment, StartedRunFragment } from './runs.generated';
 import { describeWait, endingView } from './view';
-
-/** What a mutation that starts a run selects, for `reportStart`. */
-export const STARTED_FIELDS = `${HEAD_FIELDS} output error { code message } visitCount`;
-export type StartedRun = Omit<RunNode, 'visits'> & { visitCount: number };
 
 export function waitOption(): Option {
   return new Option('--wait', 'follow the run to its end, print its output, and exit 1 unless it succeeds');
@@ -25,7 +22,7 @@ export function varOption(): Option {
 }
 
 /** Progress goes to standard error, and the run's output, or with `--json` the run, to standard output. */
-export async function watchRun(command: Command, head: RunHead): Promise<Run> {
+export async function watchRun(command: Command, head: RunHeadFragment): Promise<Run> {
   const progress = new Progress((text) => write(process.stderr, text));
   const leave = (): never => {
     progress.say('');
@@ -49,7 +46,10 @@ export async function watchRun(command: Command, head: RunHead): Promise<Run> {
 }
 
 /** Ends a command that has started a run: at once, or with `--wait` when the run does. */
-export async function reportStart(command: Command, { visitCount, ...started }: StartedRun): Promise<void> {
+export async function reportStart(
+  command: Command,
+  { visitCount, ...started }: StartedRunFragment,
+): Promise<void> {
   if (command.opts().wait) return void (await watchRun(command, started));
   // A new run needs no second request, whose failure would hide that it was accepted.
   const pageInfo = { endCursor: null, hasNextPage: visitCount > 0 };

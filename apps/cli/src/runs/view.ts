@@ -1,14 +1,21 @@
 import { toText } from '@forge/domain';
-import { formatCost, formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
-import { facts, table } from '../terminal/table';
+import {
+  formatCost,
+  formatSize,
+  formatStatus,
+  formatValue,
+  relativeTime,
+  timeTaken,
+} from '../terminal/format';
+import { type Columns, facts, table } from '../terminal/table';
 import { indented, lines, styled, type Text } from '../terminal/text';
-import { fileColumns, type RunFile } from './files';
-import type { Run, Step, Wait } from './run';
+import type { Run, Step } from './run';
+import type { RunFileFragment, WaitFragment } from './runs.generated';
 
 /** More of a step's output than any table shows. */
 const PREVIEW_CHARS = 1000;
 
-export function describeWait({ message, until }: Wait): string {
+export function describeWait({ message, until }: WaitFragment): string {
   return until ? `${message} Until ${until} (${relativeTime(until)}).` : message;
 }
 
@@ -24,7 +31,7 @@ export function signalHint(runId: string, event: string): Text {
   return ['  Send it:  ', styled('cyan', `forge runs signal ${runId} ${event} [--data JSON]`)];
 }
 
-function waitView(runId: string, wait: Wait): Text {
+function waitView(runId: string, wait: WaitFragment): Text {
   return lines([
     styled('yellow', describeWait(wait)),
     wait.approvalId ? decisionCommands(wait.approvalId) : null,
@@ -43,7 +50,17 @@ function stepsView(steps: Step[]): Text {
   });
 }
 
-export function runView(run: Run, files: RunFile[]): Text {
+export function fileColumns(files: RunFileFragment[]): Columns<RunFileFragment> {
+  const severalRuns = new Set(files.map(({ runId }) => runId)).size > 1;
+  return {
+    FILE: ({ name }) => name,
+    SIZE: ({ size }) => formatSize(size),
+    TYPE: ({ mediaType }) => mediaType,
+    ...(severalRuns && { RUN: ({ runId }: RunFileFragment) => runId }),
+  };
+}
+
+export function runView(run: Run, files: RunFileFragment[]): Text {
   return lines([
     facts({
       Run: run.id,

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../../api/paging';
-import { type ApprovalSummary, SUMMARY_FIELDS } from '../../approvals/approval';
+import { collect } from '../../api/paging';
+import { ApprovalsDocument, type ApprovalSummaryFragment } from '../../approvals/approvals.generated';
 import { examples, limitOption } from '../../input/options';
 import { formatStatus, relativeTime } from '../../terminal/format';
 import { printListing } from '../../terminal/listing';
@@ -12,13 +11,6 @@ interface Filter {
   mine?: boolean;
   closed?: boolean;
 }
-
-const LIST = operation<{ approvals: Page<ApprovalSummary> }, Filter & PageArgs>(`
-  query ($run: ID, $mine: Boolean, $closed: Boolean, $first: Int, $after: String) {
-    approvals(runId: $run, mine: $mine, closed: $closed, first: $first, after: $after) {
-      nodes { ${SUMMARY_FIELDS} } ${PAGE_INFO}
-    }
-  }`);
 
 export function listCommand(approvals: Command): void {
   approvals
@@ -31,7 +23,7 @@ export function listCommand(approvals: Command): void {
     .addHelpText('after', examples('forge approvals list --mine', 'forge approvals list --closed --limit 20'))
     .action(async ({ run, mine, closed = false, limit }: Filter & { limit?: number }, command: Command) => {
       const listing = await collect(
-        async (page) => (await send(LIST, { run, mine, closed, ...page })).approvals,
+        async (page) => (await send(ApprovalsDocument, { run, mine, closed, ...page })).approvals,
         {
           limit,
         },
@@ -43,7 +35,7 @@ export function listCommand(approvals: Command): void {
         {
           ID: (row) => row.id,
           KIND: (row) => row.kind,
-          ...(closed && { STATUS: (row: ApprovalSummary) => formatStatus(row.status) }),
+          ...(closed && { STATUS: (row: ApprovalSummaryFragment) => formatStatus(row.status) }),
           FROM: (row) => row.source,
           ASKED: (row) => relativeTime(row.createdAt),
           SUMMARY: (row) => row.summary,

@@ -3,7 +3,6 @@ import { basename, join } from 'node:path';
 import { formatOfDocument, FORMATS_IN_WORDS, LIMITS } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
 import { waitOn } from '../../api/waiting';
 import { badUsage, EXIT, isRefusal } from '../../failure';
 import { entriesOf } from '../../input/folder';
@@ -12,22 +11,17 @@ import { readBytes, unreadable } from '../../input/read';
 import { note, printResult } from '../../output';
 import { count, formatStatus } from '../../terminal/format';
 import { table } from '../../terminal/table';
-import { type Document, DOCUMENT, listDocuments, standingOf } from './documents';
+import { listDocuments, standingOf } from './documents';
+import {
+  CollectionDocument,
+  CreateCollectionDocument,
+  type DocumentFragment,
+  UploadDocument,
+} from './knowledge.generated';
 
-type Result = Pick<Document, 'name' | 'status' | 'error' | 'passages' | 'embedded'> & { effect: string };
-
-const ADD = operation<
-  { upload: { effect: string; document: Document } },
-  { collection: string; name: string; content: string }
->(`
-  mutation ($collection: String!, $name: String!, $content: String!) {
-    upload: addDocument(collection: $collection, name: $name, content: $content) { effect document { ${DOCUMENT} } }
-  }`);
-const CREATE = operation<unknown, { text: string }>(`
-  mutation ($text: String!) { applyDefinitions(files: [{ path: "collection", text: $text }]) { items { name } } }`);
-const FIND = operation<unknown, { name: string }>(
-  `query ($name: String!) { definition(kind: collection, name: $name) { id } }`,
-);
+type Result = Pick<DocumentFragment, 'name' | 'status' | 'error' | 'passages' | 'embedded'> & {
+  effect: string;
+};
 
 /** The path of each file, by the name that its document gets: its own, or its path within a folder that was given. */
 function findDocuments(paths: string[]): Map<string, string> {
@@ -61,10 +55,10 @@ function findDocuments(paths: string[]): Map<string, string> {
 
 async function ensureCollection(name: string): Promise<void> {
   try {
-    await send(FIND, { name });
+    await send(CollectionDocument, { name });
   } catch (error) {
     if (!isRefusal(error, 'NOT_FOUND')) throw error;
-    await send(CREATE, { text: JSON.stringify({ kind: 'collection', name }) });
+    await send(CreateCollectionDocument, { text: JSON.stringify({ kind: 'collection', name }) });
     note(`Created collection/${name}.`);
   }
 }
@@ -73,7 +67,7 @@ async function ensureCollection(name: string): Promise<void> {
 async function upload(collection: string, name: string, path: string): Promise<Result> {
   try {
     const content = (await readBytes(path, LIMITS.documentBytes)).toString('base64');
-    const { effect, document } = (await send(ADD, { collection, name, content })).upload;
+    const { effect, document } = (await send(UploadDocument, { collection, name, content })).upload;
     return { ...document, effect };
   } catch (error) {
     if (!isRefusal(error, 'BAD_INPUT', 'TOO_LARGE', 'INVALID_FILE')) throw error;

@@ -1,35 +1,18 @@
-import type { DocumentStatus } from '@forge/domain';
 import type { Command } from 'commander';
 import { type Send, send } from '../../api/client';
-import { operation } from '../../api/operation';
-import { collect, type Listing, type Page, PAGE_INFO, type PageArgs } from '../../api/paging';
+import { collect, type Listing } from '../../api/paging';
 import { printResult } from '../../output';
 import { count, formatSize, formatStatus, relativeTime } from '../../terminal/format';
 import { printListing } from '../../terminal/listing';
+import {
+  type DocumentFragment,
+  DocumentsDocument,
+  RemoveDocument,
+  RetryFailedDocument,
+} from './knowledge.generated';
 
-export interface Document {
-  name: string;
-  size: number;
-  status: DocumentStatus;
-  error: string | null;
-  passages: number;
-  embedded: number;
-  updatedAt: string;
-}
-
-export const DOCUMENT = 'name size status error passages embedded updatedAt';
-
-const LIST = operation<{ documents: Page<Document> }, PageArgs & { collection: string }>(`
-  query ($collection: String!, $first: Int, $after: String) {
-    documents(collection: $collection, first: $first, after: $after) { nodes { ${DOCUMENT} } ${PAGE_INFO} }
-  }`);
-const REMOVE = operation<unknown, { collection: string; name: string }>(`
-  mutation ($collection: String!, $name: String!) { deleteDocument(collection: $collection, name: $name) }`);
-const RETRY = operation<{ queued: number }, { collection: string }>(`
-  mutation ($collection: String!) { queued: retryDocuments(collection: $collection) }`);
-
-export function listDocuments(collection: string, ask: Send = send): Promise<Listing<Document>> {
-  return collect(async (page) => (await ask(LIST, { ...page, collection })).documents);
+export function listDocuments(collection: string, ask: Send = send): Promise<Listing<DocumentFragment>> {
+  return collect(async (page) => (await ask(DocumentsDocument, { ...page, collection })).documents);
 }
 
 export function standingOf({
@@ -37,7 +20,7 @@ export function standingOf({
   error,
   passages,
   embedded,
-}: Pick<Document, 'status' | 'error' | 'passages' | 'embedded'>): string {
+}: Pick<DocumentFragment, 'status' | 'error' | 'passages' | 'embedded'>): string {
   if (status === 'embedding') return error ?? `${embedded} of ${count(passages, 'passage')}`;
   return error ?? (status === 'ready' ? count(passages, 'passage') : '');
 }
@@ -67,7 +50,7 @@ export function documentCommands(knowledge: Command): void {
     .argument('<collection>')
     .argument('<document>')
     .action(async (collection: string, name: string, _options: unknown, command: Command) => {
-      await send(REMOVE, { collection, name });
+      await send(RemoveDocument, { collection, name });
       printResult(command, { name, deleted: true }, `Deleted ${name}.`);
     });
   knowledge
@@ -75,7 +58,7 @@ export function documentCommands(knowledge: Command): void {
     .description('queue the documents that failed again')
     .argument('<collection>')
     .action(async (collection: string, _options: unknown, command: Command) => {
-      const { queued } = await send(RETRY, { collection });
+      const { queued } = await send(RetryFailedDocument, { collection });
       printResult(command, { queued }, `Queued ${count(queued, 'document')}.`);
     });
 }

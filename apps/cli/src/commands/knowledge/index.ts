@@ -1,22 +1,12 @@
-import { citationOf, type Passage, placeOf } from '@forge/domain';
+import { citationOf, placeOf } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
 import { examples, wholeNumber } from '../../input/options';
 import { note, printResult } from '../../output';
 import { indented, lines, styled } from '../../terminal/text';
 import { addCommand } from './add';
 import { documentCommands } from './documents';
-
-const SEARCH = operation<
-  { found: { passages: Passage[]; warning: string | null } },
-  { collection: string; query: string; limit?: number }
->(`
-  query ($collection: String!, $query: String!, $limit: Int) {
-    found: searchCollection(collection: $collection, query: $query, limit: $limit) {
-      warning passages { document text score number heading page }
-    }
-  }`);
+import { SearchDocument } from './knowledge.generated';
 
 export function knowledgeCommand(program: Command): void {
   const knowledge = program
@@ -32,7 +22,7 @@ export function knowledgeCommand(program: Command): void {
     .option('--limit <n>', 'the most passages (default: 10)', wholeNumber(1))
     .addHelpText('after', examples('forge knowledge search handbook "How long do refunds take?"'))
     .action(async (collection: string, query: string, { limit }: { limit?: number }, command: Command) => {
-      const { passages, warning } = (await send(SEARCH, { collection, query, limit })).found;
+      const { passages, warning } = (await send(SearchDocument, { collection, query, limit })).found;
       if (warning) note(styled('yellow', warning));
       const view = passages.map((passage) => [
         styled('bold', citationOf(passage)),

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
 import { examples } from '../../input/options';
 import { printResult } from '../../output';
 import { readRun } from '../../runs/run';
-
-const CANCEL = operation<unknown, { id: string }>('mutation ($id: ID!) { cancelRun(id: $id) { id } }');
+import { CancelRunDocument } from '../../runs/runs.generated';
 
 export function cancelCommand(runs: Command): void {
   runs
@@ -14,7 +12,7 @@ export function cancelCommand(runs: Command): void {
     .argument('<id>', "the run's id")
     .addHelpText('after', examples('forge runs cancel ID'))
     .action(async (id: string, _options: unknown, command: Command) => {
-      await send(CANCEL, { id });
+      await send(CancelRunDocument, { id });
       const run = await readRun(id);
       printResult(command, run, `Cancelled run ${run.id} of ${run.name}.`);
     });

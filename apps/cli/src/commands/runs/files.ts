@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { download } from '../../api/client';
 import { examples } from '../../input/options';
-import { fileColumns, listFiles, type RunFile } from '../../runs/files';
+import { listFiles } from '../../runs/files';
 import { Folder } from '../../runs/folder';
+import type { RunFileFragment } from '../../runs/runs.generated';
+import { fileColumns } from '../../runs/view';
 import { printListing } from '../../terminal/listing';
 
-type Row = RunFile & { savedAs?: string };
+type Row = RunFileFragment & { savedAs?: string };
 
 export function filesCommand(runs: Command): void {
   runs

@@ -1,11 +1,11 @@
 import { RUN_STATUSES, type RunStatus } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
-import { collect, type Page, PAGE_INFO, type PageArgs } from '../../api/paging';
+import { collect } from '../../api/paging';
 import { examples, historyLimit, historyLimitOption, oneOf, repeated } from '../../input/options';
 import { printJson, wantsJson } from '../../output';
-import { completeRun, HEAD_FIELDS, type Run, RUN_FIELDS, type RunHead, type RunNode } from '../../runs/run';
+import { completeRun, type Run } from '../../runs/run';
+import { RunHeadsDocument, WholeRunsDocument } from '../../runs/runs.generated';
 import { formatCost, formatStatus, relativeTime, timeTaken } from '../../terminal/format';
 import { printListing } from '../../terminal/listing';
 
@@ -18,22 +18,14 @@ interface Filter {
 /** Runs times their visits must stay within the API's limit on the cost of a query. */
 const WHOLE_RUNS_PER_PAGE = 40;
 
-function listing(fields: string): string {
-  return `query ($of: String, $status: [RunStatus!], $conversation: ID, $first: Int, $after: String) {
-    runs(of: $of, status: $status, conversationId: $conversation, first: $first, after: $after) {
-      nodes { ${fields} } ${PAGE_INFO}
-    }
-  }`;
-}
-
-const LIST_HEADS = operation<{ runs: Page<RunHead> }, Filter & PageArgs>(listing(HEAD_FIELDS));
-const LIST_WHOLE = operation<{ runs: Page<RunNode> }, Filter & PageArgs>(listing(RUN_FIELDS));
-
 async function readWhole(filter: Filter, limit: number): Promise<Run[]> {
-  const { items } = await collect(async (page) => (await send(LIST_WHOLE, { ...filter, ...page })).runs, {
-    limit,
-    pageSize: WHOLE_RUNS_PER_PAGE,
-  });
+  const { items } = await collect(
+    async (page) => (await send(WholeRunsDocument, { ...filter, ...page })).runs,
+    {
+      limit,
+      pageSize: WHOLE_RUNS_PER_PAGE,
+    },
+  );
   const runs: Run[] = [];
   for (const node of items) runs.push(await completeRun(node));
   return runs;
@@ -55,9 +47,12 @@ export function listCommand(runs: Command): void {
       const filter = { of, status, conversation };
       const limit = historyLimit(command);
       if (wantsJson(command)) return printJson(await readWhole(filter, limit));
-      const heads = await collect(async (page) => (await send(LIST_HEADS, { ...filter, ...page })).runs, {
-        limit,
-      });
+      const heads = await collect(
+        async (page) => (await send(RunHeadsDocument, { ...filter, ...page })).runs,
+        {
+          limit,
+        },
+      );
       printListing(command, heads, 'No runs were found. Start one with `forge run NAME`.', {
         ID: (run) => run.id,
         NAME: (run) => run.name,

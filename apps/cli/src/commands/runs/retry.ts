@@ -1,12 +1,12 @@
 import { firstLine, type Json } from '@forge/domain';
 import { type Command, Option } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
 import { CliError, isRefusal } from '../../failure';
 import { confirm } from '../../input/ask';
 import { examples, wholeNumber } from '../../input/options';
 import { note } from '../../output';
-import { reportStart, STARTED_FIELDS, type StartedRun, waitOption } from '../../runs/report';
+import { reportStart, waitOption } from '../../runs/report';
+import { RetryRunDocument } from '../../runs/runs.generated';
 import { lines, oneLine, safeJson } from '../../terminal/text';
 
 interface Options {
@@ -22,13 +22,6 @@ interface SideEffect {
   status: string;
   args: Json;
 }
-
-const RETRY = operation<{ run: StartedRun }, Omit<Options, 'yes'> & { id: string; confirmed: boolean }>(`
-  mutation ($id: ID!, $from: String, $fromVisit: Int, $currentVersion: Boolean, $confirmed: Boolean) {
-    run: retryRun(id: $id, from: $from, fromVisit: $fromVisit, currentVersion: $currentVersion, confirmed: $confirmed) {
-      ${STARTED_FIELDS}
-    }
-  }`);
 
 async function confirmSideEffects({ code, message, options }: CliError): Promise<void> {
   const effects = (options.details?.sideEffects ?? []) as unknown as SideEffect[];
@@ -64,11 +57,13 @@ export function retryCommand(runs: Command): void {
     .action(
       async (id: string, { from, fromVisit, currentVersion, yes = false }: Options, command: Command) => {
         const request = { id, from, fromVisit, currentVersion };
-        const { run } = await send(RETRY, { ...request, confirmed: yes }).catch(async (error: unknown) => {
-          if (!isRefusal(error, 'CONFIRMATION_REQUIRED')) throw error;
-          await confirmSideEffects(error);
-          return send(RETRY, { ...request, confirmed: true });
-        });
+        const { run } = await send(RetryRunDocument, { ...request, confirmed: yes }).catch(
+          async (error: unknown) => {
+            if (!isRefusal(error, 'CONFIRMATION_REQUIRED')) throw error;
+            await confirmSideEffects(error);
+            return send(RetryRunDocument, { ...request, confirmed: true });
+          },
+        );
         await reportStart(command, run);
       },
     );

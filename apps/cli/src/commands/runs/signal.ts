@@ -1,23 +1,15 @@
 import { type Json, parseJsonText } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
 import { badUsage } from '../../failure';
 import { examples } from '../../input/options';
 import { printResult } from '../../output';
+import { SignalRunDocument } from '../../runs/runs.generated';
 
 interface Options {
   data?: string;
   idempotencyKey?: string;
 }
-
-const SIGNAL = operation<
-  { signalRun: { runId: string; duplicate: boolean } },
-  { id: string; event: string; data?: Json; idempotencyKey?: string }
->(`
-  mutation ($id: ID!, $event: String!, $data: JSON, $idempotencyKey: String) {
-    signalRun(id: $id, event: $event, data: $data, idempotencyKey: $idempotencyKey) { runId duplicate }
-  }`);
 
 function dataOf({ data }: Options): Json | undefined {
   if (data === undefined) return undefined;
@@ -38,7 +30,12 @@ export function signalCommand(runs: Command): void {
     .addHelpText('after', examples(`forge runs signal ID checked --data '{"approved": true}'`))
     .action(async (id: string, event: string, options: Options, command: Command) => {
       const { idempotencyKey } = options;
-      const { signalRun: receipt } = await send(SIGNAL, { id, event, data: dataOf(options), idempotencyKey });
+      const { signalRun: receipt } = await send(SignalRunDocument, {
+        id,
+        event,
+        data: dataOf(options),
+        idempotencyKey,
+      });
       printResult(
         command,
         receipt,

@@ -1,13 +1,8 @@
 import type { Command } from 'commander';
 import { send } from '../../api/client';
-import { operation } from '../../api/operation';
 import { examples } from '../../input/options';
 import { watchRun } from '../../runs/report';
-import { HEAD_FIELDS, type RunHead } from '../../runs/run';
-
-const GET_HEAD = operation<{ run: RunHead }, { id: string }>(
-  `query ($id: ID!) { run(id: $id) { ${HEAD_FIELDS} } }`,
-);
+import { RunHeadDocument } from '../../runs/runs.generated';
 
 export function watchCommand(runs: Command): void {
   runs
@@ -17,6 +12,6 @@ export function watchCommand(runs: Command): void {
     .option('--wait', 'exit 1 unless the run succeeds, as `forge run --wait` does')
     .addHelpText('after', examples('forge runs watch ID', 'forge runs watch ID --wait && ./next-job'))
     .action(async (id: string, _options: unknown, command: Command) => {
-      await watchRun(command, (await send(GET_HEAD, { id })).run);
+      await watchRun(command, (await send(RunHeadDocument, { id })).run);
     });
 }
