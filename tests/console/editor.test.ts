@@ -282,6 +282,33 @@ it('shows one draft as forms, a canvas and YAML, and loses no field on the way',
   });
 });
 
+it('warns of text that YAML would cut, keeps a long number, and takes a secret as an address', async () => {
+  const s = await world.scene();
+  await s.secret('HOOK', 'https://chat.example/hook', { hosts: ['chat.example'] });
+  await s.define([{ steps: [{ id: 'post', http: 'https://chat.example' }] }]);
+  const page = await tabIn(s);
+  const view = (name: string) => page.getByRole('radiogroup', { name: 'View' }).getByText(name).click();
+  await page.goto('/workflows/main/edit?step=workflow');
+  await view('YAML');
+  await field(page, 'YAML').press('Control+End');
+  await page.keyboard.insertText('  - id: tell\n    prompt: Post it in #billing\n');
+  await page.keyboard.insertText(
+    '  - { id: pay, http: { url: "https://a.example", body: { id: 9007199254740993 } } }\n',
+  );
+  await see(page, /YAML takes "#billing" for a comment/);
+
+  await view('Form');
+  await open(page, 1);
+  await step(page, 1)
+    .getByRole('button', { name: /the URL/ })
+    .click();
+  await choose(field(page, 'Secret that holds the address'), 'HOOK');
+  await expectAccessible(page);
+  expect((await save(page, s)).steps[0].http.url).toEqual({ secret: 'HOOK' });
+  const { definition } = await s.gql('{ definition(name: "main") { yaml } }');
+  expect(definition.yaml).toContain('id: 9007199254740993\n');
+});
+
 it('merges with a newer version, and then restores and trusts from the history', async () => {
   const s = await world.scene();
   const builder = await s.person('builder');

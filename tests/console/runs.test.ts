@@ -285,6 +285,23 @@ describe('the Inbox', () => {
     expect(s.received('pay')).toEqual([{ ...pay.args, amount: 3.5 }]);
   });
 
+  it("shows a request's long number with every digit, and its secrets by name", async () => {
+    const s = await world.scene({ tools: { look: () => '{"id":9007199254740993}' } });
+    await s.secret('HOOK', 'https://chat.example/hook', { hosts: ['chat.example'] });
+    const http = { url: { secret: 'HOOK' }, body: { id: '{{previous.id}}', key: { secret: 'HOOK' } } };
+    const id = await s.begin({
+      steps: [
+        { id: 'look', tool: 'billing/look' },
+        { id: 'post', http, approval: true },
+      ],
+    });
+    const [question] = await s.pending(id);
+    const page = await tabIn(s);
+    await page.goto(`/inbox/${question.id}`);
+    await see(page.getByRole('article'), '9007199254740993');
+    await see(page.getByRole('article'), 'secret HOOK');
+  });
+
   it('tells the loser of a race who decided', async () => {
     const s = await world.scene(asks);
     const winner = await s.person('admin');

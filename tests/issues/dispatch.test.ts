@@ -1,4 +1,5 @@
 import { createHmac, createPublicKey, verify } from 'node:crypto';
+import { ExactNumber } from '@forge/domain';
 import { cliFor } from '../cli/helpers';
 import type { Received } from '../support/http-server';
 import type { SceneOptions } from '../support/scene';
@@ -179,7 +180,8 @@ describe('an agent with a webhook', () => {
     const agent = issues.as(await issues.keyFor('main'));
     const reported = await agent.report(id, { runId: run.id, step: 'Reading logs', inputTokens: 900 });
     expect(reported.run).toMatchObject({ currentStep: 'Reading logs', inputTokens: 900, costUsd: null });
-    await agent.complete(id, { runId: run.id, summary: 'Patched.', costUsd: 0.25 });
+    const costUsd = new ExactNumber('0.25000000000000000001');
+    await agent.complete(id, { runId: run.id, summary: 'Patched.', costUsd });
     expect(await issues.read(id)).toMatchObject({
       status: 'done',
       run: { status: 'succeeded', costUsd: 0.25 },

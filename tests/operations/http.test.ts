@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import { parseJson } from '@forge/domain';
 import { freePort } from '@forge/host';
 import type { HttpHandler } from '../support/http-server';
 import { until } from '../support/until';
@@ -34,7 +35,7 @@ it('sends a filled request and reads the JSON reply', async () => {
     body: { x: '{{input}}' },
   };
   const run = await s.run(steps(request), { input: x });
-  expect(run.output).toEqual({ status: 201, body: { id: '12345678901234567890', name: 'é' } });
+  expect(run.output).toEqual({ status: 201, body: { id: Number('12345678901234567890'), name: 'é' } });
   const [{ method, path, query, headers, json }] = api.requests as [any];
   expect([method, path, [...query], json]).toEqual([
     'PUT',
@@ -301,5 +302,141 @@ describe('a secret', () => {
     await s.define([steps({ headers: token })], (await s.person(author)).key);
     expect((await s.ended(await s.start())).error.message).toContain(message);
     expect(api.requests).toEqual([]);
+  });
+});
+
+describe('a value arrives as it left', () => {
+  const ORDER = '{"id":9007199254740993,"rate":0.12345678901234567891}';
+  const asJson = { 'content-type': 'application/json' };
+  const post = async (url: string, body: string, key = '') =>
+    (
+      await fetch(url, { method: 'POST', body, headers: { ...asJson, authorization: `Bearer ${key}` } })
+    ).text();
+
+  it('with every digit, through GraphQL, a reply, a tool, an event, an approval and the command line', async () => {
+    const look = () => ({ content: [], structuredContent: parseJson(ORDER) });
+    const s = await world.scene({ tools: { look, release: () => '1.10' } });
+    const api = await world.api(() => ({ headers: asJson, body: ORDER }));
+    const body = [
+      '{{order}}',
+      '{{steps.get.body}}',
+      '{{steps.look}}',
+      '{{steps.event}}',
+      '{{steps.copy.order}}',
+    ];
+    await s.define([
+      {
+        variables: { order: { type: 'json' } },
+        steps: [
+          { id: 'get', http: api.url },
+          { id: 'look', tool: 'billing/look' },
+          { id: 'release', tool: 'billing/release' },
+          { id: 'event', wait: { event: 'paid' } },
+          { id: 'copy', set: { order: '{"id": input.id, "rate": input.rate}' } },
+          { id: 'send', http: { url: api.url, query: { v: '{{steps.release}}' }, body }, approval: true },
+        ],
+      },
+    ]);
+    const graphql = (query: string, variables = '{}') =>
+      post(
+        `${world.stack.url}/graphql`,
+        `{"query":${JSON.stringify(query)},"variables":${variables}}`,
+        s.key,
+      );
+    const start = `mutation ($vars: JSON) { startRun(name: "main", vars: $vars, input: ${ORDER.replaceAll('"', '')}) { id } }`;
+    const { id } = JSON.parse(await graphql(start, `{"vars":{"order":${ORDER}}}`)).data.startRun;
+    const cli = (...args: string[]) => world.stack.cli(args, { env: { FORGE_API_KEY: s.key } });
+    await cli('runs', 'signal', id, 'paid', '--data', ORDER);
+    await s.decideNext(id);
+    expect((await s.ended(id)).status).toBe('succeeded');
+    expect(api.requests[1]).toMatchObject({ url: '/?v=1.10', body: `[${Array(5).fill(ORDER).join()}]` });
+    expect(await graphql(`{ run(id: "${id}") { output } }`)).toContain(`"body":${ORDER}`);
+    expect((await cli('runs', 'get', id, '--json')).stdout).toMatch(/"id": ?9007199254740993,/);
+  });
+
+  it("as the number or the text that a tool's schema asks for", async () => {
+    const inputSchema = { properties: { amount: { type: 'number' }, id: { type: 'string' } } };
+    const s = await world.scene({
+      tools: { price: () => '12.50', look: () => ORDER, pay: { handler: () => 'paid', inputSchema } },
+    });
+    await s.run({
+      steps: [
+        { id: 'price', tool: 'billing/price', stop: { if: 'output > 100' } },
+        { id: 'look', tool: 'billing/look' },
+        { id: 'pay', tool: 'billing/pay', args: { amount: '{{steps.price}}', id: '{{steps.look.id}}' } },
+      ],
+    });
+    expect(s.received('pay')).toEqual([{ amount: 12.5, id: '9007199254740993' }]);
+  });
+
+  it("from an event's sender, or is refused", async () => {
+    const { s, api } = await calling(() => ({}));
+    const each = (id: string) => ({ id, wait: { event: id } });
+    const id = await s.begin({
+      steps: [
+        { id: 'tell', http: { url: api.url, body: ['{{events.a.url}}', '{{events.b.url}}'] } },
+        ...['a', 'b'].map(each),
+        { id: 'send', http: { url: api.url, body: ['{{steps.a}}', '{{steps.b}}'] } },
+      ],
+    });
+    const [a, b] = await until(() => api.requests[0]?.json);
+    const form = (type: string) =>
+      fetch(b, {
+        method: 'POST',
+        body: 'n=M%FCller+%26',
+        headers: { 'content-type': `application/x-www-form-urlencoded${type}` },
+      });
+    await post(a, ORDER);
+    expect(await (await form('')).text()).toContain('it is not UTF-8 text');
+    await form('; charset=iso-8859-1');
+    await s.ended(id);
+    expect(api.requests[1]!.body).toBe(`[${ORDER},{"n":"Müller &"}]`);
+  });
+
+  it('as text in the declared charset, or else as its bytes', async () => {
+    const body = Buffer.from('name\nMüller', 'latin1');
+    const { s, api, steps } = await calling(({ query }) => ({
+      headers: { 'content-type': query.get('type')! },
+      body,
+    }));
+    const get = (type: string) => s.run(steps({ url: `${api.url}/people.csv`, query: { type } }));
+    expect((await get('text/csv; charset=iso-8859-1')).output.body).toBe('name\nMüller');
+    const { output, files } = await get('text/csv');
+    expect(output).toMatchObject({ body: null, files: [expect.anything()] });
+    expect(Buffer.from(await (await s.download(files[0])).arrayBuffer())).toEqual(body);
+  });
+});
+
+describe('a secret in a body or as the address', () => {
+  const key = 'sk-"1234"&5678';
+
+  it('is sent as its value, and shown only by name', async () => {
+    const { s, api, steps } = await calling(({ url, body }) => ({ body: { url, body } }));
+    await s.secret('KEY', key, { hosts: [api.host] });
+    await s.secret('HOOK', `${api.url}/services/T0/hushhushhushhush?a=1`, { hosts: [api.host] });
+    const request = {
+      url: { secret: 'HOOK' },
+      query: { b: 2 },
+      body: { auth: [{ secret: 'KEY' }], said: '{{input}}' },
+    };
+    const id = await s.begin(steps(request, { approval: true }), { input: { secret: 'KEY' } });
+    const shown = JSON.stringify([await s.decideNext(id), await s.ended(id)]);
+    expect(api.requests).toMatchObject([
+      { url: '/services/T0/hushhushhushhush?a=1&b=2', json: { auth: [key], said: { secret: 'KEY' } } },
+    ]);
+    expect(shown).toContain('secret:HOOK?b=2');
+    expect(shown).not.toMatch(/hushhush|1234.{0,9}&5678/);
+  });
+
+  it('goes only to its hosts, redirects included', async () => {
+    const other = await world.api(() => ({}));
+    const { s, api, steps } = await calling(() => ({ status: 307, headers: { location: other.url } }));
+    await s.secret('KEY', key, { hosts: [api.host] });
+    await s.secret('HOOK', other.url, { hosts: [api.host] });
+    const body = { key: { secret: 'KEY' } };
+    expect((await s.run(steps({ body }))).error.message).toContain('the secret KEY in its body may not go');
+    for (const request of [{ url: other.url, body }, { url: { secret: 'HOOK' } }])
+      expect((await s.run(steps(request))).error.message).toContain(`may be sent only to ${api.host}`);
+    expect(other.requests).toEqual([]);
   });
 });

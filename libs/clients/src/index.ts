@@ -10,7 +10,7 @@ export { inputTokenBound } from './models/tokens';
 export type { ChatMessage, Completion, Endpoint, ModelSpec, ToolRequest, ToolSpec } from './models/types';
 export { wireNames } from './models/wire-names';
 export { setProxies } from './http/agents';
-export { decodeText, isTextType, mediaTypeOf, textOfBody } from './http/body';
+export { mediaTypeOf, textOfBody } from './http/body';
 export { type Hop, type HttpResponse, RequestRefused } from './http/exchange';
 export { describeFailure, requirePost, sendHttp } from './http/send';
 export { signatureFault, type SignedRequest, signWebhook } from './http/signing';
@@ -34,6 +34,6 @@ export {
   type TurnRequest,
 } from './runtimes/link';
 export { embed, EMBEDDING_BATCH, type Embeddings } from './models/embed';
-export { readTable, type Row, writeTable } from './files/table';
+export { readTable, type Row, withoutFence, writeTable } from './files/table';
 export { textOfFile, unreadable } from './files/text';
 export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';

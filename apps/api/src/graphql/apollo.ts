@@ -8,15 +8,27 @@ import {
 } from '@apollo/server/plugin/disabled';
 import { ApolloServerPluginDrainHttpServer } from '@apollo/server/plugin/drainHttpServer';
 import { expressMiddleware } from '@as-integrations/express5';
-import { messageOf } from '@forge/domain';
+import { ExactNumber, messageOf } from '@forge/domain';
 import type { Logger } from '@forge/host';
 import { AbstractGraphQLDriver, type GqlModuleOptions } from '@nestjs/graphql';
 import type { Express } from 'express';
-import { GraphQLError, type GraphQLSchema } from 'graphql';
+import { GraphQLError, type GraphQLSchema, print } from 'graphql';
 import { formatError } from './errors';
 import { parseOptions, requireWithinLimits } from './limits';
 import { answerRepeats } from './repeats';
 import type { GraphqlContext } from './request';
+
+/** Only a JSON value keeps every digit. graphql-js would refuse such a number as a Float. */
+const roundFloats: GraphQLRequestListener<GraphqlContext> = {
+  didResolveOperation({ operation, request: { variables = {} } }) {
+    for (const { variable, type } of operation?.variableDefinitions ?? []) {
+      const value: unknown = variables[variable.name.value];
+      if (value instanceof ExactNumber && print(type).startsWith('Float'))
+        variables[variable.name.value] = Number(value);
+    }
+    return Promise.resolve();
+  },
+};
 
 const checkLimits: GraphQLRequestListener<GraphqlContext> = {
   didResolveOperation({ schema, document, operation, request }) {
@@ -56,6 +68,7 @@ class ApolloDriver extends AbstractGraphQLDriver<DriverConfig> {
       logger: log,
       formatError: (_, error) => formatError(error, log),
       plugins: [
+        { requestDidStart: () => Promise.resolve(roundFloats) },
         { requestDidStart: () => Promise.resolve(checkLimits) },
         ApolloServerPluginDrainHttpServer({ httpServer: httpAdapter.getHttpServer() as Server }),
         ApolloServerPluginLandingPageDisabled(),

@@ -1,10 +1,22 @@
 import { parse as parseForm } from 'node:querystring';
-import { MIMEType } from 'node:util';
-import { ForgeError, formatLimit, type Json, type JsonObject, LIMITS, parseJsonText } from '@forge/domain';
-import { json, raw, type Request, type Response } from 'express';
+import {
+  charsetOf,
+  decodeText,
+  ForgeError,
+  formatLimit,
+  isBranch,
+  type Json,
+  type JsonObject,
+  LIMITS,
+  messageOf,
+  parseJson,
+  parseJsonText,
+  valueOfText,
+} from '@forge/domain';
+import { raw, type Request, type Response } from 'express';
 
-const readLarge = json({ limit: LIMITS.requestBytes });
-const readSmall = json({ limit: LIMITS.smallRequestBytes });
+const readLarge = raw({ type: 'application/json', limit: LIMITS.requestBytes });
+const readSmall = raw({ type: 'application/json', limit: LIMITS.smallRequestBytes });
 
 /** Link previews and mail scanners follow addresses, and must not act for anyone. */
 export function isPost({ method }: Request): boolean {
@@ -31,22 +43,25 @@ export async function readBytes(
   return Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
 }
 
-/** A name that comes more than once holds a list. */
-export function fieldsOf(encoded: string): JsonObject {
-  return { ...parseForm(encoded, '&', '=', { maxKeys: 0 }) } as JsonObject;
-}
-
-function textOf(bytes: Buffer, type: string = 'text/plain'): string {
+function textOf(bytes: Buffer, type?: string): string {
   try {
-    return new TextDecoder(new MIMEType(type).params.get('charset') ?? 'utf-8', { fatal: true }).decode(
-      bytes,
-    );
-  } catch {
+    return decodeText(bytes, charsetOf(type));
+  } catch (error) {
     throw new ForgeError(
       'BAD_INPUT',
-      'The body cannot be read as text: send UTF-8, or name its charset in Content-Type.',
+      `The request cannot be read as text, as ${messageOf(error)}: send UTF-8, or name its charset in Content-Type.`,
     );
   }
+}
+
+/** A name that comes more than once holds a list. `type` may name the charset of its percent-encoded bytes. */
+export function fieldsOf(encoded: string, type?: string): JsonObject {
+  // Done first and strictly, as the parser would put a replacement character for what it cannot read.
+  const inUtf8 = encoded.replace(/%[89a-f][\da-f](?:%[\da-f]{2}|[\w.*~-])*/gi, (run) => {
+    const bytes = run.replace(/%(..)/g, (_escape, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+    return encodeURIComponent(textOf(Buffer.from(bytes, 'latin1'), type));
+  });
+  return { ...parseForm(inUtf8, '&', '=', { maxKeys: 0 }) } as JsonObject;
 }
 
 async function multipartFields(bytes: Buffer, type: string = ''): Promise<JsonObject> {
@@ -60,6 +75,8 @@ async function multipartFields(bytes: Buffer, type: string = ''): Promise<JsonOb
     if (typeof value !== 'string') throw new ForgeError('BAD_INPUT', 'A form may have fields, but no files.');
     fields.append(name, value);
   }
+  // The parser has replaced whatever is not UTF-8, and said nothing.
+  textOf(bytes);
   return fieldsOf(fields.toString());
 }
 
@@ -72,25 +89,29 @@ export async function parseBody(request: Request, bytes: Buffer): Promise<Json |
   if (bytes.length > 0 && request.is('multipart/form-data')) return multipartFields(bytes, type);
   const text = textOf(bytes, type);
   if (text.trim() === '') return undefined;
-  const parsed = request.is('text/plain') && !/^\s*[[{]/.test(text) ? undefined : parseJsonText(text);
-  if (parsed !== undefined) return parsed;
   if (request.is(['json', '+json'])) {
-    // A number too long for JavaScript is kept as it was written.
-    if (/^\s*-?\d[\d.e+-]*\s*$/i.test(text)) return text.trim();
+    const parsed = parseJsonText(text);
+    if (parsed !== undefined) return parsed;
     throw new ForgeError(
       'BAD_INPUT',
       `The body is not valid JSON, or nests deeper than ${LIMITS.valueDepth} levels.`,
     );
   }
-  return request.is('urlencoded') && /^[^\s=]+=/.test(text) ? fieldsOf(text) : text;
+  const value = request.is('text/plain') && !/^\s*[[{]/.test(text) ? text : valueOfText(text);
+  return value === text && request.is('urlencoded') && /^[^\s=]+=/.test(text) ? fieldsOf(text, type) : value;
 }
 
 /** Into `message.body`. Only a `known` caller may send a large one. */
-export function readJson(message: Request, response: Response, known: boolean): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const read = known ? readLarge : readSmall;
-    read(message, response, (error?: unknown) => (error ? reject(refusal(error, known)) : resolve()));
-  });
+export async function readJson(message: Request, response: Response, known: boolean): Promise<void> {
+  const error = await new Promise((resolve) => (known ? readLarge : readSmall)(message, response, resolve));
+  if (error) throw refusal(error, known);
+  if (!Buffer.isBuffer(message.body)) return;
+  try {
+    const body = parseJson(decodeText(message.body, charsetOf(message.get('content-type'))) || '{}');
+    message.body = isBranch(body) ? body : undefined;
+  } catch (cause) {
+    throw refusal(cause, known);
+  }
 }
 
 function refusal(error: unknown, known: boolean): ForgeError {

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
-import type { JsonObject } from '@forge/domain';
+import { type JsonObject, parseJson } from '@forge/domain';
 import { agentFor } from '@forge/host';
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 import { CliError } from '../failure';
@@ -103,7 +103,7 @@ async function exchange(
 
 function parseReply<Data>(content: string): Reply<Data> | undefined {
   try {
-    return JSON.parse(content) as Reply<Data>;
+    return parseJson(content) as Reply<Data>;
   } catch {
     return undefined;
   }

@@ -6,7 +6,14 @@ import type { Approval } from './approval';
 import { formView, neededOptions } from './form';
 import { reviewView } from './review';
 
-function requestParts({ method, url, headers, secretQuery = {}, body }: HttpRequest): Record<string, Json> {
+function requestParts({
+  method,
+  url,
+  headers,
+  secretQuery = {},
+  body,
+  bodySecrets = {},
+}: HttpRequest): Record<string, Json> {
   const listed = (values: Record<string, string | SecretRef>, sign: string): string =>
     Object.entries(values)
       .map(([name, value]) =>
@@ -20,6 +27,7 @@ function requestParts({ method, url, headers, secretQuery = {}, body }: HttpRequ
     query: listed(secretQuery, '='),
     headers: listed(headers, ': '),
     body,
+    'replaced in the body': listed(bodySecrets, ': '),
   };
   return Object.fromEntries(
     Object.entries(parts).filter((part): part is [string, string] => Boolean(part[1])),

@@ -36,7 +36,6 @@ it.each([
 
 it.each([
   ['amount=12,50', 'type number'],
-  ['amount=12345678901234567890', 'type number'],
   ['urgent=yes', 'type boolean'],
   ['amuont=5', 'Did you mean "amount"?'],
   ['currency=EUR', 'choose from order, amount'],

@@ -1,15 +1,24 @@
-import { didYouMean, isJsonObject, type Json, type JsonObject, parseJsonText } from '@forge/domain';
+import {
+  didYouMean,
+  isBranch,
+  isJsonObject,
+  isNumber,
+  type Json,
+  type JsonObject,
+  parseJsonText,
+  valueOfText,
+} from '@forge/domain';
 import { badUsage } from '../failure';
 import type { Pair } from '../input/options';
 
 function own(value: Json | undefined, key: string): Json | undefined {
-  if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+  if (!isBranch(value) || !Object.hasOwn(value, key)) return undefined;
   return (value as JsonObject)[key];
 }
 
 function typeOf(value: Json): string {
   if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
+  return Array.isArray(value) ? 'array' : isNumber(value) ? 'number' : typeof value;
 }
 
 /** A schema and all those that it refers to or offers as alternatives. */
@@ -41,8 +50,8 @@ function readValue([name, text]: Pair, schemas: JsonObject[], old: Json | undefi
   const declared = allowedTypes(schemas);
   const types = declared.size === 0 && old !== undefined && old !== null ? new Set([typeOf(old)]) : declared;
   const parsed = parseJsonText(text);
-  const fits = parsed !== undefined && (types.size === 0 || types.has(typeOf(parsed)));
-  if (types.size === 0) return fits ? parsed : text;
+  const fits = parsed !== undefined && types.has(typeOf(parsed));
+  if (types.size === 0) return valueOfText(text);
   if (types.has('string'))
     return fits && typeof parsed !== 'string' && (typeof old !== 'string' || parsed === null) ? parsed : text;
   if (fits) return parsed;
@@ -69,7 +78,8 @@ function setAt(
   root: JsonObject,
 ): Json {
   const [name] = pair;
-  if (value !== undefined && typeof value !== 'object') throw badUsage(`There is no "${name}" to set.`);
+  if (value !== undefined && value !== null && !isBranch(value))
+    throw badUsage(`There is no "${name}" to set.`);
   const known = [
     ...new Set([
       ...schemas.flatMap((schema) => Object.keys(schema.properties ?? {})),

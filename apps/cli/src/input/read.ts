@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
-import { formatLimit } from '@forge/domain';
+import { decodeText, formatLimit, NotText } from '@forge/domain';
 import { CliError, EXIT } from '../failure';
 
 export const STDIN = '-';
@@ -20,9 +20,9 @@ export function nameOfFile(path: string): string {
 
 export function unreadable(path: string, error: unknown): UnreadableFile {
   if (error instanceof UnreadableFile) return error;
-  const { code, errno = 0, message } = error as NodeJS.ErrnoException;
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
   const reason =
-    code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+    error instanceof NotText
       ? 'this is not UTF-8 text: save it as UTF-8'
       : (getSystemErrorMap().get(errno)?.[1] ?? message);
   return new UnreadableFile(nameOfFile(path), reason);
@@ -52,7 +52,7 @@ export async function readBytes(path: string, maxBytes: number): Promise<Buffer>
 
 export async function readText(path: string, maxBytes: number): Promise<string> {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readBytes(path, maxBytes));
+    return decodeText(await readBytes(path, maxBytes));
   } catch (error) {
     throw unreadable(path, error);
   }

@@ -1,6 +1,8 @@
 import { ApolloClient, ApolloLink, HttpLink, InMemoryCache } from '@apollo/client';
 import { SetContextLink } from '@apollo/client/link/context';
 import { ErrorLink } from '@apollo/client/link/error';
+import { maskNumbers, unmaskNumbers } from '@forge/domain';
+import { map } from 'rxjs';
 import { readError, Unreachable } from './errors';
 import { withIdempotencyKeys } from './idempotency';
 import { workspaceHeaders } from './workspace';
@@ -30,17 +32,24 @@ const whenSignedOut = new ErrorLink(({ error, operation }) => {
 
 const inWorkspace = new SetContextLink(() => ({ headers: workspaceHeaders() }));
 
+/** Apollo would round a long number, which would then be shown, approved and sent back so. */
+const exactNumbers = new ApolloLink((operation, forward) => forward(operation).pipe(map(unmaskNumbers)));
+
 const http = new HttpLink({
   uri: '/graphql',
-  fetch: (url, request) =>
-    fetch(url, request).catch((cause: unknown) => {
+  async fetch(url, request) {
+    try {
+      const response = await fetch(url, request);
+      return response.ok ? new Response(maskNumbers(await response.text()), response) : response;
+    } catch (cause) {
       throw new Unreachable(undefined, { cause });
-    }),
+    }
+  },
 });
 
 /** For queries and mutations. Subscriptions go through `follow`. */
 export const client = new ApolloClient({
-  link: ApolloLink.from([whenSignedOut, inWorkspace, withIdempotencyKeys, http]),
+  link: ApolloLink.from([whenSignedOut, inWorkspace, withIdempotencyKeys, exactNumbers, http]),
   cache: new InMemoryCache(),
   // A refetch that joined an older request would miss the change that caused it.
   queryDeduplication: false,

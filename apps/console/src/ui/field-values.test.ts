@@ -23,7 +23,7 @@ test.each<[Partial<Field>, string, object]>([
   [{ type: 'string', required: true }, '', { problem: 'This needs a value.' }],
   [{ type: 'number' }, ' -2.5 ', { value: -2.5 }],
   [{ type: 'number' }, '1,000', { problem: expect.any(String) }],
-  [{ type: 'number' }, '12345678901234567891', { problem: expect.any(String) }],
+  [{ type: 'number' }, '12345678901234567891', { value: { numeral: '12345678901234567891' } }],
   [{ type: 'boolean', value: true }, 'false', { value: false }],
   [{ type: 'json' }, '{"a": [1]}', { value: { a: [1] } }],
   [{ type: 'json' }, '{a: 1}', { problem: 'This is not valid JSON.' }],

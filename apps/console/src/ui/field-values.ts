@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, parseJsonText } from '@forge/domain';
+import { isJsonObject, type Json, type JsonObject, parseJsonText, typeOf } from '@forge/domain';
 
 /** One named value that a form asks for: a run's variable, or a tool's argument. */
 export interface Field {
@@ -24,7 +24,7 @@ export function readField(field: Field, text: string): { value?: Json; problem?:
   if (text.trim() === '') return field.required ? { problem: 'This needs a value.' } : {};
   const value = parseJsonText(text);
   if (field.type === 'json') return value === undefined ? { problem: 'This is not valid JSON.' } : { value };
-  return typeof value === field.type ? { value } : { problem: 'Enter a number, such as 12 or 0.5.' };
+  return typeOf(value) === field.type ? { value } : { problem: 'Enter a number, such as 12 or 0.5.' };
 }
 
 const SCHEMA_TYPES = new Map<Json | undefined, Field['type']>([
@@ -42,8 +42,8 @@ export function fieldsOfSchema(schema: JsonObject, values: JsonObject): Field[] 
     const property = properties.get(name);
     const { type, description, enum: choices }: JsonObject = isJsonObject(property) ? property : {};
     const value = given.get(name);
-    const plain = SCHEMA_TYPES.get(type ?? typeof value);
-    const fits = value === undefined || typeof value === plain;
+    const plain = SCHEMA_TYPES.get(type ?? typeOf(value));
+    const fits = value === undefined || typeOf(value) === plain;
     return {
       name,
       type: plain && fits ? plain : 'json',

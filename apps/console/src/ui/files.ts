@@ -1,3 +1,5 @@
+import { decodeText } from '@forge/domain';
+
 export interface PickedFile {
   /** Its path within a folder that was chosen, which starts with the folder's name, or else its own name. */
   path: string;
@@ -21,7 +23,7 @@ export async function textOfFile(file: File, maxBytes: number): Promise<string> 
   if (file.size > maxBytes)
     throw new Error(`${file.name} is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer());
+    return decodeText(new Uint8Array(await file.arrayBuffer()));
   } catch {
     throw new Error(`${file.name} could not be read as text. Choose a file saved as UTF-8.`);
   }

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '@forge/domain';
+import { isBranch, type Json, type JsonObject } from '@forge/domain';
 import { ActionIcon } from '@mantine/core';
 import { Check, ChevronRight, Copy, Download } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
@@ -15,8 +15,6 @@ const FIRST_CHILDREN = 50;
 const MORE_CHILDREN = 200;
 
 type Branch = Json[] | JsonObject;
-
-const isBranch = (value: Json): value is Branch => typeof value === 'object' && value !== null;
 
 function asText(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);

@@ -1,4 +1,4 @@
-import { checkValue, isJsonObject, type Json, type JsonObject, messageOf } from '@forge/domain';
+import { approximate, checkValue, isJsonObject, type Json, type JsonObject, messageOf } from '@forge/domain';
 import { z } from 'zod';
 import { convert } from '../converters/convert';
 import { defineTool, ToolError } from './tool';
@@ -23,7 +23,7 @@ export const chartRender = defineTool({
   async run({ spec, name }, _work, signal) {
     const reply = await convert(
       'chart',
-      typeof spec === 'string' ? parseSpec(spec) : (spec as JsonObject),
+      typeof spec === 'string' ? parseSpec(spec) : approximate(spec as JsonObject),
       signal,
     );
     if ('error' in reply) throw new ToolError(`The chart was not drawn. ${reply.error}`);

@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { firstLine } from '@forge/domain';
+import { decodeText, firstLine } from '@forge/domain';
 import { findOwnFile, ownFileNames, safeFileName } from '@forge/services';
 import { z } from 'zod';
 import { defineTool, ToolError } from './tool';
@@ -33,7 +32,10 @@ export const readFile = defineTool({
       const names = (await ownFileNames(db, plan.run)).join(', ');
       throw new ToolError(`There is no file ${firstLine(wanted)}. This run has: ${names || 'none'}.`);
     }
-    if (!isUtf8(file.content)) throw new ToolError(`It is ${file.mediaType}, not text.`);
-    return { text: file.content.toString() };
+    try {
+      return { text: decodeText(file.content) };
+    } catch {
+      throw new ToolError(`It is ${file.mediaType}, not text in UTF-8.`);
+    }
   },
 });

@@ -7,6 +7,15 @@ import type { Answer } from './sender';
 
 const CARRIED_OUT = 'The call was carried out.';
 
+/** Text in another charset is searched byte by byte, which finds a secret that is ASCII. */
+function redactFile(
+  { content, mediaType = '' }: { content: Buffer; mediaType?: string },
+  redact: Redactor,
+): Buffer {
+  const encoding = isUtf8(content) ? 'utf8' : /^text\/|json|[/+]xml$/.test(mediaType) ? 'latin1' : undefined;
+  return encoding ? Buffer.from(redact.text(content.toString(encoding)), encoding) : content;
+}
+
 /** Also turns an answer that is too large or too deep to keep into a failure. */
 export function redactAnswer(answer: Answer, redact: Redactor): Answer {
   if ('failure' in answer)
@@ -24,7 +33,7 @@ export function redactAnswer(answer: Answer, redact: Redactor): Answer {
     files: files.map((file) => ({
       ...file,
       name: redact.text(file.name),
-      content: isUtf8(file.content) ? Buffer.from(redact.text(file.content.toString())) : file.content,
+      content: redactFile(file, redact),
     })),
   };
 }

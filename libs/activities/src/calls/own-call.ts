@@ -1,4 +1,4 @@
-import { type CallResult, isJsonObject, isReportedFailure, type Json, parseJsonText } from '@forge/domain';
+import { type CallResult, isJsonObject, isReportedFailure, type Json, valueOfText } from '@forge/domain';
 import type { Call } from '@forge/services';
 import { addCalls, type NewCall, type RunTransaction, updateCall } from '@forge/services/journal';
 import { Rejection, StepFailure } from '../failures';
@@ -54,6 +54,5 @@ function outputOf({ text, structured, files }: CallResult): Json {
   // A file has its name only once it is stored.
   if (files && text === '') return { ...(isJsonObject(structured) ? structured : {}), files };
   if (structured !== undefined) return structured;
-  const parsed = parseJsonText(text);
-  return parsed === undefined ? text : parsed;
+  return valueOfText(text);
 }

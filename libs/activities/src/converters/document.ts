@@ -1,4 +1,4 @@
-import { decodeText, readTable, readZip, textOfFile } from '@forge/clients';
+import { readTable, readZip, textOfFile } from '@forge/clients';
 import { chunksOf, formatLimit, LIMITS, messageOf, type Section } from '@forge/domain';
 import sniffEncoding from 'html-encoding-sniffer';
 import { parseDocument, UNSEEN } from './dom';
@@ -47,7 +47,7 @@ function readCsv(text: string): Section[] {
 }
 
 const READERS: Record<Input<'document'>['format'], (bytes: Buffer) => Section[] | Promise<Section[]>> = {
-  html: (bytes) => readHtml(decodeText(bytes, sniffEncoding(bytes, { defaultEncoding: 'UTF-8' }))),
+  html: (bytes) => readHtml(textOfFile(bytes, sniffEncoding(bytes, { defaultEncoding: 'UTF-8' }))),
   pdf: readPdf,
   docx: readDocx,
   csv: (bytes) => readCsv(textOfFile(bytes)),

@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { decodeText } from '@forge/clients';
+import { decodeText } from '@forge/domain';
 import { isProbablyReaderable, Readability } from '@mozilla/readability';
 import sniffEncoding from 'html-encoding-sniffer';
 import { type DomDocument, type DomElement, parseDocument, UNSEEN } from './dom';
@@ -14,7 +13,7 @@ const ARTICLE_SHARE = 0.3;
 function open({ url, bytes, charset }: Page): DomDocument {
   const encoding = sniffEncoding(bytes, {
     transportLayerEncodingLabel: charset,
-    defaultEncoding: isUtf8(bytes) ? 'UTF-8' : 'windows-1252',
+    defaultEncoding: 'UTF-8',
   });
   const document = parseDocument(decodeText(bytes, encoding));
   for (const element of document.querySelectorAll(UNSEEN)) element.remove();

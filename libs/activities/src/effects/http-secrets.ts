@@ -1,10 +1,13 @@
-import type { Hop } from '@forge/clients';
+import { type Hop, RequestRefused } from '@forge/clients';
 import {
   type HttpRequest,
   matchesHost,
+  parseHttpUrl,
   type Redactor,
   redactorOf,
+  secretOfUrl,
   type SecretRef,
+  withBodySecrets,
   withQuery,
 } from '@forge/domain';
 import { openSecrets } from '@forge/services';
@@ -27,16 +30,42 @@ interface Opened {
   hosts: string[];
 }
 
+/** With the query that the step adds. */
+function addressIn(secret: string, written: URL): URL {
+  try {
+    const url = parseHttpUrl(secret.trim());
+    url.search = [url.search.slice(1), written.search.slice(1)].filter(Boolean).join('&');
+    return url;
+  } catch {
+    const message = `The secret ${secretOfUrl(written)} is not an http or https address, or it holds a user name or a password.`;
+    throw new StepFailure('bad_value', message);
+  }
+}
+
+/** A server that quotes its address leaves out the host, and may quote only the part that is the key. */
+function secretPartsOf(address: string): string[] {
+  const { pathname, search, searchParams } = new URL(address.trim());
+  const keys = [...pathname.split('/'), ...searchParams.values()].filter((part) => part.length >= 16);
+  return [pathname + search, pathname].filter((part) => part.length > 1).concat(keys);
+}
+
 /** Checks that the request may carry its secrets, and keeps each to its hosts through redirects. */
 export async function openRequestSecrets(work: Work, request: HttpRequest): Promise<RequestSecrets> {
   const { run } = work.plan;
-  const url = new URL(request.url);
+  const written = new URL(request.url);
+  const urlSecret = secretOfUrl(written);
+  const { bodySecrets } = request;
+  const inBody = Object.values(bodySecrets ?? {}).map(({ secret }) => secret);
   const [headerRefs = [], queryRefs = []] = [request.headers, request.secretQuery ?? {}].map((fields) =>
     Object.entries(fields).filter((entry): entry is [string, SecretRef] => typeof entry[1] !== 'string'),
   );
-  const names = [...headerRefs, ...queryRefs].map(([, ref]) => ref.secret);
+  const names = [...headerRefs, ...queryRefs].map(([, ref]) => ref.secret).concat(inBody, urlSecret ?? []);
   const trusted = names.length > 0 && work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
-  const secrets = await openSecrets(work.scope.platform, run.workspaceId, names, {
+  const { platform } = work.scope;
+  const address =
+    urlSecret && (await openSecrets(platform, run.workspaceId, [urlSecret], { trusted })).get(urlSecret);
+  const url = address ? addressIn(address.value, written) : written;
+  const secrets = await openSecrets(platform, run.workspaceId, names, {
     trusted,
     to: url,
     mustBeBound: true,
@@ -56,10 +85,12 @@ export async function openRequestSecrets(work: Work, request: HttpRequest): Prom
   }
 
   return {
-    redact: redactorOf([...secrets.values()].map(({ value }) => value)),
+    redact: redactorOf(
+      [...secrets.values()].map(({ value }) => value).concat(address ? secretPartsOf(address.value) : []),
+    ),
     url: withQuery(url, fieldsOf(inQuery)),
     withSecrets(hop, exposed) {
-      const mayGo = ({ hosts }: Opened): boolean =>
+      const mayGo = ({ hosts }: { hosts: string[] }): boolean =>
         !exposed && hosts.some((host) => matchesHost(host, hop.url));
       const barred = [...inHeaders, ...inQuery].filter((secret) => !mayGo(secret));
       // Most servers copy the query into the address that they redirect to.
@@ -67,7 +98,21 @@ export async function openRequestSecrets(work: Work, request: HttpRequest): Prom
       for (const [name, value] of hop.url.searchParams) {
         if (barred.some((secret) => value.includes(secret.value))) screened.searchParams.delete(name);
       }
-      return { ...hop, url: screened, headers: { ...hop.headers, ...fieldsOf(inHeaders.filter(mayGo)) } };
+      const stranded = hop.body && inBody.find((name) => !mayGo(secrets.get(name) ?? { hosts: [] }));
+      if (stranded)
+        throw new RequestRefused(
+          `It was redirected to ${hop.url.origin}, where the secret ${stranded} in its body may not go.`,
+        );
+      const body =
+        hop.body && bodySecrets
+          ? withBodySecrets(hop.body, bodySecrets, (name) => secrets.get(name)?.value ?? '')
+          : hop.body;
+      return {
+        ...hop,
+        url: screened,
+        body,
+        headers: { ...hop.headers, ...fieldsOf(inHeaders.filter(mayGo)) },
+      };
     },
   };
 }

@@ -1,12 +1,5 @@
 import { createHash } from 'node:crypto';
-import {
-  type HttpResponse,
-  isTextType,
-  mediaTypeOf,
-  RequestRefused,
-  sendHttp,
-  textOfBody,
-} from '@forge/clients';
+import { type HttpResponse, mediaTypeOf, RequestRefused, sendHttp, textOfBody } from '@forge/clients';
 import {
   describeRequest,
   type FailureCode,
@@ -91,18 +84,18 @@ async function httpSender(work: Work, call: Call, { http: request }: HttpCall): 
   };
 }
 
-/** A body that is not text becomes a run file. */
+/** A body that is not text, or not in the charset that it declares, becomes a run file. */
 function answerOf(reply: HttpResponse): Answer {
   const { status, url, body: content } = reply;
   const mediaType = mediaTypeOf(reply);
-  if (content.length > 0 && !isTextType(mediaType)) {
+  const text = content.length === 0 ? '' : textOfBody(reply);
+  if (text === undefined) {
     return {
       text: '',
       structured: { status, body: null },
       files: [{ name: url.pathname, mediaType, content }],
     };
   }
-  const text = textOfBody(reply);
   const isJson = mediaType.endsWith('json') || /^\s*[[{]/.test(text);
   const parsed: Json | undefined = isJson ? parseJsonText(text) : undefined;
   return { text: '', structured: { status, body: parsed === undefined ? text : parsed } };

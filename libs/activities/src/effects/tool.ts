@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Effect, type JsonObject, splitToolName, type StepOf } from '@forge/domain';
+import { type Effect, fitNumerals, type JsonObject, splitToolName, type StepOf } from '@forge/domain';
 import { attachedSender } from '../built-in';
 import { fillObject } from '../calls/arguments';
 import type { EffectHandler } from '../calls/effect-handler';
@@ -16,9 +16,11 @@ export const toolStep: StepHandler<StepOf<'tool'>, { tool: string; args: JsonObj
   perform: (work, step, input, granted) =>
     performOwnCall(work, async (failed) => {
       const tool = await findTool(work, step.tool);
-      const args =
-        (failed?.request as Effect<'tool'> | undefined)?.args ?? granted?.approval.args ?? input.args;
-      const edited = !isDeepStrictEqual(args, input.args);
+      const fit = (given: JsonObject): JsonObject => fitNumerals(given, tool.inputSchema);
+      const args = fit(
+        (failed?.request as Effect<'tool'> | undefined)?.args ?? granted?.approval.args ?? input.args,
+      );
+      const edited = !isDeepStrictEqual(args, fit(input.args));
       const needs = gateOf(work, { ...tool, again: failed !== undefined }, granted);
       return {
         ...needs,

@@ -73,9 +73,9 @@ function findHeader(
   return candidates.toSorted((a, b) => b.merit - a.merit)[0];
 }
 
-/** A table that was copied from a chat may still be in its code fence. Each line keeps its number. */
-function withoutFence(text: string): string {
-  const opening = /^```\w*(?=\n)/.exec(text)?.[0];
+/** What was copied from a chat may still be in its code fence. Each line keeps its number. */
+export function withoutFence(text: string): string {
+  const opening = /^```\w*(?=\r?\n)/.exec(text)?.[0];
   const trimmed = text.trimEnd();
   return opening && trimmed.endsWith('\n```') ? trimmed.slice(opening.length, -3) : text;
 }

@@ -1,4 +1,4 @@
-import { firstLine } from '@forge/domain';
+import { charsetOf, decodeText, firstLine } from '@forge/domain';
 import type { HttpResponse } from './exchange';
 
 const GIST_LENGTH = 500;
@@ -8,29 +8,20 @@ export function mediaTypeOf({ headers }: HttpResponse): string {
   return headers['content-type']?.split(';')[0]?.trim().toLowerCase() || 'text/plain';
 }
 
-export function isTextType(mediaType: string): boolean {
+function isTextType(mediaType: string): boolean {
   return /^text\/|[/+-](json|ndjson|xml|yaml|javascript|urlencoded)$/.test(mediaType);
 }
 
-export function charsetOf({ headers }: HttpResponse): string | undefined {
-  return /;\s*charset="?([\w.:-]+)/i.exec(headers['content-type'] ?? '')?.[1];
-}
-
-/** As UTF-8, if there is no such encoding. */
-export function decodeText(bytes: Uint8Array, charset = 'utf-8'): string {
+/** Undefined unless its type is one of text, and its bytes are in the charset that it declares, else UTF-8. */
+export function textOfBody(reply: HttpResponse): string | undefined {
+  if (!isTextType(mediaTypeOf(reply))) return undefined;
   try {
-    // Unless it streams, Node 20 reads windows-1252 as Latin-1, which has no euro sign or curly quotes.
-    const decoder = new TextDecoder(charset);
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+    return decodeText(reply.body, charsetOf(reply.headers['content-type']));
   } catch {
-    return new TextDecoder().decode(bytes);
+    return undefined;
   }
 }
 
-export function textOfBody(reply: HttpResponse): string {
-  return decodeText(reply.body, charsetOf(reply));
-}
-
 export function gistOfBody(reply: HttpResponse, redact: (text: string) => string = String): string {
-  return isTextType(mediaTypeOf(reply)) ? firstLine(redact(textOfBody(reply)), GIST_LENGTH) : '';
+  return firstLine(redact(textOfBody(reply) ?? ''), GIST_LENGTH);
 }

@@ -133,7 +133,7 @@ describe('a result', () => {
       content: [{ type: 'text', text }],
       structuredContent: JSON.parse(text),
     });
-    expect(result.structured).toEqual({ id: '12345678901234567891' });
+    expect(JSON.stringify(result.structured)).toBe(text);
   });
 
   it.each([false, true])('may be 5 MB, but not over the limit (plain JSON: %s)', async (jsonResponses) => {

@@ -1,4 +1,5 @@
 import {
+  approximate,
   canonicalJson,
   checkValue,
   isJsonObject,
@@ -6,6 +7,7 @@ import {
   type JsonObject,
   messageOf,
   parseJsonText,
+  unmaskNumbers,
 } from '@forge/domain';
 import { z } from 'zod';
 import type { McpResult, McpTool } from './types';
@@ -19,30 +21,33 @@ function textIn(value: Json | undefined): string | undefined {
 }
 
 export function toolsOf(listed: unknown[]): McpTool[] {
-  return listed.filter(isJsonObject).flatMap(({ name, title, description, inputSchema, annotations }) => {
-    if (typeof name !== 'string') return [];
-    return {
-      name,
-      description: textIn(description) ?? textIn(title) ?? '',
-      inputSchema: isJsonObject(inputSchema) ? inputSchema : { type: 'object' },
-      readOnly: isJsonObject(annotations) && annotations.readOnlyHint === true,
-    };
-  });
+  return unmaskNumbers(listed)
+    .filter(isJsonObject)
+    .flatMap(({ name, title, description, inputSchema, annotations }) => {
+      if (typeof name !== 'string') return [];
+      return {
+        name,
+        description: textIn(description) ?? textIn(title) ?? '',
+        inputSchema: isJsonObject(inputSchema) ? inputSchema : { type: 'object' },
+        readOnly: isJsonObject(annotations) && annotations.readOnlyHint === true,
+      };
+    });
 }
 
 export function errorResult(text: string): McpResult {
   return { isError: true, text, structured: undefined, media: [] };
 }
 
-/** The SDK's parser rounds 64-bit ids. Where the text is the same JSON, it still has their digits. */
-function withExactNumbers(structured: Json, text: string): Json {
+/** A server may round a 64-bit id in its structured content. Where its text is the same JSON, that still has the digits. */
+function withDigitsOf(text: string, structured: Json): Json {
   const exact = /\d{16}/.test(text) ? parseJsonText(text) : undefined;
-  return exact !== undefined && canonicalJson(JSON.parse(text) as Json) === canonicalJson(structured)
+  return exact !== undefined && canonicalJson(approximate(exact)) === canonicalJson(structured)
     ? exact
     : structured;
 }
 
-export function resultOf(answer: JsonObject): McpResult {
+export function resultOf(masked: JsonObject): McpResult {
+  const answer = unmaskNumbers(masked);
   const texts: string[] = [];
   const media: McpResult['media'] = [];
   for (const block of Array.isArray(answer.content) ? answer.content.filter(isJsonObject) : []) {
@@ -72,7 +77,7 @@ export function resultOf(answer: JsonObject): McpResult {
   return {
     isError,
     text: text || JSON.stringify(structured),
-    structured: withExactNumbers(structured, text),
+    structured: withDigitsOf(text, structured),
     media,
   };
 }

@@ -5,6 +5,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { waitBeforeResend } from '../http/statuses';
 import { MAX_MESSAGE_BYTES, STDERR_TAIL_CHARS } from '../limits';
 import { type Fetch, patientFetch } from '../network';
+import { maskOutputOf, withMaskedBody } from './exact-numbers';
 import type { McpTarget } from './types';
 
 /** Time for the SDK to parse the last event of a stream that has ended. */
@@ -66,7 +67,8 @@ function environmentOf(listed: Record<string, string>): Record<string, string> {
 
 export function openTransport(target: McpTarget): { transport: Transport; stderrTail: () => string } {
   if ('url' in target) {
-    const options = { requestInit: { headers: target.headers }, fetch: watchedFetch };
+    const fetch: Fetch = (url, init) => watchedFetch(url, init).then(withMaskedBody);
+    const options = { requestInit: { headers: target.headers }, fetch };
     return {
       transport: new StreamableHTTPClientTransport(new URL(target.url), options),
       stderrTail: () => '',
@@ -79,6 +81,7 @@ export function openTransport(target: McpTarget): { transport: Transport; stderr
     stderr: 'pipe',
     maxBufferSize: MAX_MESSAGE_BYTES,
   });
+  maskOutputOf(transport);
   const decoder = new TextDecoder();
   let tail = '';
   transport.stderr?.on('data', (chunk: Buffer) => {

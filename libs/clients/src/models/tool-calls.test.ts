@@ -71,7 +71,7 @@ it.each([
   ['null', {}],
   [undefined, {}],
   [JSON.stringify('{"n":1}'), { n: 1 }],
-  ['{"id":12345678901234567890}', { id: '12345678901234567890' }],
+  ['{"id":12345678901234567890}', { id: { numeral: '12345678901234567890' } }],
 ])('reads the arguments %j as %j', (text, args) => {
   expect(collect([part({ id: 'a' }, text, 'pay')])).toEqual([{ id: 'a', name: 'pay', args }]);
 });

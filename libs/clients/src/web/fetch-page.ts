@@ -1,6 +1,5 @@
-import { isUtf8 } from 'node:buffer';
-import { LIMITS } from '@forge/domain';
-import { charsetOf, isTextType, mediaTypeOf, textOfBody } from '../http/body';
+import { charsetOf, LIMITS } from '@forge/domain';
+import { mediaTypeOf, textOfBody } from '../http/body';
 import { describeFailure, sendHttp } from '../http/send';
 
 const ACCEPT = 'text/html, text/markdown, text/plain, application/json, */*;q=0.8';
@@ -26,14 +25,17 @@ export async function fetchPage(address: URL, allowed: string[], signal: AbortSi
   const { url, body } = reply;
   if (reply.status >= 400) return { url, kind: 'failed', why: describeFailure(reply) };
 
-  const mediaType = reply.headers['content-type'] ? mediaTypeOf(reply) : guessType(body);
-  if (mediaType === 'text/html' || mediaType === 'application/xhtml+xml')
-    return { url, kind: 'html', bytes: body, charset: charsetOf(reply) };
-  if (isTextType(mediaType)) return { url, kind: 'text', text: textOfBody(reply) };
-  return { url, kind: 'file', content: body, mediaType };
-}
-
-function guessType(body: Buffer): string {
-  if (STARTS_AS_HTML.test(body.toString('latin1', 0, 200))) return 'text/html';
-  return isUtf8(body) ? 'text/plain' : 'application/octet-stream';
+  const declared = reply.headers['content-type'];
+  const text = textOfBody(reply);
+  const isHtml = declared
+    ? /^(text\/html|application\/xhtml\+xml)$/.test(mediaTypeOf(reply))
+    : STARTS_AS_HTML.test(body.toString('latin1', 0, 200));
+  if (isHtml) return { url, kind: 'html', bytes: body, charset: charsetOf(declared) };
+  if (text !== undefined) return { url, kind: 'text', text };
+  return {
+    url,
+    kind: 'file',
+    content: body,
+    mediaType: declared ? mediaTypeOf(reply) : 'application/octet-stream',
+  };
 }

@@ -110,7 +110,7 @@ export async function searchWeb(
     throw new SearchFailed(advice ? `${failure}\n${advice}` : failure);
   }
 
-  const parsed = dialect.reply.safeParse(parseJsonText(textOfBody(reply)));
+  const parsed = dialect.reply.safeParse(parseJsonText(textOfBody(reply) ?? ''));
   if (!parsed.success) {
     throw new SearchFailed(
       `The answer from ${url.host} is not ${dialect.name}'s. The operator should check its address.`,

@@ -1,5 +1,6 @@
-import { parseDocument, stringify } from 'yaml';
+import { parseDocument, stringify, visit } from 'yaml';
 import { isJsonObject, type JsonObject } from '../values/json';
+import { EXACT_NUMBER_TAG } from '../values/yaml-tags';
 
 export interface FrontMatter {
   fields: JsonObject;
@@ -9,6 +10,13 @@ export interface FrontMatter {
 function readFields(text: string): JsonObject | undefined {
   const document = parseDocument(text, { uniqueKeys: false });
   if (document.errors.length > 0) return undefined;
+  visit(document, {
+    Scalar(_key, scalar) {
+      // A version such as 1.10 must not become 1.1.
+      if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source)
+        scalar.value = scalar.source;
+    },
+  });
   try {
     // Through JSON, which refuses a value that holds itself.
     const value: unknown = JSON.parse(JSON.stringify(document.toJS() ?? {}));
@@ -45,5 +53,5 @@ export function readFrontMatter(file: string): FrontMatter | string {
 }
 
 export function writeFrontMatter({ fields, body }: FrontMatter): string {
-  return `---\n${stringify(fields, { lineWidth: 0, aliasDuplicateObjects: false })}---\n\n${body}`;
+  return `---\n${stringify(fields, { lineWidth: 0, aliasDuplicateObjects: false, customTags: [EXACT_NUMBER_TAG] })}---\n\n${body}`;
 }

@@ -33,7 +33,8 @@ export const toolName = z.string().regex(/^[^/\s]+\/\S.*$/, 'write server/tool')
 export const toolNames = orSingle(z.array(toolName));
 export const names = orSingle(z.array(name));
 
-export const json = z.json() as z.ZodType<Json, Json>;
+/** Any value that a file can hold. `z.json()` would refuse an exact number. */
+export const json = z.unknown() as z.ZodType<Json, Json>;
 export const jsonObject = z.record(z.string(), json);
 export const template = z.string();
 export const expression = orShort(z.string().min(1), z.boolean(), String);

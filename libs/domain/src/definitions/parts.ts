@@ -1,4 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../values/json';
+import { secretRefsIn } from '../values/secret-refs';
+import { hasPlaceholder } from '../values/template';
 import { isBuiltInTool } from './built-in-tools';
 import type { Namespace } from './kinds';
 import type { TriggerValues } from './trigger-fit';
@@ -71,7 +73,14 @@ export function templates(path: Path, value: unknown): Part[] {
   if (typeof value === 'string') return [{ is: 'template', path, text: value }];
   if (Array.isArray(value)) return value.flatMap((item, index) => templates([...path, index], item));
   if (!isJsonObject(value)) return [];
-  return Object.entries(value).flatMap(([key, child]) => templates([...path, key], child));
+  return Object.entries(value).flatMap(([key, child]) => [
+    ...warningIf(
+      hasPlaceholder(key),
+      [...path, key],
+      'a placeholder in a key is not filled in: build the object in a "set" step',
+    ),
+    ...templates([...path, key], child),
+  ]);
 }
 
 export function expressionAt(path: Path, text: unknown): Part[] {
@@ -121,6 +130,17 @@ export function attachments({
 
 export function errorIf(condition: unknown, path: Path, message: string): Part[] {
   return condition ? [{ is: 'finding', severity: 'error', path, message }] : [];
+}
+
+/** For values in which `{secret: NAME}` would be passed on as just that. One of them may itself be called `secret`. */
+export function withoutSecrets(
+  path: Path,
+  values: unknown,
+  advice: string = 'name it in the request that sends it',
+): Part[] {
+  return secretRefsIn(values, path).flatMap((ref) =>
+    errorIf(ref.path.length > path.length, ref.path, `a secret cannot be used here: ${advice}`),
+  );
 }
 
 export function warningIf(condition: unknown, path: Path, message: string): Part[] {

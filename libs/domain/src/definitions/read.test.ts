@@ -27,13 +27,13 @@ describe('files as people save them', () => {
 
   it('keeps a version number as it was written where only text belongs', () => {
     const http =
-      '{ url: "https://a.test", headers: { OData-Version: 4.0 }, query: { v: 1.10 }, body: { n: 1.0 } }';
+      '{ url: "https://a.test", headers: { OData-Version: 4.0 }, query: { v: 1.10 }, body: { n: 1.5 } }';
     expect(
       first(`{ kind: workflow, name: w, steps: [{ id: a, http: ${http} }] }`).steps[0].http,
     ).toMatchObject({
       headers: { 'OData-Version': '4.0' },
       query: { v: '1.10' },
-      body: { n: 1 },
+      body: { n: 1.5 },
     });
     expect(first('{ kind: plugin, name: p, version: 1.0 }').version).toBe('1.0');
     expect(first('{ kind: mcpServer, name: s, command: x, args: [2.0] }').args).toEqual(['2.0']);

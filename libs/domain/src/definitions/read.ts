@@ -78,7 +78,9 @@ export function readDefinitions(files: SourceFile[]): ReadResult {
   for (const document of documents) {
     const { draft, findings } = readDraft(document);
     const located = draft && { definition: draft, file: document.file, locate: document.locate };
-    const explained = new Set(document.problems.map((problem) => problem.field));
+    const explained = new Set(
+      document.problems.filter(({ severity }) => severity === 'error').map(({ field }) => field),
+    );
     const own = [...findings, ...(located ? nameClash(located, taken) : [])]
       .map((finding) => problemAt(document, finding))
       .filter((problem) => !explained.has(problem.field))

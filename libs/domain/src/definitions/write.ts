@@ -1,12 +1,15 @@
 import { Document, visit } from 'yaml';
-
+import { EXACT_NUMBER_TAG } from '../values/yaml-tags';
 import { type Definition, definitionKinds } from './kinds';
 import { readShape } from './reading/shape';
 
 function documentOf(definition: Definition): string {
   const { draft, findings } = readShape(definitionKinds[definition.kind].schema, definition);
   // A version stored under older rules is still written out whole.
-  const document = new Document(findings.length === 0 ? draft : definition, { aliasDuplicateObjects: false });
+  const document = new Document(findings.length === 0 ? draft : definition, {
+    aliasDuplicateObjects: false,
+    customTags: [EXACT_NUMBER_TAG],
+  });
   visit(document, {
     Scalar(_key, scalar) {
       // As a bare key, this would be read as a merge.

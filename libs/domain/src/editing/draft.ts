@@ -33,7 +33,8 @@ function fitsAForm(issue: z.core.$ZodIssue): boolean {
 export function readDraft(text: string): Runnable | undefined {
   const { documents, problems } = readDocuments({ path: 'draft', text });
   const [document, another] = documents;
-  if (!document || another || problems.length + document.problems.length > 0) return undefined;
+  if (!document || another) return undefined;
+  if ([...problems, ...document.problems].some(({ severity }) => severity === 'error')) return undefined;
   if (!isJsonObject(document.value)) return undefined;
   const { $schema, ...fields } = document.value;
   const kind = typeof fields.kind === 'string' ? fields.kind.toLowerCase() : undefined;

@@ -1,6 +1,7 @@
 import type { Case, EvaluationDefinition, Scorer } from '../definitions/kinds';
 import type { Passage } from '../knowledge/passages';
 import { firstLine } from '../runs/summary';
+import { compareNumbers, isNumber, isNumeral } from '../values/exact-number';
 import { holds } from '../values/expression';
 import { canonicalJson, type Json } from '../values/json';
 import { schemaProblems } from '../values/json-schema';
@@ -74,6 +75,12 @@ function comparable(value: Json, { ignoreCase }: Scorer): string {
   return ignoreCase ? text.toLowerCase() : text;
 }
 
+/** If one is a number, the other may be text that spells it, as `12.50` does 12.5. */
+function isSameNumber(...pair: [Json, Json]): boolean {
+  const [a, b] = pair.map((value) => toText(value).trim()) as [string, string];
+  return pair.some(isNumber) && isNumeral(a) && isNumeral(b) && compareNumbers(a, b) === 0;
+}
+
 function mark(passed: boolean, reason: string): Mark {
   return passed ? { passed } : { passed, reason };
 }
@@ -85,7 +92,10 @@ const RULES: Record<Exclude<ScorerType, 'judge' | 'groundedness'>, Rule> = {
     const [wanted, got] = [expected, output]
       .map(structureOf)
       .map((value) => comparable(typeof value === 'string' ? value : canonicalJson(value), scorer));
-    return mark(wanted === got, `The output is not ${firstLine(toText(expected))}`);
+    return mark(
+      wanted === got || isSameNumber(expected, output),
+      `The output is not ${firstLine(toText(expected))}`,
+    );
   },
   contains: (scorer, { expected = '' }, { output }) =>
     mark(

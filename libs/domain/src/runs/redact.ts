@@ -1,3 +1,4 @@
+import { isNumber } from '../values/exact-number';
 import { isJsonObject, type Json } from '../values/json';
 
 const MASK = '[redacted]';
@@ -28,7 +29,7 @@ export function redactorOf(secrets: Iterable<string>): Redactor {
 
   const value = (source: Json): Json => {
     if (typeof source === 'string') return text(source);
-    if (typeof source === 'number') return hidden.includes(String(source)) ? MASK : source;
+    if (isNumber(source)) return hidden.includes(String(source)) ? MASK : source;
     if (Array.isArray(source)) return source.map(value);
     if (!isJsonObject(source)) return source;
     return Object.fromEntries(Object.entries(source).map(([key, inner]) => [text(key), value(inner)]));

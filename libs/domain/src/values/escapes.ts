@@ -1,4 +1,4 @@
-import type { Json } from './json';
+import { isJsonObject, type Json } from './json';
 import type { Writer } from './template';
 import { cutText, toText } from './text';
 import { ValueError } from './value-error';
@@ -7,6 +7,16 @@ import { ValueError } from './value-error';
 
 export function percentEncoded(value: Json): string {
   return encodeURIComponent(toText(value).toWellFormed());
+}
+
+/** A list repeats its name, an object's fields go in brackets, and null is left out. */
+export function formPairs(name: string, value: Json): string[] {
+  if (value === null) return [];
+  if (Array.isArray(value)) {
+    return value.flatMap((item, index) => formPairs(isJsonObject(item) ? `${name}[${index}]` : name, item));
+  }
+  if (!isJsonObject(value)) return [`${percentEncoded(name)}=${percentEncoded(value)}`];
+  return Object.entries(value).flatMap(([key, child]) => formPairs(name ? `${name}[${key}]` : key, child));
 }
 
 /** A header holds printable ASCII, so anything else, a line break included, is percent-encoded. */

@@ -69,8 +69,6 @@ describe('evaluate', () => {
     ['steps.a.m', 'steps.a has no "m"'],
     ['1 / 0', 'divides by zero'],
     ['"a" + 1', 'no such operation as text + a number'],
-    ['9007199254740993', 'too large to be exact'],
-    ['int("9007199254740993")', 'too large to be exact'],
     ['vars.list[3]', 'a list of 3'],
     ['min([])', 'an empty list has no min'],
     ['1 +', 'Cannot evaluate 1 +'],

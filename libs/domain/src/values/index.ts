@@ -1,9 +1,22 @@
+export { charsetOf, decodeText, NotText } from './decode';
 export { formatDuration, parseDuration } from './duration';
+export { ExactNumber, isNumber, numberOf, readNumber } from './exact-number';
 export { evaluate, holds, listOf } from './expression';
+export { fitNumerals } from './fit-numerals';
 export { formDefaults, formProblems } from './form';
-export { canonicalJson, childOf, isJsonObject, type Json, type JsonObject, objectOf } from './json';
+export {
+  approximate,
+  canonicalJson,
+  childOf,
+  isBranch,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectOf,
+  typeOf,
+} from './json';
 export { schemaProblems } from './json-schema';
-export { parseJsonText } from './json-text';
+export { maskNumbers, parseJson, parseJsonText, unmaskNumbers, valueOfText } from './json-text';
 export { extractDocument, extractJson } from './reply';
 export { emptyScope, type Scope } from './scope';
 export { didYouMean } from './suggest';
@@ -12,4 +25,6 @@ export { checkValue, cutText, toText, utf8Length } from './text';
 export { type Uses, usesOf } from './uses';
 export { ValueError } from './value-error';
 export { asGiven, readAs, resolveVariables, variableType } from './variables';
+export { withBodySecrets } from './http-body';
 export * from './http-request';
+export type { SecretRef } from './secret-refs';

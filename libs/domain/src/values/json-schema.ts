@@ -3,7 +3,7 @@ import addFormats from 'ajv-formats';
 import Ajv2020 from 'ajv/dist/2020';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../errors';
-import { canonicalJson, type Json, type JsonObject } from './json';
+import { approximate, canonicalJson, type Json, type JsonObject } from './json';
 import { compilePattern } from './pattern';
 import { cutText } from './text';
 import { ValueError } from './value-error';
@@ -87,7 +87,7 @@ function compile({ $schema, ...schema }: JsonObject): Compiled {
 
 function compiledOf(schema: JsonObject): Compiled {
   const key = JSON.stringify(schema);
-  const result = compiled.get(key) ?? compile(schema);
+  const result = compiled.get(key) ?? compile(approximate(schema));
   compiled.set(key, result);
   return result;
 }
@@ -105,7 +105,7 @@ export function schemaFault(schema: JsonObject): string | undefined {
 export function schemaProblems(schema: JsonObject, value: Json): string[] {
   try {
     const { validate } = compiledOf(schema);
-    if (validate(value)) return [];
+    if (validate(approximate(value))) return [];
     const errors = validate.errors ?? [];
     const problems = [...new Set(errors.slice(0, MAX_PROBLEMS).map((error) => explain(error, 'the value')))];
     return errors.length > MAX_PROBLEMS

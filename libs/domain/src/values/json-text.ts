@@ -1,5 +1,7 @@
 import { LIMITS } from '../limits';
-import type { Json } from './json';
+import { ExactNumber, isLossyNumber, isNumeral } from './exact-number';
+import { isBranch, type Json } from './json';
+import { MASK } from './raw-json';
 
 interface Token {
   text: string;
@@ -29,44 +31,68 @@ export function depthChange(token: Token): number {
   return token.text === '}' || token.text === ']' ? -1 : 0;
 }
 
-/** Whether reading this numeral as a number would change more than a far decimal place. */
-export function isLossyNumber(numeral: string): boolean {
-  const value = Number(numeral);
-  if (Number.isNaN(value)) return false;
-  if (value === 0) return /^[^eE]*[1-9]/.test(numeral);
-  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
-  return !Number.isFinite(value) || (!/e/i.test(numeral) && String(value) !== numeral);
+/** Any numeral that a JavaScript number would change has many digits, or a long exponent. */
+const MAY_BE_LOSSY = /[\d.]{16}|\d[eE][+-]?\d{3}/;
+
+/** JSON, or whole lines of it, that any parser can read without rounding. `unmaskNumbers` takes what it gives. */
+export function maskNumbers(text: string): string {
+  if (!MAY_BE_LOSSY.test(text)) return text;
+  let masked = '';
+  let copied = 0;
+  for (const token of tokensOf(text)) {
+    if (!isLossyNumber(token.text)) continue;
+    masked += `${text.slice(copied, token.end - token.text.length)}"${MASK}${token.text}"`;
+    copied = token.end;
+  }
+  return masked + text.slice(copied);
 }
 
-function tryParse(text: string): Json | undefined {
+/** Changes the value in place. It does not recurse, as nothing has checked the depth yet. */
+export function unmaskNumbers<T>(value: T): T {
+  const root = { value };
+  const pending: object[] = [root];
+  for (let holder = pending.pop(); holder; holder = pending.pop()) {
+    for (const [key, child] of Object.entries<unknown>(holder as Record<string, unknown>)) {
+      if (isBranch(child)) pending.push(child);
+      else if (typeof child === 'string' && child.startsWith(MASK))
+        Reflect.set(holder, key, new ExactNumber(child.slice(MASK.length)));
+    }
+  }
+  return root.value;
+}
+
+/** As `JSON.parse`, but no number loses a digit. */
+export function parseJson(text: string): Json {
+  // Parsed as it is even so, because masking would make a bare numeral pass for a key.
+  const value = JSON.parse(text) as Json;
+  const masked = maskNumbers(text);
+  return masked.length === text.length ? value : unmaskNumbers(JSON.parse(masked) as Json);
+}
+
+/** The value that a text spells, or undefined if it is not JSON or is too deep. */
+export function parseJsonText(source: string): Json | undefined {
+  const text = source.trim();
+  if (!/^[[{"\d\-tfn]/.test(text)) return undefined;
+  let depth = 0;
+  for (const token of tokensOf(text)) if ((depth += depthChange(token)) > LIMITS.valueDepth) return undefined;
   try {
-    return JSON.parse(text) as Json;
+    return parseJson(text);
   } catch {
     return undefined;
   }
 }
 
-/**
- * The value that a text spells, or undefined if it is not JSON or is too deep. A number that would be rounded,
- * such as a 64-bit id, becomes a string of its digits; one that stands alone stays text.
- */
-export function parseJsonText(source: string): Json | undefined {
-  const text = source.trim();
-  if (!/^[[{"\d\-tfn]/.test(text)) return undefined;
-  let depth = 0;
-  let quoted = '';
-  let copied = 0;
-  for (const token of tokensOf(text)) {
-    const change = depthChange(token);
-    depth += change;
-    if (depth > LIMITS.valueDepth) return undefined;
-    if (change !== 0 || !isLossyNumber(token.text)) continue;
-    if (depth === 0) return undefined;
-    quoted += `${text.slice(copied, token.end - token.text.length)}"${token.text}"`;
-    copied = token.end;
-  }
-  const value = tryParse(text);
-  return value === undefined || copied === 0 ? value : tryParse(quoted + text.slice(copied));
+/** For text that may or may not be JSON. One that only looks like a number, such as `1.10` or `12e3`, stays text. */
+export function valueOfText(text: string): Json {
+  const value = parseJsonText(text);
+  if (value === undefined || value instanceof ExactNumber) return text;
+  return typeof value === 'number' && String(value) !== text.trim() ? text : value;
+}
+
+/** The numeral of a text that `valueOfText` keeps only for its spelling, such as `12.50`. */
+export function speltNumeral(value: unknown): string | undefined {
+  const text = typeof value === 'string' && value.length < 100 ? value.trim() : '';
+  return isNumeral(text) && /[.e]/i.test(text) && String(Number(text)) !== text ? text : undefined;
 }
 
 /** Reads text as the object or list that it spells, parsing each text once. Other values pass through. */

@@ -1,10 +1,37 @@
-export type Json = string | number | boolean | null | Json[] | JsonObject;
+import { ExactNumber, isNumber } from './exact-number';
+
+export type Json = string | number | ExactNumber | boolean | null | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json;
 }
 
 export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return (
+    typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber)
+  );
+}
+
+export function isBranch(value: unknown): value is Json[] | JsonObject {
+  return Array.isArray(value) || isJsonObject(value);
+}
+
+/** As `typeof`, for which an exact number would be an object. */
+export function typeOf(value: Json | undefined): string {
+  return isNumber(value) ? 'number' : typeof value;
+}
+
+/** With each exact number rounded, for a library that knows only JavaScript's. Other values are not copied. */
+export function approximate<T extends Json>(value: T): T;
+export function approximate(value: Json): Json {
+  if (value instanceof ExactNumber)
+    return Math.max(-Number.MAX_VALUE, Math.min(Number(value), Number.MAX_VALUE));
+  if (!isBranch(value)) return value;
+  const children = Object.values(value);
+  const rounded = children.map((child) => approximate(child));
+  if (rounded.every((child, index) => child === children[index])) return value;
+  return Array.isArray(value)
+    ? rounded
+    : Object.fromEntries(Object.keys(value).map((key, at) => [key, rounded[at] ?? null]));
 }
 
 /** A field or list item. Never anything inherited, such as `constructor` or `length`. */
@@ -19,7 +46,7 @@ export function describeType(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (typeof value === 'string') return 'text';
   if (typeof value === 'boolean') return String(value);
-  return typeof value === 'number' ? 'a number' : 'an object';
+  return isNumber(value) ? 'a number' : 'an object';
 }
 
 /** Equal for equal values. Key order counts only in the objects that `keepsOrder` picks by their path. */
@@ -28,7 +55,7 @@ export function canonicalJson(
   keepsOrder: (path: string[]) => boolean = () => false,
   path: string[] = [],
 ): string {
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (!isBranch(value)) return JSON.stringify(value);
   const write = (key: string, child: Json): string => canonicalJson(child, keepsOrder, [...path, key]);
   if (Array.isArray(value)) return `[${value.map((item, index) => write(String(index), item)).join()}]`;
   const fields = Object.entries(value)

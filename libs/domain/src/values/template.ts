@@ -25,7 +25,7 @@ export function isOnePlaceholder(text: string): boolean {
 }
 
 /** A placeholder's path from the root of the scope: `{{order}}` is `vars.order`. */
-function pathOf(placeholder: string): [keyof Scope, ...string[]] {
+export function pathOf(placeholder: string): [keyof Scope, ...string[]] {
   const path = placeholder.trim().replace(/\[(\d+)\]/g, '.$1');
   if (!PATH.test(path)) {
     throw new ValueError(
@@ -39,6 +39,17 @@ function pathOf(placeholder: string): [keyof Scope, ...string[]] {
 export function readOfPlaceholder(placeholder: string): Read {
   const [name, key] = pathOf(placeholder);
   return { name, key };
+}
+
+/** A key may hold spaces and marks, as a form's "Any notes?" does. These are CEL's or JavaScript's, though. */
+const AS_AN_EXPRESSION =
+  /\.\s*\?|\.\w+\?\.|\?\?|\s\?\s.*:|[=!<>]=|&&|:-|\w[+*]\d+\s*$|\s[-+*/%<>]\s+(\d+(\.\d+)?\s*$|\w+\.\w)|\.\*(\.|\s*$)/;
+
+export function requirePlainPath(placeholder: string): void {
+  if (!AS_AN_EXPRESSION.test(placeholder.slice(0, 500))) return;
+  throw new ValueError(
+    `{{${placeholder}}} is an expression, and a placeholder is only a name and a path: work it out in a "set" step`,
+  );
 }
 
 export function missingKey(holder: string, value: unknown, key: string): string {

@@ -1,9 +1,9 @@
 import { formatLimit, LIMITS } from '../limits';
-import type { Json } from './json';
+import { isBranch, type Json } from './json';
 import { ValueError } from './value-error';
 
 export function toText(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return isBranch(value) ? JSON.stringify(value) : String(value);
 }
 
 export function utf8Length(text: string): number {
@@ -18,7 +18,7 @@ export function tooLarge(what: string): ValueError {
 export function checkValue(value: Json, what: string): void {
   let bytes = 0;
   const visit = (part: Json, depth: number): void => {
-    if (typeof part !== 'object' || part === null) {
+    if (!isBranch(part)) {
       bytes += utf8Length(String(part)) + (typeof part === 'string' && depth > 0 ? 2 : 0);
     } else if (depth >= LIMITS.valueDepth) {
       throw new ValueError(`${what} is nested deeper than the limit of ${LIMITS.valueDepth} levels`);

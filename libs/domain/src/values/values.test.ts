@@ -53,23 +53,14 @@ describe('parseJsonText', () => {
   });
 
   it('keeps the digits of numbers that would be rounded', () => {
-    expect(
-      parseJsonText(
-        '{"id":12345678901234567891,"n":[1e999,1e-999,0.1,-9007199254740993],"s":"\\"9007199254740993"}',
-      ),
-    ).toEqual({
-      id: '12345678901234567891',
-      n: ['1e999', '1e-999', 0.1, '-9007199254740993'],
-      s: '"9007199254740993',
-    });
+    const text =
+      '{"id":12345678901234567891,"n":[1e999,1e-999,0.1,-9007199254740993],"s":"\\"9007199254740993"}';
+    expect(JSON.stringify(parseJsonText(text))).toBe(text);
   });
 
-  it.each(['', 'nope', '{a:1}', '12345678901234567891', '{12345678901234567891:1}', '007'])(
-    'leaves "%s" as text',
-    (text) => {
-      expect(parseJsonText(text)).toBeUndefined();
-    },
-  );
+  it.each(['', 'nope', '{a:1}', '{12345678901234567891:1}', '007'])('leaves "%s" as text', (text) => {
+    expect(parseJsonText(text)).toBeUndefined();
+  });
 
   it('takes exactly the depth that checkValue does', () => {
     const nested = (depth: number) => '['.repeat(depth) + ']'.repeat(depth);

@@ -1,6 +1,7 @@
 import type { Variable } from '../definitions/kinds/runnable';
 import { ForgeError } from '../errors';
-import { childOf, type Json, type JsonObject } from './json';
+import { readNumber } from './exact-number';
+import { childOf, isBranch, type Json, type JsonObject, typeOf } from './json';
 import { parseJsonText } from './json-text';
 import { didYouMean } from './suggest';
 import { cutText } from './text';
@@ -17,15 +18,16 @@ export const VARIABLE_TYPE_NAMES: Record<VariableType, string> = {
 /** Undefined for a variable that takes any value as it is given. */
 export function variableType({ type, default: fallback }: Variable): VariableType | undefined {
   if (type || fallback === undefined || fallback === null) return type;
-  return typeof fallback === 'object' ? 'json' : (typeof fallback as VariableType);
+  return isBranch(fallback) ? 'json' : (typeOf(fallback) as VariableType);
 }
 
 /** The value as that type, or undefined if it is not one. */
 export function readAs(type: VariableType, value: Json): Json | undefined {
-  if (type === 'string') return typeof value === 'object' ? undefined : String(value);
+  if (type === 'string') return isBranch(value) || value === null ? undefined : String(value);
   if (type === 'json') return typeof value === 'string' ? parseJsonText(value) : value;
+  if (type === 'number' && typeof value === 'string' && /^\s*\+/.test(value)) return readNumber(value);
   const read = typeof value === 'string' ? parseJsonText(value.toLowerCase()) : value;
-  return typeof read === type ? read : undefined;
+  return typeOf(read) === type ? read : undefined;
 }
 
 /** A run's variables: those given, read as their types, and the defaults of the rest. */

@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { hasCode, HostError } from '../host-error';
+import { readDotEnv } from './dot-env';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -13,15 +11,4 @@ export function readEnvironment(folder = process.cwd(), env: Environment = proce
 /** An empty value counts as unset, because that is what Compose and CI systems pass for one. */
 export function withoutEmpty(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([, value]) => value?.trim()));
-}
-
-function readDotEnv(path: string): Environment {
-  try {
-    return parseEnv(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
-  } catch (error) {
-    // A folder of that name is somebody's Python environment.
-    if (hasCode(error, 'ENOENT', 'EISDIR')) return {};
-    if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA')) throw new HostError(`Save ${path} as UTF-8.`);
-    throw new HostError(`Cannot read ${path}: ${(error as Error).message}`);
-  }
 }

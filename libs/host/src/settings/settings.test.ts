@@ -152,6 +152,34 @@ describe('.env', () => {
     expect(read('\uFEFFA=1\r\n# note\r\nB="two words"\r\n')).toEqual({ A: '1', B: 'two words' });
   });
 
+  it.each([
+    '  # an indented comment\nFORGE_WEBHOOKS=off',
+    '\t# with = in it\n\n   \nFORGE_WEBHOOKS=off',
+    'not a setting\nFORGE_WEBHOOKS=off',
+    "OTHER=it's\nFORGE_WEBHOOKS=off\nMORE=it's#fine",
+    'EMPTY=\nFORGE_WEBHOOKS=off',
+    '  export FORGE_WEBHOOKS = off  ',
+    'FORGE_WEBHOOKS=off # for now#1',
+    'FORGE_WEBHOOKS="off" # for now',
+    'FORGE_WEBHOOKS: off',
+    '# FORGE_WEBHOOKS=on\rFORGE_WEBHOOKS=off\r',
+    'FORGE_WEBHOOKS\u00a0=\u00a0off',
+  ])('reads %j', (text) => expect(read(text).FORGE_WEBHOOKS).toBe('off'));
+
+  it.each([
+    ['FORGE_WEBHOOKS off', 'write it as FORGE_WEBHOOKS=value'],
+    ['set FORGE_WEBHOOKS=off', 'write it as FORGE_WEBHOOKS=value'],
+    ['$env:FORGE_WEBHOOKS="off"', 'write it as FORGE_WEBHOOKS=value'],
+    ['- FORGE_WEBHOOKS=off', 'write it as FORGE_WEBHOOKS=value'],
+    ['forge_webhooks=off', 'write it as FORGE_WEBHOOKS=value'],
+    ['OPENAI_API_KEY=“key”', 'put straight quotes'],
+    ['OPENAI_API_KEY="key', 'close the quote'],
+    ['FORGE_METRICS_TOKEN=half#half', 'put the value of FORGE_METRICS_TOKEN in quotes'],
+    ['OPENAI_API_KEY=${KEY}', 'write the value of OPENAI_API_KEY out'],
+  ])('names the line of %j, which it would drop or change', (line, advice) =>
+    expect(() => read(`A=1\n${line}`)).toThrow(`.env:2: ${advice}`),
+  );
+
   it('yields to the environment, unless that is empty', () => {
     expect(read('A=file\nB=file', { A: 'env', B: '' })).toEqual({ A: 'env', B: 'file' });
   });

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
-import { deserialize, serialize } from 'node:v8';
 import { canonicalJson, type Json, LIMITS } from '@forge/domain';
+import { fromBytes, toBytes } from '../platform/bytes';
 import { seal, unseal } from '../platform/cipher';
 import { requireLine } from '../platform/input';
 import { type Joined, joinTransaction } from '../platform/joined';
@@ -35,10 +35,10 @@ export async function doOnce<T>(
     );
     if (first) {
       const bytes = Buffer.from(unseal(sealingKey, OWNER, first.sealed), 'base64');
-      return { result: deserialize(bytes) as T, effects: [] };
+      return { result: fromBytes(bytes) as T, effects: [] };
     }
     const done = await joinTransaction(caller, manager, work);
-    const sealed = seal(sealingKey, OWNER, serialize(done.result).toString('base64'));
+    const sealed = seal(sealingKey, OWNER, toBytes(done.result).toString('base64'));
     await manager.query('INSERT INTO first_results (id, sealed) VALUES ($1, $2)', [id, sealed]);
     return done;
   });

@@ -1,7 +1,7 @@
-import { messageOf } from '@forge/domain';
+import { messageOf, parseJson } from '@forge/domain';
 import { HostError, type Logger } from '@forge/host';
 import { migrations } from '@forge/migrations';
-import type { ClientBase } from 'pg';
+import { type ClientBase, TypeOverrides, types } from 'pg';
 import { DataSource, DefaultNamingStrategy, MigrationExecutor, TypeORMError } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { enableVectors } from '../knowledge/vectors';
@@ -24,6 +24,13 @@ function outliveLoss(client: ClientBase): void {
   client.on('error', () => undefined);
 }
 
+/** pg's own parser would round a long number. */
+function exactJson(): TypeOverrides {
+  const overrides = new TypeOverrides();
+  for (const type of [types.builtins.JSON, types.builtins.JSONB]) overrides.setTypeParser(type, parseJson);
+  return overrides;
+}
+
 export async function openDatabase(url: string, log: Logger): Promise<DataSource> {
   const db = new DataSource({
     type: 'postgres',
@@ -34,7 +41,7 @@ export async function openDatabase(url: string, log: Logger): Promise<DataSource
     installExtensions: false,
     applicationName: 'forge',
     poolSize: POOL_SIZE,
-    extra: { pipeline: true, idleTimeoutMillis: IDLE_MS, onConnect: outliveLoss },
+    extra: { pipeline: true, idleTimeoutMillis: IDLE_MS, onConnect: outliveLoss, types: exactJson() },
     connectTimeoutMS: CONNECT_TIMEOUT_MS,
     poolErrorHandler: (error: Error) => log.warn(`Lost an idle Postgres connection: ${error.message}`),
   });

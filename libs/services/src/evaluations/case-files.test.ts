@@ -47,6 +47,8 @@ it.each([
   ['input,expected\na,b\n,c', 'Line 3 has no input'],
   ['input,expected\n"open,b\nc,d', 'never closes it'],
   ['input,expected,Expected\na,b,c', 'two columns called "Expected"'],
+  ['{"input": "a", "expected": NaN}', "Line 1 is not a JSON object: Unexpected token 'N'"],
+  ['[\n{"input": "a"},\n]', 'It is not valid JSON: Unexpected'],
   ['{"input": "a"}\n{"input": ', 'Line 2 is not a JSON object'],
 ])('says what is wrong with %j', (text, cause) => {
   expect(() => read(text)).toThrow(cause);
@@ -64,5 +66,15 @@ it('reads back whatever a spreadsheet would hold', () => {
       ).toEqual(cases);
     }),
     { seed: 7, numRuns: 200 },
+  );
+});
+
+it('reads JSON Lines in a code fence', () => {
+  expect(read('```jsonl\r\n{"input": "a"}\r\n```\r\n').cases).toEqual([{ input: 'a' }]);
+});
+
+it.each(['$', '1.234,5', '12 kg'])('names the line on which a number is %s', (cell) => {
+  expect(() => read(`input;amount\na;1\nb;${cell}`, 'cases.csv', { amount: { type: 'number' } })).toThrow(
+    `Line 3: The variable "amount" must be a number, not "${cell}".`,
   );
 });

@@ -1,12 +1,15 @@
-import { readTable, unreadable } from '@forge/clients';
+import { readTable, unreadable, withoutFence } from '@forge/clients';
 import {
   type Case,
   ForgeError,
   formatLimit,
   isJsonObject,
   type Json,
+  type JsonObject,
   LIMITS,
+  messageOf,
   parseJsonText,
+  resolveVariables,
   type Runnable,
   type SourceFile,
   toText,
@@ -55,11 +58,23 @@ function meaningsOf(headings: string[], variables: string[]): (Meaning | undefin
 const startsCase = (meaning: Meaning | undefined): boolean =>
   meaning === 'input' || Boolean(meaning?.startsWith('vars'));
 
+function syntaxFault(text: string): string {
+  try {
+    JSON.parse(text);
+    return `it nests deeper than ${LIMITS.valueDepth} levels`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 class CaseReader implements CaseFile {
   readonly cases: Case[] = [];
   private readonly unused = new Set<string>();
+  private readonly variables: string[];
 
-  constructor(private readonly variables: string[]) {}
+  constructor(private readonly declared: NonNullable<Runnable['variables']>) {
+    this.variables = Object.keys(declared);
+  }
 
   get ignored(): string[] {
     return [...this.unused];
@@ -67,16 +82,17 @@ class CaseReader implements CaseFile {
 
   readJson(text: string): void {
     const whole = parseJsonText(text);
-    const records: [string, Json | undefined][] =
-      whole === undefined
-        ? text
-            .split(/\r\n?|\n/)
-            .flatMap((line, at) => (line.trim() ? [[`Line ${at + 1}`, parseJsonText(line)]] : []))
-        : (Array.isArray(whole) ? whole : [whole]).map((value, at) => [`Item ${at + 1}`, value]);
-    for (const [place, record] of records) {
-      if (!isJsonObject(record))
-        throw unreadable(`${place} is not a JSON object. JSON Lines has one on each line.`);
-      this.add(place, Object.entries(record), meaningsOf(Object.keys(record), this.variables));
+    if (whole !== undefined)
+      return [whole].flat().forEach((item, at) => this.addRecord(`Item ${at + 1}`, item));
+    if (/^\s*(\[|\{\s*\n)/.test(text)) throw unreadable(`It is not valid JSON: ${syntaxFault(text)}.`);
+    for (const [at, line] of text.split(/\r\n?|\n/).entries()) {
+      if (line.trim() === '') continue;
+      const record = parseJsonText(line);
+      if (record === undefined)
+        throw unreadable(
+          `Line ${at + 1} is not a JSON object: ${syntaxFault(line)}. JSON Lines has one on each line.`,
+        );
+      this.addRecord(`Line ${at + 1}`, record);
     }
   }
 
@@ -108,6 +124,22 @@ class CaseReader implements CaseFile {
     }
   }
 
+  private addRecord(place: string, record: Json): void {
+    if (!isJsonObject(record)) throw unreadable(`${place} is not a JSON object.`);
+    this.add(place, Object.entries(record), meaningsOf(Object.keys(record), this.variables));
+  }
+
+  /** A row of units, or `1.234,5`, would otherwise fail only as its case ran. */
+  private checkTypes(place: string, vars: JsonObject): void {
+    const given = Object.entries(this.declared).filter(([name]) => Object.hasOwn(vars, name));
+    try {
+      for (const [name, variable] of given)
+        resolveVariables({ [name]: variable }, { [name]: vars[name] ?? null });
+    } catch (error) {
+      throw unreadable(`${place}: ${messageOf(error)}`);
+    }
+  }
+
   private add(place: string, entries: Entry[], meanings: (Meaning | undefined)[]): void {
     const twice = meanings.findIndex((meaning, at) => meaning && meanings.indexOf(meaning) < at);
     if (twice >= 0)
@@ -120,6 +152,7 @@ class CaseReader implements CaseFile {
       else this.unused.add(heading.slice(0, 100) || `column ${at + 1}`);
     }
     if (given.input === '' && !given.vars) throw unreadable(`${place} has no input.`);
+    this.checkTypes(place, given.vars ?? {});
     if (this.cases.push(given) > LIMITS.casesPerEvaluation)
       throw new ForgeError('TOO_LARGE', `It has more than the limit of ${LIMITS.casesPerEvaluation} cases.`);
   }
@@ -143,14 +176,14 @@ export function readCaseFile(
   { path, text: given }: SourceFile,
   target: Pick<Runnable, 'variables'>,
 ): CaseFile {
-  const reader = new CaseReader(Object.keys(target.variables ?? {}));
+  const reader = new CaseReader(target.variables ?? {});
   try {
     if (Buffer.byteLength(given) > LIMITS.caseFileBytes)
       throw new ForgeError(
         'TOO_LARGE',
         `It is larger than the limit of ${formatLimit(LIMITS.caseFileBytes)}.`,
       );
-    const text = given.replace(/^\uFEFF/, '');
+    const text = withoutFence(given.replace(/^\uFEFF/, ''));
     if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) reader.readJson(text);
     else reader.readCsv(text);
     if (reader.cases.length === 0) throw unreadable('It holds no cases.');

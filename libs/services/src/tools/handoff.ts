@@ -1,3 +1,4 @@
+import { approximate, type Json } from '@forge/domain';
 import { z } from 'zod';
 import { claimIssue } from '../issues/claim';
 import { completeIssue, reportProgress } from '../issues/report';
@@ -13,7 +14,10 @@ const report = {
     .describe('The id of the run that you claimed or were sent. Give it if you have it'),
   inputTokens: z.int().min(0).optional().describe('Your total so far'),
   outputTokens: z.int().min(0).optional().describe('Your total so far'),
-  costUsd: z.number().min(0).optional().describe('Your total so far'),
+  costUsd: z
+    .preprocess((cost) => approximate(cost as Json), z.number().min(0))
+    .optional()
+    .describe('Your total so far'),
 };
 
 /** For an agent that works outside Forge. */

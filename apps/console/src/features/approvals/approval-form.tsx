@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, objectOf } from '@forge/domain';
+import { isBranch, type Json, type JsonObject, objectOf } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { readError } from '../../api/errors';
@@ -78,7 +78,7 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
 function wordsOf(field: FormField | undefined, value: Json): string | undefined {
   if (field?.type === 'choice') return field.choices[choiceIndex(field.choices, value)]?.label;
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
-  return typeof value === 'object' || value === '' ? undefined : String(value);
+  return isBranch(value) || value === null || value === '' ? undefined : String(value);
 }
 
 /** A form's values, to read. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, parseJsonText } from '@forge/domain';
+import { isJsonObject, type JsonObject, valueOfText } from '@forge/domain';
 import { Button, Stack, Text, Textarea } from '@mantine/core';
 import { Check, Pencil } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
@@ -157,7 +157,7 @@ function DecisionForm({ approval, asked, way, onClose }: FormProps): ReactNode {
         decision: way === 'edit' ? 'approve' : way,
         comment: comment.trim() || undefined,
         args: editable ? read(texts) : undefined,
-        output: output === '' ? undefined : (parseJsonText(output) ?? output),
+        output: output === '' ? undefined : valueOfText(output),
       });
     if (way !== 'edit') await send();
     else if (!(await asked.submit(send))) return;

@@ -5,6 +5,7 @@ import {
   type Json,
   type JsonObject,
   parseJsonText,
+  readNumber,
 } from '@forge/domain';
 
 export interface Choice {
@@ -154,9 +155,10 @@ function readEntry(field: FormField, entry: Entry, path: string, problems: Probl
     const value = parseJsonText(text);
     return value === undefined ? refuse('This is not valid JSON.') : value;
   }
-  const isNumber =
-    /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) && Number.isFinite(Number(text));
-  return isNumber ? Number(text) : refuse('Enter a number with no commas or units, such as 1200 or 0.5.');
+  const number = readNumber(text);
+  return Number.isFinite(Number(number))
+    ? number
+    : refuse('Enter a number with no commas or units, such as 1200 or 0.5.');
 }
 
 export function entriesFor(fields: FormField[], current: JsonObject): Entry[] {

@@ -10,7 +10,7 @@ import classes from './http-view.module.css';
 
 /** A request as it is sent, with each secret by its name. */
 export function HttpView({
-  request: { method, url, headers, secretQuery = {}, body },
+  request: { method, url, headers, secretQuery = {}, body, bodySecrets = {} },
 }: {
   request: HttpRequest;
 }): ReactNode {
@@ -27,6 +27,7 @@ export function HttpView({
       <Pairs label="Added to the query" pairs={secretQuery} />
       <Pairs label="Headers" pairs={headers} />
       <LabelledValue label="Body" value={shown} />
+      <Pairs label="Replaced in the body" pairs={bodySecrets} />
     </Stack>
   );
 }

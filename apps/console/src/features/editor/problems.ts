@@ -1,4 +1,4 @@
-import { formatPath, type Path, type Runnable } from '@forge/domain';
+import { formatPath, isBranch, type Path, type Runnable } from '@forge/domain';
 import { useEffect, useMemo, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
@@ -100,7 +100,7 @@ export function useChecked(
 
 function blankFields(value: unknown, path: Path): string[] {
   if (value === '' || (Array.isArray(value) && value.length === 0)) return [formatPath(path)];
-  if (typeof value !== 'object' || value === null) return [];
+  if (!isBranch(value)) return [];
   return Object.entries(value).flatMap(([key, child]) =>
     blankFields(child, [...path, Array.isArray(value) ? Number(key) : key]),
   );

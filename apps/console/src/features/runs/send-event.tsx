@@ -1,4 +1,4 @@
-import { parseJsonText } from '@forge/domain';
+import { parseJsonText, valueOfText } from '@forge/domain';
 import { Button, Text, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useDisclosure } from '@mantine/hooks';
@@ -38,7 +38,7 @@ function SendEventDialog({ runId, event, onClose }: Props & { onClose: () => voi
   });
 
   async function send({ data: text }: { data: string }): Promise<void> {
-    const data = text === '' ? undefined : (parseJsonText(text) ?? text);
+    const data = text === '' ? undefined : valueOfText(text);
     await client.mutate({
       mutation: SignalRunDocument,
       variables: { id: runId, event, data },

@@ -1,10 +1,13 @@
-import { parseJsonText } from '@forge/domain';
+import { parseJson, parseJsonText } from '@forge/domain';
 import { createParser } from 'eventsource-parser';
 import { send } from '../connection';
 import { notTheApi } from '../errors';
 import type { WireCall } from './wire-format';
 
-async function* eventsIn<T>(text: AsyncIterable<string> | string[], onEvent: () => void): AsyncGenerator<T> {
+async function* eventsIn<T>(
+  text: AsyncIterable<string> | string[],
+  onEvent: () => void,
+): AsyncGenerator<T, void> {
   const ready: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => ready.push(data) });
   async function* pieces(): AsyncGenerator<string> {
@@ -16,7 +19,7 @@ async function* eventsIn<T>(text: AsyncIterable<string> | string[], onEvent: () 
     parser.feed(piece);
     for (const data of ready.splice(0)) {
       onEvent();
-      if (data.trim() !== '' && !data.startsWith('[DONE]')) yield JSON.parse(data) as T;
+      if (data.trim() !== '' && !data.startsWith('[DONE]')) yield parseJson(data) as T;
     }
   }
 }

@@ -5,7 +5,7 @@ import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
 import { header, identifier, json, name, RESERVED_NAME, spendCap, template, timeout } from '../fields';
 import { modelParams } from '../model-params';
 import { notifyList, notifyParts } from '../notify-list';
-import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
+import { type Draft, errorIf, type Part, reference, templates, under, withoutSecrets } from '../parts';
 import { orShort } from '../shorthand';
 import { partsOfStep, stepSchema } from '../steps';
 import { membership, sharing, sharingParts } from './sharing';
@@ -80,6 +80,7 @@ function variableParts(key: string, { type, default: fallback = null }: Draft<Va
       ['default'],
       `the default must be ${type && VARIABLE_TYPE_NAMES[type]}`,
     ),
+    ...withoutSecrets([], { default: fallback }),
   ];
 }
 

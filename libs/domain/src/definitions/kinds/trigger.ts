@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { header, jsonObject, name, template } from '../fields';
 import { notifyList, notifyParts } from '../notify-list';
-import { type Draft, type Part, reference, templates } from '../parts';
+import { type Draft, type Part, reference, templates, withoutSecrets } from '../parts';
 
 export const triggerHead = { ...header, target: name.describe('The agent or workflow that it runs') };
 
@@ -22,6 +22,7 @@ export function triggerParts(draft: TriggerDraft, complete: boolean): Part[] {
   return [
     ...reference(['target'], 'runnable', target, { to: 'beTriggered', vars, message, complete: known }),
     ...templates(['message'], message),
+    ...withoutSecrets(['vars'], vars),
     ...notifyParts(draft),
   ];
 }

@@ -108,9 +108,14 @@ export function readDocuments(file: SourceFile): { documents: SourceDocument[]; 
     const { line, col } = lines.linePos(offset);
     return { line, column: col };
   };
-  const report = (offset: number, path: Path, message: string): void => {
+  const report = (
+    offset: number,
+    path: Path,
+    message: string,
+    severity: Problem['severity'] = 'error',
+  ): void => {
     problems.push({
-      severity: 'error',
+      severity,
       file: file.path,
       ...positionOf(offset),
       field: formatPath(path),
@@ -120,7 +125,7 @@ export function readDocuments(file: SourceFile): { documents: SourceDocument[]; 
 
   try {
     checkText(text);
-    const values = new ValueReader(report);
+    const values = new ValueReader(text, report);
     const composer = new Composer({ schema: 'core', merge: false, uniqueKeys: false });
     for (const { contents, errors } of composer.compose(tokensOf(text, lines), true)) {
       const firstOfLine = new Map(errors.toReversed().map((error) => [positionOf(error.pos[0]).line, error]));
@@ -135,6 +140,7 @@ export function readDocuments(file: SourceFile): { documents: SourceDocument[]; 
       for (const node of isSeq(contents) ? contents.items : [contents]) {
         const before = problems.length;
         const value = values.read(node, []);
+        for (const doubt of values.takeDoubts()) report(...doubt, 'warning');
         if (value === null) continue;
         const locate = (path: Path, near?: string): Position => positionOf(offsetOf(text, node, path, near));
         documents.push({ file: file.path, value, locate, problems: problems.splice(before) });

@@ -2,15 +2,23 @@ import { readsOfExpression } from '../../values/cel/reads';
 import { schemaFault } from '../../values/json-schema';
 import { isScopeName, type Read, RUN_FIELDS, SCOPE_NAMES } from '../../values/scope';
 import { didYouMean } from '../../values/suggest';
-import { hasPlaceholder, placeholdersOf, readOfPlaceholder } from '../../values/template';
+import {
+  hasPlaceholder,
+  pathOf,
+  placeholdersOf,
+  readOfPlaceholder,
+  requirePlainPath,
+} from '../../values/template';
 import { ValueError } from '../../values/value-error';
 import { type DefinitionDraft, partsOf } from '../kinds';
 import type { RunnableDraft } from '../kinds/runnable';
 import type { Finding, Part } from '../parts';
 import { eventNamesOf } from '../steps/wait';
+import { pathFault } from './paths';
 
 /** The names that a definition declares. */
 interface Declared {
+  draft: RunnableDraft;
   steps: string[];
   events: string[];
   /** Undefined when `variables` is itself invalid, and so proves nothing. */
@@ -103,18 +111,31 @@ function expressionFaults(part: TextPart, declared: Declared): string[] {
   return hyphenated ? [`CEL reads a hyphen as minus: write ${hyphenated[0]}["${hyphenated[1]}"]`] : faults;
 }
 
+function readsOfPlaceholder(placeholder: string): Read[] {
+  const read = readOfPlaceholder(placeholder);
+  requirePlainPath(placeholder);
+  return [read];
+}
+
+function placeholderFindings(placeholder: string, part: TextPart, declared: Declared): Finding[] {
+  const place = { path: part.path, near: `{{${placeholder}}}` };
+  const faults = readFaults(() => readsOfPlaceholder(placeholder), declared, part);
+  if (faults.length > 0) return faults.map((message) => ({ severity: 'error', message, ...place }));
+  const path = pathOf(placeholder);
+  const message = pathFault(declared.draft, path);
+  // The step may not have run, or a person may have given its output.
+  return message ? [{ severity: path[0] === 'steps' ? 'warning' : 'error', message, ...place }] : [];
+}
+
 function findingsOf(part: Part, declared: Declared): Finding[] {
-  const errors = (messages: string[], near?: string): Finding[] =>
-    messages.map((message) => ({ severity: 'error', path: part.path, message, near }));
+  const errors = (messages: string[]): Finding[] =>
+    messages.map((message) => ({ severity: 'error', path: part.path, message }));
   switch (part.is) {
     case 'finding':
       return [part];
     case 'template':
       return [...new Set(placeholdersOf(part.text))].flatMap((placeholder) =>
-        errors(
-          readFaults(() => [readOfPlaceholder(placeholder)], declared, part),
-          `{{${placeholder}}}`,
-        ),
+        placeholderFindings(placeholder, part, declared),
       );
     case 'expression':
       return errors(expressionFaults(part, declared));
@@ -136,6 +157,7 @@ export function checkMeaning(draft: DefinitionDraft): Finding[] {
   const runnable = draft as RunnableDraft;
   const only = KNOWN_TO_TRIGGERS[draft.kind];
   const declared: Declared = {
+    draft: runnable,
     only,
     steps: (runnable.steps ?? []).flatMap((step) => step?.id ?? []),
     events: eventNamesOf(runnable),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { json, jsonObject, name } from '../fields';
 import { defineKind } from '../kind';
-import { reference, templates } from '../parts';
+import { reference, templates, withoutSecrets } from '../parts';
 import { common, heading } from './common';
 
 export const call = defineKind(
@@ -10,5 +10,6 @@ export const call = defineKind(
     ...reference(['call'], 'runnable', step.call, { to: 'accept', vars: Object.keys(step.vars ?? {}) }),
     ...templates(['vars'], step.vars),
     ...templates(['input'], step.input),
+    ...(['vars', 'input'] as const).flatMap((field) => withoutSecrets([field], step[field])),
   ],
 );

@@ -15,6 +15,7 @@ import {
   templates,
   under,
   warningIf,
+  withoutSecrets,
 } from '../parts';
 import type { ApprovalOptions, common, Jump } from './common';
 
@@ -98,6 +99,7 @@ export function commonParts(step: Common): Part[] {
   return [
     ...under(['approval'], typeof approval === 'object' ? approvalParts(approval) : []),
     ...(typeof each === 'string' && !hasPlaceholder(each) ? expressionAt : templates)(['each'], each),
+    ...withoutSecrets(['each'], each),
     ...needs(step, ['concurrency', 'onItemError'], 'each'),
     ...target(['onError'], step.onError),
     ...seeing('output', afterParts(step)),

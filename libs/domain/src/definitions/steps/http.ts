@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import { headerName, json, secretRef, template } from '../fields';
+import { otherCharset } from '../../values/http-body';
+import { isBranch } from '../../values/json';
+import { secretRefsIn } from '../../values/secret-refs';
+import { headerName, json, secretRef, template, wholeSecret } from '../fields';
 import { defineKind } from '../kind';
 import { hasCredentials } from '../kinds/connection';
 import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
@@ -10,12 +13,15 @@ const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as 
 /** Node writes these itself, and one that disagrees with the request breaks it. */
 const SET_BY_FORGE = /^(host|content-length|transfer-encoding|connection|upgrade|expect)$/i;
 
+/** Types for which JSON in their place could only be wrong. */
+const TEXT_ONLY = /^[^;]*[/+-](xml|html|csv|ndjson|jsonl)\s*(;|$)|^multipart\/(?!form-data)/i;
+
 const method = orShort(z.enum(METHODS), z.string(), (text) => text.toUpperCase());
 const scalar = orShort(template, z.union([z.number(), z.boolean()]), String);
 
 const request = z.strictObject({
   method: method.optional().describe('Default: POST with a body, else GET'),
-  url: template.min(1),
+  url: z.union([template.min(1), wholeSecret]),
   query: z.record(z.string(), z.union([scalar, z.array(scalar), secretRef])).optional(),
   headers: z.record(headerName, z.union([scalar, secretRef])).optional(),
   body: json
@@ -36,8 +42,8 @@ function valueParts(field: 'query' | 'headers', source: Draft<HttpSource>): Part
   );
 }
 
-function requestParts(source: Draft<HttpSource>): Part[] {
-  const { method, url, headers = {} } = source;
+function urlParts(url: Draft<HttpSource>['url']): Part[] {
+  if (typeof url === 'object') return reference(['url', 'secret'], 'secret', url.secret);
   return [
     ...templates(['url'], url),
     ...errorIf(
@@ -50,12 +56,37 @@ function requestParts(source: Draft<HttpSource>): Part[] {
       ['url'],
       'put credentials in "headers", as a secret, and not in the address',
     ),
+  ];
+}
+
+function bodyParts({ body, headers = {} }: Draft<HttpSource>): Part[] {
+  const [name = '', declared] = Object.entries(headers).find(([key]) => /^content-type$/i.test(key)) ?? [];
+  const type = typeof declared === 'string' && body !== undefined ? declared : '';
+  const charset = otherCharset(type);
+  const secrets = secretRefsIn(body, ['body']);
+  const hasFields = isBranch(body) && secrets[0]?.path.length !== 1;
+  return [
+    ...templates(['body'], body),
+    ...secrets.flatMap(({ path, name }) => reference([...path, 'secret'], 'secret', name)),
+    ...errorIf(charset, ['headers', name], `a body is sent as UTF-8, not as ${charset}: write charset=utf-8`),
+    ...errorIf(
+      hasFields && TEXT_ONLY.test(type),
+      ['body'],
+      'fields are sent as JSON, as a form or as multipart/form-data: write this type of body as text',
+    ),
+  ];
+}
+
+function requestParts(source: Draft<HttpSource>): Part[] {
+  const { method, url, headers = {} } = source;
+  return [
+    ...urlParts(url),
     ...valueParts('query', source),
     ...valueParts('headers', source),
     ...Object.keys(headers).flatMap((name) =>
       errorIf(SET_BY_FORGE.test(name), ['headers', name], 'Forge sets this header itself'),
     ),
-    ...templates(['body'], source.body),
+    ...bodyParts(source),
     ...errorIf(
       'body' in source && (method === 'GET' || method === 'HEAD'),
       ['body'],

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { jsonObject, toolName } from '../fields';
 import { defineKind } from '../kind';
-import { errorIf, serverOfTool, templates } from '../parts';
+import { errorIf, serverOfTool, templates, withoutSecrets } from '../parts';
 import { common, heading } from './common';
 
 export const tool = defineKind(
@@ -11,5 +11,6 @@ export const tool = defineKind(
     ...errorIf(step.tool?.endsWith('/*'), ['tool'], 'a step calls one tool: name it in place of "*"'),
     ...errorIf(step.tool?.includes('{{'), ['tool'], "a tool's name cannot hold a placeholder"),
     ...templates(['args'], step.args),
+    ...withoutSecrets(['args'], step.args, 'give it to the MCP server, in its "headers" or "env"'),
   ],
 );

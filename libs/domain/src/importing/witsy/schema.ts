@@ -1,4 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from '../../values/json';
+import { isNumber } from '../../values/exact-number';
+import { isJsonObject, type Json, type JsonObject, typeOf } from '../../values/json';
 import { schemaFault } from '../../values/json-schema';
 import { parseJsonText } from '../../values/json-text';
 
@@ -23,7 +24,7 @@ function schemaOfSample(sample: Json | undefined): JsonObject {
     );
     return { type: 'object', required: Object.keys(sample), properties };
   }
-  if (typeof sample === 'number' || typeof sample === 'boolean') return { type: typeof sample };
+  if (isNumber(sample) || typeof sample === 'boolean') return { type: typeOf(sample) };
   const [, type = 'string', list] = LEAF.exec(sample ?? '') ?? [];
   return list ? { type: 'array', items: { type } } : { type };
 }

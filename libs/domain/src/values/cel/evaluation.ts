@@ -1,10 +1,12 @@
 import { type ASTNode, Optional } from '@marcbachmann/cel-js';
+import { ExactNumber, isLossyNumber, isNumber } from '../exact-number';
 import { childOf, describeType, type Json } from '../json';
 import { structureReader } from '../json-text';
 import { type ExpressionScope, isScopeName } from '../scope';
 import { missingKey } from '../template';
 import { ValueError } from '../value-error';
-import { applyStandard, helpers, isMap, Meter, toJson, toNumber } from './functions';
+import { applyFunction, applyStandard, helpers, isMap, Meter, toJson } from './functions';
+import { asOutput, negated, toNumber } from './numbers';
 import { applyOperator, emptyIfAbsent } from './operators';
 import { type Macro, macroOf, type NodeOf, sourceOf, TYPE_NAMES } from './syntax';
 
@@ -13,6 +15,13 @@ interface Locals {
   name: string;
   value: unknown;
   outer: Locals | undefined;
+}
+
+const OUTPUTS = ['output', 'previous', 'lastRun', 'expected'];
+
+function literalOf(node: NodeOf<'value'>): unknown {
+  const isLong = typeof node.args === 'number' && node.end - node.start > 15 && isLossyNumber(sourceOf(node));
+  return isLong ? new ExactNumber(sourceOf(node)) : (node.args?.valueOf() ?? null);
 }
 
 /**
@@ -46,7 +55,7 @@ export class Evaluation {
   private compute(node: ASTNode, locals: Locals | undefined): unknown {
     switch (node.op) {
       case 'value':
-        return node.args?.valueOf() ?? null;
+        return literalOf(node);
       case 'id':
         return this.variable(node.args, locals);
       case '.':
@@ -65,7 +74,7 @@ export class Evaluation {
       case '!_':
         return !this.truth(node.args, locals);
       case '-_':
-        return applyStandard('-a0', [emptyIfAbsent(this.value(node.args, locals))], this.meter);
+        return this.negative(this.value(node.args, locals));
       case '||':
       case '&&':
         return this.decide(node.args, node.op === '||', (side) => this.truth(side, locals));
@@ -89,15 +98,23 @@ export class Evaluation {
     }
   }
 
+  private negative(value: unknown): unknown {
+    return value instanceof ExactNumber
+      ? negated(value)
+      : applyStandard('-a0', [emptyIfAbsent(value)], this.meter);
+  }
+
   private variable(name: string, locals: Locals | undefined): unknown {
     for (let local = locals; local; local = local.outer) if (local.name === name) return local.value;
-    if (isScopeName(name) || (name === 'expected' && name in this.scope)) return this.scope[name];
+    if (isScopeName(name) || (name === 'expected' && name in this.scope))
+      return OUTPUTS.includes(name) ? asOutput(this.scope[name]) : this.scope[name];
     if (TYPE_NAMES.includes(name)) return applyStandard(name === 'int' ? 'double' : name, [], this.meter);
     throw new ValueError(`"${name}" is not a known name`);
   }
 
   private key(value: unknown): string {
-    if (value instanceof Object) throw new ValueError(`${describeType(value)} cannot be a key`);
+    if (value instanceof Object && !isNumber(value))
+      throw new ValueError(`${describeType(value)} cannot be a key`);
     return String(value);
   }
 
@@ -110,7 +127,10 @@ export class Evaluation {
     const key = typeof selector === 'string' ? selector : this.key(this.value(selector, locals));
     const source = this.value(from, locals);
     const holder: unknown = this.structureOf(source instanceof Optional ? source.orValue(undefined) : source);
-    const value = childOf(holder, key);
+    const child = childOf(holder, key);
+    const isOutput =
+      holder === this.scope.steps || (key === 'output' && childOf(holder, 'item') !== undefined);
+    const value = isOutput ? asOutput(child) : child;
     if (optional || source instanceof Optional)
       return value === undefined ? Optional.none() : Optional.of(value);
     if (value !== undefined) return value;
@@ -153,7 +173,7 @@ export class Evaluation {
       node.op === 'call' ? `${name}(${names.join(', ')})` : `a0.${name}(${names.slice(1).join(', ')})`;
     const helper = helpers.get(name);
     if (helper && name !== 'matches') args[0] = this.structureOf(args[0]);
-    const result = helper ? helper(args, this.meter) : applyStandard(form, args, this.meter);
+    const result = helper ? helper(args, this.meter) : applyFunction(name, form, args, this.meter);
     this.meter.chargeFor(result);
     return result;
   }

@@ -1,12 +1,16 @@
 import { EvaluationError, Optional, type ParseResult, TypeError as CelTypeError } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../limits';
+import { type AnyNumber, compareNumbers, ExactNumber, isNumber, numberOf } from '../exact-number';
 import { describeType, isJsonObject, type Json } from '../json';
-import { isLossyNumber } from '../json-text';
 import { compilePattern } from '../pattern';
 import { tooLarge } from '../text';
 import { ValueError } from '../value-error';
+import { CONVERSION_OVERLOADS } from './conversions';
+import { calculate, isWhole, negated, SpeltNumber, wholeOf } from './numbers';
 import { cel } from './syntax';
+import { TEXT_OVERLOADS } from './text';
+import { textOfTime, TIME_OVERLOADS } from './time';
 
 /** Charges an evaluation for its work, and stops one that has done too much. */
 export class Meter {
@@ -26,7 +30,8 @@ export class Meter {
     if (typeof value === 'string' || value instanceof Uint8Array) {
       if (value.length > LIMITS.valueBytes) throw tooLarge('a text in it');
       this.charge(value.length / 50);
-    } else if (Array.isArray(value)) this.charge(value.length);
+    } else if (value instanceof ExactNumber) this.charge(value.numeral.length / 5);
+    else if (Array.isArray(value)) this.charge(value.length);
     else if (isMap(value)) this.charge(Object.keys(value).length);
   }
 }
@@ -38,70 +43,78 @@ export function isMap(value: unknown): value is Record<string, unknown> {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-/** Expressions have one type of number, as JSON does. */
-export function toNumber(value: number | bigint): number {
-  if (!Number.isFinite(Number(value))) throw new ValueError('it divides by zero or overflows');
-  if (typeof value === 'bigint' && isLossyNumber(String(value))) {
-    throw new ValueError(`${value} is too large to be exact as a number: keep it as text`);
-  }
-  return Number(value);
-}
-
 export function toJson(value: unknown, meter: Meter, depth = 0): Json {
   meter.charge(1);
   if (depth > LIMITS.valueDepth)
     throw new ValueError(`its result is deeper than ${LIMITS.valueDepth} levels`);
   if (value === undefined) return '';
-  if (value === null || typeof value !== 'object') return value as Json;
+  if (value instanceof SpeltNumber) return value.numeral;
+  if (value === null || typeof value !== 'object' || isNumber(value)) return value as Json;
   const convert = (part: unknown): Json => toJson(part, meter, depth + 1);
   if (Array.isArray(value)) return value.map(convert);
   if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, v]) => [key, convert(v)]));
   if (value instanceof Optional) return value.hasValue() ? convert(value.value()) : null;
   if (value instanceof Date) return value.toISOString();
   if (value instanceof Uint8Array) throw new ValueError('it gives bytes: add .string() or .base64()');
-  // What is left is a duration or a type, and each writes itself.
-  return (value as { toString(): string }).toString();
+  // What is left is a duration or a type.
+  return textOfTime(value) ?? (value as { toString(): string }).toString();
 }
 
-function numbersOf(name: string, args: unknown[], meter: Meter): number[] {
+function numbersOf(name: string, args: unknown[], meter: Meter): AnyNumber[] {
   const values: unknown[] = args.length === 1 && Array.isArray(args[0]) ? args[0] : args;
   meter.charge(values.length);
   return values.map((value) => {
-    if (typeof value !== 'number') throw new ValueError(`${name} takes numbers, not ${describeType(value)}`);
-    return value;
+    if (!isNumber(value)) throw new ValueError(`${name} takes numbers, not ${describeType(value)}`);
+    meter.chargeFor(value);
+    return value instanceof SpeltNumber ? numberOf(value.numeral) : value;
   });
 }
 
-function extreme(name: 'min' | 'max', args: unknown[], meter: Meter): number {
+function extreme(name: 'min' | 'max', args: unknown[], meter: Meter): AnyNumber {
   const numbers = numbersOf(name, args, meter);
   if (numbers.length === 0) throw new ValueError(`an empty list has no ${name}`);
-  return numbers.reduce((a, b) => Math[name](a, b));
+  return numbers.reduce((a, b) => (calculate(name === 'min' ? '<' : '>', b, a) ? b : a));
 }
 
 /** Halves go away from zero, as written in decimal: 1.005 rounds to 1.01. */
-function round([value = NaN, places = 0]: number[]): number {
-  const scale = 10 ** places;
+function round([given = NaN, places = 0]: AnyNumber[]): AnyNumber {
+  const isExact = given instanceof ExactNumber && (places === 0 || (isWhole(given) && Number(places) > 0));
+  if (isExact) return wholeOf(given, 'round') ?? Math.round(Number(given));
+  const value = Number(given);
+  const scale = 10 ** Number(places);
   const scaled = Math.abs(value) * scale;
   return (Math.sign(value) * Math.round(scaled < 1e14 ? Number(scaled.toPrecision(15)) : scaled)) / scale;
+}
+
+/** A long id is text as much as it is a number, so the functions of text take its digits. */
+export function digitsIfExact(value: unknown): unknown {
+  return value instanceof ExactNumber ? value.numeral : value;
 }
 
 type Helper = (args: unknown[], meter: Meter) => unknown;
 
 function unary(name: 'abs' | 'floor' | 'ceil'): Helper {
-  return (args, meter) => Math[name](numbersOf(name, args, meter)[0] ?? NaN);
+  return (args, meter) => {
+    const [value = NaN] = numbersOf(name, args, meter);
+    if (typeof value === 'number') return Math[name](value);
+    if (name === 'abs') return compareNumbers(value, 0) < 0 ? negated(value) : value;
+    return wholeOf(value, name) ?? Math[name](Number(value));
+  };
 }
 
 /** Functions added to CEL's own, or replacing them. A method's receiver is the first argument. */
 export const helpers = new Map<string, Helper>(
   Object.entries({
-    sum: (args, meter) => numbersOf('sum', args, meter).reduce((a, b) => a + b, 0),
+    sum: (args, meter) =>
+      numbersOf('sum', args, meter).reduce((a, b) => calculate('+', a, b) as AnyNumber, 0),
     min: (args, meter) => extreme('min', args, meter),
     max: (args, meter) => extreme('max', args, meter),
     round: (args, meter) => round(numbersOf('round', args, meter)),
     abs: unary('abs'),
     floor: unary('floor'),
     ceil: unary('ceil'),
-    matches([text, pattern], meter) {
+    matches([given, pattern], meter) {
+      const text = digitsIfExact(given);
       if (typeof text !== 'string' || typeof pattern !== 'string') throw new ValueError('matches takes text');
       const regex = compilePattern(pattern);
       meter.charge((text.length * regex.programSize()) / 100);
@@ -113,7 +126,8 @@ export const helpers = new Map<string, Helper>(
       }
       let length = 0;
       const texts = list.map((item: unknown) => {
-        if (item instanceof Object) throw new ValueError(`join takes text, not ${describeType(item)}`);
+        if (item instanceof Object && !isNumber(item))
+          throw new ValueError(`join takes text, not ${describeType(item)}`);
         length += String(item).length + separator.length;
         return String(item);
       });
@@ -131,8 +145,20 @@ export const FUNCTION_NAMES = new Set([
   ...cel.getDefinitions().functions.map((f) => f.name),
 ]);
 
+const overloads = new Map(Object.entries({ ...CONVERSION_OVERLOADS, ...TEXT_OVERLOADS, ...TIME_OVERLOADS }));
+
+/** Applies the standard function `name`, which `form` writes out as a call or a method. */
+export function applyFunction(name: string, form: string, given: unknown[], meter: Meter): unknown {
+  if (name === 'type' && given[0] instanceof ExactNumber) return applyStandard(form, [0], meter);
+  const args = ['int', 'uint', 'double'].includes(name) ? given : given.map(digitsIfExact);
+  const overload = overloads.get(name);
+  if (overload) for (const arg of args) meter.chargeFor(arg);
+  const result = overload?.(args, meter);
+  return result === undefined ? applyStandard(form, args, meter) : result;
+}
+
 /** Standard functions whose numeric arguments are positions or counts. */
-const TAKES_INTEGERS = /\b(substring|indexOf|lastIndexOf|split|at|timestamp)\(/;
+const TAKES_INTEGERS = /\b(split|at|timestamp)\(/;
 const LIBRARY_CALL_COST = 5;
 const standard = new LRUCache<string, ParseResult>({ max: 500 });
 

@@ -1,23 +1,18 @@
 import type { BinaryOperator } from '@marcbachmann/cel-js';
+import { compareNumbers, ExactNumber, isNumber } from '../exact-number';
 import { childOf } from '../json';
-import { applyStandard, isMap, type Meter } from './functions';
-
-const onNumbers: Partial<Record<BinaryOperator, (a: number, b: number) => number | boolean>> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '%': (a, b) => a % b,
-  '<': (a, b) => a < b,
-  '<=': (a, b) => a <= b,
-  '>': (a, b) => a > b,
-  '>=': (a, b) => a >= b,
-};
+import { applyStandard, digitsIfExact, isMap, type Meter } from './functions';
+import { calculate } from './numbers';
+import { calculateDuration } from './time';
 
 /** Values of different types are unequal. What is not there yet (undefined) equals both null and "". */
 function equal(a: unknown, b: unknown, meter: Meter): boolean {
   meter.charge(1);
   if (a === undefined || b === undefined) return (a ?? b ?? '') === '';
+  if (a instanceof ExactNumber || b instanceof ExactNumber) {
+    for (const side of [a, b]) meter.chargeFor(side);
+    return isNumber(a) && isNumber(b) ? compareNumbers(a, b) === 0 : digitsIfExact(a) === digitsIfExact(b);
+  }
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) {
     if (typeof b === 'string' && typeof a === 'string' && a.length === b.length) meter.chargeFor(a);
     return a === b;
@@ -42,7 +37,7 @@ export function applyOperator(op: BinaryOperator, left: unknown, right: unknown,
   if (op === 'in') {
     if (Array.isArray(right)) return right.some((item) => equal(left, item, meter));
     if (isMap(right)) {
-      const isKey = typeof left === 'string' || typeof left === 'number' || typeof left === 'boolean';
+      const isKey = typeof left === 'string' || isNumber(left) || typeof left === 'boolean';
       return isKey && childOf(right, String(left)) !== undefined;
     }
     if (right === undefined) return false;
@@ -51,9 +46,11 @@ export function applyOperator(op: BinaryOperator, left: unknown, right: unknown,
     meter.charge(left.length + right.length);
     return left.concat(right);
   }
-  const arithmetic = onNumbers[op];
-  if (arithmetic && typeof left === 'number' && typeof right === 'number') return arithmetic(left, right);
-  return applyStandard(`a0 ${op} a1`, [left, right].map(emptyIfAbsent), meter);
+  if (left instanceof ExactNumber) meter.chargeFor(left);
+  if (right instanceof ExactNumber) meter.chargeFor(right);
+  const result =
+    isNumber(left) && isNumber(right) ? calculate(op, left, right) : calculateDuration(op, left, right);
+  return result ?? applyStandard(`a0 ${op} a1`, [left, right].map(emptyIfAbsent).map(digitsIfExact), meter);
 }
 
 export function emptyIfAbsent(value: unknown): unknown {

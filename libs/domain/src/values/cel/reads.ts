@@ -23,6 +23,16 @@ function checkCall(node: NodeOf<'call' | 'rcall'>): void {
   if (name === 'matches' && last?.op === 'value' && typeof last.args === 'string') compilePattern(last.args);
 }
 
+/** A date, a postcode or a telephone number without its quotes would be worked out as a number. */
+function checkLiterals(node: ASTNode): void {
+  const text = node.op === 'value' || node.op === '-' ? sourceOf(node) : '';
+  if (/^(\d{4}-\d\d-\d\d|\d{3}-\d{3}-\d{4}|(\d+-)*0\d+(-\d+)*)$/.test(text))
+    throw new ValueError(
+      `${text} would be worked out as a number. Text in CEL takes quotes of its own: "'${text}'"`,
+    );
+  for (const child of childrenOf(node)) checkLiterals(child);
+}
+
 function spanOf(node: ASTNode, word: string): Pick<Mention, 'start' | 'end'> {
   const start = node.start + sourceOf(node).lastIndexOf(word);
   return { start, end: start + word.length };
@@ -61,5 +71,6 @@ export function mentionsInExpression(expression: string, onCall?: OnCall): Menti
 
 /** The names that an expression reads. Throws if it could never be evaluated. */
 export function readsOfExpression(expression: string): Read[] {
+  checkLiterals(parseExpression(expression));
   return mentionsInExpression(expression, checkCall);
 }

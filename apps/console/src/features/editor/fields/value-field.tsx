@@ -1,4 +1,12 @@
-import { hasPlaceholder, type Json, type JsonObject, objectOf, parseJsonText } from '@forge/domain';
+import {
+  hasPlaceholder,
+  isNumber,
+  type Json,
+  type JsonObject,
+  objectOf,
+  parseJsonText,
+  typeOf,
+} from '@forge/domain';
 import { ActionIcon, Menu, NativeSelect, Stack, Text } from '@mantine/core';
 import { Check, ChevronDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -28,7 +36,7 @@ function shapeOfSchema({ type, anyOf }: JsonObject): Shape {
 function shapeOf(value: Json | undefined, wanted: Shape): Shape {
   if (value === undefined || value === null) return wanted;
   if (typeof value === 'string') return wanted === 'number' ? 'number' : 'string';
-  return Array.isArray(value) ? 'array' : (typeof value as Shape);
+  return Array.isArray(value) ? 'array' : (typeOf(value) as Shape);
 }
 
 interface Props {
@@ -82,7 +90,7 @@ export function ValueRow({ slot, label, name, remove, schema = {}, required }: P
   }
   const choose = (next: Shape): void => {
     setChosen(next);
-    const asText = next === 'string' && typeof value === 'number';
+    const asText = next === 'string' && isNumber(value);
     if (next !== shape) slot.set(asText ? String(value) : SHAPES[next].blank);
   };
 
@@ -175,7 +183,7 @@ function Choice(props: {
 
 function readNumber(text: string): Json {
   const value = parseJsonText(text);
-  return typeof value === 'number' ? value : text;
+  return isNumber(value) ? value : text;
 }
 
 interface NumberProps {
@@ -188,7 +196,7 @@ interface NumberProps {
 
 function NumberOrVariable({ slot, onType, ...props }: NumberProps): ReactNode {
   const [typed, setTyped] = useState('');
-  const stored = typeof slot.value === 'number' || typeof slot.value === 'string' ? String(slot.value) : '';
+  const stored = isNumber(slot.value) || typeof slot.value === 'string' ? String(slot.value) : '';
   const text = readNumber(typed) === slot.value ? typed : stored;
   const asText = new Slot(text, slot.path, (next) => {
     onType();

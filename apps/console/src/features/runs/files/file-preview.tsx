@@ -1,4 +1,4 @@
-import { cutText, messageOf, parseJsonText } from '@forge/domain';
+import { cutText, decodeText, messageOf, NotText, parseJsonText } from '@forge/domain';
 import { Table, Text } from '@mantine/core';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { formatCount } from '../../../ui/format';
@@ -7,7 +7,7 @@ import { Loading, Note } from '../../../ui/states';
 import { Value } from '../../../ui/value';
 import type { RunFileFragment } from './files.generated';
 import classes from './files.module.css';
-import { decodeText, type FileView, readTable } from './reading';
+import { type FileView, readTable } from './reading';
 
 const ROWS = 200;
 const COLUMNS = 40;
@@ -37,7 +37,14 @@ function TextPreview({ file: { name, path }, view }: Props): ReactNode {
     const reading = new AbortController();
     readText(path, reading.signal).then(
       (text) => setRead({ text }),
-      (error: unknown) => reading.signal.aborted || setRead({ problem: messageOf(error) }),
+      (error: unknown) =>
+        reading.signal.aborted ||
+        setRead({
+          problem:
+            error instanceof NotText
+              ? 'It is not UTF-8 text. Download it to get its bytes.'
+              : messageOf(error),
+        }),
     );
     return () => reading.abort();
   }, [path]);
@@ -47,7 +54,7 @@ function TextPreview({ file: { name, path }, view }: Props): ReactNode {
   if (!read) return <Loading rows={1} />;
   if ('problem' in read)
     return (
-      <Note tone="bad" role="alert" title="The file could not be loaded">
+      <Note tone="bad" role="alert" title="The file could not be shown">
         {read.problem}
       </Note>
     );

@@ -15,17 +15,6 @@ export function viewOf(mediaType: string): FileView | undefined {
   return VIEWS.find(([, types]) => types.test(mediaType))?.[0];
 }
 
-/** UTF-16 where the file says so, else UTF-8, else what older spreadsheets save. */
-export function decodeText(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
-}
-
 /** The first `limit` rows, split at whichever of comma, semicolon and tab gives the heading the most columns. */
 export function readTable(text: string, limit: number): { rows: string[][]; total: number } {
   const start = text.slice(0, 10_000).trimStart();

@@ -1,5 +1,5 @@
 import type { HttpSource } from '@forge/domain';
-import { ActionIcon, Group } from '@mantine/core';
+import { ActionIcon, Box, Group, Input } from '@mantine/core';
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { STEP_LOOKS } from '../../../definitions/step-kinds';
@@ -8,6 +8,7 @@ import { SecretField } from '../../fields/pickers';
 import { AddButton, Columns, Entries, type Entry, FieldGroup, RemoveButton, Row } from '../../fields/rows';
 import { TemplateField } from '../../fields/template-field';
 import { ValueList, ValueRow } from '../../fields/value-field';
+import type { Slot } from '../../slot';
 import type { KindEditor } from './kind';
 
 type Method = NonNullable<HttpSource['method']>;
@@ -17,11 +18,13 @@ const METHODS: Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPT
 
 const methodOf = (request: HttpSource): Method => request.method ?? ('body' in request ? 'POST' : 'GET');
 
+const addressOf = ({ url }: HttpSource): string => (typeof url === 'string' ? url : `secret:${url.secret}`);
+
 export const http: KindEditor<'http'> = {
   ...STEP_LOOKS.http,
   hint: 'Call any web API',
   blank: { http: { url: '' } },
-  summary: (step) => `${methodOf(step.http)} ${step.http.url}`,
+  summary: (step) => `${methodOf(step.http)} ${addressOf(step.http)}`,
   Form({ slot }): ReactNode {
     const request = slot.at('http');
     const method = methodOf(slot.value.http);
@@ -34,9 +37,7 @@ export const http: KindEditor<'http'> = {
             label="Method"
             choices={METHODS.map((each) => [each, each])}
           />
-          <div style={{ flex: 1 }}>
-            <TemplateField slot={request.at('url')} label="Address" placeholder="https://" keepEmpty />
-          </div>
+          <Address slot={request.at('url')} />
         </Group>
         <FieldGroup label="Query">
           <Entries<Parameter> slot={request.at('query').pruned()} noun="parameter" blank="">
@@ -70,17 +71,16 @@ export const http: KindEditor<'http'> = {
   },
 };
 
-function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNode {
-  const { value = '' } = slot;
-  if (Array.isArray(value)) {
-    return (
-      <Row name={name} actions={remove} below={<ValueList slot={slot.holding(value)} label={label} />}>
-        <OwnProblems path={slot.path} />
-      </Row>
-    );
-  }
-  const isSecret = typeof value === 'object';
-  const toggle = (
+function SecretToggle({
+  label,
+  isSecret,
+  slot,
+}: {
+  label: string;
+  isSecret: boolean;
+  slot: Pick<Slot<HttpSource['url']>, 'set'>;
+}): ReactNode {
+  return (
     <ActionIcon
       variant={isSecret ? 'light' : 'subtle'}
       color={isSecret ? undefined : 'gray'}
@@ -92,12 +92,44 @@ function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNod
       <KeyRound />
     </ActionIcon>
   );
+}
+
+function Address({ slot }: { slot: Slot<HttpSource['url'] | undefined> }): ReactNode {
+  const { value } = slot;
+  return (
+    <>
+      <div style={{ flex: 1 }}>
+        {typeof value === 'object' ? (
+          <Input.Wrapper label="Address" labelElement="div">
+            <SecretField slot={slot.holding(value).at('secret')} aria-label="Secret that holds the address" />
+          </Input.Wrapper>
+        ) : (
+          <TemplateField slot={slot.holding(value)} label="Address" placeholder="https://" keepEmpty />
+        )}
+      </div>
+      <Box mt={28}>
+        <SecretToggle label="the URL" isSecret={typeof value === 'object'} slot={slot} />
+      </Box>
+    </>
+  );
+}
+
+function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNode {
+  const { value = '' } = slot;
+  if (Array.isArray(value)) {
+    return (
+      <Row name={name} actions={remove} below={<ValueList slot={slot.holding(value)} label={label} />}>
+        <OwnProblems path={slot.path} />
+      </Row>
+    );
+  }
+  const isSecret = typeof value === 'object';
   return (
     <Row
       name={name}
       actions={
         <>
-          {toggle}
+          <SecretToggle label={label} isSecret={isSecret} slot={slot} />
           {remove}
         </>
       }
