@@ -1,7 +1,6 @@
 import type {
   ContentBlockParam,
   MessageCreateParamsStreaming,
-  MessageParam,
   Tool,
 } from '@anthropic-ai/sdk/resources/messages';
 import { LIMITS, type ModelParams } from '@forge/domain';
@@ -81,7 +80,7 @@ export function anthropicRequest(
     model: call.modelId,
     max_tokens: call.maxOutputTokens ?? LIMITS.longestOutputTokens,
     system: system.length === 0 ? undefined : [{ type: 'text', text: system.join('\n\n'), ...CACHED }],
-    messages: (mayGoOn ? withEndCached(turns) : turns) as MessageParam[],
+    messages: mayGoOn ? withEndCached(turns) : turns,
     stream: true,
     tools:
       tools.length === 0
