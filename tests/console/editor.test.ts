@@ -341,7 +341,7 @@ it('merges with a newer version, and then restores and trusts from the history',
   ]);
 
   await page.goto('/workflows/main/history');
-  await see(page, 'Version 3 is untrusted. Triggers and callers keep version 1');
+  await see(page, 'Version 3 is untrusted. Runs keep version 1');
   await see(group(page, 'Changes').getByRole('insertion'), 'wait: 3d');
   await expectAccessible(page);
   await page.getByRole('link', { name: /^Version 1/ }).click();
@@ -366,7 +366,7 @@ it("saves a builder's edit as untrusted, which an admin's Save as new does not c
   await s.define([{ steps: STEPS }]);
   const builder = await tabIn(s, await s.person('builder'));
   await builder.goto('/workflows/main/edit?step=workflow&open=triage');
-  await see(builder, 'What you save will be untrusted. Triggers and callers keep version 1');
+  await see(builder, 'What you save will be untrusted. Runs keep version 1');
   await field(builder, 'Prompt').fill('A builder’s prompt');
   await save(builder, s);
   await see(builder, /^Untrusted$/);

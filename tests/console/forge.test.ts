@@ -62,9 +62,12 @@ it('is first under Build, hands over to an agent and back, and keeps its model a
   const page = await open(s);
   expect(await group(page, 'Build').getByRole('link').first().innerText()).toBe('Forge');
   await see(page, 'Ask Forge about your workspace');
+  await see(page, 'Only you can read what you say to Forge.');
   await expectAccessible(page);
 
   await pick(page, 'Talk to', 'billing');
+  await see(page, 'You and the admins can read this.');
+  expect(await page.getByText(/Only you|yours alone/).count()).toBe(0);
   await page.getByLabel('order').fill('1001');
   expect([
     await page.getByLabel('tone').inputValue(),

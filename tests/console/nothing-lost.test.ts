@@ -1,7 +1,7 @@
 import { Tracker } from '../issues/tracker';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { confirm, dialog, fill, link, loseReplyTo, tabsOf } from './actions';
+import { confirm, dialog, fill, link, loseReplyTo, see, tabsOf } from './actions';
 import { button, useBrowser } from './browser';
 import { field, save } from './editing';
 
@@ -128,4 +128,32 @@ describe('pressing again after a lost reply', () => {
     await confirm(page, 'Start the retry');
     expect([(await runs()).length, api.requests.length]).toEqual([3, 3]);
   });
+});
+
+it('runs the trusted version unless the edit is ticked, and names an untrusted skill', async () => {
+  const s = await world.scene({ model: () => 'Hello' });
+  const { key } = await s.person('builder');
+  await s.define([{ kind: 'skill', name: 'tone', description: 'Be kind', instructions: 'Be kind.' }], key);
+  await s.define([{ kind: 'agent', skills: ['tone'], variables: { order: 'A1' } }]);
+  const page = await tabIn(s);
+  await page.goto('/agents/main');
+  await see(page, 'Untrusted skill');
+  await link(page, 'tone').waitFor();
+
+  await s.define([{ kind: 'agent', skills: ['tone'], variables: { region: 'eu' } }], key);
+  await page.reload();
+  await see(page, 'Runs keep to version 1');
+  for (const variable of ['order', 'region']) {
+    await button(page, 'Run').click();
+    await dialog(page)
+      .getByLabel('Try version 2')
+      .setChecked(variable === 'region');
+    await dialog(page).getByLabel(variable).fill('typed');
+    await dialog(page).getByLabel('Input').fill('Hi');
+    await confirm(page, 'Run');
+  }
+  expect((await s.gql('{ runs { nodes { version vars } } }')).runs.nodes).toEqual([
+    { version: 2, vars: { region: 'typed' } },
+    { version: 1, vars: { order: 'typed' } },
+  ]);
 });

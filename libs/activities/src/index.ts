@@ -18,6 +18,7 @@ import {
   endLostGenerations,
   endLostSends,
   fireSchedule,
+  sweepOrphans,
   type FireVerdict,
   sweepJobs,
   sweepOldRuns,
@@ -99,6 +100,7 @@ export function createActivities(deps: Dependencies): Activities {
           sweepJobs,
           endLostGenerations,
           endLostSends,
+          sweepOrphans,
           dropOldResults,
           sweepOldRuns,
         ])

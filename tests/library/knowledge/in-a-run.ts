@@ -60,4 +60,19 @@ export function inARun(world: World): void {
       });
     },
   );
+
+  it.concurrent(
+    'keeps a private passage out of memory, and out of a case that is made of the run',
+    async () => {
+      const { s, library } = await open(world);
+      await library.fill({ 'a.md': HANDBOOK }, { visibility: 'private' });
+      s.answer(({ prompt }) => prompt);
+      const steps = [{ id: 'ask', prompt: 'refund', knowledge: ['docs'], memory: { write: '{{output}}' } }];
+      const run = await s.run({ steps }, { input: 'When?' });
+      expect(run.output).toContain('A refund reaches');
+      const { addRunAsCase } = await s.gql(`mutation { addRunAsCase(runId: "${run.id}") { document } }`);
+      expect(addRunAsCase.document.cases).toEqual([{ input: 'When?' }]);
+      expect((await s.gql('{ memory(name: "main") { text } }')).memory.text).toBe('');
+    },
+  );
 }

@@ -103,4 +103,48 @@ export function whoDecides(world: World): void {
     const { error } = await s.ended(await s.start());
     expect(error).toMatchObject({ code: 'no_approvers', message: expect.stringContaining(leaver.email) });
   });
+
+  const audited = async (s: any, action: string) =>
+    (await s.gql(`{ auditLog(action: "${action}") { nodes { actorName details } } }`)).auditLog.nodes;
+
+  it.each([
+    ['leaves', (id: string) => `removeMember(userId: "${id}")`],
+    ['becomes a viewer', (id: string) => `setMemberRole(userId: "${id}", role: viewer) { role }`],
+  ])('gives an open approval to the admins when its last approver %s', async (_, change) => {
+    const s = await world.scene({ tools });
+    const [a, b] = await Promise.all([s.person('member', 'a'), s.person('member', 'b')]);
+    const id = await s.begin({ steps: [{ ...pay, approval: { approvers: [a.email, b.email] } }] });
+    await s.pending(id);
+    await s.gql(`mutation { ${change(a.userId)} }`);
+    expect(await s.pending(id)).toMatchObject([{ canApprove: false }]);
+
+    await s.gql(`mutation { ${change(b.userId)} }`);
+    expect(await s.pending(id)).toMatchObject([{ canApprove: true }]);
+    expect(await audited(s, 'approval.reassigned')).toMatchObject([
+      { actorName: 'Forge', details: { runId: id, to: 'admins' } },
+    ]);
+    await until(async () => (await s.gql('{ notifications { nodes { id } } }')).notifications.nodes.length);
+    await s.decideNext(id);
+    expect((await s.ended(id)).status).toBe('succeeded');
+  });
+
+  it('asks the admins at once when a question with a time-out names only people who have left', async () => {
+    const s = await world.scene();
+    const leaver = await s.person('member');
+    await s.define([{ steps: [{ id: 'ask', approval: { approvers: [leaver.email], timeout: '1d' } }] }]);
+    await s.gql(`mutation { removeMember(userId: "${leaver.userId}") }`);
+    expect(await s.pending(await s.start())).toMatchObject([{ canApprove: true }]);
+    expect(await audited(s, 'approval.reassigned')).toHaveLength(1);
+  });
+
+  it('keeps what was approved in the audit log, which outlives the run', async () => {
+    const s = await world.scene({ tools });
+    const id = await s.begin({ steps: [{ ...pay, approval: { message: 'Refund $5' } }] });
+    await s.decideNext(id, 'approve', { args: { amount: 900 } });
+    await s.ended(id);
+    const previews = [{ tool: 'billing/pay', args: { amount: 900 } }];
+    expect(await audited(s, 'approval.approved')).toMatchObject([
+      { details: { approved: { message: 'Refund $5', previews, firstArgs: { amount: 5 } } } },
+    ]);
+  });
 }

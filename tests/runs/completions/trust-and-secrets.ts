@@ -28,6 +28,57 @@ export function trustAndSecrets(world: World): void {
     expect((await s.ended(await s.start())).output).toBe('paid');
   });
 
+  it("keeps everyone on the last trusted version after a builder's edit, unless they ask for that", async () => {
+    const s = await world.scene({ tools: { pay: () => 'paid' } });
+    const [builder, member] = await Promise.all([s.person('builder'), s.person('member')]);
+    const noting = [{ ...steps[0], memory: { write: 'did {{input}}' } }];
+    await s.define([{ steps: noting }]);
+    await s.define([{ description: 'Mended', steps: noting }], builder.key);
+    const kept = { version: 1, trusted: true, output: 'paid' };
+    expect(await s.ended(await s.start({ input: 'one' }, { key: member.key }))).toMatchObject(kept);
+    expect(await s.ended((await s.chat('two')).id)).toMatchObject(kept);
+    expect((await s.gql('{ memory(name: "main") { text } }')).memory.text).toBe('did one');
+
+    const asking =
+      'mutation { a: startRun(name: "main", version: 2) { id } b: sendMessage(name: "main", message: "x", version: 2) { id } }';
+    const { a, b } = await s.gql(asking, {}, { key: builder.key });
+    const refused = { version: 2, error: { message: expect.stringContaining('trust workflow/main v2.') } };
+    expect([await s.ended(a.id), await s.ended(b.id)]).toMatchObject([refused, refused]);
+    expect(await s.ended(await s.retry(a.id, { currentVersion: true }))).toMatchObject(refused);
+  });
+
+  it('names the skill that is untrusted, and lets a retry through once the advice is followed', async () => {
+    const s = await world.scene({ tools: { pay: () => 'paid' }, model: calling({ name: 'pay' }) });
+    const builder = await s.person('builder');
+    const skill = { kind: 'skill', name: 'tone', description: 'Be kind', instructions: 'Be kind.' };
+    await s.define([skill, { kind: 'agent', skills: ['tone'], tools: ['billing/pay'] }], builder.key);
+    const parts = async () =>
+      (await s.gql('{ definition(name: "main") { untrustedParts { kind name } } }')).definition
+        .untrustedParts;
+    const first = await s.ended(await s.start({ input: 'Pay' }));
+    expect(first.error.message).toContain('trust agent/main v1 and skill/tone v1.');
+
+    await s.gql('mutation { trustDefinition(name: "main") { id } }');
+    const second = await s.ended(await s.retry(first.id));
+    expect(second.error.message).toContain('trust skill/tone v1.');
+    expect(await parts()).toEqual([{ kind: 'skill', name: 'tone' }]);
+
+    await s.gql('mutation { trustDefinition(kind: skill, name: "tone") { id } }');
+    expect(await s.ended(await s.retry(second.id))).toMatchObject({ status: 'succeeded', trusted: true });
+    expect([await parts(), s.received('pay').length]).toEqual([[], 1]);
+  });
+
+  it("names the untrusted agent of a caller's step when a secret is refused", async () => {
+    const s = await world.scene({ model: calling({ name: 'payer', args: { input: 'go' } }) });
+    await s.secret('TOKEN', 'hidden', { hosts: ['127.0.0.1'] });
+    const http = { url: (await world.api(() => ({}))).url, headers: { Authorization: { secret: 'TOKEN' } } };
+    await s.define([{ name: 'payer', steps: [{ id: 'get', http }] }]);
+    await s.define([{ kind: 'agent', name: 'clerk', agents: ['payer'] }], (await s.person('builder')).key);
+    const run = await s.run({ steps: [{ id: 'ask', agent: 'clerk', prompt: 'Go' }] });
+    const child = await s.read(run.visits[0].calls.find(({ childRun }: any) => childRun).childRun.id);
+    expect(child.error.message).toMatch(/^The secret TOKEN is not allowed.* trust agent\/clerk v1\./);
+  });
+
   it('stops a run whose actor has left', async () => {
     const s = await world.scene({ tools: { pay: () => 'paid' } });
     const member = await s.person('member');

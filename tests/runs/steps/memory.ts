@@ -53,4 +53,32 @@ export function memory(world: World): void {
     expect(run.output).toEqual({ was: 'edited' });
     expect((await memoryOf(s)).text).toBe('');
   });
+
+  it('is neither written nor cleared by a conversation, which says so', async () => {
+    const s = await world.scene();
+    const note = { ...counter('note'), memory: { write: 'saw {{input}}' } };
+    await s.run({ steps: [note] }, { input: 'in the open' });
+    await s.define([{ steps: [{ ...counter('wipe'), memory: 'clear' }, note] }]);
+    const { id } = await s.chat('my salary');
+    expect((await s.ended(id)).status).toBe('succeeded');
+    expect((await memoryOf(s)).text).toBe('saw in the open');
+    const events = await world.stack.sql('SELECT event FROM run_events WHERE run_id = $1', [id]);
+    expect(JSON.stringify(events)).toContain('it is shared, and this run is private');
+  });
+
+  it('is written under a private caller only if its readers all see that caller', async () => {
+    const s = await world.scene();
+    const steps = [{ ...counter('note'), memory: { write: 'saw {{input}}' } }];
+    const caller = {
+      name: 'hr',
+      visibility: 'private',
+      steps: [{ id: 'go', call: 'main', input: 'a raise' }],
+    };
+    await s.define([{ steps }, caller]);
+    expect((await s.ended(await s.start({ name: 'hr' }))).status).toBe('succeeded');
+    expect((await memoryOf(s)).text).toBe('');
+    await s.define([{ steps, visibility: 'private' }]);
+    await s.ended(await s.start({ name: 'hr' }));
+    expect((await memoryOf(s)).text).toBe('saw a raise');
+  });
 }

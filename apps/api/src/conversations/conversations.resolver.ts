@@ -12,7 +12,18 @@ import {
   readPageContext,
   sendMessage,
 } from '@forge/services';
-import { Args, ArgsType, Field, ID, InputType, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import {
+  Args,
+  ArgsType,
+  Field,
+  ID,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Query,
+  Resolver,
+} from '@nestjs/graphql';
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
 import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
 import { Ctx } from '../graphql/request';
@@ -64,6 +75,8 @@ class ConversationsArgs extends PageArgs {
 export class SendMessageArgs {
   @Field(() => String) @MaxLength(200) name!: string;
   @Field(() => String) message!: string;
+  @Field(() => Int, { nullable: true, description: 'Default: the last trusted one, else the latest' })
+  version?: number | null;
   @Field(() => ID, { nullable: true, description: 'Without it, the message starts a conversation' })
   conversationId?: string | null;
   @Field(() => JsonScalar, { nullable: true, description: 'They hold until a later message changes them' })

@@ -39,7 +39,7 @@ class PlanItem {
   @Field(() => Int, { description: 'The latest version before; 0 if there was none' }) baseVersion!: number;
   @Field(() => Int, { description: 'The latest version after' }) version!: number;
   @Field(() => Boolean) trusted!: boolean;
-  @Field(() => Int, { nullable: true, description: 'The version that triggers and callers use after' })
+  @Field(() => Int, { nullable: true, description: 'The trusted version that runs get after' })
   trustedVersion!: number | null;
   @Field(() => String, {
     nullable: true,

@@ -1,12 +1,13 @@
-import { type Definition, isRunnable } from '@forge/domain';
+import { type Definition, type DefinitionKind, isRunnable } from '@forge/domain';
 import { findLastRuns, getModelSetup, type ModelFacts, type RunHead } from '@forge/services';
-import { Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Field, Int, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { ModelSpecType } from '../connections/models.resolver';
 import { defineLoader } from '../graphql/loaders';
 import { type ApiRequest, Request } from '../graphql/request';
+import { JsonScalar } from '../graphql/scalars';
 import { RunType } from '../runs/types';
 import { loadDocument } from './loaders';
-import { DefinitionType } from './types';
+import { DefinitionKindEnum, DefinitionType } from './types';
 
 const loadLastRun = defineLoader<RunHead>(
   async (ctx, ids) => new Map((await findLastRuns(ctx, ids)).map((run) => [run.definitionId, run])),
@@ -15,6 +16,14 @@ const loadLastRun = defineLoader<RunHead>(
 const loadModelFacts = defineLoader<ModelFacts>(
   async (ctx) => new Map((await getModelSetup(ctx)).models.map((model) => [model.name ?? '', model])),
 );
+
+const loadUntrustedParts = defineLoader<InUse[]>(findUntrustedParts);
+
+@ObjectType()
+class UntrustedPart {
+  @Field(() => DefinitionKindEnum) kind!: DefinitionKind;
+  @Field(() => String) name!: string;
+}
 
 function latestOf(
   request: ApiRequest,
@@ -33,8 +42,26 @@ export class OverviewResolver {
 
   @ResolveField(() => Boolean, { description: 'Only other agents and workflows start it' })
   async utility(@Request() request: ApiRequest, @Parent() definition: DefinitionType): Promise<boolean> {
-    const document = await latestOf(request, definition);
+    const document = await (this.trustedDocument(request, definition) ?? latestOf(request, definition));
     return document !== undefined && isRunnable(document) && document.role === 'utility';
+  }
+
+  @ResolveField(() => JsonScalar, { nullable: true, description: 'That of `trustedVersion`' })
+  trustedDocument(
+    @Request() request: ApiRequest,
+    @Parent() { id, trustedVersion }: DefinitionType,
+  ): Promise<Definition | undefined> | null {
+    return trustedVersion === null ? null : loadDocument(request, `${id}@${trustedVersion}`);
+  }
+
+  @ResolveField(() => [UntrustedPart], {
+    description: "The skills and steps' agents with no trusted version, which leave its steps untrusted",
+  })
+  async untrustedParts(
+    @Request() request: ApiRequest,
+    @Parent() { id }: DefinitionType,
+  ): Promise<UntrustedPart[]> {
+    return (await loadUntrustedParts(request, id)) ?? [];
   }
 
   @ResolveField(() => Int)

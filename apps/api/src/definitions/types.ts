@@ -16,7 +16,7 @@ export class DefinitionType {
   @Field(() => String, { nullable: true }) description!: string | null;
   @Field(() => Int, {
     nullable: true,
-    description: 'The newest trusted version, which triggers and callers use',
+    description: 'The newest trusted version, which runs get unless they ask for another',
   })
   trustedVersion!: number | null;
   @Field(() => VisibilityEnum) visibility!: Visibility;

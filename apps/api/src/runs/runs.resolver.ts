@@ -37,7 +37,8 @@ class RunsArgs extends PageArgs {
 @ArgsType()
 class StartRunArgs {
   @Field(() => String) @MaxLength(200) name!: string;
-  @Field(() => Int, { nullable: true, description: 'Default: the latest' }) version?: number | null;
+  @Field(() => Int, { nullable: true, description: 'Default: the last trusted one, else the latest' })
+  version?: number | null;
   @Field(() => JsonScalar, { nullable: true }) @IsOptional() @IsObject() vars?: JsonObject | null;
   @Field(() => JsonScalar, { nullable: true }) input?: Json;
   @Field(() => String, { nullable: true, description: 'A repeat returns the first run' })

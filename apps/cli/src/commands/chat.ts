@@ -1,7 +1,7 @@
 import { LIMITS } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
-import { examples, type Pair } from '../input/options';
+import { examples, type Pair, wholeNumber } from '../input/options';
 import { readText, STDIN, withoutFinalBreak } from '../input/read';
 import { note, wantsJson } from '../output';
 import { reportStart, varOption, waitOption } from '../runs/report';
@@ -11,6 +11,7 @@ import { styled } from '../terminal/text';
 interface Options {
   conversation?: string;
   var?: Pair[];
+  version?: number;
 }
 
 export function chatCommand(program: Command): void {
@@ -21,6 +22,11 @@ export function chatCommand(program: Command): void {
     .argument('<name>', 'the agent or workflow, or forge for Forge itself')
     .argument('<message>', 'the message, or - to read it from standard input')
     .option('--conversation <id>', 'go on with this conversation (default: start one)')
+    .option(
+      '--version <n>',
+      'the version to ask (default: the last trusted one, else the latest)',
+      wholeNumber(1),
+    )
     .addOption(varOption())
     .addOption(waitOption())
     .addHelpText(
@@ -39,6 +45,7 @@ export function chatCommand(program: Command): void {
         message,
         conversationId: options.conversation,
         vars,
+        version: options.version,
       });
       await reportStart(command, run);
       if (!wantsJson(command)) note(styled('dim', `To go on, add --conversation ${run.conversationId}`));

@@ -28,7 +28,11 @@ export function runCommand(program: Command): void {
       ),
     )
     .option('--idempotency-key <key>', 'a repeat with the same key returns the first run')
-    .option('--version <n>', 'the version to run (default: the latest)', wholeNumber(1))
+    .option(
+      '--version <n>',
+      'the version to run (default: the last trusted one, else the latest)',
+      wholeNumber(1),
+    )
     .addOption(waitOption())
     .addHelpText(
       'after',

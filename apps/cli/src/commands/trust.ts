@@ -5,6 +5,7 @@ import {
   RevokeTrustDocument,
   TrustDocument,
   type TrustMutation,
+  UntrustedPartsDocument,
 } from '../definitions/definitions.generated';
 import { type DefinitionName, labelOf, nameArgument } from '../definitions/names';
 import { describeTrust } from '../definitions/plan-view';
@@ -25,6 +26,10 @@ async function trust(name: DefinitionName, version: number | undefined): Promise
   const marked = await send(TrustDocument, { ...name, version, revision: plugin?.revision });
   for (const member of plugin?.members ?? [])
     if (!member.trusted) note(`Its member ${labelOf(member)} v${member.version} is now trusted too.`);
+  for (const part of (await send(UntrustedPartsDocument, name)).definition.untrustedParts)
+    note(
+      `It uses ${labelOf(part)}, which is untrusted. Trust that too, or the steps that use it stay untrusted.`,
+    );
   return marked;
 }
 

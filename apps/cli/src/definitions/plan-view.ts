@@ -17,7 +17,7 @@ export function describeTrust({
   trustedVersion,
 }: Pick<PlanItemFragment, 'trusted' | 'trustedVersion'>): string {
   if (trusted) return 'trusted';
-  return trustedVersion ? `untrusted: triggers and callers keep v${trustedVersion}` : 'untrusted';
+  return trustedVersion ? `untrusted: runs keep v${trustedVersion}` : 'untrusted';
 }
 
 function rowOf(item: PlanItemFragment, tense: 'planned' | 'done'): Cell[] {

@@ -1,6 +1,7 @@
 import { AGENT_TOOLS, ForgeError, lowerRole } from '@forge/domain';
 import { asAgent, type Context, findActor, FORGE_TOOLS, type ForgeTool, toolsFor } from '@forge/services';
-import { isStillTrusted, readCaps } from '@forge/services/journal';
+import { readCaps } from '@forge/services/journal';
+import { trustOf } from '../calls/connections';
 import { copilotContext } from '../copilot/context';
 import type { Work } from '../work/work';
 import { type BuiltInTool, ToolError } from './tool';
@@ -38,7 +39,8 @@ function asBuiltIn(tool: ForgeTool, actingIn: (work: Work) => Promise<Context>):
 }
 
 /** The run's actor as they stand now, and at most a member: an agent that an admin runs is no admin. */
-async function contextOf({ scope, plan, step, db, trusted, vouchers }: Work): Promise<Context> {
+async function contextOf(work: Work): Promise<Context> {
+  const { scope, plan, step, db } = work;
   const { run, pinned, definition } = plan;
   const person = await findActor(db, run.workspaceId, run.actorId, lowerRole(run.actorRole, 'member'));
   if (!person) throw new ToolError('The person that this run acts for has left the workspace.');
@@ -49,7 +51,7 @@ async function contextOf({ scope, plan, step, db, trusted, vouchers }: Work): Pr
   };
   const within = {
     rootId: run.rootId,
-    trusted: trusted && (await isStillTrusted(db, run, vouchers)),
+    trusted: (await trustOf(work)).trusted,
     capped: (await scope.transact((tx) => readCaps(tx, run))).length > 0,
   };
   return {

@@ -1,25 +1,32 @@
 import type { Pin } from '@forge/domain';
-import { readServerAccess } from '@forge/services/journal';
+import type { Trust } from '@forge/services';
+import { explainDistrust, isStillTrusted, readServerAccess } from '@forge/services/journal';
 import { StepFailure } from '../failures';
 import type { Work } from '../work/work';
 
-// What MCP servers and runtimes share.
+// What MCP servers, runtimes and channels share.
 
-/** Checks, as things stand now, that the step may use it. True if the step is still trusted. */
+function trustGiven(work: Work, stillTrusted: boolean): Trust {
+  if (work.trusted && stillTrusted) return { trusted: true };
+  return { trusted: false, explain: () => explainDistrust(work.db, work.plan, work.vouchers) };
+}
+
+/** As things stand now, since a revocation reaches a run that is under way. */
+export async function trustOf(work: Work): Promise<Trust> {
+  return trustGiven(work, work.trusted && (await isStillTrusted(work.db, work.plan.run, work.vouchers)));
+}
+
+/** Checks, as things stand now, that the step may use it. */
 export async function requireAllowed(
   work: Work,
   connection: Pin & { document: { name: string; allowUntrusted?: boolean } },
   noun: string,
-): Promise<boolean> {
-  const { run, definition: owner } = work.plan;
+): Promise<Trust> {
   const { name, allowUntrusted } = connection.document;
-  const access = await readServerAccess(work.db, run, connection, work.vouchers);
+  const access = await readServerAccess(work.db, work.plan.run, connection, work.vouchers);
   if (!access) throw new StepFailure('not_allowed', `The ${noun} ${name} has been deleted.`);
-  const trusted = work.trusted && access.stillTrusted;
-  if (trusted || (allowUntrusted && access.allowsUntrusted)) return trusted;
-  throw new StepFailure(
-    'not_allowed',
-    `The ${noun} ${name} is not allowed in untrusted runs, and this one is untrusted. An admin can ` +
-      `review and trust ${owner.name} and what calls it, with their skills, or the operator can set allowUntrusted on it.`,
-  );
+  const trust = trustGiven(work, access.stillTrusted);
+  if (trust.trusted || (allowUntrusted && access.allowsUntrusted)) return trust;
+  const message = `The ${noun} ${name} is not allowed in untrusted runs, as it lacks allowUntrusted. ${await trust.explain()}`;
+  throw new StepFailure('not_allowed', message);
 }

@@ -78,7 +78,9 @@ async function listAfresh(
 ): Promise<OfferedTool[]> {
   const mcp = new McpPool();
   try {
-    return await (await openServer({ platform, mcp, signal }, workspaceId, server, true)).listTools();
+    return await (
+      await openServer({ platform, mcp, signal }, workspaceId, server, { trusted: true })
+    ).listTools();
   } finally {
     await mcp.close();
   }

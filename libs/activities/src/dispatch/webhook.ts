@@ -10,7 +10,7 @@ import {
   staleAfterMs,
 } from '@forge/domain';
 import { type Call, resolveSecrets, signAsAgent } from '@forge/services';
-import { isStillTrusted } from '@forge/services/journal';
+import { trustOf } from '../calls/connections';
 import { answerOfFailingStatus } from '../calls/failing-status';
 import type { CallSpec } from '../calls/own-call';
 import type { Answer, Sender } from '../calls/sender';
@@ -53,8 +53,8 @@ async function secretOf(work: Work, to: URL): Promise<string | undefined> {
   const { run } = work.plan;
   const name = agentOf(work).webhookSecret?.secret;
   if (name === undefined) return undefined;
-  const trusted = work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
-  return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], { trusted, to })).get(name);
+  const use = { ...(await trustOf(work)), to };
+  return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], use)).get(name);
 }
 
 /** Signs each send afresh, as a receiver refuses an old timestamp. */

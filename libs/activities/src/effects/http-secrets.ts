@@ -10,8 +10,8 @@ import {
   withBodySecrets,
   withQuery,
 } from '@forge/domain';
-import { openSecrets } from '@forge/services';
-import { isStillTrusted } from '@forge/services/journal';
+import { openSecrets, type Trust } from '@forge/services';
+import { trustOf } from '../calls/connections';
 import { StepFailure } from '../failures';
 import type { Work } from '../work/work';
 
@@ -60,13 +60,14 @@ export async function openRequestSecrets(work: Work, request: HttpRequest): Prom
     Object.entries(fields).filter((entry): entry is [string, SecretRef] => typeof entry[1] !== 'string'),
   );
   const names = [...headerRefs, ...queryRefs].map(([, ref]) => ref.secret).concat(inBody, urlSecret ?? []);
-  const trusted = names.length > 0 && work.trusted && (await isStillTrusted(work.db, run, work.vouchers));
+  // With no secret to open, trust is never looked at.
+  const trust: Trust = names.length > 0 ? await trustOf(work) : { trusted: true };
   const { platform } = work.scope;
   const address =
-    urlSecret && (await openSecrets(platform, run.workspaceId, [urlSecret], { trusted })).get(urlSecret);
+    urlSecret && (await openSecrets(platform, run.workspaceId, [urlSecret], trust)).get(urlSecret);
   const url = address ? addressIn(address.value, written) : written;
   const secrets = await openSecrets(platform, run.workspaceId, names, {
-    trusted,
+    ...trust,
     to: url,
     mustBeBound: true,
   });

@@ -11,7 +11,8 @@ import {
   ValueError,
 } from '@forge/domain';
 import { beginPost, Call, deferPost, endSend, type OpenSend } from '@forge/services';
-import { readServerAccess, updateRows } from '@forge/services/journal';
+import { updateRows } from '@forge/services/journal';
+import { requireAllowed } from '../calls/connections';
 import type { EffectHandler } from '../calls/effect-handler';
 import { gateOf } from '../calls/gate';
 import { insist } from '../calls/insist';
@@ -59,12 +60,7 @@ async function postSender(
   const { platform } = work.scope;
   const { run, pinned, definition } = work.plan;
   const channel = pinned.get('channel', name);
-  const access = await readServerAccess(work.db, run, channel, work.vouchers);
-  if (!access) throw new StepFailure('not_allowed', `The channel ${name} has been deleted.`);
-  if (!access.allowsUntrusted && !(work.trusted && access.stillTrusted)) {
-    const message = `The channel ${name} is not allowed in untrusted runs. An admin can trust the definition, or set allowUntrusted on the channel.`;
-    throw new StepFailure('not_allowed', message);
-  }
+  await requireAllowed(work, channel, 'channel');
   const transmit = await openChannel(platform, run.workspaceId, channel.document).catch((error: unknown) => {
     throw error instanceof RequestRefused
       ? new StepFailure('not_allowed', `${call.name}: ${error.message}`)

@@ -41,12 +41,12 @@ export class Connection {
     platform: Platform,
     workspaceId: string,
     definition: RuntimeDefinition,
-    { trusted, signal }: { trusted: boolean; signal: AbortSignal },
+    { signal, ...trust }: Trust & { signal: AbortSignal },
   ): Promise<Connection> {
     const { apiKey, env, url } = definition;
     const names = [...secretNamesIn(env), ...(apiKey ? [apiKey.secret] : [])];
     const secrets = await resolveSecrets(platform, workspaceId, names, {
-      trusted,
+      ...trust,
       to: url ? new URL(url) : undefined,
     });
     return new Connection(platform, workspaceId, definition, secrets, signal);

@@ -92,9 +92,9 @@ async function takeTurn(
   earlier: Call | undefined,
 ): Promise<Call | Suspension> {
   const { platform, signal } = work.scope;
-  const trusted = await requireAllowed(work, runtime, 'runtime');
+  const trust = await requireAllowed(work, runtime, 'runtime');
   const connection = await Connection.open(platform, work.plan.run.workspaceId, runtime.document, {
-    trusted,
+    ...trust,
     signal,
   });
   try {

@@ -9,20 +9,20 @@ import type { Work } from '../work/work';
 
 export async function connect(work: Work, name: string): Promise<ToolSource> {
   const server = work.plan.pinned.get('mcpServer', name);
-  const trusted = await requireAllowed(work, server, 'MCP server');
-  return openServer(work.scope, work.plan.run.workspaceId, server.document, trusted);
+  const trust = await requireAllowed(work, server, 'MCP server');
+  return openServer(work.scope, work.plan.run.workspaceId, server.document, trust);
 }
 
 export async function openServer(
   { platform, mcp, signal }: Pick<RunScope, 'platform' | 'mcp' | 'signal'>,
   workspaceId: string,
   definition: McpServerDefinition,
-  trusted: boolean,
+  trust: Trust,
 ): Promise<ToolSource> {
   const { name } = definition;
   const names = secretNamesIn({ ...definition.headers, ...definition.env });
   const to = definition.url ? new URL(definition.url) : undefined;
-  const secrets = await resolveSecrets(platform, workspaceId, names, { trusted, to });
+  const secrets = await resolveSecrets(platform, workspaceId, names, { ...trust, to });
   const target = targetOf(definition, secrets);
   const redact = redactorOf(secrets.values());
   const poolKey = `${workspaceId}/${name}`;

@@ -53,6 +53,12 @@ export function pinKey(namespace: Namespace, name: string): string {
   return `${namespace}/${name}`;
 }
 
+/** Its own, and its steps'. */
+export function skillNamesOf(owner: Runnable): string[] {
+  const holders = [owner, ...(owner.steps ?? [])];
+  return [...new Set(holders.flatMap((holder) => ('skills' in holder && holder.skills) || []))];
+}
+
 /** Besides its prompt, if it has one. */
 function consultsModel(step: Step): boolean {
   const judged = [step.stop, ...(step.goto ?? [])].some((condition) => condition?.when !== undefined);
@@ -129,9 +135,7 @@ export class PinnedSet {
 
   /** The skills that a definition names itself, and without whose trust it has none. */
   skillsNamedBy(owner: Runnable): Pin[] {
-    const holders = [owner, ...(owner.steps ?? [])];
-    const names = holders.flatMap((holder) => ('skills' in holder && holder.skills) || []);
-    return [...new Set(names)].map((name) => this.get('skill', name));
+    return skillNamesOf(owner).map((name) => this.get('skill', name));
   }
 
   /** All that must be trusted for a step to be, besides its run: its agent, and the skills of both. */

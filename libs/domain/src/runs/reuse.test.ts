@@ -40,3 +40,19 @@ test.each([
 test('a step that the run jumped over may be new', () => {
   expect(why([look, extra, tell], 'tell')).toBeUndefined();
 });
+
+test('an approval is not reused for other approvers', () => {
+  const asking = (approvers: string[]) => [{ ...look, approval: { approvers } }, tell] as Step[];
+  const reused = [{ stepId: 'look', nextStepId: null }];
+  expect(whyNotReusable(asking(['member']), asking(['member']), reused, 'tell')).toBeUndefined();
+  expect(whyNotReusable(asking(['member']), asking(['admin']), reused, 'tell')).toContain('or approval');
+});
+
+test('a trusted version takes from an untrusted one only what the same steps gave', () => {
+  const gaining = (current: object[]) =>
+    whyNotReusable([look, tell], current as Step[], [{ stepId: 'look', nextStepId: null }], 'tell', {
+      gainsTrust: true,
+    });
+  expect(gaining([look, { ...tell, prompt: 'Say' }])).toBeUndefined();
+  expect(gaining([{ ...look, prompt: 'Look again' }, tell])).toContain('untrusted version of the step look');
+});

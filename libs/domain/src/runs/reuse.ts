@@ -23,7 +23,9 @@ function shapeOf(step: Step): unknown {
 
 /** What decides whether a run gets past a step. */
 function guardsOf(step: Step): unknown {
-  return { stop: step.stop, goto: step.goto, asks: approvalOf(step) !== undefined };
+  const asks = approvalOf(step);
+  const askedOf = asks && [asks.approvers ?? null, asks.quorum ?? 1, asks.allowSelf ?? true];
+  return { stop: step.stop, goto: step.goto, askedOf };
 }
 
 function differ(a: unknown, b: unknown): boolean {
@@ -38,13 +40,15 @@ function mayBeRead(id: string, steps: Step[]): boolean {
 
 /**
  * Why a run of the `current` steps cannot take over these visits of the `former` ones and go on at `from`. It can if it
- * would have come the same way, past the same guards, and finds the outputs in the shape that it expects.
+ * would have come the same way, past the same guards, and finds the outputs in the shape that it expects. A trusted version
+ * takes from an untrusted one only what the very same steps gave.
  */
 export function whyNotReusable(
   former: Step[],
   current: Step[],
   reused: ReusedVisit[],
   from: string,
+  { gainsTrust = false }: { gainsTrust?: boolean } = {},
 ): string | undefined {
   const way = [...reused.map(({ stepId }) => stepId), from];
   const gone = way.find((id) => !current.some((step) => step.id === id));
@@ -63,6 +67,8 @@ export function whyNotReusable(
       return `The step ${stepId} has another stop, goto or approval, which this run did not go through.`;
     if (differ(shapeOf(before), shapeOf(now)) && mayBeRead(stepId, current))
       return `The step ${stepId} gives another kind of output than it gave in this run.`;
+    if (gainsTrust && differ(before, now))
+      return `It is trusted, and this run did another, untrusted version of the step ${stepId}.`;
   }
   return undefined;
 }

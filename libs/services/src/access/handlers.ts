@@ -9,3 +9,12 @@ export const departureHandlers = new Registry<DepartureHandler[]>('handlers of d
 export const announceDeparture: DepartureHandler = async (ctx, userId) => {
   for (const handle of departureHandlers.get()) await handle(ctx, userId);
 };
+
+/** Called once someone in the actor's workspace has been given another role. */
+export type RoleChangeHandler = (ctx: Context) => Promise<void>;
+
+export const roleChangeHandlers = new Registry<RoleChangeHandler[]>('handlers of changes of role');
+
+export const announceRoleChange: RoleChangeHandler = async (ctx) => {
+  for (const handle of roleChangeHandlers.get()) await handle(ctx);
+};

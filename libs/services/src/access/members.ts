@@ -7,7 +7,7 @@ import type { Actor, Context } from '../platform/platform';
 import { topics } from '../platform/topics';
 import { requireRole } from './actors';
 import { ApiKey, Invitation, Membership, User } from './entities';
-import { announceDeparture } from './handlers';
+import { announceDeparture, announceRoleChange } from './handlers';
 import { changeWorkspace } from './workspace-lock';
 
 export function listMembers(
@@ -31,7 +31,7 @@ export async function setMemberRole(
 ): Promise<Membership> {
   const { role } = input;
   requireManages(ctx.actor, role);
-  return changeWorkspace(ctx, async (manager) => {
+  const changed = await changeWorkspace(ctx, async (manager) => {
     const member = await findMember(manager, ctx.actor, input.userId);
     requireManages(ctx.actor, member.role);
     if (member.role === role) return member;
@@ -50,6 +50,8 @@ export async function setMemberRole(
     });
     return { ...member, role };
   });
+  await announceRoleChange(ctx);
+  return changed;
 }
 
 /** Anyone who is signed in may remove themselves. Their keys end for good, even if they come back. */

@@ -11,7 +11,7 @@ import {
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { Approval } from '../journal/approval-entity';
-import { auditSubjectOf, closeApproval, deciderOf, updateApproval } from '../journal/approvals';
+import { auditDetailsOf, auditSubjectOf, closeApproval, deciderOf, updateApproval } from '../journal/approvals';
 import { approvalHandlers } from '../journal/handlers';
 import { inRunTree } from '../journal/in-run-tree';
 import type { RunTransaction } from '../journal/transaction';
@@ -56,7 +56,7 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
       action: decided.status === 'pending' ? 'approval.voted' : `approval.${decided.status}`,
       subject: auditSubjectOf(approval),
       details: {
-        runId: approval.runId,
+        ...auditDetailsOf(decided),
         // A reason given to Forge is part of a conversation that admins cannot read.
         comment: approval.source === COPILOT ? undefined : input.comment,
         edited: decided.revision > approval.revision,

@@ -3,3 +3,4 @@ export * from './find';
 export * from './watch';
 export * from './decide-many';
 export * from './waited';
+export * from './orphans';

@@ -1,4 +1,5 @@
-import { departureHandlers } from '../access/handlers';
+import { departureHandlers, roleChangeHandlers } from '../access/handlers';
+import { handOverOrphans } from '../approvals/orphans';
 import { readImport } from '../connections/imports';
 import { wakeAwaitingReply } from '../copilot-agent/awaited';
 import { stopCopilotRuns } from '../copilot/stop';
@@ -20,7 +21,8 @@ import { MESSAGE_SENDERS } from './messages';
 /** Every place where a feature acts on what the base or the kernel does. They run in the order given. */
 export function registerHandlers(): void {
   messageSenders.register(MESSAGE_SENDERS);
-  departureHandlers.register([stopCopilotRuns]);
+  departureHandlers.register([stopCopilotRuns, handOverOrphans]);
+  roleChangeHandlers.register([handOverOrphans]);
   secretGuard.register(requireSecretUnused);
   importReader.register(readImport);
   definitionHandlers.register([

@@ -18,6 +18,8 @@ import { type PageRef, readPageContext } from './page-context';
 export interface MessageInput {
   name: string;
   message: string;
+  /** Default: the last trusted one, or with none, the latest. */
+  version?: number | null;
   /** Without it, the message starts a conversation. */
   conversationId?: string | null;
   /** They stay with the conversation until a later message changes them. */
@@ -42,10 +44,10 @@ interface Thread {
   keep(manager: EntityManager): Promise<void>;
 }
 
-export async function partnerNamed(ctx: Context, name: string): Promise<Partner> {
+export async function partnerNamed(ctx: Context, name: string, version?: number | null): Promise<Partner> {
   requireRole(ctx.actor, 'member');
   const target = await findDefinition(ctx, 'runnable', name);
-  return { target, pin: () => pinForStart(ctx, target) };
+  return { target, pin: () => pinForStart(ctx, target, version) };
 }
 
 export async function acceptMessage(

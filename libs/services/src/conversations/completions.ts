@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ForgeError, hasRole, type JsonObject, type Prelude, toText } from '@forge/domain';
+import { ForgeError, hasRole, isRunnable, type JsonObject, type Prelude, toText } from '@forge/domain';
 import { In, IsNull, Not, type SelectQueryBuilder } from 'typeorm';
 import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition, queryDefinitions } from '../definitions/find';
-import { latestOfKinds } from '../definitions/latest';
+import { listInUse } from '../definitions/in-use';
 import type { Run } from '../journal/entities';
 import { isId, requireLine } from '../platform/input';
 import type { Context } from '../platform/platform';
@@ -28,8 +28,10 @@ export interface CompletionRequest {
 /** The agents and workflows that the actor can start. */
 export async function listStartable(ctx: Context): Promise<StoredDefinition[]> {
   if (!hasRole(ctx.actor.role, 'member')) return [];
-  const latest = await latestOfKinds(ctx, ['agent', 'workflow']);
-  const ids = latest.filter(({ document }) => document.role !== 'utility').map(({ id }) => id);
+  const inUse = await listInUse(ctx, 'runnable');
+  const ids = inUse
+    .filter(({ document }) => isRunnable(document) && document.role !== 'utility')
+    .map(({ id }) => id);
   return queryDefinitions(ctx.db.manager, ctx.actor)
     .andWhere('d.id = ANY(:ids)', { ids })
     .orderBy('d.name')

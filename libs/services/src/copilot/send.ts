@@ -25,7 +25,7 @@ const INSTEAD = 'Not allowed: another message was sent instead.';
 /** To an agent or a workflow, or to Forge. */
 export async function sendMessage(ctx: Context, input: MessageInput): Promise<Run> {
   if (input.name === COPILOT) return (await sendInThread(ctx, input)).run;
-  return acceptMessage(ctx, await partnerNamed(ctx, input.name), input);
+  return acceptMessage(ctx, await partnerNamed(ctx, input.name, input.version), input);
 }
 
 /** A message in a conversation with Forge. One for an agent goes to a conversation of that agent's own. */
@@ -66,7 +66,7 @@ export async function sendInThread(
           notices,
           makeWay: () => denyReviews(ctx, threadId),
         }
-      : await partnerNamed(ctx, input.name);
+      : await partnerNamed(ctx, input.name, input.version);
   const [aside] = await findRows(ctx.db.manager, Conversation, { threadId, definitionId: partner.target.id });
   const conversationId = input.name === COPILOT ? thread?.id : aside?.id;
   const run = await acceptMessage(

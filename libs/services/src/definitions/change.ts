@@ -16,7 +16,7 @@ export interface PlanItem {
   /** The latest version afterwards. */
   version: number;
   trusted: boolean;
-  /** The version that triggers and callers use afterwards, if one is trusted. */
+  /** The version that runs get afterwards, if one is trusted. */
   trustedVersion: number | null;
   /** The address of a webhook that was just created. */
   url?: string;

@@ -15,7 +15,7 @@ export class StoredDefinition {
   @Column('text', { nullable: true }) description!: string | null;
   @Column('uuid') authorId!: string;
   @Column('integer') latestVersion!: number;
-  /** The newest trusted version, which triggers and callers keep to. */
+  /** The newest trusted version, which runs get unless they ask for another. */
   @Column('integer', { nullable: true }) trustedVersion!: number | null;
   @Column('text') visibility!: Visibility;
   @Column('uuid', { array: true }) sharedWith!: string[];

@@ -12,3 +12,4 @@ export * from './visibility';
 export * from './latest';
 export { CLASH_CHOICES, type ClashChoice } from './clashes';
 export * from './plugin-members';
+export * from './in-use';

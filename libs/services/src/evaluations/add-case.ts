@@ -27,10 +27,12 @@ export async function addRunAsCase(
     throw new ForgeError('FORBIDDEN', 'This run is private, so only its own person can make a case of it.');
   const { pinned, definition: target } = await planOf(ctx.db.manager, run);
   const name = input.evaluation ?? `${target.name.slice(0, 57)}-checks`;
+  // All who see the target read its cases, and the output may quote a private collection.
+  const expects = run.status === 'succeeded' && !pinned.readsPrivately(target);
   const added: Case = {
     input: run.input,
     ...(Object.keys(run.vars).length > 0 && { vars: run.vars }),
-    ...(run.status === 'succeeded' && run.output !== null && { expected: run.output }),
+    ...(expects && run.output !== null && { expected: run.output }),
   };
   // A model seldom says the same thing twice.
   const scorers = [{ type: pinned.modelsFrom(target).length > 0 ? 'judge' : 'exact' } as const];

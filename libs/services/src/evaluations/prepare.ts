@@ -81,7 +81,8 @@ async function pinTarget(
 ): Promise<{ row: StoredDefinition; pinned: PinnedSet }> {
   if (name === COPILOT) return pinCopilot(ctx, NO_SETTINGS);
   const row = await findDefinition(ctx, 'runnable', name);
-  return { row, pinned: await pinDefinitions(ctx, row, version) };
+  // An evaluation is how an edit is tried before anyone trusts it.
+  return { row, pinned: await pinDefinitions(ctx, row, version ?? row.latestVersion) };
 }
 
 /** Checks the request, and changes nothing. */

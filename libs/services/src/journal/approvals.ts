@@ -3,6 +3,7 @@ import {
   type ApprovalKind,
   type ApprovalOptions,
   type Audience,
+  COPILOT,
   isJsonObject,
   joinAudiences,
   parseDuration,
@@ -78,6 +79,13 @@ export async function raiseApproval(
     );
   }
 
+  // With a time-out it is asked all the same, and must not wait for people who are not there.
+  const isOrphan =
+    approvers !== undefined &&
+    !audience.role &&
+    able.length < quorum &&
+    audience.userIds.length < new Set(splitPeople(approvers).emails).size;
+
   const timeoutMs = timeout ? parseDuration(timeout) : undefined;
   const due = timeoutMs === undefined ? null : tx.after(timeoutMs);
   const escalation = escalateTo && timeoutMs !== undefined ? { people: escalateTo, timeoutMs } : null;
@@ -85,7 +93,7 @@ export async function raiseApproval(
   await insertRow(tx.manager, Approval, {
     ...question,
     ...(policy.mayHaveActed && { card: withRestoreWarning(question.kind, question.card) }),
-    ...columnsOf(audience),
+    ...columnsOf({ ...audience, admins: audience.admins || isOrphan }),
     id,
     workspaceId: run.workspaceId,
     runId: run.id,
@@ -108,6 +116,7 @@ export async function raiseApproval(
   });
   const approval = await getRow(tx.manager, Approval, { id });
   announce(tx, approval);
+  if (isOrphan) await auditHandover(tx, approval);
   if (policy.announcesQuestions) await tellFeatures(tx, approval, 'waiting');
   return approval;
 }
@@ -144,19 +153,38 @@ export function auditSubjectOf(approval: Approval): { type: string; id: string; 
   return { type: 'approval', id: approval.id, name: `${approval.source}: ${approval.stepId}` };
 }
 
+/** What the audit log keeps of the question, since the run may be deleted. A conversation with Forge is not for admins. */
+export function auditDetailsOf(approval: Approval): object {
+  const { runId, source, status, summary, card, formValues, output } = approval;
+  if (source === COPILOT) return { runId };
+  if (status !== 'approved' && status !== 'takenAsDone') return { runId, summary };
+  const { message, previews, items, firstArgs } = card;
+  const given = { values: formValues ?? undefined, output: output ?? undefined };
+  return { runId, summary, approved: { message, previews, items, firstArgs, ...given } };
+}
+
+function auditByForge(
+  tx: RunTransaction,
+  action: string,
+  approval: Approval,
+  more: object = {},
+): Promise<void> {
+  const details = { ...auditDetailsOf(approval), ...more };
+  return recordAudit(tx.manager, tx.tree, { action, subject: auditSubjectOf(approval), details });
+}
+
+export function auditHandover(tx: RunTransaction, approval: Approval): Promise<void> {
+  const reason = 'Too few of its approvers are left in the workspace.';
+  return auditByForge(tx, 'approval.reassigned', approval, { to: 'admins', reason });
+}
+
 /** Escalates or times out a pending approval if that is due. Its run's timer brings it here. */
 export async function applyDeadlines(tx: RunTransaction, approval: Approval): Promise<Approval> {
   const { status, escalation, escalatesAt, deadline } = approval;
-  const audit = (action: string): Promise<void> =>
-    recordAudit(
-      tx.manager,
-      { workspaceId: approval.workspaceId },
-      { action, subject: auditSubjectOf(approval), details: { runId: approval.runId } },
-    );
   if (status !== 'pending') return approval;
 
   if (escalation && escalatesAt && escalatesAt <= tx.now) {
-    await audit('approval.escalated');
+    await auditByForge(tx, 'approval.escalated', approval);
     await tellFeatures(tx, approval, 'escalated');
     return updateApproval(tx, approval, {
       ...columnsOf(joinAudiences(audienceOf(approval), await resolvePeople(tx, escalation.people))),
@@ -167,8 +195,9 @@ export async function applyDeadlines(tx: RunTransaction, approval: Approval): Pr
   }
   if (deadline && deadline <= tx.now) {
     const outcome = approval.approveOnTimeout ? 'approved' : 'expired';
-    await audit(`approval.${outcome}`);
-    return closeApproval(tx, approval, { status: outcome });
+    const closed = await closeApproval(tx, approval, { status: outcome });
+    await auditByForge(tx, `approval.${outcome}`, closed);
+    return closed;
   }
   return approval;
 }

@@ -17,3 +17,4 @@ export * from './approvals';
 export * from './handlers';
 export * from './in-run-tree';
 export * from './restored';
+export * from './distrust';

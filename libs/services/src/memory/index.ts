@@ -1,3 +1,3 @@
 export * from './edit';
-
 export * from './notes';
+export * from './writers';

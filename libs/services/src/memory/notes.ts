@@ -1,7 +1,6 @@
-import type { Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { lookUp } from '../platform/prepared';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson } from '../platform/rows';
 
 export interface MemoryPlace {
   definitionId: string;
@@ -62,13 +61,4 @@ export async function deleteNotes(manager: EntityManager, place: MemoryPlace): P
     place.definitionId,
     place.memoryKey,
   ]);
-}
-
-/** An untrusted version must not write what a trusted one reads as part of its instructions. */
-export async function mayWriteMemory(
-  manager: EntityManager,
-  { definitionId, trusted }: Pin,
-): Promise<boolean> {
-  const sql = 'SELECT FROM definitions WHERE id = $1 AND trusted_version IS NULL';
-  return trusted || (await queryRows(manager, sql, [definitionId])).length > 0;
 }

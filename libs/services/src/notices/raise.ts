@@ -61,12 +61,13 @@ export async function announceApproval(
   approval: Approval,
   event: 'waiting' | 'escalated',
 ): Promise<void> {
-  const { id: approvalId, workspaceId, runId, visit, approverIds, approverRole } = approval;
+  const { id: approvalId, workspaceId, runId, visit, approverIds, approverRole, askAdmins } = approval;
   const told = await tx.query(
     `SELECT FROM approvals WHERE (run_id, visit) = ($1, $2) AND id <> $3 AND status = 'pending' AND CASE $4
-       WHEN 'escalated' THEN escalated_at IS NOT NULL ELSE approver_ids = $5 AND approver_role IS NOT DISTINCT FROM $6 END
+       WHEN 'escalated' THEN escalated_at IS NOT NULL
+       ELSE approver_ids = $5 AND approver_role IS NOT DISTINCT FROM $6 AND ask_admins = $7 END
      LIMIT 1`,
-    [runId, visit, approvalId, event, approverIds, approverRole],
+    [runId, visit, approvalId, event, approverIds, approverRole, askAdmins],
   );
   if (told.length === 0)
     tx.posted.push(await raiseNotice(tx.manager, { workspaceId, event, runId, approvalId }));

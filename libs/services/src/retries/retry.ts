@@ -4,7 +4,6 @@ import {
   hasEnded,
   type PinnedSet,
   policyOf,
-  type Runnable,
   stepsOf,
   whyNotReusable,
 } from '@forge/domain';
@@ -23,6 +22,7 @@ import { requireControl } from '../runs/cancel';
 import { carryOver } from '../runs/carry-over';
 import { draftRun } from '../runs/draft';
 import { findRuns, getWholeRun } from '../runs/find';
+import { withTrustOfToday } from '../runs/pinning';
 import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from '../runs/reuse';
 import { acceptRun, pinForStart } from '../runs/start';
 import { numberSteps } from '../runs/step-numbers';
@@ -87,7 +87,8 @@ export async function planRetry(ctx: Context, request: RetryRequest): Promise<Re
 export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
   const source = await findSource(ctx, input);
   const { run, point } = source;
-  const pinned = input.currentVersion ? await pinCurrent(ctx, run) : await requireUsable(ctx, source.pinned);
+  const former = await withTrustOfToday(ctx.db.manager, source.pinned);
+  const pinned = input.currentVersion ? await pinCurrent(ctx, run) : await requireUsable(ctx, former);
   const definition = pinned.byId(run.definitionId);
   const fresh = draftRun(ctx.actor, pinned, definition.name, {
     vars: asGiven(definition.variables, run.vars),
@@ -104,7 +105,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     restored,
     ...dispatchOfRetry(run, definition),
   };
-  if (input.currentVersion) requireReusable(source, definition);
+  if (input.currentVersion) requireReusable({ ...source, pinned: former }, pinned);
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 
   if (!input.confirmed) {
@@ -132,9 +133,12 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
   });
 }
 
-function requireReusable({ run, pinned, point }: Source, current: Runnable): void {
-  const former = pinned.byId(run.definitionId);
-  const why = whyNotReusable(stepsOf(former), stepsOf(current), point.reused, point.stepId);
+function requireReusable({ run, pinned, point }: Source, current: PinnedSet): void {
+  const { name } = pinned.byId(run.definitionId);
+  const [before, now] = [pinned.get('runnable', name), current.get('runnable', name)];
+  const why = whyNotReusable(stepsOf(before.document), stepsOf(now.document), point.reused, point.stepId, {
+    gainsTrust: now.trusted && !before.trusted,
+  });
   if (!why) return;
   throw new ForgeError(
     'BAD_INPUT',
@@ -167,7 +171,9 @@ async function pinCurrent(ctx: Context, run: Run): Promise<PinnedSet> {
     .andWhere({ id: run.definitionId })
     .getOne();
   if (!target) throw new ForgeError('NOT_FOUND', 'The agent or workflow of this run has been deleted.');
-  return pinForStart(ctx, target);
+  // A run that asked for an edit which is not trusted yet does not go back to the version before that.
+  const isAhead = run.version > (target.trustedVersion ?? Infinity);
+  return pinForStart(ctx, target, isAhead ? target.latestVersion : null);
 }
 
 async function requireUsable(ctx: Context, pinned: PinnedSet): Promise<PinnedSet> {

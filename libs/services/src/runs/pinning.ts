@@ -20,9 +20,9 @@ import { queryRows } from '../platform/rows';
 type Row = Pin & { namespace: Namespace; name: string; isDefault: boolean };
 
 /**
- * Pins the target, at `version` or its latest, and all that it refers to. What is referred to is
- * taken at its last trusted version if it has one, but a collection as it is shared now. One snapshot,
- * so that no apply is seen by half.
+ * Pins the target and all that it refers to. Each is taken at its last trusted version if it has one, but the
+ * target at `version` if that is given, and a collection as it is shared now. One snapshot, so that no apply is
+ * seen by half.
  */
 export function pinDefinitions(
   ctx: Context,
@@ -36,7 +36,8 @@ export function pinDefinitions(
         `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted,
            d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault"
          FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
-           WHEN d.id = $1 THEN coalesce($2, d.latest_version) WHEN d.kind = 'collection' THEN d.latest_version ELSE coalesce(d.trusted_version, d.latest_version) END
+           WHEN d.id = $1 AND $2::int IS NOT NULL THEN $2 WHEN d.kind = 'collection' THEN d.latest_version
+           ELSE coalesce(d.trusted_version, d.latest_version) END
          WHERE ${visibleDefinition('d', ctx.actor)} AND (${where})
            AND (d.deleted_at IS NULL OR (d.id = $1 AND d.id = d.workspace_id))`,
         [target.id, version, ...parameters],
@@ -78,6 +79,21 @@ export function pinDefinitions(
     }
     return openPins(manager, { definitions, defaultModel });
   });
+}
+
+/** The same versions, with the trust that each has now. */
+export async function withTrustOfToday(manager: EntityManager, { pins }: PinnedSet): Promise<PinnedSet> {
+  const entries = Object.entries(pins.definitions);
+  const marked = await queryRows<{ id: string }>(
+    manager,
+    'SELECT id FROM definition_versions WHERE id = ANY($1) AND trusted',
+    [entries.map(([, pin]) => pin.versionId)],
+  );
+  const trusted = new Set(marked.map(({ id }) => id));
+  const definitions = Object.fromEntries(
+    entries.map(([key, pin]) => [key, { ...pin, trusted: trusted.has(pin.versionId) }]),
+  );
+  return openPins(manager, { ...pins, definitions });
 }
 
 /** Whether each that is not pinned yet is required, by its key. */

@@ -16,7 +16,7 @@ import { pinDefinitions, requireEnforceableCaps } from './pinning';
 
 export interface StartInput extends RunValues {
   name: string;
-  /** Default: the latest. */
+  /** Default: the last trusted one, or with none, the latest. */
   version?: number | null;
   idempotencyKey?: string | null;
 }

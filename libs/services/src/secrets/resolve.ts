@@ -4,8 +4,12 @@ import { unseal } from '../platform/cipher';
 import type { Platform } from '../platform/platform';
 import { Secret } from './entities';
 
-export interface SecretUse {
-  trusted: boolean;
+/** Whether a step is trusted now, and if not, how to find the words for why. */
+export type Trust = { trusted: true } | { trusted: false; explain: () => Promise<string> };
+
+export type SecretUse = Trust & Destination;
+
+interface Destination {
   /** Where the value is about to be sent. Absent for a command that the operator registered. */
   to?: URL;
   /** The host is not the operator's choice, so a secret that lists no hosts may not go there. */
@@ -32,6 +36,12 @@ export async function openSecrets(
 ): Promise<Map<string, { value: string; hosts: string[] }>> {
   if (names.length === 0) return new Map();
   const secrets = await platform.db.manager.findBy(Secret, { workspaceId, name: In(names) });
+  const barred = secrets.find(({ allowUntrusted }) => !allowUntrusted);
+  if (barred && !use.trusted)
+    throw new ForgeError(
+      'FORBIDDEN',
+      `The secret ${barred.name} is not allowed in untrusted runs. ${await use.explain()}`,
+    );
   return new Map(
     names.map((name) => {
       const secret = secrets.find((candidate) => candidate.name === name);
@@ -41,7 +51,7 @@ export async function openSecrets(
           `There is no secret ${name}. Add it with \`forge secrets set ${name}\`.`,
         );
       }
-      requireAllowed(secret, use);
+      requireMayGo(secret, use);
       return [
         name,
         { value: unseal(platform.settings.secretKey, secret, secret.sealed), hosts: secret.hosts },
@@ -50,16 +60,7 @@ export async function openSecrets(
   );
 }
 
-function requireAllowed(
-  { name, hosts, allowUntrusted }: Secret,
-  { trusted, to, mustBeBound }: SecretUse,
-): void {
-  if (!trusted && !allowUntrusted) {
-    throw new ForgeError(
-      'FORBIDDEN',
-      `The secret ${name} is not allowed in untrusted runs. An admin can trust the definition, or allow the secret.`,
-    );
-  }
+function requireMayGo({ name, hosts }: Secret, { to, mustBeBound }: Destination): void {
   if (mustBeBound && hosts.length === 0) {
     throw new ForgeError(
       'FORBIDDEN',

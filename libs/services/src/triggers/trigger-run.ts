@@ -4,9 +4,8 @@ import { declaredVariables, draftRun, type RunDraft } from '../runs/draft';
 import { pinForStart } from '../runs/start';
 import { keepsTrust, type Owned, type Trigger } from './trigger';
 
-/** A trigger keeps to its target's last trusted version, if there is one. */
 export function pinTarget(ctx: Context, { target }: Owned): Promise<PinnedSet> {
-  return pinForStart(ctx, target, target.trustedVersion);
+  return pinForStart(ctx, target);
 }
 
 /** The trigger's own values under those given, as far as this version of the target has such variables. */

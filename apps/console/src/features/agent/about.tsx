@@ -12,7 +12,8 @@ import classes from './agent.module.css';
 export type Definition = AgentViewQuery['definition'];
 
 export function About({ definition }: { definition: Definition }): ReactNode {
-  const { description, version, trusted, trustedVersion, utility, updatedAt, author } = definition;
+  const { description, version, trusted, trustedVersion, untrustedParts, utility, updatedAt, author } =
+    definition;
   const document = asRunnable(definition.document);
   const abilities = document.kind === 'agent' ? document : undefined;
   const facts: [string, ReactNode][] = [
@@ -61,9 +62,25 @@ export function About({ definition }: { definition: Definition }): ReactNode {
       {utility && <Note tone="neutral">Only other agents and workflows start it.</Note>}
       {!trusted && trustedVersion !== null && (
         <Note tone="attention">
-          Triggers and callers keep to version {trustedVersion} until an admin trusts version {version}.
+          Runs keep to version {trustedVersion} until an admin trusts version {version}. To try that, choose
+          it under Run or Chat.
         </Note>
       )}
+      {untrustedParts.map((part) => (
+        <UntrustedPart key={`${part.kind}/${part.name}`} {...part} />
+      ))}
     </Stack>
+  );
+}
+
+function UntrustedPart({ kind, name }: Definition['untrustedParts'][number]): ReactNode {
+  return (
+    <Note tone="attention">
+      The {kind}{' '}
+      <TextLink to={kind === 'skill' ? '/skills/$name/{-$tab}' : '/agents/$name'} params={{ name }}>
+        {name}
+      </TextLink>{' '}
+      is untrusted, and so are the steps that rest on it, until an admin trusts it.
+    </Note>
   );
 }

@@ -102,7 +102,7 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
       {dialog === 'start' && <StartDialog name={name} onClose={close} />}
       {dialog === 'call' && (
         <Dialog title={`Call ${name}`} size={760} onClose={close}>
-          <FromScripts draft={asRunnable(definition.document)} />
+          <FromScripts draft={asRunnable(definition.trustedDocument ?? definition.document)} />
         </Dialog>
       )}
       {dialog === 'memory' && <MemoryDialog definition={definition} onClose={close} />}

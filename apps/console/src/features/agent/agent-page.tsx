@@ -41,7 +41,8 @@ function AgentView({ name }: { name: string }): ReactNode {
       </Page>
     );
 
-  const { kind, title, trusted, utility, visibility } = data.definition;
+  const { kind, title, trusted, untrustedParts, utility, visibility } = data.definition;
+  const [part] = untrustedParts;
   const parent = (
     <TextLink to={kind === 'agent' ? '/agents' : '/workflows'} activeOptions={{ exact: true }}>
       {kind === 'agent' ? 'Agents' : 'Workflows'}
@@ -49,7 +50,9 @@ function AgentView({ name }: { name: string }): ReactNode {
   );
   const badges = (
     <>
-      {trusted ? (
+      {trusted && part ? (
+        <Tag tone="attention">Untrusted {part.kind}</Tag>
+      ) : trusted ? (
         <Tag tone="good">
           <ShieldCheck /> Trusted
         </Tag>

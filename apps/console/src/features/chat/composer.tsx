@@ -1,7 +1,7 @@
 import type { JsonObject } from '@forge/domain';
-import { Button, Stack, Text, Textarea } from '@mantine/core';
-import { ArrowUp, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
+import { ArrowUp, Eye, Lock, Square } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import type { Field } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { useSubmit } from '../../ui/form';
@@ -22,12 +22,15 @@ interface Props {
   onStop?: (() => Promise<unknown>) | undefined;
   /** A message may be sent even so, and ends that reply. */
   mayInterrupt?: boolean;
+  /** The message goes to Forge itself, whose conversations not even admins read. */
+  toForge?: boolean;
 }
 
 /** What was typed stays until the server has accepted it. */
-export function Composer({ fields, onSend, onStop, mayInterrupt }: Props): ReactNode {
+export function Composer({ fields, onSend, onStop, mayInterrupt, toForge }: Props): ReactNode {
   const { form, inputs, read } = useFieldsForm(fields, { message: '' });
   const [stopping, setStopping] = useState(false);
+  const readersId = useId();
   const blank = !form.values.message?.trim();
   const mustWait = onStop !== undefined && (!mayInterrupt || blank);
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
@@ -64,6 +67,7 @@ export function Composer({ fields, onSend, onStop, mayInterrupt }: Props): React
       <div className={classes.message}>
         <Textarea
           aria-label="Message"
+          aria-details={readersId}
           placeholder={mayInterrupt ? 'Or write what you want instead' : 'Write a message'}
           flex={1}
           autosize
@@ -82,6 +86,14 @@ export function Composer({ fields, onSend, onStop, mayInterrupt }: Props): React
           </Button>
         )}
       </div>
+      <Group id={readersId} gap={6} wrap="nowrap" c="dimmed">
+        {toForge ? <Lock size={14} /> : <Eye size={14} />}
+        <Text size="xs">
+          {toForge
+            ? 'Only you can read what you say to Forge.'
+            : 'You and the admins can read this. An approver sees what they are asked about.'}
+        </Text>
+      </Group>
     </form>
   );
 }

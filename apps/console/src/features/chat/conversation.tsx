@@ -7,10 +7,10 @@ import { useLoad } from '../../api/query';
 import { useSession } from '../../app/session';
 import { EmptyState, Note } from '../../ui/states';
 import { Unloaded } from '../../ui/when-loaded';
-import { asRunnable } from '../definitions/documents';
 import { RunsChangedDocument } from '../runs/list.generated';
 import { CancelRunDocument } from '../runs/run.generated';
 import { variableFields } from '../runs/variable-fields';
+import { useVersionChoice } from '../runs/version-choice';
 import { NoModelNotice } from '../settings/models/no-model-notice';
 import { type ChatPartnerQuery, LastTurnDocument, SendMessageDocument } from './chat.generated';
 import classes from './chat.module.css';
@@ -36,12 +36,13 @@ export function NewConversation({
   context,
   onBegun,
 }: Props & { onBegun: (id: string) => unknown }): ReactNode {
-  const { name, title, description, document } = partner;
+  const { name, title, description } = partner;
+  const { asked: version, document, control } = useVersionChoice(partner);
 
   async function send(message: Message): Promise<void> {
     const { data } = await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name, context, ...message },
+      variables: { name, version, context, ...message },
     });
     const id = data?.sendMessage.conversationId;
     if (id) await onBegun(id);
@@ -51,11 +52,12 @@ export function NewConversation({
     <>
       <div className={classes.opening}>
         <EmptyState icon={MessageSquare} title={`Chat with ${title ?? name}`}>
-          {description} Only you and the admins can see the conversation.
+          {description}
         </EmptyState>
       </div>
-      {needsModel(asRunnable(document)) && <NoModelNotice />}
-      <Composer fields={variableFields(asRunnable(document).variables)} onSend={send} />
+      {document && needsModel(document) && <NoModelNotice />}
+      {control}
+      <Composer fields={variableFields(document?.variables)} onSend={send} />
     </>
   );
 }
@@ -65,12 +67,13 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
   const { data, error, refresh } = useLoad(LastTurnDocument, { id }, { cache: false });
   useLive(RunsChangedDocument, refresh);
   const scroller = useRef<HTMLDivElement>(null);
+  const last = data?.runs.nodes[0];
+  const { asked: version, document, control } = useVersionChoice(partner, last?.version);
   if (!data) return <Unloaded error={error} refresh={refresh} />;
-  const last = data.runs.nodes[0];
   if (!last || data.conversation.definitionId !== partner.id)
     return <Note tone="bad">That conversation is not with {partner.name}.</Note>;
 
-  const { variables, steps } = asRunnable(partner.document);
+  const { variables, steps } = document ?? {};
   // A newer version can need one that the conversation has never had.
   const given = isJsonObject(last.vars) ? last.vars : {};
   const missing = variableFields(variables).filter(
@@ -80,7 +83,7 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
   async function send(message: Message): Promise<void> {
     await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name: partner.name, conversationId: id, context, ...message },
+      variables: { name: partner.name, conversationId: id, version, context, ...message },
     });
     refresh();
     scroller.current?.scrollTo({ top: 0 });
@@ -96,7 +99,10 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
         </div>
       </div>
       {last.actor.id === user.id ? (
-        <Composer fields={missing} onSend={send} onStop={hasEnded(last.status) ? undefined : stop} />
+        <>
+          {control}
+          <Composer fields={missing} onSend={send} onStop={hasEnded(last.status) ? undefined : stop} />
+        </>
       ) : (
         <Note tone="neutral">This is {last.actor.name}'s conversation. Only they can write in it.</Note>
       )}

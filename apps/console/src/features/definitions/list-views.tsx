@@ -86,10 +86,13 @@ function NameLink({ row: { kind, name, title } }: { row: Row }): ReactNode {
   );
 }
 
-function Marks({ row: { trusted, trustedVersion, visibility } }: { row: Row }): ReactNode {
+function Marks({ row: { trusted, trustedVersion, untrustedParts, visibility } }: { row: Row }): ReactNode {
+  const [part] = untrustedParts;
   return (
     <>
-      {trusted ? (
+      {trusted && part ? (
+        <Tag tone="attention">Untrusted {part.kind}</Tag>
+      ) : trusted ? (
         <span role="img" aria-label="Trusted" title="Trusted by an admin" className={classes.trusted}>
           <ShieldCheck />
         </span>

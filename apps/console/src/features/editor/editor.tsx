@@ -175,7 +175,7 @@ function TrustNote({ base, untrusted }: Origin): ReactNode {
   return (
     <Note tone="neutral" icon={ShieldAlert}>
       What you save will be untrusted.{' '}
-      {kept && `Triggers and callers keep version ${kept} until an admin marks the new one as trusted.`}
+      {kept && `Runs keep version ${kept} until an admin marks the new one as trusted.`}
     </Note>
   );
 }

@@ -14,10 +14,10 @@ import classes from '../chat/chat.module.css';
 import { Composer, type Message } from '../chat/composer';
 import { History } from '../chat/history';
 import { Turns } from '../chat/thread';
-import { asRunnable } from '../definitions/documents';
 import { RunsChangedDocument } from '../runs/list.generated';
 import { CancelRunDocument } from '../runs/run.generated';
 import { variableFields } from '../runs/variable-fields';
+import { useVersionChoice } from '../runs/version-choice';
 import { NoModelNotice } from '../settings/models/no-model-notice';
 import { ForgePartnerDocument, ForgeThreadDocument, SendInForgeDocument } from './forge.generated';
 import { type Choice, Menus } from './menus';
@@ -53,8 +53,7 @@ function Opening(): ReactNode {
     <>
       <div className={classes.opening}>
         <EmptyState icon={Sparkles} title="Ask Forge about your workspace">
-          It looks things up as you, tries your agents, and proposes changes for you to allow or deny. The
-          conversation is yours alone.
+          It looks things up as you, tries your agents, and proposes changes for you to allow or deny.
         </EmptyState>
       </div>
       <NoModelNotice />
@@ -108,15 +107,19 @@ function Writer({
   useLive(RunsChangedDocument, refresh);
   const last = data?.runs?.nodes.find((run) => run.name === name);
   const given = isJsonObject(last?.vars) ? last.vars : {};
-  const variables = isForge || !data?.definition ? undefined : asRunnable(data.definition.document).variables;
-  const fields = variableFields(variables).filter(
+  const {
+    asked: version,
+    document,
+    control,
+  } = useVersionChoice(isForge ? undefined : data?.definition, last?.version);
+  const fields = variableFields(document?.variables).filter(
     (field) => !last || (field.required && !Object.hasOwn(given, field.name)),
   );
 
   async function send(message: Message): Promise<void> {
     const sent = await client.mutate({
       mutation: SendInForgeDocument,
-      variables: { ...message, name, conversationId: id, model, servers, collections },
+      variables: { ...message, name, version, conversationId: id, model, servers, collections },
     });
     refresh();
     if (sent.data) await onSent(sent.data.sendInForge.conversationId);
@@ -129,7 +132,9 @@ function Writer({
   return (
     <>
       <ErrorNote error={error} />
+      {control}
       <Composer
+        toForge={isForge}
         fields={fields}
         onSend={send}
         onStop={stop}

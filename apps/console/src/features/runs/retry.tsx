@@ -111,7 +111,7 @@ function RetryDialog({
       )}
       <Checkbox
         label="Use the latest versions"
-        description={`Otherwise it uses v${version}, and everything else as this run had it.`}
+        description={`An edit that waits for an admin's trust is left out, unless this run tried one. Otherwise it uses v${version}, and everything else as this run had it.`}
         checked={currentVersion}
         onChange={({ target }) => setCurrentVersion(target.checked)}
       />

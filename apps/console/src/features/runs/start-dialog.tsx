@@ -7,9 +7,9 @@ import { Dialog } from '../../ui/dialog';
 import { useFieldsForm } from '../../ui/fields';
 import { focusFirstInput, useSubmit } from '../../ui/form';
 import { ErrorNote, ErrorState, Loading } from '../../ui/states';
-import { asRunnable } from '../definitions/documents';
 import { useOpenRun } from './place';
 import { variableFields } from './variable-fields';
+import { useVersionChoice } from './version-choice';
 import { StartableDocument, type StartableQuery, StartRunDocument } from './start.generated';
 
 /** Asks for an agent's or workflow's variables and input, starts it, and goes to the run. */
@@ -29,8 +29,11 @@ export function StartDialog({ name, onClose }: { name: string; onClose: () => vo
 }
 
 function StartForm({ definition, onClose }: StartableQuery & { onClose: () => void }): ReactNode {
-  const { name, version, description } = definition;
-  const { variables, steps } = asRunnable(definition.document);
+  const { name, description } = definition;
+  const { asked, document, control } = useVersionChoice(definition);
+  const { variables, steps } = document ?? {};
+  // The one whose variables the form shows.
+  const version = asked ?? definition.trustedVersion ?? definition.version;
   const openRun = useOpenRun();
   const { form, inputs, read } = useFieldsForm(variableFields(variables), { input: '' });
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
@@ -49,6 +52,7 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
             {description}
           </Text>
         )}
+        {control}
         {inputs}
         <Textarea
           label="Input"

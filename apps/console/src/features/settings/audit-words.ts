@@ -2,7 +2,7 @@ import type { ComboboxData } from '@mantine/core';
 
 /** What the filter offers. An action that is missing here is still listed, in words made from its name. */
 const ACTIONS: Record<string, string[]> = {
-  approval: ['approved', 'rejected', 'voted', 'takenAsDone', 'escalated', 'expired'],
+  approval: ['approved', 'rejected', 'voted', 'takenAsDone', 'escalated', 'reassigned', 'expired'],
   definition: ['created', 'updated', 'deleted', 'trusted', 'trustRevoked', 'defaultSet', 'defaultCleared'],
   run: ['cancelled', 'retried', 'signalled'],
   schedule: ['paused', 'resumed', 'renamed', 'ranNow'],

@@ -41,7 +41,7 @@ export function noteIf(condition: unknown, tone: ReviewNote['tone'], text: strin
 /** For a definition that is about to get a new version. */
 export function trustNote(row: StoredDefinition | undefined): ReviewNote[] {
   if (!row?.trustedVersion || !['runnable', 'skill'].includes(row.namespace)) return [];
-  const text = `The new version of ${row.name} is untrusted. Triggers and callers keep to version ${row.trustedVersion} until an admin trusts it.`;
+  const text = `The new version of ${row.name} is untrusted. Runs keep to version ${row.trustedVersion} until an admin trusts it.`;
   return [{ tone: 'attention', text }];
 }
 

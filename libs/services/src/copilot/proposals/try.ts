@@ -32,7 +32,11 @@ export const tryAgent = defineProposal({
       basis: basisOf(target),
       async carryOut(joined) {
         const input = { name, message, vars: vars as JsonObject | undefined };
-        const run = await acceptMessage(joined, await partnerNamed(joined, name), input);
+        const run = await acceptMessage(
+          joined,
+          await partnerNamed(joined, name, target.latestVersion),
+          input,
+        );
         return { type: 'run', id: run.id };
       },
     };

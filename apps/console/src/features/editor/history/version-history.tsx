@@ -44,8 +44,8 @@ export function VersionHistory({ kind, name, onChange }: Props): ReactNode {
     <>
       {definition.trustedVersion !== null && !definition.trusted && isTrustable(kind) && (
         <Note tone="attention" icon={ShieldAlert}>
-          Version {definition.version} is untrusted. Triggers and callers keep version{' '}
-          {definition.trustedVersion} until an admin marks a newer one as trusted.
+          Version {definition.version} is untrusted. Runs keep version {definition.trustedVersion} until an
+          admin marks a newer one as trusted.
         </Note>
       )}
       <div className={classes.history}>
@@ -180,8 +180,8 @@ function Version({
           {...dialog}
         >
           <Text size="sm">
-            Its runs may then use every MCP server and secret of this workspace. Triggers and callers use the
-            newest trusted version.
+            Its runs may then use every MCP server and secret of this workspace. Runs get the newest trusted
+            version.
           </Text>
         </ConfirmDialog>
       )}

@@ -1,0 +1,63 @@
+import { type Definition, isRunnable, type Namespace, pinKey, skillNamesOf } from '@forge/domain';
+import type { Context } from '../platform/platform';
+import { queryRows } from '../platform/rows';
+import { loadDocuments } from './documents';
+import type { StoredDefinition } from './entities';
+import { visibleDefinition } from './visibility';
+
+/** A definition at the version that runs get unless they ask for another: its last trusted one, or else its latest. */
+export interface InUse extends Pick<StoredDefinition, 'id' | 'kind' | 'namespace' | 'name'> {
+  trusted: boolean;
+  document: Definition;
+}
+
+async function readInUse({ db, actor }: Context, where: string, wanted: string[]): Promise<InUse[]> {
+  if (wanted.length === 0) return [];
+  const rows = await queryRows<Omit<InUse, 'document'> & { versionId: string }>(
+    db.manager,
+    `SELECT d.id, d.kind, d.namespace, d.name, v.trusted, v.id AS "versionId" FROM definitions d
+     JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, coalesce(d.trusted_version, d.latest_version))
+     WHERE ${visibleDefinition('d', actor)} AND d.deleted_at IS NULL AND ${where} = ANY($1)`,
+    [wanted],
+  );
+  const documents = await loadDocuments(
+    db.manager,
+    rows.map(({ versionId }) => versionId),
+  );
+  return rows.flatMap(({ versionId, ...row }) => {
+    const document = documents.get(versionId);
+    return document ? { ...row, document } : [];
+  });
+}
+
+export function listInUse(ctx: Context, namespace: Namespace): Promise<InUse[]> {
+  return readInUse(ctx, 'd.namespace', [namespace]);
+}
+
+function skillKeysOf({ document }: InUse): string[] {
+  return isRunnable(document) ? skillNamesOf(document).map((name) => pinKey('skill', name)) : [];
+}
+
+function agentKeysOf({ document }: InUse): string[] {
+  const steps = (isRunnable(document) && document.steps) || [];
+  return steps.flatMap((step) => ('agent' in step && step.agent ? pinKey('runnable', step.agent) : []));
+}
+
+/** By the id of each agent or workflow: those of its skills, its steps' agents and their skills that nobody has trusted. */
+export async function findUntrustedParts(ctx: Context, ids: string[]): Promise<Map<string, InUse[]>> {
+  const byKey = async (keys: string[]): Promise<Map<string, InUse>> => {
+    const rows = await readInUse(ctx, `d.namespace || '/' || d.name`, keys);
+    return new Map(rows.map((row) => [pinKey(row.namespace, row.name), row]));
+  };
+  const owners = await readInUse(ctx, 'd.id', ids);
+  const agents = await byKey(owners.flatMap(agentKeysOf));
+  const skills = await byKey([...owners, ...agents.values()].flatMap(skillKeysOf));
+  return new Map(
+    owners.map((owner) => {
+      const performers = agentKeysOf(owner).flatMap((key) => agents.get(key) ?? []);
+      const taught = [owner, ...performers].flatMap(skillKeysOf).flatMap((key) => skills.get(key) ?? []);
+      const parts = [...new Set([...performers, ...taught])];
+      return [owner.id, parts.filter(({ id, trusted }) => !trusted && id !== owner.id)];
+    }),
+  );
+}
