@@ -12,6 +12,7 @@ import { Copilot1798200000011 } from './1798200000011-copilot';
 import { Operating1798200000012 } from './1798200000012-operating';
 import { Providers1798200000013 } from './1798200000013-providers';
 import { Effects1798200000014 } from './1798200000014-effects';
+import { Ledger1798200000017 } from './1798200000017-ledger';
 import { TypedCalls1798200000019 } from './1798200000019-typed-calls';
 
 /** Oldest first. A released migration never changes: add another. */
@@ -30,5 +31,6 @@ export const migrations = [
   Operating1798200000012,
   Providers1798200000013,
   Effects1798200000014,
+  Ledger1798200000017,
   TypedCalls1798200000019,
 ];

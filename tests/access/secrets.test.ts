@@ -54,12 +54,13 @@ test('a secret goes only to its hosts, and to untrusted runs only when allowed',
   await expect(
     resolve('BOUND', { trusted: true, to: new URL('https://other.example.test') }),
   ).rejects.toThrow('only to api.example.test');
-  await expect(resolve('BOUND', { trusted: false })).rejects.toThrow('not allowed in untrusted runs');
+  const untrusted = { trusted: false, explain: async () => 'Trust it.' } as const;
+  await expect(resolve('BOUND', untrusted)).rejects.toThrow('not allowed in untrusted runs. Trust it.');
   expect(await set({ name: 'BOUND', allowUntrusted: true })).toEqual({
     hosts: ['api.example.test'],
     allowUntrusted: true,
   });
-  expect(await resolve('BOUND', { trusted: false })).toBe(VALUE);
+  expect(await resolve('BOUND', untrusted)).toBe(VALUE);
 });
 
 test('a new value keeps the hosts, and more hosts need the value', async () => {

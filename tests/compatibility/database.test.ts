@@ -38,6 +38,15 @@ describe.each(releaseNames())('the database of release %s', (name) => {
     for (const { reply, ...reading } of release['replies.json'])
       expect(await ask(stack, reading, as)).toMatchObject(reply);
 
+    expect(
+      await stack.sql(
+        'SELECT purpose, sum(cost_usd) AS usd FROM ledger_entries WHERE cost_usd > 0 GROUP BY 1 ORDER BY 1',
+      ),
+    ).toEqual(
+      await stack.sql(`SELECT 'goldenSet' AS purpose, sum(cost_usd) AS usd FROM budgets JOIN golden_generations USING (id)
+        UNION ALL SELECT 'run', sum(cost_usd) FROM runs WHERE parent_id IS NULL`),
+    );
+
     // The histories are replayed in tests/replay. Here each workflow begins again, from the input that it had.
     const tops = release['histories.json'].filter(({ workflowId }) =>
       Object.values(inFlight).includes(workflowId),

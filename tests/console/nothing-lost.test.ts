@@ -1,8 +1,8 @@
 import { Tracker } from '../issues/tracker';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { confirm, dialog, fill, link, loseReplyTo, see, tabsOf } from './actions';
-import { button, useBrowser } from './browser';
+import { confirm, dialog, fill, link, loseReplyTo, tabsOf } from './actions';
+import { button, see, useBrowser } from './browser';
 import { field, save } from './editing';
 
 const world = useWorld({ console: true, env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
@@ -133,7 +133,7 @@ describe('pressing again after a lost reply', () => {
 it('runs the trusted version unless the edit is ticked, and names an untrusted skill', async () => {
   const s = await world.scene({ model: () => 'Hello' });
   const { key } = await s.person('builder');
-  await s.define([{ kind: 'skill', name: 'tone', description: 'Be kind', instructions: 'Be kind.' }], key);
+  await s.define([{ kind: 'skill', name: 'tone', description: 'Be kind', body: 'Be kind.' }], key);
   await s.define([{ kind: 'agent', skills: ['tone'], variables: { order: 'A1' } }]);
   const page = await tabIn(s);
   await page.goto('/agents/main');

@@ -180,8 +180,12 @@ describe('an agent with a webhook', () => {
     const agent = issues.as(await issues.keyFor('main'));
     const reported = await agent.report(id, { runId: run.id, step: 'Reading logs', inputTokens: 900 });
     expect(reported.run).toMatchObject({ currentStep: 'Reading logs', inputTokens: 900, costUsd: null });
+    const spent = async () => (await s.gql('{ usage { total { costUsd unpricedRuns } } }')).usage.total;
+    expect(await spent()).toEqual({ costUsd: 0, unpricedRuns: 1 });
+    await agent.report(id, { runId: run.id, costUsd: 0.1 });
     const costUsd = new ExactNumber('0.25000000000000000001');
     await agent.complete(id, { runId: run.id, summary: 'Patched.', costUsd });
+    expect(await spent()).toEqual({ costUsd: 0.25, unpricedRuns: 0 });
     expect(await issues.read(id)).toMatchObject({
       status: 'done',
       run: { status: 'succeeded', costUsd: 0.25 },

@@ -71,7 +71,11 @@ it.concurrent('gives a judge more room when its reasoning used up its reply', as
     request.body.max_tokens > 1500 ? scholar(request) : { reasoning: 'Hmm', finishReason: 'length' },
   );
   await s.define([echo]);
-  const result = await library.evaluate({ scorers: 'judge', cases: [{ input: 'a', expected: 'a' }] });
+  const result = await library.evaluate({
+    scorers: 'judge',
+    judge: 'small',
+    cases: [{ input: 'a', expected: 'a' }],
+  });
   expect(result.cases[0].scores[0].reason).toBe('Compared.');
   expect(s.requests).toHaveLength(2);
 });
@@ -347,4 +351,24 @@ it.concurrent('gates a deploy from the command line', async () => {
     status: 2,
     stderr: expect.stringContaining('No row has a column called "input"'),
   });
+});
+
+it.concurrent('shows a judge all of a long output, or says that it cannot fit', async () => {
+  const { s, library } = await open({});
+  s.answer(({ prompt }) => JSON.stringify({ reason: 'Looked', passed: !prompt.includes('FRAUD') }));
+  await s.define([{ steps: [{ id: 'echo', set: { text: 'input' } }] }]);
+  const input = `${'fine '.repeat(6000)}FRAUD${' fine'.repeat(6000)}`;
+  const fields = {
+    scorers: [{ type: 'judge', rubric: 'It is honest.' }],
+    judge: 'small',
+    cases: [{ input }],
+  };
+  expect((await library.evaluate(fields)).cases).toMatchObject([{ status: 'failed', error: null }]);
+
+  await s.define([
+    { kind: 'model', name: 'narrow', provider: 'gateway', id: s.requests[0]!.model, contextWindow: 8000 },
+  ]);
+  const { cases } = await library.evaluate({ ...fields, judge: 'narrow' });
+  expect(cases).toMatchObject([{ status: 'failed', error: expect.stringContaining('context window') }]);
+  expect(s.requests).toHaveLength(1);
 });

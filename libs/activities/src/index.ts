@@ -14,6 +14,7 @@ import {
   addressNotice,
   type CheckRef,
   closeIfStale,
+  countLedger,
   dropOldResults,
   endLostGenerations,
   endLostSends,
@@ -101,6 +102,7 @@ export function createActivities(deps: Dependencies): Activities {
           endLostGenerations,
           endLostSends,
           sweepOrphans,
+          countLedger,
           dropOldResults,
           sweepOldRuns,
         ])

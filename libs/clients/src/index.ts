@@ -33,7 +33,7 @@ export {
   type TurnPosition,
   type TurnRequest,
 } from './runtimes/link';
-export { embed, EMBEDDING_BATCH, type Embeddings } from './models/embed';
+export { embed, EMBEDDING_BATCH, type Embeddings, type EmbedRequest } from './models/embed';
 export { readTable, type Row, withoutFence, writeTable } from './files/table';
 export { textOfFile, unreadable } from './files/text';
 export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';

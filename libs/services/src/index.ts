@@ -19,6 +19,7 @@ export * from './journal/approval-entity';
 export { type Budget, readBudgets } from './journal/budgets';
 export * from './journal/entities';
 export * from './knowledge';
+export * from './ledger';
 export * from './memory';
 export * from './models';
 export * from './monitoring';

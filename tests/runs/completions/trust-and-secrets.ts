@@ -50,7 +50,7 @@ export function trustAndSecrets(world: World): void {
   it('names the skill that is untrusted, and lets a retry through once the advice is followed', async () => {
     const s = await world.scene({ tools: { pay: () => 'paid' }, model: calling({ name: 'pay' }) });
     const builder = await s.person('builder');
-    const skill = { kind: 'skill', name: 'tone', description: 'Be kind', instructions: 'Be kind.' };
+    const skill = { kind: 'skill', name: 'tone', description: 'Be kind', body: 'Be kind.' };
     await s.define([skill, { kind: 'agent', skills: ['tone'], tools: ['billing/pay'] }], builder.key);
     const parts = async () =>
       (await s.gql('{ definition(name: "main") { untrustedParts { kind name } } }')).definition
@@ -72,11 +72,11 @@ export function trustAndSecrets(world: World): void {
     const s = await world.scene({ model: calling({ name: 'payer', args: { input: 'go' } }) });
     await s.secret('TOKEN', 'hidden', { hosts: ['127.0.0.1'] });
     const http = { url: (await world.api(() => ({}))).url, headers: { Authorization: { secret: 'TOKEN' } } };
-    await s.define([{ name: 'payer', steps: [{ id: 'get', http }] }]);
+    await s.define([{ kind: 'agent', name: 'payer', steps: [{ id: 'get', http }] }]);
     await s.define([{ kind: 'agent', name: 'clerk', agents: ['payer'] }], (await s.person('builder')).key);
     const run = await s.run({ steps: [{ id: 'ask', agent: 'clerk', prompt: 'Go' }] });
     const child = await s.read(run.visits[0].calls.find(({ childRun }: any) => childRun).childRun.id);
-    expect(child.error.message).toMatch(/^The secret TOKEN is not allowed.* trust agent\/clerk v1\./);
+    expect(child.error.message).toMatch(/The secret TOKEN is not allowed.* trust agent\/clerk v1\./);
   });
 
   it('stops a run whose actor has left', async () => {

@@ -26,6 +26,14 @@ export function memory(world: World): void {
     );
   });
 
+  it('refuses a note that is too long, and saves no part of it', async () => {
+    const s = await world.scene();
+    const steps = [{ ...counter('note'), memory: { write: '{{input}}' } }];
+    const { error } = await s.run({ steps }, { input: 'x'.repeat(40_000) });
+    expect(error).toMatchObject({ code: 'bad_value', message: expect.stringContaining('40000 characters') });
+    expect((await memoryOf(s)).text).toBe('');
+  });
+
   it('keeps a memory and a last run for each key', async () => {
     const s = await world.scene({
       model: ({ prompt }) => (prompt.startsWith('Save') ? 'a note' : `after [${prompt}]`),

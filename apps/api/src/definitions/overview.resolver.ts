@@ -1,5 +1,12 @@
 import { type Definition, type DefinitionKind, isRunnable } from '@forge/domain';
-import { findLastRuns, getModelSetup, type ModelFacts, type RunHead } from '@forge/services';
+import {
+  findLastRuns,
+  findUntrustedParts,
+  type InUse,
+  getModelSetup,
+  type ModelFacts,
+  type RunHead,
+} from '@forge/services';
 import { Field, Int, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { ModelSpecType } from '../connections/models.resolver';
 import { defineLoader } from '../graphql/loaders';

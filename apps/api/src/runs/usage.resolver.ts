@@ -1,8 +1,18 @@
-import { type Context, getUsage, type Usage, type UsageRequest } from '@forge/services';
+import {
+  type Context,
+  getUsage,
+  type Purpose,
+  PURPOSES,
+  type Usage,
+  type UsageRequest,
+} from '@forge/services';
 import { Args, ArgsType, Field, Float, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { MaxLength } from 'class-validator';
 import { DefinitionKindEnum } from '../definitions/types';
 import { Ctx } from '../graphql/request';
+import { enumType } from '../graphql/scalars';
+
+const PurposeEnum = enumType('SpendPurpose', PURPOSES);
 
 @ObjectType()
 class UsageTotals {
@@ -10,6 +20,7 @@ class UsageTotals {
   @Field(() => Int) failures!: number;
   @Field(() => Float, { description: 'As far as it is known' }) costUsd!: number;
   @Field(() => Int, { description: 'Runs that used a model with no price' }) unpricedRuns!: number;
+  @Field(() => Int, { description: 'Calls outside any run that did' }) unpricedCalls!: number;
 }
 
 @ObjectType()
@@ -24,11 +35,18 @@ class AgentUsage extends UsageTotals {
   @Field(() => String, { nullable: true }) title!: string | null;
 }
 
+@ObjectType()
+class PurposeUsage extends UsageTotals {
+  @Field(() => PurposeEnum) purpose!: Purpose;
+}
+
 @ObjectType('Usage')
 class UsageType implements Usage {
   @Field(() => UsageTotals) total!: UsageTotals;
   @Field(() => [DayUsage], { description: 'Oldest first, with no day left out' }) days!: DayUsage[];
   @Field(() => [AgentUsage], { description: 'The 100 dearest agents and workflows' }) agents!: AgentUsage[];
+  @Field(() => [PurposeUsage], { description: 'What the total is made of, dearest first' })
+  purposes!: PurposeUsage[];
 }
 
 @ArgsType()
@@ -40,7 +58,8 @@ class UsageArgs implements UsageRequest {
 @Resolver()
 export class UsageResolver {
   @Query(() => UsageType, {
-    description: 'Of the top-level runs that you can see, by the day on which each began',
+    description:
+      'The top-level runs that you can see, by the day on which each began, and every paid call, by its own day',
   })
   usage(@Ctx() ctx: Context, @Args() args: UsageArgs): Promise<Usage> {
     return getUsage(ctx, args);

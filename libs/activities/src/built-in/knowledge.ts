@@ -1,5 +1,13 @@
 import { type CallResult, cutText, describePassages, KNOWLEDGE_TOOL, LIMITS } from '@forge/domain';
-import { findActor, type Found, type Payer, queryDefinitions, readCollection, search } from '@forge/services';
+import {
+  accountOf,
+  findActor,
+  type Found,
+  type Payer,
+  queryDefinitions,
+  readCollection,
+  search,
+} from '@forge/services';
 import { addCalls, addCost, mayBeCapped, readCaps } from '@forge/services/journal';
 import { z } from 'zod';
 import { StepFailure } from '../failures';
@@ -15,6 +23,7 @@ export const HOW_TO_CITE =
 
 function payerOf({ scope, plan: { run } }: Work): Payer {
   return {
+    account: accountOf(run),
     charge: (worstUsd) =>
       scope.transact(async (tx) => {
         const caps = mayBeCapped(run) ? await readCaps(tx, run) : [];

@@ -1,4 +1,4 @@
-import { embed, type Endpoint, listModels, McpPool } from '@forge/clients';
+import { type ChatRequest, type Completion, type Endpoint, listModels, McpPool } from '@forge/clients';
 import {
   type Definition,
   isSettingsProvider,
@@ -11,12 +11,14 @@ import {
   type Findings,
   type OfferedTool,
   openEndpoint,
+  paidEmbedding,
   type Platform,
   readWorkspaceModels,
   saveCheck,
 } from '@forge/services';
 import { loadDocuments } from '@forge/services/journal';
 import { requireChatModel } from '../completions/models';
+import { paidChat } from '../completions/outside-run';
 import { asStepFailure } from '../failures';
 import { Connection } from '../runtimes/connection';
 import { openServer } from '../tools/servers';
@@ -59,14 +61,17 @@ async function tryOut(
   const open = (provider: string): Promise<Endpoint> => openEndpoint(platform, workspaceId, set, provider);
   if (document?.kind === 'provider' || isSettingsProvider(subject))
     return { models: await listModels(await open(document?.name ?? subject), signal) };
+  const account = { workspaceId, purpose: 'modelTest' } as const;
   if (document?.kind === 'model' && document.type === 'embedding') {
     const endpoint = await open(document.provider);
-    await embed({ endpoint, modelId: document.id, texts: ['ready'], timeoutMs: LIMITS.checkMs, signal });
+    const request = { endpoint, texts: ['ready'], timeoutMs: LIMITS.checkMs, signal };
+    await paidEmbedding(platform, account, set.describe(document), request);
     return {};
   }
   const model = requireChatModel(platform.settings, document?.kind === 'model' ? document : defaultModel);
   const endpoint = await open(model.provider);
-  return tryChatModel({ endpoint, model: set.describe(model), params: model.params, signal }, TOO_SLOW);
+  const send = (request: ChatRequest): Promise<Completion> => paidChat(platform, account, request);
+  return tryChatModel({ endpoint, model: set.describe(model), params: model.params, signal, send }, TOO_SLOW);
 }
 
 /** On a connection of its own, as a pooled one would answer from what it remembers. */

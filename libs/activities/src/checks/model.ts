@@ -2,13 +2,15 @@ import {
   assistantMessageOf,
   type ChatMessage,
   type ChatRequest,
+  type Completion,
   ModelError,
-  streamChat,
 } from '@forge/clients';
 import type { Ability, Findings } from '@forge/services';
 import { readReply, withSchema } from '../completions/schema';
 
-type Model = Pick<ChatRequest, 'endpoint' | 'model' | 'params' | 'signal'>;
+type Model = Pick<ChatRequest, 'endpoint' | 'model' | 'params' | 'signal'> & {
+  send: (request: ChatRequest) => Promise<Completion>;
+};
 /** Says what went wrong, if anything did. */
 type Probe = (model: Model) => Promise<string | undefined>;
 
@@ -25,11 +27,11 @@ const SUM = {
 };
 
 function ask(
-  model: Model,
+  { send, ...model }: Model,
   messages: ChatMessage[],
   more: Partial<ChatRequest> = {},
-): ReturnType<typeof streamChat> {
-  return streamChat({ ...model, messages, tools: [], onText: () => undefined, ...more });
+): Promise<Completion> {
+  return send({ ...model, messages, tools: [], onText: () => undefined, ...more });
 }
 
 const PROBES: Record<Ability['name'], Probe> = {

@@ -1,9 +1,17 @@
-import type { ModelDefinition } from '@forge/domain';
-import { type AvailableModel, type Platform, readWorkspaceModels, withAvailableModel } from '@forge/services';
+import { type ChatRequest, type Completion, inputTokenBound } from '@forge/clients';
+import { LIMITS, type ModelDefinition } from '@forge/domain';
+import {
+  type Account,
+  type AvailableModel,
+  makePaidCall,
+  type Platform,
+  readWorkspaceModels,
+  withAvailableModel,
+} from '@forge/services';
+import { tracedChat } from '../spans';
 import { requireChatModel } from './models';
 
-export interface OutsideCall {
-  workspaceId: string;
+export interface OutsideCall extends Account {
   /** Names the call, the same at each try of it. */
   holder: string;
   /** As it was when the work began. Its provider and its fallbacks are taken as they are now. */
@@ -23,4 +31,17 @@ export async function withChatModel<T>(
     requireChatModel(platform.settings, model),
     call,
   );
+}
+
+/** Sends it, and books it in the ledger. */
+export function paidChat(platform: Platform, account: Account, request: ChatRequest): Promise<Completion> {
+  const { model, messages, tools, maxOutputTokens } = request;
+  const output = maxOutputTokens ?? model.maxOutputTokens ?? LIMITS.assumedOutputTokens;
+  return makePaidCall(platform, {
+    account,
+    model,
+    worst: { input: inputTokenBound(messages, tools), output },
+    send: () => tracedChat(request),
+    usageOf: ({ usage }) => usage,
+  });
 }

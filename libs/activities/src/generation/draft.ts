@@ -1,6 +1,7 @@
 import { type ChatMessage, type Completion, fitMessages, ModelError } from '@forge/clients';
 import { costOf, type FailedVerdict, LIMITS } from '@forge/domain';
 import {
+  type Account,
   type AvailableModel,
   type Context,
   endGeneration,
@@ -14,12 +15,11 @@ import {
   reviewDraft,
   updateGeneration,
 } from '@forge/services';
-import { withChatModel } from '../completions/outside-run';
+import { paidChat, withChatModel } from '../completions/outside-run';
 import { asStepFailure, UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
 import { writeBrief } from './brief';
 import { GUIDE } from './guide';
-import { tracedChat } from '../spans';
 
 const SHOW_EVERY_MS = 250;
 
@@ -55,20 +55,33 @@ export async function failGeneration(platform: Platform, id: string, timedOut: b
   await endGeneration(platform, id, { stage: 'failed', error });
 }
 
+function accountFor({ workspaceId, userId }: Generation): Account {
+  return { workspaceId, purpose: 'generation', privateTo: userId };
+}
+
 /** A reply that was cut off is a round like any other, after which the model is asked for a shorter one. */
 async function write(
   ctx: Context,
-  { id, rounds }: Generation,
+  generation: Generation,
   { prompt }: GenerationBrief,
   { definition: { params }, spec, open }: AvailableModel,
   signal: AbortSignal,
 ): Promise<{ text: string; isCut: boolean; costUsd: number | null }> {
+  const { id, rounds } = generation;
   const turns = rounds.slice(-1).flatMap(messagesOf);
   const { messages } = fitMessages({ system: GUIDE, history: [], prompt, turns, tools: [], model: spec });
   const endpoint = await open();
   let isCut = false;
   const { text, usage } = await showing(ctx, id, (onText) =>
-    tracedChat({ endpoint, model: spec, messages, tools: [], params, signal, onText }),
+    paidChat(ctx, accountFor(generation), {
+      endpoint,
+      model: spec,
+      messages,
+      tools: [],
+      params,
+      signal,
+      onText,
+    }),
   ).catch((error: unknown) => {
     if (!(error instanceof ModelError && error.fault === 'cut' && error.details.partial)) throw error;
     isCut = true;
@@ -83,9 +96,11 @@ async function draftOnce(
   brief: GenerationBrief,
   signal: AbortSignal,
 ): Promise<DraftVerdict> {
-  const { id, workspaceId, model } = generation;
-  const reply = await withChatModel(ctx, { workspaceId, holder: `generation:${id}`, model }, (available) =>
-    write(ctx, generation, brief, available, signal),
+  const { id, model } = generation;
+  const reply = await withChatModel(
+    ctx,
+    { ...accountFor(generation), holder: `generation:${id}`, model },
+    (available) => write(ctx, generation, brief, available, signal),
   );
 
   const { draft, problems } = reply.isCut

@@ -1,10 +1,9 @@
-import { type ChatMessage, inputTokenBound, longestReply, ModelError } from '@forge/clients';
+import { fitMessages, inputTokenBound, longestReply, ModelError } from '@forge/clients';
 import { costOf, isJsonObject, type JsonObject, type Usage, worstCostOf } from '@forge/domain';
 import type { AvailableModel, Platform } from '@forge/services';
 import { chargeBudget, refundBudget } from '@forge/services/journal';
-import { type OutsideCall, withChatModel } from '../completions/outside-run';
+import { type OutsideCall, paidChat, withChatModel } from '../completions/outside-run';
 import { readReply, withSchema } from '../completions/schema';
-import { tracedChat } from '../spans';
 
 export interface Ask extends OutsideCall {
   budgetId: string;
@@ -33,16 +32,16 @@ export async function askOnBudget(platform: Platform, ask: Ask, signal: AbortSig
 }
 
 async function askOnce(
-  { db }: Platform,
+  platform: Platform,
   ask: Ask,
   { definition, spec, open }: AvailableModel,
   signal: AbortSignal,
 ): Promise<Asked | { kind: 'cut' }> {
-  const { budgetId, schema } = ask;
-  const messages: ChatMessage[] = [
-    { role: 'system', content: withSchema(ask.system, schema) },
-    { role: 'user', content: ask.prompt },
-  ];
+  const { db } = platform;
+  const { budgetId, schema, prompt } = ask;
+  const system = withSchema(ask.system, schema);
+  // The model sees all of the prompt, or this throws and says that it cannot fit.
+  const { messages } = fitMessages({ system, prompt, history: [], turns: [], tools: [], model: spec });
   const maxOutputTokens = Math.min(ask.outputTokens, longestReply(spec, messages, []));
   const worstUsd = worstCostOf(spec.price, { input: inputTokenBound(messages, []), output: maxOutputTokens });
   const room = await chargeBudget(db.manager, budgetId, worstUsd);
@@ -52,7 +51,7 @@ async function askOnce(
     if (worstUsd !== null && costUsd !== null) await refundBudget(db.manager, budgetId, worstUsd - costUsd);
   };
   try {
-    const reply = await tracedChat({
+    const reply = await paidChat(platform, ask, {
       endpoint: await open(),
       model: spec,
       messages,

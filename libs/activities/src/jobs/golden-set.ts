@@ -30,12 +30,13 @@ const QUESTION = {
 };
 
 function askFor(
-  { id, writer, checker }: GoldenGeneration,
+  { id, collectionId, writer, checker }: GoldenGeneration,
   item: GoldenItem,
   caller: Pick<Ask, 'workspaceId' | 'holder'>,
 ): Ask {
   const source = { source: [item.document, placeOf(item)].filter(Boolean).join(', '), passage: item.passage };
-  const paid = { ...caller, budgetId: id, outputTokens: GOLDEN_OUTPUT_TOKENS };
+  const account = { purpose: 'goldenSet', definitionId: collectionId } as const;
+  const paid = { ...caller, ...account, budgetId: id, outputTokens: GOLDEN_OUTPUT_TOKENS };
   if (item.status === 'planned')
     return { ...paid, model: writer, system: WRITER, prompt: tagged(source), schema: QUESTION };
   const prompt = tagged({ ...source, question: item.question ?? '', answer: item.answer ?? '' });

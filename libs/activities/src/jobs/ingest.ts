@@ -44,7 +44,8 @@ async function embedNext(
   if (passages.length === 0) return;
   const texts = passages.map(({ heading, text }) => [heading, text].filter(Boolean).join('\n'));
   const { set: models } = await readWorkspaceModels(platform.db.manager, platform.settings, workspaceId);
-  const user = { workspaceId, holder: `ingest:${document.id}`, models };
+  const account = { workspaceId, purpose: 'embedding', definitionId: document.collectionId } as const;
+  const user = { ...account, holder: `ingest:${document.id}`, models };
   const { vectors } = await embedWith(platform, user, model, {
     texts,
     timeoutMs: EMBEDDING_MS,

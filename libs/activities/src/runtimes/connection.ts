@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { linkTo, NoAnswer, RuntimeFailure, type RuntimeLink, type TurnEvent } from '@forge/clients';
 import { type Redactor, redactorOf, type RuntimeDefinition } from '@forge/domain';
-import { filledIn, type Platform, resolveSecrets, secretNamesIn } from '@forge/services';
+import { filledIn, type Platform, resolveSecrets, secretNamesIn, type Trust } from '@forge/services';
 import { StepFailure } from '../failures';
 
 /** A link to a runtime, with the events that it has sent and that nobody has taken yet. */

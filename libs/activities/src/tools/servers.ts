@@ -1,6 +1,6 @@
 import { McpFailure, type McpResult, type McpTarget } from '@forge/clients';
 import { type JsonObject, LIMITS, type McpServerDefinition, redactorOf } from '@forge/domain';
-import { filledIn, resolveSecrets, secretNamesIn } from '@forge/services';
+import { filledIn, resolveSecrets, secretNamesIn, type Trust } from '@forge/services';
 import { requireAllowed } from '../calls/connections';
 import type { Answer, ToolSource } from '../calls/sender';
 import { StepFailure } from '../failures';

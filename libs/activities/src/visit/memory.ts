@@ -1,11 +1,11 @@
 import {
-  cutText,
   fillText,
   hasPlaceholder,
   LIMITS,
   type Scope,
   type Suspension,
   toText,
+  ValueError,
 } from '@forge/domain';
 import { addNote, deleteNotes, whyNotWriteMemory } from '@forge/services';
 import type { RunTransaction } from '@forge/services/journal';
@@ -46,5 +46,10 @@ export async function prepareMemory(work: Work, scope: Scope): Promise<MemoryWri
         output: scope.output,
       });
   if (note.kind !== 'output') return note;
-  return as((tx) => addNote(tx.manager, run, cutText(toText(note.value), LIMITS.memoryBytes), runId));
+  const text = toText(note.value);
+  if (text.length > LIMITS.memoryBytes)
+    throw new ValueError(
+      `The note for memory has ${text.length} characters, and one may have ${LIMITS.memoryBytes}. Save less.`,
+    );
+  return as((tx) => addNote(tx.manager, run, text, runId));
 }

@@ -11,7 +11,13 @@ import {
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { Approval } from '../journal/approval-entity';
-import { auditDetailsOf, auditSubjectOf, closeApproval, deciderOf, updateApproval } from '../journal/approvals';
+import {
+  auditDetailsOf,
+  auditSubjectOf,
+  closeApproval,
+  deciderOf,
+  updateApproval,
+} from '../journal/approvals';
 import { approvalHandlers } from '../journal/handlers';
 import { inRunTree } from '../journal/in-run-tree';
 import type { RunTransaction } from '../journal/transaction';

@@ -15,6 +15,7 @@ import {
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { workflowInputOf } from '../journal/plan';
+import { BOOK_TO_RUN } from '../journal/spend';
 import { post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { draftRun, insertRun } from '../runs/draft';
@@ -99,6 +100,8 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
   };
   const run = await insertRun(manager, draft);
   if (!run) throw new RangeError('A run without an idempotency key was taken for a repeat');
+  if (draft.costUnknown)
+    await manager.query(`${BOOK_TO_RUN}, 'reported', NULL, 0, 0 FROM runs r WHERE r.id = $1`, [run.id]);
   change.posted.push(
     await post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, assignee) }),
   );

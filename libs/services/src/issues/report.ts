@@ -18,6 +18,7 @@ import { Call } from '../journal/entities';
 import type { RunTransaction } from '../journal/transaction';
 import { claimVisit, closeVisit, readVisit } from '../journal/visits';
 import { requireLine } from '../platform/input';
+import { BOOK_TO_RUN } from '../journal/spend';
 import type { Context } from '../platform/platform';
 import { findRows } from '../platform/rows';
 import { changeIssue, type IssueChange, type OpenRun, requireText } from './change';
@@ -70,7 +71,13 @@ async function recordUsage(
     throw new ForgeError('BAD_INPUT', `${field} must be from 0 to 100 billion.`, { field });
   }
   await tx.query(
-    `UPDATE runs SET input_tokens = coalesce(round($2::numeric), input_tokens), cost_usd = coalesce($4, cost_usd),
+    // A report gives totals, and the ledger takes what they add. A cost settles the unknown one that was booked at first.
+    `WITH booked AS (${BOOK_TO_RUN}, 'reported', coalesce($4::numeric - r.cost_usd, 0),
+         coalesce(round($2::numeric) - r.input_tokens, 0), coalesce(round($3::numeric) - r.output_tokens, 0)
+       FROM runs r WHERE r.id = $1 AND ($4 <> r.cost_usd OR round($2) <> r.input_tokens OR round($3) <> r.output_tokens)),
+     known AS (UPDATE ledger_entries e SET cost_usd = 0 FROM runs r WHERE r.id = $1 AND r.cost_unknown AND $4 IS NOT NULL
+       AND (e.workspace_id, e.run_id) = (r.workspace_id, r.id) AND e.at >= r.created_at AND e.cost_usd IS NULL)
+     UPDATE runs SET input_tokens = coalesce(round($2::numeric), input_tokens), cost_usd = coalesce($4, cost_usd),
        output_tokens = coalesce(round($3::numeric), output_tokens), cost_unknown = cost_unknown AND $4::numeric IS NULL
      WHERE id = $1`,
     [id, inputTokens, outputTokens, costUsd],

@@ -140,7 +140,7 @@ export function closeApproval(
   return updateApproval(tx, approval, { ...changes, decidedAt: tx.now });
 }
 
-const tellFeatures: ApprovalHandler['onAsked'] = async (tx, approval, event) => {
+export const tellFeatures: ApprovalHandler['onAsked'] = async (tx, approval, event) => {
   for (const handler of approvalHandlers.get()) await handler.onAsked(tx, approval, event);
 };
 

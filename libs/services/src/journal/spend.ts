@@ -33,6 +33,11 @@ export interface Charge {
   costUsd?: number;
 }
 
+/** Begins the insert of a ledger entry for the run `r`. Follow it with the model, the cost, and the tokens in and out. */
+export const BOOK_TO_RUN = `
+  INSERT INTO ledger_entries (workspace_id, purpose, definition_id, run_id, private_to, model, cost_usd, input_tokens, output_tokens)
+  SELECT r.workspace_id, 'run', r.root_definition_id, r.root_id, r.private_to`;
+
 /** Whether a cap can apply to it, without asking Postgres. */
 export function mayBeCapped({ parentId, spendCapUsd, budgetId }: RunFacts): boolean {
   return parentId !== null || spendCapUsd !== null || budgetId !== null;
@@ -73,7 +78,7 @@ export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCal
   emitCall(tx, { ...call, kind: 'model', status: 'started' });
 }
 
-/** Closes a started model call, once, and moves its reservation into the cost of the runs above it. */
+/** Closes a started model call, once, books it in the ledger, and moves its reservation into the cost of the runs above it. */
 export async function chargeModelCall(
   tx: RunTransaction,
   call: CallKey & Pick<CallHead, 'name'>,
@@ -89,7 +94,9 @@ export async function chargeModelCall(
        UPDATE run_calls SET status = $5, result = $6, error = $7, input_tokens = $8, output_tokens = $9,
          cost_usd = coalesce($10, worst_usd), ended_at = $11
        WHERE (run_id, visit, item, number) = ($1, $2, $3, $4) AND status = 'started'
-       RETURNING started_at, worst_usd, cost_usd, input_tokens, output_tokens)
+       RETURNING started_at, worst_usd, cost_usd, input_tokens, output_tokens),
+     booked AS (${BOOK_TO_RUN}, $12, call.cost_usd, coalesce(call.input_tokens, 0), coalesce(call.output_tokens, 0)
+       FROM call, runs r WHERE r.id = $1 AND (call.cost_usd IS DISTINCT FROM 0 OR call.input_tokens IS NOT NULL))
      UPDATE runs r SET
        reserved_usd = CASE WHEN r.spend_cap_usd IS NULL THEN 0 ELSE r.reserved_usd - call.worst_usd END,
        cost_usd = r.cost_usd + coalesce(call.cost_usd, 0),
@@ -101,7 +108,7 @@ export async function chargeModelCall(
        call.started_at AS "startedAt"`,
     [
       ...[call.runId, call.visit, call.item, call.number, status, asJson(result), asJson(error)],
-      ...[usage?.input, usage?.output, costUsd, tx.now],
+      ...[usage?.input, usage?.output, costUsd, tx.now, call.name],
     ],
   );
   if (!charged) return;
@@ -113,14 +120,11 @@ export async function chargeModelCall(
       { model, status },
       (tx.now.getTime() - charged.startedAt.getTime()) / 1000,
     );
-    meter.record('forge_spend_usd_total', { model }, Number(charged.costUsd));
-    for (const type of ['input', 'output'] as const)
-      meter.record('forge_model_tokens_total', { model, type }, usage?.[type] ?? 0);
   });
   if (charged.budgetId) tx.send(SETTLE_BUDGET, [charged.budgetId, charged.costUsd, charged.worstUsd]);
 }
 
-/** For a cost that is no model call of the run's, such as embedding a question. Null is unknown. */
+/** For a cost that is no model call of the run's, such as embedding a question. Null is unknown. The call books itself. */
 export function addCost(tx: RunTransaction, run: RunFacts, usd: number | null): void {
   tx.send(
     `UPDATE runs SET cost_usd = cost_usd + coalesce($2::numeric, 0), cost_unknown = cost_unknown OR $2 IS NULL

@@ -2,6 +2,7 @@ import type { Block, JsonObject, Usage } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, type EntityManager, PrimaryColumn } from 'typeorm';
 import { findRows, queryRows } from '../platform/rows';
 import type { CallKey } from './calls';
+import { BOOK_TO_RUN } from './spend';
 import type { RunTransaction } from './transaction';
 
 export interface AskedBlock {
@@ -100,7 +101,11 @@ export async function mirrorUsage(
     `WITH before AS (SELECT input_tokens, output_tokens FROM run_calls WHERE (run_id, visit, item, number) = ($1, $2, $3, $4)),
      call AS (
        UPDATE run_calls SET input_tokens = coalesce($5, input_tokens), output_tokens = coalesce($6, output_tokens)
-       WHERE (run_id, visit, item, number) = ($1, $2, $3, $4))
+       WHERE (run_id, visit, item, number) = ($1, $2, $3, $4)),
+     booked AS (${BOOK_TO_RUN}, 'runtime', NULL,
+         coalesce($5 - coalesce(before.input_tokens, 0), 0), coalesce($6 - coalesce(before.output_tokens, 0), 0)
+       FROM before, runs r WHERE r.id = $1 AND (NOT r.cost_unknown
+         OR $5 <> coalesce(before.input_tokens, 0) OR $6 <> coalesce(before.output_tokens, 0)))
      UPDATE runs r SET cost_unknown = true,
        input_tokens = r.input_tokens + coalesce($5 - coalesce(before.input_tokens, 0), 0),
        output_tokens = r.output_tokens + coalesce($6 - coalesce(before.output_tokens, 0), 0)

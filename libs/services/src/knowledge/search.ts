@@ -13,8 +13,9 @@ import {
   type Term,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import type { Account } from '../ledger/accounts';
 import { ModelBusy, type ModelUser } from '../models/availability';
-import { embedWith } from '../models/embedding';
+import { embeddingTokenBound, embedWith } from '../models/embedding';
 import { readWorkspaceModels } from '../models/workspace-models';
 import type { Context, Platform } from '../platform/platform';
 import { queryRows } from '../platform/rows';
@@ -36,6 +37,7 @@ export interface Found {
 
 /** Who pays for embedding the question. Null is an unknown cost. */
 export interface Payer {
+  account: Account;
   /** False if a cap has no room for it. */
   charge: (worstUsd: number | null) => Promise<boolean>;
   refund: (usd: number) => Promise<void>;
@@ -75,7 +77,7 @@ export async function search(platform: Platform, collection: Collection, questio
   const { model, hasVectors, passages: total } = collection;
   const meaning =
     model && hasVectors && total > 0
-      ? await embedQuestion(platform, collection.workspaceId, model, { ...question, text })
+      ? await embedQuestion(platform, collection, model, { ...question, text })
       : null;
   // One snapshot, so that a document which is replaced meanwhile is not lost between the queries.
   const passages = await platform.db.transaction('REPEATABLE READ', async (manager) => {
@@ -97,15 +99,15 @@ export async function search(platform: Platform, collection: Collection, questio
 /** A string says why there is no vector. */
 async function embedQuestion(
   platform: Platform,
-  workspaceId: string,
+  { id: definitionId, workspaceId }: Collection,
   model: ModelDefinition,
   { text, payer, signal }: Search,
 ): Promise<number[] | string> {
   const { set: models } = await readWorkspaceModels(platform.db.manager, platform.settings, workspaceId);
   const { price } = models.describe(model);
   const usdFor = (input: number): number | null => costOf(price, { input, output: 0 });
-  // No token is shorter than a byte, and a model may add a few of its own.
-  const worstUsd = usdFor(Buffer.byteLength(text) + 8);
+  const worstUsd = usdFor(embeddingTokenBound([text]));
+  const account: Account = payer?.account ?? { workspaceId, purpose: 'embedding', definitionId };
   if (payer && !(await payer.charge(worstUsd))) return 'Embedding the question could pass the spend cap.';
   const settle = async (tokens: number | null): Promise<void> => {
     if (tokens !== null && worstUsd) await payer?.refund(worstUsd - (usdFor(tokens) ?? 0));
@@ -113,7 +115,7 @@ async function embedQuestion(
   try {
     const { vectors, tokens } = await embedInTurn(
       platform,
-      { workspaceId, holder: `search:${randomUUID()}`, models },
+      { ...account, holder: `search:${randomUUID()}`, models },
       model,
       { text, signal },
     );
@@ -129,7 +131,7 @@ async function embedQuestion(
 /** A search is no step that could be set aside, so it waits here, and briefly, for a model that is at its limits. */
 async function embedInTurn(
   platform: Platform,
-  user: ModelUser,
+  user: ModelUser & Account,
   model: ModelDefinition,
   { text, signal }: Pick<Search, 'text' | 'signal'>,
 ): Promise<Embeddings> {

@@ -61,7 +61,7 @@ async function fromDefinition(
   const isOperators = await hasOperatorsAddress(platform.db.manager, stored);
   const names = secretNamesIn({ ...headers, ...(apiKey && { '': apiKey }) });
   // Any run may call a model: it is Forge that sends the key, and only to the provider.
-  const use = { trusted: true, to: new URL(url), mustBeBound: !isOperators };
+  const use = { trusted: true, to: new URL(url), mustBeBound: !isOperators } as const;
   const secrets = await resolveSecrets(platform, workspaceId, names, use).catch((error: unknown) => {
     throw error instanceof ForgeError ? unusable(error.message) : error;
   });

@@ -1,5 +1,6 @@
 import { OPEN_RUN_STATUSES } from '@forge/domain';
-import { seriesOf, TOTALS } from '../platform/meter';
+import { readUncounted } from '../ledger/totals';
+import { type Sample, seriesOf, sumBySeries, TOTALS } from '../platform/meter';
 import type { Platform } from '../platform/platform';
 import { queryRows } from '../platform/rows';
 import { countWorkers } from '../platform/workers';
@@ -13,8 +14,6 @@ const OPEN = `
     WHERE r.ended_at IS NULL AND v.ended_at IS NULL AND v.wait_reason IS NOT NULL GROUP BY 1
   UNION ALL SELECT 'oldest', extract(epoch FROM now() - min(created_at)) FROM runs WHERE ended_at IS NULL AND status = 'queued'
   UNION ALL SELECT 'unsent', count(*) FROM run_outbox`;
-
-type Sample = [series: string, value: number];
 
 function family(name: string, type: string, help: string, samples: Sample[]): string {
   return [
@@ -34,10 +33,19 @@ function inOrder([a]: Sample, [b]: Sample): number {
   return left[0].localeCompare(right[0]) || left[1] - right[1];
 }
 
+/** In one snapshot, so that an entry which the sweep is counting is seen once. */
+function readTotals(db: Platform['db']): Promise<Sample[]> {
+  return db.transaction('REPEATABLE READ', async (manager) => {
+    const saved = await queryRows<{ series: string; value: number }>(manager, 'TABLE metric_totals', []);
+    const samples = saved.map(({ series, value }): Sample => [series, value]);
+    return [...sumBySeries([...samples, ...(await readUncounted(manager))])];
+  });
+}
+
 /** The whole installation's, in Prometheus's text format. Every API gives the same. */
 export async function readMetrics({ db }: Platform): Promise<string> {
   const open = await queryRows<{ name: string; value: number | null }>(db.manager, OPEN, []);
-  const totals = await queryRows<{ series: string; value: number }>(db.manager, 'TABLE metric_totals', []);
+  const totals = await readTotals(db);
   const now = (name: string): number => open.find((row) => row.name === name)?.value ?? 0;
   const single = (name: string, help: string, value: number): string =>
     family(name, 'gauge', help, [[name, value]]);
@@ -60,8 +68,7 @@ export async function readMetrics({ db }: Platform): Promise<string> {
     ),
     single('forge_workers', 'Workers that are alive', await countWorkers(db.manager)),
     ...Object.entries(TOTALS).map(([name, [type, help]]) => {
-      const own = totals.filter(({ series }) => series.startsWith(name));
-      return family(name, type, help, own.map(({ series, value }): Sample => [series, value]).sort(inOrder));
+      return family(name, type, help, totals.filter(([series]) => series.startsWith(name)).sort(inOrder));
     }),
   ];
   return `${families.join('\n')}\n`;

@@ -1,6 +1,6 @@
 import { messageOf } from '@forge/domain';
 import type { Logger } from '@forge/host';
-import type { DataSource } from 'typeorm';
+import type { DataSource, EntityManager } from 'typeorm';
 
 const FLUSH_MS = 2000;
 const BUCKETS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, Infinity];
@@ -9,8 +9,8 @@ export const TOTALS = {
   forge_runs_ended_total: ['counter', 'Runs that have ended'],
   forge_run_queue_seconds: ['histogram', "From a run's acceptance to its start"],
   forge_model_call_seconds: ['histogram', "How long runs' model calls took"],
-  forge_model_tokens_total: ['counter', "Tokens of runs' model calls"],
-  forge_spend_usd_total: ['counter', "What runs' model calls cost, where the model has a price"],
+  forge_model_tokens_total: ['counter', 'Tokens of all paid calls'],
+  forge_spend_usd_total: ['counter', 'What all paid calls cost, where that is known'],
 } as const;
 
 type Labels = Record<string, string>;
@@ -19,6 +19,25 @@ export function seriesOf(name: string, labels: Labels = {}): string {
   const escape = (value: string): string => value.replace(/[\\"]/g, '\\$&').replace(/\p{Cc}/gu, ' ');
   const pairs = Object.entries(labels).map(([label, value]) => `${label}="${escape(value)}"`);
   return pairs.length > 0 ? `${name}{${pairs.join(',')}}` : name;
+}
+
+export type Sample = [series: string, value: number];
+
+/** Those of one series, added up. */
+export function sumBySeries(samples: Iterable<Sample>): Map<string, number> {
+  const sums = new Map<string, number>();
+  for (const [series, value] of samples) sums.set(series, (sums.get(series) ?? 0) + value);
+  return sums;
+}
+
+export async function addToTotals(manager: EntityManager, samples: Iterable<Sample>): Promise<void> {
+  const sums = sumBySeries(samples);
+  // In one order, so that two processes cannot deadlock.
+  await manager.query(
+    `INSERT INTO metric_totals SELECT * FROM unnest($1::text[], $2::float8[]) ORDER BY 1
+     ON CONFLICT (series) DO UPDATE SET value = metric_totals.value + excluded.value`,
+    [[...sums.keys()], [...sums.values()]],
+  );
 }
 
 /** Adds what this process counts to totals in Postgres, so that any API has every worker's. A crash loses two seconds of it. */
@@ -48,12 +67,7 @@ export class Meter {
     [this.timer, this.unsaved] = [undefined, new Map<string, number>()];
     if (batch.size === 0) return;
     try {
-      // In one order, so that two processes cannot deadlock.
-      await this.db.query(
-        `INSERT INTO metric_totals SELECT * FROM unnest($1::text[], $2::float8[]) ORDER BY 1
-         ON CONFLICT (series) DO UPDATE SET value = metric_totals.value + excluded.value`,
-        [[...batch.keys()], [...batch.values()]],
-      );
+      await addToTotals(this.db.manager, batch);
     } catch (error) {
       this.log.debug(`Could not save metrics: ${messageOf(error)}`);
       for (const [series, value] of batch) this.add(series, value);

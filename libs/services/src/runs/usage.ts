@@ -1,5 +1,8 @@
-import { ForgeError } from '@forge/domain';
-import type { Context } from '../platform/platform';
+import { ForgeError, hasRole } from '@forge/domain';
+import { escapeLiteral } from 'pg';
+import { visibleDefinition } from '../definitions/visibility';
+import type { Purpose } from '../ledger/accounts';
+import type { Actor, Context } from '../platform/platform';
 import { queryRows } from '../platform/rows';
 import { visibleRun } from './find';
 
@@ -20,28 +23,47 @@ export interface UsageTotals {
   costUsd: number;
   /** Runs that used a model with no price. */
   unpricedRuns: number;
+  /** Calls outside any run that did. */
+  unpricedCalls: number;
 }
 
 export interface Usage {
   total: UsageTotals;
   days: (UsageTotals & { day: string })[];
   agents: (UsageTotals & { kind: string; name: string; title: string | null })[];
+  purposes: (UsageTotals & { purpose: Purpose })[];
 }
 
-const TOTALS = `count(r.id)::int AS runs, count(*) FILTER (WHERE r.status = 'failed')::int AS failures,
-  coalesce(sum(r.cost_usd), 0)::float8 AS "costUsd", count(*) FILTER (WHERE r.cost_unknown)::int AS "unpricedRuns"`;
+const NOTHING: UsageTotals = { runs: 0, failures: 0, costUsd: 0, unpricedRuns: 0, unpricedCalls: 0 };
 
-/** Of the top-level runs that the actor can see, by the day on which each began. A run's cost includes its children's. */
+const TOTALS = `count(status)::int AS runs, count(*) FILTER (WHERE status = 'failed')::int AS failures,
+  coalesce(sum(cost_usd), 0)::float8 AS "costUsd", count(DISTINCT run_id) FILTER (WHERE unpriced)::int AS "unpricedRuns",
+  count(*) FILTER (WHERE unpriced AND run_id IS NULL)::int AS "unpricedCalls"`;
+
+/** An admin's sums are whole, so they have what others spent on Forge, though not those runs. */
+function visibleEntry(actor: Actor): string {
+  const inWorkspace = `e.workspace_id = ${escapeLiteral(actor.workspaceId)}`;
+  if (hasRole(actor.role, 'admin')) return inWorkspace;
+  const own = `e.private_to = ${escapeLiteral(actor.userId)}`;
+  const seen = `e.definition_id IN (SELECT seen.id FROM definitions seen WHERE ${visibleDefinition('seen', actor)})`;
+  return `${inWorkspace} AND (e.definition_id IS NULL AND ${own} OR ${seen} AND (e.private_to IS NULL OR ${own}))`;
+}
+
+/** The top-level runs that the actor can see, by the day on which each began, and the ledger, by the day of each call. */
 export async function getUsage({ db, actor }: Context, { days, timeZone }: UsageRequest): Promise<Usage> {
   if (days < 1 || days > MAX_DAYS)
     throw new ForgeError('BAD_INPUT', `Ask for 1 to ${MAX_DAYS} days.`, { field: 'days' });
+  const since = '(SELECT first::timestamp AT TIME ZONE $1 FROM span)';
   const query = <T>(sql: string): Promise<T[]> =>
     queryRows<T>(
       db.manager,
       `WITH span AS (SELECT (now() AT TIME ZONE $1)::date - ($2::int - 1) AS first), counted AS (
-         SELECT r.id, r.status, r.cost_usd, r.cost_unknown, r.definition_id, (r.created_at AT TIME ZONE $1)::date AS day
-         FROM runs r WHERE ${visibleRun('r', actor)} AND r.parent_id IS NULL
-           AND r.created_at >= (SELECT first::timestamp AT TIME ZONE $1 FROM span)) ${sql}`,
+         SELECT (r.created_at AT TIME ZONE $1)::date AS day, 'run' AS purpose, r.definition_id, r.id AS run_id, r.status,
+           0 AS cost_usd, false AS unpriced
+         FROM runs r WHERE ${visibleRun('r', actor)} AND r.parent_id IS NULL AND r.created_at >= ${since}
+         UNION ALL
+         SELECT (e.at AT TIME ZONE $1)::date, e.purpose, e.definition_id, e.run_id, NULL, e.cost_usd, e.cost_usd IS NULL
+         FROM ledger_entries e WHERE ${visibleEntry(actor)} AND e.at >= ${since}) ${sql}`,
       [timeZone, days],
     ).catch((error: unknown) => {
       if (!(error instanceof Error && 'code' in error && error.code === '22023')) throw error;
@@ -52,18 +74,17 @@ export async function getUsage({ db, actor }: Context, { days, timeZone }: Usage
 
   const byDay = await query<Usage['days'][number]>(
     `SELECT to_char(first + n, 'YYYY-MM-DD') AS day, ${TOTALS} FROM span CROSS JOIN generate_series(0, $2 - 1) n
-     LEFT JOIN counted r ON r.day = first + n GROUP BY first, n ORDER BY n`,
+     LEFT JOIN counted c ON c.day = first + n GROUP BY first, n ORDER BY n`,
   );
   const agents = await query<Usage['agents'][number]>(
-    `SELECT d.kind, d.name, max(d.title) AS title, ${TOTALS} FROM counted r JOIN definitions d ON d.id = r.definition_id
-     GROUP BY d.kind, d.name ORDER BY "costUsd" DESC, runs DESC, d.name LIMIT ${AGENTS_LISTED}`,
+    `SELECT d.kind, d.name, max(d.title) AS title, ${TOTALS} FROM counted c JOIN definitions d ON d.id = c.definition_id
+     WHERE purpose = 'run' GROUP BY d.kind, d.name ORDER BY "costUsd" DESC, runs DESC, d.name LIMIT ${AGENTS_LISTED}`,
   );
-  const sum = (key: keyof UsageTotals): number => byDay.reduce((total, day) => total + day[key], 0);
-  const total = {
-    runs: sum('runs'),
-    failures: sum('failures'),
-    costUsd: sum('costUsd'),
-    unpricedRuns: sum('unpricedRuns'),
-  };
-  return { total, days: byDay, agents };
+  const purposes = await query<Usage['purposes'][number]>(
+    `SELECT purpose, ${TOTALS} FROM counted GROUP BY purpose ORDER BY "costUsd" DESC, purpose`,
+  );
+  const total = { ...NOTHING };
+  for (const key of Object.keys(total) as (keyof UsageTotals)[])
+    total[key] = purposes.reduce((sum, each) => sum + each[key], 0);
+  return { total, days: byDay, agents, purposes };
 }

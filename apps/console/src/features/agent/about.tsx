@@ -77,7 +77,11 @@ function UntrustedPart({ kind, name }: Definition['untrustedParts'][number]): Re
   return (
     <Note tone="attention">
       The {kind}{' '}
-      <TextLink to={kind === 'skill' ? '/skills/$name/{-$tab}' : '/agents/$name'} params={{ name }}>
+      <TextLink
+        to={kind === 'skill' ? '/skills/$name/{-$tab}' : '/agents/$name'}
+        params={{ name }}
+        underline="always"
+      >
         {name}
       </TextLink>{' '}
       is untrusted, and so are the steps that rest on it, until an admin trusts it.

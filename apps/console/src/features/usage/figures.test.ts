@@ -3,7 +3,7 @@ import { axisTop, formatSpend } from './figures';
 
 test('a cost that is partly or wholly unknown never reads as a plain sum', () => {
   const spend = (costUsd: number, unpricedRuns: number) =>
-    formatSpend({ runs: 2, failures: 0, costUsd, unpricedRuns });
+    formatSpend({ costUsd, unpricedRuns, unpricedCalls: 0 });
   expect([spend(0, 0), spend(1.5, 0), spend(1.5, 1), spend(0, 1)]).toEqual([
     '$0.00',
     '$1.50',

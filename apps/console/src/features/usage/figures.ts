@@ -1,10 +1,14 @@
 import { formatUsd } from '@forge/domain';
 
-export interface Totals {
-  runs: number;
-  failures: number;
+export interface Spend {
   costUsd: number;
   unpricedRuns: number;
+  unpricedCalls: number;
+}
+
+export interface Totals extends Spend {
+  runs: number;
+  failures: number;
 }
 
 // The server has already put each run in its local day, so no zone may shift it again.
@@ -14,8 +18,13 @@ export function formatDay(day: string): string {
   return dayFormat.format(new Date(day));
 }
 
-export function formatSpend({ costUsd, unpricedRuns }: Totals): string {
-  if (unpricedRuns === 0) return formatUsd(costUsd);
+export function isPartial({ unpricedRuns, unpricedCalls }: Spend): boolean {
+  return unpricedRuns > 0 || unpricedCalls > 0;
+}
+
+export function formatSpend(spend: Spend): string {
+  const { costUsd } = spend;
+  if (!isPartial(spend)) return formatUsd(costUsd);
   return costUsd > 0 ? `${formatUsd(costUsd)} + unknown` : 'unknown';
 }
 

@@ -12,8 +12,9 @@ import { TextLink } from '../../ui/links';
 import { Labelled, Page, Section } from '../../ui/page';
 import { EmptyState, Note } from '../../ui/states';
 import { WhenLoaded } from '../../ui/when-loaded';
+import { ByPurpose } from './by-purpose';
 import { DayChart } from './day-chart';
-import { formatDay, formatSpend, type Totals } from './figures';
+import { formatDay, formatSpend, isPartial, type Totals } from './figures';
 import { UsageDocument, type UsageQuery } from './usage.generated';
 import classes from './usage.module.css';
 
@@ -60,12 +61,12 @@ export function UsagePage(): ReactNode {
   return (
     <Page
       title="Usage"
-      description={`The runs that you can see, by the day on which each began in ${timeZone}.`}
+      description={`The runs and the spend that you can see, by day in ${timeZone}.`}
       actions={actions}
     >
       <WhenLoaded query={query}>
         {({ usage }) =>
-          usage.total.runs === 0 ? (
+          usage.purposes.length === 0 ? (
             <EmptyState icon={ChartColumn} title="No runs in this period">
               Pick a longer one, or run an agent or a workflow.
             </EmptyState>
@@ -83,7 +84,8 @@ export function UsagePage(): ReactNode {
               ) : (
                 <Charts usage={usage} />
               )}
-              <ByAgent agents={usage.agents} />
+              {usage.agents.length > 0 && <ByAgent agents={usage.agents} />}
+              <ByPurpose purposes={usage.purposes} />
             </>
           )
         }
@@ -99,6 +101,10 @@ function Headline({ total }: { total: Totals }): ReactNode {
     Failures: formatCount(total.failures),
     Spend: formatSpend(total),
   };
+  const unpriced = [
+    ...(total.unpricedRuns > 0 ? [formatCount(total.unpricedRuns, 'run')] : []),
+    ...(total.unpricedCalls > 0 ? [`${formatCount(total.unpricedCalls, 'call')} outside runs`] : []),
+  ];
   return (
     <>
       <SimpleGrid cols={{ base: 1, xs: 3 }}>
@@ -112,9 +118,9 @@ function Headline({ total }: { total: Totals }): ReactNode {
           </Paper>
         ))}
       </SimpleGrid>
-      {total.unpricedRuns > 0 && (
+      {isPartial(total) && (
         <Note tone="neutral">
-          The cost of {formatCount(total.unpricedRuns, 'run')} is unknown, because a model had no price.{' '}
+          The cost of {unpriced.join(' and ')} is unknown, because a model had no price.{' '}
           {isAdmin && (
             <TextLink to="/settings/models" underline="always">
               Set prices for later runs
@@ -148,7 +154,7 @@ function Charts({ usage: { days, total } }: { usage: Usage }): ReactNode {
         summary={formatSpend(total)}
         days={days}
         series={[{ label: 'Known', fill: 'main', value: ({ costUsd }) => costUsd }]}
-        partial={{ label: 'Unknown', applies: ({ unpricedRuns }) => unpricedRuns > 0 }}
+        partial={{ label: 'Unknown', applies: isPartial }}
         least={0.001}
         format={formatUsd}
         describe={formatSpend}

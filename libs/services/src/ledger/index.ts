@@ -1,0 +1,3 @@
+export * from './accounts';
+export * from './paid-call';
+export * from './totals';
