@@ -22,15 +22,12 @@ export { Declined, MailDeferred, postJson, sendMail, ServerFault } from './chann
 export { linkTo } from './runtimes';
 export {
   type Detached,
-  type LinkHost,
   RuntimeBusy,
   RuntimeFailure,
   type RuntimeLink,
-  type RuntimeTarget,
   type Said,
   type TurnEnd,
   type TurnEvent,
-  type TurnPosition,
   type TurnRequest,
 } from './runtimes/link';
 export { embed, EMBEDDING_BATCH, type Embeddings, type EmbedRequest } from './models/embed';

@@ -11,14 +11,7 @@ export {
 } from './home/home';
 export { HostError } from './host-error';
 export { createLogger, type Logger } from './logger';
-export {
-  type Config,
-  isLocalOnly,
-  loadConfig,
-  loadProxies,
-  localUrl,
-  type ProviderSettings,
-} from './settings/config';
+export { type Config, isLocalOnly, loadConfig, loadProxies, localUrl } from './settings/config';
 export { type Environment, readEnvironment } from './settings/environment';
 export { loadSettings, resolveDatabaseUrl, type Settings } from './settings/settings';
 export { temporalConnectionOptions } from './settings/temporal-connection';
@@ -29,7 +22,7 @@ export { poll } from './processes/poll';
 export { assertCanListen, freePort } from './processes/ports';
 export { type ProcessName, runningProcess } from './processes/records';
 export { Supervisor } from './processes/supervisor';
-export { signalGroup, tether } from './processes/tether';
+export { tether } from './processes/tether';
 export { cacheFolder } from './programs/cache';
 export { cachedFromConda, installFromConda } from './programs/conda';
 export { findOnPath, isExecutable } from './programs/search';

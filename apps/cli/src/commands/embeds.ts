@@ -1,7 +1,7 @@
+import { formatCost } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
 import { note, printResult } from '../output';
-import { formatCost } from '../terminal/format';
 import { printListing } from '../terminal/listing';
 import { styled } from '../terminal/text';
 import {

@@ -1,9 +1,9 @@
-import type { DefinitionKind } from '@forge/domain';
+import { DEFINITION_KINDS, type DefinitionKind } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
 import { collect } from '../api/paging';
 import { DefinitionsDocument } from '../definitions/definitions.generated';
-import { KINDS, labelOf, parseKind } from '../definitions/names';
+import { labelOf, parseKind } from '../definitions/names';
 import { examples, limitOption } from '../input/options';
 import { relativeTime } from '../terminal/format';
 import { printListing } from '../terminal/listing';
@@ -19,7 +19,7 @@ export function listCommand(program: Command): void {
     .command('list')
     .summary('list definitions')
     .description('List the definitions of one kind, or of every kind.')
-    .argument('[kind]', KINDS.join(', '), parseKind)
+    .argument('[kind]', DEFINITION_KINDS.join(', '), parseKind)
     .option('--search <text>', 'only those that match')
     .addOption(limitOption())
     .addHelpText('after', examples('forge list workflows', 'forge list agent --json'))

@@ -1,8 +1,5 @@
-import { type DefinitionKind, KIND_RULES } from '@forge/domain';
+import { DEFINITION_KINDS, type DefinitionKind } from '@forge/domain';
 import { Argument, InvalidArgumentError } from 'commander';
-
-/** The same as DEFINITION_KINDS, which would load every schema. */
-export const KINDS = Object.keys(KIND_RULES) as DefinitionKind[];
 
 export interface DefinitionName {
   /** Absent: an agent or a workflow. */
@@ -13,8 +10,8 @@ export interface DefinitionName {
 /** Also takes a plural, any case, and `mcp-server`. */
 export function parseKind(text: string): DefinitionKind {
   const typed = text.toLowerCase().replace(/[-_]/g, '').replace(/s$/, '');
-  const kind = KINDS.find((candidate) => candidate.toLowerCase() === typed);
-  if (!kind) throw new InvalidArgumentError(`The kinds are ${KINDS.join(', ')}.`);
+  const kind = DEFINITION_KINDS.find((candidate) => candidate.toLowerCase() === typed);
+  if (!kind) throw new InvalidArgumentError(`The kinds are ${DEFINITION_KINDS.join(', ')}.`);
   return kind;
 }
 

@@ -1,8 +1,8 @@
-import { firstLine, formatShare, toText } from '@forge/domain';
+import { firstLine, formatCost, formatShare, toText } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
 import { printResult, wantsJson } from '../output';
-import { count, formatCost, formatStatus } from '../terminal/format';
+import { count, formatStatus } from '../terminal/format';
 import { aligned } from '../terminal/table';
 import { indented, lines, styled, type Text } from '../terminal/text';
 import {

@@ -1,12 +1,5 @@
-import { toText } from '@forge/domain';
-import {
-  formatCost,
-  formatSize,
-  formatStatus,
-  formatValue,
-  relativeTime,
-  timeTaken,
-} from '../terminal/format';
+import { formatCost, toText } from '@forge/domain';
+import { formatSize, formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
 import { type Columns, facts, table } from '../terminal/table';
 import { indented, lines, styled, type Text } from '../terminal/text';
 import type { Run, Step } from './run';

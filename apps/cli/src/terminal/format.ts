@@ -1,4 +1,4 @@
-import { formatDuration, formatUsd, type Json } from '@forge/domain';
+import { formatDuration, type Json } from '@forge/domain';
 import { safeJson, type Style, styled, type Styled } from './text';
 
 const SECOND = 1000;
@@ -52,10 +52,6 @@ export function timeTaken({
   if (ms < 10 * SECOND) return `${(ms / SECOND).toFixed(1)}s`;
   const precision = UNITS[UNITS.findIndex(([, size]) => ms >= size) + 1]?.[1] ?? SECOND;
   return formatDuration(ms - (ms % precision));
-}
-
-export function formatCost(usd: number | null): string {
-  return usd === null ? 'unknown' : formatUsd(usd);
 }
 
 export function formatSize(bytes: number): string {

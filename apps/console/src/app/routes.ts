@@ -1,28 +1,6 @@
-import type { Role } from '@forge/domain';
 import { createRootRoute, createRoute, redirect } from '@tanstack/react-router';
-import type { LucideIcon } from 'lucide-react';
-import type { ComponentType } from 'react';
 import { loadViewer } from './session';
 import { Shell } from './shell';
-
-export interface NavEntry {
-  group: 'Build' | 'Operate' | 'Settings';
-  label: string;
-  icon: LucideIcon;
-  /** The lowest role that sees it, and may open its page. Default: viewer. */
-  role?: Role;
-  /** Shown after the label. */
-  badge?: ComponentType;
-}
-
-declare module '@tanstack/react-router' {
-  interface StaticDataRouteOption {
-    /** Puts the route in the sidebar. */
-    nav?: NavEntry;
-    /** The lowest role that may open a page which is not in the sidebar. */
-    role?: Role;
-  }
-}
 
 /** The parent of pages that need no session. */
 export const rootRoute = createRootRoute();

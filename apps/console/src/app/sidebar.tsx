@@ -1,4 +1,4 @@
-import { hasRole } from '@forge/domain';
+import { hasRole, type Role } from '@forge/domain';
 import {
   Avatar,
   type MantineColorScheme,
@@ -20,13 +20,31 @@ import {
   Sun,
   UserRound,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { enterWorkspace } from '../api/workspace';
 import { Logo } from '../ui/logo';
 import { notifyError } from '../ui/notify';
-import type { NavEntry } from './routes';
 import { signOut, useHasRole, useSession } from './session';
 import classes from './sidebar.module.css';
+
+interface NavEntry {
+  group: 'Build' | 'Operate' | 'Settings';
+  label: string;
+  icon: LucideIcon;
+  /** The lowest role that sees it, and may open its page. Default: viewer. */
+  role?: Role;
+  /** Shown after the label. */
+  badge?: ComponentType;
+}
+
+declare module '@tanstack/react-router' {
+  interface StaticDataRouteOption {
+    /** Puts the route in the sidebar. */
+    nav?: NavEntry;
+    /** The lowest role that may open a page which is not in the sidebar. */
+    role?: Role;
+  }
+}
 
 const GROUPS: NavEntry['group'][] = ['Build', 'Operate', 'Settings'];
 

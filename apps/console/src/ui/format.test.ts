@@ -1,4 +1,5 @@
-import { formatCost, formatRelative, formatSpan } from './format';
+import { formatCost } from '@forge/domain';
+import { formatRelative, formatSpan } from './format';
 
 test.each([
   [-5, '0ms'],

@@ -1,5 +1,3 @@
-import { formatUsd } from '@forge/domain';
-
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
@@ -35,10 +33,6 @@ export function formatRelative(offset: number): string {
   if (unit) return relative.format(Math.trunc(offset / unit[1]), unit[0]);
   // A little ahead is only a clock that differs from the server's.
   return offset > 15 * SECOND ? 'in under a minute' : 'just now';
-}
-
-export function formatCost(usd: number | null): string {
-  return usd === null ? 'unknown' : formatUsd(usd);
 }
 
 export function formatBytes(bytes: number): string {

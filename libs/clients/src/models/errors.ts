@@ -100,7 +100,7 @@ function retryAfterMs(headers: Headers): number | undefined {
 }
 
 /** The gist of a body that is not JSON, such as a proxy's error page. */
-export function gistOf(body: string): string {
+function gistOf(body: string): string {
   const title = /<title>([^<]*)/i.exec(body)?.[1];
   return title ?? (body.trimStart().startsWith('<') ? 'a web page' : cutText(body.trim(), 2000));
 }

@@ -1,21 +1,11 @@
 import { LIMITS } from '@forge/domain';
 import { LRUCache } from 'lru-cache';
 import type { ModelError } from './errors';
-import type { PreparedCall } from './formats/wire-format';
+import type { PreparedCall, Quirk } from './formats/wire-format';
 import { carriesReasoning } from './messages';
 
 // Servers differ in what they take, and only their refusals tell. A refusal costs nothing, so a call that is refused
 // for something that Forge itself put in is sent again without it. What a person asked for is never dropped.
-
-export type Quirk =
-  | 'newLimitName'
-  | 'noUsageOption'
-  | 'noSummary'
-  | 'noEncryptedReasoning'
-  | 'toolsWithoutReasoning'
-  | 'thinksUntagged'
-  | 'staleReasoning'
-  | 'noResponseFormat';
 
 interface Remedy {
   quirk: Quirk;

@@ -34,7 +34,7 @@ export interface ToolRequest {
 }
 
 /** What a model needs back, beside its words, to go on with its reasoning. No other model is sent it. */
-export interface Continuity {
+interface Continuity {
   /** The provider and the id of the model that wrote the reply. */
   by?: string;
   /** In Chat Completions: further fields of the message. */

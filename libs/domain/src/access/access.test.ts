@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { isTrustedWrite } from './definition-rules';
+import { isTrustedWrite } from '../definitions/permissions';
 import { isHostPattern, matchesHost } from './hosts';
 import { canManageRole, ROLES } from './roles';
 

@@ -1,4 +1,3 @@
 export * from './names';
 export * from './review';
 export * from './compare';
-export * from './outcome';

@@ -21,7 +21,7 @@ export interface StepChange {
 
 type Effect = 'create' | 'update' | 'unchanged' | 'remove';
 
-export interface ImportReview {
+interface ImportReview {
   members: { kind: string; name: string; action: Effect; clashes: boolean }[];
   files: { path: string; action: Effect; diff: string }[];
   leftOut: { path: string; reason: string }[];

@@ -1,3 +1,5 @@
+import { stepKinds } from './steps';
+
 // The format, as a model is told it.
 
 /** A test holds this to the format. */
@@ -34,13 +36,10 @@ steps:
       message: "Publish these? {{steps.write}}"
 `;
 
+const KIND_GUIDES = Object.values(stepKinds).flatMap(({ guide }) => (guide ? `- ${guide}` : []));
+
 export const STEP_GUIDE = `A step has an \`id\`, a \`description\` and exactly one of:
-- \`prompt\`. With it: \`tools\`, a list that the model may call in this step; \`agents\`, a list of co-agents; \`skills\` and \`knowledge\`, lists of skills to follow and collections to search; \`schema\`, a JSON Schema for the reply.
-- \`tool\` with \`args\`, when the call is known in advance.
-- \`set\`: names and CEL expressions.
-- \`wait\`: a duration such as 30s, 2h or 3d.
-- \`call\`: another agent or workflow, with \`vars\` and \`input\`.
-- only an \`approval\`.
+${KIND_GUIDES.join('\n')}
 
 Any step also takes:
 - \`approval: true\`, to ask a person first. Use it before anything that pays, deletes, sends or publishes.

@@ -12,7 +12,7 @@ export {
   type SourceFile,
 } from './problems';
 export { readDefinitions, type ReadResult, validateDefinitions } from './read';
-export { checkReferences, type KnownNames, modelsUsedAs, NAMESPACE_NOUNS, referencesOf } from './references';
+export { checkReferences, type KnownNames, modelsUsedAs, referencesOf } from './references';
 export * from './steps';
 export { diffDefinitions, diffTexts, sameDefinition } from './diff';
 export { toYaml } from './write';
@@ -22,4 +22,4 @@ export { toolUsesOf } from './tool-uses';
 export type { Listener } from './notify-list';
 export { asTriggered, triggerFindings } from './trigger-fit';
 export * from './guide';
-export * from './paths';
+export * from './permissions';

@@ -2,8 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from '../values/json';
 import { secretRefsIn } from '../values/secret-refs';
 import { hasPlaceholder } from '../values/template';
 import { isBuiltInTool } from './built-in-tools';
-import type { Namespace } from './kinds';
-import type { TriggerValues } from './trigger-fit';
+import type { Namespace } from './kinds/rules';
 
 export type Path = (string | number)[];
 
@@ -26,6 +25,14 @@ export interface Reference {
   path: Path;
   /** Forge has something of its own to use if the name is not defined. */
   optional?: boolean;
+}
+
+/** What a schedule or a webhook gives its target. */
+export interface TriggerValues {
+  vars: Draft<JsonObject>;
+  message: string | undefined;
+  /** Nothing else will supply a value. */
+  complete: boolean;
 }
 
 /** Narrows what a reference may name. */

@@ -4,6 +4,7 @@ import {
   type Definition,
   type DefinitionDraft,
   namespaceOf,
+  nounOf,
   partsOf,
   type Runnable,
   SETTINGS_PROVIDERS,
@@ -17,23 +18,6 @@ import { asTriggered, triggerFindings } from './trigger-fit';
 export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<string, Definition | null>;
 
 type ReferencePart = Extract<Part, { is: 'reference' }>;
-
-export const NAMESPACE_NOUNS: Record<Reference['namespace'], string> = {
-  provider: 'provider',
-  model: 'model',
-  mcpServer: 'MCP server',
-  runtime: 'runtime',
-  runnable: 'agent or workflow',
-  secret: 'secret',
-  channel: 'channel',
-  schedule: 'schedule',
-  webhook: 'webhook',
-  plugin: 'plugin',
-  skill: 'skill',
-  collection: 'collection',
-  embed: 'embed',
-  evaluation: 'evaluation',
-};
 
 function referenceParts(draft: DefinitionDraft): ReferencePart[] {
   return partsOf(draft).filter((part) => part.is === 'reference');
@@ -131,7 +115,7 @@ export function checkReferences(
     const builtIn = part.expected?.to === 'offer' ? didYouMean(part.expected.tool, BUILT_IN_TOOLS) : '';
     const candidates = namespace === 'provider' ? [...names.keys(), ...SETTINGS_PROVIDERS] : names.keys();
     const hint = didYouMean(name, candidates) || builtIn;
-    const subject = `${NAMESPACE_NOUNS[namespace]} "${name}"`;
+    const subject = `${nounOf(namespace)} "${name}"`;
     const advice = namespace === 'secret' ? `: add it with \`forge secrets set ${name}\`` : '';
     return known
       ? [{ severity: 'error', path, message: `there is no ${subject}${hint || advice}` }]

@@ -1,18 +1,9 @@
-import type { JsonObject } from '../values/json';
 import { didYouMean } from '../values/suggest';
 import { placeholdersOf, readOfPlaceholder } from '../values/template';
 import { readAs, VARIABLE_TYPE_NAMES, variableType } from '../values/variables';
 import type { Runnable } from './kinds';
 import type { Callee } from './kinds/runnable';
-import type { Draft, Finding, Path } from './parts';
-
-/** What a schedule or a webhook gives its target. */
-export interface TriggerValues {
-  vars: Draft<JsonObject>;
-  message: string | undefined;
-  /** Nothing else will supply a value. */
-  complete: boolean;
-}
+import type { Finding, Path, TriggerValues } from './parts';
 
 function variablesReadBy(message: string = ''): string[] {
   try {

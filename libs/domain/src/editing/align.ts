@@ -1,5 +1,5 @@
 import type { Runnable } from '../definitions/kinds';
-import { type Step, stepKind } from '../definitions/steps';
+import { rulesOfStep, type Step, stepKind } from '../definitions/steps';
 import { canonicalJson, childOf, type Json } from '../values/json';
 import { freshName } from './names';
 import { freshStepId, renameStep } from './steps';
@@ -60,7 +60,8 @@ function inferIds(base: Runnable, side: Runnable, ids: Map<string, string>): Map
     (was, now) => share('description', was, now) || share(stepKind(was), was, now),
     // Another tool or callee in the same place is another step.
     (was, now) =>
-      !('tool' in was || 'call' in was) && ids.get(after(base, kept, was) ?? '') === after(side, keptAs, now),
+      rulesOfStep(was)?.target === undefined &&
+      ids.get(after(base, kept, was) ?? '') === after(side, keptAs, now),
   ];
   for (const alike of likenesses) {
     for (const was of base.steps?.filter(({ id }) => !ids.has(id)) ?? []) {

@@ -1,7 +1,6 @@
 export { formatPath } from '../definitions/problems';
 export type { Path } from '../definitions/parts';
 export { draftToYaml, readDraft } from './draft';
-export type { Mention } from '../values/cel/reads';
 export { mentionsIn, renameVariable, usersOfVariable } from './mentions';
 export { type Clash, mergeDrafts, type Rename, type Side } from './merge';
 export { freshName, nameFault, slugOf, variableNameFault } from './names';

@@ -17,13 +17,15 @@ export function variableNameFault(name: string, taken: readonly string[]): strin
   return nameFault(name, [...taken, ...SCOPE_NAMES]);
 }
 
+/** Only what a name may hold, with `joiner` in place of the rest. Empty if that leaves nothing. */
+export function asciiName(text: string, joiner: '-' | '_', words: number = Infinity): string {
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '');
+  return (plain.match(/[A-Za-z0-9]+/g) ?? []).slice(0, words).join(joiner).slice(0, 56);
+}
+
 /** A name made of the first words of a title. Empty if it has no Latin letters or digits. */
 export function slugOf(title: string, joiner: '-' | '_', words: number = 8): string {
-  const plain = title
-    .normalize('NFKD')
-    .replace(/[\p{M}'’]/gu, '')
-    .toLowerCase();
-  return (plain.match(/[a-z0-9]+/g) ?? []).slice(0, words).join(joiner).slice(0, 56);
+  return asciiName(title.replace(/['’]/g, ''), joiner, words).toLowerCase();
 }
 
 /** The stem, or the stem with the first number that makes it free. */

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
+import { isAllowedSite } from '../access/sites';
 import { readDefinitions } from '../definitions';
 import { Appender } from '../runs';
-import { isAllowedSite, lookOf } from '.';
+import { lookOf } from '.';
 
 function read(fields: object) {
   const text = JSON.stringify({ kind: 'embed', name: 'e', target: 'a', sites: 'example.com', ...fields });

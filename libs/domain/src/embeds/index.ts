@@ -1,3 +1,2 @@
 export * from './look';
-export * from './sites';
 export * from './visitor';

@@ -1,2 +1,3 @@
+export * from './golden';
 export * from './names';
 export * from './scoring';

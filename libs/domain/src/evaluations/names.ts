@@ -1,16 +1,5 @@
+import type { ScorerType } from '../definitions/kinds';
 import type { JsonObject } from '../values/json';
-
-export const SCORER_TYPES = [
-  'exact',
-  'contains',
-  'schema',
-  'expression',
-  'tools',
-  'judge',
-  'retrieval',
-  'groundedness',
-] as const;
-export type ScorerType = (typeof SCORER_TYPES)[number];
 
 /** A model gives these scores, and they are shown as model-labelled. */
 export function isJudged(type: ScorerType): type is 'judge' | 'groundedness' {

@@ -1,15 +1,14 @@
-import type { Case, EvaluationDefinition, Scorer } from '../definitions/kinds';
+import type { Case, EvaluationDefinition, Scorer, ScorerType } from '../definitions/kinds';
 import type { Passage } from '../knowledge/passages';
-import { firstLine } from '../runs/summary';
 import { compareNumbers, isNumber, isNumeral } from '../values/exact-number';
 import { holds } from '../values/expression';
 import { canonicalJson, type Json } from '../values/json';
 import { schemaProblems } from '../values/json-schema';
 import { structureReader } from '../values/json-text';
 import { emptyScope } from '../values/scope';
-import { toText } from '../values/text';
+import { firstLine, toText } from '../values/text';
 import { ValueError } from '../values/value-error';
-import { isJudged, type ScorerType } from './names';
+import { isJudged } from './names';
 
 /** A golden set's case also knows the passage that it was written from. */
 export type ScoredCase = Case & { passage?: string };

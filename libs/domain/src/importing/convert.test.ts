@@ -107,11 +107,18 @@ it('warns of each thing that it leaves out, and repeats no token', () => {
   );
   expect(problems.map((problem) => /^warning (\S+):/.exec(problem)?.[1]).sort()).toEqual(
     [
-      ...['model', 'modelOpts', 'locale', 'schedule', 'webhookToken', 'invocationValues', 'mystery'],
+      'model',
+      'modelOpts',
+      'locale',
+      'schedule',
+      'webhookToken',
+      'invocationValues',
+      'mystery',
       ...['prompt', 'prompt', 'expert', 'docrepo', 'tools[0]', 'agents[0]', 'jsonSchema'].map(
         (field) => `steps[0].${field}`,
       ),
-      ...['steps[1].prompt', 'steps[1].tools'],
+      'steps[1].prompt',
+      'steps[1].tools',
     ].sort(),
   );
   expect(agents[0]!.steps).toEqual([

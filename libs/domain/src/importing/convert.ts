@@ -3,15 +3,9 @@ import { type Problem, problemAt, type SourceFile } from '../definitions/problem
 import { readDocuments } from '../definitions/reading/documents';
 import { isJsonObject, type JsonObject } from '../values/json';
 import { convertWitsyAgent, isWitsyAgent, nameOfWitsyAgent } from './witsy/agent';
+import type { ImportTarget } from './witsy/context';
 
-/** What the workspace has, to which another product's names are matched. */
-export interface ImportTarget {
-  models: { name: string; id: string }[];
-  /** Under their full names. `untrusted` says whether an import, which is untrusted, can use it at once. */
-  tools: { name: string; untrusted: boolean }[];
-}
-
-export interface Converted {
+interface Converted {
   /** In Forge's own format. */
   files: SourceFile[];
   /** Where they are in the files as given. */

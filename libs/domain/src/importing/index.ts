@@ -1,2 +1,2 @@
-export { type Converted, convertImport, type ImportTarget } from './convert';
+export { convertImport } from './convert';
 export { renameDefinitions } from './rename';

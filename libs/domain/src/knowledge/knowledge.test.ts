@@ -1,6 +1,7 @@
 import fc from 'fast-check';
+import { isNearDuplicate } from '../evaluations/golden';
 import { LIMITS } from '../limits';
-import { chunksOf, fuse, isCited, isNearDuplicate, planTextSearch } from '.';
+import { chunksOf, fuse, isCited, planTextSearch } from '.';
 
 const SEEDED = { seed: 7, numRuns: 100 };
 const outline = (text: string) => chunksOf([{ text }]).map(({ heading, text }) => `${heading}: ${text}`);

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../values/json';
+import { firstLine } from '../values/text';
 import type { ApprovalCard } from './approvals';
-import { firstLine } from './summary';
 
 /** A runtime has paused its agent, and asks whether it may go on. */
 export interface Block {

@@ -1,7 +1,7 @@
 export * from './approvals';
 export * from './blocks';
 export * from './calls';
-export * from './cost';
+export * from './change-outcome';
 export * from './events';
 export * from './outline-of';
 export * from './pins';
@@ -12,3 +12,5 @@ export * from './page-context';
 export * from './replies';
 export * from './reuse';
 export * from './policy';
+export { fillRequest } from './fill-request';
+export { usesOf } from './uses';

@@ -1,17 +1,15 @@
 import {
   type AgentDefinition,
-  type ChannelDefinition,
   type CollectionDefinition,
   type Definition,
-  engineOf,
+  type DefinitionKind,
+  type DefinitionOf,
   type EngineName,
+  engineOf,
   isRunnable,
-  type McpServerDefinition,
   type ModelDefinition,
   type Namespace,
-  type ProviderDefinition,
   type Runnable,
-  type RuntimeDefinition,
   type SkillDefinition,
   stepsOf,
 } from '../definitions/kinds';
@@ -38,16 +36,7 @@ export interface Pinned<T extends Definition = Definition> extends Pin {
   document: T;
 }
 
-interface InNamespace {
-  runnable: Runnable;
-  model: ModelDefinition;
-  provider: ProviderDefinition;
-  mcpServer: McpServerDefinition;
-  runtime: RuntimeDefinition;
-  channel: ChannelDefinition;
-  skill: SkillDefinition;
-  collection: CollectionDefinition;
-}
+type InNamespace = { [N in Namespace]: N extends DefinitionKind ? DefinitionOf<N> : Runnable };
 
 export function pinKey(namespace: Namespace, name: string): string {
   return `${namespace}/${name}`;
@@ -75,7 +64,7 @@ export class PinnedSet {
     private readonly documents: ReadonlyMap<string, Definition>,
   ) {}
 
-  get<N extends keyof InNamespace>(namespace: N, name: string): Pinned<InNamespace[N]> {
+  get<N extends Namespace>(namespace: N, name: string): Pinned<InNamespace[N]> {
     const pin = this.pins.definitions[pinKey(namespace, name)];
     const document = pin && this.documents.get(pin.versionId);
     if (!pin || !document) throw new RangeError(`${pinKey(namespace, name)} is not pinned`);

@@ -1,6 +1,6 @@
-import { approvalOf, type Step, stepKind } from '../definitions/steps';
+import { approvalOf, rulesOfStep, type Step, stepKind } from '../definitions/steps';
 import { canonicalJson, type Json } from '../values/json';
-import { usesOf } from '../values/uses';
+import { usesOf } from './uses';
 
 /** A visit that a retry takes over. */
 export interface ReusedVisit {
@@ -11,13 +11,14 @@ export interface ReusedVisit {
 
 /** What decides which fields a step's output, and its approval's answer, have. */
 function shapeOf(step: Step): unknown {
+  const rules = rulesOfStep(step);
   return {
     kind: stepKind(step),
     fansOut: step.each !== undefined,
     form: approvalOf(step)?.form,
-    schema: 'prompt' in step ? step.schema : undefined,
-    names: 'set' in step ? Object.keys(step.set).sort() : undefined,
-    target: 'tool' in step ? step.tool : 'call' in step ? step.call : undefined,
+    schema: rules?.outputSchema?.(step),
+    fields: rules?.outputFields?.(step)?.toSorted(),
+    target: rules?.target?.(step),
   };
 }
 

@@ -1,19 +1,10 @@
 import { argsIn, describePreview } from '../effects';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../values/json';
+import { firstLine } from '../values/text';
 import type { ApprovalCard } from './approvals';
 
 const SUMMARY_LENGTH = 200;
 const CHANGED_VALUE_LENGTH = 40;
-
-/** The start of a text, as one line. */
-export function firstLine(text: string, maxLength: number = SUMMARY_LENGTH): string {
-  const line = text
-    .slice(0, 4 * maxLength)
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim();
-  const whole = line.length <= maxLength && text.length <= 4 * maxLength;
-  return whole ? line : `${line.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
-}
 
 /** Such as `amount: 900 (was 50)`, for each value that differs. */
 function changesOf(before: Json | undefined, after: Json | undefined, path: string[] = []): string[] {

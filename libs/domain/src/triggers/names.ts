@@ -5,6 +5,9 @@ export function isTriggerKind(kind: string): kind is TriggerKind {
   return (TRIGGER_KINDS as readonly string[]).includes(kind);
 }
 
+export const OVERLAPS = ['allow', 'skip', 'queue'] as const;
+export type Overlap = (typeof OVERLAPS)[number];
+
 export const SIGNING_SCHEMES = ['standard', 'github'] as const;
 export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
 

@@ -1,6 +1,6 @@
-import type { ScheduleDefinition } from '../definitions/kinds';
 import { LIMITS } from '../limits';
 import { formatDuration, parseDuration } from '../values/duration';
+import type { Overlap } from './names';
 
 export const FIRING_STATUSES = ['queued', 'started', 'missed', 'skipped', 'failed'] as const;
 export type FiringStatus = (typeof FIRING_STATUSES)[number];
@@ -31,7 +31,7 @@ function catchUpOf(catchUp: string | undefined, isLatest: boolean): { windowMs: 
 
 /** Applies catch-up and overlap to a slot that has come due. */
 export function judgeSlot(
-  { catchUp, overlap = 'allow' }: Pick<ScheduleDefinition, 'catchUp' | 'overlap'>,
+  { catchUp, overlap = 'allow' }: { catchUp?: string; overlap?: Overlap },
   { lateMs, isLatest, busy, queued }: SlotFacts,
 ): SlotVerdict {
   const { windowMs, rule } = catchUpOf(catchUp, isLatest);

@@ -1,10 +1,7 @@
-import type { HttpSource } from '../definitions/steps';
-import { formPairs, headerSafe, urlWriter } from './escapes';
-import { type BodySecrets, fillBody } from './http-body';
+import { formPairs } from './escapes';
+import type { BodySecrets } from './http-body';
 import type { Json } from './json';
-import type { Scope } from './scope';
 import type { SecretRef } from './secret-refs';
-import { fillText, fillValue } from './template';
 import { cutText } from './text';
 import { ValueError } from './value-error';
 
@@ -46,44 +43,4 @@ export function withQuery(url: URL, query: Record<string, Json>): URL {
   const extended = new URL(url);
   extended.search = [url.search.slice(1), ...formPairs('', query)].filter(Boolean).join('&');
   return extended;
-}
-
-/** Fills a step's request, escaping each value for where it lands. Header names come out in lower case. */
-export function fillRequest(source: HttpSource, scope: Scope): HttpRequest {
-  const query: [string, Json][] = [];
-  const secretQuery: [string, SecretRef][] = [];
-  for (const [name, value] of Object.entries(source.query ?? {})) {
-    if (typeof value === 'object' && !Array.isArray(value)) secretQuery.push([name, value]);
-    else query.push([name, fillValue(value, scope)]);
-  }
-  const headers = Object.fromEntries(
-    Object.entries(source.headers ?? {}).map(([name, value]) => [
-      name.toLowerCase(),
-      typeof value === 'string' ? headerSafe(fillText(value, scope)) : value,
-    ]),
-  );
-  const url =
-    typeof source.url === 'string'
-      ? parseHttpUrl(fillText(source.url, scope, urlWriter()))
-      : new URL(`secret:${source.url.secret}`);
-  const request: HttpRequest = {
-    method: source.method ?? (source.body === undefined ? 'GET' : 'POST'),
-    url: withQuery(url, Object.fromEntries(query)).href,
-    headers,
-    ...(secretQuery.length > 0 && { secretQuery: Object.fromEntries(secretQuery) }),
-  };
-  if (source.body === undefined) return request;
-
-  const declared = headers['content-type'];
-  const { body, type, secrets } = fillBody(
-    source.body,
-    typeof declared === 'string' ? declared : undefined,
-    scope,
-  );
-  return {
-    ...request,
-    headers: { ...headers, 'content-type': type },
-    body,
-    ...(secrets && { bodySecrets: secrets }),
-  };
 }

@@ -13,6 +13,7 @@ export {
   type Json,
   type JsonObject,
   objectOf,
+  stringOf,
   typeOf,
 } from './json';
 export { schemaProblems } from './json-schema';
@@ -21,10 +22,9 @@ export { extractDocument, extractJson } from './reply';
 export { emptyScope, type Scope } from './scope';
 export { didYouMean } from './suggest';
 export { fillText, fillValue, hasPlaceholder, placeholdersOf } from './template';
-export { checkValue, cutText, toText, utf8Length } from './text';
-export { type Uses, usesOf } from './uses';
+export { checkValue, cutText, firstLine, toText, utf8Length } from './text';
 export { ValueError } from './value-error';
-export { asGiven, readAs, resolveVariables, variableType } from './variables';
+export { asGiven, readAs, resolveVariables, type Variable, variableType } from './variables';
 export { withBodySecrets } from './http-body';
 export * from './http-request';
 export type { SecretRef } from './secret-refs';

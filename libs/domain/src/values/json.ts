@@ -68,3 +68,8 @@ export function canonicalJson(
 export function objectOf(value: unknown): JsonObject {
   return isJsonObject(value) ? value : {};
 }
+
+/** The value if it is text, and otherwise empty. */
+export function stringOf(value: Json | undefined): string {
+  return typeof value === 'string' ? value : '';
+}

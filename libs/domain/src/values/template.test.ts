@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { fillText, fillValue, hasPlaceholder, type Json, type Scope, usesOf } from '.';
+import { fillText, fillValue, hasPlaceholder, type Json, type Scope } from '.';
 
 const seeded = { seed: 11, numRuns: 300 };
 const scope: Scope = {
@@ -78,36 +78,5 @@ describe('templates', () => {
       }),
       seeded,
     );
-  });
-});
-
-describe('usesOf', () => {
-  it('finds what every field reads', () => {
-    expect(
-      usesOf({
-        id: 's',
-        tool: 'a/b',
-        args: { deep: ['{{steps.a.x}}', '\\{{memory}}'] },
-        each: 'steps["b-c"].filter(input, input > 1)',
-        approval: { message: '{{lastRun}}' },
-        stop: { if: 'has(steps.d)', reason: '{{error}}' },
-        goto: [{ to: 's', when: '{{previous}} is bad' }],
-        memory: { write: '{{steps.e}}' },
-      }),
-    ).toEqual({
-      steps: ['a', 'b-c', 'd', 'e'],
-      previous: true,
-      lastRun: true,
-      error: true,
-      events: false,
-      approvals: false,
-      memory: false,
-      input: false,
-    });
-  });
-
-  it('needs every step when it cannot tell which', () => {
-    expect(usesOf({ id: 's', set: { x: 'steps[vars.name]' } }).steps).toBe('all');
-    expect(usesOf({ id: 's', prompt: '{{steps}}' }).steps).toBe('all');
   });
 });

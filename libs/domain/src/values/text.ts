@@ -56,3 +56,13 @@ export function cutText(text: string, maxChars: number): string {
   if (splitsPair(text, tailStart)) tailStart++;
   return text.slice(0, headEnd) + cutMarker(tailStart - headEnd) + text.slice(tailStart);
 }
+
+/** The start of a text, as one line. */
+export function firstLine(text: string, maxLength: number = 200): string {
+  const line = text
+    .slice(0, 4 * maxLength)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+  const whole = line.length <= maxLength && text.length <= 4 * maxLength;
+  return whole ? line : `${line.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}

@@ -1,4 +1,3 @@
-import type { Variable } from '../definitions/kinds/runnable';
 import { ForgeError } from '../errors';
 import { readNumber } from './exact-number';
 import { childOf, isBranch, type Json, type JsonObject, typeOf } from './json';
@@ -6,7 +5,10 @@ import { parseJsonText } from './json-text';
 import { didYouMean } from './suggest';
 import { cutText } from './text';
 
-type VariableType = NonNullable<Variable['type']>;
+export const VARIABLE_TYPES = ['string', 'number', 'boolean', 'json'] as const;
+type VariableType = (typeof VARIABLE_TYPES)[number];
+
+export type Variable = { description?: string; type?: VariableType; default?: Json };
 
 export const VARIABLE_TYPE_NAMES: Record<VariableType, string> = {
   string: 'text',

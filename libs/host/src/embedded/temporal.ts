@@ -36,8 +36,13 @@ export async function startTemporal(
   // Go then collects its garbage a fifth as often, and holds more memory.
   const env = { HOME: folder, ...(throwaway && { GOGC: '500' }) };
   const args = [
-    ...['server', 'start-dev', '--headless', '--log-level=warn'],
-    ...[`--ip=${LOOPBACK}`, `--port=${port}`, `--namespace=${namespace}`],
+    'server',
+    'start-dev',
+    '--headless',
+    '--log-level=warn',
+    `--ip=${LOOPBACK}`,
+    `--port=${port}`,
+    `--namespace=${namespace}`,
     // Relative, because the name goes into a URL unescaped.
     '--db-filename=temporal.db',
     ...pragmas.map((pragma) => `--sqlite-pragma=${pragma}`),

@@ -4,12 +4,12 @@ import { resolveHome } from '../home/home';
 import { type Environment, readEnvironment } from './environment';
 import { type LogLevel, parseVariables, PROXY_VARIABLES, type Variables } from './variables';
 
-export interface ProviderSettings {
+interface ProviderSettings {
   baseUrl: string;
   apiKey: string | undefined;
 }
 
-export interface TemporalTls {
+interface TemporalTls {
   serverNameOverride?: string;
   serverRootCACertificate?: Buffer;
   clientCertPair?: { crt: Buffer; key: Buffer };

@@ -4,8 +4,8 @@ import {
   didYouMean,
   ForgeError,
   type Namespace,
-  NAMESPACE_NOUNS,
   namespaceOf,
+  nounOf,
 } from '@forge/domain';
 import type { EntityManager, SelectQueryBuilder } from 'typeorm';
 import type { AuditEvent } from '../audit/record';
@@ -38,7 +38,7 @@ export async function findDefinition(
       wanted,
       others.map((other) => other.name),
     ) || '.';
-  throw new ForgeError('NOT_FOUND', `There is no ${NAMESPACE_NOUNS[namespace]} named "${wanted}"${hint}`);
+  throw new ForgeError('NOT_FOUND', `There is no ${nounOf(namespace)} named "${wanted}"${hint}`);
 }
 
 /** For filtering what ran: Forge's name is taken too. */

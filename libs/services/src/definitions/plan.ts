@@ -123,7 +123,7 @@ export async function workOut(
 }
 
 function isSkipped({ mode }: Scene, { definition }: LocatedDraft): boolean {
-  return mode === 'import' && KIND_RULES[definition.kind].connection;
+  return mode === 'import' && KIND_RULES[definition.kind].connection === true;
 }
 
 function changeOf(scene: Scene, source: Located): Change {

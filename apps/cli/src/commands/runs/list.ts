@@ -1,4 +1,4 @@
-import { RUN_STATUSES, type RunStatus } from '@forge/domain';
+import { formatCost, RUN_STATUSES, type RunStatus } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../../api/client';
 import { collect } from '../../api/paging';
@@ -6,7 +6,7 @@ import { examples, historyLimit, historyLimitOption, oneOf, repeated } from '../
 import { printJson, wantsJson } from '../../output';
 import { completeRun, type Run } from '../../runs/run';
 import { RunHeadsDocument, WholeRunsDocument } from '../../runs/runs.generated';
-import { formatCost, formatStatus, relativeTime, timeTaken } from '../../terminal/format';
+import { formatStatus, relativeTime, timeTaken } from '../../terminal/format';
 import { printListing } from '../../terminal/listing';
 
 interface Filter {

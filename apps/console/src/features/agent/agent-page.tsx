@@ -1,11 +1,10 @@
-import { hasEnded, stepsOf } from '@forge/domain';
+import { formatCost, hasEnded, stepsOf } from '@forge/domain';
 import { Group, Stack, Text } from '@mantine/core';
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { ShieldCheck, Zap } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
-import { formatCost } from '../../ui/format';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { Tag } from '../../ui/status';

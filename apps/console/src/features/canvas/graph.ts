@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, objectOf, STEP_KINDS, type StepKind } from '@forge/domain';
+import { type JsonObject, kindOfDraft, objectOf, type StepKind, stepKinds, stringOf } from '@forge/domain';
 
 /** A longer jump ends at a marker that names its step: a line that long is no help, and is slow to lay out. */
 const LONGEST_LINE = 10;
@@ -40,33 +40,20 @@ export interface StepGraph {
   links: Link[];
 }
 
-const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
-
 function conditionOf(source: JsonObject): string {
-  if ('if' in source) return `if ${textOf(source.if)}`;
-  return 'when' in source ? `when ${textOf(source.when)}` : '';
+  if ('if' in source) return `if ${stringOf(source.if)}`;
+  return 'when' in source ? `when ${stringOf(source.when)}` : '';
 }
 
-const SUMMARIES: Record<StepKind, (step: JsonObject) => string> = {
-  prompt: ({ prompt }) => textOf(prompt),
-  tool: ({ tool }) => textOf(tool),
-  http: ({ http }) => textOf(http) || `${textOf(objectOf(http).method)} ${textOf(objectOf(http).url)}`,
-  set: ({ set }) => Object.keys(objectOf(set)).join(', '),
-  wait: ({ wait }) => textOf(wait) || `for the event ${textOf(objectOf(wait).event)}`,
-  call: ({ call }) => textOf(call),
-  notify: ({ notify }) => textOf(objectOf(notify).channel),
-  approval: ({ approval }) => textOf(objectOf(approval).message),
-};
-
 function boxOf(step: JsonObject, index: number): StepBox {
-  const kind = STEP_KINDS.find((known) => known in step);
+  const kind = kindOfDraft(step);
   return {
     type: 'step',
     key: `step-${index}`,
-    id: textOf(step.id),
+    id: stringOf(step.id),
     number: index + 1,
     kind,
-    summary: (textOf(step.description) || (kind ? SUMMARIES[kind](step) : '')).trim().slice(0, 300),
+    summary: (stringOf(step.description) || (kind ? stepKinds[kind].summary(step) : '')).trim().slice(0, 300),
     asks: Boolean(step.approval),
     fansOut: step.each !== undefined,
     retries: step.retry !== undefined,
@@ -81,12 +68,12 @@ function jumpsOf({ goto }: JsonObject): JsonObject[] {
 
 function detoursOf(step: JsonObject): { role: Link['role']; label: string; to: string }[] {
   const { onReject, onTimeout } = objectOf(step.approval);
-  const unanswered = onTimeout === 'reject' || onTimeout === 'approve' ? '' : textOf(onTimeout);
+  const unanswered = onTimeout === 'reject' || onTimeout === 'approve' ? '' : stringOf(onTimeout);
   const detours = [
-    { role: 'reject', label: 'if rejected', to: textOf(onReject) },
+    { role: 'reject', label: 'if rejected', to: stringOf(onReject) },
     { role: 'timeout', label: 'if nobody answers', to: unanswered },
-    { role: 'timeout', label: 'on time-out', to: textOf(objectOf(step.wait).onTimeout) },
-    { role: 'error', label: 'on error', to: textOf(step.onError) },
+    { role: 'timeout', label: 'on time-out', to: stringOf(objectOf(step.wait).onTimeout) },
+    { role: 'error', label: 'on error', to: stringOf(step.onError) },
   ] as const;
   return detours.filter(({ to }) => to);
 }
@@ -133,7 +120,7 @@ export function graphOf(drafts: readonly unknown[]): StepGraph {
 
     if (stop)
       link(stop.status === 'failed' ? mark('fail', 'Fail') : mark('stop', 'Stop'), 'stop', conditionOf(stop));
-    for (const each of jumps) jump(textOf(each.to), 'goto', conditionOf(each) || otherwise);
+    for (const each of jumps) jump(stringOf(each.to), 'goto', conditionOf(each) || otherwise);
     for (const { to, role, label } of detoursOf(step)) jump(to, role, label);
   });
   return { boxes, links };

@@ -26,7 +26,7 @@ import {
 import { createContext, type ReactNode, use } from 'react';
 import { formatCount } from '../../ui/format';
 import { STATUSES, StatusIcon, Tag, type Tone } from '../../ui/status';
-import { STEP_LOOKS } from '../definitions/step-kinds';
+import { KIND_EDITORS } from '../editor/steps/kinds';
 import classes from './canvas.module.css';
 import type { Link, Marker, StepBox } from './graph';
 import type { Layout } from './layout';
@@ -77,7 +77,7 @@ const HANDLES = (
 export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNode {
   const { selectedId, onSelect, states, marks, tabStop } = use(CanvasContext);
   const { key, id, number, kind, summary } = box;
-  const { label, icon: Icon } = kind ? STEP_LOOKS[kind] : NO_KIND;
+  const { label, icon: Icon } = kind ? KIND_EDITORS[kind] : NO_KIND;
   const state = states?.get(id);
   const change = marks?.get(id);
   const mark = change && STEP_MARKS[change];

@@ -11,7 +11,7 @@ export const STEP_MARKS: Record<StepChange['change'], { label: string; tone: Ton
   removed: { label: 'Removed', tone: 'bad' },
 };
 
-export interface StepState {
+interface StepState {
   /** Of its latest visit. */
   status: RunStatus;
   visits: number;

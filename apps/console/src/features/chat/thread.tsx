@@ -1,9 +1,8 @@
-import { COPILOT, hasEnded, type Json, type PageContext } from '@forge/domain';
+import { COPILOT, formatCost, hasEnded, type Json, type PageContext } from '@forge/domain';
 import { Button, Divider, Group, Stack, Text } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { Fragment, type ReactNode, useState } from 'react';
 import { useLoad } from '../../api/query';
-import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Markdown } from '../../ui/markdown';

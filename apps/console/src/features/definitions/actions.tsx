@@ -12,7 +12,7 @@ import { DuplicateDialog } from './duplicate-dialog';
 import { listOf, pathOf } from './words';
 import { ExportDefinitionDocument } from './writes.generated';
 
-export interface ActionTarget {
+interface ActionTarget {
   kind: DefinitionKind;
   name: string;
   title: string | null;

@@ -1,9 +1,4 @@
-const NOUNS: Record<string, string> = { mcpServer: 'MCP server', runnable: 'agent or workflow' };
-
-/** A kind of definition, or of requirement, as it reads in a sentence. */
-export function nounOf(kind: string): string {
-  return NOUNS[kind] ?? kind;
-}
+import { nounOf } from '@forge/domain';
 
 export function listOf(things: readonly { kind: string; name: string }[]): string {
   return new Intl.ListFormat('en').format(things.map(({ kind, name }) => `the ${nounOf(kind)} ${name}`));

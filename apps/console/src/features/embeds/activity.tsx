@@ -1,4 +1,4 @@
-import { limitsOfEmbed } from '@forge/domain';
+import { formatCost, limitsOfEmbed } from '@forge/domain';
 import { Stack, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { MessagesSquare } from 'lucide-react';
@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
-import { formatCost, formatCount } from '../../ui/format';
+import { formatCount } from '../../ui/format';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';

@@ -1,4 +1,4 @@
-import { formatShare } from '@forge/domain';
+import { formatCost, formatShare } from '@forge/domain';
 import { Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { FlaskConical } from 'lucide-react';
@@ -6,7 +6,6 @@ import type { ReactNode } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
-import { formatCost } from '../../ui/format';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';

@@ -1,3 +1,4 @@
+import { formatCost } from '@forge/domain';
 import { Button, Group, NativeSelect, Progress, SegmentedControl, Text } from '@mantine/core';
 import { useParams, useSearch } from '@tanstack/react-router';
 import { Download, ListChecks, Square } from 'lucide-react';
@@ -8,7 +9,7 @@ import { useLoad } from '../../api/query';
 import { useHasRole } from '../../app/session';
 import { download } from '../../ui/download';
 import { useSetFilters } from '../../ui/filters';
-import { formatCost, formatCount } from '../../ui/format';
+import { formatCount } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { notifyError } from '../../ui/notify';
 import { Page } from '../../ui/page';

@@ -1,6 +1,7 @@
 import {
   type Card,
   type EvaluationCard,
+  formatCost,
   formatUsd,
   type GoldenSetCard,
   isRunning,
@@ -11,7 +12,7 @@ import {
 import { Code, Group, Paper, Progress, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useLoad, useRefreshEvery } from '../../api/query';
-import { formatCost, formatCount } from '../../ui/format';
+import { formatCount } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { Markdown } from '../../ui/markdown';
 import { Labelled } from '../../ui/page';

@@ -1,8 +1,7 @@
-import type { Runnable } from '@forge/domain';
+import { formatCost, type Runnable } from '@forge/domain';
 import { Button, Group, Paper, Stack, Text, Title } from '@mantine/core';
 import { ArrowRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { formatCost } from '../../ui/format';
 import { ButtonLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';

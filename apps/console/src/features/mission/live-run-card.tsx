@@ -1,7 +1,6 @@
-import { hasEnded } from '@forge/domain';
+import { formatCost, hasEnded } from '@forge/domain';
 import { Group, Paper, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { StatusBadge, Tag } from '../../ui/status';
 import { Elapsed } from '../../ui/time';

@@ -1,5 +1,6 @@
 import {
   type CallKind,
+  formatCost,
   type HttpRequest,
   isOpenCall,
   isReplyKind,
@@ -21,7 +22,6 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { type Loaded, useLoad } from '../../api/query';
-import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Markdown } from '../../ui/markdown';
@@ -33,11 +33,10 @@ import { LabelledValue, Value } from '../../ui/value';
 import { HttpView } from '../approvals/http-view';
 import { Found, isSearchResult } from '../knowledge/passages';
 import type { CallPlace } from './feed';
-import { useTextAfter } from './live-run';
+import { useTextAfter, type Visit } from './live-run';
 import { CutReply, Reasoning, WhichModel } from './model-call';
 import { CallContentDocument, type CallContentQuery, type CallHeadFragment } from './run.generated';
 import classes from './run.module.css';
-import type { Visit } from './visit-detail';
 import { formatTokens } from './words';
 
 /** Earlier calls start shut, and load their content when opened. */

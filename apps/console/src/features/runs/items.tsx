@@ -6,11 +6,10 @@ import { Labelled } from '../../ui/page';
 import { ErrorNote } from '../../ui/states';
 import { StatusBadge, STATUSES, StatusIcon } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
-import { useRefreshOn } from './live-run';
+import { useRefreshOn, type Visit } from './live-run';
 import { PlaceLink } from './place';
 import { ItemsDocument } from './run.generated';
 import classes from './run.module.css';
-import type { Visit } from './visit-detail';
 
 const PAGE_SIZE = 20;
 

@@ -1,4 +1,4 @@
-import { hasEnded, RUN_STATUSES } from '@forge/domain';
+import { formatCost, hasEnded, RUN_STATUSES } from '@forge/domain';
 import { Group, Select, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { Activity, SearchX } from 'lucide-react';
@@ -7,7 +7,6 @@ import { useLive } from '../../api/live';
 import { useLoad, useRefreshEvery } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { useSetFilters } from '../../ui/filters';
-import { formatCost } from '../../ui/format';
 import { ButtonLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';

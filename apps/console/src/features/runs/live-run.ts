@@ -3,10 +3,11 @@ import { createContext, use, useEffect, useEffectEvent, useState, useSyncExterna
 import { follow } from '../../api/live';
 import { useRefreshEvery } from '../../api/query';
 import { type CallPlace, type FeedEvent, RunFeed } from './feed';
-import { RunEventsDocument, type RunHeadFragment } from './run.generated';
+import { RunEventsDocument, type RunHeadFragment, type VisitQuery } from './run.generated';
 import { OPEN_RUN_POLL_MS } from './words';
 
 export type Run = RunHeadFragment;
+export type Visit = NonNullable<VisitQuery['run']['visit']>;
 
 export const FeedContext = createContext(new RunFeed('0'));
 

@@ -1,5 +1,5 @@
+import { formatCost } from '@forge/domain';
 import type { ReactNode } from 'react';
-import { formatCost } from '../../ui/format';
 import { TextLink } from '../../ui/links';
 import { Labelled } from '../../ui/page';
 import { StatusBadge, Tag } from '../../ui/status';

@@ -1,9 +1,8 @@
-import type { Step } from '@forge/domain';
+import { formatCost, type Step } from '@forge/domain';
 import { Button, Code, Group, Stack, Text, Title } from '@mantine/core';
 import { CornerDownRight, Info } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../api/query';
-import { formatCost } from '../../ui/format';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
 import { ErrorNote, ErrorState, Loading, Note } from '../../ui/states';
@@ -14,15 +13,13 @@ import { Outcome } from '../approvals/outcome';
 import { PreviewView, readPreview } from '../approvals/preview';
 import { Calls } from './calls';
 import { Items } from './items';
-import { type Run, useRefreshOn } from './live-run';
+import { type Run, useRefreshOn, type Visit } from './live-run';
 import { PlaceLink } from './place';
 import { RetryButton } from './retry';
-import { VisitDocument, type VisitQuery } from './run.generated';
+import { VisitDocument } from './run.generated';
 import classes from './run.module.css';
 import { stepHeading, stepIn, stepPhrase } from './step-words';
 import { formatTokens } from './words';
-
-export type Visit = NonNullable<VisitQuery['run']['visit']>;
 
 interface Props {
   run: Run;

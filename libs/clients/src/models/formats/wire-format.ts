@@ -1,7 +1,17 @@
 import type { JsonObject, ModelParams } from '@forge/domain';
-import type { Quirk } from '../quirks';
 import type { Reply } from '../reply';
 import type { ChatMessage, Endpoint, ToolSpec } from '../types';
+
+/** Something that a server turns out not to take, or to do in its own way. */
+export type Quirk =
+  | 'newLimitName'
+  | 'noUsageOption'
+  | 'noSummary'
+  | 'noEncryptedReasoning'
+  | 'toolsWithoutReasoning'
+  | 'thinksUntagged'
+  | 'staleReasoning'
+  | 'noResponseFormat';
 
 /** One request, with its messages and tools already as every provider takes them. */
 export interface PreparedCall {

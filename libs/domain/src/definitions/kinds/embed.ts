@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SITE, siteOf } from '../../embeds/sites';
+import { SITE, siteOf } from '../../access/sites';
 import { LIMITS } from '../../limits';
 import { spendCap } from '../fields';
 import { defineKind } from '../kind';

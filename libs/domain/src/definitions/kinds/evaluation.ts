@@ -1,10 +1,21 @@
 import { z } from 'zod';
-import { SCORER_TYPES, type ScorerType } from '../../evaluations/names';
 import { LIMITS } from '../../limits';
 import { expression, header, json, jsonObject, name, spendCap, timeout } from '../fields';
 import { defineKind } from '../kind';
 import { type Draft, errorIf, expressionAt, type Part, reference, schemaAt, under } from '../parts';
 import { orShort, orSingle } from '../shorthand';
+
+export const SCORER_TYPES = [
+  'exact',
+  'contains',
+  'schema',
+  'expression',
+  'tools',
+  'judge',
+  'retrieval',
+  'groundedness',
+] as const;
+export type ScorerType = (typeof SCORER_TYPES)[number];
 
 const toolList = orSingle(z.array(z.string().min(1).max(300)));
 

@@ -12,12 +12,14 @@ import { mcpServer } from './mcp-server';
 import { model } from './model';
 import { plugin } from './plugin';
 import { provider } from './provider';
+import { type DefinitionKind, namespaceOf } from './rules';
 import { runtime } from './runtime';
 import { schedule, type ScheduleDefinition } from './schedule';
 import { skill, type SkillDefinition } from './skill';
 import { webhook, type WebhookDefinition } from './webhook';
 import { workflow, type WorkflowDefinition } from './workflow';
 
+/** Each also has a row in `rules.ts`. */
 export const definitionKinds = {
   provider,
   model,
@@ -33,37 +35,14 @@ export const definitionKinds = {
   webhook,
   embed,
   evaluation,
-};
+} satisfies Record<DefinitionKind, unknown>;
 
-export type DefinitionKind = keyof typeof definitionKinds;
 export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]['schema']>;
 export type Definition = DefinitionOf<DefinitionKind>;
 export type Runnable = AgentDefinition | WorkflowDefinition;
 /** What a plugin can hold. */
 export type Member = Runnable | SkillDefinition;
 export type TriggerDefinition = ScheduleDefinition | WebhookDefinition;
-
-export const DEFINITION_KINDS = Object.keys(definitionKinds) as DefinitionKind[];
-
-/** Where a name is unique. Agents and workflows share one. Spelt out, since the kinds refer to it. */
-export type Namespace =
-  | 'runnable'
-  | 'provider'
-  | 'model'
-  | 'mcpServer'
-  | 'runtime'
-  | 'channel'
-  | 'plugin'
-  | 'skill'
-  | 'collection'
-  | 'schedule'
-  | 'webhook'
-  | 'embed'
-  | 'evaluation';
-
-export function namespaceOf(kind: DefinitionKind): Namespace {
-  return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
-}
 
 /** A definition whose kind, at least, is known. */
 export type DefinitionDraft = Draft<Definition> & { kind: DefinitionKind };
@@ -102,7 +81,13 @@ export { type AgentDefinition, type EngineName, engineOf } from './agent';
 export type { ChannelDefinition } from './channel';
 export type { CollectionDefinition } from './collection';
 export type { EmbedDefinition } from './embed';
-export type { Case, EvaluationDefinition, Scorer } from './evaluation';
+export {
+  type Case,
+  type EvaluationDefinition,
+  type Scorer,
+  SCORER_TYPES,
+  type ScorerType,
+} from './evaluation';
 export type { PluginDefinition } from './plugin';
 export { isInnerPath, SKILL_FILE, type SkillDefinition } from './skill';
 export type { Setting } from './connection';
@@ -116,6 +101,6 @@ export {
   type SettingsProvider,
   SETTINGS_PROVIDERS,
 } from './provider';
-export type { Variable } from './runnable';
+export * from './rules';
 export { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType } from './runtime';
 export { canonicalZone, type ScheduleDefinition } from './schedule';

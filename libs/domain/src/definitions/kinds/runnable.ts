@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits';
 import { SCOPE_NAMES } from '../../values/scope';
-import { readAs, VARIABLE_TYPE_NAMES } from '../../values/variables';
+import { readAs, type Variable, VARIABLE_TYPE_NAMES, VARIABLE_TYPES } from '../../values/variables';
 import { header, identifier, json, name, RESERVED_NAME, spendCap, template, timeout } from '../fields';
 import { modelParams } from '../model-params';
 import { notifyList, notifyParts } from '../notify-list';
@@ -13,12 +13,11 @@ import { membership, sharing, sharingParts } from './sharing';
 const variableSchema = z.strictObject({
   description: z.string().max(4000).optional(),
   type: z
-    .enum(['string', 'number', 'boolean', 'json'])
+    .enum(VARIABLE_TYPES)
     .optional()
     .describe("What a value given as text is read as. Default: the default's type"),
   default: json.optional().describe('Without one, the variable is required'),
 });
-export type Variable = z.infer<typeof variableSchema>;
 
 const variable = orShort(
   variableSchema,

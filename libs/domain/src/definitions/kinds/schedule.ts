@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { messageOf } from '../../errors';
 import { LIMITS } from '../../limits';
 import { parseCron } from '../../triggers/cron';
+import { OVERLAPS } from '../../triggers/names';
 import { DURATION_PATTERN, formatDuration, parseDuration } from '../../values/duration';
 import { didYouMean } from '../../values/suggest';
 import { duration } from '../fields';
 import { defineKind } from '../kind';
-import { errorIf, type Part } from '../parts';
+import { type Draft, errorIf, type Part } from '../parts';
 import { triggerHead, triggerParts, triggerTail } from './trigger';
 
 const scheduleSchema = z.strictObject({
@@ -25,10 +26,7 @@ const scheduleSchema = z.strictObject({
     .describe(
       'never, always, or how late a run may still start. Default: the latest time only, up to 1h late',
     ),
-  overlap: z
-    .enum(['allow', 'skip', 'queue'])
-    .optional()
-    .describe('While the run before goes on. Default: allow'),
+  overlap: z.enum(OVERLAPS).optional().describe('While the run before goes on. Default: allow'),
   ...triggerTail,
 });
 export type ScheduleDefinition = z.infer<typeof scheduleSchema>;
@@ -70,7 +68,7 @@ function intervalParts(every: string | undefined): Part[] {
   );
 }
 
-export const schedule = defineKind(scheduleSchema, (draft) => {
+function scheduleParts(draft: Draft<ScheduleDefinition>): Part[] {
   const { cron, every, timezone, catchUp = 'never' } = draft;
   return [
     ...errorIf(!('cron' in draft) && !('every' in draft), [], 'a schedule needs "cron" or "every"'),
@@ -81,4 +79,6 @@ export const schedule = defineKind(scheduleSchema, (draft) => {
     ...zoneParts(timezone),
     ...triggerParts(draft, true),
   ];
-});
+}
+
+export const schedule = { ...defineKind(scheduleSchema, scheduleParts), reads: ['vars', 'run'] };

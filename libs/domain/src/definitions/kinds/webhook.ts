@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { hasPlaceholder } from '../../values/template';
 import { expression, template, timeout } from '../fields';
 import { defineKind } from '../kind';
-import { errorIf, expressionAt, templates } from '../parts';
+import { type Draft, errorIf, expressionAt, type Part, templates } from '../parts';
 import { triggerHead, triggerParts, triggerTail } from './trigger';
 
 /** Its address and its signing secret are kept apart, so that no export or diff holds them. */
@@ -18,7 +18,7 @@ const webhookSchema = z.strictObject({
 });
 export type WebhookDefinition = z.infer<typeof webhookSchema>;
 
-export const webhook = defineKind(webhookSchema, (draft) => {
+function webhookParts(draft: Draft<WebhookDefinition>): Part[] {
   const key = draft.dedupe?.key;
   return [
     ...expressionAt(['filter'], draft.filter),
@@ -30,4 +30,6 @@ export const webhook = defineKind(webhookSchema, (draft) => {
     ),
     ...triggerParts(draft, false),
   ];
-});
+}
+
+export const webhook = { ...defineKind(webhookSchema, webhookParts), reads: ['vars', 'input'] };

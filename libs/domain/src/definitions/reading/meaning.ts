@@ -10,7 +10,8 @@ import {
   requirePlainPath,
 } from '../../values/template';
 import { ValueError } from '../../values/value-error';
-import { type DefinitionDraft, partsOf } from '../kinds';
+import type { Kind } from '../kind';
+import { type DefinitionDraft, definitionKinds, partsOf } from '../kinds';
 import type { RunnableDraft } from '../kinds/runnable';
 import type { Finding, Part } from '../parts';
 import { eventNamesOf } from '../steps/wait';
@@ -23,7 +24,7 @@ interface Declared {
   events: string[];
   /** Undefined when `variables` is itself invalid, and so proves nothing. */
   variables: string[] | undefined;
-  /** Of a trigger, which is filled in before its run exists: the only names that it can read. */
+  /** Its kind's `reads`. */
   only?: string[];
 }
 
@@ -31,11 +32,6 @@ type TextPart = Extract<Part, { text: string }>;
 
 /** A memory key chooses the memory and the last run before any step has started. */
 const KNOWN_AT_START = ['vars', 'input'];
-
-const KNOWN_TO_TRIGGERS: Partial<Record<string, string[]>> = {
-  schedule: ['vars', 'run'],
-  webhook: KNOWN_AT_START,
-};
 const KNOWN_TO_SCORERS = ['output', 'expected', 'input', 'vars'];
 
 function noSuchStep(id: string, steps: string[]): string {
@@ -155,7 +151,7 @@ function findingsOf(part: Part, declared: Declared): Finding[] {
 /** What is wrong within one definition, beyond its shape. */
 export function checkMeaning(draft: DefinitionDraft): Finding[] {
   const runnable = draft as RunnableDraft;
-  const only = KNOWN_TO_TRIGGERS[draft.kind];
+  const only = (definitionKinds[draft.kind] as Kind).reads;
   const declared: Declared = {
     draft: runnable,
     only,

@@ -1,15 +1,14 @@
 import { didYouMean } from '../../values/suggest';
 import { variableType } from '../../values/variables';
 import type { RunnableDraft } from '../kinds/runnable';
+import { rulesOfStep } from '../steps';
 
 /** All the fields of a value, or undefined where only a run can tell. */
 type Fields = readonly string[] | undefined;
 
 function fieldsOfOutput({ steps = [] }: RunnableDraft, id: string): Fields {
   const step = steps.find((each) => each?.id === id);
-  if (!step || 'each' in step) return undefined;
-  if ('http' in step) return ['status', 'body', 'files'];
-  return 'set' in step && step.set ? Object.keys(step.set) : undefined;
+  return !step || 'each' in step ? undefined : rulesOfStep(step)?.outputFields?.(step);
 }
 
 function fieldsOfEntry(draft: RunnableDraft, name: string, key: string): Fields {

@@ -1,15 +1,25 @@
 import { z } from 'zod';
+import { stringOf } from '../../values/json';
 import { json, jsonObject, name } from '../fields';
-import { defineKind } from '../kind';
 import { reference, templates, withoutSecrets } from '../parts';
 import { common, heading } from './common';
+import { defineStep } from './kind';
 
-export const call = defineKind(
-  z.strictObject({ ...heading, call: name, vars: jsonObject.optional(), input: json.optional(), ...common }),
-  (step) => [
+export const call = defineStep({
+  schema: z.strictObject({
+    ...heading,
+    call: name,
+    vars: jsonObject.optional(),
+    input: json.optional(),
+    ...common,
+  }),
+  parts: (step) => [
     ...reference(['call'], 'runnable', step.call, { to: 'accept', vars: Object.keys(step.vars ?? {}) }),
     ...templates(['vars'], step.vars),
     ...templates(['input'], step.input),
     ...(['vars', 'input'] as const).flatMap((field) => withoutSecrets([field], step[field])),
   ],
-);
+  summary: (step) => stringOf(step.call),
+  guide: '`call`: another agent or workflow, with `vars` and `input`.',
+  target: (step) => step.call,
+});

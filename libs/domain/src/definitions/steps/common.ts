@@ -24,7 +24,7 @@ const condition = {
   when: template.min(1).optional().describe('Plain words, judged by the model'),
 };
 
-export const stop = z.strictObject({
+const stop = z.strictObject({
   ...condition,
   status: z.enum(['succeeded', 'failed']).optional(),
   reason: template.optional(),
@@ -32,7 +32,7 @@ export const stop = z.strictObject({
 export type Stop = z.infer<typeof stop>;
 
 const longJump = z.strictObject({ to: identifier, ...condition });
-export const jump = orShort(longJump, z.string(), (to) => ({ to }));
+const jump = orShort(longJump, z.string(), (to) => ({ to }));
 export type Jump = z.infer<typeof jump>;
 
 const retry = z.strictObject({

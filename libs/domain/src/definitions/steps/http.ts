@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { otherCharset } from '../../values/http-body';
-import { isBranch } from '../../values/json';
+import { isBranch, objectOf, stringOf } from '../../values/json';
 import { secretRefsIn } from '../../values/secret-refs';
 import { headerName, json, secretRef, template, wholeSecret } from '../fields';
-import { defineKind } from '../kind';
 import { hasCredentials } from '../kinds/connection';
 import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
 import { orShort } from '../shorthand';
 import { common, heading } from './common';
+import { defineStep } from './kind';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
 /** Node writes these itself, and one that disagrees with the request breaks it. */
@@ -95,7 +95,10 @@ function requestParts(source: Draft<HttpSource>): Part[] {
   ];
 }
 
-export const http = defineKind(
-  z.strictObject({ ...heading, http: orShort(request, z.string(), (url) => ({ url })), ...common }),
-  (step) => under(['http'], requestParts(step.http ?? {})),
-);
+export const http = defineStep({
+  schema: z.strictObject({ ...heading, http: orShort(request, z.string(), (url) => ({ url })), ...common }),
+  parts: (step) => under(['http'], requestParts(step.http ?? {})),
+  summary: ({ http }) =>
+    stringOf(http) || `${stringOf(objectOf(http).method)} ${stringOf(objectOf(http).url)}`,
+  outputFields: () => ['status', 'body', 'files'],
+});

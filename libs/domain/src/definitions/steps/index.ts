@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Kind } from '../kind';
 import { type Draft, type Part, seeing } from '../parts';
 import { approval } from './approval';
 import { call } from './call';
 import type { ApprovalOptions } from './common';
 import { commonParts } from './common-parts';
 import { http } from './http';
+import type { StepRules } from './kind';
 import { notify } from './notify';
 import { prompt } from './prompt';
 import { set } from './set';
@@ -23,7 +23,17 @@ export const STEP_KINDS = Object.keys(stepKinds) as StepKind[];
 export const stepSchema = z.union(Object.values(stepKinds).map((kind) => kind.schema));
 
 export function stepKind(step: Step): StepKind {
-  return STEP_KINDS.find((kind) => kind in step) ?? 'approval';
+  return kindOfDraft(step) ?? 'approval';
+}
+
+/** Undefined for a draft that has no kind yet. */
+export function kindOfDraft(step: object): StepKind | undefined {
+  return STEP_KINDS.find((kind) => kind in step);
+}
+
+export function rulesOfStep(step: object): StepRules | undefined {
+  const kind = kindOfDraft(step);
+  return kind && stepKinds[kind];
 }
 
 export function approvalOf(step: Step): ApprovalOptions | undefined {
@@ -32,9 +42,7 @@ export function approvalOf(step: Step): ApprovalOptions | undefined {
 }
 
 export function partsOfStep(step: Draft<Step>): Part[] {
-  const own = STEP_KINDS.filter((kind) => kind in step)
-    .slice(0, 1)
-    .flatMap((kind) => (stepKinds[kind] as Kind).parts(step));
+  const own = rulesOfStep(step)?.parts(step) ?? [];
   return [...('each' in step ? seeing('item', own) : own), ...commonParts(step)];
 }
 

@@ -1,13 +1,19 @@
 import { z } from 'zod';
+import { objectOf, stringOf } from '../../values/json';
 import { name, template } from '../fields';
-import { defineKind } from '../kind';
 import { reference, templates } from '../parts';
 import { common, heading } from './common';
+import { defineStep } from './kind';
 
-export const notify = defineKind(
-  z.strictObject({ ...heading, notify: z.strictObject({ channel: name, text: template.min(1) }), ...common }),
-  (step) => [
+export const notify = defineStep({
+  schema: z.strictObject({
+    ...heading,
+    notify: z.strictObject({ channel: name, text: template.min(1) }),
+    ...common,
+  }),
+  parts: (step) => [
     ...reference(['notify', 'channel'], 'channel', step.notify?.channel),
     ...templates(['notify', 'text'], step.notify?.text),
   ],
-);
+  summary: (step) => stringOf(objectOf(step.notify).channel),
+});

@@ -1,16 +1,20 @@
 import { z } from 'zod';
+import { stringOf } from '../../values/json';
 import { jsonObject, toolName } from '../fields';
-import { defineKind } from '../kind';
 import { errorIf, serverOfTool, templates, withoutSecrets } from '../parts';
 import { common, heading } from './common';
+import { defineStep } from './kind';
 
-export const tool = defineKind(
-  z.strictObject({ ...heading, tool: toolName, args: jsonObject.optional(), ...common }),
-  (step) => [
+export const tool = defineStep({
+  schema: z.strictObject({ ...heading, tool: toolName, args: jsonObject.optional(), ...common }),
+  parts: (step) => [
     ...serverOfTool(['tool'], step.tool),
     ...errorIf(step.tool?.endsWith('/*'), ['tool'], 'a step calls one tool: name it in place of "*"'),
     ...errorIf(step.tool?.includes('{{'), ['tool'], "a tool's name cannot hold a placeholder"),
     ...templates(['args'], step.args),
     ...withoutSecrets(['args'], step.args, 'give it to the MCP server, in its "headers" or "env"'),
   ],
-);
+  summary: (step) => stringOf(step.tool),
+  guide: '`tool` with `args`, when the call is known in advance.',
+  target: (step) => step.tool,
+});

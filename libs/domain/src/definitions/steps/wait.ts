@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { objectOf, stringOf } from '../../values/json';
 import { duration, identifier, timeout } from '../fields';
-import { defineKind } from '../kind';
 import { type Draft, errorIf, target } from '../parts';
 import { common, heading } from './common';
+import { defineStep } from './kind';
 
 const eventWait = z.strictObject({
   event: identifier.describe('Outside systems post it to {{events.NAME.url}}'),
@@ -11,9 +12,9 @@ const eventWait = z.strictObject({
 });
 type EventWait = z.infer<typeof eventWait>;
 
-export const wait = defineKind(
-  z.strictObject({ ...heading, wait: z.union([duration, eventWait]), ...common }),
-  (step) => {
+export const wait = defineStep({
+  schema: z.strictObject({ ...heading, wait: z.union([duration, eventWait]), ...common }),
+  parts: (step) => {
     if (typeof step.wait !== 'object') return [];
     const endless = !('timeout' in step.wait) && !('timeout' in step);
     return [
@@ -30,7 +31,9 @@ export const wait = defineKind(
       ),
     ];
   },
-);
+  summary: ({ wait }) => stringOf(wait) || `for the event ${stringOf(objectOf(wait).event)}`,
+  guide: '`wait`: a duration such as 30s, 2h or 3d.',
+});
 
 function waitedEventOf(step: object | undefined): string | undefined {
   const { wait } = (step ?? {}) as { wait?: string | Draft<EventWait> };

@@ -1,26 +1,28 @@
 import { RESERVED_NAME } from '../../definitions/fields';
 import type { AgentDefinition } from '../../definitions/kinds';
-import { isJsonObject, type Json, type JsonObject } from '../../values/json';
-import { isSet, itemsOf, slugOf, textOf, warn, type WitsyContext } from './context';
+import { asciiName } from '../../editing/names';
+import { isJsonObject, type Json, type JsonObject, stringOf } from '../../values/json';
+import { isSet, itemsOf, warn, type WitsyContext } from './context';
 import { convertStep } from './step';
 import { Variables } from './variables';
 
 /** Converted, or of no meaning outside Witsy. */
 const DEALT_WITH = [
-  ...[
-    'uuid',
-    'id',
-    'name',
-    'description',
-    'source',
-    'type',
-    'instructions',
-    'parameters',
-    'steps',
-    'engine',
-    'model',
-  ],
-  ...['createdAt', 'updatedAt', 'lastRunId', 'disableStreaming'],
+  'uuid',
+  'id',
+  'name',
+  'description',
+  'source',
+  'type',
+  'instructions',
+  'parameters',
+  'steps',
+  'engine',
+  'model',
+  'createdAt',
+  'updatedAt',
+  'lastRunId',
+  'disableStreaming',
 ];
 const LEFT_OUT = new Map([
   ['modelOpts', "the model's options, such as its temperature, are left out"],
@@ -44,8 +46,8 @@ export function isWitsyAgent(value: Json): value is JsonObject {
 }
 
 export function nameOfWitsyAgent({ name, uuid }: JsonObject): string {
-  const slug = slugOf(textOf(name), '-').toLowerCase();
-  if (slug === '') return `agent-${slugOf(textOf(uuid), '-').slice(0, 8) || 'imported'}`;
+  const slug = asciiName(stringOf(name), '-').toLowerCase();
+  if (slug === '') return `agent-${asciiName(stringOf(uuid), '-').slice(0, 8) || 'imported'}`;
   return slug === RESERVED_NAME ? `${slug}-agent` : slug;
 }
 
@@ -53,7 +55,7 @@ function modelOf({ engine, model }: JsonObject, context: WitsyContext): string |
   if (!isSet(model)) return undefined;
   const found =
     context.models.find(({ id }) => id === model) ?? context.models.find(({ name }) => name === model);
-  const written = [textOf(engine), textOf(model)].filter(Boolean).join('/');
+  const written = [stringOf(engine), stringOf(model)].filter(Boolean).join('/');
   if (!found)
     warn(context, ['model'], `the model ${written} is not in this workspace, so the agent uses the default`);
   return found?.name;
@@ -85,7 +87,9 @@ export function convertWitsyAgent(agent: JsonObject, context: WitsyContext): Age
   itemsOf(agent.parameters).forEach((parameter, index) =>
     variables.parameter(parameter, ['parameters', index]),
   );
-  const [title, description, instructions] = [agent.name, agent.description, agent.instructions].map(textOf);
+  const [title, description, instructions] = [agent.name, agent.description, agent.instructions].map(
+    stringOf,
+  );
   const model = modelOf(agent, context);
   return {
     kind: 'agent',

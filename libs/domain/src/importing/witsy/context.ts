@@ -1,6 +1,12 @@
 import type { Finding, Path } from '../../definitions/parts';
 import { isJsonObject, type Json } from '../../values/json';
-import type { ImportTarget } from '../convert';
+
+/** What the workspace has, to which another product's names are matched. */
+export interface ImportTarget {
+  models: { name: string; id: string }[];
+  /** Under their full names. `untrusted` says whether an import, which is untrusted, can use it at once. */
+  tools: { name: string; untrusted: boolean }[];
+}
 
 export interface WitsyContext extends ImportTarget {
   /** The names of the agents in this import, by their uuid. */
@@ -19,20 +25,6 @@ export function isSet(value: Json | undefined): boolean {
   return value !== undefined && value !== null && value !== '';
 }
 
-export function textOf(value: Json | undefined): string {
-  return typeof value === 'string' ? value : '';
-}
-
 export function itemsOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
-}
-
-/** Only what a name in Forge may hold, with `joiner` in place of the rest. Empty if that leaves nothing. */
-export function slugOf(text: string, joiner: '-' | '_'): string {
-  const plain = text.slice(0, 200).normalize('NFKD').replace(/\p{M}/gu, '');
-  return plain
-    .split(/[^A-Za-z0-9]+/)
-    .filter(Boolean)
-    .join(joiner)
-    .slice(0, 56);
 }

@@ -1,9 +1,9 @@
 import { splitToolName } from '../../runs/calls';
 import type { Path } from '../../definitions/parts';
 import type { StepOf } from '../../definitions/steps';
-import type { Json, JsonObject } from '../../values/json';
+import { type Json, type JsonObject, stringOf } from '../../values/json';
 import { toText } from '../../values/text';
-import { isSet, itemsOf, textOf, warn, type WitsyContext } from './context';
+import { isSet, itemsOf, warn, type WitsyContext } from './context';
 import { readWitsySchema } from './schema';
 import { stepIdOf, type Variables } from './variables';
 
@@ -75,12 +75,12 @@ export function convertStep(
       LEFT_OUT.get(field) ?? `"${field}" is left out, as Forge does not know what it means`,
     );
   }
-  const text = textOf(step.prompt);
+  const text = stringOf(step.prompt);
   if (text.trim() === '') warn(context, at('prompt'), "the step has no prompt, so it takes the run's input");
 
   const read = isSet(step.jsonSchema) ? readWitsySchema(step.jsonSchema ?? null) : undefined;
   if (read && 'fault' in read) warn(context, at('jsonSchema'), `the schema is left out: ${read.fault}`);
-  const description = textOf(step.description);
+  const description = stringOf(step.description);
   const tools = toolsOf(step.tools, at('tools'), context);
   const agents = coAgentsOf(step.agents, at('agents'), context);
   return {

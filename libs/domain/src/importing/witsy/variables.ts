@@ -1,8 +1,9 @@
-import type { Variable } from '../../definitions/kinds';
 import type { Path } from '../../definitions/parts';
-import { isJsonObject, type Json } from '../../values/json';
+import { asciiName } from '../../editing/names';
+import { isJsonObject, type Json, stringOf } from '../../values/json';
 import { isScopeName } from '../../values/scope';
-import { slugOf, textOf, warn, type WitsyContext } from './context';
+import type { Variable } from '../../values/variables';
+import { warn, type WitsyContext } from './context';
 
 /** `{{name}}`, `{{name:description}}`, `{{name::default}}` or `{{name:description:default}}` */
 const PLACEHOLDER = /\{\{([^:{}"\n]+)(?::([^:{}]*)(?::([^}]{0,10000}))?)?\}\}/g;
@@ -46,11 +47,11 @@ export class Variables {
 
   /** An agent's arguments as a co-agent. */
   parameter(parameter: Json, path: Path): void {
-    if (!isJsonObject(parameter) || textOf(parameter.name) === '') return;
+    if (!isJsonObject(parameter) || stringOf(parameter.name) === '') return;
     const type = PARAMETER_TYPES.get(parameter.type);
     const optional = parameter.required === false ? { default: type ? null : '' } : {};
-    const name = this.declare(textOf(parameter.name).trim(), {}, path);
-    const description = textOf(parameter.description);
+    const name = this.declare(stringOf(parameter.name).trim(), {}, path);
+    const description = stringOf(parameter.description);
     this.declared.set(name, {
       ...(description && { description }),
       ...(type && { type }),
@@ -87,7 +88,7 @@ export class Variables {
   private declare(written: string, variable: Variable, path: Path): string {
     const known = this.names.get(written);
     if (known) return known;
-    const legal = /^[A-Za-z0-9][\w-]{0,55}$/.test(written) ? written : slugOf(written, '_') || 'value';
+    const legal = /^[A-Za-z0-9][\w-]{0,55}$/.test(written) ? written : asciiName(written, '_') || 'value';
     let name = legal;
     for (let count = 1; isScopeName(name) || this.declared.has(name); count++) name = `${legal}_${count}`;
     if (name !== written) warn(this.context, path, `the variable "${written}" is called "${name}" here`);

@@ -2,46 +2,16 @@ import { EvaluationError, Optional, type ParseResult, TypeError as CelTypeError 
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../limits';
 import { type AnyNumber, compareNumbers, ExactNumber, isNumber, numberOf } from '../exact-number';
-import { describeType, isJsonObject, type Json } from '../json';
+import { describeType, type Json } from '../json';
 import { compilePattern } from '../pattern';
 import { tooLarge } from '../text';
 import { ValueError } from '../value-error';
 import { CONVERSION_OVERLOADS } from './conversions';
+import { isMap, type Meter } from './meter';
 import { calculate, isWhole, negated, SpeltNumber, wholeOf } from './numbers';
 import { cel } from './syntax';
 import { TEXT_OVERLOADS } from './text';
 import { textOfTime, TIME_OVERLOADS } from './time';
-
-/** Charges an evaluation for its work, and stops one that has done too much. */
-export class Meter {
-  private spent = 0;
-
-  get exhausted(): boolean {
-    return this.spent > LIMITS.expressionCost;
-  }
-
-  charge(operations: number): void {
-    this.spent += operations;
-    if (this.exhausted) throw new ValueError(`it takes more than ${LIMITS.expressionCost} operations`);
-  }
-
-  /** The cost of one pass over a value. */
-  chargeFor(value: unknown): void {
-    if (typeof value === 'string' || value instanceof Uint8Array) {
-      if (value.length > LIMITS.valueBytes) throw tooLarge('a text in it');
-      this.charge(value.length / 50);
-    } else if (value instanceof ExactNumber) this.charge(value.numeral.length / 5);
-    else if (Array.isArray(value)) this.charge(value.length);
-    else if (isMap(value)) this.charge(Object.keys(value).length);
-  }
-}
-
-/** A JSON object, as opposed to a timestamp, a duration or another of CEL's own values. */
-export function isMap(value: unknown): value is Record<string, unknown> {
-  if (!isJsonObject(value)) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 export function toJson(value: unknown, meter: Meter, depth = 0): Json {
   meter.charge(1);

@@ -1,7 +1,8 @@
 import type { BinaryOperator } from '@marcbachmann/cel-js';
 import { compareNumbers, ExactNumber, isNumber } from '../exact-number';
 import { childOf } from '../json';
-import { applyStandard, digitsIfExact, isMap, type Meter } from './functions';
+import { applyStandard, digitsIfExact } from './functions';
+import { isMap, type Meter } from './meter';
 import { calculate } from './numbers';
 import { calculateDuration } from './time';
 

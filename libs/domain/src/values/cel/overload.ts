@@ -1,4 +1,4 @@
-import type { Meter } from './functions';
+import type { Meter } from './meter';
 
 /**
  * Stands in for one of CEL's own functions where the library's gives a wrong result. A method's receiver is the first

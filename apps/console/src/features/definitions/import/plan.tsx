@@ -1,3 +1,4 @@
+import { nounOf, rulesOf } from '@forge/domain';
 import { Stack, Text } from '@mantine/core';
 import { CircleX, ExternalLink, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -8,7 +9,6 @@ import { ButtonLink } from '../../../ui/links';
 import { Section } from '../../../ui/page';
 import { Note } from '../../../ui/states';
 import { Tag } from '../../../ui/status';
-import { nounOf } from '../words';
 import type { PlanImportQuery } from './import.generated';
 
 export type Plan = PlanImportQuery['planImport'];
@@ -45,7 +45,7 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
   if (missing.length === 0) return null;
 
   function fixOf({ kind, name }: Named): ReactNode {
-    const isOperators = kind === 'mcpServer' || kind === 'runtime';
+    const isOperators = rulesOf(kind)?.writer === 'operator';
     if (isOperators ? !mayAddServers : !isAdmin)
       return `Ask ${isOperators ? 'the operator' : 'an admin'} to add it`;
     const to = PLACES[kind] ?? '/settings/secrets';

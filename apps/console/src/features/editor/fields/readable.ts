@@ -4,6 +4,7 @@ import {
   isJsonObject,
   type Json,
   type Path,
+  rulesOfStep,
   type Runnable,
   type Step,
 } from '@forge/domain';
@@ -26,20 +27,13 @@ function propertiesOf(schema: Json | undefined): string[] {
 }
 
 /** The fields that a step's output is known to have. */
-function outputFields(step: Step): string[][] {
-  const under = (keys: string[]): string[][] => keys.map((key) => [key]);
-  if ('each' in step) return [];
-  if ('prompt' in step) return under(propertiesOf(step.schema));
-  if ('set' in step) return under(Object.keys(step.set));
-  return 'http' in step ? under(['status', 'body']) : [];
+function outputFields(step: Step): string[] {
+  const rules = 'each' in step ? undefined : rulesOfStep(step);
+  return rules?.outputFields?.(step) ?? propertiesOf(rules?.outputSchema?.(step));
 }
 
 function withFields(label: string, path: string[], step: Step): Readable[] {
-  const fields = outputFields(step).map((keys) => ({
-    label: keys.join('.'),
-    path: [...path, ...keys],
-    nested: true,
-  }));
+  const fields = outputFields(step).map((key) => ({ label: key, path: [...path, key], nested: true }));
   return [{ label, path }, ...fields];
 }
 

@@ -1,4 +1,4 @@
-import { approvalOf, linksFrom, type Step } from '@forge/domain';
+import { approvalOf, linksFrom, objectOf, type Step, stepKind, stepKinds } from '@forge/domain';
 import type { ReactNode } from 'react';
 import { formatCount } from '../../../ui/format';
 import { Tag } from '../../../ui/status';
@@ -39,13 +39,14 @@ interface Props {
 /** A step's number, title and what it does, at a glance. */
 export function StepHeading({ step, ids, problems = 0 }: Props): ReactNode {
   const editor = editorOf(step);
+  const summary = editor.summary?.(step) ?? stepKinds[stepKind(step)].summary(objectOf(step));
   return (
     <>
       <span className={classes.number}>{ids.indexOf(step.id) + 1}</span>
       <span className={classes.words}>
         <span className={classes.title}>{stepTitle(step)}</span>
         <span className={classes.summary}>
-          <editor.icon /> {numbered(editor.summary(step).slice(0, 200), ids) || editor.label}
+          <editor.icon /> {numbered(summary.slice(0, 200), ids) || editor.label}
         </span>
       </span>
       <span className={classes.tags}>

@@ -6,7 +6,7 @@ import { NotifyList } from '../../notifications/notify-list';
 import { TargetTriggers } from '../../triggers/target-triggers';
 import { useEditing } from '../context';
 import { useProblem } from '../fields/basic';
-import type { WizardProps } from '../wizard';
+import type { WizardProps } from '../wizard/props';
 import { FromConsole, FromOthers, FromScripts } from './by-hand';
 
 /** Each is one section of the step. */

@@ -7,7 +7,7 @@ import { ChoiceField, DurationField, NumberField, OwnProblems, ProseField } from
 import { Naming, Sharing } from '../fields/identity';
 import { Columns } from '../fields/rows';
 import { TemplateField } from '../fields/template-field';
-import type { WizardProps } from '.';
+import type { WizardProps } from './props';
 import { Variables } from './variables';
 
 export function General({ slot }: WizardProps): ReactNode {

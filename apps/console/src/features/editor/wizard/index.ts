@@ -1,18 +1,9 @@
 import type { ComponentType } from 'react';
-import type { Runnable } from '@forge/domain';
-import type { Slot } from '../slot';
-import type { Steps } from '../steps/use-steps';
 import { Triggers } from '../triggers';
-import type { Saving } from '../use-save';
 import { General } from './general';
 import { ModelAndEngine } from './model';
+import type { WizardProps } from './props';
 import { Workflow } from './workflow';
-
-export interface WizardProps {
-  slot: Slot<Runnable>;
-  steps: Steps;
-  saving: Saving;
-}
 
 interface WizardStep {
   /** In the URL. */

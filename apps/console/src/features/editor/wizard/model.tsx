@@ -6,8 +6,8 @@ import { ParamsFields } from '../fields/model-params';
 import { AgentsField, ModelField, NamesField } from '../fields/pickers';
 import { ToolsField } from '../fields/tools';
 import { ModelWarning } from '../model-select';
-import type { WizardProps } from '.';
 import { Engine } from './engine';
+import type { WizardProps } from './props';
 
 export function ModelAndEngine({ slot }: WizardProps): ReactNode {
   const draft = slot.value;

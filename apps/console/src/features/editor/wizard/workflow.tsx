@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { StepList } from '../steps/step-list';
-import type { WizardProps } from '.';
+import type { WizardProps } from './props';
 
 export function Workflow({ steps }: WizardProps): ReactNode {
   return <StepList {...steps} />;

@@ -1,6 +1,6 @@
+import { formatCost } from '@forge/domain';
 import { ChevronRight, type LucideIcon } from 'lucide-react';
 import { createContext, type ReactNode, use, useState } from 'react';
-import { formatCost } from '../../../ui/format';
 import { type Status, STATUSES, StatusIcon } from '../../../ui/status';
 import { Elapsed } from '../../../ui/time';
 import classes from './trace.module.css';
@@ -8,7 +8,7 @@ import classes from './trace.module.css';
 /** The stretch of time that the bars share, in epoch milliseconds. */
 export const AxisContext = createContext({ from: 0, to: 1 });
 
-export interface Span {
+interface Span {
   status: Status;
   startedAt: string | null;
   endedAt: string | null;

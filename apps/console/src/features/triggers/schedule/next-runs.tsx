@@ -13,8 +13,15 @@ import { PreviewScheduleDocument } from '../triggers.generated';
 /** By the clocks of the schedule's zone, or the reader's if it has none. */
 export function NextRuns({ times, timeZone }: { times: string[]; timeZone?: string }): ReactNode {
   const clock = new Intl.DateTimeFormat(undefined, {
-    ...{ weekday: 'short', year: 'numeric', month: 'short', day: 'numeric' },
-    ...{ hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'short', timeZone },
+    weekday: 'short',
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+    timeZoneName: 'short',
+    timeZone,
   });
   return (
     <List size="sm" listStyleType="none" p={0} aria-label="Next runs">

@@ -50,7 +50,10 @@ export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
 
   async function save(): Promise<void> {
     const document: Schedule = {
-      ...{ ...saved, cron: undefined, every: undefined, timezone: undefined },
+      ...saved,
+      cron: undefined,
+      every: undefined,
+      timezone: undefined,
       ...read(),
       ...timing,
       kind: 'schedule',

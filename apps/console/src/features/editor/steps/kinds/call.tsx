@@ -1,9 +1,9 @@
 import { type JsonObject, type Runnable, type StepOf, variableType } from '@forge/domain';
+import { Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../../../api/query';
 import { asRunnable } from '../../../definitions/documents';
 import { RunnablePicker } from '../../../definitions/runnable-picker';
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { EditableDocument } from '../../editor.generated';
 import { useProblem } from '../../fields/basic';
 import { FieldGroup } from '../../fields/rows';
@@ -13,10 +13,10 @@ import type { KindEditor } from './kind';
 import { useRetarget } from './target';
 
 export const call: KindEditor<'call'> = {
-  ...STEP_LOOKS.call,
+  label: 'Agent or workflow',
+  icon: Workflow,
   hint: 'Run another one and take its output',
   blank: { call: '' },
-  summary: (step) => step.call,
   Form: function CallForm({ slot }): ReactNode {
     const name = slot.value.call;
     const retarget = useRetarget(slot, 'call', 'vars');

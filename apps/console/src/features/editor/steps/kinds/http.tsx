@@ -1,8 +1,7 @@
 import type { HttpSource } from '@forge/domain';
 import { ActionIcon, Box, Group, Input } from '@mantine/core';
-import { KeyRound } from 'lucide-react';
+import { Globe, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { CheckField, ChoiceField, OwnProblems, TextField } from '../../fields/basic';
 import { SecretField } from '../../fields/pickers';
 import { AddButton, Columns, Entries, type Entry, FieldGroup, RemoveButton, Row } from '../../fields/rows';
@@ -21,7 +20,8 @@ const methodOf = (request: HttpSource): Method => request.method ?? ('body' in r
 const addressOf = ({ url }: HttpSource): string => (typeof url === 'string' ? url : `secret:${url.secret}`);
 
 export const http: KindEditor<'http'> = {
-  ...STEP_LOOKS.http,
+  label: 'HTTP request',
+  icon: Globe,
   hint: 'Call any web API',
   blank: { http: { url: '' } },
   summary: (step) => `${methodOf(step.http)} ${addressOf(step.http)}`,

@@ -10,7 +10,7 @@ export interface KindEditor<K extends StepKind = StepKind, S extends Step = Step
   hint: string;
   icon: LucideIcon;
   blank: Omit<S, 'id'>;
-  /** One line, for a closed step. */
-  summary(step: S): string;
+  /** One line, for a closed step. Default: its summary on the canvas. */
+  summary?(step: S): string;
   Form(this: void, props: { slot: Slot<S> }): ReactNode;
 }

@@ -1,11 +1,12 @@
+import { Bell } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { ChannelField } from '../../fields/pickers';
 import { TemplateField } from '../../fields/template-field';
 import type { KindEditor } from './kind';
 
 export const notify: KindEditor<'notify'> = {
-  ...STEP_LOOKS.notify,
+  label: 'Notify',
+  icon: Bell,
   hint: 'Post a message to a channel',
   blank: { notify: { channel: '', text: '' } },
   summary: ({ notify: { channel, text } }) => `${channel}: ${text}`,

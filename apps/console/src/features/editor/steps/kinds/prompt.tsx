@@ -1,5 +1,5 @@
+import { Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { useEditing } from '../../context';
 import { AgentField, ModelField } from '../../fields/pickers';
 import { Columns } from '../../fields/rows';
@@ -9,10 +9,10 @@ import { OptionMenus } from '../options/buttons';
 import type { KindEditor } from './kind';
 
 export const prompt: KindEditor<'prompt'> = {
-  ...STEP_LOOKS.prompt,
+  label: 'Prompt',
+  icon: Sparkles,
   hint: 'Ask a model, which may use tools',
   blank: { prompt: '' },
-  summary: (step) => step.prompt,
   Form: function PromptForm({ slot }): ReactNode {
     const { draft } = useEditing();
     const { agent, model, tools = [], agents = [] } = slot.value;

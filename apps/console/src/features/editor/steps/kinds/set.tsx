@@ -1,10 +1,11 @@
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
+import { Calculator } from 'lucide-react';
 import { Entries, FieldGroup, Row } from '../../fields/rows';
 import { TemplateField } from '../../fields/template-field';
 import type { KindEditor } from './kind';
 
 export const set: KindEditor<'set'> = {
-  ...STEP_LOOKS.set,
+  label: 'Compute',
+  icon: Calculator,
   hint: 'Work out values with expressions',
   blank: { set: { value: '' } },
   summary: (step) =>

@@ -1,8 +1,8 @@
 import { objectOf } from '@forge/domain';
 import { Text } from '@mantine/core';
+import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Note } from '../../../../ui/states';
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { FieldGroup } from '../../fields/rows';
 import { ToolField, useToolbox } from '../../fields/tools';
 import { ValueFields } from '../../fields/value-field';
@@ -10,10 +10,10 @@ import type { KindEditor } from './kind';
 import { useRetarget } from './target';
 
 export const tool: KindEditor<'tool'> = {
-  ...STEP_LOOKS.tool,
+  label: 'Tool',
+  icon: Wrench,
   hint: 'Call one tool, with no model',
   blank: { tool: '' },
-  summary: (step) => step.tool,
   Form: function ToolForm({ slot }): ReactNode {
     const toolbox = useToolbox();
     const retarget = useRetarget(slot, 'tool', 'args');

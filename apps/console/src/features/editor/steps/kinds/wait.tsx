@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core';
+import { Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { STEP_LOOKS } from '../../../definitions/step-kinds';
 import { DurationField, StepField, TextField } from '../../fields/basic';
 import { Columns } from '../../fields/rows';
 import type { KindEditor } from './kind';
@@ -11,7 +11,8 @@ const MODES = [
 ];
 
 export const wait: KindEditor<'wait'> = {
-  ...STEP_LOOKS.wait,
+  label: 'Wait',
+  icon: Hourglass,
   hint: 'Pause for a time, or until an event',
   blank: { wait: '1h' },
   summary: ({ wait: what }) =>

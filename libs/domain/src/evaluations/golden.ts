@@ -1,6 +1,6 @@
 import { costOf, type Price } from '../models/price';
-import { formatUsd } from '../runs/cost';
-import type { GoldenGenerationStatus } from './names';
+import { formatUsd } from '../models/cost';
+import type { GoldenGenerationStatus } from '../knowledge/names';
 
 /** Questions that share this much of their words ask the same. */
 const SAME = 0.75;

@@ -1,7 +1,7 @@
 import type { DefinitionKind } from '../definitions/kinds';
 import type { EvaluationStatus, Score } from '../evaluations';
 import type { GoldenGenerationStatus } from '../knowledge';
-import type { RunStatus } from '../runs/statuses';
+import type { RunStatus } from './statuses';
 
 /** What came of a proposal that was allowed. It is committed with the change itself. */
 export type Outcome =

@@ -1,4 +1,4 @@
-import { matchesHost } from '../access/hosts';
+import { matchesHost } from './hosts';
 
 /** A host, with its port if it has one. A wildcard takes a domain, and never all of `.com`. */
 export const SITE = /^(\*\.(?=localhost|[^.]+\.))?([a-z0-9-]+\.)*[a-z0-9-]+(:\d{1,5})?$/;

@@ -1,9 +1,9 @@
 import { partsOfStep, type Step } from '../definitions/steps';
-import { readsOfExpression } from './cel/reads';
-import type { Read } from './scope';
-import { placeholdersOf, readOfPlaceholder } from './template';
+import { readsOfExpression } from '../values/cel/reads';
+import type { Read } from '../values/scope';
+import { placeholdersOf, readOfPlaceholder } from '../values/template';
 
-export interface Uses {
+interface Uses {
   steps: string[] | 'all';
   previous: boolean;
   lastRun: boolean;

@@ -7,6 +7,11 @@ export function formatUsd(usd: number): string {
   return usd.toLocaleString('en-US', { style: 'currency', currency: 'USD', ...digits });
 }
 
+/** Null is a cost that is not known. */
+export function formatCost(usd: number | null): string {
+  return usd === null ? 'unknown' : formatUsd(usd);
+}
+
 export function requireSpendCap(usd: number, field: string): void {
   if (usd > 0 && usd <= LIMITS.spendCapUsd) return;
   const message = `Set a spend cap above $0, and at most ${formatUsd(LIMITS.spendCapUsd)}.`;

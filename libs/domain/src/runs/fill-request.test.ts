@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import type { HttpSource } from '../definitions/steps';
-import { fillRequest } from './http-request';
-import type { Json } from './json';
-import type { Scope } from './scope';
+import type { Json } from '../values/json';
+import type { Scope } from '../values/scope';
+import { fillRequest } from './fill-request';
 
 const seeded = { seed: 20261225, numRuns: 300 };
 const awkward = fc.string({

@@ -1,0 +1,89 @@
+import type { Role } from '../../access/roles';
+
+// Apart from the schemas, so that the command and the console's first page can know the kinds without loading them.
+
+interface KindRules {
+  writer: Role | 'operator';
+  /** Its page in the console, with `:name` for its name. */
+  page: string;
+  /** As it reads in a sentence. Default: the kind. */
+  noun?: string;
+  /** Connects Forge to something outside, so an import never writes it and it is always trusted. */
+  connection?: true;
+  /** An admin marks its versions as trusted, one by one. */
+  trustable?: true;
+  /** If given, the only fields beyond the header that anyone below admin may read. */
+  publicFields?: string[];
+  /** What else happens when it is deleted. */
+  onDelete?: string;
+}
+
+const rules = {
+  provider: { writer: 'admin', connection: true, page: '/settings/models', publicFields: ['api'] },
+  model: { writer: 'admin', connection: true, page: '/settings/models' },
+  mcpServer: {
+    writer: 'operator',
+    connection: true,
+    page: '/settings/tools/:name',
+    noun: 'MCP server',
+    publicFields: ['allowUntrusted', 'tools'],
+  },
+  runtime: {
+    writer: 'operator',
+    connection: true,
+    page: '/settings/runtimes',
+    publicFields: ['type', 'allowUntrusted'],
+  },
+  channel: {
+    writer: 'admin',
+    connection: true,
+    page: '/settings/channels',
+    publicFields: ['type', 'allowUntrusted'],
+  },
+  plugin: {
+    writer: 'builder',
+    page: '/plugins/:name',
+    onDelete: 'Its agents, workflows and skills go with it.',
+  },
+  skill: { writer: 'builder', page: '/skills/:name', trustable: true },
+  collection: {
+    writer: 'builder',
+    page: '/knowledge/:name',
+    onDelete: 'Its documents and its golden set go with it.',
+  },
+  agent: { writer: 'builder', page: '/agents/:name', trustable: true },
+  workflow: { writer: 'builder', page: '/workflows/:name', trustable: true },
+  schedule: {
+    writer: 'builder',
+    page: '/schedules/:name',
+    onDelete: 'Its history and its ended runs go with it, and the audit log stays.',
+  },
+  webhook: { writer: 'builder', page: '/webhooks/:name', onDelete: 'Its address stops working at once.' },
+  embed: { writer: 'builder', page: '/embeds/:name', onDelete: 'It stops on every site at once.' },
+  evaluation: { writer: 'builder', page: '/evaluations/:name' },
+} satisfies Record<string, KindRules>;
+
+export type DefinitionKind = keyof typeof rules;
+export const KIND_RULES: Record<DefinitionKind, KindRules> = rules;
+export const DEFINITION_KINDS = Object.keys(rules) as DefinitionKind[];
+
+/** Where a name is unique. Agents and workflows share one. */
+export type Namespace = Exclude<DefinitionKind, 'agent' | 'workflow'> | 'runnable';
+
+export function namespaceOf(kind: DefinitionKind): Namespace {
+  return kind === 'agent' || kind === 'workflow' ? 'runnable' : kind;
+}
+
+/** Undefined for what a definition can refer to but is no kind: a secret, or `runnable`. */
+export function rulesOf(kind: string): KindRules | undefined {
+  return KIND_RULES[kind as DefinitionKind];
+}
+
+/** A kind, a namespace or `secret`, as it reads in a sentence. */
+export function nounOf(kind: string): string {
+  return kind === 'runnable' ? 'agent or workflow' : (rulesOf(kind)?.noun ?? kind);
+}
+
+export function pathOfDefinition({ kind, name }: { kind: DefinitionKind; name: string }): string {
+  return rules[kind].page.replace(':name', () => name);
+}
