@@ -35,6 +35,20 @@ export default defineConfig(
     },
   },
   {
+    files: ['{libs/services,libs/activities,apps/api,apps/worker}/**/*.ts'],
+    ignores: [...TESTS, 'libs/services/src/platform/sql.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'MemberExpression[property.name="query"]:matches([object.name=/^(manager|db)$/], [object.property.name=/^(manager|db)$/])',
+          message: 'Use runSql, or a prepared statement on a hot path.',
+        },
+      ],
+    },
+  },
+  {
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },

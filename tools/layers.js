@@ -8,7 +8,7 @@ const { preProcessFile } = require('typescript');
 exports.LAYERS = {
   'libs/services/src': {
     base: ['platform', 'audit', 'access', 'secrets', 'definitions', 'authentication'],
-    kernel: ['models', 'journal', 'ledger', 'runs', 'approvals', 'files', 'memory', 'signals'],
+    kernel: ['ledger', 'models', 'journal', 'ledger', 'runs', 'approvals', 'files', 'memory', 'signals'],
   },
   'libs/activities/src': {
     base: ['failures.ts', 'harness.ts', 'spans.ts'],

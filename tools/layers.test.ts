@@ -5,9 +5,18 @@ import { byFolder, findCircles, findUpwardImports, LAYERS, readImports } from '.
 
 const importsIn = (root: string) => readImports(join(__dirname, '..', root));
 
-test.each(['libs/host', 'libs/services', 'libs/activities', 'apps/api', 'apps/worker', 'apps/cli'])(
-  'no files of %s import each other in a circle',
-  (project) => expect(findCircles(importsIn(`${project}/src`))).toEqual([]),
+test.each([
+  'libs/domain',
+  'libs/clients',
+  'libs/host',
+  'libs/services',
+  'libs/activities',
+  'apps/api',
+  'apps/worker',
+  'apps/cli',
+  'apps/console',
+])('no files of %s import each other in a circle', (project) =>
+  expect(findCircles(importsIn(`${project}/src`))).toEqual([]),
 );
 
 test.each(Object.entries(LAYERS))('the folders of %s import one way', (root, layers) => {

@@ -7,7 +7,7 @@ import {
   runProgram,
   wasRestored,
 } from '@forge/host';
-import { migrate, openDatabase, settleRestore } from '@forge/services';
+import { migrate, openDatabase, markRestored } from '@forge/services';
 
 runProgram(async () => {
   const config = loadConfig();
@@ -23,7 +23,7 @@ runProgram(async () => {
     const marked = !config.databaseUrl && wasRestored(config.home);
     if (marked || process.argv.includes('--after-restore'))
       log.warn(
-        await settleRestore(db),
+        await markRestored(db),
         'After a restore, runs in flight ask before side effects, and schedules are paused',
       );
     if (marked) forgetRestore(config.home);

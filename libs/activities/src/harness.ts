@@ -4,7 +4,7 @@ import { inSpan, isOutage, type Platform, underRun } from '@forge/services';
 import {
   inRunTree,
   loadPlan,
-  type Reader,
+  type Prepared,
   RunGone,
   type RunPlan,
   type RunTransaction,
@@ -26,7 +26,7 @@ export interface Dependencies {
 }
 
 /** What an activity has for one run. */
-export interface RunScope extends Dependencies {
+export interface RunActivity extends Dependencies {
   plan: RunPlan;
   /** This activity may stay with a runtime's turn for as long as that takes. */
   attends?: boolean;
@@ -34,7 +34,7 @@ export interface RunScope extends Dependencies {
   signal: AbortSignal;
   transact: <T, Seen = undefined>(
     work: (tx: RunTransaction, seen: Seen) => Promise<T>,
-    look?: (reader: Reader) => Promise<Seen>,
+    look?: (reader: Prepared) => Promise<Seen>,
   ) => Promise<T>;
 }
 
@@ -80,7 +80,7 @@ export async function durably<T>(
 export function forRun<T>(
   deps: Dependencies,
   runId: string,
-  work: (scope: RunScope) => Promise<T>,
+  work: (activity: RunActivity) => Promise<T>,
 ): Promise<T | typeof ENDED> {
   const { platform } = deps;
   return durably(deps, runId, async () => {

@@ -19,17 +19,17 @@ import {
   endLostGenerations,
   endLostSends,
   fireSchedule,
-  sweepOrphans,
   type FireVerdict,
   sweepJobs,
   sweepOldRuns,
+  sweepOrphans,
   sweepTriggers,
   timeWithPeople,
   type TimeWithPeople,
 } from '@forge/services';
 import { sweepRuns } from '@forge/services/journal';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { advanceTurnCall } from './calls/turn-call';
+import { advanceRoundCall } from './calls/round-call';
 import { checkConnection } from './checks/check';
 import { advanceHandoff } from './dispatch/handoff';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
@@ -77,7 +77,7 @@ export function createActivities(deps: Dependencies): Activities {
     advance: (ref) =>
       forRun(deps, ref.runId, (run) => {
         if (isHandoff(run.plan.run.dispatchPath)) return advanceHandoff(run, ref);
-        return ref.call === undefined ? advanceVisit(run, ref) : advanceTurnCall(run, ref, ref.call);
+        return ref.call === undefined ? advanceVisit(run, ref) : advanceRoundCall(run, ref, ref.call);
       }),
     attendTurn: (ref) => forRun(deps, ref.runId, (run) => advanceVisit({ ...run, attends: true }, ref)),
     async stopTurn(id) {

@@ -91,6 +91,16 @@ export function trustAndSecrets(world: World): void {
     expect(s.billing.calls).toEqual([]);
   });
 
+  it("names each activity's step for Temporal's own UI", async () => {
+    const s = await world.scene();
+    const { id } = await s.run({ steps: [{ id: 'look', set: { seen: 'item' }, each: ['a'] }] });
+    const { events } = await world.stack.temporal.workflow.getHandle(id).fetchHistory();
+    const summaries = events!
+      .filter((event) => event.activityTaskScheduledEventAttributes)
+      .map((event) => JSON.parse(Buffer.from(event.userMetadata!.summary!.data!).toString()));
+    expect(summaries).toEqual(['Step look', 'Step look, item 1', 'Step look']);
+  });
+
   it("keeps content out of Temporal's history, and secrets out of everything", async () => {
     const secret = 'sk-classified-secret';
     const s = await world.scene({

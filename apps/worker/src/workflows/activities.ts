@@ -1,6 +1,11 @@
 import type { Activities } from '@forge/activities';
-import { RUNTIME_STOP_MS } from '@forge/domain/flow';
-import { ActivityCancellationType, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
+import { RUNTIME_STOP_MS, WHOLE_STEP, type WorkRef } from '@forge/domain/flow';
+import {
+  ActivityCancellationType,
+  type ActivityOptions,
+  proxyActivities,
+  proxyLocalActivities,
+} from '@temporalio/workflow';
 
 /** A dead worker is noticed after this long. `loadWorkflowCode` sets it, and a replay does not compare it. */
 const { forgeWorkerTimeoutMs: heartbeatTimeout } = globalThis as { forgeWorkerTimeoutMs?: number };
@@ -9,7 +14,7 @@ const { forgeWorkerTimeoutMs: heartbeatTimeout } = globalThis as { forgeWorkerTi
  * Temporal's own retries cover only lost workers: a step's faults come back as verdicts, and an
  * activity waits out a database outage by itself. The bound ends work that kills every worker it meets.
  */
-export const { advance, advanceGeneration, advanceItem } = proxyActivities<Activities>({
+const work = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '365d',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
@@ -17,7 +22,7 @@ export const { advance, advanceGeneration, advanceItem } = proxyActivities<Activ
 });
 
 /** A turn of many hours may outlast many workers, and adds nothing to the history meanwhile. */
-export const { attendTurn } = proxyActivities<Activities>({
+const turns = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '365d',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
@@ -31,17 +36,7 @@ export const { stopTurn: tryToStopTurn } = proxyActivities<Activities>({
 });
 
 /** Short writes, retried for as long as it takes. */
-export const {
-  timeOut,
-  timeWithPeople,
-  scheduleRetry,
-  giveUp,
-  haltRun,
-  closeIfStale,
-  failGeneration,
-  nextItems,
-  giveUpItem,
-} = proxyActivities<Activities>({
+const writes = proxyActivities<Activities>({
   heartbeatTimeout,
   startToCloseTimeout: '1h',
   cancellationType: ActivityCancellationType.TRY_CANCEL,
@@ -67,3 +62,22 @@ export const { fireSchedule } = proxyLocalActivities<Activities>({
   startToCloseTimeout: '1m',
   retry: { initialInterval: '100ms', maximumInterval: '1m', maximumAttempts: 50 },
 });
+
+/** With a summary, so that Temporal's own UI names the step. */
+function forStep<Rest extends unknown[], Result>(activity: {
+  executeWithOptions(options: ActivityOptions, args: [WorkRef, ...Rest]): Promise<Result>;
+}): (ref: WorkRef, ...rest: Rest) => Promise<Result> {
+  return (ref, ...rest) => {
+    const item = ref.item === WHOLE_STEP ? '' : `, item ${ref.item + 1}`;
+    const call = ref.call === undefined ? '' : `, call ${ref.call}`;
+    return activity.executeWithOptions({ summary: `Step ${ref.stepId}${item}${call}` }, [ref, ...rest]);
+  };
+}
+
+export const advance = forStep(work.advance);
+export const attendTurn = forStep(turns.attendTurn);
+export const timeOut = forStep(writes.timeOut);
+export const scheduleRetry = forStep(writes.scheduleRetry);
+export const giveUp = forStep(writes.giveUp);
+export const { advanceGeneration, advanceItem } = work;
+export const { timeWithPeople, haltRun, closeIfStale, failGeneration, nextItems, giveUpItem } = writes;

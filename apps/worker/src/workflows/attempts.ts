@@ -10,7 +10,7 @@ import {
 import { giveUp, scheduleRetry } from './activities';
 import type { Execution } from './execution';
 import { inPool } from './pool';
-import { RunEnded, settle } from './settle';
+import { RunEnded, driveAttempt } from './drive';
 import { Clock } from './timers';
 
 type Place = Omit<WorkRef, 'attempt'>;
@@ -36,14 +36,14 @@ export async function performStep(
     const ref = { ...place, attempt: progress.attempt };
     // The time-out of a step with `each` is for one item.
     const clock = new Clock(step.fanOut ? undefined : step.timeoutMs, progress.remainingMs);
-    const result = await settle({
+    const result = await driveAttempt({
       execution,
       ref,
       clock,
       interrupted,
       fanOut: (items) => performItems(execution, step, place, items, (progress.items ??= {})),
       onCalls: (calls) => {
-        // A new turn shows that earlier faults have passed. The same calls again show nothing.
+        // A new round shows that earlier faults have passed. The same calls again show nothing.
         const newest = Math.max(0, ...calls);
         if (newest <= (progress.lastCall ?? 0)) return;
         progress.lastCall = newest;

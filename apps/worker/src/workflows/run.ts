@@ -3,7 +3,7 @@ import { CancellationScope, continueAsNew, isCancellation, TemporalFailure } fro
 import { haltRun } from './activities';
 import { performStep } from './attempts';
 import { Execution } from './execution';
-import { RunEnded } from './settle';
+import { RunEnded } from './drive';
 import { TIMED_OUT, within } from './timers';
 import { watchForSilence } from './watchdog';
 

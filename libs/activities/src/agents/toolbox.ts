@@ -46,7 +46,10 @@ function toolEntry(
   return {
     spec: { name, description, inputSchema },
     call: (args) => ({
-      ...{ kind: 'tool', name, repeatable, gate },
+      kind: 'tool',
+      name,
+      repeatable,
+      gate,
       request: { type: 'tool', args, argsSchema: gate === 'none' ? undefined : inputSchema },
     }),
   };
@@ -86,7 +89,10 @@ function coAgentEntry({ name, kind, description, variables = {} }: Runnable): En
       },
     },
     call: ({ input: task, ...vars }) => ({
-      ...{ kind: 'run', name, repeatable: false, gate: 'none' },
+      kind: 'run',
+      name,
+      repeatable: false,
+      gate: 'none',
       request: { type: 'run', args: vars, input: task ?? '' },
     }),
   };

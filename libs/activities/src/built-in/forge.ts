@@ -40,7 +40,7 @@ function asBuiltIn(tool: ForgeTool, actingIn: (work: Work) => Promise<Context>):
 
 /** The run's actor as they stand now, and at most a member: an agent that an admin runs is no admin. */
 async function contextOf(work: Work): Promise<Context> {
-  const { scope, plan, step, db } = work;
+  const { activity, plan, step, db } = work;
   const { run, pinned, definition } = plan;
   const person = await findActor(db, run.workspaceId, run.actorId, lowerRole(run.actorRole, 'member'));
   if (!person) throw new ToolError('The person that this run acts for has left the workspace.');
@@ -52,10 +52,10 @@ async function contextOf(work: Work): Promise<Context> {
   const within = {
     rootId: run.rootId,
     trusted: (await trustOf(work)).trusted,
-    capped: (await scope.transact((tx) => readCaps(tx, run))).length > 0,
+    capped: (await activity.transact((tx) => readCaps(tx, run))).length > 0,
   };
   return {
-    ...scope.platform,
+    ...activity.platform,
     actor: { ...asAgent(person, agent), within, inPublic: run.privateTo === null },
   };
 }

@@ -36,11 +36,11 @@ const byName: Record<BuiltInToolName, BuiltInTool> = {
 const tools = new Map<string, BuiltInTool>(Object.entries(byName));
 
 /** For a built-in tool that is not configured, or not for this run. A model is not offered it, and a step that calls it fails. */
-export function whyUnavailable({ plan, scope }: Work, name: string): string | undefined {
+export function whyUnavailable({ plan, activity }: Work, name: string): string | undefined {
   if (plan.pinned.has('mcpServer', splitToolName(name).server)) return undefined;
   if (!plan.policy.workspaceTools && name.startsWith('forge/'))
     return "A visitor's run gets none of Forge's workspace tools.";
-  return tools.get(name)?.lacks?.(scope.platform.settings);
+  return tools.get(name)?.lacks?.(activity.platform.settings);
 }
 
 function offeredTools(settings: Settings): [string, BuiltInTool][] {
@@ -71,7 +71,7 @@ function senderOf(work: Work, tool: BuiltInTool | undefined, args: JsonObject): 
 }
 
 export function builtInSource(work: Work, group: string): ToolSource {
-  const { settings } = work.scope.platform;
+  const { settings } = work.activity.platform;
   return {
     listTools: () =>
       Promise.resolve(describeBuiltInTools(settings).filter(({ name }) => name.startsWith(`${group}/`))),

@@ -15,7 +15,11 @@ export const webFetch = defineTool({
   }),
   readOnly: true,
   async run({ url: address, offset = 0, maxChars, full = false }, work, signal) {
-    const page = await fetchPage(parseHttpUrl(address), work.scope.platform.settings.outboundAllow, signal);
+    const page = await fetchPage(
+      parseHttpUrl(address),
+      work.activity.platform.settings.outboundAllow,
+      signal,
+    );
     const url = page.url.href;
     const part = (text: string): { text: string } => ({
       text: partOf(text, offset, maxChars ?? (calledByModel(work) ? LIMITS.pageChars : Infinity)),

@@ -15,8 +15,8 @@ export const webSearch = defineTool({
   }),
   readOnly: true,
   lacks: ({ search }) => (search ? undefined : NOT_CONFIGURED),
-  async run(search, { scope }, signal) {
-    const service = scope.platform.settings.search;
+  async run(search, { activity }, signal) {
+    const service = activity.platform.settings.search;
     if (!service) throw new ToolError(NOT_CONFIGURED);
     return { text: '', structured: { results: await searchWeb(service, search, signal) } };
   },

@@ -26,7 +26,7 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
       error instanceof StepFailure || error instanceof ForgeError ? asStepFailure(error) : undefined;
     if (!refused) throw error;
     return {
-      kind: 'settled',
+      kind: 'closed',
       call: await updateCall(tx, call, { status: 'failed', attempt, error: refused.failure }),
     };
   }
@@ -75,7 +75,7 @@ export async function followChild(
   if (!hasEnded(child.status)) {
     return { kind: 'child', run: workflowInputOf(child, work.plan.pinned.byId(child.definitionId)) };
   }
-  return { kind: 'settled', call: await updateCall(tx, call, outcomeOf(call, child)) };
+  return { kind: 'closed', call: await updateCall(tx, call, outcomeOf(call, child)) };
 }
 
 function outcomeOf({ name }: Call, { status, output, error }: Run): Partial<Call> {

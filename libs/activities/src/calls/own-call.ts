@@ -32,7 +32,7 @@ export async function performOwnCall(
   }
 
   const progress = await advanceCall(work, number);
-  if (progress.kind !== 'settled') return progress;
+  if (progress.kind !== 'closed') return progress;
   const { status, result, error } = progress.call;
   if (status === 'succeeded' && result) return { kind: 'output', value: outputOf(result) };
   if (status === 'denied' && error) throw new Rejection(error);

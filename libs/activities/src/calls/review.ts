@@ -47,11 +47,11 @@ export async function reviewStored(
   stored: Call,
 ): Promise<CallProgress | Cleared> {
   let call = stored;
-  if (!isOpenCall(call.status)) return { kind: 'settled', call };
+  if (!isOpenCall(call.status)) return { kind: 'closed', call };
   if (!call.childRunId && (await isStubbed(tx, work, call))) {
     const result = stubbedResult(work, call);
     return {
-      kind: 'settled',
+      kind: 'closed',
       call: await updateCall(tx, call, { status: 'succeeded', gate: 'stub', startedAt: tx.now, result }),
     };
   }
@@ -73,8 +73,8 @@ async function followAnswer(
   call: Call,
   approval: Approval,
 ): Promise<CallProgress | Cleared> {
-  const settle = async (changes: Partial<Call>): Promise<CallProgress> => ({
-    kind: 'settled',
+  const close = async (changes: Partial<Call>): Promise<CallProgress> => ({
+    kind: 'closed',
     call: await updateCall(tx, call, changes),
   });
 
@@ -99,15 +99,15 @@ async function followAnswer(
     }
     case 'takenAsDone': {
       const text = approval.output === null ? 'A person confirmed that this call was carried out.' : '';
-      return settle({ status: 'succeeded', result: { text, structured: approval.output }, error: null });
+      return close({ status: 'succeeded', result: { text, structured: approval.output }, error: null });
     }
     case 'rejected':
     case 'expired':
     case 'withdrawn': {
       const refusal = refusalOf(approval, await deciderOf(tx, approval));
-      if (approval.kind !== 'unknownOutcome') return settle({ status: 'denied', error: refusal });
+      if (approval.kind !== 'unknownOutcome') return close({ status: 'denied', error: refusal });
       const message = `Nobody knows whether ${call.name} was carried out, and it was not called again. ${refusal.message}`;
-      return settle({ status: 'failed', error: failureOf('unknown_outcome', message) });
+      return close({ status: 'failed', error: failureOf('unknown_outcome', message) });
     }
   }
 }

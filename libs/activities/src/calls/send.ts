@@ -7,7 +7,7 @@ import { StepFailure } from '../failures';
 import type { Work } from '../work/work';
 import { recordAnswer, redactAnswer } from './answer';
 import { openSender } from './effect-handler';
-import { insist } from './insist';
+import { commitThroughOutage } from './outage';
 import type { CallProgress } from './progress';
 import { loseSend, mayResend } from './questions';
 import { type Cleared, reviewCall } from './review';
@@ -31,16 +31,18 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
   try {
     const answer = await tracedCall(call, () =>
       sender.send({
-        signal: mayResend(call) ? work.scope.signal : untilVisitEnds(work, done.signal),
+        signal: mayResend(call) ? work.activity.signal : untilVisitEnds(work, done.signal),
         extraMs: work.step.timeout ? parseDuration(work.step.timeout) : 0,
       }),
     );
-    await faultPoint(work.scope.platform.settings, 'call.answered', work.plan.run.workspaceId);
-    await insist(work, (tx) => recordAnswer(tx, call, redactAnswer(answer, sender.redact)));
+    await faultPoint(work.activity.platform.settings, 'call.answered', work.plan.run.workspaceId);
+    await commitThroughOutage(work, (tx) => recordAnswer(tx, call, redactAnswer(answer, sender.redact)));
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     const message = `${call.name}: ${sender.redact.text(error.message)}`;
-    const asking = await insist(work, (tx) => recordSilence(tx, work, started, error.sent, message));
+    const asking = await commitThroughOutage(work, (tx) =>
+      recordSilence(tx, work, started, error.sent, message),
+    );
     if (!asking) throw new StepFailure(sender.silence, message, 'passing', error.retryAfterMs);
   } finally {
     done.abort();
@@ -84,19 +86,19 @@ export async function recordSilence(
  * Temporal cancels an activity that has timed out just as one whose run was stopped. After a time-out the
  * answer is still wanted, so the call is cut off only once its visit has ended.
  */
-function untilVisitEnds({ scope, db, ref }: Work, done: AbortSignal): AbortSignal {
+function untilVisitEnds({ activity, db, ref }: Work, done: AbortSignal): AbortSignal {
   const ended = new AbortController();
   const watch = async (): Promise<void> => {
     while (!done.aborted) {
       const visit = await readVisit(db, ref).catch(() => 'unreadable' as const);
       if (visit !== 'unreadable' && (!visit || hasEnded(visit.status)))
-        return ended.abort(scope.signal.reason);
+        return ended.abort(activity.signal.reason);
       await sleep(WATCH_MS);
     }
   };
-  if (scope.signal.aborted) void watch();
-  else scope.signal.addEventListener('abort', () => void watch(), { signal: done });
-  scope.stopping.addEventListener('abort', () => ended.abort(scope.signal.reason), { signal: done });
+  if (activity.signal.aborted) void watch();
+  else activity.signal.addEventListener('abort', () => void watch(), { signal: done });
+  activity.stopping.addEventListener('abort', () => ended.abort(activity.signal.reason), { signal: done });
   return ended.signal;
 }
 

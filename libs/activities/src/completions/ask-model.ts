@@ -16,7 +16,7 @@ export interface Question {
   key: string;
   dialogue: Omit<FitRequest, 'model' | 'roomBytes'>;
   schema?: JsonObject;
-  /** The first turn of an exchange keeps its system prompt. */
+  /** The first round of an exchange keeps its system prompt. */
   isFirst: boolean;
   streams: boolean;
 }
@@ -47,7 +47,7 @@ export async function askModel(work: Work, question: Question): Promise<Answer> 
 
   for (;;) {
     try {
-      return await withAvailableModel(work.scope.platform, user, definition, (model) =>
+      return await withAvailableModel(work.activity.platform, user, definition, (model) =>
         callModel(work, model, question, rooms),
       );
     } catch (error) {

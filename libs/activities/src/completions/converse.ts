@@ -6,9 +6,9 @@ import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { askModel } from './ask-model';
 import { modelOf } from './models';
+import { messagesOf, roundKey, roundsOf } from './rounds';
 import { askAgain, readReply, requireTriesLeft, withSchema } from './schema';
 import { NO_TOOLS, type Toolbox } from './toolbox';
-import { messagesOf, turnKey, turnsOf } from './turns';
 
 /** What is costly to make is asked for only if a model call is really needed. */
 export interface Exchange {
@@ -24,12 +24,12 @@ export interface Exchange {
 }
 
 /**
- * The Completions engine. It goes on from the stored turns until the model has answered, or has asked
+ * The Completions engine. It goes on from the stored rounds until the model has answered, or has asked
  * for tools, whose calls the workflow then runs, each as an activity of its own.
  */
 export async function converse(work: Work, exchange: Exchange): Promise<Performed> {
   const { key, schema } = exchange;
-  const stored = turnsOf(await work.calls(), key);
+  const stored = roundsOf(await work.calls(), key);
   const transcript: ChatMessage[] = [];
   let invalid = 0;
 
@@ -42,14 +42,14 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
     return undefined;
   };
 
-  for (const turn of stored) {
-    const open = turn.calls.filter(({ status }) => isOpenCall(status));
+  for (const round of stored) {
+    const open = round.calls.filter(({ status }) => isOpenCall(status));
     if (open.length > 0) return { kind: 'calls', calls: open.map(({ number }) => number) };
-    if (turn.calls.length > 0) {
-      transcript.push(...messagesOf(turn));
+    if (round.calls.length > 0) {
+      transcript.push(...messagesOf(round));
       continue;
     }
-    const value = review(turn.completion, turn.source.attempt === work.ref.attempt);
+    const value = review(round.completion, round.source.attempt === work.ref.attempt);
     if (value !== undefined) return { kind: 'output', value };
   }
 
@@ -62,39 +62,39 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
       `The step has tools, and the model ${model.spec.id} cannot call them.`,
     );
   }
-  // Kept from the first turn, so that memory written meanwhile does not change it under the model.
+  // Kept from the first round, so that memory written meanwhile does not change it under the model.
   const system =
     (stored[0]?.source.request as ModelRequest | undefined)?.system ??
     withSchema(await exchange.system(), schema);
   const history = (await exchange.history?.(toolbox)) ?? [];
 
-  for (let turn = stored.length; ; turn++) {
+  for (let round = stored.length; ; round++) {
     const answer = await askModel(work, {
-      key: turnKey(key, turn),
-      dialogue: { system, history, prompt: exchange.prompt, turns: transcript, tools },
+      key: roundKey(key, round),
+      dialogue: { system, history, prompt: exchange.prompt, rounds: transcript, tools },
       schema,
-      isFirst: turn === 0,
+      isFirst: round === 0,
       streams: exchange.streams,
     });
     if (answer.kind !== 'completion') return answer;
 
     if (answer.completion.toolCalls.length > 0)
-      return planCalls(work, exchange, toolbox, turn, answer.completion);
+      return planCalls(work, exchange, toolbox, round, answer.completion);
     const value = review(answer.completion, true);
     if (value !== undefined) return { kind: 'output', value };
   }
 }
 
-/** The calls are stored in the same commit as the turn that asked for them. */
+/** The calls are stored in the same commit as the round that asked for them. */
 async function planCalls(
   work: Work,
   { key }: Exchange,
   toolbox: Toolbox,
-  turn: number,
+  round: number,
   { toolCalls }: Completion,
 ): Promise<Performed> {
   const maxTurns = work.plan.definition.limits?.maxTurns ?? LIMITS.defaultMaxTurns;
-  if (turn + 1 >= maxTurns) {
+  if (round + 1 >= maxTurns) {
     throw new StepFailure(
       'turn_limit',
       `The model still wanted tools after ${maxTurns} turns. Raise limits.maxTurns if it needs more.`,
@@ -102,7 +102,7 @@ async function planCalls(
   }
   const calls: NewCall[] = [];
   for (const [index, request] of toolCalls.entries()) {
-    const place = { ...(await work.newCallKey()), key: turnKey(key, turn), attempt: work.ref.attempt };
+    const place = { ...(await work.newCallKey()), key: roundKey(key, round), attempt: work.ref.attempt };
     calls.push({ ...toolbox.plan(request, index), ...place });
   }
   work.defer((tx) => addCalls(tx, calls));

@@ -25,7 +25,7 @@ export function requireChatModel(settings: Settings, definition: ModelDefinition
   return fix ? fail(`The model ${id} is served by ${provider}: ${fix}.`) : definition;
 }
 
-function modelAt({ scope, plan: { pinned } }: Work, owner: Runnable, step: Step): Model {
+function modelAt({ activity, plan: { pinned } }: Work, owner: Runnable, step: Step): Model {
   const model = pinned.modelOf(owner, step);
   const agent = pinned.agentOf(owner, step)?.document;
   if (!model && agent?.connection) {
@@ -35,7 +35,7 @@ function modelAt({ scope, plan: { pinned } }: Work, owner: Runnable, step: Step)
         'no other model answers in its name. To chat with it, give it a runtime or a model of its own.',
     );
   }
-  const definition = requireChatModel(scope.platform.settings, model);
+  const definition = requireChatModel(activity.platform.settings, model);
   return { definition, spec: pinned.models.describe(definition) };
 }
 

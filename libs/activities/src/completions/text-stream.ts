@@ -20,7 +20,7 @@ export class TextStream {
     private readonly work: Work,
     private readonly call: CallKey,
   ) {
-    this.signal = AbortSignal.any([work.scope.signal, this.lost.signal]);
+    this.signal = AbortSignal.any([work.activity.signal, this.lost.signal]);
   }
 
   write(text: string): void {

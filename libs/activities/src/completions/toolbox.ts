@@ -28,8 +28,13 @@ export function toolboxOf(entries: Entry[]): Toolbox {
     plan({ name, args, argsError }, index) {
       const entry = byName.get(name);
       const refuse = (message: string): Planned => ({
-        ...{ kind: 'tool', name: entry?.spec.name ?? firstLine(name), repeatable: true, gate: 'none' },
-        ...{ request: { type: 'tool', args }, status: 'failed', error: failureOf('not_allowed', message) },
+        kind: 'tool',
+        name: entry?.spec.name ?? firstLine(name),
+        repeatable: true,
+        gate: 'none',
+        request: { type: 'tool', args },
+        status: 'failed',
+        error: failureOf('not_allowed', message),
       });
       if (!entry) return refuse(`There is no tool named ${firstLine(name)} that you may call.`);
       if (argsError) return refuse(`The call was not made. ${argsError}`);

@@ -1,8 +1,22 @@
 import { didYouMean, isJsonObject, type Json, type JsonObject } from '@forge/domain';
 
 const MARKS = [
-  ...['arc', 'area', 'bar', 'boxplot', 'circle', 'errorband', 'errorbar', 'geoshape', 'line', 'point'],
-  ...['rect', 'rule', 'square', 'text', 'tick', 'trail'],
+  'arc',
+  'area',
+  'bar',
+  'boxplot',
+  'circle',
+  'errorband',
+  'errorbar',
+  'geoshape',
+  'line',
+  'point',
+  'rect',
+  'rule',
+  'square',
+  'text',
+  'tick',
+  'trail',
 ];
 const TYPES = ['quantitative', 'temporal', 'nominal', 'ordinal', 'geojson'];
 /** Under these keys are rows and notes, whose names mean nothing to Vega-Lite. */

@@ -6,8 +6,8 @@ import type { ConverterName, Input, Reply } from './protocol';
 
 const HEAP_MB = LIMITS.conversionBytes / 2 ** 20;
 /** Documents take their own turns, as a long one must not hold up a run's page or chart. */
-const FOR_RUNS = { inTurn: pLimit(LIMITS.conversionsAtOnce), limit: 'conversionMs' } as const;
-const FOR_DOCUMENTS = { inTurn: pLimit(LIMITS.conversionsAtOnce), limit: 'documentMs' } as const;
+const FOR_RUNS = { limited: pLimit(LIMITS.conversionsAtOnce), limit: 'conversionMs' } as const;
+const FOR_DOCUMENTS = { limited: pLimit(LIMITS.conversionsAtOnce), limit: 'documentMs' } as const;
 
 /**
  * Converts what a stranger or a model wrote, in a process of its own. A worker thread would not do: one large
@@ -18,8 +18,8 @@ export function convert<Name extends ConverterName>(
   input: Input<Name>,
   signal: AbortSignal,
 ): Promise<Reply<Name>> {
-  const { inTurn, limit } = name === 'document' ? FOR_DOCUMENTS : FOR_RUNS;
-  return inTurn(async () => {
+  const { limited, limit } = name === 'document' ? FOR_DOCUMENTS : FOR_RUNS;
+  return limited(async () => {
     signal.throwIfAborted();
     const reply = await inProcess(name, input, LIMITS[limit], signal);
     signal.throwIfAborted();

@@ -5,11 +5,11 @@ import type { Work } from '../work/work';
 
 /** The person who is chatting, with the access that they have at this moment. */
 export async function copilotContext(
-  { scope, plan: { run } }: Work,
+  { activity, plan: { run } }: Work,
   manager: EntityManager,
 ): Promise<Context> {
   const person = await findActor(manager, run.workspaceId, run.actorId, run.actorRole);
   if (!person)
     throw new RunFailure('access_lost', 'The person that this run acts for has left the workspace.');
-  return { ...scope.platform, actor: asCopilot(person, run.conversationId) };
+  return { ...activity.platform, actor: asCopilot(person, run.conversationId) };
 }

@@ -32,7 +32,7 @@ export async function advanceProposal(work: Work, number: number): Promise<CallP
   let effects: AfterCommit[] = [];
   const progress = await work.commit(async (tx) => {
     const call = await readCall(tx, work.callKey(number));
-    if (!isOpenCall(call.status)) return { kind: 'settled', call } as const;
+    if (!isOpenCall(call.status)) return { kind: 'closed', call } as const;
     const ctx = await copilotContext(work, tx.manager);
     if (!call.approvalId) return ask(tx, work, ctx, call);
     if (call.status === 'started')
@@ -52,12 +52,12 @@ export async function advanceProposal(work: Work, number: number): Promise<CallP
     );
     return report(tx, ctx, sent.call, approval, advice);
   });
-  for (const effect of effects) await effect(work.scope.platform);
+  for (const effect of effects) await effect(work.activity.platform);
   return progress;
 }
 
-async function settle(tx: RunTransaction, call: Call, changes: Partial<Call>): Promise<CallProgress> {
-  return { kind: 'settled', call: await updateCall(tx, call, changes) };
+async function close(tx: RunTransaction, call: Call, changes: Partial<Call>): Promise<CallProgress> {
+  return { kind: 'closed', call: await updateCall(tx, call, changes) };
 }
 
 /** One that could not be carried out goes back to the model, and the person is not asked. */
@@ -65,9 +65,9 @@ async function ask(tx: RunTransaction, work: Work, ctx: Context, call: Call): Pr
   const { args } = call.request as Effect<'proposal'>;
   const asking = await prepareProposal(ctx, tx.manager, call.name, args);
   if (typeof asking === 'string')
-    return settle(tx, call, { status: 'failed', error: { code: 'bad_value', message: asking } });
+    return close(tx, call, { status: 'failed', error: { code: 'bad_value', message: asking } });
   if (isDry(work))
-    return settle(tx, call, { status: 'succeeded', gate: 'stub', result: stubbedResult(work, call) });
+    return close(tx, call, { status: 'succeeded', gate: 'stub', result: stubbedResult(work, call) });
 
   const { review, basis, form } = asking;
   const approval = await raiseApproval(tx, work.plan, work.ref, {
@@ -94,13 +94,13 @@ async function report(
   if (!outcome || !spentAt) throw new RangeError('A proposal was started without an outcome');
   const card = (await joinTransaction(ctx, tx.manager, (joined) => readCard(joined, outcome))).result;
   if (card.type === 'refused')
-    return settle(tx, call, {
+    return close(tx, call, {
       status: 'failed',
       error: { code: 'not_allowed', message: `${card.message} ${advice}`.trim() },
     });
   const forMs = spentAt.getTime() + LIMITS.copilotWaitMs - tx.now.getTime();
   if (isRunning(card) && awaits && forMs > 0) return { kind: 'wait', key: awaits, forMs };
-  return settle(tx, call, { status: 'succeeded', result: { text: '', structured: forModel(ctx, card) } });
+  return close(tx, call, { status: 'succeeded', result: { text: '', structured: forModel(ctx, card) } });
 }
 
 function forModel({ settings }: Context, card: Exclude<Card, { type: 'refused' }>): Json {

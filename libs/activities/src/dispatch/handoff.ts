@@ -2,13 +2,13 @@ import { briefAsText, type IssueBrief, type Verdict, type WorkRef } from '@forge
 import { HANDOFF_WAKE_KEY, readHolder } from '@forge/services';
 import { storeInput, updateVisit } from '@forge/services/journal';
 import { performOwnCall } from '../calls/own-call';
-import type { RunScope } from '../harness';
+import type { RunActivity } from '../harness';
 import { attempt } from '../work/attempt';
 import { describeDelivery } from './webhook';
 
 /** The one step of an issue that is worked on outside Forge: post it or offer it, then wait. A report ends the run. */
-export function advanceHandoff(scope: RunScope, ref: WorkRef): Promise<Verdict> {
-  return attempt(scope, ref, async (work) => {
+export function advanceHandoff(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
+  return attempt(activity, ref, async (work) => {
     const { id, input, dispatchPath } = work.plan.run;
     if (!work.visit.input)
       work.defer((tx) => storeInput(tx, ref, { prompt: briefAsText(input as IssueBrief) }));

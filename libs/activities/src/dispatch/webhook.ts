@@ -24,7 +24,7 @@ function agentOf({ plan }: Work): AgentDefinition {
 export function describeDelivery(work: Work): CallSpec {
   const { run } = work.plan;
   const agent = agentOf(work);
-  const { publicUrl } = work.scope.platform.settings;
+  const { publicUrl } = work.activity.platform.settings;
   const data = {
     runId: run.id,
     agent: agent.name,
@@ -54,13 +54,13 @@ async function secretOf(work: Work, to: URL): Promise<string | undefined> {
   const name = agentOf(work).webhookSecret?.secret;
   if (name === undefined) return undefined;
   const use = { ...(await trustOf(work)), to };
-  return (await resolveSecrets(work.scope.platform, run.workspaceId, [name], use)).get(name);
+  return (await resolveSecrets(work.activity.platform, run.workspaceId, [name], use)).get(name);
 }
 
 /** Signs each send afresh, as a receiver refuses an old timestamp. */
 export async function deliverySender(work: Work, call: Call, { http: request }: HttpCall): Promise<Sender> {
   const { id, definitionId } = work.plan.run;
-  const { settings } = work.scope.platform;
+  const { settings } = work.activity.platform;
   const { body = '' } = request;
   const url = new URL(request.url);
   const secret = await secretOf(work, url);

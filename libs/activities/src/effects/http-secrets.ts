@@ -62,7 +62,7 @@ export async function openRequestSecrets(work: Work, request: HttpRequest): Prom
   const names = [...headerRefs, ...queryRefs].map(([, ref]) => ref.secret).concat(inBody, urlSecret ?? []);
   // With no secret to open, trust is never looked at.
   const trust: Trust = names.length > 0 ? await trustOf(work) : { trusted: true };
-  const { platform } = work.scope;
+  const { platform } = work.activity;
   const address =
     urlSecret && (await openSecrets(platform, run.workspaceId, [urlSecret], trust)).get(urlSecret);
   const url = address ? addressIn(address.value, written) : written;

@@ -71,7 +71,7 @@ async function httpSender(work: Work, call: Call, { http: request }: HttpCall): 
           signal,
           headers: { 'idempotency-key': idempotencyKeyOf(work), ...Object.fromEntries(plain) },
           redact: hide,
-          allowed: work.scope.platform.settings.outboundAllow,
+          allowed: work.activity.platform.settings.outboundAllow,
           timeoutMs: LIMITS.httpRequestMs + extraMs,
         });
         if (reply.status < 400) return answerOf(reply);

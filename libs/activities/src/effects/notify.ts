@@ -15,7 +15,7 @@ import { updateRows } from '@forge/services/journal';
 import { requireAllowed } from '../calls/connections';
 import type { EffectHandler } from '../calls/effect-handler';
 import { gateOf } from '../calls/gate';
-import { insist } from '../calls/insist';
+import { commitThroughOutage } from '../calls/outage';
 import { performOwnCall } from '../calls/own-call';
 import type { Answer, Sender } from '../calls/sender';
 import { failureOf, StepFailure } from '../failures';
@@ -57,7 +57,7 @@ async function postSender(
   call: Call,
   { notify: { channel: name, text } }: ChannelPost,
 ): Promise<Sender> {
-  const { platform } = work.scope;
+  const { platform } = work.activity;
   const { run, pinned, definition } = work.plan;
   const channel = pinned.get('channel', name);
   await requireAllowed(work, channel, 'channel');
@@ -73,7 +73,7 @@ async function postSender(
     redact: redactorOf([]),
     silence: 'channel_error',
     async send({ signal }) {
-      const send = await insist(work, (tx) => beginPost(tx.manager, post, channel));
+      const send = await commitThroughOutage(work, (tx) => beginPost(tx.manager, post, channel));
       try {
         await transmit(send, signal);
       } catch (error) {
@@ -86,7 +86,7 @@ async function postSender(
 }
 
 async function answerOfFailure(work: Work, call: Call, send: OpenSend, error: unknown): Promise<Answer> {
-  const { platform } = work.scope;
+  const { platform } = work.activity;
   if (!(error instanceof NoAnswer || error instanceof RequestRefused)) throw error;
   const failed = (code: FailureCode, inDoubt: boolean): Answer => ({
     failure: failureOf(code, `${call.name}: ${error.message}`),
@@ -96,7 +96,7 @@ async function answerOfFailure(work: Work, call: Call, send: OpenSend, error: un
   const deferred = error instanceof MailDeferred ? error.addresses : send.deferred;
   if (error instanceof MailDeferred) {
     // The next try goes to the rest alone. A retry of the run would mail everyone again.
-    await insist(work, async ({ manager }) => {
+    await commitThroughOutage(work, async ({ manager }) => {
       await deferPost(manager, send.id, error.addresses);
       await updateRows(manager, Call, work.callKey(call.number), { inDoubt: true });
     });
@@ -113,8 +113,8 @@ async function answerOfFailure(work: Work, call: Call, send: OpenSend, error: un
 }
 
 /** The call's own row is the record of what happened, so trouble with the log must not lose the answer. */
-function writeLog({ scope, ref }: Work, written: Promise<void>): Promise<void> {
+function writeLog({ activity, ref }: Work, written: Promise<void>): Promise<void> {
   return written.catch((error: unknown) =>
-    scope.platform.log.warn({ runId: ref.runId }, `A channel's log was not written: ${messageOf(error)}`),
+    activity.platform.log.warn({ runId: ref.runId }, `A channel's log was not written: ${messageOf(error)}`),
   );
 }

@@ -67,9 +67,9 @@ async function write(
   { definition: { params }, spec, open }: AvailableModel,
   signal: AbortSignal,
 ): Promise<{ text: string; isCut: boolean; costUsd: number | null }> {
-  const { id, rounds } = generation;
-  const turns = rounds.slice(-1).flatMap(messagesOf);
-  const { messages } = fitMessages({ system: GUIDE, history: [], prompt, turns, tools: [], model: spec });
+  const { id } = generation;
+  const rounds = generation.rounds.slice(-1).flatMap(messagesOf);
+  const { messages } = fitMessages({ system: GUIDE, history: [], prompt, rounds, tools: [], model: spec });
   const endpoint = await open();
   let isCut = false;
   const { text, usage } = await showing(ctx, id, (onText) =>

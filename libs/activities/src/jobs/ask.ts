@@ -41,7 +41,7 @@ async function askOnce(
   const { budgetId, schema, prompt } = ask;
   const system = withSchema(ask.system, schema);
   // The model sees all of the prompt, or this throws and says that it cannot fit.
-  const { messages } = fitMessages({ system, prompt, history: [], turns: [], tools: [], model: spec });
+  const { messages } = fitMessages({ system, prompt, history: [], rounds: [], tools: [], model: spec });
   const maxOutputTokens = Math.min(ask.outputTokens, longestReply(spec, messages, []));
   const worstUsd = worstCostOf(spec.price, { input: inputTokenBound(messages, []), output: maxOutputTokens });
   const room = await chargeBudget(db.manager, budgetId, worstUsd);

@@ -21,7 +21,7 @@ export async function attend(work: Work, connection: Connection, turn: RuntimeTu
   const { cursor, openTools, blocks } = turn.progress;
   const text = new StreamRedactor([...connection.secrets.values()]);
   const commit = committer(work, connection, turn);
-  const stopListening = work.scope.platform.wakeups.listen(topics.run(turn.runId), connection.wake);
+  const stopListening = work.activity.platform.wakeups.listen(topics.run(turn.runId), connection.wake);
   link.detached?.follow({ handle: turn.handle ?? '', cursor, openTools: openTools.length, blocks });
   try {
     for (;;) {

@@ -11,8 +11,8 @@ import type { Call } from '@forge/services';
 import { readCalls, readTurn } from '@forge/services/journal';
 import { withKnowledge } from '../built-in/knowledge';
 import { requireAllowed } from '../calls/connections';
+import { roundKey } from '../completions/rounds';
 import { askAgain, readReply, requireTriesLeft, withSchema } from '../completions/schema';
-import { turnKey } from '../completions/turns';
 import { StepFailure } from '../failures';
 import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
@@ -30,7 +30,7 @@ export async function performTurn(
   schema: JsonObject | undefined,
 ): Promise<Performed> {
   const { run, pinned, definition } = work.plan;
-  if (!work.scope.attends) return { kind: 'turn' };
+  if (!work.activity.attends) return { kind: 'turn' };
   if (approvalOf(work.step)?.eachCall ?? run.eachCall) {
     throw new StepFailure(
       'not_allowed',
@@ -41,7 +41,7 @@ export async function performTurn(
   const stored = await readCalls(work.db, work.ref, { kind: 'runtime' });
   const said: Said[] = [];
   const input = withSchema(wouldShowPrivate(work) ? prompt : await withKnowledge(work, prompt), schema);
-  let ask: Ask = { key: turnKey('turn', 0), input, said };
+  let ask: Ask = { key: roundKey('turn', 0), input, said };
 
   for (let turn = 1, invalid = 0; ; turn++) {
     const latest = stored.findLast(({ key }) => key === ask.key);
@@ -64,7 +64,7 @@ export async function performTurn(
     if (call.attempt === work.ref.attempt) requireTriesLeft(++invalid, reading.problems);
     said.push({ role: 'user', content: ask.input }, { role: 'assistant', content: text });
     ask = {
-      key: turnKey('turn', turn),
+      key: roundKey('turn', turn),
       input: askAgain(reading.problems),
       said,
       before: await readTurn(work.db, call),
@@ -91,7 +91,7 @@ async function takeTurn(
   ask: Ask,
   earlier: Call | undefined,
 ): Promise<Call | Suspension> {
-  const { platform, signal } = work.scope;
+  const { platform, signal } = work.activity;
   const trust = await requireAllowed(work, runtime, 'runtime');
   const connection = await Connection.open(platform, work.plan.run.workspaceId, runtime.document, {
     ...trust,
@@ -99,7 +99,7 @@ async function takeTurn(
   });
   try {
     const started = await startTurn(work, connection, runtime, ask, earlier);
-    if (started.kind === 'settled') return started.call;
+    if (started.kind === 'closed') return started.call;
     return started.kind === 'started' ? await attend(work, connection, started.turn) : started;
   } catch (error) {
     throw connection.explain(error);

@@ -20,7 +20,7 @@ import {
   updateVisit,
 } from '@forge/services/journal';
 import { skillsForRuntime } from '../agents/runtime-skills';
-import { insist } from '../calls/insist';
+import { commitThroughOutage } from '../calls/outage';
 import type { CallProgress } from '../calls/progress';
 import { loseSend } from '../calls/questions';
 import { type Cleared, reviewCall } from '../calls/review';
@@ -52,7 +52,7 @@ export async function startTurn(
     if (stored.detached) return { kind: 'started', turn: stored };
     const error = failureOf('lost', connection.quote(PROCESS_LOST));
     return {
-      kind: 'settled',
+      kind: 'closed',
       call: await work.commit((tx) => endTurn(tx, stored, { status: 'failed', error })),
     };
   }
@@ -158,13 +158,13 @@ async function send(work: Work, connection: Connection, turn: RuntimeTurn, clear
     if (error instanceof RuntimeFailure) {
       const refusal = failureOf('runtime_error', connection.quote(error.message));
       return {
-        kind: 'settled',
+        kind: 'closed',
         call: await work.commit((tx) => endTurn(tx, turn, { status: 'failed', error: refusal })),
       };
     }
     if (!(error instanceof NoAnswer || error instanceof RuntimeBusy)) throw error;
     const left = error instanceof NoAnswer && error.sent;
-    const asking = await insist(work, (tx) =>
+    const asking = await commitThroughOutage(work, (tx) =>
       recordSilence(tx, work, cleared, left, connection.quote(error.message)),
     );
     if (asking) return { kind: 'again' };
@@ -173,7 +173,7 @@ async function send(work: Work, connection: Connection, turn: RuntimeTurn, clear
     return waitForRuntime(work, turn, error.retryAfterMs ?? 0);
   }
 
-  await insist(work, (tx) => recordHandle(tx, turn, handle));
+  await commitThroughOutage(work, (tx) => recordHandle(tx, turn, handle));
   return { kind: 'started', turn: { ...turn, handle } };
 }
 

@@ -4,17 +4,17 @@ import { filledIn, resolveSecrets, secretNamesIn, type Trust } from '@forge/serv
 import { requireAllowed } from '../calls/connections';
 import type { Answer, ToolSource } from '../calls/sender';
 import { StepFailure } from '../failures';
-import type { RunScope } from '../harness';
+import type { RunActivity } from '../harness';
 import type { Work } from '../work/work';
 
 export async function connect(work: Work, name: string): Promise<ToolSource> {
   const server = work.plan.pinned.get('mcpServer', name);
   const trust = await requireAllowed(work, server, 'MCP server');
-  return openServer(work.scope, work.plan.run.workspaceId, server.document, trust);
+  return openServer(work.activity, work.plan.run.workspaceId, server.document, trust);
 }
 
 export async function openServer(
-  { platform, mcp, signal }: Pick<RunScope, 'platform' | 'mcp' | 'signal'>,
+  { platform, mcp, signal }: Pick<RunActivity, 'platform' | 'mcp' | 'signal'>,
   workspaceId: string,
   definition: McpServerDefinition,
   trust: Trust,

@@ -2,7 +2,7 @@ import type { Preview, Verdict, WorkRef } from '@forge/domain';
 import { storeInput } from '@forge/services/journal';
 import { stubOfStep } from '../calls/stubs';
 import { requireModels } from '../completions/models';
-import type { RunScope } from '../harness';
+import type { RunActivity } from '../harness';
 import { attemptStep } from '../work/attempt';
 import { scopeOf } from '../work/scope';
 import { handlerOf } from '../work/step-handler';
@@ -12,8 +12,8 @@ import { finishVisit } from './finish';
 import { passApproval } from './step-approval';
 
 /** Fills the step in, gets it approved, performs it and finishes it, skipping whatever is already stored. */
-export function advanceVisit(scope: RunScope, ref: WorkRef): Promise<Verdict> {
-  return attemptStep(scope, ref, async (work) => {
+export function advanceVisit(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
+  return attemptStep(activity, ref, async (work) => {
     const fansOut = work.step.each !== undefined && !work.isItem;
     const input = work.visit.input ?? (await prepare(work, fansOut));
 

@@ -28,7 +28,7 @@ import {
 } from '@forge/services/journal';
 import { loseSend } from '../calls/questions';
 import { failureOf } from '../failures';
-import { ENDED, type RunScope } from '../harness';
+import { ENDED, type RunActivity } from '../harness';
 import { verdictOf } from '../work/claim';
 import { conclude } from '../work/conclude';
 import { stepOf } from '../work/work';
@@ -41,29 +41,29 @@ const UNEXPLAINED = failureOf(
 );
 
 function onOpenVisit<T>(
-  scope: RunScope,
+  activity: RunActivity,
   ref: WorkRef,
   act: (tx: RunTransaction, visit: VisitState | undefined) => Promise<T>,
 ): Promise<T | DoneVerdict | typeof ENDED> {
-  return scope.transact(async (tx) => {
-    if (hasEnded((await readStanding(tx, scope.plan.run)).status)) return ENDED;
+  return activity.transact(async (tx) => {
+    if (hasEnded((await readStanding(tx, activity.plan.run)).status)) return ENDED;
     const visit = await readVisit(tx.manager, ref);
     return visit && hasEnded(visit.status) ? verdictOf(visit) : act(tx, visit);
   });
 }
 
 /** Fails the attempt, unless that would hide the outcome of a side effect: then a person is asked. */
-export function timeOut(scope: RunScope, ref: WorkRef): Promise<Verdict> {
-  const step = stepOf(scope.plan, ref);
+export function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
+  const step = stepOf(activity.plan, ref);
   const failure = failureOf('timeout', `It did not finish within its time-out of ${step.timeout}.`);
 
-  return onOpenVisit(scope, ref, async (tx): Promise<Verdict> => {
+  return onOpenVisit(activity, ref, async (tx): Promise<Verdict> => {
     // This fences off the activity that ran out of time, and opens the visit if that never began.
     if (ref.call === undefined) await claimVisit(tx, ref);
     const calls = await readCalls(tx.manager, ref, ref.call === undefined ? {} : { number: ref.call });
     let asking = false;
     for (const call of calls.filter(({ status }) => isOpenCall(status))) {
-      asking = (await interrupt(tx, scope.plan, ref, call, failure)) || asking;
+      asking = (await interrupt(tx, activity.plan, ref, call, failure)) || asking;
     }
     if (asking) return { kind: 'again' };
 
@@ -94,8 +94,8 @@ async function interrupt(
   return false;
 }
 
-export function scheduleRetry(scope: RunScope, ref: WorkRef, delayMs: number): Promise<unknown> {
-  return onOpenVisit(scope, ref, async (tx, visit) => {
+export function scheduleRetry(activity: RunActivity, ref: WorkRef, delayMs: number): Promise<unknown> {
+  return onOpenVisit(activity, ref, async (tx, visit) => {
     const { runId, visit: number, item, attempt } = ref;
     if (visit?.waitReason === 'retry') return;
     const wakeAt = tx.after(delayMs);
@@ -114,16 +114,20 @@ export function scheduleRetry(scope: RunScope, ref: WorkRef, delayMs: number): P
   });
 }
 
-export function giveUp(scope: RunScope, ref: WorkRef): Promise<DoneVerdict | typeof ENDED> {
-  return onOpenVisit(scope, ref, async (tx, visit) => {
+export function giveUp(activity: RunActivity, ref: WorkRef): Promise<DoneVerdict | typeof ENDED> {
+  return onOpenVisit(activity, ref, async (tx, visit) => {
     const { code, message } = visit?.error ?? UNEXPLAINED;
     const error = { code, message: ref.attempt > 1 ? `${message} (attempt ${ref.attempt})` : message };
     await updateVisit(tx, ref, { attempt: ref.attempt });
-    return conclude(tx, scope.plan, ref, { status: 'failed', error, to: stepOf(scope.plan, ref).onError });
+    return conclude(tx, activity.plan, ref, {
+      status: 'failed',
+      error,
+      to: stepOf(activity.plan, ref).onError,
+    });
   });
 }
 
-export async function haltRun({ plan, transact }: RunScope, why: Halt): Promise<void> {
+export async function haltRun({ plan, transact }: RunActivity, why: Halt): Promise<void> {
   await transact((tx) => abortRun(tx, plan.run.id, HALTS[why](plan)));
 }
 

@@ -2,7 +2,7 @@ import type { Verdict, WorkRef } from '@forge/domain';
 import { isOutage } from '@forge/services';
 import { abortRun, readStanding, RunGone, type Standing, updateVisit } from '@forge/services/journal';
 import { asStepFailure, Detour, ProviderOutage, Rejection, RunFailure, StepFailure } from '../failures';
-import { ENDED, type RunScope, Superseded } from '../harness';
+import { ENDED, type RunActivity, Superseded } from '../harness';
 import { claim } from './claim';
 import { conclude, concludeRejected } from './conclude';
 import { mayClaimLate, presume, WronglyPresumed } from './late-claim';
@@ -11,21 +11,21 @@ import { Work } from './work';
 type Act = (work: Work) => Promise<Verdict>;
 
 /** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
-export async function attempt(scope: RunScope, ref: WorkRef, act: Act): Promise<Verdict> {
-  const work = await scope.transact(
-    (tx, standing: Standing) => claim(tx, scope, ref, standing),
-    (reader) => readStanding(reader, scope.plan.run),
+export async function attempt(activity: RunActivity, ref: WorkRef, act: Act): Promise<Verdict> {
+  const work = await activity.transact(
+    (tx, standing: Standing) => claim(tx, activity, ref, standing),
+    (reader) => readStanding(reader, activity.plan.run),
   );
   return work instanceof Work ? perform(work, act) : work;
 }
 
 /** The same for a step from its beginning, which may not need a claim of its own. */
-export async function attemptStep(scope: RunScope, ref: WorkRef, act: Act): Promise<Verdict> {
-  if (!mayClaimLate(scope.plan, ref)) return attempt(scope, ref, act);
+export async function attemptStep(activity: RunActivity, ref: WorkRef, act: Act): Promise<Verdict> {
+  if (!mayClaimLate(activity.plan, ref)) return attempt(activity, ref, act);
   try {
-    return await perform(presume(scope, ref), act);
+    return await perform(presume(activity, ref), act);
   } catch (error) {
-    if (error instanceof WronglyPresumed) return attempt(scope, ref, act);
+    if (error instanceof WronglyPresumed) return attempt(activity, ref, act);
     throw error;
   }
 }
@@ -36,7 +36,8 @@ async function perform(work: Work, act: Act): Promise<Verdict> {
     await work.flush();
     return verdict;
   } catch (error) {
-    const notTheStep = error instanceof Superseded || error instanceof RunGone || work.scope.signal.aborted;
+    const notTheStep =
+      error instanceof Superseded || error instanceof RunGone || work.activity.signal.aborted;
     if (notTheStep) throw error;
     if (error instanceof Rejection) return work.commit((tx) => concludeRejected(tx, work, error));
     if (error instanceof Detour) {
@@ -49,7 +50,7 @@ async function perform(work: Work, act: Act): Promise<Verdict> {
 
 function unexpected(work: Work, error: unknown): StepFailure {
   if (isOutage(error)) throw error;
-  work.scope.platform.log.error({ err: error, ...work.ref }, 'A step failed unexpectedly');
+  work.activity.platform.log.error({ err: error, ...work.ref }, 'A step failed unexpectedly');
   // One of them may be the cause, and must not keep the failure from being recorded.
   work.discardDeferred();
   return new StepFailure('internal', "Forge could not perform this step. The worker's log has the cause.");

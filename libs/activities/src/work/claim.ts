@@ -2,7 +2,7 @@ import { type DoneVerdict, hasEnded, type Verdict, WHOLE_STEP, type WorkRef } fr
 import {
   abandonCall,
   abortRun,
-  awaitTurn,
+  awaitAdmission,
   claimVisit,
   readCalls,
   readVisit,
@@ -12,7 +12,7 @@ import {
   type Standing,
   type VisitState,
 } from '@forge/services/journal';
-import { ENDED, type RunScope } from '../harness';
+import { ENDED, type RunActivity } from '../harness';
 import { Work } from './work';
 
 const ACCESS_LOST = {
@@ -29,7 +29,7 @@ export function verdictOf({ status, nextStepId }: Pick<VisitState, 'status' | 'n
 /** Takes hold of the visit, or says why there is nothing to do. Finished work gets its stored verdict. */
 export async function claim(
   tx: RunTransaction,
-  scope: RunScope,
+  activity: RunActivity,
   ref: WorkRef,
   { status, permitted }: Standing,
 ): Promise<Work | Verdict> {
@@ -39,23 +39,23 @@ export async function claim(
     return ENDED;
   }
   if (status === 'queued') {
-    const wait = await awaitTurn(tx, scope.plan.run);
+    const wait = await awaitAdmission(tx, activity.plan.run);
     if (wait) return wait;
-    await leaveQueue(tx, scope.plan.run);
+    await leaveQueue(tx, activity.plan.run);
   }
 
   const claimed = ref.call === undefined ? await claimVisit(tx, ref) : undefined;
   if (claimed) {
     if (status === 'waiting' || ref.item !== WHOLE_STEP) tx.reconsider(ref.runId);
     if (claimed.fence > 1) await abandonModelCalls(tx, ref);
-    return new Work(scope, ref, claimed, tx.now);
+    return new Work(activity, ref, claimed, tx.now);
   }
 
   const visit = await readVisit(tx.manager, ref);
   if (visit && hasEnded(visit.status)) return verdictOf(visit);
   // The attempt has run out of time.
   if (!visit || visit.attempt > ref.attempt) return { kind: 'failed', fault: 'retryable' };
-  return new Work(scope, ref, visit, tx.now);
+  return new Work(activity, ref, visit, tx.now);
 }
 
 export async function leaveQueue(tx: RunTransaction, { id, createdAt, trigger }: RunFacts): Promise<void> {

@@ -1,6 +1,6 @@
 import { approvalOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
 import { beginVisit, isBegun, readStanding, type RunPlan, type VisitState } from '@forge/services/journal';
-import { type RunScope, Superseded } from '../harness';
+import { type RunActivity, Superseded } from '../harness';
 import { leaveQueue } from './claim';
 import { handlerOf } from './step-handler';
 import { stepOf, Work } from './work';
@@ -11,8 +11,15 @@ import { stepOf, Work } from './work';
 export class WronglyPresumed extends Superseded {}
 
 const JUST_BEGUN: VisitState = {
-  ...{ status: 'running', attempt: 1, fence: 1, input: null, error: null },
-  ...{ nextStepId: null, waitReason: null, wakeAt: null, startedAt: null },
+  status: 'running',
+  attempt: 1,
+  fence: 1,
+  input: null,
+  error: null,
+  nextStepId: null,
+  waitReason: null,
+  wakeAt: null,
+  startedAt: null,
 };
 
 export function mayClaimLate(plan: RunPlan, ref: WorkRef): boolean {
@@ -24,9 +31,9 @@ export function mayClaimLate(plan: RunPlan, ref: WorkRef): boolean {
   );
 }
 
-export function presume(scope: RunScope, ref: WorkRef): Work {
-  const { run } = scope.plan;
-  return new Work(scope, ref, JUST_BEGUN, new Date(), async (reader) => {
+export function presume(activity: RunActivity, ref: WorkRef): Work {
+  const { run } = activity.plan;
+  return new Work(activity, ref, JUST_BEGUN, new Date(), async (reader) => {
     const [{ status, permitted }, begun] = await Promise.all([
       readStanding(reader, run),
       isBegun(reader, ref),

@@ -19,7 +19,7 @@ async function load(work: Work): Promise<Scope> {
   const allSteps = stepsOf(definition).map(({ id }) => id);
   const stepIds = uses.steps === 'all' ? allSteps : uses.steps;
   const startedAt = run.createdAt.toISOString();
-  const { settings } = work.scope.platform;
+  const { settings } = work.activity.platform;
   const url = `${settings.publicUrl}/runs/${run.id}`;
   return {
     vars: run.vars,

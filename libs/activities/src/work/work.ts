@@ -4,18 +4,18 @@ import {
   type CallKey,
   holdsVisit,
   readCalls,
-  type Reader,
+  type Prepared,
   type RunPlan,
   type RunTransaction,
   type VisitState,
 } from '@forge/services/journal';
 import type { EntityManager } from 'typeorm';
-import { type RunScope, Superseded } from '../harness';
+import { type RunActivity, Superseded } from '../harness';
 
 type Write = (tx: RunTransaction) => Promise<void> | void;
 
 /** Looks, under the lock, whether the visit can be claimed, and gives the write that claims it. */
-type LateClaim = (reader: Reader) => Promise<Write>;
+type LateClaim = (reader: Prepared) => Promise<Write>;
 
 export function stepOf({ definition }: RunPlan, { stepId }: WorkRef): Step {
   const step = stepsOf(definition).find(({ id }) => id === stepId);
@@ -33,16 +33,16 @@ export class Work {
   private lastCall = 0;
 
   constructor(
-    readonly scope: RunScope,
+    readonly activity: RunActivity,
     readonly ref: WorkRef,
     /** As it was when the activity took hold. */
     readonly visit: VisitState,
     readonly claimedAt: Date,
     private lateClaim?: LateClaim,
   ) {
-    this.plan = scope.plan;
-    this.step = stepOf(scope.plan, ref);
-    this.db = scope.platform.db.manager;
+    this.plan = activity.plan;
+    this.step = stepOf(activity.plan, ref);
+    this.db = activity.platform.db.manager;
     if (visit.fence === 1 && ref.call === undefined) this.stored = [];
   }
 
@@ -86,7 +86,7 @@ export class Work {
   }
 
   async commit<T>(write: (tx: RunTransaction) => Promise<T> | T): Promise<T> {
-    const result = await this.scope.transact(
+    const result = await this.activity.transact(
       async (tx, claim: Write | void) => {
         if (claim) await claim(tx);
         for (const deferred of this.deferred) await deferred(tx);
@@ -103,8 +103,8 @@ export class Work {
     if (this.deferred.length > 0) await this.commit(() => undefined);
   }
 
-  private async requireHold(reader: Reader): Promise<void> {
-    // The calls of one turn run side by side, so each goes by its own row and none by the fence.
+  private async requireHold(reader: Prepared): Promise<void> {
+    // The calls of one round run side by side, so each goes by its own row and none by the fence.
     const fence = this.ref.call === undefined ? this.visit.fence : undefined;
     if (!(await holdsVisit(reader, this.ref, fence))) throw new Superseded();
   }

@@ -13,7 +13,7 @@ const fit = (window: number | undefined, request: Partial<FitRequest>) =>
     system: 'Be brief.',
     history: [],
     prompt: 'Go',
-    turns: [],
+    rounds: [],
     tools: [],
     model: modelOf(window),
     ...request,
@@ -36,14 +36,14 @@ const bytesOf = (messages: ChatMessage[]) =>
   messages.reduce((sum, message) => sum + messageBytes(message), 0);
 
 it('leaves alone what fits', () => {
-  const [history, turns] = [exchange('Hi', 'Hello'), round('a', ['found'])];
-  expect(fit(8000, { history, turns })).toEqual({
-    usedBytes: [...history, ...turns].map(messageBytes).reduce((a, b) => a + b),
+  const [history, rounds] = [exchange('Hi', 'Hello'), round('a', ['found'])];
+  expect(fit(8000, { history, rounds })).toEqual({
+    usedBytes: [...history, ...rounds].map(messageBytes).reduce((a, b) => a + b),
     messages: [
       { role: 'system', content: 'Be brief.' },
       ...history,
       { role: 'user', content: 'Go' },
-      ...turns,
+      ...rounds,
     ],
     cuts: [],
   });
@@ -53,7 +53,7 @@ it.each([8000, undefined])(
   'cuts a 5 MB result visibly, and keeps a small one whole (window %s)',
   (window) => {
     const huge = `start${'x'.repeat(5_000_000)}end`;
-    const { messages, cuts } = fit(window, { turns: round('a', [huge, 'small']) });
+    const { messages, cuts } = fit(window, { rounds: round('a', [huge, 'small']) });
     const [, kept, missing, tail] = /^(startx+)\n\[… (\d+) characters cut …\]\n(x+end)$/.exec(
       messages.at(-2)!.content,
     )!;
@@ -64,7 +64,7 @@ it.each([8000, undefined])(
 );
 
 it("cuts a call's oversized arguments, and keeps them an object", () => {
-  const { messages, cuts } = fit(8000, { turns: round('a', ['saved'], 'x'.repeat(100_000)) });
+  const { messages, cuts } = fit(8000, { rounds: round('a', ['saved'], 'x'.repeat(100_000)) });
   expect(messages.slice(-2)).toMatchObject([
     { toolCalls: [{ id: 'a-0', args: { argumentsCutToFit: expect.stringContaining('characters cut') } }] },
     { content: 'saved' },
@@ -118,7 +118,7 @@ describe('any conversation', () => {
     history: fc
       .array(fc.tuple(anySize, anySize), { maxLength: 8 })
       .map((pairs) => pairs.flatMap((pair) => exchange(...pair))),
-    turns: rounds.map((each) => each.flatMap(([results, note], at) => round(`r${at}`, results, note))),
+    rounds: rounds.map((each) => each.flatMap(([results, note], at) => round(`r${at}`, results, note))),
   });
   const windows = fc.integer({ min: 4000, max: 60_000 });
 
@@ -137,9 +137,9 @@ describe('any conversation', () => {
         const answered = (all: ChatMessage[]) =>
           all.flatMap((message) => (message.role === 'tool' ? message.callId : []));
         expect(answered(messages)).toEqual(asked.map(({ id }) => id));
-        expect(answered(messages).at(-1)).toBe(answered(request.turns).at(-1));
+        expect(answered(messages).at(-1)).toBe(answered(request.rounds).at(-1));
 
-        const whole = [...request.history, { role: 'user', content: request.prompt }, ...request.turns];
+        const whole = [...request.history, { role: 'user', content: request.prompt }, ...request.rounds];
         expect(cuts.length === 0).toBe(JSON.stringify(messages.slice(1)) === JSON.stringify(whole));
       }),
       { seed: 31, numRuns: 150 },
@@ -149,8 +149,8 @@ describe('any conversation', () => {
   it('is reserved at no less than a token for each byte that is sent', () => {
     const tools = [{ name: 'look', description: 'Looks', inputSchema: {} }];
     fc.assert(
-      fc.property(requests, ({ history, turns }) => {
-        const messages = [...history, ...turns];
+      fc.property(requests, ({ history, rounds }) => {
+        const messages = [...history, ...rounds];
         const endpoint = { baseUrl: 'http://gateway' };
         const call: object = {
           endpoint,

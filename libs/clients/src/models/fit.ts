@@ -8,17 +8,17 @@ export interface FitRequest {
   history: ChatMessage[];
   prompt: string;
   /** This step's own model replies and tool results so far. */
-  turns: ChatMessage[];
+  rounds: ChatMessage[];
   tools: ToolSpec[];
   model: ModelSpec;
-  /** For history and turns, where the provider has shown that it has less room than the model's window says. */
+  /** For history and rounds, where the provider has shown that it has less room than the model's window says. */
   roomBytes?: number;
 }
 
 export interface Fitted {
   messages: ChatMessage[];
   cuts: string[];
-  /** What the history and the turns take, and so the most that cutting could still save. */
+  /** What the history and the rounds take, and so the most that cutting could still save. */
   usedBytes: number;
 }
 
@@ -61,7 +61,7 @@ function bytesOf(messages: ChatMessage[]): number {
   return messages.reduce((sum, message) => sum + messageBytes(message), 0);
 }
 
-/** The bytes left for history and turns. */
+/** The bytes left for history and rounds. */
 function roomFor(fixed: ChatMessage[], tools: ToolSpec[], model: ModelSpec): number {
   const window = model.contextWindow;
   if (window === null) return DEFAULT_ROOM_TOKENS * BYTES_PER_TOKEN.dense;
@@ -177,7 +177,7 @@ function shareRoom(messages: ChatMessage[], room: number, cutter: Cutter): ChatM
 
 /**
  * The messages of one model call, within the model's context. Oversized tool results are cut first, then the
- * oldest history goes, then the step's older turns shrink and go. The system prompt and the prompt stay whole.
+ * oldest history goes, then the step's older rounds shrink and go. The system prompt and the prompt stay whole.
  */
 export function fitMessages(request: FitRequest): Fitted {
   const { system, tools, model } = request;
@@ -185,24 +185,24 @@ export function fitMessages(request: FitRequest): Fitted {
   const fixed: ChatMessage[] = [{ role: 'system', content: system }, prompt];
   const room = Math.min(roomFor(fixed, tools, model), request.roomBytes ?? Infinity);
   const cutter = new Cutter();
-  const [history = [], turns = []] = [request.history, request.turns].map(repaired);
-  const resultBytes = bytesOf([...history, ...turns]) > room ? room / 2 : Infinity;
+  const [history = [], own = []] = [request.history, request.rounds].map(repaired);
+  const resultBytes = bytesOf([...history, ...own]) > room ? room / 2 : Infinity;
 
   const exchanges = groupedAt(cutter.results(history, resultBytes), (message) => message.role === 'user');
-  const rounds = groupedAt(cutter.results(turns, resultBytes), (message) => message.role === 'assistant');
+  const rounds = groupedAt(cutter.results(own, resultBytes), (message) => message.role === 'assistant');
   const droppedHistory = dropOldest(exchanges, room - bytesOf(rounds.flat()));
   shrinkOldest(rounds, room, cutter);
   // The latest round may take half of the room from those before it, which record what has been done.
   const latest = rounds.pop() ?? [];
-  const droppedTurns = dropOldest(rounds, room - Math.min(bytesOf(latest), room / 2));
+  const droppedRounds = dropOldest(rounds, room - Math.min(bytesOf(latest), room / 2));
   const kept = [...rounds.flat(), ...shareRoom(latest, room - bytesOf(rounds.flat()), cutter)];
 
   const omissions = [
     ...(droppedHistory
       ? [`The ${droppedHistory} oldest messages of the conversation were left out to fit.`]
       : []),
-    ...(droppedTurns
-      ? [`The ${droppedTurns} oldest replies and tool results of this step were left out to fit.`]
+    ...(droppedRounds
+      ? [`The ${droppedRounds} oldest replies and tool results of this step were left out to fit.`]
       : []),
   ];
   const content = [system, ...omissions.map((sentence) => `[${sentence}]`)].filter(Boolean).join('\n\n');

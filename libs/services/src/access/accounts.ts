@@ -3,6 +3,7 @@ import { type EntityManager, In, LessThan, Not } from 'typeorm';
 import { recordAudit } from '../audit/record';
 import { requireLine } from '../platform/input';
 import type { Platform } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { findActor } from './actors';
 import { type Caller, type Identity, requireIdentity } from './caller';
@@ -34,7 +35,8 @@ export async function getViewer({ db, identity }: Caller): Promise<Viewer | null
   if (!identity) return null;
   const { userId, sessionId, isOperator, actor } = identity;
   const user = await db.manager.findOneByOrFail(User, { id: userId });
-  const joined = await db.query<JoinedWorkspace[]>(
+  const joined = await runSql<JoinedWorkspace>(
+    db.manager,
     `SELECT w.id, w.name, m.role FROM memberships m JOIN workspaces w ON w.id = m.workspace_id
      WHERE m.user_id = $1 ORDER BY m.created_at, m.id`,
     [userId],

@@ -2,7 +2,7 @@ import { ForgeError, hasRole, lowerRole, type Role } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { isId } from '../platform/input';
 import type { Actor } from '../platform/platform';
-import { lookUp } from '../platform/prepared';
+import { preparedOn } from '../platform/prepared';
 
 export function requireRole(actor: Actor, role: Role): void {
   if (hasRole(actor.role, role)) return;
@@ -21,8 +21,7 @@ export async function findActor(
   roleCap?: Role,
 ): Promise<Actor | null> {
   if (!isId(workspaceId) || !isId(userId)) return null;
-  const [member] = await lookUp<Omit<Actor, 'apiKeyId'>>(
-    manager,
+  const [member] = await preparedOn(manager).query<Omit<Actor, 'apiKeyId'>>(
     `SELECT u.id AS "userId", u.name, u.email, u.is_operator AS "isOperator", m.workspace_id AS "workspaceId", m.role
      FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.workspace_id = $1 AND m.user_id = $2`,
     [workspaceId, userId],

@@ -4,6 +4,7 @@ import { type AuditEvent, recordAudit } from '../audit/record';
 import { containing, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { requireRole } from './actors';
 import { ApiKey, Invitation, Membership, User } from './entities';
@@ -70,7 +71,8 @@ export async function removeMember(ctx: Context, input: { userId: string }): Pro
     await recordAudit(manager, ctx.actor, { action: 'member.removed', subject, details: { role } });
     // A session is the account's, so it stays for someone who has another workspace or can make one.
     if (!leaving)
-      await manager.query(
+      await runSql(
+        manager,
         `DELETE FROM sessions WHERE user_id = $1 AND NOT EXISTS (
    SELECT FROM memberships WHERE user_id = $1 UNION ALL SELECT FROM users WHERE id = $1 AND is_operator)`,
         [userId],
@@ -92,7 +94,8 @@ export async function memberEmails(
   manager: EntityManager,
   workspaceId: string,
 ): Promise<Map<string, string>> {
-  const members = await manager.query<{ id: string; email: string }[]>(
+  const members = await runSql<{ id: string; email: string }>(
+    manager,
     `SELECT u.id, u.email FROM memberships m JOIN users u ON u.id = m.user_id
      WHERE m.workspace_id = $1 AND u.email IS NOT NULL`,
     [workspaceId],

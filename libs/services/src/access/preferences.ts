@@ -1,6 +1,7 @@
 import { ForgeError, formatLimit, type Json, type JsonObject, LIMITS, utf8Length } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireLine } from '../platform/input';
+import { runSql } from '../platform/sql';
 import { type Caller, requireIdentity } from './caller';
 
 async function read(
@@ -8,7 +9,8 @@ async function read(
   userId: string,
   lock: '' | 'FOR NO KEY UPDATE' = '',
 ): Promise<JsonObject> {
-  const [user] = await manager.query<{ preferences: JsonObject }[]>(
+  const [user] = await runSql<{ preferences: JsonObject }>(
+    manager,
     `SELECT preferences FROM users WHERE id = $1 ${lock}`,
     [userId],
   );
@@ -34,7 +36,7 @@ export function setPreference(caller: Caller, key: string, value: Json): Promise
         `Preferences may come to at most ${formatLimit(LIMITS.preferencesBytes)}.`,
       );
     }
-    await manager.query('UPDATE users SET preferences = $2 WHERE id = $1', [userId, text]);
+    await runSql(manager, 'UPDATE users SET preferences = $2 WHERE id = $1', [userId, text]);
     return preferences;
   });
 }

@@ -6,6 +6,7 @@ import { requireLine } from '../platform/input';
 import { type Joined, joinTransaction } from '../platform/joined';
 import { takeLock } from '../platform/locks';
 import type { Platform } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { type Caller, requireIdentity } from './caller';
 
 export interface KeyedRequest {
@@ -29,7 +30,8 @@ export async function doOnce<T>(
   const { id, sealingKey } = digestsOf(caller, request);
   const { result, effects } = await caller.db.transaction(async (manager): Promise<Joined<T>> => {
     await takeLock(manager, `request:${id.toString('hex')}`);
-    const [first] = await manager.query<{ sealed: Buffer }[]>(
+    const [first] = await runSql<{ sealed: Buffer }>(
+      manager,
       'SELECT sealed FROM first_results WHERE id = $1',
       [id],
     );
@@ -39,7 +41,7 @@ export async function doOnce<T>(
     }
     const done = await joinTransaction(caller, manager, work);
     const sealed = seal(sealingKey, OWNER, toBytes(done.result).toString('base64'));
-    await manager.query('INSERT INTO first_results (id, sealed) VALUES ($1, $2)', [id, sealed]);
+    await runSql(manager, 'INSERT INTO first_results (id, sealed) VALUES ($1, $2)', [id, sealed]);
     return done;
   });
   for (const effect of effects) await effect(caller);
@@ -62,5 +64,5 @@ function digestsOf(caller: Caller, { key, content }: KeyedRequest): { id: Buffer
 /** For the sweep. */
 export async function dropOldResults({ db }: Platform): Promise<void> {
   const sql = `DELETE FROM first_results WHERE created_at < now() - $1 * interval '1 millisecond'`;
-  await db.query(sql, [LIMITS.firstResultMs]);
+  await runSql(db.manager, sql, [LIMITS.firstResultMs]);
 }

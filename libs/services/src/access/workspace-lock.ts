@@ -1,7 +1,8 @@
 import type { EntityManager } from 'typeorm';
-import { notFound } from '../platform/input';
 import { faultPoint } from '../platform/fault-points';
+import { notFound } from '../platform/input';
 import type { Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { Workspace } from './entities';
 
 /** Changes to a workspace's people, secrets and definitions take turns, so that each checks what the last left. */
@@ -23,14 +24,11 @@ export function changeWorkspace<T>(ctx: Context, change: (manager: EntityManager
 }
 
 /** As `changeWorkspace`, but whatever it writes is taken back. */
-export async function rehearseChange<T>(
-  ctx: Context,
-  change: (manager: EntityManager) => Promise<T>,
-): Promise<T> {
+export async function tryChange<T>(ctx: Context, change: (manager: EntityManager) => Promise<T>): Promise<T> {
   return changeWorkspace(ctx, async (manager) => {
-    await manager.query('SAVEPOINT rehearsal');
+    await runSql(manager, 'SAVEPOINT rehearsal');
     const result = await change(manager);
-    await manager.query('ROLLBACK TO SAVEPOINT rehearsal');
+    await runSql(manager, 'ROLLBACK TO SAVEPOINT rehearsal');
     return result;
   });
 }

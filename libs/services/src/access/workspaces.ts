@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { type AuditEvent, recordAudit } from '../audit/record';
 import { notFound, requireLine, withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import type { JoinedWorkspace } from './accounts';
 import { findActor, requireRole } from './actors';
 import { type Caller, requireIdentity } from './caller';
@@ -56,7 +57,8 @@ export async function deleteWorkspace(ctx: Context, input: { name: string }): Pr
     await requireNoOpenRuns(manager, id);
     await recordAudit(manager, ctx.actor, { action: 'workspace.deleted', subject: subjectOf(id, name) });
     // The sweep then takes its schedules out of Temporal.
-    await manager.query(
+    await runSql(
+      manager,
       `INSERT INTO run_outbox (id, run_id, kind) SELECT gen_random_uuid(), id, 'schedule' FROM definitions
        WHERE workspace_id = $1 AND kind = 'schedule' AND deleted_at IS NULL`,
       [id],
@@ -81,7 +83,8 @@ async function requireNoOpenRuns(
   workspaceId: string,
   among: string = 'true',
 ): Promise<void> {
-  const open = await manager.query<unknown[]>(
+  const open = await runSql<unknown>(
+    manager,
     `SELECT 1 FROM runs WHERE workspace_id = $1 AND ended_at IS NULL AND ${among} LIMIT 1`,
     [workspaceId],
   );

@@ -4,7 +4,8 @@ import { auditHandover, tellFeatures, updateApproval } from '../journal/approval
 import { inRunTree } from '../journal/in-run-tree';
 import type { RunTree } from '../journal/transaction';
 import type { Context, Platform } from '../platform/platform';
-import { getRow, queryRows } from '../platform/rows';
+import { getRow } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 const ABLE = `memberships m WHERE m.workspace_id = a.workspace_id AND m.role <> 'viewer'`;
 
@@ -26,7 +27,7 @@ export function sweepOrphans(platform: Platform): Promise<void> {
 }
 
 async function handOver(platform: Platform, workspaceId: string | null): Promise<void> {
-  const orphans = await queryRows<RunTree & { id: string }>(
+  const orphans = await runSql<RunTree & { id: string }>(
     platform.db.manager,
     `SELECT a.id, a.root_id AS "rootId", a.workspace_id AS "workspaceId" FROM approvals a
      WHERE ($1::uuid IS NULL OR a.workspace_id = $1) AND ${ORPHANED}`,

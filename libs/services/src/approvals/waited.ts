@@ -1,4 +1,5 @@
 import type { EntityManager } from 'typeorm';
+import { oneRow } from '../platform/sql';
 
 export interface TimeWithPeople {
   waitedMs: number;
@@ -8,7 +9,8 @@ export interface TimeWithPeople {
 
 /** How long a run and those under it have had any question open. */
 export async function timeWithPeople(manager: EntityManager, runId: string): Promise<TimeWithPeople> {
-  const [time] = await manager.query<[TimeWithPeople]>(
+  const time = await oneRow<TimeWithPeople>(
+    manager,
     `WITH asked AS (
        SELECT a.created_at AS since, coalesce(a.decided_at, now()) AS until, a.status,
          max(coalesce(a.decided_at, now())) OVER (

@@ -4,7 +4,8 @@ import type { Identity } from '../access/caller';
 import { hashToken } from '../access/tokens';
 import { queryDefinitions } from '../definitions/find';
 import type { Platform } from '../platform/platform';
-import { lookUp } from '../platform/prepared';
+import { preparedOn } from '../platform/prepared';
+import { runSql } from '../platform/sql';
 
 export interface Credentials {
   /** Wins over a session. */
@@ -26,7 +27,7 @@ async function authenticateKey(
   token: string,
   workspaceId?: string,
 ): Promise<Identity | null> {
-  const [key] = await lookUp<{
+  const [key] = await preparedOn(db.manager).query<{
     id: string;
     workspaceId: string;
     userId: string;
@@ -34,7 +35,6 @@ async function authenticateKey(
     agentId: string | null;
     stale: boolean;
   }>(
-    db.manager,
     `SELECT id, workspace_id AS "workspaceId", user_id AS "userId", role, agent_id AS "agentId",
        coalesce(last_used_at < now() - interval '1 minute', true) AS stale
      FROM api_keys WHERE token_hash = $1 AND revoked_at IS NULL`,
@@ -46,7 +46,7 @@ async function authenticateKey(
   const agent =
     key.agentId && (await queryDefinitions(db.manager, maker).andWhere({ id: key.agentId }).getOne());
   if (key.agentId && !agent) return null;
-  if (key.stale) await db.query('UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
+  if (key.stale) await runSql(db.manager, 'UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
   const holder = { ...(agent ? asAgent(maker, agent) : maker), apiKeyId: key.id };
   const actor = (workspaceId ?? key.workspaceId) === key.workspaceId ? holder : null;
   return { userId: key.userId, sessionId: null, isOperator: maker.isOperator, actor };
@@ -57,8 +57,12 @@ async function authenticateSession(
   token: string,
   chosen?: string,
 ): Promise<Identity | null> {
-  const [session] = await lookUp<{ id: string; userId: string; isOperator: boolean; first: string | null }>(
-    db.manager,
+  const [session] = await preparedOn(db.manager).query<{
+    id: string;
+    userId: string;
+    isOperator: boolean;
+    first: string | null;
+  }>(
     `SELECT s.id, s.user_id AS "userId", u.is_operator AS "isOperator",
        (SELECT workspace_id FROM memberships WHERE user_id = u.id ORDER BY created_at, id LIMIT 1) AS first
      FROM sessions s JOIN users u ON u.id = s.user_id WHERE s.token_hash = $1 AND s.expires_at > now()`,

@@ -3,7 +3,7 @@ import { CHECK_WORKFLOW, ForgeError, type JsonObject, LIMITS, type ListedModel }
 import { WorkflowFailedError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
 import type { Context } from '../platform/platform';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { countWorkers } from '../platform/workers';
 
 /** A tool as a builder sees it, under its full name. */
@@ -61,7 +61,8 @@ export async function saveCheck(
   { error, tools, found, models, abilities, durationMs }: Findings & { durationMs: number },
 ): Promise<void> {
   // A server that is down for a moment keeps the tools that it last listed.
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO connection_checks AS c (workspace_id, subject, version_id, error, tools, duration_ms, found, models, abilities, checked_at)
      SELECT id, $2, $3, $4, $5, $6, $7, $8, $9, now() FROM workspaces WHERE id = $1
      ON CONFLICT (workspace_id, subject) DO UPDATE SET version_id = $3, error = $4, duration_ms = $6, checked_at = now(),
@@ -79,7 +80,7 @@ export async function saveCheck(
 }
 
 export function readChecks({ db, actor }: Context, subjects: string[]): Promise<Check[]> {
-  return queryRows<Check>(
+  return runSql<Check>(
     db.manager,
     `SELECT subject, version_id AS "versionId", error, tools, found, models, abilities, duration_ms AS "durationMs", checked_at AS "checkedAt"
      FROM connection_checks WHERE workspace_id = $1 AND subject = ANY($2)`,

@@ -7,8 +7,9 @@ import { latestOf } from '../definitions/latest';
 import { reindexCollections } from '../knowledge/apply';
 import { getModelSetup, type ModelSetup } from '../models/setup';
 import { type DefaultModels, readDefaultModels } from '../models/workspace-models';
-import { dispatch } from '../platform/outbox';
+import { deliverSoon } from '../platform/outbox';
 import type { Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 
 /** What is left out stays as it is, and null takes a default away. */
 export async function setDefaultModels(ctx: Context, input: Partial<DefaultModels>): Promise<ModelSetup> {
@@ -31,9 +32,9 @@ export async function setDefaultModels(ctx: Context, input: Partial<DefaultModel
       await recordAudit(manager, actor, { action, subject: subjectOf(row), details: { type } });
     }
     const sql = 'UPDATE workspaces SET default_model = $2, default_embedding_model = $3 WHERE id = $1';
-    await manager.query(sql, [actor.workspaceId, defaults.chat, defaults.embedding]);
+    await runSql(manager, sql, [actor.workspaceId, defaults.chat, defaults.embedding]);
     return reindexCollections(manager, actor.workspaceId);
   });
-  for (const message of posted) dispatch(ctx, message);
+  for (const message of posted) deliverSoon(ctx, message);
   return getModelSetup(ctx);
 }

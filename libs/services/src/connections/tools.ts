@@ -6,7 +6,7 @@ import { type Latest, latestOfKinds } from '../definitions/latest';
 import { notFound } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { type Check, type OfferedTool, readChecks, runCheck } from './checks';
 
 /** An MCP server, or a group of built-in tools. */
@@ -58,7 +58,7 @@ function sourceOf(
 
 async function builtInSources({ db }: Context): Promise<ToolSource[]> {
   const groups = new Map<string, OfferedTool[]>();
-  for (const { tool } of await queryRows<{ tool: OfferedTool }>(
+  for (const { tool } of await runSql<{ tool: OfferedTool }>(
     db.manager,
     'SELECT tool FROM built_in_tools ORDER BY name',
     [],

@@ -6,7 +6,7 @@ import { notFound, requireId } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { Conversation } from './entities';
 
 /** One with Forge is its person's alone: no admin's, and no agent's. */
@@ -41,7 +41,7 @@ export async function getConversation(ctx: Context, id: string): Promise<Convers
 /** One message at a time, so that each reply sees all that came before it. Holds until the commit. */
 export async function requireIdle(manager: EntityManager, conversationId: string): Promise<void> {
   await takeLock(manager, `conversation:${conversationId}`);
-  const [open] = await queryRows<{ id: string }>(
+  const [open] = await runSql<{ id: string }>(
     manager,
     'SELECT id FROM runs WHERE conversation_id = $1 AND ended_at IS NULL',
     [conversationId],

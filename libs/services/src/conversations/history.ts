@@ -10,7 +10,7 @@ import {
 import type { EntityManager } from 'typeorm';
 import type { Call } from '../journal/entities';
 import type { RunFacts } from '../journal/plan';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { readCutReply } from '../runs/cut-reply';
 import { visibleRun } from '../runs/find';
 
@@ -48,7 +48,7 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
   const within = isCopilotRun(run)
     ? `conversation_id IN (SELECT id FROM conversations WHERE $1 IN (id, thread_id)) AND ${visibleRun('r', reader)}`
     : 'conversation_id = $1';
-  const rows = await queryRows<Exchange & { total: number }>(
+  const rows = await runSql<Exchange & { total: number }>(
     manager,
     `SELECT id, status, input, output, error, created_at AS "createdAt", total,
        (SELECT name FROM definitions WHERE id = definition_id AND conversation_id <> $1) AS aside FROM (
@@ -66,7 +66,7 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
 
 /** The model turns and tool calls of earlier replies by an agent that has no steps. */
 export function readPastCalls(manager: EntityManager, runIds: string[]): Promise<PastCall[]> {
-  return queryRows<PastCall>(
+  return runSql<PastCall>(
     manager,
     `SELECT run_id AS "runId", key, kind, status, error, CASE kind WHEN 'model' THEN '{"type":"model"}' ELSE request END AS request,
        CASE WHEN kind = 'model' OR pg_column_size(result) <= ${RESULT_BYTES} THEN result END AS result

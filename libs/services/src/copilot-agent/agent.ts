@@ -2,7 +2,8 @@ import { type AgentDefinition, COPILOT, type CopilotSettings, LIMITS, type Pinne
 import { StoredDefinition } from '../definitions/entities';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { getRow, queryRows } from '../platform/rows';
+import { getRow } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { pinDefinitions } from '../runs/pinning';
 import { INSTRUCTIONS } from './instructions';
 
@@ -23,7 +24,7 @@ function documentOf({ model, servers, collections }: CopilotSettings): AgentDefi
 
 /**
  * Forge is an agent like any other to the interpreter, with a version for each choice of model and attachments, none
- * of them trusted. Its row is born deleted: runs can be pinned to it, and nothing can list, name or change it.
+ * of them trusted. Its row is marked as deleted from the start, so that runs can be pinned to it, and nothing can list, name or change it.
  */
 export async function pinCopilot(
   ctx: Context,
@@ -33,12 +34,13 @@ export async function pinCopilot(
   const document = JSON.stringify(documentOf(settings));
   const { row, version } = await ctx.db.transaction(async (manager) => {
     await takeLock(manager, `copilot:${id}`);
-    await manager.query(
+    await runSql(
+      manager,
       `INSERT INTO definitions (id, workspace_id, kind, namespace, name, title, author_id, latest_version, deleted_at)
        VALUES ($1, $1, 'agent', 'runnable', $2, 'Forge', $3, 1, now()) ON CONFLICT DO NOTHING`,
       [id, COPILOT, userId],
     );
-    const [found] = await queryRows<{ version: number }>(
+    const [found] = await runSql<{ version: number }>(
       manager,
       `WITH known AS (SELECT version FROM definition_versions WHERE definition_id = $1 AND document::text = $2),
          added AS (

@@ -13,7 +13,8 @@ import { describeEvaluationRuns, getEvaluationRun } from '../evaluations/find';
 import { countGoldenItems, getGoldenGeneration } from '../golden/generate';
 import { readBudgets } from '../journal/budgets';
 import type { Context } from '../platform/platform';
-import { getRow, queryRows } from '../platform/rows';
+import { getRow } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { getWholeRun, visibleRun } from '../runs/find';
 
 type Reader = (ctx: Context, id: string) => Promise<Card>;
@@ -28,7 +29,7 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
       id,
     );
     const name = await nameOf(ctx, definitionId);
-    const calls = await queryRows<{ name: string }>(
+    const calls = await runSql<{ name: string }>(
       ctx.db.manager,
       `SELECT c.name::text::json AS name FROM (
          SELECT c.name::text, min(c.started_at) AS first FROM runs r JOIN run_calls c ON c.run_id = r.id

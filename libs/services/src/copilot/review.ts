@@ -5,7 +5,7 @@ import { lockWorkspace } from '../access/workspace-lock';
 import type { StoredDefinition } from '../definitions/entities';
 import { labelOf } from '../definitions/find';
 import type { Approval } from '../journal/approval-entity';
-import { type Joined, joinTransaction, rehearse } from '../platform/joined';
+import { type Joined, joinTransaction, tryAndUndo } from '../platform/joined';
 import type { Actor, Context } from '../platform/platform';
 import { readDefinitionText } from '../tools/definitions';
 import { changedSinceRead } from '../tools/readings';
@@ -74,7 +74,7 @@ export async function prepareProposal(
       if (changed.length > 0)
         return `Someone has changed it since you read it. ${await catchUp(joined, changed)}`;
       if (!proposal.refusal)
-        await rehearse(joined, manager, (trial) => proposal.carryOut(trial, proposal.form?.sample ?? {}));
+        await tryAndUndo(joined, manager, (trial) => proposal.carryOut(trial, proposal.form?.sample ?? {}));
       return { ...proposal, review: withRefusal(proposal.review, proposal.refusal) };
     }),
   );

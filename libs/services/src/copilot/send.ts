@@ -14,8 +14,9 @@ import { stopRun } from '../journal/endings';
 import type { Run } from '../journal/entities';
 import { inRunTree } from '../journal/in-run-tree';
 import type { Context } from '../platform/platform';
-import { findRows, insertRow, queryRows, updateRows } from '../platform/rows';
-import { type SettingsInput, settleSettings } from './settings';
+import { findRows, insertRow, updateRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
+import { resolveSettings, type SettingsInput } from './settings';
 
 /** `conversationId` is Forge's, and `name` is whom the message is for. */
 export type ThreadMessage = MessageInput & SettingsInput;
@@ -40,7 +41,11 @@ export async function sendInThread(
   const thread = input.conversationId ? await getConversation(ctx, input.conversationId) : undefined;
   if (thread && !thread.settings)
     throw new ForgeError('BAD_INPUT', 'That conversation is not with Forge.', { field: 'conversationId' });
-  const { kept: settings, used, notices } = await settleSettings(ctx, thread?.settings ?? NO_SETTINGS, input);
+  const {
+    kept: settings,
+    used,
+    notices,
+  } = await resolveSettings(ctx, thread?.settings ?? NO_SETTINGS, input);
   const forge = await pinCopilot(ctx, used);
   const threadId = thread?.id ?? randomUUID();
 
@@ -84,7 +89,7 @@ export async function sendInThread(
 async function denyReviews(ctx: Context, conversationId: string): Promise<void> {
   const { workspaceId, userId } = ctx.actor;
   const sql = `SELECT id FROM runs WHERE conversation_id = $1 AND ended_at IS NULL`;
-  for (const { id: runId } of await queryRows<{ id: string }>(ctx.db.manager, sql, [conversationId])) {
+  for (const { id: runId } of await runSql<{ id: string }>(ctx.db.manager, sql, [conversationId])) {
     await inRunTree(ctx, { rootId: runId, workspaceId }, async (tx) => {
       const pending = await findRows(tx.manager, Approval, { runId, status: 'pending' });
       const calls = await readCalls(tx.manager, { runId, visit: 1, item: WHOLE_STEP }, { status: 'waiting' });

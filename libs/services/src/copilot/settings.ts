@@ -39,7 +39,7 @@ function listsOf({ model, servers, collections }: CopilotSettings): CopilotChoic
 }
 
 /** A new choice must be allowed. One that was made earlier stays, and is passed over while it is not. */
-export async function settleSettings(
+export async function resolveSettings(
   ctx: Context,
   before: CopilotSettings,
   input: SettingsInput,

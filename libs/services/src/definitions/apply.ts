@@ -12,8 +12,9 @@ import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { withoutNul } from '../platform/input';
-import { dispatch, type Posted } from '../platform/outbox';
+import { deliverSoon, type Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { keyOf, nameOf } from './catalogue';
 import { type Change, isWrite, type WriteMode } from './change';
@@ -57,12 +58,12 @@ export async function applyDefinitions(ctx: Context, input: ApplyInput, mode: Wr
   const { plan, posted } = await changeWorkspace(ctx, (manager) =>
     applyWithin(manager, ctx, read, input, mode),
   );
-  for (const message of posted) dispatch(ctx, message);
+  for (const message of posted) deliverSoon(ctx, message);
   ctx.wakeups.notify(topics.triggers(ctx.actor.workspaceId));
   return plan;
 }
 
-/** For a caller who holds the workspace's lock, and dispatches the messages after the commit. */
+/** For a caller who holds the workspace's lock, and delivers the messages after the commit. */
 export async function applyWithin(
   manager: EntityManager,
   ctx: Context,
@@ -144,7 +145,8 @@ async function write(
       trustedVersion,
     }),
   );
-  await manager.query(
+  await runSql(
+    manager,
     'INSERT INTO definition_versions (definition_id, version, document, trusted, author_id, by_operator) VALUES ($1, $2, $3, $4, $5, $6)',
     [row.id, version, JSON.stringify(definition), trusted, authorId, actor.isOperator && !actor.agent],
   );

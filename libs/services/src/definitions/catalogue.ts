@@ -1,5 +1,6 @@
 import { type Definition, type DefinitionKind, namespaceOf, type Reference } from '@forge/domain';
 import { type EntityManager, IsNull } from 'typeorm';
+import { runSql } from '../platform/sql';
 import { StoredDefinition } from './entities';
 
 export type Name = Pick<Reference, 'namespace' | 'name'>;
@@ -43,7 +44,8 @@ export class Catalogue {
 
   async load(names: Name[]): Promise<void> {
     const rows = [...new Set(names.flatMap((name) => this.row(name) ?? []))];
-    const versions = await this.manager.query<{ id: string; document: Definition }[]>(
+    const versions = await runSql<{ id: string; document: Definition }>(
+      this.manager,
       `SELECT definition_id AS id, document FROM definition_versions
        WHERE (definition_id, version) IN (SELECT * FROM unnest($1::uuid[], $2::int[]))`,
       [rows.map((row) => row.id), rows.map((row) => row.latestVersion)],

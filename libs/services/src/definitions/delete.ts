@@ -3,7 +3,7 @@ import { type EntityManager, In } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
-import { dispatch, type Posted } from '../platform/outbox';
+import { deliverSoon, type Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
 import { topics } from '../platform/topics';
 import { kindRefusal } from './checks';
@@ -19,7 +19,7 @@ export async function deleteDefinition(ctx: Context, input: DefinitionName): Pro
   const posted = await changeWorkspace(ctx, async (manager) =>
     deleteWithin(manager, actor, [await getDefinition(ctx, input, manager)]),
   );
-  for (const message of posted) dispatch(ctx, message);
+  for (const message of posted) deliverSoon(ctx, message);
   ctx.wakeups.notify(topics.triggers(actor.workspaceId));
 }
 

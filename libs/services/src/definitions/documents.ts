@@ -1,7 +1,7 @@
 import type { Definition } from '@forge/domain';
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 export const CACHE_BOUNDS = {
   max: 2000,
@@ -25,7 +25,7 @@ export async function loadDocuments(
   if (missing.length === 0) return found;
 
   const sql = 'SELECT id, document FROM definition_versions WHERE id = ANY($1)';
-  for (const { id, document } of await queryRows<{ id: string; document: Definition }>(manager, sql, [
+  for (const { id, document } of await runSql<{ id: string; document: Definition }>(manager, sql, [
     missing,
   ])) {
     documents.set(id, document);

@@ -1,6 +1,6 @@
 import { type Definition, isRunnable, type Namespace, pinKey, skillNamesOf } from '@forge/domain';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { loadDocuments } from './documents';
 import type { StoredDefinition } from './entities';
 import { visibleDefinition } from './visibility';
@@ -13,7 +13,7 @@ export interface InUse extends Pick<StoredDefinition, 'id' | 'kind' | 'namespace
 
 async function readInUse({ db, actor }: Context, where: string, wanted: string[]): Promise<InUse[]> {
   if (wanted.length === 0) return [];
-  const rows = await queryRows<Omit<InUse, 'document'> & { versionId: string }>(
+  const rows = await runSql<Omit<InUse, 'document'> & { versionId: string }>(
     db.manager,
     `SELECT d.id, d.kind, d.namespace, d.name, v.trusted, v.id AS "versionId" FROM definitions d
      JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, coalesce(d.trusted_version, d.latest_version))

@@ -1,5 +1,6 @@
 import type { LocatedDraft, Runnable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { runSql } from '../platform/sql';
 import type { Change } from './change';
 
 /** Of the triggers' targets, by name, the trusted versions that will not be the latest after these changes. */
@@ -16,7 +17,8 @@ export async function keptVersions(
     .flatMap(({ definition }) => ('target' in definition && definition.target) || [])
     .filter((name) => !renewed.includes(name));
   if (targets.length === 0) return new Map();
-  const kept = await manager.query<{ document: Runnable }[]>(
+  const kept = await runSql<{ document: Runnable }>(
+    manager,
     `SELECT v.document FROM definitions d JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, d.trusted_version)
      WHERE d.workspace_id = $1 AND d.namespace = 'runnable' AND d.name = ANY($2) AND d.deleted_at IS NULL`,
     [workspaceId, targets],

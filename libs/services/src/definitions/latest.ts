@@ -1,7 +1,8 @@
 import type { DefinitionKind, DefinitionOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Context } from '../platform/platform';
-import { getRow, queryRows } from '../platform/rows';
+import { getRow } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { loadDocuments } from './documents';
 import { DefinitionVersion, type StoredDefinition } from './entities';
 import { visibleDefinition } from './visibility';
@@ -27,7 +28,7 @@ export async function latestOfKinds<K extends DefinitionKind>(
   { db, actor }: Context,
   kinds: K[],
 ): Promise<Latest<K>[]> {
-  const rows = await queryRows<{ id: string; versionId: string }>(
+  const rows = await runSql<{ id: string; versionId: string }>(
     db.manager,
     `SELECT d.id, v.id AS "versionId" FROM definitions d
      JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, d.latest_version)

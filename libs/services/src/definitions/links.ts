@@ -1,5 +1,6 @@
 import { pluginOf, targetOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { runSql } from '../platform/sql';
 import type { Change } from './change';
 
 /** Records the plugins and targets that the versions just written name. All of those exist by now. */
@@ -10,7 +11,8 @@ export async function linkDefinitions(
 ): Promise<void> {
   const idOf = (namespace: string, name: string): string =>
     `(SELECT id FROM definitions WHERE workspace_id = $1 AND namespace = '${namespace}' AND name = ${name} AND deleted_at IS NULL)`;
-  await manager.query(
+  await runSql(
+    manager,
     `UPDATE definitions d SET plugin_id = ${idOf('plugin', 'w.plugin')}, target_id = ${idOf('runnable', 'w.target')}
      FROM unnest($2::uuid[], $3::text[], $4::text[]) w(id, plugin, target) WHERE d.id = w.id`,
     [
@@ -21,7 +23,8 @@ export async function linkDefinitions(
     ],
   );
   // What has a target is seen by exactly those who see that.
-  await manager.query(
+  await runSql(
+    manager,
     `UPDATE definitions d SET (visibility, author_id, shared_with) = (target.visibility, target.author_id, target.shared_with)
      FROM definitions target WHERE target.id = d.target_id AND d.workspace_id = $1
        AND (d.visibility, d.author_id, d.shared_with) <> (target.visibility, target.author_id, target.shared_with)`,

@@ -1,6 +1,7 @@
 import { type Definition, ForgeError, referencesOf, targetOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Actor } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { keyOf, type Name } from './catalogue';
 import { labelOf } from './find';
 import { visibleDefinition } from './visibility';
@@ -17,7 +18,8 @@ export interface Referrer {
 /** The versions that refer to the target and can still be started: the latest ones, and the trusted ones. */
 export async function findUsers(manager: EntityManager, actor: Actor, target: Name): Promise<Referrer[]> {
   // A name needs no escaping in JSON, so a document without it as text cannot refer to it.
-  const candidates = await manager.query<Referrer[]>(
+  const candidates = await runSql<Referrer>(
+    manager,
     `SELECT d.kind, d.name, v.version, v.document,
        v.version = d.latest_version AS latest, ${visibleDefinition('d', actor)} AS visible
      FROM definitions d

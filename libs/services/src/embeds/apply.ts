@@ -2,6 +2,7 @@ import { limitsOfEmbed, type Problem } from '@forge/domain';
 import { newToken } from '../access/tokens';
 import { errorAt } from '../definitions/checks';
 import type { DefinitionHandler, Planning, Writing } from '../definitions/handlers';
+import { runSql } from '../platform/sql';
 import { requireMayOwn } from '../triggers/state';
 import { readEmbed, TODAY } from './embed';
 
@@ -27,14 +28,16 @@ async function revokedEmbeds({ manager, changes }: Planning): Promise<Problem[]>
 async function syncEmbeds({ manager, ctx: { actor }, writes }: Writing): Promise<void> {
   for (const { row, definition } of writes) {
     if (!row || definition.kind !== 'embed') continue;
-    await manager.query(
+    await runSql(
+      manager,
       `INSERT INTO embeds (id, key, owner_id, owner_role) VALUES ($1, $2, $3, $4)
        ON CONFLICT (id) DO UPDATE SET owner_id = $3, owner_role = $4`,
       [row.id, newEmbedKey(), actor.userId, actor.role],
     );
     const embed = await readEmbed(manager, 'id', row.id);
     if (embed) requireMayOwn(actor, 'embed', embed.target);
-    await manager.query(
+    await runSql(
+      manager,
       `UPDATE budgets SET cap_usd = $2 WHERE id = (SELECT budget_id FROM embed_days WHERE embed_id = $1 AND day = ${TODAY})`,
       [row.id, limitsOfEmbed(definition).spendUsdPerDay],
     );

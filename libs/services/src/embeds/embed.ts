@@ -7,7 +7,7 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { declaredVariables } from '../runs/draft';
 import { whyUncappable } from '../runs/pinning';
 import { actorOf, type Owned, TARGET_AND_OWNER, whyOwnerCannotRun } from '../triggers/trigger';
@@ -34,7 +34,7 @@ export async function readEmbed(
   by: 'id' | 'key',
   value: string,
 ): Promise<Embed | undefined> {
-  const [embed] = await queryRows<Embed>(
+  const [embed] = await runSql<Embed>(
     manager,
     `SELECT t.id, d.workspace_id AS "workspaceId", d.kind, d.name, v.document, t.key, t.owner_role AS "ownerRole",
        t.revoked_at AS "revokedAt", ${TARGET_AND_OWNER}
@@ -47,7 +47,7 @@ export async function readEmbed(
 
 /** Each change to an embed, and each message that it admits, is made under this lock. */
 export async function lockEmbed(manager: EntityManager, id: string): Promise<Embed | undefined> {
-  await manager.query('SELECT FROM embeds WHERE id = $1 FOR NO KEY UPDATE', [id]);
+  await runSql(manager, 'SELECT FROM embeds WHERE id = $1 FOR NO KEY UPDATE', [id]);
   return readEmbed(manager, 'id', id);
 }
 

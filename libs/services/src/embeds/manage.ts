@@ -13,7 +13,7 @@ import { notFound } from '../platform/input';
 import { afterCommit } from '../platform/joined';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context, Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { visibleRun } from '../runs/find';
 import { newEmbedKey } from './apply';
 import { type Embed, lockEmbed, pinEmbed, readEmbed, TODAY } from './embed';
@@ -62,7 +62,7 @@ export async function regenerateEmbedKey(ctx: Context, name: string): Promise<St
   return changeEmbed(ctx, name, async (manager, { id, revokedAt }, row) => {
     if (revokedAt)
       throw new ForgeError('CONFLICT', `${name} is revoked, and cannot be changed. Create another.`);
-    await manager.query('UPDATE embeds SET key = $2 WHERE id = $1', [id, newEmbedKey()]);
+    await runSql(manager, 'UPDATE embeds SET key = $2 WHERE id = $1', [id, newEmbedKey()]);
     await recordAudit(manager, ctx.actor, { action: 'embed.keyRegenerated', subject: subjectOf(row) });
   });
 }
@@ -71,7 +71,7 @@ export async function regenerateEmbedKey(ctx: Context, name: string): Promise<St
 export async function revokeEmbed(ctx: Context, name: string): Promise<StoredDefinition> {
   const revoked = await changeEmbed(ctx, name, async (manager, { id, revokedAt }, row) => {
     if (revokedAt) return;
-    await manager.query('UPDATE embeds SET revoked_at = now() WHERE id = $1', [id]);
+    await runSql(manager, 'UPDATE embeds SET revoked_at = now() WHERE id = $1', [id]);
     await recordAudit(manager, ctx.actor, { action: 'embed.revoked', subject: subjectOf(row) });
   });
   await afterCommit(ctx, (platform) => stopReplies(platform, revoked));
@@ -82,7 +82,7 @@ async function stopReplies(platform: Platform, revoked: StoredDefinition): Promi
   const sql =
     'SELECT id FROM runs WHERE workspace_id = $1 AND ended_at IS NULL AND embed_id = $2 AND parent_id IS NULL';
   const { workspaceId } = revoked;
-  for (const { id } of await queryRows<{ id: string }>(platform.db.manager, sql, [workspaceId, revoked.id])) {
+  for (const { id } of await runSql<{ id: string }>(platform.db.manager, sql, [workspaceId, revoked.id])) {
     await inRunTree(platform, { rootId: id, workspaceId }, async (tx) => {
       const error = { code: 'cancelled', message: 'Its embed was revoked.' } as const;
       await stopRun(tx, id, { status: 'cancelled', error });
@@ -93,7 +93,7 @@ async function stopReplies(platform: Platform, revoked: StoredDefinition): Promi
 /** Today first, and then the days of the last month that had a message. */
 export async function getEmbedUsage(ctx: Context, name: string): Promise<EmbedDay[]> {
   const { id } = await findDefinition(ctx, 'embed', name);
-  return queryRows<EmbedDay>(
+  return runSql<EmbedDay>(
     ctx.db.manager,
     `SELECT to_char(${TODAY} - back, 'YYYY-MM-DD') AS day, coalesce(messages, 0) AS messages,
        CASE WHEN cost_unknown THEN NULL ELSE coalesce(cost_usd, 0)::float8 END AS "costUsd"

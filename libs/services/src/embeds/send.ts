@@ -5,9 +5,10 @@ import { hashToken } from '../access/tokens';
 import { Conversation } from '../conversations/entities';
 import { openBudget } from '../journal/budgets';
 import { workflowInputOf } from '../journal/plan';
-import { dispatch, post, type Posted } from '../platform/outbox';
+import { deliverSoon, post, type Posted } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { insertRow, queryRows } from '../platform/rows';
+import { insertRow } from '../platform/rows';
+import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { declaredVariables, draftRun, insertRun, type RunDraft } from '../runs/draft';
 import { actorOf, keepsTrust } from '../triggers/trigger';
@@ -32,7 +33,8 @@ async function requireRoom(
   { id, embed }: Visitor,
   idempotencyKey: string,
 ): Promise<Standing> {
-  const [standing] = await manager.query<[Standing]>(
+  const standing = await oneRow<Standing>(
+    manager,
     `SELECT e.budget_id AS "budgetId", coalesce(e.messages, 0) AS messages, mine.*,
        (coalesce(b.cost_usd, 0) + coalesce(b.least_call_usd, 0))::float8 AS "neededUsd"
      FROM (SELECT min(r.id::text) FILTER (WHERE r.idempotency_key = $3) AS repeats,
@@ -62,7 +64,8 @@ async function requireRoom(
 async function count(manager: EntityManager, { embed }: Visitor, { budgetId }: Standing): Promise<string> {
   const id =
     budgetId ?? (await openBudget(manager, embed.workspaceId, limitsOfEmbed(embed.document).spendUsdPerDay));
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO embed_days AS e (embed_id, day, budget_id, messages) VALUES ($1, ${TODAY}, $2, 1)
      ON CONFLICT (embed_id, day) DO UPDATE SET messages = e.messages + 1`,
     [embed.id, id],
@@ -77,11 +80,9 @@ async function conversationFor(
 ): Promise<string> {
   const latest = fresh ? undefined : await findVisitorConversation(manager, visitor);
   if (latest) {
-    const open = await queryRows(
-      manager,
-      'SELECT FROM runs WHERE conversation_id = $1 AND ended_at IS NULL',
-      [latest],
-    );
+    const open = await runSql(manager, 'SELECT FROM runs WHERE conversation_id = $1 AND ended_at IS NULL', [
+      latest,
+    ]);
     if (open.length === 0) return latest;
     throw new ForgeError(
       'CONFLICT',
@@ -155,7 +156,7 @@ export async function sendAsVisitor(
     return post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, target) });
   });
   if (typeof accepted === 'string') return accepted;
-  dispatch(platform, accepted);
+  deliverSoon(platform, accepted);
   platform.wakeups.notify(topics.runs(embed.workspaceId));
   return accepted.runId;
 }

@@ -15,7 +15,7 @@ import type { EntityManager } from 'typeorm';
 import { derivedToken, hashToken, isDerivedToken } from '../access/tokens';
 import { isId, notFound } from '../platform/input';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { readCutReply } from '../runs/cut-reply';
 import { followReply, PENDING_APPROVAL, type Reply } from '../runs/reply';
 import { actorOf } from '../triggers/trigger';
@@ -87,7 +87,7 @@ export async function findVisitorConversation(
 ): Promise<string | undefined> {
   const sql =
     'SELECT id FROM conversations WHERE visitor = $1 AND definition_id = $2 ORDER BY created_at DESC LIMIT 1';
-  return (await queryRows<{ id: string }>(manager, sql, [id, embed.target.id]))[0]?.id;
+  return (await runSql<{ id: string }>(manager, sql, [id, embed.target.id]))[0]?.id;
 }
 
 function stateOf({ status, approvalId, error }: Pick<Reply, 'status' | 'approvalId' | 'error'>): TurnState {
@@ -98,7 +98,7 @@ function stateOf({ status, approvalId, error }: Pick<Reply, 'status' | 'approval
 }
 
 export async function readVisitorChat({ db }: Platform, visitor: Visitor): Promise<VisitorChat> {
-  const runs = await queryRows<Parameters<typeof stateOf>[0] & { id: string; input: Json; output: Json }>(
+  const runs = await runSql<Parameters<typeof stateOf>[0] & { id: string; input: Json; output: Json }>(
     db.manager,
     `SELECT id, status, error, input, CASE status WHEN 'succeeded' THEN output END AS output, ${PENDING_APPROVAL} AS "approvalId"
      FROM runs r WHERE conversation_id = $1 ORDER BY created_at DESC LIMIT ${TURNS_SHOWN}`,
@@ -123,7 +123,7 @@ export async function followVisitorReply(
   const { id, embed } = await admitVisitor(platform, credentials);
   const sql =
     'SELECT FROM runs r JOIN conversations c ON c.id = r.conversation_id WHERE r.id = $1 AND c.visitor = $2';
-  if (!isId(runId) || (await queryRows(platform.db.manager, sql, [runId, id])).length === 0)
+  if (!isId(runId) || (await runSql(platform.db.manager, sql, [runId, id])).length === 0)
     throw notFound('message');
   const context = { ...platform, actor: actorOf(embed) };
   const refresh = (): Promise<typeof context> => admitVisitor(platform, credentials).then(() => context);

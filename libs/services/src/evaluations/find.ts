@@ -7,7 +7,7 @@ import { followChanges, type Follower } from '../platform/follow';
 import { notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { EvaluationRun } from './entities';
 
@@ -62,7 +62,7 @@ export function describeEvaluationRuns(
   { db, actor }: Context,
   ids: readonly string[],
 ): Promise<EvaluationProgress[]> {
-  return queryRows<EvaluationProgress>(
+  return runSql<EvaluationProgress>(
     db.manager,
     `SELECT e.id, target.name AS target, saved.name AS evaluation, cases.*
      FROM evaluation_runs e JOIN definitions target ON target.id = e.target_id
@@ -80,7 +80,8 @@ export function followEvaluations(follower: Follower): AsyncGenerator<{ revision
     follower,
     topics.evaluations(follower.context.actor.workspaceId),
     async ({ db, actor }) => {
-      const [summary] = await db.query<[{ revision: string }]>(
+      const summary = await oneRow<{ revision: string }>(
+        db.manager,
         `SELECT md5(concat(
          (SELECT sum(hashtextextended(concat(e.id, c.number, c.status), 0)) FROM evaluation_runs e
           JOIN evaluation_cases c ON c.evaluation_run_id = e.id WHERE e.ended_at IS NULL AND ${visibleEvaluation(actor)}),

@@ -17,7 +17,8 @@ import { inRunTree } from '../journal/in-run-tree';
 import { openPins, workflowInputOf } from '../journal/plan';
 import { post, type Posted, transactAndPost } from '../platform/outbox';
 import type { Context, Platform } from '../platform/platform';
-import { findRows, queryRows, updateRows } from '../platform/rows';
+import { findRows, updateRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { draftRun, insertRun, type RunDraft } from '../runs/draft';
 import { IS_SEARCH, passagesOf } from '../runs/sources';
@@ -44,7 +45,7 @@ export async function findOpenCase(
 /** The cases that are left. With none, it ends the evaluation. */
 export async function nextCases(platform: Platform, id: string): Promise<Batch> {
   const evaluation = await findEvaluationRun(platform, id);
-  const open = await queryRows<{ number: number }>(
+  const open = await runSql<{ number: number }>(
     platform.db.manager,
     `SELECT number FROM evaluation_cases WHERE evaluation_run_id = $1 AND status IN ('queued', 'running') ORDER BY number LIMIT ${BATCH}`,
     [id],
@@ -64,7 +65,7 @@ async function conclude(
   const { db, wakeups } = platform;
   const sql = 'SELECT scores FROM evaluation_cases WHERE evaluation_run_id = $1 AND error IS NULL';
   const passes = new Map<string, number>();
-  for (const { scores } of await queryRows<Pick<EvaluationCase, 'scores'>>(db.manager, sql, [id])) {
+  for (const { scores } of await runSql<Pick<EvaluationCase, 'scores'>>(db.manager, sql, [id])) {
     for (const { scorer, passed } of scores) passes.set(scorer, (passes.get(scorer) ?? 0) + Number(passed));
   }
   const scores = scoresOf(settings.scorers, passes, caseCount);
@@ -143,7 +144,7 @@ export async function observe(
   { db }: Platform,
   { id, output }: Pick<Run, 'id' | 'output'>,
 ): Promise<Observed> {
-  const calls = await queryRows<{ name: string; key: string; result: CallResult | null }>(
+  const calls = await runSql<{ name: string; key: string; result: CallResult | null }>(
     db.manager,
     `SELECT c.name, c.key, CASE WHEN ${IS_SEARCH} THEN c.result END AS result FROM run_calls c
      WHERE c.run_id IN (SELECT $1::uuid UNION ALL SELECT id FROM runs WHERE parent_id IS NOT NULL AND root_id = $1)
@@ -168,7 +169,7 @@ export function stopCaseRun(
 }
 
 async function stopRuns(platform: Platform, evaluation: EvaluationRun): Promise<void> {
-  const open = await queryRows<{ id: string }>(
+  const open = await runSql<{ id: string }>(
     platform.db.manager,
     `SELECT r.id FROM evaluation_cases c JOIN runs r ON r.id = c.run_id WHERE c.evaluation_run_id = $1 AND r.ended_at IS NULL`,
     [evaluation.id],

@@ -10,7 +10,8 @@ import {
 import { In, MoreThan } from 'typeorm';
 import { type Page, type PageRequest, pageSizeOf } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { findRows, queryRows } from '../platform/rows';
+import { findRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { readNumberCursor } from '../runs/trace';
 import { EvaluationCase } from './entities';
 import { getEvaluationRun } from './find';
@@ -58,7 +59,7 @@ export async function compareEvaluations(
   ];
   const side = (parameter: string): string =>
     `(SELECT number, key, status FROM evaluation_cases WHERE evaluation_run_id = ${parameter})`;
-  const all = await queryRows<{ change: CaseChange; before: number | null; after: number | null }>(
+  const all = await runSql<{ change: CaseChange; before: number | null; after: number | null }>(
     manager,
     `SELECT * FROM (
        SELECT b.number AS before, a.number AS after, CASE
@@ -106,15 +107,13 @@ export async function exportResults(ctx: Context, wanted: string): Promise<strin
     return [isJudged(scorer.type) ? `${name} (model-labelled)` : name, `${name} reason`];
   });
   const rows = cases.map(({ number, status, given, output, error, scores, runId }) => [
-    ...[
-      String(number),
-      status,
-      toText(given.input),
-      toText(given.vars ?? ''),
-      toText(given.expected ?? ''),
-      output ?? '',
-      error ?? '',
-    ],
+    String(number),
+    status,
+    toText(given.input),
+    toText(given.vars ?? ''),
+    toText(given.expected ?? ''),
+    output ?? '',
+    error ?? '',
     ...settings.scorers.flatMap((scorer) => {
       const score = scores.find((each) => each.scorer === nameOfScorer(scorer));
       return [score ? (score.passed ? 'pass' : 'fail') : '', score?.reason ?? ''];

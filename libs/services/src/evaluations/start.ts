@@ -4,9 +4,10 @@ import type { EntityManager } from 'typeorm';
 import { recordAudit } from '../audit/record';
 import { subjectOf } from '../definitions/find';
 import { openBudget } from '../journal/budgets';
-import { dispatch, post } from '../platform/outbox';
+import { deliverSoon, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { insertRow } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { EvaluationRun } from './entities';
 import { getEvaluationRun } from './find';
@@ -19,7 +20,8 @@ async function insertCases(manager: EntityManager, id: string, cases: ScoredCase
     seen.set(key, (seen.get(key) ?? 0) + 1);
     return `${key}/${seen.get(key)}`;
   });
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO evaluation_cases (evaluation_run_id, number, key, given)
      SELECT $1, number, key, given::json FROM unnest($2::text[], $3::text[]) WITH ORDINALITY c(key, given, number)`,
     [id, keys, cases.map((given) => JSON.stringify(given))],
@@ -60,7 +62,7 @@ export async function startEvaluation(ctx: Context, request: EvaluationRequest):
     });
     return post(manager, { kind: 'evaluate', runId: id });
   });
-  dispatch(ctx, message);
+  deliverSoon(ctx, message);
   ctx.wakeups.notify(topics.evaluations(actor.workspaceId));
   return getEvaluationRun(ctx, message.runId);
 }

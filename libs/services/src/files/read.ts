@@ -1,6 +1,6 @@
 import { isId, notFound, requireId } from '../platform/input';
 import type { Context, Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { fromPlaces, type Place, queryPlaces } from '../runs/columns';
 import { visibleRun } from '../runs/find';
 
@@ -28,7 +28,7 @@ export async function listFiles(ctx: Context, runs: readonly Place[]): Promise<R
 }
 
 export async function getFile({ db, actor }: Context, id: string): Promise<RunFile & { content: Buffer }> {
-  const [file] = await queryRows<RunFile & { content: Buffer }>(
+  const [file] = await runSql<RunFile & { content: Buffer }>(
     db.manager,
     `SELECT ${COLUMNS}, f.content FROM run_files f JOIN runs r ON r.id = f.run_id
      WHERE f.id = $1 AND ${visibleRun('r', actor)}`,
@@ -41,5 +41,5 @@ export async function getFile({ db, actor }: Context, id: string): Promise<RunFi
 /** A link or an image cannot name its workspace in a header, so the file says in which to authenticate. */
 export async function workspaceOfFile({ db }: Platform, id: string): Promise<string | undefined> {
   const sql = 'SELECT r.workspace_id AS id FROM run_files f JOIN runs r ON r.id = f.run_id WHERE f.id = $1';
-  return isId(id) ? (await queryRows<{ id: string }>(db.manager, sql, [id]))[0]?.id : undefined;
+  return isId(id) ? (await runSql<{ id: string }>(db.manager, sql, [id]))[0]?.id : undefined;
 }

@@ -3,7 +3,7 @@ import type { EntityManager } from 'typeorm';
 import type { RunFacts } from '../journal/plan';
 import type { RunTransaction } from '../journal/transaction';
 import type { VisitKey } from '../journal/visits';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { mediaTypeOfFile, safeFileName, unusedName } from './names';
 
 export interface NewFile {
@@ -71,7 +71,7 @@ export async function findOwnFile(
   run: RunFacts,
   name: string,
 ): Promise<{ mediaType: string; content: Buffer } | undefined> {
-  const [file] = await queryRows<{ mediaType: string; content: Buffer }>(
+  const [file] = await runSql<{ mediaType: string; content: Buffer }>(
     manager,
     `SELECT media_type AS "mediaType", content FROM run_files WHERE root_id = $1 AND name = $2
      ORDER BY run_id = $3 DESC, created_at DESC LIMIT 1`,
@@ -82,5 +82,5 @@ export async function findOwnFile(
 
 export async function ownFileNames(manager: EntityManager, run: RunFacts): Promise<string[]> {
   const sql = 'SELECT DISTINCT name FROM run_files WHERE root_id = $1 ORDER BY name';
-  return (await queryRows<{ name: string }>(manager, sql, [run.rootId])).map(({ name }) => name);
+  return (await runSql<{ name: string }>(manager, sql, [run.rootId])).map(({ name }) => name);
 }

@@ -5,7 +5,7 @@ import { getConversation } from '../conversations/find';
 import { chooseModel } from '../models/setup';
 import { follow, type Follower } from '../platform/follow';
 import { notFound, requireId } from '../platform/input';
-import { dispatch, post } from '../platform/outbox';
+import { deliverSoon, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { findRows, insertRow } from '../platform/rows';
 import { throttle } from '../platform/throttle';
@@ -56,7 +56,7 @@ export async function generateAgent(ctx: Context, request: GenerationRequest): P
     });
     return post(manager, { kind: 'generate', runId: id });
   });
-  dispatch(ctx, message);
+  deliverSoon(ctx, message);
   return getGeneration(ctx, id);
 }
 
@@ -85,7 +85,7 @@ export async function getGeneration({ db, actor }: Context, id: string): Promise
 export async function cancelGeneration(ctx: Context, wanted: string): Promise<Generation> {
   const { id } = await getGeneration(ctx, wanted);
   if (await endGeneration(ctx, id, { stage: 'cancelled' }))
-    dispatch(ctx, await post(ctx.db.manager, { kind: 'cancel', runId: id }));
+    deliverSoon(ctx, await post(ctx.db.manager, { kind: 'cancel', runId: id }));
   return getGeneration(ctx, id);
 }
 

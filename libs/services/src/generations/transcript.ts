@@ -2,7 +2,7 @@ import { cutText, type Effect, type Json, type RunStatus, stepsOf, toText } from
 import { latestOfKinds } from '../definitions/latest';
 import { planOf } from '../journal/plan';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { queryRuns, visibleRun } from '../runs/find';
 
 const MESSAGES = 30;
@@ -45,13 +45,13 @@ interface MadeCall {
 /** What was asked, done and answered in the latest messages of a conversation that the actor may read. */
 export async function readTranscript(ctx: Context, conversationId: string): Promise<Transcript> {
   const { manager } = ctx.db;
-  const messages = await queryRows<{ id: string; status: RunStatus; input: Json; output: Json }>(
+  const messages = await runSql<{ id: string; status: RunStatus; input: Json; output: Json }>(
     manager,
     `SELECT id, status, input, output FROM runs r WHERE ${within('$1')} AND ${visibleRun('r', ctx.actor)}
      ORDER BY created_at DESC LIMIT ${MESSAGES}`,
     [conversationId],
   );
-  const calls = await queryRows<MadeCall>(
+  const calls = await runSql<MadeCall>(
     manager,
     `SELECT c.* FROM unnest($1::uuid[]) id, LATERAL (
        SELECT run_id AS "runId", kind, name, status, request FROM run_calls

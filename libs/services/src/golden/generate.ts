@@ -9,10 +9,11 @@ import { getCollection } from '../knowledge/collections';
 import { chooseModel, modelsOf } from '../models/setup';
 import { notFound, requireId } from '../platform/input';
 import { takeLock } from '../platform/locks';
-import { dispatch, post } from '../platform/outbox';
+import { deliverSoon, post } from '../platform/outbox';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { insertRow, queryRows } from '../platform/rows';
+import { insertRow } from '../platform/rows';
+import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { GoldenGeneration } from './entities';
 import { endGoldenGeneration, UNUSED_PASSAGE } from './progress';
@@ -63,7 +64,8 @@ export async function estimateGoldenSet(ctx: Context, request: GoldenRequest): P
     });
   const writer = await pricedModel(ctx, request.writer, 'writer');
   const checker = request.checker ? await pricedModel(ctx, request.checker, 'checker') : writer;
-  const [{ passages, size }] = await ctx.db.query<[{ passages: number; size: number }]>(
+  const { passages, size } = await oneRow<{ passages: number; size: number }>(
+    ctx.db.manager,
     `SELECT count(*)::int AS passages, coalesce(avg(octet_length(p.text)), 0)::float8 AS size
      FROM passages p WHERE p.collection_id = $1 AND ${UNUSED_PASSAGE}`,
     [id],
@@ -106,7 +108,7 @@ export async function generateGoldenSet(
     await recordAudit(manager, actor, { action: 'goldenSet.started', subject: subjectOf(row), details });
     return post(manager, { kind: 'generateGoldenSet', runId: id });
   });
-  dispatch(ctx, message);
+  deliverSoon(ctx, message);
   ctx.wakeups.notify(topics.collection(collectionId));
   return getGoldenGeneration(ctx, message.runId);
 }
@@ -137,7 +139,7 @@ export async function listGoldenGenerations(
 
 /** For generations that the actor has been found to see. */
 export function countGoldenItems({ db }: Context, generationIds: readonly string[]): Promise<GoldenCounts[]> {
-  return queryRows<GoldenCounts>(
+  return runSql<GoldenCounts>(
     db.manager,
     `SELECT generation_id AS id, count(*) FILTER (WHERE status IN ('pending', 'accepted', 'rejected'))::int AS kept,
        count(*) FILTER (WHERE status = 'dropped')::int AS dropped

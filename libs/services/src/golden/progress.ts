@@ -7,7 +7,8 @@ import { canSeeDefinition } from '../definitions/visibility';
 import { takeLock } from '../platform/locks';
 import { transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { findRows, getRow, queryRows, updateRows } from '../platform/rows';
+import { findRows, getRow, updateRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { GoldenGeneration, GoldenItem } from './entities';
 
@@ -77,7 +78,8 @@ function planItems(
   planned: number,
   count: number,
 ): Promise<unknown> {
-  return manager.query(
+  return runSql(
+    manager,
     `WITH have AS (
        SELECT document, count(*) AS items FROM golden_items
        WHERE collection_id = $2 AND status <> 'dropped' GROUP BY document),
@@ -112,7 +114,7 @@ export async function nextGoldenItems(platform: Platform, id: string): Promise<B
     await takeLock(manager, `golden:${generation.collectionId}`);
     const read = (): Promise<Pick<GoldenItem, 'number' | 'status'>[]> =>
       // Those that are half paid for come first.
-      queryRows(
+      runSql(
         manager,
         `SELECT number, status FROM golden_items WHERE generation_id = $1 ORDER BY status = 'planned', number`,
         [id],
@@ -155,9 +157,7 @@ export async function advanceGoldenItem(
   await db.transaction(async (manager) => {
     await takeLock(manager, `golden:${collectionId}`);
     const sql = `SELECT question FROM golden_items WHERE collection_id = $1 AND status NOT IN ('planned', 'dropped')`;
-    const others = changes.question
-      ? await queryRows<{ question: string }>(manager, sql, [collectionId])
-      : [];
+    const others = changes.question ? await runSql<{ question: string }>(manager, sql, [collectionId]) : [];
     const repeats = isNearDuplicate(
       changes.question ?? '',
       others.map(({ question }) => question),

@@ -18,6 +18,7 @@ import { workflowInputOf } from '../journal/plan';
 import { BOOK_TO_RUN } from '../journal/spend';
 import { post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { draftRun, insertRun } from '../runs/draft';
 import { pinForStart } from '../runs/start';
 import { changeIssue, type IssueChange } from './change';
@@ -101,7 +102,7 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
   const run = await insertRun(manager, draft);
   if (!run) throw new RangeError('A run without an idempotency key was taken for a repeat');
   if (draft.costUnknown)
-    await manager.query(`${BOOK_TO_RUN}, 'reported', NULL, 0, 0 FROM runs r WHERE r.id = $1`, [run.id]);
+    await runSql(manager, `${BOOK_TO_RUN}, 'reported', NULL, 0, 0 FROM runs r WHERE r.id = $1`, [run.id]);
   change.posted.push(
     await post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, assignee) }),
   );

@@ -5,9 +5,10 @@ import { recordAudit } from '../audit/record';
 import { stopRun } from '../journal/endings';
 import { inRunTree } from '../journal/in-run-tree';
 import type { RunTransaction } from '../journal/transaction';
-import { dispatch, type Posted } from '../platform/outbox';
+import { deliverSoon, type Posted } from '../platform/outbox';
 import type { Context } from '../platform/platform';
-import { insertRow, queryRows, updateRows } from '../platform/rows';
+import { insertRow, updateRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { visibleRun } from '../runs/find';
 import { Issue, IssueEntry } from './entities';
@@ -73,7 +74,7 @@ export class IssueChange {
   /** Call it after the commit. */
   announce(): void {
     const { workspaceId } = this.issue;
-    for (const message of this.posted) dispatch(this.ctx, message);
+    for (const message of this.posted) deliverSoon(this.ctx, message);
     this.ctx.wakeups.notify(topics.issues(workspaceId));
     if (this.posted.length === 0) return;
     this.ctx.wakeups.notify(topics.runs(workspaceId));
@@ -82,7 +83,8 @@ export class IssueChange {
 }
 
 async function touchIssue(manager: EntityManager, id: string): Promise<void> {
-  await manager.query(
+  await runSql(
+    manager,
     'UPDATE issues SET revision = revision + 1, updated_at = clock_timestamp() WHERE id = $1',
     [id],
   );
@@ -119,7 +121,7 @@ export async function changeIssue(
 }
 
 async function findOpenRun({ actor }: Context, tx: RunTransaction): Promise<OpenRun | undefined> {
-  const [run] = await queryRows<Omit<OpenRun, 'tx'>>(
+  const [run] = await runSql<Omit<OpenRun, 'tx'>>(
     tx.manager,
     `SELECT r.id, r.dispatch_path AS path, ${visibleRun('r', actor)} AS visible
      FROM runs r WHERE r.id = $1 AND r.ended_at IS NULL`,

@@ -4,6 +4,7 @@ import { followChanges, type Follower } from '../platform/follow';
 import { containing, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context, Platform } from '../platform/platform';
+import { oneRow } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { visibleRun } from '../runs/find';
 import { Issue, IssueEntry } from './entities';
@@ -78,7 +79,8 @@ export async function listIssueEntries(
 
 export function followIssues(follower: Follower): AsyncGenerator<{ revision: string }> {
   return followChanges(follower, topics.issues(follower.context.actor.workspaceId), async ({ db, actor }) => {
-    const [summary] = await db.query<[{ revision: string }]>(
+    const summary = await oneRow<{ revision: string }>(
+      db.manager,
       `SELECT concat(count(*), '/', sum(revision)) AS revision FROM issues WHERE workspace_id = $1`,
       [actor.workspaceId],
     );

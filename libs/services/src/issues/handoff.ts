@@ -1,6 +1,6 @@
 import { ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import type { IssueChange, OpenRun } from './change';
 
 // What claims and reports share. They come from outside Forge, and need neither Temporal nor a worker.
@@ -17,7 +17,7 @@ interface Holder {
 export async function readHolder(manager: EntityManager, runId: string): Promise<Holder | undefined> {
   const sql =
     'SELECT user_id AS "userId", api_key_id AS "apiKeyId", progress FROM handoffs WHERE run_id = $1';
-  return (await queryRows<Holder>(manager, sql, [runId]))[0];
+  return (await runSql<Holder>(manager, sql, [runId]))[0];
 }
 
 export function requireAssignee({ ctx: { actor }, issue }: IssueChange, run: OpenRun): void {
@@ -30,7 +30,8 @@ export async function hear(
   runId: string,
   progress?: string,
 ): Promise<void> {
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO handoffs AS h (run_id, user_id, api_key_id, progress, heard_at) VALUES ($1, $2, $3, $4, now())
      ON CONFLICT (run_id) DO UPDATE SET user_id = $2, api_key_id = $3, progress = coalesce($4, h.progress), heard_at = now()`,
     [runId, actor.userId, actor.apiKeyId, asJson(progress)],

@@ -5,7 +5,7 @@ import { findDefinition } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 export const PARTY_KINDS = ['person', 'agent', 'workflow'] as const;
 
@@ -26,7 +26,7 @@ export async function findParties(
   ids: (string | null)[],
 ): Promise<Map<string, Party>> {
   const wanted = ids.filter((id) => id !== null);
-  const rows = await queryRows<Party & { id: string }>(
+  const rows = await runSql<Party & { id: string }>(
     manager,
     `SELECT id, 'person' AS kind, name, id::text AS handle FROM users WHERE id = ANY($1)
      UNION ALL
@@ -58,7 +58,7 @@ export interface Assignee {
 
 /** A member by email or id, else an agent or workflow by name. */
 export async function findAssignee(ctx: Context, handle: string): Promise<Assignee> {
-  const [member] = await queryRows<Assignee>(
+  const [member] = await runSql<Assignee>(
     ctx.db.manager,
     `SELECT u.id, m.role FROM memberships m JOIN users u ON u.id = m.user_id
      WHERE m.workspace_id = $1 AND lower($2) IN (u.email, u.id::text)`,

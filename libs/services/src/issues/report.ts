@@ -94,7 +94,7 @@ export function reportProgress(ctx: Context, report: Report & { step?: string | 
       run.tx.emit(run.id, { type: 'notice', visit: 1, item: WHOLE_STEP, message: step });
     }
     await hear(change, run.id, step);
-    await settleDelivery(run.tx, run.id);
+    await confirmDelivery(run.tx, run.id);
     await recordUsage(run, report);
   });
 }
@@ -134,7 +134,7 @@ async function completeOwn(change: IssueChange, text: string, failed: boolean): 
 }
 
 /** A receiver that reports has the post, whatever it answered, so any question about that is settled. */
-async function settleDelivery(tx: RunTransaction, runId: string): Promise<void> {
+async function confirmDelivery(tx: RunTransaction, runId: string): Promise<void> {
   for (const call of await findRows(tx.manager, Call, { runId, status: In(OPEN_CALL_STATUSES) })) {
     if (call.sends === 0) continue;
     await updateCall(tx, call, { status: 'succeeded', result: { text: '', structured: null }, error: null });
@@ -149,7 +149,7 @@ async function endHandoff({ id: runId, tx }: OpenRun, summary: string, failed: b
   const ref: WorkRef = { runId, stepId: HANDOFF_STEP, visit: 1, count: 1, item: WHOLE_STEP, attempt: 1 };
   // No worker may have got to it yet.
   if (!(await readVisit(tx.manager, ref))) await claimVisit(tx, ref);
-  await settleDelivery(tx, runId);
+  await confirmDelivery(tx, runId);
   for (const unsent of await findRows(tx.manager, Call, { runId, status: In(OPEN_CALL_STATUSES) })) {
     await updateCall(tx, unsent, { status: 'abandoned' });
   }

@@ -1,6 +1,6 @@
 import { dispatchPathOf, ForgeError, isHandoff, type Runnable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import type { RunDraft } from '../runs/draft';
 
 type Dispatched = Pick<RunDraft, 'issueId' | 'dispatchPath'>;
@@ -18,7 +18,7 @@ export function dispatchOfRetry({ issueId, dispatchPath }: Dispatched, definitio
 
 /** Makes the retry the issue's run, unless the issue has moved on to another assignment. */
 export async function takeUpIssue(manager: EntityManager, source: RunDraft, retry: RunDraft): Promise<void> {
-  const taken = await queryRows(
+  const taken = await runSql(
     manager,
     `UPDATE issues SET run_id = $3, status = 'inProgress', revision = revision + 1, updated_at = now()
      WHERE id = $1 AND run_id IN (

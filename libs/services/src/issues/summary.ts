@@ -1,7 +1,7 @@
 import { cutText, type Json, LIMITS, toText } from '@forge/domain';
 import type { EndedRun } from '../journal/handlers';
 import type { RunTransaction } from '../journal/transaction';
-import { asJson } from '../platform/rows';
+import { asJson } from '../platform/sql';
 import { topics } from '../platform/topics';
 
 /** In the transaction that ends the run, which happens once. Unfinished work goes back to `todo`. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 /** What many runs and model calls spend together: those of an evaluation, say. */
 export interface Budget {
@@ -23,7 +23,7 @@ export async function openBudget(
   capUsd: number | null,
 ): Promise<string> {
   const id = randomUUID();
-  await manager.query('INSERT INTO budgets (id, workspace_id, cap_usd) VALUES ($1, $2, $3)', [
+  await runSql(manager, 'INSERT INTO budgets (id, workspace_id, cap_usd) VALUES ($1, $2, $3)', [
     id,
     workspaceId,
     capUsd,
@@ -33,7 +33,7 @@ export async function openBudget(
 
 /** For the caller to check who may see them. */
 export function readBudgets(manager: EntityManager, ids: readonly string[]): Promise<Budget[]> {
-  return queryRows<Budget>(
+  return runSql<Budget>(
     manager,
     `SELECT id, cap_usd::float8 AS "capUsd", CASE WHEN NOT cost_unknown THEN cost_usd::float8 END AS "costUsd"
      FROM budgets WHERE id = ANY($1)`,
@@ -50,7 +50,7 @@ export async function chargeBudget(
   id: string,
   worstUsd: number | null,
 ): Promise<'charged' | 'busy' | 'spent'> {
-  const charged = await queryRows(
+  const charged = await runSql(
     manager,
     `UPDATE budgets SET cost_usd = cost_usd + coalesce($2::numeric, 0), cost_unknown = cost_unknown OR $2 IS NULL
      WHERE id = $1 AND (cap_usd IS NULL OR cost_usd + reserved_usd + round($2, 10) <= cap_usd) RETURNING id`,
@@ -58,9 +58,9 @@ export async function chargeBudget(
   );
   if (charged.length > 0) return 'charged';
   const sql = 'SELECT FROM budgets WHERE id = $1 AND cost_usd + round($2::numeric, 10) <= cap_usd';
-  return (await queryRows(manager, sql, [id, worstUsd])).length > 0 ? 'busy' : 'spent';
+  return (await runSql(manager, sql, [id, worstUsd])).length > 0 ? 'busy' : 'spent';
 }
 
 export async function refundBudget(manager: EntityManager, id: string, usd: number): Promise<void> {
-  await manager.query(SETTLE_BUDGET, [id, -usd, 0]);
+  await runSql(manager, SETTLE_BUDGET, [id, -usd, 0]);
 }

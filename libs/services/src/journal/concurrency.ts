@@ -15,21 +15,21 @@ export const HAS_TO_WAIT = `r.max_concurrency <= (SELECT count(*) FROM (
     AND (other.status <> 'queued' OR (other.created_at, other.id) < (r.created_at, r.id))
   LIMIT r.max_concurrency) ahead)`;
 
-function lockTurns(tx: RunTransaction, definitionId: string): Promise<void> {
+function lockQueue(tx: RunTransaction, definitionId: string): Promise<void> {
   return takeLock(tx.manager, `turns:${definitionId}`);
 }
 
 /** For a queued run. Undefined if it may start, which it must then do in this transaction. */
-export async function awaitTurn(tx: RunTransaction, run: RunFacts): Promise<WaitVerdict | undefined> {
+export async function awaitAdmission(tx: RunTransaction, run: RunFacts): Promise<WaitVerdict | undefined> {
   if (run.maxConcurrency === null) return undefined;
-  await lockTurns(tx, run.definitionId);
+  await lockQueue(tx, run.definitionId);
   const held = await tx.query(`SELECT FROM runs r WHERE id = $1 AND ${HAS_TO_WAIT}`, [run.id]);
   return held.length > 0 ? WAIT : undefined;
 }
 
 /** Wakes the queued runs whose turn has come. */
-export async function callNext(tx: RunTransaction, definitionId: string): Promise<void> {
-  await lockTurns(tx, definitionId);
+export async function admitNext(tx: RunTransaction, definitionId: string): Promise<void> {
+  await lockQueue(tx, definitionId);
   const queued = `FROM runs WHERE definition_id = $1 AND status = 'queued' AND ended_at IS NULL AND max_concurrency IS NOT NULL
     ORDER BY created_at, id`;
   const next = await tx.query<{ id: string }>(

@@ -1,6 +1,6 @@
 import { type Pin, stepsOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import type { RunPlan } from './plan';
 
 const NOT_ADMINS =
@@ -8,7 +8,7 @@ const NOT_ADMINS =
 
 /** The run's definition and its callers', with their skills, and the agents that performed the calling steps. */
 async function vouchersOfRun(manager: EntityManager, { run, pinned }: RunPlan): Promise<Pin[]> {
-  const places = await queryRows<{ definitionId: string; stepId: string | null }>(
+  const places = await runSql<{ definitionId: string; stepId: string | null }>(
     manager,
     `SELECT r.definition_id AS "definitionId", v.step_id AS "stepId" FROM runs r
      LEFT JOIN run_calls c ON c.run_id = r.id AND c.child_run_id = ANY($1)
@@ -32,7 +32,7 @@ export async function explainDistrust(
 ): Promise<string> {
   const pins = [...(await vouchersOfRun(manager, plan)), ...vouchers];
   const idsOf = (some: Pin[]): string[] => some.map(({ versionId }) => versionId);
-  const lacking = await queryRows<{ label: string; trusted: boolean }>(
+  const lacking = await runSql<{ label: string; trusted: boolean }>(
     manager,
     `SELECT format('%s/%s v%s', d.kind, d.name, v.version) AS label, v.trusted
      FROM definition_versions v JOIN definitions d ON d.id = v.definition_id

@@ -1,11 +1,12 @@
 import { type EndStatus, type Failure, OPEN_CALL_STATUSES, WHOLE_STEP } from '@forge/domain';
 import { In } from 'typeorm';
-import { asJson, findRows } from '../platform/rows';
+import { findRows } from '../platform/rows';
+import { asJson } from '../platform/sql';
 import { sendRunSpan, type TracedRun } from '../platform/tracing';
 import { Approval } from './approval-entity';
 import { closeApproval } from './approvals';
 import { updateCall } from './calls';
-import { callNext } from './concurrency';
+import { admitNext } from './concurrency';
 import { Call, type Run } from './entities';
 import { type EndedRun, type RunEnd, runEndHandlers } from './handlers';
 import { chargeModelCall } from './spend';
@@ -50,7 +51,7 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
     meter.record('forge_runs_ended_total', { status, trigger }, 1);
     sendRunSpan(ended, status, error?.code);
   });
-  if (ended.maxConcurrency !== null) await callNext(tx, ended.definitionId);
+  if (ended.maxConcurrency !== null) await admitNext(tx, ended.definitionId);
   if (ended.parentId) tx.reconsider(ended.parentId);
   for (const handle of runEndHandlers.get()) await handle(tx, { ...ended, status, error });
   return true;

@@ -1,9 +1,10 @@
 import { afterCommit } from '../platform/joined';
-import { dispatch } from '../platform/outbox';
+import { deliverSoon } from '../platform/outbox';
 import { inPipeline } from '../platform/pipeline';
 import type { Platform } from '../platform/platform';
+import type { Prepared } from '../platform/prepared';
 import { refreshStatus } from './status';
-import { type Reader, RunGone, RunTransaction, type RunTree } from './transaction';
+import { RunGone, RunTransaction, type RunTree } from './transaction';
 
 /**
  * Every write to a run goes through here. Locking the root puts a tree's writes in one order, which
@@ -14,7 +15,7 @@ export async function inRunTree<T, Seen = undefined>(
   tree: RunTree,
   work: (tx: RunTransaction, seen: Seen) => Promise<T>,
   /** A read that goes out with the lock, and is made once that is held. */
-  look?: (reader: Reader) => Promise<Seen>,
+  look?: (reader: Prepared) => Promise<Seen>,
 ): Promise<T> {
   const { tx, result } = await inPipeline(platform.db, async (pipeline) => {
     const [[root], seen] = await Promise.all([
@@ -31,7 +32,7 @@ export async function inRunTree<T, Seen = undefined>(
     return { tx, result };
   });
   for (const topic of tx.topics) platform.wakeups.notify(topic);
-  for (const message of tx.posted) dispatch(platform, message);
+  for (const message of tx.posted) deliverSoon(platform, message);
   for (const report of tx.reports) await afterCommit(platform, report);
   return result;
 }

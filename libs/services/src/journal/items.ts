@@ -7,7 +7,7 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import type { RunTransaction } from './transaction';
 
 export interface Item {
@@ -39,7 +39,10 @@ export async function addItems(tx: RunTransaction, ref: WorkRef, items: Item[]):
      FROM unnest($5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::boolean[])
        WITH ORDINALITY i(status, value, input, output, error, reused, n)`,
     [
-      ...[ref.runId, ref.visit, ref.stepId, tx.now],
+      ref.runId,
+      ref.visit,
+      ref.stepId,
+      tx.now,
       items.map((item) => item.status),
       column((item) => item.value),
       column((item) => item.input),
@@ -51,7 +54,7 @@ export async function addItems(tx: RunTransaction, ref: WorkRef, items: Item[]):
 }
 
 export function readItemStates(manager: EntityManager, runId: string, visit: number): Promise<ItemState[]> {
-  return queryRows(
+  return runSql(
     manager,
     `SELECT item, status, error, coalesce(octet_length(output::text), 0) AS "outputBytes" ${ITEMS} ORDER BY item`,
     [runId, visit],
@@ -59,7 +62,7 @@ export function readItemStates(manager: EntityManager, runId: string, visit: num
 }
 
 export function readItems(manager: EntityManager, runId: string, visit: number): Promise<Item[]> {
-  return queryRows(manager, `SELECT item_value AS value, status, output, error ${ITEMS} ORDER BY item`, [
+  return runSql(manager, `SELECT item_value AS value, status, output, error ${ITEMS} ORDER BY item`, [
     runId,
     visit,
   ]);

@@ -1,7 +1,7 @@
 import { type Failure, type Json, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { lookUp } from '../platform/prepared';
-import { queryRows } from '../platform/rows';
+import { preparedOn } from '../platform/prepared';
+import { runSql } from '../platform/sql';
 import type { RunFacts } from './plan';
 
 // What a step's templates and expressions can read of the visits before it, and of other runs.
@@ -17,8 +17,7 @@ export async function readLatest(
   stepIds: string[],
 ): Promise<Record<string, Json>> {
   if (stepIds.length === 0) return {};
-  const rows = await lookUp<{ id: string; output: Json }>(
-    manager,
+  const rows = await preparedOn(manager).query<{ id: string; output: Json }>(
     `SELECT id, output FROM unnest($3::text[]) id, LATERAL (
        SELECT ${column} AS output FROM run_visits WHERE ${EARLIER} AND step_id = id AND ${column} IS NOT NULL
        ORDER BY number DESC LIMIT 1) latest`,
@@ -32,8 +31,7 @@ export async function readPrevious(
   runId: string,
   before: number,
 ): Promise<Json | undefined> {
-  const [row] = await lookUp<{ output: Json }>(
-    manager,
+  const [row] = await preparedOn(manager).query<{ output: Json }>(
     `SELECT output FROM run_visits WHERE ${EARLIER} AND status = 'succeeded' ORDER BY number DESC LIMIT 1`,
     [runId, before],
   );
@@ -41,7 +39,7 @@ export async function readPrevious(
 }
 
 export async function readLastError(manager: EntityManager, runId: string, before: number): Promise<string> {
-  const [row] = await queryRows<{ error: Failure }>(
+  const [row] = await runSql<{ error: Failure }>(
     manager,
     `SELECT error FROM run_visits WHERE ${EARLIER} AND error IS NOT NULL ORDER BY number DESC LIMIT 1`,
     [runId, before],
@@ -51,7 +49,7 @@ export async function readLastError(manager: EntityManager, runId: string, befor
 
 /** Draws only on runs that all who can see this one can see too, and that ended before it began. */
 export async function readLastRun(manager: EntityManager, run: RunFacts): Promise<Json | undefined> {
-  const [row] = await queryRows<{ output: Json }>(
+  const [row] = await runSql<{ output: Json }>(
     manager,
     `SELECT output FROM runs
      WHERE definition_id = $1 AND memory_key = $2 AND status = 'succeeded' AND ended_at <= $3

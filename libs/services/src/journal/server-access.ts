@@ -1,7 +1,7 @@
 import type { Pin } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { loadDocuments } from '../definitions/documents';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import type { RunFacts } from './plan';
 
 export interface ServerAccess {
@@ -22,7 +22,7 @@ export async function isStillTrusted(
 ): Promise<boolean> {
   return (
     (
-      await queryRows(manager, `SELECT WHERE ${STILL_TRUSTED}`, [
+      await runSql(manager, `SELECT WHERE ${STILL_TRUSTED}`, [
         run.lineage,
         vouchers.map(({ versionId }) => versionId),
       ])
@@ -37,7 +37,7 @@ export async function readServerAccess(
   server: Pin,
   vouchers: Pin[],
 ): Promise<ServerAccess | undefined> {
-  const [row] = await queryRows<{ latestId: string; stillTrusted: boolean }>(
+  const [row] = await runSql<{ latestId: string; stillTrusted: boolean }>(
     manager,
     `SELECT latest.id AS "latestId", ${STILL_TRUSTED} AS "stillTrusted"
      FROM definitions d JOIN definition_versions latest ON (latest.definition_id, latest.version) = (d.id, d.latest_version)

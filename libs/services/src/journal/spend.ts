@@ -1,5 +1,5 @@
 import type { CallResult, Failure, ModelRequest } from '@forge/domain';
-import { asJson } from '../platform/rows';
+import { asJson } from '../platform/sql';
 import { SETTLE_BUDGET } from './budgets';
 import { type CallHead, type CallKey, emitCall } from './calls';
 import type { RunFacts } from './plan';
@@ -71,8 +71,17 @@ export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCal
      SELECT id, $2, $3, $4, $5, 'model', $6, 'started', $7, 1, true, 'none', $8, $9::numeric, last_seq, $11
      FROM runs WHERE id = $1`,
     [
-      ...[call.runId, call.visit, call.item, call.number, call.key, asJson(call.name), call.attempt],
-      ...[asJson(call.request), call.worstUsd, run.lineage, tx.now],
+      call.runId,
+      call.visit,
+      call.item,
+      call.number,
+      call.key,
+      asJson(call.name),
+      call.attempt,
+      asJson(call.request),
+      call.worstUsd,
+      run.lineage,
+      tx.now,
     ],
   );
   emitCall(tx, { ...call, kind: 'model', status: 'started' });
@@ -107,8 +116,18 @@ export async function chargeModelCall(
      RETURNING r.budget_id AS "budgetId", call.worst_usd AS "worstUsd", call.cost_usd AS "costUsd",
        call.started_at AS "startedAt"`,
     [
-      ...[call.runId, call.visit, call.item, call.number, status, asJson(result), asJson(error)],
-      ...[usage?.input, usage?.output, costUsd, tx.now, call.name],
+      call.runId,
+      call.visit,
+      call.item,
+      call.number,
+      status,
+      asJson(result),
+      asJson(error),
+      usage?.input,
+      usage?.output,
+      costUsd,
+      tx.now,
+      call.name,
     ],
   );
   if (!charged) return;

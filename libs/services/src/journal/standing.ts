@@ -1,8 +1,9 @@
 import { hasRole, lowerRole, type Role, type RunStatus } from '@forge/domain';
 import type { StoredDefinition } from '../definitions/entities';
 import { canSeeDefinition } from '../definitions/visibility';
+import type { Prepared } from '../platform/prepared';
 import type { RunFacts } from './plan';
-import { type Reader, RunGone } from './transaction';
+import { RunGone } from './transaction';
 
 type Row = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'> & {
   status: RunStatus;
@@ -15,7 +16,7 @@ export interface Standing {
   permitted: boolean;
 }
 
-export async function readStanding(tx: Reader, run: RunFacts): Promise<Standing> {
+export async function readStanding(tx: Prepared, run: RunFacts): Promise<Standing> {
   const [row] = await tx.query<Row>(
     `SELECT r.status, m.role, d.workspace_id AS "workspaceId", d.visibility, d.author_id AS "authorId",
        d.shared_with AS "sharedWith"

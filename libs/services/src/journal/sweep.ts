@@ -3,7 +3,7 @@ import { WorkflowNotFoundError } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { deliver, type Posted, send } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { abortRun } from './endings';
 import { inRunTree } from './in-run-tree';
 import type { RunTree } from './transaction';
@@ -29,7 +29,7 @@ export const WORKFLOW_LOST = {
 export async function sweepRuns(platform: Platform): Promise<void> {
   await resendMessages(platform);
   // Least recently checked first, so that every open run gets its turn however many there are.
-  const due = await queryRows<OpenRun>(
+  const due = await runSql<OpenRun>(
     platform.db.manager,
     `UPDATE runs SET checked_at = now() WHERE id IN (
        SELECT id FROM runs WHERE ended_at IS NULL AND checked_at < now() - $1 * interval '1 millisecond'
@@ -42,7 +42,7 @@ export async function sweepRuns(platform: Platform): Promise<void> {
 
 async function resendMessages(platform: Platform): Promise<void> {
   for (;;) {
-    const messages = await queryRows<Posted>(
+    const messages = await runSql<Posted>(
       platform.db.manager,
       `SELECT id, run_id AS "runId", kind, key FROM run_outbox
        WHERE created_at < now() - interval '2 seconds' ORDER BY created_at LIMIT ${MESSAGES_A_BATCH}`,

@@ -11,8 +11,6 @@ export interface RunTree {
   workspaceId: string;
 }
 
-export type Reader = Pick<Pipeline, 'query'>;
-
 /** The run's workspace was deleted. */
 export class RunGone extends Error {}
 

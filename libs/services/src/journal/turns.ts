@@ -1,6 +1,7 @@
 import type { Block, JsonObject, Usage } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, type EntityManager, PrimaryColumn } from 'typeorm';
-import { findRows, queryRows } from '../platform/rows';
+import { findRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import type { CallKey } from './calls';
 import { BOOK_TO_RUN } from './spend';
 import type { RunTransaction } from './transaction';
@@ -74,7 +75,7 @@ export async function readProgress(tx: RunTransaction, id: string): Promise<Turn
 export async function readLastTurn(manager: EntityManager, thread: string): Promise<LastTurn | undefined> {
   const sql = `SELECT session, instructions, (SELECT created_at FROM runs WHERE id = run_id) AS "askedAt"
     FROM runtime_turns WHERE thread = $1 AND handle IS NOT NULL ORDER BY created_at DESC LIMIT 1`;
-  return (await queryRows<LastTurn>(manager, sql, [thread]))[0];
+  return (await runSql<LastTurn>(manager, sql, [thread]))[0];
 }
 
 /** The number of the visit's next call, and the event after which its text will come. */

@@ -8,9 +8,11 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { asJson, queryRows, updateRows } from '../platform/rows';
+import type { Prepared } from '../platform/prepared';
+import { updateRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { Visit } from './entities';
-import type { Reader, RunTransaction } from './transaction';
+import type { RunTransaction } from './transaction';
 
 export type VisitKey = Pick<WorkRef, 'runId' | 'visit' | 'item'>;
 
@@ -30,7 +32,7 @@ function keyOf({ runId, visit, item }: VisitKey): unknown[] {
 }
 
 export async function readVisit(manager: EntityManager, key: VisitKey): Promise<VisitState | undefined> {
-  const [state] = await queryRows<VisitState>(
+  const [state] = await runSql<VisitState>(
     manager,
     `SELECT ${STATE} FROM run_visits WHERE ${AT_KEY}`,
     keyOf(key),
@@ -39,7 +41,7 @@ export async function readVisit(manager: EntityManager, key: VisitKey): Promise<
 }
 
 /** Whether this attempt may still write. Without a fence, any activity of the attempt may. */
-export async function holdsVisit(tx: Reader, ref: WorkRef, fence?: number): Promise<boolean> {
+export async function holdsVisit(tx: Prepared, ref: WorkRef, fence?: number): Promise<boolean> {
   const [visit] = await tx.query<Pick<Visit, 'status' | 'attempt' | 'fence'>>(
     `SELECT status, attempt, fence FROM run_visits WHERE ${AT_KEY}`,
     keyOf(ref),
@@ -66,7 +68,7 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
   return state;
 }
 
-export async function isBegun(tx: Reader, key: VisitKey): Promise<boolean> {
+export async function isBegun(tx: Prepared, key: VisitKey): Promise<boolean> {
   return (await tx.query(`SELECT FROM run_visits WHERE ${AT_KEY}`, keyOf(key))).length > 0;
 }
 

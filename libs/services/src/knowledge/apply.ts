@@ -10,7 +10,7 @@ import type { StoredDefinition } from '../definitions/entities';
 import type { DefinitionHandler, Writing } from '../definitions/handlers';
 import { readDefaultModels } from '../models/workspace-models';
 import { post, type Posted } from '../platform/outbox';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { lockPassages } from './passages';
 import { dropVectors } from './vectors';
 
@@ -47,16 +47,18 @@ async function syncIndex(
 ): Promise<boolean> {
   const modelKey = model ? `${model.provider}/${model.id}` : null;
   const sql = 'SELECT language, model_key AS "modelKey" FROM collections WHERE id = $1';
-  const [before] = await queryRows<{ language: Language; modelKey: string | null }>(manager, sql, [id]);
+  const [before] = await runSql<{ language: Language; modelKey: string | null }>(manager, sql, [id]);
   const redoes = before && (before.language !== language || before.modelKey !== modelKey);
   if (redoes) await lockPassages(manager, id);
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO collections (id, language, model, model_key) VALUES ($1, $2, $3, $4)
      ON CONFLICT (id) DO UPDATE SET language = $2, model = $3, model_key = $4`,
     [id, language, asJson(model), modelKey],
   );
   if (!redoes) return false;
-  await manager.query(
+  await runSql(
+    manager,
     `UPDATE documents SET status = 'queued', error = NULL, embedded = 0, revision = revision + 1 WHERE collection_id = $1`,
     [id],
   );
@@ -68,7 +70,7 @@ async function syncIndex(
 async function dropCollection(manager: EntityManager, { id, kind }: StoredDefinition): Promise<void> {
   if (kind !== 'collection') return;
   await lockPassages(manager, id);
-  await manager.query('DELETE FROM collections WHERE id = $1', [id]);
+  await runSql(manager, 'DELETE FROM collections WHERE id = $1', [id]);
 }
 
 export const collectionDefinitions: DefinitionHandler = {

@@ -6,7 +6,7 @@ import { visibleDefinition } from '../definitions/visibility';
 import { followChanges, type Follower } from '../platform/follow';
 import { notFound } from '../platform/input';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { HAS_VECTORS } from './vectors';
 
@@ -35,7 +35,7 @@ const COLUMNS = `c.id, d.workspace_id AS "workspaceId", d.name, c.language, c.mo
 
 export async function readCollection(manager: EntityManager, id: string): Promise<Collection | undefined> {
   const sql = `SELECT ${COLUMNS} FROM collections c JOIN definitions d USING (id) WHERE c.id = $1`;
-  return (await queryRows<Collection>(manager, sql, [id]))[0];
+  return (await runSql<Collection>(manager, sql, [id]))[0];
 }
 
 export async function getCollection(
@@ -53,7 +53,7 @@ export function describeCollections(
   { db, actor }: Context,
   ids: readonly string[],
 ): Promise<CollectionFacts[]> {
-  return queryRows<CollectionFacts>(
+  return runSql<CollectionFacts>(
     db.manager,
     `SELECT ${COLUMNS}, files.*, items.* FROM collections c JOIN definitions d USING (id),
        LATERAL (SELECT count(*)::int AS documents, count(*) FILTER (WHERE status = 'failed')::int AS "failedDocuments",
@@ -74,7 +74,8 @@ export async function followCollection(
   const { id } = await getCollection(follower.context, name);
   return followChanges(follower, topics.collection(id), async (ctx) => {
     await findDefinition(ctx, 'collection', name);
-    const [summary] = await ctx.db.query<[{ revision: string }]>(
+    const summary = await oneRow<{ revision: string }>(
+      ctx.db.manager,
       `SELECT md5(concat(
          (SELECT sum(hashtextextended(concat(id, status, revision, embedded, error), 0)) FROM documents WHERE collection_id = $1),
          (SELECT sum(hashtextextended(concat(id, status, question, answer), 0)) FROM golden_items WHERE collection_id = $1),

@@ -13,10 +13,11 @@ import { recordAudit } from '../audit/record';
 import { subjectOf } from '../definitions/find';
 import { containing, notFound, requireFile, requireLine, withoutNul } from '../platform/input';
 import { takeLock } from '../platform/locks';
-import { dispatch, post } from '../platform/outbox';
+import { deliverSoon, post } from '../platform/outbox';
 import { type Page, type PageRequest, pageSizeOf, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { findRows, queryRows } from '../platform/rows';
+import { findRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { readNumberCursor } from '../runs/trace';
 import { getCollection } from './collections';
@@ -83,7 +84,8 @@ export async function addDocument(ctx: Context, input: DocumentName & { content:
         'TOO_LARGE',
         `A collection holds at most ${LIMITS.documentsPerCollection} documents.`,
       );
-    await manager.query(
+    await runSql(
+      manager,
       `INSERT INTO documents (collection_id, name, content, size, digest) VALUES ($1, $2, $3, $4, $5)
        ON CONFLICT (collection_id, name) DO UPDATE SET content = $3, size = $4, digest = $5, ${REQUEUE}`,
       [id, name, content, content.length, digest],
@@ -97,7 +99,7 @@ export async function addDocument(ctx: Context, input: DocumentName & { content:
       });
     return { effect, message: await post(manager, { kind: 'ingest', runId: id }) } as const;
   });
-  if (message) dispatch(ctx, message);
+  if (message) deliverSoon(ctx, message);
   ctx.wakeups.notify(topics.collection(id));
   return { effect, document: await getDocument(ctx.db.manager, id, name) };
 }
@@ -107,9 +109,9 @@ export async function retryDocuments(ctx: Context, collection: string): Promise<
   requireRole(ctx.actor, 'builder');
   const { id } = await getCollection(ctx, collection);
   const sql = `UPDATE documents SET ${REQUEUE} WHERE collection_id = $1 AND status = 'failed' RETURNING id`;
-  const { length } = await queryRows(ctx.db.manager, sql, [id]);
+  const { length } = await runSql(ctx.db.manager, sql, [id]);
   // If this is lost, the sweep finds them.
-  dispatch(ctx, await post(ctx.db.manager, { kind: 'ingest', runId: id }));
+  deliverSoon(ctx, await post(ctx.db.manager, { kind: 'ingest', runId: id }));
   ctx.wakeups.notify(topics.collection(id));
   return length;
 }
@@ -146,7 +148,7 @@ export async function listPassages(
 ): Promise<Page<Chunk & { number: number }>> {
   const { id } = await getCollection(ctx, request.collection);
   const document = await getDocument(ctx.db.manager, id, request.name);
-  const nodes = await queryRows<Chunk & { number: number }>(
+  const nodes = await runSql<Chunk & { number: number }>(
     ctx.db.manager,
     'SELECT number, page, heading, text FROM passages WHERE document_id = $1 AND number > $2 ORDER BY number LIMIT $3',
     [document.id, readNumberCursor(request.after), pageSizeOf(request)],

@@ -1,7 +1,8 @@
 import { type Chunk, OPEN_DOCUMENT_STATUSES } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
 import type { Platform } from '../platform/platform';
-import { findRows, queryRows } from '../platform/rows';
+import { findRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import type { Collection } from './collections';
 import { StoredDocument } from './entities';
@@ -17,7 +18,7 @@ export async function listOpenDocuments(
   collectionId: string,
   limit: number,
 ): Promise<number[]> {
-  const rows = await queryRows<{ number: number }>(
+  const rows = await runSql<{ number: number }>(
     db.manager,
     `SELECT number FROM documents WHERE collection_id = $1 AND status IN ('queued', 'reading', 'embedding')
      ORDER BY number LIMIT $2`,
@@ -39,7 +40,7 @@ export async function readDocumentContent(
   { id, revision }: StoredDocument,
 ): Promise<Buffer | undefined> {
   const sql = 'SELECT content FROM documents WHERE id = $1 AND revision = $2';
-  return (await queryRows<{ content: Buffer }>(db.manager, sql, [id, revision]))[0]?.content;
+  return (await runSql<{ content: Buffer }>(db.manager, sql, [id, revision]))[0]?.content;
 }
 
 export function indexKeyOf({ digest }: StoredDocument, { language }: Collection): string {
@@ -103,7 +104,7 @@ export function readUnembedded(
   limit: number,
 ): Promise<(Chunk & { id: string })[]> {
   const sql = `SELECT id, page, heading, text FROM passages WHERE document_id = $1 AND number > $2 ORDER BY number LIMIT $3`;
-  return queryRows(db.manager, sql, [id, embedded, limit]);
+  return runSql(db.manager, sql, [id, embedded, limit]);
 }
 
 /** For the passages that `readUnembedded` gave. */

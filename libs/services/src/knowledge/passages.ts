@@ -1,6 +1,7 @@
 import { type Chunk, searchable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { takeLock } from '../platform/locks';
+import { oneRow, runSql } from '../platform/sql';
 import type { Collection } from './collections';
 import type { StoredDocument } from './entities';
 
@@ -10,7 +11,8 @@ const ROWS_A_STATEMENT = 1000;
 
 /** Adds the document's words to the collection's counts, or with -1, takes them off. */
 function countTerms(manager: EntityManager, { id, collectionId }: Document, sign: 1 | -1): Promise<unknown> {
-  return manager.query(
+  return runSql(
+    manager,
     `INSERT INTO collection_terms AS t (collection_id, term, passages)
      SELECT $1, term, $3 * count(*) FROM passages p, unnest(tsvector_to_array(p.words)) term
      WHERE p.document_id = $2 GROUP BY term
@@ -22,7 +24,8 @@ function countTerms(manager: EntityManager, { id, collectionId }: Document, sign
 /** Needs `lockPassages`. Returns by how many the collection's passages change, as `addPassages` does. */
 export async function removePassages(manager: EntityManager, document: Document): Promise<number> {
   await countTerms(manager, document, -1);
-  const [{ removed }] = await manager.query<[{ removed: number }]>(
+  const { removed } = await oneRow<{ removed: number }>(
+    manager,
     `WITH gone AS (DELETE FROM passages WHERE document_id = $2 RETURNING words),
      unused AS (
        DELETE FROM collection_terms WHERE collection_id = $1 AND passages = 0
@@ -43,14 +46,18 @@ export async function addPassages(
   const title = document.name.replace(/\.\w+$/, '').replace(/[_.-]/g, ' ');
   for (let from = 0; from < chunks.length; from += ROWS_A_STATEMENT) {
     const rows = chunks.slice(from, from + ROWS_A_STATEMENT);
-    await manager.query(
+    await runSql(
+      manager,
       `INSERT INTO passages (document_id, collection_id, number, page, heading, text, words)
        SELECT $1, $2, $3 + n, page, heading, text,
               setweight(to_tsvector($4::regconfig, above), 'A') || to_tsvector($4::regconfig, within)
        FROM unnest($5::int[], $6::text[], $7::text[], $8::text[], $9::text[])
          WITH ORDINALITY c(page, heading, text, above, within, n)`,
       [
-        ...[document.id, document.collectionId, from, language],
+        document.id,
+        document.collectionId,
+        from,
+        language,
         ...(['page', 'heading', 'text'] as const).map((field) => rows.map((row) => row[field])),
         rows.map(({ heading }) => searchable(heading)),
         rows.map(({ text }) => searchable(`${text}\n${title}`)),
@@ -66,7 +73,7 @@ export async function countPassages(
   collectionId: string,
   change: number,
 ): Promise<void> {
-  await manager.query('UPDATE collections SET passages = passages + $2 WHERE id = $1', [
+  await runSql(manager, 'UPDATE collections SET passages = passages + $2 WHERE id = $1', [
     collectionId,
     change,
   ]);

@@ -18,7 +18,7 @@ import { ModelBusy, type ModelUser } from '../models/availability';
 import { embeddingTokenBound, embedWith } from '../models/embedding';
 import { readWorkspaceModels } from '../models/workspace-models';
 import type { Context, Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { throttle } from '../platform/throttle';
 import { type Collection, getCollection } from './collections';
 import { nearest } from './vectors';
@@ -83,7 +83,7 @@ export async function search(platform: Platform, collection: Collection, questio
   const passages = await platform.db.transaction('REPEATABLE READ', async (manager) => {
     const alike = Array.isArray(meaning) ? [await nearest(manager, collection, meaning, DEPTH)] : [];
     const best = fuse([await rankByWords(manager, collection, text), ...alike]).slice(0, question.limit);
-    return queryRows<Passage>(
+    return runSql<Passage>(
       manager,
       `SELECT $3::text AS collection, d.name AS document, p.number, p.heading, p.page, p.text, best.score
        FROM unnest($1::bigint[], $2::float8[]) WITH ORDINALITY best(id, score, n)
@@ -113,7 +113,7 @@ async function embedQuestion(
     if (tokens !== null && worstUsd) await payer?.refund(worstUsd - (usdFor(tokens) ?? 0));
   };
   try {
-    const { vectors, tokens } = await embedInTurn(
+    const { vectors, tokens } = await embedWhenAllowed(
       platform,
       { ...account, holder: `search:${randomUUID()}`, models },
       model,
@@ -129,7 +129,7 @@ async function embedQuestion(
 }
 
 /** A search is no step that could be set aside, so it waits here, and briefly, for a model that is at its limits. */
-async function embedInTurn(
+async function embedWhenAllowed(
   platform: Platform,
   user: ModelUser & Account,
   model: ModelDefinition,
@@ -148,7 +148,7 @@ async function embedInTurn(
 
 /** The ids of the passages with the most of the question's rarer words, best first. No word is required. */
 async function rankByWords(manager: EntityManager, collection: Collection, text: string): Promise<string[]> {
-  const terms = await queryRows<Term>(
+  const terms = await runSql<Term>(
     manager,
     `SELECT term, passages FROM collection_terms
      WHERE collection_id = $1 AND term = ANY(tsvector_to_array(to_tsvector($2::regconfig, $3)))`,
@@ -166,13 +166,13 @@ async function rankByWords(manager: EntityManager, collection: Collection, text:
     ({ query, weight }) => `${weight} * ts_rank('{0.7, 0, 0, 1}', words, ${tsquery(query)})`,
   );
   // The planner takes words to be independent, and would read a whole collection for some that never meet.
-  await manager.query('SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off');
-  const rows = await queryRows<{ id: string }>(
+  await runSql(manager, 'SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off');
+  const rows = await runSql<{ id: string }>(
     manager,
     `SELECT id FROM (${candidates.join(' UNION ALL ')}) candidates
      ORDER BY (${ranks.join(' + ')}) / (1 + length(words) / 400.0) DESC, id LIMIT ${DEPTH * sources.length}`,
     parameters,
   );
-  await manager.query('SET LOCAL enable_indexscan = on');
+  await runSql(manager, 'SET LOCAL enable_indexscan = on');
   return [...new Set(rows.map(({ id }) => id))].slice(0, DEPTH);
 }

@@ -1,6 +1,6 @@
 import { type EntityManager, QueryFailedError } from 'typeorm';
 import { takeLock } from '../platform/locks';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 /** SQL for whether the database has pgvector. */
 export const HAS_VECTORS = `to_regclass('passage_vectors') IS NOT NULL`;
@@ -11,7 +11,7 @@ const FEW = 2000;
 
 /** Sets pgvector up if the server has 0.8 or later and lets us. Without it, search goes by words alone. */
 export async function enableVectors(manager: EntityManager): Promise<void> {
-  const offered = await queryRows(
+  const offered = await runSql(
     manager,
     `SELECT FROM pg_available_extensions WHERE name = 'vector' AND NOT ${HAS_VECTORS}
        AND string_to_array(coalesce(installed_version, default_version), '.')::int[] >= '{0,8}'`,
@@ -19,12 +19,14 @@ export async function enableVectors(manager: EntityManager): Promise<void> {
   );
   if (offered.length === 0) return;
   try {
-    await manager.transaction((nested) => nested.query('CREATE EXTENSION IF NOT EXISTS vector'));
+    await manager.transaction((nested) => runSql(nested, 'CREATE EXTENSION IF NOT EXISTS vector'));
   } catch (error) {
     if (error instanceof QueryFailedError) return;
     throw error;
   }
-  await manager.query(`
+  await runSql(
+    manager,
+    `
     CREATE TABLE passage_vectors (
       passage_id bigint PRIMARY KEY REFERENCES passages ON DELETE CASCADE,
       collection_id uuid NOT NULL,
@@ -32,22 +34,24 @@ export async function enableVectors(manager: EntityManager): Promise<void> {
     );
     CREATE INDEX ON passage_vectors (collection_id);
     UPDATE documents SET status = 'queued', embedded = 0, revision = revision + 1
-    WHERE status <> 'failed' AND collection_id IN (SELECT id FROM collections WHERE model IS NOT NULL)`);
+    WHERE status <> 'failed' AND collection_id IN (SELECT id FROM collections WHERE model IS NOT NULL)`,
+  );
 }
 
 export async function dropVectors(manager: EntityManager, collectionId: string): Promise<void> {
-  if ((await queryRows(manager, `SELECT WHERE ${HAS_VECTORS}`, [])).length === 0) return;
-  await manager.query('DELETE FROM passage_vectors WHERE collection_id = $1', [collectionId]);
+  if ((await runSql(manager, `SELECT WHERE ${HAS_VECTORS}`, [])).length === 0) return;
+  await runSql(manager, 'DELETE FROM passage_vectors WHERE collection_id = $1', [collectionId]);
 }
 
 /** An index takes vectors of one length, so each length gets its own when it first comes. */
 export async function ensureVectorIndex(manager: EntityManager, dimensions: number): Promise<void> {
   const name = `passage_vectors_${dimensions}`;
-  const missing = await queryRows(manager, 'SELECT WHERE to_regclass($1) IS NULL', [name]);
+  const missing = await runSql(manager, 'SELECT WHERE to_regclass($1) IS NULL', [name]);
   if (dimensions > INDEXED_DIMENSIONS || missing.length === 0) return;
   await manager.transaction(async (inner) => {
     await takeLock(inner, name);
-    await inner.query(
+    await runSql(
+      inner,
       `CREATE INDEX IF NOT EXISTS ${name} ON passage_vectors
        USING hnsw ((embedding::halfvec(${dimensions})) halfvec_cosine_ops) WHERE vector_dims(embedding) = ${dimensions}`,
     );
@@ -60,7 +64,8 @@ export async function insertVectors(
   ids: string[],
   vectors: number[][],
 ): Promise<void> {
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO passage_vectors (passage_id, collection_id, embedding)
      SELECT id, $1, embedding::halfvec FROM unnest($2::bigint[], $3::text[]) v(id, embedding)`,
     [collectionId, ids, vectors.map((vector) => JSON.stringify(vector))],
@@ -77,8 +82,8 @@ export async function nearest(
   const indexed = collection.passages > FEW && vector.length <= INDEXED_DIMENSIONS;
   const type = indexed ? `halfvec(${vector.length})` : 'halfvec';
   // The index holds every collection, so it must go on until it has enough of this one.
-  await manager.query(`SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 100`);
-  const rows = await queryRows<{ id: string }>(
+  await runSql(manager, `SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 100`);
+  const rows = await runSql<{ id: string }>(
     manager,
     `WITH found AS MATERIALIZED (
        SELECT passage_id AS id, embedding::${type} <=> $2::${type} AS distance FROM passage_vectors

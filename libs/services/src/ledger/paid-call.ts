@@ -1,7 +1,7 @@
 import { ModelError } from '@forge/clients';
 import { costOf, messageOf, type ModelSpec, type Usage, worstCostOf } from '@forge/domain';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import type { Account } from './accounts';
 
 export interface PaidCall<T> {
@@ -23,7 +23,7 @@ export async function makePaidCall<T>(
 ): Promise<T> {
   const { workspaceId, purpose, definitionId, runId, privateTo } = account;
   const worstUsd = worstCostOf(model.price, worst);
-  const [entry] = await queryRows<{ id: string }>(
+  const [entry] = await runSql<{ id: string }>(
     db.manager,
     `INSERT INTO ledger_entries (workspace_id, purpose, definition_id, run_id, private_to, model, cost_usd, state)
      VALUES ($1, $2, $3, $4, $5, $6, $7, 'open') RETURNING id`,
@@ -31,9 +31,9 @@ export async function makePaidCall<T>(
   );
   // An answer that has been paid for is not thrown away for want of its entry, which the sweep closes.
   const close = (sql: string, values: unknown[] = []): Promise<unknown> =>
-    db
-      .query(`${sql} WHERE id = $1 AND state = 'open'`, [entry?.id, ...values])
-      .catch((error: unknown) => log.warn(`A call stays booked at its worst: ${messageOf(error)}`));
+    runSql(db.manager, `${sql} WHERE id = $1 AND state = 'open'`, [entry?.id, ...values]).catch(
+      (error: unknown) => log.warn(`A call stays booked at its worst: ${messageOf(error)}`),
+    );
   const settle = (usage: Usage | null | undefined): Promise<unknown> =>
     close(
       `UPDATE ledger_entries SET state = 'settled', cost_usd = $2, input_tokens = $3, output_tokens = $4`,

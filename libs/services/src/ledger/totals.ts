@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { addToTotals, type Sample, seriesOf } from '../platform/meter';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 // The sweep adds entries to the totals of the metrics, so that a scrape sums only the newest and not the whole ledger.
 
@@ -26,13 +26,13 @@ function samplesOf({ model, usd, input, output }: Sums): Sample[] {
 /** What the totals lack. An open entry is left out, as a counter must not fall when it is settled. */
 export async function readUncounted(manager: EntityManager): Promise<Sample[]> {
   const sql = `${SUMS} FROM ledger_entries WHERE state = 'settled' GROUP BY model`;
-  return (await queryRows<Sums>(manager, sql, [])).flatMap(samplesOf);
+  return (await runSql<Sums>(manager, sql, [])).flatMap(samplesOf);
 }
 
 /** For the sweep. An entry that has been open for an hour lost its process, and stays at its worst. */
 export function countLedger({ db }: Platform): Promise<void> {
   return db.transaction(async (manager) => {
-    const sums = await queryRows<Sums>(
+    const sums = await runSql<Sums>(
       manager,
       `WITH counted AS (
          UPDATE ledger_entries SET state = 'counted'

@@ -6,7 +6,7 @@ import { recordAudit } from '../audit/record';
 import { findDefinition } from '../definitions/find';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { requireMemoryKey, requireValue } from '../runs/draft';
 import { addNote, joinNotes, type MemoryPlace, type Note, readNotes } from './notes';
 
@@ -35,7 +35,7 @@ function revisionOf(notes: Note[]): string {
 
 async function view(manager: EntityManager, place: MemoryPlace): Promise<Memory> {
   const { notes } = await readNotes(manager, place, LIMITS.valueBytes);
-  const keys = await queryRows<{ key: string }>(
+  const keys = await runSql<{ key: string }>(
     manager,
     `SELECT DISTINCT key FROM memory_notes WHERE definition_id = $1 ORDER BY key LIMIT ${KEYS_LISTED}`,
     [place.definitionId],
@@ -72,7 +72,8 @@ export async function saveMemory(
       throw new ForgeError('CONFLICT', 'The memory has changed since you read it. Read it again.');
     }
     // By id, so that a note which a run commits meanwhile stays.
-    await manager.query(
+    await runSql(
+      manager,
       'DELETE FROM memory_notes WHERE definition_id = $1 AND key = $2 AND (id = ANY($3) OR id < $4)',
       [definition.id, place.memoryKey, notes.map((note) => note.id), notes[0]?.id],
     );

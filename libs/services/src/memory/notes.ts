@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
-import { lookUp } from '../platform/prepared';
-import { asJson } from '../platform/rows';
+import { preparedOn } from '../platform/prepared';
+import { asJson, runSql } from '../platform/sql';
 
 export interface MemoryPlace {
   definitionId: string;
@@ -27,8 +27,7 @@ export async function readNotes(
 ): Promise<Notes> {
   // Walks back a note at a time, as there may be years of them.
   const before = 'SELECT id, text FROM memory_notes WHERE definition_id = $1 AND key = $2';
-  const rows = await lookUp<Note & { fits: boolean }>(
-    manager,
+  const rows = await preparedOn(manager).query<Note & { fits: boolean }>(
     `WITH RECURSIVE recent AS (
        SELECT *, octet_length(text::text)::bigint AS bytes, true AS fits FROM (${before} ORDER BY id DESC LIMIT 1) newest
        UNION ALL
@@ -50,14 +49,15 @@ export async function addNote(
   text: string,
   runId: string | null,
 ): Promise<void> {
-  await manager.query('INSERT INTO memory_notes (definition_id, key, text, run_id) VALUES ($1, $2, $3, $4)', [
-    ...[place.definitionId, place.memoryKey],
-    ...[asJson(text), runId],
-  ]);
+  await runSql(
+    manager,
+    'INSERT INTO memory_notes (definition_id, key, text, run_id) VALUES ($1, $2, $3, $4)',
+    [place.definitionId, place.memoryKey, asJson(text), runId],
+  );
 }
 
 export async function deleteNotes(manager: EntityManager, place: MemoryPlace): Promise<void> {
-  await manager.query('DELETE FROM memory_notes WHERE definition_id = $1 AND key = $2', [
+  await runSql(manager, 'DELETE FROM memory_notes WHERE definition_id = $1 AND key = $2', [
     place.definitionId,
     place.memoryKey,
   ]);

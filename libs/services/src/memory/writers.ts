@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import type { RunPlan } from '../journal/plan';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 /** Why the run must leave its memory alone, if it must. All who see a definition read its memory, and so do its trusted runs. */
 export async function whyNotWriteMemory(
@@ -8,7 +8,7 @@ export async function whyNotWriteMemory(
   { run, pinned, definition }: RunPlan,
 ): Promise<string | undefined> {
   if (run.privateTo) return 'it is shared, and this run is private.';
-  const [found] = await queryRows<{ hasTrusted: boolean; seenAsWidely: boolean }>(
+  const [found] = await runSql<{ hasTrusted: boolean; seenAsWidely: boolean }>(
     manager,
     `SELECT own.trusted_version IS NOT NULL AS "hasTrusted",
        root.visibility = 'workspace' OR (own.visibility = 'private'

@@ -13,7 +13,7 @@ import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
 import { loadDocuments } from '../definitions/documents';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { filledIn, resolveSecrets, secretNamesIn } from '../secrets/resolve';
 
 /** What the operator must do before the provider can be used, if anything. */
@@ -41,7 +41,7 @@ async function hasOperatorsAddress(
   manager: EntityManager,
   { definitionId, document }: Stored<ProviderDefinition>,
 ): Promise<boolean> {
-  const [live] = await queryRows<{ versionIds: string[] }>(
+  const [live] = await runSql<{ versionIds: string[] }>(
     manager,
     `SELECT ARRAY(SELECT id FROM definition_versions WHERE definition_id = $1 AND by_operator) AS "versionIds"
      FROM definitions WHERE id = $1 AND deleted_at IS NULL`,

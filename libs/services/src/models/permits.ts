@@ -3,7 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { takeLock } from '../platform/locks';
 import { post, type Posted, transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { oneRow, runSql } from '../platform/sql';
 
 // A model's `limits`, across all workers. A call joins the model's line, is granted a permit in its turn, and uses it.
 
@@ -42,11 +42,12 @@ async function admit(
   { name, limits }: ModelDefinition,
 ): Promise<Posted[]> {
   const model = [waiter.workspaceId, name];
-  await manager.query(
+  await runSql(
+    manager,
     `DELETE FROM model_permits WHERE ${OF_MODEL} AND expires_at <= ${NOW} AND (used_at IS NULL OR used_at <= ${NOW} - interval '1 minute')`,
     model,
   );
-  const granted = await queryRows<{ holder: string; runId: string | null }>(
+  const granted = await runSql<{ holder: string; runId: string | null }>(
     manager,
     `UPDATE model_permits SET state = 'granted', expires_at = ${inMs('$5')} WHERE id IN (
        SELECT id FROM model_permits p WHERE ${OF_MODEL} AND state = 'waiting'
@@ -86,7 +87,7 @@ async function waitOf(
   id: string,
 ): Promise<number> {
   const { concurrency = 1, requestsPerMinute: rate = Infinity } = limits;
-  const [{ ahead = 0, agesMs = [] } = {}] = await queryRows<{ ahead: number; agesMs: number[] }>(
+  const [{ ahead = 0, agesMs = [] } = {}] = await runSql<{ ahead: number; agesMs: number[] }>(
     manager,
     `SELECT (SELECT count(*)::int FROM model_permits p WHERE ${OF_MODEL} AND state = 'waiting' AND id < $3
          AND (run_id IS NULL OR EXISTS (SELECT FROM runs WHERE id = p.run_id AND ended_at IS NULL))) AS ahead,
@@ -109,13 +110,16 @@ function warnOf({ log }: Platform, { name }: ModelDefinition): (error: unknown) 
 function holding(platform: Platform, waiter: Waiter, model: ModelDefinition, id: string): Permit {
   const warn = warnOf(platform, model);
   const renew = `UPDATE model_permits SET expires_at = ${inMs('$2')} WHERE id = $1 AND expires_at > ${NOW}`;
-  const renewals = setInterval(() => void platform.db.query(renew, [id, LEASE_MS]).catch(warn), LEASE_MS / 4);
+  const renewals = setInterval(
+    () => void runSql(platform.db.manager, renew, [id, LEASE_MS]).catch(warn),
+    LEASE_MS / 4,
+  );
   return {
     release(wasSent) {
       clearInterval(renewals);
       return inLine(platform, waiter, model, async (manager) => {
         const sql = `UPDATE model_permits SET expires_at = '-infinity', used_at = CASE WHEN $2 THEN used_at END WHERE id = $1`;
-        await manager.query(sql, [id, wasSent]);
+        await runSql(manager, sql, [id, wasSent]);
         return admit(manager, waiter, model);
       }).catch(warn);
     },
@@ -131,7 +135,8 @@ export async function takePermit(
   let taken: string | undefined;
   let waitMs = 0;
   await inLine(platform, waiter, model, async (manager) => {
-    const [{ id }] = await manager.query<[{ id: string }]>(
+    const { id } = await oneRow<{ id: string }>(
+      manager,
       `INSERT INTO model_permits (workspace_id, model, holder, run_id, state, expires_at) VALUES ($1, $2, $3, $4, 'waiting', ${inMs('$5')})
        ON CONFLICT (holder, workspace_id, model) WHERE state <> 'used' DO UPDATE SET expires_at = excluded.expires_at RETURNING id`,
       [
@@ -144,7 +149,7 @@ export async function takePermit(
     );
     const posted = await admit(manager, waiter, model);
     const use = `UPDATE model_permits SET state = 'used', used_at = ${NOW}, expires_at = ${inMs('$2')} WHERE id = $1 AND state = 'granted' RETURNING id`;
-    taken = (await queryRows<{ id: string }>(manager, use, [id, LEASE_MS]))[0]?.id;
+    taken = (await runSql<{ id: string }>(manager, use, [id, LEASE_MS]))[0]?.id;
     if (!taken) waitMs = await waitOf(manager, waiter, model, id);
     return posted;
   });
@@ -155,7 +160,7 @@ export async function takePermit(
 export function leaveLine(platform: Platform, waiter: Waiter, model: ModelDefinition): Promise<void> {
   return inLine(platform, waiter, model, async (manager) => {
     const sql = `DELETE FROM model_permits WHERE ${OF_MODEL} AND holder = $3 AND state <> 'used'`;
-    await manager.query(sql, [waiter.workspaceId, model.name, waiter.holder]);
+    await runSql(manager, sql, [waiter.workspaceId, model.name, waiter.holder]);
     return admit(manager, waiter, model);
   }).catch(warnOf(platform, model));
 }

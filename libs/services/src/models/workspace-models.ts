@@ -8,7 +8,7 @@ import {
 import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
 import { loadDocuments } from '../definitions/documents';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 export type Versioned<T extends ModelDefinition | ProviderDefinition> = Stored<T> & { versionId: string };
 
@@ -31,7 +31,7 @@ export interface WorkspaceModels {
 export async function readDefaultModels(manager: EntityManager, workspaceId: string): Promise<DefaultModels> {
   const sql =
     'SELECT default_model AS chat, default_embedding_model AS embedding FROM workspaces WHERE id = $1';
-  return (await queryRows<DefaultModels>(manager, sql, [workspaceId]))[0] ?? { chat: null, embedding: null };
+  return (await runSql<DefaultModels>(manager, sql, [workspaceId]))[0] ?? { chat: null, embedding: null };
 }
 
 /** The workspace's choice, else FORGE_AI_MODEL, to which a model of that id or name gives a price and limits. */
@@ -56,7 +56,7 @@ export async function readWorkspaceModels(
   settings: Settings,
   workspaceId: string,
 ): Promise<WorkspaceModels> {
-  const rows = await queryRows<{ definitionId: string; versionId: string }>(
+  const rows = await runSql<{ definitionId: string; versionId: string }>(
     manager,
     `SELECT d.id AS "definitionId", v.id AS "versionId" FROM definitions d
      JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, d.latest_version)

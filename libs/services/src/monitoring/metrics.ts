@@ -2,7 +2,7 @@ import { OPEN_RUN_STATUSES } from '@forge/domain';
 import { readUncounted } from '../ledger/totals';
 import { type Sample, seriesOf, sumBySeries, TOTALS } from '../platform/meter';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { countWorkers } from '../platform/workers';
 
 const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime', 'model'];
@@ -36,7 +36,7 @@ function inOrder([a]: Sample, [b]: Sample): number {
 /** In one snapshot, so that an entry which the sweep is counting is seen once. */
 function readTotals(db: Platform['db']): Promise<Sample[]> {
   return db.transaction('REPEATABLE READ', async (manager) => {
-    const saved = await queryRows<{ series: string; value: number }>(manager, 'TABLE metric_totals', []);
+    const saved = await runSql<{ series: string; value: number }>(manager, 'TABLE metric_totals', []);
     const samples = saved.map(({ series, value }): Sample => [series, value]);
     return [...sumBySeries([...samples, ...(await readUncounted(manager))])];
   });
@@ -44,7 +44,7 @@ function readTotals(db: Platform['db']): Promise<Sample[]> {
 
 /** The whole installation's, in Prometheus's text format. Every API gives the same. */
 export async function readMetrics({ db }: Platform): Promise<string> {
-  const open = await queryRows<{ name: string; value: number | null }>(db.manager, OPEN, []);
+  const open = await runSql<{ name: string; value: number | null }>(db.manager, OPEN, []);
   const totals = await readTotals(db);
   const now = (name: string): number => open.find((row) => row.name === name)?.value ?? 0;
   const single = (name: string, help: string, value: number): string =>

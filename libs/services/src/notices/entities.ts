@@ -1,9 +1,16 @@
 import { Column, CreateDateColumn, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 
 export const NOTICE_EVENTS = [
-  ...['waiting', 'escalated', 'failed', 'finished'],
-  ...['notStarted', 'missed', 'triggerPaused', 'undelivered'],
-  ...['post', 'test'],
+  'waiting',
+  'escalated',
+  'failed',
+  'finished',
+  'notStarted',
+  'missed',
+  'triggerPaused',
+  'undelivered',
+  'post',
+  'test',
 ] as const;
 export type NoticeEvent = (typeof NOTICE_EVENTS)[number];
 

@@ -16,7 +16,8 @@ import { planOf } from '../journal/plan';
 import type { Notice, NoticeEvent, NoticeMessage } from '../notices/entities';
 import { listenersFor } from '../notices/raise';
 import type { Actor } from '../platform/platform';
-import { findRows, queryRows } from '../platform/rows';
+import { findRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { visibleRun } from '../runs/find';
 import { pathOfTrigger, readTrigger } from '../triggers/trigger';
 
@@ -53,7 +54,7 @@ async function hearersOf(
   const seeing: Member[] = [];
   for (const person of people) {
     const sql = `SELECT FROM runs r WHERE r.id = $1 AND ${visibleRun('r', person)}`;
-    if ((await queryRows(manager, sql, [run.id])).length > 0) seeing.push(person);
+    if ((await runSql(manager, sql, [run.id])).length > 0) seeing.push(person);
   }
   return { people: seeing, channels: run.privateTo ? [] : channels };
 }
@@ -72,7 +73,7 @@ const ofApproval: Composer = async (manager, { event, approvalId, runId, created
   const [approval] = await findRows(manager, Approval, { id: approvalId ?? '' });
   const [run] = await findRows(manager, Run, { id: runId ?? '' });
   if (!approval || !run) return undefined;
-  const lists = await queryRows<{ notify: Listener[] | null }>(
+  const lists = await runSql<{ notify: Listener[] | null }>(
     manager,
     'SELECT notify FROM runs WHERE id = ANY($1)',
     [run.lineage],

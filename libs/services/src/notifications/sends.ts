@@ -4,7 +4,7 @@ import type { Notice, NoticeMessage, NoticeSend, SendStatus } from '../notices/e
 import { raiseNotice } from '../notices/raise';
 import { transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { throttle } from '../platform/throttle';
 import { topics } from '../platform/topics';
 
@@ -27,7 +27,7 @@ export interface OpenSend
 
 /** Records that it is about to leave. Undefined if it has ended. */
 export async function beginSend(manager: EntityManager, id: string): Promise<OpenSend | undefined> {
-  const [send] = await queryRows<OpenSend>(
+  const [send] = await runSql<OpenSend>(
     manager,
     `UPDATE notice_sends s SET status = 'sending', attempts = s.attempts + 1, updated_at = now()
      FROM notices n, (SELECT status FROM notice_sends WHERE id = $1 FOR NO KEY UPDATE) before
@@ -50,11 +50,13 @@ export async function beginPost(
   { id, workspaceId, runId, message }: Pick<OpenSend, 'id' | 'workspaceId' | 'runId' | 'message'>,
   channel: Pick<Pin, 'definitionId' | 'versionId'>,
 ): Promise<OpenSend> {
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO notices (id, workspace_id, event, run_id, message) VALUES ($1, $2, 'post', $3, $4) ON CONFLICT DO NOTHING`,
     [id, workspaceId, runId, asJson(message)],
   );
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO notice_sends (id, notice_id, channel_id, channel_version_id) VALUES ($1, $1, $2, $3)
      ON CONFLICT (id) DO UPDATE SET status = 'pending'`,
     [id, channel.definitionId, channel.versionId],
@@ -66,7 +68,7 @@ export async function beginPost(
 
 /** Its next attempt goes only to these addresses. */
 export async function deferPost(manager: EntityManager, id: string, addresses: string[]): Promise<void> {
-  await manager.query('UPDATE notice_sends SET deferred = $2 WHERE id = $1', [id, addresses]);
+  await runSql(manager, 'UPDATE notice_sends SET deferred = $2 WHERE id = $1', [id, addresses]);
 }
 
 /** Records how an attempt went. `pending` means that another follows. Unless `quietly`, the admins hear of a failure. */
@@ -80,7 +82,7 @@ export async function endSend(
   const { id, workspaceId, attempts, channel, email, message } = send;
   await transactAndPost(platform, async (manager) => {
     // That it arrived is true whichever attempt learns it.
-    const written = await queryRows(
+    const written = await runSql(
       manager,
       `UPDATE notice_sends SET status = $3, error = $4, deferred = $5, updated_at = now()
        WHERE id = $1 AND (attempts = $2 AND status = 'sending' OR $3 = 'sent') RETURNING id`,
@@ -122,7 +124,8 @@ async function isFreshTrouble(
 
 /** For the sweep. */
 export async function endLostSends({ db }: Platform): Promise<void> {
-  await db.query(
+  await runSql(
+    db.manager,
     `UPDATE notice_sends SET status = CASE status WHEN 'sending' THEN 'unknown' ELSE 'failed' END, error = $1, updated_at = now()
      WHERE status IN ('pending', 'sending') AND updated_at < now() - interval '${LOST_AFTER}'`,
     [asJson(`No worker took it up for ${LOST_AFTER}.`)],

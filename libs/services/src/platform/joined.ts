@@ -1,5 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
-import type { Context, AfterCommit, Platform } from './platform';
+import type { AfterCommit, Context, Platform } from './platform';
+import { runSql } from './sql';
 import type { Wakeups } from './wakeups';
 
 export interface Joined<T> {
@@ -18,7 +19,6 @@ export async function afterCommit(platform: Platform, effect: AfterCommit): Prom
 function within(db: DataSource, manager: EntityManager): DataSource {
   return Object.assign(Object.create(db) as DataSource, {
     manager,
-    query: manager.query.bind(manager),
     createQueryBuilder: manager.createQueryBuilder.bind(manager),
     transaction: (...args: unknown[]) =>
       inSavepoint(manager, () => (args.at(-1) as (inner: EntityManager) => Promise<unknown>)(manager)),
@@ -35,14 +35,14 @@ export async function inSavepoint<T>(
   keep: boolean = true,
 ): Promise<T> {
   let kept = false;
-  await manager.query('SAVEPOINT joined');
+  await runSql(manager, 'SAVEPOINT joined');
   try {
     const result = await work();
     kept = keep;
     return result;
   } finally {
-    if (!kept) await manager.query('ROLLBACK TO SAVEPOINT joined');
-    await manager.query('RELEASE SAVEPOINT joined');
+    if (!kept) await runSql(manager, 'ROLLBACK TO SAVEPOINT joined');
+    await runSql(manager, 'RELEASE SAVEPOINT joined');
   }
 }
 
@@ -69,7 +69,7 @@ export function joinTransaction<P extends Platform, T>(
 }
 
 /** Runs them, and takes back all that they did: it shows whether they would be refused. */
-export async function rehearse(
+export async function tryAndUndo(
   ctx: Context,
   manager: EntityManager,
   work: (ctx: Context) => Promise<unknown>,

@@ -1,6 +1,7 @@
 import { messageOf } from '@forge/domain';
 import type { Logger } from '@forge/host';
 import type { DataSource, EntityManager } from 'typeorm';
+import { runSql } from './sql';
 
 const FLUSH_MS = 2000;
 const BUCKETS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, Infinity];
@@ -33,7 +34,8 @@ export function sumBySeries(samples: Iterable<Sample>): Map<string, number> {
 export async function addToTotals(manager: EntityManager, samples: Iterable<Sample>): Promise<void> {
   const sums = sumBySeries(samples);
   // In one order, so that two processes cannot deadlock.
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO metric_totals SELECT * FROM unnest($1::text[], $2::float8[]) ORDER BY 1
      ON CONFLICT (series) DO UPDATE SET value = metric_totals.value + excluded.value`,
     [[...sums.keys()], [...sums.values()]],

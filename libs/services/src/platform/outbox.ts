@@ -5,6 +5,7 @@ import type { EntityManager } from 'typeorm';
 import { afterCommit } from '../platform/joined';
 import type { Platform } from '../platform/platform';
 import { Registry } from './registry';
+import { runSql } from './sql';
 
 /** Something that Temporal must hear of. Hearing it twice does no harm. */
 export type Message =
@@ -44,15 +45,17 @@ const DELIVERY_TIMEOUT_MS = 10_000;
 /** Call it in the transaction that makes the change. */
 export async function post(manager: EntityManager, message: Message): Promise<Posted> {
   const id = randomUUID();
-  await manager.query('INSERT INTO run_outbox (id, run_id, kind, key) VALUES ($1, $2, $3, $4)', [
-    ...[id, message.runId, message.kind],
+  await runSql(manager, 'INSERT INTO run_outbox (id, run_id, kind, key) VALUES ($1, $2, $3, $4)', [
+    id,
+    message.runId,
+    message.kind,
     'key' in message ? message.key : null,
   ]);
   return { ...message, id };
 }
 
 /** Delivers in the background, so that no caller waits for Temporal. */
-export function dispatch(platform: Platform, message: Posted): void {
+export function deliverSoon(platform: Platform, message: Posted): void {
   void afterCommit(platform, (committed) => void tryToDeliver(committed, message));
 }
 
@@ -70,12 +73,12 @@ export async function transactAndPost(
   platform: Platform,
   change: (manager: EntityManager) => Promise<Posted[]>,
 ): Promise<void> {
-  for (const message of await platform.db.transaction(change)) dispatch(platform, message);
+  for (const message of await platform.db.transaction(change)) deliverSoon(platform, message);
 }
 
 export async function deliver(platform: Platform, message: Posted): Promise<void> {
   await send(platform, message);
-  await platform.db.query('DELETE FROM run_outbox WHERE id = $1', [message.id]);
+  await runSql(platform.db.manager, 'DELETE FROM run_outbox WHERE id = $1', [message.id]);
 }
 
 export async function send(platform: Platform, message: Message): Promise<void> {

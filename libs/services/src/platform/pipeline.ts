@@ -2,12 +2,13 @@ import type { PoolClient } from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { inSavepoint } from '../platform/joined';
 import { prepared } from '../platform/prepared';
+import type { Prepared } from './prepared';
 
 /**
  * A transaction whose statements need not wait for each other's answers: Postgres runs them in the order
  * sent. Round trips and planning are most of what a step costs, so each statement is also prepared once.
  */
-export class Pipeline {
+export class Pipeline implements Prepared {
   private readonly unanswered: Promise<unknown>[] = [];
   private failure?: Error;
 

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Pool, QueryConfig } from 'pg';
 import type { EntityManager } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { runSql } from './sql';
 
 const names = new Map<string, string>();
 
@@ -12,9 +13,18 @@ export function prepared(text: string, values: unknown[]): QueryConfig {
   return { name, text, values };
 }
 
-/** A read by key that every request or step makes, for which planning would be most of the cost. */
-export async function lookUp<T>(manager: EntityManager, text: string, values: unknown[]): Promise<T[]> {
-  if (manager.queryRunner) return manager.query<T[]>(text, values);
+/** The way to send what every request or step does, for which planning would be most of the cost. */
+export interface Prepared {
+  query<T>(text: string, values: unknown[]): Promise<T[]>;
+}
+
+/** Outside a run's transaction, which is one itself. */
+export function preparedOn(manager: EntityManager): Prepared {
   const pool = (manager.dataSource.driver as PostgresDriver).master as Pool;
-  return (await pool.query(prepared(text, values))).rows as T[];
+  return {
+    query: async <T>(text: string, values: unknown[]) =>
+      manager.queryRunner
+        ? runSql<T>(manager, text, values)
+        : ((await pool.query(prepared(text, values))).rows as T[]),
+  };
 }

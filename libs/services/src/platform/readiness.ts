@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
 import type { Platform } from '../platform/platform';
+import { runSql } from './sql';
 
 const DEADLINE_MS = 2000;
 
@@ -31,8 +32,11 @@ function answerOf<T>(question: Promise<T>): Promise<T | null> {
 }
 
 export async function isMigrated(db: DataSource): Promise<boolean> {
-  const [table] = await db.query<{ found: string | null }[]>(`SELECT to_regclass('migrations') AS found`);
+  const [table] = await runSql<{ found: string | null }>(
+    db.manager,
+    `SELECT to_regclass('migrations') AS found`,
+  );
   if (!table?.found) return false;
-  const applied = await db.query<{ name: string }[]>('SELECT name FROM migrations');
+  const applied = await runSql<{ name: string }>(db.manager, 'SELECT name FROM migrations');
   return db.migrations.every((migration) => applied.some(({ name }) => name === migration.name));
 }

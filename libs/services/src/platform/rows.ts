@@ -39,14 +39,3 @@ export async function updateRows<T extends ObjectLiteral>(
 ): Promise<void> {
   await manager.update<ObjectLiteral>(entity, where, changes);
 }
-
-/** The rows that a statement returns, which TypeORM wraps differently for UPDATE and DELETE. */
-export async function queryRows<T>(manager: EntityManager, sql: string, parameters: unknown[]): Promise<T[]> {
-  const result = await manager.query<T[] | [T[], number]>(sql, parameters);
-  return (Array.isArray(result[0]) ? result[0] : result) as T[];
-}
-
-/** A parameter for a `json` column. Undefined is SQL's null. */
-export function asJson(value: unknown): string | null {
-  return value === undefined ? null : JSON.stringify(value);
-}

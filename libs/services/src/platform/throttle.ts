@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { oneRow, runSql } from './sql';
 
 export interface Rate {
   max: number;
@@ -12,7 +13,8 @@ export interface Rate {
  * Call it outside any transaction that a refusal would roll back.
  */
 export async function throttle(manager: EntityManager, key: string, rate: Rate, what: string): Promise<void> {
-  const [counter] = await manager.query<[{ uses: number; seconds: number }]>(
+  const counter = await oneRow<{ uses: number; seconds: number }>(
+    manager,
     `INSERT INTO rate_counters AS c (key, uses, resets_at) VALUES ($1, 1, now() + $2 * interval '1 millisecond')
      ON CONFLICT (key) DO UPDATE SET
        uses = CASE WHEN c.resets_at <= now() THEN 1 ELSE least(c.uses, $3) + 1 END,
@@ -30,15 +32,18 @@ export async function throttle(manager: EntityManager, key: string, rate: Rate, 
 
 /** Takes back one use, for counters of failures that must be raised before the outcome is known. */
 export async function refundThrottle(manager: EntityManager, key: string): Promise<void> {
-  await manager.query('UPDATE rate_counters SET uses = uses - 1 WHERE key = $1 AND uses > 0', [digest(key)]);
+  await runSql(manager, 'UPDATE rate_counters SET uses = uses - 1 WHERE key = $1 AND uses > 0', [
+    digest(key),
+  ]);
 }
 
 export async function clearThrottle(manager: EntityManager, key: string): Promise<void> {
-  await manager.query('DELETE FROM rate_counters WHERE key = $1', [digest(key)]);
+  await runSql(manager, 'DELETE FROM rate_counters WHERE key = $1', [digest(key)]);
 }
 
 async function dropExpired(manager: EntityManager): Promise<void> {
-  await manager.query(
+  await runSql(
+    manager,
     `DELETE FROM rate_counters WHERE key IN
        (SELECT key FROM rate_counters WHERE resets_at < now() LIMIT 100 FOR UPDATE SKIP LOCKED)`,
   );

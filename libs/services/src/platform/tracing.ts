@@ -87,12 +87,11 @@ export function sendRunSpan(
 ): void {
   const operation = `invoke_${run.kind}`;
   const attributes = {
-    ...{ 'gen_ai.operation.name': operation, [`gen_ai.${run.kind}.name`]: run.name },
-    ...{
-      'gen_ai.conversation.id': run.conversationId ?? undefined,
-      'forge.run.id': run.id,
-      'forge.run.status': status,
-    },
+    'gen_ai.operation.name': operation,
+    [`gen_ai.${run.kind}.name`]: run.name,
+    'gen_ai.conversation.id': run.conversationId ?? undefined,
+    'forge.run.id': run.id,
+    'forge.run.status': status,
   };
   const parent = run.parentId ? underRun({ ...run, id: run.parentId }) : underTraceParent(run.traceParent);
   chosen = trace.getSpanContext(underRun(run));

@@ -3,6 +3,7 @@ import { messageOf } from '@forge/domain';
 import type { Logger } from '@forge/host';
 import { Client } from 'pg';
 import type { DataSource } from 'typeorm';
+import { runSql } from './sql';
 
 const CHANNEL = 'forge_wakeups';
 /** The gap between sends grows while they keep coming, so that one run is quick and many are cheap. */
@@ -53,7 +54,10 @@ export class Wakeups {
       const topics = [...this.unsent];
       this.unsent.clear();
       try {
-        await this.db.query('SELECT pg_notify($1, topic) FROM unnest($2::text[]) topic', [CHANNEL, topics]);
+        await runSql(this.db.manager, 'SELECT pg_notify($1, topic) FROM unnest($2::text[]) topic', [
+          CHANNEL,
+          topics,
+        ]);
       } catch (error) {
         this.log.warn(`Could not send wake-ups: ${messageOf(error)}`);
         if (this.closed) break;

@@ -1,10 +1,12 @@
 import type { EntityManager } from 'typeorm';
+import { oneRow, runSql } from './sql';
 
 export const WORKER_BEAT_MS = 3000;
 const SILENT_AFTER = `interval '${(3 * WORKER_BEAT_MS) / 1000} seconds'`;
 
 export async function markWorkerAlive(manager: EntityManager, id: string): Promise<void> {
-  await manager.query(
+  await runSql(
+    manager,
     `WITH gone AS (DELETE FROM workers WHERE seen_at < now() - interval '1 hour' AND id <> $1)
      INSERT INTO workers (id, seen_at) VALUES ($1, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now(),
        alive_since = CASE WHEN workers.seen_at > now() - ${SILENT_AFTER} THEN workers.alive_since ELSE now() END`,
@@ -13,11 +15,12 @@ export async function markWorkerAlive(manager: EntityManager, id: string): Promi
 }
 
 export async function markWorkerGone(manager: EntityManager, id: string): Promise<void> {
-  await manager.query('DELETE FROM workers WHERE id = $1', [id]);
+  await runSql(manager, 'DELETE FROM workers WHERE id = $1', [id]);
 }
 
 export async function countWorkers(manager: EntityManager): Promise<number> {
-  const [{ alive }] = await manager.query<[{ alive: number }]>(
+  const { alive } = await oneRow<{ alive: number }>(
+    manager,
     `SELECT count(*)::int AS alive FROM workers WHERE seen_at > now() - ${SILENT_AFTER}`,
   );
   return alive;
@@ -25,7 +28,8 @@ export async function countWorkers(manager: EntityManager): Promise<number> {
 
 /** Since when some worker has been up without a break. Null if none is. */
 export async function readAliveSince(manager: EntityManager): Promise<Date | null> {
-  const [{ since }] = await manager.query<[{ since: Date | null }]>(
+  const { since } = await oneRow<{ since: Date | null }>(
+    manager,
     `SELECT min(alive_since) AS since FROM workers WHERE seen_at > now() - ${SILENT_AFTER}`,
   );
   return since;

@@ -1,7 +1,7 @@
 import { ForgeError, formatProblem, isError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace, rehearseChange } from '../access/workspace-lock';
+import { changeWorkspace, tryChange } from '../access/workspace-lock';
 import { applyWithin } from '../definitions/apply';
 import { deleteWithin } from '../definitions/delete';
 import { labelOf } from '../definitions/find';
@@ -30,7 +30,7 @@ async function carryOut(
 export async function planBundle(ctx: Context, bundle: BundleInput): Promise<BundlePlan> {
   requireRole(ctx.actor, 'builder');
   const contents = await unpack(bundle);
-  return rehearseChange(ctx, async (manager) => {
+  return tryChange(ctx, async (manager) => {
     const worked = await workOutBundle(manager, ctx, contents);
     const { plan } = worked;
     if (plan.refusal !== null || plan.problems.some(isError) || worked.removed.length === 0) return plan;

@@ -53,7 +53,7 @@ const isMember = (definition: Definition): definition is Member =>
   ['agent', 'workflow', 'skill'].includes(definition.kind);
 
 /** A member joins the bundle's plugin, and is seen by those who see it now. No bundle has a say in that. */
-function settleIn(member: Member, plugin: string | undefined, present: Definition | undefined): void {
+function placeInPlugin(member: Member, plugin: string | undefined, present: Definition | undefined): void {
   const { visibility, sharedWith, plugin: current } = (present ?? {}) as Partial<Member>;
   const local = Object.entries({ plugin: plugin ?? current, visibility, sharedWith }).filter(
     ([, value]) => value !== undefined,
@@ -103,7 +103,8 @@ export async function workOutBundle(
   );
   for (const { definition } of read.definitions) {
     const row = rowOf(definition);
-    if (isMember(definition)) settleIn(definition, contents.plugin?.name, row && catalogue.document(row));
+    if (isMember(definition))
+      placeInPlugin(definition, contents.plugin?.name, row && catalogue.document(row));
   }
   read.problems.push(
     ...contents.problems,

@@ -17,7 +17,7 @@ import type { Run } from '../journal/entities';
 import { planOf } from '../journal/plan';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { requireControl } from '../runs/cancel';
 import { carryOver } from '../runs/carry-over';
 import { draftRun } from '../runs/draft';
@@ -187,7 +187,7 @@ async function requireUsable(ctx: Context, pinned: PinnedSet): Promise<PinnedSet
 
 async function requireNoOpenRetry(manager: EntityManager, run: Run): Promise<void> {
   await takeLock(manager, `retry:${run.firstTryId}`);
-  const [open] = await queryRows<{ id: string }>(
+  const [open] = await runSql<{ id: string }>(
     manager,
     'SELECT id FROM runs WHERE first_try_id = $1 AND retry_of IS NOT NULL AND ended_at IS NULL',
     [run.firstTryId],

@@ -1,5 +1,6 @@
 import { WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { runSql } from '../platform/sql';
 import type { RunDraft } from './draft';
 
 /** Gives a retry what its run had before the retry's first visit. Calls, and so cost, stay where they were made. */
@@ -7,21 +8,24 @@ export async function carryOver(manager: EntityManager, retry: RunDraft): Promis
   const parameters = [retry.id, retry.retryOf, retry.position.visit];
   const columns =
     'number, item, step_id, status, item_value, input, output, answer, error, conditions, next_step_id';
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO run_visits (run_id, ${columns}, reused, ended_at)
      SELECT $1, ${columns}, true, now() FROM run_visits WHERE run_id = $2 AND number < $3`,
     parameters,
   );
 
   // An event that a later visit took was the answer to something that the retry asks afresh.
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO run_signals (run_id, name, key, body, received_at, taken_by)
      SELECT $1, name, key, body, received_at, nullif(taken_by, $3) FROM run_signals
      WHERE run_id = $2 AND coalesce(taken_by, $3) <= $3`,
     parameters,
   );
 
-  await manager.query(
+  await runSql(
+    manager,
     `WITH kept AS (
        SELECT number AS visit, item FROM run_visits WHERE run_id = $2 AND (number < $3 OR (
          number = $3 AND status = 'succeeded' AND NOT EXISTS (

@@ -1,7 +1,7 @@
 import { ForgeError, type Json, LIMITS } from '@forge/domain';
 import type { EntityTarget, ObjectLiteral } from 'typeorm';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { visibleRun } from './find';
 
 /** An entity's columns for raw SQL, under their property names. */
@@ -48,7 +48,7 @@ export async function queryPlaces<T>(
     places.map((place) => place[key]),
   );
   const found = places.map((): T[] => []);
-  for (const { n, ...row } of await queryRows<{ n: string }>(db.manager, sql, [...columns, ...more])) {
+  for (const { n, ...row } of await runSql<{ n: string }>(db.manager, sql, [...columns, ...more])) {
     found[Number(n) - 1]?.push(row as T);
   }
   return found;

@@ -1,6 +1,7 @@
 import { WHOLE_STEP } from '@forge/domain';
 import { followChanges, type Follower } from '../platform/follow';
 import type { Context } from '../platform/platform';
+import { oneRow } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { countWorkers } from '../platform/workers';
 import { fromPlaces, type Place, queryPlaces } from './columns';
@@ -39,7 +40,8 @@ export function countLiveWorkers({ db }: Context): Promise<number> {
 /** Sends whenever an open run that the follower can see moves or ends, and when workers come or go. */
 export function followProgress(follower: Follower): AsyncGenerator<{ revision: string }> {
   return followChanges(follower, topics.progress(follower.context.actor.workspaceId), async (ctx) => {
-    const [{ runs }] = await ctx.db.query<[{ runs: string | null }]>(
+    const { runs } = await oneRow<{ runs: string | null }>(
+      ctx.db.manager,
       `SELECT sum(hashtextextended(concat(r.id, r.last_seq, ' ', r.output_tokens, ' ', r.cost_usd), 0)) AS runs
        FROM runs r WHERE ${visibleRun('r', ctx.actor)} AND r.ended_at IS NULL`,
     );

@@ -15,7 +15,7 @@ import { visibleDefinition } from '../definitions/visibility';
 import { openPins } from '../journal/plan';
 import { defaultModelOf } from '../models/workspace-models';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 type Row = Pin & { namespace: Namespace; name: string; isDefault: boolean };
 
@@ -31,7 +31,7 @@ export function pinDefinitions(
 ): Promise<PinnedSet> {
   return ctx.db.transaction('REPEATABLE READ', async (manager) => {
     const read = (where: string, parameters: unknown[]): Promise<Row[]> =>
-      queryRows<Row>(
+      runSql<Row>(
         manager,
         `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted,
            d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault"
@@ -84,7 +84,7 @@ export function pinDefinitions(
 /** The same versions, with the trust that each has now. */
 export async function withTrustOfToday(manager: EntityManager, { pins }: PinnedSet): Promise<PinnedSet> {
   const entries = Object.entries(pins.definitions);
-  const marked = await queryRows<{ id: string }>(
+  const marked = await runSql<{ id: string }>(
     manager,
     'SELECT id FROM definition_versions WHERE id = ANY($1) AND trusted',
     [entries.map(([, pin]) => pin.versionId)],

@@ -11,7 +11,7 @@ import {
 import { loadPlan } from '../journal/plan';
 import { follow, type Follower } from '../platform/follow';
 import { notFound } from '../platform/input';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { readCutReply } from './cut-reply';
 
@@ -67,7 +67,7 @@ export async function followReply(follower: Follower, runId: string): Promise<As
     topic: topics.run(runId),
     gapMs: 20,
     async look({ db }) {
-      const [run] = await queryRows<Omit<Reply, 'text'> & { output: Json }>(
+      const [run] = await runSql<Omit<Reply, 'text'> & { output: Json }>(
         db.manager,
         `SELECT status, output, error, input_tokens::float8 AS "inputTokens", output_tokens::float8 AS "outputTokens",
            ${PENDING_APPROVAL} AS "approvalId" FROM runs r WHERE id = $1`,
@@ -84,7 +84,7 @@ export async function followReply(follower: Follower, runId: string): Promise<As
         };
       }
       const sql = `SELECT seq, event FROM run_events WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT ${EVENTS_AT_ONCE}`;
-      const events = await queryRows<{ seq: number; event: RunEvent }>(db.manager, sql, [runId, cursor]);
+      const events = await runSql<{ seq: number; event: RunEvent }>(db.manager, sql, [runId, cursor]);
       for (const { event } of events) speech.hear(event);
       cursor = events.at(-1)?.seq ?? cursor;
       return events.length === EVENTS_AT_ONCE ? { more: true } : { news: { ...reply, text: speech.text } };

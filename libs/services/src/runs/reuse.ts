@@ -16,7 +16,7 @@ import {
 import type { EntityManager } from 'typeorm';
 import type { Call } from '../journal/entities';
 import type { RunFacts } from '../journal/plan';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import type { RunDraft } from './draft';
 
 // What a retry takes over from the run before it, and what it would do a second time.
@@ -46,7 +46,7 @@ export async function findRetryPoint(
   from: { step?: string | null; visit?: number | null } = {},
 ): Promise<RetryPoint> {
   const steps = stepsOf(definition);
-  const visits = await queryRows<ReusedVisit & { number: number; status: RunStatus }>(
+  const visits = await runSql<ReusedVisit & { number: number; status: RunStatus }>(
     manager,
     `SELECT number, step_id AS "stepId", next_step_id AS "nextStepId", status FROM run_visits
      WHERE run_id = $1 AND item = ${WHOLE_STEP} ORDER BY number`,
@@ -84,7 +84,7 @@ export async function findSideEffects(
   run: RunFacts,
   point: RetryPoint,
 ): Promise<SideEffect[]> {
-  const rows = await queryRows<Omit<SideEffect, 'args'> & Pick<Call, 'request' | 'error' | 'inDoubt'>>(
+  const rows = await runSql<Omit<SideEffect, 'args'> & Pick<Call, 'request' | 'error' | 'inDoubt'>>(
     manager,
     `WITH RECURSIVE repeated AS (
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id FROM run_calls c

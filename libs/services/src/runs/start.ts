@@ -7,7 +7,7 @@ import type { Run } from '../journal/entities';
 import { workflowInputOf } from '../journal/plan';
 import { faultPoint } from '../platform/fault-points';
 import { requireLine } from '../platform/input';
-import { dispatch, post } from '../platform/outbox';
+import { deliverSoon, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { topics } from '../platform/topics';
 import { draftRun, insertRun, type RunDraft, type RunValues } from './draft';
@@ -54,7 +54,7 @@ export async function pinForStart(
 
 export interface AcceptHooks {
   /** Sends the start, in place of sending it at once. */
-  dispatch?: typeof dispatch;
+  deliver?: typeof deliverSoon;
   before?: (manager: EntityManager) => Promise<void>;
   after?: (manager: EntityManager) => Promise<void>;
 }
@@ -79,7 +79,7 @@ export async function acceptRun(
     if (!first) throw new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
     return first;
   }
-  (hooks.dispatch ?? dispatch)(ctx, accepted.message);
+  (hooks.deliver ?? deliverSoon)(ctx, accepted.message);
   ctx.wakeups.notify(topics.runs(draft.workspaceId));
   if (draft.issueId) ctx.wakeups.notify(topics.issues(draft.workspaceId));
   return accepted.run;

@@ -3,7 +3,7 @@ import { escapeLiteral } from 'pg';
 import { visibleDefinition } from '../definitions/visibility';
 import type { Purpose } from '../ledger/accounts';
 import type { Actor, Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { visibleRun } from './find';
 
 const MAX_DAYS = 366;
@@ -55,7 +55,7 @@ export async function getUsage({ db, actor }: Context, { days, timeZone }: Usage
     throw new ForgeError('BAD_INPUT', `Ask for 1 to ${MAX_DAYS} days.`, { field: 'days' });
   const since = '(SELECT first::timestamp AT TIME ZONE $1 FROM span)';
   const query = <T>(sql: string): Promise<T[]> =>
-    queryRows<T>(
+    runSql<T>(
       db.manager,
       `WITH span AS (SELECT (now() AT TIME ZONE $1)::date - ($2::int - 1) AS first), counted AS (
          SELECT (r.created_at AT TIME ZONE $1)::date AS day, 'run' AS purpose, r.definition_id, r.id AS run_id, r.status,

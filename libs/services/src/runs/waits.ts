@@ -139,7 +139,7 @@ async function childWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   );
 }
 
-async function turnWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
+async function queueWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
   const sql = `SELECT p.n, r.max_concurrency AS most FROM ${fromPlaces(ctx)} WHERE r.status = 'queued' AND ${HAS_TO_WAIT}`;
   const found = await queryPlaces<{ most: number }>(ctx, runs, sql);
   return found.map((rows) =>
@@ -157,7 +157,7 @@ export async function findWaits(ctx: Context, runs: readonly Place[]): Promise<W
     approvalWaits(ctx, runs),
     timerWaits(ctx, runs),
     childWaits(ctx, runs),
-    turnWaits(ctx, runs),
+    queueWaits(ctx, runs),
   ]);
   return runs.map((_, index) => [
     ...(workers === 0 ? [NO_WORKER] : []),

@@ -2,8 +2,8 @@ import { hasEnded } from '@forge/domain';
 import type { StoredEvent } from '../journal/entities';
 import { follow, followChanges, type Follower } from '../platform/follow';
 import type { Context } from '../platform/platform';
-import { lookUp } from '../platform/prepared';
-import { queryRows } from '../platform/rows';
+import { preparedOn } from '../platform/prepared';
+import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { getRun, type RunHead, visibleRun } from './find';
 import { readNumberCursor } from './trace';
@@ -30,7 +30,7 @@ export async function readEvents(ctx: Context, { id, after }: EventsRequest): Pr
   const run = await getRun(ctx, id);
   const from = Math.max(readNumberCursor(after), 0);
   const sql = `SELECT seq, event, at FROM run_events WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT ${BATCH}`;
-  const events = from < run.lastSeq ? await queryRows<StoredEvent>(ctx.db.manager, sql, [run.id, from]) : [];
+  const events = from < run.lastSeq ? await runSql<StoredEvent>(ctx.db.manager, sql, [run.id, from]) : [];
   const reached = events.at(-1)?.seq ?? from;
   const hasMore = reached < run.lastSeq;
   return { events, cursor: String(reached), hasMore, ended: hasEnded(run.status) && !hasMore };
@@ -63,7 +63,10 @@ export async function followEnd(follower: Follower, runId: string): Promise<Asyn
     topic: topics.runEnd(id),
     gapMs: 0,
     async look(ctx) {
-      const open = await lookUp(ctx.db.manager, 'SELECT FROM runs WHERE id = $1 AND ended_at IS NULL', [id]);
+      const open = await preparedOn(ctx.db.manager).query(
+        'SELECT FROM runs WHERE id = $1 AND ended_at IS NULL',
+        [id],
+      );
       return open.length > 0 ? {} : { news: await getRun(ctx, id), last: true };
     },
   });
@@ -73,7 +76,8 @@ export async function followEnd(follower: Follower, runId: string): Promise<Asyn
 export function followRuns(follower: Follower): AsyncGenerator<{ revision: string }> {
   return followChanges(follower, topics.runs(follower.context.actor.workspaceId), async ({ db, actor }) => {
     const visible = `FROM runs r WHERE ${visibleRun('r', actor)}`;
-    const [summary] = await db.query<[{ revision: string }]>(
+    const summary = await oneRow<{ revision: string }>(
+      db.manager,
       `SELECT md5(concat(
          (SELECT sum(hashtextextended(r.id || r.status, 0)) ${visible} AND r.ended_at IS NULL),
          (SELECT r.id ${visible} ORDER BY r.created_at DESC, r.id DESC LIMIT 1))) AS revision`,

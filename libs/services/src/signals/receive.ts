@@ -17,7 +17,7 @@ import { readStanding } from '../journal/standing';
 import type { RunTransaction } from '../journal/transaction';
 import { notFound } from '../platform/input';
 import type { Context, Platform } from '../platform/platform';
-import { asJson, queryRows } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { requireControl } from '../runs/cancel';
 import { requireValue } from '../runs/draft';
 import { getRun } from '../runs/find';
@@ -57,7 +57,7 @@ export async function resolveEventAddress(
   token: string,
 ): Promise<string> {
   if (!isEventToken(settings, address, token)) throw notFound('event address');
-  const [run] = await queryRows<{ id: string }>(
+  const [run] = await runSql<{ id: string }>(
     db.manager,
     `SELECT id FROM runs WHERE id = $1 OR (first_try_id = $1 AND retry_of IS NOT NULL) ORDER BY created_at DESC LIMIT 1`,
     [address.firstTryId],

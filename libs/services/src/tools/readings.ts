@@ -1,6 +1,6 @@
 import type { StoredDefinition } from '../definitions/entities';
 import type { Context } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 // Which version of each thing Forge has seen in a conversation, so that it cannot propose over an edit unawares.
 
@@ -9,7 +9,8 @@ export async function noteReading(
   { id, latestVersion }: StoredDefinition,
 ): Promise<void> {
   if (!actor.copilot?.conversationId) return;
-  await db.query(
+  await runSql(
+    db.manager,
     'UPDATE conversations SET read_versions = read_versions || jsonb_build_object($2::text, $3::int) WHERE id = $1',
     [actor.copilot.conversationId, id, latestVersion],
   );
@@ -21,7 +22,7 @@ export async function changedSinceRead(
   rows: StoredDefinition[],
 ): Promise<StoredDefinition[]> {
   const sql = 'SELECT read_versions AS versions FROM conversations WHERE id = $1';
-  const [read] = await queryRows<{ versions: Record<string, number> }>(db.manager, sql, [
+  const [read] = await runSql<{ versions: Record<string, number> }>(db.manager, sql, [
     actor.copilot?.conversationId,
   ]);
   return rows.filter(({ id, latestVersion }) => (read?.versions[id] ?? latestVersion) !== latestVersion);

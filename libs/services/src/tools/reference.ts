@@ -21,15 +21,17 @@ import { defineForgeTool, paging, PEOPLES_TOOLS, urlOf } from './tool';
 
 const link = z.strictObject({
   to: z.enum([
-    ...[
-      'new_webhook',
-      'new_api_key',
-      'webhook_secret_or_address',
-      'embed_key',
-      'schedule_notifications',
-      'trust',
-    ],
-    ...['models', 'secrets', 'mcp_servers', 'runtimes', 'channels'],
+    'new_webhook',
+    'new_api_key',
+    'webhook_secret_or_address',
+    'embed_key',
+    'schedule_notifications',
+    'trust',
+    'models',
+    'secrets',
+    'mcp_servers',
+    'runtimes',
+    'channels',
   ] as const),
   name: z
     .string()

@@ -4,6 +4,7 @@ import { StoredDefinition } from '../definitions/entities';
 import type { DefinitionHandler, Writing } from '../definitions/handlers';
 import type { Posted } from '../platform/outbox';
 import type { Context } from '../platform/platform';
+import { oneRow, runSql } from '../platform/sql';
 import { strandedSchedules } from './fit';
 import { recordAllSlots } from './schedules/slots';
 import { anchorFor, firstDue, newAddress, pause, requireMayOwn, tellTemporal } from './state';
@@ -56,9 +57,10 @@ async function saveState(
   const target = (await manager.findOneByOrFail(StoredDefinition, where)) as Target;
   requireMayOwn(actor, document.kind, target);
 
-  const now = before?.now ?? (await manager.query<[{ now: Date }]>('SELECT clock_timestamp() AS now'))[0].now;
+  const now = before?.now ?? (await oneRow<{ now: Date }>(manager, 'SELECT clock_timestamp() AS now')).now;
   const anchor = anchorFor('every' in document ? document.every : undefined, before, now);
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO triggers (id, target_id, owner_id, owner_role, anchor_at, due_at) VALUES ($1, $2, $3, $4, $5, $6)
      ON CONFLICT (id) DO UPDATE SET target_id = $2, owner_id = $3, owner_role = $4, anchor_at = $5, due_at = $6`,
     [id, target.id, userId, role, anchor, before?.pausedAt ? null : firstDue(document, anchor, now)],
@@ -69,9 +71,10 @@ async function saveState(
 async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promise<Posted[]> {
   const trigger = await lockTrigger(manager, row.id);
   if (!trigger) return [];
-  await manager.query('DELETE FROM triggers WHERE id = $1', [row.id]);
+  await runSql(manager, 'DELETE FROM triggers WHERE id = $1', [row.id]);
   if (isSchedule(trigger)) {
-    await manager.query(
+    await runSql(
+      manager,
       `WITH roots AS (DELETE FROM runs WHERE trigger_id = $1 AND ended_at IS NOT NULL RETURNING id)
        DELETE FROM runs WHERE parent_id IS NOT NULL AND root_id IN (SELECT id FROM roots)`,
       [row.id],

@@ -8,8 +8,9 @@ import { StoredDefinition } from '../definitions/entities';
 import { readFiles } from '../definitions/files';
 import { findDefinition, labelOf, subjectOf } from '../definitions/find';
 import { notFound } from '../platform/input';
-import { dispatch, type Posted } from '../platform/outbox';
+import { deliverSoon, type Posted } from '../platform/outbox';
 import type { Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { getTrigger, type TriggerName } from './find';
 import { pause, resume } from './state';
@@ -27,7 +28,7 @@ export async function changeTrigger<K extends TriggerKind>(
     if (!trigger) throw notFound(kind);
     return change(manager, trigger);
   });
-  for (const message of posted) dispatch(ctx, message);
+  for (const message of posted) deliverSoon(ctx, message);
   ctx.wakeups.notify(topics.triggers(ctx.actor.workspaceId));
 }
 
@@ -63,7 +64,8 @@ export async function renameTrigger(
     ]);
     const fault = read.problems.find(({ field }) => field === 'name');
     if (fault) throw new ForgeError('BAD_INPUT', `For the name, ${fault.message}.`, { field: 'to' });
-    const [taken] = await manager.query<unknown[]>(
+    const [taken] = await runSql<unknown>(
+      manager,
       'SELECT FROM definitions WHERE (workspace_id, namespace, name) = ($1, $2, $3) AND deleted_at IS NULL',
       [trigger.workspaceId, trigger.kind, to],
     );

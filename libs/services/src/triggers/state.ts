@@ -6,7 +6,7 @@ import { subjectOf } from '../definitions/find';
 import { canSeeDefinition } from '../definitions/visibility';
 import { post, type Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
-import { asJson } from '../platform/rows';
+import { asJson, runSql } from '../platform/sql';
 import { recordAllSlots } from './schedules/slots';
 import { isSchedule, type Target, type Trigger } from './trigger';
 
@@ -34,7 +34,7 @@ export function requireMayOwn(actor: Actor, kind: Trigger['kind'] | 'embed', tar
 export async function takeOver(manager: EntityManager, actor: Actor, trigger: Trigger): Promise<void> {
   requireMayOwn(actor, trigger.kind, trigger.target);
   const sql = 'UPDATE triggers SET owner_id = $2, owner_role = $3 WHERE id = $1';
-  await manager.query(sql, [trigger.id, actor.userId, actor.role]);
+  await runSql(manager, sql, [trigger.id, actor.userId, actor.role]);
 }
 
 /** Temporal counts whole seconds. */
@@ -54,19 +54,20 @@ export function firstDue(document: TriggerDefinition, anchor: Date, now: Date): 
 /** Slots that were due before now still show in the history, but none of them starts. */
 export async function pause(manager: EntityManager, trigger: Trigger, reason: string): Promise<Posted[]> {
   const misses = isSchedule(trigger) ? await recordAllSlots(manager, trigger) : [];
-  await manager.query(
+  await runSql(
+    manager,
     `UPDATE schedule_firings SET status = 'skipped', reason = $2 WHERE trigger_id = $1 AND status = 'queued'`,
     [trigger.id, asJson('The schedule was paused before its turn came.')],
   );
   const sql = 'UPDATE triggers SET paused_at = now(), pause_reason = $2, due_at = NULL WHERE id = $1';
-  await manager.query(sql, [trigger.id, reason]);
+  await runSql(manager, sql, [trigger.id, reason]);
   return [...misses, ...(await tellTemporal(manager, trigger))];
 }
 
 export async function resume(manager: EntityManager, actor: Actor, trigger: Trigger): Promise<Posted[]> {
   await takeOver(manager, actor, trigger);
   const sql = 'UPDATE triggers SET paused_at = NULL, pause_reason = NULL, due_at = $2 WHERE id = $1';
-  await manager.query(sql, [trigger.id, firstDue(trigger.document, trigger.anchorAt, trigger.now)]);
+  await runSql(manager, sql, [trigger.id, firstDue(trigger.document, trigger.anchorAt, trigger.now)]);
   await recordAudit(manager, actor, { action: `${trigger.kind}.resumed`, subject: subjectOf(trigger) });
   return tellTemporal(manager, trigger);
 }
@@ -74,6 +75,6 @@ export async function resume(manager: EntityManager, actor: Actor, trigger: Trig
 /** Returns the webhook's address, of which only a hash is kept. Any earlier one stops working. */
 export async function newAddress(manager: EntityManager, { settings }: Context, id: string): Promise<string> {
   const token = newToken();
-  await manager.query('UPDATE triggers SET token_hash = $2 WHERE id = $1', [id, hashToken(token)]);
+  await runSql(manager, 'UPDATE triggers SET token_hash = $2 WHERE id = $1', [id, hashToken(token)]);
   return `${settings.publicUrl}/hooks/${token}`;
 }

@@ -1,7 +1,7 @@
 import { LIMITS, messageOf } from '@forge/domain';
 import { send } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { whyHalted } from './owners';
 import { syncSchedule } from './schedules/temporal';
 import { isSchedule, readTriggers, type Trigger } from './trigger';
@@ -16,7 +16,7 @@ export async function sweepTriggers(platform: Platform): Promise<void> {
       platform.log.warn({ triggerId: id }, `The sweep will try this trigger again: ${messageOf(error)}`),
     );
 
-  const overdue = await queryRows<{ id: string }>(
+  const overdue = await runSql<{ id: string }>(
     manager,
     `SELECT id FROM triggers t WHERE due_at < now() - interval '3 seconds' OR EXISTS (
        SELECT FROM schedule_firings WHERE trigger_id = t.id AND status = 'queued' AND created_at < now() - interval '3 seconds')`,
@@ -24,7 +24,7 @@ export async function sweepTriggers(platform: Platform): Promise<void> {
   );
   for (const { id } of overdue) await attempt(id, () => send(platform, { kind: 'fire', runId: id }));
 
-  const due = await queryRows<{ id: string }>(
+  const due = await runSql<{ id: string }>(
     manager,
     `UPDATE triggers SET checked_at = now() WHERE id IN (
        SELECT id FROM triggers WHERE checked_at < now() - $1 * interval '1 millisecond'
@@ -35,13 +35,14 @@ export async function sweepTriggers(platform: Platform): Promise<void> {
   for (const trigger of await readTriggers(manager, 't.id = ANY($1)', [due.map(({ id }) => id)])) {
     await attempt(trigger.id, () => look(platform, trigger));
   }
-  await manager.query('DELETE FROM webhook_keys WHERE expires_at < now()');
+  await runSql(manager, 'DELETE FROM webhook_keys WHERE expires_at < now()');
 }
 
 async function look(platform: Platform, trigger: Trigger): Promise<void> {
   await whyHalted(platform, trigger);
   if (isSchedule(trigger)) return syncSchedule(platform, trigger.id);
-  await platform.db.query(
+  await runSql(
+    platform.db.manager,
     `DELETE FROM webhook_deliveries WHERE trigger_id = $1 AND created_at <= (
        SELECT created_at FROM webhook_deliveries WHERE trigger_id = $1 ORDER BY created_at DESC OFFSET $2 LIMIT 1)`,
     [trigger.id, LIMITS.deliveriesKept],

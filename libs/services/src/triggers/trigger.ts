@@ -11,7 +11,7 @@ import type { EntityManager } from 'typeorm';
 import type { StoredDefinition } from '../definitions/entities';
 import { canSeeDefinition } from '../definitions/visibility';
 import type { Actor } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 export type Target = { kind: Runnable['kind'] } & Pick<
   StoredDefinition,
@@ -72,7 +72,7 @@ export function readTriggers<K extends TriggerKind>(
   where: string,
   parameters: unknown[],
 ): Promise<Trigger<K>[]> {
-  return queryRows(manager, `${TRIGGERS} WHERE ${where}`, parameters);
+  return runSql(manager, `${TRIGGERS} WHERE ${where}`, parameters);
 }
 
 export async function readTrigger<K extends TriggerKind>(
@@ -87,7 +87,7 @@ export async function lockTrigger<K extends TriggerKind>(
   manager: EntityManager,
   id: string,
 ): Promise<Trigger<K> | undefined> {
-  await manager.query('SELECT FROM triggers WHERE id = $1 FOR NO KEY UPDATE', [id]);
+  await runSql(manager, 'SELECT FROM triggers WHERE id = $1 FOR NO KEY UPDATE', [id]);
   return readTrigger(manager, id);
 }
 

@@ -1,5 +1,6 @@
 import { visibleDefinition } from '../definitions/visibility';
 import { followChanges, type Follower } from '../platform/follow';
+import { oneRow } from '../platform/sql';
 import { topics } from '../platform/topics';
 
 /** Changes with any trigger that the follower can see, and with each of its firings and deliveries. */
@@ -8,7 +9,8 @@ export function followTriggers(follower: Follower): AsyncGenerator<{ revision: s
     follower,
     topics.triggers(follower.context.actor.workspaceId),
     async ({ db, actor }) => {
-      const [summary] = await db.query<[{ revision: string }]>(
+      const summary = await oneRow<{ revision: string }>(
+        db.manager,
         `SELECT md5(concat(sum(hashtextextended(concat(
          t.id, d.latest_version, t.owner_id, t.paused_at, t.signing_scheme,
          (SELECT id || status FROM schedule_firings WHERE trigger_id = t.id ORDER BY due_at DESC, id DESC LIMIT 1),

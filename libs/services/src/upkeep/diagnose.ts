@@ -3,7 +3,7 @@ import { defaultModelOf } from '../models/workspace-models';
 import { unseal } from '../platform/cipher';
 import type { Platform } from '../platform/platform';
 import { checkReadiness } from '../platform/readiness';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { countWorkers } from '../platform/workers';
 import { Secret } from '../secrets/entities';
 
@@ -18,7 +18,7 @@ async function whySecretsFail({ db, settings }: Platform): Promise<string | unde
 }
 
 async function whyNoModel({ db, settings }: Platform): Promise<string | undefined> {
-  const without = await queryRows<{ name: string }>(
+  const without = await runSql<{ name: string }>(
     db.manager,
     'SELECT name FROM workspaces WHERE default_model IS NULL ORDER BY name LIMIT 5',
     [],
@@ -55,12 +55,12 @@ export async function diagnose(platform: Platform): Promise<Diagnosis[]> {
   if (!ready.migrations) return found;
 
   const workers = await countWorkers(db.manager);
-  const late = await queryRows(
+  const late = await runSql(
     db.manager,
     `SELECT FROM run_outbox WHERE created_at < now() - $1 * interval '1 millisecond' - interval '1 minute' LIMIT 1`,
     [2 * settings.sweepIntervalMs],
   );
-  const vectors = await queryRows(db.manager, `SELECT FROM pg_extension WHERE extname = 'vector'`, []);
+  const vectors = await runSql(db.manager, `SELECT FROM pg_extension WHERE extname = 'vector'`, []);
   return [
     ...found,
     diagnosis(

@@ -3,7 +3,8 @@ import { recordAudit } from '../audit/record';
 import { markCancelled } from '../evaluations/progress';
 import { Approval } from '../journal/approval-entity';
 import { withRestoreWarning } from '../journal/restored';
-import { findRows, queryRows, updateRows } from '../platform/rows';
+import { findRows, updateRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { pause } from '../triggers/state';
 import { readTriggers } from '../triggers/trigger';
 
@@ -13,13 +14,13 @@ const PAUSED = 'Forge was restored from a backup. Resume it once you know what h
  * A backup does not know what happened after it was taken, so nothing in it may go on as if it did.
  * Call it before any worker starts. The sweep tells Temporal.
  */
-export function settleRestore(db: DataSource): Promise<{ runs: number; schedules: number }> {
+export function markRestored(db: DataSource): Promise<{ runs: number; schedules: number }> {
   return db.transaction(async (manager) => {
-    const rows = (sql: string): Promise<{ id: string; name: string }[]> => queryRows(manager, sql, []);
+    const rows = (sql: string): Promise<{ id: string; name: string }[]> => runSql(manager, sql, []);
     const runs = await rows('UPDATE runs SET restored = true WHERE ended_at IS NULL RETURNING id');
     await doubtApprovals(manager);
     // As after a crash in mid-send: a step's message is not sent again, and an alert is.
-    await manager.query(`UPDATE notice_sends SET status = 'sending' WHERE status = 'pending'`);
+    await runSql(manager, `UPDATE notice_sends SET status = 'sending' WHERE status = 'pending'`);
     for (const { id } of await rows('SELECT id FROM evaluation_runs WHERE ended_at IS NULL'))
       await markCancelled(manager, id);
     const schedules = await readTriggers(manager, `d.kind = 'schedule' AND t.paused_at IS NULL`, []);
@@ -35,7 +36,8 @@ export function settleRestore(db: DataSource): Promise<{ runs: number; schedules
 
 async function doubtApprovals(manager: EntityManager): Promise<void> {
   // Its one send may have been made since. A change of Forge's went back with the rest of the database.
-  await manager.query(
+  await runSql(
+    manager,
     `UPDATE approvals SET spent_at = now()
      WHERE status = 'approved' AND spent_at IS NULL AND kind <> 'change' AND run_id IN (SELECT id FROM runs WHERE ended_at IS NULL)`,
   );

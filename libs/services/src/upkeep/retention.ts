@@ -1,5 +1,5 @@
 import type { Platform } from '../platform/platform';
-import { queryRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 
 const BATCH = 200;
 const BATCHES_A_SWEEP = 10;
@@ -11,7 +11,7 @@ export async function sweepOldRuns({ db, settings, log }: Platform): Promise<voi
   if (days === undefined) return;
   for (let count = 0; count < BATCHES_A_SWEEP; count++) {
     const deleted = await db.transaction(async (manager) => {
-      const roots = await queryRows<{ id: string; conversationId: string | null }>(
+      const roots = await runSql<{ id: string; conversationId: string | null }>(
         manager,
         // A retry lists the side effects of every earlier try, so they are kept as long as the last.
         `DELETE FROM runs WHERE id IN (
@@ -22,17 +22,18 @@ export async function sweepOldRuns({ db, settings, log }: Platform): Promise<voi
          RETURNING id, conversation_id AS "conversationId"`,
         [days],
       );
-      await manager.query('DELETE FROM runs WHERE parent_id IS NOT NULL AND root_id = ANY($1)', [
+      await runSql(manager, 'DELETE FROM runs WHERE parent_id IS NOT NULL AND root_id = ANY($1)', [
         roots.map(({ id }) => id),
       ]);
-      await manager.query(
+      await runSql(
+        manager,
         `DELETE FROM conversations c WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM runs WHERE conversation_id = c.id)
            AND NOT EXISTS (SELECT FROM conversations aside JOIN runs r ON r.conversation_id = aside.id WHERE aside.thread_id = c.id)`,
         [roots.flatMap(({ conversationId }) => conversationId ?? [])],
       );
       // Notifications quote runs.
       const sql = `DELETE FROM notices WHERE id IN (SELECT id FROM notices WHERE created_at < ${TOO_OLD} LIMIT ${BATCH})`;
-      await manager.query(sql, [days]);
+      await runSql(manager, sql, [days]);
       return roots.length;
     });
     if (deleted > 0) log.info({ runs: deleted }, 'Deleted old runs');

@@ -13,9 +13,10 @@ import { subjectOf } from '../../definitions/find';
 import type { Run } from '../../journal/entities';
 import { raiseNotice } from '../../notices/raise';
 import { notFound } from '../../platform/input';
-import { dispatch, transactAndPost } from '../../platform/outbox';
+import { deliverSoon, transactAndPost } from '../../platform/outbox';
 import type { Context, Platform } from '../../platform/platform';
-import { asJson, insertRow, queryRows } from '../../platform/rows';
+import { insertRow } from '../../platform/rows';
+import { asJson, runSql } from '../../platform/sql';
 import { topics } from '../../platform/topics';
 import { asBadInput, type RunDraft } from '../../runs/draft';
 import { acceptRun } from '../../runs/start';
@@ -29,15 +30,15 @@ import { recordSlots } from './slots';
 import { syncSchedule } from './temporal';
 
 type Schedule = Trigger<'schedule'>;
-type Turn = Pick<Firing, 'id' | 'dueAt'>;
+type QueuedFiring = Pick<Firing, 'id' | 'dueAt'>;
 
 /** `soon` waits for the run before to begin, and `done` leaves any queue to the end of that run. */
 export type FireVerdict = 'again' | 'soon' | 'done';
 
 /** Another firing of the schedule was quicker. */
-class TurnTaken extends Error {}
+class FiringTaken extends Error {}
 
-/** Records the slots that are due, and starts the run whose turn it is. Any number of these may overlap. */
+/** Records the slots that are due, and starts the run that is next. Any number of these may overlap. */
 export async function fireSchedule(platform: Platform, id: string): Promise<FireVerdict> {
   const { db } = platform;
   const seen = await readTrigger<'schedule'>(db.manager, id);
@@ -48,7 +49,7 @@ export async function fireSchedule(platform: Platform, id: string): Promise<Fire
     const locked = await lockTrigger<'schedule'>(manager, id);
     return { schedule: locked, posted: locked ? await recordSlots(manager, locked) : [] };
   });
-  for (const message of posted) dispatch(platform, message);
+  for (const message of posted) deliverSoon(platform, message);
   if (!schedule?.dueAt) return 'done';
   const verdict = schedule.dueAt <= schedule.now ? 'again' : await startNext(platform, schedule);
   platform.wakeups.notify(topics.triggers(schedule.workspaceId));
@@ -59,7 +60,7 @@ export async function fireSchedule(platform: Platform, id: string): Promise<Fire
 async function blockOf(manager: EntityManager, { id, document }: Schedule): Promise<FireVerdict | undefined> {
   const overlaps = (document.overlap ?? 'allow') === 'allow';
   // The lock waits out a run that is ending now, which may have looked for a queue before there was one.
-  const [open] = await queryRows<{ status: RunStatus }>(
+  const [open] = await runSql<{ status: RunStatus }>(
     manager,
     `SELECT status FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND (status = 'queued' OR NOT $2) LIMIT 1 FOR SHARE`,
     [id, overlaps],
@@ -68,57 +69,57 @@ async function blockOf(manager: EntityManager, { id, document }: Schedule): Prom
 }
 
 async function startNext(platform: Platform, schedule: Schedule): Promise<FireVerdict> {
-  const [turn, next] = await queryRows<Turn>(
+  const [firing, next] = await runSql<QueuedFiring>(
     platform.db.manager,
     `SELECT id, due_at AS "dueAt" FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued' ORDER BY due_at LIMIT 2`,
     [schedule.id],
   );
-  if (!turn) return 'done';
+  if (!firing) return 'done';
   const blocked = await blockOf(platform.db.manager, schedule);
   if (blocked) return blocked;
 
   const ctx = { ...platform, actor: actorOf(schedule) };
   try {
     const pinned = await pinOrHalt(ctx, schedule);
-    const draft = draftScheduled(ctx, schedule, pinned, turn.dueAt);
+    const draft = draftScheduled(ctx, schedule, pinned, firing.dueAt);
     await acceptRun(ctx, pinned, draft, {
       async before(manager) {
         const isSame = (await lockTrigger(manager, schedule.id))?.version === schedule.version;
         const isFree = isSame && !(await blockOf(manager, schedule));
-        if (!isFree || !(await takeTurn(manager, turn, { status: 'started', runId: draft.id })))
-          throw new TurnTaken();
+        if (!isFree || !(await takeFiring(manager, firing, { status: 'started', runId: draft.id })))
+          throw new FiringTaken();
       },
     });
   } catch (error) {
-    if (error instanceof TurnTaken) return 'again';
+    if (error instanceof FiringTaken) return 'again';
     if (!(error instanceof ForgeError)) throw error;
-    await failTurn(platform, schedule, turn, error.message);
+    await failFiring(platform, schedule, firing, error.message);
   }
   return next ? 'again' : 'done';
 }
 
-async function takeTurn(
+async function takeFiring(
   manager: EntityManager,
-  turn: Turn,
+  firing: QueuedFiring,
   { status, runId, reason }: Partial<Firing>,
 ): Promise<boolean> {
   const sql = `UPDATE schedule_firings SET status = $2, run_id = $3, reason = $4 WHERE id = $1 AND status = 'queued' RETURNING id`;
-  return (await queryRows(manager, sql, [turn.id, status, runId, asJson(reason)])).length > 0;
+  return (await runSql(manager, sql, [firing.id, status, runId, asJson(reason)])).length > 0;
 }
 
 /** Only the first of a row of failures is announced, since a schedule may fail every few seconds. */
-function failTurn(
+function failFiring(
   platform: Platform,
   { id, workspaceId }: Schedule,
-  turn: Turn,
+  firing: QueuedFiring,
   reason: string,
 ): Promise<void> {
   return transactAndPost(platform, async (manager) => {
-    if (!(await takeTurn(manager, turn, { status: 'failed', reason }))) return [];
-    const [before] = await queryRows<Pick<Firing, 'reason'>>(
+    if (!(await takeFiring(manager, firing, { status: 'failed', reason }))) return [];
+    const [before] = await runSql<Pick<Firing, 'reason'>>(
       manager,
       'SELECT reason FROM schedule_firings WHERE trigger_id = $1 AND due_at < $2 ORDER BY due_at DESC LIMIT 1',
-      [id, turn.dueAt],
+      [id, firing.dueAt],
     );
     if (before?.reason === reason) return [];
     return [await raiseNotice(manager, { workspaceId, triggerId: id, event: 'notStarted', detail: reason })];

@@ -2,7 +2,7 @@ import { judgeSlot, slotsAfter, type SlotVerdict } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { raiseNotice } from '../../notices/raise';
 import type { Posted } from '../../platform/outbox';
-import { asJson, queryRows } from '../../platform/rows';
+import { asJson, oneRow, runSql } from '../../platform/sql';
 import type { Trigger } from '../trigger';
 
 const SLOTS_A_BATCH = 2000;
@@ -16,7 +16,7 @@ interface Span {
 
 /** When, since `from`, the schedule had a run going or a firing that waited for its turn. */
 function busySpans(manager: EntityManager, id: string, from: Date): Promise<Span[]> {
-  return queryRows(
+  return runSql(
     manager,
     `SELECT created_at AS "from", ended_at AS until FROM runs WHERE trigger_id = $1 AND (ended_at IS NULL OR ended_at > $2)
      UNION ALL SELECT min(created_at), NULL FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued' HAVING count(*) > 0`,
@@ -33,7 +33,8 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
   const { id, document, anchorAt, dueAt, now } = schedule;
   if (!dueAt || dueAt > now) return [];
   const spans = document.overlap === 'skip' ? await busySpans(manager, id, dueAt) : [];
-  let [{ queued }] = await manager.query<[{ queued: number }]>(
+  let { queued } = await oneRow<{ queued: number }>(
+    manager,
     `SELECT count(*)::int AS queued FROM schedule_firings WHERE trigger_id = $1 AND status = 'queued'`,
     [id],
   );
@@ -54,7 +55,8 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
     slots.push({ at, ...verdict });
     at = next;
   }
-  await manager.query(
+  await runSql(
+    manager,
     `INSERT INTO schedule_firings (trigger_id, due_at, status, reason)
      SELECT $1, at, status, reason::json FROM unnest($2::timestamptz[], $3::text[], $4::text[]) slot(at, status, reason)
      ON CONFLICT DO NOTHING`,
@@ -65,7 +67,7 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
       slots.map((slot) => asJson(slot.reason ?? undefined)),
     ],
   );
-  await manager.query('UPDATE triggers SET due_at = $2 WHERE id = $1', [id, at]);
+  await runSql(manager, 'UPDATE triggers SET due_at = $2 WHERE id = $1', [id, at]);
   schedule.dueAt = at;
   return announceMisses(manager, schedule, slots);
 }

@@ -18,7 +18,7 @@ export function whileReceiving<T>(receive: () => Promise<T>): Promise<T> {
   return receive().finally(() => receiving--);
 }
 
-export function startInTurn(platform: Platform, start: Posted): void {
+export function startPaced(platform: Platform, start: Posted): void {
   if (line.pendingCount >= LONGEST_LINE) return;
   void line(async () => {
     if (receiving >= BURST) await sleep(PAUSE_MS);

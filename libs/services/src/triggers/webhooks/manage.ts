@@ -8,6 +8,7 @@ import { readFiles } from '../../definitions/files';
 import { findDefinition, subjectOf } from '../../definitions/find';
 import { seal, unseal } from '../../platform/cipher';
 import type { Context, Platform } from '../../platform/platform';
+import { runSql } from '../../platform/sql';
 import { topics } from '../../platform/topics';
 import { getTrigger } from '../find';
 import { changeTrigger } from '../manage';
@@ -64,7 +65,7 @@ async function storeSigning(
     throw refuse('After whsec_ comes the key, of 8 bytes or more, in base64.');
   }
   const sealed = secret && seal(ctx.settings.secretKey, sealerOf({ ...ctx.actor, id }), secret);
-  await manager.query('UPDATE triggers SET signing_scheme = $2, signing_secret = $3 WHERE id = $1', [
+  await runSql(manager, 'UPDATE triggers SET signing_scheme = $2, signing_secret = $3 WHERE id = $1', [
     id,
     signing?.scheme,
     sealed,

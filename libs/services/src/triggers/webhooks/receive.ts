@@ -4,8 +4,8 @@ import type { EntityManager } from 'typeorm';
 import { hashToken } from '../../access/tokens';
 import { notFound } from '../../platform/input';
 import type { Context, Platform } from '../../platform/platform';
-import { asJson } from '../../platform/rows';
 import { sharedReads } from '../../platform/shared-reads';
+import { asJson, runSql } from '../../platform/sql';
 import { throttle } from '../../platform/throttle';
 import { topics } from '../../platform/topics';
 import { acceptRun } from '../../runs/start';
@@ -13,7 +13,7 @@ import type { Delivery } from '../entities';
 import { pinOrHalt, whyHalted } from '../owners';
 import { actorOf, readTriggers, type Trigger } from '../trigger';
 import { draftTriggered } from '../trigger-run';
-import { startInTurn, whileReceiving } from './burst';
+import { startPaced, whileReceiving } from './burst';
 import { signingOf, TURNED_OFF } from './manage';
 import { type Content, readDelivery, type Reading } from './reading';
 import { claimKeys, findFirstRun, headerKeysOf, type RepeatKey } from './repeats';
@@ -75,19 +75,19 @@ async function receive(platform: Platform, token: string, request: Incoming): Pr
 async function take(ctx: Context, webhook: Webhook, request: Incoming, body: Buffer): Promise<Accepted> {
   const { manager } = ctx.db;
   const bytes = body.length;
-  const settle = (accepted: Accepted): Promise<Accepted> =>
+  const logged = (accepted: Accepted): Promise<Accepted> =>
     log(manager, webhook, { ...accepted, bytes }).then(() => accepted);
 
   // Looked for first, so that a repeat gets its run even if the webhook has changed since.
   const ids = headerKeysOf(request.header);
   const known = await findFirstRun(manager, webhook.id, ids);
-  if (known) return settle({ outcome: 'duplicate', runId: known });
+  if (known) return logged({ outcome: 'duplicate', runId: known });
 
   const pinned = await sharePins(JSON.stringify([webhook.id, webhook.owner.id, webhook.target]), () =>
     pinOrHalt(ctx, webhook),
   );
   const reading = readDelivery(webhook, pinned.byId(webhook.target.id), await request.parse(body));
-  if (!reading) return settle({ outcome: 'filtered', runId: null });
+  if (!reading) return logged({ outcome: 'filtered', runId: null });
 
   const keys = [...ids, ...reading.dedupe];
   for (;;) {
@@ -97,7 +97,7 @@ async function take(ctx: Context, webhook: Webhook, request: Incoming, body: Buf
     const first = await findFirstRun(manager, webhook.id, keys);
     if (!first) continue;
     await claimKeys(manager, webhook.id, ids, first);
-    return settle({ outcome: 'duplicate', runId: first });
+    return logged({ outcome: 'duplicate', runId: first });
   }
 }
 
@@ -117,7 +117,7 @@ async function start(
     if (!(await claimKeys(manager, webhook.id, keys, draft.id))) throw new Repeated();
   };
   try {
-    return (await acceptRun(ctx, pinned, draft, { before, dispatch: startInTurn })).id;
+    return (await acceptRun(ctx, pinned, draft, { before, deliver: startPaced })).id;
   } catch (error) {
     if (error instanceof Repeated) return undefined;
     throw error;
@@ -130,7 +130,8 @@ async function log(
   { id }: Webhook,
   { outcome, code, reason, runId, bytes }: Partial<Delivery>,
 ): Promise<boolean> {
-  const logged = await manager.query<unknown[]>(
+  const logged = await runSql<unknown>(
+    manager,
     `INSERT INTO webhook_deliveries (trigger_id, outcome, code, reason, run_id, bytes)
      SELECT id, $2, $3, $4, $5, $6 FROM triggers WHERE id = $1 FOR KEY SHARE RETURNING id`,
     [id, outcome, code, asJson(reason), runId, bytes],

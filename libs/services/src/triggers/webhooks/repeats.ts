@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
-import { queryRows } from '../../platform/rows';
+import { runSql } from '../../platform/sql';
 
 const ID_HEADERS = ['idempotency-key', 'webhook-id', 'x-github-delivery'];
 
@@ -30,7 +30,7 @@ export async function findFirstRun(
   keys: RepeatKey[],
 ): Promise<string | undefined> {
   if (keys.length === 0) return undefined;
-  const [first] = await queryRows<{ runId: string }>(
+  const [first] = await runSql<{ runId: string }>(
     manager,
     `SELECT run_id AS "runId" FROM webhook_keys WHERE trigger_id = $1 AND key = ANY($2)
        AND (expires_at IS NULL OR expires_at > clock_timestamp()) ORDER BY expires_at NULLS FIRST LIMIT 1`,
@@ -47,7 +47,7 @@ export async function claimKeys(
   runId: string,
 ): Promise<boolean> {
   if (keys.length === 0) return true;
-  const claimed = await queryRows(
+  const claimed = await runSql(
     manager,
     `INSERT INTO webhook_keys AS k (trigger_id, key, run_id, expires_at)
      SELECT $1, key, $4, clock_timestamp() + ms * interval '1 millisecond' FROM unnest($2::text[], $3::bigint[]) given(key, ms) ORDER BY key

@@ -3,7 +3,7 @@ import type { Settings } from '@forge/host';
 import { derivedToken, isDerivedToken } from '../../access/tokens';
 import { notFound } from '../../platform/input';
 import type { Platform } from '../../platform/platform';
-import { queryRows } from '../../platform/rows';
+import { runSql } from '../../platform/sql';
 import { topics } from '../../platform/topics';
 
 /** A wake-up can be lost with the process that was about to send it. */
@@ -29,7 +29,7 @@ export function requireStatusToken(settings: Settings, runId: string, token: str
 async function readRun({ db }: Platform, runId: string): Promise<DeliveredRun> {
   const sql =
     'SELECT r.id AS "runId", status, output, error FROM runs r JOIN triggers t ON t.id = r.trigger_id WHERE r.id = $1';
-  const [run] = await queryRows<DeliveredRun>(db.manager, sql, [runId]);
+  const [run] = await runSql<DeliveredRun>(db.manager, sql, [runId]);
   if (!run) throw notFound('run');
   return run;
 }

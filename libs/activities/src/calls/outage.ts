@@ -5,13 +5,16 @@ import { OUTAGE_PAUSE_MS } from '../harness';
 import type { Work } from '../work/work';
 
 /** What is known about a side effect exists only in this process, which holds on to it through an outage. */
-export async function insist<T>({ scope }: Work, write: (tx: RunTransaction) => Promise<T>): Promise<T> {
+export async function commitThroughOutage<T>(
+  { activity }: Work,
+  write: (tx: RunTransaction) => Promise<T>,
+): Promise<T> {
   for (;;) {
     try {
-      return await scope.transact(write);
+      return await activity.transact(write);
     } catch (error) {
       if (!isOutage(error)) throw error;
-      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: scope.stopping });
+      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: activity.stopping });
     }
   }
 }

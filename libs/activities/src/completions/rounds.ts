@@ -5,28 +5,28 @@ import type { Call } from '@forge/services';
 type Stored = Pick<Call, 'key' | 'kind' | 'status' | 'result' | 'error' | 'request'>;
 
 /** One reply of the model, with the calls that it asked for, in the same order. */
-export interface Turn<C extends Stored = Call> {
+export interface Round<C extends Stored = Call> {
   completion: Completion;
   source: C;
   calls: C[];
 }
 
-export function turnKey(key: string, turn: number): string {
-  return `${key}:${turn}`;
+export function roundKey(key: string, round: number): string {
+  return `${key}:${round}`;
 }
 
-/** The finished turns of one exchange, from a visit's calls. A turn's tool calls follow it and share its key. */
-export function turnsOf<C extends Stored>(calls: C[], key: string): Turn<C>[] {
-  const turns: Turn<C>[] = [];
+/** The finished rounds of one exchange, from a visit's calls. A round's tool calls follow it and share its key. */
+export function roundsOf<C extends Stored>(calls: C[], key: string): Round<C>[] {
+  const rounds: Round<C>[] = [];
   for (const call of calls.filter((each) => each.key.startsWith(`${key}:`))) {
-    if (call.kind !== 'model') turns.at(-1)?.calls.push(call);
+    if (call.kind !== 'model') rounds.at(-1)?.calls.push(call);
     else if (call.status === 'succeeded')
-      turns.push({ completion: call.result as Completion, source: call, calls: [] });
+      rounds.push({ completion: call.result as Completion, source: call, calls: [] });
   }
-  return turns;
+  return rounds;
 }
 
-export function messagesOf({ completion, calls }: Turn<Stored>): ChatMessage[] {
+export function messagesOf({ completion, calls }: Round<Stored>): ChatMessage[] {
   const results = completion.toolCalls.map(({ id }, index): ChatMessage => ({
     role: 'tool',
     callId: id,

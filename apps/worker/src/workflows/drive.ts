@@ -24,7 +24,7 @@ export interface Attempt {
  * Drives one attempt until it is done or has failed; undefined if it was interrupted first.
  * `advance` works from what is stored, so asking it again is always safe.
  */
-export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerdict | undefined> {
+export async function driveAttempt(attempt: Attempt): Promise<DoneVerdict | FailedVerdict | undefined> {
   const { execution, ref, clock, interrupted } = attempt;
   let verdict: Verdict = { kind: 'again' };
 
@@ -43,7 +43,7 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
         break;
       case 'calls':
         attempt.onCalls?.(verdict.calls);
-        next = (await settleCalls(attempt, verdict.calls)) ?? next;
+        next = (await driveCalls(attempt, verdict.calls)) ?? next;
         break;
       case 'items':
         await attempt.fanOut?.(verdict.items);
@@ -62,7 +62,7 @@ export async function settle(attempt: Attempt): Promise<DoneVerdict | FailedVerd
 /** The step's time-out covers the child, less the time that it and its own children wait for people. */
 function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
   const work = (): Promise<Verdict> => attempt.execution.runChild(child).then(() => ({ kind: 'again' }));
-  return attempt.clock.remainingMs === undefined ? work() : lessPeople(attempt, work, child.runId, 0);
+  return attempt.clock.remainingMs === undefined ? work() : runAgainstClock(attempt, work, child.runId, 0);
 }
 
 /** Likewise, less the time that the runtime waits for permissions. */
@@ -70,11 +70,11 @@ async function attend(attempt: Attempt): Promise<Verdict> {
   const { ref, clock } = attempt;
   const work = (): Promise<Verdict> => attendTurn(ref);
   if (clock.remainingMs === undefined) return work();
-  return lessPeople(attempt, work, ref.runId, (await timeWithPeople(ref.runId)).waitedMs);
+  return runAgainstClock(attempt, work, ref.runId, (await timeWithPeople(ref.runId)).waitedMs);
 }
 
 /** Runs `work` against the clock, which stands while `runId` waits for people, beyond the `beforeMs` that it had already. */
-async function lessPeople(
+async function runAgainstClock(
   attempt: Attempt,
   work: () => Promise<Verdict>,
   runId: string,
@@ -106,8 +106,8 @@ function runOutOfTime({ clock, ref }: Attempt): Promise<Verdict> {
   return timeOut(ref);
 }
 
-/** Settles the calls of one model turn side by side. One failure interrupts those that are waiting. */
-async function settleCalls(attempt: Attempt, calls: number[]): Promise<FailedVerdict | undefined> {
+/** Drives the calls of one round side by side. One failure interrupts those that are waiting. */
+async function driveCalls(attempt: Attempt, calls: number[]): Promise<FailedVerdict | undefined> {
   const clocks: Clock[] = [];
   let failure: FailedVerdict | undefined;
   const interrupted = (): boolean => failure !== undefined || attempt.interrupted();
@@ -115,7 +115,7 @@ async function settleCalls(attempt: Attempt, calls: number[]): Promise<FailedVer
   await inPool(calls, CALLS_AT_ONCE, interrupted, async (call) => {
     const clock = attempt.clock.fork();
     clocks.push(clock);
-    const result = await settle({
+    const result = await driveAttempt({
       execution: attempt.execution,
       ref: { ...attempt.ref, call },
       clock,

@@ -1,14 +1,14 @@
 import type { Verdict, WorkRef } from '@forge/domain';
 import { StepFailure } from '../failures';
-import type { RunScope } from '../harness';
+import type { RunActivity } from '../harness';
 import { attempt } from '../work/attempt';
 import { advanceCall } from './advance-call';
 
 /** One of the calls that a model asked for. The model hears how it went, whether well or badly. */
-export function advanceTurnCall(scope: RunScope, ref: WorkRef, number: number): Promise<Verdict> {
-  return attempt(scope, ref, async (work) => {
+export function advanceRoundCall(activity: RunActivity, ref: WorkRef, number: number): Promise<Verdict> {
+  return attempt(activity, ref, async (work) => {
     const progress = await advanceCall(work, number);
-    if (progress.kind !== 'settled') return progress;
+    if (progress.kind !== 'closed') return progress;
     const { status, error } = progress.call;
     // A person chose to fail the step. Told of a mere error, the model would try the call again.
     if (status === 'failed' && error?.code === 'unknown_outcome')
