@@ -6,7 +6,8 @@ export async function runSql<T>(
   sql: string,
   parameters: unknown[] = [],
 ): Promise<T[]> {
-  const result = await manager.query<T[] | [T[], number]>(sql, parameters);
+  // Several statements in one text give nothing.
+  const result = (await manager.query<T[] | [T[], number] | undefined>(sql, parameters)) ?? [];
   return (Array.isArray(result[0]) ? result[0] : result) as T[];
 }
 
