@@ -14,6 +14,7 @@ import { Providers1798200000013 } from './1798200000013-providers';
 import { Effects1798200000014 } from './1798200000014-effects';
 import { Ledger1798200000017 } from './1798200000017-ledger';
 import { TypedCalls1798200000019 } from './1798200000019-typed-calls';
+import { Documents1798200000020 } from './1798200000020-documents';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -33,4 +34,5 @@ export const migrations = [
   Effects1798200000014,
   Ledger1798200000017,
   TypedCalls1798200000019,
+  Documents1798200000020,
 ];

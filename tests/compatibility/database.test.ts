@@ -20,7 +20,7 @@ describe.each(releaseNames())('the database of release %s', (name) => {
 
   beforeAll(async () => {
     model = await startModelServer(() => 'the rest');
-    const env = { FORGE_SECRET_KEY: SECRET_KEY, FORGE_AI_BASE_URL: model.url };
+    const env = { FORGE_SECRET_KEY: SECRET_KEY, FORGE_AI_BASE_URL: model.url, FORGE_SWEEP_INTERVAL: '2' };
     stack = new Stack(await createDatabase(), await freePort(), env);
     await stack.sql(release['database.sql']);
     await build('api', 'console');
@@ -61,6 +61,9 @@ describe.each(releaseNames())('the database of release %s', (name) => {
     await gql(`mutation { cancelRun(id: "${inFlight.timer}") { id } }`);
     for (const { id } of (await gql('{ approvals(closed: false) { nodes { id } } }')).approvals.nodes)
       await gql(`mutation { decideApproval(id: "${id}", decision: approve) { id } }`);
+    // Its document was searched above, while it waited to be read again.
+    const toRead = () => stack.sql(`SELECT name FROM documents WHERE outdated OR status <> 'ready'`);
+    expect(await toRead()).toEqual([{ name: 'depots.md' }]);
     await stack.startWorker();
     const ended = async (id: string) =>
       (
@@ -76,6 +79,11 @@ describe.each(releaseNames())('the database of release %s', (name) => {
       ...Array(5).fill('Finish the draft'),
       'Think',
     ]);
+
+    await until(async () => (await toRead()).length === 0, { timeoutMs: 90_000 });
+    for (const { reply, ...reading } of release['replies.json'])
+      if (JSON.stringify(reading).includes('"docs"'))
+        expect(await ask(stack, reading, as)).toMatchObject(reply);
 
     expect(await ended((await deliver(stack.url + hookPath, { alert: 'again' })).runId)).toBe('succeeded');
     expect(JSON.stringify(await (await Visitor.arrive(stack.url, embedKey)).ask('Hello'))).toContain(

@@ -28,6 +28,13 @@ it('goes from an upload to a cited answer', async () => {
   await chooseFile(page, 'scan.pdf', await pdfOf([[]]));
   await see(row(page, 'handbook.md'), 'Ready');
   await see(row(page, 'scan.pdf'), 'probably a scan');
+  await chooseFile(page, 'terms.pdf', await pdfOf([['These terms bind both parties.'], []]));
+  await see(row(page, 'terms.pdf'), 'Page 2 is a picture');
+  await link(page, 'terms.pdf').click();
+  await see(page, 'Not all of it was read');
+  await see(page.getByRole('article'), 'These terms bind both parties.');
+  await expectAccessible(page);
+  await link(page, 'All documents').click();
   await see(page, 'Searched by words (full text)');
   await expectAccessible(page);
   await link(page, 'Search').click();
@@ -49,7 +56,7 @@ it('goes from an upload to a cited answer', async () => {
   await button(page, 'Add as a case').click();
   await link(page, 'Added to main-checks').waitFor();
   await group(page, 'Passages').getByRole('link', { name: 'handbook.md #1' }).click();
-  await see(page, 'Its passages, as a search finds them');
+  await see(page, 'The text that Forge took from it');
 });
 
 it('reviews an import, is refused when it is stale, and edits a skill of it', async () => {

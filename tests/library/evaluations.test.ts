@@ -1,6 +1,8 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { cliFor, folderWith } from '../cli/helpers';
+import { xlsx } from '../support/documents/office';
 import { until } from '../support/until';
 import { gate, never, useWorld } from '../support/world';
 import { Library, scholar } from './library';
@@ -331,6 +333,17 @@ it.concurrent('gates a deploy from the command line', async () => {
     'bad.jsonl': '{"input": "a", "expected": "a", "regoin": "x"}\n{"input": "b", "expected": "z"}\n',
     'wrong.csv': 'a,b\n1,2\n',
   });
+  writeFileSync(
+    join(folder, 'good.xlsx'),
+    xlsx([
+      {
+        rows: [
+          ['input', 'expected'],
+          ['two lines', 'lines'],
+        ],
+      },
+    ]),
+  );
   const run = (file: string, ...flags: string[]) =>
     cliFor(world.stack, s.key)(['eval', 'main', '--cases', join(folder, file), '--wait', ...flags]);
   const [good, bad, wrong] = await Promise.all([
@@ -338,6 +351,7 @@ it.concurrent('gates a deploy from the command line', async () => {
     run('bad.jsonl'),
     run('wrong.csv'),
   ]);
+  expect(await run('good.xlsx', '--json')).toMatchObject({ status: 0, json: { passed: true, caseCount: 1 } });
   expect(good).toMatchObject({
     status: 0,
     json: { passed: true, caseCount: 1, scores: [{ scorer: 'contains', value: 1 }] },

@@ -9,13 +9,13 @@ export function zipOf(files: Record<string, string | Zippable[string]>): Buffer 
   return Buffer.from(zipSync(Object.fromEntries(entries)));
 }
 
-/** A line that starts with `# ` is set in large letters. A page with no lines gets a picture, as a scan has. */
+/** A line that starts with `# ` is set in large letters. A page with no lines gets a drawing. */
 export async function pdfOf(pages: string[][], { locked = false } = {}): Promise<Buffer> {
   const pdf = await PDFDocument.create();
   const font = await pdf.embedFont(StandardFonts.Helvetica);
   for (const lines of pages) {
     const page = pdf.addPage();
-    if (lines.length === 0) page.drawRectangle({ x: 50, y: 50, width: 400, height: 600 });
+    if (lines.length === 0) page.drawCircle({ x: 300, y: 400, size: 200 });
     lines.forEach((line, at) =>
       page.drawText(line.replace(/^# /, ''), {
         font,
@@ -38,17 +38,6 @@ export async function pdfOf(pages: string[][], { locked = false } = {}): Promise
     });
   }
   return Buffer.from(await pdf.save({ useObjectStreams: false }));
-}
-
-export function docxOf(lines: string[]): Buffer {
-  const paragraphs = lines.map((line) => {
-    const style = line.startsWith('# ') ? '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>' : '';
-    return `<w:p>${style}<w:r><w:t>${line.replace(/^# /, '')}</w:t></w:r></w:p>`;
-  });
-  const namespace = 'http://schemas.openxmlformats.org/wordprocessingml/2006/main';
-  return zipOf({
-    'word/document.xml': `<w:document xmlns:w="${namespace}"><w:body>${paragraphs.join('')}</w:body></w:document>`,
-  });
 }
 
 export const HANDBOOK = `# Handbook

@@ -44,7 +44,7 @@ export class Library {
   /** By name, once none is left to ingest. */
   ingested(timeoutMs = 90_000): Promise<Record<string, any>> {
     const query =
-      '{ documents(collection: "docs", first: 200) { nodes { name status error passages embedded } } }';
+      '{ documents(collection: "docs", first: 200) { nodes { name status error unread passages embedded } } }';
     return until(
       async () => {
         const { nodes } = (await this.s.gql(query)).documents;

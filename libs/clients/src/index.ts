@@ -31,6 +31,9 @@ export {
   type TurnRequest,
 } from './runtimes/link';
 export { embed, EMBEDDING_BATCH, type Embeddings, type EmbedRequest } from './models/embed';
-export { readTable, type Row, withoutFence, writeTable } from './files/table';
+export { OfficeFile } from './files/office/office-file';
+export { readWorkbook, type Sheet, type SheetRow } from './files/office/workbook';
+export { child, childrenOf, descendants, isOn, valueOf, type XmlElement } from './files/office/xml';
+export { readTable, type Row, type Table, usualHeader, withoutFence, writeTable } from './files/table';
 export { textOfFile, unreadable } from './files/text';
 export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';

@@ -144,9 +144,13 @@ export const LIMITS = {
   pageContextChars: 40_000,
 
   documentBytes: 20 * MB,
-  /** The text of one document, or what a DOCX file unpacks to. */
+  /** The text of one document, or what a DOCX, XLSX or PPTX file unpacks to without its pictures. */
   documentTextBytes: 64 * MB,
-  /** Reading one PDF, DOCX, HTML or CSV file. */
+  /** The files inside a DOCX, XLSX or PPTX file. */
+  documentParts: 20_000,
+  /** In a workbook or a table, with each merged cell counted wherever it reaches. */
+  tableCells: 5_000_000,
+  /** Reading one file that is neither Markdown nor text. */
   documentMs: 5 * 60 * 1000,
   documentsPerCollection: 10_000,
   passageChars: 1200,

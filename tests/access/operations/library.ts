@@ -60,6 +60,7 @@ const ofGeneration = ({ generationId }: Ids) => ({ id: generationId });
 
 export const libraryOperations: Operations = {
   documents: read({ collection }),
+  document: read({ collection, name: `${MARK}.md` }),
   documentPassages: read({ collection, name: `${MARK}.md` }),
   searchCollection: read({ collection, query: 'passage' }),
   collectionChanged: read({ collection }),

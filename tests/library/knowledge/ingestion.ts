@@ -1,7 +1,9 @@
 import { cliFor, folderWith } from '../../cli/helpers';
+import { docx, paragraph, pptx, shape, xlsx } from '../../support/documents/office';
+import { japanese, pdf, picture, rows, text } from '../../support/documents/pdf';
 import { until } from '../../support/until';
 import { gate, type World } from '../../support/world';
-import { docxOf, HANDBOOK, pdfOf } from '../files';
+import { HANDBOOK, pdfOf } from '../files';
 import { embedder, embeddedBy, open } from './helpers';
 
 export function ingestion(world: World): void {
@@ -18,10 +20,29 @@ export function ingestion(world: World): void {
           ['# Terms', 'These terms bind both parties from the day of signing.'],
           ['# Warranty', 'The warranty lasts for three years after delivery.'],
         ]),
-        'leave.docx': docxOf(['# Leave', 'Everyone has thirty days of holiday.']),
+        'leave.docx': docx(
+          paragraph('Leave', '<w:pStyle w:val="Heading1"/>') +
+            paragraph('Everyone has thirty days of holiday.'),
+        ),
+        'rates.xlsx': xlsx([
+          {
+            name: 'Rates',
+            rows: [
+              ['Carrier', 'From', 'Discount'],
+              ['Seaway', { value: 46402, format: 14 }, { value: 0.15, format: 9 }],
+            ],
+          },
+        ]),
+        'deck.pptx': pptx([{ shapes: shape('Launch', 'title') + shape('We open in Porto.') }]),
+        'accents.md': 'Send your résumé to the Zürich office.',
+        'korean.md': '환불은 영업일 기준 오일 안에 처리됩니다.',
+        'broken-words.pdf': await pdf(
+          rows([['Ask for reim-'], ['bursement of a sub-'], ['contractor.']], [72], 760, 14),
+          japanese('95d48be082cd8cdc93fa'),
+        ),
         'prices.csv': 'Price list\n\nItem;Price\nKettle;19,90\nToaster;24,50\n',
         'scan.pdf': await pdfOf([[]]),
-        'stamped.pdf': await pdfOf([['A cover that someone has typed'], ['2'], ['3'], ['4']]),
+        'stamped.pdf': await pdf(text('A cover that someone has typed', 72, 700), picture(), picture()),
         'indexed.csv': ',name,colour\n0,Teapot,blue\n1,Saucer,green',
         'locked.pdf': await pdfOf([['Hidden']], { locked: true }),
         'broken.pdf': '%PDF-1.7 and then nothing',
@@ -34,14 +55,21 @@ export function ingestion(world: World): void {
         .map(({ name, error }) => [name, error]);
       expect(Object.fromEntries(errors)).toEqual({
         'scan.pdf': expect.stringContaining('probably a scan'),
-        'stamped.pdf': expect.stringContaining('3 of its 4 pages'),
         'locked.pdf': expect.stringContaining('password'),
         'broken.pdf': expect.stringContaining('cannot be read as a PDF'),
         'broken.docx': expect.stringContaining('cannot be read as a DOCX'),
         'latin.txt': expect.stringContaining('UTF-8'),
         'blank.md': 'It has no text.',
       });
+      expect(documents['stamped.pdf'].unread).toEqual(['Pages 2 and 3 are pictures, and are not read.']);
       const questions = {
+        Seaway: { heading: 'Rates', text: 'Carrier: Seaway; From: 2027-01-15; Discount: 15%' },
+        Porto: { heading: 'Launch', page: 1 },
+        Zurich: { document: 'accents.md' },
+        환불: { document: 'korean.md' },
+        reimbursement: { document: 'broken-words.pdf' },
+        contractor: { document: 'broken-words.pdf' },
+        返金: { text: '返金は五日', page: 2 },
         'How long does it take until my refunds arrive on the card?': {
           document: 'handbook.md',
           heading: 'Handbook › Refunds',
@@ -104,6 +132,10 @@ export function ingestion(world: World): void {
     expect(await forge.json(['knowledge', 'search', 'docs', '返金はいつ?'])).toMatchObject([
       { document: 'ja.txt', text: expect.any(String), score: 1 },
     ]);
+    expect(await forge.json(['knowledge', 'show', 'docs', 'ja.txt'])).toMatchObject({
+      unread: [],
+      text: [{ number: 1, text: '返金は五営業日以内に行われます。' }],
+    });
     expect(await library.best('Häusern')).toBeUndefined();
     await library.fill({}, { language: 'german' });
     expect((await library.best('Häusern')).document).toBe('de/haus.md');

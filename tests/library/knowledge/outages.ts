@@ -50,7 +50,7 @@ export function outages(world: World): void {
       embedded: 150,
     });
     // Only the batch that was under way is sent again.
-    expect(embeddedBy(world, 'crashing')).toHaveLength(150 + 64);
+    expect(embeddedBy(world, 'crashing')).toHaveLength(150 + 32);
     const stored = `SELECT count(*)::int AS passages, count(embedding)::int AS vectors FROM passages p
     JOIN definitions d ON d.id = p.collection_id LEFT JOIN passage_vectors ON passage_id = p.id WHERE workspace_id = $1`;
     expect(await world.stack.sql(stored, [ingestion.s.workspaceId])).toEqual([

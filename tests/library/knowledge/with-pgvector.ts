@@ -4,6 +4,32 @@ import { embedder, embeddedBy, open } from './helpers';
 
 export function withPgvector(world: World): void {
   it.concurrent(
+    'reads a file again, embeds only what has changed, and takes its golden items along',
+    async () => {
+      const { s, library } = await open(world);
+      await s.define([embedder('again')]);
+      await library.fill({ 'a.md': HANDBOOK }, { embeddingModel: 'embedder' });
+      await library.generated(await library.generate(3, 1));
+      const passages = async () => (await library.items()).map(({ passage }) => passage).sort();
+      const before = await passages();
+      // As an earlier release might have read its last passage.
+      await world.stack.sql(
+        `WITH own AS (SELECT id FROM definitions WHERE workspace_id = $1),
+       p AS (UPDATE passages SET text = text || ' 4025' WHERE collection_id IN (TABLE own) AND text LIKE '%permit%'),
+       g AS (UPDATE golden_items SET passage = passage || ' 4025' WHERE collection_id IN (TABLE own) AND passage LIKE '%permit%')
+       UPDATE documents SET indexed = indexed || '/outdated', status = 'failed' WHERE collection_id IN (TABLE own)`,
+        [s.workspaceId],
+      );
+      expect(await passages()).not.toEqual(before);
+      await s.gql('mutation { retryDocuments(collection: "docs") }');
+      expect((await library.ingested())['a.md']).toMatchObject({ status: 'ready', passages: 3, embedded: 3 });
+      expect(embeddedBy(world, 'again').slice(3)).toEqual([expect.stringMatching(/garage\.$/)]);
+      expect(await passages()).toEqual(before);
+      expect(await library.best('refund')).toMatchObject({ heading: 'Handbook › Refunds', score: 1 });
+    },
+  );
+
+  it.concurrent(
     'fuses meaning with words, embeds again for a new model, and falls back to words while the model is down',
     async () => {
       const { s, library } = await open(world);

@@ -83,8 +83,12 @@ class Example {
 
 @InputType()
 export class FileInput {
-  @Field(() => String, { description: 'Only for naming the file in problems' }) path!: string;
-  @Field(() => String, { description: 'YAML or JSON, or for cases, CSV or JSON Lines' }) text!: string;
+  @Field(() => String, { description: 'Names the file in problems' }) path!: string;
+  @Field(() => String, {
+    description:
+      'YAML or JSON, or for cases, CSV, JSON Lines or, with a path that ends in .xlsx, a workbook as base64',
+  })
+  text!: string;
 }
 
 @InputType()

@@ -62,7 +62,7 @@ class CompareArgs extends PageArgs {
 class ReadCasesArgs {
   @Field(() => String, { description: 'The agent or workflow whose variables a column can fill' })
   target!: string;
-  @Field(() => FileInput, { description: 'CSV or JSON Lines' }) file!: FileInput;
+  @Field(() => FileInput, { description: 'CSV, XLSX or JSON Lines' }) file!: FileInput;
 }
 
 @ArgsType()
@@ -80,7 +80,7 @@ class StartEvaluationArgs {
     number | null;
   @Field(() => FileInput, {
     nullable: true,
-    description: "CSV or JSON Lines, in place of the evaluation's own cases",
+    description: "CSV, XLSX or JSON Lines, in place of the evaluation's own cases",
   })
   caseFile?: FileInput | null;
   @Field(() => String, {

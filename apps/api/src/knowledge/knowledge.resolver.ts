@@ -5,6 +5,7 @@ import {
   type Context,
   deleteDocument,
   describeCollections,
+  describeDocument,
   followCollection,
   listDocuments,
   listPassages,
@@ -36,7 +37,7 @@ import {
   DocumentPassageConnection,
   type DocumentPassageType,
   DocumentStatusEnum,
-  type DocumentType,
+  DocumentType,
   SearchResultType,
   UploadType,
 } from './types';
@@ -78,6 +79,11 @@ export class KnowledgeResolver {
   @Query(() => DocumentConnection, { description: 'Newest first' })
   async documents(@Ctx() ctx: Context, @Args() args: DocumentsArgs): Promise<Connection<DocumentType>> {
     return toConnection(await listDocuments(ctx, args));
+  }
+
+  @Query(() => DocumentType)
+  document(@Ctx() ctx: Context, @Args() args: DocumentArgs): Promise<DocumentType> {
+    return describeDocument(ctx, args);
   }
 
   @Query(() => DocumentPassageConnection, { description: "In order. A cursor is a passage's number" })

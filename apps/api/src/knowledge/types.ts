@@ -40,6 +40,8 @@ export class DocumentType {
     description: 'Why it failed or, before that, what it is retrying after',
   })
   error!: string | null;
+  @Field(() => [String], { description: 'What a person sees in it and its passages lack, in sentences' })
+  unread!: string[];
   @Field(() => Int, {
     description: 'Those that a search can find, which are of the last file that could be read',
   })
@@ -58,7 +60,8 @@ export class UploadType {
 export class DocumentPassageType {
   @Field(() => Int, { description: 'In its document, from 1' }) number!: number;
   @Field(() => String, { description: 'The headings above it' }) heading!: string;
-  @Field(() => Int, { nullable: true, description: 'Of a PDF' }) page!: number | null;
+  @Field(() => Int, { nullable: true, description: 'Of a PDF, or the number of a slide' }) page!:
+    number | null;
   @Field(() => String) text!: string;
 }
 

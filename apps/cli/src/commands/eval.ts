@@ -1,4 +1,4 @@
-import { LIMITS } from '@forge/domain';
+import { isWorkbookName, LIMITS, type SourceFile } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
 import { waitOn } from '../api/waiting';
@@ -11,7 +11,7 @@ import {
 import { printEvaluation } from '../evaluations/results';
 import { CliError, EXIT, isRefusal } from '../failure';
 import { dollars, examples, wholeNumber } from '../input/options';
-import { nameOfFile, readText } from '../input/read';
+import { nameOfFile, readBytes, readText } from '../input/read';
 import { note } from '../output';
 import { count } from '../terminal/format';
 import { styled } from '../terminal/text';
@@ -24,14 +24,18 @@ interface Options {
   wait?: boolean;
 }
 
+async function readCaseFile(path: string): Promise<SourceFile> {
+  const text = isWorkbookName(path)
+    ? (await readBytes(path, LIMITS.caseFileBytes)).toString('base64')
+    : await readText(path, LIMITS.caseFileBytes);
+  return { path: nameOfFile(path), text };
+}
+
 async function start(
   { kind, name }: DefinitionName,
   { cases, goldenSet, version, cap }: Options,
 ): Promise<EvaluationFragment> {
-  const caseFile =
-    cases === undefined
-      ? undefined
-      : { path: nameOfFile(cases), text: await readText(cases, LIMITS.caseFileBytes) };
+  const caseFile = cases === undefined ? undefined : await readCaseFile(cases);
   const variables = {
     name,
     saved: kind && kind === 'evaluation',
@@ -61,7 +65,7 @@ export function evalCommand(program: Command): void {
         'and every output must contain its `expected`.',
     )
     .argument('<name>', 'an evaluation, an agent or a workflow; KIND/NAME says which', parseName)
-    .option('--cases <file>', 'CSV or JSON Lines with `input` and `expected`, or - for standard input')
+    .option('--cases <file>', 'CSV, XLSX or JSON Lines with `input` and `expected`, or - for standard input')
     .option('--golden-set <collection>', "take the cases from a collection's accepted items")
     .option('--version <n>', "the agent's or workflow's (default: the latest)", wholeNumber(1))
     .option('--cap <usd>', 'the most that it may spend', dollars)
@@ -74,7 +78,7 @@ export function evalCommand(program: Command): void {
       const started = await start(name, options);
       const ignored = started.ignoredColumns.join(', ');
       if (ignored)
-        note(styled('yellow', `Left out these columns, which name no field or variable: ${ignored}`));
+        note(styled('yellow', `Left out, as hidden or as naming no field or variable: ${ignored}`));
       if (!options.wait) return printEvaluation(command, started);
       const ended = await waitOn(
         'The evaluation',

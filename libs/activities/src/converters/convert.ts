@@ -5,6 +5,8 @@ import pLimit from 'p-limit';
 import type { ConverterName, Input, Reply } from './protocol';
 
 const HEAP_MB = LIMITS.conversionBytes / 2 ** 20;
+/** WebAssembly, which reads PDFs, has its memory outside the heap. */
+const WASM_PAGES = LIMITS.conversionBytes / 2 ** 16;
 /** Documents take their own turns, as a long one must not hold up a run's page or chart. */
 const FOR_RUNS = { limited: pLimit(LIMITS.conversionsAtOnce), limit: 'conversionMs' } as const;
 const FOR_DOCUMENTS = { limited: pLimit(LIMITS.conversionsAtOnce), limit: 'documentMs' } as const;
@@ -34,7 +36,11 @@ function inProcess<Name extends ConverterName>(
   signal: AbortSignal,
 ): Promise<Reply<Name>> {
   const child = fork(assetPath(`${name}.mjs`), {
-    execArgv: [`--max-old-space-size=${HEAP_MB}`, '--disallow-code-generation-from-strings'],
+    execArgv: [
+      `--max-old-space-size=${HEAP_MB}`,
+      `--wasm-max-mem-pages=${WASM_PAGES}`,
+      '--disallow-code-generation-from-strings',
+    ],
     env: { TZ: 'UTC' },
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

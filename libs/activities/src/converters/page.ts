@@ -1,8 +1,9 @@
 import { decodeText } from '@forge/domain';
 import { isProbablyReaderable, Readability } from '@mozilla/readability';
 import sniffEncoding from 'html-encoding-sniffer';
-import { type DomDocument, type DomElement, parseDocument, UNSEEN } from './dom';
-import { toMarkdown } from './markdown';
+import { type DomDocument, type DomElement, parseDocument } from './documents/html/dom';
+import { showAsSeen } from './documents/html/looks';
+import { toMarkdown } from './documents/html/markdown';
 import { type Page, serve } from './protocol';
 
 /** Readability's time grows faster than the page, and a page of this size is a listing rather than an article. */
@@ -16,7 +17,7 @@ function open({ url, bytes, charset }: Page): DomDocument {
     defaultEncoding: 'UTF-8',
   });
   const document = parseDocument(decodeText(bytes, encoding));
-  for (const element of document.querySelectorAll(UNSEEN)) element.remove();
+  showAsSeen(document);
 
   const base = URL.parse(document.querySelector('base[href]')?.getAttribute('href') ?? '', url)?.href ?? url;
   for (const element of document.querySelectorAll('a[href], img[src]')) {
@@ -46,7 +47,7 @@ function mainPart(document: DomDocument, page: Page): DomElement {
 serve<'page'>((page) => {
   const document = open(page);
   const title = document.querySelector('title')?.textContent.replace(/\s+/g, ' ').trim();
-  const text = toMarkdown(mainPart(document, page));
+  const text = toMarkdown(document, mainPart(document, page));
   if (!text) throw new Error('It has no text. Its scripts may add some, but they are not run.');
   return title && !text.startsWith(`# ${title}\n`) ? `# ${title}\n\n${text}` : text;
 });

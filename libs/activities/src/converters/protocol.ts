@@ -1,4 +1,4 @@
-import { type Chunk, type DocumentFormat, type JsonObject, messageOf } from '@forge/domain';
+import { type DocumentFormat, type JsonObject, messageOf, type Reading } from '@forge/domain';
 
 export interface Page {
   url: string;
@@ -14,7 +14,7 @@ export interface Converters {
   page: { input: Page; output: string };
   document: {
     input: { format: Exclude<DocumentFormat, 'markdown' | 'text'>; bytes: Uint8Array };
-    output: Chunk[];
+    output: Reading;
   };
   chart: { input: JsonObject; output: { svg: string; warnings: string[] } };
 }

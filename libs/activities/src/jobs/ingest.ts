@@ -1,5 +1,5 @@
 import { EMBEDDING_BATCH, textOfFile, unreadable } from '@forge/clients';
-import { type Chunk, chunksOf, formatOfDocument, type ModelDefinition } from '@forge/domain';
+import { formatOfDocument, type ModelDefinition, type Reading } from '@forge/domain';
 import {
   embedWith,
   findOpenDocument,
@@ -16,17 +16,19 @@ import {
   storeVectors,
 } from '@forge/services';
 import { convert } from '../converters/convert';
+import { readPlainText } from '../converters/documents/plain-text';
 import { UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
+import { embedFitting } from './embed-fitting';
 import { AGAIN, type Job } from './job';
 
 const DOCUMENTS = { batch: 100, atOnce: 2 };
 const EMBEDDING_MS = 120_000;
 
-async function chunksOfFile(name: string, bytes: Buffer, signal: AbortSignal): Promise<Chunk[]> {
+async function readFile(name: string, bytes: Buffer, signal: AbortSignal): Promise<Reading> {
   const format = formatOfDocument(name) ?? 'text';
   if (bytes.length === 0) throw unreadable('It is empty.');
-  if (format === 'markdown' || format === 'text') return chunksOf([{ text: textOfFile(bytes) }]);
+  if (format === 'markdown' || format === 'text') return readPlainText(textOfFile(bytes));
   const reply = await convert('document', { format, bytes }, signal);
   if ('error' in reply) throw unreadable(reply.error);
   return reply.output;
@@ -46,11 +48,9 @@ async function embedNext(
   const { set: models } = await readWorkspaceModels(platform.db.manager, platform.settings, workspaceId);
   const account = { workspaceId, purpose: 'embedding', definitionId: document.collectionId } as const;
   const user = { ...account, holder: `ingest:${document.id}`, models };
-  const { vectors } = await embedWith(platform, user, model, {
-    texts,
-    timeoutMs: EMBEDDING_MS,
-    signal,
-  });
+  const { vectors } = await embedFitting(texts, (fitting) =>
+    embedWith(platform, user, model, { texts: fitting, timeoutMs: EMBEDDING_MS, signal }),
+  );
   await storeVectors(
     platform,
     document,
@@ -82,9 +82,9 @@ export const ingest: Job = {
       await markDocument(platform, document, { status: 'reading' });
       const content = await readDocumentContent(platform, document);
       if (!content) return AGAIN;
-      const chunks = await chunksOfFile(document.name, content, signal);
-      if (chunks.length === 0) throw unreadable('It has no text.');
-      await replacePassages(platform, collection, document, chunks);
+      const reading = await readFile(document.name, content, signal);
+      if (reading.chunks.length === 0) throw unreadable(['It has no text.', ...reading.unread].join(' '));
+      await replacePassages(platform, collection, document, reading);
       return model ? AGAIN : ENDED;
     }
     if (!model || document.embedded >= document.passages)

@@ -6,13 +6,15 @@ export interface Row {
   /** Where it ends in the file. */
   line: number;
   cells: string[];
+  /** An empty row is above it. */
+  afterGap?: boolean;
 }
 
 export interface Table {
-  /** What stands above the header. */
-  titles: string[];
-  header: string[];
+  /** All that are not empty, with the titles above the header. */
   rows: Row[];
+  /** Its place in `rows`. */
+  header: number;
 }
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -24,6 +26,7 @@ function filled({ cells }: Row): number {
 
 function rowsOf(text: string, delimiter: string, to?: number): Row[] {
   const rows: Row[] = [];
+  let afterGap = false;
   parse(text, {
     delimiter,
     record_delimiter: '\n',
@@ -31,8 +34,9 @@ function rowsOf(text: string, delimiter: string, to?: number): Row[] {
     relax_quotes: true,
     ...(to && { to }),
     on_record(cells, { lines }) {
-      const row = { line: lines, cells };
-      if (filled(row) > 0) rows.push(row);
+      const row = { line: lines, cells, afterGap };
+      afterGap = filled(row) === 0;
+      if (!afterGap) rows.push(row);
       // Counted towards `to` only if it is kept.
       return to && filled(row) > 0 ? cells : null;
     },
@@ -41,7 +45,7 @@ function rowsOf(text: string, delimiter: string, to?: number): Row[] {
 }
 
 /** The first row that reaches as far as most rows do. It may leave a heading out, but a title fills only a cell or two. */
-function usualHeader(rows: Row[]): number {
+export function usualHeader(rows: Row[]): number {
   const reach = ({ cells }: Row): number => cells.findLastIndex((cell) => cell.trim() !== '');
   const usual = (measure: (row: Row) => number): number =>
     rows.map(measure).sort((a, b) => a - b)[Math.floor(rows.length / 2)] ?? 0;
@@ -88,12 +92,7 @@ export function readTable(file: string, isHeader?: (cells: string[]) => boolean)
   const found = findHeader(text, declared ? [declared] : DELIMITERS, isHeader);
   if (!found) return undefined;
   try {
-    const rows = rowsOf(text, found.delimiter);
-    return {
-      titles: rows.slice(0, found.index).map(({ cells }) => cells.join(' ').trim()),
-      header: rows[found.index]?.cells.map((cell) => cell.trim()) ?? [],
-      rows: rows.slice(found.index + 1),
-    };
+    return { rows: rowsOf(text, found.delimiter), header: found.index };
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     throw unreadable(

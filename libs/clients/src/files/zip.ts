@@ -46,13 +46,17 @@ function pathOf({ fileNameRaw }: Entry): string {
     .replace(/^(\.\/)+/, '');
 }
 
-/** Its files by path. Nothing is unpacked before the sizes are checked, and none may outgrow its stated size. */
-export async function readZip(bytes: Buffer, limits: ZipLimits): Promise<Map<string, Buffer>> {
+/** Its files, or those `wanted`, by path. Nothing is unpacked before the sizes are checked, and none may outgrow its stated size. */
+export async function readZip(
+  bytes: Buffer,
+  limits: ZipLimits,
+  wanted: RegExp = /[^/]$/,
+): Promise<Map<string, Buffer>> {
   try {
     const zip = await promisify<Buffer, Options, ZipFile>(fromBuffer)(bytes, { decodeStrings: false });
     // Folders count as entries too.
     requireWithin(limits, zip.entryCount / 2, 0);
-    const entries = (await entriesOf(zip)).filter((entry) => !/(^|\/)$/.test(pathOf(entry)));
+    const entries = (await entriesOf(zip)).filter((entry) => wanted.test(pathOf(entry)));
     const size = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
     requireWithin(limits, entries.length, size);
 

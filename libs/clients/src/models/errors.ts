@@ -13,7 +13,7 @@ import type { ReplySoFar } from './types';
 
 const MAX_RETRY_AFTER_MS = 5 * 60_000;
 const TOO_LONG =
-  /context[_ ](length|window|size|limit)|maximum (prompt|model) length|tokens \+ .?max_new_tokens|prompt is too long|input is too long|input token count|reduce the length|request.too.large/i;
+  /context[_ ](length|window|size|limit)|maximum (prompt|model) length|tokens \+ .?max_new_tokens|prompt is too long|input is too long|too large to process|input token count|reduce the length|request.too.large/i;
 const NO_CREDIT =
   /insufficient_quota|billing_(hard_limit|error|not_active)|credit balance|spend.limit|API usage limits/i;
 

@@ -1,6 +1,8 @@
 import { costOf, type Price } from '../models/price';
 import { formatUsd } from '../models/cost';
 import type { GoldenGenerationStatus } from '../knowledge/names';
+import type { Chunk } from '../knowledge/chunks';
+import { searchable } from '../knowledge/searchable';
 
 /** Questions that share this much of their words ask the same. */
 const SAME = 0.75;
@@ -24,6 +26,32 @@ export function isNearDuplicate(question: string, others: string[]): boolean {
     const differing = all.filter((word) => own.has(word) !== theirs.has(word));
     return differing.length <= (1 - SAME) * all.length && !differing.some((word) => /\d/.test(word));
   });
+}
+
+/** Finds the chunk that now holds most of an earlier passage, and above all the words of its item's answer. */
+export function closestChunk(chunks: Chunk[]): (passage: string, answer: string) => Chunk | undefined {
+  const words = (text: string): Set<string> =>
+    new Set(
+      searchable(text)
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu),
+    );
+  const holders = new Map<string, Chunk[]>();
+  for (const chunk of chunks)
+    for (const word of words(chunk.text)) {
+      if (!holders.has(word)) holders.set(word, []);
+      holders.get(word)?.push(chunk);
+    }
+  return (passage, answer) => {
+    const [own, answering] = [words(passage), words(answer)];
+    const scores = new Map<Chunk, number>();
+    for (const word of own) {
+      const found = holders.get(word) ?? [];
+      const weight = (answering.has(word) ? own.size : 1) / found.length;
+      for (const chunk of found) scores.set(chunk, (scores.get(chunk) ?? 0) + weight);
+    }
+    return [...scores].sort((a, b) => b[1] - a[1])[0]?.[0];
+  };
 }
 
 /** What an item usually takes, beyond its passage: instructions, a question, an answer and a verdict. */

@@ -24,3 +24,8 @@ export interface Rehearsal {
   approves: boolean;
   stubs: JsonObject;
 }
+
+/** A file of cases with such a name is sent as base64, and any other as text. */
+export function isWorkbookName(path: string): boolean {
+  return /\.xls[xm]$/i.test(path);
+}

@@ -1,4 +1,5 @@
 import type { Case, EvaluationDefinition, Scorer, ScorerType } from '../definitions/kinds';
+import { decimalMarkOf, withPoint } from '../values/decimal';
 import type { Passage } from '../knowledge/passages';
 import { compareNumbers, isNumber, isNumeral } from '../values/exact-number';
 import { holds } from '../values/expression';
@@ -127,11 +128,19 @@ const RULES: Record<Exclude<ScorerType, 'judge' | 'groundedness'>, Rule> = {
   },
 };
 
+/** An expected 1,5 is 1.5, unless the output writes it with a comma too. */
+function spelledLike(output: Json, given: ScoredCase): ScoredCase {
+  const { expected } = given;
+  if (typeof expected !== 'string' || !expected.includes(',') || decimalMarkOf(expected) !== ',')
+    return given;
+  return toText(output).includes(expected) ? given : { ...given, expected: withPoint(expected, ',') };
+}
+
 /** Undefined for a scorer that needs a model. */
 export function markByRule(scorer: Scorer, given: ScoredCase, seen: Observed): Mark | undefined {
   if (isJudged(scorer.type)) return undefined;
   try {
-    return RULES[scorer.type](scorer, given, seen);
+    return RULES[scorer.type](scorer, spelledLike(seen.output, given), seen);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     return mark(false, error.message);

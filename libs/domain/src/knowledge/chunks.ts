@@ -1,11 +1,13 @@
-import { LIMITS } from '../limits';
+import { ForgeError } from '../errors';
+import { formatLimit, LIMITS } from '../limits';
+import { piecesOf } from './pieces';
 
-/** A document's text in order: all of it, or for a PDF, one page. */
+/** A document's text in order: all of it, or one page, slide or sheet. */
 export interface Section {
   text: string;
   page?: number;
-  /** Its lines are taken as they are, and none is a heading. */
-  plain?: boolean;
+  /** Other spellings by which a word in it is to be found. */
+  aliases?: ReadonlyMap<string, string>;
 }
 
 export interface Chunk {
@@ -13,33 +15,18 @@ export interface Chunk {
   heading: string;
   page: number | null;
   text: string;
+  /** Words that find it and are not in its text. */
+  aliases?: string;
+}
+
+/** What was taken from a file. */
+export interface Reading {
+  chunks: Chunk[];
+  /** What a person sees in it and the chunks lack, a sentence for each kind. */
+  unread: string[];
 }
 
 const HEADING_CHARS = 120;
-/** Where to cut what is too long, best first: between paragraphs, lines, sentences and words. */
-const BREAKS = [/\n\s*?\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
-
-function cutPoint(text: string, from: number): number {
-  const end = from + LIMITS.passageChars;
-  if (end >= text.length) return text.length;
-  // Not in the first third, so that a short line before a long one does not stand alone.
-  const start = from + LIMITS.passageChars / 3;
-  const window = text.slice(start, end);
-  for (const pattern of BREAKS) {
-    const last = [...window.matchAll(pattern)].at(-1);
-    if (last) return start + last.index + last[0].length;
-  }
-  return (text.codePointAt(end - 1) ?? 0) > 0xffff ? end - 1 : end;
-}
-
-function* split(text: string): Generator<string> {
-  for (let from = 0; from < text.length;) {
-    const to = cutPoint(text, from);
-    const piece = text.slice(from, to).trim();
-    if (piece) yield piece;
-    from = to;
-  }
-}
 
 /** The headings that a reader of Markdown is under. They carry over from page to page. */
 class Outline {
@@ -75,25 +62,40 @@ class Outline {
   }
 }
 
+/** Checked as the text grows, since a small file can repeat a cell or a header without end. */
+export function requireTextWithinLimit(size: number): void {
+  if (size <= LIMITS.documentTextBytes) return;
+  const limit = formatLimit(LIMITS.documentTextBytes);
+  throw new ForgeError('TOO_LARGE', `Its text is larger than the limit of ${limit}.`);
+}
+
 /** Passages that never cross a heading or a page. A heading with nothing under it is a passage of its own. */
 export function chunksOf(sections: Section[]): Chunk[] {
   const chunks: Chunk[] = [];
   const outline = new Outline();
-  for (const { text, page = null, plain } of sections) {
-    const lines = text.replaceAll('\0', '').split(/\r\n?|\n/);
+  let size = 0;
+  for (const { text, page = null, aliases } of sections) {
+    const lines = text.replace(/[\0\u00ad]/g, '').split(/\r\n?|\n/);
     let body: string[] = [];
     let opened: { level: number; title: string } | undefined;
     const close = (nextLevel: number): void => {
-      const whole = body.join('\n').trim();
       const alone = opened && nextLevel <= opened.level ? opened.title : '';
-      for (const piece of split(whole || alone)) chunks.push({ heading: outline.path, page, text: piece });
+      for (const piece of piecesOf(body.some((line) => line.trim()) ? body : [alone])) {
+        size += piece.length;
+        requireTextWithinLimit(size);
+        const others = aliases && piece.match(/\p{L}+/gu)?.flatMap((word) => aliases.get(word) ?? []);
+        chunks.push({
+          heading: outline.path,
+          page,
+          text: piece.toWellFormed(),
+          aliases: others?.join(' ') || undefined,
+        });
+      }
       body = [];
     };
     for (let index = 0; index < lines.length;) {
       const line = lines[index] ?? '';
-      const heading = plain
-        ? undefined
-        : outline.headingAt(line, lines[index + 1] ?? '', !body.at(-1)?.trim());
+      const heading = outline.headingAt(line, lines[index + 1] ?? '', !body.at(-1)?.trim());
       index += heading?.lines ?? 1;
       if (!heading) {
         body.push(line);

@@ -1,4 +1,7 @@
 export * from './chunks';
+export * from './marks';
 export * from './names';
 export * from './passages';
+export { cellsOfRow, recordLines } from './pieces';
 export * from './search';
+export * from './searchable';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { isNearDuplicate } from '../evaluations/golden';
+import { closestChunk, isNearDuplicate } from '../evaluations/golden';
 import { LIMITS } from '../limits';
-import { chunksOf, fuse, isCited, planTextSearch } from '.';
+import { chunksOf, fuse, isCited, planTextSearch, searchable } from '.';
 
 const SEEDED = { seed: 7, numRuns: 100 };
 const outline = (text: string) => chunksOf([{ text }]).map(({ heading, text }) => `${heading}: ${text}`);
@@ -25,6 +25,28 @@ describe('passages', () => {
     ]);
   });
 
+  it('mark a long struck sentence on both sides of a cut', () => {
+    const texts = chunksOf([{ text: `~~${'no longer '.repeat(200)}40~~ 25` }]).map(({ text }) => text);
+    expect(texts).toEqual([
+      expect.stringMatching(/^~~no [^~]+~~$/),
+      expect.stringMatching(/^~~[^~]+40~~ 25$/),
+    ]);
+  });
+
+  it("stay within the limit and keep each of a table's cells, however long", () => {
+    const row = fc.array(fc.integer({ min: 1, max: 900 }), { minLength: 3, maxLength: 3 });
+    fc.assert(
+      fc.property(fc.array(row, { minLength: 1 }), (rows) => {
+        const lines = rows.map((cells) => `| k | ${cells.map((length) => 'x'.repeat(length)).join(' | ')} |`);
+        const table = ['Intro', '| K | A | B | C |', '|-|-|-|-|', ...lines].join('\n');
+        const texts = chunksOf([{ text: table }]).map(({ text }) => text);
+        expect(texts.join('').replace(/[^x]/g, '')).toHaveLength(rows.flat().reduce((a, b) => a + b));
+        expect(texts.filter((text) => text.length > LIMITS.passageChars)).toEqual([]);
+      }),
+      SEEDED,
+    );
+  });
+
   it('lose nothing, split no character and stay within the limit', () => {
     const piece = fc
       .tuple(fc.constantFrom('word ', '😀', '。', 'x', '\n\n', 'End. '), fc.nat(700))
@@ -41,6 +63,21 @@ describe('passages', () => {
 });
 
 describe('a search', () => {
+  it.each([
+    ['Zürich', 'Zurich'],
+    ['Zu\u0308rich', 'Zürich'],
+    ['Łódź, Straße', 'Lodz Strasse'],
+    ['Αθήνα', 'Αθηνα'],
+    ['שָׁלוֹם', 'שלום'],
+    ['환불은 돈을', '환불 돈'],
+    ['reim-\nbursement, soft\u00adware', 'reimbursement software'],
+    ['全額を返\n金します', '返金'],
+    ['4,500² and ~~40~~25', '4,500 25'],
+  ])('finds %j by %j', (text, typed) => {
+    const words = (of: string) => searchable(of).split(/,?\s+/).filter(Boolean);
+    expect(words(text)).toEqual(expect.arrayContaining(words(typed)));
+  });
+
   it('ranks every passage with a rare word, and of common words only those that have several', () => {
     const terms = Object.entries({ day: 9000, "o'clock": 3, refund: 40, order: 5000 }).map(
       ([term, passages]) => ({ term, passages }),
@@ -65,6 +102,15 @@ describe('a search', () => {
       ),
       SEEDED,
     );
+  });
+
+  it('keeps the first of either ranking in the first five', () => {
+    const middling = [...'abcdefgh'];
+    const best = fuse([
+      ['row', ...middling],
+      ['alike', ...middling],
+    ]).slice(0, 5);
+    expect(best.map(({ id }) => id)).toEqual(expect.arrayContaining(['row', 'alike']));
   });
 
   it('puts what both rankings have before what only one has first', () => {
@@ -92,4 +138,11 @@ it.each([
   ['How long does a refund take to arrive in 2024?', false],
 ])('%s repeats another question: %s', (question, repeats) => {
   expect(isNearDuplicate(question, ['How long does a refund take to arrive?'])).toBe(repeats);
+});
+
+it('moves a golden item to the new passage that has its answer', () => {
+  const chunks = chunksOf([{ text: '# A\nLeeds has a depot with vans and staff.\n# B\nYork pays 14.' }]);
+  expect(
+    closestChunk(chunks)('Leeds has a depot with vans and staff. York pays 14.', 'It is 14.')?.heading,
+  ).toBe('B');
 });

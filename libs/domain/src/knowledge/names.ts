@@ -38,11 +38,14 @@ export const DOCUMENT_FORMATS = {
   htm: 'html',
   pdf: 'pdf',
   docx: 'docx',
+  xlsx: 'xlsx',
+  xlsm: 'xlsx',
+  pptx: 'pptx',
   csv: 'csv',
   tsv: 'csv',
 } as const;
 export type DocumentFormat = (typeof DOCUMENT_FORMATS)[keyof typeof DOCUMENT_FORMATS];
-export const FORMATS_IN_WORDS = 'Markdown, text, HTML, PDF, DOCX or CSV';
+export const FORMATS_IN_WORDS = 'Markdown, text, HTML, PDF, DOCX, XLSX, PPTX or CSV';
 
 export function formatOfDocument(fileName: string): DocumentFormat | undefined {
   const extension = /\.(\w+)$/.exec(fileName)?.[1]?.toLowerCase();

@@ -47,8 +47,11 @@ export function planTextSearch(found: Term[], total: number): TextSearch {
   };
 }
 
-/** Reciprocal rank fusion's usual constant, which keeps one ranking's first from outweighing agreement. */
-const DAMPING = 60;
+/**
+ * Reciprocal rank fusion's constant. With the usual 60, passages that are middling in both rankings push out the
+ * first of one, such as the only row with a part's number.
+ */
+const DAMPING = 2;
 
 /** Merges rankings, each best first, into one. */
 export function fuse<Id>(rankings: Id[][]): { id: Id; score: number }[] {
@@ -59,20 +62,4 @@ export function fuse<Id>(rankings: Id[][]): { id: Id; score: number }[] {
   return [...scores]
     .map(([id, sum]) => ({ id, score: sum / rankings.length }))
     .sort((a, b) => b.score - a.score);
-}
-
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ー]+/gu;
-let segmenter: Intl.Segmenter | undefined;
-
-/** Text as Postgres should index it. It takes a ligature for a letter, and a run without spaces for one word. */
-export function searchable(text: string): string {
-  const spaced = (run: string): string => {
-    segmenter ??= new Intl.Segmenter(undefined, { granularity: 'word' });
-    return ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(' ')} `;
-  };
-  // Postgres would drop what looks like a tag, and keep what looks like a path in one piece.
-  return text
-    .normalize('NFKC')
-    .replace(/[\0<>/]/g, ' ')
-    .replace(UNSPACED, spaced);
 }

@@ -28,3 +28,4 @@ export { asGiven, readAs, resolveVariables, type Variable, variableType } from '
 export { withBodySecrets } from './http-body';
 export * from './http-request';
 export type { SecretRef } from './secret-refs';
+export * from './decimal';

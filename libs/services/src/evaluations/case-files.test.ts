@@ -73,7 +73,7 @@ it('reads JSON Lines in a code fence', () => {
   expect(read('```jsonl\r\n{"input": "a"}\r\n```\r\n').cases).toEqual([{ input: 'a' }]);
 });
 
-it.each(['$', '1.234,5', '12 kg'])('names the line on which a number is %s', (cell) => {
+it.each(['$', '1.23,4', '12 kg'])('names the line on which a number is %s', (cell) => {
   expect(() => read(`input;amount\na;1\nb;${cell}`, 'cases.csv', { amount: { type: 'number' } })).toThrow(
     `Line 3: The variable "amount" must be a number, not "${cell}".`,
   );

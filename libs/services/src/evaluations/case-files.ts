@@ -1,9 +1,18 @@
-import { readTable, unreadable, withoutFence } from '@forge/clients';
+import {
+  OfficeFile,
+  readTable,
+  readWorkbook,
+  type Sheet,
+  type SheetRow,
+  unreadable,
+  withoutFence,
+} from '@forge/clients';
 import {
   type Case,
   ForgeError,
   formatLimit,
   isJsonObject,
+  isWorkbookName,
   type Json,
   type JsonObject,
   LIMITS,
@@ -13,15 +22,18 @@ import {
   type Runnable,
   type SourceFile,
   toText,
+  variableType,
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { getDefinition } from '../definitions/find';
 import { latestOf } from '../definitions/latest';
+import { requireFile } from '../platform/input';
 import type { Context } from '../platform/platform';
+import { unifyNumbers } from './case-numbers';
 
 export interface CaseFile {
   cases: Case[];
-  /** The columns or fields that mean nothing to a case. */
+  /** The columns, fields or sheets that mean nothing to a case, or are hidden. */
   ignored: string[];
 }
 
@@ -38,6 +50,12 @@ const HEADINGS: Record<Field, string[]> = {
   source: ['source'],
   vars: ['vars', 'variables'],
 };
+
+const NO_HEADER =
+  'No row has a column called "input". Put a header above the cases, with "input" and "expected".';
+/** How far down a sheet its header may be. */
+const HEADER_ROWS = 50;
+const WORKBOOK_CELLS = 100 * LIMITS.casesPerEvaluation;
 
 const plain = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
@@ -67,8 +85,8 @@ function syntaxFault(text: string): string {
   }
 }
 
-class CaseReader implements CaseFile {
-  readonly cases: Case[] = [];
+class CaseReader {
+  private readonly cases: Case[] = [];
   private readonly unused = new Set<string>();
   private readonly variables: string[];
 
@@ -76,8 +94,9 @@ class CaseReader implements CaseFile {
     this.variables = Object.keys(declared);
   }
 
-  get ignored(): string[] {
-    return [...this.unused];
+  finish(): CaseFile {
+    if (this.cases.length === 0) throw unreadable('It holds no cases.');
+    return { cases: this.cases, ignored: [...this.unused] };
   }
 
   readJson(text: string): void {
@@ -97,27 +116,64 @@ class CaseReader implements CaseFile {
   }
 
   readCsv(text: string): void {
-    const meaningsIn = (cells: string[]): (Meaning | undefined)[] => meaningsOf(cells, this.variables);
-    const known = (cells: string[]): Meaning[] => meaningsIn(cells).flatMap((meaning) => meaning ?? []);
-    // A title can be one of the words too, so a row with two of them comes first.
-    const table =
-      readTable(text, (cells) => known(cells).some(startsCase) && known(cells).length > 1) ??
-      readTable(text, (cells) => known(cells).some(startsCase));
-    if (!table)
-      throw unreadable(
-        'No row has a column called "input". Put a header above the cases, with "input" and "expected".',
+    const table = this.findHeader((isHeader) => readTable(text, isHeader));
+    if (!table) throw unreadable(NO_HEADER);
+    this.addRows(table.rows.slice(table.header), ({ line }) => `Line ${line}`);
+  }
+
+  readSheets(sheets: Sheet[]): void {
+    let [size, tables] = [0, 0];
+    for (const { name, rows, hiddenRows, hiddenColumns, uncalculated } of sheets) {
+      // A workbook stores a text once, however many cells have it.
+      for (const { cells } of rows)
+        requireWithinLimit((size += cells.reduce((sum, cell) => sum + cell.length, 0)));
+      const header = this.findHeader((isHeader) =>
+        rows.slice(0, HEADER_ROWS).find(({ cells }) => isHeader(cells)),
       );
-    const { header, rows } = table;
-    const meanings = meaningsIn(header);
-    for (const { line, cells } of rows) {
+      if (!header) {
+        this.unused.add(`the sheet ${name}`);
+        continue;
+      }
+      if (uncalculated[0])
+        throw unreadable(
+          `No result is saved for the formula in ${name}!${uncalculated[0]}. Open the file in a spreadsheet and save it.`,
+        );
+      if (hiddenRows + hiddenColumns > 0) this.unused.add(`what is hidden in ${name}`);
+      this.addRows(rows.slice(rows.indexOf(header)), ({ line }) => `Row ${line} of ${name}`);
+      tables++;
+    }
+    if (tables === 0) throw unreadable(NO_HEADER);
+  }
+
+  /** A title can be one of the words too, so a row with two of them comes first. */
+  private findHeader<Found>(
+    find: (isHeader: (cells: string[]) => boolean) => Found | undefined,
+  ): Found | undefined {
+    const known = (cells: string[]): Meaning[] =>
+      meaningsOf(cells, this.variables).flatMap((meaning) => meaning ?? []);
+    return (
+      find((cells) => known(cells).some(startsCase) && known(cells).length > 1) ??
+      find((cells) => known(cells).some(startsCase))
+    );
+  }
+
+  private addRows([first, ...rows]: SheetRow[], placeOf: (row: SheetRow) => string): void {
+    const header = first?.cells.map((cell) => cell.trim()) ?? [];
+    const meanings = meaningsOf(header, this.variables);
+    for (const [name, variable] of Object.entries(this.declared)) {
+      const column = meanings.indexOf(`vars.${name}`);
+      if (column >= 0 && variableType(variable) === 'number') unifyNumbers(rows, column, placeOf);
+    }
+    for (const row of rows) {
+      const { cells } = row;
       if (cells.slice(header.length).some((cell) => cell.trim() !== ''))
         throw unreadable(
-          `Line ${line} has more cells than the header. Put a cell that holds the separator in quotation marks.`,
+          `${placeOf(row)} has more cells than the header. Put a cell that holds the separator in quotation marks.`,
         );
       // Sheets that were joined repeat their header.
       if (header.length > 1 && header.every((heading, at) => cells[at]?.trim() === heading)) continue;
       this.add(
-        `Line ${line}`,
+        placeOf(row),
         header.map((heading, at) => [heading, cells[at]?.trim() ?? '']),
         meanings,
       );
@@ -129,7 +185,7 @@ class CaseReader implements CaseFile {
     this.add(place, Object.entries(record), meaningsOf(Object.keys(record), this.variables));
   }
 
-  /** A row of units, or `1.234,5`, would otherwise fail only as its case ran. */
+  /** A row of units would otherwise fail only as its case ran. */
   private checkTypes(place: string, vars: JsonObject): void {
     const given = Object.entries(this.declared).filter(([name]) => Object.hasOwn(vars, name));
     try {
@@ -171,6 +227,17 @@ class CaseReader implements CaseFile {
   }
 }
 
+function requireWithinLimit(size: number): void {
+  if (size > LIMITS.caseFileBytes)
+    throw new ForgeError('TOO_LARGE', `It is larger than the limit of ${formatLimit(LIMITS.caseFileBytes)}.`);
+}
+
+function inFile(path: string, error: unknown): unknown {
+  return error instanceof ForgeError
+    ? new ForgeError(error.code, `${path}: ${error.message}`, { field: 'caseFile' })
+    : error;
+}
+
 /** CSV, JSON Lines or a JSON list, for an agent or workflow with these variables. */
 export function readCaseFile(
   { path, text: given }: SourceFile,
@@ -178,21 +245,29 @@ export function readCaseFile(
 ): CaseFile {
   const reader = new CaseReader(target.variables ?? {});
   try {
-    if (Buffer.byteLength(given) > LIMITS.caseFileBytes)
-      throw new ForgeError(
-        'TOO_LARGE',
-        `It is larger than the limit of ${formatLimit(LIMITS.caseFileBytes)}.`,
-      );
+    requireWithinLimit(Buffer.byteLength(given));
     const text = withoutFence(given.replace(/^\uFEFF/, ''));
     if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) reader.readJson(text);
     else reader.readCsv(text);
-    if (reader.cases.length === 0) throw unreadable('It holds no cases.');
+    return reader.finish();
   } catch (error) {
-    throw error instanceof ForgeError
-      ? new ForgeError(error.code, `${path}: ${error.message}`, { field: 'caseFile' })
-      : error;
+    throw inFile(path, error);
   }
-  return { cases: reader.cases, ignored: reader.ignored };
+}
+
+/** As `readCaseFile`, or a workbook, whose text is its bytes as base64. */
+export async function importCases(file: SourceFile, target: Pick<Runnable, 'variables'>): Promise<CaseFile> {
+  if (!isWorkbookName(file.path)) return readCaseFile(file, target);
+  const reader = new CaseReader(target.variables ?? {});
+  try {
+    const bytes = requireFile(file.text, LIMITS.caseFileBytes, 'It');
+    reader.readSheets(
+      readWorkbook(await OfficeFile.open(bytes, 'XLSX', LIMITS.caseFileBytes), WORKBOOK_CELLS),
+    );
+    return reader.finish();
+  } catch (error) {
+    throw inFile(file.path, error);
+  }
 }
 
 /** Reads a file for the editor, and saves nothing. */
@@ -202,5 +277,5 @@ export async function readCases(
 ): Promise<CaseFile> {
   requireRole(ctx.actor, 'builder');
   const target = await getDefinition(ctx, { name: input.target });
-  return readCaseFile(input.file, await latestOf<Runnable['kind']>(ctx.db.manager, target));
+  return importCases(input.file, await latestOf<Runnable['kind']>(ctx.db.manager, target));
 }

@@ -22,7 +22,7 @@ import { topics } from '../platform/topics';
 import { readNumberCursor } from '../runs/trace';
 import { getCollection } from './collections';
 import { StoredDocument } from './entities';
-import { countPassages, lockPassages, removePassages } from './passages';
+import { lockPassages, removePassages } from './passages';
 
 export const UPLOAD_EFFECTS = ['added', 'replaced', 'unchanged', 'retried'] as const;
 
@@ -122,7 +122,7 @@ export async function deleteDocument(ctx: Context, { collection, name }: Documen
   await ctx.db.transaction(async (manager) => {
     await lockPassages(manager, id);
     const document = await getDocument(manager, id, name);
-    await countPassages(manager, id, await removePassages(manager, document));
+    await removePassages(manager, document);
     await manager.delete(StoredDocument, { id: document.id });
     await recordAudit(manager, ctx.actor, {
       action: 'document.deleted',
@@ -131,6 +131,13 @@ export async function deleteDocument(ctx: Context, { collection, name }: Documen
     });
   });
   ctx.wakeups.notify(topics.collection(id));
+}
+
+export async function describeDocument(
+  ctx: Context,
+  { collection, name }: DocumentName,
+): Promise<StoredDocument> {
+  return getDocument(ctx.db.manager, (await getCollection(ctx, collection)).id, name);
 }
 
 export async function listDocuments(ctx: Context, filter: DocumentFilter): Promise<Page<StoredDocument>> {

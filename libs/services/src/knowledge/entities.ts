@@ -19,6 +19,8 @@ export class StoredDocument {
   @Column('text', { nullable: true }) indexed!: string | null;
   @Column('text') status!: DocumentStatus;
   @Column('json', { nullable: true }) error!: string | null;
+  /** What a person sees in the file and its passages lack. */
+  @Column('json') unread!: string[];
   @Column('integer') passages!: number;
   /** Its passages up to this number have their vectors. */
   @Column('integer') embedded!: number;

@@ -1,17 +1,27 @@
-import { type Chunk, OPEN_DOCUMENT_STATUSES } from '@forge/domain';
+import { type Chunk, OPEN_DOCUMENT_STATUSES, type Reading } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
 import type { Platform } from '../platform/platform';
+import { followPassages } from '../golden/follow-passages';
 import { findRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import type { Collection } from './collections';
 import { StoredDocument } from './entities';
-import { addPassages, countPassages, lockPassages, removePassages } from './passages';
+import { lockPassages, setPassages } from './passages';
 import { ensureVectorIndex, insertVectors } from './vectors';
 
 // What ingestion reads and writes. Each write holds only if the document is still as it was read.
 
 class Outdated extends Error {}
+
+/** Those that a migration has marked. With a key that no longer matches, each is read again, and searched meanwhile. */
+export async function queueOutdatedDocuments({ db }: Platform): Promise<void> {
+  await runSql(
+    db.manager,
+    `UPDATE documents SET outdated = false, indexed = indexed || '/outdated', status = 'queued', error = NULL, revision = revision + 1
+     WHERE outdated`,
+  );
+}
 
 export async function listOpenDocuments(
   { db }: Platform,
@@ -83,18 +93,18 @@ export function replacePassages(
   platform: Platform,
   collection: Collection,
   document: StoredDocument,
-  chunks: Chunk[],
+  { chunks, unread }: Reading,
 ): Promise<void> {
   return write(platform, document, async (manager) => {
     await lockPassages(manager, collection.id);
     const indexed = indexKeyOf(document, collection);
     const [now] = await findRows(manager, StoredDocument, { id: document.id, revision: document.revision });
     if (!now || now.indexed === indexed) throw new Outdated();
-    const removed = now.passages > 0 ? await removePassages(manager, document) : 0;
-    const passages = await addPassages(manager, collection, document, chunks);
-    await countPassages(manager, collection.id, removed + passages);
-    const status = collection.model && collection.hasVectors ? 'embedding' : 'ready';
-    await update(manager, document, { indexed, passages, status, embedded: 0, error: null });
+    const embedded = Math.min(now.embedded, await setPassages(manager, collection, now, chunks));
+    if (now.indexed?.startsWith(now.digest)) await followPassages(manager, now, chunks);
+    const passages = chunks.length;
+    const status = collection.model && collection.hasVectors && embedded < passages ? 'embedding' : 'ready';
+    await update(manager, document, { indexed, passages, unread, status, embedded, error: null });
   });
 }
 

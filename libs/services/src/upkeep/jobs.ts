@@ -1,11 +1,13 @@
 import type { JobName } from '@forge/domain';
 import { tryRepair } from '../journal/sweep';
+import { queueOutdatedDocuments } from '../knowledge/ingestion';
 import { send } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
 
 /** Starts again each job that has work left and no workflow. To one that is running, this is an idle wake-up. */
 export async function sweepJobs(platform: Platform): Promise<void> {
+  await queueOutdatedDocuments(platform);
   const open = await runSql<{ kind: JobName; runId: string }>(
     platform.db.manager,
     `SELECT 'ingest' AS kind, collection_id AS "runId" FROM documents WHERE status IN ('queued', 'reading', 'embedding')

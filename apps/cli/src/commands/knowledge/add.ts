@@ -19,9 +19,7 @@ import {
   UploadDocument,
 } from './knowledge.generated';
 
-type Result = Pick<DocumentFragment, 'name' | 'status' | 'error' | 'passages' | 'embedded'> & {
-  effect: string;
-};
+type Result = Omit<DocumentFragment, 'size' | 'updatedAt'> & { effect: string };
 
 /** The path of each file, by the name that its document gets: its own, or its path within a folder that was given. */
 function findDocuments(paths: string[]): Map<string, string> {
@@ -71,7 +69,15 @@ async function upload(collection: string, name: string, path: string): Promise<R
     return { ...document, effect };
   } catch (error) {
     if (!isRefusal(error, 'BAD_INPUT', 'TOO_LARGE', 'INVALID_FILE')) throw error;
-    return { name, effect: 'refused', status: 'failed', error: error.message, passages: 0, embedded: 0 };
+    return {
+      name,
+      effect: 'refused',
+      status: 'failed',
+      error: error.message,
+      unread: [],
+      passages: 0,
+      embedded: 0,
+    };
   }
 }
 

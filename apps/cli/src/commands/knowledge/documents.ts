@@ -1,3 +1,4 @@
+import { citationOf, placeOf } from '@forge/domain';
 import type { Command } from 'commander';
 import { type Send, send } from '../../api/client';
 import { collect, type Listing } from '../../api/paging';
@@ -5,8 +6,10 @@ import { printResult } from '../../output';
 import { count, formatSize, formatStatus, relativeTime } from '../../terminal/format';
 import { printListing } from '../../terminal/listing';
 import {
+  DescribeDocument,
   type DocumentFragment,
   DocumentsDocument,
+  PassagesDocument,
   RemoveDocument,
   RetryFailedDocument,
 } from './knowledge.generated';
@@ -18,11 +21,26 @@ export function listDocuments(collection: string, ask: Send = send): Promise<Lis
 export function standingOf({
   status,
   error,
+  unread,
   passages,
   embedded,
-}: Pick<DocumentFragment, 'status' | 'error' | 'passages' | 'embedded'>): string {
+}: Omit<DocumentFragment, 'size' | 'updatedAt'>): string {
   if (status === 'embedding') return error ?? `${embedded} of ${count(passages, 'passage')}`;
-  return error ?? (status === 'ready' ? count(passages, 'passage') : '');
+  const read = [count(passages, 'passage'), unread.join(' ')].filter(Boolean).join('. ');
+  return error ?? (status === 'ready' ? read : '');
+}
+
+async function show(collection: string, name: string, _options: unknown, command: Command): Promise<void> {
+  const { document } = await send(DescribeDocument, { collection, name });
+  const { items } = await collect(
+    async (page) => (await send(PassagesDocument, { ...page, collection, name })).passages,
+  );
+  const texts = items.map(
+    (passage) =>
+      `${citationOf({ document: name, number: passage.number })} ${placeOf(passage)}\n${passage.text}`,
+  );
+  const standing = `${name} is ${document.status}. ${standingOf(document)}`;
+  printResult(command, { ...document, text: items }, [standing, ...texts].join('\n\n'));
 }
 
 export function documentCommands(knowledge: Command): void {
@@ -44,6 +62,12 @@ export function documentCommands(knowledge: Command): void {
         },
       ),
     );
+  knowledge
+    .command('show')
+    .description('print the text that was taken from a document, and what was not read')
+    .argument('<collection>')
+    .argument('<document>')
+    .action(show);
   knowledge
     .command('remove')
     .description('delete a document')

@@ -14,22 +14,20 @@ import { ChooseButton, DropArea } from '../../ui/file-choosers';
 import { SearchBox } from '../../ui/filters';
 import { formatBytes, formatCount } from '../../ui/format';
 import { notifyError } from '../../ui/notify';
-import { Section } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState, Note } from '../../ui/states';
 import { StatusBadge } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
 import { LeaveGuard } from '../editor/leave-guard';
 import type { Item } from '../library/item-page';
+import { DocumentText } from './document-text';
 import {
   CollectionChangedDocument,
   DeleteDocumentDocument,
-  DocumentPassagesDocument,
   DocumentsDocument,
   type DocumentsQuery,
   RetryDocumentsDocument,
 } from './knowledge.generated';
-import { PassageCard } from './passages';
 import { howSearched } from './search';
 import { type Uploads, useUploads } from './use-uploads';
 
@@ -40,6 +38,7 @@ const ACCEPT = Object.keys(DOCUMENT_FORMATS)
   .join();
 
 function Standing({ status, embedded, passages }: Row): ReactNode {
+  if (status === 'queued' && passages > 0) return <StatusBadge status="queued" label="Updating" />;
   if (status === 'ready') return <StatusBadge status="succeeded" label="Ready" />;
   if (status === 'reading') return <StatusBadge status="running" label="Reading" />;
   if (status === 'embedding')
@@ -50,7 +49,7 @@ function Standing({ status, embedded, passages }: Row): ReactNode {
 const COLUMNS: Column<Row>[] = [
   {
     title: 'Document',
-    cell: ({ name, status, error, passages }) => (
+    cell: ({ name, status, error, unread, passages }) => (
       <>
         <RowLink to="." search={{ document: name }}>
           {name}
@@ -60,6 +59,11 @@ const COLUMNS: Column<Row>[] = [
             {status !== 'failed' && 'The last try: '}
             {error}
             {status === 'failed' && passages > 0 && ' What was read before is still searched.'}
+          </Text>
+        )}
+        {unread.length > 0 && (
+          <Text size="xs" textWrap="wrap" c="var(--tone-attention)" lineClamp={2}>
+            {unread.join(' ')}
           </Text>
         )}
       </>
@@ -83,7 +87,7 @@ export function Documents({ item }: { item: Item<'collection'> }): ReactNode {
   return (
     <>
       {document ? (
-        <Passages collection={item.name} name={document} />
+        <DocumentText collection={item.name} name={document} />
       ) : (
         <List item={item} uploads={uploads} />
       )}
@@ -177,28 +181,5 @@ function List({ item, uploads }: { item: Item<'collection'>; uploads: Uploads })
         </ConfirmDialog>
       )}
     </>
-  );
-}
-
-function Passages({ collection, name }: { collection: string; name: string }): ReactNode {
-  const { after } = useSearch({ strict: false });
-  const query = useLoad(DocumentPassagesDocument, { collection, name, after }, { cache: false });
-  const empty = (
-    <EmptyState icon={FileText} title="No passages">
-      It has not been read, or has fewer passages than it had.
-    </EmptyState>
-  );
-  return (
-    <Section title={name} description="Its passages, as a search finds them.">
-      <Stack gap="xs">
-        <PagedList query={query} select={(data) => data.documentPassages} empty={empty}>
-          {(nodes) =>
-            nodes.map((node) => (
-              <PassageCard key={node.number} passage={{ ...node, collection, document: name }} />
-            ))
-          }
-        </PagedList>
-      </Stack>
-    </Section>
   );
 }

@@ -1,11 +1,11 @@
-import { type Case, type EvaluationDefinition, LIMITS, scorersOf } from '@forge/domain';
+import { type Case, type EvaluationDefinition, isWorkbookName, LIMITS, scorersOf } from '@forge/domain';
 import { Group, Pagination, Paper, SimpleGrid, Stack, TagsInput, Text } from '@mantine/core';
 import { Upload } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
 import { ChooseButton } from '../../../ui/file-choosers';
-import { type PickedFile, textOfFile } from '../../../ui/files';
+import { type PickedFile, textOfFile, toBase64 } from '../../../ui/files';
 import { formatCount } from '../../../ui/format';
 import { notifyDone } from '../../../ui/notify';
 import { ErrorNote } from '../../../ui/states';
@@ -37,7 +37,9 @@ export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode
 
   async function importFile({ path, file }: PickedFile): Promise<void> {
     setError(undefined);
-    const variables = { target, file: { path, text: await textOfFile(file, LIMITS.caseFileBytes) } };
+    const isWorkbook = isWorkbookName(path) && file.size <= LIMITS.caseFileBytes;
+    const text = await (isWorkbook ? toBase64(file) : textOfFile(file, LIMITS.caseFileBytes));
+    const variables = { target, file: { path, text } };
     const { data } = await client.query({ query: ReadCasesDocument, variables, fetchPolicy: 'no-cache' });
     const { cases: read = [], ignored = [] } = data?.readCases ?? {};
     append(read as Case[]);
@@ -80,7 +82,7 @@ export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode
       <Group gap="xs">
         <AddButton onClick={() => append([{ input: '' }])}>Add case</AddButton>
         <ChooseButton
-          accept=".csv,.tsv,.jsonl,.ndjson,.json,.txt"
+          accept=".csv,.tsv,.xlsx,.xlsm,.jsonl,.ndjson,.json,.txt"
           variant="subtle"
           color="gray"
           size="compact-sm"
@@ -88,7 +90,7 @@ export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode
           leftSection={<Upload />}
           onPick={([file]) => void (file && importFile(file).catch(setError))}
         >
-          Import CSV or JSON Lines
+          Import CSV, XLSX or JSON Lines
         </ChooseButton>
         <Text size="sm" c="dimmed" ml="auto">
           {formatCount(cases.length, 'case')}

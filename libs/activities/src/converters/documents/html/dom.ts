@@ -6,20 +6,25 @@ export interface DomElement {
   nodeName: string;
   textContent: string;
   children: DomElement[];
+  childNodes: DomElement[];
+  parentNode: DomElement | null;
+  previousSibling: DomElement | null;
   getAttribute(name: string): string | null;
   setAttribute(name: string, value: string): void;
   removeAttribute(name: string): void;
   closest(selector: string): DomElement | null;
   querySelector(selector: string): DomElement | null;
   querySelectorAll(selector: string): DomElement[];
+  append(node: DomElement | string): void;
+  before(node: DomElement | string): void;
+  replaceWith(node: DomElement | string): void;
   remove(): void;
 }
 
 export interface DomDocument extends DomElement {
   body: DomElement;
+  createElement(name: string): DomElement;
 }
-
-export const UNSEEN = 'script, style, template, svg, iframe, object, embed, canvas, select, [hidden]';
 
 /** linkedom takes tags as they come, so parse5 first adds and closes those that a browser would. */
 export function parseDocument(html: string): DomDocument {
