@@ -24,7 +24,9 @@ export function useBrowser(): OpenTab {
   let faults: string[] = [];
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findChromium() });
+    // Without a graphics card, Chromium would emulate one, which costs a quarter of its time.
+    const args = ['--disable-gpu', '--in-process-gpu', '--disable-software-rasterizer'];
+    browser = await chromium.launch({ executablePath: findChromium(), args });
   });
   afterEach(async () => {
     const seen = faults;
