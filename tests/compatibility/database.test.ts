@@ -11,6 +11,14 @@ import { apply } from '../definitions/helpers';
 import { deliver } from '../triggers/helpers';
 import { ask, readRelease, releaseNames, SECRET_KEY } from './release';
 
+/** A search must find the same passages in the same order. Their scores are today's, and were never stored. */
+function withoutScores(reply: object): object {
+  return JSON.parse(JSON.stringify(reply), (_key, value) => {
+    if (value?.__typename === 'Passage') delete value.score;
+    return value;
+  });
+}
+
 describe.each(releaseNames())('the database of release %s', (name) => {
   const release = readRelease(name);
   const { workspaceId, hookPath, embedKey, inFlight } = release['facts.json'];
@@ -36,7 +44,7 @@ describe.each(releaseNames())('the database of release %s', (name) => {
   // One test, since what goes on changes what there was to read.
   it('opens whole, and its runs, webhook, embed and secrets go on', async () => {
     for (const { reply, ...reading } of release['replies.json'])
-      expect(await ask(stack, reading, as)).toMatchObject(reply);
+      expect(await ask(stack, reading, as)).toMatchObject(withoutScores(reply));
 
     expect(
       await stack.sql(

@@ -9,7 +9,7 @@ export type Source = Passage & { cited: boolean };
 
 /** SQL for whether the call `c` is a search of attached collections that found something to show. */
 export const IS_SEARCH = `(c.status = 'succeeded' AND c.name::text = '"${KNOWLEDGE_TOOL}"'
-  AND strpos(c.request::text, '"type":"attachedTool"') > 0)`;
+  AND starts_with(c.request::text, '{"type":"attachedTool"'))`;
 
 /** What searches found, each passage once. */
 export function passagesOf(searches: { result: CallResult }[]): Passage[] {
