@@ -17,6 +17,8 @@ export class User {
 export class Workspace {
   @PrimaryGeneratedColumn('uuid') id!: string;
   @Column('text') name!: string;
+  @Column('text', { nullable: true }) defaultModel!: string | null;
+  @Column('text', { nullable: true }) defaultEmbeddingModel!: string | null;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }
 

@@ -1,5 +1,6 @@
 import { ForgeError } from '@forge/domain';
 import { requireRole } from '../access/actors';
+import { Workspace } from '../access/entities';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import { getDefinition, subjectOf } from '../definitions/find';
@@ -9,7 +10,6 @@ import { getModelSetup, type ModelSetup } from '../models/setup';
 import { type DefaultModels, readDefaultModels } from '../models/workspace-models';
 import { deliverSoon } from '../platform/outbox';
 import type { Context } from '../platform/platform';
-import { runSql } from '../platform/sql';
 
 /** What is left out stays as it is, and null takes a default away. */
 export async function setDefaultModels(ctx: Context, input: Partial<DefaultModels>): Promise<ModelSetup> {
@@ -31,8 +31,8 @@ export async function setDefaultModels(ctx: Context, input: Partial<DefaultModel
       const action = name === null ? 'definition.defaultCleared' : 'definition.defaultSet';
       await recordAudit(manager, actor, { action, subject: subjectOf(row), details: { type } });
     }
-    const sql = 'UPDATE workspaces SET default_model = $2, default_embedding_model = $3 WHERE id = $1';
-    await runSql(manager, sql, [actor.workspaceId, defaults.chat, defaults.embedding]);
+    const columns = { defaultModel: defaults.chat, defaultEmbeddingModel: defaults.embedding };
+    await manager.update(Workspace, { id: actor.workspaceId }, columns);
     return reindexCollections(manager, actor.workspaceId);
   });
   for (const message of posted) deliverSoon(ctx, message);

@@ -37,5 +37,7 @@ export class DefinitionVersion {
   /** The one column that may change. */
   @Column('boolean') trusted!: boolean;
   @Column('uuid') authorId!: string;
+  /** Its author was the operator, whose addresses are exempt from the outgoing rules. */
+  @Column('boolean') byOperator!: boolean;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
 }

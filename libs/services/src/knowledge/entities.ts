@@ -21,6 +21,8 @@ export class StoredDocument {
   @Column('json', { nullable: true }) error!: string | null;
   /** What a person sees in the file and its passages lack. */
   @Column('json') unread!: string[];
+  /** An earlier release read it, so the sweep has it read again. */
+  @Column('boolean') outdated!: boolean;
   @Column('integer') passages!: number;
   /** Its passages up to this number have their vectors. */
   @Column('integer') embedded!: number;
