@@ -15,6 +15,7 @@ import { Effects1798200000014 } from './1798200000014-effects';
 import { Ledger1798200000017 } from './1798200000017-ledger';
 import { TypedCalls1798200000019 } from './1798200000019-typed-calls';
 import { Documents1798200000020 } from './1798200000020-documents';
+import { FormerAddresses1798200000021 } from './1798200000021-former-addresses';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -35,4 +36,5 @@ export const migrations = [
   Ledger1798200000017,
   TypedCalls1798200000019,
   Documents1798200000020,
+  FormerAddresses1798200000021,
 ];

@@ -1,6 +1,6 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Scene } from '../support/scene';
-import type { World } from '../support/world';
+import { gate, type World } from '../support/world';
 import { button, type OpenTab, type TabOptions } from './browser';
 
 /** Opens tabs in a scene's workspace, as the operator unless told otherwise. */
@@ -72,4 +72,19 @@ export async function loseReplyTo(page: Page, operation: string): Promise<void> 
     lost = true;
     await route.fulfill({ response: await route.fetch(), body: '{"data":' });
   });
+}
+
+/** The next such operation is carried out, and its reply is held back until `release` is called. */
+export async function holdReplyTo(page: Page, operation: string) {
+  const [arrived, released] = [gate(), gate()];
+  let held = false;
+  await page.route('**/graphql', async (route) => {
+    if (held || route.request().postDataJSON()?.operationName !== operation) return route.fallback();
+    held = true;
+    const response = await route.fetch();
+    arrived.open();
+    await released;
+    await route.fulfill({ response });
+  });
+  return { arrived, release: () => released.open() };
 }

@@ -109,7 +109,7 @@ it('builds an agent with forms alone', async () => {
 
   await addStep(page, 'Tool', 2);
   await button(page, 'Save').click();
-  await see(step(page, 2), 'Write server/tool');
+  await see(step(page, 2), 'Cannot be empty');
   await choose(field(page, 'Tool'), 'files/save');
   await field(step(page, 2), 'content').fill('Meant for another tool');
   await choose(field(page, 'Tool'), 'billing/refund');

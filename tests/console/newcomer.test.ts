@@ -91,6 +91,7 @@ test('signing in leads to the page that was asked for, and never to another site
   await page.waitForURL('/workflows');
 
   await stack.sql('DELETE FROM sessions WHERE user_id = (SELECT id FROM users WHERE email = $1)', [email]);
+  await page.getByRole('link', { name: 'Sign in as someone else' }).click();
   await page.waitForURL('/sign-in?next=%2Fworkflows');
 });
 

@@ -85,7 +85,7 @@ export function programTests(world: World): void {
       message: expect.stringContaining('Which seat?'),
       formValues: { meal: false },
     });
-    await expect(s.decide(question.id, 'approve')).rejects.toThrow(/required property 'seat'/);
+    await expect(s.decide(question.id, 'approve')).rejects.toThrow(/seat must have a value/);
     await s.decide(question.id, 'approve', { values: { seat: '4A' } });
     expect((await s.ended(id)).output).toBe('accept {} accept {"meal":false,"seat":"4A"}');
   });

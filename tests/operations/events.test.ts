@@ -121,8 +121,8 @@ describe('a form', () => {
       ],
     });
     for (const [values, problem] of [
-      [undefined, "required property 'limit'"],
-      [{ limit: 101 }, 'limit must be <= 100'],
+      [undefined, 'limit must have a value'],
+      [{ limit: 101 }, 'limit must be at most 100'],
       [{ limit: 1, term: 'x' }, 'Did you mean "terms"'],
     ] as const) {
       await expect(s.decideNext(id, 'approve', { values })).rejects.toThrow(problem);

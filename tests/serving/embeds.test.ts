@@ -98,8 +98,12 @@ it.concurrent("never passes the day's spend, and serves nobody if that cannot be
     status: 429,
     notice: expect.stringContaining('tomorrow'),
   });
+  await defineEmbed(s, { limits: { spendUsdPerDay: 1 } });
   await s.define([{ kind: 'model', name: 'small', provider: 'gateway', id: 'unpriced' }]);
   expect((await defineEmbed(s, { limits: { spendUsdPerDay: 1 } })).problem).toContain('has no price');
+  await expect(defineEmbed(s, { limits: { spendUsdPerDay: 2 } })).rejects.toThrow(
+    /turned away.*has no price/,
+  );
   expect(await visitor.send('Hi')).toMatchObject({
     status: 503,
     notice: expect.not.stringContaining('price'),

@@ -48,6 +48,7 @@ export const buildingOperations: Operations = {
   testRuntime: { allowed: 'admin', targeted: true, args: (scene) => defined(scene, RUNTIME) },
   generateAgent: { allowed: 'builder', targeted: true, args: request },
   generation: own,
+  recentGenerations: { allowed: 'viewer' },
   generationChanged: own,
   cancelGeneration: own,
   usage: { allowed: 'viewer', args: () => ({ timeZone: 'Europe/Paris' }) },

@@ -14,6 +14,7 @@ import {
   Args,
   ArgsType,
   Field,
+  ID,
   InputType,
   Int,
   Mutation,
@@ -34,6 +35,8 @@ const SeverityEnum = enumType('Severity', ['error', 'warning']);
 class PlanItem {
   @Field(() => DefinitionKindEnum) kind!: DefinitionKind;
   @Field(() => String) name!: string;
+  @Field(() => ID, { nullable: true, description: 'Null for what does not exist yet' }) definitionId!:
+    string | null;
   @Field(() => PlanActionEnum) action!: PlanAction;
   @Field(() => String, { description: 'A unified diff of the YAML' }) diff!: string;
   @Field(() => Int, { description: 'The latest version before; 0 if there was none' }) baseVersion!: number;
@@ -68,6 +71,8 @@ class Plan {
     description: 'What an import has under a name that is in use for something else',
   })
   clashes!: Requirement[];
+  @Field(() => [String], { description: 'The email addresses that the files name, and that no member has' })
+  strangers!: string[];
 }
 
 @ObjectType()
@@ -96,6 +101,17 @@ class BaseVersionInput {
   @Field(() => DefinitionKindEnum) kind!: DefinitionKind;
   @Field(() => String) name!: string;
   @Field(() => Int, { description: '0 for something that must be new' }) version!: number;
+  @Field(() => ID, {
+    nullable: true,
+    description: "The definition's. CONFLICT if another has taken its name",
+  })
+  id?: string | null;
+}
+
+@InputType({ description: 'Who takes the place of someone whom an import names' })
+class StandInInput {
+  @Field(() => String, { description: 'An email address' }) from!: string;
+  @Field(() => String, { description: "A member's email address or, for an approver, a role" }) to!: string;
 }
 
 @ArgsType()
@@ -117,6 +133,7 @@ class ApplyArgs extends FilesArgs {
 @ArgsType()
 class PlanImportArgs extends FilesArgs {
   @Field(() => ClashChoiceEnum, { nullable: true }) onClash?: ClashChoice | null;
+  @Field(() => [StandInInput], { nullable: true }) people?: StandInInput[] | null;
 }
 
 @ArgsType()
@@ -126,6 +143,7 @@ class ImportArgs extends ApplyArgs {
     description: 'Without it, importing over a clash is a CONFLICT',
   })
   onClash?: ClashChoice | null;
+  @Field(() => [StandInInput], { nullable: true }) people?: StandInInput[] | null;
 }
 
 @Resolver()

@@ -8,6 +8,7 @@ import {
   GENERATION_STAGES,
   type GenerationStage,
   getGeneration,
+  recentGenerations,
 } from '@forge/services';
 import {
   Args,
@@ -73,6 +74,11 @@ export class GenerationsResolver {
   @Query(() => GenerationType)
   generation(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<GenerationType> {
     return getGeneration(ctx, id);
+  }
+
+  @Query(() => [GenerationType], { description: 'Your latest ten that you did not cancel, newest first' })
+  recentGenerations(@Ctx() ctx: Context): Promise<GenerationType[]> {
+    return recentGenerations(ctx);
   }
 
   @Mutation(() => GenerationType)

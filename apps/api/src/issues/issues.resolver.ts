@@ -62,6 +62,16 @@ class CreateIssueArgs {
 class UpdateIssueArgs extends IdArgs {
   @Field(() => String, { nullable: true }) title?: string | null;
   @Field(() => String, { nullable: true }) body?: string | null;
+  @Field(() => String, {
+    nullable: true,
+    description: 'CONFLICT if the edit would replace a title other than this',
+  })
+  baseTitle?: string | null;
+  @Field(() => String, {
+    nullable: true,
+    description: 'CONFLICT if the edit would replace a body other than this',
+  })
+  baseBody?: string | null;
   @Field(() => IssueStatusEnum, { nullable: true }) status?: IssueStatus | null;
   @Field(() => IssuePriorityEnum, { nullable: true }) priority?: IssuePriority | null;
 }

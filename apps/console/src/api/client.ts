@@ -2,32 +2,36 @@ import { ApolloClient, ApolloLink, HttpLink, InMemoryCache } from '@apollo/clien
 import { SetContextLink } from '@apollo/client/link/context';
 import { ErrorLink } from '@apollo/client/link/error';
 import { maskNumbers, unmaskNumbers } from '@forge/domain';
-import { map } from 'rxjs';
+import { from, map, switchMap } from 'rxjs';
 import { readError, Unreachable } from './errors';
 import { withIdempotencyKeys } from './idempotency';
+import { canSignInAgain, signInAgain } from './signed-out';
 import { workspaceHeaders } from './workspace';
 
 let signingOut = false;
 
-/** Its subscriptions hear of the end first, and would have the next person come back to this page. */
+/** Its subscriptions hear of the end first, and would ask the person to sign in again. */
 export async function whileSigningOut(signOut: () => Promise<unknown>): Promise<void> {
   signingOut = true;
   await signOut().catch((error: unknown) => {
+    if (readError(error).code === 'UNAUTHENTICATED') return;
     signingOut = false;
-    if (readError(error).code !== 'UNAUTHENTICATED') throw error;
+    throw error;
   });
 }
 
-export function goToSignIn(): void {
-  if (signingOut) return;
-  location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+/** For a refusal that may mean that the session has ended. */
+export function doubtSession(): void {
+  if (!signingOut) void signInAgain();
 }
 
 /** Pass as `context` where UNAUTHENTICATED means a wrong password rather than a session that ended. */
 export const SIGNING_IN = { signingIn: true };
 
-const whenSignedOut = new ErrorLink(({ error, operation }) => {
-  if (readError(error).code === 'UNAUTHENTICATED' && !operation.getContext().signingIn) goToSignIn();
+const whenSignedOut = new ErrorLink(({ error, operation, forward }) => {
+  if (readError(error).code !== 'UNAUTHENTICATED' || operation.getContext().signingIn) return undefined;
+  if (signingOut || !canSignInAgain()) return undefined;
+  return from(signInAgain()).pipe(switchMap(() => forward(operation)));
 });
 
 const inWorkspace = new SetContextLink(() => ({ headers: workspaceHeaders() }));

@@ -1,7 +1,7 @@
 import { CombinedGraphQLErrors, type TypedDocumentNode } from '@apollo/client';
 import { type GraphQLFormattedError, print } from 'graphql';
 import { useEffect, useEffectEvent } from 'react';
-import { goToSignIn } from './client';
+import { doubtSession } from './client';
 import { readError } from './errors';
 import { setConnection, socket } from './socket';
 
@@ -35,8 +35,12 @@ export function follow<Data, Variables extends Record<string, unknown>>(
         error(reason) {
           const errors = Array.isArray(reason) && (reason as GraphQLFormattedError[]);
           const code = errors ? readError(new CombinedGraphQLErrors({ errors })).code : 'UNREACHABLE';
-          if (code === 'UNAUTHENTICATED') return goToSignIn();
-          if (stopped || (code !== 'UNREACHABLE' && code !== 'INTERNAL')) return;
+          if (stopped || !['UNREACHABLE', 'INTERNAL', 'UNAUTHENTICATED'].includes(code)) return;
+          if (code === 'UNAUTHENTICATED') {
+            doubtSession();
+            // A connection keeps the session that it was opened with.
+            socket.terminate();
+          }
           // Spread out, so that a restarted server is not met by every tab at once.
           const pause = Math.min(250 * 2 ** failures++, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
           const timer = setTimeout(subscribe, pause);

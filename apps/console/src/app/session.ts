@@ -41,5 +41,7 @@ export async function loadViewer(): Promise<Viewer | null> {
 
 export async function signOut(): Promise<void> {
   await whileSigningOut(() => client.mutate({ mutation: SignOutDocument }));
+  // What was typed and not sent is not for the next person at this tab.
+  sessionStorage.clear();
   location.assign('/sign-in');
 }

@@ -5,8 +5,9 @@ import { useDisclosure, useMediaQuery, useSessionStorage } from '@mantine/hooks'
 import { Outlet, useMatches } from '@tanstack/react-router';
 import { WifiOff } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useMemo } from 'react';
-import { goToSignIn } from '../api/client';
+import { doubtSession } from '../api/client';
 import { useConnection } from '../api/socket';
+import { SignInAgain } from '../features/auth/sign-in-again';
 import { Doorway } from '../ui/doorway';
 import { notifyError } from '../ui/notify';
 import { NoAccessPage } from './fallback-pages';
@@ -43,6 +44,7 @@ export function Shell(): ReactNode {
         </main>
         <Suspense>{isChatting && <SideChat onClose={onChat} />}</Suspense>
       </div>
+      <SignInAgain />
     </SessionContext>
   );
 }
@@ -80,7 +82,7 @@ function PhoneBar({ name, onChat }: { name: string; onChat: () => void }): React
 function ConnectionNotice(): ReactNode {
   const connection = useConnection();
   useEffect(() => {
-    if (connection === 'refused') goToSignIn();
+    if (connection === 'refused') doubtSession();
   }, [connection]);
   return (
     <div role="status">

@@ -7,8 +7,14 @@ import {
   Notification,
   Paper,
 } from '@mantine/core';
+import type { SyntheticEvent } from 'react';
 
 const sans = "'Inter Variable', system-ui, sans-serif";
+
+/** A searchable picker shows its choice as its text, which typing must replace and not add to. */
+function selectText({ currentTarget }: SyntheticEvent<HTMLInputElement>): void {
+  if (!currentTarget.readOnly) currentTarget.select();
+}
 
 export const theme = createTheme({
   fontFamily: sans,
@@ -42,6 +48,7 @@ export const theme = createTheme({
       styles: { root: { fontWeight: 500 }, loader: { transform: 'translate(-50%, -50%)' } },
     }),
     Code: Code.extend({ defaultProps: { bg: 'var(--hover)' } }),
+    Select: { defaultProps: { onFocus: selectText, onClick: selectText } },
     Paper: Paper.extend({ defaultProps: { radius: 'lg' } }),
     Menu: Menu.extend({
       defaultProps: { shadow: 'md', withinPortal: false, withInitialFocusPlaceholder: false },

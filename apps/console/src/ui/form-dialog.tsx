@@ -1,8 +1,9 @@
-import { Button, Group, Stack } from '@mantine/core';
+import { Button, Fieldset, Group, Stack } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { Dialog } from './dialog';
-import { useSubmit } from './form';
+import { Overtaken, useSubmit } from './form';
+import { LeaveGuard } from './leave-guard';
 import { ErrorNote } from './states';
 
 interface Props<Values> {
@@ -30,18 +31,33 @@ export function FormDialog<Values extends object>(props: Props<Values>): ReactNo
     <Dialog title={title} onClose={dismiss}>
       <form onSubmit={onSubmit} noValidate>
         <Stack gap="sm">
-          {children}
+          {/* It closes once it is saved, so it must not take text that would not be. */}
+          <Fieldset variant="unstyled" role="none" m={0} disabled={busy}>
+            <Stack gap="sm">{children}</Stack>
+          </Fieldset>
           <ErrorNote error={error} />
           <Group justify="end" gap="xs" mt="xs">
             <Button variant="default" disabled={busy} onClick={onClose}>
               Cancel
             </Button>
+            {error instanceof Overtaken && (
+              <Button
+                variant="default"
+                onClick={({ currentTarget }) => {
+                  error.override();
+                  currentTarget.form?.requestSubmit();
+                }}
+              >
+                Save mine over it
+              </Button>
+            )}
             <Button type="submit" color={danger ? 'red' : undefined} loading={busy}>
               {submitLabel}
             </Button>
           </Group>
         </Stack>
       </form>
+      <LeaveGuard isDirty={!busy && form.isDirty()} />
     </Dialog>
   );
 }

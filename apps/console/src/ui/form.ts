@@ -1,6 +1,18 @@
+import { ForgeError } from '@forge/domain';
 import type { UseFormReturnType } from '@mantine/form';
 import { type FormEventHandler, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { readError } from '../api/errors';
+
+/** Someone else saved first. After `override`, submitting again replaces what they saved. */
+export class Overtaken extends ForgeError {
+  constructor(
+    message: string,
+    readonly override: () => void,
+  ) {
+    super('CONFLICT', message);
+  }
+}
 
 export interface Submission {
   onSubmit: FormEventHandler<HTMLFormElement>;
@@ -19,18 +31,22 @@ export function useSubmit<Values extends object>(
   const focus = (field: string | undefined): void => form.getInputNode(field ?? '')?.focus();
 
   async function send(values: Values): Promise<void> {
+    const focused = document.activeElement;
+    let faulty: string | undefined;
     setBusy(true);
     setError(undefined);
     try {
       await submit(values);
     } catch (failure) {
       const { message, details } = readError(failure);
-      if (typeof details.field !== 'string' || !form.getInputNode(details.field)) return setError(failure);
-      form.setFieldError(details.field, message);
-      focus(details.field);
-    } finally {
-      setBusy(false);
+      if (typeof details.field === 'string' && form.getInputNode(details.field)) faulty = details.field;
+      if (faulty) form.setFieldError(faulty, message);
+      else setError(failure);
     }
+    // What was disabled meanwhile has lost the focus, and can take it only once it is enabled.
+    flushSync(() => setBusy(false));
+    if (faulty) focus(faulty);
+    else if (document.activeElement === document.body && focused instanceof HTMLElement) focused.focus();
   }
 
   const onSubmit = form.onSubmit(

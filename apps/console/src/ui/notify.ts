@@ -9,3 +9,8 @@ export function notifyDone(message: string): void {
 export function notifyError(error: unknown): void {
   notifications.show({ message: readError(error).message, color: 'red', autoClose: 10_000 });
 }
+
+/** For what was done, and needs a second look. It stays until it is dismissed. */
+export function notifyWarning(message: string): void {
+  notifications.show({ message, color: 'var(--tone-attention)', autoClose: false });
+}

@@ -3,6 +3,9 @@ import { formatRelative, formatSpan } from './format';
 
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
 
+/** By this browser's clock, with its zone. */
+export const formatExact = (at: string): string => exact.format(new Date(at));
+
 const listeners = new Set<() => void>();
 let now = Date.now();
 setInterval(() => {
@@ -24,7 +27,7 @@ const wholeSeconds = (ms: number): string => (ms < 1000 ? '0s' : formatSpan(ms -
 
 function Time({ at, words }: { at: string; words: string }): ReactNode {
   return (
-    <time dateTime={at} title={exact.format(new Date(at))}>
+    <time dateTime={at} title={formatExact(at)}>
       {words}
     </time>
   );

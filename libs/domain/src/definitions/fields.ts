@@ -7,14 +7,22 @@ import type { Json } from '../values/json';
 import { didYouMean } from '../values/suggest';
 import { orShort, orSingle } from './shorthand';
 
+/** Where nothing has been typed or chosen, how to spell it is beside the point. */
+const spelling = (advice: string): { error: (issue: { input: unknown }) => string } => ({
+  error: ({ input }) => (input === '' ? 'cannot be empty' : advice),
+});
+
 export const name = z
   .string()
-  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'use up to 64 letters, digits, hyphens, dots or underscores');
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, spelling('use up to 64 letters, digits, hyphens, dots or underscores'));
 
 /** Has no dot, so that a template can follow it with a path. */
 export const identifier = z
   .string()
-  .regex(/^(?!__proto__$)[A-Za-z0-9_][\w-]{0,63}$/, 'use up to 64 letters, digits, hyphens or underscores');
+  .regex(
+    /^(?!__proto__$)[A-Za-z0-9_][\w-]{0,63}$/,
+    spelling('use up to 64 letters, digits, hyphens or underscores'),
+  );
 
 export const duration = z
   .string(DURATION_HINT)
@@ -29,7 +37,7 @@ export const duration = z
 
 export const timeout = duration.refine((text) => /[1-9]/.test(text), 'a time-out must be longer than zero');
 
-export const toolName = z.string().regex(/^[^/\s]+\/\S.*$/, 'write server/tool');
+export const toolName = z.string().regex(/^[^/\s]+\/\S.*$/, spelling('write server/tool'));
 export const toolNames = orSingle(z.array(toolName));
 export const names = orSingle(z.array(name));
 

@@ -1,5 +1,5 @@
 import type { Runnable } from '../definitions/kinds';
-import { rulesOfStep, type Step, stepKind } from '../definitions/steps';
+import { type Step, stepKind } from '../definitions/steps';
 import { canonicalJson, childOf, type Json } from '../values/json';
 import { freshName } from './names';
 import { freshStepId, renameStep } from './steps';
@@ -46,22 +46,19 @@ function knownIds(base: Runnable, side: Runnable, recorded: Rename[]): Map<strin
   return new Map([...origins].flatMap(([id, origin]): Rename[] => (stepOf(side, id) ? [[origin, id]] : [])));
 }
 
-/** Adds the renames that nobody recorded, surest first. Without this, each would be a removal and an addition. */
+/**
+ * Adds the renames that nobody recorded, surest first. Without this, each would be a removal and an addition.
+ * Standing in the same place proves nothing: a step that replaced another does that too.
+ */
 function inferIds(base: Runnable, side: Runnable, ids: Map<string, string>): Map<string, string> {
-  const [kept, keptAs] = [new Set(ids.keys()), new Set(ids.values())];
-  const after = (draft: Runnable, among: Set<string>, { id }: Step): string | undefined =>
-    idsOf(draft)
-      .slice(0, idsOf(draft).indexOf(id))
-      .findLast((each) => among.has(each));
-  const share = (field: string, was: Step, now: Step): boolean =>
-    Boolean(childOf(was, field)) && same(childOf(was, field), childOf(now, field));
+  const share = (field: string, was: Step, now: Step): boolean => {
+    const value = childOf(was, field);
+    return Boolean(value) && value !== true && same(value, childOf(now, field));
+  };
   const likenesses: ((was: Step, now: Step) => boolean)[] = [
     (was, now) => same(renameAll({ ...base, steps: [was] }, [...ids, [was.id, now.id]]).steps?.[0], now),
-    (was, now) => share('description', was, now) || share(stepKind(was), was, now),
-    // Another tool or callee in the same place is another step.
-    (was, now) =>
-      rulesOfStep(was)?.target === undefined &&
-      ids.get(after(base, kept, was) ?? '') === after(side, keptAs, now),
+    (was, now) => share('description', was, now),
+    (was, now) => share(stepKind(was), was, now) && !(was.description && now.description),
   ];
   for (const alike of likenesses) {
     for (const was of base.steps?.filter(({ id }) => !ids.has(id)) ?? []) {

@@ -1,9 +1,11 @@
 export { formatPath } from '../definitions/problems';
 export type { Path } from '../definitions/parts';
 export { draftToYaml, readDraft } from './draft';
+export { endlessLoops } from './loops';
 export { mentionsIn, renameVariable, usersOfVariable } from './mentions';
 export { type Clash, mergeDrafts, type Rename, type Side } from './merge';
-export { freshName, nameFault, slugOf, variableNameFault } from './names';
+export { freshName, nameFault, nameFromTitle, slugOf, variableNameFault } from './names';
+export { followField, missingFields } from './output-fields';
 export { withValue } from './paths';
 export { type Shift, shiftsBetween } from './shifts';
 export * from './steps';

@@ -33,12 +33,30 @@ export function mentionsIn(text: string, language: Language): Mention[] {
 }
 
 export function mentionsOf(part: Part): Mention[] {
-  return part.is === 'template' || part.is === 'expression' ? mentionsIn(part.text, part.is) : [];
+  return hasText(part) ? mentionsIn(part.text, part.is) : [];
 }
 
 /** After a dot, CEL reads only a plain name, so any other takes brackets. */
 export function spellKey(key: string): string {
   return freshName(key, []) === key ? `.${key}` : `[${JSON.stringify(key)}]`;
+}
+
+export type TextPart = Extract<Part, { text: string }>;
+
+export const hasText = (part: Part): part is TextPart => part.is === 'template' || part.is === 'expression';
+
+/** Writes each word in place of the stretch of the part's text that it names. */
+export function respell<T>(
+  value: T,
+  part: TextPart,
+  words: { start: number; end: number; word: string }[],
+): T {
+  let { text } = part;
+  for (const { start, end, word } of words.toSorted((a, b) => b.start - a.start)) {
+    const dotted = part.is === 'expression' && text[start - 1] === '.';
+    text = text.slice(0, start - Number(dotted)) + (dotted ? spellKey(word) : word) + text.slice(end);
+  }
+  return text === part.text ? value : withValue(value, part.path, text);
 }
 
 /** Writes what `replace` gives in place of each mention in these parts of a value. */
@@ -47,20 +65,13 @@ export function rewrite<T>(
   parts: Part[],
   replace: (mention: Mention, language: Language) => string | undefined,
 ): T {
-  let result = value;
-  for (const part of parts) {
-    if (part.is !== 'template' && part.is !== 'expression') continue;
-    let { text } = part;
-    for (const mention of mentionsOf(part).sort((a, b) => b.start - a.start)) {
+  return parts.filter(hasText).reduce((result, part) => {
+    const words = mentionsOf(part).flatMap((mention) => {
       const word = replace(mention, part.is);
-      if (word === undefined) continue;
-      const dotted = part.is === 'expression' && text[mention.start - 1] === '.';
-      const before = text.slice(0, mention.start - Number(dotted));
-      text = before + (dotted ? spellKey(word) : word) + text.slice(mention.end);
-    }
-    if (text !== part.text) result = withValue(result, part.path, text);
-  }
-  return result;
+      return word === undefined ? [] : { ...mention, word };
+    });
+    return respell(result, part, words);
+  }, value);
 }
 
 const isVariable = ({ name, key }: Mention, variable: string): boolean => name === 'vars' && key === variable;

@@ -105,7 +105,6 @@ describe('a step that was renamed and edited', () => {
 
   it.each([
     ['its tool', [ask, { ...pay, id: 'refund', args: { amount: 2 } }, tell]],
-    ['its place', [ask, pay, { id: 'reply', prompt: 'Reply' }]],
     ['its prompt, though moved', [{ ...tell, id: 'reply', timeout: '1m' }, ask, pay]],
   ])("is known by %s, and keeps the other side's approval", (_, steps) => {
     const expected = steps.map((step) => ({ ...step, approval: true }));
@@ -145,10 +144,13 @@ describe('a step that was renamed and edited', () => {
     ]);
   });
 
-  it('is not another tool that took its place', () => {
-    const mine = workflow([ask, { id: 'look', tool: 'billing/look' }, tell]);
+  it.each([
+    ['tool', { id: 'look', tool: 'billing/look' }, pay],
+    ['prompt', { id: 'poem', prompt: 'Write a poem' }, tell],
+  ])('is not another %s that took its place', (_, added, gone) => {
+    const mine = workflow([ask, pay, tell].map((step) => (step === gone ? added : step)));
     const { clashes, renamed } = mergeDrafts({ base: start, mine, theirs: guarded });
-    expect([clashes.map(({ path }) => path), renamed]).toEqual([[['steps', 'pay']], []]);
+    expect([clashes.map(({ path }) => path), renamed]).toEqual([[['steps', gone.id]], []]);
   });
 });
 
@@ -162,4 +164,31 @@ it('asks about two orders, and about a step that one side edited and the other d
   expect(clashes.map(({ path }) => path)).toEqual([['steps'], ['steps', 'd']]);
   const { merged } = mergeDrafts({ base, mine, theirs }, { [clashes[1]!.key]: 'theirs' });
   expect(merged.steps!.map(({ id }) => id)).toEqual(['b', 'd', 'a', 'c']);
+});
+
+describe('the step that gives the output', () => {
+  const lettered = (ids: string) => workflow([...ids].map((id) => ({ id, prompt: id })));
+  const merge = (mine: string, theirs: string, side: 'mine' | 'theirs') => {
+    const drafts = { base: lettered('abc'), mine: lettered(mine), theirs: lettered(theirs) };
+    const { merged, clashes } = mergeDrafts(drafts, { '["output"]': side });
+    return [merged.steps!.map(({ id }) => id).join(''), ...clashes.map(({ path }) => path.join())];
+  };
+
+  it.each([
+    ['cab', 'abcd', 'cdab', 'cabd'],
+    ['abcd', 'cab', 'cabd', 'cdab'],
+    ['abcd', 'abce', 'abced', 'abcde'],
+    ['acb', 'abxc', 'acxb', 'abxc'],
+  ])('is asked about for %s and %s', (mine, theirs, ifMine, ifTheirs) => {
+    expect(merge(mine, theirs, 'mine')).toEqual([ifMine, 'output']);
+    expect(merge(mine, theirs, 'theirs')).toEqual([ifTheirs, 'output']);
+  });
+
+  it.each([
+    ['bac', 'abcd', 'bacd'],
+    ['ab', 'abcd', 'abd'],
+    ['xabc', 'acb', 'xacb'],
+  ])('is plain for %s and %s', (mine, theirs, expected) => {
+    expect(merge(mine, theirs, 'mine')).toEqual([expected]);
+  });
 });

@@ -10,7 +10,7 @@ type Maybe = Json | undefined;
 export interface Clash {
   /** Names it among the `choices`. */
   key: string;
-  /** A step is named by its id. `['steps']` is their order, and the values are then lists of ids. */
+  /** A step is named by its id. `['steps']` is their order, as lists of ids, and `['output']` the id of the last. */
   path: string[];
   mine: Maybe;
   theirs: Maybe;
@@ -62,13 +62,34 @@ class Merger {
 
   steps(base: Runnable, mine: Runnable, theirs: Runnable): Step[] {
     const [own, other] = [idsOf(mine), idsOf(theirs)];
-    const first = mover(idsOf(base), own, other) ?? this.choose(['steps'], own, other);
-    return (first === 'mine' ? weave(own, other) : weave(other, own)).flatMap((id) => {
+    const moved = mover(idsOf(base), own, other);
+    const first = moved ?? this.choose(['steps'], own, other);
+    const steps = (first === 'mine' ? weave(own, other) : weave(other, own)).flatMap((id) => {
       const [was, a, b] = [stepOf(base, id), stepOf(mine, id), stepOf(theirs, id)];
       // The fields of two kinds of step do not mix.
       const alike = a && b && stepKind(a) === stepKind(b);
       return (this[alike ? 'value' : 'whole'](['steps', id], was, a, b) as Step | undefined) ?? [];
     });
+    const last = this.lastStep({ base, mine, theirs }, steps, moved ? undefined : first);
+    return steps.toSorted((a, b) => Number(a.id === last) - Number(b.id === last));
+  }
+
+  /** The last step gives the output, so a merge never settles by chance which it is. `chosen` is whose order was chosen. */
+  private lastStep(drafts: Drafts, merged: Step[], chosen: Side | undefined): string | undefined {
+    const kept = new Set(merged.map(({ id }) => id));
+    const lastOf = (draft: keyof Drafts): string | undefined =>
+      idsOf(drafts[draft]).findLast((id) => kept.has(id));
+    const ends = { mine: lastOf('mine'), theirs: lastOf('theirs') };
+    const woven = merged.at(-1)?.id;
+    if (!ends.mine || !ends.theirs) return woven;
+    if (ends.mine === ends.theirs) return ends.mine;
+    const wanted = (['mine', 'theirs'] as const).filter((side) => {
+      const isAdded = !stepOf(drafts.base, ends[side] ?? '');
+      return chosen ? side === chosen || isAdded : ends[side] !== lastOf('base');
+    });
+    return wanted.every((side) => ends[side] === woven)
+      ? woven
+      : ends[this.choose(['output'], ends.mine, ends.theirs)];
   }
 
   private value(path: string[], base: Maybe, mine: Maybe, theirs: Maybe): Maybe {

@@ -17,15 +17,44 @@ export function variableNameFault(name: string, taken: readonly string[]): strin
   return nameFault(name, [...taken, ...SCOPE_NAMES]);
 }
 
+/** The Latin letters that are not another letter with an accent. */
+const SPELLINGS: Record<string, string> = {
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ø: 'o',
+  đ: 'd',
+  ð: 'd',
+  þ: 'th',
+  ł: 'l',
+  ħ: 'h',
+  ı: 'i',
+};
+
+/** With each Latin letter spelt in A to Z. */
+function withPlainLetters(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .replace(/\P{ASCII}/gu, (letter) => SPELLINGS[letter.toLowerCase()] ?? letter);
+}
+
 /** Only what a name may hold, with `joiner` in place of the rest. Empty if that leaves nothing. */
 export function asciiName(text: string, joiner: '-' | '_', words: number = Infinity): string {
-  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '');
-  return (plain.match(/[A-Za-z0-9]+/g) ?? []).slice(0, words).join(joiner).slice(0, 56);
+  return (withPlainLetters(text).match(/[A-Za-z0-9]+/g) ?? []).slice(0, words).join(joiner).slice(0, 56);
 }
 
 /** A name made of the first words of a title. Empty if it has no Latin letters or digits. */
 export function slugOf(title: string, joiner: '-' | '_', words: number = 8): string {
   return asciiName(title.replace(/['’]/g, ''), joiner, words).toLowerCase();
+}
+
+/** A definition's name. Letters of another script cannot stand in one, so a short code tells such titles apart. */
+export function nameFromTitle(title: string, kind: string): string {
+  const slug = slugOf(title, '-');
+  if (!/[^\P{L}a-zA-Z]/u.test(withPlainLetters(title))) return slug;
+  const code = [...title.trim()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 1_679_609, 0);
+  return `${/[a-z]/.test(slug) ? slug : kind}-${code.toString(36).padStart(4, '0')}`;
 }
 
 /** The stem, or the stem with the first number that makes it free. */

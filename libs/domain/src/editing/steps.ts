@@ -54,6 +54,12 @@ export function renameStep(draft: Runnable, from: string, to: string): Runnable 
   );
 }
 
+/** Where the step reads or jumps to itself, so does the copy. */
+export function copyOfStep(step: Step, id: string): Step {
+  const [copy = step] = renameStep({ kind: 'workflow', name: '', steps: [step] }, step.id, id).steps ?? [];
+  return copy;
+}
+
 /** References and jumps name ids, so they follow by themselves. `shiftsBetween` tells what does not. */
 export function moveStep(steps: Step[], from: number, to: number): Step[] {
   return steps.toSpliced(from, 1).toSpliced(to, 0, ...steps.slice(from, from + 1));

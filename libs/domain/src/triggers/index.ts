@@ -1,5 +1,6 @@
 export * from './cron';
 export * from './names';
 export * from './policy';
+export * from './sample';
 export * from './slots';
 export * from './words';

@@ -20,12 +20,38 @@ interface Compiled {
 const compiled = new LRUCache<string, Compiled>({ max: 200 });
 const checkers = new Map<typeof Ajv, Ajv>();
 
-function explain(error: ErrorObject, root: string): string {
-  const params = error.params as { additionalProperty?: string; allowedValues?: Json[]; allowedValue?: Json };
-  const detail = params.additionalProperty ?? params.allowedValues ?? params.allowedValue;
-  const where = error.instancePath.slice(1).replaceAll('/', '.') || root;
+/** Ajv's words, and a person's. */
+const PLAINER: [RegExp, string][] = [
+  [/^must be >= /, 'must be at least '],
+  [/^must be <= /, 'must be at most '],
+  [/^must be > /, 'must be more than '],
+  [/^must be < /, 'must be less than '],
+  [/^must be string$/, 'must be text'],
+  [/^must be number$/, 'must be a number'],
+  [/^must be integer$/, 'must be a whole number'],
+  [/^must be boolean$/, 'must be true or false'],
+  [/^must be array$/, 'must be a list'],
+  [/^must be object$/, 'must be an object'],
+  [/^must be equal to one of the allowed values/, 'must be one of'],
+  [/^must be equal to constant/, 'must be exactly'],
+  [/^must NOT have additional properties/, 'must not have this field'],
+  [/^must NOT/, 'must not'],
+  [/^must match format "email"/, 'must be an email address'],
+  [/^must match format "ur[il]"/, 'must be a web address'],
+  [/^must match format "date"/, 'must be a date, such as 2026-03-31'],
+  [/^must match format "date-time"/, 'must be a time, such as 2026-03-31T09:00:00Z'],
+];
+
+/** It begins with the field's path and "must", by which a form places it. */
+function explain({ keyword, params, instancePath, message = '' }: ErrorObject, root: string): string {
+  const given = params as Partial<Record<string, Json>> & { missingProperty?: string };
+  const path = instancePath.split('/').slice(1);
+  if (keyword === 'required')
+    return cutText(`${[...path, given.missingProperty].join('.')} must have a value`, 500);
+  const detail = given.additionalProperty ?? given.allowedValues ?? given.allowedValue;
+  const words = PLAINER.reduce((text, [from, to]) => text.replace(from, to), message);
   return cutText(
-    `${where} ${error.message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`,
+    `${path.join('.') || root} ${words}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`,
     500,
   );
 }

@@ -148,10 +148,10 @@ describe('schemaProblems', () => {
       properties: { to: { format: 'email' }, tags: { items: { enum: ['a'] } } },
     };
     expect(schemaProblems(schema, { to: 'x', tags: ['b'], extra: 1 })).toEqual([
-      "the value must have required property 'n'",
-      'the value must NOT have additional properties: "extra"',
-      'to must match format "email"',
-      'tags.0 must be equal to one of the allowed values: ["a"]',
+      'n must have a value',
+      'the value must not have this field: "extra"',
+      'to must be an email address',
+      'tags.0 must be one of: ["a"]',
     ]);
   });
 
@@ -162,7 +162,7 @@ describe('schemaProblems', () => {
     { $async: true, $defs: { s: { type: 'string' } }, items: { $ref: '#/$defs/s' } },
   ])('reads %j', (schema) => {
     expect(schemaProblems(schema, ['a'])).toEqual([]);
-    expect(schemaProblems(schema, [1])).toEqual(['0 must be string']);
+    expect(schemaProblems(schema, [1])).toEqual(['0 must be text']);
   });
 
   it('keeps schemas with the same $id apart', () => {

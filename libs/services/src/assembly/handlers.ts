@@ -3,6 +3,8 @@ import { handOverOrphans } from '../approvals/orphans';
 import { readImport } from '../connections/imports';
 import { wakeAwaitingReply } from '../copilot-agent/awaited';
 import { stopCopilotRuns } from '../copilot/stop';
+import { narrowedAudiences } from '../definitions/audiences';
+import { flawedSteps } from '../definitions/flaws';
 import { definitionHandlers, importReader } from '../definitions/handlers';
 import { requireSecretUnused } from '../definitions/usage';
 import { embedDefinitions } from '../embeds/apply';
@@ -13,6 +15,7 @@ import { collectionDefinitions } from '../knowledge/apply';
 import { modelDefinitions } from '../models/in-use';
 import { announceApproval, announceEnd, restateApproval } from '../notices/raise';
 import { messageSenders } from '../platform/outbox';
+import { cappedRunnables } from '../runs/planned-caps';
 import { secretGuard } from '../secrets/manage';
 import { triggerDefinitions } from '../triggers/apply';
 import { wakeQueuedFiring } from '../triggers/schedules/run-end';
@@ -26,6 +29,9 @@ export function registerHandlers(): void {
   secretGuard.register(requireSecretUnused);
   importReader.register(readImport);
   definitionHandlers.register([
+    flawedSteps,
+    narrowedAudiences,
+    cappedRunnables,
     embedDefinitions,
     triggerDefinitions,
     modelDefinitions,

@@ -17,7 +17,7 @@ import type { Actor, Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { keyOf, nameOf } from './catalogue';
-import { type Change, isWrite, type WriteMode } from './change';
+import { type Change, isWrite, type PlanItem, type WriteMode } from './change';
 import { type Members, sharingOf } from './checks';
 import type { ClashChoice } from './clashes';
 import { StoredDefinition } from './entities';
@@ -25,6 +25,7 @@ import { readFiles } from './files';
 import { labelOf, subjectOf } from './find';
 import { type AfterWrite, definitionHandlers, importReader } from './handlers';
 import { linkDefinitions } from './links';
+import { type StandIn, withStandIns } from './people';
 import { type Plan, type WorkedPlan, workOut } from './plan';
 
 export interface BaseVersion {
@@ -32,11 +33,15 @@ export interface BaseVersion {
   name: string;
   /** The version that the change was made on top of; 0 for something new. */
   version: number;
+  /** Tells the definition from one that has taken its name since, whose versions count from 1 again. */
+  id?: string | null;
 }
 
 export interface ApplyInput {
   files: SourceFile[];
   baseVersions?: BaseVersion[] | null;
+  /** For an import: who takes the place of each person whom the files name. */
+  people?: StandIn[] | null;
   /** For an import. Without it, a clash is a CONFLICT. */
   onClash?: ClashChoice | null;
 }
@@ -47,8 +52,9 @@ export async function planDefinitions(ctx: Context, input: ApplyInput, mode: Wri
   return (await workOut(ctx.db.manager, ctx, await readInput(ctx, input, mode), mode, input.onClash)).plan;
 }
 
-async function readInput(ctx: Context, { files }: ApplyInput, mode: WriteMode): Promise<ReadResult> {
-  return mode === 'import' && files.length > 0 ? importReader.get()(ctx, files) : readFiles(files);
+async function readInput(ctx: Context, { files, people }: ApplyInput, mode: WriteMode): Promise<ReadResult> {
+  if (mode !== 'import' || files.length === 0) return readFiles(files);
+  return withStandIns(await importReader.get()(ctx, files), people ?? []);
 }
 
 /** All or nothing. Returns the plan that it carried out. */
@@ -79,7 +85,10 @@ export async function applyWithin(
   const afterwards: (AfterWrite | undefined)[] = [];
   for (const handler of definitionHandlers.get())
     afterwards.push(await handler.onWrite?.({ manager, ctx, writes, mode }));
-  for (const change of writes) change.row = await write(manager, ctx.actor, change, worked.members, mode);
+  for (const change of writes) {
+    change.row = await write(manager, ctx.actor, change, worked.members, mode);
+    change.item.definitionId = change.row.id;
+  }
   await linkDefinitions(manager, ctx.actor.workspaceId, writes);
   const posted: Posted[] = [];
   for (const after of afterwards) posted.push(...((await after?.()) ?? []));
@@ -108,19 +117,28 @@ function requireNoClashes({ clashes }: Plan): void {
 
 /** Only what would be written can conflict, so sending the same apply twice is harmless. */
 function requireBases(writes: Change[], bases: BaseVersion[]): void {
-  const expected = new Map(bases.map((base) => [keyOf(nameOf(base)), base.version]));
+  const expected = new Map(bases.map((base) => [keyOf(nameOf(base)), base]));
+  const reasons: string[] = [];
   const conflicts = writes.flatMap(({ item }) => {
-    const baseVersion = expected.get(keyOf(nameOf(item))) ?? item.baseVersion;
-    const { kind, name, baseVersion: latestVersion } = item;
-    return baseVersion === latestVersion ? [] : { kind, name, baseVersion, latestVersion };
+    const base = expected.get(keyOf(nameOf(item)));
+    const reason = base && whyOutdated(base, item);
+    if (!reason) return [];
+    reasons.push(`${labelOf(item)} ${reason}`);
+    const { kind, name, baseVersion: latestVersion, definitionId: latestId } = item;
+    return { kind, name, baseVersion: base.version, latestVersion, ...(base.id && { latestId }) };
   });
-  if (conflicts.length === 0) return;
-  const reasons = conflicts.map(({ baseVersion, latestVersion, ...named }) => {
-    if (baseVersion === 0) return `${labelOf(named)} already exists`;
-    if (latestVersion === 0) return `${labelOf(named)} has been deleted`;
-    return `${labelOf(named)} is now at version ${latestVersion}, not ${baseVersion}`;
-  });
-  throw new ForgeError('CONFLICT', `Nothing was saved: ${reasons.join('; ')}.`, { conflicts });
+  if (conflicts.length > 0)
+    throw new ForgeError('CONFLICT', `Nothing was saved: ${reasons.join('; ')}.`, { conflicts });
+}
+
+function whyOutdated(
+  { id, version }: BaseVersion,
+  { definitionId, baseVersion: latest }: PlanItem,
+): string | undefined {
+  if (version === 0) return latest === 0 ? undefined : 'already exists';
+  if (latest === 0) return 'has been deleted';
+  if (id && id !== definitionId) return 'has been deleted, and another has its name';
+  return version === latest ? undefined : `is now at version ${latest}, not ${version}`;
 }
 
 async function write(

@@ -9,6 +9,8 @@ export type WriteMode = 'apply' | 'import';
 export interface PlanItem {
   kind: DefinitionKind;
   name: string;
+  /** Null for what does not exist, and is not written yet. */
+  definitionId: string | null;
   action: PlanAction;
   diff: string;
   /** The latest version now, or 0 if there is none. */

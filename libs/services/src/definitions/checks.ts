@@ -1,18 +1,12 @@
 import {
-  approvalOf,
   canWriteKind,
   type Definition,
   type DefinitionKind,
-  didYouMean,
   hasRole,
-  isPerson,
-  isRole,
   KIND_RULES,
-  type Listener,
   type LocatedDraft,
   type Problem,
   problemAt,
-  type Step,
   targetOf,
 } from '@forge/domain';
 import type { Actor } from '../platform/platform';
@@ -90,36 +84,4 @@ export function sharingRefusal(
   const before = row.sharedWith.filter((id) => current.has(id));
   const same = visibility === row.visibility && sharedWith.toSorted().join() === before.toSorted().join();
   return same ? undefined : `only its author or an admin can change who sees ${labelOf(row)}`;
-}
-
-/** Everyone whom a definition names must be a member, or a run would wait for nobody. */
-export function peopleProblems(
-  source: LocatedDraft,
-  members: Members,
-  severity: Problem['severity'],
-): Problem[] {
-  // A draft has holes where its invalid fields were.
-  const {
-    sharedWith,
-    notify = [],
-    steps = [],
-  } = source.definition as {
-    notify?: (Partial<Listener> | undefined)[];
-    sharedWith?: string[];
-    steps?: (Step | undefined)[];
-  };
-  const lists: [Path, (string | undefined)[] | undefined][] = [[['sharedWith'], sharedWith]];
-  lists.push([['notify'], notify.map(({ to = '' } = {}) => (isPerson(to) ? to : undefined))]);
-  steps.forEach((step, index) => {
-    for (const field of ['approvers', 'escalateTo'] as const) {
-      lists.push([['steps', index, 'approval', field], step && approvalOf(step)?.[field]]);
-    }
-  });
-  return lists.flatMap(([path, people = []]) =>
-    people.flatMap((person, index) => {
-      if (person === undefined || isRole(person) || members.has(person.toLowerCase())) return [];
-      const message = `${person} is not a member of this workspace${didYouMean(person, members.keys())}`;
-      return problemAt(source, { severity, path: [...path, index], message });
-    }),
-  );
 }

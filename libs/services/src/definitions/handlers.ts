@@ -11,6 +11,7 @@ import type { StoredDefinition } from './entities';
 export interface Planning {
   manager: EntityManager;
   ctx: Context;
+  mode: WriteMode;
   catalogue: Catalogue;
   changes: ReadonlyMap<Located, Change>;
 }

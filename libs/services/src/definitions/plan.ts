@@ -21,18 +21,11 @@ import type { Actor, Context } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { Catalogue, keyOf, nameOf } from './catalogue';
 import { type Change, isWrite, type PlanItem, type WriteMode } from './change';
-import {
-  errorAt,
-  importRefusal,
-  kindRefusal,
-  type Members,
-  nameProblems,
-  peopleProblems,
-  sharingRefusal,
-} from './checks';
+import { errorAt, importRefusal, kindRefusal, type Members, nameProblems, sharingRefusal } from './checks';
 import { type ClashChoice, findClashes, renameToCopies } from './clashes';
 import { definitionHandlers } from './handlers';
 import { keptVersions } from './kept-versions';
+import { peopleProblems, strangersIn } from './people';
 import { canSeeDefinition } from './visibility';
 
 export interface Plan {
@@ -42,6 +35,8 @@ export interface Plan {
   missing: { kind: string; name: string }[];
   /** What an import has under a name that the workspace uses for something else. */
   clashes: { kind: string; name: string }[];
+  /** The email addresses of those whom the files name, and who are no members. */
+  strangers: string[];
 }
 
 /** A plan, with what it takes to carry it out. */
@@ -94,7 +89,7 @@ export async function workOut(
   );
   const ofFeatures: Problem[] = [];
   for (const handler of definitionHandlers.get())
-    ofFeatures.push(...((await handler.check?.({ manager, ctx, catalogue, changes })) ?? []));
+    ofFeatures.push(...((await handler.check?.({ manager, ctx, mode, catalogue, changes })) ?? []));
 
   const problems = [
     ...read.problems,
@@ -119,7 +114,14 @@ export async function workOut(
 
   const missing = mode === 'import' ? missingFor(taken, absent, known) : [];
   const items = [...changes.values()].map(({ item }) => item);
-  return { plan: { items, problems, missing, clashes }, changes: [...changes.values()], refusals, members };
+  const named = taken.flatMap((source) => strangersIn(source, members));
+  const strangers = [...new Set(named.map(({ person }) => person.toLowerCase()))];
+  return {
+    plan: { items, problems, missing, clashes, strangers },
+    changes: [...changes.values()],
+    refusals,
+    members,
+  };
 }
 
 function isSkipped({ mode }: Scene, { definition }: LocatedDraft): boolean {
@@ -138,6 +140,7 @@ function changeOf(scene: Scene, source: Located): Change {
   const kept = {
     kind,
     name,
+    definitionId: row?.id ?? null,
     diff: '',
     baseVersion,
     version: baseVersion,

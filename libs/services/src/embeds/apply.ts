@@ -5,6 +5,7 @@ import type { DefinitionHandler, Planning, Writing } from '../definitions/handle
 import { runSql } from '../platform/sql';
 import { requireMayOwn } from '../triggers/state';
 import { readEmbed, TODAY } from './embed';
+import { unenforceableLimits } from './fit';
 
 export function newEmbedKey(): string {
   return newToken('e').slice(0, 25);
@@ -45,6 +46,6 @@ async function syncEmbeds({ manager, ctx: { actor }, writes }: Writing): Promise
 }
 
 export const embedDefinitions: DefinitionHandler = {
-  check: revokedEmbeds,
+  check: async (planning) => [...(await revokedEmbeds(planning)), ...(await unenforceableLimits(planning))],
   onWrite: (writing) => () => syncEmbeds(writing),
 };

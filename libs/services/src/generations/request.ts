@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ForgeError, LIMITS, type ModelDefinition } from '@forge/domain';
+import { Not } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { getConversation } from '../conversations/find';
 import { chooseModel } from '../models/setup';
@@ -13,6 +14,8 @@ import { topics } from '../platform/topics';
 import { Generation } from './entities';
 import { endGeneration } from './progress';
 import { modelOfConversation } from './transcript';
+
+const RECENT = 10;
 
 export interface GenerationRequest {
   /** What the agent should do. With a conversation, optional guidance. */
@@ -79,6 +82,15 @@ export async function getGeneration({ db, actor }: Context, id: string): Promise
   });
   if (!generation) throw notFound('generation');
   return generation;
+}
+
+/** The actor's own latest, newest first, without those that they cancelled. */
+export function recentGenerations({ db, actor: { workspaceId, userId } }: Context): Promise<Generation[]> {
+  return db.manager.find(Generation, {
+    where: { workspaceId, userId, stage: Not('cancelled') },
+    order: { createdAt: 'DESC' },
+    take: RECENT,
+  });
 }
 
 /** One that has ended stays as it is. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type IssuePriority, type IssueStatus, isOpenIssue } from '@forge/domain';
+import { ForgeError, type IssuePriority, type IssueStatus, isOpenIssue } from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { requireLine, withoutNul } from '../platform/input';
 import { takeLock } from '../platform/locks';
@@ -20,6 +20,9 @@ export interface IssueEdit {
   id: string;
   title?: string | null;
   body?: string | null;
+  /** The texts that the edit was made on. With one, the edit never replaces a different one. */
+  baseTitle?: string | null;
+  baseBody?: string | null;
   status?: IssueStatus | null;
   priority?: IssuePriority | null;
 }
@@ -66,6 +69,19 @@ function isItsOwnDoing({ ctx: { actor }, issue, run }: IssueChange): boolean {
   return run?.path === 'runtime' && actor.agent?.id === issue.assigneeId;
 }
 
+function requireBases(
+  { title, body }: Issue,
+  { baseTitle, baseBody }: IssueEdit,
+  edited: ('title' | 'body')[],
+): void {
+  const isOutdated = { title: (baseTitle ?? title) !== title, body: (baseBody ?? body) !== body };
+  const fields = edited.filter((field) => isOutdated[field]);
+  if (fields.length === 0) return;
+  const what = fields.map((field) => (field === 'body' ? 'description' : field)).join(' and ');
+  const message = `Nothing was saved: someone changed the ${what} while you were editing.`;
+  throw new ForgeError('CONFLICT', message, { latest: { title, body } });
+}
+
 /** Closing an issue stops its run, unless that run closes it. */
 export function updateIssue(ctx: Context, input: IssueEdit): Promise<Issue> {
   return changeIssue(ctx, input.id, async (change) => {
@@ -76,6 +92,7 @@ export function updateIssue(ctx: Context, input: IssueEdit): Promise<Issue> {
       body: requireBody(input.body ?? issue.body),
     };
     const edited = (['title', 'body'] as const).filter((field) => text[field] !== issue[field]);
+    requireBases(issue, input, edited);
     if (edited.length > 0) {
       await change.set(text);
       await change.log({ kind: 'edited', value: edited.join(' and ') });

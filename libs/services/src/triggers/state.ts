@@ -75,6 +75,11 @@ export async function resume(manager: EntityManager, actor: Actor, trigger: Trig
 /** Returns the webhook's address, of which only a hash is kept. Any earlier one stops working. */
 export async function newAddress(manager: EntityManager, { settings }: Context, id: string): Promise<string> {
   const token = newToken();
+  await runSql(
+    manager,
+    'INSERT INTO former_addresses SELECT token_hash, id FROM triggers WHERE id = $1 AND token_hash IS NOT NULL',
+    [id],
+  );
   await runSql(manager, 'UPDATE triggers SET token_hash = $2 WHERE id = $1', [id, hashToken(token)]);
   return `${settings.publicUrl}/hooks/${token}`;
 }

@@ -1,9 +1,10 @@
-import { isBranch, type Json, type JsonObject, objectOf } from '@forge/domain';
+import { isBranch, isJsonObject, type Json, type JsonObject, objectOf } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { readError } from '../../api/errors';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
+import { formatExact } from '../../ui/time';
 import { Value } from '../../ui/value';
 import classes from './approval-card.module.css';
 import type { ApprovalCardFragment } from './approvals.generated';
@@ -75,6 +76,19 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
   return { inputs, values: readForm(fields, entries, current).values, submit };
 }
 
+/** With each time as it was entered: by this browser's clock, and not in UTC as it is stored. */
+function withLocalTimes(field: FormField | undefined, value: Json): Json {
+  if (field?.type === 'moment' && typeof value === 'string' && !Number.isNaN(Date.parse(value)))
+    return formatExact(value);
+  if (field?.type === 'list' && Array.isArray(value))
+    return value.map((item) => withLocalTimes(field.item, item));
+  if (field?.type !== 'group' || !isJsonObject(value)) return value;
+  const fieldOf = (key: string): FormField | undefined => field.fields.find(({ name }) => name === key);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, child]) => [key, withLocalTimes(fieldOf(key), child)]),
+  );
+}
+
 function wordsOf(field: FormField | undefined, value: Json): string | undefined {
   if (field?.type === 'choice') return field.choices[choiceIndex(field.choices, value)]?.label;
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
@@ -92,7 +106,8 @@ export function GivenValues({ approval: { form, formValues } }: { approval: Aski
   return (
     <Stack gap="xs" role="group" aria-label="Values given">
       {names.map((name) => {
-        const [field, value] = [fields.get(name), values[name] ?? null];
+        const field = fields.get(name);
+        const value = withLocalTimes(field, values[name] ?? null);
         const words = wordsOf(field, value);
         return (
           <Labelled key={name} label={field?.label ?? name}>

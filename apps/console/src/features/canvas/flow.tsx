@@ -17,12 +17,14 @@ const EDGE_TYPES = { line: LineView };
 const MARGIN = 24;
 /** Any smaller and the words cannot be read, so a long definition starts at its top instead. */
 const READABLE_ZOOM = 0.8;
+/** Nothing shows that there is more to the side, so it goes this far to fit the whole width. */
+const NARROWEST_ZOOM = 0.45;
 
 type Size = Pick<Rect, 'width' | 'height'>;
 
 function firstView(bounds: Rect, { width, height }: Size): Viewport {
   const [across, down] = [(width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height];
-  const zoom = Math.min(1, Math.max(READABLE_ZOOM, Math.min(across, down)));
+  const zoom = Math.min(1, Math.max(READABLE_ZOOM, down), Math.max(NARROWEST_ZOOM, across));
   return {
     zoom,
     // The steps stand at x = 0, and come first when not everything fits.

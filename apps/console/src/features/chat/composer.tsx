@@ -5,6 +5,7 @@ import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import type { Field } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { useSubmit } from '../../ui/form';
+import { typedSince, useKeeping, useKeptText } from '../../ui/kept-text';
 import { notifyError } from '../../ui/notify';
 import { ErrorNote } from '../../ui/states';
 import classes from './chat.module.css';
@@ -17,7 +18,10 @@ export interface Message {
 interface Props {
   /** The variables to ask for with the next message. */
   fields: Field[];
-  onSend: (message: Message) => Promise<unknown>;
+  /** Its conversation's id or, for a new one, any name of its own. What is not sent is kept under it. */
+  place: string;
+  /** Returns the id of the conversation that the message went to. */
+  onSend: (message: Message) => Promise<string | undefined>;
   /** Given while a reply is under way. */
   onStop?: (() => Promise<unknown>) | undefined;
   /** A message may be sent even so, and ends that reply. */
@@ -27,16 +31,22 @@ interface Props {
 }
 
 /** What was typed stays until the server has accepted it. */
-export function Composer({ fields, onSend, onStop, mayInterrupt, toForge }: Props): ReactNode {
-  const { form, inputs, read } = useFieldsForm(fields, { message: '' });
+export function Composer({ fields, place, onSend, onStop, mayInterrupt, toForge }: Props): ReactNode {
+  const kept = useKeptText(place);
+  const { form, inputs, read } = useFieldsForm(fields, { message: kept.first });
+  useKeeping(kept, form.values.message ?? '');
   const [stopping, setStopping] = useState(false);
   const readersId = useId();
   const blank = !form.values.message?.trim();
   const mustWait = onStop !== undefined && (!mayInterrupt || blank);
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { message = '' } = texts;
-    await onSend({ message, vars: read(texts) });
-    form.setFieldValue('message', (now = '') => (now.startsWith(message) ? now.slice(message.length) : now));
+    const conversation = await onSend({ message, vars: read(texts) });
+    const rest = typedSince(message, form.getValues().message ?? '');
+    // A first message opens its conversation, which has a box of its own.
+    kept.keep('');
+    kept.keep(rest, conversation);
+    form.setFieldValue('message', conversation === place ? rest : '');
   });
 
   function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {

@@ -39,13 +39,14 @@ export function NewConversation({
   const { name, title, description } = partner;
   const { asked: version, document, control } = useVersionChoice(partner);
 
-  async function send(message: Message): Promise<void> {
+  async function send(message: Message): Promise<string | undefined> {
     const { data } = await client.mutate({
       mutation: SendMessageDocument,
       variables: { name, version, context, ...message },
     });
     const id = data?.sendMessage.conversationId;
     if (id) await onBegun(id);
+    return id ?? undefined;
   }
 
   return (
@@ -57,7 +58,7 @@ export function NewConversation({
       </div>
       {document && needsModel(document) && <NoModelNotice />}
       {control}
-      <Composer fields={variableFields(document?.variables)} onSend={send} />
+      <Composer place={`chat/${name}`} fields={variableFields(document?.variables)} onSend={send} />
     </>
   );
 }
@@ -80,13 +81,14 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
     ({ name, required }) => required && !Object.hasOwn(given, name),
   );
 
-  async function send(message: Message): Promise<void> {
+  async function send(message: Message): Promise<string> {
     await client.mutate({
       mutation: SendMessageDocument,
       variables: { name: partner.name, conversationId: id, version, context, ...message },
     });
     refresh();
     scroller.current?.scrollTo({ top: 0 });
+    return id;
   }
   const stop = (): Promise<void> =>
     client.mutate({ mutation: CancelRunDocument, variables: { id: last.id } }).then(refresh);
@@ -101,7 +103,12 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
       {last.actor.id === user.id ? (
         <>
           {control}
-          <Composer fields={missing} onSend={send} onStop={hasEnded(last.status) ? undefined : stop} />
+          <Composer
+            place={id}
+            fields={missing}
+            onSend={send}
+            onStop={hasEnded(last.status) ? undefined : stop}
+          />
         </>
       ) : (
         <Note tone="neutral">This is {last.actor.name}'s conversation. Only they can write in it.</Note>

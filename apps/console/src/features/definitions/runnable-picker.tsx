@@ -2,7 +2,7 @@ import type { Runnable } from '@forge/domain';
 import { Select, type SelectProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
-import { usePickerSearch } from '../../ui/picker-search';
+import { takingTyped, usePickerSearch } from '../../ui/picker-search';
 import { RunnableNamesDocument } from './definitions.generated';
 
 /** Picks an agent or a workflow by its name, searching on the server. */
@@ -17,6 +17,7 @@ export function RunnablePicker({ kinds, ...props }: SelectProps & { kinds?: Runn
       data={[...new Set(props.value && !search ? [props.value, ...names] : names)]}
       filter={({ options }) => options}
       onSearchChange={setTyped}
+      onBlur={takingTyped(names, props.value, (name) => props.onChange?.(name, { value: name, label: name }))}
       nothingFoundMessage="Nothing matches"
       {...props}
     />

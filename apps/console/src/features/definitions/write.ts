@@ -1,31 +1,77 @@
 import { type Definition, ForgeError, type Problem } from '@forge/domain';
+import { useRef } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
+import { Overtaken } from '../../ui/form';
 import { capitalised } from '../../ui/format';
-import { ImportDefinitionsDocument, WriteDefinitionDocument } from './writes.generated';
+import { notifyWarning } from '../../ui/notify';
+import {
+  type BaseVersionInput,
+  ImportDefinitionsDocument,
+  WriteDefinitionDocument,
+} from './writes.generated';
+
+/** The version that a change is made on. The id tells it from a definition that has taken its name since. */
+export interface BaseVersion {
+  id: string;
+  version: number;
+}
 
 interface Options {
-  /** The version that the change was made on. Default: it is new. */
-  baseVersion?: number;
+  /** Default: it is new. */
+  base?: BaseVersion;
   /** Write it as an import does, so that it is untrusted whoever writes it. */
   untrusted?: boolean;
 }
 
+export function baseInputOf({ kind, name }: Definition, base: BaseVersion | undefined): BaseVersionInput {
+  return { kind, name, version: base?.version ?? 0, id: base?.id };
+}
+
+/** What a save that was refused as outdated would have to be made on. Its `base` is undefined after a deletion. */
+export function overtakerOf(error: unknown): { base: BaseVersion | undefined } | undefined {
+  const conflicts = readError(error).details.conflicts as
+    { latestId?: string; latestVersion: number }[] | undefined;
+  const [latest] = conflicts ?? [];
+  return (
+    latest && { base: latest.latestId ? { id: latest.latestId, version: latest.latestVersion } : undefined }
+  );
+}
+
 /** Writes one definition from a form. A refusal names its field, such as `price.input`, for `useSubmit`. */
-export async function writeDefinition(document: Definition, options: Options = {}): Promise<void> {
-  const { baseVersion = 0, untrusted } = options;
-  const { kind, name } = document;
+export async function writeDefinition(
+  document: Definition,
+  { base, untrusted }: Options = {},
+): Promise<void> {
   const variables = {
     files: [{ path: 'form.json', text: JSON.stringify(document) }],
-    baseVersions: [{ kind, name, version: baseVersion }],
+    baseVersions: [baseInputOf(document, base)],
   };
   const { data } = await client
     .mutate({ mutation: untrusted ? ImportDefinitionsDocument : WriteDefinitionDocument, variables })
     .catch((error: unknown) => {
-      throw asFormError(error, baseVersion === 0);
+      throw asFormError(error, !base);
     });
   // Writing what is there already is no conflict to the server, but it made nothing new.
-  if (baseVersion === 0 && data?.plan.items[0]?.action !== 'create') throw nameTaken();
+  if (!base && data?.plan.items[0]?.action !== 'create') throw nameTaken();
+  tellWarnings(data?.plan.problems ?? []);
+}
+
+/** For a `FormDialog`: writes on the version that it was opened with, until the person chooses to replace a later one. */
+export function useWriteDefinition(opened: BaseVersion | undefined): (document: Definition) => Promise<void> {
+  const base = useRef(opened);
+  return (document) =>
+    writeDefinition(document, { base: base.current }).catch((error: unknown) => {
+      const overtaker = overtakerOf(error);
+      if (!overtaker) throw error;
+      throw new Overtaken(readError(error).message, () => (base.current = overtaker.base));
+    });
+}
+
+/** What a save has broken elsewhere must outlast its form. */
+export function tellWarnings(problems: Pick<Problem, 'message'>[]): void {
+  if (problems.length > 0)
+    notifyWarning([...new Set(problems.map(({ message }) => capitalised(message)))].slice(0, 3).join('. '));
 }
 
 function nameTaken(): ForgeError {

@@ -31,7 +31,7 @@ export function CanvasView({ openId, addedId, last, actions }: Steps): ReactNode
     </Button>
   );
   return (
-    <div className={classes.split}>
+    <div className={classes.split} data-idle={!step || undefined}>
       <div className={classes.canvas}>
         <Canvas steps={drawn} selectedId={openId} onSelect={actions.open} />
       </div>

@@ -20,18 +20,20 @@ export interface Conflict {
   untrusted: boolean;
   /** Undefined if it has been deleted. */
   latest: Base | undefined;
-  onResolve: (draft: Runnable, andSave: boolean) => void;
+  /** Makes the draft an edit of `onto` or, with none, something new. */
+  onResolve: (draft: Runnable, onto: Base | undefined, andSave: boolean) => void;
   onClose: () => void;
 }
 
 export function ConflictDialog(props: Conflict): ReactNode {
-  const { mine, latest, untrusted, onResolve, onClose } = props;
-  if (latest) return <Merge {...props} latest={latest} />;
+  const { base, mine, latest, untrusted, onResolve, onClose } = props;
+  if (latest?.id === base.id) return <Merge {...props} latest={latest} />;
+  if (latest) return <Remade {...props} latest={latest} />;
   return (
     <ConfirmDialog
       title="It has been deleted"
       confirmLabel="Save as new"
-      onConfirm={() => Promise.resolve(onResolve(mine, true))}
+      onConfirm={() => Promise.resolve(onResolve(mine, undefined, true))}
       onClose={onClose}
     >
       <Text size="sm">
@@ -39,6 +41,36 @@ export function ConflictDialog(props: Conflict): ReactNode {
         its own. {untrusted && 'It stays untrusted, as the version that you edited was.'}
       </Text>
     </ConfirmDialog>
+  );
+}
+
+/** The two share no history, so there is nothing to merge. */
+function Remade({ mine, latest, onResolve, onClose }: Conflict & { latest: Base }): ReactNode {
+  return (
+    <Dialog title="It was deleted, and another has its name" size={720} onClose={onClose}>
+      <Stack>
+        <Text size="sm">
+          While you were editing, someone deleted {mine.name} and made a new one. Give your draft another
+          identifier, or save it as the next version of theirs.
+        </Text>
+        <Labelled label="What replacing theirs would change">
+          <Diff label="Changes to theirs" before={latest.document} after={mine} />
+        </Labelled>
+        <Group justify="end" gap="xs">
+          <Button variant="default" onClick={onClose} data-autofocus>
+            Cancel
+          </Button>
+          <Button variant="default" onClick={() => onResolve(mine, latest, true)}>
+            Replace theirs
+          </Button>
+          <Button
+            onClick={() => onResolve({ ...mine, name: `${mine.name.slice(0, 59)}-copy` }, undefined, false)}
+          >
+            Keep mine as a copy
+          </Button>
+        </Group>
+      </Stack>
+    </Dialog>
   );
 }
 
@@ -95,10 +127,10 @@ function Merge({ base, mine, renames, latest, onResolve, onClose }: Conflict & {
           <Button variant="default" onClick={onClose}>
             Cancel
           </Button>
-          <Button variant="default" disabled={isOpen} onClick={() => onResolve(merged, false)}>
+          <Button variant="default" disabled={isOpen} onClick={() => onResolve(merged, latest, false)}>
             Merge and keep editing
           </Button>
-          <Button disabled={isOpen} onClick={() => onResolve(merged, true)}>
+          <Button disabled={isOpen} onClick={() => onResolve(merged, latest, true)}>
             Merge and save
           </Button>
         </Group>

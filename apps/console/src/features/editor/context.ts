@@ -1,14 +1,12 @@
 import type { Path, Runnable } from '@forge/domain';
 import { createContext, use } from 'react';
 import type { Problem } from './problems';
+import type { Saved } from './save-version';
 import type { Unfinished } from './unfinished';
 
 /** The version that the draft is an edit of. */
-export interface Base {
+export interface Base extends Saved {
   document: Runnable;
-  version: number;
-  trusted: boolean;
-  trustedVersion: number | null;
 }
 
 export interface Editing {

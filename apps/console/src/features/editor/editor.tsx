@@ -5,6 +5,7 @@ import { useNavigate, useSearch } from '@tanstack/react-router';
 import { ArrowLeft, ArrowRight, History, ShieldAlert } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useRef } from 'react';
 import { useSession } from '../../app/session';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { ButtonLink, TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { ErrorNote, Loading, Note } from '../../ui/states';
@@ -13,7 +14,6 @@ import { CanvasView } from './canvas-view';
 import { ConflictDialog } from './conflict-dialog';
 import { type Base, EditingContext } from './context';
 import classes from './editor.module.css';
-import { LeaveGuard } from './leave-guard';
 import { ProblemMenu } from './problem-menu';
 import { type Problem, stepIndexOf } from './problems';
 import { slotOf } from './slot';
@@ -77,7 +77,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   useHotkeys([['mod+S', saveByKey]], [], true);
 
   const pages = PAGES[draft.kind];
-  const isDirty = Boolean(isWork) || state.isChanged;
+  const isDirty = Boolean(isWork && !base) || state.isChanged;
   const position = WIZARD.indexOf(wizardStep);
   const [before, after] = [WIZARD[position - 1], WIZARD[position + 1]];
 

@@ -1,4 +1,4 @@
-import { formatPath, isBranch, type Path, type Runnable } from '@forge/domain';
+import { type Definition, formatPath, isBranch, type Path, type Runnable } from '@forge/domain';
 import { useEffect, useMemo, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
@@ -52,7 +52,9 @@ export async function check(source: Source, saved: Runnable | undefined): Promis
     if (another) return refuse('', 'the editor holds one definition: remove the others');
     if (item.kind !== 'agent' && item.kind !== 'workflow')
       return refuse('kind', 'the editor holds an agent or a workflow');
-    if (!saved) return item.baseVersion > 0 ? refuse('name', `"${item.name}" is taken: choose another`) : [];
+    // What is there and the same was saved by this editor, whose reply was lost.
+    if (!saved)
+      return item.action === 'update' ? refuse('name', `"${item.name}" is taken: choose another`) : [];
     return item.name === saved.name
       ? []
       : refuse('name', `the name stays "${saved.name}": duplicate it instead`);
@@ -73,6 +75,14 @@ export async function check(source: Source, saved: Runnable | undefined): Promis
       problems: refuse('', code === 'BAD_INPUT' ? 'this holds no agent or workflow' : message),
     };
   }
+}
+
+/** Those of any kind of definition. None while it has an error, which comes first. */
+export async function warningsOf(document: Definition): Promise<Problem[]> {
+  const variables = { text: JSON.stringify(document) };
+  const { data } = await client.query({ query: CheckDraftDocument, variables, fetchPolicy: 'no-cache' });
+  const { problems = [] } = data?.planDefinitions ?? {};
+  return problems.some(({ severity }) => severity === 'error') ? [] : problems;
 }
 
 /** Checks whenever typing pauses. */

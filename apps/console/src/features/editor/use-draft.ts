@@ -35,6 +35,8 @@ export interface DraftState extends Editing {
   refuse: (checked: Checked) => void;
   /** Makes it an edit of another version, or of none. */
   rebase: (draft: Runnable, origin: Origin) => void;
+  /** The same, but the draft stays exactly as it is being typed. */
+  setOrigin: (origin: Origin) => void;
 }
 
 /** This runs at every keystroke, so it passes over the steps that have not been touched. */
@@ -119,5 +121,6 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
       setStrict(true);
     },
     rebase,
+    setOrigin,
   };
 }

@@ -1,6 +1,6 @@
-import { readDraft, type Runnable } from '@forge/domain';
-import { useNavigate } from '@tanstack/react-router';
-import { useState } from 'react';
+import { readDraft, type Runnable, sameDefinition } from '@forge/domain';
+import { useRouter } from '@tanstack/react-router';
+import { useLayoutEffect, useRef, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
 import { notifyDone } from '../../ui/notify';
@@ -9,7 +9,7 @@ import type { Conflict } from './conflict-dialog';
 import type { Base } from './context';
 import { EditableDocument } from './editor.generated';
 import { check, type Problem, type Source } from './problems';
-import { saveVersion } from './save-version';
+import { type Saved, saveVersion, STILL_UNSAVED } from './save-version';
 import { problemOf } from './unfinished';
 import type { DraftState, Origin } from './use-draft';
 import { PAGES } from './words';
@@ -40,47 +40,81 @@ async function latestOf(name: string): Promise<Base | undefined> {
   }
 }
 
+function draftOf(source: Source): Runnable {
+  const draft = typeof source === 'string' ? readDraft(source) : source;
+  if (!draft)
+    throw new Error('Nothing was saved. Make the YAML one valid agent or workflow, and save again.');
+  return draft;
+}
+
+function hasMovedOn({ source, unfinished }: DraftState, sent: Source, saved: Runnable): boolean {
+  if (unfinished.length > 0) return true;
+  if (source === sent) return false;
+  const draft = typeof source === 'string' ? readDraft(source) : source;
+  return !draft || !sameDefinition(draft, saved);
+}
+
 export function useSave(state: DraftState, show: (problem: Problem) => void): Saving {
-  const navigate = useNavigate();
+  const router = useRouter();
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
   const [conflict, setConflict] = useState<Conflict>();
+  // The person goes on typing while a save is under way.
+  const now = useRef(state);
+  useLayoutEffect(() => void (now.current = state));
+
+  async function resolve(base: Base, then: Next): Promise<void> {
+    const latest = await latestOf(base.document.name);
+    const { source, origin } = now.current;
+    const untrusted = origin.untrusted || !base.trusted;
+    const onClose = (): void => setConflict(undefined);
+    const onResolve: Conflict['onResolve'] = (draft, onto, andSave) => {
+      const next = { base: onto, renames: [], untrusted };
+      onClose();
+      state.rebase(draft, next);
+      if (andSave) run(draft, next, then);
+    };
+    setConflict({
+      base,
+      mine: draftOf(source),
+      renames: origin.renames,
+      latest,
+      untrusted,
+      onResolve,
+      onClose,
+    });
+  }
 
   async function attempt(source: Source, origin: Origin, then: Next): Promise<void> {
-    const { base, renames } = origin;
+    const { base } = origin;
     const checked = await check(source, base?.document);
     const fault = checked.problems.find(({ severity }) => severity === 'error');
     if (fault) {
       state.refuse(checked);
       return show(fault);
     }
-    const mine = typeof source === 'string' ? readDraft(source) : source;
-    if (!mine) throw new Error('The editor holds one agent or workflow.');
+    const mine = draftOf(source);
+    let saved: Saved;
     try {
-      notifyDone(await saveVersion(mine, base?.version ?? 0, origin));
+      saved = await saveVersion(mine, base, origin);
     } catch (failure) {
       if (!base || readError(failure).code !== 'CONFLICT') throw failure;
-      const latest = await latestOf(mine.name);
-      const next = { base: latest, renames: [], untrusted: origin.untrusted || !base.trusted };
-      const onResolve = (draft: Runnable, andSave: boolean): void => {
-        setConflict(undefined);
-        state.rebase(draft, next);
-        if (andSave) run(draft, next, then);
-      };
-      return setConflict({
-        base,
-        mine,
-        renames,
-        latest,
-        untrusted: next.untrusted,
-        onResolve,
-        onClose: () => setConflict(undefined),
-      });
+      return resolve(base, then);
     }
+
     const { view } = PAGES[mine.kind];
-    const saved = { params: { name: mine.name }, ignoreBlocker: true };
-    if (then === 'view') await navigate({ ...saved, to: view });
-    else await navigate({ ...saved, to: `${view}/edit`, search: { step: 'triggers' }, replace: true });
+    const params = { name: mine.name };
+    // So that the page is left as soon as that is decided.
+    await router.preloadRoute({ to: view, params });
+    if (hasMovedOn(now.current, source, mine)) {
+      const renames = now.current.origin.renames.slice(origin.renames.length);
+      state.setOrigin({ base: { ...saved, document: mine }, renames, untrusted: false });
+      return notifyDone(STILL_UNSAVED);
+    }
+    const leaving = { params, ignoreBlocker: true };
+    if (then === 'view') await router.navigate({ ...leaving, to: view });
+    else
+      await router.navigate({ ...leaving, to: `${view}/edit`, search: { step: 'triggers' }, replace: true });
   }
 
   function run(source: Source, origin: Origin, then: Next): void {

@@ -19,6 +19,7 @@ const FIELDS: Record<string, string> = {
   timeout: 'Time limit',
   sharedWith: 'Shared with',
   memoryKey: 'Memory key',
+  output: 'The last step, which gives the output',
 };
 
 export function fieldLabel(key: string): string {

@@ -1,4 +1,4 @@
-import { Button, NativeSelect, NumberInput, Text } from '@mantine/core';
+import { Button, NativeSelect, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useDisclosure } from '@mantine/hooks';
 import { useNavigate } from '@tanstack/react-router';
@@ -8,6 +8,8 @@ import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
 import { useHasRole } from '../../app/session';
 import { FormDialog } from '../../ui/form-dialog';
+import { NumberInput } from '../../ui/number-input';
+import { numberFault } from '../../ui/numbers';
 import { Note } from '../../ui/states';
 import type { Item } from '../library/item-page';
 import { TargetDocument } from '../library/library.generated';
@@ -40,6 +42,7 @@ function RunDialog({
   const latest = useLoad(TargetDocument, { name: target }).data?.definition.version ?? 1;
   const form = useForm<{ version: string; spendUsd: number | string }>({
     initialValues: { version: '', spendUsd: document.spendUsd ?? '' },
+    validate: { spendUsd: numberFault },
   });
   const earlier = Array.from({ length: Math.min(latest - 1, VERSIONS_LISTED) }, (_, back) =>
     String(latest - 1 - back),
@@ -72,9 +75,8 @@ function RunDialog({
       />
       <NumberInput
         label="Spend cap in USD"
+        allowDecimal
         placeholder={document.spendUsd ? String(document.spendUsd) : 'No cap'}
-        hideControls
-        allowNegative={false}
         {...form.getInputProps('spendUsd')}
       />
       {sideEffects ? (

@@ -116,13 +116,15 @@ function Writer({
     (field) => !last || (field.required && !Object.hasOwn(given, field.name)),
   );
 
-  async function send(message: Message): Promise<void> {
+  async function send(message: Message): Promise<string | undefined> {
     const sent = await client.mutate({
       mutation: SendInForgeDocument,
       variables: { ...message, name, version, conversationId: id, model, servers, collections },
     });
     refresh();
-    if (sent.data) await onSent(sent.data.sendInForge.conversationId);
+    const conversation = sent.data?.sendInForge.conversationId;
+    if (conversation) await onSent(conversation);
+    return conversation;
   }
   const stop =
     last && !hasEnded(last.status)
@@ -135,6 +137,7 @@ function Writer({
       {control}
       <Composer
         toForge={isForge}
+        place={id ?? 'forge'}
         fields={fields}
         onSend={send}
         onStop={stop}

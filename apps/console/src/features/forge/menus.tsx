@@ -2,7 +2,7 @@ import { COPILOT, type CopilotSettings, LIMITS } from '@forge/domain';
 import { type ComboboxItem, Group, MultiSelect, Select } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
-import { usePickerSearch } from '../../ui/picker-search';
+import { takingTyped, usePickerSearch } from '../../ui/picker-search';
 import { ChatPartnersDocument } from '../chat/chat.generated';
 import { ForgeChoicesDocument } from './forge.generated';
 
@@ -29,10 +29,12 @@ export function Menus(props: Props): ReactNode {
 
 function TalkTo({ choice, onChange }: Props): ReactNode {
   const labelOf = (name: string): string => (name === COPILOT ? 'Forge' : name);
-  const [search, setTyped] = usePickerSearch(labelOf(choice.name));
+  const [search, setTyped, typed] = usePickerSearch(labelOf(choice.name));
   const { data } = useLoad(ChatPartnersDocument, { search });
   const found = data?.definitions.nodes.flatMap(({ name, utility }) => (utility ? [] : name)) ?? [];
-  const names = new Set([COPILOT, ...(search ? [] : [choice.name]), ...found]);
+  const offersForge = typed === labelOf(choice.name) || COPILOT.includes(typed.trim().toLowerCase());
+  const names = [...new Set([COPILOT, ...(search ? [] : [choice.name]), ...found])];
+  const choose = (name: string | null): void => void (name && onChange({ ...choice, name }));
   return (
     <Select
       {...LOOK}
@@ -42,11 +44,13 @@ function TalkTo({ choice, onChange }: Props): ReactNode {
       searchable
       maxLength={200}
       allowDeselect={false}
-      data={[...names].map((name) => ({ value: name, label: labelOf(name) }))}
-      filter={({ options }) => options}
+      data={names.map((name) => ({ value: name, label: labelOf(name) }))}
+      filter={({ options }) => (offersForge ? options : options.slice(1))}
+      nothingFoundMessage="Nothing matches"
       onSearchChange={setTyped}
       value={choice.name}
-      onChange={(name) => name && onChange({ ...choice, name })}
+      onChange={choose}
+      onBlur={takingTyped(names, choice.name, choose)}
     />
   );
 }

@@ -5,6 +5,7 @@ import { Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client';
 import { useSubmit } from '../../ui/form';
+import { useKeeping, useKeptText } from '../../ui/kept-text';
 import { ButtonLink } from '../../ui/links';
 import { ErrorNote } from '../../ui/states';
 import { ModelSelect, ModelWarning } from '../editor/model-select';
@@ -26,15 +27,18 @@ export function SkipLink(): ReactNode {
 
 export function DescribeForm({ description = '', conversationId }: Props): ReactNode {
   const navigate = useNavigate();
+  const kept = useKeptText(`describe/${conversationId ?? description}`);
   const form = useForm<{ description: string; model: string | undefined }>({
-    initialValues: { description, model: undefined },
+    initialValues: { description: kept.first || description, model: undefined },
     validate: {
       description: (text) => (text.trim() || conversationId ? null : 'Say what the agent should do.'),
     },
   });
+  useKeeping(kept, form.values.description === description ? '' : form.values.description);
   const { onSubmit, busy, error } = useSubmit(form, async (values) => {
     const variables = { ...values, conversationId };
     const { data } = await client.mutate({ mutation: GenerateFromDescriptionDocument, variables });
+    kept.keep('');
     if (data) await navigate({ to: '/generations/$id', params: { id: data.generateAgent.id } });
   });
   const { model } = form.values;
@@ -48,6 +52,7 @@ export function DescribeForm({ description = '', conversationId }: Props): React
           minRows={5}
           maxRows={16}
           autoFocus={!description}
+          readOnly={busy}
           {...form.getInputProps('description')}
         />
         <ModelSelect

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { TextLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { DescribeForm } from './describe-form';
+import { RecentGenerations } from './recent';
 
 export function DescribePage(): ReactNode {
   return (
@@ -12,6 +13,7 @@ export function DescribePage(): ReactNode {
       width="narrow"
     >
       <DescribeForm />
+      <RecentGenerations />
     </Page>
   );
 }

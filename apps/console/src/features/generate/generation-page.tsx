@@ -120,7 +120,8 @@ function Progress({ generation }: { generation: Generation }): ReactNode {
       )}
       <Group gap="xs">
         <Text size="xs" c="dimmed" flex={1} miw={200}>
-          <Elapsed from={createdAt} to={null} /> so far. It carries on if you reload or leave this page.
+          <Elapsed from={createdAt} to={null} /> so far. It carries on if you leave, and you find it again
+          under New agent.
         </Text>
         <SkipLink />
         <Button variant="default" onClick={cancel}>

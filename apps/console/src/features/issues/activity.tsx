@@ -6,6 +6,7 @@ import { client } from '../../api/client';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { useSubmit } from '../../ui/form';
+import { typedSince, useKeeping, useKeptText } from '../../ui/kept-text';
 import { TextLink } from '../../ui/links';
 import { Markdown } from '../../ui/markdown';
 import { ErrorNote } from '../../ui/states';
@@ -99,14 +100,17 @@ function EntryView({ entry }: { entry: Entry }): ReactNode {
 }
 
 export function CommentForm({ id }: { id: string }): ReactNode {
+  const kept = useKeptText(id);
   const form = useForm({
-    initialValues: { text: '' },
+    initialValues: { text: kept.first },
     validate: { text: isNotEmpty('Write something first.') },
   });
+  useKeeping(kept, form.values.text);
   const { onSubmit, busy, error } = useSubmit(form, async ({ text }) => {
     await client.mutate({ mutation: CommentOnIssueDocument, variables: { id, text } });
-    // What was typed meanwhile stays.
-    form.setFieldValue('text', (now) => (now.startsWith(text) ? now.slice(text.length) : now));
+    const rest = typedSince(text, form.getValues().text);
+    kept.keep(rest);
+    form.setFieldValue('text', rest);
   });
   return (
     <form onSubmit={onSubmit}>

@@ -13,12 +13,12 @@ import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { ChooseButton, DropArea } from '../../ui/file-choosers';
 import { SearchBox } from '../../ui/filters';
 import { formatBytes, formatCount } from '../../ui/format';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { notifyError } from '../../ui/notify';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState, Note } from '../../ui/states';
 import { StatusBadge } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
-import { LeaveGuard } from '../editor/leave-guard';
 import type { Item } from '../library/item-page';
 import { DocumentText } from './document-text';
 import {

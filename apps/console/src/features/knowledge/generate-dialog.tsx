@@ -1,5 +1,5 @@
 import { formatUsd, LIMITS } from '@forge/domain';
-import { NumberInput, SimpleGrid } from '@mantine/core';
+import { SimpleGrid } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { Calculator } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -7,6 +7,8 @@ import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
 import { FormDialog } from '../../ui/form-dialog';
 import { formatCount } from '../../ui/format';
+import { NumberInput } from '../../ui/number-input';
+import { numberFault } from '../../ui/numbers';
 import { ErrorNote, Loading, Note } from '../../ui/states';
 import { ModelSelect } from '../editor/model-select';
 import {
@@ -31,12 +33,15 @@ export function GenerateDialog({
 }): ReactNode {
   const form = useForm<Values>({
     initialValues: { items: 20, capUsd: '', writer: undefined, checker: undefined },
-    validate: { capUsd: (cap) => !(Number(cap) > 0) && 'Set the most that it may spend.' },
+    validate: {
+      items: numberFault,
+      capUsd: (cap) => !(Number(cap) > 0) && 'Set the most that it may spend.',
+    },
   });
   const { items, capUsd, writer, checker } = form.values;
   const request = {
     collection,
-    items: Math.min(Number(items), LIMITS.goldenItemsPerGeneration + 1),
+    items: Math.min(Number(items) || 0, LIMITS.goldenItemsPerGeneration + 1),
     writer,
     checker,
   };
@@ -53,20 +58,8 @@ export function GenerateDialog({
       onClose={onClose}
     >
       <SimpleGrid cols={2} spacing="sm">
-        <NumberInput
-          label="Items"
-          hideControls
-          allowDecimal={false}
-          allowNegative={false}
-          data-autofocus
-          {...form.getInputProps('items')}
-        />
-        <NumberInput
-          label="Spend cap in USD"
-          hideControls
-          allowNegative={false}
-          {...form.getInputProps('capUsd')}
-        />
+        <NumberInput label="Items" data-autofocus {...form.getInputProps('items')} />
+        <NumberInput label="Spend cap in USD" allowDecimal {...form.getInputProps('capUsd')} />
         <ModelSelect label="Writer" value={writer} onChange={(name) => form.setFieldValue('writer', name)} />
         <ModelSelect
           label="Checker"
@@ -75,7 +68,7 @@ export function GenerateDialog({
           onChange={(name) => form.setFieldValue('checker', name)}
         />
       </SimpleGrid>
-      <Estimate request={request} capUsd={Number(capUsd)} />
+      <Estimate request={request} capUsd={Number(capUsd) || 0} />
     </FormDialog>
   );
 }

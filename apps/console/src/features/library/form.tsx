@@ -1,17 +1,18 @@
 import type { Definition } from '@forge/domain';
 import { Button, Group, Stack } from '@mantine/core';
-import { useNavigate } from '@tanstack/react-router';
-import { type ReactNode, useState } from 'react';
+import { useRouter } from '@tanstack/react-router';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { readError } from '../../api/errors';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { notifyDone } from '../../ui/notify';
 import { Page } from '../../ui/page';
 import { ErrorNote, Note } from '../../ui/states';
+import { type BaseVersion, overtakerOf } from '../definitions/write';
 import { ProblemsContext } from '../editor/context';
 import { hasTrust } from '../editor/history/trust';
-import { LeaveGuard } from '../editor/leave-guard';
-import { type Problem, sentenceOf } from '../editor/problems';
+import { type Problem, sentenceOf, warningsOf } from '../editor/problems';
+import { type Saved, saveVersion, STILL_UNSAVED } from '../editor/save-version';
 import { type Slot, slotOf } from '../editor/slot';
-import { saveVersion } from '../editor/save-version';
 import { Parent } from './item-page';
 import { KINDS, type LibraryKind } from './kinds';
 import classes from './library.module.css';
@@ -23,9 +24,11 @@ export interface FieldsProps<T> {
   savedAs: string | undefined;
 }
 
+/** With no id, it is new. */
+type Opened<T> = { document: T } & (Saved | { id?: undefined });
+
 interface Props<T> {
-  /** With version 0, it is new. */
-  from: { document: T; version: number; trusted?: boolean };
+  from: Opened<T>;
   Fields: (props: FieldsProps<T>) => ReactNode;
   /** It takes the page's whole width. */
   wide?: boolean;
@@ -42,27 +45,38 @@ function problemsOf(error: unknown, isNew: boolean): Problem[] {
 
 /** Edits one definition, and goes to its page once it is saved. */
 export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>): ReactNode {
-  const navigate = useNavigate();
-  // What it was opened on, whatever is loaded later.
-  const [base] = useState(from);
-  const [draft, setDraft] = useState(base.document);
+  const router = useRouter();
+  // What it was opened on or last saved, whatever is loaded later.
+  const [opened, setOpened] = useState(from);
+  const [draft, setDraft] = useState(opened.document);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
-  const isNew = base.version === 0;
+  const [doubts, setDoubts] = useState<{ about: T; warnings: Problem[] }>();
+  // The person goes on typing while a save is under way.
+  const typed = useRef(draft);
+  useLayoutEffect(() => void (typed.current = draft));
+  const base = opened.id === undefined ? undefined : opened;
+  const isNew = !base;
   const problems = error ? problemsOf(error, isNew) : [];
-  const [conflict] =
-    (error && !isNew
-      ? (readError(error).details.conflicts as { latestVersion: number }[] | undefined)
-      : undefined) ?? [];
+  const overtaker = error && !isNew ? overtakerOf(error) : undefined;
+  const warnings = doubts?.about === draft ? doubts.warnings : [];
   const { kind, name }: Editable = draft;
 
-  async function save(version: number): Promise<void> {
+  /** It stops at a warning, unless the person has chosen to go on. */
+  async function save(onto: BaseVersion | undefined, insisted?: { warned: boolean }): Promise<void> {
     setBusy(true);
+    setError(undefined);
+    setDoubts(undefined);
     try {
+      const found = insisted ? [] : await warningsOf(draft);
+      if (found.length > 0) return setDoubts({ about: draft, warnings: found });
       // A text that began untrusted gains no trust from the version that it is saved over.
-      const untrusted = hasTrust(kind) && version !== base.version && base.trusted === false;
-      notifyDone(await saveVersion(draft, version, { untrusted }));
-      await navigate({ to: KINDS[kind].page, params: { name, tab: undefined }, ignoreBlocker: true });
+      const untrusted = hasTrust(kind) && onto !== base && base?.trusted === false;
+      setOpened({ ...(await saveVersion(draft, onto, { untrusted, ...insisted })), document: draft });
+      const page = { to: KINDS[kind].page, params: { name, tab: undefined } };
+      await router.preloadRoute(page);
+      if (typed.current === draft) await router.navigate({ ...page, ignoreBlocker: true });
+      else notifyDone(STILL_UNSAVED);
     } catch (failure) {
       setError(failure);
     } finally {
@@ -73,7 +87,7 @@ export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>
   return (
     <Stack gap="xl" className={wide ? undefined : classes.form}>
       <ProblemsContext value={problems}>
-        <Fields slot={slotOf(draft, setDraft)} savedAs={isNew ? undefined : base.document.name} />
+        <Fields slot={slotOf(draft, setDraft)} savedAs={isNew ? undefined : opened.document.name} />
       </ProblemsContext>
       <Stack gap="xs" className={classes.foot}>
         {problems[0] ? (
@@ -84,18 +98,32 @@ export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>
         ) : (
           <ErrorNote error={error} />
         )}
+        {warnings.length > 0 && (
+          <Note tone="attention" role="alert" title="Not saved yet">
+            {warnings.map(sentenceOf).join('. ')}
+          </Note>
+        )}
         <Group gap="xs">
-          {conflict && (
-            <Button variant="default" disabled={busy} onClick={() => void save(conflict.latestVersion)}>
+          <Button loading={busy} onClick={() => void save(base)}>
+            {isNew ? 'Create' : 'Save'}
+          </Button>
+          {overtaker && (
+            <Button
+              variant="default"
+              disabled={busy}
+              onClick={() => void save(overtaker.base, { warned: false })}
+            >
               Save mine over it
             </Button>
           )}
-          <Button loading={busy} onClick={() => void save(base.version)}>
-            {isNew ? 'Create' : 'Save'}
-          </Button>
+          {warnings.length > 0 && (
+            <Button variant="default" disabled={busy} onClick={() => void save(base, { warned: true })}>
+              Save anyway
+            </Button>
+          )}
         </Group>
       </Stack>
-      <LeaveGuard isDirty={draft !== base.document} />
+      <LeaveGuard isDirty={draft !== opened.document} />
     </Stack>
   );
 }
@@ -106,7 +134,7 @@ export function NewPage<T extends Editable>({
 }: { start: T } & Pick<Props<T>, 'Fields'>): ReactNode {
   return (
     <Page title={`New ${start.kind}`} parent={<Parent kind={start.kind} />}>
-      <LibraryForm from={{ document: start, version: 0 }} Fields={Fields} />
+      <LibraryForm from={{ document: start }} Fields={Fields} />
     </Page>
   );
 }

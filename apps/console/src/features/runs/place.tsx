@@ -71,9 +71,11 @@ export function PlaceLink({ runId, place, ...props }: LinkProps): ReactNode {
 }
 
 /** Shows a run that has just started, without leaving the agent view. */
-export function useOpenRun(): (id: string) => Promise<void> {
+export function useOpenRun(view?: RunViewName): (id: string) => Promise<void> {
   const navigate = useNavigate();
   const stays = useInAgentView();
   return (id) =>
-    stays ? navigate({ to: '.', search: { run: id } }) : navigate({ to: '/runs/$id', params: { id } });
+    stays
+      ? navigate({ to: '.', search: { run: id } })
+      : navigate({ to: '/runs/$id', params: { id }, search: { view } });
 }

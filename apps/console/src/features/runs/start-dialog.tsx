@@ -34,7 +34,7 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
   const { variables, steps } = document ?? {};
   // The one whose variables the form shows.
   const version = asked ?? definition.trustedVersion ?? definition.version;
-  const openRun = useOpenRun();
+  const openRun = useOpenRun('canvas');
   const { form, inputs, read } = useFieldsForm(variableFields(variables), { input: '' });
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
     const { data } = await client.mutate({

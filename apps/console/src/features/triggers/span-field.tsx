@@ -1,6 +1,7 @@
 import { formatDuration, parseDuration } from '@forge/domain';
-import { Group, NumberInput, Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { NumberInput } from '../../ui/number-input';
 
 const UNITS = [
   { label: 'Days', letter: 'd' },
@@ -8,6 +9,15 @@ const UNITS = [
   { label: 'Minutes', letter: 'm' },
   { label: 'Seconds', letter: 's' },
 ];
+
+/** Empty for what is no duration. */
+function tidied(text: string): string {
+  try {
+    return formatDuration(parseDuration(text));
+  } catch {
+    return '';
+  }
+}
 
 interface Props {
   label: string;
@@ -20,13 +30,13 @@ interface Props {
 export function SpanField({ label, first, onChange }: Props): ReactNode {
   const [amounts, setAmounts] = useState<(number | string)[]>(() => {
     // What was typed here is read as it is, as it may be more than a duration can hold.
-    const text = /^(\d+[dhms])+$/.test(first) ? first : formatDuration(parseDuration(first));
+    const text = /^(\d+[dhms])+$/.test(first) ? first : tidied(first);
     const all = UNITS.map(({ letter }) => Number(new RegExp(`(\\d+)${letter}(?!s)`).exec(text)?.[1] ?? 0));
     return all.at(-1) === 0 ? all.slice(0, -1) : all;
   });
   function change(next: (number | string)[]): void {
     setAmounts(next);
-    const parts = UNITS.map(({ letter }, index) => (Number(next[index]) ? `${next[index]}${letter}` : ''));
+    const parts = UNITS.map(({ letter }, index) => (next[index] ? `${next[index]}${letter}` : ''));
     onChange(parts.join('') || '0s');
   }
   return (
@@ -39,10 +49,7 @@ export function SpanField({ label, first, onChange }: Props): ReactNode {
           <NumberInput
             key={index}
             label={UNITS[index]?.label}
-            min={0}
-            allowDecimal={false}
-            allowNegative={false}
-            hideControls
+            allowDecimal
             value={amount}
             onChange={(typed) => change(amounts.with(index, typed))}
           />

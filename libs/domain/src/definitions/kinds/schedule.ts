@@ -61,11 +61,10 @@ function zoneParts(zone: string | undefined): Part[] {
 
 function intervalParts(every: string | undefined): Part[] {
   const ms = every === undefined ? LIMITS.shortestIntervalMs : parseDuration(every);
-  return errorIf(
-    ms < LIMITS.shortestIntervalMs || ms % 1000 !== 0,
-    ['every'],
-    `write whole seconds, and ${formatDuration(LIMITS.shortestIntervalMs)} at the least`,
-  );
+  const shortest = formatDuration(LIMITS.shortestIntervalMs);
+  return ms < LIMITS.shortestIntervalMs
+    ? errorIf(true, ['every'], `the time between runs must be at least ${shortest}`)
+    : errorIf(ms % 1000 !== 0, ['every'], 'the time between runs cannot hold a part of a second');
 }
 
 function scheduleParts(draft: Draft<ScheduleDefinition>): Part[] {

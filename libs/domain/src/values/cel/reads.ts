@@ -33,13 +33,13 @@ function checkLiterals(node: ASTNode): void {
   for (const child of childrenOf(node)) checkLiterals(child);
 }
 
-function spanOf(node: ASTNode, word: string): Pick<Mention, 'start' | 'end'> {
+export function spanOf(node: ASTNode, word: string): Pick<Mention, 'start' | 'end'> {
   const start = node.start + sourceOf(node).lastIndexOf(word);
   return { start, end: start + word.length };
 }
 
 /** `a.key`, `a["key"]` and `"key" in a`. */
-function keyedAccess(node: ASTNode): { holder: ASTNode; key: string; writtenIn: ASTNode } | undefined {
+export function keyedAccess(node: ASTNode): { holder: ASTNode; key: string; writtenIn: ASTNode } | undefined {
   if (node.op === '.' || node.op === '.?')
     return { holder: node.args[0], key: node.args[1], writtenIn: node };
   if (node.op !== '[]' && node.op !== '[?]' && node.op !== 'in') return undefined;

@@ -12,12 +12,13 @@ import {
   type Outcome,
   pathOfDefinition,
   type Problem,
+  type ReviewNote,
   type Runnable,
   sameDefinition,
 } from '@forge/domain';
 import { z } from 'zod';
 import { requireRole } from '../../access/actors';
-import { applyDefinitions } from '../../definitions/apply';
+import { applyDefinitions, planDefinitions } from '../../definitions/apply';
 import type { StoredDefinition } from '../../definitions/entities';
 import { readFiles } from '../../definitions/files';
 import { getDefinition, labelOf, queryDefinitions } from '../../definitions/find';
@@ -65,6 +66,17 @@ function readOne(yaml: string): Definition {
     throw new ForgeError('BAD_INPUT', 'Each change is allowed on its own, so propose one definition a call.');
   if (!definitions[0] || problems.some(isError)) throw invalid(problems);
   return definitions[0].definition;
+}
+
+/** Whom the change would break. Its errors are found when it is rehearsed. */
+async function warningsOf(ctx: Context, yaml: string): Promise<ReviewNote[]> {
+  const { problems } = await planDefinitions(ctx, { files: [{ path: 'yaml', text: yaml }] }, 'apply');
+  return problems
+    .filter((problem) => !isError(problem))
+    .map(({ field, message }) => ({
+      tone: 'attention',
+      text: `Warning${field && ` at ${field}`}: ${message}`,
+    }));
 }
 
 async function placeOf(ctx: Context, row: StoredDefinition): Promise<string> {
@@ -128,7 +140,7 @@ export const proposeChange = defineProposal({
       review: {
         ...shown,
         summary: `${row ? 'Change' : 'Create'} the ${kind} ${name}`,
-        notes: [...notes, ...trustNote(row)],
+        notes: [...(await warningsOf(ctx, yaml)), ...notes, ...trustNote(row)],
       },
       basis: basisOf(row) + state,
       subjects: row && [row],

@@ -33,6 +33,8 @@ export type Accepted =
 
 class Repeated extends Error {}
 
+const FORMER_LOGGED_PER_MINUTE = 10;
+
 const shareLookUp = sharedReads<Webhook[]>();
 const sharePins = sharedReads<PinnedSet>();
 
@@ -46,7 +48,10 @@ async function receive(platform: Platform, token: string, request: Incoming): Pr
   const [webhook] = await shareLookUp(token, () =>
     readTriggers(db.manager, 't.token_hash = $1', [hashToken(token)]),
   );
-  if (!webhook) throw notFound('webhook');
+  if (!webhook) {
+    await logIfFormer(platform, token);
+    throw notFound('webhook');
+  }
   let bytes: number | undefined;
   try {
     if (!settings.webhooks.enabled) throw new ForgeError('FORBIDDEN', TURNED_OFF);
@@ -70,6 +75,23 @@ async function receive(platform: Platform, token: string, request: Incoming): Pr
   } finally {
     platform.wakeups.notify(topics.triggers(webhook.workspaceId));
   }
+}
+
+/** The sender learns nothing by it. Its rate is counted apart, so that a leaked address cannot crowd out the new one. */
+async function logIfFormer({ db, wakeups }: Platform, token: string): Promise<void> {
+  const former = 't.id = (SELECT trigger_id FROM former_addresses WHERE token_hash = $1)';
+  const [webhook] = await readTriggers<'webhook'>(db.manager, former, [hashToken(token)]);
+  if (!webhook) return;
+  try {
+    const rate = { max: FORMER_LOGGED_PER_MINUTE, windowMs: 60_000 };
+    await throttle(db.manager, `former address ${webhook.id}`, rate, 'deliveries');
+  } catch (error) {
+    if (error instanceof ForgeError) return;
+    throw error;
+  }
+  const reason = 'It was sent to an address that has been rotated. Give the sender the new one.';
+  await log(db.manager, webhook, { outcome: 'refused', code: 'NOT_FOUND', reason });
+  wakeups.notify(topics.triggers(webhook.workspaceId));
 }
 
 async function take(ctx: Context, webhook: Webhook, request: Incoming, body: Buffer): Promise<Accepted> {

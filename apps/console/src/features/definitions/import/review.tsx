@@ -11,26 +11,31 @@ import { listOf, pathOf } from '../words';
 import { ImportDefinitionsDocument } from '../writes.generated';
 import { type ClashChoice, PlanImportDocument } from './import.generated';
 import { Items, Missing, type Plan, Problems } from './plan';
+import { type Chosen, StandIns } from './stand-ins';
 
 const isWrite = ({ action }: Pick<Plan['items'][number], 'action'>): boolean =>
   action === 'create' || action === 'update';
 
 /** Why the plan cannot be carried out yet. */
 function obstacleOf(
-  { missing, problems, clashes, items }: Plan,
+  { missing, problems, clashes, strangers, items }: Plan,
   onClash: ClashChoice | undefined,
 ): string | undefined {
   if (missing.length > 0) return 'Connect what is missing, then check again.';
   if (clashes.length > 0 && !onClash) return 'Choose overwrite or copy.';
   if (problems.some(({ severity }) => severity === 'error'))
-    return 'Correct the errors, then choose the file again.';
+    return strangers.length > 0
+      ? 'Choose who takes each person’s place.'
+      : 'Correct the errors, then choose the file again.';
   return items.some(isWrite) ? undefined : 'This workspace has all of it already.';
 }
 
 export function Review({ file }: { file: SourceFile }): ReactNode {
   const navigate = useNavigate();
   const [onClash, setOnClash] = useState<ClashChoice>();
-  const variables = { files: [file], onClash };
+  const [standIns, setStandIns] = useState<Chosen>({});
+  const people = Object.entries(standIns).map(([from, to]) => ({ from, to }));
+  const variables = { files: [file], onClash, people };
   const planning = useQuery(PlanImportDocument, {
     variables,
     fetchPolicy: 'no-cache',
@@ -47,9 +52,12 @@ export function Review({ file }: { file: SourceFile }): ReactNode {
   const obstacle = obstacleOf(plan, onClash);
 
   async function carryOut({ items }: Plan): Promise<void> {
-    const baseVersions = items
-      .filter(isWrite)
-      .map(({ kind, name, baseVersion }) => ({ kind, name, version: baseVersion }));
+    const baseVersions = items.filter(isWrite).map(({ kind, name, baseVersion, definitionId }) => ({
+      kind,
+      name,
+      version: baseVersion,
+      id: definitionId,
+    }));
     const { data } = await send({ variables: { ...variables, baseVersions } });
     const written = data?.plan.items.filter(isWrite) ?? [];
     notifyDone(
@@ -86,6 +94,7 @@ export function Review({ file }: { file: SourceFile }): ReactNode {
           </Stack>
         </Radio.Group>
       )}
+      <StandIns strangers={plan.strangers} chosen={standIns} onChange={setStandIns} />
       <Items items={plan.items} undecided={onClash ? [] : plan.clashes} />
       <Problems problems={plan.problems} />
       <ErrorNote error={sending.error ?? planning.error} />

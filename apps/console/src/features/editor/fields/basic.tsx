@@ -3,14 +3,13 @@ import {
   Autocomplete,
   Checkbox,
   NativeSelect,
-  NumberInput,
-  type NumberInputProps,
   Textarea,
   type TextareaProps,
   TextInput,
   type TextInputProps,
 } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { NumberInput, type NumberInputProps } from '../../../ui/number-input';
 import { Note } from '../../../ui/states';
 import { useEditing, useProblems } from '../context';
 import { isWithin, sentenceOf } from '../problems';
@@ -74,23 +73,16 @@ export function ProseField({ slot, ...props }: FieldProps<string> & Omit<Textare
   );
 }
 
+/** Text that is no number goes into the draft too, where the check refuses it. */
 export function NumberField({
   slot,
   ...props
-}: FieldProps<number> & Omit<NumberInputProps, 'slot'>): ReactNode {
-  // Kept as typed, so that "0.0" can go on to be "0.05".
-  const [typed, setTyped] = useState<string | number>();
-  const read = (entry: string | number): number | undefined =>
-    entry === '' || Number.isNaN(Number(entry)) ? (props.required ? 0 : undefined) : Number(entry);
+}: FieldProps<number> & Omit<NumberInputProps, 'slot' | 'onChange'>): ReactNode {
   return (
     <NumberInput
-      hideControls
-      allowDecimal={false}
-      value={typed !== undefined && read(typed) === slot.value ? typed : (slot.value ?? '')}
-      onChange={(entry) => {
-        setTyped(entry);
-        slot.set(read(entry));
-      }}
+      value={slot.value}
+      whenEmpty={props.required ? 0 : ''}
+      onChange={(entry) => slot.set(entry === '' ? undefined : (entry as number))}
       error={useProblem(slot.path)}
       {...props}
     />

@@ -1,4 +1,4 @@
-import { slugOf, withValue } from '@forge/domain';
+import { nameFromTitle, withValue } from '@forge/domain';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
 import type { Slot } from '../slot';
@@ -14,6 +14,7 @@ interface NamingProps<T> {
 }
 
 interface Named {
+  kind: string;
   name: string;
   title?: string;
 }
@@ -29,10 +30,14 @@ interface Shared {
 export function Naming<T extends Named>({ slot: whole, savedAs, example }: NamingProps<T>): ReactNode {
   const slot = whole.holding<Named>(whole.value);
   const draft = slot.value;
-  const follows = !savedAs && draft.name === slugOf(draft.title ?? '', '-');
+  const follows = !savedAs && draft.name === nameFromTitle(draft.title ?? '', draft.kind);
   const setTitle = (title: string): void =>
     slot.set(
-      withValue({ ...draft, name: follows ? slugOf(title, '-') : draft.name }, ['title'], title || undefined),
+      withValue(
+        { ...draft, name: follows ? nameFromTitle(title, draft.kind) : draft.name },
+        ['title'],
+        title || undefined,
+      ),
     );
   return (
     <Columns>

@@ -6,12 +6,7 @@ import type { Slot } from '../slot';
 import { ChoiceField, NumberField } from './basic';
 
 const UNSET = 'As usual';
-const DECIMAL = {
-  allowDecimal: true,
-  allowNegative: false,
-  allowedDecimalSeparators: ['.', ','],
-  placeholder: UNSET,
-};
+const DECIMAL = { allowDecimal: true, placeholder: UNSET };
 
 export function ParamsFields({ slot }: { slot: Slot<ModelParams | undefined> }): ReactNode {
   return (

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
 import { capitalised } from '../../../ui/format';
-import { usePickerSearch } from '../../../ui/picker-search';
+import { takingTyped, usePickerSearch } from '../../../ui/picker-search';
 import { EditorMembersDocument, EditorNamesDocument, EditorSecretsDocument } from '../editor.generated';
 import { ModelSelect } from '../model-select';
 import { type FieldProps, TextField, useProblem } from './basic';
@@ -28,13 +28,15 @@ function useNames(
 
 /** Picks a definition by its name. */
 export function NameField({ slot, kinds, ...props }: FieldProps<string> & OfKind): ReactNode {
+  const names = useNames(kinds, slot.value ? [slot.value] : []);
   return (
     <Select
       clearable
       value={slot.value || null}
       onChange={(name) => slot.set(name ?? undefined)}
       error={useProblem(slot.path)}
-      {...useNames(kinds, slot.value ? [slot.value] : [])}
+      onBlur={takingTyped(names.data, slot.value, (name) => slot.set(name))}
+      {...names}
       {...SEARCHING}
       {...props}
     />
@@ -76,6 +78,7 @@ export function ChannelField({ slot, ...props }: FieldProps<string>): ReactNode 
       data={[...new Set(slot.value ? [slot.value, ...names] : names)]}
       value={slot.value || null}
       onChange={(name) => slot.set(name ?? '')}
+      onBlur={takingTyped(names, slot.value, (name) => slot.set(name))}
       onSearchChange={onSearchChange}
       error={useProblem(slot.path)}
       {...SEARCHING}
@@ -95,7 +98,7 @@ export function ModelField({ slot, ...props }: FieldProps<string> & { type?: 'em
   );
 }
 
-const ROLE_CHOICES = ROLES.filter((role) => role !== 'viewer').map((role) => ({
+export const ROLE_CHOICES = ROLES.filter((role) => role !== 'viewer').map((role) => ({
   value: role,
   label: role === 'owner' ? 'Owners' : `${capitalised(role)}s and above`,
 }));

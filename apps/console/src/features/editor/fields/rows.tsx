@@ -1,7 +1,9 @@
-import { freshName } from '@forge/domain';
+import { followField, freshName, type Path } from '@forge/domain';
 import { ActionIcon, Button, type ButtonProps, Stack, TextInput } from '@mantine/core';
 import { type LucideIcon, Plus, X } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import { type ComponentProps, type ReactNode, use, useState } from 'react';
+import { unlessRepeated } from '../../../ui/clicks';
+import { EditingContext } from '../context';
 import type { Slot } from '../slot';
 import classes from './fields.module.css';
 
@@ -18,7 +20,7 @@ export function AddButton(props: { onClick: () => void; children: ReactNode }): 
 
 export function RemoveButton({ what, onClick }: { what: string; onClick: () => void }): ReactNode {
   return (
-    <ActionIcon variant="subtle" color="gray" aria-label={`Remove ${what}`} onClick={onClick}>
+    <ActionIcon variant="subtle" color="gray" aria-label={`Remove ${what}`} onClick={unlessRepeated(onClick)}>
       <X />
     </ActionIcon>
   );
@@ -89,6 +91,12 @@ export function withKeyRenamed<T>(holder: Record<string, T>, from: string, to: s
   return Object.fromEntries(Object.entries(holder).map(([key, value]) => [key === from ? to : key, value]));
 }
 
+/** Call it once a field of an output has its new name. `listedAt` is the mapping that has the field. */
+export function useFollowField(listedAt: Path): (from: string, to: string) => void {
+  const editing = use(EditingContext);
+  return (from, to) => editing?.update((draft) => followField(draft, listedAt, from, to));
+}
+
 export interface Entry<T> {
   slot: Slot<T | undefined>;
   label: string;
@@ -116,6 +124,7 @@ export function useRowKeys(): { keyOf: (index: number) => string; shift: () => v
 export function Entries<T>({ slot, noun, blank, except = [], children }: EntriesProps<T>): ReactNode {
   const [added, setAdded] = useState<string>();
   const { keyOf, shift } = useRowKeys();
+  const follow = useFollowField(slot.path);
   const holder = slot.value ?? {};
   const keys = Object.keys(holder).filter((key) => !except.includes(key));
   const add = (): void => {
@@ -140,7 +149,10 @@ export function Entries<T>({ slot, noun, blank, except = [], children }: Entries
                 value={key}
                 fresh={key === added}
                 faultOf={(name) => keyFault(name, holder)}
-                onRename={(name) => slot.set(withKeyRenamed(holder, key, name))}
+                onRename={(name) => {
+                  slot.set(withKeyRenamed(holder, key, name));
+                  follow(key, name);
+                }}
               />
             ),
             remove: <RemoveButton what={`${noun} ${key}`} onClick={() => remove(key)} />,

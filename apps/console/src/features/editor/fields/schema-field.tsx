@@ -1,4 +1,4 @@
-import { freshName, type Json, type JsonObject, objectOf, withValue } from '@forge/domain';
+import { freshName, type Json, type JsonObject, objectOf, readAs, withValue } from '@forge/domain';
 import { Checkbox, Group, NativeSelect, Stack, TagsInput } from '@mantine/core';
 import { Braces, ListTree } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -12,6 +12,7 @@ import {
   RemoveButton,
   Row,
   ToolButton,
+  useFollowField,
   withKeyRenamed,
 } from './rows';
 
@@ -33,6 +34,15 @@ function typeOf(schema: JsonObject): string {
   const signature = (each: JsonObject): string =>
     JSON.stringify([each.type, 'enum' in each, objectOf(each.items).type]);
   return TYPES.find(([, model]) => signature(model) === signature(schema))?.[0] ?? OTHER;
+}
+
+/** A default stays through a change of type, if it can be read as the new one. */
+function defaultAs({ type, enum: choices }: JsonObject, value: Json | undefined): Json | undefined {
+  const plain = type === 'integer' ? 'number' : type;
+  if (value === undefined || choices || (plain !== 'string' && plain !== 'number' && plain !== 'boolean'))
+    return undefined;
+  const read = readAs(plain, value);
+  return type === 'integer' && !Number.isInteger(read) ? undefined : read;
 }
 
 const textsIn = (value: Json | undefined): string[] =>
@@ -73,6 +83,7 @@ export function SchemaField(props: Props): ReactNode {
 
 function Properties({ slot, withDefaults, children }: Props & { children?: ReactNode }): ReactNode {
   const [added, setAdded] = useState<string>();
+  const follow = useFollowField([...slot.path, 'properties']);
   const properties = objectOf(slot.value.properties);
   const required = textsIn(slot.value.required);
   const write = (fields: JsonObject, needed: string[]): void =>
@@ -100,12 +111,13 @@ function Properties({ slot, withDefaults, children }: Props & { children?: React
                 value={key}
                 fresh={key === added}
                 faultOf={(name) => keyFault(name, properties)}
-                onRename={(name) =>
+                onRename={(name) => {
                   write(
                     withKeyRenamed(properties, key, name),
                     required.map((each) => (each === key ? name : each)),
-                  )
-                }
+                  );
+                  follow(key, name);
+                }}
               />
             }
           >
@@ -138,7 +150,10 @@ function Property(props: Props & { label: string; name: ReactNode; children: Rea
   const type = typeOf(schema);
   const retype = (chosen: string): void => {
     const kept = Object.entries(schema).filter(([key]) => key === 'title' || key === 'description');
-    slot.set({ ...TYPES.find(([each]) => each === chosen)?.[1], ...Object.fromEntries(kept) });
+    const model = TYPES.find(([each]) => each === chosen)?.[1] ?? {};
+    slot.set(
+      withValue({ ...model, ...Object.fromEntries(kept) }, ['default'], defaultAs(model, schema.default)),
+    );
   };
   const details = [
     type === 'One of a list' && (
@@ -209,7 +224,7 @@ function Default({
   }
   return (
     <NumberField
-      slot={slot.holding(typeof value === 'number' ? value : undefined)}
+      slot={slot.holding(value as number | undefined)}
       allowDecimal={type === 'number'}
       {...shared}
     />

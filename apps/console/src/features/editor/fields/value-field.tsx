@@ -5,6 +5,7 @@ import {
   type JsonObject,
   objectOf,
   parseJsonText,
+  readAs,
   typeOf,
 } from '@forge/domain';
 import { ActionIcon, Menu, NativeSelect, Stack, Text } from '@mantine/core';
@@ -90,8 +91,8 @@ export function ValueRow({ slot, label, name, remove, schema = {}, required }: P
   }
   const choose = (next: Shape): void => {
     setChosen(next);
-    const asText = next === 'string' && isNumber(value);
-    if (next !== shape) slot.set(asText ? String(value) : SHAPES[next].blank);
+    const isPlain = value !== undefined && (next === 'string' || next === 'number' || next === 'boolean');
+    if (next !== shape) slot.set((isPlain ? readAs(next, value) : undefined) ?? SHAPES[next].blank);
   };
 
   return (

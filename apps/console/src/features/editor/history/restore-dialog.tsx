@@ -5,7 +5,6 @@ import type { ReactNode } from 'react';
 import { useLoad } from '../../../api/query';
 import { useSession } from '../../../app/session';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
-import { notifyDone } from '../../../ui/notify';
 import { Labelled } from '../../../ui/page';
 import { ErrorNote, Loading } from '../../../ui/states';
 import { asDocument } from '../../definitions/documents';
@@ -40,8 +39,8 @@ export function RestoreDialog({ definition, version, onChange, onClose }: Props)
 
   async function restore(): Promise<void> {
     if (!data) return;
-    const saving = saveVersion(asDocument(data.chosen.document), data.other.version, { untrusted });
-    notifyDone(await saving.finally(onChange));
+    const base = { id: definition.id, version: data.other.version };
+    await saveVersion(asDocument(data.chosen.document), base, { untrusted }).finally(onChange);
     await navigate({ to: '.', search: {} });
   }
 

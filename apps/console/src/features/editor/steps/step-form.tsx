@@ -35,7 +35,7 @@ export function StepForm({ step, index, isNew, actions }: Props): ReactNode {
     const slug = slugOf(step.description ?? '', '_', 3);
     const wasSaved = base?.document.steps?.some(({ id }) => id === step.id);
     if (slug && slug !== step.id && UNNAMED.test(step.id) && !wasSaved)
-      actions.rename(step.id, freshStepId(steps, slug));
+      actions.rename(step.id, freshStepId([...steps, ...(base?.document.steps ?? [])], slug));
   }
 
   return (

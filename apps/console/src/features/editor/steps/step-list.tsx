@@ -1,6 +1,5 @@
 import {
   type Announcements,
-  closestCenter,
   DndContext,
   type DragEndEvent,
   KeyboardSensor,
@@ -10,23 +9,20 @@ import {
   useSensor,
   useSensors,
 } from '@dnd-kit/core';
-import {
-  SortableContext,
-  sortableKeyboardCoordinates,
-  useSortable,
-  verticalListSortingStrategy,
-} from '@dnd-kit/sortable';
+import { SortableContext, useSortable, verticalListSortingStrategy } from '@dnd-kit/sortable';
 import { CSS } from '@dnd-kit/utilities';
 import type { Step } from '@forge/domain';
 import { Button } from '@mantine/core';
 import { GripVertical, ListOrdered, Plus, Trash2 } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { unlessRepeated } from '../../../ui/clicks';
 import { EmptyState } from '../../../ui/states';
 import { useEditing } from '../context';
 import { OwnProblems } from '../fields/basic';
 import { stepIndexOf } from '../problems';
 import { AddStepDialog } from './add-step-dialog';
 import { ChangeNotice } from './change-notice';
+import { nearestPlace, nextPlace } from './dragging';
 import { StepForm } from './step-form';
 import { StepHeading } from './step-heading';
 import classes from './steps.module.css';
@@ -34,7 +30,7 @@ import { useDeleteStep } from './use-delete-step';
 import type { StepActions, Steps } from './use-steps';
 
 const POINTER = { activationConstraint: { distance: 4 } };
-const KEYBOARD = { coordinateGetter: sortableKeyboardCoordinates, scrollBehavior: 'auto' } as const;
+const KEYBOARD = { coordinateGetter: nextPlace, scrollBehavior: 'auto' } as const;
 const VERTICAL: Modifier[] = [({ transform }) => ({ ...transform, x: 0 })];
 
 function announcementsFor(ids: string[]): Announcements {
@@ -92,7 +88,7 @@ export function StepList({ openId, addedId, last, actions }: Steps): ReactNode {
           <DndContext
             sensors={sensors}
             modifiers={VERTICAL}
-            collisionDetection={closestCenter}
+            collisionDetection={nearestPlace}
             accessibility={accessibility}
             onDragEnd={drop}
           >
@@ -193,7 +189,7 @@ const StepCard = memo(function StepCard(props: CardProps): ReactNode {
             type="button"
             className={classes.icon}
             aria-label={`Delete ${name}`}
-            onClick={() => onDelete(step.id)}
+            onClick={unlessRepeated(() => onDelete(step.id))}
           >
             <Trash2 />
           </button>

@@ -1,4 +1,5 @@
 import {
+  copyOfStep,
   deleteStep,
   freshStepId,
   moveStep,
@@ -50,12 +51,19 @@ function withSteps(draft: Runnable, steps: Step[]): Runnable {
   return withValue(draft, ['steps'], steps.length === 0 && draft.kind === 'agent' ? undefined : steps);
 }
 
-export function useSteps({ draft, update, recordRename }: DraftState, firstOpen: string | undefined): Steps {
+export function useSteps(
+  { draft, base, update, recordRename }: DraftState,
+  firstOpen: string | undefined,
+): Steps {
   const [openId, setOpenId] = useState(firstOpen);
   const [addedId, setAddedId] = useState<string>();
   const [last, setLast] = useState<Rearrangement>();
   const current = useRef(draft.steps ?? []);
-  useLayoutEffect(() => void (current.current = draft.steps ?? []));
+  const saved = useRef<Step[]>([]);
+  useLayoutEffect(() => {
+    current.current = draft.steps ?? [];
+    saved.current = base?.document.steps ?? [];
+  });
 
   const actions = useMemo((): StepActions => {
     const keys = new Map<string, number>();
@@ -68,8 +76,9 @@ export function useSteps({ draft, update, recordRename }: DraftState, firstOpen:
       update((each) => withSteps(each, after));
       setLast(quietly && shifts.length === 0 ? undefined : { what, shifts, before, after });
     };
-    const insert = (fields: object, stem: string, index: number): void => {
-      const step = { ...fields, id: freshStepId(current.current, stem) } as Step;
+    const insert = (model: Step, index: number): void => {
+      // With the id of a saved step that was deleted, a merge would take it for that step.
+      const step = copyOfStep(model, freshStepId([...current.current, ...saved.current], model.id));
       rearrange(`Added step ${index + 1}.`, current.current.toSpliced(index, 0, step), true);
       setOpenId(step.id);
       setAddedId(step.id);
@@ -80,8 +89,8 @@ export function useSteps({ draft, update, recordRename }: DraftState, firstOpen:
         setOpenId(id);
         setAddedId(undefined);
       },
-      add: (kind, index) => insert(KIND_EDITORS[kind].blank, kind, index),
-      duplicate: (id) => insert({ ...current.current[indexOf(id)] }, id, indexOf(id) + 1),
+      add: (kind, index) => insert({ ...KIND_EDITORS[kind].blank, id: kind }, index),
+      duplicate: (id) => insert(current.current[indexOf(id)]!, indexOf(id) + 1),
       move: (id, to) =>
         rearrange(
           `Step ${indexOf(id) + 1} is now step ${to + 1}.`,

@@ -1,9 +1,8 @@
 import {
   type DefinitionOf,
-  isJsonObject,
   type Json,
-  placeholdersOf,
   type Runnable,
+  sampleDelivery,
   toText,
   variableType,
 } from '@forge/domain';
@@ -70,35 +69,24 @@ function curl(url: string, body: object): string {
   ].join(' \\\n  ');
 }
 
-function withSample(holder: Json, [key, ...rest]: string[]): Json {
-  if (key === undefined) return holder ?? '…';
-  if (/^\d$/.test(key))
-    return Array.from({ length: Number(key) + 1 }, () =>
-      withSample(Array.isArray(holder) ? (holder[0] ?? null) : null, rest),
-    );
-  const fields = isJsonObject(holder) ? holder : {};
-  return { ...fields, [key]: withSample(fields[key] ?? null, rest) };
-}
-
-/** A webhook's delivery, with the variables that it lacks and the fields that its message reads. */
+/** A webhook's delivery, with the variables that it lacks. `passes` is false if its filter would drop it. */
 export function deliveryFor(
   target: Runnable,
-  { vars = {}, message = '' }: Pick<DefinitionOf<'webhook'>, 'vars' | 'message'>,
+  webhook: Pick<DefinitionOf<'webhook'>, 'vars' | 'message' | 'filter'>,
   url: string | undefined,
-): string {
-  const needed: Json = Object.fromEntries(
-    sampleVariables(target).filter(([name]) => !Object.hasOwn(vars, name)),
+): { line: string; passes: boolean } {
+  const { vars = {} } = webhook;
+  const needed = sampleVariables(target).filter(([name]) => !Object.hasOwn(vars, name));
+  const declared = Object.entries(target.variables ?? {}).map(
+    ([name, { default: value = null }]) => [name, value] as const,
   );
-  const paths = placeholdersOf(message).map((placeholder) =>
-    placeholder
-      .trim()
-      .replace(/\[(\d+)\]/g, '.$1')
-      .split('.'),
-  );
-  const body = paths.reduce<Json>(
-    (held, [name, ...keys]) => (name === 'input' ? withSample(held, keys) : held),
-    needed,
-  );
+  const { body, passes } = sampleDelivery(webhook, Object.fromEntries(needed), {
+    ...Object.fromEntries(declared),
+    ...vars,
+  });
   const address = url ? quoted(url) : '"$WEBHOOK_URL"';
-  return `curl ${address} -H 'Content-Type: application/json' -d ${quoted(JSON.stringify(body))}`;
+  return {
+    line: `curl ${address} -H 'Content-Type: application/json' -d ${quoted(JSON.stringify(body))}`,
+    passes,
+  };
 }

@@ -1,6 +1,8 @@
 import {
   type Json,
+  readAs,
   renameVariable,
+  toText,
   usersOfVariable,
   type Variable,
   variableNameFault,
@@ -25,6 +27,12 @@ const TYPES: Record<Type, { label: string; blank: Json }> = {
   boolean: { label: 'Yes or no', blank: false },
   json: { label: 'List or JSON', blank: [] },
 };
+
+/** What cannot be read as the new type stays as it is, and is marked. */
+function retyped(value: Json, from: Type, to: Type): Json {
+  if (value === null || toText(value) === toText(TYPES[from].blank)) return TYPES[to].blank;
+  return to === 'string' ? toText(value) : (readAs(to, value) ?? value);
+}
 
 export function Variables({ slot }: { slot: Slot<Record<string, Variable> | undefined> }): ReactNode {
   const { draft, update } = useEditing();
@@ -84,7 +92,11 @@ function VariableRow({ slot, label, name, onRemove }: RowProps): ReactNode {
   const type = variableType(variable) ?? 'string';
   const isRequired = variable.default === undefined;
   const retype = (next: Type): void =>
-    slot.set({ ...variable, type: next, ...(!isRequired && { default: TYPES[next].blank }) });
+    slot.set({
+      ...variable,
+      type: next,
+      ...(!isRequired && { default: retyped(variable.default ?? null, type, next) }),
+    });
   // The default may be all that tells its type.
   const typed = type === 'string' ? variable : { ...variable, type };
   const toggleRequired = (): void =>
@@ -138,8 +150,8 @@ function Default({
   const shared = { label: `Default of ${label}`, size: 'xs', required: true, withAsterisk: false } as const;
   if (type === 'string' && typeof value === 'string')
     return <TextField slot={slot.holding(value)} placeholder="Empty" {...shared} />;
-  if (typeof value === 'number' && type === 'number')
-    return <NumberField slot={slot.holding(value)} allowDecimal {...shared} />;
+  if (type === 'number' && (typeof value === 'number' || typeof value === 'string'))
+    return <NumberField slot={slot.holding(value as number)} allowDecimal {...shared} />;
   if (typeof value === 'boolean' && type === 'boolean')
     return <Checkbox size="xs" label="Yes by default" checked={value} onChange={() => slot.set(!value)} />;
   return <JsonField slot={slot} {...shared} />;

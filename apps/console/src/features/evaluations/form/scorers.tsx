@@ -7,8 +7,9 @@ import {
   scorersOf,
   type ScorerType,
 } from '@forge/domain';
-import { Group, NativeSelect, NumberInput, Paper, Stack } from '@mantine/core';
+import { Group, NativeSelect, Paper, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { NumberInput } from '../../../ui/number-input';
 import { CheckField, ProseField, TextField, useProblem } from '../../editor/fields/basic';
 import { AddButton, RemoveButton } from '../../editor/fields/rows';
 import { ToolsField } from '../../editor/fields/tools';
@@ -82,13 +83,15 @@ function ScorerFields({
           <NumberInput
             label="Share that must pass"
             w={170}
-            suffix="%"
-            min={0}
-            max={100}
-            hideControls
-            placeholder="100%"
-            value={threshold === undefined ? '' : Math.round(threshold * 1e4) / 100}
-            onChange={(share) => slot.at('threshold').set(share === '' ? undefined : Number(share) / 100)}
+            rightSection="%"
+            allowDecimal
+            placeholder="100"
+            value={typeof threshold === 'number' ? Math.round(threshold * 1e8) / 1e6 : threshold}
+            onChange={(share) =>
+              slot
+                .at('threshold')
+                .set(typeof share === 'number' ? share / 100 : ((share || undefined) as number | undefined))
+            }
             error={useProblem([...slot.path, 'threshold'])}
           />
           {onRemove && <RemoveButton what={`scorer ${name}`} onClick={onRemove} />}

@@ -3,7 +3,7 @@ import { Autocomplete, Button, Checkbox, Group, NativeSelect, TextInput } from '
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../../api/query';
-import { writeDefinition } from '../../definitions/write';
+import { type BaseVersion, useWriteDefinition } from '../../definitions/write';
 import { ConnectionDialog } from '../connection-dialog';
 import { SecretDialog } from '../secret-dialog';
 import { SecretsDocument } from '../secrets.generated';
@@ -19,14 +19,15 @@ export const CHANNEL_NAMES: Record<ChannelType, string> = {
 interface Props {
   channel: Channel;
   /** Absent for a new one. */
-  version?: number;
+  base?: BaseVersion;
   onSaved: () => void;
   onClose: () => void;
 }
 
-export function ChannelDialog({ channel, version, onSaved, onClose }: Props): ReactNode {
+export function ChannelDialog({ channel, base, onSaved, onClose }: Props): ReactNode {
   const secrets = useLoad(SecretsDocument, { first: 100 });
   const [making, setMaking] = useState<'url' | 'signingSecret'>();
+  const write = useWriteDefinition(base);
   const form = useForm({
     initialValues: {
       name: channel.name,
@@ -50,7 +51,7 @@ export function ChannelDialog({ channel, version, onSaved, onClose }: Props): Re
       signingSecret: type === 'webhook' ? { secret: values.signingSecret.trim() } : undefined,
       allowUntrusted: values.allowUntrusted || undefined,
     };
-    await writeDefinition(document, { baseVersion: version }).finally(onSaved);
+    await write(document).finally(onSaved);
     onClose();
   }
 
@@ -84,7 +85,7 @@ export function ChannelDialog({ channel, version, onSaved, onClose }: Props): Re
   );
   return (
     <ConnectionDialog
-      savedAs={version ? channel.name : undefined}
+      savedAs={base ? channel.name : undefined}
       newTitle="New channel"
       nameHint="What notification lists and steps call it"
       form={form}

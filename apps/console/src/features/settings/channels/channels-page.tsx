@@ -104,7 +104,12 @@ export function ChannelsPage(): ReactNode {
         />
       )}
       {editing && (
-        <ChannelDialog {...editing} onSaved={query.refresh} onClose={() => setEditing(undefined)} />
+        <ChannelDialog
+          channel={editing.channel}
+          base={editing}
+          onSaved={query.refresh}
+          onClose={() => setEditing(undefined)}
+        />
       )}
       {deleting && (
         <DeleteDialog

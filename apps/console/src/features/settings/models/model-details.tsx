@@ -1,23 +1,12 @@
 import { LIMITS, REASONING_EFFORTS } from '@forge/domain';
-import {
-  Checkbox,
-  MultiSelect,
-  NativeSelect,
-  NumberInput,
-  SimpleGrid,
-  Stack,
-  Text,
-  TextInput,
-} from '@mantine/core';
+import { Checkbox, MultiSelect, NativeSelect, SimpleGrid, Stack, Text } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
+import { NumberInput } from '../../../ui/number-input';
 import type { ModelValues } from './model-form';
 import { EFFORT_NAMES } from './words';
 
-// A NumberInput would make 5 of a pasted 0,5.
-const DECIMAL = { inputMode: 'decimal', autoComplete: 'off' } as const;
-const PRICE = { ...DECIMAL, leftSection: '$' };
-const WHOLE = { allowNegative: false, allowDecimal: false, hideControls: true, thousandSeparator: ',' };
+const PRICE = { allowDecimal: true, leftSection: '$' };
 const USUAL = 'The model’s own';
 
 interface Props {
@@ -29,10 +18,10 @@ export function PriceFields({ form, hasList }: Props & { hasList: boolean }): Re
   return (
     <>
       <SimpleGrid cols={2} spacing="sm">
-        <TextInput label="Input price" {...PRICE} {...form.getInputProps('price.input')} />
-        <TextInput label="Output price" {...PRICE} {...form.getInputProps('price.output')} />
-        <TextInput label="Cached input price" {...cached} {...form.getInputProps('price.cachedInput')} />
-        <TextInput label="Cache write price" {...cached} {...form.getInputProps('price.cacheWrite')} />
+        <NumberInput label="Input price" {...PRICE} {...form.getInputProps('price.input')} />
+        <NumberInput label="Output price" {...PRICE} {...form.getInputProps('price.output')} />
+        <NumberInput label="Cached input price" {...cached} {...form.getInputProps('price.cachedInput')} />
+        <NumberInput label="Cache write price" {...cached} {...form.getInputProps('price.cacheWrite')} />
       </SimpleGrid>
       <Text size="xs" c="dimmed">
         Prices are in US dollars per million tokens.{' '}
@@ -46,14 +35,14 @@ export function PriceFields({ form, hasList }: Props & { hasList: boolean }): Re
 
 /** `spares` are the models that could stand in for it. */
 export function BehaviourFields({ form, spares }: Props & { spares: string[] }): ReactNode {
-  const unlimited = { ...WHOLE, placeholder: 'No limit' };
-  const usual = { ...DECIMAL, placeholder: USUAL };
+  const unlimited = { placeholder: 'No limit' };
+  const usual = { allowDecimal: true, placeholder: USUAL };
   const efforts = REASONING_EFFORTS.map((value) => ({ value, label: EFFORT_NAMES[value] }));
   return (
     <Stack gap="sm" mt="xs">
       <SimpleGrid cols={2} spacing="sm">
-        <NumberInput label="Context window" {...WHOLE} {...form.getInputProps('contextWindow')} />
-        <NumberInput label="Most output tokens" {...WHOLE} {...form.getInputProps('maxOutputTokens')} />
+        <NumberInput label="Context window" {...form.getInputProps('contextWindow')} />
+        <NumberInput label="Most output tokens" {...form.getInputProps('maxOutputTokens')} />
         <NumberInput label="Calls at once" {...unlimited} {...form.getInputProps('limits.concurrency')} />
         <NumberInput
           label="Calls a minute"
@@ -64,8 +53,8 @@ export function BehaviourFields({ form, spares }: Props & { spares: string[] }):
       {form.values.type === 'chat' && (
         <>
           <SimpleGrid cols={2} spacing="sm">
-            <TextInput label="Temperature" {...usual} {...form.getInputProps('params.temperature')} />
-            <TextInput label="Top P" {...usual} {...form.getInputProps('params.topP')} />
+            <NumberInput label="Temperature" {...usual} {...form.getInputProps('params.temperature')} />
+            <NumberInput label="Top P" {...usual} {...form.getInputProps('params.topP')} />
           </SimpleGrid>
           <NativeSelect
             label="Reasoning effort"

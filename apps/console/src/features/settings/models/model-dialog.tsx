@@ -6,7 +6,7 @@ import { client } from '../../../api/client';
 import { FormDialog } from '../../../ui/form-dialog';
 import { notifyError } from '../../../ui/notify';
 import { Note } from '../../../ui/states';
-import { writeDefinition } from '../../definitions/write';
+import { type BaseVersion, useWriteDefinition } from '../../definitions/write';
 import classes from '../settings.module.css';
 import { BehaviourFields, PriceFields } from './model-details';
 import { documentOf, faultsOf, type ModelValues, priceValues, valuesOf } from './model-form';
@@ -23,7 +23,7 @@ const TYPES = [
 interface Props {
   model: ModelDefinition;
   /** Absent for a new one. */
-  version?: number;
+  base?: BaseVersion;
   setup: Setup;
   onClose: () => void;
 }
@@ -33,10 +33,11 @@ function hasPriceList({ providerDefinitions }: Setup, provider: string): boolean
   return defined ? makerAt((defined as ProviderDefinition).url) !== undefined : provider !== 'gateway';
 }
 
-export function ModelDialog({ model, version, setup, onClose }: Props): ReactNode {
+export function ModelDialog({ model, base, setup, onClose }: Props): ReactNode {
   const { defaultModel, models, providers } = setup.modelSetup;
+  const write = useWriteDefinition(base);
   const form = useForm<ModelValues>({
-    initialValues: { ...valuesOf(model), makeDefault: !version && !defaultModel },
+    initialValues: { ...valuesOf(model), makeDefault: !base && !defaultModel },
     validate: faultsOf,
   });
   const { provider, type } = form.values;
@@ -61,7 +62,7 @@ export function ModelDialog({ model, version, setup, onClose }: Props): ReactNod
   async function save(values: ModelValues): Promise<void> {
     const document = documentOf(values, model);
     try {
-      await writeDefinition(document, { baseVersion: version });
+      await write(document);
       if (values.makeDefault && values.type === 'chat') {
         const variables = { chat: document.name };
         // The model is saved, so the form has nothing left to keep.
@@ -83,7 +84,7 @@ export function ModelDialog({ model, version, setup, onClose }: Props): ReactNod
   );
   return (
     <FormDialog
-      title={version ? `Edit ${model.name}` : 'Add a model'}
+      title={base ? `Edit ${model.name}` : 'Add a model'}
       submitLabel="Save"
       form={form}
       onSubmit={save}
@@ -98,8 +99,8 @@ export function ModelDialog({ model, version, setup, onClose }: Props): ReactNod
         <Note tone="attention">This provider works only once the operator sets {unset.setting}.</Note>
       )}
       <ModelIdField form={form} onPick={fillFrom} />
-      <SimpleGrid cols={version ? 1 : 2} spacing="sm">
-        {!version && <TextInput label="Name" autoComplete="off" {...form.getInputProps('name')} />}
+      <SimpleGrid cols={base ? 1 : 2} spacing="sm">
+        {!base && <TextInput label="Name" autoComplete="off" {...form.getInputProps('name')} />}
         <NativeSelect label="Type" data={TYPES} {...form.getInputProps('type')} />
       </SimpleGrid>
       <PriceFields form={form} hasList={hasPriceList(setup, provider)} />
@@ -111,7 +112,7 @@ export function ModelDialog({ model, version, setup, onClose }: Props): ReactNod
         <summary>Limits, parameters and fallbacks</summary>
         <BehaviourFields form={form} spares={spares} />
       </details>
-      {!version && type === 'chat' && (
+      {!base && type === 'chat' && (
         <Checkbox
           label="Make it the workspace’s default"
           {...form.getInputProps('makeDefault', { type: 'checkbox' })}

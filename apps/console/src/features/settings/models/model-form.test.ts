@@ -37,7 +37,7 @@ test('a decimal comma is read as a point, and what is no number is refused', () 
     price: { input: '0,5', cachedInput: ' ', cacheWrite: '', output: '2' },
   };
   expect(documentOf(values, plain).price).toEqual({ input: 0.5, output: 2 });
-  expect(faultsOf({ ...values, price: { ...values.price, output: '1,000.5' } })).toHaveProperty([
+  expect(faultsOf({ ...values, price: { ...values.price, output: '1,000' } })).toHaveProperty([
     'price.output',
   ]);
 });

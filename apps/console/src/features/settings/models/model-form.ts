@@ -1,4 +1,5 @@
 import type { ModelDefinition, ModelParams } from '@forge/domain';
+import { readNumber } from '../../../ui/numbers';
 
 /** As it was stored, or as it is being typed, with a decimal point or comma. */
 type Typed = number | string;
@@ -21,8 +22,9 @@ export interface ModelValues extends Numbers<'contextWindow' | 'maxOutputTokens'
 }
 
 function numberOf(typed: Typed): number | undefined {
-  const text = String(typed).trim();
-  return text === '' ? undefined : Number(text.replace(',', '.'));
+  const entry = typeof typed === 'number' ? typed : readNumber(typed);
+  if (entry === '') return undefined;
+  return typeof entry === 'number' ? entry : NaN;
 }
 
 function unlessEmpty<Fields extends object>(fields: Fields): Fields | undefined {

@@ -11,6 +11,7 @@ import { PagedList } from '../../../ui/paged-list';
 import { EmptyState } from '../../../ui/states';
 import { WhenLoaded } from '../../../ui/when-loaded';
 import { DeleteDialog } from '../../definitions/delete-dialog';
+import type { BaseVersion } from '../../definitions/write';
 import { useAdding } from '../adding';
 import { ConnectDialogs } from './connect-dialogs';
 import { type DefaultChange, DefaultDialog } from './default-dialog';
@@ -29,18 +30,18 @@ export function ModelsPage(): ReactNode {
   const mayWrite = useMayWrite('model');
   const adding = useAdding();
   const [addingProvider, setAddingProvider] = useState(false);
-  const [editing, setEditing] = useState<{ model: ModelDefinition; version?: number }>();
+  const [editing, setEditing] = useState<{ model: ModelDefinition; base?: BaseVersion }>();
   const [deleting, setDeleting] = useState<string>();
   const [defaulting, setDefaulting] = useState<DefaultChange>();
   const { defaultModel, defaultChosen, defaultEmbeddingModel } = setup.data?.modelSetup ?? {};
   const undescribed = defaultModel?.name === null ? defaultModel : undefined;
 
-  function actionsOf(model: ModelDefinition, version: number): ReactNode {
+  function actionsOf(model: ModelDefinition, base: BaseVersion): ReactNode {
     const { name, type = 'chat' } = model;
     const isChosen = name === defaultEmbeddingModel?.name || (defaultChosen && name === defaultModel?.name);
     return (
       <ActionMenu of={name}>
-        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ model, version })}>
+        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ model, base })}>
           Edit
         </Menu.Item>
         <Menu.Item leftSection={<Star />} onClick={() => setDefaulting({ type, name, chosen: !isChosen })}>
@@ -110,14 +111,14 @@ export function ModelsPage(): ReactNode {
         {(rows) => (
           <Stack gap="xs">
             {rows.map(
-              ({ name, version, document, modelSpec }) =>
+              ({ id, name, version, document, modelSpec }) =>
                 modelSpec && (
                   <ModelCard
                     // A test says nothing of a later version.
                     key={`${name}@${version}`}
                     spec={modelSpec}
                     isDefault={name === defaultModel?.name || name === defaultEmbeddingModel?.name}
-                    actions={actionsOf(document as ModelDefinition, version)}
+                    actions={actionsOf(document as ModelDefinition, { id, version })}
                   />
                 ),
             )}

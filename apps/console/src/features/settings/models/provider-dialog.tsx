@@ -11,7 +11,7 @@ import { useForm } from '@mantine/form';
 import { type ReactNode, useRef, useState } from 'react';
 import { client } from '../../../api/client';
 import { FormDialog } from '../../../ui/form-dialog';
-import { writeDefinition } from '../../definitions/write';
+import { type BaseVersion, useWriteDefinition } from '../../definitions/write';
 import { DeleteSecretDocument, SecretsDocument, SetSecretDocument } from '../secrets.generated';
 import { Pairs } from '../tools/program-fields';
 import { type Pair, pairFaults, pairsOf, settingsOf } from '../tools/server-form';
@@ -28,7 +28,7 @@ interface Values {
 
 interface Props {
   /** With its version, for one that exists. */
-  saved?: { provider: ProviderDefinition; version: number };
+  saved?: { provider: ProviderDefinition; base: BaseVersion };
   onSaved: (name: string) => void;
   onClose: () => void;
 }
@@ -48,6 +48,7 @@ async function freeSecretName(provider: string): Promise<string> {
 }
 
 export function ProviderDialog({ saved, onSaved, onClose }: Props): ReactNode {
+  const write = useWriteDefinition(saved?.base);
   const [service, setService] = useState(saved ? OTHER : SERVICES[0]!);
   const before: ProviderDefinition = saved?.provider ?? {
     kind: 'provider',
@@ -98,7 +99,7 @@ export function ProviderDialog({ saved, onSaved, onClose }: Props): ReactNode {
       headers: settingsOf(values.headers),
     };
     try {
-      await writeDefinition(document, { baseVersion: saved?.version });
+      await write(document);
     } catch (error) {
       // Forge refuses to delete a secret that is in use, as it is when only the reply was lost.
       if (made.current)

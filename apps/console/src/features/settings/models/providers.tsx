@@ -19,9 +19,9 @@ export function Providers({ setup: { providerDefinitions, modelSetup } }: { setu
   const [editing, setEditing] = useState<Saved>();
   const [deleting, setDeleting] = useState<string>();
   const rows: Row[] = [
-    ...providerDefinitions.nodes.map(({ name, version, document }) => ({
+    ...providerDefinitions.nodes.map(({ id, name, version, document }) => ({
       id: name,
-      saved: { provider: document as ProviderDefinition, version },
+      saved: { provider: document as ProviderDefinition, base: { id, version } },
     })),
     ...modelSetup.providers.flatMap(({ name, configured, setting }) =>
       configured ? { id: name, setting } : [],

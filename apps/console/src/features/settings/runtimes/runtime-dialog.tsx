@@ -2,7 +2,7 @@ import { RUNTIME_FIELDS, RUNTIME_TYPES, type RuntimeDefinition, type RuntimeType
 import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
-import { writeDefinition } from '../../definitions/write';
+import { type BaseVersion, useWriteDefinition } from '../../definitions/write';
 import { ConnectionDialog } from '../connection-dialog';
 import { ProgramFields, SecretPicker } from '../tools/program-fields';
 import { documentOf, faultsOf, type ServerValues, valuesOf } from '../tools/server-form';
@@ -23,21 +23,20 @@ const transportOf = (type: RuntimeType): ServerValues['transport'] => (type === 
 interface Props {
   runtime: RuntimeDefinition;
   /** Absent for a new one. */
-  version?: number;
+  base?: BaseVersion;
   onSaved: () => void;
   onClose: () => void;
 }
 
 /** Its address or command is that of an MCP server's form, and the rest is its own. */
-export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): ReactNode {
+export function RuntimeDialog({ runtime, base, onSaved, onClose }: Props): ReactNode {
   const asServer = { ...runtime, kind: 'mcpServer' } as const;
+  const write = useWriteDefinition(base);
   const form = useForm<ServerValues>({
     initialValues: { ...valuesOf(asServer), transport: transportOf(runtime.type) },
     validate: faultsOf,
   });
   const [draft, setDraft] = useState(runtime);
-  // The version that was opened, so that saving over someone else's change stays refused.
-  const [baseVersion] = useState(version);
   const { type } = draft;
   const text = (field: 'model' | 'approvalTimeout' | 'approvalPolicy' | 'sandbox'): object => ({
     value: draft[field] ?? '',
@@ -56,13 +55,13 @@ export function RuntimeDialog({ runtime, version, onSaved, onClose }: Props): Re
     const document = Object.fromEntries(
       fields.filter(([field]) => !others.includes(field)),
     ) as RuntimeDefinition;
-    await writeDefinition(document, { baseVersion }).finally(onSaved);
+    await write(document).finally(onSaved);
     onClose();
   }
 
   return (
     <ConnectionDialog
-      savedAs={version ? runtime.name : undefined}
+      savedAs={base ? runtime.name : undefined}
       newTitle="Add a runtime"
       nameHint="What agents call it"
       form={form}

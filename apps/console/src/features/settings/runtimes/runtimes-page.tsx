@@ -46,6 +46,7 @@ export function RuntimesPage(): ReactNode {
               <RuntimeCard
                 key={id}
                 runtime={document as RuntimeDefinition}
+                id={id}
                 version={version}
                 onChanged={query.refresh}
               />
@@ -66,10 +67,12 @@ export function RuntimesPage(): ReactNode {
 
 function RuntimeCard({
   runtime,
+  id,
   version,
   onChanged,
 }: {
   runtime: RuntimeDefinition;
+  id: string;
   version: number;
   onChanged: () => void;
 }): ReactNode {
@@ -130,7 +133,7 @@ function RuntimeCard({
         )}
       </Stack>
       {dialog === 'edit' && (
-        <RuntimeDialog runtime={runtime} version={version} onSaved={onChanged} onClose={close} />
+        <RuntimeDialog runtime={runtime} base={{ id, version }} onSaved={onChanged} onClose={close} />
       )}
       {dialog === 'delete' && <DeleteDialog definition={runtime} onDeleted={onChanged} onClose={close} />}
     </Paper>

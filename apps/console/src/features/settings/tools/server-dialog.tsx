@@ -2,7 +2,7 @@ import type { McpServerDefinition } from '@forge/domain';
 import { Checkbox, SegmentedControl, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { writeDefinition } from '../../definitions/write';
+import { type BaseVersion, useWriteDefinition } from '../../definitions/write';
 import { ConnectionDialog } from '../connection-dialog';
 import { Pairs, ProgramFields } from './program-fields';
 import { documentOf, faultsOf, type ServerValues, valuesOf } from './server-form';
@@ -15,22 +15,23 @@ const TRANSPORTS = [
 interface Props {
   server: McpServerDefinition;
   /** Absent for a new one. */
-  version?: number;
+  base?: BaseVersion;
   /** It closes the dialog. */
   onSaved: (name: string) => void;
   onClose: () => void;
 }
 
-export function ServerDialog({ server, version, onSaved, onClose }: Props): ReactNode {
+export function ServerDialog({ server, base, onSaved, onClose }: Props): ReactNode {
+  const write = useWriteDefinition(base);
   const form = useForm<ServerValues>({ initialValues: valuesOf(server), validate: faultsOf });
   async function save(values: ServerValues): Promise<void> {
     const document = documentOf(values, server);
-    await writeDefinition(document, { baseVersion: version });
+    await write(document);
     onSaved(document.name);
   }
   return (
     <ConnectionDialog
-      savedAs={version ? server.name : undefined}
+      savedAs={base ? server.name : undefined}
       newTitle="Add an MCP server"
       nameHint="Its tools are called name/tool"
       form={form}

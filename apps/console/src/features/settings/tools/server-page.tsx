@@ -13,6 +13,7 @@ import { ErrorNote, Loading, Note } from '../../../ui/states';
 import { RelativeTime } from '../../../ui/time';
 import { WhenLoaded } from '../../../ui/when-loaded';
 import { DeleteDialog } from '../../definitions/delete-dialog';
+import type { BaseVersion } from '../../definitions/write';
 import { ServerDialog } from './server-dialog';
 import { SourceState } from './source';
 import { ToolMarks } from './tool-marks';
@@ -22,14 +23,15 @@ export function ServerPage(): ReactNode {
   const { name } = useParams({ from: '/app/settings/tools/$name' });
   const query = useLoad(McpServerDocument, { name }, { cache: false });
   const [discover, discovery] = useMutation(DiscoverServerToolsDocument, { variables: { name } });
-  const [editing, setEditing] = useState<{ server: McpServerDefinition; version: number }>();
+  const [editing, setEditing] = useState<{ server: McpServerDefinition; base: BaseVersion }>();
   const [deleting, setDeleting] = useState(false);
   const mayWrite = useMayWrite('mcpServer');
   const navigate = useNavigate();
 
   const source = query.data?.toolSources.find((each) => each.name === name);
   const server = query.data?.definition.document as McpServerDefinition | undefined;
-  const version = query.data?.definition.version;
+  const base = query.data?.definition;
+  const version = base?.version;
   // A failure shows through `discovery.error`.
   const check = (): void => void discover().then(query.refresh, () => undefined);
   const isUnchecked = source?.checkedAt === null;
@@ -46,14 +48,14 @@ export function ServerPage(): ReactNode {
     setEditing(undefined);
     query.refresh();
   }
-  const actions = server && version && (
+  const actions = server && base && (
     <>
       <Button variant="default" leftSection={<RefreshCw />} loading={discovery.loading} onClick={check}>
         Discover tools
       </Button>
       {mayWrite && (
         <ActionMenu of={name}>
-          <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ server, version })}>
+          <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ server, base })}>
             Edit
           </Menu.Item>
           <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(true)}>
@@ -94,12 +96,7 @@ export function ServerPage(): ReactNode {
                 {!tools && !discovery.error ? (
                   <Loading rows={3} />
                 ) : (
-                  <ToolMarks
-                    server={server}
-                    version={definition.version}
-                    tools={tools ?? []}
-                    onSaved={query.refresh}
-                  />
+                  <ToolMarks server={server} base={definition} tools={tools ?? []} onSaved={query.refresh} />
                 )}
                 {source?.discovered && source.tools.length === 0 && (
                   <Text size="sm">The server offers no tools.</Text>

@@ -5,10 +5,10 @@ import { type ReactNode, useState } from 'react';
 import { useMayWrite } from '../../../app/session';
 import { type Column, DataTable } from '../../../ui/data-table';
 import { useSubmit } from '../../../ui/form';
+import { LeaveGuard } from '../../../ui/leave-guard';
 import { notifyDone } from '../../../ui/notify';
 import { ErrorNote } from '../../../ui/states';
-import { writeDefinition } from '../../definitions/write';
-import { LeaveGuard } from '../../editor/leave-guard';
+import { type BaseVersion, writeDefinition } from '../../definitions/write';
 import { type Source, ToolName } from './source';
 
 type Mark = 'approval' | 'repeatable';
@@ -28,7 +28,7 @@ interface Change {
 
 interface Props {
   server: McpServerDefinition;
-  version: number;
+  base: BaseVersion;
   tools: Source['tools'];
   /** Called after a conflict too, so that the next try builds on the newer version. */
   onSaved: () => void;
@@ -48,7 +48,7 @@ function storedMark({ tools }: McpServerDefinition, { id, readOnly }: Row, mark:
   return tools?.[id]?.[mark] ?? (mark === 'repeatable' && readOnly);
 }
 
-export function ToolMarks({ server, version, tools, onSaved }: Props): ReactNode {
+export function ToolMarks({ server, base, tools, onSaved }: Props): ReactNode {
   const mayWrite = useMayWrite('mcpServer');
   const [changes, setChanges] = useState<Change[]>([]);
   // A change stays on show until a version that holds it has loaded.
@@ -59,9 +59,7 @@ export function ToolMarks({ server, version, tools, onSaved }: Props): ReactNode
   const { onSubmit, busy, error } = useSubmit(useForm(), async () => {
     const marks = new Map(Object.entries(server.tools ?? {}));
     for (const { row, mark, isOn } of pending) marks.set(row.id, { ...marks.get(row.id), [mark]: isOn });
-    await writeDefinition({ ...server, tools: Object.fromEntries(marks) }, { baseVersion: version }).finally(
-      onSaved,
-    );
+    await writeDefinition({ ...server, tools: Object.fromEntries(marks) }, { base }).finally(onSaved);
     notifyDone('Saved. It applies to runs that start from now.');
   });
 

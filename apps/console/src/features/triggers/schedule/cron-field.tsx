@@ -1,6 +1,14 @@
 import { Button, Chip, Group, NativeSelect, Stack, TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { cronOf, FIRST_PRESETS, HOUR_STEPS, MINUTE_STEPS, type Preset, presetOf } from './presets';
+import {
+  carriedOver,
+  cronOf,
+  FIRST_PRESETS,
+  HOUR_STEPS,
+  MINUTE_STEPS,
+  type Preset,
+  presetOf,
+} from './presets';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
@@ -29,7 +37,7 @@ export function CronField({ cron, onCron, input }: Props): ReactNode {
             tt="capitalize"
             variant={preset?.unit === first.unit ? 'filled' : 'default'}
             aria-pressed={preset?.unit === first.unit}
-            onClick={() => preset?.unit !== first.unit && onCron(cronOf(first))}
+            onClick={() => preset?.unit !== first.unit && onCron(cronOf(carriedOver(cron, first)))}
           >
             {first.unit}
           </Button>

@@ -1,3 +1,5 @@
+import { type Cron, parseCron } from '@forge/domain';
+
 /** The shapes of cron expression that the visual scheduler has controls for. */
 export type Preset =
   | { unit: 'minutes'; step: number }
@@ -54,4 +56,26 @@ export function presetOf(cron: string): Preset | undefined {
   if (isTime && /^[0-6](,[0-6])*$/.test(weekdays))
     candidates.push({ unit: 'weeks', ...atTime, weekdays: weekdays.split(',').map(Number) });
   return candidates.find((preset) => cronOf(preset) === cron);
+}
+
+function parsed(cron: string): Partial<Cron> {
+  try {
+    return parseCron(cron);
+  } catch {
+    return {};
+  }
+}
+
+/** `first`, with as much of the expression's time and days as it can hold. */
+export function carriedOver(cron: string, first: Preset): Preset {
+  const { minutes, hours, days, weekdays = [] } = parsed(cron);
+  const only = (values: number[] = []): number | undefined => (values.length === 1 ? values[0] : undefined);
+  const kept = {
+    minute: only(minutes),
+    hour: only(hours),
+    day: only(days),
+    weekdays: weekdays.length > 0 && weekdays.length < 7 ? weekdays : undefined,
+  };
+  const held = Object.entries(kept).filter(([field, value]) => field in first && value !== undefined);
+  return { ...first, ...Object.fromEntries(held) };
 }

@@ -1,12 +1,13 @@
 import type { DefinitionOf, Timing } from '@forge/domain';
-import { NativeSelect, SegmentedControl, Select, SimpleGrid } from '@mantine/core';
+import { Autocomplete, NativeSelect, SegmentedControl, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { FormDialog } from '../../../ui/form-dialog';
-import { writeDefinition } from '../../definitions/write';
+import { useWriteDefinition } from '../../definitions/write';
 import { SpanField } from '../span-field';
 import { type TriggerDialogProps, useTriggerForm } from '../trigger-form';
 import { CronField } from './cron-field';
 import { Preview } from './next-runs';
+import { findZones, presentName, zoneNamed } from './zones';
 
 type Schedule = DefinitionOf<'schedule'>;
 
@@ -33,7 +34,9 @@ function textsOf(saved: Schedule | undefined): Record<string, string> {
     mode: every ? 'every' : 'cron',
     cron,
     every: every ?? '1h',
-    timezone: saved ? (saved.timezone ?? 'UTC') : Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timezone: saved
+      ? (saved.timezone ?? 'UTC')
+      : presentName(Intl.DateTimeFormat().resolvedOptions().timeZone),
     catchUp: isWindow ? 'within' : catchUp,
     window: isWindow ? catchUp : '1h',
     overlap,
@@ -43,10 +46,11 @@ function textsOf(saved: Schedule | undefined): Record<string, string> {
 export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
   const { trigger, onSaved, onClose } = props;
   const saved = trigger?.document as Schedule | undefined;
+  const write = useWriteDefinition(trigger);
   const first = textsOf(saved);
   const { form, head, tail, read } = useTriggerForm('schedule', props, first);
-  const { mode, cron = '', every, timezone, catchUp, window, overlap } = form.values;
-  const timing: Timing = mode === 'cron' ? { cron: cron.trim(), timezone } : { every };
+  const { mode, cron = '', every, timezone = '', catchUp, window, overlap } = form.values;
+  const timing: Timing = mode === 'cron' ? { cron: cron.trim(), timezone: zoneNamed(timezone) } : { every };
 
   async function save(): Promise<void> {
     const document: Schedule = {
@@ -60,7 +64,7 @@ export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
       catchUp: catchUp === 'within' ? window : catchUp === 'latest' ? undefined : catchUp,
       overlap: overlap === 'allow' ? undefined : (overlap as Schedule['overlap']),
     };
-    await writeDefinition(document, { baseVersion: trigger?.version }).finally(onSaved);
+    await write(document).finally(onSaved);
     onClose();
   }
 
@@ -81,14 +85,14 @@ export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
             onCron={(text) => form.setFieldValue('cron', text)}
             input={form.getInputProps('cron')}
           />
-          <Select
+          <Autocomplete
             label="Time zone"
-            searchable
-            allowDeselect={false}
-            limit={50}
-            nothingFoundMessage="Nothing matches"
-            data={[...new Set([timezone ?? 'UTC', 'UTC', ...Intl.supportedValuesOf('timeZone')])]}
+            placeholder="A city, such as New York"
+            data={findZones(timezone).slice(0, 50)}
+            filter={({ options }) => options}
             {...form.getInputProps('timezone')}
+            onFocus={({ target }) => target.select()}
+            onBlur={() => form.setFieldValue('timezone', zoneNamed(timezone))}
           />
         </>
       ) : (

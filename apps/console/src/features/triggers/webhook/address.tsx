@@ -1,5 +1,5 @@
 import type { DefinitionOf, SigningScheme } from '@forge/domain';
-import { Text } from '@mantine/core';
+import { Code, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Snippet } from '../../../ui/snippet';
 import { asRunnable } from '../../definitions/documents';
@@ -12,14 +12,20 @@ interface Props {
   /** Default: a shell variable in its place. */
   url?: string;
   target: Target;
-  webhook: Pick<DefinitionOf<'webhook'>, 'vars' | 'message'>;
+  webhook: Pick<DefinitionOf<'webhook'>, 'vars' | 'message' | 'filter'>;
   scheme: SigningScheme | null | undefined;
 }
 
 export function CurlLine({ url, target, webhook, scheme }: Props): ReactNode {
+  const { line, passes } = deliveryFor(asRunnable(target.document), webhook, url);
   return (
     <>
-      <Snippet label="Try it" text={deliveryFor(asRunnable(target.document), webhook, url)} />
+      <Snippet label="Try it" text={line} />
+      {!passes && (
+        <Text size="xs" c="dimmed">
+          First change its values so that this holds: <Code>{webhook.filter}</Code>
+        </Text>
+      )}
       {scheme && (
         <Text size="xs" c="dimmed">
           A delivery also needs a {SCHEME_NAMES[scheme]} signature, which this line does not make.

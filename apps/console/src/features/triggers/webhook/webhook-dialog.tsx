@@ -3,7 +3,7 @@ import { TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { FormDialog } from '../../../ui/form-dialog';
-import { asFormError, writeDefinition } from '../../definitions/write';
+import { asFormError, useWriteDefinition } from '../../definitions/write';
 import { SpanField } from '../span-field';
 import { type TriggerDialogProps, useTriggerForm } from '../trigger-form';
 import { CreateWebhookDocument } from '../triggers.generated';
@@ -15,6 +15,7 @@ type Webhook = DefinitionOf<'webhook'>;
 export function WebhookDialog(props: TriggerDialogProps): ReactNode {
   const { target, trigger, onSaved, onClose } = props;
   const saved = trigger?.document as Webhook | undefined;
+  const write = useWriteDefinition(trigger);
   const [url, setUrl] = useState<string>();
   const { form, head, tail, read } = useTriggerForm('webhook', props, {
     filter: saved?.filter ?? '',
@@ -34,8 +35,7 @@ export function WebhookDialog(props: TriggerDialogProps): ReactNode {
       filter: filter.trim() || undefined,
       dedupe: key.trim() ? { key: key.trim(), window } : undefined,
     };
-    if (trigger)
-      return writeDefinition(document, { baseVersion: trigger.version }).finally(onSaved).then(onClose);
+    if (trigger) return write(document).finally(onSaved).then(onClose);
     const { data } = await client
       .mutate({ mutation: CreateWebhookDocument, variables: { definition: document, signing } })
       .catch((error: unknown) => {
@@ -47,7 +47,13 @@ export function WebhookDialog(props: TriggerDialogProps): ReactNode {
 
   if (url)
     return (
-      <AddressDialog url={url} target={target} webhook={read()} scheme={signing?.scheme} onClose={onClose} />
+      <AddressDialog
+        url={url}
+        target={target}
+        webhook={{ ...read(), filter: filter.trim() || undefined }}
+        scheme={signing?.scheme}
+        onClose={onClose}
+      />
     );
   return (
     <FormDialog

@@ -91,9 +91,7 @@ export const goto: StepOption = {
   icon: CornerDownRight,
   fields: ['goto'],
   menu: 'Flow control',
-  ways: [
-    { label: 'Insert goto', add: (step) => ({ goto: [...(step.goto ?? []), { to: step.id, when: '' }] }) },
-  ],
+  ways: [{ label: 'Insert goto', add: (step) => ({ goto: [...(step.goto ?? []), { to: '', when: '' }] }) }],
   Form({ slot }): ReactNode {
     const jumps = slot.at('goto').pruned();
     return jumps.value?.map((jump, index, all) => (

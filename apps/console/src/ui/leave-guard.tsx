@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
 import { type ShouldBlockFn, useBlocker } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { Dialog } from '../../ui/dialog';
+import { Dialog } from './dialog';
 
 /** Which draft a place shows. With none of these parameters, /new/agent is the generator. */
 function draftAt({ pathname, search }: { pathname: string; search: object }): string {

@@ -1,0 +1,27 @@
+import { sampleDelivery } from './sample';
+
+it.each<[string, unknown]>([
+  ['input.status == "firing"', { status: 'firing' }],
+  ['input.a.n > 3 && 2.5 > input.b && input.c != 0', { a: { n: 4 }, b: 1.5, c: 1 }],
+  [
+    'input.action in ["opened", "closed"] && !input.draft && input.open',
+    { action: 'opened', draft: false, open: true },
+  ],
+  [
+    'has(input.id) && input.ref.startsWith("refs/") && input.who != "bot"',
+    { id: '…', ref: 'refs/', who: '…' },
+  ],
+  ['input.alerts.exists(a, a.level == "high")', { alerts: [{ level: 'high' }] }],
+  ['"bug" in input.labels', { labels: ['bug'] }],
+  ['vars.env == "prod" && vars.limit == 5', { env: 'prod', limit: 5 }],
+])('makes a body that passes %s', (filter, body) => {
+  expect(sampleDelivery({ filter }, {}, { env: 'test' })).toEqual({ body, passes: true });
+});
+
+it('keeps the variables, adds what the message reads, and says when it cannot pass', () => {
+  const webhook = { filter: 'input.a + input.b == 3', message: '{{input.items[1].title}} {{order}}' };
+  expect(sampleDelivery(webhook, { order: 1 }, {})).toEqual({
+    body: { order: 1, items: [{ title: '…' }, { title: '…' }], a: '…', b: '…' },
+    passes: false,
+  });
+});

@@ -1,0 +1,103 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
+import { ANY_ITEM, chainOf, chainsIn } from '../values/cel/chains';
+import { childrenOf, macroOf, parseExpression } from '../values/cel/syntax';
+import { holds } from '../values/expression';
+import { childOf, isJsonObject, type Json, type JsonObject } from '../values/json';
+import { emptyScope } from '../values/scope';
+import { placeholdersOf } from '../values/template';
+import { ValueError } from '../values/value-error';
+
+/** A path from the root of the scope, and what to put there. Undefined is anything at all. */
+type Wish = [path: string[], value: Json | undefined];
+type Bound = Parameters<typeof chainOf>[1];
+
+const ANYTHING = '…';
+const TEXT_TESTS = ['contains', 'startsWith', 'endsWith', 'matches'];
+/** What to add to a number for a value that stands so to it. */
+const STEPS: Partial<Record<string, number>> = { '==': 0, '>=': 0, '<=': 0, '>': 1, '<': -1, '!=': 1 };
+
+function literalOf(node: ASTNode | undefined): Json | undefined {
+  if (node?.op !== 'value') return undefined;
+  return typeof node.args === 'bigint' ? Number(node.args) : (node.args as Json);
+}
+
+function compared(op: string, literal: Json | undefined, direction: number): Json | undefined {
+  if (typeof literal === 'number') return literal + (STEPS[op] ?? 0) * direction;
+  if (op !== '!=') return literal;
+  return typeof literal === 'boolean' ? !literal : undefined;
+}
+
+/** The values that make a condition true, as far as they are plain to see. */
+function wishesOf(node: ASTNode, bound?: Bound): Wish[] {
+  const wish = (read: ASTNode | undefined, value: Json | undefined, ...below: string[]): Wish[] => {
+    const chain = read && chainOf(read, bound);
+    return chain ? [[[...chain.map(({ key }) => key), ...below], value]] : [];
+  };
+  const [left, right] = childrenOf(node);
+  const macro = macroOf(node);
+  if (macro) {
+    const list = chainOf(macro.source, bound);
+    return wishesOf(
+      macro.bodies[0],
+      new Map([...(bound ?? []), [macro.variable, list && [...list, ANY_ITEM]]]),
+    );
+  }
+  if (!left) return [];
+  if (node.op === '&&') return childrenOf(node).flatMap((child) => wishesOf(child, bound));
+  if (node.op === '||') return wishesOf(left, bound);
+  if (node.op === '!_') return wish(left, false);
+  if (node.op === 'in' && right?.op === 'list') return wish(left, literalOf(childrenOf(right)[0]));
+  if (node.op === 'in') return wish(right, literalOf(left), ANY_ITEM.key);
+  if (node.op === 'rcall') return TEXT_TESTS.includes(node.args[0]) ? wish(left, literalOf(right)) : [];
+  if (!(node.op in STEPS)) return wish(node, true);
+  return [
+    ...wish(left, compared(node.op, literalOf(right), 1)),
+    ...wish(right, compared(node.op, literalOf(left), -1)),
+  ];
+}
+
+function granted(holder: Json | undefined, [key, ...rest]: string[], value: Json | undefined): Json {
+  if (key === undefined) return value === undefined ? (holder === undefined ? ANYTHING : holder) : value;
+  if (/^\d$/.test(key)) {
+    const items = Array.isArray(holder) ? holder : [];
+    const item = granted(items[0], rest, value);
+    return Array.from({ length: Math.max(items.length, Number(key) + 1) }, () => item);
+  }
+  return { ...(isJsonObject(holder) && holder), [key]: granted(childOf(holder, key), rest, value) };
+}
+
+function unlessFaulty<T>(work: () => T, otherwise: T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof ValueError) return otherwise;
+    throw error;
+  }
+}
+
+/**
+ * A body for trying a webhook: `start`, with the fields that its message and its filter read. `passes` is false if no
+ * values could be worked out that the filter lets through. `defaults` are the variables that a sender need not give.
+ */
+export function sampleDelivery(
+  { filter = 'true', message = '' }: { filter?: string; message?: string },
+  start: JsonObject,
+  defaults: JsonObject,
+): { body: Json; passes: boolean } {
+  const shown = placeholdersOf(message).map((text) =>
+    text
+      .trim()
+      .replace(/\[(\d+)\]/g, '.$1')
+      .split('.'),
+  );
+  const condition = unlessFaulty<ASTNode | undefined>(() => parseExpression(filter), undefined);
+  const tested = condition ? chainsIn(condition).map((chain) => chain.map(({ key }) => key)) : [];
+  const wishes: Wish[] = [
+    ...[...shown, ...tested].filter(([name]) => name === 'input').map((path): Wish => [path, undefined]),
+    ...(condition ? wishesOf(condition) : []),
+  ];
+  // A field of the body is also the variable of that name.
+  const body = wishes.reduce<Json>((held, [[, ...keys], value]) => granted(held, keys, value), start);
+  const scope = emptyScope({ ...defaults, ...(isJsonObject(body) && body) }, body);
+  return { body, passes: unlessFaulty(() => holds(filter, scope), false) };
+}
