@@ -16,6 +16,7 @@ import { Ledger1798200000017 } from './1798200000017-ledger';
 import { TypedCalls1798200000019 } from './1798200000019-typed-calls';
 import { Documents1798200000020 } from './1798200000020-documents';
 import { FormerAddresses1798200000021 } from './1798200000021-former-addresses';
+import { Attention1798200000022 } from './1798200000022-attention';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -37,4 +38,5 @@ export const migrations = [
   TypedCalls1798200000019,
   Documents1798200000020,
   FormerAddresses1798200000021,
+  Attention1798200000022,
 ];

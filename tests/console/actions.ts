@@ -11,8 +11,22 @@ export const tabsOf =
 
 export const row = (page: Page, text: string) => page.getByRole('row').filter({ hasText: text });
 export const dialog = (page: Page) => page.getByRole('dialog');
-export const goTo = (page: Page, name: string) =>
-  page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name, exact: true }).click();
+const SECTIONS = {
+  Connections: ['Models', 'MCP servers', 'Runtimes', 'Channels', 'Secrets', 'Triggers', 'Embeds'],
+  Settings: ['Workspace', 'Members', 'API keys', 'Audit log', 'Profile', 'Usage'],
+};
+
+/** By the sidebar, and from there by the page of Connections or Settings. */
+export async function goTo(page: Page, name: string) {
+  const follow = (list: string, entry: string) =>
+    page.getByRole('navigation', { name: list }).getByRole('link', { name: entry, exact: true }).click();
+  const section = Object.entries(SECTIONS).find(([, entries]) => entries.includes(name))?.[0];
+  await follow('Main', section ?? name);
+  if (!section) return;
+  await page.getByRole('heading', { name: section, level: 1 }).waitFor();
+  await follow(section, name);
+}
+
 export const item = (page: Page, name: string) => page.getByRole('menuitem', { name, exact: true });
 
 export async function act(page: Page, of: string, action: string) {
@@ -87,4 +101,13 @@ export async function holdReplyTo(page: Page, operation: string) {
     await route.fulfill({ response });
   });
   return { arrived, release: () => released.open() };
+}
+
+/** With the real pointer, whose second press comes once the first has had its effect. */
+export async function doubleClick(target: Locator, between: () => Promise<unknown>): Promise<void> {
+  const { mouse } = target.page();
+  await target.click();
+  await between();
+  await mouse.down({ clickCount: 2 });
+  await mouse.up({ clickCount: 2 });
 }

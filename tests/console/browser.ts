@@ -44,6 +44,8 @@ export function useBrowser(): OpenTab {
       isMobile: phone,
       hasTouch: phone,
       reducedMotion: 'reduce',
+      // The certificate of a test's https site is its own.
+      ignoreHTTPSErrors: true,
       storageState: {
         cookies: [],
         origins: workspaceId
@@ -57,7 +59,7 @@ export function useBrowser(): OpenTab {
     const own = faults;
     const page = await context.newPage();
     page.on('console', (message) => {
-      const isRefusal = guestOf && /status of (403|410)/.test(message.text());
+      const isRefusal = guestOf && /status of (403|410|413|429)/.test(message.text());
       if (message.type() === 'error' && !isRefusal) own.push(message.text());
     });
     page.on('pageerror', (error) => own.push(error.stack ?? error.message));

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { defineEmbed } from '../serving/visitor';
+import { startTlsFront } from '../support/tls-front';
 import { gate, useWorld } from '../support/world';
 import { confirm, dialog, fill, link, pickFromMenu, row, tabsOf } from './actions';
 import { axeFindings, button, expectAccessible, group, see, useBrowser } from './browser';
@@ -88,6 +89,81 @@ it('chats on an allowed site, keeps the conversation, is refused on another, and
   expect(await chat.getByLabel('Message').count()).toBe(0);
 });
 
+it('keeps a refusal, a new conversation and one copy of a message, on an https site that denies the frame storage', async () => {
+  const s = await world.scene({ model: ({ prompt }) => `Heard ${prompt}` });
+  await s.define([{ kind: 'agent' }]);
+  const { snippet } = await defineEmbed(s, {
+    title: 'Help',
+    sites: ['127.0.0.2'],
+    limits: { messagesPerVisitor: 3, messageChars: 20 },
+  });
+  const shop = await world.api(() => ({
+    headers: { 'content-type': 'text/html' },
+    body: `<!doctype html><title>Shop</title><h1>Shop</h1>${snippet}`,
+  }));
+  const front = await startTlsFront(shop.url, '127.0.0.2');
+  try {
+    const page = await openTab(`https://${front.host}`, { guestOf: world.stack.url });
+    // As a browser that blocks third-party storage does it.
+    await page.addInitScript(`if (window !== top) for (const name of ['localStorage', 'sessionStorage', 'indexedDB'])
+      Object.defineProperty(window, name, { get() { throw new DOMException('Access is denied', 'SecurityError'); } });`);
+    await page.clock.install();
+    const chat = page.frameLocator('iframe').locator('main');
+    const open = async () => {
+      await page.goto('/');
+      await button(page, 'Help').click();
+      await chat.getByLabel('Message').waitFor();
+    };
+    const send = async (text: string) => {
+      await chat.getByLabel('Message').fill(text);
+      await button(chat, 'Send').click();
+    };
+    const said = () => group(chat, 'You').allInnerTexts();
+    const expectLasting = async (refusal: string) => {
+      await see(chat, refusal);
+      const looked = page.waitForResponse('**/chat');
+      await page.clock.fastForward(10_000);
+      await (await looked).finished();
+      expect(await chat.getByRole('alert').innerText()).toContain(refusal);
+    };
+
+    await open();
+    await expect(chat.evaluate(() => (globalThis as any).localStorage)).rejects.toThrow('Access is denied');
+    await page.route(
+      '**/messages',
+      async (route) => route.fulfill({ response: await route.fetch(), body: '{' }),
+      { times: 1 },
+    );
+    await send('One');
+    await expectLasting('cannot be reached');
+    await button(chat, 'Send').click();
+    await see(chat, 'Heard One');
+    expect([await said(), s.prompts]).toEqual([['One'], ['One']]);
+
+    await open();
+    await see(chat, 'Heard One');
+    await button(chat, 'New conversation').click();
+    await group(chat, 'You').waitFor({ state: 'detached' });
+    await send('Far too long for this chat');
+    await expectLasting('to 20 characters');
+    expect(await said()).toEqual([]);
+    await open();
+    expect(await said()).toEqual([]);
+    await send('Two');
+    await see(chat, 'Heard Two');
+    expect(s.requests[1]!.messages).toHaveLength(1);
+
+    await chat.locator('[aria-busy=true]').waitFor({ state: 'detached' });
+    await send('Three');
+    await see(chat, 'Heard Three');
+    await send('Four');
+    await expectLasting('come back tomorrow');
+    expect([await said(), await chat.getByLabel('Message').inputValue()]).toEqual([['Two', 'Three'], 'Four']);
+  } finally {
+    front.close();
+  }
+});
+
 it('is made, previewed, read and revoked in the console', async () => {
   const s = await world.scene();
   await s.define([{ kind: 'agent' }]);
@@ -108,7 +184,7 @@ it('is made, previewed, read and revoked in the console', async () => {
   await button(preview, 'Send').click();
   await see(group(preview, 'Reply'), 'ok');
   await expectAccessible(page);
-  await link(page, 'Settings').click();
+  await page.getByRole('navigation', { name: 'Sections' }).getByText('Settings').click();
   await fill(page, { Greeting: 'Not saved yet' });
   await see(preview, 'Not saved yet');
   await expectAccessible(page);
@@ -121,6 +197,6 @@ it('is made, previewed, read and revoked in the console', async () => {
   await group(page, 'Message from a visitor').waitFor();
   await button(page, 'Revoke').click();
   await confirm(page, 'Revoke');
-  await link(page, 'Settings').click();
+  await page.getByRole('navigation', { name: 'Sections' }).getByText('Settings').click();
   await see(page, 'cannot be changed');
 });

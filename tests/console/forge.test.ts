@@ -13,9 +13,10 @@ import {
 } from '../copilot/forge';
 import { Library, scholar } from '../library/library';
 import type { Scene } from '../support/scene';
-import { useWorld } from '../support/world';
+import { until } from '../support/until';
+import { never, useWorld } from '../support/world';
 import { dialog, goTo, link, pickFromMenu, row, say, tabsOf } from './actions';
-import { button, expectAccessible, group, see, useBrowser } from './browser';
+import { button, expectAccessible, group, see, seeRunStatus, useBrowser } from './browser';
 
 const world = useWorld({ console: true, env: FORGE_ENV });
 const tabIn = tabsOf(world, useBrowser());
@@ -294,12 +295,43 @@ it('tries an agent, evaluates it, and generates a golden set under the cap that 
     call('generate_golden_set', { collection: 'docs', items: 1, writer: 'small' }),
   );
   await golden.getByLabel('Spend cap in USD').fill('0.00001');
-  await see(golden, 'is above your cap');
+  await see(golden, 'Set a cap of at least');
   await expectAccessible(page);
   await golden.getByLabel('Spend cap in USD').fill('2');
-  await golden.getByText('is above your cap').waitFor({ state: 'detached' });
+  await golden.getByText('Set a cap of at least').waitFor({ state: 'detached' });
   const card = await allow(golden, 'Golden set for docs');
   await see(card, /1 of 1 item written\. Spent .* of \$2/);
   await link(tried, 'Open the trace').click();
   await page.waitForURL(/\/runs\/.*view=trace/);
+});
+
+it("decides a tried workflow's approval on its card, stops what a reply started, and offers no case of a reply", async () => {
+  const s = await world.scene({ model: never });
+  await s.define([
+    {
+      steps: [
+        { id: 'ask', approval: { message: 'Ship it?' } },
+        { id: 'think', prompt: 'Think' },
+      ],
+    },
+  ]);
+  const page = await open(s);
+  const review = await ask(
+    page,
+    'Try it',
+    'Try the workflow main',
+    call('try_agent', { name: 'main', message: 'Go' }),
+  );
+  await button(review, 'Allow').click();
+  const tried = article(page, 'Tried main');
+  await see(tried, 'Ship it?');
+  await expectAccessible(page);
+  await button(tried, 'Approve').click();
+  await until(() => s.requests.length === 1);
+  await button(page, 'Stop').click();
+  await until(() => s.requests[0]!.aborted);
+  await see(tried, 'Cancelled by operator');
+  await link(page, 'Open the run').click();
+  await seeRunStatus(page, 'Cancelled');
+  expect(await button(page, 'Add as a case').count()).toBe(0);
 });

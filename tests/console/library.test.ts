@@ -105,16 +105,21 @@ it('generates a golden set, reviews it, evaluates with it and compares two versi
   await fill(dialog(page), { Items: '3', 'Spend cap in USD': '0.001' });
   await see(
     dialog(page),
-    /About \$0\.003 for 3 items, written by small and checked by small\. That is above the cap/,
+    /About \$0\.003 for 3 items, written by small and checked by small\. Set a cap of at least \$0\.008/,
   );
-  await fill(dialog(page), { 'Spend cap in USD': '1' });
+  await button(dialog(page), 'Generate').click();
+  await see(dialog(page), 'no room for even one model call');
+  const [, least] = /at least \$([\d.]+\d)/.exec(await dialog(page).getByRole('status').innerText())!;
+  await fill(dialog(page), { 'Spend cap in USD': least! });
   await confirm(page, 'Generate');
   await see(page, 'Finished with 3 of 3 items');
   const item = (words: RegExp) => page.getByRole('article', { name: words });
   await item(/Parcels/).waitFor();
   await expectAccessible(page);
   await button(item(/refund/), 'Accept').click();
+  await see(page, 'To review (2)');
   await button(item(/permit/), 'Reject').click();
+  await see(page, 'To review (1)');
   await button(item(/Parcels/), 'Edit').click();
   await fill(dialog(page), { Answer: 'every weekday' });
   await confirm(page, 'Save and accept');
@@ -130,7 +135,9 @@ it('generates a golden set, reviews it, evaluates with it and compares two versi
   const run = async (verdict: string) => {
     await button(page, 'Run').click();
     await confirm(page, 'Run');
-    await see(page.getByRole('status', { name: 'Result' }), verdict);
+    await see(page.getByRole('status', { name: 'Result' }), verdict).catch(async (e) => {
+      throw new Error(await page.locator('main').innerText());
+    }); //DIAG
   };
   await run('Passed');
   await see(group(page, 'judge'), 'Model-labelled');

@@ -61,7 +61,7 @@ describe('the lists', () => {
   it('offer a viewer, a member and a builder only what each may do', async () => {
     const s = await world.scene({ tools: { pay: () => 'paid' } });
     await s.define([{ steps }]);
-    const everyones = ['Workspace', 'Members', 'API keys'];
+    const everyones = ['Workspace', 'Members', 'API keys', 'Profile', 'Usage', 'Triggers', 'Embeds'];
     const expected = {
       viewer: { run: 0, create: 0, menu: ['Export'], settings: everyones },
       member: { run: 1, create: 0, menu: ['Export'], settings: everyones },
@@ -69,20 +69,27 @@ describe('the lists', () => {
         run: 1,
         create: 2,
         menu: ['Edit', 'Export', 'Duplicate'],
-        settings: ['Workspace', 'Members', 'Models', 'MCP servers', 'Runtimes', 'API keys'],
+        settings: everyones.toSpliced(5, 0, 'Models', 'MCP servers', 'Runtimes'),
       },
     };
     for (const role of ['viewer', 'member', 'builder'] as const) {
       const page = await tabIn(s, await s.person(role));
       const buttons = () => page.getByRole('main').getByRole('button').allInnerTexts();
+      const settings = [];
       await page.goto('/workflows');
+      for (const name of ['Settings', 'Connections']) {
+        await goTo(page, name);
+        await page.getByRole('heading', { name, level: 1 }).waitFor();
+        settings.push(...(await page.getByRole('navigation', { name }).getByRole('link').allInnerTexts()));
+      }
+      await goTo(page, 'Workflows');
       await button(page, 'Actions for main').click();
       await item(page, 'Export').waitFor();
       expect({
         run: await button(page, 'Run main').count(),
         create: await page.getByRole('link', { name: /^(Import|New workflow)$/ }).count(),
         menu: await page.getByRole('menuitem').allInnerTexts(),
-        settings: await group(page, 'Settings').getByRole('link').allInnerTexts(),
+        settings,
       }).toEqual(expected[role]);
       await goTo(page, 'Members');
       await row(page, 'operator@').waitFor();

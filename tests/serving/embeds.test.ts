@@ -68,7 +68,7 @@ it.concurrent("keeps to a visitor's messages and their length, and counts a repe
   const repeats = await Promise.all([1, 2, 3].map(() => visitor.send('😀😀😀😀😀', { id: 'same' })));
   expect(new Set(repeats.map(({ id }) => id)).size).toBe(1);
   await visitor.hear(repeats[0]!.id);
-  const rush = await Promise.all([1, 2, 3].map(() => visitor.send('Again', { fresh: true })));
+  const rush = await Promise.all([1, 2, 3].map(() => visitor.send('Again')));
   expect(rush.map(({ status }) => status).sort()).toEqual([202, 429, 429]);
   expect((await visitor.another().send('Hi')).status).toBe(202);
 });

@@ -13,18 +13,18 @@ export interface TlsFront {
   close(): void;
 }
 
-/** Serves TLS for 127.0.0.1, and hands each connection on to the port of `url`. */
-export async function startTlsFront(url: string): Promise<TlsFront> {
+/** Serves TLS at a loopback address, and hands each connection on to the port of `url`. */
+export async function startTlsFront(url: string, address = '127.0.0.1'): Promise<TlsFront> {
   const folder = mkdtempSync(join(runFolder(), 'tls-'));
   const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
-  const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1`;
+  const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:${address}`;
   execFileSync('openssl', [...command.split(' '), '-keyout', key, '-out', certificate], { stdio: 'ignore' });
   const server = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (client) => {
     const host = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => client.destroy());
     client.on('error', () => host.destroy());
     client.pipe(host).pipe(client);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await once(server.listen(0, address), 'listening');
+  const host = `${address}:${(server.address() as AddressInfo).port}`;
   return { host, certificate, close: () => void server.close() };
 }

@@ -12,10 +12,12 @@ import { createRoot } from 'react-dom/client';
 import { client } from './api/client';
 import { router } from './app/router';
 import { cssVariables, theme } from './app/theme';
+import { ignoreDoubleClicks } from './ui/double-click';
 import { STYLE_NONCE } from './ui/style-nonce';
 
 // For the scroll lock of Mantine's dialogs.
 setNonce(STYLE_NONCE);
+ignoreDoubleClicks();
 
 createRoot(document.getElementById('root')!).render(
   <StrictMode>

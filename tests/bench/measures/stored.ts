@@ -45,8 +45,8 @@ export async function stored(world: World): Promise<Figures> {
     rareStatusMs: ['by a rare status', 'Runs', { status: ['cancelled'] }],
     rareStatusOfOneMs: ['by workflow and a rare status', 'Runs', { of: 'flow-3', status: ['cancelled'] }],
     twoStatusesMs: ['waiting or cancelled', 'Runs', { status: ['waiting', 'cancelled'] }],
-    missionLiveMs: ['Mission Control, live', 'MissionRuns', { status: open, nested: true }],
-    missionHistoryMs: ['Mission Control, history', 'MissionRuns', { status: ended, nested: false }],
+    missionLiveMs: ['Mission Control, live', 'MissionRuns', { status: open, isLive: true }],
+    missionHistoryMs: ['Mission Control, history', 'MissionRuns', { status: ended, isLive: false }],
     workflowListMs: ['Workflows, with their last runs', 'Runnables', { kind: 'workflow' }],
   };
   const figures: Figures = {};

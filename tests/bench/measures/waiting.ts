@@ -25,7 +25,7 @@ export async function waiting(world: World): Promise<Figures> {
     });
     peaks.set(ids.length, megabytes(pid, 'VmHWM'));
   }
-  const inbox = await pageP95(s, [s.key, member.key], 'Inbox', { closed: false, mine: true });
+  const inbox = await pageP95(s, [s.key, member.key], 'Inbox', { closed: false, open: true, mine: true });
 
   // The oldest left the worker's cache long ago.
   await s.decideNext(ids[0]!);

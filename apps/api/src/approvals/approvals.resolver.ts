@@ -1,6 +1,7 @@
 import type { ApprovalStatus, Json, JsonObject } from '@forge/domain';
 import {
   type Context,
+  countApprovals,
   countInbox,
   decideApproval,
   type Decision,
@@ -22,13 +23,18 @@ import {
   Subscription,
 } from '@nestjs/graphql';
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
-import { type Connection, connectionType, PageArgs, toConnection } from '../graphql/connection';
+import {
+  type CountedConnection,
+  countedConnectionType,
+  PageArgs,
+  toCountedConnection,
+} from '../graphql/connection';
 import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { IdArgs } from '../runs/types';
 import { ApprovalStatusEnum, ApprovalType, DecisionEnum } from './types';
 
-const ApprovalConnection = connectionType('Approval', ApprovalType);
+const ApprovalConnection = countedConnectionType('Approval', ApprovalType);
 
 @ArgsType()
 class ApprovalsArgs extends PageArgs {
@@ -40,6 +46,8 @@ class ApprovalsArgs extends PageArgs {
   runId?: string | null;
   @Field(() => Int, { nullable: true, description: 'With `runId`: only those of this visit of that run' })
   visit?: number | null;
+  @Field(() => Boolean, { nullable: true, description: 'By the nearest deadline, and then the oldest' })
+  urgentFirst?: boolean | null;
 }
 
 @ArgsType()
@@ -75,8 +83,11 @@ class ApprovalsChange implements InboxChange {
 @Resolver()
 export class ApprovalsResolver {
   @Query(() => ApprovalConnection, { description: 'Newest first' })
-  async approvals(@Ctx() ctx: Context, @Args() args: ApprovalsArgs): Promise<Connection<ApprovalType>> {
-    return toConnection(await listApprovals(ctx, args));
+  async approvals(
+    @Ctx() ctx: Context,
+    @Args() args: ApprovalsArgs,
+  ): Promise<CountedConnection<ApprovalType>> {
+    return toCountedConnection(await listApprovals(ctx, args), () => countApprovals(ctx, args));
   }
 
   @Query(() => ApprovalType)

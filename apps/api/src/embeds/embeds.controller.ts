@@ -6,6 +6,7 @@ import {
   admitVisitor,
   type Embed,
   followVisitorReply,
+  leaveConversation,
   messageTooLong,
   openEmbed,
   passFor,
@@ -22,7 +23,7 @@ import { STATUS } from '../http/error-filter';
 import { beginStream, closing } from '../http/streams';
 import { type ApiProcess, PROCESS } from '../process';
 
-const MESSAGE = z.object({ text: z.string(), id: z.string().min(1).max(100), fresh: z.boolean().optional() });
+const MESSAGE = z.object({ text: z.string(), id: z.string().min(1).max(100) });
 
 const builtFile = (name: string): Promise<string> => readFile(join(assetPath('console'), name), 'utf8');
 
@@ -109,6 +110,13 @@ export class EmbedsController {
     const { data: message } = MESSAGE.safeParse(request.body);
     if (!message) throw new ForgeError('BAD_INPUT', 'Send {"text", "id"} as JSON.');
     response.status(202).json({ id: await sendAsVisitor(platform, visitor, message) });
+  }
+
+  @Post('leave')
+  async leave(@Param('key') key: string, @Req() request: Request, @Res() response: Response): Promise<void> {
+    const { platform } = this.process;
+    await leaveConversation(platform, await admitVisitor(platform, credentialsOf(request, key)));
+    response.status(204).end();
   }
 
   /** A line of JSON for each change. If it ends before the reply has, asking for the chat says why. */

@@ -47,6 +47,24 @@ export class EvaluationFieldsResolver {
     return (await loadProgress(request, id))?.failedCases;
   }
 
+  @ResolveField(() => Int, {
+    description: 'Those of the failed cases that the spend cap left no room to run or judge',
+  })
+  async cappedCases(
+    @Request() request: ApiRequest,
+    @Parent() { id }: EvaluationRun,
+  ): Promise<number | undefined> {
+    return (await loadProgress(request, id))?.cappedCases;
+  }
+
+  @ResolveField(() => Boolean, { description: "Its cost is an upper bound, as that of a case's run is" })
+  async costIsReserved(
+    @Request() request: ApiRequest,
+    @Parent() { id }: EvaluationRun,
+  ): Promise<boolean | undefined> {
+    return (await loadProgress(request, id))?.costIsReserved;
+  }
+
   @ResolveField(() => Boolean, { description: 'Every score reached its threshold' })
   passed(@Parent() { status }: EvaluationRun): boolean {
     return status === 'passed';

@@ -48,3 +48,29 @@ export function connectionType<T>(name: string, node: Type<T>): Type<Connection<
 export function toConnection<T>({ nodes, endCursor, hasNextPage }: Page<T>): Connection<T> {
   return { nodes, pageInfo: { endCursor, hasNextPage } };
 }
+
+export interface CountedConnection<T> extends Connection<T> {
+  readonly total: Promise<number>;
+}
+
+/** Like `connectionType`, with a `total`. */
+export function countedConnectionType<T>(name: string, node: Type<T>): Type<CountedConnection<T>> {
+  @ObjectType(`${name}Connection`)
+  class NodeConnection {
+    @Field(() => [node]) nodes!: T[];
+    @Field(() => PageInfo) pageInfo!: PageInfo;
+    @Field(() => Int, { description: 'On all of its pages' }) total!: Promise<number>;
+  }
+  return NodeConnection;
+}
+
+/** It counts only if the query asks for `total`. */
+export function toCountedConnection<T>(page: Page<T>, count: () => Promise<number>): CountedConnection<T> {
+  let total: Promise<number> | undefined;
+  return {
+    ...toConnection(page),
+    get total(): Promise<number> {
+      return (total ??= count());
+    },
+  };
+}

@@ -60,7 +60,7 @@ class GoldenItemType {
   @Field(() => String) document!: string;
   @Field(() => String) heading!: string;
   @Field(() => Int, { nullable: true }) page!: number | null;
-  @Field(() => String, { description: 'As it was when the item was written' }) passage!: string;
+  @Field(() => String, { description: 'Empty once its document no longer has it' }) passage!: string;
 }
 
 @ObjectType('GoldenEstimate')
@@ -72,6 +72,8 @@ class GoldenEstimateType {
   })
   items!: number;
   @Field(() => Float) estimateUsd!: number;
+  @Field(() => Float, { description: 'The smallest cap under which it can be expected to finish' })
+  leastCapUsd!: number;
 }
 
 @ObjectType('GoldenGeneration')

@@ -27,6 +27,7 @@ export class CollectionFactsType {
   @Field(() => Boolean, { description: 'It is searched by meaning as well as by words' }) byMeaning!: boolean;
   @Field(() => Int, { description: 'Of its golden set' }) pendingItems!: number;
   @Field(() => Int) acceptedItems!: number;
+  @Field(() => Int) outdatedItems!: number;
 }
 
 @ObjectType('Document')

@@ -1,4 +1,11 @@
-import { type CallRequest, type CallResult, isReplyKind, type Json, viewOfRequest } from '@forge/domain';
+import {
+  type CallRequest,
+  type CallResult,
+  isReplyKind,
+  isStoppedCall,
+  type Json,
+  viewOfRequest,
+} from '@forge/domain';
 import { type CallRecord, type Place, readStreamedText } from '@forge/services';
 import { Field, Float, ID, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { defineBatch } from '../graphql/loaders';
@@ -78,10 +85,10 @@ export class CallsResolver {
   @ResolveField(() => String, {
     nullable: true,
     description:
-      "The reply or result. For a model call under way, what it had said by the run's `cursor`, and for one that failed, what had come",
+      "The reply or result. For a model call under way, what it had said by the run's `cursor`, and for one that failed or was stopped, what had come",
   })
   async text(@Request() request: ApiRequest, @Parent() call: Source): Promise<string | undefined> {
-    if (isReplyKind(call.kind) && call.status === 'started') {
+    if (isReplyKind(call.kind) && (call.status === 'started' || isStoppedCall(call.status))) {
       return loadStreamedText(request, { ...placeOf(call), asOf: call.asOf });
     }
     return (await resultOf(request, call))?.text;

@@ -12,6 +12,7 @@ import {
   describeRuns,
   findVisits,
   findWaits,
+  hasReservedCost,
   listSources,
   listVisitNumbers,
   listVisits,
@@ -36,6 +37,7 @@ import { type AsOf, connectionAsOf, loadContent, loadNotices } from './loaders';
 import { RunType, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
 
 const loadDescription = defineBatch(describeRuns);
+const loadReserved = defineBatch(hasReservedCost);
 const loadWaits = defineBatch(findWaits);
 const loadSources = defineBatch(listSources);
 const loadVisits = defineBatch(listVisits);
@@ -147,6 +149,14 @@ export class RunFieldsResolver {
   @ResolveField(() => Float, { nullable: true, description: 'With the runs under it. Null when unknown' })
   costUsd(@Parent() run: RunHead): number | null {
     return run.costUnknown ? null : run.costUsd;
+  }
+
+  @ResolveField(() => Boolean, {
+    description:
+      'The cost is an upper bound: a model call that reported no usage is charged what was reserved for it',
+  })
+  costIsReserved(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<boolean> {
+    return loadReserved(request, { runId: run.id });
   }
 
   @ResolveField(() => String, { description: 'Follow `runEvents` from here to miss and repeat nothing' })

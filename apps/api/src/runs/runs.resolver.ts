@@ -2,6 +2,7 @@ import type { Json, JsonObject, RunStatus } from '@forge/domain';
 import {
   cancelRun,
   type Context,
+  countRuns,
   getRun,
   listRuns,
   planRetry,
@@ -12,7 +13,7 @@ import {
 } from '@forge/services';
 import { Args, ArgsType, Field, ID, Int, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
-import { type Connection, PageArgs, toConnection } from '../graphql/connection';
+import { type CountedConnection, PageArgs, toCountedConnection } from '../graphql/connection';
 import { Ctx } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { CallStatusEnum, IdArgs, RunConnection, RunStatusEnum, RunType } from './types';
@@ -32,6 +33,18 @@ class RunsArgs extends PageArgs {
     description: 'A conversation with Forge, with what was said in it to agents',
   })
   threadId?: string | null;
+  @Field(() => String, {
+    nullable: true,
+    description: "In the name or title of its agent or workflow, or the run's id",
+  })
+  @IsOptional()
+  @MaxLength(200)
+  search?: string | null;
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'Those that ask a person, by their nearest deadline, and then the oldest',
+  })
+  urgentFirst?: boolean | null;
 }
 
 @ArgsType()
@@ -85,8 +98,8 @@ class RetryPlanType implements RetryPlan {
 @Resolver()
 export class RunsResolver {
   @Query(() => RunConnection, { description: 'Newest first' })
-  async runs(@Ctx() ctx: Context, @Args() args: RunsArgs): Promise<Connection<RunType>> {
-    return toConnection(await listRuns(ctx, args));
+  async runs(@Ctx() ctx: Context, @Args() args: RunsArgs): Promise<CountedConnection<RunType>> {
+    return toCountedConnection(await listRuns(ctx, args), () => countRuns(ctx, args));
   }
 
   @Query(() => RunType)

@@ -12,7 +12,7 @@ import {
 } from '@forge/domain';
 import { type StepSummary, type Wait, WAIT_KINDS, type WaitKind } from '@forge/services';
 import { ArgsType, Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
-import { connectionType } from '../graphql/connection';
+import { connectionType, countedConnectionType } from '../graphql/connection';
 import { enumType } from '../graphql/scalars';
 
 export const RunStatusEnum = enumType('RunStatus', RUN_STATUSES);
@@ -123,6 +123,6 @@ export class CallType {
   @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
-export const RunConnection = connectionType('Run', RunType);
+export const RunConnection = countedConnectionType('Run', RunType);
 export const VisitConnection = connectionType('Visit', VisitType);
 export const CallConnection = connectionType('Call', CallType);

@@ -19,8 +19,10 @@ class UsageTotals {
   @Field(() => Int) runs!: number;
   @Field(() => Int) failures!: number;
   @Field(() => Float, { description: 'As far as it is known' }) costUsd!: number;
-  @Field(() => Int, { description: 'Runs that used a model with no price' }) unpricedRuns!: number;
-  @Field(() => Int, { description: 'Calls outside any run that did' }) unpricedCalls!: number;
+  @Field(() => Int, { description: 'Runs whose cost is unknown' }) unpricedRuns!: number;
+  @Field(() => Int, { description: 'Those of them that a runtime or an outside agent worked on' })
+  outsideRuns!: number;
+  @Field(() => Int, { description: 'Calls outside any run to a model with no price' }) unpricedCalls!: number;
 }
 
 @ObjectType()

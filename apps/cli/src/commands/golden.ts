@@ -1,4 +1,4 @@
-import { describeGeneration, formatUsd } from '@forge/domain';
+import { describeGeneration, formatUsd, whyCapIsShort } from '@forge/domain';
 import type { Command } from 'commander';
 import { send } from '../api/client';
 import { collect } from '../api/paging';
@@ -20,7 +20,7 @@ import {
   ReviewItemDocument,
 } from './golden.generated';
 
-const STATUSES = ['pending', 'accepted', 'rejected'] as const;
+const STATUSES = ['pending', 'accepted', 'rejected', 'outdated'] as const;
 
 type Options = Omit<EstimateQueryVariables, 'collection'> & {
   cap?: number;
@@ -36,12 +36,12 @@ async function generate(
   const request = { ...options, collection };
   if (cap === undefined && !dryRun) throw badUsage('A generation needs a spend cap, such as --cap 1.');
   const { estimate } = await send(EstimateDocument, request);
-  const { items, estimateUsd, writer, checker } = estimate;
-  const said = `About ${formatUsd(estimateUsd)} for ${count(items, 'item')}, written by ${writer.name} and checked by ${checker.name}.`;
+  const { items, estimateUsd, leastCapUsd, writer, checker } = estimate;
+  const said = `About ${formatUsd(estimateUsd)} for ${count(items, 'item')}, written by ${writer.name} and checked by ${checker.name}. The smallest cap that works is ${formatUsd(leastCapUsd)}.`;
   if (dryRun) printResult(command, estimate, said);
   else note(said);
-  if (cap !== undefined && estimateUsd > cap)
-    note(styled('yellow', 'That is above the cap, so it would stop there with fewer items.'));
+  const warning = cap !== undefined && whyCapIsShort(cap, leastCapUsd);
+  if (warning) note(styled('yellow', warning));
   if (cap === undefined || dryRun) return;
   const started = (await send(GenerateDocument, { ...request, capUsd: cap })).generation;
   const generation = wait

@@ -26,7 +26,7 @@ const homeRoute = createRoute({
 
 const unknownRoute = createRoute({ getParentRoute: () => appRoute, path: '$', component: NotFoundPage });
 
-/** The sidebar lists each group's entries in this order. */
+/** Each group's entries are listed in this order. */
 const pages = [
   homeRoute,
   ...forgeRoutes,
@@ -41,10 +41,10 @@ const pages = [
   ...missionRoutes,
   ...issueRoutes,
   ...runRoutes,
+  ...settingsRoutes,
   ...triggerRoutes,
   ...embedRoutes,
   ...usageRoutes,
-  ...settingsRoutes,
   unknownRoute,
 ] as const;
 

@@ -1,7 +1,7 @@
 import { useQuery } from '@apollo/client/react';
 import { hasRole } from '@forge/domain';
 import { Burger, Button, Drawer, Text } from '@mantine/core';
-import { useDisclosure, useMediaQuery, useSessionStorage } from '@mantine/hooks';
+import { useDisclosure, useHotkeys, useMediaQuery, useSessionStorage } from '@mantine/hooks';
 import { Outlet, useMatches } from '@tanstack/react-router';
 import { WifiOff } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useMemo } from 'react';
@@ -11,10 +11,11 @@ import { SignInAgain } from '../features/auth/sign-in-again';
 import { Doorway } from '../ui/doorway';
 import { notifyError } from '../ui/notify';
 import { NoAccessPage } from './fallback-pages';
+import { SectionTabs } from './section-tabs';
 import { SessionContext, signOut, useSession } from './session';
 import { SessionDocument } from './session.generated';
 import classes from './shell.module.css';
-import { Shortcuts, Sidebar } from './sidebar';
+import { Shortcuts, Sidebar, type SidebarProps } from './sidebar';
 
 const NewWorkspaceButton = lazy(async () => ({
   default: (await import('../features/settings/people/new-workspace')).NewWorkspaceButton,
@@ -22,12 +23,17 @@ const NewWorkspaceButton = lazy(async () => ({
 
 const SideChat = lazy(async () => ({ default: (await import('../features/chat/side/side-chat')).SideChat }));
 
+const Palette = lazy(async () => ({ default: (await import('../features/palette/palette')).Palette }));
+
 export function Shell(): ReactNode {
   const viewer = useQuery(SessionDocument).data?.viewer;
   const session = useMemo(() => viewer?.workspace && { ...viewer, workspace: viewer.workspace }, [viewer]);
   const isPhone = useMediaQuery('(width < 62em)', false, { getInitialValueInEffect: false });
   const [isChatting, setChatting] = useSessionStorage({ key: 'forge.chatting', defaultValue: false });
   const onChat = (): void => setChatting(!isChatting);
+  const [isSearching, search] = useDisclosure();
+  // Also while a field has the focus.
+  useHotkeys([['mod+K', search.toggle]], [], true);
   if (!session) return <NoWorkspace isOperator={viewer?.isOperator ?? false} />;
   return (
     <SessionContext value={session}>
@@ -36,13 +42,19 @@ export function Shell(): ReactNode {
           Skip to content
         </a>
         <header className={classes.side}>
-          {isPhone ? <PhoneBar name={session.workspace.name} onChat={onChat} /> : <Sidebar onChat={onChat} />}
+          {isPhone ? (
+            <PhoneBar name={session.workspace.name} onChat={onChat} onSearch={search.open} />
+          ) : (
+            <Sidebar onChat={onChat} onSearch={search.open} />
+          )}
         </header>
         <main id="content" tabIndex={-1} className={classes.main}>
           <ConnectionNotice />
+          <SectionTabs />
           <PermittedOutlet />
         </main>
         <Suspense>{isChatting && <SideChat onClose={onChat} />}</Suspense>
+        <Suspense>{isSearching && <Palette onClose={search.close} />}</Suspense>
       </div>
       <SignInAgain />
     </SessionContext>
@@ -60,7 +72,7 @@ function PermittedOutlet(): ReactNode {
   return lacking ? <NoAccessPage needs={lacking} /> : <Outlet />;
 }
 
-function PhoneBar({ name, onChat }: { name: string; onChat: () => void }): ReactNode {
+function PhoneBar({ name, ...actions }: { name: string } & SidebarProps): ReactNode {
   const [opened, { open, close }] = useDisclosure();
   return (
     <>
@@ -72,7 +84,7 @@ function PhoneBar({ name, onChat }: { name: string; onChat: () => void }): React
       <Drawer.Root opened={opened} onClose={close} size={280}>
         <Drawer.Overlay />
         <Drawer.Content aria-label="Menu">
-          <Sidebar onNavigate={close} onChat={onChat} />
+          <Sidebar {...actions} onNavigate={close} />
         </Drawer.Content>
       </Drawer.Root>
     </>

@@ -1,6 +1,6 @@
-import { hasRole, type Role } from '@forge/domain';
 import {
   Avatar,
+  Kbd,
   type MantineColorScheme,
   Menu,
   Text,
@@ -8,7 +8,8 @@ import {
   useMantineColorScheme,
   VisuallyHidden,
 } from '@mantine/core';
-import { type AnyRoute, Link, useRouter } from '@tanstack/react-router';
+import { useOs } from '@mantine/hooks';
+import { Link } from '@tanstack/react-router';
 import {
   Check,
   ChevronsUpDown,
@@ -17,51 +18,25 @@ import {
   Monitor,
   Moon,
   PanelRight,
+  Search,
   Sun,
   UserRound,
 } from 'lucide-react';
-import type { ComponentType, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { enterWorkspace } from '../api/workspace';
 import { Logo } from '../ui/logo';
 import { notifyError } from '../ui/notify';
+import { type NavEntry, SECTIONS, useEntries, useOpenGroup } from './navigation';
 import { signOut, useHasRole, useSession } from './session';
 import classes from './sidebar.module.css';
 
-interface NavEntry {
-  group: 'Build' | 'Operate' | 'Settings';
-  label: string;
-  icon: LucideIcon;
-  /** The lowest role that sees it, and may open its page. Default: viewer. */
-  role?: Role;
-  /** Shown after the label. */
-  badge?: ComponentType;
-}
-
-declare module '@tanstack/react-router' {
-  interface StaticDataRouteOption {
-    /** Puts the route in the sidebar. */
-    nav?: NavEntry;
-    /** The lowest role that may open a page which is not in the sidebar. */
-    role?: Role;
-  }
-}
-
-const GROUPS: NavEntry['group'][] = ['Build', 'Operate', 'Settings'];
+const GROUPS: NavEntry['group'][] = ['Build', 'Operate'];
 
 const SCHEMES: { scheme: MantineColorScheme; label: string; icon: LucideIcon }[] = [
   { scheme: 'light', label: 'Light', icon: Sun },
   { scheme: 'dark', label: 'Dark', icon: Moon },
   { scheme: 'auto', label: 'System', icon: Monitor },
 ];
-
-function useEntries(): (NavEntry & { to: string })[] {
-  const { workspace } = useSession();
-  const routes: AnyRoute[] = Object.values(useRouter().routesById);
-  return routes.flatMap(({ options, fullPath }) => {
-    const nav = options.staticData?.nav;
-    return nav && hasRole(workspace.role, nav.role ?? 'viewer') ? { ...nav, to: fullPath as string } : [];
-  });
-}
 
 /** The entries that carry a count, for a phone, where the sidebar is out of sight. */
 export function Shortcuts(): ReactNode {
@@ -77,12 +52,34 @@ export function Shortcuts(): ReactNode {
   );
 }
 
-export function Sidebar({ onNavigate, onChat }: { onNavigate?: () => void; onChat: () => void }): ReactNode {
+export interface SidebarProps {
+  onNavigate?: () => void;
+  onChat: () => void;
+  onSearch: () => void;
+}
+
+export function Sidebar({ onNavigate, onChat, onSearch }: SidebarProps): ReactNode {
+  const openGroup = useOpenGroup();
+  const isMac = useOs() === 'macos';
   const chats = useHasRole('member');
   const entries = useEntries();
   return (
     <div className={classes.sidebar}>
       <WorkspaceMenu />
+      <UnstyledButton
+        className={classes.button}
+        aria-keyshortcuts="Control+K Meta+K"
+        onClick={() => {
+          onNavigate?.();
+          onSearch();
+        }}
+      >
+        <Search />
+        <span className={classes.grow}>Search</span>
+        <Kbd size="xs" visibleFrom="md" aria-hidden>
+          {isMac ? '⌘K' : 'Ctrl K'}
+        </Kbd>
+      </UnstyledButton>
       <nav aria-label="Main" className={classes.nav}>
         {GROUPS.filter((group) => entries.some((entry) => entry.group === group)).map((group) => (
           <div key={group} role="group" aria-label={group}>
@@ -98,6 +95,20 @@ export function Sidebar({ onNavigate, onChat }: { onNavigate?: () => void; onCha
               ))}
           </div>
         ))}
+        <div className={classes.sections}>
+          {SECTIONS.map(({ to, label, icon: Icon }) => (
+            <Link
+              key={to}
+              to={to}
+              activeOptions={{ exact: true }}
+              aria-current={label === openGroup || undefined}
+              className={classes.link}
+              onClick={onNavigate}
+            >
+              <Icon /> {label}
+            </Link>
+          ))}
+        </div>
       </nav>
       {chats && (
         <UnstyledButton

@@ -51,6 +51,10 @@ export async function loadChat(): Promise<VisitorChat> {
   return (await (await call('chat')).json()) as VisitorChat;
 }
 
+export async function leaveConversation(): Promise<void> {
+  await call('leave', { method: 'POST' });
+}
+
 /** Returns the id of its turn. */
 export async function sendMessage(message: VisitorMessage): Promise<string> {
   return (

@@ -1,6 +1,6 @@
 import { isOpenTurn, type Look, type VisitorTurn } from '@forge/domain';
 import { useEffect, useRef, useState } from 'react';
-import { asRefusal, followReply, loadChat, type Refusal, sendMessage } from './api';
+import { asRefusal, followReply, leaveConversation, loadChat, type Refusal, sendMessage } from './api';
 import { randomToken } from './token';
 
 /** How soon a chat that is idle notices that its embed has been revoked. A message is refused at once. */
@@ -23,11 +23,11 @@ export function useChat(): Chat {
   const [turns, setTurns] = useState<VisitorTurn[]>([]);
   const [refusal, setRefusal] = useState<Refusal>();
   const [sending, setSending] = useState(false);
-  const fresh = useRef(false);
+
   const unconfirmed = useRef<{ text: string; id: string }>(undefined);
   const last = turns.at(-1);
   const openId = last && isOpenTurn(last.state) ? last.id : undefined;
-  const isOver = refusal?.isFinal;
+  const isOver = refusal?.isFinal === true;
 
   useEffect(() => {
     if (isOver) return undefined;
@@ -70,15 +70,11 @@ export function useChat(): Chat {
     return () => left.abort();
   }, [openId, isOver]);
 
-  async function send(text: string): Promise<boolean> {
-    // Sending the same again after a lost answer finds the first.
-    if (unconfirmed.current?.text !== text) unconfirmed.current = { text, id: randomToken() };
+  /** True if the server did it. If not, the reason stays until the next try. */
+  async function attempt(request: () => Promise<void>): Promise<boolean> {
     setSending(true);
     try {
-      const id = await sendMessage({ ...unconfirmed.current, fresh: fresh.current });
-      unconfirmed.current = undefined;
-      fresh.current = false;
-      setTurns((all) => [...all, { id, message: text, reply: '', state: 'replying' }]);
+      await request();
       setRefusal(undefined);
       return true;
     } catch (error) {
@@ -89,10 +85,24 @@ export function useChat(): Chat {
     }
   }
 
-  function startOver(): void {
-    fresh.current = true;
-    setTurns([]);
-  }
+  const send = (text: string): Promise<boolean> =>
+    attempt(async () => {
+      const earlier = unconfirmed.current;
+      // Sending the same again after a lost answer finds the first.
+      unconfirmed.current = earlier?.text === text ? earlier : { text, id: randomToken() };
+      const id = await sendMessage(unconfirmed.current);
+      // An earlier try may have arrived, so only the server knows what the conversation holds.
+      if (earlier) setTurns((await loadChat()).turns);
+      else setTurns((all) => [...all, { id, message: text, reply: '', state: 'replying' }]);
+      unconfirmed.current = undefined;
+    });
+
+  const startOver = (): void =>
+    void attempt(async () => {
+      await leaveConversation();
+      unconfirmed.current = undefined;
+      setTurns([]);
+    });
 
   return { look, turns, refusal, busy: sending || openId !== undefined, send, startOver };
 }

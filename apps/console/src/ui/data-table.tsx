@@ -50,7 +50,11 @@ export function DataTable<Row extends { id: string }>(props: Props<Row>): ReactN
           {rows.map((row) => (
             <Table.Tr key={row.id} onContextMenu={(event) => onContextMenu?.(row, event)}>
               {columns.map((column) => (
-                <Table.Td key={column.title} {...layout(column)}>
+                <Table.Td
+                  key={column.title}
+                  data-title={column.untitled ? undefined : column.title}
+                  {...layout(column)}
+                >
                   {column.cell(row)}
                 </Table.Td>
               ))}

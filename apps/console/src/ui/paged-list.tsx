@@ -48,7 +48,7 @@ function Pager({ next }: { next: string | null }): ReactNode {
   const go = (cursor: string | undefined, cursors: string[]): void =>
     void navigate({ to: '.', search: { ...search, after: cursor }, state: { cursors } });
   return (
-    <Group component="nav" aria-label="Pages" justify="end" gap="xs">
+    <Group component="nav" aria-label="Pages" data-repeatable justify="end" gap="xs">
       <Button
         variant="default"
         size="xs"

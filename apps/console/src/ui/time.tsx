@@ -1,10 +1,11 @@
-import { type ReactNode, useSyncExternalStore } from 'react';
+import { type ReactNode, useState, useSyncExternalStore } from 'react';
 import { formatRelative, formatSpan } from './format';
 
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
+const inLog = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 /** By this browser's clock, with its zone. */
-export const formatExact = (at: string): string => exact.format(new Date(at));
+export const formatExact = (at: string): string => formatExact(at);
 
 const listeners = new Set<() => void>();
 let now = Date.now();
@@ -25,10 +26,26 @@ function useClock(words: (now: number) => string): string {
 
 const wholeSeconds = (ms: number): string => (ms < 1000 ? '0s' : formatSpan(ms - (ms % 1000)));
 
+/** A tap or a click shows the exact time too, as a phone has no hover. */
 function Time({ at, words }: { at: string; words: string }): ReactNode {
+  const [isExact, setExact] = useState(false);
+  const inFull = formatExact(at);
+  return (
+    <time
+      dateTime={at}
+      title={inFull}
+      onClick={({ currentTarget }) => setExact(!isExact && !currentTarget.closest('a, button'))}
+    >
+      {isExact ? `${words} (${inFull})` : words}
+    </time>
+  );
+}
+
+/** For a log, whose times are compared with another system's. */
+export function ExactTime({ at }: { at: string }): ReactNode {
   return (
     <time dateTime={at} title={formatExact(at)}>
-      {words}
+      {inLog.format(new Date(at))}
     </time>
   );
 }

@@ -18,6 +18,7 @@ import {
   nextCases,
   observe,
   type Platform,
+  readBudgets,
   Run,
   startCase,
   stopCaseRun,
@@ -74,12 +75,24 @@ async function score(
     const mark =
       markByRule(scorer, given, seen) ??
       (await judge(platform, evaluation, { item: open.number, scorer, given, seen }, signal));
-    if ('kind' in mark) return mark;
+    if ('kind' in mark) {
+      if (mark.kind !== 'spent') return mark;
+      const error = "It was not judged, as that could pass the evaluation's spend cap.";
+      await updateCase(platform, evaluation, open, { status: 'failed', error, capped: true });
+      return ENDED;
+    }
     scores.push({ ...mark, scorer: nameOfScorer(scorer), modelLabelled });
   }
   const status = scores.every(({ passed }) => passed) ? 'passed' : 'failed';
   await updateCase(platform, evaluation, open, { status, output, scores, error: null });
   return ENDED;
+}
+
+/** Where the evaluation has no cap, the run met its own, which does say something of its version. */
+async function metEvaluationCap({ db }: Platform, { id }: EvaluationRun, { error }: Run): Promise<boolean> {
+  if (error?.code !== 'spend_cap') return false;
+  const [budget] = await readBudgets(db.manager, [id]);
+  return typeof budget?.capUsd === 'number';
 }
 
 /** Each case is an ordinary run, which is scored once it has ended. A case that errs fails. */
@@ -98,6 +111,7 @@ export const evaluate: Job = {
     await updateCase(platform, evaluation, open, {
       status: 'failed',
       error: run.error?.message ?? `Its run was ${run.status}.`,
+      capped: await metEvaluationCap(platform, evaluation, run),
     });
     return ENDED;
   },

@@ -29,7 +29,7 @@ export async function judge(
   { id, workspaceId, targetId, isPrivate, actorId, judge: model }: EvaluationRun,
   { scorer, given, seen, item }: { item: number; scorer: Scorer; given: ScoredCase; seen: Observed },
   signal: AbortSignal,
-): Promise<Mark | WaitVerdict> {
+): Promise<Mark | WaitVerdict | { kind: 'spent' }> {
   if (!model) throw new RangeError('The evaluation has no judge');
   const grounds = scorer.type === 'groundedness';
   if (grounds && seen.passages.length === 0)
@@ -69,6 +69,6 @@ export async function judge(
     case 'busy':
       return { kind: 'wait', forMs: BUDGET_POLL_MS };
     case 'spent':
-      throw new StepFailure('spend_cap', "It was not judged, as that could pass the evaluation's spend cap.");
+      return { kind: 'spent' };
   }
 }

@@ -39,4 +39,6 @@ export interface Review {
   import?: ImportReview;
   /** What it is expected to cost, where the person sets a cap. */
   estimateUsd?: number;
+  /** The smallest cap under which that can be expected to finish. */
+  leastCapUsd?: number;
 }

@@ -24,8 +24,6 @@ export interface VisitorMessage {
   text: string;
   /** The same for each try at sending it. */
   id: string;
-  /** It starts a new conversation. */
-  fresh?: boolean;
 }
 
 /** One line of a reply's stream: keep this many characters of the reply so far, and add these. */

@@ -1,8 +1,9 @@
-import { costOf, type Price } from '../models/price';
+import { costOf, type Price, worstCostOf } from '../models/price';
 import { formatUsd } from '../models/cost';
 import type { GoldenGenerationStatus } from '../knowledge/names';
 import type { Chunk } from '../knowledge/chunks';
 import { searchable } from '../knowledge/searchable';
+import type { ModelSpec } from '../models/spec';
 
 /** Questions that share this much of their words ask the same. */
 const SAME = 0.75;
@@ -69,6 +70,51 @@ export function estimateGoldenUsd(
     costOf(prices[role], { ...USUAL[role], input: USUAL[role].input + passageChars / 4 }),
   );
   return writing === null || checking === null ? null : items * TRIES_PER_ITEM * (writing + checking);
+}
+
+/** What a call carries beside its passage: the writer's at the least, and the checker's with a long question and answer. */
+const PROMPT_BYTES = { least: 600, most: 2000 };
+
+type PricedModel = Pick<ModelSpec, 'price' | 'maxOutputTokens'>;
+
+function worstCallUsd({ price, maxOutputTokens }: PricedModel, inputBytes: number): number {
+  const output = Math.min(GOLDEN_OUTPUT_TOKENS, maxOutputTokens ?? Infinity);
+  return worstCostOf(price, { input: inputBytes, output }) ?? 0;
+}
+
+/** To the digits that `formatUsd` shows, so that the sum as shown is enough. */
+function roundUp(usd: number): number {
+  if (usd === 0) return 0;
+  const unit = usd >= 0.1 ? 0.01 : 10 ** (Math.floor(Math.log10(usd)) - 1);
+  return Number((Math.ceil(usd / unit) * unit).toPrecision(12));
+}
+
+export interface GoldenCaps {
+  /** Under this, not even its first call is made. */
+  firstCallUsd: number;
+  /** The smallest cap under which it can be expected to finish. */
+  leastCapUsd: number;
+}
+
+/** A call is made only while its worst case fits under the cap, so a cap must hold the estimate and one such call. */
+export function goldenCaps(
+  estimateUsd: number,
+  passageBytes: Record<'shortest' | 'longest', number>,
+  { writer, checker }: Record<'writer' | 'checker', PricedModel>,
+): GoldenCaps {
+  const dearest = Math.max(
+    ...[writer, checker].map((model) => worstCallUsd(model, passageBytes.longest + PROMPT_BYTES.most)),
+  );
+  return {
+    firstCallUsd: worstCallUsd(writer, passageBytes.shortest + PROMPT_BYTES.least),
+    leastCapUsd: roundUp(estimateUsd + dearest),
+  };
+}
+
+/** Undefined if the cap is enough. */
+export function whyCapIsShort(capUsd: number, leastCapUsd: number): string | undefined {
+  if (capUsd >= leastCapUsd) return undefined;
+  return `Set a cap of at least ${formatUsd(leastCapUsd)}, or it may stop early: a call is made only while the most that it could cost still fits.`;
 }
 
 export interface GenerationProgress {

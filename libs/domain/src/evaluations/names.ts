@@ -12,8 +12,11 @@ export type EvaluationStatus = (typeof EVALUATION_STATUSES)[number];
 export const CASE_STATUSES = ['queued', ...EVALUATION_STATUSES] as const;
 export type CaseStatus = (typeof CASE_STATUSES)[number];
 
-/** What became of a case from one evaluation to another, in the order that a comparison lists them. */
-export const CASE_CHANGES = ['regressed', 'fixed', 'added', 'removed', 'same'] as const;
+/**
+ * What became of a case from one evaluation to another, in the order that a comparison lists them.
+ * It is `unscored` if in either it has not ended, was cancelled or met the cap.
+ */
+export const CASE_CHANGES = ['regressed', 'fixed', 'added', 'removed', 'unscored', 'same'] as const;
 export type CaseChange = (typeof CASE_CHANGES)[number];
 
 /** What holds back the runs of an evaluation, and every run under them. */

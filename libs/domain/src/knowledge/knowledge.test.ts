@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { closestChunk, isNearDuplicate } from '../evaluations/golden';
+import { closestChunk, goldenCaps, isNearDuplicate, whyCapIsShort } from '../evaluations/golden';
 import { LIMITS } from '../limits';
 import { chunksOf, fuse, isCited, planTextSearch, searchable } from '.';
 
@@ -145,4 +145,30 @@ it('moves a golden item to the new passage that has its answer', () => {
   expect(
     closestChunk(chunks)('Leeds has a depot with vans and staff. York pays 14.', 'It is 14.')?.heading,
   ).toBe('B');
+});
+
+describe("a golden set's cap", () => {
+  const model = { price: { input: 1, output: 10 }, maxOutputTokens: null };
+  const bytes = { shortest: 400, longest: 1000 };
+
+  it('must hold the estimate and the worst case of one call, rounded up to what is shown', () => {
+    const { firstCallUsd, leastCapUsd } = goldenCaps(0.0095, bytes, { writer: model, checker: model });
+    expect([firstCallUsd, leastCapUsd]).toEqual([expect.closeTo(0.016, 6), 0.028]);
+    expect([whyCapIsShort(0.02, leastCapUsd), whyCapIsShort(0.028, leastCapUsd)]).toEqual([
+      expect.stringContaining('at least $0.028'),
+      undefined,
+    ]);
+  });
+
+  it('is lower for a model with short replies, and nothing for a free one', () => {
+    const [short, free] = [
+      { ...model, maxOutputTokens: 100 },
+      { ...model, price: { input: 0, output: 0 } },
+    ];
+    expect(goldenCaps(0.0095, bytes, { writer: short, checker: short }).leastCapUsd).toBe(0.014);
+    expect(goldenCaps(0, bytes, { writer: free, checker: free })).toEqual({
+      firstCallUsd: 0,
+      leastCapUsd: 0,
+    });
+  });
 });

@@ -53,7 +53,8 @@ export function formatOfDocument(fileName: string): DocumentFormat | undefined {
 }
 
 /** `pending` waits for a person. The ones before it are still a generation's, and `dropped` never left it. */
-export type GoldenStatus = 'planned' | 'written' | 'dropped' | 'pending' | 'accepted' | 'rejected';
+export type GoldenStatus =
+  'planned' | 'written' | 'dropped' | 'pending' | 'accepted' | 'rejected' | 'outdated';
 
 /** `capped` stopped at its spend cap, and `exhausted` ran out of passages. Both have fewer items than were wanted. */
 export const GOLDEN_GENERATION_STATUSES = [

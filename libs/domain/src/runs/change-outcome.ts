@@ -38,6 +38,7 @@ export interface RunCard extends Work {
   error: string | null;
   tools: string[];
   conversationPath: string;
+  costIsReserved: boolean;
 }
 
 export interface EvaluationCard extends Work {

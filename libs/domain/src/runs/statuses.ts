@@ -80,6 +80,11 @@ export interface Failure {
   message: string;
 }
 
+/** Of a model's or a runtime's call: it was stopped, so all that there is of its reply is what had streamed. */
+export function isStoppedCall(status: CallStatus): boolean {
+  return status === 'abandoned' || status === 'unknown';
+}
+
 /** The model said something, and did not get to its end. */
 export function isCutReply(failure: Pick<Failure, 'code'> | null | undefined): boolean {
   return failure?.code === 'reply_cut' || failure?.code === 'reply_unfinished';

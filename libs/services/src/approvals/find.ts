@@ -2,9 +2,10 @@ import { type ApprovalStatus, COPILOT, hasRole, isAddressed, ROLES } from '@forg
 import { Brackets, Not, type SelectQueryBuilder } from 'typeorm';
 import { Approval, audienceOf } from '../journal/approval-entity';
 import { isId, notFound, requireId } from '../platform/input';
-import { type Page, type PageRequest, paginate } from '../platform/paging';
+import { type Page, type PageRequest, paginate, paginateByTime } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
 import { visibleRun } from '../runs/find';
+import { APPROVAL_URGENCY } from '../runs/urgency';
 
 export interface ApprovalFilter {
   status?: ApprovalStatus | null;
@@ -64,12 +65,22 @@ function filtered(
   return query;
 }
 
-export function listApprovals(ctx: Context, request: ApprovalFilter & PageRequest): Promise<Page<Approval>> {
-  return paginate(filtered(ctx, request), request);
+export function listApprovals(
+  ctx: Context,
+  request: ApprovalFilter & PageRequest & { urgentFirst?: boolean | null },
+): Promise<Page<Approval>> {
+  const query = filtered(ctx, request);
+  return request.urgentFirst
+    ? paginateByTime(query, request, APPROVAL_URGENCY, 'ASC')
+    : paginate(query, request);
+}
+
+export function countApprovals(ctx: Context, filter: ApprovalFilter): Promise<number> {
+  return filtered(ctx, filter).getCount();
 }
 
 export function countInbox(ctx: Context): Promise<number> {
-  return filtered(ctx, { closed: false, mine: true }).getCount();
+  return countApprovals(ctx, { closed: false, mine: true });
 }
 
 export async function getApproval(ctx: Context, id: string): Promise<Approval> {

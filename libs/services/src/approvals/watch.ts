@@ -19,6 +19,13 @@ export function followApprovals(follower: Follower): AsyncGenerator<InboxChange>
         .select(`sum(hashtextextended(${state}, 0))`)
         .getRawOne<object>(),
       queryApprovals(ctx).select('a.id').orderBy('a.created_at', 'DESC').limit(1).getRawOne<object>(),
+      // A permission that was approved can still expire.
+      queryApprovals(ctx)
+        .select(['a.id', 'a.status'])
+        .andWhere('a.decided_at IS NOT NULL')
+        .orderBy('a.decided_at', 'DESC')
+        .limit(1)
+        .getRawOne<object>(),
     ]);
     return {
       revision: createHash('sha256').update(JSON.stringify(seen)).digest('base64url'),

@@ -2,7 +2,7 @@ import { departureHandlers, roleChangeHandlers } from '../access/handlers';
 import { handOverOrphans } from '../approvals/orphans';
 import { readImport } from '../connections/imports';
 import { wakeAwaitingReply } from '../copilot-agent/awaited';
-import { stopCopilotRuns } from '../copilot/stop';
+import { stopAwaitedWork, stopCopilotRuns } from '../copilot/stop';
 import { narrowedAudiences } from '../definitions/audiences';
 import { flawedSteps } from '../definitions/flaws';
 import { definitionHandlers, importReader } from '../definitions/handlers';
@@ -13,8 +13,9 @@ import { postSummary } from '../issues/summary';
 import { approvalHandlers, runEndHandlers } from '../journal/handlers';
 import { collectionDefinitions } from '../knowledge/apply';
 import { modelDefinitions } from '../models/in-use';
-import { announceApproval, announceEnd, restateApproval } from '../notices/raise';
+import { announceApproval, announceEnd, restateApproval, closeNotices } from '../notices/raise';
 import { messageSenders } from '../platform/outbox';
+import { cancellationHandlers } from '../runs/cancel';
 import { cappedRunnables } from '../runs/planned-caps';
 import { secretGuard } from '../secrets/manage';
 import { triggerDefinitions } from '../triggers/apply';
@@ -37,6 +38,9 @@ export function registerHandlers(): void {
     modelDefinitions,
     collectionDefinitions,
   ]);
-  approvalHandlers.register([{ onAsked: announceApproval, onEdited: restateApproval }]);
+  approvalHandlers.register([
+    { onAsked: announceApproval, onEdited: restateApproval, onClosed: closeNotices },
+  ]);
+  cancellationHandlers.register([stopAwaitedWork]);
   runEndHandlers.register([wakeEvaluation, wakeAwaitingReply, announceEnd, wakeQueuedFiring, postSummary]);
 }

@@ -12,6 +12,8 @@ export class Conversation {
   @Column('uuid', { nullable: true }) embedId!: string | null;
   /** A hash of the token that the visitor's browser keeps. */
   @Column('text', { nullable: true }) visitor!: string | null;
+  /** When its visitor asked for a new one. */
+  @Column('timestamptz', { nullable: true }) leftAt!: Date | null;
   /** The conversation with Forge in which it was had. */
   @Column('uuid', { nullable: true }) threadId!: string | null;
   /** These two are for a conversation with Forge. The versions are by definition id. */

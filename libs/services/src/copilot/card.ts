@@ -16,6 +16,7 @@ import type { Context } from '../platform/platform';
 import { getRow } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { getWholeRun, visibleRun } from '../runs/find';
+import { hasReservedCost } from '../runs/trace';
 
 type Reader = (ctx: Context, id: string) => Promise<Card>;
 
@@ -38,6 +39,7 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
          GROUP BY 1 ORDER BY first LIMIT 50) c`,
       [id],
     );
+    const [costIsReserved = false] = await hasReservedCost(ctx, [{ runId: id }]);
     return {
       type: 'run',
       id,
@@ -45,6 +47,7 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
       status,
       running: !hasEnded(status),
       costUsd: costUnknown ? null : costUsd,
+      costIsReserved,
       said: cutText(toText(output ?? ''), LIMITS.toolTextChars),
       error: error?.message ?? null,
       tools: calls.map((call) => call.name),

@@ -1,7 +1,12 @@
+import { ForgeError, isCopilotRun, type Outcome } from '@forge/domain';
+import { cancelEvaluation } from '../evaluations/progress';
+import { cancelGoldenGeneration } from '../golden/generate';
 import { stopRun } from '../journal/endings';
 import { inRunTree } from '../journal/in-run-tree';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
+import { cancelRun } from '../runs/cancel';
+import type { RunHead } from '../runs/find';
 
 /** Ends Forge's open replies to one person, or to everyone. Nobody else can see them, so nobody else could. */
 export async function stopCopilotRuns(ctx: Context, userId: string | null): Promise<void> {
@@ -16,6 +21,28 @@ export async function stopCopilotRuns(ctx: Context, userId: string | null): Prom
     await inRunTree(ctx, { rootId: runId, workspaceId }, async (tx) => {
       const error = { code: 'cancelled', message } as const;
       await stopRun(tx, runId, { status: 'cancelled', error });
+    });
+  }
+}
+
+const STOPPERS: Record<
+  Extract<Outcome, { id: string }>['type'],
+  (ctx: Context, id: string) => Promise<unknown>
+> = {
+  run: cancelRun,
+  evaluation: cancelEvaluation,
+  goldenSet: cancelGoldenGeneration,
+};
+
+/** Stopping a reply of Forge's stops the tries, evaluations and generations that it started. */
+export async function stopAwaitedWork(ctx: Context, run: RunHead): Promise<void> {
+  if (!isCopilotRun(run)) return;
+  const sql = 'SELECT outcome FROM approvals WHERE run_id = $1 AND awaits IS NOT NULL';
+  for (const { outcome } of await runSql<{ outcome: Outcome }>(ctx.db.manager, sql, [run.id])) {
+    if (!('id' in outcome)) continue;
+    await STOPPERS[outcome.type](ctx, outcome.id).catch((error: unknown) => {
+      // It has ended by itself, or has been deleted.
+      if (!(error instanceof ForgeError && ['CONFLICT', 'NOT_FOUND'].includes(error.code))) throw error;
     });
   }
 }

@@ -76,9 +76,9 @@ async function count(manager: EntityManager, { embed }: Visitor, { budgetId }: S
 async function conversationFor(
   manager: EntityManager,
   visitor: Visitor,
-  { text, fresh }: VisitorMessage,
+  { text }: VisitorMessage,
 ): Promise<string> {
-  const latest = fresh ? undefined : await findVisitorConversation(manager, visitor);
+  const latest = await findVisitorConversation(manager, visitor);
   if (latest) {
     const open = await runSql(manager, 'SELECT FROM runs WHERE conversation_id = $1 AND ended_at IS NULL', [
       latest,

@@ -80,14 +80,23 @@ export async function admitVisitor(
   return { embed, id: hashToken(`${embed.id}/${token}`) };
 }
 
-/** Their latest. */
+/** Their latest, unless they have left it. */
 export async function findVisitorConversation(
   manager: EntityManager,
   { id, embed }: Visitor,
 ): Promise<string | undefined> {
   const sql =
-    'SELECT id FROM conversations WHERE visitor = $1 AND definition_id = $2 ORDER BY created_at DESC LIMIT 1';
+    'SELECT id FROM conversations WHERE visitor = $1 AND definition_id = $2 AND left_at IS NULL ORDER BY created_at DESC LIMIT 1';
   return (await runSql<{ id: string }>(manager, sql, [id, embed.target.id]))[0]?.id;
+}
+
+/** Their next message starts a new conversation. */
+export async function leaveConversation({ db }: Platform, { id }: Visitor): Promise<void> {
+  await runSql(
+    db.manager,
+    'UPDATE conversations SET left_at = now() WHERE visitor = $1 AND left_at IS NULL',
+    [id],
+  );
 }
 
 function stateOf({ status, approvalId, error }: Pick<Reply, 'status' | 'approvalId' | 'error'>): TurnState {

@@ -1,4 +1,11 @@
-import { canonicalJson, type Case, type EvaluationDefinition, ForgeError, hasEnded } from '@forge/domain';
+import {
+  canonicalJson,
+  type Case,
+  type EvaluationDefinition,
+  ForgeError,
+  hasEnded,
+  isCopilotRun,
+} from '@forge/domain';
 import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { applyWithin } from '../definitions/apply';
@@ -22,6 +29,11 @@ export async function addRunAsCase(
 ): Promise<StoredDefinition> {
   requireRole(ctx.actor, 'builder');
   const run = await getWholeRun(ctx, input.runId);
+  if (isCopilotRun(run))
+    throw new ForgeError(
+      'BAD_INPUT',
+      "A reply of Forge's cannot be made a case. Use a run of an agent or a workflow.",
+    );
   if (!hasEnded(run.status)) throw new ForgeError('CONFLICT', 'This run has not ended yet.');
   if (run.privateTo && run.privateTo !== ctx.actor.userId)
     throw new ForgeError('FORBIDDEN', 'This run is private, so only its own person can make a case of it.');

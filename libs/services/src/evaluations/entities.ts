@@ -57,4 +57,6 @@ export class EvaluationCase {
   @Column('json', { nullable: true }) output!: string | null;
   @Column('json', { nullable: true }) error!: string | null;
   @Column('json') scores!: CaseScore[];
+  /** It failed because the evaluation's spend cap left no room to run or judge it. */
+  @Column('boolean') capped!: boolean;
 }

@@ -9,6 +9,7 @@ import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
 import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
+import { CHARGED_AS_RESERVED } from '../runs/trace';
 import { EvaluationRun } from './entities';
 
 export interface EvaluationFilter extends PageRequest {
@@ -23,6 +24,8 @@ export interface EvaluationProgress {
   evaluation: string | null;
   passedCases: number;
   failedCases: number;
+  cappedCases: number;
+  costIsReserved: boolean;
 }
 
 /** It follows its target and its golden set's collection. One of Forge is as private as Forge's runs. */
@@ -64,11 +67,14 @@ export function describeEvaluationRuns(
 ): Promise<EvaluationProgress[]> {
   return runSql<EvaluationProgress>(
     db.manager,
-    `SELECT e.id, target.name AS target, saved.name AS evaluation, cases.*
+    `SELECT e.id, target.name AS target, saved.name AS evaluation, cases.*,
+       EXISTS (SELECT FROM evaluation_cases one JOIN run_calls c ON c.run_id = one.run_id
+               WHERE one.evaluation_run_id = e.id AND ${CHARGED_AS_RESERVED}) AS "costIsReserved"
      FROM evaluation_runs e JOIN definitions target ON target.id = e.target_id
      LEFT JOIN definitions saved ON saved.id = e.evaluation_id AND saved.deleted_at IS NULL AND ${visibleDefinition('saved', actor)},
      LATERAL (SELECT count(*) FILTER (WHERE status = 'passed')::int AS "passedCases",
-                count(*) FILTER (WHERE status = 'failed')::int AS "failedCases"
+                count(*) FILTER (WHERE status = 'failed')::int AS "failedCases",
+                count(*) FILTER (WHERE capped)::int AS "cappedCases"
               FROM evaluation_cases WHERE evaluation_run_id = e.id) cases
      WHERE e.id = ANY($1) AND ${visibleEvaluation(actor)}`,
     [ids],

@@ -58,12 +58,14 @@ export async function compareEvaluations(
     await getEvaluationRun(ctx, request.id),
   ];
   const side = (parameter: string): string =>
-    `(SELECT number, key, status FROM evaluation_cases WHERE evaluation_run_id = ${parameter})`;
+    `(SELECT number, key, status, status IN ('passed', 'failed') AND NOT capped AS scored
+      FROM evaluation_cases WHERE evaluation_run_id = ${parameter})`;
   const all = await runSql<{ change: CaseChange; before: number | null; after: number | null }>(
     manager,
     `SELECT * FROM (
        SELECT b.number AS before, a.number AS after, CASE
          WHEN b.key IS NULL THEN 'added' WHEN a.key IS NULL THEN 'removed'
+         WHEN NOT (b.scored AND a.scored) THEN 'unscored'
          WHEN (b.status, a.status) = ('passed', 'failed') THEN 'regressed'
          WHEN (b.status, a.status) = ('failed', 'passed') THEN 'fixed' ELSE 'same' END AS change
        FROM ${side('$1')} b FULL JOIN ${side('$2')} a USING (key)) pairs

@@ -18,7 +18,7 @@ export class GoldenGeneration {
   @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }
 
-/** A question and its answer, with a copy of the passage, which outlives a change to its document. */
+/** A question and its answer, with a copy of its passage for as long as the document has that. */
 @Entity('golden_items')
 export class GoldenItem {
   @PrimaryColumn('uuid') id!: string;

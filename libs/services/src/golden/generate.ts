@@ -1,4 +1,13 @@
-import { estimateGoldenUsd, ForgeError, LIMITS, type ModelDefinition, requireSpendCap } from '@forge/domain';
+import {
+  estimateGoldenUsd,
+  ForgeError,
+  formatUsd,
+  type GoldenCaps,
+  goldenCaps,
+  LIMITS,
+  type ModelDefinition,
+  requireSpendCap,
+} from '@forge/domain';
 import { IsNull, type SelectQueryBuilder } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
@@ -27,7 +36,7 @@ export interface GoldenRequest {
   checker?: string | null;
 }
 
-export interface GoldenEstimate {
+export interface GoldenEstimate extends GoldenCaps {
   writer: ModelDefinition;
   checker: ModelDefinition;
   /** Fewer than were asked for, if there are too few passages without an item. */
@@ -64,16 +73,21 @@ export async function estimateGoldenSet(ctx: Context, request: GoldenRequest): P
     });
   const writer = await pricedModel(ctx, request.writer, 'writer');
   const checker = request.checker ? await pricedModel(ctx, request.checker, 'checker') : writer;
-  const { passages, size } = await oneRow<{ passages: number; size: number }>(
+  const { passages, size, ...bytes } = await oneRow<
+    Record<'passages' | 'size' | 'shortest' | 'longest', number>
+  >(
     ctx.db.manager,
-    `SELECT count(*)::int AS passages, coalesce(avg(octet_length(p.text)), 0)::float8 AS size
+    `SELECT count(*)::int AS passages, coalesce(avg(octet_length(p.text)), 0)::float8 AS size,
+       coalesce(min(octet_length(p.text)), 0) AS shortest, coalesce(max(octet_length(p.text)), 0) AS longest
      FROM passages p WHERE p.collection_id = $1 AND ${UNUSED_PASSAGE}`,
     [id],
   );
   const items = Math.min(request.items, passages);
   const { set } = await modelsOf(ctx);
-  const prices = { writer: set.describe(writer).price, checker: set.describe(checker).price };
-  return { writer, checker, items, estimateUsd: estimateGoldenUsd(items, size, prices) ?? 0 };
+  const specs = { writer: set.describe(writer), checker: set.describe(checker) };
+  const estimateUsd =
+    estimateGoldenUsd(items, size, { writer: specs.writer.price, checker: specs.checker.price }) ?? 0;
+  return { writer, checker, items, estimateUsd, ...goldenCaps(estimateUsd, bytes, specs) };
 }
 
 export async function generateGoldenSet(
@@ -81,12 +95,16 @@ export async function generateGoldenSet(
   request: GoldenRequest & { capUsd: number },
 ): Promise<GoldenGeneration> {
   const { actor } = ctx;
-  const { writer, checker, items } = await estimateGoldenSet(ctx, request);
+  const { writer, checker, items, firstCallUsd, leastCapUsd } = await estimateGoldenSet(ctx, request);
   const { id: collectionId, row } = await getCollection(ctx, request.collection);
   const { capUsd, items: wanted } = request;
   requireSpendCap(capUsd, 'capUsd');
   if (items === 0)
     throw new ForgeError('BAD_INPUT', `${row.name} has no passage without an item. Add documents first.`);
+  if (capUsd < firstCallUsd) {
+    const message = `That cap leaves no room for even one model call. Set at least ${formatUsd(leastCapUsd)}.`;
+    throw new ForgeError('BAD_INPUT', message, { field: 'capUsd' });
+  }
   const message = await ctx.db.transaction(async (manager) => {
     await takeLock(manager, `golden:${collectionId}`);
     if (await manager.existsBy(GoldenGeneration, { collectionId, endedAt: IsNull() }))
@@ -141,7 +159,7 @@ export async function listGoldenGenerations(
 export function countGoldenItems({ db }: Context, generationIds: readonly string[]): Promise<GoldenCounts[]> {
   return runSql<GoldenCounts>(
     db.manager,
-    `SELECT generation_id AS id, count(*) FILTER (WHERE status IN ('pending', 'accepted', 'rejected'))::int AS kept,
+    `SELECT generation_id AS id, count(*) FILTER (WHERE status IN ('pending', 'accepted', 'rejected', 'outdated'))::int AS kept,
        count(*) FILTER (WHERE status = 'dropped')::int AS dropped
      FROM golden_items WHERE generation_id = ANY($1) GROUP BY generation_id`,
     [generationIds],

@@ -156,7 +156,7 @@ export async function advanceGoldenItem(
   const { id, status, collectionId } = item;
   await db.transaction(async (manager) => {
     await takeLock(manager, `golden:${collectionId}`);
-    const sql = `SELECT question FROM golden_items WHERE collection_id = $1 AND status NOT IN ('planned', 'dropped')`;
+    const sql = `SELECT question FROM golden_items WHERE collection_id = $1 AND status NOT IN ('planned', 'dropped', 'outdated')`;
     const others = changes.question ? await runSql<{ question: string }>(manager, sql, [collectionId]) : [];
     const repeats = isNearDuplicate(
       changes.question ?? '',

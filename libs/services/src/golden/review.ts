@@ -10,8 +10,8 @@ import { findRows, updateRows } from '../platform/rows';
 import { topics } from '../platform/topics';
 import { GoldenItem } from './entities';
 
-/** Those that have left their generation. */
-export const REVIEW_STATUSES = ['pending', 'accepted', 'rejected'] as const;
+/** Those that have left their generation. An `outdated` item's passage is no longer in its document. */
+export const REVIEW_STATUSES = ['pending', 'accepted', 'rejected', 'outdated'] as const;
 export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
 
 export interface GoldenReview {
@@ -69,6 +69,7 @@ export async function goldenCases(manager: EntityManager, collectionId: string):
     input: question,
     expected: answer,
     source: document,
-    passage,
+    // One that was accepted again after its document changed has none.
+    ...(passage && { passage }),
   }));
 }

@@ -16,6 +16,7 @@ import {
 import { requireRole } from '../access/actors';
 import { workflowInputOf } from '../journal/plan';
 import { BOOK_TO_RUN } from '../journal/spend';
+import { raiseNotice } from '../notices/raise';
 import { post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
@@ -82,7 +83,19 @@ export async function assign(change: IssueChange, assignment: Assignment | undef
   });
   if (assignment?.pinned)
     await openRun(change, assignment.pinned, assignment.pinned.byId(assignment.assigneeId));
+  else if (assigneeId) await tellAssignee(change, assigneeId);
   await change.audit(assigneeId ? 'issue.assigned' : 'issue.unassigned', { assigneeId, runId: issue.runId });
+}
+
+async function tellAssignee(
+  { ctx: { actor }, manager, issue, posted }: IssueChange,
+  recipientId: string,
+): Promise<void> {
+  if (recipientId === actor.userId && !actor.agent) return;
+  const { id: issueId, workspaceId } = issue;
+  // The assignee may not be allowed to see the agent, so it goes unnamed.
+  const detail = actor.agent ? `An agent of ${actor.name}'s` : actor.name;
+  posted.push(await raiseNotice(manager, { workspaceId, event: 'assigned', issueId, recipientId, detail }));
 }
 
 async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnable): Promise<void> {

@@ -132,12 +132,14 @@ export async function updateApproval(
   return updated;
 }
 
-export function closeApproval(
+export async function closeApproval(
   tx: RunTransaction,
   approval: Approval,
   changes: Pick<Approval, 'status'> & Partial<Approval>,
 ): Promise<Approval> {
-  return updateApproval(tx, approval, { ...changes, decidedAt: tx.now });
+  const closed = await updateApproval(tx, approval, { ...changes, decidedAt: tx.now });
+  for (const handler of approvalHandlers.get()) await handler.onClosed(tx, closed);
+  return closed;
 }
 
 export const tellFeatures: ApprovalHandler['onAsked'] = async (tx, approval, event) => {

@@ -19,6 +19,8 @@ export interface ApprovalHandler {
   onAsked(tx: RunTransaction, approval: Approval, event: 'waiting' | 'escalated'): Promise<void>;
   /** An approver's edit has given it this summary. */
   onEdited(tx: RunTransaction, before: Approval, summary: string): Promise<void>;
+  /** It has been decided, has expired or is withdrawn. */
+  onClosed(tx: RunTransaction, approval: Approval): Promise<void>;
 }
 
 export const runEndHandlers = new Registry<RunEndHandler[]>("handlers of a run's end");

@@ -29,6 +29,7 @@ export interface CollectionFacts extends Collection {
   failedDocuments: number;
   pendingItems: number;
   acceptedItems: number;
+  outdatedItems: number;
 }
 
 const COLUMNS = `c.id, d.workspace_id AS "workspaceId", d.name, c.language, c.model, c.passages, ${HAS_VECTORS} AS "hasVectors"`;
@@ -60,7 +61,8 @@ export function describeCollections(
                   count(*) FILTER (WHERE status NOT IN ('ready', 'failed'))::int AS "openDocuments"
                 FROM documents WHERE collection_id = c.id) files,
        LATERAL (SELECT count(*) FILTER (WHERE status = 'pending')::int AS "pendingItems",
-                  count(*) FILTER (WHERE status = 'accepted')::int AS "acceptedItems"
+                  count(*) FILTER (WHERE status = 'accepted')::int AS "acceptedItems",
+                count(*) FILTER (WHERE status = 'outdated')::int AS "outdatedItems"
                 FROM golden_items WHERE collection_id = c.id) items
      WHERE c.id = ANY($1) AND ${visibleDefinition('d', actor)}`,
     [ids],

@@ -22,6 +22,7 @@ import { topics } from '../platform/topics';
 import { readNumberCursor } from '../runs/trace';
 import { getCollection } from './collections';
 import { StoredDocument } from './entities';
+import { outdateGoldenItems } from './outdate-items';
 import { lockPassages, removePassages } from './passages';
 
 export const UPLOAD_EFFECTS = ['added', 'replaced', 'unchanged', 'retried'] as const;
@@ -123,6 +124,7 @@ export async function deleteDocument(ctx: Context, { collection, name }: Documen
     await lockPassages(manager, id);
     const document = await getDocument(manager, id, name);
     await removePassages(manager, document);
+    await outdateGoldenItems(manager, document);
     await manager.delete(StoredDocument, { id: document.id });
     await recordAudit(manager, ctx.actor, {
       action: 'document.deleted',

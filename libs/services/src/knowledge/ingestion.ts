@@ -7,6 +7,7 @@ import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import type { Collection } from './collections';
 import { StoredDocument } from './entities';
+import { outdateGoldenItems } from './outdate-items';
 import { lockPassages, setPassages } from './passages';
 import { ensureVectorIndex, insertVectors } from './vectors';
 
@@ -102,6 +103,7 @@ export function replacePassages(
     if (!now || now.indexed === indexed) throw new Outdated();
     const embedded = Math.min(now.embedded, await setPassages(manager, collection, now, chunks));
     if (now.indexed?.startsWith(now.digest)) await followPassages(manager, now, chunks);
+    else await outdateGoldenItems(manager, now);
     const passages = chunks.length;
     const status = collection.model && collection.hasVectors && embedded < passages ? 'embedding' : 'ready';
     await update(manager, document, { indexed, passages, unread, status, embedded, error: null });

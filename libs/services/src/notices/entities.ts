@@ -9,6 +9,8 @@ export const NOTICE_EVENTS = [
   'missed',
   'triggerPaused',
   'undelivered',
+  'assigned',
+  'unfinished',
   'post',
   'test',
 ] as const;
@@ -31,6 +33,11 @@ export class Notice {
   @Column('uuid', { nullable: true }) runId!: string | null;
   @Column('uuid', { nullable: true }) approvalId!: string | null;
   @Column('uuid', { nullable: true }) triggerId!: string | null;
+  @Column('uuid', { nullable: true }) issueId!: string | null;
+  /** Whom an issue was assigned to. */
+  @Column('uuid', { nullable: true }) recipientId!: string | null;
+  /** When the last of the questions that it tells of was closed. */
+  @Column('timestamptz', { nullable: true }) closedAt!: Date | null;
   /** What its message cannot be worked out without. */
   @Column('json', { nullable: true }) detail!: string | null;
   /** Written together with its notifications and sends, and null until then. */

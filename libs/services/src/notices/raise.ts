@@ -6,6 +6,7 @@ import type { EndedRun } from '../journal/handlers';
 import type { RunTransaction } from '../journal/transaction';
 import { post, type Posted } from '../platform/outbox';
 import { insertRow, updateRows } from '../platform/rows';
+import { topics } from '../platform/topics';
 import { Notice, type NoticeMessage, NoticeSend } from './entities';
 
 // A notice is committed with what it tells of, and all the rest is left to its workflow: so none is lost, and none holds anything up.
@@ -87,4 +88,25 @@ export async function restateApproval(
     const text = message.text.replace(approval.summary, () => summary);
     await updateRows(tx.manager, Notice, { id }, { message: { ...message, text } });
   }
+}
+
+/** Once a visit has no question left, its notifications are no longer new. */
+export async function closeNotices(
+  tx: RunTransaction,
+  { runId, visit, workspaceId }: Approval,
+): Promise<void> {
+  const closed = await tx.query<{ id: string }>(
+    `UPDATE notices SET closed_at = $3
+     WHERE closed_at IS NULL AND approval_id IN (SELECT id FROM approvals WHERE (run_id, visit) = ($1, $2))
+       AND NOT EXISTS (SELECT FROM approvals WHERE (run_id, visit) = ($1, $2) AND status = 'pending')
+     RETURNING id`,
+    [runId, visit, tx.now],
+  );
+  if (closed.length === 0) return;
+  // A statement of its own, so that it sees the notifications of a notice whose lock the first waited for.
+  tx.send('UPDATE notifications SET read_at = $2 WHERE notice_id = ANY($1) AND read_at IS NULL', [
+    closed.map(({ id }) => id),
+    tx.now,
+  ]);
+  tx.topics.add(topics.notifications(workspaceId));
 }

@@ -33,7 +33,7 @@ function membersOf(manager: EntityManager, workspaceId: string): Promise<Member[
 
 async function record(
   manager: EntityManager,
-  { id, workspaceId }: Notice,
+  { id, workspaceId, closedAt }: Notice,
   { message, people, channels }: News,
   canMail: boolean,
 ): Promise<void> {
@@ -46,8 +46,8 @@ async function record(
   );
   await runSql(
     manager,
-    'INSERT INTO notifications (notice_id, workspace_id, user_id) SELECT $1, $2, unnest($3::uuid[])',
-    [id, workspaceId, userIds],
+    'INSERT INTO notifications (notice_id, workspace_id, user_id, read_at) SELECT $1, $2, unnest($3::uuid[]), $4',
+    [id, workspaceId, userIds, closedAt],
   );
   await runSql(
     manager,

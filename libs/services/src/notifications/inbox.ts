@@ -1,3 +1,4 @@
+import type { ApprovalStatus } from '@forge/domain';
 import { In, IsNull, type SelectQueryBuilder } from 'typeorm';
 import { Notice, type NoticeEvent, type NoticeMessage, Notification } from '../notices/entities';
 import { followChanges, type Follower } from '../platform/follow';
@@ -5,6 +6,7 @@ import { isId } from '../platform/input';
 import { mapPage, type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
 import { findRows } from '../platform/rows';
+import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { visibleRun } from '../runs/find';
 
@@ -31,13 +33,52 @@ export async function withMessages<T extends { noticeId: string }>(
   return mapPage(page, (row) => ({ ...(told.get(row.noticeId) as Told), ...row }));
 }
 
+interface ClosedQuestion {
+  noticeId: string;
+  source: string;
+  status: Exclude<ApprovalStatus, 'pending'>;
+  decider: string | null;
+}
+
+const OUTCOMES: Record<ClosedQuestion['status'], string> = {
+  approved: 'approved',
+  rejected: 'rejected',
+  takenAsDone: 'taken as done',
+  expired: 'expired',
+  withdrawn: 'withdrawn',
+};
+
+/** A question that is closed says what became of it, in place of that it waits. */
+async function withOutcomes(
+  { db }: Context,
+  page: Page<Notification & Told>,
+): Promise<Page<Notification & Told>> {
+  const closed = await runSql<ClosedQuestion>(
+    db.manager,
+    `SELECT n.id AS "noticeId", a.source, a.status, u.name AS decider
+     FROM notices n JOIN approvals a ON a.id = n.approval_id LEFT JOIN users u ON u.id = a.decided_by
+     WHERE n.id = ANY($1) AND n.closed_at IS NOT NULL`,
+    [page.nodes.map(({ noticeId }) => noticeId)],
+  );
+  return mapPage(page, (row) => {
+    const found = closed.find(({ noticeId }) => noticeId === row.noticeId);
+    if (!found) return row;
+    const { source, status, decider } = found;
+    return {
+      ...row,
+      title: `${source} asked for a decision: ${OUTCOMES[status]}${decider ? ` by ${decider}` : ''}`,
+      text: row.text.replace(/\n\nTime to answer: .*$/, ''),
+    };
+  });
+}
+
 export async function listNotifications(
   ctx: Context,
   request: { unread?: boolean | null } & PageRequest,
 ): Promise<Page<Notification & Told>> {
   const query = queryNotifications(ctx);
   if (request.unread) query.andWhere({ readAt: IsNull() });
-  return withMessages(ctx, await paginate(query, request));
+  return withOutcomes(ctx, await withMessages(ctx, await paginate(query, request)));
 }
 
 export function countUnread(ctx: Context): Promise<number> {

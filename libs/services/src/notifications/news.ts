@@ -10,6 +10,7 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { canSeeDefinition } from '../definitions/visibility';
+import { Issue } from '../issues/entities';
 import { Approval, audienceOf } from '../journal/approval-entity';
 import { Run } from '../journal/entities';
 import { planOf } from '../journal/plan';
@@ -51,12 +52,16 @@ async function hearersOf(
   members: Member[],
 ): Promise<Omit<News, 'message'>> {
   const { people, channels } = split(listeners, members);
+  return { people: await thoseWhoSee(manager, run, people), channels: run.privateTo ? [] : channels };
+}
+
+async function thoseWhoSee(manager: EntityManager, run: Run, people: Member[]): Promise<Member[]> {
   const seeing: Member[] = [];
   for (const person of people) {
     const sql = `SELECT FROM runs r WHERE r.id = $1 AND ${visibleRun('r', person)}`;
     if ((await runSql(manager, sql, [run.id])).length > 0) seeing.push(person);
   }
-  return { people: seeing, channels: run.privateTo ? [] : channels };
+  return seeing;
 }
 
 /** With nobody else to hear of a failure, the trigger's owner does. */
@@ -117,6 +122,38 @@ const ofEnd: Composer = async (manager, { event, runId }, members) => {
   };
 };
 
+const ofAssignment: Composer = async (manager, { issueId, recipientId, detail }, members) => {
+  const [issue] = await findRows(manager, Issue, { id: issueId ?? '' });
+  if (!issue) return undefined;
+  return {
+    message: {
+      title: `${detail} assigned you issue #${issue.number}`,
+      text: issue.title,
+      path: `/issues/${issue.id}`,
+    },
+    people: members.filter(({ userId }) => userId === recipientId),
+    channels: [],
+  };
+};
+
+/** For whoever assigned the issue, and whoever filed it. */
+const ofUnfinishedIssue: Composer = async (manager, { issueId, runId, detail }, members) => {
+  const [issue] = await findRows(manager, Issue, { id: issueId ?? '' });
+  const [run] = await findRows(manager, Run, { id: runId ?? '' });
+  if (!issue || !run) return undefined;
+  const { name } = (await planOf(manager, run)).definition;
+  const concerned = members.filter(({ userId }) => userId === run.actorId || userId === issue.authorId);
+  return {
+    message: {
+      title: `${name} did not finish issue #${issue.number}`,
+      text: `${issue.title}: ${detail}`,
+      path: `/issues/${issue.id}`,
+    },
+    people: await thoseWhoSee(manager, run, concerned),
+    channels: [],
+  };
+};
+
 const ofTrigger: Composer = async (manager, { event, triggerId, detail }, members) => {
   const trigger = await readTrigger(manager, triggerId ?? '');
   if (!trigger) return undefined;
@@ -163,6 +200,8 @@ export const COMPOSERS: Record<NoticeEvent, Composer | null> = {
   missed: ofTrigger,
   triggerPaused: ofTrigger,
   undelivered: ofSend,
+  assigned: ofAssignment,
+  unfinished: ofUnfinishedIssue,
   post: null,
   test: null,
 };

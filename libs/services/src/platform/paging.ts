@@ -21,28 +21,34 @@ export function pageSizeOf({ first }: PageRequest): number {
   throw new ForgeError('BAD_INPUT', `Ask for 1 to ${LIMITS.pageSize} items a page.`, { field: 'first' });
 }
 
-/**
- * One page of the query, newest first by a timestamp column and then by `id`. Joins must not multiply its rows.
- * The cursor holds microseconds, as a Date would round them and skip or repeat rows.
- */
-export async function paginate<T extends { id: string }>(
+/** One page of the query, newest first by a timestamp column and then by `id`. Joins must not multiply its rows. */
+export function paginate<T extends { id: string }>(
   query: SelectQueryBuilder<T>,
   request: PageRequest,
   column: string = 'created_at',
 ): Promise<Page<T>> {
+  return paginateByTime(query, request, `"${query.alias}"."${column}"`, 'DESC');
+}
+
+/** `time` is SQL that is never null. The cursor holds microseconds, as a Date would round them and skip or repeat rows. */
+export async function paginateByTime<T extends { id: string }>(
+  query: SelectQueryBuilder<T>,
+  request: PageRequest,
+  time: string,
+  direction: 'ASC' | 'DESC',
+): Promise<Page<T>> {
   const size = pageSizeOf(request);
-  const time = `"${query.alias}"."${column}"`;
   const id = `"${query.alias}"."id"`;
   if (request.after) {
     query.andWhere(
-      `(${time}, ${id}) < (timestamptz 'epoch' + :pageMicros * interval '1 microsecond', :pageId)`,
+      `(${time}, ${id}) ${direction === 'ASC' ? '>' : '<'} (timestamptz 'epoch' + :pageMicros * interval '1 microsecond', :pageId)`,
       readCursor(request.after),
     );
   }
   const { entities, raw } = await query
     .addSelect(`CAST(extract(epoch FROM ${time}) * 1000000 AS bigint)`, 'page_micros')
-    .orderBy(time, 'DESC')
-    .addOrderBy(id, 'DESC')
+    .orderBy(time, direction)
+    .addOrderBy(id, direction)
     .limit(size + 1)
     .getRawAndEntities<{ page_micros: string }>();
   const nodes = entities.slice(0, size);

@@ -4,9 +4,10 @@ import { In, type SelectQueryBuilder } from 'typeorm';
 import { findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import { Run } from '../journal/entities';
-import { isId, notFound, requireId } from '../platform/input';
-import { type Page, type PageRequest, paginate } from '../platform/paging';
+import { containing, isId, notFound, requireId } from '../platform/input';
+import { type Page, type PageRequest, paginate, paginateByTime } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
+import { RUN_URGENCY } from './urgency';
 
 /** Left out of lists, as they can be megabytes each. */
 const CONTENT = ['pins', 'position', 'vars', 'input', 'output', 'context', 'prelude'] as const;
@@ -24,6 +25,8 @@ export interface RunFilter {
   issueId?: string | null;
   /** A conversation with Forge, with what was said in it to agents. */
   threadId?: string | null;
+  /** Part of the name or title of its agent or workflow, or its id, or the last 8 characters of that. */
+  search?: string | null;
 }
 
 /**
@@ -76,8 +79,20 @@ export function findRuns(ctx: Context, ids: readonly string[]): Promise<RunHead[
     .getMany();
 }
 
-export async function listRuns(ctx: Context, request: RunFilter & PageRequest): Promise<Page<RunHead>> {
-  const { of, status, conversationId, parentId, nested, issueId, threadId } = request;
+function whereMatching(query: SelectQueryBuilder<Run>, search: string): void {
+  const named = `r.definition_id IN (
+    SELECT id FROM definitions WHERE workspace_id = r.workspace_id AND concat_ws(' ', name, title) ILIKE :named)`;
+  if (isId(search)) query.andWhere({ id: search });
+  else if (!/^[\da-f]{8}$/.test(search)) query.andWhere(named, { named: containing(search) });
+  else
+    query.andWhere(`(${named} OR right(CAST(r.id AS text), 8) = :tail)`, {
+      named: containing(search),
+      tail: search,
+    });
+}
+
+async function filtered(ctx: Context, filter: RunFilter): Promise<SelectQueryBuilder<Run>> {
+  const { of, status, conversationId, parentId, nested, issueId, threadId, search } = filter;
   const query = queryHeads(ctx);
   if (of) query.andWhere({ definitionId: await findRunnableId(ctx, of) });
   // Its own replies would crowd out what it was asked about.
@@ -96,7 +111,20 @@ export async function listRuns(ctx: Context, request: RunFilter & PageRequest): 
   if (issueId) query.andWhere(isId(issueId) ? { issueId } : 'false');
   if (parentId) query.andWhere(isId(parentId) ? { parentId } : 'false');
   else if (!of && !nested) query.andWhere('r.parent_id IS NULL');
-  return paginate(query, request);
+  if (search) whereMatching(query, search);
+  return query;
+}
+
+export async function listRuns(
+  ctx: Context,
+  request: RunFilter & PageRequest & { urgentFirst?: boolean | null },
+): Promise<Page<RunHead>> {
+  const query = await filtered(ctx, request);
+  return request.urgentFirst ? paginateByTime(query, request, RUN_URGENCY, 'ASC') : paginate(query, request);
+}
+
+export async function countRuns(ctx: Context, filter: RunFilter): Promise<number> {
+  return (await filtered(ctx, filter)).getCount();
 }
 
 /** The newest run that the actor can see of each of these definitions. */

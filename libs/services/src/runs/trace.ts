@@ -147,6 +147,19 @@ export async function sumSpend(ctx: Context, visits: readonly Place[]): Promise<
   return (await queryPlaces<Spend>(ctx, visits, sql)).map(([spend]) => spend);
 }
 
+/** SQL for whether the call `c` reported no usage, and so was charged its worst case. */
+export const CHARGED_AS_RESERVED = `c.kind = 'model' AND c.input_tokens IS NULL AND c.cost_usd > 0`;
+
+/** Whether a model call of each run, or of one under it, was charged so. */
+export async function hasReservedCost(ctx: Context, runs: readonly Place[]): Promise<boolean[]> {
+  const sql = `
+    SELECT p.n FROM ${fromPlaces(ctx)} WHERE EXISTS (
+      SELECT FROM run_calls c WHERE ${CHARGED_AS_RESERVED} AND c.run_id IN (
+        SELECT r.id UNION ALL
+        SELECT id FROM runs WHERE root_id = r.root_id AND parent_id IS NOT NULL AND r.id = ANY(lineage)))`;
+  return (await queryPlaces(ctx, runs, sql)).map((rows) => rows.length > 0);
+}
+
 export function countItems(
   ctx: Context,
   visits: readonly Place[],

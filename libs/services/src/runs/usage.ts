@@ -21,9 +21,11 @@ export interface UsageTotals {
   failures: number;
   /** As far as it is known. */
   costUsd: number;
-  /** Runs that used a model with no price. */
+  /** Runs whose cost is unknown. */
   unpricedRuns: number;
-  /** Calls outside any run that did. */
+  /** Those of them that a runtime or an outside agent worked on, where no price would help. */
+  outsideRuns: number;
+  /** Calls outside any run to a model with no price. */
   unpricedCalls: number;
 }
 
@@ -34,10 +36,18 @@ export interface Usage {
   purposes: (UsageTotals & { purpose: Purpose })[];
 }
 
-const NOTHING: UsageTotals = { runs: 0, failures: 0, costUsd: 0, unpricedRuns: 0, unpricedCalls: 0 };
+const NOTHING: UsageTotals = {
+  runs: 0,
+  failures: 0,
+  costUsd: 0,
+  unpricedRuns: 0,
+  outsideRuns: 0,
+  unpricedCalls: 0,
+};
 
 const TOTALS = `count(status)::int AS runs, count(*) FILTER (WHERE status = 'failed')::int AS failures,
   coalesce(sum(cost_usd), 0)::float8 AS "costUsd", count(DISTINCT run_id) FILTER (WHERE unpriced)::int AS "unpricedRuns",
+  count(DISTINCT run_id) FILTER (WHERE unpriced AND model IN ('runtime', 'reported'))::int AS "outsideRuns",
   count(*) FILTER (WHERE unpriced AND run_id IS NULL)::int AS "unpricedCalls"`;
 
 /** An admin's sums are whole, so they have what others spent on Forge, though not those runs. */
@@ -59,10 +69,10 @@ export async function getUsage({ db, actor }: Context, { days, timeZone }: Usage
       db.manager,
       `WITH span AS (SELECT (now() AT TIME ZONE $1)::date - ($2::int - 1) AS first), counted AS (
          SELECT (r.created_at AT TIME ZONE $1)::date AS day, 'run' AS purpose, r.definition_id, r.id AS run_id, r.status,
-           0 AS cost_usd, false AS unpriced
+           0 AS cost_usd, false AS unpriced, NULL AS model
          FROM runs r WHERE ${visibleRun('r', actor)} AND r.parent_id IS NULL AND r.created_at >= ${since}
          UNION ALL
-         SELECT (e.at AT TIME ZONE $1)::date, e.purpose, e.definition_id, e.run_id, NULL, e.cost_usd, e.cost_usd IS NULL
+         SELECT (e.at AT TIME ZONE $1)::date, e.purpose, e.definition_id, e.run_id, NULL, e.cost_usd, e.cost_usd IS NULL, e.model
          FROM ledger_entries e WHERE ${visibleEntry(actor)} AND e.at >= ${since}) ${sql}`,
       [timeZone, days],
     ).catch((error: unknown) => {

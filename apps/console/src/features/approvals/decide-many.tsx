@@ -18,6 +18,7 @@ import {
   type InboxQuery,
 } from './approvals.generated';
 import classes from './inbox-page.module.css';
+import { warnIfTooLate } from './too-late';
 
 export type InboxRow = InboxQuery['approvals']['nodes'][number];
 
@@ -97,7 +98,9 @@ export function DecideManyDialog({
   const { onSubmit, busy, error } = useSubmit(form, async ({ comment }) => {
     const approvals = rows.map(({ id, revision }) => ({ id, revision }));
     const variables = { approvals, decision, comment: comment.trim() || undefined };
-    setResults((await client.mutate({ mutation: DecideManyDocument, variables })).data?.decideApprovals);
+    const decided = (await client.mutate({ mutation: DecideManyDocument, variables })).data?.decideApprovals;
+    setResults(decided);
+    warnIfTooLate(decided?.flatMap(({ approval }) => approval ?? []) ?? []);
     onDecided();
   });
   return (

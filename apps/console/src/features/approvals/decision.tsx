@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject, valueOfText } from '@forge/domain';
 import { Button, Stack, Text, Textarea } from '@mantine/core';
 import { Check, Pencil } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
 import { useSession } from '../../app/session';
@@ -9,6 +9,7 @@ import { fieldsOfSchema } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { focusFirstInput, useSubmit } from '../../ui/form';
 import { notifyError } from '../../ui/notify';
+import { useSteady } from '../../ui/steady';
 import { ErrorNote } from '../../ui/states';
 import { asReview, OverCap } from '../forge/review';
 import classes from './approval-card.module.css';
@@ -20,9 +21,7 @@ import {
   type DecideMutationVariables,
 } from './approvals.generated';
 import { useKindWords } from './kinds';
-
-/** A question that has just appeared or changed takes no click that was aimed at what was there before. */
-const SETTLE_MS = 500;
+import { warnIfTooLate } from './too-late';
 
 type Way = 'edit' | 'reject' | 'takeAsDone';
 
@@ -32,7 +31,8 @@ interface Props {
 
 async function decide(variables: DecideMutationVariables): Promise<void> {
   try {
-    await client.mutate({ mutation: DecideDocument, variables });
+    const decided = (await client.mutate({ mutation: DecideDocument, variables })).data?.decideApproval;
+    if (decided) warnIfTooLate([decided]);
   } catch (error) {
     const { code } = readError(error);
     if (code === 'ALREADY_DECIDED' || code === 'CONFLICT') {
@@ -61,16 +61,12 @@ export function Decision({ approval }: Props): ReactNode {
   const mayApprove = useMayApprove(approval);
   const asked = useApprovalForm(approval);
   const [way, setWay] = useState<Way>();
-  const [settled, setSettled] = useState<number>();
+  const isSteady = useSteady(revision);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(revision), SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, [revision]);
 
   function approve(): void {
-    if (settled !== revision) return;
+    if (!isSteady) return;
     setBusy(true);
     setError(undefined);
     asked
@@ -109,7 +105,7 @@ export function Decision({ approval }: Props): ReactNode {
             variant={noDefault ? 'default' : 'filled'}
             leftSection={!noDefault && <Check />}
             loading={busy}
-            aria-disabled={settled !== revision}
+            aria-disabled={!isSteady}
             onClick={approve}
           >
             {words.approve}

@@ -4,6 +4,7 @@ import { ArrowLeft, ArrowRight, History, Inbox, MousePointerClick } from 'lucide
 import { type ReactNode, useState } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
+import { formatCount } from '../../ui/format';
 import { ButtonLink } from '../../ui/links';
 import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
@@ -41,9 +42,10 @@ export function InboxPage(): ReactNode {
   const { id } = useParams({ strict: false });
   const navigate = useNavigate();
   const view = VIEWS.find(({ value }) => value === search.show) ?? VIEWS[0];
-  const query = useLoad(InboxDocument, { ...view.filter, after: search.after });
+  const query = useLoad(InboxDocument, { ...view.filter, open: !view.filter.closed, after: search.after });
   useLive(ApprovalsChangedDocument, query.refresh);
   const rows = query.data?.approvals.nodes ?? [];
+  const total = query.data?.approvals.total;
   const [ticked, setTicked] = useState<Ticked>(new Map());
   const [batch, setBatch] = useState<Batch>();
 
@@ -70,7 +72,11 @@ export function InboxPage(): ReactNode {
     </EmptyState>
   );
   return (
-    <Page title="Inbox" actions={views}>
+    <Page
+      title="Inbox"
+      description={total ? `${formatCount(total)} waiting, the most urgent first` : undefined}
+      actions={views}
+    >
       <div
         className={classes.panes}
         data-open={id ? '' : undefined}
@@ -129,7 +135,8 @@ export function InboxPage(): ReactNode {
 }
 
 function RowLink({ row }: { row: InboxRow }): ReactNode {
-  const { id, kind, status, summary, source, createdAt, deadline, quorum, votes } = row;
+  const { id, kind, status, summary, source, createdAt, quorum, votes } = row;
+  const deadline = row.deadline ?? row.escalatesAt;
   const { icon: Icon } = APPROVAL_KINDS[kind];
   const pending = status === 'pending';
   return (

@@ -149,10 +149,20 @@ function Diagram({
         <Background gap={18} />
         <Panel position="bottom-left">
           <ActionIcon.Group>
-            <ActionIcon variant="default" aria-label="Zoom out" onClick={() => void flow.zoomOut()}>
+            <ActionIcon
+              variant="default"
+              aria-label="Zoom out"
+              data-repeatable
+              onClick={() => void flow.zoomOut()}
+            >
               <Minus />
             </ActionIcon>
-            <ActionIcon variant="default" aria-label="Zoom in" onClick={() => void flow.zoomIn()}>
+            <ActionIcon
+              variant="default"
+              aria-label="Zoom in"
+              data-repeatable
+              onClick={() => void flow.zoomIn()}
+            >
               <Plus />
             </ActionIcon>
             <ActionIcon

@@ -1,4 +1,4 @@
-import { hasEnded, isOpenCall, isReplyKind } from '@forge/domain';
+import { hasEnded, isOpenCall, isReplyKind, isStoppedCall } from '@forge/domain';
 import { Group } from '@mantine/core';
 import { Fragment, type ReactNode } from 'react';
 import { useLoad } from '../../api/query';
@@ -16,8 +16,19 @@ import { TurnVisitsDocument } from './chat.generated';
 /** The earlier ones are on the run's page. */
 const LAST_VISITS = 8;
 
-const speaks = ({ kind, purpose, status }: CallHeadFragment): boolean =>
-  isReplyKind(kind) && purpose === 'turn' && (status === 'succeeded' || isOpenCall(status));
+const isReply = ({ kind, purpose }: CallHeadFragment): boolean => isReplyKind(kind) && purpose === 'turn';
+
+/** Of the replies that were stopped only the last is shown, as a later attempt replaces half an answer. */
+function shownReplies(calls: CallHeadFragment[]): CallHeadFragment[] {
+  return calls
+    .filter(isReply)
+    .filter(
+      ({ status }, index, replies) =>
+        status === 'succeeded' ||
+        isOpenCall(status) ||
+        (isStoppedCall(status) && index === replies.length - 1),
+    );
+}
 
 /** A runtime's turn is recorded before the tools that it uses, but its reply reads best after them. */
 const inReadingOrder = (calls: CallHeadFragment[]): CallHeadFragment[] =>
@@ -51,7 +62,7 @@ export function Activity({ run, namesSteps }: { run: Run; namesSteps: boolean })
       {skipped > 0 && linkTo(skipped, formatCount(skipped, 'earlier step'))}
       {visits.map((visit) => {
         const { nodes: calls, pageInfo } = visit.calls;
-        const said = visit === visits.at(-1) ? calls.filter(speaks) : [];
+        const said = visit === visits.at(-1) ? shownReplies(calls) : [];
         // The last thing said is the run's output, which the turn shows.
         if (run.status === 'succeeded' && !pageInfo.hasNextPage) said.pop();
         return (

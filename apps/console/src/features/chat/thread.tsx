@@ -1,4 +1,4 @@
-import { COPILOT, formatCost, hasEnded, type Json, type PageContext } from '@forge/domain';
+import { COPILOT, hasEnded, type Json, type PageContext } from '@forge/domain';
 import { Button, Divider, Group, Stack, Text } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { Fragment, type ReactNode, useState } from 'react';
@@ -15,6 +15,7 @@ import { Outcome } from '../approvals/outcome';
 import { PendingApprovals } from '../approvals/pending-approvals';
 import { OutcomeCard } from '../forge/card';
 import { Sources } from '../knowledge/passages';
+import { RunCost } from '../runs/cost';
 import { FileList } from '../runs/files/file-list';
 import { FeedContext, useRunFeed } from '../runs/live-run';
 import { CutReply } from '../runs/model-call';
@@ -127,7 +128,9 @@ function Exchange({
         {approvals.nodes.toReversed().map((approval) => (
           <Fragment key={approval.id}>
             <Outcome approval={approval} link={approval.summary} />
-            {approval.card && <OutcomeCard id={approval.id} card={approval.card} />}
+            {approval.card && (
+              <OutcomeCard id={approval.id} card={approval.card} Questions={PendingApprovals} />
+            )}
           </Fragment>
         ))}
         <InChat value>{!ended && <PendingApprovals runId={id} />}</InChat>
@@ -143,7 +146,14 @@ function Exchange({
           {!ended && <StatusIcon status={status} />}
           <span>
             <RelativeTime at={createdAt} /> · <Elapsed from={createdAt} to={endedAt} />
-            {costUsd !== 0 && ` · cost ${formatCost(costUsd)}`} ·{' '}
+            {costUsd !== 0 && (
+              <>
+                {' '}
+                · cost <RunCost {...run} />
+                {run.costIsReserved && ' (reserved)'}
+              </>
+            )}{' '}
+            ·{' '}
             <TextLink to="/runs/$id" params={{ id }} underline="always" c="inherit">
               Open the run
             </TextLink>

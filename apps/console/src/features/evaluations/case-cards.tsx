@@ -16,6 +16,7 @@ export const CHANGES: Record<CaseChange, { label: string; tone: Tone }> = {
   fixed: { label: 'Fixed', tone: 'good' },
   added: { label: 'New', tone: 'neutral' },
   removed: { label: 'Removed', tone: 'neutral' },
+  unscored: { label: 'Not scored in both', tone: 'attention' },
   same: { label: 'Same', tone: 'neutral' },
 };
 

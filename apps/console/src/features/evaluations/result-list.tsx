@@ -1,4 +1,4 @@
-import { formatCost, formatShare } from '@forge/domain';
+import { formatShare } from '@forge/domain';
 import { Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { FlaskConical } from 'lucide-react';
@@ -8,7 +8,9 @@ import { useLoad } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
-import { RelativeTime } from '../../ui/time';
+import { Tag } from '../../ui/status';
+import { ExactTime } from '../../ui/time';
+import { RunCost } from '../runs/cost';
 import { EvaluationsChangedDocument, type ResultFragment, ResultsDocument } from './evaluations.generated';
 import { ScorePlot } from './score-plot';
 import { Verdict } from './scores';
@@ -16,37 +18,50 @@ import { Verdict } from './scores';
 const COLUMNS: Column<ResultFragment>[] = [
   {
     title: 'Ran',
-    width: 200,
-    cell: ({ id, target, version }) => (
-      <RowLink to="/results/$id" params={{ id }}>
-        {target} v{version}
-      </RowLink>
+    width: 180,
+    cell: ({ id, target, version, evaluation }) => (
+      <>
+        <RowLink to="/results/$id" params={{ id }}>
+          {target} v{version}
+        </RowLink>
+        <Text size="xs" c="dimmed" truncate>
+          {evaluation}
+        </Text>
+      </>
     ),
   },
-  { title: 'Result', width: 120, cell: ({ status }) => <Verdict status={status} /> },
+  {
+    title: 'Result',
+    width: 130,
+    cell: ({ status, cappedCases }) =>
+      cappedCases > 0 && status === 'failed' ? (
+        <Tag tone="attention">Met its cap</Tag>
+      ) : (
+        <Verdict status={status} />
+      ),
+  },
   { title: 'Passed', width: 100, cell: ({ passedCases, caseCount }) => `${passedCases} of ${caseCount}` },
   {
     title: 'Scores',
-    optional: true,
-    cell: ({ scores }) => (
-      <Text size="sm" c="dimmed" textWrap="wrap">
-        {scores
-          ?.map(
-            ({ scorer, value, modelLabelled }) =>
-              `${scorer} ${formatShare(value)}${modelLabelled ? ' (model-labelled)' : ''}`,
-          )
-          .join(', ')}
-      </Text>
-    ),
+    cell: ({ scores }) =>
+      scores && (
+        <Text size="sm" c="dimmed" textWrap="wrap">
+          {scores
+            .map(
+              ({ scorer, value, modelLabelled }) =>
+                `${scorer} ${formatShare(value)}${modelLabelled ? ' (model-labelled)' : ''}`,
+            )
+            .join(', ')}
+        </Text>
+      ),
   },
   {
     title: 'Cost',
-    width: 100,
+    width: 136,
     align: 'right',
-    optional: true,
-    cell: ({ spend }) => formatCost(spend.costUsd),
+    cell: ({ spend, costIsReserved }) => <RunCost costUsd={spend.costUsd} costIsReserved={costIsReserved} />,
   },
-  { title: 'Started', width: 140, optional: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
+  { title: 'Started', width: 200, cell: ({ createdAt }) => <ExactTime at={createdAt} /> },
 ];
 
 /** Those of one evaluation or of one target are plotted too. */

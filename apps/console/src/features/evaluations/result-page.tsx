@@ -14,11 +14,13 @@ import { TextLink } from '../../ui/links';
 import { notifyError } from '../../ui/notify';
 import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
-import { EmptyState } from '../../ui/states';
+import { EmptyState, Note } from '../../ui/states';
 import { Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { Unloaded } from '../../ui/when-loaded';
+import { RunCost } from '../runs/cost';
 import { CaseCard, CHANGES } from './case-cards';
+import { isEarlier } from './comparing';
 import {
   CancelEvaluationDocument,
   CaseResultsDocument,
@@ -96,7 +98,8 @@ export function ResultPage(): ReactNode {
     <>
       {passedCases} of {formatCount(caseCount, 'case')} passed, and {failedCases} failed · started{' '}
       <RelativeTime at={result.createdAt} /> by {actor.name} ·{' '}
-      <Elapsed from={result.createdAt} to={result.endedAt} /> · cost {formatCost(spend.costUsd)}
+      <Elapsed from={result.createdAt} to={result.endedAt} /> · cost{' '}
+      <RunCost costUsd={spend.costUsd} costIsReserved={result.costIsReserved} />
       {spend.capUsd !== null && ` of ${formatCost(spend.capUsd)}`}
       {judgeModel && ` · judged by ${judgeModel}`}
     </>
@@ -136,6 +139,15 @@ export function ResultPage(): ReactNode {
       {status === 'running' && (
         <Progress aria-label="Cases done" value={(100 * (passedCases + failedCases)) / caseCount} />
       )}
+      {result.cappedCases > 0 && (
+        <Note
+          tone="attention"
+          title={`The cap left no room for ${result.cappedCases} of ${formatCount(caseCount, 'case')}`}
+        >
+          Those count as failed, so these scores do not show how good v{version} is, and they are not plotted.
+          Run it again with a higher cap.
+        </Note>
+      )}
       {base ? <Comparison result={result} baseId={base} /> : <Cases result={result} />}
     </Page>
   );
@@ -149,12 +161,13 @@ function CompareWith({ result: { id, target }, baseId = '' }: Props & { baseId?:
     ) ?? [];
   const choices = others.map((other) => ({
     value: other.id,
-    label: `v${other.version}, ${other.passedCases} of ${other.caseCount} passed, ${new Date(other.createdAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}`,
+    label: `${other.evaluation ?? 'Unsaved cases'}: v${other.version}, ${other.passedCases} of ${other.caseCount} passed, ${new Date(other.createdAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}`,
   }));
   if (choices.length === 0 && !baseId) return null;
   return (
     <NativeSelect
       aria-label="Compare with"
+      maw="100%"
       data={[{ value: '', label: baseId ? 'Stop comparing' : 'Compare with…' }, ...choices]}
       value={baseId}
       onChange={({ target: { value } }) => setFilters({ base: value, show: undefined })}
@@ -195,19 +208,27 @@ function Cases({ result }: Props): ReactNode {
 }
 
 function Comparison({ result, baseId }: Props & { baseId: string }): ReactNode {
+  const { data, error, refresh } = useLoad(ResultDocument, { id: baseId }, { cache: false });
+  if (!data) return <Unloaded error={error} refresh={refresh} />;
+  return <Pairs result={result} other={data.evaluationRun} />;
+}
+
+function Pairs({ result, other }: Props & { other: ResultFragment }): ReactNode {
   const { after } = useSearch({ from: '/app/results/$id' });
-  const query = useLoad(ComparisonDocument, { id: result.id, baseId, after }, { cache: false });
+  const [earlier, later] = isEarlier(result, other) ? [result, other] : [other, result];
+  const query = useLoad(ComparisonDocument, { id: later.id, baseId: earlier.id, after }, { cache: false });
   useLive(EvaluationsChangedDocument, query.refresh);
-  const { base, compareEvaluations } = query.data ?? {};
+  const { compareEvaluations } = query.data ?? {};
   const counts = compareEvaluations?.counts.filter(({ count }) => count > 0) ?? [];
   return (
     <>
-      <Scores result={result} base={base} />
+      <Scores result={result} other={other} />
       <Group justify="space-between" gap="xs">
         <Text size="sm" fw={500}>
+          From v{earlier.version} to v{later.version}:{' '}
           {counts.map(({ change, count }) => `${count} ${CHANGES[change].label.toLowerCase()}`).join(', ')}
         </Text>
-        <CompareWith result={result} baseId={baseId} />
+        <CompareWith result={result} baseId={other.id} />
       </Group>
       <PagedList query={query} select={(data) => data.compareEvaluations} empty={null}>
         {(pairs) =>
@@ -216,8 +237,8 @@ function Comparison({ result, baseId }: Props & { baseId: string }): ReactNode {
               key={`${pair.before?.number}/${pair.after?.number}`}
               change={pair.change}
               outcomes={[
-                { label: `Before, v${base?.version}`, result: pair.before },
-                { label: `After, v${result.version}`, result: pair.after },
+                { label: `Before, v${earlier.version}`, result: pair.before },
+                { label: `After, v${later.version}`, result: pair.after },
               ]}
             />
           ))

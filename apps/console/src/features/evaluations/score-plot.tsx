@@ -1,6 +1,7 @@
 import { formatShare } from '@forge/domain';
 import { Group, Paper, Title } from '@mantine/core';
 import type { ReactNode, SVGProps } from 'react';
+import { latestByVersion } from './comparing';
 import type { ResultFragment } from './evaluations.generated';
 import classes from './score-plot.module.css';
 
@@ -18,10 +19,7 @@ function strokeOf(index: number): SVGProps<SVGLineElement> {
 
 /** The newest scores of each version. `results` are newest first. */
 export function ScorePlot({ results }: { results: ResultFragment[] }): ReactNode {
-  const scored = results.filter(({ scores, target }) => scores && target === results[0]?.target);
-  const versions = [...new Map(scored.toReversed().map((result) => [result.version, result])).values()].sort(
-    (a, b) => a.version - b.version,
-  );
+  const versions = latestByVersion(results);
   if (versions.length === 0) return null;
   const scorers = new Map(
     versions

@@ -15,13 +15,19 @@ export function Verdict({ status }: { status: CaseStatus }): ReactNode {
   );
 }
 
-/** Each beside what it was in `base`. */
-export function Scores({ result, base }: { result: Scored; base?: Scored }): ReactNode {
+/** Each beside what it is in `other`. */
+export function Scores({
+  result,
+  other,
+}: {
+  result: Scored;
+  other?: Scored & { version: number };
+}): ReactNode {
   if (!result.scores) return null;
   return (
     <Group gap="sm" align="stretch" role="group" aria-label="Scores">
       {result.scores.map(({ scorer, value, threshold, passed, modelLabelled }) => {
-        const before = base?.scores?.find((score) => score.scorer === scorer);
+        const compared = other?.scores?.find((score) => score.scorer === scorer);
         return (
           <Paper key={scorer} withBorder px="md" py="sm" miw={190} role="group" aria-label={scorer}>
             <Group gap={6} fw={500}>
@@ -32,7 +38,7 @@ export function Scores({ result, base }: { result: Scored; base?: Scored }): Rea
             </Text>
             <Text size="xs" c="dimmed">
               {passed ? 'Meets' : 'Short of'} {formatShare(threshold)}
-              {before && `, and was ${formatShare(before.value)}`}
+              {compared && `, against ${formatShare(compared.value)} in v${other?.version}`}
             </Text>
           </Paper>
         );

@@ -10,7 +10,7 @@ import {
   type Saved,
 } from '@forge/domain';
 import { Code, Group, Paper, Progress, Stack, Text } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { type ComponentType, type ReactNode } from 'react';
 import { useLoad, useRefreshEvery } from '../../api/query';
 import { formatCount } from '../../ui/format';
 import { TextLink } from '../../ui/links';
@@ -20,6 +20,7 @@ import { Snippet } from '../../ui/snippet';
 import { Note } from '../../ui/states';
 import { type Status, StatusBadge } from '../../ui/status';
 import { Scores, Verdict } from '../evaluations/scores';
+import { RunCost } from '../runs/cost';
 import { CurrentCardDocument } from './forge.generated';
 
 const LOOK_AGAIN_MS = 2000;
@@ -41,27 +42,36 @@ const GENERATION: Record<GoldenSetCard['status'], [Status, string]> = {
   cancelled: ['cancelled', 'Cancelled'],
 };
 
-/** What came of a proposal that was allowed. The server writes it from the record, and the model has no say in it. */
-export function OutcomeCard({ id, card: json }: { id: string; card: Json }): ReactNode {
-  const card = json as unknown as Card;
-  return isRunning(card) ? <Following id={id} first={card} /> : <CardView card={card} />;
+interface Props {
+  /** Shows a tried run's open approvals. The Inbox gives none, as it lists them itself. */
+  Questions?: ComponentType<{ runId: string }> | undefined;
 }
 
-function Following({ id, first }: { id: string; first: Card }): ReactNode {
+/** What came of a proposal that was allowed. The server writes it from the record, and the model has no say in it. */
+export function OutcomeCard({ id, card: json, Questions }: Props & { id: string; card: Json }): ReactNode {
+  const card = json as unknown as Card;
+  return isRunning(card) ? (
+    <Following id={id} first={card} Questions={Questions} />
+  ) : (
+    <CardView card={card} />
+  );
+}
+
+function Following({ id, first, Questions }: Props & { id: string; first: Card }): ReactNode {
   const { data, refresh } = useLoad(CurrentCardDocument, { id }, { cache: false });
   const card = (data?.approval.card as unknown as Card | undefined) ?? first;
   useRefreshEvery(isRunning(card) && LOOK_AGAIN_MS, refresh);
-  return <CardView card={card} />;
+  return <CardView card={card} Questions={Questions} />;
 }
 
-function CardView({ card }: { card: Card }): ReactNode {
+function CardView({ card, Questions }: Props & { card: Card }): ReactNode {
   switch (card.type) {
     case 'refused':
       return <Note tone="attention">{card.message}</Note>;
     case 'saved':
       return <SavedView {...card} />;
     case 'run':
-      return <RunView {...card} />;
+      return <RunView {...card} Questions={Questions} />;
     case 'evaluation':
       return <EvaluationView {...card} />;
     case 'goldenSet':
@@ -123,6 +133,8 @@ function SavedView({ verb, kind, name, version, path, snippet }: Saved): ReactNo
 }
 
 function RunView({
+  id,
+  Questions,
   name,
   status,
   running,
@@ -130,9 +142,10 @@ function RunView({
   error,
   tools,
   costUsd,
+  costIsReserved,
   path,
   conversationPath,
-}: RunCard): ReactNode {
+}: Props & RunCard): ReactNode {
   return (
     <Frame
       title={`Tried ${name}`}
@@ -147,12 +160,15 @@ function RunView({
       )}
       {error && <Note tone="bad">{error}</Note>}
       {status === 'waiting' && <Text size="sm">It is waiting. The conversation shows what for.</Text>}
+      {running && Questions && <Questions runId={id} />}
       <Labelled label="Tools called">
         <Group gap={6}>
           {tools.length === 0 ? 'None' : tools.map((tool) => <Code key={tool}>{tool}</Code>)}
         </Group>
       </Labelled>
-      <Labelled label="Cost">{formatCost(costUsd)}</Labelled>
+      <Labelled label="Cost">
+        <RunCost costUsd={costUsd} costIsReserved={costIsReserved} />
+      </Labelled>
     </Frame>
   );
 }

@@ -1,4 +1,4 @@
-import { type ComparedRow, formatUsd, type Json, type Review, type StepChange } from '@forge/domain';
+import { type ComparedRow, type Json, type Review, type StepChange, whyCapIsShort } from '@forge/domain';
 import { Code, Stack, Text, VisuallyHidden } from '@mantine/core';
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -57,11 +57,11 @@ export function ReviewView({ review }: { review: Review }): ReactNode {
 }
 
 export function OverCap({ review, capUsd }: { review: Review | null; capUsd: Json | undefined }): ReactNode {
-  const estimate = review?.estimateUsd ?? 0;
-  if (typeof capUsd !== 'number' || capUsd <= 0 || estimate <= capUsd) return null;
+  const warning = typeof capUsd === 'number' && capUsd > 0 && whyCapIsShort(capUsd, review?.leastCapUsd ?? 0);
+  if (!warning) return null;
   return (
     <Note tone="attention" role="status">
-      The estimate of {formatUsd(estimate)} is above your cap, so it would stop at the cap with fewer items.
+      {warning}
     </Note>
   );
 }

@@ -1,4 +1,4 @@
-import { formatUsd, LIMITS } from '@forge/domain';
+import { formatUsd, LIMITS, whyCapIsShort } from '@forge/domain';
 import { SimpleGrid } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { Calculator } from 'lucide-react';
@@ -76,13 +76,13 @@ export function GenerateDialog({
 function Estimate({ request, capUsd }: { request: GoldenEstimateQueryVariables; capUsd: number }): ReactNode {
   const { data, error } = useLoad(GoldenEstimateDocument, request, { cache: false });
   if (!data) return error ? <ErrorNote error={error} /> : <Loading rows={1} />;
-  const { items, estimateUsd, writer, checker } = data.estimateGoldenSet;
-  const isOver = capUsd > 0 && estimateUsd > capUsd;
+  const { items, estimateUsd, leastCapUsd, writer, checker } = data.estimateGoldenSet;
+  const warning = capUsd > 0 && whyCapIsShort(capUsd, leastCapUsd);
   return (
-    <Note tone={isOver ? 'attention' : 'neutral'} icon={isOver ? undefined : Calculator} role="status">
+    <Note tone={warning ? 'attention' : 'neutral'} icon={warning ? undefined : Calculator} role="status">
       About {formatUsd(estimateUsd)} for {formatCount(items, 'item')}, written by {writer.name} and checked by{' '}
-      {checker.name}.{items < request.items && ' There are no more passages without an item.'}
-      {isOver && ' That is above the cap, so it would stop there with fewer items.'}
+      {checker.name}.{items < request.items && ' There are no more passages without an item.'}{' '}
+      {warning || `The smallest cap that works is ${formatUsd(leastCapUsd)}.`}
     </Note>
   );
 }

@@ -1,7 +1,6 @@
 import { placeOf } from '@forge/domain';
 import { Button, Group, Paper, SimpleGrid, Stack, Text, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { useDisclosure } from '@mantine/hooks';
 import { Check, Pencil, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client';
@@ -10,25 +9,34 @@ import { FormDialog } from '../../ui/form-dialog';
 import { LongText } from '../../ui/long-text';
 import { notifyError } from '../../ui/notify';
 import { Labelled } from '../../ui/page';
+import { useSteady } from '../../ui/steady';
 import { Tag } from '../../ui/status';
 import { type GoldenItemFragment, ReviewGoldenItemDocument } from './golden.generated';
 
 type Edits = Pick<GoldenItemFragment, 'question' | 'answer'>;
 
-/** An item beside the passage that it was written from. */
-export function GoldenCard({
-  item,
-  onReviewed,
-}: {
+interface Props {
   item: GoldenItemFragment;
   onReviewed: () => void;
-}): ReactNode {
-  const { id, status, question, answer, reason, edited, document, passage } = item;
-  const [editing, { open, close }] = useDisclosure();
-  const review = (to: typeof status, edits?: Edits): Promise<void> =>
-    client
-      .mutate({ mutation: ReviewGoldenItemDocument, variables: { id, status: to, ...edits } })
-      .then(onReviewed);
+}
+
+function review(
+  { id }: GoldenItemFragment,
+  status: GoldenItemFragment['status'],
+  edits?: Partial<Edits>,
+): Promise<unknown> {
+  return client.mutate({ mutation: ReviewGoldenItemDocument, variables: { id, status, ...edits } });
+}
+
+/** An item beside the passage that it was written from. */
+export function GoldenCard({ item, onReviewed, onEdit }: Props & { onEdit: () => void }): ReactNode {
+  const { status, question, answer, reason, edited, document, passage } = item;
+  const isSteady = useSteady(status);
+
+  function decide(to: typeof status): void {
+    if (isSteady) review(item, to).then(onReviewed, notifyError);
+  }
+
   return (
     <Paper component="article" aria-label={question} withBorder p="md" style={{ overflowWrap: 'anywhere' }}>
       <SimpleGrid cols={{ base: 1, sm: 2 }}>
@@ -47,12 +55,13 @@ export function GoldenCard({
                 <Button
                   size="xs"
                   leftSection={<Check />}
-                  onClick={() => void review('accepted').catch(notifyError)}
+                  aria-disabled={!isSteady}
+                  onClick={() => decide('accepted')}
                 >
                   Accept
                 </Button>
               )}
-              <Button size="xs" variant="default" leftSection={<Pencil />} onClick={open}>
+              <Button size="xs" variant="default" leftSection={<Pencil />} onClick={onEdit}>
                 Edit
               </Button>
               {status !== 'rejected' && (
@@ -60,7 +69,8 @@ export function GoldenCard({
                   size="xs"
                   variant="default"
                   leftSection={<X />}
-                  onClick={() => void review('rejected').catch(notifyError)}
+                  aria-disabled={!isSteady}
+                  onClick={() => decide('rejected')}
                 >
                   Reject
                 </Button>
@@ -70,32 +80,38 @@ export function GoldenCard({
         </Stack>
         <Paper bg="var(--sunken)" p="sm">
           <Labelled label={[document, placeOf(item)].filter(Boolean).join(' · ')}>
-            <LongText text={passage} />
+            {passage ? (
+              <LongText text={passage} />
+            ) : (
+              <Text size="sm" c="dimmed">
+                The document has been replaced or deleted, and no longer has the passage that this was written
+                from.
+              </Text>
+            )}
           </Labelled>
         </Paper>
       </SimpleGrid>
-      {editing && (
-        <EditDialog
-          initialValues={{ question, answer }}
-          onSubmit={(edits) => review('accepted', edits).then(close)}
-          onClose={close}
-        />
-      )}
     </Paper>
   );
 }
 
-function EditDialog({
-  initialValues,
-  ...props
-}: {
-  initialValues: Edits;
-  onSubmit: (edits: Edits) => Promise<void>;
-  onClose: () => void;
-}): ReactNode {
-  const form = useForm({ initialValues });
+export function EditGoldenDialog({ item, onReviewed, onClose }: Props & { onClose: () => void }): ReactNode {
+  const form = useForm<Edits>({ initialValues: { question: item.question, answer: item.answer } });
+  // Only what was changed here is sent, so that someone else's edit of the other field stays.
+  const changed = (field: keyof Edits): string | undefined =>
+    form.isDirty(field) ? form.values[field] : undefined;
+  const save = (): Promise<void> =>
+    review(item, 'accepted', { question: changed('question'), answer: changed('answer') })
+      .then(onReviewed)
+      .then(onClose);
   return (
-    <FormDialog title="Edit the item" submitLabel="Save and accept" form={form} {...props}>
+    <FormDialog
+      title="Edit the item"
+      submitLabel="Save and accept"
+      form={form}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <Textarea label="Question" autosize data-autofocus {...form.getInputProps('question')} />
       <Textarea label="Answer" autosize minRows={2} {...form.getInputProps('answer')} />
     </FormDialog>

@@ -21,7 +21,9 @@ export const embedRoutes = [
   createRoute({
     ...list,
     path: '/embeds',
-    staticData: { nav: { group: 'Operate', label: 'Embeds', icon: AppWindow } },
+    staticData: {
+      nav: { group: 'Connections', label: 'Embeds', about: 'Chats on your own websites', icon: AppWindow },
+    },
     component: lazyRouteComponent(embeds, 'EmbedsPage'),
   }),
   createRoute({ ...create, path: '/new/embed', component: lazyRouteComponent(embeds, 'NewEmbedPage') }),

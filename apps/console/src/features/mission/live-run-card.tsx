@@ -1,10 +1,11 @@
-import { formatCost, hasEnded } from '@forge/domain';
+import { hasEnded } from '@forge/domain';
 import { Group, Paper, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { TextLink } from '../../ui/links';
 import { StatusBadge, Tag } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { PendingApprovals } from '../approvals/pending-approvals';
+import { RunCost } from '../runs/cost';
 import { Standing } from '../runs/standing';
 import { StopButton } from '../runs/stop-button';
 import { formatTokens, TRIGGERS } from '../runs/words';
@@ -45,7 +46,7 @@ export function LiveRunCard({ run, underAnother, onStopped }: Props): ReactNode 
               {currentStep && <Tag>{currentStep}</Tag>}
             </Group>
             <Text size="sm" c="dimmed">
-              <Purpose run={run} /> · {formatTokens(run)} · cost {formatCost(run.costUsd)} ·{' '}
+              <Purpose run={run} /> · {formatTokens(run)} · cost <RunCost {...run} /> ·{' '}
               <Elapsed from={createdAt} to={endedAt} />
             </Text>
           </div>

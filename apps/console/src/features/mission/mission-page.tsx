@@ -1,4 +1,4 @@
-import { formatCost, hasEnded, RUN_STATUSES } from '@forge/domain';
+import { hasEnded, RUN_STATUSES } from '@forge/domain';
 import { Code, SegmentedControl, Stack, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { Radar, ServerOff } from 'lucide-react';
@@ -7,11 +7,14 @@ import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { useSetFilters } from '../../ui/filters';
+import { formatCount } from '../../ui/format';
 import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
+import { MovingRows } from '../../ui/steady';
 import { EmptyState, Note } from '../../ui/states';
 import { StatusBadge } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
+import { RunCost } from '../runs/cost';
 import { RunsChangedDocument } from '../runs/list.generated';
 import { formatTokens } from '../runs/words';
 import { LiveRunCard, Purpose } from './live-run-card';
@@ -41,7 +44,6 @@ const HISTORY: Column<LiveRunFragment>[] = [
   {
     title: 'Ended',
     width: 130,
-    optional: true,
     cell: ({ endedAt }) => endedAt && <RelativeTime at={endedAt} />,
   },
   {
@@ -52,7 +54,7 @@ const HISTORY: Column<LiveRunFragment>[] = [
     cell: ({ createdAt, endedAt }) => <Elapsed from={createdAt} to={endedAt} />,
   },
   { title: 'Tokens', width: 160, optional: true, align: 'right', cell: formatTokens },
-  { title: 'Cost', width: 104, optional: true, align: 'right', cell: ({ costUsd }) => formatCost(costUsd) },
+  { title: 'Cost', width: 136, optional: true, align: 'right', cell: RunCost },
 ];
 
 export function MissionPage(): ReactNode {
@@ -80,7 +82,7 @@ export function MissionPage(): ReactNode {
 function Runs({ isLive }: { isLive: boolean }): ReactNode {
   const { after } = useSearch({ from: '/app/mission-control' });
   const status = RUN_STATUSES.filter((each) => hasEnded(each) !== isLive);
-  const query = useLoad(MissionRunsDocument, { status, nested: isLive, after });
+  const query = useLoad(MissionRunsDocument, { status, isLive, after });
   useLive(RunsProgressedDocument, query.refresh);
   // A run can begin and end between two looks at those that are open.
   useLive(RunsChangedDocument, query.refresh);
@@ -100,15 +102,19 @@ function Runs({ isLive }: { isLive: boolean }): ReactNode {
         {(rows) =>
           isLive ? (
             <Stack gap="xs">
-              {/* Oldest first, so that a new one moves no button. */}
-              {rows.toReversed().map((run) => (
-                <LiveRunCard
-                  key={run.id}
-                  run={run}
-                  underAnother={rows.some(({ id }) => id === run.parentId)}
-                  onStopped={query.refresh}
-                />
-              ))}
+              <Text size="sm" c="dimmed">
+                {formatCount(query.data?.runs.total ?? rows.length, 'run')} under way. Those that need a
+                person come first, by the nearest deadline.
+              </Text>
+              <MovingRows rows={rows}>
+                {(run) => (
+                  <LiveRunCard
+                    run={run}
+                    underAnother={rows.some(({ id }) => id === run.parentId)}
+                    onStopped={query.refresh}
+                  />
+                )}
+              </MovingRows>
             </Stack>
           ) : (
             <DataTable label="Ended runs" columns={HISTORY} rows={rows} />

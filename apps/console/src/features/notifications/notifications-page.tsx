@@ -13,6 +13,7 @@ import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { Tag } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
+import { ApprovalsChangedDocument } from '../approvals/changes.generated';
 import {
   MarkNotificationsReadDocument,
   NotificationsDocument,
@@ -47,17 +48,19 @@ const COLUMNS: Column<Notification>[] = [
     width: 80,
     cell: ({ readAt }) => !readAt && <Tag tone="active">New</Tag>,
   },
-  { title: 'When', width: 140, optional: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
+  { title: 'When', width: 140, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
 ];
 
 export function NotificationsPage(): ReactNode {
   const { after } = useSearch({ from: '/app/notifications' });
   const query = useLoad(NotificationsDocument, { after });
   useLive(NotificationsChangedDocument, query.refresh);
+  // One that has been read still changes when its question is decided.
+  useLive(ApprovalsChangedDocument, query.refresh);
   const [byMail, setByMail] = usePreference<boolean>('mail', [true, false]);
   const empty = (
     <EmptyState icon={Bell} title="Nothing to tell">
-      Questions for you show here, and so do the runs that you are listed to hear of.
+      Questions and issues for you show here, and so do the runs that you are listed to hear of.
     </EmptyState>
   );
   return (

@@ -4,6 +4,7 @@ import {
   type HttpRequest,
   isOpenCall,
   isReplyKind,
+  isStoppedCall,
   type Json,
   KNOWLEDGE_TOOL,
   parseJsonText,
@@ -97,6 +98,7 @@ export function Call({ visit, call, startsOpen }: Props & { startsOpen: boolean 
         <span className={classes.figures}>
           <span className={classes.quiet}>
             {inputTokens !== null && `${formatTokens(call)} · cost ${formatCost(costUsd)} · `}
+            {kind === 'model' && inputTokens === null && costUsd ? `${formatCost(costUsd)} reserved · ` : ''}
             {startedAt && <Elapsed from={startedAt} to={endedAt} />}
           </span>
           {status === 'succeeded' ? <StatusIcon status={status} /> : <StatusBadge status={status} />}
@@ -122,6 +124,7 @@ export function Reply({ visit, call }: Props): ReactNode {
   const { data, error } = useCallContent({ visit, call });
   const content = data?.run.visit?.calls.nodes[0];
   if (!content) return <ErrorNote error={error} />;
+  if (isStoppedCall(content.status)) return <CutReply text={content.text} stopped />;
   if (content.status !== 'started')
     return content.text && <Result kind="model" text={content.text} structured={null} />;
   const place = { visit: visit.number, item: visit.item, call: call.number };
@@ -176,8 +179,8 @@ function Content({ visit, call }: Props): ReactNode {
         />
       ) : call.name === KNOWLEDGE_TOOL && isSearchResult(structured) ? (
         <Found {...structured} />
-      ) : isReplyKind(call.kind) && status === 'failed' ? (
-        <CutReply text={text} />
+      ) : isReplyKind(call.kind) && (status === 'failed' || isStoppedCall(status)) ? (
+        <CutReply text={text} stopped={isStoppedCall(status)} />
       ) : (
         <Result kind={call.kind} text={text} structured={structured} />
       )}

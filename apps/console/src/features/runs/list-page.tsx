@@ -1,4 +1,4 @@
-import { formatCost, hasEnded, RUN_STATUSES } from '@forge/domain';
+import { hasEnded, RUN_STATUSES } from '@forge/domain';
 import { Group, Select, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { Activity, SearchX } from 'lucide-react';
@@ -14,6 +14,7 @@ import { EmptyState } from '../../ui/states';
 import { StatusBadge, STATUSES } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { RunnablePicker } from '../definitions/runnable-picker';
+import { RunCost } from './cost';
 import { RunsChangedDocument, RunsDocument, type RunsQuery } from './list.generated';
 import { OPEN_RUN_POLL_MS, TRIGGERS } from './words';
 
@@ -35,7 +36,7 @@ const COLUMNS: Column<Row>[] = [
   },
   { title: 'Status', width: 136, cell: ({ status }) => <StatusBadge status={status} /> },
   { title: 'By', width: 130, optional: true, cell: ({ actor }) => actor.name },
-  { title: 'Started', width: 140, optional: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
+  { title: 'Started', width: 140, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
   {
     title: 'Duration',
     width: 100,
@@ -43,7 +44,7 @@ const COLUMNS: Column<Row>[] = [
     align: 'right',
     cell: ({ createdAt, endedAt }) => <Elapsed from={createdAt} to={endedAt} />,
   },
-  { title: 'Cost', width: 104, optional: true, align: 'right', cell: ({ costUsd }) => formatCost(costUsd) },
+  { title: 'Cost', width: 136, optional: true, align: 'right', cell: RunCost },
 ];
 
 export function RunsPage(): ReactNode {

@@ -36,13 +36,13 @@ export function Reasoning({ text }: { text: string | null }): ReactNode {
 }
 
 /** What had come of a reply that is not whole. */
-export function CutReply({ text }: { text: string | null }): ReactNode {
+export function CutReply({ text, stopped }: { text: string | null; stopped?: boolean }): ReactNode {
   if (!text) return null;
   return (
     <Stack role="group" aria-label="Reply" gap={4}>
       <Markdown text={text} />
       <div>
-        <Tag tone="attention">Cut short</Tag>
+        <Tag tone="attention">{stopped ? 'Stopped' : 'Cut short'}</Tag>
       </div>
     </Stack>
   );

@@ -1,4 +1,4 @@
-import { hasEnded } from '@forge/domain';
+import { COPILOT, hasEnded } from '@forge/domain';
 import { useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
@@ -37,7 +37,7 @@ export function RunPage(): ReactNode {
       actions={
         hasEnded(run.status) ? (
           <>
-            {!run.evaluationRunId && <AddCaseButton runId={run.id} />}
+            {!run.evaluationRunId && run.name !== COPILOT && <AddCaseButton runId={run.id} />}
             <RetryButton run={run} />
           </>
         ) : (

@@ -11,7 +11,7 @@ export function StopButton({
   run,
   onStopped,
 }: {
-  run: Pick<Run, 'id' | 'canControl'>;
+  run: Pick<Run, 'id' | 'name' | 'canControl'>;
   onStopped: () => void;
 }): ReactNode {
   const [asking, { open, close }] = useDisclosure();
@@ -32,8 +32,8 @@ export function StopButton({
           onClose={close}
         >
           <Text size="sm">
-            The call in flight is aborted, and any runs that it started stop too. What has been done is not
-            undone.
+            The call that {run.name} has in flight is aborted, and any runs that it started stop too. What has
+            been done is not undone.
           </Text>
         </ConfirmDialog>
       )}

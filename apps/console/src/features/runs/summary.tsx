@@ -5,6 +5,7 @@ import { Labelled } from '../../ui/page';
 import { StatusBadge, Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { pathOf } from '../definitions/words';
+import { RunCost } from './cost';
 import type { Run } from './live-run';
 import classes from './run.module.css';
 import { formatTokens } from './words';
@@ -22,7 +23,7 @@ export function RunBadges({ run }: { run: Run }): ReactNode {
 }
 
 export function Facts({ run }: { run: Run }): ReactNode {
-  const { name, version, actor, createdAt, endedAt, costUsd, spendCapUsd, parentId, retryOf } = run;
+  const { name, version, actor, createdAt, endedAt, spendCapUsd, parentId, retryOf } = run;
   return (
     <div className={classes.facts}>
       <Labelled label="Definition">
@@ -38,7 +39,8 @@ export function Facts({ run }: { run: Run }): ReactNode {
       </Labelled>
       <Labelled label="Tokens">{formatTokens(run)}</Labelled>
       <Labelled label="Cost">
-        {formatCost(costUsd)}
+        <RunCost {...run} />
+        {run.costIsReserved && ' (reserved)'}
         {spendCapUsd !== null && ` of ${formatCost(spendCapUsd)}`}
       </Labelled>
       {parentId && <RunFact label="Called by" id={parentId} />}

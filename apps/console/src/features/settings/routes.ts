@@ -8,12 +8,12 @@ import {
   Plug,
   ScrollText,
   Server,
+  UserRound,
   Users,
 } from 'lucide-react';
 import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
-const group = 'Settings';
 
 const sends = {
   getParentRoute,
@@ -25,34 +25,62 @@ const sends = {
 export const settingsRoutes = [
   createRoute({
     getParentRoute,
-    path: '/settings/profile',
-    component: lazyRouteComponent(() => import('./people/profile-page'), 'ProfilePage'),
+    path: '/connections',
+    component: lazyRouteComponent(() => import('./section-pages'), 'ConnectionsPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/settings',
+    component: lazyRouteComponent(() => import('./section-pages'), 'SettingsPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/workspace',
-    staticData: { nav: { group, label: 'Workspace', icon: Building2 } },
+    staticData: {
+      nav: {
+        group: 'Settings',
+        label: 'Workspace',
+        about: 'Rename, switch, leave or create one',
+        icon: Building2,
+      },
+    },
     component: lazyRouteComponent(() => import('./people/workspace-page'), 'WorkspacePage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/members',
     validateSearch: searchParams('show', 'q', 'after'),
-    staticData: { nav: { group, label: 'Members', icon: Users } },
+    staticData: { nav: { group: 'Settings', label: 'Members', about: 'Roles and invitations', icon: Users } },
     component: lazyRouteComponent(() => import('./people/members-page'), 'MembersPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/models',
     validateSearch: searchParams('add', 'after'),
-    staticData: { nav: { group, label: 'Models', icon: Cpu, role: 'builder' } },
+    staticData: {
+      nav: {
+        group: 'Connections',
+        label: 'Models',
+        about: 'The providers and models that agents think with',
+        icon: Cpu,
+        role: 'builder',
+      },
+    },
     component: lazyRouteComponent(() => import('./models/models-page'), 'ModelsPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/tools',
     validateSearch: searchParams('add'),
-    staticData: { nav: { group, label: 'MCP servers', icon: Plug, role: 'builder' } },
+    staticData: {
+      nav: {
+        group: 'Connections',
+        label: 'MCP servers',
+        about: 'The servers whose tools agents call',
+        icon: Plug,
+        role: 'builder',
+      },
+    },
     component: lazyRouteComponent(() => import('./tools/tools-page'), 'ToolsPage'),
   }),
   createRoute({
@@ -65,14 +93,30 @@ export const settingsRoutes = [
     getParentRoute,
     path: '/settings/runtimes',
     validateSearch: searchParams('add', 'after'),
-    staticData: { nav: { group, label: 'Runtimes', icon: Server, role: 'builder' } },
+    staticData: {
+      nav: {
+        group: 'Connections',
+        label: 'Runtimes',
+        about: 'Outside agents that do a turn of work, such as Hermes or Codex',
+        icon: Server,
+        role: 'builder',
+      },
+    },
     component: lazyRouteComponent(() => import('./runtimes/runtimes-page'), 'RuntimesPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/channels',
     validateSearch: searchParams('add', 'after'),
-    staticData: { nav: { group, label: 'Channels', icon: Megaphone, role: 'admin' } },
+    staticData: {
+      nav: {
+        group: 'Connections',
+        label: 'Channels',
+        about: 'Where notifications go: mail, Slack or a webhook',
+        icon: Megaphone,
+        role: 'admin',
+      },
+    },
     component: lazyRouteComponent(() => import('./channels/channels-page'), 'ChannelsPage'),
   }),
   createRoute({ ...sends, path: '/settings/channels/$name' }),
@@ -81,21 +125,52 @@ export const settingsRoutes = [
     getParentRoute,
     path: '/settings/secrets',
     validateSearch: searchParams('add', 'q', 'after'),
-    staticData: { nav: { group, label: 'Secrets', icon: LockKeyhole, role: 'admin' } },
+    staticData: {
+      nav: {
+        group: 'Connections',
+        label: 'Secrets',
+        about: 'Keys and passwords, which the others refer to by name',
+        icon: LockKeyhole,
+        role: 'admin',
+      },
+    },
     component: lazyRouteComponent(() => import('./secrets-page'), 'SecretsPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/keys',
     validateSearch: searchParams('add', 'role', 'after'),
-    staticData: { nav: { group, label: 'API keys', icon: KeyRound } },
+    staticData: {
+      nav: {
+        group: 'Settings',
+        label: 'API keys',
+        about: 'For the command line, scripts and outside agents',
+        icon: KeyRound,
+      },
+    },
     component: lazyRouteComponent(() => import('./keys-page'), 'KeysPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/settings/audit',
     validateSearch: searchParams('q', 'action', 'by', 'from', 'to', 'after'),
-    staticData: { nav: { group, label: 'Audit log', icon: ScrollText, role: 'admin' } },
+    staticData: {
+      nav: {
+        group: 'Settings',
+        label: 'Audit log',
+        about: 'Who did what, and when',
+        icon: ScrollText,
+        role: 'admin',
+      },
+    },
     component: lazyRouteComponent(() => import('./audit-page'), 'AuditPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/settings/profile',
+    staticData: {
+      nav: { group: 'Settings', label: 'Profile', about: 'Your name and password', icon: UserRound },
+    },
+    component: lazyRouteComponent(() => import('./people/profile-page'), 'ProfilePage'),
   }),
 ] as const;

@@ -10,7 +10,7 @@ import { Section } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { StatusBadge, Tag, type Tone } from '../../ui/status';
-import { RelativeTime } from '../../ui/time';
+import { ExactTime } from '../../ui/time';
 import { RunsChangedDocument } from '../runs/list.generated';
 import {
   DeliveriesDocument,
@@ -53,7 +53,7 @@ const RESULT: Column<{ run: { id: string; status: RunStatus } | null; reason: st
 };
 
 const FIRING_COLUMNS: Column<Firing>[] = [
-  { title: 'Due', width: 140, cell: ({ dueAt }) => <RelativeTime at={dueAt} /> },
+  { title: 'Due', width: 216, cell: ({ dueAt }) => <ExactTime at={dueAt} /> },
   {
     title: 'Outcome',
     width: 120,
@@ -63,14 +63,14 @@ const FIRING_COLUMNS: Column<Firing>[] = [
 ];
 
 const DELIVERY_COLUMNS: Column<Delivery>[] = [
-  { title: 'Received', width: 140, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
+  { title: 'Received', width: 216, cell: ({ createdAt }) => <ExactTime at={createdAt} /> },
   { title: 'Outcome', width: 120, cell: ({ outcome }) => <Outcome of={outcome} /> },
   RESULT,
   {
     title: 'Size',
     width: 100,
     align: 'right',
-    optional: true,
+
     cell: ({ bytes }) => (bytes === null ? '–' : formatBytes(bytes)),
   },
 ];

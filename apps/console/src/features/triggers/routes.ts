@@ -16,7 +16,14 @@ export const triggerRoutes = [
     getParentRoute,
     path: '/triggers',
     validateSearch: searchParams('after'),
-    staticData: { nav: { group: 'Operate', label: 'Triggers', icon: Zap } },
+    staticData: {
+      nav: {
+        group: 'Connections',
+        label: 'Triggers',
+        about: 'The schedules and webhooks that start runs',
+        icon: Zap,
+      },
+    },
     component: lazyRouteComponent(() => import('./list-pages'), 'AllTriggersPage'),
   }),
   createRoute({ ...ofTarget, path: '/agents/$name/triggers' }),

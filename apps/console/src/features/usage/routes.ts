@@ -7,7 +7,14 @@ export const usageRoutes = [
     getParentRoute: () => appRoute,
     path: '/usage',
     validateSearch: searchParams('days', 'view'),
-    staticData: { nav: { group: 'Operate', label: 'Usage', icon: ChartColumn } },
+    staticData: {
+      nav: {
+        group: 'Settings',
+        label: 'Usage',
+        about: 'Runs, failures and spend, by day and by agent',
+        icon: ChartColumn,
+      },
+    },
     component: lazyRouteComponent(() => import('./usage-page'), 'UsagePage'),
   }),
 ] as const;

@@ -94,15 +94,16 @@ export function UsagePage(): ReactNode {
   );
 }
 
-function Headline({ total }: { total: Totals }): ReactNode {
+function Headline({ total }: Pick<Usage, 'total'>): ReactNode {
   const isAdmin = useHasRole('admin');
   const figures = {
     Runs: formatCount(total.runs),
     Failures: formatCount(total.failures),
     Spend: formatSpend(total),
   };
+  const modelRuns = total.unpricedRuns - total.outsideRuns;
   const unpriced = [
-    ...(total.unpricedRuns > 0 ? [formatCount(total.unpricedRuns, 'run')] : []),
+    ...(modelRuns > 0 ? [formatCount(modelRuns, 'run')] : []),
     ...(total.unpricedCalls > 0 ? [`${formatCount(total.unpricedCalls, 'call')} outside runs`] : []),
   ];
   return (
@@ -118,7 +119,13 @@ function Headline({ total }: { total: Totals }): ReactNode {
           </Paper>
         ))}
       </SimpleGrid>
-      {isPartial(total) && (
+      {total.outsideRuns > 0 && (
+        <Note tone="neutral">
+          The cost of {formatCount(total.outsideRuns, 'run')} is unknown, because a runtime or an outside
+          agent did the work and reported no cost.
+        </Note>
+      )}
+      {unpriced.length > 0 && (
         <Note tone="neutral">
           The cost of {unpriced.join(' and ')} is unknown, because a model had no price.{' '}
           {isAdmin && (

@@ -23,7 +23,7 @@ export const generateGoldenSetTool = defineProposal({
   }),
 
   async propose(ctx, request) {
-    const { writer, checker, items, estimateUsd } = await estimateGoldenSet(ctx, request);
+    const { writer, checker, items, estimateUsd, leastCapUsd } = await estimateGoldenSet(ctx, request);
     return {
       review: {
         summary: `Generate a golden set for ${request.collection}`,
@@ -35,13 +35,15 @@ export const generateGoldenSetTool = defineProposal({
           Writer: writer.name,
           Checker: checker.name,
           Estimate: `About ${formatUsd(estimateUsd)}`,
+          'Smallest cap that works': formatUsd(leastCapUsd),
         }),
         notes: [],
         estimateUsd,
+        leastCapUsd,
       },
       // Not the number of items: the review follows that, and the cap bounds it.
       basis: [(await getCollection(ctx, request.collection)).id, writer.id, checker.id].join('/'),
-      form: { schema: CAP, sample: { capUsd: 1 } },
+      form: { schema: CAP, sample: { capUsd: Math.max(leastCapUsd, 1) } },
       async carryOut(joined, { capUsd }) {
         const { id } = await generateGoldenSet(joined, {
           ...request,

@@ -15,7 +15,7 @@ export function ToolButton({ icon: Icon, ...props }: ToolProps): ReactNode {
 }
 
 export function AddButton(props: { onClick: () => void; children: ReactNode }): ReactNode {
-  return <ToolButton icon={Plus} w="fit-content" {...props} />;
+  return <ToolButton icon={Plus} w="fit-content" data-repeatable {...props} />;
 }
 
 export function RemoveButton({ what, onClick }: { what: string; onClick: () => void }): ReactNode {

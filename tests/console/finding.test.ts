@@ -1,0 +1,133 @@
+import type { Page } from 'playwright-core';
+import { until } from '../support/until';
+import { useWorld } from '../support/world';
+import { dialog, goTo, link, tabsOf } from './actions';
+import { button, expectAccessible, see, useBrowser } from './browser';
+
+const world = useWorld({ console: true });
+const tabIn = tabsOf(world, useBrowser());
+
+/** The cells whose text is cut off, or runs out of the screen. */
+const cutCells = (page: Page) =>
+  page
+    .locator('td:visible')
+    .evaluateAll((cells: any[]) =>
+      cells
+        .filter((cell) => cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > 375)
+        .map((cell) => cell.innerText),
+    );
+
+it('puts the most urgent first in the Inbox and in Mission Control, across pages and with a total', async () => {
+  const s = await world.scene();
+  const asking = (name: string, timeout?: string) => ({
+    name,
+    steps: [{ id: 'ask', approval: { message: name, timeout } }],
+  });
+  await s.define([
+    { name: 'rests', steps: [{ id: 'rest', wait: '1h' }] },
+    asking('later', '3h'),
+    asking('soon', '1h'),
+    asking('older'),
+    asking('newer'),
+  ]);
+  await s.start({ name: 'rests' });
+  for (const name of ['older', 'later', 'soon', 'newer']) await s.pending(await s.start({ name }));
+  const paged = async (list: string, field: string) => {
+    const names = [];
+    for (let after = null, more = true; more;) {
+      const { page }: any = await s.gql(
+        `query ($after: String) { page: ${list}(urgentFirst: true, first: 1, after: $after) { nodes { name: ${field} } pageInfo { endCursor hasNextPage } } }`,
+        { after },
+      );
+      names.push(page.nodes[0].name);
+      ({ endCursor: after, hasNextPage: more } = page.pageInfo);
+    }
+    return names;
+  };
+  const order = ['soon', 'later', 'older', 'newer'];
+  expect([await paged('approvals', 'source'), await paged('runs', 'name')]).toEqual([
+    order,
+    [...order, 'rests'],
+  ]);
+
+  const page = await tabIn(s);
+  await page.goto('/inbox');
+  await see(page, '4 waiting, the most urgent first');
+  expect(await page.getByRole('list', { name: 'Approvals' }).locator('p').allInnerTexts()).toEqual(order);
+  await goTo(page, 'Mission Control');
+  await see(page, '5 runs under way');
+  expect(
+    await page
+      .getByRole('article', { name: /^Run of/ })
+      .evaluateAll((cards: any[]) => cards.map((card) => card.ariaLabel)),
+  ).toEqual([...order, 'rests'].map((name) => `Run of ${name}`));
+  await expectAccessible(page);
+});
+
+it('fits the sidebar on a laptop, and finds pages, definitions and runs by Ctrl-K', async () => {
+  const s = await world.scene();
+  const run = await s.run({ title: 'Refund desk', steps: [{ id: 'say', prompt: 'Hi' }] });
+  const page = await tabIn(s);
+  await page.goto('/connections');
+  await link(page, 'Secrets').waitFor();
+  const sidebar = page.getByRole('navigation', { name: 'Main' });
+  expect(await sidebar.evaluate((nav) => nav.scrollHeight - nav.clientHeight)).toBe(0);
+  await expectAccessible(page);
+  await link(page, 'Models').click();
+  await page.waitForURL('/settings/models');
+  expect(await sidebar.locator('[aria-current]').allInnerTexts()).toEqual(['Connections']);
+  await expectAccessible(page);
+
+  const find = async (text: string, option: RegExp) => {
+    await page.keyboard.press('Control+k');
+    await dialog(page).getByRole('combobox').fill(text);
+    await page.getByRole('option', { name: option }).waitFor();
+  };
+  await find('audit', /Audit log/);
+  await page.keyboard.press('Enter');
+  await page.waitForURL('/settings/audit');
+  await find('refund', /Run of Refund desk/);
+  await expectAccessible(page);
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('Enter');
+  await page.waitForURL(`/runs/${run.id}`);
+  await find('refund', /^Refund desk/);
+  await page.keyboard.press('Enter');
+  await page.waitForURL('/workflows/main*');
+  await find(run.id.slice(-8), /Run of Refund desk/);
+  await dialog(page).getByRole('combobox').fill('100%');
+  await see(dialog(page), 'Nothing matches');
+  await page.keyboard.press('Escape');
+  await dialog(page).waitFor({ state: 'detached' });
+});
+
+it("shows a schedule's history and a webhook's log whole on a phone, with exact times", async () => {
+  const s = await world.scene();
+  await s.define([
+    { steps: [{ id: 'say', prompt: 'Hi' }] },
+    { kind: 'schedule', name: 'nightly', target: 'main', cron: '0 3 1 1 *' },
+    { kind: 'webhook', name: 'orders', target: 'main' },
+  ]);
+  await s.gql('mutation { runScheduleNow(name: "nightly") { id } }');
+  const { webhook } = await s.gql('mutation { webhook: rotateWebhook(name: "orders") { url } }');
+  await fetch(webhook.url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: '{"order": ',
+  });
+  const page = await tabIn(s, { phone: true });
+  for (const path of ['/schedules/nightly', '/webhooks/orders']) {
+    await page.goto(path);
+    await see(page.getByRole('table'), /\d:\d\d:\d\d/);
+    expect(await cutCells(page)).toEqual([]);
+    await page.getByRole('table').scrollIntoViewIfNeeded();
+    await expectAccessible(page);
+  }
+  await button(page, 'Open the menu').tap();
+  await goTo(page, 'Runs');
+  const time = page.getByRole('table').locator('time').first();
+  await time.tap();
+  await until(async () => /\d:\d\d:\d\d/.test(await time.innerText()));
+  expect(await cutCells(page)).toEqual([]);
+  await expectAccessible(page);
+});
