@@ -10,11 +10,6 @@ export class Attention1798200000022 implements MigrationInterface {
 
       ALTER TABLE notices ADD issue_id uuid, ADD recipient_id uuid, ADD closed_at timestamptz;
       CREATE INDEX notices_of_approval ON notices (approval_id) WHERE approval_id IS NOT NULL;
-      UPDATE notices n SET closed_at = a.decided_at FROM approvals a
-      WHERE a.id = n.approval_id AND NOT EXISTS (
-        SELECT FROM approvals WHERE (run_id, visit) = (a.run_id, a.visit) AND status = 'pending');
-      UPDATE notifications f SET read_at = n.closed_at FROM notices n
-      WHERE n.id = f.notice_id AND f.read_at IS NULL AND n.closed_at IS NOT NULL;
 
       CREATE INDEX approvals_decided ON approvals (workspace_id, decided_at DESC) WHERE decided_at IS NOT NULL;
       CREATE INDEX run_calls_unreported ON run_calls (run_id)

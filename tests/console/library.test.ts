@@ -1,3 +1,5 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { HANDBOOK, pdfOf, PLUGIN, skillFile, zipOf } from '../library/files';
 import { Library, scholar } from '../library/library';
@@ -128,16 +130,16 @@ it('generates a golden set, reviews it, evaluates with it and compares two versi
   await link(page, 'Evaluate with it').click();
   await fill(page, { Name: 'Checks' });
   await choose(page, 'Agent or workflow', 'main');
+  await page.getByRole('button', { name: /^Import CSV/ }).focus();
   await chooseFile(page, 'cases.csv', 'Question;Answer;Source\nWho needs a permit?;Each car;handbook.md');
+  await confirm(page, 'Import');
   await group(page, 'Case 1').waitFor();
   await expectAccessible(page);
   await button(page, 'Create').click();
   const run = async (verdict: string) => {
     await button(page, 'Run').click();
     await confirm(page, 'Run');
-    await see(page.getByRole('status', { name: 'Result' }), verdict).catch(async (e) => {
-      throw new Error(await page.locator('main').innerText());
-    }); //DIAG
+    await see(page.getByRole('status', { name: 'Result' }), verdict);
   };
   await run('Passed');
   await see(group(page, 'judge'), 'Model-labelled');
@@ -150,4 +152,77 @@ it('generates a golden set, reviews it, evaluates with it and compares two versi
   await link(page, 'checks').click();
   await page.getByRole('img', { name: /retrieval: v1 100%, v2 0%/ }).waitFor();
   await expectAccessible(page);
+});
+
+it('keeps the documents of two folders, asks before it replaces one, and opens no other passage for a citation', async () => {
+  const s = await world.scene();
+  const library = new Library(s);
+  await library.fill({ 'rules.md': 'Parcels leave at four.' });
+  const page = await tabIn(s);
+  await page.goto('/knowledge/docs');
+  const box = (await row(page, 'rules.md').boundingBox())!;
+  const files = ['2023', '2024'].map((year) => {
+    const folder = join(mkdtempSync(join(world.stack.home, 'drop-')), year);
+    mkdirSync(folder);
+    writeFileSync(join(folder, 'policy.md'), `The policy of ${year}.`);
+    return folder;
+  });
+  const browser = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+    await browser.send('Input.dispatchDragEvent', {
+      type,
+      x: box.x + 20,
+      y: box.y + 10,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  for (const name of ['2023/policy.md', '2024/policy.md']) await see(row(page, name), 'Ready');
+
+  await link(page, 'rules.md').click();
+  const citation = (await link(page, 'rules.md #1').getAttribute('href'))!;
+  await page.goto(citation);
+  await see(page.getByRole('article'), 'at four');
+  await page.goto('/knowledge/docs');
+  await row(page, 'rules.md').waitFor();
+  for (const answer of ['Keep what is there', 'Replace']) {
+    await chooseFile(page, 'rules.md', 'Parcels leave at noon.');
+    await see(dialog(page), 'Replace 1 document?');
+    expect((await library.best('parcels')).text).toContain('at four');
+    await expectAccessible(page);
+    await confirm(page, answer);
+  }
+  await see(page, 'Replaced 1 document.');
+  await library.ingested();
+  await page.goto(citation);
+  await see(page, 'has changed since it was cited');
+  expect(await page.getByRole('article').count()).toBe(0);
+  await link(page, 'Read the document as it is now').click();
+  await see(page.getByRole('article'), 'at noon');
+});
+
+it('maps the columns of a case file, doubles nothing on a second import, and can replace the cases', async () => {
+  const s = await world.scene();
+  await s.define([
+    { kind: 'agent' },
+    { kind: 'evaluation', name: 'checks', target: 'main', cases: [{ input: 'Old', expected: 'x' }] },
+  ]);
+  const page = await tabIn(s);
+  await page.goto('/evaluations/checks/edit');
+  await group(page, 'Case 1').waitFor();
+  await chooseFile(page, 'cases.csv', 'Frage;Antwort\nWo?;Hier\nWann?;Jetzt');
+  await dialog(page).getByLabel('Frage').selectOption('input');
+  await see(dialog(page), 'Left out: Antwort');
+  await dialog(page).getByLabel('Antwort').selectOption('expected');
+  await see(dialog(page), /adds 2 cases and updates 0, which makes 3\.$/);
+  await expectAccessible(page);
+  await confirm(page, 'Import');
+  await chooseFile(page, 'cases.csv', 'Input,Expected result\nWo?,Hier\nWann?,Bald');
+  await see(dialog(page), 'adds 0 cases and updates 1, which makes 3');
+  await dialog(page).getByLabel('Replace the 3 cases').check();
+  await confirm(page, 'Import');
+  await button(page, 'Save').click();
+  await until(async () => (await stored(s, 'checks', 'evaluation')).version === 2);
+  expect((await stored(s, 'checks', 'evaluation')).document.cases).toEqual([
+    { input: 'Wo?', expected: 'Hier' },
+    { input: 'Wann?', expected: 'Bald' },
+  ]);
 });

@@ -1,4 +1,4 @@
-import type { CaseStatus } from '@forge/domain';
+import type { CaseStatus, JsonObject } from '@forge/domain';
 import {
   addRunAsCase,
   cancelEvaluation,
@@ -24,10 +24,12 @@ import {
   Resolver,
   Subscription,
 } from '@nestjs/graphql';
+import { IsObject, IsOptional } from 'class-validator';
 import { FileInput } from '../definitions/apply.resolver';
 import { DefinitionType } from '../definitions/types';
 import { type Connection, PageArgs, toConnection } from '../graphql/connection';
 import { type ApiRequest, asSent, Ctx, Request } from '../graphql/request';
+import { JsonScalar } from '../graphql/scalars';
 import { Change } from '../runs/events.resolver';
 import { IdArgs } from '../runs/types';
 import {
@@ -63,6 +65,13 @@ class ReadCasesArgs {
   @Field(() => String, { description: 'The agent or workflow whose variables a column can fill' })
   target!: string;
   @Field(() => FileInput, { description: 'CSV, XLSX or JSON Lines' }) file!: FileInput;
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: 'By heading: input, expected, tools, source, vars, vars.NAME, or null to leave it out',
+  })
+  @IsOptional()
+  @IsObject()
+  columns?: JsonObject | null;
 }
 
 @ArgsType()

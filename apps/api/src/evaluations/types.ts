@@ -90,10 +90,17 @@ export class ComparisonType {
   @Field(() => PageInfo) pageInfo!: PageInfo;
 }
 
+@ObjectType('CaseColumn')
+class CaseColumnType {
+  @Field(() => String) heading!: string;
+  @Field(() => String, { nullable: true, description: 'Null if it is left out' }) meaning!: string | null;
+}
+
 @ObjectType('CaseFile')
 export class CaseFileType {
   @Field(() => [JsonScalar], { description: "As an evaluation's `cases` takes them" }) cases!: Case[];
   @Field(() => [String], { description: 'The columns that mean nothing to a case' }) ignored!: string[];
+  @Field(() => [CaseColumnType]) columns!: CaseColumnType[];
 }
 
 export const EvaluationRunConnection = connectionType('EvaluationRun', EvaluationRunType);

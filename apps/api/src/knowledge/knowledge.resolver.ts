@@ -61,6 +61,11 @@ class DocumentArgs extends CollectionArgs {
 @ArgsType()
 class UploadArgs extends DocumentArgs {
   @Field(() => String, { description: 'The file, as base64' }) content!: string;
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'If false, a different document of that name is a CONFLICT. Default: true',
+  })
+  replace?: boolean | null;
 }
 
 @ArgsType()

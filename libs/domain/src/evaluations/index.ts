@@ -1,3 +1,4 @@
+export * from './cases';
 export * from './golden';
 export * from './names';
 export * from './scoring';

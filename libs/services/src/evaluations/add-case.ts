@@ -1,9 +1,9 @@
 import {
-  canonicalJson,
   type Case,
   type EvaluationDefinition,
   ForgeError,
   hasEnded,
+  identityOfCase,
   isCopilotRun,
 } from '@forge/domain';
 import { requireRole } from '../access/actors';
@@ -16,8 +16,6 @@ import { latestOf } from '../definitions/latest';
 import { planOf } from '../journal/plan';
 import type { Context } from '../platform/platform';
 import { getWholeRun } from '../runs/find';
-
-const identityOf = ({ input, vars = {} }: Case): string => canonicalJson([input, vars]);
 
 /**
  * Makes a case of a run, which expects what the run gave if it succeeded. By default it goes to `TARGET-checks`,
@@ -58,7 +56,7 @@ export async function addRunAsCase(
     if (before.target !== target.name)
       throw new ForgeError('BAD_INPUT', `${name} evaluates ${before.target}, not ${target.name}.`);
     const cases = before.cases ?? [];
-    const at = cases.findIndex((each) => identityOf(each) === identityOf(added));
+    const at = cases.findIndex((each) => identityOfCase(each) === identityOfCase(added));
     const after = {
       ...before,
       cases: at < 0 ? [...cases, added] : cases.with(at, { ...added, ...cases[at] }),

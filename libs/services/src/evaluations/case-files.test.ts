@@ -30,11 +30,12 @@ it.each([
   ],
   ['a JSON list', JSON.stringify(CASES, null, 2)],
 ])('reads the same cases from %s', (_name, text) => {
-  expect(read(text)).toEqual({ cases: CASES, ignored: [] });
+  expect(read(text)).toEqual({ cases: CASES, ignored: [], columns: expect.any(Array) });
 });
 
 it('fills variables from their columns, and names the columns that it leaves', () => {
   expect(read('Order No,expected,tools,Notes\n7,paid,a/b; c/d,old', 'a.csv', { order_no: {} })).toEqual({
+    columns: expect.any(Array),
     cases: [{ input: '', vars: { order_no: '7' }, expected: 'paid', tools: ['a/b', 'c/d'] }],
     ignored: ['Notes'],
   });
@@ -77,4 +78,32 @@ it.each(['$', '1.23,4', '12 kg'])('names the line on which a number is %s', (cel
   expect(() => read(`input;amount\na;1\nb;${cell}`, 'cases.csv', { amount: { type: 'number' } })).toThrow(
     `Line 3: The variable "amount" must be a number, not "${cell}".`,
   );
+});
+
+describe('columns that a person maps', () => {
+  const file = { path: 'cases.csv', text: 'Frage;Antwort;Answer\nWo?;Hier;Here' };
+
+  it('are listed when none is known as the input', () => {
+    const columns = [
+      { heading: 'Frage', meaning: null },
+      { heading: 'Antwort', meaning: null },
+      { heading: 'Answer', meaning: 'expected' },
+    ];
+    expect(() => readCaseFile(file, {})).toThrow(
+      expect.objectContaining({ details: { field: 'caseFile', columns } }),
+    );
+  });
+
+  it('take the place of the usual ones', () => {
+    expect(readCaseFile(file, {}, { Frage: 'input', Antwort: 'expected' })).toMatchObject({
+      cases: [{ input: 'Wo?', expected: 'Hier' }],
+      ignored: ['Answer'],
+    });
+    expect(readCaseFile(file, {}, { Frage: 'input', Answer: null }).cases).toEqual([{ input: 'Wo?' }]);
+    expect(() => readCaseFile(file, {}, { Frage: 'vars.unknown' })).toThrow('can be one of input');
+  });
+
+  it('are not needed for "Expected result"', () => {
+    expect(read('Input,Expected result\na,b').cases).toEqual([{ input: 'a', expected: 'b' }]);
+  });
 });

@@ -35,7 +35,17 @@ export interface CaseFile {
   cases: Case[];
   /** The columns, fields or sheets that mean nothing to a case, or are hidden. */
   ignored: string[];
+  columns: CaseColumn[];
 }
+
+export interface CaseColumn {
+  heading: string;
+  /** Null if it is left out. */
+  meaning: string | null;
+}
+
+/** What a person says that columns mean, by their headings. Null leaves one out. */
+export type ColumnChoices = Record<string, Json>;
 
 type Field = 'input' | 'expected' | 'tools' | 'source' | 'vars';
 /** A field of a case, or one of the target's variables. */
@@ -45,7 +55,16 @@ type Entry = [heading: string, value: Json];
 /** In order of preference, for a file that has several. */
 const HEADINGS: Record<Field, string[]> = {
   input: ['input', 'inputs', 'question', 'prompt', 'query', 'message'],
-  expected: ['expected', 'expectedoutput', 'expectedanswer', 'answer', 'ideal', 'reference', 'groundtruth'],
+  expected: [
+    'expected',
+    'expectedoutput',
+    'expectedanswer',
+    'expectedresult',
+    'answer',
+    'ideal',
+    'reference',
+    'groundtruth',
+  ],
   tools: ['tools', 'expectedtools'],
   source: ['source'],
   vars: ['vars', 'variables'],
@@ -55,6 +74,7 @@ const NO_HEADER =
   'No row has a column called "input". Put a header above the cases, with "input" and "expected".';
 /** How far down a sheet its header may be. */
 const HEADER_ROWS = 50;
+const COLUMNS_LISTED = 100;
 const WORKBOOK_CELLS = 100 * LIMITS.casesPerEvaluation;
 
 const plain = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -71,6 +91,22 @@ function meaningsOf(headings: string[], variables: string[]): (Meaning | undefin
     plains.forEach((heading, at) => void (heading === word && (meanings[at] = field as Field)));
   }
   return meanings;
+}
+
+function withChoices(
+  usual: (Meaning | undefined)[],
+  headings: string[],
+  choices: ColumnChoices,
+  variables: string[],
+): (Meaning | undefined)[] {
+  const possible = [...Object.keys(HEADINGS), ...variables.map((name) => `vars.${name}`)] as Meaning[];
+  const taken = Object.values(choices);
+  return headings.map((heading, at) => {
+    if (!Object.hasOwn(choices, heading)) return taken.includes(usual[at] ?? '') ? undefined : usual[at];
+    const meaning = possible.find((each) => each === choices[heading]);
+    if (meaning ?? choices[heading] === null) return meaning;
+    throw new ForgeError('BAD_INPUT', `The column "${heading}" can be one of ${possible.join(', ')}.`);
+  });
 }
 
 const startsCase = (meaning: Meaning | undefined): boolean =>
@@ -90,13 +126,23 @@ class CaseReader {
   private readonly unused = new Set<string>();
   private readonly variables: string[];
 
-  constructor(private readonly declared: NonNullable<Runnable['variables']>) {
+  private readonly seen = new Map<string, Meaning | undefined>();
+
+  constructor(
+    private readonly declared: NonNullable<Runnable['variables']>,
+    private readonly choices: ColumnChoices,
+  ) {
     this.variables = Object.keys(declared);
+  }
+
+  /** As far as it has read, so also after a fault. */
+  get columns(): CaseColumn[] {
+    return [...this.seen].map(([heading, meaning = null]) => ({ heading, meaning }));
   }
 
   finish(): CaseFile {
     if (this.cases.length === 0) throw unreadable('It holds no cases.');
-    return { cases: this.cases, ignored: [...this.unused] };
+    return { cases: this.cases, ignored: [...this.unused], columns: this.columns };
   }
 
   readJson(text: string): void {
@@ -117,7 +163,10 @@ class CaseReader {
 
   readCsv(text: string): void {
     const table = this.findHeader((isHeader) => readTable(text, isHeader));
-    if (!table) throw unreadable(NO_HEADER);
+    if (!table) {
+      const guessed = readTable(text);
+      throw this.noHeader(guessed?.rows[guessed.header]);
+    }
     this.addRows(table.rows.slice(table.header), ({ line }) => `Line ${line}`);
   }
 
@@ -142,7 +191,27 @@ class CaseReader {
       this.addRows(rows.slice(rows.indexOf(header)), ({ line }) => `Row ${line} of ${name}`);
       tables++;
     }
-    if (tables === 0) throw unreadable(NO_HEADER);
+    if (tables === 0) {
+      const rows = sheets[0]?.rows ?? [];
+      throw this.noHeader(rows.find(({ cells }) => cells.filter(Boolean).length > 1) ?? rows[0]);
+    }
+  }
+
+  /** The row that looks most like one gives the columns, for a person to say what they mean. */
+  private noHeader(likeliest: SheetRow | undefined): Error {
+    this.readHeader(likeliest?.cells.map((cell) => cell.trim()) ?? []);
+    return unreadable(NO_HEADER);
+  }
+
+  private meaningsIn(headings: string[]): (Meaning | undefined)[] {
+    return withChoices(meaningsOf(headings, this.variables), headings, this.choices, this.variables);
+  }
+
+  private readHeader(headings: string[]): (Meaning | undefined)[] {
+    const meanings = this.meaningsIn(headings);
+    for (const [at, heading] of headings.entries())
+      if (heading && this.seen.size < COLUMNS_LISTED) this.seen.set(heading, meanings[at]);
+    return meanings;
   }
 
   /** A title can be one of the words too, so a row with two of them comes first. */
@@ -150,7 +219,7 @@ class CaseReader {
     find: (isHeader: (cells: string[]) => boolean) => Found | undefined,
   ): Found | undefined {
     const known = (cells: string[]): Meaning[] =>
-      meaningsOf(cells, this.variables).flatMap((meaning) => meaning ?? []);
+      this.meaningsIn(cells.map((cell) => cell.trim())).flatMap((meaning) => meaning ?? []);
     return (
       find((cells) => known(cells).some(startsCase) && known(cells).length > 1) ??
       find((cells) => known(cells).some(startsCase))
@@ -159,7 +228,7 @@ class CaseReader {
 
   private addRows([first, ...rows]: SheetRow[], placeOf: (row: SheetRow) => string): void {
     const header = first?.cells.map((cell) => cell.trim()) ?? [];
-    const meanings = meaningsOf(header, this.variables);
+    const meanings = this.readHeader(header);
     for (const [name, variable] of Object.entries(this.declared)) {
       const column = meanings.indexOf(`vars.${name}`);
       if (column >= 0 && variableType(variable) === 'number') unifyNumbers(rows, column, placeOf);
@@ -182,7 +251,7 @@ class CaseReader {
 
   private addRecord(place: string, record: Json): void {
     if (!isJsonObject(record)) throw unreadable(`${place} is not a JSON object.`);
-    this.add(place, Object.entries(record), meaningsOf(Object.keys(record), this.variables));
+    this.add(place, Object.entries(record), this.readHeader(Object.keys(record)));
   }
 
   /** A row of units would otherwise fail only as its case ran. */
@@ -232,9 +301,9 @@ function requireWithinLimit(size: number): void {
     throw new ForgeError('TOO_LARGE', `It is larger than the limit of ${formatLimit(LIMITS.caseFileBytes)}.`);
 }
 
-function inFile(path: string, error: unknown): unknown {
+function inFile(path: string, { columns }: CaseReader, error: unknown): unknown {
   return error instanceof ForgeError
-    ? new ForgeError(error.code, `${path}: ${error.message}`, { field: 'caseFile' })
+    ? new ForgeError(error.code, `${path}: ${error.message}`, { field: 'caseFile', columns })
     : error;
 }
 
@@ -242,8 +311,9 @@ function inFile(path: string, error: unknown): unknown {
 export function readCaseFile(
   { path, text: given }: SourceFile,
   target: Pick<Runnable, 'variables'>,
+  choices: ColumnChoices = {},
 ): CaseFile {
-  const reader = new CaseReader(target.variables ?? {});
+  const reader = new CaseReader(target.variables ?? {}, choices);
   try {
     requireWithinLimit(Buffer.byteLength(given));
     const text = withoutFence(given.replace(/^\uFEFF/, ''));
@@ -251,14 +321,18 @@ export function readCaseFile(
     else reader.readCsv(text);
     return reader.finish();
   } catch (error) {
-    throw inFile(path, error);
+    throw inFile(path, reader, error);
   }
 }
 
 /** As `readCaseFile`, or a workbook, whose text is its bytes as base64. */
-export async function importCases(file: SourceFile, target: Pick<Runnable, 'variables'>): Promise<CaseFile> {
-  if (!isWorkbookName(file.path)) return readCaseFile(file, target);
-  const reader = new CaseReader(target.variables ?? {});
+export async function importCases(
+  file: SourceFile,
+  target: Pick<Runnable, 'variables'>,
+  choices: ColumnChoices = {},
+): Promise<CaseFile> {
+  if (!isWorkbookName(file.path)) return readCaseFile(file, target, choices);
+  const reader = new CaseReader(target.variables ?? {}, choices);
   try {
     const bytes = requireFile(file.text, LIMITS.caseFileBytes, 'It');
     reader.readSheets(
@@ -266,16 +340,20 @@ export async function importCases(file: SourceFile, target: Pick<Runnable, 'vari
     );
     return reader.finish();
   } catch (error) {
-    throw inFile(file.path, error);
+    throw inFile(file.path, reader, error);
   }
 }
 
 /** Reads a file for the editor, and saves nothing. */
 export async function readCases(
   ctx: Context,
-  input: { target: string; file: SourceFile },
+  input: { target: string; file: SourceFile; columns?: ColumnChoices | null },
 ): Promise<CaseFile> {
   requireRole(ctx.actor, 'builder');
   const target = await getDefinition(ctx, { name: input.target });
-  return importCases(input.file, await latestOf<Runnable['kind']>(ctx.db.manager, target));
+  return importCases(
+    input.file,
+    await latestOf<Runnable['kind']>(ctx.db.manager, target),
+    input.columns ?? {},
+  );
 }

@@ -34,6 +34,7 @@ it('reads cases from each sheet that has a header, and names what it leaves', as
       { input: 'When?', expected: '2027-01-15', vars: { amount: '0.155' } },
       { input: 'How much?', vars: { amount: '1.5' } },
     ],
+    columns: expect.any(Array),
     ignored: ['the sheet About', 'what is hidden in One'],
   });
 });

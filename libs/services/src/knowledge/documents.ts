@@ -65,7 +65,10 @@ async function getDocument(
 }
 
 /** Stores the file and queues it. One of the same name is replaced once the new one has been read. */
-export async function addDocument(ctx: Context, input: DocumentName & { content: string }): Promise<Upload> {
+export async function addDocument(
+  ctx: Context,
+  input: DocumentName & { content: string; replace?: boolean | null },
+): Promise<Upload> {
   requireRole(ctx.actor, 'builder');
   const { id, row } = await getCollection(ctx, input.collection);
   const name = requireLine(input.name, 'name', 500).normalize();
@@ -77,6 +80,8 @@ export async function addDocument(ctx: Context, input: DocumentName & { content:
     await takeLock(manager, `documents:${id}`);
     const before = await findDocument(manager, id, name);
     if (before?.digest === digest && before.status !== 'failed') return { effect: 'unchanged' } as const;
+    if (before && before.digest !== digest && input.replace === false)
+      throw new ForgeError('CONFLICT', `There is a different document called ${name} already.`);
     if (
       !before &&
       (await manager.countBy(StoredDocument, { collectionId: id })) >= LIMITS.documentsPerCollection

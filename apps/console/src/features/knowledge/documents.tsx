@@ -28,6 +28,7 @@ import {
   type DocumentsQuery,
   RetryDocumentsDocument,
 } from './knowledge.generated';
+import { ReplaceDialog } from './replace-dialog';
 import { howSearched } from './search';
 import { type Uploads, useUploads } from './use-uploads';
 
@@ -91,6 +92,7 @@ export function Documents({ item }: { item: Item<'collection'> }): ReactNode {
       ) : (
         <List item={item} uploads={uploads} />
       )}
+      <ReplaceDialog {...uploads} />
       <LeaveGuard isDirty={uploads.left > 0} />
     </>
   );

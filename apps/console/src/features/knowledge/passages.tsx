@@ -6,6 +6,7 @@ import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Note } from '../../ui/states';
 import { Fold } from '../library/fold';
+import { fingerprintOf } from './fingerprint';
 import type { SourceFragment } from './knowledge.generated';
 
 type Shown = Omit<Passage, 'score'>;
@@ -19,7 +20,11 @@ export function PassageCard({ passage }: { passage: Shown }): ReactNode {
         <TextLink
           to="/knowledge/$name/{-$tab}"
           params={{ name: collection, tab: undefined }}
-          search={{ document, after: number > 1 ? String(number - 1) : undefined }}
+          search={{
+            document,
+            cited: fingerprintOf(passage),
+            after: number > 1 ? String(number - 1) : undefined,
+          }}
           fw={500}
         >
           {document} #{number}

@@ -5,7 +5,10 @@ import { readError } from '../../api/errors';
 import { type PickedFile, toBase64 } from '../../ui/files';
 import { formatCount } from '../../ui/format';
 import { notifyDone } from '../../ui/notify';
+import { withDocumentNames } from './document-names';
 import { AddDocumentDocument } from './knowledge.generated';
+
+type NamedFile = PickedFile & { name: string };
 
 export interface Uploads {
   upload: (picked: PickedFile[]) => void;
@@ -13,13 +16,19 @@ export interface Uploads {
   left: number;
   /** Why each that was refused was. */
   refusals: string[];
+  /** The names of those that would replace a document, and wait for a yes. */
+  clashes: string[];
+  answerClashes: (replace: boolean) => void;
 }
 
-async function send(collection: string, { path, file }: PickedFile): Promise<string | undefined> {
+async function send(
+  collection: string,
+  { path, name, file }: NamedFile,
+  replace: boolean,
+): Promise<string | undefined> {
   if (file.size > LIMITS.documentBytes)
     throw new Error(`${path} is larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MB.`);
-  // Named within its folder, as the command line names it.
-  const variables = { collection, name: path.replace(/^[^/]*\//, ''), content: await toBase64(file) };
+  const variables = { collection, name, replace, content: await toBase64(file) };
   return (await client.mutate({ mutation: AddDocumentDocument, variables })).data?.addDocument.effect;
 }
 
@@ -35,27 +44,43 @@ export function useUploads(collection: string): Uploads {
   const [left, setLeft] = useState(0);
   const [refusals, setRefusals] = useState<string[]>([]);
 
-  async function upload(picked: PickedFile[]): Promise<void> {
-    const files = picked.filter(isWanted);
-    let unchanged = 0;
-    setRefusals([]);
+  const [clashing, setClashing] = useState<NamedFile[]>([]);
+
+  async function sendAll(files: NamedFile[], replace: boolean): Promise<void> {
+    const effects: (string | undefined)[] = [];
+    const held: NamedFile[] = [];
     setLeft((count) => count + files.length);
     for (const file of files) {
       try {
-        if ((await send(collection, file)) === 'unchanged') unchanged++;
+        effects.push(await send(collection, file, replace));
       } catch (error) {
-        const { message } = readError(error);
-        setRefusals((earlier) => [
-          ...earlier,
-          message.includes(file.file.name) ? message : `${file.path}: ${message}`,
-        ]);
+        const { code, message } = readError(error);
+        const refusal = message.includes(file.file.name) ? message : `${file.path}: ${message}`;
+        if (code === 'CONFLICT') held.push(file);
+        else setRefusals((earlier) => [...earlier, refusal]);
       }
       setLeft((count) => count - 1);
     }
-    if (unchanged > 0) notifyDone(`Skipped ${formatCount(unchanged, 'unchanged file')}.`);
+    setClashing((earlier) => [...earlier, ...held]);
+    const [unchanged, replaced] = ['unchanged', 'replaced'].map(
+      (wanted) => effects.filter((effect) => effect === wanted).length,
+    );
+    if (unchanged) notifyDone(`Skipped ${formatCount(unchanged, 'unchanged file')}.`);
+    if (replaced) notifyDone(`Replaced ${formatCount(replaced, 'document')}.`);
+  }
+
+  function upload(picked: PickedFile[]): void {
+    const files = withDocumentNames(picked).filter(isWanted);
+    setRefusals([]);
+    void sendAll(files, false);
     if (files.length < picked.length)
       notifyDone(`Passed over ${formatCount(picked.length - files.length, 'file')} of other kinds.`);
   }
 
-  return { upload: (picked) => void upload(picked), left, refusals };
+  function answerClashes(replace: boolean): void {
+    setClashing([]);
+    if (replace) void sendAll(clashing, true);
+  }
+
+  return { upload, left, refusals, clashes: clashing.map(({ name }) => name), answerClashes };
 }

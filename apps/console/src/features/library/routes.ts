@@ -9,7 +9,10 @@ const create = {
   validateSearch: searchParams('plugin', 'target', 'goldenSet'),
   staticData: { role: 'builder' },
 } as const;
-const item = { getParentRoute, validateSearch: searchParams('q', 'after', 'version', 'show', 'document') };
+const item = {
+  getParentRoute,
+  validateSearch: searchParams('q', 'after', 'version', 'show', 'document', 'cited'),
+};
 
 const skills = (): Promise<typeof import('../skills/pages')> => import('../skills/pages');
 const plugins = (): Promise<typeof import('../plugins/pages')> => import('../plugins/pages');

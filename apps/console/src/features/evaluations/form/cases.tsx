@@ -1,21 +1,26 @@
-import { type Case, type EvaluationDefinition, isWorkbookName, LIMITS, scorersOf } from '@forge/domain';
+import {
+  type Case,
+  type EvaluationDefinition,
+  isWorkbookName,
+  LIMITS,
+  scorersOf,
+  type SourceFile,
+} from '@forge/domain';
 import { Group, Pagination, Paper, SimpleGrid, Stack, TagsInput, Text } from '@mantine/core';
 import { Upload } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
 import { ChooseButton } from '../../../ui/file-choosers';
 import { type PickedFile, textOfFile, toBase64 } from '../../../ui/files';
 import { formatCount } from '../../../ui/format';
-import { notifyDone } from '../../../ui/notify';
 import { ErrorNote } from '../../../ui/states';
 import { asRunnable } from '../../definitions/documents';
 import { TextField } from '../../editor/fields/basic';
 import { AddButton, RemoveButton } from '../../editor/fields/rows';
 import type { Slot } from '../../editor/slot';
 import { TargetDocument } from '../../library/library.generated';
-import { ReadCasesDocument } from '../evaluations.generated';
 import { ValueText } from '../../library/value-text';
+import { ImportDialog } from './import-dialog';
 
 const PAGE = 10;
 
@@ -28,6 +33,7 @@ export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode
   const pages = Math.ceil(cases.length / PAGE);
   const [wanted, setPage] = useState(1);
   const [error, setError] = useState<unknown>();
+  const [importing, setImporting] = useState<SourceFile>();
   const from = (Math.max(Math.min(wanted, pages), 1) - 1) * PAGE;
 
   function append(added: Case[]): void {
@@ -39,13 +45,7 @@ export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode
     setError(undefined);
     const isWorkbook = isWorkbookName(path) && file.size <= LIMITS.caseFileBytes;
     const text = await (isWorkbook ? toBase64(file) : textOfFile(file, LIMITS.caseFileBytes));
-    const variables = { target, file: { path, text } };
-    const { data } = await client.query({ query: ReadCasesDocument, variables, fetchPolicy: 'no-cache' });
-    const { cases: read = [], ignored = [] } = data?.readCases ?? {};
-    append(read as Case[]);
-    notifyDone(
-      `Added ${formatCount(read.length, 'case')}.${ignored.length > 0 ? ` Left out: ${ignored.join(', ')}.` : ''}`,
-    );
+    setImporting({ path, text });
   }
 
   return (
@@ -79,6 +79,16 @@ export function Cases({ slot }: { slot: Slot<EvaluationDefinition> }): ReactNode
         );
       })}
       <ErrorNote error={error} />
+      {importing && (
+        <ImportDialog
+          file={importing}
+          target={target}
+          variables={variables}
+          present={cases}
+          onImport={(all) => list.set(all)}
+          onClose={() => setImporting(undefined)}
+        />
+      )}
       <Group gap="xs">
         <AddButton onClick={() => append([{ input: '' }])}>Add case</AddButton>
         <ChooseButton
