@@ -164,6 +164,16 @@ describe('side effects', () => {
     },
   );
 
+  it.concurrent("counts a tool's own approval as one that it has gone past", async () => {
+    const { s, library } = await open({ tools, toolOptions });
+    const api = await world.api(() => ({ body: 'real' }));
+    const get = (id: string) => ({ id, http: `${api.url}/${id}` });
+    const call = (id: string) => ({ id, tool: `billing/${id}` });
+    await s.define([{ steps: [call('pay'), get('before'), call('vault'), get('after')] }]);
+    await library.evaluate({ cases: [{ input: '', expected: '200' }] });
+    expect([api.requests.map(({ path }) => path), s.billing.calls]).toEqual([['/before'], []]);
+  });
+
   it.concurrent.each([false, true])(
     'lets a stub win over whatever it names (side effects: %s)',
     async (sideEffects) => {

@@ -1,3 +1,4 @@
+import { Tracker } from '../../issues/tracker';
 import type { World } from '../../support/world';
 import { HANDBOOK } from '../files';
 import { open } from './helpers';
@@ -58,6 +59,28 @@ export function inARun(world: World): void {
       await expect(s.read(await s.retry(id), { key: insider.key })).rejects.toMatchObject({
         code: 'NOT_FOUND',
       });
+    },
+  );
+
+  it.concurrent(
+    "keeps a private run's summary out of the next assignment, once that is not private",
+    async () => {
+      const { s, library } = await open(world);
+      await library.fill({ 'a.md': HANDBOOK }, { visibility: 'private' });
+      s.answer(() => 'classified');
+      const issues = new Tracker(s);
+      await s.define([{ kind: 'agent', knowledge: ['docs'] }]);
+      const { id, run } = await issues.create({ assignee: 'main' });
+      await s.ended(run.id);
+      const again = async () => {
+        await issues.assign(id);
+        await issues.update(id, { status: 'todo' });
+        await s.ended((await issues.assign(id, 'main')).run.id);
+        return s.requests.at(-1)!.prompt;
+      };
+      expect(await again()).toContain('classified');
+      await s.define([{ kind: 'agent' }]);
+      expect(await again()).not.toContain('classified');
     },
   );
 

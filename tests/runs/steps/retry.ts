@@ -53,6 +53,18 @@ export function retryFromAStep(world: World): void {
     expect(retried.path).toEqual(['look', 'find', 'tell', 'pay']);
   });
 
+  it('refuses the latest versions where finished items would be done again', async () => {
+    const pay = ({ order }: any) => (order === 'b' ? Promise.reject(new Error('No')) : 'paid');
+    const s = await world.scene({ tools: { pay } });
+    const step = { id: 'pay', tool: 'billing/pay', concurrency: 1 };
+    const { id } = await s.run({ steps: [{ ...step, each: ['a', 'b'], args: { order: '{{item}}' } }] });
+    await s.define([
+      { steps: [{ ...step, each: [{ id: 'a' }, { id: 'c' }], args: { order: '{{item.id}}' } }] },
+    ]);
+    await expect(s.retry(id, { currentVersion: true })).rejects.toThrow('Some items of pay are done');
+    expect(s.received('pay')).toEqual([{ order: 'a' }, { order: 'b' }]);
+  });
+
   it('first lists the side effects that it would repeat', async () => {
     const s = await world.scene({ tools: { pay: () => 'paid' } });
     const { id } = await s.run({ steps });

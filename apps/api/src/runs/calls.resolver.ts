@@ -3,6 +3,7 @@ import {
   type CallResult,
   isReplyKind,
   isStoppedCall,
+  isStub,
   type Json,
   viewOfRequest,
 } from '@forge/domain';
@@ -64,7 +65,7 @@ export class CallsResolver {
 
   @ResolveField(() => Boolean, { description: 'It was never sent: an evaluation answered it' })
   stubbed(@Parent() { gate }: Source): boolean {
-    return gate === 'stub';
+    return isStub(gate);
   }
 
   @ResolveField(() => Boolean, { description: 'An approver changed the arguments' })

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { effectOf, isOpenCall } from '@forge/domain';
+import { effectOf, isOpenCall, isStub } from '@forge/domain';
 import { Approval, type Call } from '@forge/services';
 import {
   applyDeadlines,
@@ -50,9 +50,10 @@ export async function reviewStored(
   if (!isOpenCall(call.status)) return { kind: 'closed', call };
   if (!call.childRunId && (await isStubbed(tx, work, call))) {
     const result = stubbedResult(work, call);
+    const gate = isStub(call.gate) ? call.gate : 'stub';
     return {
       kind: 'closed',
-      call: await updateCall(tx, call, { status: 'succeeded', gate: 'stub', startedAt: tx.now, result }),
+      call: await updateCall(tx, call, { status: 'succeeded', gate, startedAt: tx.now, result }),
     };
   }
   if (call.childRunId) return followChild(tx, work, call, call.childRunId);

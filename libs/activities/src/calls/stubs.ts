@@ -1,4 +1,4 @@
-import { approvalOf, type CallResult, type Gate, type Json, stepKind, toText } from '@forge/domain';
+import { approvalOf, type CallResult, type Gate, isStub, type Json, stepKind, toText } from '@forge/domain';
 import type { Call } from '@forge/services';
 import { hasPassedApproval, type RunTransaction } from '@forge/services/journal';
 import type { Work } from '../work/work';
@@ -20,7 +20,9 @@ export function unlessDry(
   { name = '', readOnly }: { name?: string; readOnly: boolean },
 ): Gate {
   const contained = CONTAINED.includes(name) && !work.plan.pinned.has('mcpServer', name.replace(/\/.*/, ''));
-  return isDry(work) && (gate !== 'none' || !(readOnly || contained)) ? 'stub' : gate;
+  if (!isDry(work)) return gate;
+  if (gate !== 'none') return 'guardedStub';
+  return readOnly || contained ? 'none' : 'stub';
 }
 
 /** What the evaluation gives under the first of these names that it has. */
@@ -46,7 +48,7 @@ function stubOfCall(work: Work, name: string): Json | undefined {
  * gave, not even a read leaves.
  */
 export async function isStubbed(tx: RunTransaction, work: Work, call: Call): Promise<boolean> {
-  if (call.gate === 'stub' || stubOfCall(work, call.name) !== undefined) return true;
+  if (isStub(call.gate) || stubOfCall(work, call.name) !== undefined) return true;
   const staysInside = call.kind === 'run' || effectHandlerOf(call)?.staysInside?.(work, call);
   return isDry(work) && !staysInside && (await hasPassedApproval(tx));
 }

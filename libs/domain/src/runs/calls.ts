@@ -6,9 +6,13 @@ import type { Json, JsonObject } from '../values/json';
 /**
  * What a call needs before each send: nothing; an approval of its own; one from the `callers` alone, who
  * asked with `eachCall`; or (`covered`) the approval of its whole fan-out, which stands for the first send only.
- * A `stub` is never sent: an evaluation answers it.
+ * A `stub` is never sent: an evaluation answers it. A `guardedStub` is one that would have needed an approval.
  */
-export type Gate = 'none' | 'ask' | 'callers' | 'covered' | 'stub';
+export type Gate = 'none' | 'ask' | 'callers' | 'covered' | 'stub' | 'guardedStub';
+
+export function isStub(gate: Gate): boolean {
+  return gate === 'stub' || gate === 'guardedStub';
+}
 
 export interface ModelRequest {
   type: 'model';

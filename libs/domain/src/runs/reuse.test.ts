@@ -56,3 +56,17 @@ test('a trusted version takes from an untrusted one only what the same steps gav
   expect(gaining([look, { ...tell, prompt: 'Say' }])).toBeUndefined();
   expect(gaining([{ ...look, prompt: 'Look again' }, tell])).toContain('untrusted version of the step look');
 });
+
+test("a fan-out's finished items are reused only by the same list, for the same kind of output", () => {
+  const each = { ...pay, each: '{{input.orders}}' };
+  const keeping = (changes: object, gainsTrust = false) =>
+    whyNotReusable([each] as Step[], [{ ...each, ...changes }] as Step[], [], 'pay', {
+      reusesItems: true,
+      gainsTrust,
+    });
+  expect(keeping({ args: { note: 'mended' } })).toBeUndefined();
+  expect(keeping({ each: '{{input.ids}}' })).toContain('another `each`');
+  expect(keeping({ each: undefined })).toContain('another `each`');
+  expect(keeping({ tool: 'billing/refund' })).toContain('another kind of output');
+  expect(keeping({ args: { note: 'mended' } }, true)).toContain('untrusted version');
+});

@@ -49,7 +49,7 @@ export function whyNotReusable(
   current: Step[],
   reused: ReusedVisit[],
   from: string,
-  { gainsTrust = false }: { gainsTrust?: boolean } = {},
+  { gainsTrust = false, reusesItems = false }: { gainsTrust?: boolean; reusesItems?: boolean } = {},
 ): string | undefined {
   const way = [...reused.map(({ stepId }) => stepId), from];
   const gone = way.find((id) => !current.some((step) => step.id === id));
@@ -71,5 +71,16 @@ export function whyNotReusable(
     if (gainsTrust && differ(before, now))
       return `It is trusted, and this run did another, untrusted version of the step ${stepId}.`;
   }
+  return reusesItems ? whyNotItems(former, current, from, gainsTrust) : undefined;
+}
+
+/** Finished items are known by their values, so with another list they would be done again. */
+function whyNotItems(former: Step[], current: Step[], from: string, gainsTrust: boolean): string | undefined {
+  const [before, now] = [former, current].map((steps) => steps.find(({ id }) => id === from));
+  if (!before || !now) return undefined;
+  if (differ([before.each, shapeOf(before)], [now.each ?? null, shapeOf(now)]))
+    return `Some items of ${from} are done, and it now has another \`each\` or gives another kind of output.`;
+  if (gainsTrust && differ(before, now))
+    return `It is trusted, and this run did items of another, untrusted version of the step ${from}.`;
   return undefined;
 }

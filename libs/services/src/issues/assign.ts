@@ -13,6 +13,7 @@ import {
   type PinnedSet,
   type Runnable,
 } from '@forge/domain';
+import { In } from 'typeorm';
 import { requireRole } from '../access/actors';
 import { workflowInputOf } from '../journal/plan';
 import { BOOK_TO_RUN } from '../journal/spend';
@@ -102,7 +103,7 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
   const { ctx, manager, issue } = change;
   const dispatchPath = dispatchPathOf(assignee);
   const performed = asDispatched(assignee, dispatchPath);
-  const brief = await briefOf(change);
+  const brief = await briefOf(change, pinned.readsPrivately(assignee));
   // Steps read it by path. An agent with none has it as its prompt.
   const input = hasOwnSteps(performed) ? brief : briefAsText(brief);
   const draft = {
@@ -123,12 +124,20 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
 }
 
 /** With the comments, and the assignee's own earlier summaries: another agent's may be private. */
-async function briefOf({ ctx, manager, issue }: IssueChange): Promise<IssueBrief> {
+async function briefOf({ ctx, manager, issue }: IssueChange, isPrivate: boolean): Promise<IssueBrief> {
   const { id, number, title, body, priority, assigneeId } = issue;
+  // A private run's summary goes only into another private run of the same person.
+  const readable = await runSql<{ id: string }>(
+    manager,
+    `SELECT r.id FROM issue_entries e JOIN runs r ON r.id = e.run_id
+     WHERE e.issue_id = $1 AND e.kind = 'summary' AND (r.private_to IS NULL OR r.private_to = $2)`,
+    [id, isPrivate ? ctx.actor.userId : null],
+  );
+  const runId = In(readable.map((run) => run.id));
   const entries = await manager.find(IssueEntry, {
     where: [
       { issueId: id, kind: 'comment' },
-      { issueId: id, kind: 'summary', value: 'succeeded', agentId: assigneeId ?? undefined },
+      { issueId: id, kind: 'summary', value: 'succeeded', agentId: assigneeId ?? undefined, runId },
     ],
     order: { createdAt: 'DESC' },
     take: LIMITS.briefComments,

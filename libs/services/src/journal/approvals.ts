@@ -209,11 +209,12 @@ export function waitFor(tx: RunTransaction, { id, status, escalatesAt, deadline 
   return { kind: 'wait', key: id, forMs: due ? due.getTime() - tx.now.getTime() : undefined };
 }
 
-/** Whether any run of the tree has had a question approved. */
+/** Whether any run of the tree has had a question approved, or a stub in place of a call that would have asked. */
 export async function hasPassedApproval(tx: RunTransaction): Promise<boolean> {
   const approved = await tx.query(
-    `SELECT FROM approvals WHERE status = 'approved' AND run_id IN (
-       SELECT $1::uuid UNION ALL SELECT id FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL) LIMIT 1`,
+    `WITH tree AS (SELECT $1::uuid AS id UNION ALL SELECT id FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL)
+     SELECT FROM approvals WHERE status = 'approved' AND run_id IN (TABLE tree)
+     UNION ALL SELECT FROM run_calls WHERE gate = 'guardedStub' AND status = 'succeeded' AND run_id IN (TABLE tree) LIMIT 1`,
     [tx.tree.rootId],
   );
   return approved.length > 0;

@@ -14,6 +14,7 @@ import { requireIdle } from '../conversations/find';
 import { queryDefinitions } from '../definitions/find';
 import { dispatchOfRetry, takeUpIssue } from '../issues/retry';
 import type { Run } from '../journal/entities';
+import { readItemStates } from '../journal/items';
 import { planOf } from '../journal/plan';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
@@ -105,7 +106,7 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
     restored,
     ...dispatchOfRetry(run, definition),
   };
-  if (input.currentVersion) requireReusable({ ...source, pinned: former }, pinned);
+  if (input.currentVersion) await requireReusable(ctx, { ...source, pinned: former }, pinned);
   const draft = asRetry({ ...fresh, ...kept, trigger: 'retry' }, definition, run, point);
 
   if (!input.confirmed) {
@@ -133,11 +134,17 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
   });
 }
 
-function requireReusable({ run, pinned, point }: Source, current: PinnedSet): void {
+async function requireReusable(
+  { db }: Context,
+  { run, pinned, point }: Source,
+  current: PinnedSet,
+): Promise<void> {
+  const items = point.keepsItems ? await readItemStates(db.manager, run.id, point.visit) : [];
   const { name } = pinned.byId(run.definitionId);
   const [before, now] = [pinned.get('runnable', name), current.get('runnable', name)];
   const why = whyNotReusable(stepsOf(before.document), stepsOf(now.document), point.reused, point.stepId, {
     gainsTrust: now.trusted && !before.trusted,
+    reusesItems: items.some(({ status }) => status === 'succeeded'),
   });
   if (!why) return;
   throw new ForgeError(
