@@ -5,7 +5,7 @@ const exact = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyl
 const inLog = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 /** By this browser's clock, with its zone. */
-export const formatExact = (at: string): string => formatExact(at);
+export const formatExact = (at: string): string => exact.format(new Date(at));
 
 const listeners = new Set<() => void>();
 let now = Date.now();

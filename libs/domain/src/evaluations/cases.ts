@@ -1,5 +1,5 @@
 import type { Case } from '../definitions/kinds/evaluation';
-import { canonicalJson, type Json } from '../values/json';
+import { canonicalJson } from '../values/json';
 
 /** Two cases are the same case if their input and variables are. */
 export function identityOfCase({ input, vars = {} }: Case): string {
@@ -25,7 +25,7 @@ export function mergeCases(present: Case[], imported: Case[]): MergedCases {
     // A file may repeat a case on purpose, so each present one is matched once.
     const [at, before] = places.get(identityOfCase(each))?.shift() ?? [cases.length];
     const after = { ...before, ...each };
-    if (before && canonicalJson(before as Json) !== canonicalJson(after as Json)) updated++;
+    if (before && canonicalJson(before) !== canonicalJson(after)) updated++;
     cases[at] = after;
   }
   return { cases, added: cases.length - present.length, updated };
