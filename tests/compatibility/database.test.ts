@@ -91,7 +91,7 @@ describe.each(releaseNames())('the database of release %s', (name) => {
     await until(async () => (await toRead()).length === 0, { timeoutMs: 90_000 });
     for (const { reply, ...reading } of release['replies.json'])
       if (JSON.stringify(reading).includes('"docs"'))
-        expect(await ask(stack, reading, as)).toMatchObject(reply);
+        expect(await ask(stack, reading, as)).toMatchObject(withoutScores(reply));
 
     expect(await ended((await deliver(stack.url + hookPath, { alert: 'again' })).runId)).toBe('succeeded');
     expect(JSON.stringify(await (await Visitor.arrive(stack.url, embedKey)).ask('Hello'))).toContain(

@@ -29,7 +29,7 @@ type Field = [key: string, value: Json, path: string];
 
 function* fieldsOf(value: Json, path = ''): Generator<Field> {
   if (typeof value !== 'object' || value === null) return;
-  for (const [key, child] of Object.entries(value)) {
+  for (const [key, child] of Object.entries(value) as [string, Json][]) {
     yield [key, child, path + key];
     if (!CONTENT.includes(key)) yield* fieldsOf(child, `${path}${key}.`);
   }
