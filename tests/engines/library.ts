@@ -1,5 +1,6 @@
 import { LIMITS } from '@forge/domain';
 import { Library } from '../library/library';
+import { hold } from '../support/fault-points';
 import type { World } from '../support/world';
 import { AGENT, callsOf, withHermes, withProgram } from './helpers';
 
@@ -66,8 +67,15 @@ export function libraryTests(world: World): void {
     ]);
     await s.start({ name: 'flow' });
     const first = await hermes.run();
-    const id = await s.start({ name: 'flow' });
-    await world.stack.sql('UPDATE runs SET private_to = NULL WHERE id = $1', [id]);
+    // Before any worker has read the row, since a worker keeps its own copy.
+    const accepted = hold(world.stack, 'run.accepted', s.workspaceId);
+    const starting = s.start({ name: 'flow' });
+    await accepted.reached();
+    await world.stack.sql("UPDATE runs SET private_to = NULL WHERE workspace_id = $1 AND status = 'queued'", [
+      s.workspaceId,
+    ]);
+    accepted.release();
+    await starting;
     first.complete('Done');
     expect([first.body.input, (await hermes.run(1)).body.input]).toEqual([
       expect.stringContaining('ninety days'),

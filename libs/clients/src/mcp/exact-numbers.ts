@@ -24,9 +24,10 @@ class LineMasker {
   }
 
   flush(rest = ''): Buffer {
-    const lines = this.held.replace(/[^\r\n]+/g, (line) => (NOT_JSON.test(line) ? line : maskNumbers(line)));
+    // A pattern that matched a whole line could overflow the stack on one of megabytes.
+    const lines = this.held.split(/([\r\n])/).map((line) => (NOT_JSON.test(line) ? line : maskNumbers(line)));
     this.held = rest;
-    return Buffer.from(lines, 'latin1');
+    return Buffer.from(lines.join(''), 'latin1');
   }
 }
 

@@ -66,7 +66,7 @@ test('templates, variables and schemas take it as a number', () => {
   const schema = { properties: { id: { type: 'integer', maximum: new ExactNumber('9223372036854775807') } } };
   expect(schemaProblems(schema, scope.input)).toEqual([]);
   expect(schemaProblems({ properties: { id: { type: 'object' } } }, scope.input)).toEqual([
-    'id must be object',
+    'id must be an object',
   ]);
 });
 

@@ -9,11 +9,13 @@ import { definitionHandlers, importReader } from '../definitions/handlers';
 import { requireSecretUnused } from '../definitions/usage';
 import { embedDefinitions } from '../embeds/apply';
 import { wakeEvaluation } from '../evaluations/run-end';
+import { followPassages } from '../golden/follow-passages';
 import { postSummary } from '../issues/summary';
 import { approvalHandlers, runEndHandlers } from '../journal/handlers';
 import { collectionDefinitions } from '../knowledge/apply';
+import { passageHandlers } from '../knowledge/handlers';
 import { modelDefinitions } from '../models/in-use';
-import { announceApproval, announceEnd, restateApproval, closeNotices } from '../notices/raise';
+import { announceApproval, announceEnd, closeNotices, restateApproval } from '../notices/raise';
 import { messageSenders } from '../platform/outbox';
 import { cancellationHandlers } from '../runs/cancel';
 import { cappedRunnables } from '../runs/planned-caps';
@@ -38,6 +40,7 @@ export function registerHandlers(): void {
     modelDefinitions,
     collectionDefinitions,
   ]);
+  passageHandlers.register([followPassages]);
   approvalHandlers.register([
     { onAsked: announceApproval, onEdited: restateApproval, onClosed: closeNotices },
   ]);

@@ -1,12 +1,12 @@
 import { type Chunk, OPEN_DOCUMENT_STATUSES, type Reading } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
 import type { Platform } from '../platform/platform';
-import { followPassages } from '../golden/follow-passages';
 import { findRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import type { Collection } from './collections';
 import { StoredDocument } from './entities';
+import { passageHandlers } from './handlers';
 import { outdateGoldenItems } from './outdate-items';
 import { lockPassages, setPassages } from './passages';
 import { ensureVectorIndex, insertVectors } from './vectors';
@@ -102,7 +102,8 @@ export function replacePassages(
     const [now] = await findRows(manager, StoredDocument, { id: document.id, revision: document.revision });
     if (!now || now.indexed === indexed) throw new Outdated();
     const embedded = Math.min(now.embedded, await setPassages(manager, collection, now, chunks));
-    if (now.indexed?.startsWith(now.digest)) await followPassages(manager, now, chunks);
+    if (now.indexed?.startsWith(now.digest))
+      for (const handle of passageHandlers.get()) await handle(manager, now, chunks);
     else await outdateGoldenItems(manager, now);
     const passages = chunks.length;
     const status = collection.model && collection.hasVectors && embedded < passages ? 'embedding' : 'ready';

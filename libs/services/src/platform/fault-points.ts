@@ -14,6 +14,8 @@ export type FaultPoint =
   | 'approval.decided'
   /** No run has the start's idempotency key, and its own is not written yet. */
   | 'run.accepting'
+  /** A run's row is committed, and Temporal has not been told. */
+  | 'run.accepted'
   /** A side effect's answer has come, and is not recorded yet. */
   | 'call.answered';
 

@@ -79,6 +79,7 @@ export async function acceptRun(
     if (!first) throw new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
     return first;
   }
+  await faultPoint(ctx.settings, 'run.accepted', ctx.actor.workspaceId);
   (hooks.deliver ?? deliverSoon)(ctx, accepted.message);
   ctx.wakeups.notify(topics.runs(draft.workspaceId));
   if (draft.issueId) ctx.wakeups.notify(topics.issues(draft.workspaceId));

@@ -1,0 +1,12 @@
+import type { Chunk } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
+import { Registry } from '../platform/registry';
+
+/** Called in the transaction that gives a document new passages. */
+export type PassageHandler = (
+  manager: EntityManager,
+  document: { collectionId: string; name: string },
+  chunks: Chunk[],
+) => Promise<void>;
+
+export const passageHandlers = new Registry<PassageHandler[]>('handlers of passages');
