@@ -48,6 +48,15 @@ it.each(Object.entries(FORGERIES))('fails the check "%s", alone, on evidence aga
   expect(Object.keys(violations(forged))).toEqual([name]);
 });
 
+it('fails a subscriber that missed the end of a cancelled run', () => {
+  const forged = structuredClone(evidence);
+  const { events } = forged.watches.find((watch) =>
+    watch.events.some(({ type, status }) => type === 'run.status' && status === 'cancelled'),
+  )!;
+  events.length = events.findIndex(({ type, status }) => type === 'run.status' && status === 'cancelled');
+  expect(Object.keys(violations(forged))).toEqual(['sequences']);
+});
+
 it('catches Forge paying twice, once its record of a send has been wiped', async () => {
   await drill.sabotage();
   expect(violations(await drill.gather()).repeats).toEqual([
