@@ -86,21 +86,21 @@ test("/metrics has the workers' totals and what waits now, for this machine alon
     ],
   });
   await s.waiting(id);
-  await until(async () => (await metrics()).includes('model="scene-2"'));
-  expect((await metrics()).split('\n')).toEqual(
-    expect.arrayContaining([
-      ...['forge_runs_open{status="waiting"} 1', 'forge_waits{kind="approval"} 1', 'forge_workers 1'],
-      ...[
-        'forge_runs_ended_total{status="succeeded",trigger="manual"} 1',
-        'forge_run_queue_seconds_count{trigger="manual"} 2',
-      ],
-      ...[
-        'forge_spend_usd_total{model="scene-2"} 0.00002',
-        'forge_model_tokens_total{model="scene-2",type="output"} 5',
-      ],
-      'forge_model_call_seconds_bucket{model="scene-2",status="succeeded",le="+Inf"} 1',
-    ]),
-  );
+  const expected = [
+    'forge_runs_open{status="waiting"} 1',
+    'forge_waits{kind="approval"} 1',
+    'forge_workers 1',
+    'forge_runs_ended_total{status="succeeded",trigger="manual"} 1',
+    'forge_run_queue_seconds_count{trigger="manual"} 2',
+    'forge_spend_usd_total{model="scene-2"} 0.00002',
+    'forge_model_tokens_total{model="scene-2",type="output"} 5',
+    'forge_model_call_seconds_bucket{model="scene-2",status="succeeded",le="+Inf"} 1',
+  ];
+  // Spend is read from the ledger at once, and the worker adds its counts a moment later.
+  await until(async () => {
+    const lines = (await metrics()).split('\n');
+    return expected.every((line) => lines.includes(line));
+  });
   const bounds = [...(await metrics()).matchAll(/scene-2.*le="([\d.]+)"/g)].map(([, bound]) => Number(bound));
   expect([bounds.length, bounds]).toEqual([12, bounds.toSorted((a, b) => a - b)]);
   expect(
