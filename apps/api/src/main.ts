@@ -1,3 +1,4 @@
+import './production';
 import 'reflect-metadata';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
