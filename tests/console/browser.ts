@@ -13,6 +13,15 @@ export interface TabOptions {
   guestOf?: string;
 }
 
+const THRIFTY = [
+  // Without a graphics card, Chromium would emulate one, which costs a quarter of its time.
+  '--disable-gpu',
+  '--in-process-gpu',
+  '--disable-software-rasterizer',
+  // A tab lives for seconds, too few to earn back what it costs to optimise its code.
+  '--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32',
+];
+
 export type OpenTab = (url: string, options?: TabOptions) => Promise<Page>;
 
 /**
@@ -24,9 +33,7 @@ export function useBrowser(): OpenTab {
   let faults: string[] = [];
 
   beforeAll(async () => {
-    // Without a graphics card, Chromium would emulate one, which costs a quarter of its time.
-    const args = ['--disable-gpu', '--in-process-gpu', '--disable-software-rasterizer'];
-    browser = await chromium.launch({ executablePath: findChromium(), args });
+    browser = await chromium.launch({ executablePath: findChromium(), args: THRIFTY });
   });
   afterEach(async () => {
     const seen = faults;
