@@ -49,8 +49,9 @@ function stubOfCall(work: Work, name: string): Json | undefined {
  */
 export async function isStubbed(tx: RunTransaction, work: Work, call: Call): Promise<boolean> {
   if (isStub(call.gate) || stubOfCall(work, call.name) !== undefined) return true;
+  if (!isDry(work)) return false;
   const staysInside = call.kind === 'run' || effectHandlerOf(call)?.staysInside?.(work, call);
-  return isDry(work) && !staysInside && (await hasPassedApproval(tx));
+  return !staysInside && (await hasPassedApproval(tx));
 }
 
 export function stubbedResult(work: Work, call: Call): CallResult {

@@ -8,7 +8,7 @@ import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { requireRole } from './actors';
 import { ApiKey, Invitation, Membership, User } from './entities';
-import { announceDeparture, announceRoleChange } from './handlers';
+import { departureHandlers, roleChangeHandlers } from './handlers';
 import { changeWorkspace } from './workspace-lock';
 
 export function listMembers(
@@ -51,7 +51,7 @@ export async function setMemberRole(
     });
     return { ...member, role };
   });
-  await announceRoleChange(ctx);
+  await roleChangeHandlers.announce(ctx);
   return changed;
 }
 
@@ -79,7 +79,7 @@ export async function removeMember(ctx: Context, input: { userId: string }): Pro
       );
   });
   ctx.wakeups.notify(topics.access(input.userId.toLowerCase()));
-  await announceDeparture(ctx, input.userId);
+  await departureHandlers.announce(ctx, input.userId);
 }
 
 export function requireManages(actor: Actor, role: Role): void {

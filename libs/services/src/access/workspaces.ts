@@ -8,7 +8,7 @@ import type { JoinedWorkspace } from './accounts';
 import { findActor, requireRole } from './actors';
 import { type Caller, requireIdentity } from './caller';
 import { Membership, Workspace } from './entities';
-import { announceDeparture } from './handlers';
+import { departureHandlers } from './handlers';
 import { lockWorkspace } from './workspace-lock';
 
 /** The operator's alone, since a workspace's owner spends the installation's model keys. */
@@ -44,7 +44,7 @@ export async function deleteWorkspace(ctx: Context, input: { name: string }): Pr
   });
   if (confirmed) {
     await requireNoOpenRuns(ctx.db.manager, ctx.actor.workspaceId, 'definition_id <> $1');
-    await announceDeparture(ctx, null);
+    await departureHandlers.announce(ctx, null);
   }
   await ctx.db.transaction(async (manager) => {
     const { id, name } = await lockWorkspace(manager, ctx.actor.workspaceId);

@@ -53,7 +53,7 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
   });
   if (ended.maxConcurrency !== null) await admitNext(tx, ended.definitionId);
   if (ended.parentId) tx.reconsider(ended.parentId);
-  for (const handle of runEndHandlers.get()) await handle(tx, { ...ended, status, error });
+  await runEndHandlers.announce(tx, { ...ended, status, error });
   return true;
 }
 

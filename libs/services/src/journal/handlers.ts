@@ -1,5 +1,5 @@
 import type { EndStatus, Failure } from '@forge/domain';
-import { Registry } from '../platform/registry';
+import { Listeners, Registry } from '../platform/registry';
 import type { Approval } from './approval-entity';
 import type { Run } from './entities';
 import type { RunTransaction } from './transaction';
@@ -23,5 +23,5 @@ export interface ApprovalHandler {
   onClosed(tx: RunTransaction, approval: Approval): Promise<void>;
 }
 
-export const runEndHandlers = new Registry<RunEndHandler[]>("handlers of a run's end");
+export const runEndHandlers = new Listeners<Parameters<RunEndHandler>>("handlers of a run's end");
 export const approvalHandlers = new Registry<ApprovalHandler[]>('handlers of approvals');

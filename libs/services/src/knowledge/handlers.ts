@@ -1,6 +1,6 @@
 import type { Chunk } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { Registry } from '../platform/registry';
+import { Listeners } from '../platform/registry';
 
 /** Called in the transaction that gives a document new passages. */
 export type PassageHandler = (
@@ -9,4 +9,4 @@ export type PassageHandler = (
   chunks: Chunk[],
 ) => Promise<void>;
 
-export const passageHandlers = new Registry<PassageHandler[]>('handlers of passages');
+export const passageHandlers = new Listeners<Parameters<PassageHandler>>('handlers of passages');

@@ -102,8 +102,7 @@ export function replacePassages(
     const [now] = await findRows(manager, StoredDocument, { id: document.id, revision: document.revision });
     if (!now || now.indexed === indexed) throw new Outdated();
     const embedded = Math.min(now.embedded, await setPassages(manager, collection, now, chunks));
-    if (now.indexed?.startsWith(now.digest))
-      for (const handle of passageHandlers.get()) await handle(manager, now, chunks);
+    if (now.indexed?.startsWith(now.digest)) await passageHandlers.announce(manager, now, chunks);
     else await outdateGoldenItems(manager, now);
     const passages = chunks.length;
     const status = collection.model && collection.hasVectors && embedded < passages ? 'embedding' : 'ready';

@@ -13,3 +13,10 @@ export class Registry<Handlers> {
     return this.handlers;
   }
 }
+
+/** Handlers that are all told of one thing, one after another. */
+export class Listeners<Args extends unknown[]> extends Registry<((...args: Args) => Promise<void>)[]> {
+  async announce(...args: Args): Promise<void> {
+    for (const handle of this.get()) await handle(...args);
+  }
+}

@@ -4,13 +4,11 @@ import { recordAudit } from '../audit/record';
 import { stopRun } from '../journal/endings';
 import { inRunTree } from '../journal/in-run-tree';
 import type { Actor, Context } from '../platform/platform';
-import { Registry } from '../platform/registry';
+import { Listeners } from '../platform/registry';
 import { getRun, type RunHead } from './find';
 
 /** They run after the commit, and again if the run is cancelled again. */
-export const cancellationHandlers = new Registry<((ctx: Context, run: RunHead) => Promise<void>)[]>(
-  'handlers of a cancellation',
-);
+export const cancellationHandlers = new Listeners<[ctx: Context, run: RunHead]>('handlers of a cancellation');
 
 /** Members stop and retry their own runs; builders, any that they can see. */
 export function mayControl(actor: Actor, run: RunHead): boolean {
@@ -44,6 +42,6 @@ export async function cancelRun(ctx: Context, id: string): Promise<RunHead> {
       status: ended.status,
     });
   }
-  for (const handle of cancellationHandlers.get()) await handle(ctx, ended);
+  await cancellationHandlers.announce(ctx, ended);
   return ended;
 }
