@@ -195,6 +195,43 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
     return `generateGoldenSet-${await library.generate(6, 0.004)}`;
   },
 
+  async stretch(s) {
+    const id = await s.begin({
+      steps: [
+        { id: 'say', prompt: 'hi' },
+        { id: 'try', tool: 'billing/fail', retry: { attempts: 2, delay: '100ms' }, onError: 'pay' },
+        { ...pay, timeout: '1m' },
+        { id: 'slow', tool: 'billing/slow', timeout: '2s' },
+        { id: 'all', each: Array.from({ length: 60 }, (_, n) => n), concurrency: 3, set: { n: 'item' } },
+        end,
+      ],
+    });
+    await s.decideNext(id, 'takeAsDone');
+    return id;
+  },
+
+  async 'loose-children'(s, { stack }) {
+    await s.define([{ name: 'child', steps: [ask] }]);
+    const id = await s.begin({ steps: [{ id: 'all', each: [1, 2], call: 'child', timeout: '1h' }, end] });
+    const approvals = await s.pending(id, 2);
+    await crowdHistory(stack, id);
+    await until(
+      async () =>
+        (await stack.sql('SELECT FROM runs WHERE parent_id = $1 AND wakes_parent', [id])).length === 2,
+    );
+    for (const approval of approvals) await s.decide(approval.id, 'approve');
+    return id;
+  },
+
+  async 'timed-turn'(_s, world) {
+    const { s, hermes } = await withHermes(world, 'C');
+    hermes.onRun = (run) => run.ask('reboot').then(run.complete);
+    await s.define([{ name: 'flow', steps: [{ id: 'timed', agent: 'main', prompt: 'Go', timeout: '1h' }] }]);
+    const id = await s.start({ name: 'flow' });
+    await s.decideNext(id);
+    return id;
+  },
+
   'step-limit': (s) => s.begin({ limits: { maxSteps: 2 }, steps: [{ ...end, goto: 'end' }] }),
 
   'run-timeout': (s) => s.begin({ limits: { timeout: '2s' }, steps: [ask] }),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '@forge/host';
 import { hold } from '../support/fault-points';
 import { until } from '../support/until';
@@ -122,6 +123,32 @@ test('runs end as their starting version says, through a restart of everything a
   }
   expect(await s.status(cancelled)).toBe('cancelled');
   expect(s.received('pay')).toEqual([{ version: 1 }]);
+});
+
+test("a step's time-out counts no time that it waits for a slot, in a run that it started too", async () => {
+  const TIMEOUT_MS = 5000;
+  const answer = gate<string>();
+  const s = await world.scene({ tools: { ...paid, hog: () => answer } });
+  const timeout = `${TIMEOUT_MS}ms`;
+  await s.define([
+    { name: 'direct', steps: [{ ...pay, approval: true, timeout }] },
+    { name: 'child', steps: [{ ...pay, approval: true }] },
+    { name: 'caller', steps: [{ id: 'child', call: 'child', timeout }] },
+  ]);
+  const ids = [await s.start({ name: 'direct' }), await s.start({ name: 'caller' })];
+  const approvals = await Promise.all(ids.map((id) => s.pending(id)));
+  await Promise.all(world.stack.workers.map((worker) => worker.kill('SIGTERM')));
+  await world.stack.startWorker({ FORGE_WORKER_SLOTS: '1' });
+  await s.begin({ steps: [{ id: 'hog', tool: 'billing/hog' }] });
+  await until(() => s.received('hog').length === 1);
+
+  for (const [approval] of approvals) await s.decide(approval.id, 'approve');
+  // It is time itself that must pass.
+  await sleep(TIMEOUT_MS + 1000);
+  answer.open('done');
+  for (const id of ids) expect(await s.ended(id)).toMatchObject({ status: 'succeeded', output: 'paid' });
+  expect(s.received('pay')).toHaveLength(2);
+  await killWorkers();
 });
 
 test('a start and a decision that Temporal never heard are sent by the sweep', async () => {

@@ -89,6 +89,46 @@ describe('continuing as new', () => {
     expect(await continuedAsNew(world.stack, id)).toBe(true);
   });
 
+  it('lets go of the children of a list, so that one which waits for a person holds up no other', async () => {
+    const { s, crowd } = await crowdedAt(2);
+    await s.define([
+      {
+        name: 'child',
+        steps: [
+          { id: 'work', tool: 'billing/work', args: { n: '{{input}}' }, stop: { if: 'input > 0' } },
+          { id: 'ask', approval: true },
+          { id: 'end', set: { late: true } },
+        ],
+      },
+    ]);
+    const all = { id: 'all', each: [0, 1, 2, 3], concurrency: 2, call: 'child', input: '{{item}}' };
+    const handle = (id: string) => world.stack.temporal.workflow.getHandle(id);
+    /** Until only the first child is left, which the parent no longer holds. */
+    const reachLast = async (id: string) => {
+      const [approval] = await s.pending(id);
+      const left = `SELECT FROM run_visits WHERE run_id = $1 AND item > 0 AND ended_at IS NULL`;
+      await until(async () => !(await world.stack.database.finds(left, [id])));
+      await until(() =>
+        world.stack.database.finds('SELECT FROM runs WHERE id = $1 AND wakes_parent', [approval.runId]),
+      );
+      return approval;
+    };
+
+    const id = await s.begin({ steps: [{ ...all, timeout: '1h' }] });
+    await crowd(id);
+    await s.decide((await reachLast(id)).id, 'approve');
+    expect((await s.ended(id)).output.map(({ output }: any) => output)).toEqual([{ late: true }, 1, 2, 3]);
+    expect([s.billing.calls.length, await continuedAsNew(world.stack, id)]).toEqual([4, true]);
+
+    const cancelled = await s.begin({ steps: [{ ...all, each: [0] }] });
+    await s.pending(cancelled);
+    await crowdHistory(world.stack, cancelled);
+    const { runId: child } = await reachLast(cancelled);
+    await s.cancel(cancelled);
+    await until(async () => (await handle(child).describe()).closeTime);
+    expect(await s.status(child)).toBe('cancelled');
+  });
+
   it("keeps a pending approval and the run's deadline", async () => {
     const s = await world.scene();
     const id = await s.begin({ limits: { timeout: '1h' }, steps: [{ id: 'ask', approval: true }] });

@@ -20,3 +20,11 @@ export async function continuedAsNew({ temporal }: Stack, id: string): Promise<b
 export function portableHistory(history: Parameters<typeof historyToJSON>[0]): object {
   return JSON.parse(historyToJSON(history).replace(/"\d+@[^"]+"/g, '"forge"'));
 }
+
+/** The summary of each activity of the run's current execution, such as "Step pay, item 2". */
+export async function activitiesOf({ temporal }: Stack, id: string): Promise<string[]> {
+  const { events } = await temporal.workflow.getHandle(id).fetchHistory();
+  return events!
+    .filter((event) => event.activityTaskScheduledEventAttributes && event.userMetadata)
+    .map((event) => JSON.parse(Buffer.from(event.userMetadata!.summary!.data!).toString()));
+}

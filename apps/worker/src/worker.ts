@@ -33,6 +33,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
     throw new HostError('The database is not up to date. Run `forge migrate`.');
 
   const mcp = new McpPool();
+  const draining = new AbortController();
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const connection = await NativeConnection.connect(temporalConnectionOptions(settings));
@@ -43,7 +44,12 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
       namespace: settings.temporal.namespace,
       taskQueue,
       workflowBundle: { code },
-      activities: createActivities({ platform: on, mcp, stopping: stopping.signal }),
+      activities: createActivities({
+        platform: on,
+        mcp,
+        draining: draining.signal,
+        stopping: stopping.signal,
+      }),
       // Activities mostly wait for a model or a tool.
       maxConcurrentActivityTaskExecutions: slots,
       ...WORKFLOW_OPTIONS,
@@ -59,6 +65,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
     const running = workers.filter((worker) => worker.getState() === 'RUNNING');
     if (running.length === 0) return;
     log.info('Stopping');
+    draining.abort();
     for (const worker of running) worker.shutdown();
     // After Temporal's own cancellation, so that what this cuts off is seen as cancelled.
     setTimeout(() => stopping.abort(), DRAIN_MS + 500).unref();

@@ -21,6 +21,8 @@ export const ENDED = { kind: 'ended' } as const;
 export interface Dependencies {
   platform: Platform;
   mcp: McpPool;
+  /** Aborts when the worker begins to shut down. */
+  draining: AbortSignal;
   /** Aborts when a worker that is shutting down can wait no longer. */
   stopping: AbortSignal;
 }
@@ -30,6 +32,8 @@ export interface RunActivity extends Dependencies {
   plan: RunPlan;
   /** This activity may stay with a runtime's turn for as long as that takes. */
   attends?: boolean;
+  /** It has come here from an earlier step or item, so it may begin work and never take any over. */
+  follows?: boolean;
   /** Aborts when Temporal no longer wants this activity's answer. */
   signal: AbortSignal;
   transact: <T, Seen = undefined>(

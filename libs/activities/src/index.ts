@@ -6,6 +6,8 @@ import {
   type ItemRef,
   type ItemVerdict,
   type JobName,
+  type Leeway,
+  type StretchVerdict,
   type Verdict,
   type WaitVerdict,
   type WorkRef,
@@ -27,26 +29,27 @@ import {
   timeWithPeople,
   type TimeWithPeople,
 } from '@forge/services';
-import { sweepRuns } from '@forge/services/journal';
+import { askForWake, sweepRuns } from '@forge/services/journal';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { advanceRoundCall } from './calls/round-call';
 import { checkConnection } from './checks/check';
 import { advanceHandoff } from './dispatch/handoff';
 import { advanceGeneration, type DraftVerdict, failGeneration } from './generation/draft';
 import { registerKinds } from './handlers';
-import { type Dependencies, durably, forRun } from './harness';
+import { type Dependencies, durably, forRun, type RunActivity } from './harness';
 import { advanceItem, JOBS } from './jobs';
 import { deliverSend } from './notifications/deliver';
 import { stopTurn } from './runtimes/stop';
 import { advanceVisit } from './visit/advance';
 import { giveUp, haltRun, scheduleRetry, timeOut } from './visit/setbacks';
+import { advanceStretch } from './visit/stretch';
 
 export { describeBuiltInTools } from './built-in';
 export type { Dependencies } from './harness';
 
 export interface Activities {
-  /** Takes a visit, an item or a call as far as it can go, from what is stored. */
-  advance: (ref: WorkRef) => Promise<Verdict>;
+  /** Takes a visit, an item or a call as far as it can go, from what is stored, and then those ahead of it. */
+  advance: (ref: WorkRef, leeway?: Leeway) => Promise<StretchVerdict>;
   /** `advance`, staying with a runtime's turn to its end. */
   attendTurn: (ref: WorkRef) => Promise<Verdict>;
   stopTurn: (id: string) => Promise<void>;
@@ -56,6 +59,8 @@ export interface Activities {
   /** Fails a visit or item whose attempts are spent. */
   giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
   haltRun: (runId: string, why: Halt) => Promise<unknown>;
+  /** Has the run's end wake its parent, unless that has come already. */
+  askForWake: (runId: string) => Promise<WaitVerdict | { kind: 'ended' }>;
   closeIfStale: (runId: string) => Promise<WaitVerdict | { kind: 'ended' }>;
   repairRuns: () => Promise<void>;
   checkConnection: (ref: CheckRef) => Promise<void>;
@@ -70,15 +75,17 @@ export interface Activities {
   deliverSend: (id: string) => Promise<void>;
 }
 
+function advanceOne(run: RunActivity, ref: WorkRef): Promise<Verdict> {
+  if (isHandoff(run.plan.run.dispatchPath)) return advanceHandoff(run, ref);
+  return ref.call === undefined ? advanceVisit(run, ref) : advanceRoundCall(run, ref, ref.call);
+}
+
 export function createActivities(deps: Dependencies): Activities {
   const { platform } = deps;
   registerKinds();
   return {
-    advance: (ref) =>
-      forRun(deps, ref.runId, (run) => {
-        if (isHandoff(run.plan.run.dispatchPath)) return advanceHandoff(run, ref);
-        return ref.call === undefined ? advanceVisit(run, ref) : advanceRoundCall(run, ref, ref.call);
-      }),
+    advance: (ref, leeway = {}) =>
+      forRun(deps, ref.runId, (run) => advanceStretch(run, ref, leeway, advanceOne)),
     attendTurn: (ref) => forRun(deps, ref.runId, (run) => advanceVisit({ ...run, attends: true }, ref)),
     async stopTurn(id) {
       if (
@@ -91,6 +98,7 @@ export function createActivities(deps: Dependencies): Activities {
     scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
+    askForWake: (runId) => forRun(deps, runId, ({ transact }) => transact((tx) => askForWake(tx, runId))),
     closeIfStale: (runId) =>
       forRun(deps, runId, ({ transact, plan }) => transact((tx) => closeIfStale(tx, plan))),
     repairRuns: () =>

@@ -74,7 +74,7 @@ export function underACaller(world: World): void {
     await until(
       async () =>
         (await workflow.fetchHistory()).events!.filter((event) => event.timerStartedEventAttributes).length >
-        2,
+        1,
     );
     await s.decide(approval.id, 'approve');
     expect(await s.ended(id)).toMatchObject({

@@ -1,3 +1,4 @@
+import { activitiesOf } from '../../support/history';
 import type { World } from '../../support/world';
 import { calling } from './helpers';
 
@@ -94,10 +95,7 @@ export function trustAndSecrets(world: World): void {
   it("names each activity's step for Temporal's own UI", async () => {
     const s = await world.scene();
     const { id } = await s.run({ steps: [{ id: 'look', set: { seen: 'item' }, each: ['a'] }] });
-    const { events } = await world.stack.temporal.workflow.getHandle(id).fetchHistory();
-    const summaries = events!
-      .filter((event) => event.activityTaskScheduledEventAttributes)
-      .map((event) => JSON.parse(Buffer.from(event.userMetadata!.summary!.data!).toString()));
+    const summaries = await activitiesOf(world.stack, id);
     expect(summaries).toEqual(['Step look', 'Step look, item 1', 'Step look']);
   });
 

@@ -5,6 +5,7 @@ import { failures } from './failures';
 import { flow } from './flow';
 import { memory } from './memory';
 import { retryFromAStep } from './retry';
+import { stretches } from './stretches';
 import { values } from './values';
 
 const world = useWorld();
@@ -13,6 +14,7 @@ describe('values', () => values(world));
 describe('flow', () => flow(world));
 describe('failures', () => failures(world));
 describe('each', () => each(world));
+describe('stretches', () => stretches(world));
 describe('called workflows', () => calledWorkflows(world));
 describe('memory', () => memory(world));
 describe('retry from a step', () => retryFromAStep(world));

@@ -1,20 +1,24 @@
 import {
   type DoneVerdict,
   type FailedVerdict,
+  itemsAhead,
   outageDelay,
+  type PassedVerdict,
   type Progress,
   retryDelay,
   type StepOutline,
+  type StretchVerdict,
+  timeoutOf,
   type WorkRef,
 } from '@forge/domain/flow';
 import { giveUp, scheduleRetry } from './activities';
 import type { Execution } from './execution';
-import { inPool } from './pool';
-import { RunEnded, driveAttempt } from './drive';
+import { inPool, type Loan } from './pool';
+import { driveAttempt, RunEnded, type Stretch } from './drive';
 import { Clock } from './timers';
 
 type Place = Omit<WorkRef, 'attempt'>;
-type Outcome = DoneVerdict | { kind: 'paused'; progress: Progress };
+type Outcome = DoneVerdict | PassedVerdict | { kind: 'paused'; progress: Progress };
 
 /** Performs one visit of a step, or one item of it, with its time-out and retries. */
 export async function performStep(
@@ -22,6 +26,7 @@ export async function performStep(
   step: StepOutline,
   place: Place,
   carried?: Progress,
+  { arrival, ...onward }: Stretch = {},
 ): Promise<Outcome> {
   const progress: Progress = { attempt: 1, failures: 0, ...carried };
   const interrupted = (): boolean => execution.mustPause;
@@ -34,9 +39,10 @@ export async function performStep(
     }
 
     const ref = { ...place, attempt: progress.attempt };
-    // The time-out of a step with `each` is for one item.
-    const clock = new Clock(step.fanOut ? undefined : step.timeoutMs, progress.remainingMs);
+    const clock = new Clock(timeoutOf(step), progress.remainingMs);
     const result = await driveAttempt({
+      ...onward,
+      arrival: ref.attempt === 1 ? arrival : undefined,
       execution,
       ref,
       clock,
@@ -52,7 +58,7 @@ export async function performStep(
       },
     });
     if (!result) return { kind: 'paused', progress: { ...progress, remainingMs: clock.remainingMs } };
-    if (result.kind === 'done') return result;
+    if (result.kind !== 'failed') return result;
 
     const delayMs = countFailure(step, progress, result);
     if (delayMs === undefined) {
@@ -90,14 +96,30 @@ async function performItems(
 ): Promise<void> {
   let failed = false;
   const stop = (): boolean => execution.mustPause || (failed && fanOut?.stopOnError === true);
+  const lanes = fanOut?.concurrency ?? 1;
+  let latest: StretchVerdict | undefined;
 
-  await inPool(items, fanOut?.concurrency ?? 1, stop, async (item) => {
-    const outcome = await performStep(execution, itemStep, { ...place, item }, underWay[item]);
-    if (outcome.kind === 'paused') {
-      underWay[item] = outcome.progress;
-    } else {
-      Reflect.deleteProperty(underWay, item);
-      failed ||= !outcome.succeeded;
+  await inPool(items, lanes, stop, async (first, backlog) => {
+    let loan: Loan<number> | undefined;
+    const stretch: Stretch = {
+      offer() {
+        loan = backlog.lend(stop() ? 0 : itemsAhead(latest, backlog.size, lanes));
+        return loan.items.map((item) => ({ item, timeMs: itemStep.timeoutMs }));
+      },
+      settle(verdict) {
+        latest = verdict;
+        loan?.settle(verdict.kind === 'passed' ? verdict.count : 0);
+      },
+    };
+
+    for (let item: number | undefined = first; item !== undefined;) {
+      const outcome = await performStep(execution, itemStep, { ...place, item }, underWay[item], stretch);
+      if (outcome.kind === 'paused') underWay[item] = outcome.progress;
+      else Reflect.deleteProperty(underWay, item);
+      if (outcome.kind === 'done') failed ||= !outcome.succeeded;
+      if (outcome.kind !== 'passed') return;
+      item = loan?.items[outcome.count - 1];
+      stretch.arrival = outcome.last;
     }
   });
 }

@@ -1,5 +1,17 @@
-import type { DoneVerdict, FailedVerdict, RunInput, Verdict, WorkRef } from '@forge/domain/flow';
-import { CancellationScope, condition } from '@temporalio/workflow';
+import {
+  type Ahead,
+  type DoneVerdict,
+  type FailedVerdict,
+  type PassedVerdict,
+  type RunInput,
+  type StretchVerdict,
+  type TimedVerdict,
+  turnKeyOf,
+  type Verdict,
+  WHOLE_STEP,
+  type WorkRef,
+} from '@forge/domain/flow';
+import { CancellationScope, condition, patched, workflowInfo } from '@temporalio/workflow';
 import { advance, attendTurn, timeOut, timeWithPeople } from './activities';
 import type { Execution } from './execution';
 import { inPool } from './pool';
@@ -11,7 +23,17 @@ const CALLS_AT_ONCE = 16;
 /** Unwinds the workflow once Postgres says that the run is over. */
 export class RunEnded extends Error {}
 
-export interface Attempt {
+/** How a visit or item shares activities with those before and after it. */
+export interface Stretch {
+  /** The verdict of an activity that came here from an earlier one. */
+  arrival?: TimedVerdict;
+  /** Where the next activity may go on to. */
+  offer?: () => Ahead[];
+  /** That activity has answered. */
+  settle?: (verdict: StretchVerdict) => void;
+}
+
+export interface Attempt extends Stretch {
   execution: Execution;
   ref: WorkRef;
   clock: Clock;
@@ -24,19 +46,28 @@ export interface Attempt {
  * Drives one attempt until it is done or has failed; undefined if it was interrupted first.
  * `advance` works from what is stored, so asking it again is always safe.
  */
-export async function driveAttempt(attempt: Attempt): Promise<DoneVerdict | FailedVerdict | undefined> {
-  const { execution, ref, clock, interrupted } = attempt;
-  let verdict: Verdict = { kind: 'again' };
+export async function driveAttempt(
+  attempt: Attempt,
+): Promise<DoneVerdict | FailedVerdict | PassedVerdict | undefined> {
+  const { execution, ref, clock, interrupted, arrival } = attempt;
+  let verdict: StretchVerdict = arrival ?? { kind: 'again' };
+  clock.spend(arrival?.workedMs);
 
   for (;;) {
     if (verdict.kind === 'ended') throw new RunEnded();
-    if (verdict.kind === 'done' || verdict.kind === 'failed') return verdict;
+    if (verdict.kind === 'done' || verdict.kind === 'failed' || verdict.kind === 'passed') return verdict;
     if (interrupted()) return undefined;
 
-    let next: Verdict | typeof TIMED_OUT = { kind: 'again' };
+    let next: StretchVerdict | typeof TIMED_OUT = { kind: 'again' };
     switch (verdict.kind) {
       case 'again':
-        next = await clock.time(() => advance(ref));
+        next = await clock.time((byTimer) =>
+          advance(ref, byTimer ? {} : { timeMs: clock.remainingMs, ahead: attempt.offer?.() }),
+        );
+        if (next !== TIMED_OUT) attempt.settle?.(next);
+        break;
+      case 'outOfTime':
+        next = TIMED_OUT;
         break;
       case 'wait':
         await execution.wait(verdict, interrupted);
@@ -59,36 +90,57 @@ export async function driveAttempt(attempt: Attempt): Promise<DoneVerdict | Fail
   }
 }
 
-/** The step's time-out covers the child, less the time that it and its own children wait for people. */
+/** The step's time-out covers the child, less the time that it waits for people or for a worker. */
 function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
-  const work = (): Promise<Verdict> => attempt.execution.runChild(child).then(() => ({ kind: 'again' }));
-  return attempt.clock.remainingMs === undefined ? work() : runAgainstClock(attempt, work, child.runId, 0);
+  const { execution, ref, clock } = attempt;
+  const loose = ref.item !== WHOLE_STEP && patched('loose-children');
+  const work = (): Promise<Verdict> =>
+    (loose ? execution.runLooseChild(child) : execution.runChild(child)).then(() => ({ kind: 'again' }));
+  if (clock.remainingMs === undefined) return work();
+  // An earlier execution may have started it, and has then allowed for its waits so far.
+  if (loose && workflowInfo().continuedFromExecutionRunId)
+    return timeWithPeople(child.runId).then(({ waitedMs }) =>
+      runAgainstClock(attempt, work, child.runId, waitedMs),
+    );
+  return runAgainstClock(attempt, work, child.runId, 0);
 }
 
-/** Likewise, less the time that the runtime waits for permissions. */
+/** Likewise, from when a worker takes the turn up, and less the time that the runtime waits for permissions. */
 async function attend(attempt: Attempt): Promise<Verdict> {
   const { ref, clock } = attempt;
   const work = (): Promise<Verdict> => attendTurn(ref);
   if (clock.remainingMs === undefined) return work();
-  return runAgainstClock(attempt, work, ref.runId, (await timeWithPeople(ref.runId)).waitedMs);
+  const { waitedMs } = await timeWithPeople(ref.runId);
+  return runAgainstClock(
+    attempt,
+    work,
+    ref.runId,
+    waitedMs,
+    patched('own-time-of-turn') ? turnKeyOf(ref) : undefined,
+  );
 }
 
-/** Runs `work` against the clock, which stands while `runId` waits for people, beyond the `beforeMs` that it had already. */
+/**
+ * Runs `work` against the clock, which stands while `runId` waits, beyond the `beforeMs` that it had already. With
+ * `startKey`, the clock starts at that wake-up.
+ */
 async function runAgainstClock(
   attempt: Attempt,
   work: () => Promise<Verdict>,
   runId: string,
   beforeMs: number,
+  startKey?: string,
 ): Promise<Verdict> {
-  const { clock } = attempt;
-  const allowedMs = clock.remainingMs ?? 0;
-  const due = Date.now() + allowedMs - beforeMs;
+  const { clock, execution } = attempt;
   const scope = new CancellationScope();
   let ended = false;
   const finish = (): boolean => (ended = true);
   const working = scope.run(work);
   void working.then(finish, finish);
+  if (startKey) await execution.wait({ key: startKey }, () => ended);
 
+  const allowedMs = clock.remainingMs ?? 0;
+  const due = Date.now() + allowedMs - beforeMs;
   for (let lookInMs = allowedMs; ;) {
     const inTime = await condition(() => ended, Math.max(1, Math.ceil(lookInMs)));
     const { waitedMs, waiting } = await timeWithPeople(runId);

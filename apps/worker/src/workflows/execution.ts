@@ -1,4 +1,5 @@
 import { RUN_WORKFLOW, type RunInput, type WaitVerdict, WAKE_SIGNAL } from '@forge/domain/flow';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
   CancellationScope,
   ChildWorkflowCancellationType,
@@ -10,7 +11,7 @@ import {
   workflowInfo,
   WorkflowIdReusePolicy,
 } from '@temporalio/workflow';
-import { haltRun } from './activities';
+import { askForWake, haltRun } from './activities';
 
 /** Past this, work pauses even though children are open, to stay clear of Temporal's 51,200 events. */
 const CROWDED_HISTORY = 25_000;
@@ -46,24 +47,41 @@ export class Execution {
     if (key !== undefined) this.woken.delete(key);
   }
 
+  /**
+   * For the child of an item. A long `each` must continue as new while one of them waits for days, so this also resolves
+   * when it is time to pause. The child goes on by itself, and the next execution finds it here again.
+   */
+  async runLooseChild(input: RunInput): Promise<void> {
+    let ended = false;
+    const child = this.runChild(input, true).finally(() => (ended = true));
+    await Promise.race([child, condition(() => ended || this.mustPause)]);
+  }
+
   /** Resolves once the child has ended. How it ended is in Postgres. */
-  async runChild(input: RunInput): Promise<void> {
+  async runChild(input: RunInput, loose = false): Promise<void> {
     const scope = CancellationScope.current();
-    this.openChildren += 1;
+    if (!loose) this.openChildren += 1;
     try {
       await executeChild(RUN_WORKFLOW, {
         workflowId: input.runId,
         args: [input],
         workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
-        parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
+        parentClosePolicy: loose ? ParentClosePolicy.ABANDON : ParentClosePolicy.REQUEST_CANCEL,
         cancellationType: ChildWorkflowCancellationType.TRY_CANCEL,
       });
     } catch (error) {
       if (scope.consideredCancelled) throw error;
+      if (loose && error instanceof WorkflowExecutionAlreadyStartedError) await this.awaitEnd(input.runId);
       // A child that was terminated could not close its own row.
-      await haltRun(input.runId, 'lost');
+      else await haltRun(input.runId, 'lost');
     } finally {
-      this.openChildren -= 1;
+      if (!loose) this.openChildren -= 1;
     }
+  }
+
+  /** For a child that an earlier execution started, of whose end Temporal tells this one nothing. */
+  private async awaitEnd(runId: string): Promise<void> {
+    const verdict = await askForWake(runId);
+    if (verdict.kind === 'wait') await this.wait(verdict, () => this.mustPause);
   }
 }

@@ -1,4 +1,13 @@
-import { type Halt, nextPosition, type Position, type RunInput, WHOLE_STEP } from '@forge/domain/flow';
+import {
+  type Halt,
+  nextPosition,
+  type Position,
+  positionAhead,
+  type RunInput,
+  stepsAhead,
+  type TimedVerdict,
+  WHOLE_STEP,
+} from '@forge/domain/flow';
 import { CancellationScope, continueAsNew, isCancellation, TemporalFailure } from '@temporalio/workflow';
 import { haltRun } from './activities';
 import { performStep } from './attempts';
@@ -33,6 +42,7 @@ async function interpret(input: RunInput, execution: Execution): Promise<RunInpu
   const { runId, outline } = input;
   let position: Position | undefined = input.position;
   let carried = input.progress;
+  let arrival: TimedVerdict | undefined;
 
   while (position) {
     const step = outline.steps[position.step];
@@ -41,10 +51,15 @@ async function interpret(input: RunInput, execution: Execution): Promise<RunInpu
 
     const count = position.counts[position.step] ?? 1;
     const place = { runId, stepId: step.id, visit: position.visit, count, item: WHOLE_STEP };
-    const outcome = await performStep(execution, step, place, carried);
+    const ahead = stepsAhead(outline, position);
+    const outcome = await performStep(execution, step, place, carried, { arrival, offer: () => ahead });
     if (outcome.kind === 'paused') return { ...input, position, progress: outcome.progress };
 
-    position = nextPosition(outline, position, outcome.to);
+    const passed = outcome.kind === 'passed';
+    position = passed
+      ? positionAhead(outline, position, outcome.count)
+      : nextPosition(outline, position, outcome.to);
+    arrival = passed ? outcome.last : undefined;
     carried = undefined;
   }
   return 'internal';

@@ -1,4 +1,5 @@
-import { CancellationScope, isCancellation } from '@temporalio/workflow';
+import type { StretchVerdict } from '@forge/domain/flow';
+import { CancellationScope, isCancellation, patched } from '@temporalio/workflow';
 
 export const TIMED_OUT = Symbol('timed out');
 
@@ -18,18 +19,30 @@ export async function within<T>(
   }
 }
 
-/** An attempt's time-out. It runs only while work is under way, so waiting for a person is free. */
+/** An attempt's time-out. It runs only while work is under way, so waiting for a person or a worker is free. */
 export class Clock {
   constructor(
     private readonly limitMs: number | undefined,
     public remainingMs: number | undefined = limitMs,
   ) {}
 
-  async time<T>(work: () => Promise<T>): Promise<T | typeof TIMED_OUT> {
+  /**
+   * Only the activity knows when it really works, so it is told what time is left and reports what it used. A history
+   * from before that has a timer here, and its activity is told nothing.
+   */
+  async time(
+    work: (byTimer: boolean) => Promise<StretchVerdict>,
+  ): Promise<StretchVerdict | typeof TIMED_OUT> {
     const startedAt = Date.now();
-    const result = await within(this.remainingMs, work);
-    if (this.remainingMs !== undefined) this.remainingMs -= Date.now() - startedAt;
+    const byTimer = this.remainingMs !== undefined && (this.remainingMs <= 0 || !patched('own-time'));
+    const result = await within(byTimer ? this.remainingMs : undefined, () => work(byTimer));
+    if (byTimer) this.spend(Date.now() - startedAt);
+    else if (result !== TIMED_OUT && result.kind !== 'passed') this.spend(result.workedMs);
     return result;
+  }
+
+  spend(ms = 0): void {
+    if (this.remainingMs !== undefined) this.remainingMs -= ms;
   }
 
   restart(): void {

@@ -6,6 +6,7 @@ import {
   type Pin,
   type RuntimeDefinition,
   type Suspension,
+  turnKeyOf,
 } from '@forge/domain';
 import type { Call } from '@forge/services';
 import { readCalls, readTurn } from '@forge/services/journal';
@@ -31,6 +32,9 @@ export async function performTurn(
 ): Promise<Performed> {
   const { run, pinned, definition } = work.plan;
   if (!work.activity.attends) return { kind: 'turn' };
+  // The step's clock starts at this, so that waiting for a slot is free.
+  if (work.step.timeout)
+    await work.commit((tx) => tx.post({ kind: 'wake', runId: run.id, key: turnKeyOf(work.ref) }));
   if (approvalOf(work.step)?.eachCall ?? run.eachCall) {
     throw new StepFailure(
       'not_allowed',

@@ -1,9 +1,9 @@
 import type { Verdict, WorkRef } from '@forge/domain';
 import { isOutage } from '@forge/services';
-import { abortRun, readStanding, RunGone, type Standing, updateVisit } from '@forge/services/journal';
+import { abortRun, RunGone, updateVisit } from '@forge/services/journal';
 import { asStepFailure, Detour, ProviderOutage, Rejection, RunFailure, StepFailure } from '../failures';
 import { ENDED, type RunActivity, Superseded } from '../harness';
-import { claim } from './claim';
+import { claim, type Prospect, readProspect } from './claim';
 import { conclude, concludeRejected } from './conclude';
 import { mayClaimLate, presume, WronglyPresumed } from './late-claim';
 import { Work } from './work';
@@ -13,17 +13,17 @@ type Act = (work: Work) => Promise<Verdict>;
 /** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
 export async function attempt(activity: RunActivity, ref: WorkRef, act: Act): Promise<Verdict> {
   const work = await activity.transact(
-    (tx, standing: Standing) => claim(tx, activity, ref, standing),
-    (reader) => readStanding(reader, activity.plan.run),
+    (tx, prospect: Prospect) => claim(tx, activity, ref, prospect),
+    (reader) => readProspect(reader, activity, ref),
   );
   return work instanceof Work ? perform(work, act) : work;
 }
 
 /** The same for a step from its beginning, which may not need a claim of its own. */
 export async function attemptStep(activity: RunActivity, ref: WorkRef, act: Act): Promise<Verdict> {
-  if (!mayClaimLate(activity.plan, ref)) return attempt(activity, ref, act);
+  if (!mayClaimLate(activity, ref)) return attempt(activity, ref, act);
   try {
-    return await perform(presume(activity, ref), act);
+    return await perform(await presume(activity, ref), act);
   } catch (error) {
     if (error instanceof WronglyPresumed) return attempt(activity, ref, act);
     throw error;

@@ -4,16 +4,22 @@ import {
   abortRun,
   awaitAdmission,
   claimVisit,
+  hasFailedItem,
+  isBegun,
+  type Prepared,
   readCalls,
+  readStanding,
   readVisit,
   type RunFacts,
+  type RunPlan,
   type RunTransaction,
   setRunStatus,
   type Standing,
+  takeUpDecisions,
   type VisitState,
 } from '@forge/services/journal';
-import { ENDED, type RunActivity } from '../harness';
-import { Work } from './work';
+import { ENDED, type RunActivity, Superseded } from '../harness';
+import { stepOf, Work } from './work';
 
 const ACCESS_LOST = {
   code: 'access_lost',
@@ -21,6 +27,32 @@ const ACCESS_LOST = {
 } as const;
 
 const INTERRUPTED = { code: 'lost', message: 'Its worker was lost before the reply was complete.' } as const;
+
+/** Someone has begun the visit, or its step takes no more items. The workflow knows what to do about that. */
+export class NotForStretch extends Superseded {}
+
+/** How the run stands, and whether the activity must leave this visit alone. */
+export type Prospect = Standing & { barred: boolean };
+
+export async function readProspect(
+  reader: Prepared,
+  { plan, follows }: RunActivity,
+  ref: WorkRef,
+): Promise<Prospect> {
+  const [standing, begun, stopped] = await Promise.all([
+    readStanding(reader, plan.run),
+    follows === true && isBegun(reader, ref),
+    follows === true && isStopped(reader, plan, ref),
+  ]);
+  return { ...standing, barred: begun || stopped };
+}
+
+/** Another item has failed, and the step begins no more after that. */
+export async function isStopped(reader: Prepared, plan: RunPlan, ref: WorkRef): Promise<boolean> {
+  return (
+    ref.item !== WHOLE_STEP && stepOf(plan, ref).onItemError !== 'continue' && hasFailedItem(reader, ref)
+  );
+}
 
 export function verdictOf({ status, nextStepId }: Pick<VisitState, 'status' | 'nextStepId'>): DoneVerdict {
   return { kind: 'done', succeeded: status === 'succeeded', to: nextStepId ?? undefined };
@@ -31,7 +63,7 @@ export async function claim(
   tx: RunTransaction,
   activity: RunActivity,
   ref: WorkRef,
-  { status, permitted }: Standing,
+  { status, permitted, barred }: Prospect,
 ): Promise<Work | Verdict> {
   if (hasEnded(status)) return ENDED;
   if (!permitted) {
@@ -44,7 +76,8 @@ export async function claim(
     await leaveQueue(tx, activity.plan.run);
   }
 
-  const claimed = ref.call === undefined ? await claimVisit(tx, ref) : undefined;
+  const claimed = ref.call === undefined && !barred ? await claimVisit(tx, ref) : undefined;
+  if (!barred && claimed?.fence !== 1) takeUpDecisions(tx, ref);
   if (claimed) {
     if (status === 'waiting' || ref.item !== WHOLE_STEP) tx.reconsider(ref.runId);
     if (claimed.fence > 1) await abandonModelCalls(tx, ref);
@@ -53,6 +86,7 @@ export async function claim(
 
   const visit = await readVisit(tx.manager, ref);
   if (visit && hasEnded(visit.status)) return verdictOf(visit);
+  if (barred) throw new NotForStretch();
   // The attempt has run out of time.
   if (!visit || visit.attempt > ref.attempt) return { kind: 'failed', fault: 'retryable' };
   return new Work(activity, ref, visit, tx.now);

@@ -1,7 +1,7 @@
 import { approvalOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
-import { beginVisit, isBegun, readStanding, type RunPlan, type VisitState } from '@forge/services/journal';
+import { beginVisit, isBegun, readItemInput, readStanding, type VisitState } from '@forge/services/journal';
 import { type RunActivity, Superseded } from '../harness';
-import { leaveQueue } from './claim';
+import { isStopped, leaveQueue } from './claim';
 import { handlerOf } from './step-handler';
 import { stepOf, Work } from './work';
 
@@ -22,25 +22,30 @@ const JUST_BEGUN: VisitState = {
   startedAt: null,
 };
 
-export function mayClaimLate(plan: RunPlan, ref: WorkRef): boolean {
+export function mayClaimLate({ plan, follows }: RunActivity, ref: WorkRef): boolean {
   const step = stepOf(plan, ref);
-  const isPlain =
-    ref.attempt === 1 && ref.item === WHOLE_STEP && step.each === undefined && !approvalOf(step);
-  return (
-    isPlain && plan.run.maxConcurrency === null && handlerOf(step).onlyReadsAtFirst?.(step, plan) === true
-  );
+  const isItem = ref.item !== WHOLE_STEP;
+  const isPlain = ref.attempt === 1 && (isItem || (step.each === undefined && !approvalOf(step)));
+  const isAdmitted = plan.run.maxConcurrency === null || isItem || follows === true;
+  return isPlain && isAdmitted && handlerOf(step).onlyReadsAtFirst?.(step, plan) === true;
 }
 
-export function presume(activity: RunActivity, ref: WorkRef): Work {
-  const { run } = activity.plan;
-  return new Work(activity, ref, JUST_BEGUN, new Date(), async (reader) => {
-    const [{ status, permitted }, begun] = await Promise.all([
-      readStanding(reader, run),
+export async function presume(activity: RunActivity, ref: WorkRef): Promise<Work> {
+  const { plan, platform, follows } = activity;
+  // Every item was filled in when its step began.
+  const input = ref.item === WHOLE_STEP ? null : await readItemInput(platform.db.manager, ref);
+  if (input === undefined) throw new WronglyPresumed();
+
+  return new Work(activity, ref, { ...JUST_BEGUN, input }, new Date(), async (reader) => {
+    const [{ status, permitted }, begun, stopped] = await Promise.all([
+      readStanding(reader, plan.run),
       isBegun(reader, ref),
+      follows === true && isStopped(reader, plan, ref),
     ]);
-    if (begun || !permitted || (status !== 'queued' && status !== 'running')) throw new WronglyPresumed();
+    if (begun || stopped || !permitted || (status !== 'queued' && status !== 'running'))
+      throw new WronglyPresumed();
     return async (tx) => {
-      if (status === 'queued') await leaveQueue(tx, run);
+      if (status === 'queued') await leaveQueue(tx, plan.run);
       beginVisit(tx, ref);
     };
   });

@@ -3,4 +3,5 @@ export * from './names';
 export * from './outline';
 export * from './position';
 export * from './retries';
+export * from './stretch';
 export * from './verdict';

@@ -16,6 +16,11 @@ export interface WorkRef {
   attempt: number;
 }
 
+/** The wake-up that says that a worker has taken up this attempt's turn. */
+export function turnKeyOf({ visit, item, attempt }: WorkRef): string {
+  return `turn:${visit}/${item}/${attempt}`;
+}
+
 /** `passing` is retried by default, `retryable` only when the step has `retry`, and `final` never. */
 export type Fault = 'passing' | 'retryable' | 'final';
 

@@ -1,3 +1,4 @@
+import { WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { oneRow } from '../platform/sql';
 
@@ -7,20 +8,33 @@ export interface TimeWithPeople {
   waiting: boolean;
 }
 
-/** How long a run and those under it have had any question open. */
-export async function timeWithPeople(manager: EntityManager, runId: string): Promise<TimeWithPeople> {
-  const time = await oneRow<TimeWithPeople>(
+/**
+ * How long a run has not been at work: while it or one under it had a question open, or an answer that no worker had
+ * taken up, and while it waited for a worker to begin it, to begin its next step, or to hear of its end.
+ */
+export function timeWithPeople(manager: EntityManager, runId: string): Promise<TimeWithPeople> {
+  return oneRow<TimeWithPeople>(
     manager,
-    `WITH asked AS (
-       SELECT a.created_at AS since, coalesce(a.decided_at, now()) AS until, a.status,
-         max(coalesce(a.decided_at, now())) OVER (
-           ORDER BY a.created_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS counted_until
+    `WITH waits AS (
+       SELECT a.created_at AS since, CASE WHEN a.kind = 'permission' OR a.status = 'withdrawn' THEN a.decided_at
+         ELSE coalesce(a.taken_up_at, v.ended_at) END AS until
        FROM runs top JOIN runs below ON below.root_id = top.root_id AND (below.id = top.id OR below.parent_id IS NOT NULL)
-       JOIN approvals a ON a.run_id = below.id WHERE top.id = $1 AND top.id = ANY(below.lineage))
-     SELECT coalesce(bool_or(status = 'pending'), false) AS waiting,
-       coalesce(sum(greatest(0, extract(epoch FROM until - greatest(since, counted_until)))), 0)::float8 * 1000 AS "waitedMs"
-     FROM asked`,
+       JOIN approvals a ON a.run_id = below.id
+       JOIN run_visits v ON (v.run_id, v.number, v.item) = (a.run_id, a.visit, a.item)
+       WHERE top.id = $1 AND top.id = ANY(below.lineage)
+       UNION ALL
+       SELECT created_at, started_at FROM runs WHERE id = $1
+       UNION ALL
+       SELECT ended_at, lead(started_at) OVER (ORDER BY number)
+       FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} AND NOT reused),
+     merged AS (
+       SELECT since, until, max(coalesce(until, now())) OVER (
+         ORDER BY since ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS counted_until
+       FROM waits WHERE since IS NOT NULL)
+     SELECT coalesce(bool_or(until IS NULL), false) AS waiting,
+       coalesce(sum(greatest(0, extract(epoch FROM coalesce(until, now()) - greatest(since, counted_until)))), 0)::float8 * 1000
+         AS "waitedMs"
+     FROM merged`,
     [runId],
   );
-  return time;
 }

@@ -63,6 +63,8 @@ export class Approval {
   @Column('json', { nullable: true }) comment!: string | null;
   /** What a call that was taken as done returned, by the person's account. */
   @Column('json', { nullable: true }) output!: Json;
+  /** When a worker came back to its step after the decision. */
+  @Column('timestamptz', { nullable: true }) takenUpAt!: Date | null;
   /** When its one send was made. */
   @Column('timestamptz', { nullable: true }) spentAt!: Date | null;
   /** What came of a proposal of Forge's, and the id of any work that it started. */

@@ -228,3 +228,12 @@ export async function deciderOf(tx: RunTransaction, approval: Approval): Promise
   ]);
   return user?.name ?? null;
 }
+
+/** The time-outs of the steps above this one run again from here. */
+export function takeUpDecisions(tx: RunTransaction, { runId, visit, item, call }: WorkRef): void {
+  tx.send(
+    `UPDATE approvals SET taken_up_at = $5 WHERE (run_id, visit, item) = ($1, $2, $3) AND status <> 'pending'
+       AND taken_up_at IS NULL AND ($4::int IS NULL OR call = $4)`,
+    [runId, visit, item, call, tx.now],
+  );
+}

@@ -1,4 +1,10 @@
-import { type EndStatus, type Failure, OPEN_CALL_STATUSES, WHOLE_STEP } from '@forge/domain';
+import {
+  type EndStatus,
+  type Failure,
+  OPEN_CALL_STATUSES,
+  type WaitVerdict,
+  WHOLE_STEP,
+} from '@forge/domain';
 import { In } from 'typeorm';
 import { findRows } from '../platform/rows';
 import { asJson } from '../platform/sql';
@@ -22,7 +28,7 @@ export interface Extent {
 
 type Ended = Omit<EndedRun, keyof RunEnd> &
   TracedRun &
-  Pick<Run, 'createdAt' | 'conversationId' | 'definitionId' | 'maxConcurrency'> & {
+  Pick<Run, 'createdAt' | 'conversationId' | 'definitionId' | 'maxConcurrency' | 'wakesParent'> & {
     kind: string;
     name: string;
   };
@@ -36,7 +42,7 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
      WHERE id = $1 AND ended_at IS NULL
      RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal, trigger,
        id, root_id AS "rootId", trace_parent AS "traceParent", created_at AS "createdAt", conversation_id AS "conversationId",
-       definition_id AS "definitionId", max_concurrency AS "maxConcurrency",
+       definition_id AS "definitionId", max_concurrency AS "maxConcurrency", wakes_parent AS "wakesParent",
        (SELECT kind FROM definitions WHERE id = definition_id), (SELECT name FROM definitions WHERE id = definition_id)`,
     [runId, status, asJson(error), tx.now],
   );
@@ -53,8 +59,18 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
   });
   if (ended.maxConcurrency !== null) await admitNext(tx, ended.definitionId);
   if (ended.parentId) tx.reconsider(ended.parentId);
+  if (ended.parentId && ended.wakesParent) await tx.post({ kind: 'wake', runId: ended.parentId, key: runId });
   await runEndHandlers.announce(tx, { ...ended, status, error });
   return true;
+}
+
+/** For a parent that has continued as new since it started this run. */
+export async function askForWake(
+  tx: RunTransaction,
+  runId: string,
+): Promise<WaitVerdict | { kind: 'ended' }> {
+  const sql = 'UPDATE runs SET wakes_parent = true WHERE id = $1 AND ended_at IS NULL RETURNING id';
+  return (await tx.query(sql, [runId])).length > 0 ? { kind: 'wait', key: runId } : { kind: 'ended' };
 }
 
 /** Ends a run wherever it is, with all that it has under way, the runs that it started included. */
@@ -106,7 +122,7 @@ export async function abandonCall(tx: RunTransaction, call: Call, why: Failure):
   await updateCall(tx, call, { status: left ? 'unknown' : 'abandoned', error: why });
 }
 
-/** Temporal carries the cancellation from the parent's workflow to the child's. */
+/** Its workflow is told too, as the parent's may have let go of it. */
 export async function cancelChild(tx: RunTransaction, childRunId: string, why: Failure): Promise<void> {
-  await abortRun(tx, childRunId, { status: 'cancelled', error: why });
+  await stopRun(tx, childRunId, { status: 'cancelled', error: why });
 }

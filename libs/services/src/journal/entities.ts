@@ -99,6 +99,8 @@ export class Run {
   @Column('text', { nullable: true }) traceParent!: string | null;
   /** It, or a run above it, was under way in a backup that has been restored. */
   @Column('boolean') restored!: boolean;
+  /** Its parent's workflow no longer holds its own as a child, and so must be told of its end. */
+  @Column('boolean') wakesParent!: boolean;
   @Column('integer') lastSeq!: number;
   @CreateDateColumn({ type: 'timestamptz' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;

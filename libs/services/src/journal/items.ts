@@ -7,6 +7,7 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { type Prepared, preparedOn } from '../platform/prepared';
 import { asJson, runSql } from '../platform/sql';
 import type { RunTransaction } from './transaction';
 
@@ -66,6 +67,23 @@ export function readItems(manager: EntityManager, runId: string, visit: number):
     runId,
     visit,
   ]);
+}
+
+/** Undefined if the item has begun. */
+export async function readItemInput(
+  manager: EntityManager,
+  { runId, visit, item }: WorkRef,
+): Promise<Preview | undefined> {
+  const [row] = await preparedOn(manager).query<{ input: Preview }>(
+    `SELECT input FROM run_visits WHERE (run_id, number, item) = ($1, $2, $3) AND status = 'queued'`,
+    [runId, visit, item],
+  );
+  return row?.input;
+}
+
+export async function hasFailedItem(reader: Prepared, { runId, visit }: WorkRef): Promise<boolean> {
+  const sql = `SELECT ${ITEMS} AND status IN ('failed', 'rejected') LIMIT 1`;
+  return (await reader.query(sql, [runId, visit])).length > 0;
 }
 
 /** The first items that are yet to be done, as far as they fit in `maxBytes`, and always one. */

@@ -15,7 +15,8 @@ import { CACHE_BOUNDS, loadDocuments } from '../definitions/documents';
 import { findRows } from '../platform/rows';
 import { Run } from './entities';
 
-type Changing = 'status' | 'output' | 'error' | 'startedAt' | 'endedAt' | 'checkedAt' | 'lastSeq';
+type Changing =
+  'status' | 'output' | 'error' | 'startedAt' | 'endedAt' | 'checkedAt' | 'lastSeq' | 'wakesParent';
 type Spend = 'reservedUsd' | 'costUsd' | 'costUnknown' | 'inputTokens' | 'outputTokens';
 
 /** The part of a run that is settled when it is accepted. */
@@ -61,13 +62,17 @@ export function isWatched({ conversationId, prelude }: RunFacts): boolean {
   return Boolean(conversationId ?? prelude);
 }
 
+/** In epoch milliseconds. */
+export function deadlineOf(run: RunFacts, { limits }: Runnable): number | undefined {
+  return limits?.timeout ? run.createdAt.getTime() + parseDuration(limits.timeout) : undefined;
+}
+
 export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
-  const timeout = definition.limits?.timeout;
   return {
     runId: run.id,
     outline: outlineOf(asDispatched(definition, run.dispatchPath)),
     position: run.position,
-    deadline: timeout ? run.createdAt.getTime() + parseDuration(timeout) : undefined,
+    deadline: deadlineOf(run, definition),
     watched: run.issueId ? true : undefined,
     chat: isWatched(run) ? true : undefined,
   };

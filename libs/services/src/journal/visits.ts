@@ -68,13 +68,17 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
   return state;
 }
 
+/** An item has its row before it begins. */
 export async function isBegun(tx: Prepared, key: VisitKey): Promise<boolean> {
-  return (await tx.query(`SELECT FROM run_visits WHERE ${AT_KEY}`, keyOf(key))).length > 0;
+  const sql = `SELECT FROM run_visits WHERE ${AT_KEY} AND status <> 'queued'`;
+  return (await tx.query(sql, keyOf(key))).length > 0;
 }
 
 /** A claim that needs no answer, for a visit that has not begun. */
 export function beginVisit(tx: RunTransaction, ref: WorkRef): void {
-  tx.send(BEGIN_VISIT, [...keyOf(ref), ref.stepId, ref.attempt, tx.now]);
+  const sql = `${BEGIN_VISIT}
+    ON CONFLICT (run_id, number, item) DO UPDATE SET status = 'running', fence = 1, started_at = $6`;
+  tx.send(sql, [...keyOf(ref), ref.stepId, ref.attempt, tx.now]);
   emitStatus(tx, ref, 'running');
 }
 

@@ -162,6 +162,13 @@ export async function insertRun(manager: EntityManager, draft: RunDraft): Promis
   const createdAt = raw[0]?.created_at;
   if (!createdAt) return undefined;
   const spend = { reservedUsd: 0, costUsd: 0, costUnknown: false, inputTokens: 0, outputTokens: 0 };
-  const unstarted = { output: null, error: null, lastSeq: 0, startedAt: null, endedAt: null };
+  const unstarted = {
+    output: null,
+    error: null,
+    lastSeq: 0,
+    wakesParent: false,
+    startedAt: null,
+    endedAt: null,
+  };
   return { ...draft, ...spend, ...unstarted, status: 'queued', createdAt, checkedAt: createdAt };
 }
