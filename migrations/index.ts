@@ -17,6 +17,7 @@ import { TypedCalls1798200000019 } from './1798200000019-typed-calls';
 import { Documents1798200000020 } from './1798200000020-documents';
 import { FormerAddresses1798200000021 } from './1798200000021-former-addresses';
 import { Attention1798200000022 } from './1798200000022-attention';
+import { Recovery1798200000023 } from './1798200000023-recovery';
 import { Stretches1798200000026 } from './1798200000026-stretches';
 
 /** Oldest first. A released migration never changes: add another. */
@@ -40,5 +41,6 @@ export const migrations = [
   Documents1798200000020,
   FormerAddresses1798200000021,
   Attention1798200000022,
+  Recovery1798200000023,
   Stretches1798200000026,
 ];

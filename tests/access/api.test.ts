@@ -159,7 +159,7 @@ test('with Temporal down the API works, and says that it is not ready', async ()
     expect(response.status).toBe(503);
     expect(await response.json()).toEqual({
       status: 'unavailable',
-      checks: { postgres: true, migrations: true, temporal: false },
+      checks: { postgres: true, migrations: true, temporal: false, recovered: true },
     });
     expect((await apply(stack, [workflow('without-temporal')], { url })).items).toHaveLength(1);
   } finally {

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isApiReady, loadSettings, temporalConnectionOptions } from '@forge/host';
+import { type Environment, isApiReady, loadSettings, temporalConnectionOptions } from '@forge/host';
+import { defaultPayloadConverter } from '@temporalio/common';
 import { Client, Connection } from '@temporalio/client';
 import { followPlan, FORGE_ENV, planned, propose } from '../copilot/forge';
 import { startBackground } from '../support/background';
@@ -8,7 +9,9 @@ import { build } from '../support/build';
 import { type HttpServer, startHttpServer } from '../support/http-server';
 import { type ModelServer, startModelServer } from '../support/model-server';
 import { mustRun } from '../support/run-command';
+import { serviceAddresses, serviceSettings } from '../support/services';
 import { until } from '../support/until';
+import { startInFlight } from './in-flight';
 import { type Installation, newInstallation, SERVICES, stopLaunched } from './installation';
 
 let forge: Installation;
@@ -17,12 +20,14 @@ let bank: HttpServer;
 let review: { id: string; runId: string };
 let launcher: Awaited<ReturnType<Installation['start']>>;
 
-// One installation for all: each test leaves it running.
+// One installation for all. Each test leaves it running, until that of the backup.
 beforeAll(async () => {
   await build('api', 'worker', 'cli');
   model = await startModelServer(followPlan);
   bank = await startHttpServer(() => ({ body: {} }));
-  forge = await newInstallation({ env: { ...FORGE_ENV, FORGE_AI_BASE_URL: model.url } });
+  forge = await newInstallation({
+    env: { ...FORGE_ENV, FORGE_AI_BASE_URL: model.url, FORGE_OUTBOUND_ALLOW: '127.0.0.1' },
+  });
   launcher = await forge.start();
   await forge.sql('CREATE TABLE kept AS SELECT 7 AS value');
   await temporal((client) => client.workflow.start('kept', { workflowId: 'kept', taskQueue: 'unserved' }));
@@ -34,10 +39,11 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([stopLaunched(), model?.close(), bank?.close()]));
 
-async function temporal<T>(use: (client: Client) => Promise<T>): Promise<T> {
-  const connection = await Connection.connect(
-    temporalConnectionOptions(loadSettings({ FORGE_HOME: forge.home })),
-  );
+async function temporal<T>(
+  use: (client: Client) => Promise<T>,
+  env: Environment = { FORGE_HOME: forge.home },
+): Promise<T> {
+  const connection = await Connection.connect(temporalConnectionOptions(loadSettings(env)));
   return use(new Client({ connection })).finally(() => connection.close());
 }
 
@@ -124,7 +130,44 @@ it("keeps a review of Forge's through all of that, and saves it once when it is 
   });
 });
 
-it('restores a backup with a run in mid-wait, which asks before its side effect, and a schedule that comes back paused', async () => {
+it("goes on from Postgres when Temporal's data is deleted under a worker", async () => {
+  const runs = await startInFlight(forge);
+  const inputOf = (id: string) =>
+    temporal(async (client) => {
+      const { events } = await client.workflow.getHandle(id).fetchHistory();
+      return defaultPayloadConverter.fromPayload<any>(
+        events![0]!.workflowExecutionStartedEventAttributes!.input!.payloads![0]!,
+      );
+    });
+  const { deadline } = await inputOf(runs.ids.hurried);
+  const [worker, folder] = [forge.pidOf('worker')!, join(forge.home, 'temporal')];
+  const readiness = async (): Promise<any> => (await fetch(`${forge.url}/readyz`)).json();
+
+  // Held still, so that what Forge says meanwhile can be read.
+  process.kill(worker, 'SIGSTOP');
+  try {
+    for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
+    process.kill(forge.pidOf('temporal')!, 'SIGKILL');
+    await until(async () => !(await readiness()).checks.recovered, { timeoutMs: 90_000 });
+    expect((await readiness()).status).toBe('unavailable');
+    const { json } = await forge.forge(['doctor', '--json']);
+    expect(json.checks).toContainEqual(expect.objectContaining({ check: 'Recovery', status: 'failed' }));
+    await runs.passAnHour();
+  } finally {
+    process.kill(worker, 'SIGCONT');
+  }
+
+  await until(() => isApiReady(forge.url), { timeoutMs: 90_000 });
+  await runs.expectResumed().finally(runs.close);
+  expect([forge.pidOf('worker'), (await inputOf(runs.ids.hurried)).deadline]).toEqual([worker, deadline]);
+  const { id } = (await forge.gql('{ trigger(kind: schedule, name: "rarely") { id } }')).trigger;
+  for (const name of ['sweep', `schedule-${id}`])
+    await temporal((client) => client.schedule.getHandle(`forge-${name}`).describe());
+  for (const name of ['hurried', 'items'] as const)
+    await forge.gql(`mutation { cancelRun(id: "${runs.ids[name]}") { id } }`);
+}, 300_000);
+
+it('restores a backup, taken while Forge runs, with a run in mid-wait, which asks before its side effect, and a schedule that comes back paused', async () => {
   const steps = [
     { id: 'hold', wait: { event: 'go' } },
     { id: 'look', http: { url: `${bank.url}/look` } },
@@ -145,13 +188,13 @@ it('restores a backup with a run in mid-wait, which asks before its side effect,
   await reaches(forge, 'waiting');
 
   const file = join(forge.cwd, 'backup.tar.gz');
-  expect(await forge.forge(['backup', file])).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('Stop it first'),
-  });
-  await launcher.kill();
-  expect((await forge.forge(['backup', file])).status).toBe(0);
+  expect(await forge.forge(['backup', file])).toMatchObject({ status: 0 });
   expect(statSync(file).mode & 0o777).toBe(0o600);
+  await launcher.kill();
+  expect((await forge.forge(['backup', file])).stderr).toContain('exists already');
+  const whileStopped = join(forge.cwd, 'stopped.tar.gz');
+  expect((await forge.forge(['backup', whileStopped])).status).toBe(0);
+  expect((await (await newInstallation()).forge(['restore', whileStopped])).status).toBe(0);
   expect(await forge.forge(['restore', file])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('holds an installation'),
@@ -182,4 +225,27 @@ it('restores a backup with a run in mid-wait, which asks before its side effect,
   await restored.gql(`mutation { decideApproval(id: "${asked.id}", decision: approve) { id } }`);
   await reaches(restored, 'succeeded');
   expect([bank.requests.length, existsSync(join(restored.home, 'restored-from'))]).toEqual([2, false]);
+});
+
+it('takes a run in mid-wait to a second Temporal by a change of settings', async () => {
+  await stopLaunched();
+  const taskQueue = `moved-${forge.port}`;
+  const second = { TEMPORAL_ADDRESS: serviceAddresses().temporalAddress, FORGE_TASK_QUEUE: taskQueue };
+  const env = { ...second, FORGE_OUTBOUND_ALLOW: '127.0.0.1' };
+  const moved = await newInstallation({ home: forge.home, env });
+  await moved.start();
+  const [{ id }] = await moved.sql('SELECT id FROM runs WHERE ended_at IS NULL');
+  const before = bank.requests.length;
+  await moved.gql(`mutation { signalRun(id: "${id}", event: "go") { duplicate } }`);
+  await until(async () => (await moved.gql(`{ run(id: "${id}") { status } }`)).run.status === 'succeeded', {
+    timeoutMs: 90_000,
+  });
+  expect(bank.requests.slice(before).map(({ path }) => path)).toEqual(['/look', '/pay']);
+  expect(moved.running()).not.toContain('temporal');
+
+  await until(() => isApiReady(moved.url));
+  const schedules = (await moved.sql('SELECT id FROM triggers')).map((each) => `schedule-${each.id}`);
+  await stopLaunched();
+  for (const name of ['sweep', ...schedules])
+    await temporal((client) => client.schedule.getHandle(`${taskQueue}-${name}`).delete(), serviceSettings());
 });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isApiReady } from '@forge/host';
 import { refusal } from '../issues/tracker';
 import { runFolder } from '../support/build';
 import { type HttpServer, startHttpServer } from '../support/http-server';
@@ -250,7 +251,12 @@ test('after a restore, a call is sent only by a person who was told that it may 
   await stack.workers[0]!.kill();
   await s.decideNext(ids.given!);
   expect((await stack.cli(['migrate', '--after-restore'])).status).toBe(0);
+  const { runId: outOfDate } = await stack.temporal.workflow.getHandle(ids.pending!).describe();
   await stack.startWorker();
+  // It may be ahead of the database that was restored.
+  const { status } = await stack.temporal.workflow.getHandle(ids.pending!, outOfDate).describe();
+  expect(status.name).toBe('TERMINATED');
+  await until(() => isApiReady(stack.url));
   await s.cancel(ids.retried!);
   ids.retried = await s.retry(ids.retried!);
   for (const id of [ids.unattended!, ids.retried]) await s.signal(id, 'go');

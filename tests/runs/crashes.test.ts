@@ -167,12 +167,71 @@ test('a start and a decision that Temporal never heard are sent by the sweep', a
   await cutOff.kill('SIGKILL');
 });
 
-test('a run whose workflow is terminated says so', async () => {
+/** Returns once the run has another. */
+async function terminate(id: string) {
+  const workflow = world.stack.temporal.workflow.getHandle(id);
+  const { runId } = await workflow.describe();
+  await workflow.terminate();
+  await until(async () => (await workflow.describe()).runId !== runId);
+}
+
+test('a run goes on when its workflow, or one above it, is terminated, and a child cancelled in Temporal ends', async () => {
+  const s = await world.scene({ tools: paid });
+  await s.define([
+    {
+      name: 'inner',
+      steps: [
+        { ...pay, id: 'before' },
+        { ...pay, approval: true },
+      ],
+    },
+    { name: 'middle', steps: [{ id: 'inner', call: 'inner' }] },
+    { steps: [pay, { id: 'middle', call: 'middle' }] },
+  ]);
+  const [id, other] = [await s.start(), await s.start({ name: 'middle' })];
+  const [[approval], [abandoned]] = [await s.pending(id), await s.pending(other)];
+  const inner = world.stack.temporal.workflow.getHandle(approval.runId);
+  const first = (await inner.describe()).runId;
+  await terminate(id);
+  await until(async () => (await inner.describe()).runId !== first);
+  await terminate(approval.runId);
+  await s.decide(approval.id, 'approve');
+  expect(await s.ended(id)).toMatchObject({ status: 'succeeded', path: ['pay', 'middle'] });
+
+  await world.stack.temporal.workflow.getHandle(abandoned.runId).cancel();
+  expect((await s.ended(abandoned.runId)).status).toBe('cancelled');
+  expect(s.billing.calls).toHaveLength(4);
+});
+
+test("an item's child runs on through the termination of its parent, and is resumed after its own", async () => {
+  const s = await world.scene({ tools: paid });
+  await s.define([{ name: 'child', steps: [pay, { id: 'ask', approval: true }] }]);
+  const id = await s.begin({ steps: [{ id: 'all', each: [1], call: 'child' }] });
+  const [approval] = await s.pending(id);
+  await terminate(id);
+  await until(() =>
+    world.stack.database.finds('SELECT FROM runs WHERE id = $1 AND wakes_parent', [approval.runId]),
+  );
+  await terminate(approval.runId);
+  await s.decide(approval.id, 'approve');
+  expect([(await s.ended(id)).status, s.billing.calls.length]).toEqual(['succeeded', 1]);
+});
+
+test('a run whose workflow keeps being terminated says so', async () => {
   const s = await world.scene();
   const id = await s.begin({ steps: [{ id: 'ask', approval: true }] });
   const [approval] = await s.pending(id);
+  await world.stack.sql(
+    `INSERT INTO lost_workflows SELECT $1, n::text, now() - n * interval '5 hours' FROM generate_series(1, 8) n`,
+    [id],
+  );
+  await terminate(id);
+  expect(await s.status(id)).toBe('waiting');
   await world.stack.temporal.workflow.getHandle(id).terminate();
-  expect(await s.ended(id)).toMatchObject({ status: 'failed', error: { code: 'lost' } });
+  expect(await s.ended(id)).toMatchObject({
+    status: 'failed',
+    error: { code: 'lost', message: expect.stringContaining('resumed 5 times in a day') },
+  });
   expect((await s.approval(approval.id)).status).toBe('withdrawn');
 });
 

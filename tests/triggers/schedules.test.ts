@@ -126,6 +126,15 @@ describe('firing', () => {
     ]);
   });
 
+  it('misses no slot that came due while Forge was up, however late it gets to it', async () => {
+    const s = await scheduled(ECHO, { every: '1h', catchUp: 'never' });
+    // Up from 20 minutes ago, which is after the slots that the tests beside this one count on being missed.
+    await world.stack.sql(`INSERT INTO uptime SELECT now() - interval '20 minutes', min(since) FROM uptime`);
+    await backdate(s, 2.25 * HOUR);
+    const all = await fired(s, 1);
+    expect(all.map(({ status }) => status)).toEqual(['missed', 'started']);
+  });
+
   it('records a slot whose run cannot start, and tells the owner once', async () => {
     const s = await scheduled(ECHO, { every: '1h', catchUp: 'always' });
     await s.define([{ ...ECHO, variables: { added: {} } }]);

@@ -1,22 +1,38 @@
 import { chatQueueOf, SWEEP_WORKFLOW } from '@forge/domain';
 import type { Platform } from '@forge/services';
-import { ScheduleAlreadyRunning, type ScheduleSpec } from '@temporalio/client';
+import { ScheduleAlreadyRunning, type ScheduleHandle, type ScheduleSpec } from '@temporalio/client';
 
-/** Every worker does this, so the schedule is back after Temporal has lost it. */
-export async function ensureSweep({ temporal, settings }: Platform): Promise<void> {
-  const { taskQueue } = settings.temporal;
-  const scheduleId = `${taskQueue}-sweep`;
-  const spec: ScheduleSpec = { intervals: [{ every: settings.sweepIntervalMs }] };
+function handleOf({ temporal, settings }: Platform): ScheduleHandle {
+  return temporal.schedule.getHandle(`${settings.temporal.taskQueue}-sweep`);
+}
+
+function specOf({ settings }: Platform): ScheduleSpec {
+  return { intervals: [{ every: settings.sweepIntervalMs }] };
+}
+
+/** False if it was there already. */
+export async function createSweep(platform: Platform): Promise<boolean> {
+  // Beside chat, so that a burst of runs does not hold up the repair of a lost decision.
+  const taskQueue = chatQueueOf(platform.settings.temporal.taskQueue);
   try {
-    await temporal.schedule.create({
-      scheduleId,
-      spec,
-      // Beside chat, so that a burst of runs does not hold up the repair of a lost decision.
-      action: { type: 'startWorkflow', workflowType: SWEEP_WORKFLOW, taskQueue: chatQueueOf(taskQueue) },
+    await platform.temporal.schedule.create({
+      scheduleId: handleOf(platform).scheduleId,
+      spec: specOf(platform),
+      action: { type: 'startWorkflow', workflowType: SWEEP_WORKFLOW, taskQueue },
       policies: { overlap: 'SKIP', catchupWindow: '10s' },
     });
+    return true;
   } catch (error) {
-    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
-    await temporal.schedule.getHandle(scheduleId).update((previous) => ({ ...previous, spec }));
+    if (error instanceof ScheduleAlreadyRunning) return false;
+    throw error;
   }
+}
+
+export function setSweepInterval(platform: Platform): Promise<void> {
+  return handleOf(platform).update((previous) => ({ ...previous, spec: specOf(platform) }));
+}
+
+/** Unless one is under way. */
+export function sweepNow(platform: Platform): Promise<void> {
+  return handleOf(platform).trigger('SKIP');
 }

@@ -14,7 +14,7 @@ import {
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { announcePresence } from './presence';
 import { installRuntime } from './runtime';
-import { ensureSweep } from './sweep-schedule';
+import { watchTemporal } from './temporal-watch';
 import { loadWorkflowCode } from './workflow-code';
 import { WORKFLOW_OPTIONS } from './workflow-options';
 
@@ -71,7 +71,8 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
     setTimeout(() => stopping.abort(), DRAIN_MS + 500).unref();
   };
 
-  await ensureSweep(platform);
+  const watching = new AbortController();
+  await watchTemporal(forChat, watching.signal);
   await publishBuiltInTools(platform.db.manager, describeBuiltInTools(settings));
   const leave = await announcePresence(platform);
   // If either fails, the other drains and the process ends.
@@ -79,6 +80,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   process.on('SIGINT', stop).on('SIGTERM', stop);
   log.info('worker ready');
   await Promise.allSettled(running);
+  watching.abort();
   await Promise.allSettled([leave(), mcp.close(), connection.close(), stopTracing()]);
   await Promise.all([closePlatform(platform), closePlatform(forChat), ...running]);
 }

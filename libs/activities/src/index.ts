@@ -7,6 +7,7 @@ import {
   type ItemVerdict,
   type JobName,
   type Leeway,
+  type Retried,
   type StretchVerdict,
   type Verdict,
   type WaitVerdict,
@@ -22,6 +23,8 @@ import {
   endLostSends,
   fireSchedule,
   type FireVerdict,
+  markSwept,
+  recoverTemporal,
   sweepJobs,
   sweepOldRuns,
   sweepOrphans,
@@ -55,10 +58,11 @@ export interface Activities {
   stopTurn: (id: string) => Promise<void>;
   timeOut: (ref: WorkRef) => Promise<Verdict>;
   timeWithPeople: (runId: string) => Promise<TimeWithPeople>;
-  scheduleRetry: (ref: WorkRef, delayMs: number) => Promise<unknown>;
+  scheduleRetry: (ref: WorkRef, delayMs: number, counts?: Retried) => Promise<unknown>;
   /** Fails a visit or item whose attempts are spent. */
   giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
-  haltRun: (runId: string, why: Halt) => Promise<unknown>;
+  /** Of a child that is `lost`, it may say how long to wait before starting that again. */
+  haltRun: (runId: string, why: Halt) => Promise<WaitVerdict | { kind: 'ended' } | undefined>;
   /** Has the run's end wake its parent, unless that has come already. */
   askForWake: (runId: string) => Promise<WaitVerdict | { kind: 'ended' }>;
   closeIfStale: (runId: string) => Promise<WaitVerdict | { kind: 'ended' }>;
@@ -95,7 +99,8 @@ export function createActivities(deps: Dependencies): Activities {
     },
     timeOut: (ref) => forRun(deps, ref.runId, (run) => timeOut(run, ref)),
     timeWithPeople: (runId) => durably(deps, runId, () => timeWithPeople(platform.db.manager, runId)),
-    scheduleRetry: (ref, delayMs) => forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs)),
+    scheduleRetry: (ref, delayMs, counts) =>
+      forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs, counts)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
     haltRun: (runId, why) => forRun(deps, runId, (run) => haltRun(run, why)),
     askForWake: (runId) => forRun(deps, runId, ({ transact }) => transact((tx) => askForWake(tx, runId))),
@@ -104,6 +109,8 @@ export function createActivities(deps: Dependencies): Activities {
     repairRuns: () =>
       durably(deps, undefined, async () => {
         for (const repair of [
+          markSwept,
+          recoverTemporal,
           sweepTriggers,
           sweepRuns,
           sweepJobs,

@@ -107,7 +107,7 @@ export const LIMITS = {
   pageChars: 20_000,
   searchResults: 20,
   shortestIntervalMs: 5000,
-  /** A firing this late is still on time. */
+  /** Forge may be down for this long without a slot being missed. */
   scheduleLatenessMs: 30_000,
   /** How late its latest slot may start, where a schedule has no `catchUp`. */
   defaultCatchUpMs: 3600_000,
@@ -125,6 +125,8 @@ export const LIMITS = {
   notificationAttempts: 12,
   schemaReAsks: 2,
   retryAttempts: 20,
+  /** How often a run is resumed after its workflow has been terminated. */
+  resumesPerDay: 5,
   durationMs: 3650 * 24 * 3600 * 1000,
   pageSize: 200,
   /** An issue's body, a comment or a summary. */

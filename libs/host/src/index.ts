@@ -26,7 +26,7 @@ export { tether } from './processes/tether';
 export { cacheFolder } from './programs/cache';
 export { cachedFromConda, installFromConda } from './programs/conda';
 export { findOnPath, isExecutable } from './programs/search';
-export { isApiReady } from './readiness';
+export { hasApiStarted, isApiReady } from './readiness';
 export { askOnTerminal } from './terminal';
 export { findPostgres } from './programs/postgres-program';
 export { findTemporal } from './programs/temporal-program';

@@ -1,6 +1,6 @@
 import {
   assertCanListen,
-  isApiReady,
+  hasApiStarted,
   loadSettings,
   localUrl,
   poll,
@@ -22,7 +22,7 @@ export function apiCommand(program: Command): void {
       // Beside `forge start`, this is one more replica, and the command line keeps to the first.
       if (!runningProcess(settings.home, 'api')) writeApiUrl(settings.home, localUrl(settings));
       become('api.js');
-      await poll(() => isApiReady(localUrl(settings)), Infinity);
+      await poll(() => hasApiStarted(localUrl(settings)), Infinity);
       const ready = { url: settings.publicUrl, setupLink: readSetupLink(settings.home) ?? null };
       const setup = ready.setupLink
         ? `\nSet up your account with this link, which works once: ${ready.setupLink}`

@@ -7,7 +7,7 @@ import { formatSize } from '../terminal/format';
 export function backupCommand(program: Command): void {
   program
     .command('backup')
-    .description('save the embedded installation to one file, while it is stopped')
+    .description('save the embedded database and its keys to one file, whether or not Forge is running')
     .argument('<file>', 'a new .tar.gz file')
     .action(async (given: string, _options: unknown, command: Command) => {
       const file = resolve(given);

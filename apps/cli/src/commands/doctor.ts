@@ -21,7 +21,8 @@ async function lookAround(config: Config): Promise<Diagnosis[]> {
     diagnosis(
       'API',
       `It is ready at ${url}.`,
-      !(await isApiReady(url)) && `It is not ready at ${url}. Is Forge running?`,
+      !(await isApiReady(url)) &&
+        `It is not ready at ${url}. Is Forge running, and has no other check failed?`,
     ),
     diagnosis('Disk', free, bavail * bsize < LOW_DISK_BYTES && `Only ${free}`, 'warning'),
     diagnosis(

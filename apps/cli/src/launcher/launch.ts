@@ -2,7 +2,7 @@ import {
   askOnTerminal,
   assertCanListen,
   type Config,
-  isApiReady,
+  hasApiStarted,
   loadConfig,
   localUrl,
   logFolder,
@@ -60,7 +60,7 @@ async function startAll(supervisor: Supervisor, config: Config, worker: boolean)
     supervisor.keep({
       name: 'api',
       command: () => bundleCommand('api.js'),
-      isReady: () => isApiReady(localUrl(config)),
+      isReady: () => hasApiStarted(localUrl(config)),
     }),
     worker && supervisor.keep({ name: 'worker', command: () => bundleCommand('worker.js') }),
   ]);

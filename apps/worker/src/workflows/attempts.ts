@@ -66,7 +66,8 @@ export async function performStep(
       if (verdict.kind === 'ended') throw new RunEnded();
       return verdict;
     }
-    await scheduleRetry(ref, delayMs);
+    const { attempt, failures, outage, lastCall } = progress;
+    await scheduleRetry(ref, delayMs, { attempt, failures, outage, lastCall });
     Object.assign(progress, {
       attempt: ref.attempt + 1,
       retryAt: Date.now() + delayMs,

@@ -57,7 +57,7 @@ export class Execution {
     await Promise.race([child, condition(() => ended || this.mustPause)]);
   }
 
-  /** Resolves once the child has ended. How it ended is in Postgres. */
+  /** Resolves once the child's workflow has closed. How its run stands is in Postgres. */
   async runChild(input: RunInput, loose = false): Promise<void> {
     const scope = CancellationScope.current();
     if (!loose) this.openChildren += 1;
@@ -65,18 +65,23 @@ export class Execution {
       await executeChild(RUN_WORKFLOW, {
         workflowId: input.runId,
         args: [input],
-        workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
+        workflowIdReusePolicy: WorkflowIdReusePolicy.ALLOW_DUPLICATE,
         parentClosePolicy: loose ? ParentClosePolicy.ABANDON : ParentClosePolicy.REQUEST_CANCEL,
         cancellationType: ChildWorkflowCancellationType.TRY_CANCEL,
       });
     } catch (error) {
       if (scope.consideredCancelled) throw error;
       if (loose && error instanceof WorkflowExecutionAlreadyStartedError) await this.awaitEnd(input.runId);
-      // A child that was terminated could not close its own row.
-      else await haltRun(input.runId, 'lost');
+      else await this.reportLost(input.runId);
     } finally {
       if (!loose) this.openChildren -= 1;
     }
+  }
+
+  /** If its run is still open, the next `advance` hands it back to be resumed. */
+  private async reportLost(runId: string): Promise<void> {
+    const verdict = await haltRun(runId, 'lost');
+    if (verdict?.kind === 'wait') await this.wait(verdict, () => false);
   }
 
   /** For a child that an earlier execution started, of whose end Temporal tells this one nothing. */

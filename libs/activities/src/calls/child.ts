@@ -10,7 +10,13 @@ import {
   Run,
   type RunDraft,
 } from '@forge/services';
-import { getRow, type RunTransaction, updateCall, workflowInputOf } from '@forge/services/journal';
+import {
+  getRow,
+  resumeInput,
+  type RunTransaction,
+  updateCall,
+  workflowInputOf,
+} from '@forge/services/journal';
 import { asStepFailure, failureOf, StepFailure } from '../failures';
 import type { Work } from '../work/work';
 import type { CallProgress } from './progress';
@@ -73,7 +79,9 @@ export async function followChild(
 ): Promise<CallProgress> {
   const child = await getRow(tx.manager, Run, { id: childRunId });
   if (!hasEnded(child.status)) {
-    return { kind: 'child', run: workflowInputOf(child, work.plan.pinned.byId(child.definitionId)) };
+    const input = workflowInputOf(child, work.plan.pinned.byId(child.definitionId));
+    // One that has begun has lost its workflow.
+    return { kind: 'child', run: child.status === 'queued' ? input : await resumeInput(tx.manager, input) };
   }
   return { kind: 'closed', call: await updateCall(tx, call, outcomeOf(call, child)) };
 }

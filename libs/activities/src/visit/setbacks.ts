@@ -5,7 +5,9 @@ import {
   hasEnded,
   isOpenCall,
   outlineOf,
+  type Retried,
   type Verdict,
+  type WaitVerdict,
   type WorkRef,
 } from '@forge/domain';
 import type { Call } from '@forge/services';
@@ -24,7 +26,6 @@ import {
   updateCall,
   updateVisit,
   type VisitState,
-  WORKFLOW_LOST,
 } from '@forge/services/journal';
 import { loseSend } from '../calls/questions';
 import { failureOf } from '../failures';
@@ -32,6 +33,7 @@ import { ENDED, type RunActivity } from '../harness';
 import { verdictOf } from '../work/claim';
 import { conclude } from '../work/conclude';
 import { stepOf } from '../work/work';
+import { noteLostChild, outlivesCancellation } from './lost-child';
 
 // What the workflow records when it, and not a step, finds that something went wrong.
 
@@ -94,13 +96,19 @@ async function interrupt(
   return false;
 }
 
-export function scheduleRetry(activity: RunActivity, ref: WorkRef, delayMs: number): Promise<unknown> {
+export function scheduleRetry(
+  activity: RunActivity,
+  ref: WorkRef,
+  delayMs: number,
+  counts?: Retried,
+): Promise<unknown> {
   return onOpenVisit(activity, ref, async (tx, visit) => {
     const { runId, visit: number, item, attempt } = ref;
     if (visit?.waitReason === 'retry') return;
     const wakeAt = tx.after(delayMs);
     await endAttempt(tx, ref);
-    await updateVisit(tx, ref, { waitReason: 'retry', wakeAt });
+    const retried = { failures: attempt, ...counts, attempt: attempt + 1 };
+    await updateVisit(tx, ref, { waitReason: 'retry', wakeAt, retried });
     const { message } = visit?.error ?? UNEXPLAINED;
     tx.emit(runId, {
       type: 'step.retry',
@@ -127,11 +135,16 @@ export function giveUp(activity: RunActivity, ref: WorkRef): Promise<DoneVerdict
   });
 }
 
-export async function haltRun({ plan, transact }: RunActivity, why: Halt): Promise<void> {
+export async function haltRun(activity: RunActivity, why: Halt): Promise<WaitVerdict | undefined> {
+  const { plan, transact } = activity;
+  if (hasEnded((await transact((tx) => readStanding(tx, plan.run))).status)) return undefined;
+  if (why === 'lost') return noteLostChild(activity);
+  if (why === 'cancelled' && (await outlivesCancellation(activity))) return undefined;
   await transact((tx) => abortRun(tx, plan.run.id, HALTS[why](plan)));
+  return undefined;
 }
 
-const HALTS: Record<Halt, (plan: RunPlan) => Required<RunEnd>> = {
+const HALTS: Record<Exclude<Halt, 'lost'>, (plan: RunPlan) => Required<RunEnd>> = {
   stepLimit: ({ definition }) => ({
     status: 'failed',
     error: failureOf(
@@ -151,6 +164,5 @@ const HALTS: Record<Halt, (plan: RunPlan) => Required<RunEnd>> = {
     status: 'cancelled',
     error: failureOf('cancelled', 'Its workflow was cancelled in Temporal.'),
   }),
-  lost: () => WORKFLOW_LOST,
   internal: () => ({ status: 'failed', error: UNEXPLAINED }),
 };

@@ -87,6 +87,9 @@ export async function claim(
   const visit = await readVisit(tx.manager, ref);
   if (visit && hasEnded(visit.status)) return verdictOf(visit);
   if (barred) throw new NotForStretch();
+  // A workflow that has been lost since scheduled the next attempt, just as this one was resumed.
+  if (visit?.waitReason === 'retry' && visit.attempt > ref.attempt)
+    return { kind: 'failed', fault: 'passing' };
   // The attempt has run out of time.
   if (!visit || visit.attempt > ref.attempt) return { kind: 'failed', fault: 'retryable' };
   return new Work(activity, ref, visit, tx.now);

@@ -2,6 +2,7 @@
 export * from './names';
 export * from './outline';
 export * from './position';
+export * from './resume';
 export * from './retries';
 export * from './stretch';
 export * from './verdict';

@@ -59,7 +59,7 @@ export type Suspension =
 /** All that an activity tells its workflow. It goes into Temporal's history, so it holds no content. */
 export type Verdict = Suspension | DoneVerdict | FailedVerdict | { kind: 'ended' };
 
-/** Why a workflow, rather than a step, ends a run. */
+/** Why a workflow, rather than a step, ends a run. A parent says `lost` of a child, which ends only if that keeps happening. */
 export type Halt = 'stepLimit' | 'timeout' | 'cancelled' | 'lost' | 'internal';
 
 /** The items that a job has to do next, and how many at once. With none, it is over. */

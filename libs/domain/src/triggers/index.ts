@@ -1,4 +1,5 @@
 export * from './cron';
+export * from './downtime';
 export * from './names';
 export * from './policy';
 export * from './sample';

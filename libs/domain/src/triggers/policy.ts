@@ -6,8 +6,9 @@ export const FIRING_STATUSES = ['queued', 'started', 'missed', 'skipped', 'faile
 export type FiringStatus = (typeof FIRING_STATUSES)[number];
 
 export interface SlotFacts {
+  /** For how long Forge has been down since the slot came due. Time in Forge's own queues does not count. */
   lateMs: number;
-  /** No later slot has come due. */
+  /** No later slot came due before Forge was back. */
   isLatest: boolean;
   /** An earlier run was going, or waiting for its turn, when the slot came due. */
   busy: boolean;
@@ -39,7 +40,7 @@ export function judgeSlot(
     const late = formatDuration(Math.ceil(lateMs / 1000) * 1000);
     return {
       status: 'missed',
-      reason: `Forge was down or overloaded. It was back ${late} late, and ${rule}.`,
+      reason: `Forge was down for ${late} after it came due, and ${rule}.`,
     };
   }
   if (overlap === 'skip' && busy) return { status: 'skipped', reason: 'The run before it had not ended.' };

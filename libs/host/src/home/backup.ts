@@ -1,12 +1,20 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@forge/domain';
+import { embeddedDatabaseUrl } from '../embedded/endpoints';
+import { copyPostgres } from '../embedded/postgres-copy';
 import { HostError } from '../host-error';
+import { withLock } from '../processes/lock';
 import { Supervisor } from '../processes/supervisor';
 import type { Config } from '../settings/config';
 import { readValue, writeValue } from './files';
 
-const STORES = ['postgres', 'temporal'];
+type Report = (message: string) => void;
+
+const DATABASE = 'postgres';
+/** A backup of release 1 has both. */
+const STORES = [DATABASE, 'temporal'];
+const STAGING = 'run/backup';
 const KEYS = ['postgres.password', 'secret.key', 'operator.key', 'setup-link'];
 /** In an archive it says when that was made. In a home it says that the next start follows a restore. */
 const MARK = 'restored-from';
@@ -19,68 +27,74 @@ export function forgetRestore(home: string): void {
   rmSync(join(home, MARK), { force: true });
 }
 
-/** Holds the home, so that nothing starts in it, having ended whatever a killed launcher left running. */
-async function whileStopped<T>(
-  config: Config,
-  report: (message: string) => void,
-  work: () => Promise<T>,
-): Promise<T> {
-  if (config.databaseUrl ?? config.temporal.address)
+function requireEmbedded({ databaseUrl }: Config): void {
+  if (databaseUrl)
     throw new HostError(
-      'This is for the embedded Postgres and Temporal. With servers of your own, use their tools: see docs/operating.md.',
+      'This is for the embedded Postgres. With a server of your own, use its tools: see docs/operating.md.',
     );
-  const supervisor = await Supervisor.open(config.home, report);
+}
+
+/** Holds the home, so that nothing starts in it, having ended whatever a killed launcher left running. */
+async function whileStopped<T>(home: string, report: Report, work: () => Promise<T>): Promise<T> {
+  const supervisor = await Supervisor.open(home, report);
   return work().finally(() => supervisor.stop());
 }
 
-/** Both stores as they were at one moment, with the keys that open them. */
-export function backUp(
-  config: Config,
-  file: string,
-  report: (message: string) => void,
-): Promise<{ bytes: number }> {
+/** The database as it was at one moment, with the keys that open it. Temporal's data is made again from that. */
+export async function backUp(config: Config, file: string, report: Report): Promise<{ bytes: number }> {
   const { home } = config;
-  return whileStopped(config, report, async () => {
-    if (!STORES.every((store) => existsSync(join(home, store))))
-      throw new HostError(`${home} holds no installation.`);
+  requireEmbedded(config);
+  if (!existsSync(join(home, DATABASE))) throw new HostError(`${home} holds no installation.`);
+  const staging = join(home, STAGING);
+  const clear = (): void => rmSync(staging, { recursive: true, force: true });
+
+  return withLock(`${staging}-lock`, async () => {
     if (existsSync(file)) throw new HostError(`${file} exists already. Choose another name.`);
-    const { create } = await import('tar');
-    const draft = `${file}.partial`;
-    const entries = [MARK, ...STORES, ...KEYS.filter((key) => existsSync(join(home, key)))];
-    // Apart from the home's own, which a crash here must not leave behind.
-    const staging = join(home, 'run', 'backup');
-    writeValue(join(staging, MARK), new Date().toISOString());
+    clear();
     try {
-      rmSync(draft, { force: true });
-      await create(
-        {
-          file: draft,
-          cwd: home,
-          gzip: true,
-          mode: 0o600,
-          strict: true,
-          filter: (path) => !path.endsWith('postmaster.pid'),
-          onWriteEntry: (entry) => void (entry.path = entry.path.replace('run/backup/', '')),
-        },
-        entries.map((entry) => (entry === MARK ? `run/backup/${MARK}` : entry)),
-      );
-      renameSync(draft, file);
-    } catch (error) {
-      rmSync(draft, { force: true });
-      throw new HostError(`Cannot write ${file}: ${messageOf(error)}`);
+      // Apart from the home's own, which a crash here must not leave behind.
+      writeValue(join(staging, MARK), new Date().toISOString());
+      const url = embeddedDatabaseUrl(home);
+      if (url) await copyPostgres(home, url, join(staging, DATABASE));
+      await (url
+        ? writeArchive(home, `${STAGING}/${DATABASE}`, file)
+        : whileStopped(home, report, () => writeArchive(home, DATABASE, file)));
+    } finally {
+      clear();
     }
     return { bytes: statSync(file).size };
   });
 }
 
+async function writeArchive(home: string, database: string, file: string): Promise<void> {
+  const { create } = await import('tar');
+  const draft = `${file}.partial`;
+  try {
+    rmSync(draft, { force: true });
+    await create(
+      {
+        file: draft,
+        cwd: home,
+        gzip: true,
+        mode: 0o600,
+        strict: true,
+        filter: (path) => !path.endsWith('postmaster.pid'),
+        onWriteEntry: (entry) => void (entry.path = entry.path.replace(`${STAGING}/`, '')),
+      },
+      [`${STAGING}/${MARK}`, database, ...KEYS.filter((key) => existsSync(join(home, key)))],
+    );
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw new HostError(`Cannot write ${file}: ${messageOf(error)}`);
+  }
+}
+
 /** Only into a home that has no data, so that it can destroy nothing. */
-export function restore(
-  config: Config,
-  file: string,
-  report: (message: string) => void,
-): Promise<{ madeAt: string }> {
+export async function restore(config: Config, file: string, report: Report): Promise<{ madeAt: string }> {
   const { home } = config;
-  return whileStopped(config, report, async () => {
+  requireEmbedded(config);
+  return whileStopped(home, report, async () => {
     if ([...STORES, ...KEYS].some((entry) => existsSync(join(home, entry))))
       throw new HostError(`${home} holds an installation. Move it aside, or set FORGE_HOME to a new folder.`);
     const { extract } = await import('tar');
@@ -95,8 +109,7 @@ export function restore(
       );
       const found = readdirSync(draft);
       const madeAt = readValue(join(draft, MARK));
-      if (!madeAt || !STORES.every((store) => found.includes(store)))
-        throw new HostError(`${file} is not a backup of Forge.`);
+      if (!madeAt || !found.includes(DATABASE)) throw new HostError(`${file} is not a backup of Forge.`);
       // The mark first, so that no data is ever there without it.
       for (const entry of [MARK, ...KEYS, ...STORES].filter((each) => found.includes(each)))
         renameSync(join(draft, entry), join(home, entry));

@@ -17,6 +17,7 @@ import type {
   Prelude,
   Preview,
   Rehearsal,
+  Retried,
   Role,
   RunEvent,
   RunStatus,
@@ -119,6 +120,8 @@ export class Visit {
   @Column('text') status!: RunStatus;
   /** Earlier attempts are over, and are refused. */
   @Column('integer') attempt!: number;
+  /** Its workflow's count of attempts and failures, as of the latest retry. */
+  @Column('json', { nullable: true }) retried!: Retried | null;
   /** Raised at each claim and at the end. Only its holder may write. */
   @Column('integer') fence!: number;
   @Column('json', { nullable: true }) itemValue!: Json;

@@ -1,43 +1,29 @@
-import { messageOf, type RunStatus } from '@forge/domain';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import { messageOf } from '@forge/domain';
 import pLimit from 'p-limit';
-import { deliver, type Posted, send } from '../platform/outbox';
+import { deliver, type Posted } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
-import { abortRun } from './endings';
-import { inRunTree } from './in-run-tree';
-import type { RunTree } from './transaction';
+import { type OpenRun, repairWorkflow } from './workflows';
 
 const MESSAGES_A_BATCH = 200;
 const MESSAGES_AT_ONCE = 2;
 const RUNS_A_SWEEP = 200;
 
-interface OpenRun extends RunTree {
-  id: string;
-  status: RunStatus;
-}
-
-export const WORKFLOW_LOST = {
-  status: 'failed',
-  error: {
-    code: 'lost',
-    message: 'Its Temporal workflow is gone: it was terminated, or Temporal lost its data. Retry the run.',
-  },
-} as const;
-
-/** Sends what Temporal never heard, and closes runs whose workflow no longer exists. */
+/** Sends what Temporal never heard, and resumes runs whose workflow no longer exists. */
 export async function sweepRuns(platform: Platform): Promise<void> {
   await resendMessages(platform);
   // Least recently checked first, so that every open run gets its turn however many there are.
-  const due = await runSql<OpenRun>(
+  const due = await runSql<OpenRun & { wakesParent: boolean }>(
     platform.db.manager,
     `UPDATE runs SET checked_at = now() WHERE id IN (
        SELECT id FROM runs WHERE ended_at IS NULL AND checked_at < now() - $1 * interval '1 millisecond'
        ORDER BY checked_at LIMIT ${RUNS_A_SWEEP} FOR NO KEY UPDATE SKIP LOCKED)
-     RETURNING id, status, root_id AS "rootId", workspace_id AS "workspaceId"`,
+     RETURNING id, parent_id AS "parentId", wakes_parent AS "wakesParent", root_id AS "rootId", workspace_id AS "workspaceId"`,
     [2 * platform.settings.sweepIntervalMs],
   );
-  for (const run of due) await tryRepair(platform, run.id, () => checkWorkflow(platform, run));
+  // Temporal tells a parent of the loss of any child that it still holds.
+  for (const run of due.filter(({ parentId, wakesParent }) => !parentId || wakesParent))
+    await tryRepair(platform, run.id, () => repairWorkflow(platform, run));
 }
 
 async function resendMessages(platform: Platform): Promise<void> {
@@ -53,21 +39,6 @@ async function resendMessages(platform: Platform): Promise<void> {
     );
     if (messages.length < MESSAGES_A_BATCH || sent.includes(false)) return;
   }
-}
-
-async function checkWorkflow(platform: Platform, run: OpenRun): Promise<void> {
-  try {
-    const { status } = await platform.temporal.workflow.getHandle(run.id).describe();
-    if (status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW' || status.name === 'PAUSED') return;
-  } catch (error) {
-    // Any other error is no answer, and closes nothing.
-    if (!(error instanceof WorkflowNotFoundError)) throw error;
-    // Nothing has happened yet. A child is for its parent to start.
-    if (run.status === 'queued') {
-      return run.id === run.rootId ? send(platform, { kind: 'start', runId: run.id }) : undefined;
-    }
-  }
-  await inRunTree(platform, run, (tx) => abortRun(tx, run.id, WORKFLOW_LOST));
 }
 
 /** One run's trouble must not keep the sweep from the others. */

@@ -1,6 +1,7 @@
 export * from './fault-points';
 export * from './input';
 export * from './locks';
+export * from './namespaces';
 export * from './outage';
 export * from './paging';
 export * from './platform';
@@ -12,5 +13,6 @@ export * from './meter';
 export * from './registry';
 export * from './topics';
 export * from './tracing';
+export * from './uptime';
 export * from './workers';
 export * from './readiness';

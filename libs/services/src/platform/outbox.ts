@@ -10,6 +10,8 @@ import { runSql } from './sql';
 /** Something that Temporal must hear of. Hearing it twice does no harm. */
 export type Message =
   | { kind: 'start'; runId: string; input?: RunInput }
+  /** For a top-level run whose workflow is gone, or has closed before it. */
+  | { kind: 'resume'; runId: string }
   | { kind: 'wake'; runId: string; key: string }
   | { kind: 'cancel'; runId: string }
   /** The id is a generation's. */

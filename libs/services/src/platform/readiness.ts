@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
 import type { Platform } from '../platform/platform';
+import { askNamespaceId, isRecovered, readNamespaces } from './namespaces';
 import { runSql } from './sql';
 
 const DEADLINE_MS = 2000;
@@ -8,20 +9,23 @@ export interface Readiness {
   postgres: boolean;
   migrations: boolean;
   temporal: boolean;
+  /** False from the loss of Temporal's data until the runs have been resumed. */
+  recovered: boolean;
 }
 
 /** Asks each service now. One that does not answer in time is not ready. */
-export async function checkReadiness({ db, temporal, settings }: Platform): Promise<Readiness> {
-  const { namespace } = settings.temporal;
-  const [migrated, described] = await Promise.all([
-    answerOf(isMigrated(db)),
-    answerOf(
-      temporal.withDeadline(Date.now() + DEADLINE_MS, () =>
-        temporal.workflowService.describeNamespace({ namespace }),
-      ),
-    ),
+export async function checkReadiness(platform: Platform): Promise<Readiness> {
+  const [migrated, namespaceId, known] = await Promise.all([
+    answerOf(isMigrated(platform.db)),
+    answerOf(askNamespaceId(platform, DEADLINE_MS)),
+    answerOf(readNamespaces(platform.db.manager)),
   ]);
-  return { postgres: migrated !== null, migrations: migrated === true, temporal: described !== null };
+  return {
+    postgres: migrated !== null,
+    migrations: migrated === true,
+    temporal: namespaceId !== null,
+    recovered: isRecovered(known ?? [], namespaceId),
+  };
 }
 
 function answerOf<T>(question: Promise<T>): Promise<T | null> {

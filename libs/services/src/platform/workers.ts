@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { oneRow, runSql } from './sql';
+import { UP_SINCE } from './uptime';
 
 export const WORKER_BEAT_MS = 3000;
 const SILENT_AFTER = `interval '${(3 * WORKER_BEAT_MS) / 1000} seconds'`;
@@ -26,11 +27,12 @@ export async function countWorkers(manager: EntityManager): Promise<number> {
   return alive;
 }
 
-/** Since when some worker has been up without a break. Null if none is. */
+/** Since when some worker has been up, and has reached Temporal, without a break. Null if none is and does. */
 export async function readAliveSince(manager: EntityManager): Promise<Date | null> {
   const { since } = await oneRow<{ since: Date | null }>(
     manager,
-    `SELECT min(alive_since) AS since FROM workers WHERE seen_at > now() - ${SILENT_AFTER}`,
+    `SELECT min(greatest(alive_since, up.since)) AS since FROM workers, ${UP_SINCE} up(since)
+     WHERE seen_at > now() - ${SILENT_AFTER} AND up.since IS NOT NULL`,
   );
   return since;
 }

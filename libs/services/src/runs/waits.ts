@@ -1,6 +1,8 @@
 import { describeAudience, type Failure, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
 import { HAS_TO_WAIT } from '../journal/concurrency';
 import type { Context } from '../platform/platform';
+import { isRecovered, readNamespaces } from '../platform/namespaces';
+import { isUp } from '../platform/uptime';
 import { countWorkers } from '../platform/workers';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
@@ -17,6 +19,7 @@ export const WAIT_KINDS = [
   'runtime',
   'turn',
   'model',
+  'temporal',
 ] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
@@ -37,6 +40,16 @@ const LISTED = 20;
 const NO_WORKER: Wait = {
   kind: 'worker',
   message: 'No worker is alive. The run is safe, and goes on when one starts.',
+};
+
+const NO_TEMPORAL: Wait = {
+  kind: 'temporal',
+  message: 'No worker reaches Temporal. The run is safe, and goes on when one does.',
+};
+
+const RESUMING: Wait = {
+  kind: 'temporal',
+  message: 'Runs are being resumed from the database, as Temporal no longer has them. This one is safe.',
 };
 
 const OUTSIDE: Partial<Record<WaitKind, string>> = {
@@ -150,17 +163,29 @@ async function queueWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   );
 }
 
+/** What holds up every run. */
+async function findOutage({ db: { manager } }: Context): Promise<Wait | undefined> {
+  const [workers, up, namespaces] = await Promise.all([
+    countWorkers(manager),
+    isUp(manager),
+    readNamespaces(manager),
+  ]);
+  if (workers === 0) return NO_WORKER;
+  if (!up) return NO_TEMPORAL;
+  return isRecovered(namespaces) ? undefined : RESUMING;
+}
+
 /** Why each of these open runs is not moving. Empty for one that is. */
 export async function findWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
-  const [workers, ...kinds] = await Promise.all([
-    countWorkers(ctx.db.manager),
+  const [outage, ...kinds] = await Promise.all([
+    findOutage(ctx),
     approvalWaits(ctx, runs),
     timerWaits(ctx, runs),
     childWaits(ctx, runs),
     queueWaits(ctx, runs),
   ]);
   return runs.map((_, index) => [
-    ...(workers === 0 ? [NO_WORKER] : []),
+    ...(outage ? [outage] : []),
     ...kinds.flatMap((waits) => waits[index] ?? []),
   ]);
 }

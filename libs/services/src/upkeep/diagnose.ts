@@ -3,7 +3,8 @@ import { defaultModelOf } from '../models/workspace-models';
 import { unseal } from '../platform/cipher';
 import type { Platform } from '../platform/platform';
 import { checkReadiness } from '../platform/readiness';
-import { runSql } from '../platform/sql';
+import { oneRow, runSql } from '../platform/sql';
+import { isUp, UP_SINCE } from '../platform/uptime';
 import { countWorkers } from '../platform/workers';
 import { Secret } from '../secrets/entities';
 
@@ -34,6 +35,32 @@ async function whyNoModel({ db, settings }: Platform): Promise<string | undefine
     : undefined;
 }
 
+const NOT_RECOVERED =
+  'Temporal lacks the workflows of the open runs: it has lost its data, is another server, or the database was restored. ' +
+  'A worker resumes the runs from Postgres by itself.';
+
+async function whyWorkersIdle({ db }: Platform, workers: number): Promise<string | undefined> {
+  if (workers === 0) return 'None is alive, so runs wait. Start `forge worker`.';
+  return (await isUp(db.manager))
+    ? undefined
+    : "None reaches Temporal, so runs wait. Look at the workers' logs.";
+}
+
+async function whySweepLags({ db, settings }: Platform): Promise<string | undefined> {
+  const { unheard, stopped } = await oneRow<{ unheard: boolean; stopped: boolean }>(
+    db.manager,
+    `SELECT EXISTS (SELECT FROM run_outbox WHERE created_at < due - interval '1 minute') AS unheard,
+       EXISTS (SELECT FROM temporal_namespaces WHERE in_use AND ${UP_SINCE} < due - interval '10 minutes'
+         AND coalesce(swept_at, '-infinity') < due - interval '10 minutes') AS stopped
+     FROM (SELECT now() - $1 * interval '1 millisecond' AS due) sweep`,
+    [2 * settings.sweepIntervalMs],
+  );
+  if (stopped) return 'It has stopped running. See whether its schedule is paused in Temporal.';
+  return unheard
+    ? "Temporal has not heard of some starts or decisions. Look at the workers' logs."
+    : undefined;
+}
+
 /** What can be told from Postgres and Temporal. It changes nothing. */
 export async function diagnose(platform: Platform): Promise<Diagnosis[]> {
   const { db, settings } = platform;
@@ -55,24 +82,12 @@ export async function diagnose(platform: Platform): Promise<Diagnosis[]> {
   if (!ready.migrations) return found;
 
   const workers = await countWorkers(db.manager);
-  const late = await runSql(
-    db.manager,
-    `SELECT FROM run_outbox WHERE created_at < now() - $1 * interval '1 millisecond' - interval '1 minute' LIMIT 1`,
-    [2 * settings.sweepIntervalMs],
-  );
   const vectors = await runSql(db.manager, `SELECT FROM pg_extension WHERE extname = 'vector'`, []);
   return [
     ...found,
-    diagnosis(
-      'Workers',
-      `${workers} alive.`,
-      workers === 0 && 'None is alive, so runs wait. Start `forge worker`.',
-    ),
-    diagnosis(
-      'Sweep',
-      'Nothing is overdue.',
-      late.length > 0 && "Temporal has not heard of some starts or decisions. Look at the workers' logs.",
-    ),
+    diagnosis('Workers', `${workers} alive.`, await whyWorkersIdle(platform, workers)),
+    diagnosis('Recovery', 'No runs wait to be resumed.', !ready.recovered && NOT_RECOVERED),
+    diagnosis('Sweep', 'Nothing is overdue.', await whySweepLags(platform)),
     diagnosis('Secrets', 'All can be decrypted.', await whySecretsFail(platform)),
     diagnosis('Default model', 'Every workspace has one.', await whyNoModel(platform), 'warning'),
     diagnosis(

@@ -1,4 +1,5 @@
 export * from './diagnose';
+export * from './recovery';
 export * from './reset-password';
 export * from './restored';
 export * from './retention';

@@ -3,6 +3,7 @@ import { recordAudit } from '../audit/record';
 import { markCancelled } from '../evaluations/progress';
 import { Approval } from '../journal/approval-entity';
 import { withRestoreWarning } from '../journal/restored';
+import { leaveNamespaces } from '../platform/namespaces';
 import { findRows, updateRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { pause } from '../triggers/state';
@@ -18,6 +19,7 @@ export function markRestored(db: DataSource): Promise<{ runs: number; schedules:
   return db.transaction(async (manager) => {
     const rows = (sql: string): Promise<{ id: string; name: string }[]> => runSql(manager, sql, []);
     const runs = await rows('UPDATE runs SET restored = true WHERE ended_at IS NULL RETURNING id');
+    await leaveNamespaces(manager);
     await doubtApprovals(manager);
     // As after a crash in mid-send: a step's message is not sent again, and an alert is.
     await runSql(manager, `UPDATE notice_sends SET status = 'sending' WHERE status = 'pending'`);

@@ -26,10 +26,11 @@ export function Standing({
     );
   }
   if (waitingFor.length === 0) return null;
+  const isOutage = waitingFor.some(({ kind }) => kind === 'worker' || kind === 'temporal');
   // Several approvals often wait for the same people.
   const waits = new Map(waitingFor.map((wait) => [`${wait.message}${wait.runId}`, wait]));
   return (
-    <Note tone="attention" icon={waitingFor[0]?.kind === 'worker' ? ServerOff : CirclePause}>
+    <Note tone="attention" icon={isOutage ? ServerOff : CirclePause}>
       <Stack gap={2}>
         {[...waits].map(([key, { message, until, runId, event }]) => (
           <div key={key}>

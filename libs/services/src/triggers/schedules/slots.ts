@@ -1,8 +1,9 @@
-import { judgeSlot, slotsAfter, type SlotVerdict } from '@forge/domain';
+import { downtimeSince, judgeSlot, slotsAfter, type SlotVerdict } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { raiseNotice } from '../../notices/raise';
 import type { Posted } from '../../platform/outbox';
 import { asJson, oneRow, runSql } from '../../platform/sql';
+import { readOutages } from '../../platform/uptime';
 import type { Trigger } from '../trigger';
 
 const SLOTS_A_BATCH = 2000;
@@ -39,6 +40,7 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
     [id],
   );
 
+  const outages = await readOutages(manager, dueAt, now);
   const later = slotsAfter(document, anchorAt, dueAt);
   const slots: Slot[] = [];
   let at = dueAt;
@@ -46,8 +48,8 @@ export async function recordSlots(manager: EntityManager, schedule: Trigger<'sch
     const next = new Date(later.next().value);
     const busy = spans.some(({ from, until }) => from <= at && (until === null || at < until));
     const verdict = judgeSlot(document, {
-      lateMs: now.getTime() - at.getTime(),
-      isLatest: next > now,
+      lateMs: downtimeSince(outages, at.getTime()),
+      isLatest: downtimeSince(outages, next.getTime()) === 0,
       busy,
       queued,
     });

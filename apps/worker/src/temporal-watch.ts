@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@forge/domain';
+import {
+  askNamespaceId,
+  endStaleWorkflows,
+  markUp,
+  type Namespace,
+  type Platform,
+  readNamespaces,
+  setRecovering,
+  takeUpNamespace,
+  WORKER_BEAT_MS,
+} from '@forge/services';
+import { createSweep, setSweepInterval, sweepNow } from './sweep-schedule';
+
+const MOVED =
+  'Another worker has moved this database to a different Temporal. Stop this one, and give it the same settings.';
+
+/**
+ * The sweep repairs everything else, but is itself a schedule in Temporal. So each worker watches, from outside, that
+ * Temporal is the one that it was and still has the sweep. Call this before taking any work.
+ */
+export async function watchTemporal(platform: Platform, signal: AbortSignal): Promise<void> {
+  let id = await look(platform);
+  const watch = async (): Promise<void> => {
+    for (let lastFault = ''; ;) {
+      await sleep(WORKER_BEAT_MS, undefined, { signal });
+      try {
+        id = await look(platform, id);
+        lastFault = '';
+      } catch (error) {
+        const fault = messageOf(error);
+        if (fault !== lastFault && !signal.aborted) platform.log.warn(`Cannot check on Temporal: ${fault}`);
+        lastFault = fault;
+      }
+    }
+  };
+  // It ends only by being aborted.
+  watch().catch(() => undefined);
+}
+
+/** Returns the namespace's id. `lastId` is what the look before returned. */
+async function look(platform: Platform, lastId?: string): Promise<string> {
+  const { manager } = platform.db;
+  const id = await askNamespaceId(platform);
+  const known = await readNamespaces(manager);
+  const own = known.find((namespace) => namespace.id === id);
+  if (!own?.inUse) {
+    // Two workers that differ would otherwise take the runs from each other in turns.
+    if (id === lastId && known.some(({ inUse }) => inUse)) throw new Error(MOVED);
+    if (known.length > 0)
+      platform.log.warn("Temporal lacks this database's workflows, so its runs will be resumed");
+    if (own) await endStaleWorkflows(platform, own.now);
+    await takeUpNamespace(platform, id);
+  }
+  await markUp(manager);
+
+  let recovering = own?.inUse ? own.recovering : known.length > 0;
+  if (id !== lastId || recovering || isSweepOverdue(platform, own)) {
+    const wasMissing = await createSweep(platform);
+    if (!wasMissing && id !== lastId) await setSweepInterval(platform);
+    // Whatever took the sweep may have taken more.
+    if (wasMissing && own?.sweptAt) await setRecovering(manager, id, (recovering = true));
+  }
+  if (recovering) await sweepNow(platform);
+  return id;
+}
+
+function isSweepOverdue({ settings }: Platform, namespace: Namespace | undefined): boolean {
+  if (!namespace?.sweptAt) return true;
+  return namespace.now.getTime() - namespace.sweptAt.getTime() > 2 * settings.sweepIntervalMs;
+}
