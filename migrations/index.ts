@@ -19,6 +19,7 @@ import { FormerAddresses1798200000021 } from './1798200000021-former-addresses';
 import { Attention1798200000022 } from './1798200000022-attention';
 import { Recovery1798200000023 } from './1798200000023-recovery';
 import { Stretches1798200000026 } from './1798200000026-stretches';
+import { Code1798200000029 } from './1798200000029-code';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -43,4 +44,5 @@ export const migrations = [
   Attention1798200000022,
   Recovery1798200000023,
   Stretches1798200000026,
+  Code1798200000029,
 ];

@@ -53,6 +53,27 @@ it('sends a filled request and reads the JSON reply', async () => {
   expect(headers['x-injected']).toBeUndefined();
 });
 
+it('counts the statuses that it accepts as success, and gives the headers that it asks for', async () => {
+  const { s, steps } = await calling(({ query }) => ({
+    status: Number(query.get('want[status]')),
+    headers: { ETag: '"v1"', Link: '</next?page=2>; rel="next"', 'X-Other': 'no' },
+    body: { found: false },
+  }));
+  const request = {
+    query: { want: { status: '{{item}}' } },
+    accept: [404, 503],
+    responseHeaders: ['ETag', 'link'],
+  };
+  const run = await s.run(steps(request, { each: [404, 503, 410], onItemError: 'continue' }));
+  expect(run.output.map(({ status }: any) => status)).toEqual(['succeeded', 'succeeded', 'failed']);
+  expect(run.output[0].output).toEqual({
+    status: 404,
+    body: { found: false },
+    headers: { etag: '"v1"', link: '</next?page=2>; rel="next"' },
+    links: { next: expect.stringMatching(/^http:\/\/127.*\/next\?page=2$/) },
+  });
+});
+
 it('reads text in its charset, and keeps a binary reply as a file', async () => {
   const pdf = Buffer.from([0x25, 0xff, 0x00, 0xfe]);
   const { s, api, steps } = await calling(({ path }) =>

@@ -25,6 +25,21 @@ const decorators: Plugin = {
   },
 };
 
+/** Functions of packages that few definitions need. Such a package is loaded at the first call, and not at start-up. */
+const ON_FIRST_CALL: Record<string, string> = { acorn: 'parse' };
+
+const onFirstCall: Plugin = {
+  name: 'on-first-call',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^./]/, namespace: 'file' }, ({ path }) =>
+      path in ON_FIRST_CALL ? { path, namespace: 'on-first-call', sideEffects: false } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'on-first-call' }, ({ path }) => ({
+      contents: `export const ${ON_FIRST_CALL[path]} = (...args) => require('${path}').${ON_FIRST_CALL[path]}(...args);`,
+    }));
+  },
+};
+
 /** Packages stay in node_modules. One of which nothing is used is not loaded, unless loading it is the point. */
 const packages: Plugin = {
   name: 'packages',
@@ -77,7 +92,7 @@ export async function bundle(
     sourcesContent: false,
     logLevel: 'silent',
     logOverride: { 'ignored-bare-import': 'error' },
-    plugins: [packages, decorators, ...plugins],
+    plugins: [onFirstCall, packages, decorators, ...plugins],
   });
 }
 

@@ -22,6 +22,7 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
   },
   async worker(out) {
     await bundle({ worker: 'apps/worker/src/main.ts' }, out);
+    await bundle({ code: 'libs/activities/src/code/main.ts' }, out, [onlyWhatIsUsed]);
     const converters = {
       page: 'libs/activities/src/converters/page.ts',
       document: 'libs/activities/src/converters/document.ts',

@@ -6,6 +6,7 @@ import { notifyEffect, notifyStep } from './effects/notify';
 import { attachedToolEffect, toolEffect, toolStep } from './effects/tool';
 import { approvalStep } from './steps/approval';
 import { callStep } from './steps/call';
+import { codeStep } from './steps/code';
 import { promptStep } from './steps/prompt';
 import { setStep } from './steps/set';
 import { waitStep } from './steps/wait';
@@ -18,6 +19,7 @@ export function registerKinds(): void {
     tool: toolStep,
     http: httpStep,
     set: setStep,
+    code: codeStep,
     wait: waitStep,
     call: callStep,
     notify: notifyStep,

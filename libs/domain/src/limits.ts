@@ -37,6 +37,14 @@ export const LIMITS = {
   /** Operations in one evaluation of a CEL expression. */
   expressionCost: 10_000_000,
   expressionChars: 10_000,
+  codeChars: 100_000,
+  /** The processor time of one code step. */
+  codeMs: 5000,
+  /** The same by the clock, on a machine that is too busy to give it that. */
+  codeClockMs: 60_000,
+  codeMemoryBytes: 256 * MB,
+  /** What is kept of `console.log`. */
+  codeLogChars: 20_000,
   /** Nesting within a definition file. */
   definitionDepth: 64,
   defaultMaxSteps: 100,

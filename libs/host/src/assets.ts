@@ -9,6 +9,7 @@ export type Asset =
   | 'migrate.js'
   | 'upkeep.js'
   | 'reader.js'
+  | 'code.js'
   | 'page.mjs'
   | 'document.mjs'
   | 'chart.mjs';

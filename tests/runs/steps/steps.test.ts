@@ -1,5 +1,6 @@
 import { useWorld } from '../../support/world';
 import { calledWorkflows } from './called-workflows';
+import { code } from './code';
 import { each } from './each';
 import { failures } from './failures';
 import { flow } from './flow';
@@ -11,6 +12,7 @@ import { values } from './values';
 const world = useWorld();
 
 describe('values', () => values(world));
+describe('code', () => code(world));
 describe('flow', () => flow(world));
 describe('failures', () => failures(world));
 describe('each', () => each(world));

@@ -63,6 +63,11 @@ export class VisitsResolver {
     return loadContent(request, placeOf(visit), 'visit.output');
   }
 
+  @ResolveField(() => String, { nullable: true, description: 'What a code step wrote with `console.log`' })
+  log(@Request() request: ApiRequest, @Parent() visit: Source): Promise<Json> {
+    return loadContent(request, placeOf(visit), 'visit.log');
+  }
+
   @ResolveField(() => Float, {
     nullable: true,
     description: 'With its items and child runs. Null when unknown',

@@ -1,4 +1,13 @@
-import { approvalOf, type CallResult, type Gate, isStub, type Json, stepKind, toText } from '@forge/domain';
+import {
+  approvalOf,
+  type CallResult,
+  effectOf,
+  type Gate,
+  isStub,
+  type Json,
+  stepKind,
+  toText,
+} from '@forge/domain';
 import type { Call } from '@forge/services';
 import { hasPassedApproval, type RunTransaction } from '@forge/services/journal';
 import type { Work } from '../work/work';
@@ -35,7 +44,7 @@ export function stubOf({ plan }: Work, ...names: string[]): Json | undefined {
 /** For a step whose work is no call of its own to a tool. With a form, the stub under its id is the form's values. */
 export function stubOfStep(work: Work): Json | undefined {
   const { step } = work;
-  const isReplaced = ['prompt', 'set', 'call'].includes(stepKind(step)) && !approvalOf(step)?.form;
+  const isReplaced = ['prompt', 'set', 'code', 'call'].includes(stepKind(step)) && !approvalOf(step)?.form;
   return isReplaced ? stubOf(work, step.id) : undefined;
 }
 
@@ -57,5 +66,8 @@ export async function isStubbed(tx: RunTransaction, work: Work, call: Call): Pro
 export function stubbedResult(work: Work, call: Call): CallResult {
   const stub = stubOfCall(work, call.name);
   if ('prompt' in work.step) return { text: stub === undefined ? NOT_MADE : toText(stub) };
-  return { text: '', structured: effectHandlerOf(call)?.stubbed?.(stub) ?? stub ?? null };
+  return {
+    text: '',
+    structured: effectHandlerOf(call)?.stubbed?.(stub, effectOf(call) as never) ?? stub ?? null,
+  };
 }

@@ -4,7 +4,9 @@ import {
   describeRequest,
   type FailureCode,
   fillRequest,
+  headersOutput,
   type HttpCall,
+  type HttpRequest,
   isSafeMethod,
   type Json,
   LIMITS,
@@ -40,7 +42,7 @@ export const httpStep: StepHandler<StepOf<'http'>, HttpCall> = {
 
 export const httpEffect: EffectHandler<'http'> = {
   open: httpSender,
-  stubbed: (stub) => ({ status: 200, body: stub ?? {} }),
+  stubbed: (stub, { http }) => ({ status: 200, body: stub ?? {}, ...headersOutput(http) }),
 };
 
 /** The same for every send of a visit or item, through crashes and retries, and for nothing else. */
@@ -67,6 +69,7 @@ async function httpSender(work: Work, call: Call, { http: request }: HttpCall): 
           method: request.method,
           url,
           body: request.body,
+          accept: request.accept,
           withSecrets,
           signal,
           headers: { 'idempotency-key': idempotencyKeyOf(work), ...Object.fromEntries(plain) },
@@ -74,7 +77,7 @@ async function httpSender(work: Work, call: Call, { http: request }: HttpCall): 
           allowed: work.activity.platform.settings.outboundAllow,
           timeoutMs: LIMITS.httpRequestMs + extraMs,
         });
-        if (reply.status < 400) return answerOf(reply);
+        if (reply.status < 400 || request.accept?.includes(reply.status)) return answerOf(request, reply);
         return answerOfFailingStatus(call, reply, redact);
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;
@@ -85,18 +88,19 @@ async function httpSender(work: Work, call: Call, { http: request }: HttpCall): 
 }
 
 /** A body that is not text, or not in the charset that it declares, becomes a run file. */
-function answerOf(reply: HttpResponse): Answer {
+function answerOf(request: HttpRequest, reply: HttpResponse): Answer {
   const { status, url, body: content } = reply;
+  const headers = headersOutput(request, reply);
   const mediaType = mediaTypeOf(reply);
   const text = content.length === 0 ? '' : textOfBody(reply);
   if (text === undefined) {
     return {
       text: '',
-      structured: { status, body: null },
+      structured: { status, body: null, ...headers },
       files: [{ name: url.pathname, mediaType, content }],
     };
   }
   const isJson = mediaType.endsWith('json') || /^\s*[[{]/.test(text);
   const parsed: Json | undefined = isJson ? parseJsonText(text) : undefined;
-  return { text: '', structured: { status, body: parsed === undefined ? text : parsed } };
+  return { text: '', structured: { status, body: parsed === undefined ? text : parsed, ...headers } };
 }

@@ -14,6 +14,8 @@ export interface HttpCall extends Hop {
   allowed: string[];
   signal: AbortSignal;
   timeoutMs: number;
+  /** Statuses that are given back, whatever they would otherwise mean. */
+  accept?: number[];
   /** Gives a hop the secrets that may go to its host, and takes out those that may not. None may be `exposed`. */
   withSecrets?: (hop: Hop, exposed: boolean) => Hop;
   /** Applied to a body before it is cut for a message. */
@@ -45,6 +47,7 @@ export async function sendHttp(call: HttpCall): Promise<HttpResponse> {
       status,
       headers: { location, 'retry-after': retryAfter },
     } = reply;
+    if (status >= 400 && !acted && call.accept?.includes(status)) return reply;
     const waitMs = waitBeforeResend(status, retryAfter);
     if (waitMs !== undefined || status === 503 || (acted && status >= 400))
       throw new NoAnswer(describeFailure(reply, call.redact), acted || waitMs === undefined, waitMs);

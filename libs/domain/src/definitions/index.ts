@@ -1,7 +1,7 @@
 export { definitionJsonSchema } from './editor-schema';
 export * from './kinds';
 export { type ModelParams, REASONING_EFFORTS } from './model-params';
-export type { Reference } from './parts';
+export type { Notation, Reference } from './parts';
 export {
   formatProblem,
   isError,

@@ -52,6 +52,8 @@ export interface Finding {
   near?: string;
 }
 
+export type Notation = 'template' | 'expression' | 'code';
+
 /** Names that only some fields of a step can read. */
 export type Local = 'item' | 'output';
 
@@ -60,7 +62,7 @@ export type Local = 'item' | 'output';
  * parts, and validation, references and what a step reads all follow from that list.
  */
 export type Part = { path: Path } & (
-  | { is: 'template' | 'expression'; text: string; sees?: Local[] }
+  | { is: Notation; text: string; sees?: Local[] }
   | { is: 'schema'; schema: JsonObject }
   | { is: 'target'; step: string; orElse: string[] }
   | ({ is: 'reference'; expected?: Expectation } & Reference)

@@ -104,7 +104,7 @@ steps:
   });
 
   it.each([
-    ['{ id: a }', 'a step needs one of prompt, tool, http, set, wait, call, notify, approval'],
+    ['{ id: a }', 'a step needs one of prompt, tool, http, set, code, wait, call, notify, approval'],
     ['{ id: a, promt: hi }', 'unknown field "promt". Did you mean "prompt"?'],
     ['{ prompt: hi }', '"id" is required'],
     ['{ id: 1, prompt: hi }', 'expected text, not a number: put it in quotes'],

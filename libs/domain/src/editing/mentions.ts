@@ -1,12 +1,11 @@
 import { partsOf, type Runnable } from '../definitions/kinds';
-import { type Part, type Path, templates } from '../definitions/parts';
+import { type Notation, type Part, type Path, templates } from '../definitions/parts';
 import { type Mention, mentionsInExpression } from '../values/cel/reads';
+import { mentionsInCode } from '../values/code/reads';
 import { isScopeName } from '../values/scope';
 import { ValueError } from '../values/value-error';
 import { freshName } from './names';
 import { withValue } from './paths';
-
-type Language = 'template' | 'expression';
 
 const PLACEHOLDER = /\\\{\{|\{\{(\s*)([\w-]+)(?:\.([\w-]+))?[^{}]*\}\}/g;
 
@@ -21,11 +20,11 @@ function inTemplate(text: string): Mention[] {
   });
 }
 
-/** What a text reads. `previous` never has a key, and an expression that does not parse reads nothing. */
-export function mentionsIn(text: string, language: Language): Mention[] {
+/** What a text reads. `previous` never has a key, and text that does not parse reads nothing. */
+export function mentionsIn(text: string, language: Notation): Mention[] {
   if (language === 'template') return inTemplate(text);
   try {
-    return mentionsInExpression(text);
+    return language === 'code' ? mentionsInCode(text) : mentionsInExpression(text);
   } catch (error) {
     if (error instanceof ValueError) return [];
     throw error;
@@ -43,7 +42,7 @@ export function spellKey(key: string): string {
 
 export type TextPart = Extract<Part, { text: string }>;
 
-export const hasText = (part: Part): part is TextPart => part.is === 'template' || part.is === 'expression';
+export const hasText = (part: Part): part is TextPart => 'text' in part;
 
 /** Writes each word in place of the stretch of the part's text that it names. */
 export function respell<T>(
@@ -53,7 +52,7 @@ export function respell<T>(
 ): T {
   let { text } = part;
   for (const { start, end, word } of words.toSorted((a, b) => b.start - a.start)) {
-    const dotted = part.is === 'expression' && text[start - 1] === '.';
+    const dotted = part.is !== 'template' && text[start - 1] === '.';
     text = text.slice(0, start - Number(dotted)) + (dotted ? spellKey(word) : word) + text.slice(end);
   }
   return text === part.text ? value : withValue(value, part.path, text);
@@ -63,7 +62,7 @@ export function respell<T>(
 export function rewrite<T>(
   value: T,
   parts: Part[],
-  replace: (mention: Mention, language: Language) => string | undefined,
+  replace: (mention: Mention, language: Notation) => string | undefined,
 ): T {
   return parts.filter(hasText).reduce((result, part) => {
     const words = mentionsOf(part).flatMap((mention) => {

@@ -74,6 +74,7 @@ function shapeOfOutput(step: Step, path: Path, callees: Callees): Shape | undefi
 }
 
 function chainsOf({ is, text }: TextPart): Chain[] {
+  if (is === 'code') return [];
   if (is === 'template') {
     return [...text.matchAll(PLACEHOLDER)].map(({ 1: inside = '', index: opening }) =>
       [...inside.matchAll(KEY)].map(({ 0: key, index }) => {

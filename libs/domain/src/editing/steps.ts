@@ -1,5 +1,5 @@
 import { partsOf, type Runnable } from '../definitions/kinds';
-import type { Part, Path } from '../definitions/parts';
+import type { Notation, Part, Path } from '../definitions/parts';
 import { partsOfStep, type Step } from '../definitions/steps';
 import type { Mention } from '../values/cel/reads';
 import { mentionsOf, rewrite, spellKey } from './mentions';
@@ -86,8 +86,8 @@ export function pinPrevious(step: Step, source: string): Step {
   );
 }
 
-/** A path from the root of the scope, as CEL or the inside of a placeholder writes it. */
-export function spellRead([name, ...keys]: string[], language: 'template' | 'expression'): string {
+/** A path from the root of the scope, as CEL, code or the inside of a placeholder writes it. */
+export function spellRead([name, ...keys]: string[], language: Notation): string {
   if (language === 'template') return (name === 'vars' ? keys : [name, ...keys]).join('.');
 
   return name + keys.map(spellKey).join('');

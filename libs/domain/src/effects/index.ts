@@ -1,4 +1,4 @@
-import type { JsonObject } from '../values/json';
+import type { Json, JsonObject } from '../values/json';
 import { fieldsOf } from './fields';
 import { http } from './http';
 import type { EffectKind } from './kind';
@@ -9,6 +9,11 @@ import { tool, type ToolCall, type ToolPreview } from './tool';
 export type { HttpCall } from './http';
 export type { ChannelPost } from './notify';
 export type { RunPreview } from './run';
+
+export interface CodePreview {
+  code: string;
+  item?: Json;
+}
 
 /** Everything that a run can do to the world. */
 const EFFECTS = {
@@ -42,6 +47,8 @@ const PREVIEWS = {
   call: run,
   prompt: { describe: ({ prompt }: { prompt: string; tools?: string[] }) => `Ask the model: ${prompt}` },
   values: { describe: ({ values }: { values: JsonObject }) => `Set${fieldsOf(values, ' ')}` },
+  /** An item has no `code` of its own: all share the step's. */
+  code: { describe: (_preview: CodePreview) => "Run the step's code" },
   wait: { describe: ({ wait }: { wait: string }) => `Wait ${wait}` },
   event: { describe: ({ event }: { event: string }) => `Wait for the event ${event}` },
 };

@@ -4,7 +4,7 @@ import { fillBody } from '../values/http-body';
 import { type HttpRequest, parseHttpUrl, withQuery } from '../values/http-request';
 import type { Json } from '../values/json';
 import type { Scope } from '../values/scope';
-import type { SecretRef } from '../values/secret-refs';
+import { isSecretRef, type SecretRef } from '../values/secret-refs';
 import { fillText, fillValue } from '../values/template';
 
 /** Fills a step's request, escaping each value for where it lands. Header names come out in lower case. */
@@ -12,7 +12,7 @@ export function fillRequest(source: HttpSource, scope: Scope): HttpRequest {
   const query: [string, Json][] = [];
   const secretQuery: [string, SecretRef][] = [];
   for (const [name, value] of Object.entries(source.query ?? {})) {
-    if (typeof value === 'object' && !Array.isArray(value)) secretQuery.push([name, value]);
+    if (isSecretRef(value)) secretQuery.push([name, value]);
     else query.push([name, fillValue(value, scope)]);
   }
   const headers = Object.fromEntries(
@@ -30,6 +30,10 @@ export function fillRequest(source: HttpSource, scope: Scope): HttpRequest {
     url: withQuery(url, Object.fromEntries(query)).href,
     headers,
     ...(secretQuery.length > 0 && { secretQuery: Object.fromEntries(secretQuery) }),
+    ...(source.accept && { accept: source.accept }),
+    ...(source.responseHeaders && {
+      responseHeaders: source.responseHeaders.map((name) => name.toLowerCase()),
+    }),
   };
   if (source.body === undefined) return request;
 

@@ -50,6 +50,7 @@ export type FailureCode =
   | 'cancelled'
   | 'channel_error'
   | 'child_failed'
+  | 'code_error'
   | 'depth_limit'
   | 'gateway_error'
   | 'http_error'

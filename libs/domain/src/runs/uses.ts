@@ -1,5 +1,6 @@
 import { partsOfStep, type Step } from '../definitions/steps';
 import { readsOfExpression } from '../values/cel/reads';
+import { mentionsInCode } from '../values/code/reads';
 import type { Read } from '../values/scope';
 import { placeholdersOf, readOfPlaceholder } from '../values/template';
 
@@ -26,6 +27,7 @@ export function usesOf(step: Step): Uses {
 function findUses(step: Step): Uses {
   const reads = partsOfStep(step).flatMap((part): Read[] => {
     if (part.is === 'template') return placeholdersOf(part.text).map(readOfPlaceholder);
+    if (part.is === 'code') return mentionsInCode(part.text);
     return part.is === 'expression' ? readsOfExpression(part.text) : [];
   });
   const has = (name: string): boolean => reads.some((read) => read.name === name);

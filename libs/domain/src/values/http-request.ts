@@ -14,6 +14,10 @@ export type HttpRequest = {
   secretQuery?: Record<string, SecretRef>;
   body?: string;
   bodySecrets?: BodySecrets;
+  /** Further statuses that count as success. */
+  accept?: number[];
+  /** In lower case. */
+  responseHeaders?: string[];
 };
 
 /** The name of the secret that is a request's address, if one is. */

@@ -1,6 +1,8 @@
+export { CODE_GLOBALS } from './code/globals';
+export { mentionsInCode } from './code/reads';
 export { charsetOf, decodeText, NotText } from './decode';
 export { formatDuration, parseDuration } from './duration';
-export { ExactNumber, isNumber, numberOf, readNumber } from './exact-number';
+export { ExactNumber, isLossyNumber, isNumber, numberOf, readNumber } from './exact-number';
 export { evaluate, holds, listOf } from './expression';
 export { fitNumerals } from './fit-numerals';
 export { formDefaults, formProblems } from './form';
@@ -17,9 +19,17 @@ export {
   typeOf,
 } from './json';
 export { schemaProblems } from './json-schema';
-export { maskNumbers, parseJson, parseJsonText, unmaskNumbers, valueOfText } from './json-text';
+export {
+  markNumerals,
+  maskNumbers,
+  parseJson,
+  parseJsonText,
+  structureReader,
+  unmaskNumbers,
+  valueOfText,
+} from './json-text';
 export { extractDocument, extractJson } from './reply';
-export { emptyScope, type Scope } from './scope';
+export { emptyScope, type Scope, SCOPE_NAMES } from './scope';
 export { didYouMean } from './suggest';
 export { fillText, fillValue, hasPlaceholder, placeholdersOf } from './template';
 export { checkValue, cutText, firstLine, toText, utf8Length } from './text';
@@ -27,5 +37,6 @@ export { ValueError } from './value-error';
 export { asGiven, readAs, resolveVariables, type Variable, variableType } from './variables';
 export { withBodySecrets } from './http-body';
 export * from './http-request';
+export { headersOutput } from './http-reply';
 export type { SecretRef } from './secret-refs';
 export * from './decimal';

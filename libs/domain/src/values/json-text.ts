@@ -36,12 +36,17 @@ const MAY_BE_LOSSY = /[\d.]{16}|\d[eE][+-]?\d{3}/;
 
 /** JSON, or whole lines of it, that any parser can read without rounding. `unmaskNumbers` takes what it gives. */
 export function maskNumbers(text: string): string {
+  return markNumerals(text, MASK, isLossyNumber);
+}
+
+/** Turns each long numeral that `picks` picks into a string that starts with `mark`. */
+export function markNumerals(text: string, mark: string, picks: (numeral: string) => boolean): string {
   if (!MAY_BE_LOSSY.test(text)) return text;
   let masked = '';
   let copied = 0;
   for (const token of tokensOf(text)) {
-    if (!isLossyNumber(token.text)) continue;
-    masked += `${text.slice(copied, token.end - token.text.length)}"${MASK}${token.text}"`;
+    if (!picks(token.text)) continue;
+    masked += `${text.slice(copied, token.end - token.text.length)}"${mark}${token.text}"`;
     copied = token.end;
   }
   return masked + text.slice(copied);

@@ -7,7 +7,7 @@ export type ValuePath = (string | number)[];
 /** As `name` in a definition, so `{secret: '{{x}}'}` is an ordinary field. */
 const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
-function isSecretRef(value: unknown): value is SecretRef {
+export function isSecretRef(value: unknown): value is SecretRef {
   if (!isJsonObject(value)) return false;
   const { secret, prefix = '', ...others } = value;
   return (

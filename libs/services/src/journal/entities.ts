@@ -129,6 +129,8 @@ export class Visit {
   @Column('json', { nullable: true }) input!: Preview | null;
   @Column('json', { nullable: true }) output!: Json;
   @Column('json', { nullable: true }) error!: Failure | null;
+  /** What a code step wrote with `console.log`. */
+  @Column('json', { nullable: true }) log!: string | null;
   @Column('json', { nullable: true }) conditions!: ConditionResult[] | null;
   @Column('text', { nullable: true }) nextStepId!: string | null;
   @Column('text', { nullable: true }) waitReason!:

@@ -14,6 +14,7 @@ export * from './visits';
 export * from './workflows';
 export * from './turns';
 export * from './budgets';
+export * from './code-results';
 export * from './concurrency';
 export * from './approvals';
 export * from './handlers';

@@ -23,11 +23,11 @@ export type VisitState = Pick<
 
 const STATE = `status, attempt, fence, input, error, next_step_id AS "nextStepId",
   wait_reason AS "waitReason", wake_at AS "wakeAt", started_at AS "startedAt"`;
-const AT_KEY = '(run_id, number, item) = ($1, $2, $3)';
+export const AT_KEY = '(run_id, number, item) = ($1, $2, $3)';
 const BEGIN_VISIT = `INSERT INTO run_visits AS v (run_id, number, item, step_id, status, attempt, fence, started_at)
   VALUES ($1, $2, $3, $4, 'running', $5, 1, $6)`;
 
-function keyOf({ runId, visit, item }: VisitKey): unknown[] {
+export function keyOf({ runId, visit, item }: VisitKey): unknown[] {
   return [runId, visit, item];
 }
 

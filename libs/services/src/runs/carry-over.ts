@@ -7,7 +7,7 @@ import type { RunDraft } from './draft';
 export async function carryOver(manager: EntityManager, retry: RunDraft): Promise<void> {
   const parameters = [retry.id, retry.retryOf, retry.position.visit];
   const columns =
-    'number, item, step_id, status, item_value, input, output, answer, error, conditions, next_step_id';
+    'number, item, step_id, status, item_value, input, output, log, answer, error, conditions, next_step_id';
   await runSql(
     manager,
     `INSERT INTO run_visits (run_id, ${columns}, reused, ended_at)

@@ -66,6 +66,7 @@ const CONTENT = {
   'visit.itemValue': ['v.item_value', OF_VISIT],
   'visit.input': ['v.input', OF_VISIT],
   'visit.output': ['v.output', OF_VISIT],
+  'visit.log': ['v.log', OF_VISIT],
   'call.request': ['c.request', OF_CALL],
   'call.result': ['c.result', OF_CALL],
   'call.lateResults': ['c.late_results', OF_CALL],

@@ -6,7 +6,7 @@ import { CALL_AT_PLACE, fromPlaces, type Place, queryPlaces, selectColumns, VISI
 
 // What a run did, read for many runs, visits or calls at once. Each result is in the order of its places.
 
-const VISIT_CONTENT = ['itemValue', 'input', 'output', 'answer'] as const;
+const VISIT_CONTENT = ['itemValue', 'input', 'output', 'log', 'answer'] as const;
 const CALL_CONTENT = ['request', 'result', 'lateResults'] as const;
 export type VisitRecord = Omit<Visit, (typeof VISIT_CONTENT)[number]>;
 export type CallRecord = Omit<Call, (typeof CALL_CONTENT)[number]>;

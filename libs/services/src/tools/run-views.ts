@@ -95,8 +95,9 @@ export async function traceView(
   const [page] = await listCalls(ctx, [place], request);
   const nodes = page?.nodes ?? [];
   const places = nodes.map(({ number }) => ({ ...place, call: number }));
-  const [[input = null], requests, results] = await Promise.all([
+  const [[input = null], [log], requests, results] = await Promise.all([
     readMasked(ctx, 'visit.input', [place]),
+    readMasked(ctx, 'visit.log', [place]),
     readMasked(ctx, 'call.request', places) as Promise<CallRequest[]>,
     readMasked(ctx, 'call.result', places) as Promise<(CallResult | null)[]>,
   ]);
@@ -120,6 +121,7 @@ export async function traceView(
     id: visit.stepId,
     status: visit.status,
     input: compact(input),
+    ...(log && { log: short(log) }),
     calls: withoutEventTokens(calls),
     next: page ? nextOf(page) : null,
     conditions: visit.conditions?.map((condition) => ({ ...condition })) ?? [],

@@ -1,6 +1,7 @@
 import { type Json, matchPreview, type Preview, type PreviewTable } from '@forge/domain';
 import { Code, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Listing } from '../../ui/listing';
 import { Labelled } from '../../ui/page';
 import { LabelledValue } from '../../ui/value';
 import { HttpView } from './http-view';
@@ -62,6 +63,14 @@ const VIEWS: PreviewTable<ReactNode> = {
     </>
   ),
   values: ({ values }) => <LabelledValue label="Values to set" value={values} />,
+  code: ({ code, item }) =>
+    code ? (
+      <Labelled label="Code">
+        <Listing code={code} />
+      </Labelled>
+    ) : (
+      <LabelledValue label="Run the step’s code on" value={item} />
+    ),
   wait: ({ wait }) => <div>Wait for {wait}</div>,
   event: ({ event }) => <Action verb="Wait for the event" on={event} />,
 };

@@ -55,7 +55,8 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
   }
 
   const { nodes: calls, pageInfo } = visit.calls;
-  const preview = readPreview(visit.input);
+  const step = steps.get(visit.stepId);
+  const preview = step && 'code' in step ? { code: step.code } : readPreview(visit.input);
   const isPrompt = preview !== undefined && 'prompt' in preview;
   const fansOut = visit.itemCounts.length > 0;
   // A call shows its own arguments, as they were sent, and a plain reply is the output.
@@ -63,7 +64,7 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
   const showsOutput = calls.length === 0 || (isPrompt && typeof visit.output !== 'string');
   return (
     <Stack key={visit.id} role="group" aria-label={`Visit ${visit.number}`} className={classes.detail}>
-      <Heading run={run} visit={visit} description={steps.get(visit.stepId)?.description} />
+      <Heading run={run} visit={visit} description={step?.description} />
       <ErrorNote error={error} />
       {visit.error && (
         <Note
@@ -103,6 +104,7 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
           </Button>
         </Group>
       )}
+      <LabelledValue label="Log" value={visit.log} />
       {showsOutput && <LabelledValue label="Output" value={visit.output} />}
       <Conditions visit={visit} steps={steps} />
     </Stack>

@@ -1,4 +1,6 @@
 import { readsOfExpression } from '../../values/cel/reads';
+import { checkCode, mentionsInCode } from '../../values/code/reads';
+import { CodeError } from '../../values/code/syntax';
 import { schemaFault } from '../../values/json-schema';
 import { isScopeName, type Read, RUN_FIELDS, SCOPE_NAMES } from '../../values/scope';
 import { didYouMean } from '../../values/suggest';
@@ -42,6 +44,11 @@ function unknownName(name: string, { variables = [], steps }: Declared, part: Te
   const inCel = part.is === 'expression';
   if (variables.includes(name)) return `write the variable as vars.${name}`;
   if (steps.includes(name)) return `write the step's output as steps.${name}`;
+  if (part.is === 'code') {
+    const hint =
+      didYouMean(name, SCOPE_NAMES) || '. Code has only what JavaScript itself has, and what it declares';
+    return `"${name}" is not a known name${hint}`;
+  }
   if (inCel) {
     const hint = didYouMean(name, SCOPE_NAMES) || `. Text in CEL takes quotes of its own: "'${name}'"`;
     return `"${name}" is not a known name${hint}`;
@@ -123,6 +130,29 @@ function placeholderFindings(placeholder: string, part: TextPart, declared: Decl
   return message ? [{ severity: path[0] === 'steps' ? 'warning' : 'error', message, ...place }] : [];
 }
 
+function codeFindings(part: TextPart, declared: Declared): Finding[] {
+  const { path, text } = part;
+  const errorAt = (offset: number, fault: string): Finding => {
+    const lines = text.slice(0, offset).split('\n');
+    const near = text.split('\n', lines.length).at(-1)?.trim();
+    return { severity: 'error', path, near, message: `line ${lines.length} of the code: ${fault}` };
+  };
+  try {
+    const { returns } = checkCode(text);
+    const firstAt = new Map<string, number>();
+    for (const mention of mentionsInCode(text)) {
+      const fault = firstAt.size < 20 && readFault(mention, declared, part);
+      if (fault && !firstAt.has(fault)) firstAt.set(fault, mention.start);
+    }
+    if (firstAt.size > 0 || returns) return [...firstAt].map(([fault, offset]) => errorAt(offset, fault));
+    return [{ severity: 'warning', path, message: 'the code has no "return", so its output is null' }];
+  } catch (error) {
+    if (error instanceof CodeError) return [errorAt(error.offset, error.message)];
+    if (error instanceof RangeError) return [errorAt(0, 'it is nested too deeply')];
+    throw error;
+  }
+}
+
 function findingsOf(part: Part, declared: Declared): Finding[] {
   const errors = (messages: string[]): Finding[] =>
     messages.map((message) => ({ severity: 'error', path: part.path, message }));
@@ -135,6 +165,8 @@ function findingsOf(part: Part, declared: Declared): Finding[] {
       );
     case 'expression':
       return errors(expressionFaults(part, declared));
+    case 'code':
+      return codeFindings(part, declared);
     case 'schema': {
       const fault = schemaFault(part.schema);
       return errors(fault ? [`not a valid JSON Schema: ${fault}`] : []);

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { otherCharset } from '../../values/http-body';
-import { isBranch, objectOf, stringOf } from '../../values/json';
+import { isBranch, isJsonObject, objectOf, stringOf } from '../../values/json';
 import { secretRefsIn } from '../../values/secret-refs';
-import { headerName, json, secretRef, template, wholeSecret } from '../fields';
+import { headerName, json, jsonObject, secretRef, template, wholeSecret } from '../fields';
 import { hasCredentials } from '../kinds/connection';
-import { type Draft, errorIf, type Part, reference, templates, under } from '../parts';
-import { orShort } from '../shorthand';
+import { type Draft, errorIf, type Part, reference, templates, under, withoutSecrets } from '../parts';
+import { orShort, orSingle } from '../shorthand';
 import { common, heading } from './common';
 import { defineStep } from './kind';
 
@@ -18,15 +18,24 @@ const TEXT_ONLY = /^[^;]*[/+-](xml|html|csv|ndjson|jsonl)\s*(;|$)|^multipart\/(?
 
 const method = orShort(z.enum(METHODS), z.string(), (text) => text.toUpperCase());
 const scalar = orShort(template, z.union([z.number(), z.boolean()]), String);
+/** With a `secret`, it is held to the form of one, so that a slip in it is not sent as fields. */
+const nested = jsonObject.refine((fields) => !('secret' in fields));
+const status = z.int().min(200).max(599);
 
 const request = z.strictObject({
   method: method.optional().describe('Default: POST with a body, else GET'),
   url: z.union([template.min(1), wholeSecret]),
-  query: z.record(z.string(), z.union([scalar, z.array(scalar), secretRef])).optional(),
+  query: z
+    .record(z.string(), z.union([scalar, z.array(z.union([scalar, jsonObject])), nested, secretRef]))
+    .optional(),
   headers: z.record(headerName, z.union([scalar, secretRef])).optional(),
   body: json
     .optional()
     .describe('Text is sent as text, and anything else as JSON, unless Content-Type says otherwise'),
+  accept: orSingle(z.array(status), z.int()).optional().describe('Further statuses that count as success'),
+  responseHeaders: orSingle(z.array(headerName))
+    .optional()
+    .describe('Adds these to the output as `headers`. With `link`, also `links`'),
   repeatable: z
     .boolean()
     .optional()
@@ -36,9 +45,12 @@ export type HttpSource = z.infer<typeof request>;
 
 function valueParts(field: 'query' | 'headers', source: Draft<HttpSource>): Part[] {
   return Object.entries(source[field] ?? {}).flatMap(([key, value]) =>
-    typeof value === 'object' && !Array.isArray(value)
-      ? reference([field, key, 'secret'], 'secret', value.secret)
-      : templates([field, key], value),
+    isJsonObject(value) && 'secret' in value
+      ? reference([field, key, 'secret'], 'secret', stringOf(value.secret) || undefined)
+      : [
+          ...templates([field, key], value),
+          ...withoutSecrets([field, key], value, `give it a parameter of its own, such as "${key}[token]"`),
+        ],
   );
 }
 
@@ -100,5 +112,13 @@ export const http = defineStep({
   parts: (step) => under(['http'], requestParts(step.http ?? {})),
   summary: ({ http }) =>
     stringOf(http) || `${stringOf(objectOf(http).method)} ${stringOf(objectOf(http).url)}`,
-  outputFields: () => ['status', 'body', 'files'],
+  guide:
+    '`http`: `url`, and perhaps `method`, `query`, `headers` and `body`. `{secret: NAME}` can be the url or a value in the others. `accept: [404]` lets further statuses succeed. The output is `{status, body}`; `responseHeaders: [etag, link]` adds `headers` and `links.next`.',
+  outputFields: ({ http }) => [
+    'status',
+    'body',
+    'files',
+    ...(http && 'responseHeaders' in http ? ['headers'] : []),
+    ...(http?.responseHeaders?.some((name) => name?.toLowerCase() === 'link') ? ['links'] : []),
+  ],
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Draft, type Part, seeing } from '../parts';
 import { approval } from './approval';
 import { call } from './call';
+import { code } from './code';
 import type { ApprovalOptions } from './common';
 import { commonParts } from './common-parts';
 import { http } from './http';
@@ -13,7 +14,7 @@ import { tool } from './tool';
 import { wait } from './wait';
 
 /** A step's kind is the first of these keys that it has, so `approval`, which any step takes, comes last. */
-export const stepKinds = { prompt, tool, http, set, wait, call, notify, approval };
+export const stepKinds = { prompt, tool, http, set, code, wait, call, notify, approval };
 
 export type StepKind = keyof typeof stepKinds;
 export type StepOf<K extends StepKind> = z.infer<(typeof stepKinds)[K]['schema']>;

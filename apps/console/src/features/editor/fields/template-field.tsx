@@ -1,15 +1,11 @@
-import { mentionsIn, type Path, spellRead } from '@forge/domain';
-import { ActionIcon, Group, Menu, Text, Textarea } from '@mantine/core';
-import { Braces, Plus } from 'lucide-react';
-import { Fragment, type ReactNode, useRef, useState } from 'react';
-import { Tag } from '../../../ui/status';
-import { useEditing } from '../context';
-import { NewVariableDialog } from '../wizard/new-variable-dialog';
-import { stepLabel } from '../words';
+import { spellRead } from '@forge/domain';
+import { ActionIcon, Textarea } from '@mantine/core';
+import { Braces } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
 import { type FieldProps, setText, useProblem } from './basic';
 import classes from './fields.module.css';
-import { readablesAt } from './readable';
 import { ToolButton } from './rows';
+import { StepsRead, VariableMenu } from './variable-menu';
 
 interface Props extends FieldProps<string> {
   /** For a field with no visible label. */
@@ -26,9 +22,6 @@ interface Props extends FieldProps<string> {
 export function TemplateField(props: Props): ReactNode {
   const { slot, name, language = 'template', keepEmpty = props.required, toolbar, error, ...rest } = props;
   const input = useRef<HTMLTextAreaElement>(null);
-  const [isAdding, setAdding] = useState(false);
-  // After an insertion the cursor stays in the field, and does not go back to the menu's button.
-  const [hasInserted, setInserted] = useState(false);
   const text = slot.value ?? '';
 
   function insert(path: string[]): void {
@@ -39,26 +32,13 @@ export function TemplateField(props: Props): ReactNode {
     const [start, end] = untouched ? [text.length, text.length] : [field.selectionStart, field.selectionEnd];
     field.setRangeText(language === 'template' ? `{{${spelt}}}` : spelt, start, end, 'end');
     slot.set(field.value);
-    setInserted(true);
     field.focus();
   }
 
   const menu = (target: ReactNode): ReactNode => (
-    <Menu
-      position={toolbar ? 'bottom-start' : 'bottom-end'}
-      returnFocus={!hasInserted}
-      onOpen={() => setInserted(false)}
-      withinPortal
-      portalProps={{ target: '#content' }}
-    >
-      <Menu.Target>{target}</Menu.Target>
-      <Menu.Dropdown className={classes.menu} tabIndex={0}>
-        <Menu.Item leftSection={<Plus />} onClick={() => setAdding(true)}>
-          New variable…
-        </Menu.Item>
-        <Readables path={slot.path} onPick={insert} />
-      </Menu.Dropdown>
-    </Menu>
+    <VariableMenu path={slot.path} position={toolbar ? 'bottom-start' : 'bottom-end'} onPick={insert}>
+      {target}
+    </VariableMenu>
   );
   const problem = useProblem(slot.path);
   return (
@@ -97,50 +77,6 @@ export function TemplateField(props: Props): ReactNode {
         {...rest}
       />
       <StepsRead text={text} language={language} />
-      {isAdding && (
-        <NewVariableDialog
-          onBeforeAdding={(variable) => insert(['vars', variable])}
-          onClose={() => setAdding(false)}
-        />
-      )}
     </div>
-  );
-}
-
-function Readables({ path, onPick }: { path: Path; onPick: (path: string[]) => void }): ReactNode {
-  return readablesAt(useEditing().draft, path).map(([heading, items]) => (
-    <Fragment key={heading}>
-      <Menu.Label>{heading}</Menu.Label>
-      {items.map((item) => (
-        <Menu.Item
-          key={item.path.join('.')}
-          py={4}
-          pl={item.nested ? 'xl' : undefined}
-          onClick={() => onPick(item.path)}
-        >
-          {item.label}
-        </Menu.Item>
-      ))}
-    </Fragment>
-  ));
-}
-
-/** The text names steps by id, so this gives their numbers. */
-function StepsRead({ text, language }: { text: string; language: 'template' | 'expression' }): ReactNode {
-  const { steps = [] } = useEditing().draft;
-  const read = new Set(
-    mentionsIn(text, language).map(({ name, key }) => (name === 'steps' || name === 'approvals') && key),
-  );
-  const known = steps.filter(({ id }) => read.has(id));
-  if (known.length === 0) return null;
-  return (
-    <Group gap={6} mt={6} style={{ overflow: 'hidden' }}>
-      <Text size="xs" c="dimmed">
-        Reads
-      </Text>
-      {known.map(({ id }) => (
-        <Tag key={id}>{stepLabel(steps, id)}</Tag>
-      ))}
-    </Group>
   );
 }

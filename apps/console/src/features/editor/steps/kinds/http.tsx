@@ -1,8 +1,8 @@
-import type { HttpSource } from '@forge/domain';
-import { ActionIcon, Box, Group, Input } from '@mantine/core';
+import { type HttpSource, isJsonObject, type Json, type SecretRef } from '@forge/domain';
+import { ActionIcon, Box, Group, Input, TagsInput } from '@mantine/core';
 import { Globe, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { CheckField, ChoiceField, OwnProblems, TextField } from '../../fields/basic';
+import { CheckField, ChoiceField, OwnProblems, TextField, useProblem } from '../../fields/basic';
 import { SecretField } from '../../fields/pickers';
 import { AddButton, Columns, Entries, type Entry, FieldGroup, RemoveButton, Row } from '../../fields/rows';
 import { TemplateField } from '../../fields/template-field';
@@ -60,6 +60,7 @@ export const http: KindEditor<'http'> = {
             />
           )}
         </FieldGroup>
+        <Reply request={request.holding(slot.value.http)} />
         <CheckField
           slot={request.at('repeatable')}
           usual={method === 'GET'}
@@ -70,6 +71,33 @@ export const http: KindEditor<'http'> = {
     );
   },
 };
+
+function Reply({ request }: { request: Slot<HttpSource> }): ReactNode {
+  const [accept, headers] = [request.at('accept'), request.at('responseHeaders')];
+  // Text that is no status goes into the draft too, where the check refuses it.
+  const statusOf = (text: string): number =>
+    /^\d+$/.test(text) ? Number(text) : (text as unknown as number);
+  return (
+    <Columns>
+      <TagsInput
+        label="Also count as success"
+        description="Statuses, such as 404"
+        splitChars={[',', ' ']}
+        value={(accept.value ?? []).map(String)}
+        onChange={(typed) => accept.set(typed.length > 0 ? typed.map(statusOf) : undefined)}
+        error={useProblem(accept.path)}
+      />
+      <TagsInput
+        label="Response headers to keep"
+        description="With “link”, the output has links.next"
+        splitChars={[',', ' ']}
+        value={headers.value ?? []}
+        onChange={(typed) => headers.set(typed.length > 0 ? typed : undefined)}
+        error={useProblem(headers.path)}
+      />
+    </Columns>
+  );
+}
 
 function SecretToggle({
   label,
@@ -118,12 +146,19 @@ function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNod
   const { value = '' } = slot;
   if (Array.isArray(value)) {
     return (
-      <Row name={name} actions={remove} below={<ValueList slot={slot.holding(value)} label={label} />}>
+      <Row
+        name={name}
+        actions={remove}
+        below={<ValueList slot={slot.holding(value) as Slot<Json[]>} label={label} />}
+      >
         <OwnProblems path={slot.path} />
       </Row>
     );
   }
+  if (isJsonObject(value) && !('secret' in value))
+    return <ValueRow slot={slot as Slot<Json | undefined>} label={label} name={name} remove={remove} />;
   const isSecret = typeof value === 'object';
+  const secret = slot.holding(value as SecretRef);
   return (
     <Row
       name={name}
@@ -137,11 +172,11 @@ function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNod
       {isSecret ? (
         <Columns>
           <TextField
-            slot={slot.holding(value).at('prefix')}
+            slot={secret.at('prefix')}
             aria-label={`Prefix of ${label}`}
             placeholder="Prefix, such as “Bearer ”"
           />
-          <SecretField slot={slot.holding(value).at('secret')} aria-label={`Secret of ${label}`} />
+          <SecretField slot={secret.at('secret')} aria-label={`Secret of ${label}`} />
           <OwnProblems path={slot.path} />
         </Columns>
       ) : (

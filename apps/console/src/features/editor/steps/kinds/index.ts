@@ -1,6 +1,7 @@
 import { type Step, type StepKind, stepKind } from '@forge/domain';
 import { approval } from './approval';
 import { call } from './call';
+import { code } from './code';
 import { http } from './http';
 import type { KindEditor } from './kind';
 import { notify } from './notify';
@@ -16,6 +17,7 @@ export const KIND_EDITORS: { [K in StepKind]: KindEditor<K> } = {
   approval,
   call,
   set,
+  code,
   wait,
   notify,
 };
