@@ -5,6 +5,8 @@ x-forge: &forge
   build: .
   init: true
   restart: unless-stopped
+  # Keep it 10 s above FORGE_DRAIN_TIMEOUT.
+  stop_grace_period: 130s
   # Model keys and any other setting.
   env_file:
     - path: .env
@@ -88,7 +90,6 @@ services:
   api:
     <<: *forge
     command: forge api
-    stop_grace_period: 30s
     ports:
       - ${FORGE_HOST:-127.0.0.1}:${FORGE_PORT:-4700}:4700
     volumes:
@@ -101,7 +102,6 @@ services:
   worker:
     <<: *forge
     command: forge worker
-    stop_grace_period: 30s
     healthcheck:
       test: test -n "$$(find /tmp/forge-alive -mmin -1)"
       interval: 10s

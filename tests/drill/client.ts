@@ -7,7 +7,12 @@ const GIVE_UP_MS = 240_000;
 
 /** The API understood and said no, so asking again would not help. */
 export function isRefusal(error: unknown): error is GqlError {
-  return error instanceof GqlError && error.status < 500 && error.code !== 'INTERNAL';
+  return (
+    error instanceof GqlError &&
+    error.status < 500 &&
+    error.code !== 'INTERNAL' &&
+    error.code !== 'UNAVAILABLE'
+  );
 }
 
 /** Uses the public API as a careful caller does: it takes the replicas in turn, and asks until it is answered. */

@@ -278,14 +278,26 @@ test('after a restore, a call is sent only by a person who was told that it may 
   expect(s.received('pay').map(({ order }) => order)).toEqual(Object.keys(flows));
 });
 
-test('an API that is told to stop answers a sender who waits for a run, and exits', async () => {
-  const s = await world.scene();
-  await s.define([ASK]);
+test('an API that is told to stop sends away those who wait for a webhook, finishes a reply of /v1, and exits', async () => {
+  const reply = gate<string>();
+  const s = await world.scene({ model: () => reply });
+  await s.define([ASK, { kind: 'agent', name: 'helper', instructions: 'Help.' }]);
   const api = await world.stack.startApi();
   const answer = deliver(`${api.url}${new URL(await createHook(s)).pathname}?wait=60`, {});
-  await until(async () => (await s.gql('{ inboxCount }')).inboxCount === 1);
-  await api.kill('SIGTERM');
-  expect([await answer, await api.exited]).toMatchObject([{ code: 202, status: 'waiting' }, 0]);
+  const completion = fetch(`${api.url}/v1/chat/completions`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${s.key}`, 'content-type': 'application/json' },
+    body: JSON.stringify({ model: 'helper', messages: [{ role: 'user', content: 'Hi' }] }),
+  }).then((response) => response.json());
+  await until(async () => s.requests.length === 1 && (await s.gql('{ inboxCount }')).inboxCount === 1);
+
+  void api.kill('SIGTERM');
+  expect(await answer).toMatchObject({ code: 202, status: 'waiting' });
+  reply.open('Hello');
+  expect([await completion, await api.exited]).toMatchObject([
+    { choices: [{ message: { content: 'Hello' } }] },
+    0,
+  ]);
 });
 
 test('forge doctor names what is wrong, and reset-password lets a locked-out operator in', async () => {

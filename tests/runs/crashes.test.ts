@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '@forge/host';
 import { hold } from '../support/fault-points';
+import { type PostgresRelay, startPostgresRelay } from '../support/postgres-relay';
 import { until } from '../support/until';
+import { overWebsocket } from '../support/websocket';
 import { gate, never, useWorld } from '../support/world';
 import { agent, onProvider } from './completions/helpers';
+import { freesTheLockOfAFrozenWorker, keepsResultsThroughSilence, type Processes } from './outages';
 
 const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1' } });
 
@@ -235,21 +238,40 @@ test('a run whose workflow keeps being terminated says so', async () => {
   expect((await s.approval(approval.id)).status).toBe('withdrawn');
 });
 
-test('a worker that is asked to stop finishes the call that it has sent', async () => {
+test('a worker that is asked to stop finishes its calls and makes no more, until a second signal', async () => {
   const answer = gate<string>();
-  const s = await world.scene({ tools: { pay: () => answer } });
-  const id = await s.begin({ steps: [pay, { id: 'after', set: { got: 'previous' } }] });
-  await until(() => s.billing.calls.length === 1);
-  const [worker] = world.stack.workers;
-  const stopped = worker!.kill('SIGTERM');
-  await until(() => worker!.output().includes('Stopping'));
+  const s = await world.scene({
+    tools: { pay: () => answer, hang: never },
+    model: () => (s.requests.length === 1 ? answer : '{"ok":true}'),
+  });
+  const payment = await s.begin({ steps: [pay, { ...pay, id: 'again' }] });
+  // Its first reply is no JSON, so the same activity would ask again.
+  const thought = await s.begin(
+    { name: 'think', steps: [{ id: 'ask', prompt: 'Hi', schema: { type: 'object' } }] },
+    { name: 'think' },
+  );
+  const hung = await s.begin(
+    { name: 'hang', steps: [{ id: 'hang', tool: 'billing/hang' }] },
+    { name: 'hang' },
+  );
+  await until(() => s.billing.calls.length + s.requests.length === 3);
+  const worker = world.stack.workers[0]!;
+  void worker.kill('SIGTERM');
+  await until(() => worker.output().includes('Calls under way get 2m'));
   answer.open('paid');
-  await stopped;
-  expect(await worker!.exited).toBe(0);
+  for (const id of [payment, thought])
+    await until(async () => (await s.read(id)).visits[0].calls[0].status === 'succeeded');
+  expect([s.received('pay').length, s.requests.length, worker.isRunning()]).toEqual([1, 1, true]);
 
+  await until(() => (void worker.kill('SIGTERM'), !worker.isRunning()));
+  expect(await worker.exited).toBe(0);
+  await s.cancel(hung);
   await world.stack.startWorker();
-  expect((await s.ended(id)).output).toEqual({ got: 'paid' });
-  expect(s.billing.calls).toHaveLength(1);
+  expect([(await s.ended(payment)).status, (await s.ended(thought)).output]).toEqual([
+    'succeeded',
+    { ok: true },
+  ]);
+  expect([s.received('pay').length, s.requests.length]).toEqual([2, 2]);
 });
 
 test('a result is kept through the loss of every Postgres connection', async () => {
@@ -268,4 +290,69 @@ test('a result is kept through the loss of every Postgres connection', async () 
   await until(() => s.requests.length > 0);
   expect((await until(() => s.ended(id).catch(() => undefined))).status).toBe('succeeded');
   expect([s.prompts[0], s.billing.calls.length]).toEqual(['paid', 1]);
+});
+
+describe('with Postgres in trouble', () => {
+  let relay: PostgresRelay;
+  let processes: Processes;
+
+  beforeAll(async () => {
+    await killWorkers();
+    relay = await startPostgresRelay(world.stack.database.url);
+    const env = { DATABASE_URL: relay.url, FORGE_DATABASE_TIMEOUT: '2', FORGE_DRAIN_TIMEOUT: '1' };
+    const [api, worker] = await Promise.all([world.stack.startApi(env), world.stack.startWorker(env)]);
+    processes = { api, worker };
+  });
+  afterAll(() => relay.close());
+
+  test('a frozen worker loses its lock, and those who wait for it leave the API its connections', () =>
+    freesTheLockOfAFrozenWorker(world, processes));
+
+  test('silent connections are replaced, the one that listens too, and answers are kept', async () => {
+    const listeners = () =>
+      world.stack.sql(
+        `SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`,
+      );
+    const before = (await listeners()).length;
+    const { url } = processes.api;
+    const changes = overWebsocket(
+      'subscription { runsChanged { revision } }',
+      {},
+      { url, key: world.stack.operatorKey },
+    );
+    await changes.next();
+    await changes.return(undefined);
+    await until(async () => (await listeners()).length === before + 1);
+
+    await keepsResultsThroughSilence(world, processes, relay.silence);
+    await until(async () => (await listeners()).length >= before + 2);
+  });
+
+  test('a full disk is the cause that a start and /readyz give', async () => {
+    const s = await world.scene();
+    await s.define([{ steps: [{ id: 'note', set: { n: 1 } }] }]);
+    await world.stack.sql(`
+      CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+      CREATE TRIGGER no_room BEFORE INSERT ON runs FOR EACH ROW
+        WHEN (NEW.workspace_id = '${s.workspaceId}') EXECUTE FUNCTION no_room()`);
+    const { url } = processes.api;
+    const cause = expect.stringContaining("The database's disk is full");
+    const start = () => s.start({}, { url }).catch((error) => error);
+    await until(async () => (await start()).code === 'UNAVAILABLE');
+    expect(await start()).toMatchObject({ code: 'UNAVAILABLE', message: cause });
+    const ready = await fetch(`${url}/readyz`);
+    expect([ready.status, await ready.json()]).toMatchObject([503, { cause }]);
+    await world.stack.sql('DROP FUNCTION no_room CASCADE');
+    expect((await s.ended(await s.start({}, { url }))).status).toBe('succeeded');
+  });
+
+  test('SIGTERM is obeyed with every connection silent and a call that never ends', async () => {
+    const s = await world.scene({ tools: { pay: never } });
+    await s.begin({ steps: [pay] });
+    await until(() => s.billing.calls.length === 1);
+    relay.silence();
+    const both = Object.values(processes);
+    await Promise.all(both.map((each) => each.kill('SIGTERM')));
+    expect(await Promise.all(both.map(({ exited }) => exited))).toEqual([0, 0]);
+  });
 });

@@ -3,25 +3,26 @@ import 'reflect-metadata';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
-import { createLogger, HostError, loadSettings, localUrl, runProgram } from '@forge/host';
+import { createLogger, HostError, loadSettings, localUrl, runProgram, watchStopSignals } from '@forge/host';
 import { bootstrap, closePlatform, isMigrated, openPlatform, startTracing } from '@forge/services';
 import type { ApiProcess } from './process';
 import { listen } from './server';
 
 const MIGRATION_POLL_MS = 500;
-/** Less than `forge start` and Docker allow before they kill. */
-const SHUTDOWN_MS = 9000;
+/** For replies that are cut off to say so, and again for closing connections, which may be silent. */
+const LAST_WORDS_MS = 3000;
 
 async function main(): Promise<void> {
   const settings = loadSettings();
   const log = createLogger(settings, 'api');
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'A background task failed'));
   const stopTracing = await startTracing(settings, 'forge-api');
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
+  const [draining, stopping] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, draining.signal, stopping.signal);
   const api: ApiProcess = {
     platform: await openPlatform(settings, log),
     bootstrapped: false,
+    draining: draining.signal,
     stopping: stopping.signal,
   };
   await tryBootstrap(api);
@@ -31,21 +32,24 @@ async function main(): Promise<void> {
   });
   log.info(`Listening on ${localUrl(settings)}`);
 
-  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
-  const stopped = new Promise((resolve) => stopping.signal.addEventListener('abort', resolve));
+  const { asked, insisted } = watchStopSignals();
+  void insisted.then(() => process.exit(0));
   if (!api.bootstrapped) log.warn('The database has migrations to apply. Waiting for `forge migrate`.');
-  while (!api.bootstrapped && !stopping.signal.aborted) {
+  await Promise.race([asked, bootstrapWhenMigrated(api).then(() => asked)]);
+
+  log.info('Stopping');
+  draining.abort();
+  const cutOff = sleep(settings.drainMs).then(() => stopping.abort());
+  await Promise.race([stop(), cutOff.then(() => sleep(LAST_WORDS_MS))]);
+  await Promise.race([Promise.all([closePlatform(api.platform), stopTracing()]), sleep(LAST_WORDS_MS)]);
+  process.exit(0);
+}
+
+async function bootstrapWhenMigrated(api: ApiProcess): Promise<void> {
+  while (!api.bootstrapped && !api.draining.aborted) {
     await sleep(MIGRATION_POLL_MS);
     await tryBootstrap(api);
   }
-
-  await stopped;
-  log.info('Stopping');
-  await Promise.race([
-    stop().then(() => Promise.all([closePlatform(api.platform), stopTracing()])),
-    sleep(SHUTDOWN_MS),
-  ]);
-  process.exit(0);
 }
 
 async function tryBootstrap(api: ApiProcess): Promise<void> {

@@ -12,7 +12,7 @@ import { migrate, openDatabase, markRestored } from '@forge/services';
 runProgram(async () => {
   const config = loadConfig();
   const log = createLogger(config, 'migrate');
-  const db = await openDatabase(resolveDatabaseUrl(config), log);
+  const db = await openDatabase(resolveDatabaseUrl(config), log, config);
   try {
     const applied = await migrate(db);
     log.info(

@@ -6,6 +6,8 @@ export interface ApiProcess {
   platform: Platform;
   /** Whether the first-start work, which waits for the migrations, is done. */
   bootstrapped: boolean;
-  /** Aborts when the process is asked to stop, so that replies which wait for a run can end. */
+  /** Aborts when the process is asked to stop. It ends the waits that a client can take up again elsewhere. */
+  draining: AbortSignal;
+  /** Aborts when it can wait no longer for the others. */
   stopping: AbortSignal;
 }

@@ -1,8 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createActivities, describeBuiltInTools } from '@forge/activities';
 import { McpPool } from '@forge/clients';
-import { chatQueueOf } from '@forge/domain';
-import { HostError, type Logger, type Settings, temporalConnectionOptions } from '@forge/host';
+import { chatQueueOf, formatDuration } from '@forge/domain';
+import {
+  HostError,
+  type Logger,
+  type Settings,
+  temporalConnectionOptions,
+  watchStopSignals,
+} from '@forge/host';
 import {
   closePlatform,
   isMigrated,
@@ -12,14 +19,15 @@ import {
   startTracing,
 } from '@forge/services';
 import { NativeConnection, Worker } from '@temporalio/worker';
+import { LAST_WORDS_MS, untilIdle } from './drain';
 import { announcePresence } from './presence';
 import { installRuntime } from './runtime';
 import { watchTemporal } from './temporal-watch';
 import { loadWorkflowCode } from './workflow-code';
 import { WORKFLOW_OPTIONS } from './workflow-options';
 
-/** How long calls under way get to finish after SIGTERM. */
-const DRAIN_MS = 8000;
+/** With Postgres or Temporal silent, closing the connections would never end. */
+const CLOSE_MS = 5000;
 
 const CHAT_SLOTS = 100;
 
@@ -33,8 +41,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
     throw new HostError('The database is not up to date. Run `forge migrate`.');
 
   const mcp = new McpPool();
-  const draining = new AbortController();
-  const stopping = new AbortController();
+  const [draining, stopping] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stopping.signal);
   const connection = await NativeConnection.connect(temporalConnectionOptions(settings));
   const code = await loadWorkflowCode(settings);
@@ -54,33 +61,38 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
       maxConcurrentActivityTaskExecutions: slots,
       ...WORKFLOW_OPTIONS,
       maxHeartbeatThrottleInterval: Math.min(settings.workerTimeoutMs / 10, 1000),
-      shutdownGraceTime: DRAIN_MS,
+      shutdownGraceTime: settings.drainMs,
     });
   const { taskQueue } = settings.temporal;
   const workers = await Promise.all([
     serve(taskQueue, platform, settings.workerSlots),
     serve(chatQueueOf(taskQueue), forChat, CHAT_SLOTS),
   ]);
-  const stop = (): void => {
-    const running = workers.filter((worker) => worker.getState() === 'RUNNING');
-    if (running.length === 0) return;
-    log.info('Stopping');
-    draining.abort();
-    for (const worker of running) worker.shutdown();
-    // After Temporal's own cancellation, so that what this cuts off is seen as cancelled.
-    setTimeout(() => stopping.abort(), DRAIN_MS + 500).unref();
-  };
 
-  const watching = new AbortController();
-  await watchTemporal(forChat, watching.signal);
+  await watchTemporal(forChat, draining.signal);
   await publishBuiltInTools(platform.db.manager, describeBuiltInTools(settings));
   const leave = await announcePresence(platform);
-  // If either fails, the other drains and the process ends.
-  const running = workers.map((worker) => worker.run().finally(stop));
-  process.on('SIGINT', stop).on('SIGTERM', stop);
+  const running = workers.map((worker) => worker.run());
+  const { asked, insisted } = watchStopSignals();
   log.info('worker ready');
-  await Promise.allSettled(running);
-  watching.abort();
-  await Promise.allSettled([leave(), mcp.close(), connection.close(), stopTracing()]);
-  await Promise.all([closePlatform(platform), closePlatform(forChat), ...running]);
+  // If either fails, the other drains and the process ends.
+  const failure = await Promise.race([asked, ...running]).catch((error: unknown) => error as Error);
+
+  log.info(`Stopping. Calls under way get ${formatDuration(settings.drainMs)} to finish.`);
+  draining.abort();
+  for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  const left = leave().catch(() => undefined);
+  // After Temporal's own cancellation, so that what this cuts off is seen as cancelled.
+  const cutOff = sleep(settings.drainMs + 500).then(() => stopping.abort());
+  const close = async (): Promise<unknown> => {
+    await Promise.allSettled([left, mcp.close(), connection.close(), stopTracing()]);
+    return Promise.all([closePlatform(platform), closePlatform(forChat)]);
+  };
+  const drained = Promise.race([
+    Promise.allSettled(running),
+    untilIdle(workers),
+    cutOff.then(() => sleep(LAST_WORDS_MS)),
+  ]);
+  await Promise.race([insisted, drained.then(() => Promise.race([close(), sleep(CLOSE_MS)]))]);
+  if (failure) throw failure;
 }

@@ -21,7 +21,7 @@ export const ENDED = { kind: 'ended' } as const;
 export interface Dependencies {
   platform: Platform;
   mcp: McpPool;
-  /** Aborts when the worker begins to shut down. */
+  /** Aborts when the worker is asked to stop. From then on no new call leaves it. */
   draining: AbortSignal;
   /** Aborts when a worker that is shutting down can wait no longer. */
   stopping: AbortSignal;
@@ -44,6 +44,14 @@ export interface RunActivity extends Dependencies {
 
 /** Another activity holds the visit now, or its run has ended. */
 export class Superseded extends Error {}
+
+/** This worker is stopping, so another is to go on from what is stored. */
+export class HandedOver extends Error {}
+
+/** Call it before recording that a call has started. */
+export function requireNotDraining({ draining }: Dependencies): void {
+  if (draining.aborted) throw new HandedOver();
+}
 
 /**
  * Heartbeats, and waits out a database outage by starting over, which every activity allows.
@@ -72,6 +80,7 @@ export async function durably<T>(
           log.error({ err: error, runId }, 'An activity failed');
           throw ApplicationFailure.retryable("The worker's log has the cause", 'Internal');
         }
+        if (deps.draining.aborted) throw ApplicationFailure.retryable('The worker is stopping', 'Stopping');
         if (tries === 0) log.warn({ runId }, `Waiting for Postgres: ${messageOf(error)}`);
         await context.sleep(OUTAGE_PAUSE_MS);
       }

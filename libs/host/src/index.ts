@@ -21,6 +21,7 @@ export { withLock } from './processes/lock';
 export { poll } from './processes/poll';
 export { assertCanListen, freePort } from './processes/ports';
 export { type ProcessName, runningProcess } from './processes/records';
+export { type StopSignals, watchStopSignals } from './processes/stop-signals';
 export { Supervisor } from './processes/supervisor';
 export { tether } from './processes/tether';
 export { cacheFolder } from './programs/cache';

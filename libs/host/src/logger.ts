@@ -5,6 +5,8 @@ export type { Logger };
 
 /** One JSON object a line on standard error, written at once so that a crash loses none. */
 export function createLogger(settings: Pick<Config, 'logLevel'>, name: string): Logger {
+  // A full disk must not turn every report into a new error. The lines are held until there is room.
+  const destination = pino.destination({ dest: 2, sync: true }).on('error', () => undefined);
   return pino(
     {
       name,
@@ -14,6 +16,6 @@ export function createLogger(settings: Pick<Config, 'logLevel'>, name: string): 
       // A failed query carries the values that it was given.
       redact: { paths: ['err.parameters'], remove: true },
     },
-    pino.destination({ dest: 2, sync: true }),
+    destination,
   );
 }

@@ -130,7 +130,7 @@ export class EmbedsController {
       this.process.platform,
       credentialsOf(request, key),
       id,
-      closing(response, this.process.stopping),
+      closing(response, this.process.draining),
     );
     beginStream(response, 'application/x-ndjson');
     try {

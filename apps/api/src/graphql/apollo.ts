@@ -18,6 +18,9 @@ import { parseOptions, requireWithinLimits } from './limits';
 import { answerRepeats } from './repeats';
 import type { GraphqlContext } from './request';
 
+/** The longest that a timer takes. `main` decides how long requests get to finish. */
+const NO_DEADLINE = 2 ** 31 - 1;
+
 /** Only a JSON value keeps every digit. graphql-js would refuse such a number as a Float. */
 const roundFloats: GraphQLRequestListener<GraphqlContext> = {
   didResolveOperation({ operation, request: { variables = {} } }) {
@@ -70,7 +73,10 @@ class ApolloDriver extends AbstractGraphQLDriver<DriverConfig> {
       plugins: [
         { requestDidStart: () => Promise.resolve(roundFloats) },
         { requestDidStart: () => Promise.resolve(checkLimits) },
-        ApolloServerPluginDrainHttpServer({ httpServer: httpAdapter.getHttpServer() as Server }),
+        ApolloServerPluginDrainHttpServer({
+          httpServer: httpAdapter.getHttpServer() as Server,
+          stopGracePeriodMillis: NO_DEADLINE,
+        }),
         ApolloServerPluginLandingPageDisabled(),
         // Stray APOLLO_* variables in the environment would otherwise turn reporting on.
         ApolloServerPluginUsageReportingDisabled(),

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type ErrorCode, ForgeError, LIMITS } from '@forge/domain';
 import type { Logger } from '@forge/host';
+import { explainStorage } from '@forge/services';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 
 /** What Postgres answers to a NUL in text, or to text that is not a uuid. */
@@ -11,7 +12,7 @@ const MESSAGE_LENGTH = 1000;
 export function formatError(error: unknown, log: Logger): GraphQLFormattedError {
   const { path, locations } =
     error instanceof GraphQLError ? error : { path: undefined, locations: undefined };
-  const cause = rootCause(error);
+  const cause = explainStorage(rootCause(error));
   const known = cause instanceof ForgeError ? cause : (fromRequest(error, cause) ?? fromPostgres(cause));
   if (known)
     return {

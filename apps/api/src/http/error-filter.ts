@@ -1,5 +1,6 @@
 import { type ErrorCode, ForgeError } from '@forge/domain';
 import type { Logger } from '@forge/host';
+import { explainStorage } from '@forge/services';
 import {
   type ArgumentsHost,
   Catch,
@@ -39,7 +40,7 @@ export class ErrorFilter implements ExceptionFilter {
     if (thrown instanceof NotFoundException && isConsoleRoute(host.switchToHttp().getRequest<Request>())) {
       return void sendConsole(response);
     }
-    const error = thrown instanceof HttpException ? fromNest(thrown) : thrown;
+    const error = thrown instanceof HttpException ? fromNest(thrown) : explainStorage(thrown);
     if (response.headersSent) return void response.destroy();
     const retryAfter = error instanceof ForgeError && error.details?.retryAfterSeconds;
     if (typeof retryAfter === 'number') response.set('Retry-After', String(retryAfter));

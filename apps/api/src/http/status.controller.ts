@@ -17,10 +17,12 @@ export class StatusController {
   @Get('readyz')
   @Header('Cache-Control', 'no-store')
   async ready(@Res() response: Response): Promise<void> {
-    const found = await checkReadiness(this.process.platform);
+    const { storageFault, ...found } = await checkReadiness(this.process.platform);
     const checks = { ...found, migrations: found.migrations && this.process.bootstrapped };
-    const ready = Object.values(checks).every(Boolean) && !this.process.stopping.aborted;
-    response.status(ready ? 200 : 503).json({ status: ready ? 'ok' : 'unavailable', checks });
+    const ready = Object.values(checks).every(Boolean) && !storageFault && !this.process.draining.aborted;
+    response
+      .status(ready ? 200 : 503)
+      .json({ status: ready ? 'ok' : 'unavailable', checks, cause: storageFault });
   }
 
   /** Public, and readable from any origin, as editors fetch it. */

@@ -1,5 +1,6 @@
 import { ForgeError } from '@forge/domain';
 import type { Logger } from '@forge/host';
+import { explainStorage } from '@forge/services';
 import type { Response } from 'express';
 import { formatError } from '../graphql/errors';
 import { STATUS } from '../http/error-filter';
@@ -57,7 +58,7 @@ function describe(thrown: unknown, log: Logger): { status: number; error: ErrorB
 }
 
 export function sendError(response: Response, thrown: unknown, log: Logger): void {
-  const { status, error } = describe(thrown, log);
+  const { status, error } = describe(explainStorage(thrown), log);
   if (status < 500) response.set('X-Should-Retry', 'false');
   response.status(status).json({ error });
 }

@@ -75,7 +75,7 @@ export class HooksController {
   }
 
   private watch(runId: string, request: Request, response: Response): Promise<DeliveredRun> {
-    const { platform, stopping } = this.process;
-    return awaitDeliveredRun(platform, runId, waitOf(request), closing(response, stopping));
+    const { platform, draining } = this.process;
+    return awaitDeliveredRun(platform, runId, waitOf(request), closing(response, draining));
   }
 }

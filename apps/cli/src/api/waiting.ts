@@ -17,7 +17,7 @@ export function patiently(what: string, say: (text: Text) => void): Send {
         return data;
       } catch (error) {
         // INTERNAL is what the API answers while its database is away.
-        if (!isRefusal(error, 'UNREACHABLE', 'INTERNAL', 'RATE_LIMITED')) throw error;
+        if (!isRefusal(error, 'UNREACHABLE', 'INTERNAL', 'UNAVAILABLE', 'RATE_LIMITED')) throw error;
         if (failures === 0) say(styled('yellow', `${error.message}\n${what} is safe. Still trying.`));
         await sleep(Math.min(PAUSE_MS.least * 2 ** failures, PAUSE_MS.most));
       }

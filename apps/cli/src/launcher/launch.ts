@@ -1,3 +1,4 @@
+import { formatDuration } from '@forge/domain';
 import {
   askOnTerminal,
   assertCanListen,
@@ -13,7 +14,7 @@ import {
 } from '@forge/host';
 import { note } from '../output';
 import { bundleCommand } from './bundles';
-import { stopRequested } from './stop-request';
+import { watchStopRequests } from './stop-request';
 
 export interface Installation {
   url: string;
@@ -35,14 +36,17 @@ export async function launch({ worker, onReady }: LaunchOptions): Promise<void> 
   // A closed terminal or pipe must not cut the shutdown short.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   const config = loadConfig();
-  const stop = stopRequested();
+  const { asked, insisted } = watchStopRequests();
   const supervisor = await Supervisor.open(config.home, note);
+  void insisted.then(() => supervisor.killClients());
   try {
     const started = startAll(supervisor, config, worker).then(onReady);
-    await Promise.race([stop, started.then(() => stop)]);
-    note('Stopping Forge');
+    await Promise.race([asked, started.then(() => asked)]);
+    note(
+      `Stopping Forge. Calls under way get ${formatDuration(config.drainMs)} to finish; press Ctrl-C again to stop at once.`,
+    );
   } finally {
-    await supervisor.stop();
+    await supervisor.stop(config.drainMs);
   }
 }
 

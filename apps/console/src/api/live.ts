@@ -35,7 +35,8 @@ export function follow<Data, Variables extends Record<string, unknown>>(
         error(reason) {
           const errors = Array.isArray(reason) && (reason as GraphQLFormattedError[]);
           const code = errors ? readError(new CombinedGraphQLErrors({ errors })).code : 'UNREACHABLE';
-          if (stopped || !['UNREACHABLE', 'INTERNAL', 'UNAUTHENTICATED'].includes(code)) return;
+          if (stopped || !['UNREACHABLE', 'INTERNAL', 'UNAVAILABLE', 'UNAUTHENTICATED'].includes(code))
+            return;
           if (code === 'UNAUTHENTICATED') {
             doubtSession();
             // A connection keeps the session that it was opened with.

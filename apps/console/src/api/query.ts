@@ -32,7 +32,8 @@ export function useLoad<Data, Variables extends OperationVariables>(
     notifyOnNetworkStatusChange: false,
   });
   const refresh = useMemo(() => coalesce(() => refetch(), REFRESH_GAP_MS), [refetch]);
-  const passing = error !== undefined && ['UNREACHABLE', 'INTERNAL'].includes(readError(error).code);
+  const passing =
+    error !== undefined && ['UNREACHABLE', 'INTERNAL', 'UNAVAILABLE'].includes(readError(error).code);
   useRefreshEvery(passing && RETRY_MS, refresh);
   return { data: error && !passing ? undefined : (data ?? previousData), error, refresh };
 }

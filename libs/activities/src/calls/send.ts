@@ -4,6 +4,7 @@ import { hasEnded, parseDuration } from '@forge/domain';
 import { Approval, type Call, faultPoint, inSpan, markFailed } from '@forge/services';
 import { readCall, readVisit, type RunTransaction, updateCall, updateRows } from '@forge/services/journal';
 import { StepFailure } from '../failures';
+import { requireNotDraining } from '../harness';
 import type { Work } from '../work/work';
 import { recordAnswer, redactAnswer } from './answer';
 import { openSender } from './effect-handler';
@@ -57,6 +58,7 @@ export async function recordSend(
   work: Work,
   { call, approval }: Cleared,
 ): Promise<Cleared> {
+  requireNotDraining(work.activity);
   if (approval) await updateRows(tx.manager, Approval, { id: approval.id }, { spentAt: tx.now });
   const changes = { sends: call.sends + 1, attempt: work.ref.attempt, startedAt: tx.now, error: null };
   return { kind: 'send', call: await updateCall(tx, call, { ...changes, status: 'started' }), approval };

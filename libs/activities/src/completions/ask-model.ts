@@ -102,7 +102,10 @@ async function callModel(
 
   const { call, maxOutputTokens } = reserved;
   const stream = new TextStream(work, call);
-  const settle = (charge: Charge): void => work.defer((tx) => chargeModelCall(tx, call, charge));
+  const settle = (charge: Charge): void => {
+    work.lastReply = call;
+    work.defer((tx) => chargeModelCall(tx, call, charge));
+  };
   const paidFor = ({ usage }: Pick<Completion, 'usage'>): Pick<Charge, 'usage' | 'costUsd'> =>
     usage ? { usage, costUsd: costOf(spec.price, usage) ?? undefined } : {};
   try {

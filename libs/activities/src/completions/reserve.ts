@@ -8,6 +8,7 @@ import {
 import { allowanceOf, formatUsd, leastOutputOf, LIMITS, type ModelRequest, worstCostOf } from '@forge/domain';
 import { type Cap, mayBeCapped, type ModelCall, readCaps, startModelCall } from '@forge/services/journal';
 import { StepFailure } from '../failures';
+import { requireNotDraining } from '../harness';
 import type { Work } from '../work/work';
 
 export const BUDGET_POLL_MS = 500;
@@ -60,6 +61,7 @@ export async function reserveCall(
     : 'Ask for less, or give the model a higher maxOutputTokens if it allows one.';
 
   return work.commit(async (tx) => {
+    requireNotDraining(work.activity);
     const caps = mayBeCapped(run) ? await readCaps(tx, run) : [];
     if (caps.length === 0) {
       const call = { ...head, worstUsd: worstWith(spec.maxOutputTokens ?? LIMITS.assumedOutputTokens) };

@@ -4,7 +4,7 @@ import { isOpenCall, StreamRedactor } from '@forge/domain';
 import { Approval, type Call, isOutage, topics } from '@forge/services';
 import { getRow, readCall, readProgress, RuntimeTurn, updateRows } from '@forge/services/journal';
 import { Rejection } from '../failures';
-import { OUTAGE_PAUSE_MS, Superseded } from '../harness';
+import { OUTAGE_PAUSE_MS, requireNotDraining, Superseded } from '../harness';
 import type { Work } from '../work/work';
 import { type Answer, lapse, reviewBlocks, unspend } from './blocks';
 import type { Connection } from './connection';
@@ -28,15 +28,19 @@ export async function attend(work: Work, connection: Connection, turn: RuntimeTu
       signal.throwIfAborted();
       await link.detached?.poll();
       const events = joinTexts(connection.take(), text);
+      let isAsking = false;
       const next = await commit(async (recording) => {
         for (const event of events) await recordEvent(recording, event);
         const answers = await reviewBlocks(recording);
+        isAsking = recording.progress.blocks.some(({ open }) => open);
         const call = await readCall(recording.tx, turn);
         return answers instanceof Rejection || isOpenCall(call.status) ? answers : call;
       });
       if (next instanceof Rejection) throw next;
       if (!Array.isArray(next)) return next;
       for (const answer of next) await tell(connection, commit, answer);
+      // It can wait for a person as well with the next worker.
+      if (link.detached && next.length === 0 && isAsking) requireNotDraining(work.activity);
       await sleep(BATCH_MS);
       await connection.idle(TICK_MS);
     }

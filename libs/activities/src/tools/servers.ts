@@ -32,7 +32,7 @@ export async function openServer(
       redact,
       silence: 'tool_error',
       async send({ signal, extraMs }) {
-        const call = { name: tool, args, signal, timeoutMs: LIMITS.toolCallMs + extraMs };
+        const call = { name: tool, args, signal, timeoutMs: LIMITS.toolCallMs + extraMs, overdueMs: extraMs };
         return answerOf(tool, await mcp.callTool(poolKey, target, call));
       },
     }),

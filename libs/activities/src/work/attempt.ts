@@ -2,9 +2,10 @@ import type { Verdict, WorkRef } from '@forge/domain';
 import { isOutage } from '@forge/services';
 import { abortRun, RunGone, updateVisit } from '@forge/services/journal';
 import { asStepFailure, Detour, ProviderOutage, Rejection, RunFailure, StepFailure } from '../failures';
-import { ENDED, type RunActivity, Superseded } from '../harness';
+import { ENDED, HandedOver, type RunActivity, Superseded } from '../harness';
 import { claim, type Prospect, readProspect } from './claim';
 import { conclude, concludeRejected } from './conclude';
+import { keepReply } from './keep-reply';
 import { mayClaimLate, presume, WronglyPresumed } from './late-claim';
 import { Work } from './work';
 
@@ -39,6 +40,11 @@ async function perform(work: Work, act: Act): Promise<Verdict> {
     const notTheStep =
       error instanceof Superseded || error instanceof RunGone || work.activity.signal.aborted;
     if (notTheStep) throw error;
+    if (error instanceof HandedOver) return work.flush().then(() => ({ kind: 'again' }));
+    if (isOutage(error)) {
+      await keepReply(work);
+      throw error;
+    }
     if (error instanceof Rejection) return work.commit((tx) => concludeRejected(tx, work, error));
     if (error instanceof Detour) {
       const end = { status: 'failed', error: error.failure, to: error.to } as const;
@@ -49,7 +55,6 @@ async function perform(work: Work, act: Act): Promise<Verdict> {
 }
 
 function unexpected(work: Work, error: unknown): StepFailure {
-  if (isOutage(error)) throw error;
   work.activity.platform.log.error({ err: error, ...work.ref }, 'A step failed unexpectedly');
   // One of them may be the cause, and must not keep the failure from being recorded.
   work.discardDeferred();

@@ -28,6 +28,8 @@ export class Work {
   readonly plan: RunPlan;
   readonly step: Step;
   readonly db: EntityManager;
+  /** The last model call to have ended. Its record rides on the commit after it. */
+  lastReply?: CallKey;
   private deferred: Write[] = [];
   private stored?: Call[];
   private lastCall = 0;

@@ -3,8 +3,10 @@ import {
   StreamableHTTPClientTransport,
   StreamableHTTPError,
 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   type ClientRequest,
+  EmptyResultSchema,
   McpError,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -13,6 +15,7 @@ import type { z } from 'zod';
 import { LONGEST_TIMER_MS } from '../limits';
 import { neverConnected, reasonOf } from '../network';
 import { ErrorAnswer, McpFailure, SessionExpired } from './failure';
+import { StdioTransport } from './stdio';
 import { currentExchange, type Exchange, openTransport } from './transports';
 import type { McpTarget, McpTool } from './types';
 
@@ -29,7 +32,7 @@ export class Connection {
   listed: { tools: McpTool[]; at: number } | undefined;
 
   private readonly client = new Client({ name: 'forge', version: '1' });
-  private stderrTail = (): string => '';
+  private transport?: Transport;
   private closed = false;
 
   constructor(target: McpTarget, onClose: () => void) {
@@ -77,6 +80,14 @@ export class Connection {
     }
   }
 
+  /** An error is an answer too. */
+  answersPing(withinMs: number): Promise<boolean> {
+    return this.request({ method: 'ping' }, EmptyResultSchema, AbortSignal.timeout(withinMs)).then(
+      () => true,
+      (error: unknown) => error instanceof ErrorAnswer,
+    );
+  }
+
   async close(): Promise<void> {
     const { transport } = this.client;
     if (transport instanceof StreamableHTTPClientTransport) {
@@ -89,9 +100,8 @@ export class Connection {
 
   private async connect(target: McpTarget): Promise<void> {
     try {
-      const { transport, stderrTail } = openTransport(target);
-      this.stderrTail = stderrTail;
-      const connecting = this.client.connect(transport, { timeout: CONNECT_TIMEOUT_MS });
+      this.transport = openTransport(target);
+      const connecting = this.client.connect(this.transport, { timeout: CONNECT_TIMEOUT_MS });
       const deadline = setTimeout(() => void this.client.close(), CONNECT_TIMEOUT_MS + GOODBYE_MS);
       await connecting.finally(() => clearTimeout(deadline));
     } catch (error) {
@@ -125,6 +135,8 @@ export class Connection {
   }
 
   private lastWords(): string {
-    return this.stderrTail() && `. It wrote: ${this.stderrTail()}`;
+    const program = this.transport instanceof StdioTransport ? this.transport.program : undefined;
+    if (program?.refusal) return `. ${program.refusal}`;
+    return program?.lastWords ? `. It wrote: ${program.lastWords}` : '';
   }
 }

@@ -1,5 +1,4 @@
 import { maskNumbers } from '@forge/domain';
-import type { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { MAX_MESSAGE_BYTES } from '../limits';
 
 // The SDK parses each message itself, and would round a 64-bit id. So such numbers are masked in the bytes on their
@@ -42,12 +41,4 @@ export function withMaskedBody(response: Response): Response {
     status: response.status,
     headers: [...response.headers],
   });
-}
-
-/** The SDK has no public way to the output of a command. */
-export function maskOutputOf(transport: StdioClientTransport): void {
-  const { _readBuffer: buffer } = transport as unknown as { _readBuffer: { append(chunk: Buffer): void } };
-  const append = buffer.append.bind(buffer);
-  const masker = new LineMasker();
-  buffer.append = (chunk) => append(masker.write(chunk));
 }

@@ -12,6 +12,8 @@ export interface McpPoolOptions {
   idleMs?: number;
   /** How long a tool list is reused. Default: 10 seconds. */
   listCacheMs?: number;
+  /** How long a command that may be hung has to answer a ping. Default: 1 second. */
+  pingMs?: number;
 }
 
 interface Entry {
@@ -19,6 +21,9 @@ interface Entry {
   connection: Connection;
   users: number;
   idle?: NodeJS.Timeout;
+  /** A call to its process is slow, or was given up on, so it must show that it is alive before the next. */
+  doubted?: boolean;
+  pinging?: Promise<void>;
 }
 
 const LIST_TIMEOUT_MS = 90_000;
@@ -102,7 +107,7 @@ export class McpPool {
   private async use<T>(
     poolKey: string,
     target: McpTarget,
-    { signal, timeoutMs }: Pick<McpCall, 'signal' | 'timeoutMs'>,
+    { signal, timeoutMs, overdueMs }: Pick<McpCall, 'signal' | 'timeoutMs' | 'overdueMs'>,
     work: (connection: Connection, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted();
@@ -116,8 +121,13 @@ export class McpPool {
         let sent = false;
         try {
           await unlessAborted(entry.connection.ready, stop.signal);
+          if (entry.doubted) {
+            await unlessAborted((entry.pinging ??= this.ping(entry)), stop.signal);
+            if (this.current.get(entry.key) !== entry) continue;
+          }
           sent = true;
-          return await work(entry.connection, stop.signal);
+          const answer = work(entry.connection, stop.signal);
+          return await ('url' in target ? answer : this.watchForHang(entry, answer, overdueMs));
         } catch (error) {
           signal.throwIfAborted();
           this.retire(entry);
@@ -135,6 +145,29 @@ export class McpPool {
       clearTimeout(timer);
       signal.removeEventListener('abort', abort);
     }
+  }
+
+  /** One process serves every run, and a step's time-out does not end the call that it waits for. */
+  private async watchForHang<T>(entry: Entry, answer: Promise<T>, overdueMs?: number): Promise<T> {
+    const after = (ms: number, act: () => unknown): NodeJS.Timeout =>
+      setTimeout(act, Math.min(ms, LONGEST_TIMER_MS));
+    // Doubt comes early, as the step's clock began before this call did.
+    const timers = overdueMs
+      ? [after(overdueMs / 2, () => (entry.doubted = true)), after(overdueMs, () => this.retire(entry))]
+      : [];
+    try {
+      return await answer;
+    } catch (error) {
+      entry.doubted = true;
+      throw error;
+    } finally {
+      timers.forEach(clearTimeout);
+    }
+  }
+
+  private async ping(entry: Entry): Promise<void> {
+    if (!(await entry.connection.answersPing(this.options.pingMs ?? 1000))) this.retire(entry);
+    [entry.doubted, entry.pinging] = [false, undefined];
   }
 
   private acquire(poolKey: string, target: McpTarget): Entry {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { JsonObject } from '@forge/domain';
 import { until } from '../../../../tests/support/until';
-import { McpFailure, McpPool, type McpTarget } from '..';
+import { type McpCall, McpFailure, McpPool, type McpTarget } from '..';
 
 const EVERYTHING = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
 const never = new AbortController().signal;
@@ -16,7 +16,7 @@ const ON_LOOPBACK = `data:text/javascript,${encodeURIComponent(`
   };
   process.on('disconnect', () => process.exit());`)}`;
 
-/** A server that says which process it is, writes rubbish between its messages, and can crash. */
+/** A server that says which process it is, writes rubbish between its messages, and can crash or hang. */
 const UNRULY = `
   console.log('Starting up');
   require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
@@ -24,7 +24,10 @@ const UNRULY = `
     const reply = (result) => console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
     const serverInfo = { name: 'unruly', version: '1' };
     if (method === 'initialize') reply({ protocolVersion: params.protocolVersion, capabilities: {}, serverInfo });
-    if (method !== 'tools/call') return;
+    if (method === 'ping') reply({});
+    if (method !== 'tools/call' || params.name === 'ignore') return;
+    if (params.name === 'freeze') process.kill(process.pid, 'SIGSTOP');
+    if (params.name === 'long') return reply({ content: [{ type: 'text', text: 'x'.repeat(params.arguments.mb * 2 ** 20) }] });
     if (params.name === 'crash') throw new Error('Out of ' + 'ink');
     reply({ content: [{ type: 'text', text: String(process.pid) }] });
   });`;
@@ -122,6 +125,43 @@ describe('a command', () => {
       sent: false,
       message: expect.stringContaining('It wrote: Bad token [redacted]'),
     });
+  });
+
+  it('is refused a result over the limit, and stopped for a line over the limit', async () => {
+    const target = node(['-e', UNRULY]);
+    expect((await call(target, 'long', { mb: 40 })).text).toContain('larger than the limit');
+    await expect(call(target, 'long', { mb: 64 })).rejects.toMatchObject({
+      sent: true,
+      message: expect.stringContaining('larger than the limit of 64 MB'),
+    });
+    expect((await call(target, 'pid')).isError).toBe(false);
+  });
+
+  describe('whose call gets no answer', () => {
+    /** Whether the next call goes to the same process. */
+    async function isKept(pingMs: number, name: string, options: () => Partial<McpCall>) {
+      const [own, target] = [new McpPool({ pingMs }), node(['-e', UNRULY])];
+      const pid = async () => (await call(target, 'pid', {}, own)).text;
+      const first = await pid();
+      const unanswered = { name, args: {}, signal: never, timeoutMs: 60_000, ...options() };
+      const ended = own.callTool('workspace', target, unanswered).catch(() => undefined);
+      const next = await (unanswered.overdueMs
+        ? until(() => pid().then((now) => now !== first && now))
+        : ended.then(pid));
+      process.kill(Number(first), 'SIGKILL');
+      await own.close();
+      return next === first;
+    }
+    const cancelled = () => ({ signal: AbortSignal.timeout(50) });
+
+    it('is kept after a cancellation if it still answers a ping', async () =>
+      expect(await isKept(60_000, 'ignore', cancelled)).toBe(true));
+
+    it('is replaced after a cancellation if it does not', async () =>
+      expect(await isKept(50, 'freeze', cancelled)).toBe(false));
+
+    it("is replaced once the step's time is up, while that call goes on waiting", async () =>
+      expect(await isKept(60_000, 'ignore', () => ({ overdueMs: 50 }))).toBe(false));
   });
 
   it('is one process for many calls, is started again after a crash, and ends with the pool', async () => {

@@ -1,11 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { waitBeforeResend } from '../http/statuses';
-import { MAX_MESSAGE_BYTES, STDERR_TAIL_CHARS } from '../limits';
+import { MAX_MESSAGE_BYTES } from '../limits';
 import { type Fetch, patientFetch } from '../network';
-import { maskOutputOf, withMaskedBody } from './exact-numbers';
+import { withMaskedBody } from './exact-numbers';
+import { StdioTransport } from './stdio';
 import type { McpTarget } from './types';
 
 /** Time for the SDK to parse the last event of a stream that has ended. */
@@ -57,35 +57,11 @@ const watchedFetch: Fetch = async (url, init) => {
   return new Response(readable, { status: response.status, headers: [...response.headers] });
 };
 
-/** Only the listed variables, and the PATH that finds the command. Windows cannot start one without its own few. */
-function environmentOf(listed: Record<string, string>): Record<string, string> {
-  const withheld =
-    process.platform === 'win32' ? [] : DEFAULT_INHERITED_ENV_VARS.filter((name) => name !== 'PATH');
-  // The SDK adds these unless they are overridden, and Node leaves out a variable that is undefined.
-  return { ...Object.fromEntries(withheld.map((name) => [name, undefined as unknown as string])), ...listed };
-}
-
-export function openTransport(target: McpTarget): { transport: Transport; stderrTail: () => string } {
-  if ('url' in target) {
-    const fetch: Fetch = (url, init) => watchedFetch(url, init).then(withMaskedBody);
-    const options = { requestInit: { headers: target.headers }, fetch };
-    return {
-      transport: new StreamableHTTPClientTransport(new URL(target.url), options),
-      stderrTail: () => '',
-    };
-  }
-  const env = environmentOf(target.env);
-  const transport = new StdioClientTransport({
-    ...target,
-    env,
-    stderr: 'pipe',
-    maxBufferSize: MAX_MESSAGE_BYTES,
+export function openTransport(target: McpTarget): Transport {
+  if (!('url' in target)) return new StdioTransport(target);
+  const fetch: Fetch = (url, init) => watchedFetch(url, init).then(withMaskedBody);
+  return new StreamableHTTPClientTransport(new URL(target.url), {
+    requestInit: { headers: target.headers },
+    fetch,
   });
-  maskOutputOf(transport);
-  const decoder = new TextDecoder();
-  let tail = '';
-  transport.stderr?.on('data', (chunk: Buffer) => {
-    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-STDERR_TAIL_CHARS);
-  });
-  return { transport, stderrTail: () => tail.trim() };
 }

@@ -18,6 +18,8 @@ export interface McpCall {
   signal: AbortSignal;
   /** For connecting and calling together. */
   timeoutMs: number;
+  /** The step's own time-out, if it has one. A command that takes longer is given no more calls. */
+  overdueMs?: number;
 }
 
 export interface McpResult {

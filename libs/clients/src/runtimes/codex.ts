@@ -1,8 +1,6 @@
 import { isJsonObject, type JsonObject, messageOf, parseJsonText, type Usage } from '@forge/domain';
 import { JSONRPCClient, JSONRPCErrorException, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
-import split from 'split2';
 import { z } from 'zod';
-import { MAX_MESSAGE_BYTES } from '../limits';
 import { blockOf } from './codex-elicitation';
 import { changesOf, type CodexItem, itemSchema, toolOf } from './codex-items';
 import { flag, maybe, text, tokens } from './lenient';
@@ -113,18 +111,14 @@ export class CodexLink extends PipedLink {
 
   private async connect(): Promise<Message> {
     const program = this.spawn(this.target.args ?? ['app-server']);
-    const { stdin, stdout } = program.child;
-    this.write = (line) => stdin.write(line);
+    this.write = (line) => program.child.stdin.write(line);
     this.listen();
-    stdout
-      .pipe(split({ maxLength: MAX_MESSAGE_BYTES }))
-      .on('error', () => program.kill())
-      .on('data', (line: string) => {
-        const message = parseJsonText(line);
-        if (!isJsonObject(message)) return;
-        const id = JSON.stringify(message.id ?? null);
-        this.rpc.receiveAndSend({ ...message, jsonrpc: '2.0' }, id).catch(() => undefined);
-      });
+    program.onLine((line) => {
+      const message = parseJsonText(line);
+      if (!isJsonObject(message)) return;
+      const id = JSON.stringify(message.id ?? null);
+      this.rpc.receiveAndSend({ ...message, jsonrpc: '2.0' }, id).catch(() => undefined);
+    });
     const greeting = await this.request('initialize', { clientInfo: CLIENT_INFO });
     this.rpc.notify('initialized', undefined);
     return greeting;

@@ -1,13 +1,17 @@
-import { type Block, type JsonObject, parseDuration } from '@forge/domain';
+import { mkdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Block, type JsonObject, LIMITS, messageOf, parseDuration } from '@forge/domain';
+import { NoAnswer } from '../network';
+import { Program } from '../program';
 import {
   type LinkHost,
   type PreparedTurn,
+  RuntimeFailure,
   type RuntimeLink,
   type RuntimeTarget,
   type TurnEnd,
   type TurnRequest,
 } from './link';
-import { Program } from './program';
 
 /** `stop` is for a turn that is being ended. */
 export type Permission = 'allow' | 'refuse' | 'stop';
@@ -59,11 +63,30 @@ export abstract class PipedLink implements RuntimeLink {
   }
 
   protected spawn(args = this.target.args): Program {
-    return (this.program = new Program({ ...this.target, args }, this.host.signal));
+    const { command = '', env, cwd, folder } = this.target;
+    try {
+      if (cwd === undefined) mkdirSync(folder, { recursive: true });
+      return (this.program = new Program({ command, args, env, cwd }));
+    } catch (error) {
+      throw new RuntimeFailure(`Cannot start ${command}: ${messageOf(error)}`);
+    }
   }
 
-  protected within<T>(request: PromiseLike<T>): Promise<T> {
-    return this.program?.within(request) ?? Promise.resolve(request);
+  /** Waits for the answer to a request, for as long as one can still come. */
+  protected async within<T>(request: PromiseLike<T>): Promise<T> {
+    if (!this.program) return request;
+    const done = new AbortController();
+    const silence = sleep(
+      LIMITS.runtimeAnswerMs,
+      `It gave no answer in ${LIMITS.runtimeAnswerMs / 1000} s.`,
+      {
+        signal: AbortSignal.any([this.host.signal, done.signal]),
+      },
+    ).catch(() => 'Its answer was no longer awaited.');
+    const failure = Promise.race([this.program.ended, silence]).then((why) =>
+      Promise.reject(new NoAnswer(why, true)),
+    );
+    return Promise.race([request, failure]).finally(() => done.abort());
   }
 
   protected get isUnderWay(): boolean {

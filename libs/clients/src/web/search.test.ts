@@ -54,3 +54,9 @@ it.each([
 it.each([422, 429])('keeps the key out of a %i that quotes it', (status) =>
   expect(ask('brave', { status, body: { input: KEY } })).rejects.toThrow(`${status}: {"input":"[redacted]"}`),
 );
+
+it('does not send Brave Search more words than it takes', async () => {
+  const words = (count: number) => ask('brave', { body: {} }, { query: Array(count).fill('a').join(' ') });
+  await expect(words(51)).rejects.toThrow('Brave Search takes at most 50 words');
+  expect(await words(50)).toEqual([]);
+});

@@ -24,6 +24,7 @@ export class SearchFailed extends Error {}
 interface Dialect {
   name: string;
   path: string;
+  maxWords?: number;
   query(search: Search): Record<string, Json>;
   reply: z.ZodType<SearchResult[]>;
   /** What the operator should do about a status. */
@@ -67,6 +68,7 @@ const braveResult = z.object({ title: markup, url: text, description: markup, pa
 const brave: Dialect = {
   name: 'Brave Search',
   path: '/web/search',
+  maxWords: 50,
   query: ({ query, count, within }) => ({
     q: query,
     count,
@@ -92,6 +94,8 @@ export async function searchWeb(
   signal: AbortSignal,
 ): Promise<SearchResult[]> {
   const [dialect, key] = service.kind === 'brave' ? [brave, service.apiKey] : [searxng];
+  if (search.query.trim().split(/\s+/).length > (dialect.maxWords ?? Infinity))
+    throw new SearchFailed(`${dialect.name} takes at most ${dialect.maxWords} words. Shorten the query.`);
   const base = service.baseUrl.replace(new RegExp(`${dialect.path}$`), '');
   const url = withQuery(new URL(base + dialect.path), dialect.query(search));
   const redact = (message: string): string => redacted(message, [key]);

@@ -65,13 +65,18 @@ export class Child {
     if (this.pid !== undefined) recordProcess(home, name, this.pid);
   }
 
-  async stop(): Promise<void> {
+  /** `drainMs` is what the process itself allows for work under way. */
+  async stop(drainMs: number): Promise<void> {
     const { pid } = this;
     if (this.exit || pid === undefined) return;
     process.kill(pid, SIGNALS[this.name].stop);
-    const timer = setTimeout(() => signalGroup(pid, 'SIGKILL'), STOP_GRACE_MS);
+    const timer = setTimeout(() => this.kill(), drainMs + STOP_GRACE_MS);
     await this.exited;
     clearTimeout(timer);
+  }
+
+  kill(): void {
+    if (!this.exit && this.pid !== undefined) signalGroup(this.pid, 'SIGKILL');
   }
 
   /** The last of what this process wrote, for a message about why it failed. */

@@ -31,11 +31,10 @@ const TITLES: Record<ProcessName, string> = {
   worker: 'The worker',
 };
 
+const CLIENTS: ProcessName[] = ['api', 'worker', 'migrate'];
+
 /** Clients first, so that they can finish their writes. */
-const STOP_ORDER: ProcessName[][] = [
-  ['api', 'worker', 'migrate'],
-  ['temporal', 'postgres'],
-];
+const STOP_ORDER: ProcessName[][] = [CLIENTS, ['temporal', 'postgres']];
 
 const READY_TIMEOUT_MS = 120_000;
 const RESTART_DELAY_MS = { first: 250, longest: 15_000 };
@@ -87,12 +86,20 @@ export class Supervisor implements Progress {
     if (!ok) throw failure(child, `failed (${cause})`);
   }
 
-  async stop(): Promise<void> {
+  /** The API and the worker get `drainMs` for what they have under way. */
+  async stop(drainMs: number = 0): Promise<void> {
     this.stopping.abort();
     // The next launcher need not wait for us: it treats what is still stopping as left over.
     this.unlock();
     for (const names of STOP_ORDER)
-      await Promise.all(names.map(async (name) => this.children.get(name)?.stop()));
+      await Promise.all(
+        names.map(async (name) => this.children.get(name)?.stop(names === CLIENTS ? drainMs : 0)),
+      );
+  }
+
+  /** Cuts `stop` short. Postgres and Temporal still end cleanly. */
+  killClients(): void {
+    for (const name of CLIENTS) this.children.get(name)?.kill();
   }
 
   private spawn(name: ProcessName, command: Command): Child {

@@ -24,6 +24,10 @@ export interface Config {
   /** The address used in links, with no trailing slash. */
   publicUrl: string;
   databaseUrl?: string;
+  /** The same database, past a pooler. */
+  databaseDirectUrl?: string;
+  /** How long a connection, or a process that holds a lock, may be silent. */
+  databaseTimeoutMs: number;
   secretKey?: string;
   temporal: {
     address?: string;
@@ -48,6 +52,8 @@ export interface Config {
   workerSlots: number;
   /** How long a worker may be silent before its work goes to another. */
   workerTimeoutMs: number;
+  /** How long calls and requests under way get to finish after SIGTERM. */
+  drainMs: number;
   retentionDays?: number;
   trustedProxies: string[];
   metricsToken?: string;
@@ -67,6 +73,8 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
     ...listener,
     publicUrl: given.FORGE_PUBLIC_URL ?? localUrl(listener),
     databaseUrl: given.DATABASE_URL,
+    databaseDirectUrl: given.DATABASE_DIRECT_URL,
+    databaseTimeoutMs: given.FORGE_DATABASE_TIMEOUT * 1000,
     secretKey: given.FORGE_SECRET_KEY,
     temporal: {
       address: given.TEMPORAL_ADDRESS,
@@ -93,6 +101,7 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
     passwordCost: given.FORGE_PASSWORD_COST,
     workerSlots: given.FORGE_WORKER_SLOTS,
     workerTimeoutMs: given.FORGE_WORKER_TIMEOUT * 1000,
+    drainMs: given.FORGE_DRAIN_TIMEOUT * 1000,
     retentionDays: given.FORGE_RETENTION_DAYS,
     trustedProxies: given.FORGE_TRUST_PROXY ?? [],
     metricsToken: given.FORGE_METRICS_TOKEN,

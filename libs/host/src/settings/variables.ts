@@ -21,6 +21,8 @@ const fileContents = text.transform((path, context) => {
   }
 });
 
+const postgresUrl = text.regex(/^postgres(ql)?:\/\//i, 'must be a postgres:// address');
+
 const proxyUrl = text
   .transform((address) => (address.includes('://') ? address : `http://${address}`))
   .pipe(httpUrl);
@@ -48,7 +50,9 @@ const variables = z.object({
   FORGE_SECRET_KEY: text
     .min(16, 'must be at least 16 characters; make one with `openssl rand -hex 32`')
     .optional(),
-  DATABASE_URL: text.regex(/^postgres(ql)?:\/\//i, 'must be a postgres:// address').optional(),
+  DATABASE_URL: postgresUrl.optional(),
+  DATABASE_DIRECT_URL: postgresUrl.optional(),
+  FORGE_DATABASE_TIMEOUT: wholeNumberFrom(2, 600, 'a whole number of seconds from 2 to 600').default(10),
   TEMPORAL_ADDRESS: text
     .regex(/^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i, 'must be host:port, such as localhost:7233')
     .optional(),
@@ -83,6 +87,7 @@ const variables = z.object({
   FORGE_SWEEP_INTERVAL: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(15),
   FORGE_PASSWORD_COST: wholeNumberFrom(10, 20).default(15),
   FORGE_WORKER_TIMEOUT: wholeNumberFrom(2, 600, 'a whole number of seconds from 2 to 600').default(10),
+  FORGE_DRAIN_TIMEOUT: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(120),
   FORGE_WORKER_SLOTS: wholeNumber(10_000).default(500),
   FORGE_RETENTION_DAYS: wholeNumber(36_500).optional(),
   FORGE_TRUST_PROXY: text
@@ -116,6 +121,7 @@ export const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'];
 /** Each of these means nothing without the other. */
 const NEEDS: [keyof Variables, keyof Variables][] = [
   ['FORGE_AI_API_KEY', 'FORGE_AI_BASE_URL'],
+  ['DATABASE_DIRECT_URL', 'DATABASE_URL'],
   ['FORGE_SMTP_URL', 'FORGE_MAIL_FROM'],
   ['TEMPORAL_TLS_CLIENT_CERT_PATH', 'TEMPORAL_TLS_CLIENT_KEY_PATH'],
   ['TEMPORAL_TLS_CLIENT_KEY_PATH', 'TEMPORAL_TLS_CLIENT_CERT_PATH'],

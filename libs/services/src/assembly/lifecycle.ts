@@ -10,12 +10,11 @@ import { registerHandlers } from './handlers';
 export async function openPlatform(settings: Settings, log: Logger): Promise<Platform> {
   registerHandlers();
   setProxies(settings.proxies);
-  const url = settings.databaseUrl;
   // Lazy, so that everything which needs only Postgres works while Temporal is down.
   const connection = Connection.lazy(temporalConnectionOptions(settings));
   const temporal = new Client({ connection, namespace: settings.temporal.namespace });
-  const db = await openDatabase(url, log);
-  return { db, temporal, wakeups: new Wakeups(db, url, log), meter: new Meter(db, log), settings, log };
+  const db = await openDatabase(settings.databaseUrl, log, settings);
+  return { db, temporal, wakeups: new Wakeups(db, settings, log), meter: new Meter(db, log), settings, log };
 }
 
 export async function closePlatform(platform: Platform): Promise<void> {

@@ -1,8 +1,9 @@
 import { afterCommit } from '../platform/joined';
 import { deliverSoon } from '../platform/outbox';
-import { inPipeline } from '../platform/pipeline';
+import { inPipeline, type Pipeline } from '../platform/pipeline';
 import type { Platform } from '../platform/platform';
 import type { Prepared } from '../platform/prepared';
+import { inLockLine } from './lock-line';
 import { refreshStatus } from './status';
 import { RunGone, RunTransaction, type RunTree } from './transaction';
 
@@ -17,7 +18,7 @@ export async function inRunTree<T, Seen = undefined>(
   /** A read that goes out with the lock, and is made once that is held. */
   look?: (reader: Prepared) => Promise<Seen>,
 ): Promise<T> {
-  const { tx, result } = await inPipeline(platform.db, async (pipeline) => {
+  const transact = async (pipeline: Pipeline): Promise<{ tx: RunTransaction; result: T }> => {
     const [[root], seen] = await Promise.all([
       pipeline.query<{ now: Date }>(
         'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
@@ -30,7 +31,9 @@ export async function inRunTree<T, Seen = undefined>(
     const result = await work(tx, seen as Seen);
     await tx.flush(refreshStatus);
     return { tx, result };
-  });
+  };
+  const { db } = platform;
+  const { tx, result } = await inLockLine(db, tree.rootId, () => inPipeline(db, transact));
   for (const topic of tx.topics) platform.wakeups.notify(topic);
   for (const message of tx.posted) deliverSoon(platform, message);
   for (const report of tx.reports) await afterCommit(platform, report);

@@ -5,6 +5,7 @@ export * from './namespaces';
 export * from './outage';
 export * from './paging';
 export * from './platform';
+export { explainStorage } from './storage';
 export * from './throttle';
 export * from './wakeups';
 export * from './follow';

@@ -4,7 +4,7 @@ const NETWORK_CODES =
   /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 // The driver and TypeORM give these no code.
 const LOST_CONNECTION =
-  /Connection terminated|timeout exceeded when trying to connect|is not queryable|already released/;
+  /Connection terminated|timeout exceeded when trying to connect|^timeout expired$|is not queryable|already released/;
 
 /** Whether a database error says nothing about the query, so that the same one can succeed later. */
 export function isOutage(error: unknown): boolean {

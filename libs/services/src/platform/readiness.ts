@@ -2,6 +2,7 @@ import type { DataSource } from 'typeorm';
 import type { Platform } from '../platform/platform';
 import { askNamespaceId, isRecovered, readNamespaces } from './namespaces';
 import { runSql } from './sql';
+import { whyNotWritable } from './storage';
 
 const DEADLINE_MS = 2000;
 
@@ -11,20 +12,24 @@ export interface Readiness {
   temporal: boolean;
   /** False from the loss of Temporal's data until the runs have been resumed. */
   recovered: boolean;
+  /** Why Postgres, though it answers, can save nothing. */
+  storageFault?: string;
 }
 
 /** Asks each service now. One that does not answer in time is not ready. */
 export async function checkReadiness(platform: Platform): Promise<Readiness> {
-  const [migrated, namespaceId, known] = await Promise.all([
+  const [migrated, namespaceId, known, storageFault] = await Promise.all([
     answerOf(isMigrated(platform.db)),
     answerOf(askNamespaceId(platform, DEADLINE_MS)),
     answerOf(readNamespaces(platform.db.manager)),
+    answerOf(whyNotWritable(platform.db)),
   ]);
   return {
     postgres: migrated !== null,
     migrations: migrated === true,
     temporal: namespaceId !== null,
     recovered: isRecovered(known ?? [], namespaceId),
+    storageFault: storageFault ?? undefined,
   };
 }
 

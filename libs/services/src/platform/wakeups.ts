@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
-import type { Logger } from '@forge/host';
-import { Client } from 'pg';
+import type { Logger, Settings } from '@forge/host';
+import type { Client } from 'pg';
 import type { DataSource } from 'typeorm';
+import { clientConfigOf, DatabaseClient, isPooled } from './connection';
 import { runSql } from './sql';
 
 const CHANNEL = 'forge_wakeups';
 /** The gap between sends grows while they keep coming, so that one run is quick and many are cheap. */
 const SEND_GAP_MS = { least: 5, most: 50 };
 const RECONNECT_MS = 500;
-const CONNECT_TIMEOUT_MS = 5000;
+const POLL_MS = 1000;
 
 /** Tells readers in any process to look at Postgres again. A wake-up carries no data, and may be spurious. */
 export class Wakeups {
@@ -22,7 +23,7 @@ export class Wakeups {
 
   constructor(
     private readonly db: DataSource,
-    private readonly url: string,
+    private readonly settings: Pick<Settings, 'databaseUrl' | 'databaseDirectUrl' | 'databaseTimeoutMs'>,
     private readonly log: Logger,
   ) {}
 
@@ -46,7 +47,9 @@ export class Wakeups {
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([this.sending, this.client?.end()]);
+    // A silent connection would never answer the goodbye.
+    void this.client?.end();
+    await this.sending;
   }
 
   private async send(): Promise<void> {
@@ -72,7 +75,7 @@ export class Wakeups {
   private async keepListening(): Promise<void> {
     while (!this.closed) {
       try {
-        await this.listenUntilDisconnected();
+        if (!(await this.listenUntilDisconnected())) return await this.poll();
       } catch (error) {
         if (!this.closed) this.log.warn(`Not receiving wake-ups; reconnecting: ${messageOf(error)}`);
       }
@@ -80,28 +83,43 @@ export class Wakeups {
     }
   }
 
-  private async listenUntilDisconnected(): Promise<void> {
-    const client = new Client({
-      connectionString: this.url,
-      application_name: 'forge-wakeups',
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-    });
+  /** False at once behind a pooler, where LISTEN would succeed and then hear nothing. */
+  private async listenUntilDisconnected(): Promise<boolean> {
+    const { databaseUrl, databaseDirectUrl, databaseTimeoutMs } = this.settings;
+    const config = clientConfigOf(databaseDirectUrl ?? databaseUrl);
+    const client = new DatabaseClient({ ...config, query_timeout: databaseTimeoutMs });
     this.client = client;
-    const disconnected = new Promise<void>((resolve) =>
-      client.on('error', () => resolve()).on('end', resolve),
-    );
+    const disconnected = new AbortController();
+    client.on('error', () => disconnected.abort()).on('end', () => disconnected.abort());
     client.on('notification', ({ payload }) => this.wake(payload ?? ''));
     try {
       await client.connect();
+      if (!databaseDirectUrl && (await isPooled(client))) return false;
       await client.query(`LISTEN ${CHANNEL}`);
       // Whatever was sent while there was no connection is lost.
-      for (const topic of [...this.listeners.keys()]) this.wake(topic);
-      await disconnected;
+      this.wakeAll();
+      const { signal } = disconnected;
+      // Only a question tells a silent connection from a quiet one.
+      while (await sleep(databaseTimeoutMs / 2, true, { signal }).catch(() => false))
+        await client.query(`LISTEN ${CHANNEL}`);
+      return true;
     } finally {
       await client.end();
     }
+  }
+
+  private async poll(): Promise<void> {
+    this.log.warn(
+      'DATABASE_URL leads to a pooler, so live views look once a second. Set DATABASE_DIRECT_URL.',
+    );
+    while (!this.closed) {
+      this.wakeAll();
+      await sleep(POLL_MS, undefined, { ref: false });
+    }
+  }
+
+  private wakeAll(): void {
+    for (const topic of [...this.listeners.keys()]) this.wake(topic);
   }
 
   private wake(topic: string): void {

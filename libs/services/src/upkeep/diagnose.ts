@@ -67,7 +67,7 @@ export async function diagnose(platform: Platform): Promise<Diagnosis[]> {
   const ready = await checkReadiness(platform);
   const { address, namespace } = settings.temporal;
   const found = [
-    diagnosis('Postgres', 'It answers.', !ready.postgres && 'It does not answer.'),
+    diagnosis('Postgres', 'It answers.', ready.postgres ? ready.storageFault : 'It does not answer.'),
     diagnosis(
       'Temporal',
       `It answers at ${address}.`,

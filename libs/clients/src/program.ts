@@ -1,34 +1,32 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LIMITS, messageOf } from '@forge/domain';
-import { STDERR_TAIL_CHARS } from '../limits';
-import { NoAnswer } from '../network';
-import { RuntimeFailure, type RuntimeTarget } from './link';
+import { MAX_MESSAGE_BYTES, STDERR_TAIL_CHARS } from './limits';
+import { readLines } from './lines';
 
 /** For each of: winding a turn down, leaving once its input is closed, and leaving after SIGTERM. */
 const GRACE_MS = 2000;
 /** For the output of a process that has ended, whose pipes a child of its own may hold open. */
 const DRAIN_MS = 200;
 
-/** A runtime's process, for one turn. It gets only the listed variables, and the PATH that finds it. */
+export interface Command {
+  command: string;
+  args?: string[];
+  env: Record<string, string>;
+  cwd?: string;
+}
+
+/** The process of a runtime or an MCP server. It gets only the listed variables, and the PATH that finds it. */
 export class Program {
   readonly child: ChildProcessWithoutNullStreams;
   /** Resolves, with why, once it has ended. */
   readonly ended: Promise<string>;
+  /** Why Forge ended it, if that was for what it wrote. */
+  refusal?: string;
   private stderr = '';
 
-  constructor(
-    { command = '', args = [], env, cwd, folder }: RuntimeTarget,
-    private readonly signal: AbortSignal,
-  ) {
-    try {
-      if (cwd === undefined) mkdirSync(folder, { recursive: true });
-      // In a group of its own, so that the commands which it starts can be ended with it.
-      this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, ...env }, detached: true });
-    } catch (error) {
-      throw new RuntimeFailure(`Cannot start ${command}: ${messageOf(error)}`);
-    }
+  constructor({ command, args = [], env, cwd }: Command) {
+    // In a group of its own, so that the commands which it starts can be ended with it, and Ctrl-C spares its calls.
+    this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, ...env }, detached: true });
     const { child } = this;
     child.stdin.on('error', () => undefined);
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -36,8 +34,10 @@ export class Program {
     });
     this.ended = new Promise((resolve) => {
       const end = (code: number | null, killedBy: string | null): void => {
-        const said = this.stderr.trim();
-        resolve(`Its process ended (${killedBy ?? `status ${code}`})${said ? `: ${said}` : '.'}`);
+        const said = this.lastWords;
+        resolve(
+          this.refusal ?? `Its process ended (${killedBy ?? `status ${code}`})${said ? `: ${said}` : '.'}`,
+        );
       };
       child.on('error', (error) =>
         resolve(`Cannot start ${command}${cwd ? ` in ${cwd}` : ''}: ${error.message}`),
@@ -46,20 +46,17 @@ export class Program {
     });
   }
 
-  /** Waits for the answer to a request, for as long as one can still come. */
-  async within<T>(request: PromiseLike<T>): Promise<T> {
-    const done = new AbortController();
-    const silence = sleep(
-      LIMITS.runtimeAnswerMs,
-      `It gave no answer in ${LIMITS.runtimeAnswerMs / 1000} s.`,
-      {
-        signal: AbortSignal.any([this.signal, done.signal]),
-      },
-    ).catch(() => 'Its answer was no longer awaited.');
-    const failure = Promise.race([this.ended, silence]).then((why) =>
-      Promise.reject(new NoAnswer(why, true)),
-    );
-    return Promise.race([request, failure]).finally(() => done.abort());
+  /** The end of its standard error. */
+  get lastWords(): string {
+    return this.stderr.trim();
+  }
+
+  onLine(onLine: (line: string) => void): void {
+    const onTooLong = (): void => {
+      this.refusal = `It wrote a message larger than the limit of ${MAX_MESSAGE_BYTES / 2 ** 20} MB, and was stopped.`;
+      this.kill();
+    };
+    readLines(this.child.stdout, MAX_MESSAGE_BYTES, { onLine, onTooLong });
   }
 
   /** Ends it with all that it started. */
