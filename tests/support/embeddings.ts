@@ -16,7 +16,7 @@ const SYNONYMS = new Map([
 ]);
 
 /** Counts words into buckets, so that texts with the same words are near. A model named `…-Nd` has N dimensions. */
-function vectorOf(text: string, model: string): number[] {
+export function vectorOf(text: string, model: string): number[] {
   const vector = Array<number>(Number(/-(\d+)d$/.exec(model)?.[1] ?? 256)).fill(0);
   for (const word of text.toLowerCase().match(/\p{L}{3,}/gu) ?? []) {
     const hash = crc32(SYNONYMS.get(word) ?? word);
