@@ -75,25 +75,53 @@ export async function searchCollection(
 export async function search(platform: Platform, collection: Collection, question: Search): Promise<Found> {
   const text = question.text.slice(0, LIMITS.questionChars).toWellFormed();
   const { model, hasVectors, passages: total } = collection;
-  const meaning =
-    model && hasVectors && total > 0
-      ? await embedQuestion(platform, collection, model, { ...question, text })
-      : null;
-  // One snapshot, so that a document which is replaced meanwhile is not lost between the queries.
-  const passages = await platform.db.transaction('REPEATABLE READ', async (manager) => {
-    const alike = Array.isArray(meaning) ? [await nearest(manager, collection, meaning, DEPTH)] : [];
-    const best = fuse([await rankByWords(manager, collection, text), ...alike]).slice(0, question.limit);
-    return runSql<Passage>(
-      manager,
-      `SELECT $3::text AS collection, d.name AS document, p.number, p.heading, p.page, p.text, best.score
-       FROM unnest($1::bigint[], $2::float8[]) WITH ORDINALITY best(id, score, n)
-       JOIN passages p USING (id) JOIN documents d ON d.id = p.document_id ORDER BY n`,
-      [best.map(({ id }) => id), best.map(({ score }) => Math.round(score * 1000) / 1000), collection.name],
-    );
-  });
-  const warning =
-    typeof meaning === 'string' ? `${collection.name} was searched by words alone. ${meaning}` : null;
-  return { passages, byMeaning: Array.isArray(meaning), warning };
+  const inSnapshot = <T>(read: (manager: EntityManager) => Promise<T>): Promise<T> =>
+    platform.db.transaction('REPEATABLE READ', read);
+  // A document which is replaced meanwhile cannot be lost between these queries.
+  const findInOneSnapshot = (vector?: number[]): Promise<Passage[]> =>
+    inSnapshot(async (manager) => {
+      const alike = vector ? [await nearest(manager, collection, vector, DEPTH)] : [];
+      const best = fuse([await rankByWords(manager, collection, text), ...alike]).slice(0, question.limit);
+      return readPassages(manager, collection, best);
+    });
+  if (!model || !hasVectors || total === 0)
+    return { passages: await findInOneSnapshot(), byMeaning: false, warning: null };
+
+  // Words are ranked while the model is waited for.
+  const embedding = embedQuestion(platform, collection, model, { ...question, text });
+  const [byWords, alike, meaning] = await Promise.all([
+    inSnapshot((manager) => rankByWords(manager, collection, text)),
+    embedding.then((vector) =>
+      typeof vector === 'string'
+        ? undefined
+        : inSnapshot((manager) => nearest(manager, collection, vector, DEPTH)),
+    ),
+    embedding,
+  ]);
+  const vector = typeof meaning === 'string' ? undefined : meaning;
+  const best = fuse(alike ? [byWords, alike] : [byWords]).slice(0, question.limit);
+  const passages = await readPassages(platform.db.manager, collection, best);
+  return {
+    // One is missing if its document has been replaced since it was ranked.
+    passages: passages.length < best.length ? await findInOneSnapshot(vector) : passages,
+    byMeaning: vector !== undefined,
+    warning:
+      typeof meaning === 'string' ? `${collection.name} was searched by words alone. ${meaning}` : null,
+  };
+}
+
+function readPassages(
+  manager: EntityManager,
+  { name }: Collection,
+  best: { id: string; score: number }[],
+): Promise<Passage[]> {
+  return runSql<Passage>(
+    manager,
+    `SELECT $3::text AS collection, d.name AS document, p.number, p.heading, p.page, p.text, best.score
+     FROM unnest($1::bigint[], $2::float8[]) WITH ORDINALITY best(id, score, n)
+     JOIN passages p USING (id) JOIN documents d ON d.id = p.document_id ORDER BY n`,
+    [best.map(({ id }) => id), best.map(({ score }) => Math.round(score * 1000) / 1000), name],
+  );
 }
 
 /** A string says why there is no vector. */
