@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { HANDBOOK, pdfOf, PLUGIN, skillFile, zipOf } from '../library/files';
 import { Library, scholar } from '../library/library';
+import { xlsx } from '../support/documents/office';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
 import { chooseFile, confirm, dialog, fill, goTo, link, row, say, stored, tabsOf } from './actions';
@@ -215,7 +216,8 @@ it('maps the columns of a case file, doubles nothing on a second import, and can
   await see(dialog(page), /adds 2 cases and updates 0, which makes 3\.$/);
   await expectAccessible(page);
   await confirm(page, 'Import');
-  await chooseFile(page, 'cases.csv', 'Input,Expected result\nWo?,Hier\nWann?,Bald');
+  const rows = [['Cases of May'], [], ['Input', 'Expected result'], ['Wo?', 'Hier'], ['Wann?', 'Bald']];
+  await chooseFile(page, 'cases.xlsx', xlsx([{ rows }]));
   await see(dialog(page), 'adds 0 cases and updates 1, which makes 3');
   await dialog(page).getByLabel('Replace the 3 cases').check();
   await confirm(page, 'Import');

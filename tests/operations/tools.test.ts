@@ -23,7 +23,7 @@ describe('web/fetch', () => {
   const article = `<title>Kettles</title><nav><a href="/">Home</a></nav><script>track()</script><article>
     ${'<p>A kettle boils water, and does so quickly, which is why most kitchens have one of them. '.repeat(2).concat('And so on. '.repeat(20)).repeat(5)}
     <p>Pay <span style="text-decoration:line-through">40</span>25<sup><a href="#n">2</a></sup> for 10<sup>6</sup> <input type=checkbox checked>
-    <p>See <a href="../prices?a=1">the prices</a>.
+    <p>See <a href="../prices?a=1">the prices</a>. <iframe src="/rates" title="Rates"></iframe><iframe src="/count" height=0></iframe>
     <table><tr><th>Model<th>Watts<tr><td>A|1<td>2000</table></article><footer>Imprint</footer>`;
 
   it('gives an article as Markdown, with its tables and absolute links', async () => {
@@ -32,7 +32,8 @@ describe('web/fetch', () => {
     expect(run.output).toContain(`[the prices](${site.url}/prices?a=1)`);
     expect(run.output).toContain('| Model | Watts |\n| --- | --- |\n| A\\|1 | 2000 |');
     expect(run.output).toContain('Pay ~~40~~25[^2] for 10^6 ☒');
-    expect(run.output).not.toMatch(/Home|Imprint|track/);
+    expect(run.output).toContain(`[Embedded, and not read: Rates](${site.url}/rates)`);
+    expect(run.output).not.toMatch(/Home|Imprint|track|count/);
     expect((await fetched(html(article), { full: true })).run.output).toMatch(/Home.*Imprint/s);
   });
 

@@ -4,6 +4,25 @@ import { embedder, embeddedBy, open } from './helpers';
 
 export function withPgvector(world: World): void {
   it.concurrent(
+    'finds the new text of a document that is replaced while a question is embedded',
+    async () => {
+      const { s, library } = await open(world);
+      await s.define([embedder('held')]);
+      await library.fill({ 'a.md': 'The permit costs 40.' }, { embeddingModel: 'embedder' });
+      // This is HTML that only the converter reads.
+      const table = '<table><tr><th>Item<th>Cost<tr><td>permit<td><s>40</s>25</table>';
+      world.model.beforeEmbedding.set('held', async ({ input }) => {
+        if (input[0] !== 'permit') return;
+        await library.upload('a.md', table);
+        await library.ingested();
+      });
+      expect((await library.search('permit')).passages).toMatchObject([
+        { text: '| Item | Cost |\n| --- | --- |\n| permit | ~~40~~25 |' },
+      ]);
+    },
+  );
+
+  it.concurrent(
     'reads a file again, embeds only what has changed, and takes its golden items along',
     async () => {
       const { s, library } = await open(world);

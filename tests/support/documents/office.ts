@@ -23,14 +23,15 @@ export const xml = (root: string, content: string, attributes = '') =>
 /** The part, and those that it links to. Each link's id is its key, and its type is that key without digits. */
 function linked(path: string, content: string, others: Parts = {}): Parts {
   const [, folder, name] = /^(.*)\/(.*)$/.exec(path)!;
+  const fileOf = (id: string) => `${id}.${id.startsWith('vml') ? 'vml' : 'xml'}`;
   const links = Object.keys(others).map(
     (id) =>
-      `<Relationship Id="${id}" Type="${SCHEMAS}/officeDocument/2006/relationships/${id.replace(/\d/g, '')}" Target="${id}.xml"/>`,
+      `<Relationship Id="${id}" Type="${SCHEMAS}/officeDocument/2006/relationships/${id.replace(/\d/g, '')}" Target="${fileOf(id)}"/>`,
   );
   return {
     [path]: content,
     [`${folder}/_rels/${name}.rels`]: `<Relationships>${links.join('')}</Relationships>`,
-    ...Object.fromEntries(Object.entries(others).map(([id, part]) => [`${folder}/${id}.xml`, part])),
+    ...Object.fromEntries(Object.entries(others).map(([id, part]) => [`${folder}/${fileOf(id)}`, part])),
   };
 }
 
@@ -103,7 +104,14 @@ export function pptx(slides: { shapes: string; hidden?: boolean; parts?: Parts }
 export type SheetValue =
   | string
   | number
-  | { value?: number; format?: string | number; struck?: boolean; xml?: string; type?: string };
+  | {
+      value?: number;
+      inSigns?: boolean;
+      format?: string | number;
+      struck?: boolean;
+      xml?: string;
+      type?: string;
+    };
 export interface TestSheet {
   name?: string;
   rows: SheetValue[][];
@@ -112,9 +120,10 @@ export interface TestSheet {
   hiddenColumn?: number;
   /** XML after its rows. */
   after?: string;
+  parts?: Parts;
 }
 
-export function xlsx(sheets: TestSheet[], { from1904 = false } = {}): Buffer {
+export function xlsx(sheets: TestSheet[], { from1904 = false, stale = false } = {}): Buffer {
   const [strings, styles, formats] = [[] as string[], ['<xf/>'], [] as string[]];
   const place = (row: number, column: number) => `${String.fromCharCode(65 + column)}${row + 1}`;
   const isMerged = (value: unknown) => value === '^' || value === '<';
@@ -127,7 +136,7 @@ export function xlsx(sheets: TestSheet[], { from1904 = false } = {}): Buffer {
     const { format = 0, struck, type = 'n' } = value;
     const id = typeof format === 'number' ? format : 164 + formats.length;
     if (typeof format === 'string') formats.push(`<numFmt numFmtId="${id}" formatCode="${format}"/>`);
-    const style = styles.push(`<xf numFmtId="${id}" fontId="${struck ? 1 : 0}"/>`) - 1;
+    const style = styles.push(`<xf numFmtId="${id}" fontId="${value.inSigns ? 2 : struck ? 1 : 0}"/>`) - 1;
     return `<c r="${at}" s="${style}" t="${type}">${value.xml ?? `<v>${value.value}</v>`}</c>`;
   }
 
@@ -149,7 +158,7 @@ export function xlsx(sheets: TestSheet[], { from1904 = false } = {}): Buffer {
       : '';
     return xml(
       'worksheet',
-      `${columns}<sheetData>${data.join('')}</sheetData><mergeCells>${merges.join('')}${after}</mergeCells>`,
+      `${columns}<sheetData>${data.join('')}</sheetData>${merges.length > 0 ? `<mergeCells>${merges.join('')}</mergeCells>` : ''}${after}`,
     );
   }
 
@@ -158,18 +167,25 @@ export function xlsx(sheets: TestSheet[], { from1904 = false } = {}): Buffer {
     ({ name = 'Sheet', hidden }, at) =>
       `<sheet name="${name}" state="${hidden ? 'hidden' : 'visible'}" r:id="worksheet${at}"/>`,
   );
-  return pack(
-    linked(
+  const ofSheets = sheets.flatMap((sheet, at) =>
+    sheet.parts ? Object.entries(linked(`xl/worksheet${at}.xml`, sheetXml(sheet), sheet.parts)) : [],
+  );
+  return pack({
+    ...Object.fromEntries(ofSheets),
+    ...linked(
       'xl/workbook.xml',
-      xml('workbook', `<workbookPr date1904="${from1904}"/><sheets>${list.join('')}</sheets>`),
+      xml(
+        'workbook',
+        `<workbookPr date1904="${from1904}"/><sheets>${list.join('')}</sheets><calcPr fullCalcOnLoad="${stale}"/>`,
+      ),
       {
         ...parts,
         sharedStrings: xml('sst', strings.join('')),
         styles: xml(
           'styleSheet',
-          `<numFmts>${formats.join('')}</numFmts><fonts><font/><font><strike/></font></fonts><cellXfs>${styles.join('')}</cellXfs>`,
+          `<numFmts>${formats.join('')}</numFmts><fonts><font/><font><strike/></font><font><name val="Wingdings"/></font></fonts><dxfs><dxf><font><strike/></font></dxf></dxfs><cellXfs>${styles.join('')}</cellXfs>`,
         ),
       },
     ),
-  );
+  });
 }

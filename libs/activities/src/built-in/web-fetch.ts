@@ -2,6 +2,7 @@ import { fetchPage } from '@forge/clients';
 import { describeRequest, LIMITS, parseHttpUrl } from '@forge/domain';
 import { z } from 'zod';
 import { convert } from '../converters/convert';
+import { partOf } from './page-part';
 import { calledByModel, defineTool, ToolError } from './tool';
 
 export const webFetch = defineTool({
@@ -42,15 +43,3 @@ export const webFetch = defineTool({
     }
   },
 });
-
-function partOf(text: string, offset: number, maxChars: number): string {
-  if (offset > 0 && offset >= text.length)
-    throw new ToolError(`The offset is past the end: the page has ${text.length} characters.`);
-  let end = offset + maxChars;
-  // Never between the two halves of one character.
-  if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
-  const part = text.slice(offset, end).toWellFormed();
-  return end >= text.length
-    ? part
-    : `${part}\n\n[Characters ${offset} to ${end} of ${text.length}. To read on, call again with offset ${end}.]`;
-}

@@ -4,6 +4,7 @@ import sniffEncoding from 'html-encoding-sniffer';
 import { type DomDocument, type DomElement, parseDocument } from './documents/html/dom';
 import { showAsSeen } from './documents/html/looks';
 import { toMarkdown } from './documents/html/markdown';
+import { inlineLook } from './documents/html/styles';
 import { type Page, serve } from './protocol';
 
 /** Readability's time grows faster than the page, and a page of this size is a listing rather than an article. */
@@ -11,12 +12,26 @@ const ARTICLE_ELEMENTS = 20_000;
 /** With less of the page's text than this, it has picked one part of a page that is no article. */
 const ARTICLE_SHARE = 0.3;
 
+/** What a page embeds is not fetched. A link says that it is there, unless it is too small to be seen. */
+function linkEmbedded(document: DomDocument): void {
+  for (const element of document.querySelectorAll('iframe[src], embed[src], object[data]')) {
+    const isUnseen =
+      parseInt(element.getAttribute('height') ?? '') <= 1 || inlineLook(element).display === 'none';
+    if (isUnseen || element.getAttribute('hidden') !== null) continue;
+    const link = document.createElement('a');
+    link.setAttribute('href', element.getAttribute('src') ?? element.getAttribute('data') ?? '');
+    link.textContent = ['Embedded, and not read', element.getAttribute('title')].filter(Boolean).join(': ');
+    element.replaceWith(link);
+  }
+}
+
 function open({ url, bytes, charset }: Page): DomDocument {
   const encoding = sniffEncoding(bytes, {
     transportLayerEncodingLabel: charset,
     defaultEncoding: 'UTF-8',
   });
   const document = parseDocument(decodeText(bytes, encoding));
+  linkEmbedded(document);
   showAsSeen(document);
 
   const base = URL.parse(document.querySelector('base[href]')?.getAttribute('href') ?? '', url)?.href ?? url;

@@ -13,7 +13,7 @@ export interface Page {
 export interface Converters {
   page: { input: Page; output: string };
   document: {
-    input: { format: Exclude<DocumentFormat, 'markdown' | 'text'>; bytes: Uint8Array };
+    input: { format: Exclude<DocumentFormat, 'text'>; bytes: Uint8Array };
     output: Reading;
   };
   chart: { input: JsonObject; output: { svg: string; warnings: string[] } };

@@ -16,6 +16,7 @@ import {
   storeVectors,
 } from '@forge/services';
 import { convert } from '../converters/convert';
+import { HTML_TABLE, withListNumbers } from '../converters/documents/markdown';
 import { readPlainText } from '../converters/documents/plain-text';
 import { UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
@@ -28,7 +29,12 @@ const EMBEDDING_MS = 120_000;
 async function readFile(name: string, bytes: Buffer, signal: AbortSignal): Promise<Reading> {
   const format = formatOfDocument(name) ?? 'text';
   if (bytes.length === 0) throw unreadable('It is empty.');
-  if (format === 'markdown' || format === 'text') return readPlainText(textOfFile(bytes));
+  if (format === 'text') return readPlainText(textOfFile(bytes));
+  if (format === 'markdown') {
+    // Most needs no parser, and so no process of its own.
+    const text = textOfFile(bytes);
+    if (!HTML_TABLE.test(text)) return readPlainText(withListNumbers(text));
+  }
   const reply = await convert('document', { format, bytes }, signal);
   if ('error' in reply) throw unreadable(reply.error);
   return reply.output;

@@ -5,3 +5,4 @@ export * from './passages';
 export { cellsOfRow, recordLines } from './pieces';
 export * from './search';
 export * from './searchable';
+export * from './symbols';

@@ -42,6 +42,11 @@ export function lowered(text: string): string {
     : `_${grouped(text)}`;
 }
 
+/** A raised number, a slash and a lowered one. The space keeps 3 and 1/2 from becoming 31/2. */
+export function smallFraction(above: string, below: string, before: string): string {
+  return `${/\d$/.test(before) ? ' ' : ''}${grouped(above)}/${grouped(below)}`;
+}
+
 /** Changes each line, and leaves the space around it where it is. */
 function eachLine(text: string, change: (line: string) => string): string {
   return text.replace(/\S(?:.*\S)?/g, change);
@@ -58,6 +63,16 @@ export function textOfSpans(spans: Span[]): string {
     const last = runs.at(-1);
     if (last && !last.struck === !span.struck && last.script === span.script) last.text += span.text;
     else if (span.text) runs.push({ ...span });
+  }
+  for (const [at, run] of runs.entries()) {
+    const [slash, below] = [runs[at + 1], runs[at + 2]];
+    if (run.script !== 'super' || below?.script !== 'sub' || !slash || !/^ ?[/⁄] ?$/.test(slash.text))
+      continue;
+    Object.assign(run, {
+      text: smallFraction(run.text, below.text, runs[at - 1]?.text ?? ''),
+      script: undefined,
+    });
+    slash.text = below.text = '';
   }
   return runs
     .map(({ text, struck, script }, at) => {

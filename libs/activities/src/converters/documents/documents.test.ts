@@ -13,6 +13,7 @@ import {
 } from '../../../../../tests/support/documents/office';
 import { line, pdf, rows, text } from '../../../../../tests/support/documents/pdf';
 import { readDocument } from '.';
+import { withHtmlTables, withListNumbers } from './markdown';
 import { readPlainText } from './plain-text';
 
 // Each kind of fault, in every format that can have it.
@@ -46,6 +47,10 @@ it.each<Made>([
   ['html', 'Pay <del>40</del><ins>25</ins>'],
   ['html', 'Pay <span style="text-decoration: line-through">40</span>25'],
   ['html', '<style>.c1{color:red;text-decoration:line-through}</style>Pay <span class="c0 c1">40</span>25'],
+  [
+    'html',
+    '<style>/* Sale */ .price > span { text-decoration-line: line-through }</style><p class=price>Pay <span>40</span>25',
+  ],
   ['pdf', pdf(text('Pay 4025', 72, 700) + line(96, 703.5, 109.5, 703.5) + line(72, 698, 92, 698))],
   [
     'pdf',
@@ -111,6 +116,24 @@ it.each<Made>([
   ],
 ])('writes out an equation in %s', async (...made) => {
   expect(await textOf(...made)).toBe('It is days/365 of the fee');
+});
+
+it.each<Made>([
+  ['html', '3<sup>1</sup>/<sub>2</sub> hours'],
+  [
+    'docx',
+    docx(
+      paragraph(
+        run('3') +
+          run('1', '<w:vertAlign w:val="superscript"/>') +
+          run('/') +
+          run('2', '<w:vertAlign w:val="subscript"/>') +
+          run(' hours'),
+      ),
+    ),
+  ],
+])('reads a small fraction in %s', async (...made) => {
+  expect(await textOf(...made)).toBe('3 1/2 hours');
 });
 
 describe('a table', () => {
@@ -185,6 +208,7 @@ describe('a table', () => {
     ['pptx', () => read(['pptx', slide(slideTable(LONG))])],
     ['html', () => read(['html', htmlTable(LONG)])],
     ['markdown', async () => readPlainText(markdown)],
+    ['HTML within Markdown', () => read(['markdown', htmlTable(LONG).replaceAll('<tr>', '\n<tr>')])],
     [
       'pdf',
       () =>
@@ -335,6 +359,17 @@ describe('a page of HTML', () => {
       '<table><tr><th>A<th>B<tr><td>x<td><table><tr><td>k<td>v<tr><td>y<td>1</table></table>',
       '| A | B |\n| --- | --- |\n| x | (k: y; v: 1) |',
     ],
+    ['<table><tr><th>A<th>B<tr><td>x<td>返<br>金</table>', '| A | B |\n| --- | --- |\n| x | 返金 |'],
+    ['<style>.key{display:none}</style><span class=key>0004</span>4', '4'],
+    [
+      '<style>.a,div{display:none}@media (min-width:9px){.a{display:inline}.b{display:none}}@media print{.b{text-decoration:line-through}}p:frob .b{display:none}</style><div><span class=a>x</span> <span class=b>y</span></div>',
+      'x y',
+    ],
+    [
+      '<p style="display:flex"><span>Fee</span><span>12</span><span>34</span><span>.50</span>',
+      'Fee 12; 34.50',
+    ],
+    ['<span role=checkbox aria-checked=true></span>Agree', '☒ Agree'],
   ])('shows %s', async (html, expected) => {
     expect(await textOf('html', html)).toBe(expected);
   });
@@ -363,5 +398,36 @@ it('names the pictures in Markdown, and indexes none of their bytes', () => {
   expect(readPlainText('See ![plan](data:image/png;base64,iVBORw0KGgo=).')).toMatchObject({
     chunks: [{ text: 'See ![plan]().' }],
     unread: ['1 picture is not read.'],
+  });
+});
+
+describe('Markdown', () => {
+  const CODE = '```html\n<table><tr><td>a<td>b</table>\n1. a\n1. b\n```';
+
+  it.each([
+    [
+      '1. a\n1. b\n   1. c\n   1. d\n\n   More\n1. e\n\nText\n\n1. f',
+      '1. a\n2. b\n   1. c\n   2. d\n\n   More\n3. e\n\nText\n\n1. f',
+    ],
+    ['4. a\n7. b', '4. a\n7. b'],
+    [CODE, CODE],
+    ['Write `<table>` first.\n<table>\n<tr>', 'Write `<table>` first.\n<table>\n<tr>'],
+    [
+      'Fees\n<table>\n<tr><th>A<th>B\n\n<tr><td colspan=2>x\n<tr><td>y<td>10<sup>6</sup>\n</table>\nEnd',
+      'Fees\n\n| A | B |\n| --- | --- |\n| x |\n| y | 10^6 |\n\nEnd',
+    ],
+  ])('%j is read as it is shown', async (written, expected) => {
+    expect(await textOf('markdown', written)).toBe(expected);
+  });
+
+  it('loses no line, whatever its fences and lists', () => {
+    const lines = fc.array(fc.constantFrom('```', '~~~~', '1. a', '  1. b', '', 'text', '- c', '</table>'));
+    const bare = (all: string) => all.replace(/\d+/g, '');
+    fc.assert(
+      fc.property(lines, (all) => {
+        expect(bare(withHtmlTables(withListNumbers(all.join('\n')), () => ''))).toBe(bare(all.join('\n')));
+      }),
+      { seed: 18 },
+    );
   });
 });

@@ -1,11 +1,13 @@
 import { readTable, textOfFile } from '@forge/clients';
 import { chunksOf, type Reading, type Section } from '@forge/domain';
 import type { Input } from '../protocol';
-import { readHtml } from './html/html';
+import { htmlText, readHtml } from './html/html';
+import { withHtmlTables, withListNumbers } from './markdown';
 import { readDocx } from './office/docx';
 import { readPptx } from './office/pptx';
 import { readXlsx } from './office/xlsx';
 import { readPdf } from './pdf/pdf';
+import { plainSections } from './plain-text';
 import { sheetText } from './sheet';
 import { Unread } from './unread';
 
@@ -13,6 +15,11 @@ type Format = Input<'document'>['format'];
 
 /** Each writes a file as Markdown, and tells `unread` what it had to leave. */
 const READERS: Record<Format, (bytes: Buffer, unread: Unread) => Section[] | Promise<Section[]>> = {
+  markdown: (bytes, unread) =>
+    plainSections(
+      withHtmlTables(withListNumbers(textOfFile(bytes)), (html) => htmlText(html, unread)),
+      unread,
+    ),
   html: readHtml,
   pdf: readPdf,
   docx: readDocx,

@@ -21,10 +21,14 @@ export function matrix(rows: string[][]): string {
   return rows.map((cells) => cells.map((cell) => cell.trim()).join(', ')).join('; ');
 }
 
+/** Equations have italic letters of their own. */
+export function inPlainLetters(text: string): string {
+  return text.replace(/[\u{1d400}-\u{1d7ff}]/gu, (letter) => letter.normalize('NFKC'));
+}
+
 export function tidyEquation(text: string): string {
-  return text
+  return inPlainLetters(text)
     .replace(/[\u2061-\u2064]/g, ' ')
-    .replace(/[\u{1d400}-\u{1d7ff}]/gu, (letter) => letter.normalize('NFKC'))
     .replace(/\s+/g, ' ')
     .replace(/(?<=\() | (?=\))/g, '')
     .trim();

@@ -1,6 +1,9 @@
 import { cellsOfRow, ForgeError, LIMITS, recordLines, requireTextWithinLimit } from '@forge/domain';
 import { headerOf } from './header';
 
+/** Chinese and Japanese, in which a line may end anywhere. */
+export const UNSPACED = /[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]/;
+
 /** A merged cell is the same object in each place that it reaches. */
 export interface Cell {
   text: string;
@@ -18,6 +21,7 @@ export function inOneLine(text: string): string {
   return text.trim().replace(/\s+/g, (gap: string, at: number, whole: string) => {
     const [before, after] = [whole.charAt(at - 1), whole.charAt(at + gap.length)];
     const breaks = gap.split('\n').length - 1;
+    if (breaks === 1 && UNSPACED.test(before) && UNSPACED.test(after)) return '';
     const apart = breaks > 1 ? !/[.,;:!?]/.test(before) : breaks > 0 && /\d\d/.test(before + after);
     return apart ? '; ' : ' ';
   });

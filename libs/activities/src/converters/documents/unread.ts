@@ -3,6 +3,7 @@ const KINDS = {
   chart: ['chart', 'charts'],
   object: ['embedded file', 'embedded files'],
   frame: ['embedded page', 'embedded pages'],
+  control: ['list or slider', 'lists or sliders'],
   recording: ['recording', 'recordings'],
 } as const;
 export type UnreadKind = keyof typeof KINDS;

@@ -1,4 +1,4 @@
-import { type Span, struckOut, textOfSpans } from '@forge/domain';
+import { shownIn, type Span, struckOut, textOfSpans } from '@forge/domain';
 import { format, getFormatDateInfo, getFormatFromId, isDateFormat, isValidFormat } from 'numfmt';
 import type { OfficeFile } from './office-file';
 import { child, childrenOf, isOn, valueOf, type XmlElement } from './xml';
@@ -12,6 +12,7 @@ export interface SheetCell {
 }
 
 interface Style {
+  font?: string;
   pattern: string;
   isDate: boolean;
   struck: boolean;
@@ -47,6 +48,7 @@ function stylesOf(sheet: XmlElement | undefined): Style[] {
     return {
       pattern: (isDate && isoPattern(pattern)) || pattern,
       isDate,
+      font: valueOf(font, 'name'),
       struck: isOn(child(font, 'strike')),
       bold: isOn(child(font, 'b')),
     };
@@ -60,7 +62,7 @@ function unescaped(text: string): string {
 /** Of a cell or a note. */
 export function richText(item: XmlElement | undefined): string {
   const spans = childrenOf(item, 'r').map((run) => ({
-    text: child(run, 't')?.text ?? '',
+    text: shownIn(valueOf(run, 'rPr', 'rFont'), child(run, 't')?.text ?? ''),
     struck: isOn(child(run, 'rPr', 'strike')),
     script: SCRIPTS[valueOf(run, 'rPr', 'vertAlign') ?? ''],
   }));
@@ -68,8 +70,12 @@ export function richText(item: XmlElement | undefined): string {
 }
 
 /** Reads a workbook's `c` elements. It gives undefined for a formula that was saved without its result. */
-export function cellReader(file: OfficeFile, from1904: boolean): (cell: XmlElement) => SheetCell | undefined {
-  const styles = stylesOf(file.read(file.linked(file.main, 'styles')[0]));
+export function cellReader(
+  file: OfficeFile,
+  styleSheet: XmlElement | undefined,
+  from1904: boolean,
+): (cell: XmlElement) => SheetCell | undefined {
+  const styles = stylesOf(styleSheet);
   const strings: string[] = [];
   file.read(file.linked(file.main, 'sharedStrings')[0], { si: (item) => strings.push(richText(item)) });
 
@@ -77,7 +83,11 @@ export function cellReader(file: OfficeFile, from1904: boolean): (cell: XmlEleme
     // Excel shortens a general number to fit its column, and keeps 15 digits of it.
     if (/^(general|@)$/i.test(pattern)) return String(Number(number.toPrecision(15)));
     const shift = from1904 && pattern.startsWith('yyyy') ? DAYS_FROM_1900_TO_1904 : 0;
-    return format(pattern, number + shift, { throws: false, nbsp: false });
+    const text = format(pattern, number + shift, { throws: false, nbsp: false });
+    // Some formats show a loss only by its colour.
+    const lacksSign =
+      number < 0 && /;\s*\[(red|color)/i.test(pattern) && /^[^-−(▲△]*[1-9][^-−)]*$/.test(text);
+    return lacksSign ? `-${text.trim()}` : text;
   }
 
   return (cell) => {
@@ -92,7 +102,7 @@ export function cellReader(file: OfficeFile, from1904: boolean): (cell: XmlEleme
     else if (type === 'inlineStr') text = richText(child(cell, 'is'));
     else if (type === 'b') text = isOn(value) ? 'TRUE' : 'FALSE';
     else text = type === 'd' ? value.replace(/T00:00:00[.0]*Z?$/, '') : unescaped(value);
-    text = text.trim();
+    text = shownIn(style.font, text).trim();
     return {
       text: style.struck && !text.includes('~~') ? struckOut(text) : text,
       number: Number.isFinite(number) && !style.isDate ? number : undefined,

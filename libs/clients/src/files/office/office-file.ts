@@ -12,6 +12,9 @@ const COMPOUND_FILE = Buffer.from('d0cf11e0', 'hex');
 /** Real files have about twice as many, and a tree of bare elements would take far more memory than its file. */
 const BYTES_PER_ELEMENT = 16;
 
+/** Excel writes these into its old drawings, though they are no XML. */
+const HTML_IN_VML = /<br>|<!\[(if [^\]]{0,40}|endif)\]>/gi;
+
 interface Link {
   /** The last word of its URL, such as `styles`. */
   type: string;
@@ -36,7 +39,7 @@ export class OfficeFile {
         `It is protected by a password, or is an old .${old} file. Save it as ${format}, without a password.`,
       );
     const limits = { files: LIMITS.documentParts, bytes: maxBytes };
-    const parts = await readZip(bytes, limits, /\.(xml|rels)$/i).catch((error: unknown) => {
+    const parts = await readZip(bytes, limits, /\.(xml|rels|vml)$/i).catch((error: unknown) => {
       throw broken(format, error);
     });
     const byPath = new Map([...parts].map(([path, content]) => [path.toLowerCase(), content]));
@@ -61,7 +64,12 @@ export class OfficeFile {
         `It unpacks to more than the limit of ${formatLimit(this.maxBytes)}.`,
       );
     try {
-      return parseXml(textOfFile(bytes), this.maxBytes / BYTES_PER_ELEMENT, takers);
+      const text = textOfFile(bytes);
+      return parseXml(
+        path?.endsWith('.vml') ? text.replace(HTML_IN_VML, ' ') : text,
+        this.maxBytes / BYTES_PER_ELEMENT,
+        takers,
+      );
     } catch (error) {
       throw error instanceof ForgeError
         ? error

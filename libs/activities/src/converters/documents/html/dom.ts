@@ -1,6 +1,13 @@
 import { parseHTML } from 'linkedom';
 import { parse, serialize } from 'parse5';
 
+export interface CssRule {
+  selectorText?: string;
+  style?: { getPropertyValue(name: string): string };
+  media?: { mediaText: string };
+  cssRules?: Iterable<CssRule>;
+}
+
 /** What is used of the DOM. Its own types would replace Node's `fetch` and `URL` in the whole server. */
 export interface DomElement {
   nodeName: string;
@@ -9,9 +16,13 @@ export interface DomElement {
   childNodes: DomElement[];
   parentNode: DomElement | null;
   previousSibling: DomElement | null;
+  nextSibling: DomElement | null;
+  /** Of a `style` element. */
+  sheet?: { cssRules: Iterable<CssRule> };
   getAttribute(name: string): string | null;
   setAttribute(name: string, value: string): void;
   removeAttribute(name: string): void;
+  matches(selector: string): boolean;
   closest(selector: string): DomElement | null;
   querySelector(selector: string): DomElement | null;
   querySelectorAll(selector: string): DomElement[];

@@ -19,8 +19,8 @@ function isDecoration(element: DomElement): boolean {
   return size <= ICON_PIXELS || element.getAttribute('aria-hidden') === 'true';
 }
 
-export function readHtml(bytes: Buffer, unread: Unread): Section[] {
-  const document = parseDocument(textOfFile(bytes, sniffEncoding(bytes, { defaultEncoding: 'UTF-8' })));
+export function htmlText(html: string, unread: Unread): string {
+  const document = parseDocument(html);
   for (const element of document.querySelectorAll('nav, [hidden]')) element.remove();
   for (const [kind, selector] of UNREADABLE)
     unread.add(kind, document.querySelectorAll(selector).filter((each) => !isDecoration(each)).length);
@@ -29,5 +29,9 @@ export function readHtml(bytes: Buffer, unread: Unread): Section[] {
     image.replaceWith(pictureText(image.getAttribute('alt')));
   showAsSeen(document);
   for (const link of document.querySelectorAll('a[href]')) link.removeAttribute('href');
-  return [{ text: toMarkdown(document, document.body, { escapes: false }) }];
+  return toMarkdown(document, document.body, { escapes: false });
+}
+
+export function readHtml(bytes: Buffer, unread: Unread): Section[] {
+  return [{ text: htmlText(textOfFile(bytes, sniffEncoding(bytes, { defaultEncoding: 'UTF-8' })), unread) }];
 }

@@ -1,8 +1,8 @@
-import { lowered, noteMark, raised } from '@forge/domain';
+import { lowered, noteMark, raised, smallFraction, struckOut, tickBox } from '@forge/domain';
 import { numeral, type NumeralStyle } from '../numerals';
-import { tickBox } from '../symbols';
 import type { DomDocument, DomElement } from './dom';
 import { mathText } from './mathml';
+import { inlineLook, sheetLooks } from './styles';
 
 /** On an element whose text is Markdown already. */
 export const AS_IS = 'data-forge-as-is';
@@ -18,25 +18,12 @@ const LIST_STYLES: Record<string, NumeralStyle> = {
   ...{ a: 'a', A: 'A', i: 'i', I: 'I', 'lower-roman': 'i', 'upper-roman': 'I' },
   ...{ 'lower-alpha': 'a', 'upper-alpha': 'A', 'lower-latin': 'a', 'upper-latin': 'A' },
 };
+/** A style sheet may hide any other element only until a script shows it. */
+const PHRASES = /^(SPAN|A|B|I|EM|STRONG|SMALL|SUP|SUB|LABEL|TIME|BDI)$/;
+const SETS_APART = /^(inline-)?(flex|grid)$/;
+const SETS_APART_CLASS = /(^|\s)(d-)?(inline-)?(flex|grid)(\s|$)/;
 /** The names that common style sheets, which are not loaded, give to struck text. */
 const STRUCK_CLASS = /(^|[\s-])(line-through|strike(through)?)(\s|$)/;
-
-/** What each class declares in the page's own style sheets. Editors that export HTML put every look there. */
-function classStyles(document: DomDocument): Map<string, string> {
-  const styles = new Map<string, string>();
-  for (const rule of document.querySelectorAll('style').flatMap((sheet) => sheet.textContent.split('}'))) {
-    const [selectors = '', declarations = ''] = rule.split('{');
-    const matters = declarations
-      .match(/line-through|(vertical-align|list-style(-type)?):\s*[\w-]+/g)
-      ?.join(';');
-    if (!matters) continue;
-    for (const selector of selectors.split(',')) {
-      const name = /^\w*\.([\w-]+)$/.exec(selector.split('*/').at(-1)?.trim() ?? '')?.[1];
-      if (name) styles.set(name, matters);
-    }
-  }
-  return styles;
-}
 
 function fieldText(field: DomElement): string {
   if (field.nodeName === 'SELECT')
@@ -50,10 +37,13 @@ function fieldText(field: DomElement): string {
     : (field.getAttribute('value') ?? '');
 }
 
-function numberItems(list: DomElement, style: string): void {
+function numberItems(list: DomElement, style: string | undefined): void {
   const items = list.children.filter(({ nodeName }) => nodeName === 'LI');
   const step = list.getAttribute('reversed') === null ? 1 : -1;
-  const named = /list-style(?:-type)?:\s*([\w-]+)/.exec(style)?.[1] ?? list.getAttribute('type') ?? '';
+  const named =
+    style?.split(' ').find((word) => word === 'decimal' || word in LIST_STYLES) ??
+    list.getAttribute('type') ??
+    '';
   const given = (element: DomElement, name: string, otherwise: number): number => {
     const number = parseInt(element.getAttribute(name) ?? '');
     return Number.isNaN(number) ? otherwise : number;
@@ -65,9 +55,17 @@ function numberItems(list: DomElement, style: string): void {
   }
 }
 
+/** The parts of a fraction that is set as a raised number, a slash and a lowered one. */
+function fractionFrom(raisedPart: DomElement): [slash: DomElement, below: DomElement] | undefined {
+  const slash = raisedPart.nextSibling;
+  const below = slash?.nextSibling;
+  if (!slash || below?.nodeName !== 'SUB' || !/^[/⁄]$/.test(slash.textContent)) return undefined;
+  return [slash, below];
+}
+
 /** Puts into the text what a browser shows by other means, such as a line through a price, and removes what it hides. */
 export function showAsSeen(document: DomDocument): void {
-  const styles = classStyles(document);
+  const sheetLook = sheetLooks(document);
   for (const element of document.querySelectorAll(UNSEEN)) element.remove();
   let before = '';
 
@@ -78,7 +76,16 @@ export function showAsSeen(document: DomDocument): void {
     element.replaceWith(written);
   }
 
-  function visit(node: DomElement, inStruck: boolean): void {
+  /** Only the layout may part two words or numbers. Single letters are parted for an effect. */
+  function keepApart(element: DomElement): void {
+    const text = element.textContent;
+    const joint = before.slice(-1) + text.charAt(0);
+    if (/^\d\d$/.test(joint)) element.before('; ');
+    else if (/^[\p{L}\d]{2}$/u.test(joint) && text.length + before.length > 2) element.before(' ');
+  }
+
+  /** `isApart`: its parent lays out each child by itself. */
+  function visit(node: DomElement, inStruck: boolean, isApart: boolean): void {
     const name = node.nodeName.toUpperCase();
     if (name === '#TEXT') {
       before = node.textContent;
@@ -89,18 +96,22 @@ export function showAsSeen(document: DomDocument): void {
     }
     if (name.startsWith('#')) return;
     const classes = node.getAttribute('class') ?? '';
-    const style = [node.getAttribute('style'), ...classes.split(/\s+/).map((each) => styles.get(each))].join(
-      ';',
-    );
+    const own = inlineLook(node);
+    const look = { ...sheetLook(node), ...own };
     const script =
-      /^SU[PB]$/.exec(name)?.[0] ?? (name === 'SPAN' && /vertical-align:\s*(sup|sub)/.exec(style)?.[1]);
+      /^SU[PB]$/.exec(name)?.[0] ?? (name === 'SPAN' && /^(sup|sub)/.exec(look.align ?? '')?.[0]);
     const isStruck =
       inStruck ||
       /^(DEL|S|STRIKE)$/.test(name) ||
-      style.includes('line-through') ||
+      /line-through/.test(look.decoration ?? '') ||
       STRUCK_CLASS.test(classes);
+    const isHidden =
+      own.display === 'none' ? !PANELS.test(name) : look.display === 'none' && PHRASES.test(name);
+    const checked =
+      /^(checkbox|radio|switch)$/.test(node.getAttribute('role') ?? '') && node.getAttribute('aria-checked');
+    if (!script && PHRASES.test(name) && (isApart || look.display === 'block')) keepApart(node);
 
-    if (/display:\s*none/.test(style) && !PANELS.test(name) && !node.querySelector('math')) node.remove();
+    if (isHidden && !node.querySelector('math')) node.remove();
     else if (name === 'MATH') replace(node, mathText(node));
     else if (name === 'SVG')
       node.replaceWith(
@@ -114,14 +125,21 @@ export function showAsSeen(document: DomDocument): void {
       const text = node.textContent.trim();
       const isLink = node.querySelector('a[href]') !== null || node.parentNode?.nodeName === 'A';
       if (!text) return;
-      if (script.toLowerCase() === 'sub') replace(node, lowered(text));
-      else replace(node, isLink && /^\d+$/.test(text) ? noteMark(text) : raised(text, before));
+      const parts = name === 'SUP' ? fractionFrom(node) : undefined;
+      let shown: string;
+      if (parts) shown = smallFraction(text, parts[1].textContent.trim(), before);
+      else if (script.toLowerCase() === 'sub') shown = lowered(text);
+      else shown = isLink && /^\d+$/.test(text) ? noteMark(text) : raised(text, before);
+      for (const part of parts ?? []) part.textContent = '';
+      replace(node, isStruck ? struckOut(shown) : shown);
     } else {
-      if (name === 'OL') numberItems(node, style);
+      if (name === 'OL') numberItems(node, look.listStyle);
+      if (checked) node.before(` ${tickBox(checked === 'true')} `);
       if (/^(P|LI|TD|TH|DIV|BR)$/.test(name)) before = '';
-      for (const each of [...node.childNodes]) visit(each, isStruck);
+      const setsApart = SETS_APART.test(look.display ?? '') || SETS_APART_CLASS.test(classes);
+      for (const each of [...node.childNodes]) visit(each, isStruck, setsApart);
     }
   }
 
-  for (const node of [...document.body.childNodes]) visit(node, false);
+  for (const node of [...document.body.childNodes]) visit(node, false, false);
 }

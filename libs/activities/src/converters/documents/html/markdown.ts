@@ -129,7 +129,7 @@ export function toMarkdown(document: DomDocument, root: DomElement, { escapes = 
   });
   turndown.addRule('as is', {
     filter: (node: DomElement) => node.getAttribute(AS_IS) !== null,
-    replacement: (_text, { textContent }: DomElement) => textContent,
+    replacement: (_text, { textContent }: DomElement) => textContent.trim(),
   });
   addTables(turndown);
   groupChildren(document, root);

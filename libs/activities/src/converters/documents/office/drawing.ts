@@ -1,7 +1,6 @@
 import { child, childrenOf, descendants, isOn, type OfficeFile, type XmlElement } from '@forge/clients';
-import { asProse, type Span, textOfSpans } from '@forge/domain';
+import { asProse, shownIn, type Span, textOfSpans } from '@forge/domain';
 import { numeral, type NumeralStyle } from '../numerals';
-import { shownIn } from '../symbols';
 import { type Grid, inOneLine, markdownTable } from '../table';
 import { pictureText, type Unread } from '../unread';
 import { chartText } from './chart';
@@ -12,9 +11,12 @@ export interface Source {
   file: OfficeFile;
   path: string;
   unread: Unread;
+  /** Those that a slide's shape inherits, nearest first. */
+  listStyles?: XmlElement[];
 }
 
 const NUMERALS: Record<string, NumeralStyle> = { alphaLc: 'a', alphaUc: 'A', romanLc: 'i', romanUc: 'I' };
+const BULLETS = new Set(['buNone', 'buChar', 'buBlip', 'buAutoNum']);
 const MAX_LEVEL = 8;
 
 function spansOf(element: XmlElement): Span[] {
@@ -37,21 +39,25 @@ function spansOf(element: XmlElement): Span[] {
 }
 
 /** The paragraphs of a shape or a cell, a line for each, with the numbers that they show. */
-export function bodyText(body: XmlElement | undefined): string {
+export function bodyText(body: XmlElement | undefined, listStyles: XmlElement[] = []): string {
   const counts: number[] = [];
   const lines = childrenOf(body, 'p').flatMap((paragraph) => {
     const text = textOfSpans(spansOf(paragraph)).trim();
     if (!text) return [];
     const settings = child(paragraph, 'pPr');
     const level = Math.min(Math.abs(Math.trunc(Number(settings?.attributes.lvl))) || 0, MAX_LEVEL);
-    const inherited = child(body, 'lstStyle', `lvl${level + 1}pPr`, 'buAutoNum');
-    const isBulleted = child(settings, 'buNone') ?? child(settings, 'buChar');
-    const numbering = child(settings, 'buAutoNum') ?? (isBulleted ? undefined : inherited);
+    const inherited = [child(body, 'lstStyle'), ...listStyles].map((style) =>
+      child(style, `lvl${level + 1}pPr`),
+    );
+    const bulleted = [settings, ...inherited].find((each) =>
+      childrenOf(each).some(({ name }) => BULLETS.has(name)),
+    );
+    const numbering = child(bulleted, 'buAutoNum');
     counts.length = numbering ? level + 1 : level;
     const indent = '  '.repeat(level);
     if (!numbering) {
-      const bullet = child(settings, 'buChar')?.attributes.char ?? '';
-      const sign = shownIn(child(settings, 'buFont')?.attributes.typeface, bullet);
+      const bullet = child(bulleted, 'buChar')?.attributes.char ?? '';
+      const sign = shownIn(child(bulleted, 'buFont')?.attributes.typeface, bullet);
       return `${indent}${/^[☒☑✓✗]$/.test(sign) ? `${sign} ` : ''}${text}`;
     }
     const { type = '', startAt = '1' } = numbering.attributes;
@@ -104,7 +110,7 @@ export function drawingBlocks(element: XmlElement, source: Source): string[] {
   if (isOn(properties?.attributes.hidden)) return [];
   switch (name) {
     case 'txBody':
-      return [bodyText(element)];
+      return [bodyText(element, source.listStyles)];
     case 'tbl':
       return [tableText(element)];
     case 'chart': {

@@ -142,6 +142,9 @@ describe('a workbook', () => {
     [{ value: 1234.5, format: '#,##0.00\\ [$€-407]' }, '1,234.50 €'],
     [{ value: 501, format: '00000' }, '00501'],
     [{ value: 40, struck: true }, '~~40~~'],
+    [{ value: -5, format: '0;[Red]0' }, '-5'],
+    [{ value: -5, format: '0;[Red](0)' }, '(5)'],
+    [{ type: 'str', xml: '<v>ü</v>', inSigns: true }, '✓'],
     [0.1 + 0.2, '0.3'],
     [4006381333931, '4006381333931'],
     [{ xml: '<f>1+1</f><v>2</v>' }, '2'],
@@ -160,6 +163,34 @@ describe('a workbook', () => {
     expect(await textOf('xlsx', xlsx([{ rows: [[{ value: 44940, format: 14 }]] }], { from1904: true }))).toBe(
       '2027-01-15',
     );
+  });
+
+  it.each([
+    ['all zeros', 0, 'Item: Pot', ['formula in Sheet!B2 and Sheet!C2']],
+    ['a true zero', 5, 'Item: Pot; Tax: 0; Sum: 5', []],
+  ])('that was saved uncalculated is told by its results: %s', async (_what, sum, text, unread) => {
+    const rows = [
+      ['Item', 'Tax', 'Sum'],
+      ['Pot', { xml: '<f>D2</f><v>0</v>' }, { xml: `<f>E2</f><v>${sum}</v>` }],
+    ];
+    expect(await readDocument('xlsx', xlsx([{ rows }], { stale: true }))).toMatchObject({
+      chunks: [{ text }],
+      unread: unread.map((words) => expect.stringContaining(words)),
+    });
+  });
+
+  it('has its ticked boxes in their rows, and names the rest that it shows', async () => {
+    const control = (type: string, row: number, label: string, more = '') =>
+      `<shape><textbox><div><font>${label}<br></font></div></textbox><ClientData ObjectType="${type}"><Anchor>1, 5, ${row - 1}, 18, 2, 9, ${row + 1}, 1</Anchor>${more}</ClientData></shape>`;
+    const vmlDrawing = `<xml>${control('Checkbox', 1, 'Done', '<Checked>1</Checked>')}${control('Checkbox', 2, '')}${control('Drop', 3, '')}</xml>`;
+    const rows = [['Task', 'State'], ['Pack'], ['Ship']];
+    const after = '<conditionalFormatting sqref="A2:B3"><cfRule dxfId="0"/></conditionalFormatting>';
+    expect(
+      await readDocument('xlsx', xlsx([{ rows, after, parts: { vmlDrawing, ctrlProp: '<x/>' } }])),
+    ).toMatchObject({
+      chunks: [{ text: 'Task: Pack; State: ☒ Done\nTask: Ship; State: ☐' }],
+      unread: [expect.stringContaining('strike out text in Sheet!A2:B3'), '1 list or slider is not read.'],
+    });
   });
 
   it('names what is hidden or was never calculated', async () => {
@@ -212,6 +243,43 @@ it('reads slides in order, with their numbers, charts and notes, and names the r
   });
 });
 
+describe('a slide', () => {
+  const at = (x: number, y: number, width = 90) =>
+    `<p:spPr><a:xfrm><a:off x="${x}" y="${y}"/><a:ext cx="${width}" cy="20"/></a:xfrm></p:spPr>`;
+  const box = (text: string, place: string) =>
+    `<p:sp>${place}<p:txBody><a:p>${slideRun(text)}</a:p></p:txBody></p:sp>`;
+
+  it('is read by where its boxes are, not by which is in front', async () => {
+    const shapes = [
+      box('Before tax', at(0, 200, 300)),
+      box('99 euros', at(200, 90)),
+      box('Basic', at(0, 60)),
+      box('Max', at(200, 61)),
+      box('Plus', at(100, 60)),
+      box('12 euros', at(2, 90)),
+      box('Our plans', at(0, 0, 300)),
+    ];
+    expect(await textOf('pptx', pptx([{ shapes: shapes.join('') }]))).toBe(
+      'Our plans\n\n| Basic | Plus | Max |\n| --- | --- | --- |\n| 12 euros | | 99 euros |\n\nBefore tax',
+    );
+  });
+
+  it('takes places and numbering from its layout', async () => {
+    const slot = (index: number, content: string, place = '') =>
+      `<p:sp><p:nvSpPr><p:nvPr><p:ph idx="${index}"/></p:nvPr></p:nvSpPr>${place}<p:txBody>${content}</p:txBody></p:sp>`;
+    const numbered = '<a:lstStyle><a:lvl1pPr><a:buAutoNum type="arabicPeriod"/></a:lvl1pPr></a:lstStyle>';
+    const slideLayout = xml(
+      'p:sldLayout',
+      `<p:cSld><p:spTree>${slot(1, numbered, at(0, 50))}${slot(2, '', at(0, 0))}</p:spTree></p:cSld>`,
+    );
+    const lines = (...texts: string[]) => texts.map((text) => `<a:p>${slideRun(text)}</a:p>`).join('');
+    const shapes = slot(1, lines('Pack', 'Ship')) + slot(2, lines('Steps'));
+    expect(await textOf('pptx', pptx([{ shapes, parts: { slideLayout } }]))).toBe(
+      'Steps\n\n1. Pack\n2. Ship',
+    );
+  });
+});
+
 describe('a file that is refused', () => {
   afterEach(() => jest.restoreAllMocks());
 
@@ -223,7 +291,7 @@ describe('a file that is refused', () => {
     ['docx', docx('<w:sdt>'.repeat(600)), 'nested too deeply'],
     [
       'xlsx',
-      xlsx([{ rows: [['a'], ['b']], after: '<mergeCell ref="A1:A99999999"/>' }]),
+      xlsx([{ rows: [['a'], ['b']], after: '<mergeCells><mergeCell ref="A1:A99999999"/></mergeCells>' }]),
       'limit of 5000000 cells',
     ],
   ] as const)('says why (%#)', async (format, file, cause) => {

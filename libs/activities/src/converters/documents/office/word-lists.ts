@@ -1,6 +1,6 @@
 import { child, childrenOf, isOn, valueOf, type XmlElement } from '@forge/clients';
+import { shownIn } from '@forge/domain';
 import { numeral, type NumeralStyle } from '../numerals';
-import { shownIn } from '../symbols';
 import { inherited, type WordStyles } from './word-styles';
 
 const LEVELS = 9;

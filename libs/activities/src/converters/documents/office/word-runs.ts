@@ -1,6 +1,5 @@
 import { child, childrenOf, descendants, isOn, valueOf, type XmlElement } from '@forge/clients';
-import type { Span } from '@forge/domain';
-import { shownIn, tickBox } from '../symbols';
+import { shownIn, type Span, tickBox } from '@forge/domain';
 import { equationText } from './equation';
 import { inherited, type WordStyles } from './word-styles';
 

@@ -25,9 +25,14 @@ export async function readXlsx(bytes: Buffer, unread: Unread): Promise<Section[]
     unread.say(
       `No result is saved for the formula in ${listed(uncalculated)}. Open the file in a spreadsheet and save it.`,
     );
+  const ruled = sheets.flatMap(({ name, struckByRule }) => struckByRule.map((cells) => `${name}!${cells}`));
+  if (ruled.length > 0)
+    unread.say(`A rule may strike out text in ${listed(ruled)}, which is read as if it did not.`);
 
-  return sheets.flatMap(({ name, path: sheetPath, hidden: isHidden, rows, notes }) => {
+  return sheets.flatMap(({ name, path: sheetPath, hidden: isHidden, rows, notes, pictures, controls }) => {
     if (isHidden) return [];
+    unread.add('picture', pictures);
+    unread.add('control', controls);
     const drawings = file.linked(sheetPath, 'drawing').flatMap((path) => {
       const drawing = file.read(path);
       return drawing ? drawingBlocks(drawing, { file, path, unread }) : [];

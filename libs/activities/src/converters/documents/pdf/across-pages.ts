@@ -18,6 +18,8 @@ const textsOf = (block: Block): Cell[] =>
 /** Joins the words that a hyphen breaks. Returns the two parts of each, in case it was a compound after all. */
 export function mendWords(pages: Block[][]): Map<string, string> {
   const texts = pages.flat().flatMap(textsOf);
+  // A browser prints a soft hyphen as well as the hyphen that shows it.
+  for (const cell of texts) cell.text = cell.text.replace(/\u00ad(?=.)|(?<=[-‐])\u00ad/g, '');
   const words = new Set<string>();
   for (const { text } of texts) for (const word of text.toLowerCase().split(/[^\p{L}-]+/u)) words.add(word);
   const parts = new Map<string, string>();
@@ -69,6 +71,9 @@ function continueTable(earlier: Table, later: Table): void {
   // Words over figures are a header of its own.
   const hasFigure = (row: Grid[number]): boolean => row.some((cell) => isFigure(cell?.text));
   if (!hasFigure(later.grid[0] ?? []) && later.grid.some(hasFigure)) return;
+  // So are words alone, in fewer columns, after a table of figures.
+  if (places.length < earlier.columns.length && earlier.grid.some(hasFigure) && !later.grid.some(hasFigure))
+    return;
   const body = later.grid.map((row) => earlier.columns.map((_, at) => row[places.indexOf(at)]));
   later.grid = [...earlier.grid.slice(start, start + headerOf(rows).depth), ...body];
   later.columns = earlier.columns;

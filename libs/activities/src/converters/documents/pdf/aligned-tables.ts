@@ -5,14 +5,21 @@ import { isMostlyRightToLeft, rowText } from './pieces';
 
 // Tables without lines, which show only in how their text is aligned.
 
-/** What a cell has on one line. */
+/** A cell's text, or one line of it where the order of drawing does not show the rest. */
 export interface Entry extends Column {
   text: string;
+  /** The places of its first and last piece in the order of drawing. */
+  first: number;
+  last: number;
+  /** Of a cell that is merged downwards, the height to which it goes. */
+  reach?: number;
 }
 
 export interface Row {
   entries: Entry[];
+  /** The baselines of its first line and its last. */
   y: number;
+  bottom: number;
   size: number;
 }
 
@@ -21,8 +28,19 @@ const ROW_GAP = 3.6;
 /** A line of a column of prose has at least this many characters. */
 export const PROSE_CHARS = 25;
 
-export function lineOf({ entries, y, size }: Row): Line {
+function lineOf({ entries, y, size }: Row): Line {
   return { kind: 'line', text: rowText(entries.map(({ text }) => text)), y, size };
+}
+
+/** A row that is in no table. Blocks of text side by side, such as two addresses, are read one after the other. */
+function linesOf(row: Row): Line[] {
+  const isBlocks = row.entries.filter(({ text }) => text.includes('\n')).length > 1;
+  const parts = isBlocks ? row.entries.map((entry) => ({ ...row, entries: [entry] })) : [row];
+  return parts.map(lineOf).flatMap((line) => {
+    const texts = line.text.split('\n');
+    const step = (row.y - row.bottom) / Math.max(texts.length - 1, 1);
+    return texts.map((text, at) => ({ ...line, text, y: row.y - at * step }));
+  });
 }
 
 const hasFigure = ({ entries }: Row): boolean => entries.some(({ text }) => isFigure(text));
@@ -35,7 +53,7 @@ function endOfTable(rows: Row[], start: number): number {
     const [above, row] = [rows[at - 1], rows[at]];
     const [first, last] = [row?.entries[0], row?.entries.at(-1)];
     if (!row || !first || !last) break;
-    const gap = above && at > start ? (above.y - row.y) / row.size : 0;
+    const gap = above && at > start ? (above.bottom - row.y) / row.size : 0;
     const count = row.entries.length;
     const opensAnother = count > widest && !hasFigure(row) && at - start > 1;
     // A running header has two or three parts too.
@@ -90,31 +108,43 @@ function placeHeadings(header: Row, body: Row[], columns: Column[]): Column[] {
   return [...kept];
 }
 
-/** The second line of a cell starts in lower case, under a cell that is filled. */
-function goesOnAbove(cells: (Cell | undefined)[], above: (Cell | undefined)[]): boolean {
-  const count = (row: (Cell | undefined)[]): number => row.filter(Boolean).length;
-  return (
-    count(cells) < count(above) &&
-    cells.every(
-      (cell, at) => !cell || (/^\p{Ll}/u.test(cell.text) && /\p{L}.*[ -]/u.test(above[at]?.text ?? '')),
-    )
-  );
+/**
+ * Whether a line holds only further lines of the cells above it, in a table that is drawn line by line. They start in
+ * lower case, or are set closer than the rows are.
+ */
+function goesOnAbove(cells: Grid[number], above: Grid[number], isClose: boolean): boolean {
+  const count = (row: Grid[number]): number => row.filter(Boolean).length;
+  const goesOn = ({ text }: Cell, before: string = ''): boolean =>
+    isClose ? before !== '' && !isFigure(before) : /^\p{Ll}/u.test(text) && /\p{L}.*[ -]/u.test(before);
+  return count(cells) < count(above) && cells.every((cell, at) => !cell || goesOn(cell, above[at]?.text));
 }
 
 function gridOf(rows: Row[], columns: Column[]): Grid {
   const grid: Grid = [];
-  for (const { entries } of rows) {
+  const reaches = new Map<Cell | undefined, number | undefined>();
+  const isDrawnByCell = rows.some(({ y, bottom }) => y > bottom);
+  const stepTo = (at: number): number => (rows[at - 1]?.bottom ?? Infinity) - (rows[at]?.y ?? 0);
+  const rowStep = median(
+    rows.flatMap(({ entries }, at) => (at > 1 && entries.length > columns.length / 2 ? stepTo(at) : [])),
+  );
+  for (const [index, { entries, y, size }] of rows.entries()) {
     const cells: Grid[number] = columns.map(() => undefined);
     for (const entry of entries) {
       const places = columns.flatMap((column, at) => (overlap(column, entry) >= 0 ? at : []));
       const earlier = cells[places[0] ?? 0];
       const cell = { text: earlier ? rowText([earlier.text, entry.text]) : entry.text };
+      reaches.set(cell, entry.reach);
       // Only a heading stands for each column under it.
       for (const at of grid.length === 0 ? places : places.slice(0, 1)) cells[at] = cell;
     }
-    const above = grid.at(-1);
-    if (!above || !goesOnAbove(cells, above)) grid.push(cells);
-    else for (const [at, cell] of cells.entries()) if (cell && above[at]) above[at].text += `\n${cell.text}`;
+    const above = grid.at(-1) ?? [];
+    const isClose = grid.length > 1 && stepTo(index) < Math.min(0.85 * rowStep, 1.5 * size);
+    if (!(isDrawnByCell && cells[0]) && goesOnAbove(cells, above, isClose)) {
+      for (const [at, cell] of cells.entries()) if (cell && above[at]) above[at].text += `\n${cell.text}`;
+      continue;
+    }
+    const reachesHere = (cell: Cell | undefined): boolean => (reaches.get(cell) ?? Infinity) < y + size / 2;
+    grid.push(cells.map((cell, at) => cell ?? (reachesHere(above[at]) ? above[at] : undefined)));
   }
   return grid;
 }
@@ -142,12 +172,12 @@ function blocksOfRun(rows: Row[]): Block[] {
   const isLabelled = full.every(
     ({ entries }) => entries.length === 2 && /[:：]$/.test(entries[0]?.text ?? ''),
   );
-  if (!header || body.length === 0 || isLabelled) return rows.map(lineOf);
+  if (!header || body.length === 0 || isLabelled) return rows.flatMap(linesOf);
   const found = columnsOf(rows);
-  const prose = asProseColumns(rows, found);
+  const prose = rows.every(({ y, bottom }) => y === bottom) && asProseColumns(rows, found);
   if (prose) return prose;
   const columns = placeHeadings(header, body, found);
-  if (columns.length < 2) return rows.map(lineOf);
+  if (columns.length < 2) return rows.flatMap(linesOf);
   return [{ kind: 'table', grid: gridOf(rows, columns), columns, y: header.y }];
 }
 

@@ -1,5 +1,5 @@
+import { tickBox } from '@forge/domain';
 import { inOneLine } from '../table';
-import { tickBox } from '../symbols';
 import type { Box, Glyph } from './page';
 import type { Pdfium } from './pdfium';
 
@@ -17,6 +17,8 @@ const FIELDS = { button: 1, checkBox: 2, radio: 3, comboBox: 4, listBox: 5, sign
 const HIDDEN = 2 | 32;
 const PASSWORD = 1 << 13;
 const ENTRY_SIZE = 10;
+/** What is typed into a box to tick it. */
+export const TICK = /^[xX×✓✔✗✘]$/;
 
 function fieldText(pdfium: Pdfium, form: number, field: number): string {
   const { api } = pdfium;
@@ -79,14 +81,20 @@ export function annotationsOf(pdfium: Pdfium, page: number, form: number): Annot
   return found;
 }
 
-/** Puts each entry among the glyphs, after the nearest one and on its line, in place of the blank that it fills. */
+/** Puts each entry among the glyphs, beside the nearest one and on its line, in place of the blank that it fills. */
 export function withEntries(printed: Glyph[], entries: Annotations['entries']): Glyph[] {
   if (entries.length === 0) return printed;
   const isBlank = ({ text, x, end, y }: Glyph): boolean =>
-    /^[_.…☐□○]$/.test(text) &&
-    entries.some(({ box }) => end > box.left && x < box.right && y > box.bottom - 4 && y < box.top);
+    (/^[_.…☐□○]$/.test(text) || TICK.test(text)) &&
+    entries.some(({ box, text: value }) => {
+      if (y <= box.bottom - 4 || y >= box.top) return false;
+      const middle = (x + end) / 2;
+      return TICK.test(text)
+        ? value === tickBox(true) && middle > box.left && middle < box.right
+        : end > box.left && x < box.right;
+    });
   const glyphs = printed.filter((glyph) => !isBlank(glyph));
-  const after = new Map<Glyph | undefined, Glyph[]>();
+  const beside = new Map<Glyph | undefined, Glyph[]>();
   for (const { text, box } of entries.toSorted((a, b) => a.box.left - b.box.left)) {
     const y = Math.max((box.bottom + box.top) / 2 - ENTRY_SIZE / 3, box.top - 2 * ENTRY_SIZE);
     let [nearest, least]: [Glyph | undefined, number] = [undefined, Infinity];
@@ -97,10 +105,14 @@ export function withEntries(printed: Glyph[], entries: Annotations['entries']): 
     const onLine = nearest && Math.abs(nearest.y - y) < 0.8 * ENTRY_SIZE ? nearest : { y, size: ENTRY_SIZE };
     const end = Math.min(box.right, box.left + ENTRY_SIZE * (1 + text.length / 2));
     const entry = { text: `${text} `, x: box.left + 1, end, y: onLine.y, size: onLine.size, spaced: true };
-    after.set(nearest, [...(after.get(nearest) ?? []), entry]);
+    beside.set(nearest, [...(beside.get(nearest) ?? []), entry]);
   }
   return [
-    ...glyphs.flatMap((glyph) => [glyph, ...(after.get(glyph) ?? [])]),
-    ...(after.get(undefined) ?? []),
+    ...glyphs.flatMap((glyph) => {
+      const near = beside.get(glyph) ?? [];
+      const isBefore = ({ x, y }: Glyph): boolean => y === glyph.y && x < glyph.x;
+      return [...near.filter(isBefore), glyph, ...near.filter((entry) => !isBefore(entry))];
+    }),
+    ...(beside.get(undefined) ?? []),
   ];
 }

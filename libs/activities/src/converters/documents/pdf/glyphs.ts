@@ -1,15 +1,18 @@
-import { shownIn } from '../symbols';
+import { shownIn } from '@forge/domain';
+import { UNSPACED } from '../table';
 import type { Box, Glyph } from './page';
 import type { Pdfium } from './pdfium';
 
 export const RIGHT_TO_LEFT = /[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
-export const UNSPACED = /[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]/;
 /** What stands for a character that its font draws without saying which it is. */
 export const UNKNOWN = '\ufffd';
 
 /** PDFium's code for a hyphen at the end of a line. */
 const BREAK_HYPHEN = 2;
 const LIGATURES = /[\ufb00-\ufdff\ufe70-\ufefc\u2e80-\u2fdf]/;
+/** In heights of a letter. */
+const RISE = { super: 0.33, sub: -0.12 };
+const SCRIPT_SIZE = 0.65;
 const LAM_ALEF = /^\u0644[\u0622\u0623\u0625\u0627]$/;
 
 /** A glyph as the page has it, before it is turned. */
@@ -24,6 +27,8 @@ interface Drawn {
   spaced: boolean;
   /** Its font does not say which character it is, so this is only its code. */
   guessed: boolean;
+  /** The handle of the page's object that it is part of. */
+  object: number;
 }
 
 export function turned(x: number, y: number, angle: number): [x: number, y: number] {
@@ -59,6 +64,14 @@ function lookOf(
   };
 }
 
+/** A font may have small raised and lowered digits of its own, which differ from the others only in their ink. */
+function riseOf({ bottom, top }: Box, y: number, size: number, isDigit: boolean): number {
+  const [low, high] = [(bottom - y) / size, (top - y) / size];
+  if (!isDigit) return low > 0.42 && high < 1 ? RISE.super : 0;
+  if (high - low < 0.25 || high - low > 0.55) return 0;
+  return low > 0.2 ? RISE.super : low < -0.04 && high < 0.38 ? RISE.sub : 0;
+}
+
 function drawnOn(pdfium: Pdfium, page: number): Drawn[] {
   const { api, out } = pdfium;
   const handle = api.FPDFText_LoadPage(page);
@@ -82,12 +95,18 @@ function drawnOn(pdfium: Pdfium, page: number): Drawn[] {
     const box = pdfium.box();
     // A font of bitmaps has a size of its own making.
     const size = look.size < 2 && box.right - box.left > 2 * look.size ? 10 : look.size;
+    const mayRise = look.angle === 0 && /^[\d−-]$/.test(text);
+    if (mayRise) api.FPDFText_GetCharBox(handle, index, out, out + 8, out + 16, out + 24);
+    const rise = mayRise
+      ? riseOf({ ...box, bottom: pdfium.double(2), top: pdfium.double(3) }, y, size, /\d/.test(text))
+      : 0;
     drawn.push({
       text,
       x,
-      y,
+      y: y + rise * size,
       box,
-      size,
+      size: rise ? SCRIPT_SIZE * size : size,
+      object,
       angle: look.angle,
       spaced,
       guessed: guessed && text.charCodeAt(0) === code,
@@ -134,15 +153,28 @@ function inLigature(earlier: string, text: string): string {
   return backwards ? text + earlier : earlier + text;
 }
 
-/** A page's glyphs by the angle at which they run, without those that lie outside it. */
-export function glyphsOf(pdfium: Pdfium, page: number, bounds: Box): Map<number, Glyph[]> {
-  const drawn = drawnOn(pdfium, page).filter(
+/** A page's glyphs by the angle at which they run, without those that lie outside it or are painted over. */
+export function glyphsOf(
+  pdfium: Pdfium,
+  page: number,
+  bounds: Box,
+  isCovered: (object: number, ink: Box) => boolean,
+): { byAngle: Map<number, Glyph[]>; hasCovered: boolean } {
+  const inside = drawnOn(pdfium, page).filter(
     ({ box }) =>
       box.right >= bounds.left &&
       box.left <= bounds.right &&
       box.top >= bounds.bottom &&
       box.bottom <= bounds.top,
   );
+  const drawn = inside.filter(({ object, box: { left, right }, y, size, angle, spaced }, at) => {
+    const margin = 0.2 * (right - left);
+    const ink = { left: left + margin, right: right - margin, bottom: y + 0.1 * size, top: y + 0.6 * size };
+    if (angle !== 0 || !isCovered(object, ink)) return true;
+    const next = inside[at + 1];
+    if (next) next.spaced ||= spaced;
+    return false;
+  });
   dropGuesses(drawn);
   turnColumns(drawn);
   const byAngle = new Map<number, Glyph[]>();
@@ -157,5 +189,5 @@ export function glyphsOf(pdfium: Pdfium, page: number, bounds: Box): Map<number,
       last.end = Math.max(last.end, end);
     } else glyphs.push({ text, x, end, y, size, spaced });
   }
-  return byAngle;
+  return { byAngle, hasCovered: drawn.length < inside.length };
 }

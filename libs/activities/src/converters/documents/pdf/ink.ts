@@ -1,8 +1,8 @@
-import { fraction } from '../math';
+import { fraction, root } from '../math';
 import { type Box, firstWhere, type Glyph, type Layer, middleOf } from './page';
 import { pieceOf, textOf } from './pieces';
 
-// What marks that lie on top of each other mean: bold by printing twice, a line through a word, a fraction's bar.
+// What marks that lie on top of each other mean: bold by printing twice, a line through a word, a fraction's or a root's bar.
 
 /** Text is made bold, or given a shadow, by drawing it again a little to the side. */
 export function withoutOverprint(glyphs: Glyph[]): Glyph[] {
@@ -70,7 +70,25 @@ function joinFraction(bar: Box, near: Glyph[]): Glyph[] {
   return [...above.slice(1), ...below];
 }
 
-/** Marks what is struck, by a line or by an annotation's `boxes`, and makes one glyph of each fraction. */
+/** A bar that goes on from a root's sign, over what the root is taken of. Returns the glyphs that it takes in. */
+function joinRoot(bar: Box, near: Glyph[]): Glyph[] {
+  const sign = near.find(({ text, end, size }) => text === '√' && Math.abs(end - bar.left) < 0.3 * size);
+  const under = near.filter(
+    (glyph) =>
+      isAlong(glyph, bar) && glyph !== sign && glyph.y < bar.top && bar.top - glyph.y < 1.3 * glyph.size,
+  );
+  if (!sign || under.length === 0) return [];
+  const radicand = pieceOf(under.toSorted((a, b) => a.x - b.x));
+  Object.assign(sign, {
+    text: root(textOf(radicand), ''),
+    end: bar.right,
+    y: radicand.y,
+    size: radicand.size,
+  });
+  return under;
+}
+
+/** Marks what is struck, by a line or by an annotation's `boxes`, and makes one glyph of each fraction and root. */
 export function readRules({ glyphs, rules }: Layer, boxes: Box[]): Layer {
   const REACH = 24;
   const byHeight = glyphs.toSorted((a, b) => a.y - b.y);
@@ -84,7 +102,8 @@ export function readRules({ glyphs, rules }: Layer, boxes: Box[]): Layer {
       (glyph) => glyph.end > rule.left - REACH && glyph.x < rule.right + REACH && !joined.has(glyph),
     );
     if (strike(rule, near)) return false;
-    const taken = joinFraction(rule, near);
+    const radicand = joinRoot(rule, near);
+    const taken = radicand.length > 0 ? radicand : joinFraction(rule, near);
     for (const glyph of taken) joined.add(glyph);
     return taken.length === 0;
   });

@@ -1,8 +1,10 @@
+import { UNSPACED } from '../table';
 import { blocksOf, type Entry, PROSE_CHARS, type Row } from './aligned-tables';
-import { UNSPACED } from './glyphs';
 import { type Block, type Glyph, type Layer, overlap, type Piece, type Table } from './page';
-import { piecesOf, rowsOf, runsOf, textOf } from './pieces';
+import { piecesOf, runsOf, textOf } from './pieces';
 import { ruledTables } from './ruled-tables';
+import { liftTallCells } from './tall-cells';
+import { extentOf, tableRows, withJustifiedLines, type WrappedRow, wrappedRows } from './wrapped-rows';
 
 /** A column of prose has at least this many lines. */
 const COLUMN_LINES = 5;
@@ -29,8 +31,12 @@ function startsColumn(before: Piece[], after: Piece[]): boolean {
 }
 
 /** The columns of a page, in the order in which they are drawn. */
-function flowsOf(pieces: Piece[]): Piece[][] {
-  const descents = runsOf(pieces, (last, next) => next.y - last.y < 1.5 * next.size);
+function flowsOf(pieces: Piece[], wrapped: Map<Piece, WrappedRow>): Piece[][] {
+  const descents = runsOf(
+    pieces,
+    (last, next) =>
+      next.y - last.y < 1.5 * next.size || (wrapped.has(next) && wrapped.get(next) === wrapped.get(last)),
+  );
   // A table within a column goes up and down too, so all of the flow counts, and not only its last descent.
   const flows = runsOf(descents, (last, next, flow) => {
     const isFar = (next[0]?.y ?? 0) - (last.at(-1)?.y ?? 0) > 12 * (next[0]?.size ?? 0);
@@ -40,27 +46,44 @@ function flowsOf(pieces: Piece[]): Piece[][] {
 }
 
 /** Whether a wide gap is only that after a marker, or after a sentence in a justified line. */
-function belongTogether(left: Entry, right: Entry, { size }: Piece, count: number): boolean {
+function belongTogether(left: Entry, right: Entry, size: number, count: number): boolean {
   const gap = (right.x - left.end) / size;
   if (left.text.length >= PROSE_CHARS)
-    return gap < 1.8 && /[.,;:!?]$/.test(left.text) && /^\p{L}/u.test(right.text);
+    return (
+      gap < 1.8 && !left.text.includes('\n') && /[.,;:!?]$/.test(left.text) && /^\p{L}/u.test(right.text)
+    );
   if (count !== 2) return false;
   return MARKER.test(left.text) ? gap < 4 : gap < 2.5 && CLAUSE.test(left.text) && /^\p{L}/u.test(right.text);
 }
 
-function rowOf(pieces: Piece[]): Row {
+/** `order` has the place of each piece in the order of drawing, by its outer glyphs. */
+function rowOf(cells: Piece[][], order: Map<Glyph | undefined, number>): Row {
   const entries: Entry[] = [];
-  for (const piece of pieces) {
-    const entry = { text: textOf(piece), x: piece.x, end: piece.end };
+  for (const lines of cells) {
+    const { x, end } = extentOf(lines);
+    const [first = NaN, drawnLast = NaN] = [0, -1].map((at) => order.get(lines.at(at)?.glyphs.at(at)));
+    const entry = { text: lines.map(textOf).join('\n'), x, end, first, last: drawnLast };
     const last = entries.at(-1);
-    if (last && belongTogether(last, entry, piece, pieces.length))
-      Object.assign(last, { text: `${last.text.replace(/^\ufffd$/, '•')} ${entry.text}`, end: entry.end });
+    if (last && belongTogether(last, entry, lines[0]?.size ?? 0, cells.length))
+      Object.assign(last, {
+        text: `${last.text.replace(/^\ufffd$/, '•')} ${entry.text}`,
+        end,
+        last: entry.last,
+      });
     else if (last && /^\p{Sc}$/u.test(last.text))
-      Object.assign(last, entry, { text: last.text + entry.text });
+      Object.assign(last, entry, { text: last.text + entry.text, first: last.first });
     else entries.push(entry);
   }
+  const pieces = cells.flat();
   const size = pieces.reduce((least, piece) => Math.min(least, Math.round(piece.size)), Infinity);
-  return { entries, y: pieces[0]?.y ?? 0, size };
+  const { top, bottom } = extentOf(cells.length < pieces.length ? pieces : pieces.slice(0, 1));
+  return { entries, y: top, bottom, size };
+}
+
+function rowsOfFlow(pieces: Piece[], wrapped: Map<Piece, WrappedRow>): Row[] {
+  const order = new Map<Glyph | undefined, number>();
+  for (const [at, { glyphs }] of pieces.entries()) order.set(glyphs[0], at).set(glyphs.at(-1), at);
+  return liftTallCells(tableRows(pieces, wrapped).map((cells) => rowOf(cells, order)));
 }
 
 /** The dots that lead the eye from an item to its price or page are a gap between two cells. */
@@ -79,13 +102,17 @@ export function layOut(layer: Layer): Block[] {
     (last, next) => ruled.get(last) === ruled.get(next),
   ).flatMap((glyphs) => {
     const table = glyphs[0] && ruled.get(glyphs[0]);
-    if (!table) return piecesOf(glyphs);
+    if (!table) return withJustifiedLines(piecesOf(glyphs));
     return placed.has(table) || !placed.add(table) ? [] : piecesOf(glyphs.slice(0, 1));
   });
   const tableOf = ({ glyphs: [first] }: Piece): Table | undefined => first && ruled.get(first);
-  return flowsOf(pieces).flatMap((flow) => {
+  const wrapped = wrappedRows(pieces.filter((piece) => !tableOf(piece)));
+  return flowsOf(pieces, wrapped).flatMap((flow) => {
     const tables = flow.flatMap((piece) => tableOf(piece) ?? []).sort((a, b) => b.y - a.y);
-    const rows = rowsOf(flow.filter((piece) => !tableOf(piece))).map(rowOf);
+    const rows = rowsOfFlow(
+      flow.filter((piece) => !tableOf(piece)),
+      wrapped,
+    );
     return [...tables, undefined].flatMap((table, at) => {
       const [top, bottom] = [tables[at - 1]?.y ?? Infinity, table?.y ?? -Infinity];
       return [...blocksOf(rows.filter(({ y }) => y < top && y >= bottom)), ...(table ? [table] : [])];

@@ -45,6 +45,8 @@ export interface Line {
   /** Of its smallest letters, so that a drop capital makes no heading. */
   size: number;
   y: number;
+  /** It runs another way than most of its page. */
+  isAside?: boolean;
 }
 
 export interface Column {
@@ -63,6 +65,15 @@ export type Block = Line | Table;
 
 export function overlap(a: Column, b: Column): number {
   return Math.min(a.end, b.end) - Math.max(a.x, b.x);
+}
+
+export function contains(outer: Box, inner: Box, slack: number = 0): boolean {
+  return (
+    inner.left >= outer.left - slack &&
+    inner.right <= outer.right + slack &&
+    inner.bottom >= outer.bottom - slack &&
+    inner.top <= outer.top + slack
+  );
 }
 
 export function middleOf({ x, end }: Column): number {

@@ -1,13 +1,16 @@
 import {
+  box,
   japanese,
   line,
   pdf,
   picture,
   rightToLeft,
   rows,
+  smallDigit,
   type TestPage,
   text,
   unnamed,
+  wrapped,
 } from '../../../../../../tests/support/documents/pdf';
 import { readDocument } from '..';
 
@@ -82,6 +85,54 @@ it.each([
     '1. Pack\n2. Ship',
   ],
   ['a sum, which is no fraction', lines(['120', '450']) + line(72, 757, 92, 757), '120\n450'],
+  [
+    "a font's own raised and lowered digits",
+    text('10', 72, 700) +
+      smallDigit('^', 85.4, 700) +
+      text(' litres of CO', 90.2, 700) +
+      smallDigit('_', 152.2, 700),
+    '10^6 litres of CO₂',
+  ],
+  [
+    'a soft hyphen beside the one that shows it',
+    rightToLeft([...'ask for reim\u00ad-'], 700) + text('bursement now', 72, 686),
+    'ask for reimbursement\nnow',
+  ],
+  [
+    'boxes that are only drawn',
+    box(72, 698, 11, 11) +
+      line(73, 699, 82, 708) +
+      text('Insured', 88, 700) +
+      box(172, 698, 11, 11) +
+      text('Fragile', 188, 700) +
+      box(272, 698, 11, 11) +
+      text('X', 273.5, 699) +
+      text('Cold', 288, 700),
+    '☒ Insured ☐ Fragile ☒ Cold',
+  ],
+  [
+    "no box to tick in a chart's key, or in boxes for letters",
+    `0 0 1 rg ${box(72, 698, 11, 11, 'B')} 0 g ${text('Sales', 88, 700)}${box(200, 698, 11, 11)}${box(211, 698, 11, 11)}`,
+    'Sales',
+  ],
+  [
+    'two addresses side by side',
+    wrapped([['Ann Lee\n1 High St', 'Bo Chan\n2 Low Rd']], [72, 300], 0),
+    'Ann Lee\n1 High St\nBo Chan\n2 Low Rd',
+  ],
+  [
+    'items of several lines, which are no table',
+    wrapped(
+      [
+        ['1.', 'Pack the parcel\nWith care'],
+        ['2.', 'Ship it\nBy sea'],
+      ],
+      [72, 100],
+      0,
+      0,
+    ),
+    '1. Pack the parcel\nWith care\n2. Ship it\nBy sea',
+  ],
 ])('reads %s', async (_what, content, expected) => {
   expect(await textOf(content)).toBe(expected);
 });
@@ -134,6 +185,108 @@ describe('a table', () => {
     expect(await textOf(content)).toMatch(
       /(^|\n\n)\| Entry \| Debit \| Credit \|\n.*\n\| Rent \| 900 \| \|\n\| Refund \| \| 120 \|\n\| Power \| 75 \| \|$/,
     );
+  });
+
+  describe('with cells of several lines', () => {
+    const PLANS = [
+      ['Plan', 'Covers', 'Limit', 'Fee'],
+      ['Basic', 'Parcels inside the United\nKingdom and Northern\nIreland', '500', '12.00'],
+      ['Europe and\nOverseas', 'All claims made within\n30 days', '', '25.50'],
+      ['Max', 'Everything', '9,000', ''],
+    ];
+    const PLACES = [72, 160, 330, 400];
+    const asTable = (cells: string[][]) =>
+      cells
+        .map((row) => `| ${row.join(' | ')} |`.replace(/\s+/g, ' '))
+        .toSpliced(1, 0, `|${' --- |'.repeat(cells[0]!.length)}`)
+        .join('\n');
+
+    it.each([
+      ['at the top', wrapped(PLANS, PLACES, 0)],
+      ['in columns that lie close', wrapped(PLANS, [72, 152, 300, 345], 0)],
+      ['in the middle', wrapped(PLANS, PLACES, 0.5)],
+      ['at the bottom', wrapped(PLANS, PLACES, 1)],
+      ['with no room between rows', wrapped(PLANS, PLACES, 0, 0)],
+      [
+        'with lines only between columns',
+        wrapped(PLANS, PLACES, 0.5) +
+          [775, 755, 640].map((y) => line(70, y, 440, y)).join('') +
+          [155, 325, 395].map((x) => line(x, 640, x, 775)).join(''),
+      ],
+      [
+        'drawn line by line',
+        wrapped(PLANS, PLACES, 0)
+          .split('\n')
+          .filter(Boolean)
+          .sort((a, b) => Number(b.split(' ')[5]) - Number(a.split(' ')[5]))
+          .join('\n'),
+      ],
+    ])('keeps each in one row: %s', async (_how, content) => {
+      expect(await textOf(content)).toBe(asTable(PLANS));
+    });
+
+    it('reads a justified line as one, and takes no header from the page before', async () => {
+      const terms =
+        rows([['Term', 'Meaning']], [72, 200]) +
+        rows([['Force', 'Majeure']], [72, 125], 740) +
+        text('Event of any kind', 72, 726) +
+        text('A flood', 200, 740) +
+        rows([['Goods', 'What is sent']], [72, 200], 706);
+      expect((await read(rows(LEDGER, [72, 200, 340]), terms)).chunks[1]?.text).toBe(
+        asTable([
+          ['Term', 'Meaning'],
+          ['Force Majeure Event of any kind', 'A flood'],
+          ['Goods', 'What is sent'],
+        ]),
+      );
+    });
+
+    it('joins no rows for their lower case, where the drawing shows the cells', async () => {
+      const cells = [
+        ['Item', 'Use', 'Sum'],
+        ['long bolts', 'for the\nback wheel', '4'],
+        ['nuts', 'spare', ''],
+      ];
+      expect(await textOf(wrapped(cells, [72, 200, 300], 0))).toBe(asTable(cells));
+    });
+
+    it("leaves a group's title out of the row under it", async () => {
+      const content = rows(
+        [
+          ['Item', 'Sum'],
+          ['Assets', ''],
+          ['Cash', '120'],
+          ['Stock', '30'],
+        ],
+        [72, 200],
+        760,
+        14,
+      );
+      expect(await textOf(content)).toContain('| Assets | |\n| Cash | 120 |');
+    });
+  });
+
+  it('without lines has a merged cell in each row that it stands beside', async () => {
+    const content =
+      text('Region', 72, 750) +
+      rows([['2026', '2027']], [200, 340], 760) +
+      rows([['Plan', 'Actual', 'Plan', 'Actual']], [200, 270, 340, 410], 740) +
+      text('North', 72, 710) +
+      rows(
+        [
+          ['1', '2', '3', '4'],
+          ['5', '6', '7', '8'],
+        ],
+        [200, 270, 340, 410],
+        720,
+      ) +
+      rows([['South', '9']], [72, 410], 680);
+    expect((await textOf(content)).split('\n').toSpliced(1, 1)).toEqual([
+      '| Region | 2026 Plan | 2026 Actual | 2027 Plan | 2027 Actual |',
+      '| North | 1 | 2 | 3 | 4 |',
+      '| North | 5 | 6 | 7 | 8 |',
+      '| South | | | | 9 |',
+    ]);
   });
 
   it('goes on overleaf, also where a column is blank there', async () => {
@@ -215,6 +368,30 @@ it("puts a form's values beside their labels, but no password or hidden field", 
     '☐ Rail ☒ Sea',
     '[Comment: Check this]',
   ]);
+});
+
+it('leaves out what is painted over, and says so, but keeps what a marker or a background leaves to be seen', async () => {
+  const corrected = `${text('Price: 40', 72, 700)} 1 g ${box(104, 696, 30, 16, 'f')} 0 g ${text('25', 106, 700)}`;
+  const shaded = `0.9 g ${box(70, 596, 200, 16, 'f')} 0 g ${text('Shaded', 72, 600)}`;
+  const marked = `${text('Marked', 72, 500)} q /Faint gs ${box(70, 496, 200, 16, 'f')} Q `;
+  const clipped = `${text('Beside', 72, 400)} q 200 396 70 16 re W n ${box(70, 396, 200, 16, 'f')} Q`;
+  expect(await read(corrected, shaded + marked + clipped)).toMatchObject({
+    chunks: [{ text: 'Price: 25' }, { text: 'Shaded\n\nMarked\n\nBeside' }],
+    unread: ['Text that is painted over is left out, on page 1.'],
+  });
+});
+
+it('takes no watermark for a heading, and finds one over nothing but a table', async () => {
+  const watermark = `q 0.7 0.7 -0.7 0.7 200 200 cm ${text('DRAFT', 0, 0, 60)} Q`;
+  const table = rows(
+    [
+      ['Depot', 'Staff'],
+      ['York', '4'],
+    ],
+    [72, 200],
+  );
+  const { chunks } = await read(text('Depots', 72, 790, 18) + table + watermark, lines(['More']));
+  expect(chunks.map(({ heading }) => heading)).toEqual(['Depots', 'Depots']);
 });
 
 it('names the pages that it cannot read, and not a blank one', async () => {

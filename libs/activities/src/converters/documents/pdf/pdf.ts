@@ -3,8 +3,9 @@ import { asProse, requireTextWithinLimit, type Section } from '@forge/domain';
 import { markdownTable } from '../table';
 import { numbered, type Unread } from '../unread';
 import { continueTables, mendWords } from './across-pages';
-import { inReadingOrder } from './aligned-tables';
+import { inReadingOrder, PROSE_CHARS } from './aligned-tables';
 import { annotationsOf, withEntries } from './annotations';
+import { drawnBoxes } from './drawn-boxes';
 import { glyphsOf, turnedBox, UNKNOWN } from './glyphs';
 import { graphicsOf } from './graphics';
 import { readRules, withoutOverprint } from './ink';
@@ -34,6 +35,9 @@ const FAULTS = {
 interface Page {
   blocks: Block[];
   comments: string[];
+  /** How many there are of each size. */
+  letters?: Map<number, number>;
+  hasCovered?: boolean;
   fault?: keyof typeof FAULTS;
 }
 
@@ -42,8 +46,9 @@ const areaOf = ({ left, bottom, right, top }: Box): number => (right - left) * (
 function readPage(pdfium: Pdfium, page: number, form: number, unread: Unread): Page {
   pdfium.api.FPDF_GetPageBoundingBox(page, pdfium.out);
   const bounds = pdfium.box();
-  const layers = [...glyphsOf(pdfium, page, bounds)].sort(([, a], [, b]) => b.length - a.length);
-  const { rules, pictures, curves } = graphicsOf(pdfium, page);
+  const { rules, pictures, curves, figures, isCovered } = graphicsOf(pdfium, page);
+  const { byAngle, hasCovered } = glyphsOf(pdfium, page, bounds, isCovered);
+  const layers = [...byAngle].sort(([, a], [, b]) => b.length - a.length);
   const { entries, struck, comments, stamps } = annotationsOf(pdfium, page, form);
 
   const all = layers.flatMap(([, glyphs]) => glyphs);
@@ -55,18 +60,33 @@ function readPage(pdfium: Pdfium, page: number, form: number, unread: Unread): P
     const printed = { glyphs: withoutOverprint([...drawn]), rules: angle % 90 === 0 ? rules.map(turn) : [] };
     const layer = readRules(printed, struck.map(turn));
     const filled = at === 0 ? entries.map(({ text, box }) => ({ text, box: turn(box) })) : [];
-    return layOut({ ...layer, glyphs: withEntries(layer.glyphs, filled) });
+    const ticks =
+      at === 0
+        ? drawnBoxes(
+            figures.map((each) => ({ ...each, box: turn(each.box) })),
+            layer.glyphs,
+            filled,
+          )
+        : [];
+    const laidOut = layOut({ ...layer, glyphs: withEntries(layer.glyphs, [...filled, ...ticks]) });
+    // A watermark is large, and heads nothing.
+    return at === 0
+      ? laidOut
+      : laidOut.map((block) => (block.kind === 'line' ? { ...block, isAside: true } : block));
   });
+  const letters = new Map<number, number>();
+  for (const { size } of all) letters.set(Math.round(size), (letters.get(Math.round(size)) ?? 0) + 1);
+  const read = { blocks, comments, letters, hasCovered };
 
   const covered = pictures.reduce((sum, box) => sum + areaOf(box), 0) / areaOf(bounds);
   const isDrawn = curves >= DRAWING_CURVES;
   const isBare = all.length < BARE_PAGE_CHARS && entries.length === 0;
   if (isBare && (covered > 0.3 || isDrawn || (all.length === 0 && pictures.length + curves > 0)))
-    return { blocks, comments, fault: 'picture' };
+    return { ...read, fault: 'picture' };
   const large = pictures.filter((box) => areaOf(box) > PICTURE_SHARE * areaOf(bounds)).length;
   unread.add('picture', Math.max(large, isDrawn || covered > 0.3 ? 1 : 0) + stamps);
   const hasUnknown = textOfPage({ blocks }).includes(UNKNOWN) || (unknown > 0 && legible.length === 0);
-  return { blocks, comments, fault: hasUnknown ? 'font' : undefined };
+  return { ...read, fault: hasUnknown ? 'font' : undefined };
 }
 
 async function readPages(bytes: Buffer, unread: Unread): Promise<Page[]> {
@@ -95,16 +115,29 @@ function textOfPage({ blocks }: Pick<Page, 'blocks'>): string {
 }
 
 /** The sizes of headings, largest first. */
-function headingSizes(lines: Line[]): number[] {
-  const letters = new Map<number, number>();
-  for (const { size, text } of lines) letters.set(size, (letters.get(size) ?? 0) + text.length);
-  const [usual = 0] = [...letters].sort((a, b) => b[1] - a[1])[0] ?? [];
-  return [...letters.keys()].filter((size) => size > usual * HEADING_SIZE).sort((a, b) => b - a);
+function headingSizes(pages: Page[]): number[] {
+  const lines = pages
+    .flatMap(({ blocks }) => blocks.filter((block) => block.kind === 'line'))
+    .filter(({ isAside }) => !isAside);
+  const commonest = (counts: [size: number, letters: number][]): number => {
+    const sums = new Map<number, number>();
+    for (const [size, letters] of counts) sums.set(size, (sums.get(size) ?? 0) + letters);
+    return [...sums].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
+  };
+  // Tables are often set smaller than prose, and count only where there is none.
+  const usual = commonest(
+    lines.some(({ text }) => text.length > PROSE_CHARS * 2 || text.endsWith('.'))
+      ? lines.map(({ size, text }) => [size, text.length])
+      : pages.flatMap(({ letters = [] }) => [...letters]),
+  );
+  return [...new Set(lines.map(({ size }) => size))]
+    .filter((size) => size > usual * HEADING_SIZE)
+    .sort((a, b) => b - a);
 }
 
 function markdownOf({ blocks, comments }: Page, sizes: number[]): string {
-  const levelOf = ({ text, size }: Line): number =>
-    text.length > HEADING_CHARS || !/\p{L}/u.test(text) ? 0 : Math.min(sizes.indexOf(size) + 1, 6);
+  const levelOf = ({ text, size, isAside }: Line): number =>
+    isAside || text.length > HEADING_CHARS || !/\p{L}/u.test(text) ? 0 : Math.min(sizes.indexOf(size) + 1, 6);
   const parts = blocks.map((block, at) => {
     if (block.kind === 'table') return `\n\n${markdownTable(inReadingOrder(block.grid))}`;
     const before = blocks[at - 1];
@@ -131,10 +164,13 @@ export async function readPdf(bytes: Buffer, unread: Unread): Promise<Section[]>
     const numbers = numbersOf(fault);
     if (numbers.length > 0) unread.say(`${numbered('page', numbers)} ${numbers.length > 1 ? many : one}.`);
   }
+  const covered = pages.flatMap(({ hasCovered }, at) => (hasCovered ? at + 1 : []));
+  if (covered.length > 0)
+    unread.say(`Text that is painted over is left out, on ${numbered('page', covered)}.`);
 
   const blocks = pages.map((page) => page.blocks);
   const aliases = mendWords(blocks);
   continueTables(blocks);
-  const sizes = headingSizes(blocks.flat().filter((block) => block.kind === 'line'));
+  const sizes = headingSizes(pages);
   return pages.map((page, at) => ({ page: at + 1, text: markdownOf(page, sizes), aliases }));
 }

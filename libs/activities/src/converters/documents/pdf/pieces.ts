@@ -1,6 +1,8 @@
 import { type Span, textOfSpans } from '@forge/domain';
 import bidiFactory from 'bidi-js';
-import { RIGHT_TO_LEFT, UNSPACED } from './glyphs';
+import { inPlainLetters } from '../math';
+import { UNSPACED } from '../table';
+import { RIGHT_TO_LEFT } from './glyphs';
 import { type Glyph, median, middleOf, overlap, type Piece } from './page';
 
 /** In heights of a letter. Text further apart than this is in different cells or columns. */
@@ -149,7 +151,7 @@ export function textOf(piece: Piece): string {
       spans.push({ text: ' ', struck: left.struck && glyph.struck });
     spans.push({ text: glyph.text, struck: glyph.struck, script });
   }
-  return textOfSpans(byPlace ? inReadingOrder(spans) : spans)
+  return inPlainLetters(textOfSpans(byPlace ? inReadingOrder(spans) : spans))
     .replace(/ {2,}/g, ' ')
     .trim();
 }

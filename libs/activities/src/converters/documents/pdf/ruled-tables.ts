@@ -2,6 +2,7 @@ import { isFigure } from '../header';
 import type { Cell, Grid } from '../table';
 import { type Box, firstWhere, type Glyph, type Layer, middleOf, type Table } from './page';
 import { linesOf, piecesOf, rowsOf, runsOf } from './pieces';
+import { tableRows, wrappedRows } from './wrapped-rows';
 
 /** Lines this near each other meet, or are one. */
 const SNAP = 3;
@@ -96,16 +97,21 @@ function cellsOf({ across, down }: Lattice, xs: number[], ys: number[]): Glyph[]
 }
 
 /** A statement has lines between its columns but none between its rows, so a cell holds a whole column of figures. */
-function unruledRows(row: Glyph[][], lines: string[][]): Grid | undefined {
+function unruledRows(row: Glyph[][], lines: string[][], drawn: Glyph[]): Grid | undefined {
   const figures = lines.map((each) => each.filter((line) => isFigure(line)).length);
   const tall = lines.filter((each) => each.length > 1).length;
   const isStatement = tall > 0 && figures.reduce((sum, count) => sum + count, 0) > 1;
   if (!isStatement || new Set(row).size < row.length) return undefined;
-  const baselines = rowsOf(piecesOf(row.flat())).map(
-    (pieces) => new Set(pieces.flatMap(({ glyphs }) => glyphs)),
+  const columnOf = new Map(row.flatMap((glyphs, at) => glyphs.map((glyph) => [glyph, at])));
+  const pieces = runsOf(
+    drawn.filter((glyph) => columnOf.has(glyph)),
+    (last, next) => columnOf.get(last) === columnOf.get(next),
+  ).flatMap(piecesOf);
+  const parts = tableRows(pieces, wrappedRows(pieces)).map(
+    (cells) => new Set(cells.flat().flatMap(({ glyphs }) => glyphs)),
   );
-  const grid = baselines.map((baseline) =>
-    row.map((glyphs) => ({ text: linesOf(glyphs.filter((glyph) => baseline.has(glyph))).join(' ') })),
+  const grid = parts.map((part) =>
+    row.map((glyphs) => ({ text: linesOf(glyphs.filter((glyph) => part.has(glyph))).join('\n') })),
   );
   const entries = grid.filter(
     (cells) => cells.some(({ text }) => isFigure(text)) && cells.filter(({ text }) => text).length > 1,
@@ -113,7 +119,7 @@ function unruledRows(row: Glyph[][], lines: string[][]): Grid | undefined {
   return entries.length > 1 ? grid : undefined;
 }
 
-function gridOf(cells: Glyph[][][]): Grid {
+function gridOf(cells: Glyph[][][], drawn: Glyph[]): Grid {
   const read = new Map<Glyph[], Cell & { lines: string[] }>();
   for (const glyphs of new Set(cells.flat())) {
     const lines = linesOf(glyphs);
@@ -129,6 +135,7 @@ function gridOf(cells: Glyph[][][]): Grid {
         unruledRows(
           row,
           whole.map((cell) => cell?.lines ?? []),
+          drawn,
         )) || [whole]
     );
   });
@@ -154,7 +161,7 @@ export function ruledTables({ glyphs, rules }: Layer): Map<Glyph, Table> {
       rowsOf(piecesOf(cell)).filter((row) => row.length > 2).length > 2;
     if (fullRows.length < 2 || [...new Set(cells.flat())].some(hasColumns)) continue;
     const columns = xs.slice(1).map((end, at) => ({ x: xs[at] ?? 0, end }));
-    const table: Table = { kind: 'table', grid: gridOf(cells), columns, y: ys[0] ?? 0 };
+    const table: Table = { kind: 'table', grid: gridOf(cells, inside), columns, y: ys[0] ?? 0 };
     for (const glyph of inside) taken.set(glyph, table);
   }
   return taken;
