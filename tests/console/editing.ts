@@ -92,7 +92,16 @@ export const EVERY_KIND = [
     args: { order: 7, amount: '{{input}}', extra: [[true], null] },
     onError: 'sum',
   },
-  { id: 'get', http: { url: 'https://a.example', query: { tag: ['a', 'b'] }, body: 'x' } },
+  {
+    id: 'get',
+    http: {
+      url: 'https://a.example',
+      query: { tag: ['a', 'b'], filter: { state: 'open' } },
+      body: 'x',
+      accept: [404],
+      responseHeaders: ['link'],
+    },
+  },
   { id: 'sum', set: { n: 1, yes: true } },
   { id: 'hear', wait: { event: 'paid', timeout: '1d', onTimeout: 'ask' } },
   { id: 'sub', call: 'other', vars: { who: { deep: 1 } }, input: [1] },

@@ -157,6 +157,45 @@ it('builds an agent with forms alone', async () => {
   });
 });
 
+it('writes code, an expression and a computed wait with completion, and shows the log of the run', async () => {
+  const s = await world.scene();
+  await s.define([{ steps: [{ id: 'ids', set: { all: '[]' } }] }]);
+  const page = await tabIn(s);
+  await page.goto('/workflows/main/edit?step=workflow');
+  await open(page, 1);
+  const expression = step(page, 1).getByPlaceholder('An expression');
+  await expression.fill('[3, 1, 2]');
+  await expression.pressSequentially('.so');
+  await see(page.getByRole('listbox', { name: 'Completions' }), 'In rising order');
+  await expectAccessible(page);
+  await expression.press('Enter');
+
+  await addStep(page, 'Code');
+  const code = field(step(page, 2), 'Code');
+  await code.fill('console.log("sorted");\nreturn steps.idz;');
+  await see(step(page, 2), 'Line 2 of the code: there is no step "idz"');
+  await expectAccessible(page);
+  await code.fill('console.log("sorted");\nreturn ');
+  await code.press('Control+End');
+  await code.pressSequentially('steps.ids.a');
+  await page.getByRole('option', { name: 'steps.ids.all' }).click();
+
+  await addStep(page, 'Wait');
+  await field(step(page, 3), 'Wait for').selectOption('A length of time from a variable');
+  await field(step(page, 3), 'How long').fill('{{previous.0}}ms');
+  await expectAccessible(page);
+  expect((await save(page, s)).steps).toMatchObject([
+    { set: { all: '[3, 1, 2].sort()' } },
+    { code: 'console.log("sorted");\nreturn steps.ids.all' },
+    { wait: '{{previous.0}}ms' },
+  ]);
+
+  const run = await s.ended(await s.start());
+  await page.goto(`/runs/${run.id}?visit=2`);
+  await see(group(page, 'Log'), 'sorted');
+  await expectAccessible(page);
+});
+
 it('gives a new agent a schedule without leaving the wizard', async () => {
   const s = await world.scene();
   const page = await tabIn(s);

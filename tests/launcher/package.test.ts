@@ -76,7 +76,7 @@ it('brings its own dependencies, and none that only development needs', () => {
   expect(present).toEqual(['pg']);
 });
 
-it('serves the console, runs an example, reads a page and draws a chart', async () => {
+it('serves the console, runs an example, reads a page, draws a chart and runs code', async () => {
   const env = { FORGE_OUTBOUND_ALLOW: '127.0.0.1' };
   const forge = await newInstallation({ command: [bin], cwd: project, env });
   await forge.start();
@@ -90,11 +90,18 @@ it('serves the console, runs an example, reads a page and draws a chart', async 
   const steps = [
     { id: 'page', tool: 'web/fetch', args: { url: site.url } },
     { id: 'chart', tool: 'chart/render', args: { spec: { data: { values: [{}] }, mark: 'bar' } } },
+    { id: 'script', code: 'return steps.page.length' },
+    { id: 'lazy', set: { all: "formatTime(now(), 'G') + toCsv([[size(sha256(''))]])" } },
   ];
   fs.writeFileSync(join(project, 'tools.json'), JSON.stringify({ kind: 'workflow', name: 'tools', steps }));
   await forge.forge(['apply', 'tools.json']);
   const { json } = await forge.forge(['run', 'tools', '--wait', '--json']).finally(() => site.close());
-  expect(json.steps).toMatchObject([{ output: '# Hi' }, { output: { files: ['chart.svg'] } }]);
+  expect(json.steps).toMatchObject([
+    { output: '# Hi' },
+    { output: { files: ['chart.svg'] } },
+    { output: 4 },
+    { output: { all: 'AD64' } },
+  ]);
 });
 
 it('does the same for an ordinary user who has Postgres and Temporal installed, and no conda', async () => {

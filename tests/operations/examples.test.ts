@@ -210,3 +210,32 @@ describe('vendor onboarding', () => {
     await Promise.all([during.finish(5000), after.finish(250)]);
   });
 });
+
+test('the reminder waits for its time in the zone of the customer, and is sent once by the next worker', async () => {
+  const sentAt: number[] = [];
+  const sms = await world.api(() => (sentAt.push(Date.now()), { status: 202 }));
+  const { s, start } = await example('reminder', { secretHost: sms.host });
+  const customer = { phone: '+81300000000', timezone: 'Asia/Tokyo' };
+  const year = new Date().getUTCFullYear() + 2;
+  const distant = await start({ sms: sms.url }, { ...customer, date: `${year}-01-01` });
+  expect((await s.waiting(distant)).waitingFor).toMatchObject([{ until: `${year - 1}-12-30T00:00:00.000Z` }]);
+  const over = await s.ended(await start({ sms: sms.url }, { ...customer, date: '2020-01-01' }));
+  expect(over.path).toEqual(['day']);
+
+  // Tokyo is nine hours ahead all year.
+  const due = new Date(Date.now() + 5000);
+  const [date, at] = new Date(due.getTime() + (48 + 9) * 3600_000).toISOString().split(/[TZ]/);
+  const soon = await start({ sms: sms.url, at }, { ...customer, date });
+  await until(async () => (await s.read(soon)).path.includes('pause'));
+  await Promise.all(world.stack.workers.map((worker) => worker.kill('SIGKILL')));
+  await world.stack.startWorker();
+
+  const run = await s.ended(soon);
+  expect(run).toMatchObject({ status: 'succeeded', path: ['day', 'time', 'pause', 'remind'] });
+  expect(run.visits[2].input).toEqual({ until: due.toISOString() });
+  expect(sms.requests.map(({ json }) => json)).toEqual([
+    { to: customer.phone, text: expect.stringMatching(/^See you on \w+day /) },
+  ]);
+  expect(sentAt[0]).toBeGreaterThanOrEqual(due.getTime());
+  expect(await s.status(distant)).toBe('waiting');
+});

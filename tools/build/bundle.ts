@@ -26,7 +26,12 @@ const decorators: Plugin = {
 };
 
 /** Functions of packages that few definitions need. Such a package is loaded at the first call, and not at start-up. */
-const ON_FIRST_CALL: Record<string, string> = { acorn: 'parse' };
+const ON_FIRST_CALL: Record<string, string> = {
+  acorn: 'parse',
+  'd3-dsv': 'dsvFormat',
+  'date-fns/format': 'format',
+  '@noble/hashes/sha2': 'sha256',
+};
 
 const onFirstCall: Plugin = {
   name: 'on-first-call',
@@ -92,7 +97,7 @@ export async function bundle(
     sourcesContent: false,
     logLevel: 'silent',
     logOverride: { 'ignored-bare-import': 'error' },
-    plugins: [onFirstCall, packages, decorators, ...plugins],
+    plugins: [...(format === 'commonJs' ? [onFirstCall] : []), packages, decorators, ...plugins],
   });
 }
 

@@ -60,6 +60,25 @@ export function values(world: World): void {
     expect(run.output).toEqual({ same: true, length: big.length });
   });
 
+  it('keeps now() the same through a visit that waits, for as long as a template says', async () => {
+    const s = await world.scene();
+    const steps = [
+      { id: 'pause', wait: '{{input}}ms' },
+      {
+        id: 'stamp',
+        set: { at: 'now()' },
+        approval: true,
+        stop: { if: 'timestamp(output.at) != now()', status: 'failed' },
+      },
+    ];
+    const id = await s.begin({ steps }, { input: 20 });
+    await s.decideNext(id);
+    expect(await s.ended(id)).toMatchObject({
+      status: 'succeeded',
+      visits: [{ input: { wait: '20ms' } }, {}],
+    });
+  });
+
   it('fails a step whose path is missing, naming it', async () => {
     const s = await world.scene();
     const run = await s.run(

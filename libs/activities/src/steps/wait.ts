@@ -1,4 +1,4 @@
-import { parseDuration, type StepOf } from '@forge/domain';
+import { type FilledWait, fillWait, parseDuration, type StepOf } from '@forge/domain';
 import { takeSignal, wakeKeyOf } from '@forge/services';
 import { updateVisit } from '@forge/services/journal';
 import { isDry, stubOf } from '../calls/stubs';
@@ -7,24 +7,29 @@ import type { Granted, Performed, StepHandler } from '../work/step-handler';
 import type { Work } from '../work/work';
 
 type Step = StepOf<'wait'>;
+type EventWait = Extract<Step['wait'], { event: string }>;
 
-export const waitStep: StepHandler<Step> = {
-  prepare: ({ wait }) => (typeof wait === 'string' ? { wait } : { event: wait.event }),
+export const waitStep: StepHandler<Step, FilledWait> = {
+  prepare: ({ wait }, scope) => fillWait(wait, scope),
 
   // The step's own time-out counts only time at work, so on a wait for an event it is taken as the wait's.
-  perform(work, { id, wait, timeout }, _input, granted) {
-    if (typeof wait === 'string')
-      return isDry(work) ? { kind: 'output', value: null } : waitOut(work, wait, granted);
-    const stub = stubOf(work, id, wait.event);
+  perform(work, { id, wait, timeout }, filled, granted) {
+    if (!('event' in filled))
+      return isDry(work) ? { kind: 'output', value: null } : waitOut(work, filled, granted);
+    const stub = stubOf(work, id, filled.event);
     if (isDry(work) || stub !== undefined) return { kind: 'output', value: stub ?? {} };
-    return awaitEvent(work, { timeout, ...wait });
+    return awaitEvent(work, { timeout, ...(wait as EventWait), ...filled });
   },
 };
 
-/** Counted from a moment that a retry does not move, so that a wait is served once. */
-function waitOut(work: Work, duration: string, granted: Granted | undefined): Performed {
+/** A duration is counted from a moment that a retry does not move, so that a wait is served once. */
+function waitOut(
+  work: Work,
+  filled: { wait: string } | { until: string },
+  granted: Granted | undefined,
+): Performed {
   const since = granted?.approval.decidedAt ?? work.visit.startedAt ?? work.claimedAt;
-  const wakeAt = new Date(since.getTime() + parseDuration(duration));
+  const wakeAt = new Date('until' in filled ? filled.until : since.getTime() + parseDuration(filled.wait));
   const forMs = wakeAt.getTime() - work.claimedAt.getTime();
   if (forMs <= 0) return { kind: 'output', value: null };
 
@@ -35,10 +40,7 @@ function waitOut(work: Work, duration: string, granted: Granted | undefined): Pe
   return { kind: 'wait', forMs };
 }
 
-async function awaitEvent(
-  work: Work,
-  { event, timeout, onTimeout }: Exclude<Step['wait'], string>,
-): Promise<Performed> {
+async function awaitEvent(work: Work, { event, timeout, onTimeout }: EventWait): Promise<Performed> {
   const wakeAt = timeout
     ? (work.visit.wakeAt ?? new Date(work.claimedAt.getTime() + parseDuration(timeout)))
     : null;

@@ -1,4 +1,4 @@
-import { approvalOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import { approvalOf, usesOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
 import { beginVisit, isBegun, readItemInput, readStanding, type VisitState } from '@forge/services/journal';
 import { type RunActivity, Superseded } from '../harness';
 import { isStopped, leaveQueue } from './claim';
@@ -27,7 +27,10 @@ export function mayClaimLate({ plan, follows }: RunActivity, ref: WorkRef): bool
   const isItem = ref.item !== WHOLE_STEP;
   const isPlain = ref.attempt === 1 && (isItem || (step.each === undefined && !approvalOf(step)));
   const isAdmitted = plan.run.maxConcurrency === null || isItem || follows === true;
-  return isPlain && isAdmitted && handlerOf(step).onlyReadsAtFirst?.(step, plan) === true;
+  // `now()` is the visit's stored start.
+  return (
+    isPlain && isAdmitted && !usesOf(step).now && handlerOf(step).onlyReadsAtFirst?.(step, plan) === true
+  );
 }
 
 export async function presume(activity: RunActivity, ref: WorkRef): Promise<Work> {

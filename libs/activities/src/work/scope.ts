@@ -39,6 +39,7 @@ async function load(work: Work): Promise<Scope> {
     approvals: uses.approvals ? await readLatest(db, 'answer', run.id, ref.visit + 1, allSteps) : {},
     run: { id: run.id, url, startedAt, scheduledAt: run.scheduledAt?.toISOString() ?? startedAt },
     visits: ref.count,
+    now: work.visit.startedAt ?? work.claimedAt,
   };
 }
 

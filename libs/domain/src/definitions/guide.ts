@@ -1,3 +1,4 @@
+import { CEL_FUNCTIONS } from '../values/cel/catalogue';
 import { stepKinds } from './steps';
 
 // The format, as a model is told it.
@@ -49,4 +50,5 @@ Any step also takes:
 
 Text can hold {{NAME}} for a variable, {{input}}, {{steps.ID}}, {{steps.ID.field}}, {{previous}}, {{lastRun}} and {{memory}}.
 CEL takes the same names without braces, variables as vars.NAME, and this step's result as output.
+Its functions: ${Object.keys(CEL_FUNCTIONS).join(', ')}.
 Quote any text that starts with {{ or holds ": ".`;

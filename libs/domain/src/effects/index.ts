@@ -50,7 +50,8 @@ const PREVIEWS = {
   /** An item has no `code` of its own: all share the step's. */
   code: { describe: (_preview: CodePreview) => "Run the step's code" },
   wait: { describe: ({ wait }: { wait: string }) => `Wait ${wait}` },
-  event: { describe: ({ event }: { event: string }) => `Wait for the event ${event}` },
+  until: { describe: ({ until }: { until: string }) => `Wait until ${until}` },
+  event: { describe: ({ event }: { event: string; timeout?: string }) => `Wait for the event ${event}` },
 };
 
 type PreviewKind = keyof typeof PREVIEWS;

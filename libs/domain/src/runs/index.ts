@@ -14,3 +14,4 @@ export * from './reuse';
 export * from './policy';
 export { fillRequest } from './fill-request';
 export { usesOf } from './uses';
+export * from './fill-wait';

@@ -21,6 +21,7 @@ describe('usesOf', () => {
       events: false,
       approvals: false,
       memory: false,
+      now: false,
       input: false,
     });
   });

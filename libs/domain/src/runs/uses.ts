@@ -13,6 +13,7 @@ interface Uses {
   error: boolean;
   events: boolean;
   approvals: boolean;
+  now: boolean;
 }
 
 const known = new WeakMap<Step, Uses>();
@@ -41,5 +42,6 @@ function findUses(step: Step): Uses {
     error: has('error'),
     events: has('events'),
     approvals: has('approvals'),
+    now: partsOfStep(step).some((part) => part.is === 'expression' && /\bnow\s*\(/.test(part.text)),
   };
 }

@@ -1,3 +1,5 @@
+export { CEL_FUNCTIONS } from './cel/catalogue';
+export { readTimestamp } from './cel/time';
 export { CODE_GLOBALS } from './code/globals';
 export { mentionsInCode } from './code/reads';
 export { charsetOf, decodeText, NotText } from './decode';

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from './json';
 
 /** What templates and expressions can read. */
-export interface Scope {
+export interface Names {
   vars: JsonObject;
   input: Json;
   /** The latest output of each step that has run. */
@@ -18,6 +18,11 @@ export interface Scope {
   approvals: JsonObject;
   output?: Json;
   visits: number;
+}
+
+export interface Scope extends Names {
+  /** What `now()` gives. Default: when the evaluation began. */
+  now?: Date;
 }
 
 /** With the names that only a scorer can read. */
@@ -37,11 +42,11 @@ export const SCOPE_NAMES = Object.keys({
   approvals: true,
   output: true,
   visits: true,
-} satisfies Record<keyof Scope, true>) as (keyof Scope)[];
+} satisfies Record<keyof Names, true>) as (keyof Names)[];
 
 export const RUN_FIELDS = ['id', 'url', 'startedAt', 'scheduledAt'];
 
-export function isScopeName(name: string): name is keyof Scope {
+export function isScopeName(name: string): name is keyof Names {
   return (SCOPE_NAMES as string[]).includes(name);
 }
 

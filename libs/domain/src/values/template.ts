@@ -1,7 +1,7 @@
 import { LIMITS } from '../limits';
 import { childOf, describeType, isJsonObject, type Json } from './json';
 import { structureReader } from './json-text';
-import { isScopeName, type Read, type Scope } from './scope';
+import { isScopeName, type Names, type Read, type Scope } from './scope';
 import { didYouMean } from './suggest';
 import { checkValue, tooLarge, toText } from './text';
 import { ValueError } from './value-error';
@@ -25,7 +25,7 @@ export function isOnePlaceholder(text: string): boolean {
 }
 
 /** A placeholder's path from the root of the scope: `{{order}}` is `vars.order`. */
-export function pathOf(placeholder: string): [keyof Scope, ...string[]] {
+export function pathOf(placeholder: string): [keyof Names, ...string[]] {
   const path = placeholder.trim().replace(/\[(\d+)\]/g, '.$1');
   if (!PATH.test(path)) {
     throw new ValueError(

@@ -1,8 +1,10 @@
 import { type Json, matchPreview, type Preview, type PreviewTable } from '@forge/domain';
 import { Code, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+
 import { Listing } from '../../ui/listing';
 import { Labelled } from '../../ui/page';
+import { formatExact } from '../../ui/time';
 import { LabelledValue } from '../../ui/value';
 import { HttpView } from './http-view';
 
@@ -72,6 +74,7 @@ const VIEWS: PreviewTable<ReactNode> = {
       <LabelledValue label="Run the step’s code on" value={item} />
     ),
   wait: ({ wait }) => <div>Wait for {wait}</div>,
+  until: ({ until }) => <div>Wait until {formatExact(until)}</div>,
   event: ({ event }) => <Action verb="Wait for the event" on={event} />,
 };
 

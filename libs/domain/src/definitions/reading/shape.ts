@@ -23,11 +23,17 @@ function isMeant(option: Schema, value: unknown): boolean {
   return isShort(option, value) || z.safeParse(option, value).success;
 }
 
+function hasRequiredKeys(option: Schema, value: unknown): boolean {
+  const fields = option instanceof z.ZodObject ? Object.entries<Schema>(option.shape) : [];
+  return fields.every(([key, field]) => field instanceof z.ZodOptional || key in (value as object));
+}
+
 /** Text that is the only other choice than a mapping has its own words for what is wrong with it. */
 function meantOption(options: readonly Schema[], value: unknown): Schema | undefined {
   const [only, ...more] = options.filter((option) => !(option instanceof z.ZodObject));
   const fallback = more.length === 0 && only instanceof z.ZodString ? only : undefined;
-  return options.find((option) => isMeant(option, value)) ?? fallback;
+  const meant = options.filter((option) => isMeant(option, value));
+  return meant.find((option) => hasRequiredKeys(option, value)) ?? meant[0] ?? fallback;
 }
 
 /**

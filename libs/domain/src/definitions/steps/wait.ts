@@ -1,24 +1,57 @@
 import { z } from 'zod';
+import { messageOf } from '../../errors';
+import { readTimestamp } from '../../values/cel/time';
+import { DURATION_HINT, DURATION_PATTERN } from '../../values/duration';
 import { objectOf, stringOf } from '../../values/json';
-import { duration, identifier, timeout } from '../fields';
-import { type Draft, errorIf, target } from '../parts';
+import { hasPlaceholder } from '../../values/template';
+import { duration, identifier, template, timeout } from '../fields';
+import { type Draft, errorIf, type Part, target, templates } from '../parts';
 import { common, heading } from './common';
 import { defineStep } from './kind';
 
+/** Text with a placeholder can be checked only once it is filled. */
+function orTemplate(literal: z.ZodString): z.ZodString {
+  return z
+    .string(DURATION_HINT)
+    .regex(new RegExp(`${DURATION_PATTERN.source}|\\{\\{`), { error: DURATION_HINT, abort: true })
+    .superRefine((text, context) => {
+      const issue = hasPlaceholder(text) ? undefined : literal.safeParse(text).error?.issues[0];
+      if (issue) context.addIssue(issue.message);
+    });
+}
+
+const untilWait = z.strictObject({ until: template.min(1).describe('An ISO time with its offset') });
+
+function untilParts(until: string | undefined): Part[] {
+  try {
+    if (until !== undefined && !hasPlaceholder(until)) readTimestamp(until);
+    return templates(['wait', 'until'], until);
+  } catch (error) {
+    return errorIf(true, ['wait', 'until'], messageOf(error));
+  }
+}
+
 const eventWait = z.strictObject({
   event: identifier.describe('Outside systems post it to {{events.NAME.url}}'),
-  timeout: timeout.optional(),
+  timeout: orTemplate(timeout).optional(),
   onTimeout: identifier.optional().describe('The step to go to. Without it, a time-out fails the step'),
 });
 type EventWait = z.infer<typeof eventWait>;
 
 export const wait = defineStep({
-  schema: z.strictObject({ ...heading, wait: z.union([duration, eventWait]), ...common }),
+  schema: z.strictObject({
+    ...heading,
+    wait: z.union([orTemplate(duration), eventWait, untilWait]),
+    ...common,
+  }),
   parts: (step) => {
-    if (typeof step.wait !== 'object') return [];
+    if (typeof step.wait !== 'object') return templates(['wait'], step.wait);
+    if ('until' in step.wait) return untilParts(step.wait.until);
+    const event: Draft<EventWait> = step.wait as object;
     const endless = !('timeout' in step.wait) && !('timeout' in step);
     return [
-      ...target(['wait', 'onTimeout'], step.wait.onTimeout),
+      ...templates(['wait', 'timeout'], event.timeout),
+      ...target(['wait', 'onTimeout'], event.onTimeout),
       ...errorIf(
         'onTimeout' in step.wait && endless,
         ['wait', 'onTimeout'],
@@ -31,8 +64,15 @@ export const wait = defineStep({
       ),
     ];
   },
-  summary: ({ wait }) => stringOf(wait) || `for the event ${stringOf(objectOf(wait).event)}`,
-  guide: '`wait`: a duration such as 30s, 2h or 3d.',
+  summary({ wait }) {
+    const { until, event } = objectOf(wait);
+    return (
+      stringOf(wait) ||
+      (until === undefined ? `for the event ${stringOf(event)}` : `until ${stringOf(until)}`)
+    );
+  },
+  guide:
+    '`wait`: a duration such as 30s, 2h or 3d, or `{until: an ISO time with its offset}`. Either can be a placeholder.',
 });
 
 function waitedEventOf(step: object | undefined): string | undefined {

@@ -5,11 +5,14 @@ import { structureReader } from '../json-text';
 import { type ExpressionScope, isScopeName } from '../scope';
 import { missingKey } from '../template';
 import { ValueError } from '../value-error';
-import { applyFunction, applyStandard, helpers, toJson } from './functions';
+import { applyFunction, applyStandard, helpers, textHelpers } from './functions';
+import { sortByKeys } from './lists';
 import { isMap, Meter } from './meter';
 import { asOutput, negated, toNumber } from './numbers';
 import { applyOperator, emptyIfAbsent } from './operators';
-import { type Macro, macroOf, type NodeOf, sourceOf, TYPE_NAMES } from './syntax';
+import { toJson } from './results';
+import { calleeOf, type Macro, macroOf, type NodeOf, sourceOf, TYPE_NAMES } from './syntax';
+import { Match } from './text';
 
 /** The variables of the enclosing macros, innermost first. */
 interface Locals {
@@ -19,6 +22,7 @@ interface Locals {
 }
 
 const OUTPUTS = ['output', 'previous', 'lastRun', 'expected'];
+const OF_OPTIONALS = ['orValue', 'or', 'hasValue', 'value'];
 
 function literalOf(node: NodeOf<'value'>): unknown {
   const isLong = typeof node.args === 'number' && node.end - node.start > 15 && isLossyNumber(sourceOf(node));
@@ -33,6 +37,7 @@ function literalOf(node: NodeOf<'value'>): unknown {
 export class Evaluation {
   private readonly meter = new Meter();
   private readonly structureOf = structureReader();
+  private readonly startedAt = Date.now();
 
   constructor(private readonly scope: ExpressionScope) {}
 
@@ -47,6 +52,11 @@ export class Evaluation {
   }
 
   private value(node: ASTNode, locals?: Locals): unknown {
+    const value = this.valueOrMatch(node, locals);
+    return value instanceof Match ? value.text : value;
+  }
+
+  private valueOrMatch(node: ASTNode, locals?: Locals): unknown {
     this.meter.charge(1);
     const value = this.compute(node, locals);
     return typeof value === 'number' || typeof value === 'bigint' ? toNumber(value) : value;
@@ -160,20 +170,26 @@ export class Evaluation {
   private call(node: NodeOf<'call' | 'rcall'>, locals: Locals | undefined): unknown {
     const macro = macroOf(node);
     if (macro) return this.macro(macro, locals);
-    const [name] = node.args;
-    const operands = node.op === 'call' ? node.args[1] : [node.args[1], ...node.args[2]];
+    const [name, operands] = calleeOf(node);
     const [first] = operands;
     if (name === 'has' && (first?.op === '.' || first?.op === '[]')) {
       return (this.field(first, locals, true) as Optional).hasValue();
     }
-    const args = operands.map((operand) => emptyIfAbsent(this.value(operand, locals)));
+    if (name === 'now' && !first) return this.scope.now ?? new Date(this.startedAt);
+    const args = operands.map((operand, index) => {
+      const value = emptyIfAbsent(this.valueOrMatch(operand, locals));
+      if (!(value instanceof Match)) return value;
+      const wantsOptional = name === 'or' || (index === 0 && OF_OPTIONALS.includes(name));
+      if (!wantsOptional) return value.text;
+      return value.text === null ? Optional.none() : Optional.of(value.text);
+    });
     if (name === 'dyn') return args[0];
     if (name === 'size' && Array.isArray(args[0])) return args[0].length;
     const names = args.map((_arg, index) => `a${index}`);
     const form =
       node.op === 'call' ? `${name}(${names.join(', ')})` : `a0.${name}(${names.slice(1).join(', ')})`;
-    const helper = helpers.get(name);
-    if (helper && name !== 'matches') args[0] = this.structureOf(args[0]);
+    const helper = helpers.get(name) ?? textHelpers.get(name);
+    if (helpers.has(name)) args[0] = this.structureOf(args[0]);
     const result = helper ? helper(args, this.meter) : applyFunction(name, form, args, this.meter);
     this.meter.chargeFor(result);
     return result;
@@ -182,9 +198,9 @@ export class Evaluation {
   private macro({ name, variable, source, bodies }: Macro, outer: Locals | undefined): unknown {
     const [body, transform] = bodies;
     const bind = (value: unknown): Locals => ({ name: variable, value, outer });
-    const value = this.value(source, outer);
-    if (name === 'bind') return this.value(body, bind(value));
+    if (name === 'bind') return this.value(body, bind(this.valueOrMatch(source, outer)));
 
+    const value = this.value(source, outer);
     const range = value === undefined ? [] : this.structureOf(value);
     const items: unknown = isMap(range) ? Object.keys(range) : range;
     if (!Array.isArray(items))
@@ -193,6 +209,10 @@ export class Evaluation {
     const passes = (item: unknown): boolean => this.truth(body, bind(item));
     if (name === 'all' || name === 'exists') return this.decide(items, name === 'exists', passes);
     if (name === 'exists_one') return items.filter(passes).length === 1;
+    if (name === 'sortBy') {
+      const keys = items.map((item) => this.value(body, bind(item)));
+      return sortByKeys(items, keys, this.meter);
+    }
     if (name === 'filter') return items.filter(passes);
     return (transform ? items.filter(passes) : items).map((item) =>
       this.value(transform ?? body, bind(item)),

@@ -2,33 +2,18 @@ import { EvaluationError, Optional, type ParseResult, TypeError as CelTypeError 
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../limits';
 import { type AnyNumber, compareNumbers, ExactNumber, isNumber, numberOf } from '../exact-number';
-import { describeType, type Json } from '../json';
-import { compilePattern } from '../pattern';
+import { describeType } from '../json';
 import { tooLarge } from '../text';
 import { ValueError } from '../value-error';
 import { CONVERSION_OVERLOADS } from './conversions';
+import { ENCODING_FUNCTIONS } from './encodings';
+import { LIST_FUNCTIONS } from './lists';
 import { isMap, type Meter } from './meter';
-import { calculate, isWhole, negated, SpeltNumber, wholeOf } from './numbers';
+import { calculate, digitsIfExact, isWhole, negated, SpeltNumber, wholeOf } from './numbers';
+import type { Helper } from './overload';
 import { cel } from './syntax';
-import { TEXT_OVERLOADS } from './text';
-import { textOfTime, TIME_OVERLOADS } from './time';
-
-export function toJson(value: unknown, meter: Meter, depth = 0): Json {
-  meter.charge(1);
-  if (depth > LIMITS.valueDepth)
-    throw new ValueError(`its result is deeper than ${LIMITS.valueDepth} levels`);
-  if (value === undefined) return '';
-  if (value instanceof SpeltNumber) return value.numeral;
-  if (value === null || typeof value !== 'object' || isNumber(value)) return value as Json;
-  const convert = (part: unknown): Json => toJson(part, meter, depth + 1);
-  if (Array.isArray(value)) return value.map(convert);
-  if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, v]) => [key, convert(v)]));
-  if (value instanceof Optional) return value.hasValue() ? convert(value.value()) : null;
-  if (value instanceof Date) return value.toISOString();
-  if (value instanceof Uint8Array) throw new ValueError('it gives bytes: add .string() or .base64()');
-  // What is left is a duration or a type.
-  return textOfTime(value) ?? (value as { toString(): string }).toString();
-}
+import { TEXT_FUNCTIONS, TEXT_OVERLOADS } from './text';
+import { formatTime, TIME_OVERLOADS } from './time';
 
 function numbersOf(name: string, args: unknown[], meter: Meter): AnyNumber[] {
   const values: unknown[] = args.length === 1 && Array.isArray(args[0]) ? args[0] : args;
@@ -56,13 +41,6 @@ function round([given = NaN, places = 0]: AnyNumber[]): AnyNumber {
   return (Math.sign(value) * Math.round(scaled < 1e14 ? Number(scaled.toPrecision(15)) : scaled)) / scale;
 }
 
-/** A long id is text as much as it is a number, so the functions of text take its digits. */
-export function digitsIfExact(value: unknown): unknown {
-  return value instanceof ExactNumber ? value.numeral : value;
-}
-
-type Helper = (args: unknown[], meter: Meter) => unknown;
-
 function unary(name: 'abs' | 'floor' | 'ceil'): Helper {
   return (args, meter) => {
     const [value = NaN] = numbersOf(name, args, meter);
@@ -75,6 +53,7 @@ function unary(name: 'abs' | 'floor' | 'ceil'): Helper {
 /** Functions added to CEL's own, or replacing them. A method's receiver is the first argument. */
 export const helpers = new Map<string, Helper>(
   Object.entries({
+    ...LIST_FUNCTIONS,
     sum: (args, meter) =>
       numbersOf('sum', args, meter).reduce((a, b) => calculate('+', a, b) as AnyNumber, 0),
     min: (args, meter) => extreme('min', args, meter),
@@ -83,13 +62,6 @@ export const helpers = new Map<string, Helper>(
     abs: unary('abs'),
     floor: unary('floor'),
     ceil: unary('ceil'),
-    matches([given, pattern], meter) {
-      const text = digitsIfExact(given);
-      if (typeof text !== 'string' || typeof pattern !== 'string') throw new ValueError('matches takes text');
-      const regex = compilePattern(pattern);
-      meter.charge((text.length * regex.programSize()) / 100);
-      return regex.test(text);
-    },
     join([list, separator = ''], meter) {
       if (!Array.isArray(list) || typeof separator !== 'string') {
         throw new ValueError('join takes a list and a separator');
@@ -110,7 +82,15 @@ export const helpers = new Map<string, Helper>(
   } satisfies Record<string, Helper>),
 );
 
+/** The same, for functions that take text as text even where it spells a list or an object. */
+export const textHelpers = new Map<string, Helper>(
+  Object.entries({ ...TEXT_FUNCTIONS, ...ENCODING_FUNCTIONS, formatTime }),
+);
+
 export const FUNCTION_NAMES = new Set([
+  'now',
+  'sortBy',
+  ...textHelpers.keys(),
   ...helpers.keys(),
   ...cel.getDefinitions().functions.map((f) => f.name),
 ]);

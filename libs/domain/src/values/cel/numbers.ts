@@ -72,3 +72,8 @@ export function asOutput(value: unknown): unknown {
   const numeral = speltNumeral(value);
   return numeral === undefined ? value : new SpeltNumber(numeral);
 }
+
+/** A long id is text as much as it is a number, so the functions of text take its digits. */
+export function digitsIfExact(value: unknown): unknown {
+  return value instanceof ExactNumber ? value.numeral : value;
+}

@@ -1,9 +1,9 @@
 import type { BinaryOperator } from '@marcbachmann/cel-js';
 import { compareNumbers, ExactNumber, isNumber } from '../exact-number';
 import { childOf } from '../json';
-import { applyStandard, digitsIfExact } from './functions';
+import { applyStandard } from './functions';
 import { isMap, type Meter } from './meter';
-import { calculate } from './numbers';
+import { calculate, digitsIfExact } from './numbers';
 import { calculateDuration } from './time';
 
 /** Values of different types are unequal. What is not there yet (undefined) equals both null and "". */

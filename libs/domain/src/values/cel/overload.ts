@@ -5,3 +5,6 @@ import type { Meter } from './meter';
  * argument. Undefined leaves the call to the library.
  */
 export type Overload = (args: unknown[], meter: Meter) => unknown;
+
+/** A function that Forge adds, or wholly replaces. */
+export type Helper = (args: unknown[], meter: Meter) => unknown;

@@ -4,7 +4,8 @@ import type { Read } from '../scope';
 import { didYouMean } from '../suggest';
 import { ValueError } from '../value-error';
 import { FUNCTION_NAMES } from './functions';
-import { childrenOf, macroOf, type NodeOf, parseExpression, sourceOf, TYPE_NAMES } from './syntax';
+import { calleeOf, childrenOf, macroOf, type NodeOf, parseExpression, sourceOf, TYPE_NAMES } from './syntax';
+import { compileExtractor } from './text';
 
 /** A read, with the place in the text of its key, or of its name if it has no key. */
 export interface Mention extends Read {
@@ -15,12 +16,15 @@ export interface Mention extends Read {
 type OnCall = ((node: NodeOf<'call' | 'rcall'>) => void) | undefined;
 
 function checkCall(node: NodeOf<'call' | 'rcall'>): void {
-  const [name] = node.args;
+  const [name] = calleeOf(node);
   if (!FUNCTION_NAMES.has(name)) {
     throw new ValueError(`there is no function "${name}"${didYouMean(name, FUNCTION_NAMES)}`);
   }
+  if (name === 'sortBy') throw new ValueError('write it as LIST.sortBy(x, x.field)');
   const last = childrenOf(node).at(-1);
-  if (name === 'matches' && last?.op === 'value' && typeof last.args === 'string') compilePattern(last.args);
+  if (last?.op !== 'value' || typeof last.args !== 'string') return;
+  if (name === 'matches') compilePattern(last.args);
+  if (name === 'extract') compileExtractor(last.args);
 }
 
 /** A date, a postcode or a telephone number without its quotes would be worked out as a number. */
@@ -54,7 +58,10 @@ function inNode(node: ASTNode, bound: string[], onCall: OnCall): Mention[] {
     const inner = macro.bodies.flatMap((body) => inNode(body, [...bound, macro.variable], onCall));
     return [...inNode(macro.source, bound, onCall), ...inner];
   }
-  if (node.op === 'call' || node.op === 'rcall') onCall?.(node);
+  if (node.op === 'call' || node.op === 'rcall') {
+    onCall?.(node);
+    return calleeOf(node)[1].flatMap((operand) => inNode(operand, bound, onCall));
+  }
   const access = keyedAccess(node);
   const root = access?.holder ?? node;
   if (root.op !== 'id') return childrenOf(node).flatMap((child) => inNode(child, bound, onCall));

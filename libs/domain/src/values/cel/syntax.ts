@@ -10,7 +10,7 @@ export const cel = new Environment({ unlistedVariablesAreDyn: true, enableOption
 /** The names that `type(x)` can be compared with. */
 export const TYPE_NAMES = ['bool', 'int', 'double', 'string', 'list', 'map', 'null_type'];
 
-const LOOPS = ['all', 'exists', 'exists_one', 'map', 'filter'];
+const LOOPS = ['all', 'exists', 'exists_one', 'map', 'filter', 'sortBy'];
 const MAX_DEPTH = 250;
 const parsed = new LRUCache<string, ASTNode>({ max: 500 });
 
@@ -60,4 +60,12 @@ export function macroOf(node: ASTNode): Macro | undefined {
     return { name, variable: variable.args, source: receiver, bodies: [first, ...rest] };
   if (name === 'bind' && rest[0]) return { name, variable: variable.args, source: first, bodies: [rest[0]] };
   return undefined;
+}
+
+/** A call's name and operands, of which a method's receiver is the first. */
+export function calleeOf(node: NodeOf<'call' | 'rcall'>): [name: string, operands: ASTNode[]] {
+  if (node.op === 'call') return node.args;
+  const [name, receiver, operands] = node.args;
+  const isNamespace = receiver.op === 'id' && receiver.args === 'base64' && /^(en|de)code$/.test(name);
+  return isNamespace ? [`base64.${name}`, operands] : [name, [receiver, ...operands]];
 }

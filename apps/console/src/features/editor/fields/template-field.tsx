@@ -5,6 +5,7 @@ import { type ReactNode, useRef } from 'react';
 import { type FieldProps, setText, useProblem } from './basic';
 import classes from './fields.module.css';
 import { ToolButton } from './rows';
+import { useCompletion } from './use-completion';
 import { StepsRead, VariableMenu } from './variable-menu';
 
 interface Props extends FieldProps<string> {
@@ -23,6 +24,8 @@ export function TemplateField(props: Props): ReactNode {
   const { slot, name, language = 'template', keepEmpty = props.required, toolbar, error, ...rest } = props;
   const input = useRef<HTMLTextAreaElement>(null);
   const text = slot.value ?? '';
+  const completer = useCompletion(slot.path, (completed) => slot.set(completed));
+  const completion = language === 'expression' ? completer : undefined;
 
   function insert(path: string[]): void {
     const spelt = spellRead(path, language);
@@ -52,7 +55,11 @@ export function TemplateField(props: Props): ReactNode {
         spellCheck={language === 'template'}
         classNames={{ input: language === 'expression' ? classes.code : undefined }}
         value={text}
-        onChange={({ target }) => setText(slot, target.value, keepEmpty)}
+        onChange={(event) => {
+          setText(slot, event.target.value, keepEmpty);
+          completion?.afterChange(event);
+        }}
+        {...completion?.props}
         onFocus={({ target }) => (target.dataset.visited = '')}
         error={problem ?? error}
         rightSection={
@@ -71,7 +78,7 @@ export function TemplateField(props: Props): ReactNode {
                 {toolbar}
               </div>
             )}
-            {field}
+            {completion ? completion.around(field) : field}
           </>
         )}
         {...rest}

@@ -1,39 +1,72 @@
+import { hasPlaceholder, type StepOf } from '@forge/domain';
 import { NativeSelect } from '@mantine/core';
 import { Hourglass } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { DurationField, StepField, TextField } from '../../fields/basic';
 import { Columns } from '../../fields/rows';
+import { TemplateField } from '../../fields/template-field';
 import type { KindEditor } from './kind';
 
-const MODES = [
-  { value: 'time', label: 'A length of time' },
-  { value: 'event', label: 'An event from outside' },
-];
+type Wait = StepOf<'wait'>['wait'];
+
+const MODES = {
+  time: { label: 'A length of time', blank: '1h' },
+  computed: { label: 'A length of time from a variable', blank: '' },
+  until: { label: 'A date and time', blank: { until: '' } },
+  event: { label: 'An event from outside', blank: { event: '' } },
+} satisfies Record<string, { label: string; blank: Wait }>;
+type Mode = keyof typeof MODES;
+
+function modeOf(what: Wait, chosen: Mode | undefined): Mode {
+  if (typeof what === 'object') return 'until' in what ? 'until' : 'event';
+  return chosen === 'computed' || hasPlaceholder(what) ? 'computed' : 'time';
+}
 
 export const wait: KindEditor<'wait'> = {
   label: 'Wait',
   icon: Hourglass,
-  hint: 'Pause for a time, or until an event',
+  hint: 'Pause for a while, until a time or until an event',
   blank: { wait: '1h' },
-  summary: ({ wait: what }) =>
-    typeof what === 'string' ? `Wait ${what}` : `Wait for the event “${what.event}”`,
-  Form({ slot }): ReactNode {
+  summary({ wait: what }) {
+    if (typeof what === 'string') return `Wait ${what}`;
+    return 'until' in what ? `Wait until ${what.until}` : `Wait for the event “${what.event}”`;
+  },
+  Form: function WaitForm({ slot }): ReactNode {
     const place = slot.at('wait');
     const what = slot.value.wait;
-    const mode = (
-      <NativeSelect
-        label="Wait for"
-        data={MODES}
-        value={typeof what === 'string' ? 'time' : 'event'}
-        onChange={({ target }) => place.set(target.value === 'time' ? '1h' : { event: '' })}
-      />
-    );
-    const event = typeof what === 'object' && place.holding(what);
+    const [chosen, setChosen] = useState(() => modeOf(what, undefined));
+    const mode = modeOf(what, chosen);
+    function choose(next: Mode): void {
+      setChosen(next);
+      place.set(MODES[next].blank);
+    }
+    const Duration = mode === 'computed' ? TemplateField : DurationField;
+    const event = typeof what === 'object' && 'event' in what && place.holding(what);
     return (
       <>
         <Columns>
-          {mode}
-          {typeof what === 'string' && <DurationField slot={place.holding(what)} label="How long" required />}
+          <NativeSelect
+            label="Wait for"
+            data={Object.entries(MODES).map(([value, { label }]) => ({ value, label }))}
+            value={mode}
+            onChange={({ target }) => choose(target.value as Mode)}
+          />
+          {typeof what === 'string' && (
+            <Duration
+              slot={place.holding(what)}
+              label="How long"
+              {...(mode === 'computed' && { placeholder: '{{minutes}}m' })}
+              required
+            />
+          )}
+          {typeof what === 'object' && 'until' in what && (
+            <TemplateField
+              slot={place.holding(what).at('until')}
+              label="Until"
+              placeholder="2027-03-14T09:00:00+01:00, or a variable"
+              required
+            />
+          )}
           {event && (
             <TextField slot={event.at('event')} label="Event" placeholder="payment_received" required />
           )}
