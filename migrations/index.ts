@@ -18,6 +18,7 @@ import { Documents1798200000020 } from './1798200000020-documents';
 import { FormerAddresses1798200000021 } from './1798200000021-former-addresses';
 import { Attention1798200000022 } from './1798200000022-attention';
 import { Recovery1798200000023 } from './1798200000023-recovery';
+import { QueuedRuns1798200000024 } from './1798200000024-queued-runs';
 import { Stretches1798200000026 } from './1798200000026-stretches';
 import { Code1798200000029 } from './1798200000029-code';
 
@@ -43,6 +44,7 @@ export const migrations = [
   FormerAddresses1798200000021,
   Attention1798200000022,
   Recovery1798200000023,
+  QueuedRuns1798200000024,
   Stretches1798200000026,
   Code1798200000029,
 ];

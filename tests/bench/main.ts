@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { World } from '../support/world';
 import { code } from './measures/code';
+import { fairness, schedules } from './measures/crowds';
 import { idle } from './measures/idle';
 import { approval, firstToken } from './measures/latency';
 import { longRun } from './measures/long-run';
@@ -11,7 +12,19 @@ import { waiting } from './measures/waiting';
 import { type Figure, type Figures, MACHINE } from './measuring';
 
 /** In this order: the first needs fresh processes, and the last two leave Postgres and Temporal full. */
-const MEASURES = { idle, throughput, slowModel, firstToken, approval, longRun, code, waiting, stored };
+const MEASURES = {
+  idle,
+  throughput,
+  slowModel,
+  firstToken,
+  approval,
+  longRun,
+  code,
+  fairness,
+  schedules,
+  waiting,
+  stored,
+};
 
 function isMet({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boolean {
   return value >= atLeast && value <= atMost;

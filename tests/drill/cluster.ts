@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Environment,
@@ -55,6 +55,13 @@ export class Cluster {
     if (!pid) throw new Error(`${name} ended without being killed.`);
     this.killed.add(pid);
     process.kill(pid, 'SIGKILL');
+  }
+
+  /** It comes back with no data. */
+  wipeTemporal(): void {
+    this.killService('temporal');
+    const folder = join(this.home, 'temporal');
+    for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
   }
 
   async servicesBack(): Promise<void> {

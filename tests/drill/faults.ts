@@ -44,6 +44,9 @@ export async function strike(target: Target, { faults, orders }: Wave, dice: Dic
       case 'killTemporal':
         cluster.killService('temporal');
         break;
+      case 'wipeTemporal':
+        cluster.wipeTemporal();
+        break;
       case 'killPostgres':
         cluster.killService('postgres');
         break;

@@ -7,7 +7,7 @@ export const PROCESS_FAULTS = [
   'killPostgres',
   'freezeWorker',
 ] as const;
-export type ProcessFault = (typeof PROCESS_FAULTS)[number];
+export type ProcessFault = (typeof PROCESS_FAULTS)[number] | 'wipeTemporal';
 
 export const MODEL_FAULTS = ['429', '500', 'cut', 'hang'] as const;
 export type ModelFault = (typeof MODEL_FAULTS)[number];
@@ -91,11 +91,14 @@ function roundOfOrders(dice: Dice, round: number): Order[] {
   });
 }
 
-/** Every five faults hold one of each kind, and strike in two groups. */
+/** Every five faults hold one of each kind, and strike in two groups. Every second time, Temporal's data goes with it. */
 function groupsOfFaults(dice: Dice, count: number): ProcessFault[][] {
   const groups: ProcessFault[][] = [];
   for (let done = 0; done < count; done += PROCESS_FAULTS.length) {
-    const round = shuffled(PROCESS_FAULTS, dice, `faults ${done}`).slice(0, count - done);
+    const wipes = (done / PROCESS_FAULTS.length) % 2 === 1;
+    const round = shuffled(PROCESS_FAULTS, dice, `faults ${done}`)
+      .slice(0, count - done)
+      .map((kind) => (wipes && kind === 'killTemporal' ? 'wipeTemporal' : kind));
     const split = 1 + Math.floor(dice(`split ${done}`) * (PROCESS_FAULTS.length - 1));
     groups.push(round.slice(0, split), round.slice(split));
   }

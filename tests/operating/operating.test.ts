@@ -137,6 +137,47 @@ test('chat is answered while other runs hold every slot', async () => {
   for (const id of burst) expect((await s.ended(id)).status).toBe('succeeded');
 });
 
+test("a run takes turns with another workspace's backlog, and a queued run says what it is behind", async () => {
+  const QUEUED = 12;
+  const calls: { prompt: string; answer: ReturnType<typeof gate<string>> }[] = [];
+  const model = ({ prompt }: { prompt: string }) =>
+    calls[calls.push({ prompt, answer: gate<string>() }) - 1]!.answer;
+  const [busy, other] = [await world.scene({ model }), await world.scene({ model })];
+  await busy.define([{ steps: [{ id: 'ask', prompt: 'Burst' }] }]);
+  const ids = await Promise.all(Array.from({ length: SLOTS }, () => busy.start()));
+  await until(() => calls.length === SLOTS);
+  for (let count = 0; count < QUEUED; count++) ids.push(await busy.start());
+  const own = await other.begin({ steps: [{ id: 'ask', prompt: 'Other' }] });
+
+  const waitOf = (s: typeof busy, id: string) =>
+    until(
+      async () =>
+        (await s.gql(`{ run(id: "${id}") { waitingFor { kind message behind } } }`)).run.waitingFor[0],
+    );
+  expect(await waitOf(other, own)).toEqual({
+    kind: 'queue',
+    message: 'Waiting for a worker to be free.',
+    behind: 0,
+  });
+  expect(await waitOf(busy, ids.at(-1)!)).toEqual({
+    kind: 'queue',
+    message: 'Waiting for a worker, behind 11 earlier runs of main.',
+    behind: 11,
+  });
+
+  await until(
+    async () => (await world.stack.temporal.workflow.getHandle(own).describe()).raw.pendingActivities?.length,
+  );
+  for (let freed = 0; freed <= ids.length; freed++) {
+    calls[freed]!.answer.open('Done');
+    await until(() => calls.length > Math.min(SLOTS + freed, ids.length));
+  }
+  // In the order of arrival it would be the last.
+  expect(calls.findIndex(({ prompt }) => prompt === 'Other') - SLOTS).toBeLessThan(QUEUED - 2);
+  expect((await other.ended(own)).status).toBe('succeeded');
+  for (const id of ids) await busy.ended(id);
+});
+
 test('runs beyond limits.concurrency queue, say so, and start in order as others end', async () => {
   const s = await world.scene();
   await s.define([{ limits: { concurrency: 2 }, steps: [{ id: 'hold', approval: true }] }]);

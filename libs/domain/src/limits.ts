@@ -135,6 +135,8 @@ export const LIMITS = {
   retryAttempts: 20,
   /** How often a run is resumed after its workflow has been terminated. */
   resumesPerDay: 5,
+  /** With this many runs queued, a workspace's or a definition's new runs give way to others. */
+  backlogRuns: 20,
   durationMs: 3650 * 24 * 3600 * 1000,
   pageSize: 200,
   /** An issue's body, a comment or a summary. */

@@ -48,6 +48,11 @@ export class WaitType implements Wait {
   @Field(() => ID, { nullable: true }) approvalId?: string;
   @Field(() => String, { nullable: true }) event?: string;
   @Field(() => ID, { nullable: true, description: 'The child that it waits for' }) runId?: string | null;
+  @Field(() => Int, {
+    nullable: true,
+    description: 'Queued runs of its definition that are before it, up to 2,000',
+  })
+  behind?: number;
 }
 
 @ObjectType('Run')

@@ -6,6 +6,7 @@ export * from './events';
 export * from './outline-of';
 export * from './pins';
 export * from './redact';
+export * from './share';
 export * from './statuses';
 export * from './summary';
 export * from './page-context';

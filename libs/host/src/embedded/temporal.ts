@@ -14,6 +14,9 @@ const DYNAMIC_CONFIG = {
   'system.enableActivityEagerExecution': true,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  // Off by default. It keeps queued tasks in another table, and the second setting drains those in the first.
+  'matching.enableFairness': true,
+  'matching.enableMigration': true,
   // It would report to its makers.
   'frontend.enableServerVersionCheck': false,
 };

@@ -6,18 +6,19 @@ import {
   type JobName,
   NOTIFY_WORKFLOW,
   RUN_WORKFLOW,
-  type RunInput,
+  shareOf,
   STOP_TURN_WORKFLOW,
   WAKE_SIGNAL,
 } from '@forge/domain';
 import type { WorkflowOptions } from '@temporalio/client';
+import { readBacklog } from '../journal/backlog';
 import { loadPlan, workflowInputOf } from '../journal/plan';
 import { resumeInput } from '../journal/resume';
-import type { MessageSender, MessageSenders } from '../platform/outbox';
+import type { MessageSender, MessageSenders, RunStart } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
 import { syncSchedule } from '../triggers/schedules/temporal';
 
-interface StartOptions extends Pick<WorkflowOptions, 'workflowIdReusePolicy'> {
+interface StartOptions extends Pick<WorkflowOptions, 'workflowIdReusePolicy' | 'priority'> {
   chat?: boolean;
 }
 
@@ -46,17 +47,26 @@ function startingRun(
   workflowIdReusePolicy: StartOptions['workflowIdReusePolicy'],
 ): MessageSender<'start' | 'resume'> {
   return async (platform, message) => {
-    const known = 'input' in message ? message.input : undefined;
-    const input = known ?? (await readInput(platform, message.runId));
-    if (input)
-      await start(platform, RUN_WORKFLOW, input.runId, input, { chat: input.chat, workflowIdReusePolicy });
+    const run = ('known' in message && message.known) || (await readStart(platform, message.runId));
+    if (!run) return;
+    const { input, workspaceId, definitionId } = run;
+    // Its activities and children inherit this.
+    const priority = shareOf(definitionId, await readBacklog(platform.db.manager, workspaceId));
+    await start(platform, RUN_WORKFLOW, input.runId, input, {
+      chat: input.chat,
+      workflowIdReusePolicy,
+      priority,
+    });
   };
 }
 
 /** Even a start that is sent late may find that its run has begun, under a workflow that is gone. */
-async function readInput({ db }: Platform, runId: string): Promise<RunInput | undefined> {
+async function readStart({ db }: Platform, runId: string): Promise<RunStart | undefined> {
   const plan = await loadPlan(db.manager, runId);
-  return plan && resumeInput(db.manager, workflowInputOf(plan.run, plan.definition));
+  if (!plan) return undefined;
+  const { workspaceId, definitionId } = plan.run;
+  const input = await resumeInput(db.manager, workflowInputOf(plan.run, plan.definition));
+  return { input, workspaceId, definitionId };
 }
 
 /** A job ends when it has nothing to do, so this starts it again if need be. */
@@ -64,6 +74,7 @@ const wakeJob: MessageSender<JobName> = ({ temporal, settings }, { kind, runId, 
   temporal.workflow.signalWithStart(kind, {
     workflowId: `${kind}-${runId}`,
     taskQueue: settings.temporal.taskQueue,
+    priority: { fairnessKey: runId },
     args: [runId],
     signal: WAKE_SIGNAL,
     signalArgs: [key ?? null],

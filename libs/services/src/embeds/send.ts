@@ -4,7 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { hashToken } from '../access/tokens';
 import { Conversation } from '../conversations/entities';
 import { openBudget } from '../journal/budgets';
-import { workflowInputOf } from '../journal/plan';
+import { startOf } from '../journal/plan';
 import { deliverSoon, post, type Posted } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
 import { insertRow } from '../platform/rows';
@@ -153,7 +153,7 @@ export async function sendAsVisitor(
       budgetId: await count(manager, now, standing),
     });
     if (!run) throw new ForgeError('CONFLICT', 'Please send that again.');
-    return post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, target) });
+    return post(manager, startOf(run, target));
   });
   if (typeof accepted === 'string') return accepted;
   deliverSoon(platform, accepted);

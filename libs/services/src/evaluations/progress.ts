@@ -14,7 +14,7 @@ import { wakeAwaiting } from '../copilot-agent/awaited';
 import { stopRun } from '../journal/endings';
 import type { Run } from '../journal/entities';
 import { inRunTree } from '../journal/in-run-tree';
-import { openPins, workflowInputOf } from '../journal/plan';
+import { openPins, startOf } from '../journal/plan';
 import { post, type Posted, transactAndPost } from '../platform/outbox';
 import type { Context, Platform } from '../platform/platform';
 import { findRows, updateRows } from '../platform/rows';
@@ -128,8 +128,8 @@ export async function startCase(
       );
       const run = affected ? await insertRun(manager, draft) : undefined;
       if (!run) return [];
-      const input = workflowInputOf(run, (await openPins(manager, run.pins)).byId(run.definitionId));
-      return [await post(manager, { kind: 'start', runId: run.id, input })];
+      const start = startOf(run, (await openPins(manager, run.pins)).byId(run.definitionId));
+      return [await post(manager, start)];
     });
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;

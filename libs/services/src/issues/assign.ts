@@ -15,7 +15,7 @@ import {
 } from '@forge/domain';
 import { In } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { workflowInputOf } from '../journal/plan';
+import { startOf } from '../journal/plan';
 import { BOOK_TO_RUN } from '../journal/spend';
 import { raiseNotice } from '../notices/raise';
 import { post } from '../platform/outbox';
@@ -117,9 +117,7 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
   if (!run) throw new RangeError('A run without an idempotency key was taken for a repeat');
   if (draft.costUnknown)
     await runSql(manager, `${BOOK_TO_RUN}, 'reported', NULL, 0, 0 FROM runs r WHERE r.id = $1`, [run.id]);
-  change.posted.push(
-    await post(manager, { kind: 'start', runId: run.id, input: workflowInputOf(run, assignee) }),
-  );
+  change.posted.push(await post(manager, startOf(run, assignee)));
   await change.set({ runId: run.id, status: dispatchPath === 'claim' ? 'todo' : 'inProgress' });
 }
 

@@ -12,6 +12,7 @@ import {
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
 import { CACHE_BOUNDS, loadDocuments } from '../definitions/documents';
+import type { Message } from '../platform/outbox';
 import { findRows } from '../platform/rows';
 import { Run } from './entities';
 
@@ -75,5 +76,15 @@ export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
     deadline: deadlineOf(run, definition),
     watched: run.issueId ? true : undefined,
     chat: isWatched(run) ? true : undefined,
+  };
+}
+
+/** The message that starts a new top-level run. */
+export function startOf(run: RunFacts, definition: Runnable): Message {
+  const { id: runId, workspaceId, definitionId } = run;
+  return {
+    kind: 'start',
+    runId,
+    known: { input: workflowInputOf(run, definition), workspaceId, definitionId },
   };
 }

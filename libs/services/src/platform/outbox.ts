@@ -9,7 +9,7 @@ import { runSql } from './sql';
 
 /** Something that Temporal must hear of. Hearing it twice does no harm. */
 export type Message =
-  | { kind: 'start'; runId: string; input?: RunInput }
+  | { kind: 'start'; runId: string; known?: RunStart }
   /** For a top-level run whose workflow is gone, or has closed before it. */
   | { kind: 'resume'; runId: string }
   | { kind: 'wake'; runId: string; key: string }
@@ -24,6 +24,13 @@ export type Message =
   | { kind: 'schedule'; runId: string }
   | { kind: 'fire'; runId: string }
   | JobMessage;
+
+/** What it takes to start a run's workflow. It is not stored, but saves reading the run that was just written. */
+export interface RunStart {
+  input: RunInput;
+  workspaceId: string;
+  definitionId: string;
+}
 
 /** The job has something new to do. The id is that of what it works on, and `key` wakes one of its items. */
 interface JobMessage {

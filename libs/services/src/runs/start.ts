@@ -4,7 +4,7 @@ import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
 import { findDefinition } from '../definitions/find';
 import type { Run } from '../journal/entities';
-import { workflowInputOf } from '../journal/plan';
+import { startOf } from '../journal/plan';
 import { faultPoint } from '../platform/fault-points';
 import { requireLine } from '../platform/input';
 import { deliverSoon, post } from '../platform/outbox';
@@ -71,8 +71,7 @@ export async function acceptRun(
     const run = await insertRun(manager, draft);
     if (!run) return undefined;
     await hooks.after?.(manager);
-    const input = workflowInputOf(run, pinned.byId(run.definitionId));
-    return { run, message: await post(manager, { kind: 'start', runId: run.id, input }) };
+    return { run, message: await post(manager, startOf(run, pinned.byId(run.definitionId))) };
   });
   if (!accepted) {
     const first = await findByKey(ctx, draft.definitionId, draft.idempotencyKey);

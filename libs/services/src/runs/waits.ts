@@ -1,11 +1,11 @@
 import { describeAudience, type Failure, type Role, ROLES, WHOLE_STEP } from '@forge/domain';
-import { HAS_TO_WAIT } from '../journal/concurrency';
 import type { Context } from '../platform/platform';
 import { isRecovered, readNamespaces } from '../platform/namespaces';
 import { isUp } from '../platform/uptime';
 import { countWorkers } from '../platform/workers';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
+import { queueWaits } from './queue-waits';
 
 export const WAIT_KINDS = [
   'worker',
@@ -20,6 +20,7 @@ export const WAIT_KINDS = [
   'turn',
   'model',
   'temporal',
+  'queue',
 ] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
@@ -32,6 +33,8 @@ export interface Wait {
   event?: string;
   /** The child that it waits for, if the actor can see it. */
   runId?: string | null;
+  /** Of a queued run: how many of its definition's were queued before it. */
+  behind?: number;
 }
 
 /** Of each kind. A large fan-out has more, which its approvals and items list. */
@@ -152,17 +155,6 @@ async function childWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   );
 }
 
-async function queueWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][]> {
-  const sql = `SELECT p.n, r.max_concurrency AS most FROM ${fromPlaces(ctx)} WHERE r.status = 'queued' AND ${HAS_TO_WAIT}`;
-  const found = await queryPlaces<{ most: number }>(ctx, runs, sql);
-  return found.map((rows) =>
-    rows.map(({ most }) => ({
-      kind: 'turn',
-      message: `Waiting for its turn: at most ${most} may be under way at once.`,
-    })),
-  );
-}
-
 /** What holds up every run. */
 async function findOutage({ db: { manager } }: Context): Promise<Wait | undefined> {
   const [workers, up, namespaces] = await Promise.all([
@@ -186,6 +178,6 @@ export async function findWaits(ctx: Context, runs: readonly Place[]): Promise<W
   ]);
   return runs.map((_, index) => [
     ...(outage ? [outage] : []),
-    ...kinds.flatMap((waits) => waits[index] ?? []),
+    ...kinds.flatMap((waits): Wait[] => waits[index] ?? []).filter(({ kind }) => !outage || kind !== 'queue'),
   ]);
 }

@@ -139,7 +139,12 @@ async function start(
     if (!(await claimKeys(manager, webhook.id, keys, draft.id))) throw new Repeated();
   };
   try {
-    return (await acceptRun(ctx, pinned, draft, { before, deliver: startPaced })).id;
+    return (
+      await acceptRun(ctx, pinned, draft, {
+        before,
+        deliver: (platform, start) => startPaced(platform, webhook.id, start),
+      })
+    ).id;
   } catch (error) {
     if (error instanceof Repeated) return undefined;
     throw error;
