@@ -153,8 +153,10 @@ async function loadVectors(world: World, s: Scene): Promise<void> {
   await stack.sql(`UPDATE documents SET status = 'ready', embedded = passages WHERE collection_id = $1`, [
     id,
   ]);
+  // Autovacuum would have kept up with a worker.
+  await stack.sql('VACUUM ANALYZE passage_vectors');
   progress(`Stored ${PASSAGES} vectors`);
-  await stack.sql(`SET LOCAL maintenance_work_mem = '256MB'; ${index.indexdef}; ANALYZE passage_vectors`);
+  await stack.sql(`SET LOCAL maintenance_work_mem = '256MB'; ${index.indexdef}`);
   progress('Built their index');
 }
 
