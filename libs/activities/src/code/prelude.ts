@@ -77,7 +77,7 @@ export const PRELUDE = String.raw`(mark, write, markNumerals, inLocale) => {
     } catch (error) {
       if (error === null) throw null;
       const text = error instanceof Error ? error.name + ': ' + error.message : show(error);
-      throw stringify([text.slice(0, 4000), String(error?.stack).slice(0, 4000)]);
+      throw '[' + stringify(text.slice(0, 4000)) + ',' + stringify(String(error?.stack).slice(0, 4000)) + ']';
     }
   };
 }`;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Script as HostScript } from 'node:vm';
+import { createContext, Script as HostScript } from 'node:vm';
 import { formatLimit, isLossyNumber, LIMITS, markNumerals } from '@forge/domain';
 import loadModule from '@jitl/quickjs-wasmfile-release-sync/emscripten-module';
 import { QuickJSFFI } from '@jitl/quickjs-wasmfile-release-sync/ffi';
@@ -34,6 +34,19 @@ const OUT_OF_MEMORY = failed(
 
 /** Stops `work` even inside one long operation, where QuickJS never looks up. */
 const TIMED = new HostScript('work()');
+const timedContext = createContext();
+
+let spare: WebAssembly.Memory | undefined;
+
+/** Wiping one is far cheaper than a new one, each of which brings on a full garbage collection. */
+function blankMemory(): WebAssembly.Memory {
+  const memory = spare;
+  spare = undefined;
+  if (memory?.buffer.byteLength !== FIRST_PAGES * PAGE_BYTES)
+    return new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: LIMITS.codeMemoryBytes / PAGE_BYTES });
+  new Uint8Array(memory.buffer).fill(0);
+  return memory;
+}
 
 function needsEveryDigit(numeral: string): boolean {
   return isLossyNumber(numeral) || (/^-?\d+$/.test(numeral) && !Number.isSafeInteger(Number(numeral)));
@@ -58,13 +71,16 @@ function processorMs(): number {
   return (user + system) / 1000;
 }
 
-/** Runs one script. It has a WebAssembly memory of its own, so nothing is freed, and nothing is left for the next. */
+/** Runs one script. It starts from a blank WebAssembly memory, so nothing is freed, and nothing is left for the next. */
 export class Interpreter {
   private readonly mark = `${randomUUID()}:`;
   private readonly start: QuickJSHandle;
   private log = '';
 
-  private constructor(private readonly context: QuickJSContext) {
+  private constructor(
+    private readonly context: QuickJSContext,
+    private readonly memory: WebAssembly.Memory,
+  ) {
     const given = (work: (text: string) => string): QuickJSHandle =>
       context.newFunction('host', (text) => context.newString(work(context.getString(text))));
     const host = [
@@ -78,18 +94,16 @@ export class Interpreter {
   }
 
   static async create(wasmModule: WebAssembly.Module): Promise<Interpreter> {
-    const wasmMemory = new WebAssembly.Memory({
-      initial: FIRST_PAGES,
-      maximum: LIMITS.codeMemoryBytes / PAGE_BYTES,
-    });
+    const wasmMemory = blankMemory();
     const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory }));
     const runtime = quickJs.newRuntime();
     runtime.setMaxStackSize(STACK_BYTES);
-    return new Interpreter(runtime.newContext());
+    return new Interpreter(runtime.newContext(), wasmMemory);
   }
 
   run(script: Script): Outcome {
     const ending = this.runInTime(script);
+    spare = this.memory;
     return { ...ending, log: this.log.trimEnd() };
   }
 
@@ -98,8 +112,8 @@ export class Interpreter {
     let interrupted = false;
     this.context.runtime.setInterruptHandler(() => (interrupted ||= processorMs() > deadline));
     try {
-      const work = (): Ending => this.evaluate(script);
-      const ending = TIMED.runInNewContext({ work }, { timeout: script.clockMs }) as Ending;
+      timedContext.work = (): Ending => this.evaluate(script);
+      const ending = TIMED.runInContext(timedContext, { timeout: script.clockMs }) as Ending;
       return interrupted ? { kind: 'outOfTime', by: 'processor' } : ending;
     } catch (error) {
       const { code, name } = error as NodeJS.ErrnoException;
