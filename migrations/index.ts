@@ -21,6 +21,7 @@ import { Recovery1798200000023 } from './1798200000023-recovery';
 import { QueuedRuns1798200000024 } from './1798200000024-queued-runs';
 import { Stretches1798200000026 } from './1798200000026-stretches';
 import { Code1798200000029 } from './1798200000029-code';
+import { Parts1798200000027 } from './1798200000027-parts';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -47,4 +48,5 @@ export const migrations = [
   QueuedRuns1798200000024,
   Stretches1798200000026,
   Code1798200000029,
+  Parts1798200000027,
 ];

@@ -7,8 +7,9 @@ import { overWebsocket } from '../support/websocket';
 import { gate, never, useWorld } from '../support/world';
 import { agent, onProvider } from './completions/helpers';
 import { freesTheLockOfAFrozenWorker, keepsResultsThroughSilence, type Processes } from './outages';
+import { EXAMPLES_PART_WAY } from './examples';
 
-const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1' } });
+const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1', FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
 
 const pay = { id: 'pay', tool: 'billing/pay' };
 const paid = { pay: () => 'paid' };
@@ -168,6 +169,13 @@ test('a start and a decision that Temporal never heard are sent by the sweep', a
   expect(s.billing.calls).toHaveLength(1);
   await until(() => cutOff.output().includes('The sweep will send this wake'));
   await cutOff.kill('SIGKILL');
+});
+
+test('the examples with branches and undos go on after kill -9 of the worker, and do nothing twice', async () => {
+  const checks = await Promise.all(EXAMPLES_PART_WAY.map((takePartWay) => takePartWay(world)));
+  await killWorkers();
+  await world.stack.startWorker();
+  await Promise.all(checks.map((check) => check()));
 });
 
 /** Returns once the run has another. */

@@ -205,6 +205,17 @@ export class Scene {
     return fetch(this.world.stack.url + path, { headers });
   }
 
+  /** Waits for the end of what a run does after its own: its undos and its `finally`. */
+  async cleanedUp(id: string) {
+    return this.ended(await this.cleanupOf(id));
+  }
+
+  /** The id of an ended run's latest clean-up. */
+  async cleanupOf(id: string): Promise<string> {
+    const { run } = await this.gql('query ($id: ID!) { run(id: $id) { cleanups { id } } }', { id });
+    return run.cleanups.at(-1).id;
+  }
+
   cancel(id: string, options?: GqlOptions) {
     return this.gql('mutation ($id: ID!) { cancelRun(id: $id) { status } }', { id }, options);
   }

@@ -34,6 +34,7 @@ import { PluginsResolver } from './plugins/plugins.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
 import { LiveResolver } from './runs/live.resolver';
+import { PartsResolver } from './runs/parts.resolver';
 import { RunFieldsResolver } from './runs/run-fields.resolver';
 import { RunsResolver } from './runs/runs.resolver';
 import { UsageResolver } from './runs/usage.resolver';
@@ -79,6 +80,7 @@ export const resolvers: Type[] = [
   PluginsResolver,
   PreferencesResolver,
   RunFieldsResolver,
+  PartsResolver,
   RunsResolver,
   SchedulesResolver,
   SecretsResolver,

@@ -5,6 +5,7 @@ import { httpEffect, httpStep } from './effects/http';
 import { notifyEffect, notifyStep } from './effects/notify';
 import { attachedToolEffect, toolEffect, toolStep } from './effects/tool';
 import { approvalStep } from './steps/approval';
+import { holderStep } from './steps/blocks';
 import { callStep } from './steps/call';
 import { codeStep } from './steps/code';
 import { promptStep } from './steps/prompt';
@@ -23,6 +24,8 @@ export function registerKinds(): void {
     wait: waitStep,
     call: callStep,
     notify: notifyStep,
+    steps: holderStep,
+    parallel: holderStep,
     approval: approvalStep,
   });
   effectHandlers.register({

@@ -31,6 +31,10 @@ export const LIMITS = {
   /** All the files of one plan, apply or import. */
   applyBytes: 8 * MB,
   stepsPerDefinition: 500,
+  /** Blocks and branches within each other. */
+  blockDepth: 5,
+  /** Of one `parallel`. A workflow drives this many calls of a step at once. */
+  branches: 16,
   /** An input, a filled template, a model's reply, a tool's result or a step's output. */
   valueBytes: 16 * MB,
   valueDepth: 100,

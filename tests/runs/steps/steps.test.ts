@@ -1,4 +1,5 @@
 import { useWorld } from '../../support/world';
+import { blocks } from './blocks';
 import { calledWorkflows } from './called-workflows';
 import { code } from './code';
 import { each } from './each';
@@ -7,6 +8,7 @@ import { flow } from './flow';
 import { memory } from './memory';
 import { retryFromAStep } from './retry';
 import { stretches } from './stretches';
+import { undoAndFinally } from './undo';
 import { values } from './values';
 
 const world = useWorld();
@@ -17,6 +19,8 @@ describe('flow', () => flow(world));
 describe('failures', () => failures(world));
 describe('each', () => each(world));
 describe('stretches', () => stretches(world));
+describe('if, blocks and branches', () => blocks(world));
+describe('undo and finally', () => undoAndFinally(world));
 describe('called workflows', () => calledWorkflows(world));
 describe('memory', () => memory(world));
 describe('retry from a step', () => retryFromAStep(world));

@@ -49,10 +49,10 @@ export class CallsResolver {
   }
 
   @ResolveField(() => String, {
-    description: 'Its part in the step: turn, call, knowledge, stop, goto or memory',
+    description: 'Its part in the step: turn, call, knowledge, stop, goto, memory, block or branch',
   })
   purpose(@Parent() { key }: Source): string {
-    return key.replace(/[\d:]+$/, '');
+    return key.replace(/^branch:.*/, 'branch').replace(/[\d:]+$/, '');
   }
 
   @ResolveField(() => JsonScalar, {

@@ -29,7 +29,7 @@ class RunEventType {
   @Field(() => Date) at!: Date;
   @Field(() => String, {
     description:
-      'run.status, step.status, step.retry, call.status, text, notice, runtime, file, event or approval.status',
+      'run.status, step.status, step.retry, call.status, text, notice, runtime, file, event, approval.status or part.status',
   })
   type!: string;
   @Field(() => String, { nullable: true, description: 'Of the run, visit, call or approval' })
@@ -39,7 +39,7 @@ class RunEventType {
   @Field(() => String, { nullable: true }) stepId?: string;
   @Field(() => Int, { nullable: true }) call?: number;
   @Field(() => CallKindEnum, { nullable: true }) kind?: CallKind;
-  @Field(() => String, { nullable: true, description: 'Of the model, tool, child, file or event' })
+  @Field(() => String, { nullable: true, description: 'Of the model, tool, child, file, event or branch' })
   name?: string;
   @Field(() => String, {
     nullable: true,
@@ -50,6 +50,7 @@ class RunEventType {
   @Field(() => Int, { nullable: true, description: 'The attempt that a retry will be' }) attempt?: number;
   @Field(() => Date, { nullable: true }) retryAt?: Date;
   @Field(() => ID, { nullable: true }) approvalId?: string;
+  @Field(() => ID, { nullable: true, description: 'The block or branch whose step it is' }) runId?: string;
 }
 
 @ObjectType()

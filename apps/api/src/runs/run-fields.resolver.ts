@@ -34,7 +34,7 @@ import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { SourceType } from '../knowledge/types';
 import { type AsOf, connectionAsOf, loadContent, loadNotices } from './loaders';
-import { RunType, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
+import { RunType, StepArgs, StepSummaryType, VisitConnection, VisitType, WaitType } from './types';
 
 const loadDescription = defineBatch(describeRuns);
 const loadReserved = defineBatch(hasReservedCost);
@@ -44,11 +44,6 @@ const loadVisits = defineBatch(listVisits);
 const loadVisit = defineBatch(findVisits);
 const loadSteps = defineBatch(summarizeSteps);
 const loadVisitNumbers = defineBatch(listVisitNumbers);
-
-@ArgsType()
-class StepArgs {
-  @Field(() => String) stepId!: string;
-}
 
 @ArgsType()
 class VisitArgs {

@@ -59,6 +59,12 @@ class StartRunArgs {
 }
 
 @ArgsType()
+class CancelRunArgs extends IdArgs {
+  @Field(() => Boolean, { nullable: true, description: 'Also do the `undo` of each step that succeeded' })
+  undo?: boolean | null;
+}
+
+@ArgsType()
 class RetryPointArgs extends IdArgs {
   @Field(() => String, { nullable: true, description: "A step's id. Default: where the run ended" })
   from?: string | null;
@@ -118,8 +124,8 @@ export class RunsResolver {
   }
 
   @Mutation(() => RunType, { description: 'With the call in flight and the runs under it' })
-  cancelRun(@Ctx() ctx: Context, @Args() { id }: IdArgs): Promise<RunType> {
-    return cancelRun(ctx, id);
+  cancelRun(@Ctx() ctx: Context, @Args() { id, undo }: CancelRunArgs): Promise<RunType> {
+    return cancelRun(ctx, id, { undo: undo ?? false });
   }
 
   @Mutation(() => RunType, { description: 'Starts a new run that reuses the outputs before a step' })

@@ -5,17 +5,17 @@ import {
   type CallStatus,
   type ConditionResult,
   type Failure,
-  RUN_STATUSES,
   RUN_TRIGGERS,
   type RunStatus,
   type RunTrigger,
+  VISIT_STATUSES,
 } from '@forge/domain';
 import { type StepSummary, type Wait, WAIT_KINDS, type WaitKind } from '@forge/services';
 import { ArgsType, Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
 import { connectionType, countedConnectionType } from '../graphql/connection';
 import { enumType } from '../graphql/scalars';
 
-export const RunStatusEnum = enumType('RunStatus', RUN_STATUSES);
+export const RunStatusEnum = enumType('RunStatus', VISIT_STATUSES);
 export const CallKindEnum = enumType('CallKind', CALL_KINDS);
 export const CallStatusEnum = enumType('CallStatus', CALL_STATUSES);
 const RunTriggerEnum = enumType('RunTrigger', RUN_TRIGGERS);
@@ -24,6 +24,11 @@ const WaitKindEnum = enumType('WaitKind', WAIT_KINDS);
 @ArgsType()
 export class IdArgs {
   @Field(() => ID) id!: string;
+}
+
+@ArgsType()
+export class StepArgs {
+  @Field(() => String) stepId!: string;
 }
 
 @ObjectType('Failure')
@@ -69,7 +74,8 @@ export class RunType {
   @Field(() => Float) outputTokens!: number;
   @Field(() => Float, { nullable: true }) spendCapUsd!: number | null;
   @Field(() => ID, { nullable: true }) conversationId!: string | null;
-  @Field(() => ID, { nullable: true }) parentId!: string | null;
+  @Field(() => ID, { nullable: true, description: 'Of a block or a branch: the run that it is shown in' })
+  ownerId!: string | null;
   @Field(() => ID) rootId!: string;
   @Field(() => ID, { nullable: true, description: 'The run that this one retries' }) retryOf!: string | null;
   @Field(() => Date) createdAt!: Date;
@@ -77,9 +83,9 @@ export class RunType {
   @Field(() => Date, { nullable: true }) endedAt!: Date | null;
 }
 
-@ObjectType('Condition', { description: 'A stop condition or goto that was tested' })
+@ObjectType('Condition', { description: 'An if, a stop condition or a goto that was tested' })
 class ConditionType implements ConditionResult {
-  @Field(() => String, { description: 'stop or goto' }) kind!: ConditionResult['kind'];
+  @Field(() => String, { description: 'if, stop or goto' }) kind!: ConditionResult['kind'];
   @Field(() => String, { nullable: true }) to?: string;
   @Field(() => String, { nullable: true }) condition?: string;
   @Field(() => Boolean) held!: boolean;

@@ -1,5 +1,13 @@
 import { type Json, type RunStatus, WHOLE_STEP } from '@forge/domain';
-import { countItems, listCalls, listItems, type Place, sumSpend, type VisitRecord } from '@forge/services';
+import {
+  areUndone,
+  countItems,
+  listCalls,
+  listItems,
+  type Place,
+  sumSpend,
+  type VisitRecord,
+} from '@forge/services';
 import { Args, Field, Float, ID, Int, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { type Connection, PageArgs } from '../graphql/connection';
 import { defineBatch } from '../graphql/loaders';
@@ -13,6 +21,7 @@ type Source = AsOf<VisitRecord>;
 const loadCalls = defineBatch(listCalls);
 const loadItems = defineBatch(listItems);
 const loadItemCounts = defineBatch(countItems);
+const loadUndone = defineBatch(areUndone);
 const loadSpend = defineBatch(sumSpend);
 
 @ObjectType()
@@ -84,6 +93,11 @@ export class VisitsResolver {
   @ResolveField(() => Float)
   async outputTokens(@Request() request: ApiRequest, @Parent() visit: Source): Promise<number | undefined> {
     return (await loadSpend(request, placeOf(visit)))?.outputTokens;
+  }
+
+  @ResolveField(() => Boolean, { description: 'Its `undo` has been done' })
+  undone(@Request() request: ApiRequest, @Parent() visit: Source): Promise<boolean> {
+    return loadUndone(request, placeOf(visit));
   }
 
   @ResolveField(() => [String], { description: 'Remarks that are not errors' })

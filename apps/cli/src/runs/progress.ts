@@ -3,7 +3,7 @@ import { neededOptions } from '../approvals/form';
 import { formatStatus, relativeTime } from '../terminal/format';
 import { lines, oneLine, styled, type Text } from '../terminal/text';
 import type { LoggedEventFragment, PendingApprovalFragment, WaitFragment } from './runs.generated';
-import { decisionCommands, describeWait, signalHint } from './view';
+import { decisionCommands, describeWait, partLabel, signalHint } from './view';
 
 /** Sets a model's words apart, so that they cannot pass for Forge's. */
 const MARGIN = styled('dim', '  │ ');
@@ -33,6 +33,8 @@ export class Progress {
     switch (event.type) {
       case 'step.status':
         return this.showStep(event, item);
+      case 'part.status':
+        return this.showInnerStep(event);
       case 'call.status':
         return this.showCall(event, item);
       case 'text':
@@ -89,6 +91,12 @@ export class Progress {
     this.say(['  ', formatStatus(status ?? '')]);
   }
 
+  /** Branches and items run side by side, so each step has one line, when it ends. */
+  private showInnerStep({ item, name, stepId, status }: LoggedEventFragment): void {
+    if (status === 'running' || status === 'waiting') return;
+    this.say([`  ${partLabel({ item, branch: name })}${stepId} `, formatStatus(status ?? '')]);
+  }
+
   private showCall(event: LoggedEventFragment, item: string): void {
     const { kind, status } = event;
     const name = oneLine(event.name ?? '');
@@ -97,7 +105,7 @@ export class Progress {
       this.reply = '';
       return this.say(styled('yellow', '  That reply was cut off, and does not count.'));
     }
-    if (!CALL_NEWS.includes(status ?? '')) return;
+    if (kind === 'part' || !CALL_NEWS.includes(status ?? '')) return;
     if (status === 'started')
       return this.say(styled('dim', `  ${item}${kind === 'run' ? 'running' : 'calling'} ${name}`));
     this.say([

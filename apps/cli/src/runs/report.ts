@@ -8,7 +8,7 @@ import { followRun } from './follow';
 import { Progress } from './progress';
 import { completeRun, type Run } from './run';
 import type { RunHeadFragment, StartedRunFragment } from './runs.generated';
-import { describeWait, endingView } from './view';
+import { cleanupHints, describeWait, endingView } from './view';
 
 export function waitOption(): Option {
   return new Option('--wait', 'follow the run to its end, print its output, and exit 1 unless it succeeds');
@@ -36,7 +36,7 @@ export async function watchRun(command: Command, head: RunHeadFragment): Promise
   process.once('SIGINT', leave);
   progress.say(styled('dim', `Run ${head.id} of ${head.name} v${head.version}\n${head.url}`));
   const run = await followRun(head.id, progress).finally(() => process.off('SIGINT', leave));
-  progress.say(endingView(run));
+  progress.say(lines([endingView(run), ...cleanupHints(run)]));
 
   const onScreen = process.stdout.isTTY && process.stderr.isTTY && run.output === progress.reply;
   if (wantsJson(command)) printJson(run);

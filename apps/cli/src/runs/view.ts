@@ -2,7 +2,7 @@ import { formatCost, toText } from '@forge/domain';
 import { formatSize, formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
 import { type Columns, facts, table } from '../terminal/table';
 import { indented, lines, styled, type Text } from '../terminal/text';
-import type { Run, Step } from './run';
+import { PARTS_READ, type Run, type Step } from './run';
 import type { RunFileFragment, WaitFragment } from './runs.generated';
 
 /** More of a step's output than any table shows. */
@@ -33,8 +33,34 @@ function waitView(runId: string, wait: WaitFragment): Text {
   ]);
 }
 
+/** Each step, and then those in its blocks and branches, set in and named by their item and branch. */
+function inRows(steps: Step[], margin: string = '', label: string = ''): Step[] {
+  return steps.flatMap((step) => [
+    { ...step, id: margin + label + step.id },
+    ...(step.parts ?? [])
+      .toSorted((a, b) => (a.item ?? 0) - (b.item ?? 0))
+      .flatMap((part) => inRows(part.steps, `${margin}· `, partLabel(part))),
+  ]);
+}
+
+export function partLabel({ item, branch }: { item: number | null; branch: string | null }): string {
+  return `${item === null ? '' : `item ${item + 1}: `}${branch === null ? '' : `${branch}: `}`;
+}
+
+function cleanupView(cleanup: Run): Text {
+  return [
+    '\n',
+    lines([
+      [styled('bold', 'Undo and finally'), ` (run ${cleanup.id}): `, formatStatus(cleanup.status)],
+      cleanup.steps.length > 0 && stepsView(cleanup.steps),
+      ...cleanup.waitingFor.map((wait) => waitView(cleanup.id, wait)),
+      cleanup.error !== null && indented(cleanup.error),
+    ]),
+  ];
+}
+
 function stepsView(steps: Step[]): Text {
-  return table(steps, {
+  return table(inRows(steps), {
     STEP: (step) => step.id,
     STATUS: (step) => formatStatus(step.status),
     TOOK: (step) => (step.reused ? 'reused' : timeTaken(step)),
@@ -68,11 +94,14 @@ export function runView(run: Run, files: RunFileFragment[]): Text {
       Page: run.url,
     }),
     run.steps.length > 0 && ['\n', stepsView(run.steps)],
+    run.moreParts &&
+      styled('dim', `Only the first ${PARTS_READ} blocks and branches are listed. Its page has them all.`),
     files.length > 0 && ['\n', table(files, fileColumns(files))],
     files.length > 0 && ['  Get them: ', styled('cyan', `forge runs files ${run.id} --out DIR`)],
     ...run.waitingFor.map((wait) => ['\n', waitView(run.id, wait)]),
     run.error !== null && ['\n', styled('red', 'Error'), '\n', indented(run.error)],
     run.output !== null && ['\n', styled('bold', 'Output'), '\n', indented(formatValue(run.output))],
+    ...(run.cleanups ?? []).map(cleanupView),
   ]);
 }
 
@@ -81,4 +110,14 @@ export function endingView(run: Run): Text {
   const took = run.startedAt ? ` after ${timeTaken(run)}` : '';
   const cost = run.costUsd === 0 ? '' : `, cost ${formatCost(run.costUsd)}`;
   return ['Run ', formatStatus(run.status), took, cost, run.error ? `: ${run.error}` : '.'];
+}
+
+/** Where to follow what a run does after its end. */
+export function cleanupHints({ cleanups = [] }: Run): Text[] {
+  return cleanups.map(({ id, status }) => [
+    'Its undo and finally: ',
+    formatStatus(status),
+    '. See ',
+    styled('cyan', `forge runs watch ${id}`),
+  ]);
 }

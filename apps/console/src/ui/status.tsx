@@ -10,6 +10,7 @@ import {
   CircleX,
   LoaderCircle,
   type LucideIcon,
+  SkipForward,
   TimerOff,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -27,6 +28,7 @@ export const STATUSES: Record<Status, { label: string; tone: Tone; icon: LucideI
   failed: { label: 'Failed', tone: 'bad', icon: CircleX },
   rejected: { label: 'Rejected', tone: 'bad', icon: Ban },
   cancelled: { label: 'Cancelled', tone: 'neutral', icon: CircleStop },
+  skipped: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
 
   ready: { label: 'Not sent', tone: 'neutral', icon: CircleDashed },
   started: { label: 'Running', tone: 'active', icon: LoaderCircle },

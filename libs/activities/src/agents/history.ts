@@ -6,8 +6,8 @@ import type { Work } from '../work/work';
 
 /** The conversation so far. An agent with no steps also sees what its tools did, so that it does not redo it. */
 export async function historyOf({ db, plan }: Work, withTools: boolean): Promise<ChatMessage[]> {
-  if (!plan.run.conversationId) return plan.run.prelude?.messages ?? [];
-  const { exchanges, cut } = await readHistory(db, plan.run);
+  if (!plan.whole.conversationId) return plan.whole.prelude?.messages ?? [];
+  const { exchanges, cut } = await readHistory(db, plan.whole);
   const ids = exchanges.filter(({ aside }) => aside === null).map(({ id }) => id);
   const calls = withTools && !hasOwnSteps(plan.definition) ? await readPastCalls(db, ids) : [];
 

@@ -8,7 +8,7 @@ import { skillsForRuntime } from './runtime-skills';
 
 /** The agent's instructions, AGENTS.md and skills, then whatever of the run its prompt does not place itself. */
 export async function systemPromptOf(work: Work): Promise<string> {
-  const { run, definition, pinned } = work.plan;
+  const { whole: run, definition, pinned } = work.plan;
   const agent = pinned.agentOf(definition, work.step)?.document;
   const multiStep = hasOwnSteps(definition);
   const memory = multiStep && !usesOf(work.step).memory ? await memoryOf(work) : '';

@@ -1,6 +1,7 @@
-import { approvalOf, ForgeError, hasEnded, LIMITS } from '@forge/domain';
+import { approvalOf, ForgeError, hasCleanup, hasEnded, LIMITS } from '@forge/domain';
 import {
   asRetry,
+  awaitCleanup,
   type Call,
   carryOver,
   draftChild,
@@ -24,6 +25,9 @@ import type { CallProgress } from './progress';
 /** Commits the child's row. The workflow then starts it, under that row's id. */
 export async function startChild(tx: RunTransaction, work: Work, call: Call): Promise<CallProgress> {
   const { attempt } = work.ref;
+  const retryOf = call.request.type === 'run' ? call.request.retryOf : undefined;
+  const wait = retryOf ? await awaitCleanup(tx, retryOf) : undefined;
+  if (wait) return wait;
   let draft: RunDraft;
   try {
     draft = await draftFor(tx, work, call);
@@ -43,10 +47,15 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
   return followChild(tx, work, await updateCall(tx, call, changes), draft.id);
 }
 
+/** Blocks and branches have a limit of their own. */
+async function countCallers(tx: RunTransaction, lineage: string[]): Promise<number> {
+  return (await tx.query('SELECT FROM runs WHERE id = ANY($1) AND part IS NULL', [lineage])).length;
+}
+
 async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call): Promise<RunDraft> {
   if (request.type !== 'run') throw new RangeError('Only a run has a child');
   const { run, pinned } = work.plan;
-  if (run.lineage.length > LIMITS.runDepth) {
+  if (run.lineage.length > LIMITS.runDepth && (await countCallers(tx, run.lineage)) > LIMITS.runDepth) {
     throw new StepFailure(
       'depth_limit',
       `${name} was not started: runs may nest only ${LIMITS.runDepth} deep.`,
@@ -83,11 +92,17 @@ export async function followChild(
     // One that has begun has lost its workflow.
     return { kind: 'child', run: child.status === 'queued' ? input : await resumeInput(tx.manager, input) };
   }
-  return { kind: 'closed', call: await updateCall(tx, call, outcomeOf(call, child)) };
+  const wait =
+    !child.part &&
+    hasCleanup(work.plan.pinned.byId(child.definitionId)) &&
+    (await awaitCleanup(tx, child.id));
+  return wait || { kind: 'closed', call: await updateCall(tx, call, outcomeOf(call, child)) };
 }
 
-function outcomeOf({ name }: Call, { status, output, error }: Run): Partial<Call> {
+function outcomeOf({ kind, name }: Call, { status, output, error }: Run): Partial<Call> {
   if (status === 'succeeded') return { status: 'succeeded', result: { text: '', structured: output } };
+  if (kind === 'part')
+    return { status: status === 'rejected' ? 'denied' : status === 'failed' ? 'failed' : 'abandoned', error };
   const message = `${name} ${status === 'failed' ? 'failed' : `was ${status}`}. ${error?.message ?? ''}`;
   if (status === 'rejected') return { status: 'denied', error: failureOf('rejected', message) };
   // What a person stopped, or chose not to repeat, is not for a retry to start again.

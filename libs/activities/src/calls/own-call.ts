@@ -1,7 +1,8 @@
-import { type CallResult, isJsonObject, isReportedFailure, type Json, valueOfText } from '@forge/domain';
+import { isReportedFailure } from '@forge/domain';
 import type { Call } from '@forge/services';
 import { addCalls, type NewCall, type RunTransaction, updateCall } from '@forge/services/journal';
 import { Rejection, StepFailure } from '../failures';
+import { outputOf } from '../work/output';
 import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { advanceCall } from './advance-call';
@@ -48,11 +49,4 @@ export async function performOwnCall(
 async function reopen(tx: RunTransaction, { plan, ref }: Work, failed: Call): Promise<void> {
   const call = await updateCall(tx, failed, { attempt: ref.attempt, endedAt: null });
   await loseSend(tx, plan, ref, call, failed.error?.message ?? '');
-}
-
-function outputOf({ text, structured, files }: CallResult): Json {
-  // A file has its name only once it is stored.
-  if (files && text === '') return { ...(isJsonObject(structured) ? structured : {}), files };
-  if (structured !== undefined) return structured;
-  return valueOfText(text);
 }

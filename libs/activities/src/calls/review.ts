@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { effectOf, isOpenCall, isStub } from '@forge/domain';
 import { Approval, type Call } from '@forge/services';
 import {
+  abandonCall,
   applyDeadlines,
   deciderOf,
   getRow,
+  isWindingDown,
   readCall,
   type RunTransaction,
   updateCall,
@@ -25,6 +27,9 @@ export interface Cleared {
   call: Call;
   approval?: Approval;
 }
+
+/** Its run is cancelled as a rule. Only the clean-up of a run that it called outlives that, and then goes on. */
+const WINDING_DOWN_POLL_MS = 5000;
 
 const WORKER_LOST = 'The worker that sent it was lost before the answer came.';
 
@@ -57,6 +62,10 @@ export async function reviewStored(
     };
   }
   if (call.childRunId) return followChild(tx, work, call, call.childRunId);
+  if (isWindingDown(tx, work.plan.run)) {
+    if (call.status === 'started') await abandonCall(tx, call, failureOf('lost', WORKER_LOST));
+    return { kind: 'wait', forMs: WINDING_DOWN_POLL_MS };
+  }
   if (call.status === 'started') call = await loseSend(tx, work.plan, work.ref, call, WORKER_LOST);
 
   const latest = call.approvalId ? await getRow(tx.manager, Approval, { id: call.approvalId }) : undefined;

@@ -4,14 +4,14 @@ import type { RunActivity } from '../harness';
 import { attempt } from '../work/attempt';
 import { advanceCall } from './advance-call';
 
-/** One of the calls that a model asked for. The model hears how it went, whether well or badly. */
+/** A branch, or one of the calls that a model asked for. The model hears how it went, whether well or badly. */
 export function advanceRoundCall(activity: RunActivity, ref: WorkRef, number: number): Promise<Verdict> {
   return attempt(activity, ref, async (work) => {
     const progress = await advanceCall(work, number);
     if (progress.kind !== 'closed') return progress;
-    const { status, error } = progress.call;
+    const { kind, status, error } = progress.call;
     // A person chose to fail the step. Told of a mere error, the model would try the call again.
-    if (status === 'failed' && error?.code === 'unknown_outcome')
+    if (kind !== 'part' && status === 'failed' && error?.code === 'unknown_outcome')
       throw new StepFailure(error.code, error.message);
     return { kind: 'done', succeeded: status === 'succeeded' };
   });

@@ -44,7 +44,9 @@ export function stubOf({ plan }: Work, ...names: string[]): Json | undefined {
 /** For a step whose work is no call of its own to a tool. With a form, the stub under its id is the form's values. */
 export function stubOfStep(work: Work): Json | undefined {
   const { step } = work;
-  const isReplaced = ['prompt', 'set', 'code', 'call'].includes(stepKind(step)) && !approvalOf(step)?.form;
+  const isReplaced =
+    ['prompt', 'set', 'code', 'call', 'steps', 'parallel'].includes(stepKind(step)) &&
+    !approvalOf(step)?.form;
   return isReplaced ? stubOf(work, step.id) : undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { Said, TurnRequest } from '@forge/clients';
-import { toText } from '@forge/domain';
+import { toText, WHOLE_STEP } from '@forge/domain';
 import { type Exchange, readHistory } from '@forge/services';
 import { readLastTurn, type RuntimeTurn } from '@forge/services/journal';
 import { replyOf } from '../agents/history';
@@ -14,13 +14,16 @@ export interface Ask {
   before?: Pick<RuntimeTurn, 'session' | 'instructions'>;
 }
 
-/** The items of a fan-out run side by side, so they share no session. */
+/** Items and branches run side by side, so they share no session. */
 export function threadOf(
-  { plan: { run, pinned, definition }, step, isItem }: Work,
+  { plan: { run, enclosing, whole, pinned, definition }, step, isItem }: Work,
   runtimeId: string,
 ): string | null {
-  if (!run.conversationId || isItem) return null;
-  return `${run.conversationId} ${pinned.agentOf(definition, step)?.definitionId} ${runtimeId}`;
+  const isBeside = [run, ...enclosing].some(
+    ({ part }) => part && (part.kind !== 'inner' || part.branch !== undefined || part.item !== WHOLE_STEP),
+  );
+  if (!whole.conversationId || isItem || isBeside) return null;
+  return `${whole.conversationId} ${pinned.agentOf(definition, step)?.definitionId} ${runtimeId}`;
 }
 
 function saidIn(exchanges: Exchange[]): Said[] {
@@ -35,7 +38,7 @@ export async function requestOf(
   ask: Ask,
   thread: string | null,
 ): Promise<Omit<TurnRequest, 'key'>> {
-  const { run } = work.plan;
+  const { whole: run } = work.plan;
   const { exchanges = [] } = run.conversationId ? await readHistory(work.db, run) : {};
   const last = !ask.before && thread ? await readLastTurn(work.db, thread) : undefined;
   const known = ask.before ?? last;

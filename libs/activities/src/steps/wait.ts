@@ -45,7 +45,7 @@ async function awaitEvent(work: Work, { event, timeout, onTimeout }: EventWait):
     ? (work.visit.wakeAt ?? new Date(work.claimedAt.getTime() + parseDuration(timeout)))
     : null;
   const performed = await work.commit(async (tx): Promise<Performed | undefined> => {
-    const signal = await takeSignal(tx, work.ref, event, wakeAt);
+    const signal = await takeSignal(tx, work.plan, work.ref.visit, event, wakeAt);
     await updateVisit(
       tx,
       work.ref,

@@ -9,11 +9,19 @@ import { handlerOf } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { gatherItems, prepareItems } from './fan-out';
 import { finishVisit } from './finish';
+import { skipVisit } from './skip';
 import { passApproval } from './step-approval';
 
 /** Fills the step in, gets it approved, performs it and finishes it, skipping whatever is already stored. */
 export function advanceVisit(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
   return attemptStep(activity, ref, async (work) => {
+    // Better to fail before the first step than after the ones that need no model.
+    const { position, part } = work.plan.run;
+    if (ref.visit === position.visit && !part && !work.isItem && !work.visit.input) requireModels(work);
+
+    const skipped = await skipVisit(work);
+    if (skipped) return skipped;
+
     const fansOut = work.step.each !== undefined && !work.isItem;
     const input = work.visit.input ?? (await prepare(work, fansOut));
 
@@ -31,9 +39,6 @@ export function advanceVisit(activity: RunActivity, ref: WorkRef): Promise<Verdi
 }
 
 async function prepare(work: Work, fansOut: boolean): Promise<Preview> {
-  // Better to fail before the first step than after the ones that need no model.
-  if (work.ref.visit === work.plan.run.position.visit) requireModels(work);
-
   const names = await scopeOf(work);
   if (fansOut) await prepareItems(work, names);
   const input = fansOut ? {} : handlerOf(work.step).prepare(work.step, names, work.plan);

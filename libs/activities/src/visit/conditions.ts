@@ -85,8 +85,9 @@ async function test(
   };
 }
 
-function endOf({ step }: Work, stop: Stop, reason: string | undefined, { condition }: Tested): RunEnd {
+function endOf({ step, plan }: Work, stop: Stop, reason: string | undefined, { condition }: Tested): RunEnd {
   if (stop.status !== 'failed') return { status: 'succeeded' };
-  const message = reason ?? `Step ${step.id} stopped the run${condition ? `: ${condition}` : '.'}`;
+  const stopped = plan.run.ownerId ? 'its block' : 'the run';
+  const message = reason ?? `Step ${step.id} stopped ${stopped}${condition ? `: ${condition}` : '.'}`;
   return { status: 'failed', error: failureOf('stopped', message) };
 }

@@ -1,12 +1,6 @@
-import { canonicalJson, hasEnded, type Json, LIMITS, listOf, type Scope } from '@forge/domain';
-import {
-  addItems,
-  type Item,
-  type ItemState,
-  readItems,
-  readItemStates,
-  readVisit,
-} from '@forge/services/journal';
+import { canonicalJson, groupBy, hasEnded, type Json, LIMITS, listOf, type Scope } from '@forge/domain';
+import { findPastItems, findTakeover } from '@forge/services';
+import { addItems, type Item, type ItemState, readItems, readItemStates } from '@forge/services/journal';
 import { asStepFailure, failureOf, Rejection, StepFailure } from '../failures';
 import { handlerOf, type Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
@@ -22,11 +16,13 @@ export async function prepareItems(work: Work, scope: Scope): Promise<void> {
       `\`each\` gives ${values.length} items, and the limit is ${LIMITS.fanOutItems}.`,
     );
   }
-  const finished = await finishedBefore(work);
+  const earlier = await itemsBefore(work);
   let bytes = 0;
   const items = values.map((value): Item => {
-    const item =
-      finished.get(canonicalJson(value))?.shift() ?? prepareItem(work, { ...scope, item: value }, value);
+    const past = earlier.get(canonicalJson(value))?.shift();
+    const item = past?.reused
+      ? past
+      : { ...prepareItem(work, { ...scope, item: value }, value), origin: past?.origin };
     bytes += JSON.stringify(item.input ?? null).length;
     if (bytes > LIMITS.fanOutBytes) {
       throw new StepFailure(
@@ -49,21 +45,18 @@ function prepareItem({ step, plan }: Work, scope: Scope, value: Json): Item {
   }
 }
 
-/** In a retry from this step, the items that succeeded before the step failed, by their value. */
-async function finishedBefore({ plan: { run }, ref, db }: Work): Promise<Map<string, Item[]>> {
-  const finished = new Map<string, Item[]>();
-  if (!run.retryOf || ref.visit !== run.position.visit) return finished;
-  const earlier = await readVisit(db, { ...ref, runId: run.retryOf });
-  if (earlier?.status === 'succeeded') return finished;
-
-  for (const item of await readItems(db, run.retryOf, ref.visit)) {
-    if (item.status !== 'succeeded') continue;
-    const key = canonicalJson(item.value);
-    const same = finished.get(key) ?? [];
-    same.push({ ...item, reused: true });
-    finished.set(key, same);
-  }
-  return finished;
+/** In a retry from this step, by their value: the items that are kept, and then those whose blocks are taken up. */
+async function itemsBefore({ plan: { run }, ref, db }: Work): Promise<Map<string, Item[]>> {
+  const takeover = await findTakeover(db, run, ref);
+  if (!takeover) return new Map();
+  const items = await readItems(db, takeover.runId, takeover.visit);
+  const past = (await findPastItems(db, takeover))
+    .flatMap(({ item, fate, origin }): Item[] => {
+      const stored = items[item];
+      return stored && fate !== 'fresh' ? [{ ...stored, origin, reused: fate === 'kept' }] : [];
+    })
+    .sort((a, b) => Number(b.reused) - Number(a.reused));
+  return groupBy(past, ({ value }) => canonicalJson(value));
 }
 
 /** Hands the workflow the items that are left, or, when none are, gathers their results. */

@@ -55,7 +55,11 @@ export async function isStopped(reader: Prepared, plan: RunPlan, ref: WorkRef): 
 }
 
 export function verdictOf({ status, nextStepId }: Pick<VisitState, 'status' | 'nextStepId'>): DoneVerdict {
-  return { kind: 'done', succeeded: status === 'succeeded', to: nextStepId ?? undefined };
+  return {
+    kind: 'done',
+    succeeded: status === 'succeeded' || status === 'skipped',
+    to: nextStepId ?? undefined,
+  };
 }
 
 /** Takes hold of the visit, or says why there is nothing to do. Finished work gets its stored verdict. */
@@ -97,6 +101,7 @@ export async function claim(
 
 export async function leaveQueue(tx: RunTransaction, { id, createdAt, trigger }: RunFacts): Promise<void> {
   await setRunStatus(tx, id, 'running');
+  if (trigger === 'part') return;
   const seconds = (tx.now.getTime() - createdAt.getTime()) / 1000;
   tx.reports.push(({ meter }) => meter.record('forge_run_queue_seconds', { trigger }, seconds));
 }

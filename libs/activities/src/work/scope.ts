@@ -1,6 +1,16 @@
-import { eventNamesOf, LIMITS, type Scope, stepsOf, usesOf } from '@forge/domain';
+import { allStepsOf, eventNamesOf, type Json, LIMITS, type Scope, usesOf, WHOLE_STEP } from '@forge/domain';
 import { eventUrl, joinNotes, readNotes } from '@forge/services';
-import { readLastError, readLastRun, readLatest, readPrevious } from '@forge/services/journal';
+import {
+  countSkipped,
+  readEnding,
+  readItemValue,
+  readLastError,
+  readLastRun,
+  readLatest,
+  readPrevious,
+} from '@forge/services/journal';
+import { framesOf, isOfEndedRun, nearest } from './frames';
+import { undoingOf } from './undoing';
 import type { Work } from './work';
 
 const loaded = new WeakMap<Work, Promise<Scope>>();
@@ -14,32 +24,69 @@ export function scopeOf(work: Work): Promise<Scope> {
 
 async function load(work: Work): Promise<Scope> {
   const { db, ref, step } = work;
-  const { run, definition, policy } = work.plan;
+  const { whole: run, pinned, policy } = work.plan;
+  const definition = pinned.byId(run.definitionId);
   const uses = usesOf(step);
-  const allSteps = stepsOf(definition).map(({ id }) => id);
-  const stepIds = uses.steps === 'all' ? allSteps : uses.steps;
+  const allSteps = allStepsOf(definition).map(({ id }) => id);
+  // An undo reads what its step could, and that step's output.
+  const undoing = await undoingOf(work);
+  const frames = undoing
+    ? framesOf(undoing.plan, undoing.of)
+    : framesOf(work.plan, { ...ref, item: WHOLE_STEP });
+  const ending = undoing || frames.some(isOfEndedRun) ? await readEnding(db, run.id) : undefined;
   const startedAt = run.createdAt.toISOString();
   const { settings } = work.activity.platform;
   const url = `${settings.publicUrl}/runs/${run.id}`;
+
+  async function latest(column: 'output' | 'answer', stepIds: string[]): Promise<Record<string, Json>> {
+    const found: Record<string, Json> = {};
+    // A step's approval is answered before it has an output.
+    for (const { runId, before } of frames)
+      Object.assign(
+        found,
+        await readLatest(db, column, runId, before + Number(column === 'answer'), stepIds),
+      );
+    return found;
+  }
+
+  async function lastError(): Promise<string> {
+    const own = undoing ? [] : frames.filter((frame) => !isOfEndedRun(frame));
+    const error = await nearest(own, ({ runId, before, after }) => readLastError(db, runId, before, after));
+    return error ?? ending?.error?.message ?? '';
+  }
+
+  const inItem = frames.find(({ item }) => item !== WHOLE_STEP);
   return {
     vars: run.vars,
     input: run.input,
-    steps: await readLatest(db, 'output', run.id, ref.visit, stepIds),
-    previous: uses.previous ? await readPrevious(db, run.id, ref.visit) : undefined,
+    steps: {
+      ...(await latest('output', uses.steps === 'all' ? allSteps : uses.steps)),
+      ...(undoing && { [undoing.stepId]: undoing.output }),
+    },
+    previous: uses.previous
+      ? await nearest(frames, ({ runId, before, after }) => readPrevious(db, runId, before, after))
+      : undefined,
     lastRun: uses.lastRun && policy.readsMemory ? await readLastRun(db, run) : undefined,
     memory: uses.memory ? await memoryOf(work) : '',
-    error: uses.error ? await readLastError(db, run.id, ref.visit) : '',
-    item: undefined,
+    error: uses.error ? await lastError() : '',
+    item: uses.item && inItem ? await readItemValue(db, { ...inItem, visit: inItem.before }) : undefined,
     events: Object.fromEntries(
       (uses.events ? eventNamesOf(definition) : []).map((name) => [
         name,
         { url: eventUrl(settings, { ...run, name }) },
       ]),
     ),
-    approvals: uses.approvals ? await readLatest(db, 'answer', run.id, ref.visit + 1, allSteps) : {},
-    run: { id: run.id, url, startedAt, scheduledAt: run.scheduledAt?.toISOString() ?? startedAt },
-    visits: ref.count,
+    approvals: uses.approvals ? await latest('answer', allSteps) : {},
+    run: {
+      id: run.id,
+      url,
+      startedAt,
+      scheduledAt: run.scheduledAt?.toISOString() ?? startedAt,
+      ...(ending && { status: ending.status }),
+    },
+    visits: ref.count - (uses.visits && step.if !== undefined ? await countSkipped(db, ref) : 0),
     now: work.visit.startedAt ?? work.claimedAt,
+    ...(undoing && { output: undoing.output }),
   };
 }
 

@@ -33,7 +33,7 @@ export interface Review {
   notes: ReviewNote[];
   facts?: { label: string; value: string }[];
   table?: ComparedRow[];
-  workflow?: { steps: Step[]; changes: StepChange[] };
+  workflow?: { steps: Step[]; finally?: Step[]; changes: StepChange[] };
   /** A unified diff of the YAML. */
   diff?: string;
   import?: ImportReview;

@@ -1,13 +1,16 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { canonicalJson } from '../values/json';
 import type { Definition } from './kinds';
+import { asOwnStepPath } from './steps';
 import { toYaml } from './write';
 
 /** Past this many changed lines, finding the shortest diff costs more than it tells. */
 const MAX_EDITS = 2000;
 
-/** Variables and a form's fields are asked for in their order, and a model writes a schema's properties in theirs. */
-function hasMeaningfulOrder(path: string[]): boolean {
+/** Variables, branches and a form's fields are shown in their order, and a model writes a schema's properties in theirs. */
+function hasMeaningfulOrder(wholePath: string[]): boolean {
+  const path = asOwnStepPath(wholePath);
+  if (path[0] === 'steps' && path.length === 3 && path[2] === 'parallel') return true;
   const inSchema = path[2] === 'schema' || (path[2] === 'approval' && path[3] === 'form');
   return path.join() === 'variables' || (inSchema && path.at(-1) === 'properties');
 }

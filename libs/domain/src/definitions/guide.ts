@@ -44,9 +44,13 @@ ${KIND_GUIDES.join('\n')}
 
 Any step also takes:
 - \`approval: true\`, to ask a person first. Use it before anything that pays, deletes, sends or publishes.
+- \`if\` (CEL), to skip the step when that is false.
 - \`stop\` and \`goto\`, each with \`if\` (CEL) or \`when\` (plain words).
 - \`each: "{{a.list}}"\`, to do the step for every {{item}}.
 - \`memory: { write: what to remember for later runs }\`.
+- \`undo\`: one action, such as \`{ tool, args }\`, which can read the step's {{output}}. It is done if the run fails later.
+
+Beside \`steps\`, \`finally\` lists steps that run after any ending, and read {{run.status}} and {{error}}. Every id is unique, at any depth.
 
 Text can hold {{NAME}} for a variable, {{input}}, {{steps.ID}}, {{steps.ID.field}}, {{previous}}, {{lastRun}} and {{memory}}.
 CEL takes the same names without braces, variables as vars.NAME, and this step's result as output.

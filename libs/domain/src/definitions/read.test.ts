@@ -104,13 +104,16 @@ steps:
   });
 
   it.each([
-    ['{ id: a }', 'a step needs one of prompt, tool, http, set, code, wait, call, notify, approval'],
+    [
+      '{ id: a }',
+      'a step needs one of prompt, tool, http, set, code, wait, call, notify, steps, parallel, approval',
+    ],
     ['{ id: a, promt: hi }', 'unknown field "promt". Did you mean "prompt"?'],
     ['{ prompt: hi }', '"id" is required'],
     ['{ id: 1, prompt: hi }', 'expected text, not a number: put it in quotes'],
     ['{ id: a, prompt: hi, wait: 1s }', 'has both "prompt" and "wait"'],
     ['{ id: a, prompt: hi, args: {} }', 'it belongs to a step with "tool"'],
-    ['{ id: a, prompt: hi, if: x }', 'a condition goes under "stop" or "goto"'],
+    ['{ id: a, prompt: hi, when: x }', 'plain words go under "stop" or "goto"'],
     ['just text', 'expected a mapping of fields, not text'],
     ['{ id: a, approval: false }', 'does nothing'],
     ['{ id: a, wait: 1s, approval: }', 'has no value'],

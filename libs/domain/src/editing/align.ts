@@ -26,7 +26,7 @@ function renameAll(draft: Runnable, renames: Rename[]): Runnable {
     const { from, to } = next;
     const holder = left.find((each) => each.from === to);
     if (holder) {
-      holder.from = freshStepId(draft.steps ?? [], to);
+      holder.from = freshStepId([...(draft.steps ?? []), ...(draft.finally ?? [])], to);
       draft = renameStep(draft, to, holder.from);
     }
     draft = renameStep(draft, from, to);

@@ -3,6 +3,7 @@ import { identifier } from '../definitions/fields';
 import { definitionKinds, type Runnable } from '../definitions/kinds';
 import { readDocuments } from '../definitions/reading/documents';
 import { readShape } from '../definitions/reading/shape';
+import { flatSteps } from '../definitions/steps';
 import { toYaml } from '../definitions/write';
 import { childOf, isJsonObject, type JsonObject } from '../values/json';
 
@@ -42,8 +43,9 @@ export function readDraft(text: string): Runnable | undefined {
   const draft = tidy(kind, { ...fields, kind });
   if (!(definitionKinds[kind].schema.safeParse(draft).error?.issues ?? []).every(fitsAForm)) return undefined;
   // The editor tells steps apart by their ids.
-  const ids = new Set(draft.steps?.map(({ id }) => id).filter((id) => identifier.safeParse(id).success));
-  return ids.size === (draft.steps?.length ?? 0) ? draft : undefined;
+  const steps = flatSteps(draft);
+  const ids = new Set(steps.map(({ id }) => id).filter((id) => identifier.safeParse(id).success));
+  return ids.size === steps.length ? draft : undefined;
 }
 
 export function draftToYaml(draft: Runnable): string {

@@ -146,7 +146,8 @@ describe('what a move changes', () => {
     { id: 'send', prompt: 'Send', stop: {} },
     { id: 'sorry', prompt: 'Apologise' },
   ] as Step[];
-  const messages = (after: Step[]) => shiftsBetween(steps, after).map(({ message }) => message);
+  const messages = (after: Step[]) =>
+    shiftsBetween({ steps }, { steps: after }).map(({ message }) => message);
 
   it('says nothing when nothing moved', () => expect(messages(steps)).toEqual([]));
 
@@ -166,7 +167,8 @@ describe('what a move changes', () => {
   });
 
   it('offers to pin previous only where it was always one step', () => {
-    const insert = (list: Step[]) => shiftsBetween(list, list.toSpliced(1, 0, { id: 'x', wait: '1s' }));
+    const insert = (list: Step[]) =>
+      shiftsBetween({ steps: list }, { steps: list.toSpliced(1, 0, { id: 'x', wait: '1s' }) });
     expect(insert(steps.slice(0, 2))).toMatchObject([{ step: 'draft', pin: 'read-it' }]);
     expect(insert(steps)).toEqual([{ step: 'draft', message: expect.any(String) }]);
     expect(pinPrevious(steps[1]!, 'read-it')).toEqual({

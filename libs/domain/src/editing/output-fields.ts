@@ -1,7 +1,16 @@
 import type { Runnable } from '../definitions/kinds';
 import { type Finding, type Path, under } from '../definitions/parts';
 import { formatPath } from '../definitions/problems';
-import { approvalOf, partsOfStep, type Step, stepKind } from '../definitions/steps';
+import {
+  approvalOf,
+  holdersOf,
+  listsIn,
+  partsOfStep,
+  type PlacedStep,
+  placeSteps,
+  type Step,
+  stepKind,
+} from '../definitions/steps';
 import { ANY_ITEM, type Chain, chainsIn, type Link, unspelt } from '../values/cel/chains';
 import { parseExpression } from '../values/cel/syntax';
 import { childOf, isJsonObject, type Json } from '../values/json';
@@ -58,11 +67,24 @@ function shapeOfApproval(step: Step, path: Path): Shape {
 function shapeOfAction(step: Step, path: Path, callees: Callees): Shape | undefined {
   if ('prompt' in step) return shapeOfSchema(step.schema, [...path, 'schema']);
   if ('set' in step) return { listedAt: [...path, 'set'], only: Object.keys(step.set), at: () => undefined };
+  if ('steps' in step) return shapeOfList(step.steps, [...path, 'steps'], callees);
+  if ('parallel' in step) {
+    const at = (key: string): Shape | undefined => {
+      const list = listsIn<Step>(step).find(({ branch }) => branch === key);
+      return list && shapeOfList(list.steps, [...path, ...list.path], callees);
+    };
+    return { listedAt: [...path, 'parallel'], only: Object.keys(step.parallel), at };
+  }
   if (stepKind(step) === 'approval') return shapeOfApproval(step, path);
   const { steps = [] } = ('call' in step && callees.get(step.call)) || {};
+  return shapeOfList(steps, [], new Map());
+}
+
+function shapeOfList(steps: Step[], path: Path, callees: Callees): Shape | undefined {
   const last = steps.at(-1);
-  // After a stop, another step gives the output.
-  return last && !steps.some(({ stop }) => stop) ? shapeOfOutput(last, [], new Map()) : undefined;
+  // After a stop, or when the last is skipped, another step gives the output.
+  if (!last || last.if !== undefined || steps.some(({ stop }) => stop)) return undefined;
+  return shapeOfOutput(last, [...path, steps.length - 1], callees);
 }
 
 function shapeOfOutput(step: Step, path: Path, callees: Callees): Shape | undefined {
@@ -100,22 +122,39 @@ function itemOf(step: Step): Chain | undefined {
 }
 
 /** Each text of the steps, with the fields of outputs that it reads. */
-function fieldReads({ steps = [] }: Runnable, callees: Callees): [TextPart, FieldRead[]][] {
-  const places = new Map(steps.map(({ id }, index) => [id, index]));
-  const jumpedTo = new Set(steps.flatMap(linksFrom).flatMap(({ how, to }) => (how === 'jumps' ? to : [])));
+function fieldReads(definition: Runnable, callees: Callees): [TextPart, FieldRead[]][] {
+  const places = placeSteps(definition);
+  const byId = new Map(places.map((place) => [place.step.id, place]));
+  const jumpedTo = new Set(
+    places.flatMap(({ step }) => linksFrom(step)).flatMap(({ how, to }) => (how === 'jumps' ? to : [])),
+  );
 
-  function readsOf(reader: Step, index: number, chain: Chain): FieldRead[] {
+  /** The step that always runs just before it, if one does. */
+  function before({ step, list, index }: PlacedStep<Step>): PlacedStep<Step> | undefined {
+    const prior = jumpedTo.has(step.id) ? undefined : list.steps[index - 1];
+    return prior && prior.if === undefined ? byId.get(prior.id) : undefined;
+  }
+
+  function readsOf(reader: PlacedStep<Step>, field: Path[number] | undefined, chain: Chain): FieldRead[] {
+    const isOwnItem = !['if', 'each', 'approval', 'stop', 'goto', 'memory'].includes(String(field));
+    const repeating = [...(isOwnItem ? [reader] : []), ...holdersOf(reader)].find(
+      ({ step }) => 'each' in step,
+    );
     const [root, ...links] =
-      chain[0]?.key === 'item' ? [...(itemOf(reader) ?? []), ...chain.slice(1)] : chain;
+      chain[0]?.key === 'item'
+        ? [...((repeating && itemOf(repeating.step)) ?? []), ...chain.slice(1)]
+        : chain;
     const name = root?.key;
-    let source = -1;
-    if (name === 'steps' || name === 'approvals') source = places.get(links.shift()?.key ?? '') ?? -1;
-    else if (name === 'output') source = index;
-    else if (name === 'previous' && !jumpedTo.has(reader.id)) source = index - 1;
-    const step = steps[source];
-    if (!step) return [];
-    const path = ['steps', source];
-    let holder = name === 'approvals' ? shapeOfApproval(step, path) : shapeOfOutput(step, path, callees);
+    const origin = chain[0]?.key === 'item' ? repeating : reader;
+    let source: PlacedStep<Step> | undefined;
+    if (name === 'steps' || name === 'approvals') source = byId.get(links.shift()?.key ?? '');
+    else if (name === 'output') source = reader;
+    else if (name === 'previous' && origin) source = before(origin);
+    if (!source) return [];
+    const { step, path } = source;
+    // An undo is for one item, and reads that item's output.
+    const shapeOf = name === 'output' && field === 'undo' ? shapeOfAction : shapeOfOutput;
+    let holder = name === 'approvals' ? shapeOfApproval(step, path) : shapeOf(step, path, callees);
     const reads: FieldRead[] = [];
     for (const link of links) {
       if (!holder) break;
@@ -125,12 +164,12 @@ function fieldReads({ steps = [] }: Runnable, callees: Callees): [TextPart, Fiel
     return reads;
   }
 
-  return steps.flatMap((step, index) =>
-    under(['steps', index], partsOfStep(step))
+  return places.flatMap((place) =>
+    under(place.path, partsOfStep(place.step))
       .filter(hasText)
       .map((part): [TextPart, FieldRead[]] => [
         part,
-        chainsOf(part).flatMap((chain) => readsOf(step, index, chain)),
+        chainsOf(part).flatMap((chain) => readsOf(place, part.path[place.path.length], chain)),
       ]),
   );
 }

@@ -1,4 +1,4 @@
-import { partsOfStep, type Step } from '../definitions/steps';
+import { flatSteps, type HasSteps, partsOfStep, type Step, stepListsOf } from '../definitions/steps';
 import { mentionsOf } from './mentions';
 import { linksFrom } from './steps';
 
@@ -11,11 +11,14 @@ export interface Shift {
   pin?: string;
 }
 
-/** Stands for the run's start, and is no legal id. */
+/** Stands for the start of a list of steps, and is no legal id. */
 const START = '';
 
-function fallsThrough({ stop, goto = [] }: Step): boolean {
-  return [...(stop ? [stop] : []), ...goto].every((exit) => 'if' in exit || 'when' in exit);
+function fallsThrough({ if: condition, stop, goto = [] }: Step): boolean {
+  return (
+    condition !== undefined ||
+    [...(stop ? [stop] : []), ...goto].every((exit) => 'if' in exit || 'when' in exit)
+  );
 }
 
 class Flow {
@@ -25,8 +28,13 @@ class Flow {
   readonly reached = new Set([START]);
   private readonly next = new Map<string, string[]>();
 
-  constructor(steps: Step[]) {
-    this.numbers = new Map(steps.map(({ id }, index) => [id, index + 1]));
+  constructor(definition: HasSteps<Step>) {
+    this.numbers = new Map(flatSteps(definition).map(({ id }, index) => [id, index + 1]));
+    for (const { steps } of stepListsOf(definition)) this.addList(steps);
+    for (const id of this.reached) for (const to of this.next.get(id) ?? []) this.reached.add(to);
+  }
+
+  private addList(steps: Step[]): void {
     for (const step of steps) {
       const jumps = linksFrom(step).filter(({ how }) => how === 'jumps');
       this.next.set(
@@ -41,7 +49,6 @@ class Flow {
       this.above.set(id, from);
       this.next.set(from, [...(this.next.get(from) ?? []), id]);
     });
-    for (const id of this.reached) for (const to of this.next.get(id) ?? []) this.reached.add(to);
   }
 
   isJumpedTo(id: string): boolean {
@@ -101,7 +108,7 @@ function shiftsOf(step: Step, was: Flow, now: Flow): Shift[] {
 }
 
 /** What adding, moving or deleting steps has changed besides their order. */
-export function shiftsBetween(before: Step[], after: Step[]): Shift[] {
+export function shiftsBetween(before: HasSteps<Step>, after: HasSteps<Step>): Shift[] {
   const [was, now] = [new Flow(before), new Flow(after)];
-  return after.flatMap((step) => shiftsOf(step, was, now));
+  return flatSteps(after).flatMap((step) => shiftsOf(step, was, now));
 }

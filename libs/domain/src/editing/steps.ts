@@ -1,6 +1,6 @@
 import { partsOf, type Runnable } from '../definitions/kinds';
 import type { Notation, Part, Path } from '../definitions/parts';
-import { partsOfStep, type Step } from '../definitions/steps';
+import { flatSteps, partsOfStep, placeSteps, type Step } from '../definitions/steps';
 import type { Mention } from '../values/cel/reads';
 import { mentionsOf, rewrite, spellKey } from './mentions';
 import { freshName } from './names';
@@ -33,31 +33,39 @@ export function linksFrom(step: Step): StepLink[] {
   });
 }
 
-/** Where other steps name this one. */
+/** Where steps outside it name this one. `steps` are the outermost. */
 export function linksTo(steps: Step[], id: string): StepLink[] {
-  return steps.flatMap(linksFrom).filter(({ from, to }) => to === id && from !== id);
+  const all = flatSteps({ steps });
+  const own = new Set(flatSteps({ steps: all.filter((step) => step.id === id) }).map((step) => step.id));
+  return all.flatMap(linksFrom).filter(({ from, to }) => to === id && !own.has(from));
 }
 
 /** An id that no step has or names, so that a new step never inherits what referred to a deleted one. */
 export function freshStepId(steps: Step[], stem: string): string {
-  return freshName(stem, [...steps.map(({ id }) => id), ...steps.flatMap(linksFrom).map(({ to }) => to)]);
+  const all = flatSteps({ steps });
+  return freshName(stem, [...all.map(({ id }) => id), ...all.flatMap(linksFrom).map(({ to }) => to)]);
 }
 
 /** Every reference and jump follows. */
 export function renameStep(draft: Runnable, from: string, to: string): Runnable {
   const parts = partsOf(draft);
-  const index = draft.steps?.findIndex(({ id }) => id === from) ?? -1;
+  const place = placeSteps(draft).find(({ step }) => step.id === from);
   const paths = parts.filter((part) => jumpedTo(part) === from).map(({ path }) => path);
-  return [...paths, ...(index < 0 ? [] : [['steps', index, 'id']])].reduce(
+  return [...paths, ...(place ? [[...place.path, 'id']] : [])].reduce(
     (result, path) => withValue(result, path, to),
     rewrite(draft, parts, (mention) => (mentionedStep(mention) === from ? to : undefined)),
   );
 }
 
-/** Where the step reads or jumps to itself, so does the copy. */
-export function copyOfStep(step: Step, id: string): Step {
-  const [copy = step] = renameStep({ kind: 'workflow', name: '', steps: [step] }, step.id, id).steps ?? [];
-  return copy;
+/** Where the step reads or jumps to itself, so does the copy. The steps in it get ids that none of `others` has. */
+export function copyOfStep(step: Step, id: string, others: Step[] = []): Step {
+  let draft = renameStep({ kind: 'workflow', name: '', steps: [step] }, step.id, id);
+  for (const inner of flatSteps({ steps: [step] }).slice(1)) {
+    const isTaken = freshStepId(others, inner.id) !== inner.id;
+    if (isTaken)
+      draft = renameStep(draft, inner.id, freshStepId([...others, ...(draft.steps ?? [])], inner.id));
+  }
+  return draft.steps?.[0] ?? step;
 }
 
 /** References and jumps name ids, so they follow by themselves. `shiftsBetween` tells what does not. */

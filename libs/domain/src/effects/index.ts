@@ -49,6 +49,7 @@ const PREVIEWS = {
   values: { describe: ({ values }: { values: JsonObject }) => `Set${fieldsOf(values, ' ')}` },
   /** An item has no `code` of its own: all share the step's. */
   code: { describe: (_preview: CodePreview) => "Run the step's code" },
+  steps: { describe: ({ steps }: { steps: string[]; item?: Json }) => `Go on with ${steps.join(', ')}` },
   wait: { describe: ({ wait }: { wait: string }) => `Wait ${wait}` },
   until: { describe: ({ until }: { until: string }) => `Wait until ${until}` },
   event: { describe: ({ event }: { event: string; timeout?: string }) => `Wait for the event ${event}` },

@@ -25,7 +25,8 @@ export const HANDOFF_STEP = 'handoff';
 export function asDispatched(definition: Runnable, path: DispatchPath | null): Runnable {
   if (!isHandoff(path)) return definition;
   const retry = { attempts: LIMITS.dispatchAttempts };
-  return { ...definition, steps: [{ id: HANDOFF_STEP, prompt: '{{input}}', retry }] };
+  const { finally: unused, ...rest } = definition;
+  return { ...rest, steps: [{ id: HANDOFF_STEP, prompt: '{{input}}', retry }] };
 }
 
 export function staleAfterMs({ limits }: Runnable): number {

@@ -19,5 +19,7 @@ export type RunEvent =
   | ({ type: 'runtime'; call: number; message: string } & AtVisit)
   | ({ type: 'notice'; message: string } & AtVisit)
   | ({ type: 'file'; name: string } & AtVisit)
+  /** Of a step in one of its blocks or branches, whose own log has the rest. `name` and `item` are the part's. */
+  | { type: 'part.status'; runId: string; stepId: string; status: RunStatus; name?: string; item: number }
   | { type: 'event'; name: string }
   | { type: 'approval.status'; approvalId: string; status: ApprovalStatus };

@@ -4,6 +4,7 @@ export * from './calls';
 export * from './change-outcome';
 export * from './events';
 export * from './outline-of';
+export * from './parts';
 export * from './pins';
 export * from './redact';
 export * from './share';

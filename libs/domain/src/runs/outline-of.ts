@@ -20,9 +20,12 @@ function outlineStep({ id, timeout, retry, each, concurrency, onItemError }: Ste
   return outline;
 }
 
-export function outlineOf(runnable: Runnable): Outline {
-  const steps = stepsOf(runnable).map(outlineStep);
+export function maxStepsOf(steps: Step[], limits: Runnable['limits']): number {
   // A definition with many steps must be able to pass through them without raising its limit.
-  const maxSteps = runnable.limits?.maxSteps ?? Math.max(LIMITS.defaultMaxSteps, 2 * steps.length);
-  return { steps, maxSteps };
+  return limits?.maxSteps ?? Math.max(LIMITS.defaultMaxSteps, 2 * steps.length);
+}
+
+export function outlineOf(runnable: Runnable): Outline {
+  const steps = stepsOf(runnable);
+  return { steps: steps.map(outlineStep), maxSteps: maxStepsOf(steps, runnable.limits) };
 }

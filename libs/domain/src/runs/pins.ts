@@ -11,12 +11,12 @@ import {
   type Namespace,
   type Runnable,
   type SkillDefinition,
-  stepsOf,
 } from '../definitions/kinds';
 import type { ModelParams } from '../definitions/model-params';
 import type { Step, StepOf } from '../definitions/steps';
 import { ModelSet } from '../models/model-set';
 import { hasPlaceholder } from '../values';
+import { allStepsOf } from './parts';
 
 export interface Pin {
   definitionId: string;
@@ -44,7 +44,7 @@ export function pinKey(namespace: Namespace, name: string): string {
 
 /** Its own, and its steps'. */
 export function skillNamesOf(owner: Runnable): string[] {
-  const holders = [owner, ...(owner.steps ?? [])];
+  const holders = [owner, ...allStepsOf(owner)];
   return [...new Set(holders.flatMap((holder) => ('skills' in holder && holder.skills) || []))];
 }
 
@@ -163,7 +163,7 @@ export class PinnedSet {
   reachableFrom(first: Runnable): Runnable[] {
     const found = new Map([[first.name, first]]);
     for (const owner of found.values()) {
-      for (const step of stepsOf(owner)) {
+      for (const step of allStepsOf(owner)) {
         for (const name of 'call' in step ? [step.call] : this.coAgentsOf(owner, step)) {
           if (!found.has(name)) found.set(name, this.get('runnable', name).document);
         }
@@ -175,7 +175,7 @@ export class PinnedSet {
   /** Every step that a run of `first` can reach, with its owner. */
   stepsFrom(first: Runnable): [Runnable, Step][] {
     return this.reachableFrom(first).flatMap((owner) =>
-      stepsOf(owner).map((step): [Runnable, Step] => [owner, step]),
+      allStepsOf(owner).map((step): [Runnable, Step] => [owner, step]),
     );
   }
 

@@ -15,7 +15,7 @@ export interface Prelude {
 export function speakingStepOf(definition: Runnable): string | undefined {
   const last = stepsOf(definition).at(-1);
   if (!last || !('prompt' in last)) return undefined;
-  return (last.schema ?? last.each ?? last.stop ?? last.goto) ? undefined : last.id;
+  return (last.if ?? last.schema ?? last.each ?? last.stop ?? last.goto) ? undefined : last.id;
 }
 
 /** Passes a reply on to a reader who cannot take words back. */

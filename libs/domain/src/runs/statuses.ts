@@ -1,13 +1,15 @@
 export const OPEN_RUN_STATUSES = ['queued', 'running', 'waiting'] as const;
 const END_STATUSES = ['succeeded', 'failed', 'rejected', 'cancelled'] as const;
 export const RUN_STATUSES = [...OPEN_RUN_STATUSES, ...END_STATUSES] as const;
+/** Only a visit is `skipped`: its step's `if` was false. */
+export const VISIT_STATUSES = [...RUN_STATUSES, 'skipped'] as const;
 export type EndStatus = (typeof END_STATUSES)[number];
 
 /** Of runs and of their visits. Only a fan-out's item is a `queued` visit. */
-export type RunStatus = (typeof RUN_STATUSES)[number];
+export type RunStatus = (typeof VISIT_STATUSES)[number];
 
-export function hasEnded(status: RunStatus): status is EndStatus {
-  return (END_STATUSES as readonly string[]).includes(status);
+export function hasEnded(status: RunStatus): status is EndStatus | 'skipped' {
+  return !(OPEN_RUN_STATUSES as readonly string[]).includes(status);
 }
 
 export const RUN_TRIGGERS = [
@@ -21,11 +23,14 @@ export const RUN_TRIGGERS = [
   'evaluation',
   'embed',
   'api',
+  // A block or a branch, and what follows a run's end: its undos and its `finally`.
+  'part',
+  'cleanup',
 ] as const;
 export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
-/** `runtime` is a turn that a runtime performs, and `runtimeTool` a tool that it says it used in one. */
-export const CALL_KINDS = ['model', 'tool', 'run', 'runtime', 'runtimeTool'] as const;
+/** `runtime` is a turn that a runtime performs, and `runtimeTool` a tool that it says it used in one. A `part` is a block or a branch. */
+export const CALL_KINDS = ['model', 'tool', 'run', 'runtime', 'runtimeTool', 'part'] as const;
 export type CallKind = (typeof CALL_KINDS)[number];
 
 /** Whether a call of this kind streams a reply. */
@@ -47,6 +52,7 @@ export type FailureCode =
   | 'agent_failed'
   | 'approval_expired'
   | 'bad_value'
+  | 'branch_failed'
   | 'cancelled'
   | 'channel_error'
   | 'child_failed'
@@ -74,6 +80,7 @@ export type FailureCode =
   | 'timeout'
   | 'tool_error'
   | 'turn_limit'
+  | 'undo_failed'
   | 'unknown_outcome';
 
 export interface Failure {
@@ -91,9 +98,9 @@ export function isCutReply(failure: Pick<Failure, 'code'> | null | undefined): b
   return failure?.code === 'reply_cut' || failure?.code === 'reply_unfinished';
 }
 
-/** A stop condition or goto that was tested. */
+/** A step's `if`, stop condition or goto that was tested. */
 export interface ConditionResult {
-  kind: 'stop' | 'goto';
+  kind: 'if' | 'stop' | 'goto';
   to?: string;
   condition?: string;
   held: boolean;

@@ -16,6 +16,9 @@ describe('usesOf', () => {
     ).toEqual({
       steps: ['a', 'b-c', 'd', 'e'],
       previous: true,
+      item: false,
+      output: false,
+      visits: false,
       lastRun: true,
       error: true,
       events: false,

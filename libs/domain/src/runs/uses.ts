@@ -14,11 +14,14 @@ interface Uses {
   events: boolean;
   approvals: boolean;
   now: boolean;
+  item: boolean;
+  output: boolean;
+  visits: boolean;
 }
 
 const known = new WeakMap<Step, Uses>();
 
-/** What a step's templates and expressions read, so that a run loads only that. */
+/** What a step's templates and expressions read, so that a run loads only that. Its undo is a step of its own. */
 export function usesOf(step: Step): Uses {
   const uses = known.get(step) ?? findUses(step);
   known.set(step, uses);
@@ -27,6 +30,7 @@ export function usesOf(step: Step): Uses {
 
 function findUses(step: Step): Uses {
   const reads = partsOfStep(step).flatMap((part): Read[] => {
+    if (part.path[0] === 'undo') return [];
     if (part.is === 'template') return placeholdersOf(part.text).map(readOfPlaceholder);
     if (part.is === 'code') return mentionsInCode(part.text);
     return part.is === 'expression' ? readsOfExpression(part.text) : [];
@@ -43,5 +47,8 @@ function findUses(step: Step): Uses {
     events: has('events'),
     approvals: has('approvals'),
     now: partsOfStep(step).some((part) => part.is === 'expression' && /\bnow\s*\(/.test(part.text)),
+    item: has('item'),
+    output: has('output'),
+    visits: has('visits'),
   };
 }

@@ -42,3 +42,4 @@ export * from './http-request';
 export { headersOutput } from './http-reply';
 export type { SecretRef } from './secret-refs';
 export * from './decimal';
+export { groupBy } from './group';

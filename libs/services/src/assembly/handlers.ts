@@ -17,7 +17,9 @@ import { passageHandlers } from '../knowledge/handlers';
 import { modelDefinitions } from '../models/in-use';
 import { announceApproval, announceEnd, closeNotices, restateApproval } from '../notices/raise';
 import { messageSenders } from '../platform/outbox';
+import { settleBranches } from '../runs/branches';
 import { cancellationHandlers } from '../runs/cancel';
+import { cleanUp } from '../runs/cleanup';
 import { cappedRunnables } from '../runs/planned-caps';
 import { secretGuard } from '../secrets/manage';
 import { triggerDefinitions } from '../triggers/apply';
@@ -45,5 +47,13 @@ export function registerHandlers(): void {
     { onAsked: announceApproval, onEdited: restateApproval, onClosed: closeNotices },
   ]);
   cancellationHandlers.register([stopAwaitedWork]);
-  runEndHandlers.register([wakeEvaluation, wakeAwaitingReply, announceEnd, wakeQueuedFiring, postSummary]);
+  runEndHandlers.register([
+    settleBranches,
+    cleanUp,
+    wakeEvaluation,
+    wakeAwaitingReply,
+    announceEnd,
+    wakeQueuedFiring,
+    postSummary,
+  ]);
 }

@@ -8,7 +8,7 @@ import {
   readDefinitions,
   type Runnable,
   type SourceFile,
-  stepsOf,
+  allStepsOf,
 } from '@forge/domain';
 import { assetPath } from '@forge/host';
 import { In } from 'typeorm';
@@ -53,7 +53,7 @@ export async function listExamples(ctx: Context): Promise<Example[]> {
       runs: main.name,
       needsModel: definitions
         .filter(isRunnable)
-        .flatMap(stepsOf)
+        .flatMap(allStepsOf)
         .some((step) => 'prompt' in step),
       installed: present.some((row) => row.name === main.name),
       yaml: file.text,

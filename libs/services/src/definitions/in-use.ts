@@ -1,4 +1,4 @@
-import { type Definition, isRunnable, type Namespace, pinKey, skillNamesOf } from '@forge/domain';
+import { allStepsOf, type Definition, isRunnable, type Namespace, pinKey, skillNamesOf } from '@forge/domain';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { loadDocuments } from './documents';
@@ -39,7 +39,7 @@ function skillKeysOf({ document }: InUse): string[] {
 }
 
 function agentKeysOf({ document }: InUse): string[] {
-  const steps = (isRunnable(document) && document.steps) || [];
+  const steps = isRunnable(document) ? allStepsOf(document) : [];
   return steps.flatMap((step) => ('agent' in step && step.agent ? pinKey('runnable', step.agent) : []));
 }
 

@@ -1,5 +1,7 @@
 import {
   approvalOf,
+  type HasSteps,
+  placeSteps,
   didYouMean,
   isError,
   isPerson,
@@ -25,19 +27,21 @@ export interface StandIn {
 }
 
 /** A draft has holes where its invalid fields were. */
-interface Naming {
+interface Naming extends HasSteps<Step> {
   notify?: (Partial<Listener> | undefined)[];
   sharedWith?: string[];
-  steps?: (Step | undefined)[];
 }
 
 /** The lists of people, without `notify`, whose entries are more than a name. */
-function listsOf({ sharedWith, steps = [] }: Naming): [Path, (string | undefined)[]][] {
-  const lists: [Path, (string | undefined)[] | undefined][] = [[['sharedWith'], sharedWith]];
-  steps.forEach((step, index) => {
-    for (const field of ['approvers', 'escalateTo'] as const)
-      lists.push([['steps', index, 'approval', field], step && approvalOf(step)?.[field]]);
-  });
+function listsOf(naming: Naming): [Path, (string | undefined)[]][] {
+  const lists: [Path, (string | undefined)[] | undefined][] = [[['sharedWith'], naming.sharedWith]];
+  for (const { step, path } of placeSteps(naming)) {
+    for (const field of ['approvers', 'escalateTo'] as const) {
+      lists.push([[...path, 'approval', field], approvalOf(step)?.[field]]);
+      if (step.undo)
+        lists.push([[...path, 'undo', 'approval', field], approvalOf(step.undo as Step)?.[field]]);
+    }
+  }
   return lists.flatMap(([path, people]) => (people ? [[path, people]] : []));
 }
 

@@ -139,7 +139,7 @@ export async function startCase(
     platform.wakeups.notify(topic(evaluation.workspaceId));
 }
 
-/** What the run, and those under it, called and found. */
+/** What the run, and those under it, called and found. Its clean-up may still be under way, and does not count. */
 export async function observe(
   { db }: Platform,
   { id, output }: Pick<Run, 'id' | 'output'>,
@@ -148,7 +148,9 @@ export async function observe(
     db.manager,
     `SELECT c.name, c.key, CASE WHEN ${IS_SEARCH} THEN c.result END AS result FROM run_calls c
      WHERE c.run_id IN (SELECT $1::uuid UNION ALL SELECT id FROM runs WHERE parent_id IS NOT NULL AND root_id = $1)
-       AND c.kind IN ('tool', 'run', 'runtimeTool') AND (c.sends > 0 OR c.status = 'succeeded')`,
+       AND c.kind IN ('tool', 'run', 'runtimeTool') AND (c.sends > 0 OR c.status = 'succeeded')
+       AND NOT EXISTS (SELECT FROM runs r JOIN runs cleanup ON cleanup.id = ANY(r.lineage)
+         WHERE r.id = c.run_id AND cleanup.parent_id = $1 AND cleanup.trigger = 'cleanup')`,
     [id],
   );
   // The search that comes before a prompt is Forge's, and no choice of the agent's.

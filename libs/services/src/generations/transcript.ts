@@ -1,4 +1,4 @@
-import { cutText, type Effect, type Json, type RunStatus, stepsOf, toText } from '@forge/domain';
+import { cutText, type Effect, type Json, type RunStatus, allStepsOf, toText } from '@forge/domain';
 import { latestOfKinds } from '../definitions/latest';
 import { planOf } from '../journal/plan';
 import type { Context } from '../platform/platform';
@@ -28,7 +28,7 @@ export async function modelOfConversation(ctx: Context, conversationId: string):
     .getOne();
   if (!last) return undefined;
   const { pinned, definition } = await planOf(ctx.db.manager, last);
-  const asking = stepsOf(definition).find((step) => 'prompt' in step);
+  const asking = allStepsOf(definition).find((step) => 'prompt' in step);
   const model = asking && pinned.modelOf(definition, asking);
   const defined = await latestOfKinds(ctx, ['model']);
   return defined.find(({ document }) => document.name === model?.name)?.document.name;

@@ -9,7 +9,12 @@ export type CallKey = VisitKey & { number: number };
 export type CallHead = CallKey & Pick<Call, 'kind' | 'name' | 'status'>;
 export type NewCall = CallHead &
   Pick<Call, 'key' | 'attempt' | 'repeatable' | 'gate' | 'request'> &
-  Partial<Pick<Call, 'error' | 'result' | 'approvalId' | 'afterSeq' | 'sends' | 'startedAt' | 'endedAt'>>;
+  Partial<
+    Pick<
+      Call,
+      'error' | 'result' | 'approvalId' | 'childRunId' | 'afterSeq' | 'sends' | 'startedAt' | 'endedAt'
+    >
+  >;
 
 export function readCalls(
   manager: EntityManager,

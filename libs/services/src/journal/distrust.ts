@@ -1,4 +1,4 @@
-import { type Pin, stepsOf } from '@forge/domain';
+import { type Pin, allStepsOf } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
 import type { RunPlan } from './plan';
@@ -18,7 +18,7 @@ async function vouchersOfRun(manager: EntityManager, { run, pinned }: RunPlan): 
   );
   return places.flatMap(({ definitionId, stepId }) => {
     const owner = pinned.byId(definitionId);
-    const calling = stepsOf(owner).find(({ id }) => id === stepId);
+    const calling = allStepsOf(owner).find(({ id }) => id === stepId);
     const others = calling ? pinned.vouchersOf(owner, calling) : pinned.skillsNamedBy(owner);
     return [pinned.get('runnable', owner.name), ...others];
   });

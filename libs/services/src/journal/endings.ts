@@ -40,7 +40,7 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
        SELECT output FROM run_visits WHERE run_id = $1 AND item = ${WHOLE_STEP} AND status = 'succeeded'
        ORDER BY number DESC LIMIT 1)
      WHERE id = $1 AND ended_at IS NULL
-     RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal, trigger,
+     RETURNING parent_id AS "parentId", issue_id AS "issueId", trigger_id AS "triggerId", notify, rehearsal, trigger, part,
        id, root_id AS "rootId", trace_parent AS "traceParent", created_at AS "createdAt", conversation_id AS "conversationId",
        definition_id AS "definitionId", max_concurrency AS "maxConcurrency", wakes_parent AS "wakesParent",
        (SELECT kind FROM definitions WHERE id = definition_id), (SELECT name FROM definitions WHERE id = definition_id)`,
@@ -50,12 +50,13 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
   tx.emit(runId, { type: 'run.status', status });
   tx.reports.push(({ log, meter }) => {
     const { name, trigger } = ended;
+    sendRunSpan(ended, status, error?.code);
+    if (trigger === 'part') return;
     log.info(
       { runId, workspaceId: tx.tree.workspaceId, of: name, trigger, status, code: error?.code },
       'A run ended',
     );
     meter.record('forge_runs_ended_total', { status, trigger }, 1);
-    sendRunSpan(ended, status, error?.code);
   });
   if (ended.maxConcurrency !== null) await admitNext(tx, ended.definitionId);
   if (ended.parentId) tx.reconsider(ended.parentId);

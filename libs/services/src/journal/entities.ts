@@ -20,6 +20,7 @@ import type {
   Retried,
   Role,
   RunEvent,
+  RunPart,
   RunStatus,
   RunTrigger,
 } from '@forge/domain';
@@ -68,11 +69,19 @@ export class Run {
   @Column('uuid', { nullable: true }) parentId!: string | null;
   @Column('uuid') rootId!: string;
   @Column('uuid') rootDefinitionId!: string;
+  /** The part of its definition that it performs, where that is not the whole. Its values are then its parent's. */
+  @Column('json', { nullable: true }) part!: RunPart | null;
+  /** Of a block or a branch: the nearest run above it that is neither, within which it is shown. */
+  @Column('uuid', { nullable: true }) ownerId!: string | null;
+  /** Of a top-level run: the branches in its tree that end as soon as their calls are back. */
+  @Column('uuid', { array: true, nullable: true }) windingDown!: string[] | null;
   /** From the root down to this run. */
   @Column('uuid', { array: true }) lineage!: string[];
   /** Its callers' `eachCall` approvals, nearest first, which hold for the calls made under it. */
   @Column('json', { nullable: true }) eachCall!: ApprovalOptions[] | null;
   @Column('uuid', { nullable: true }) retryOf!: string | null;
+  /** Its first visit keeps what the retried one had finished. This is that visit's step, or the step in it to go back to. */
+  @Column('text', { nullable: true }) resumesFrom!: string | null;
   /** Shared by a run and all of its retries. */
   @Column('uuid') firstTryId!: string;
   /** Where it began. Its workflow knows where it is now. */
@@ -140,6 +149,9 @@ export class Visit {
   @Column('json', { nullable: true }) answer!: JsonObject | null;
   /** Copied from the run that this one retries. */
   @Column('boolean') reused!: boolean;
+  /** Where it was performed if it is reused, and otherwise the item whose block it takes up. The number is the same. */
+  @Column('uuid', { nullable: true }) originRunId!: string | null;
+  @Column('integer', { nullable: true }) originItem!: number | null;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
   @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }

@@ -11,7 +11,7 @@ export interface RunEnd {
 
 /** A run that has just ended, with what its features need to know it by. */
 export type EndedRun = RunEnd &
-  Pick<Run, 'id' | 'parentId' | 'trigger' | 'triggerId' | 'issueId' | 'notify' | 'rehearsal'>;
+  Pick<Run, 'id' | 'parentId' | 'part' | 'trigger' | 'triggerId' | 'issueId' | 'notify' | 'rehearsal'>;
 
 // Each handler runs in the transaction that makes the change, so it happens exactly once.
 export type RunEndHandler = (tx: RunTransaction, run: EndedRun) => Promise<void>;

@@ -6,6 +6,7 @@ import type { Prepared } from '../platform/prepared';
 import { inLockLine } from './lock-line';
 import { refreshStatus } from './status';
 import { RunGone, RunTransaction, type RunTree } from './transaction';
+import { endWoundDown } from './winding-down';
 
 /**
  * Every write to a run goes through here. Locking the root puts a tree's writes in one order, which
@@ -20,15 +21,17 @@ export async function inRunTree<T, Seen = undefined>(
 ): Promise<T> {
   const transact = async (pipeline: Pipeline): Promise<{ tx: RunTransaction; result: T }> => {
     const [[root], seen] = await Promise.all([
-      pipeline.query<{ now: Date }>(
-        'SELECT clock_timestamp() AS now FROM (SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked',
+      pipeline.query<{ now: Date; windingDown: string[] | null }>(
+        `SELECT clock_timestamp() AS now, winding_down AS "windingDown"
+         FROM (SELECT winding_down FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked`,
         [tree.rootId],
       ),
       look?.(pipeline),
     ]);
     if (!root) throw new RunGone();
-    const tx = new RunTransaction(pipeline, tree, root.now);
+    const tx = new RunTransaction(pipeline, tree, root.now, root.windingDown ?? []);
     const result = await work(tx, seen as Seen);
+    await endWoundDown(tx);
     await tx.flush(refreshStatus);
     return { tx, result };
   };

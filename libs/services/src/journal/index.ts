@@ -21,3 +21,4 @@ export * from './handlers';
 export * from './in-run-tree';
 export * from './restored';
 export * from './distrust';
+export * from './winding-down';

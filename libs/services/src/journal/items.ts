@@ -10,6 +10,7 @@ import type { EntityManager } from 'typeorm';
 import { type Prepared, preparedOn } from '../platform/prepared';
 import { asJson, runSql } from '../platform/sql';
 import type { RunTransaction } from './transaction';
+import type { VisitKey } from './visits';
 
 export interface Item {
   value: Json;
@@ -19,6 +20,8 @@ export interface Item {
   error?: Failure | null;
   /** Its output comes from the run that this one retries. */
   reused?: boolean;
+  /** The item that it is reused from, or whose block it takes up. */
+  origin?: { runId: string; item: number };
 }
 
 export interface ItemState {
@@ -34,11 +37,12 @@ export async function addItems(tx: RunTransaction, ref: WorkRef, items: Item[]):
   const column = (pick: (item: Item) => unknown): (string | null)[] =>
     items.map((item) => asJson(pick(item)));
   await tx.query(
-    `INSERT INTO run_visits (run_id, number, item, step_id, status, item_value, input, output, error, reused, ended_at)
-     SELECT $1, $2, n - 1, $3, status, value::json, input::json, output::json, error::json, reused,
+    `INSERT INTO run_visits (run_id, number, item, step_id, status, item_value, input, output, error, reused,
+       origin_run_id, origin_item, ended_at)
+     SELECT $1, $2, n - 1, $3, status, value::json, input::json, output::json, error::json, reused, origin_run_id, origin_item,
        CASE WHEN status <> 'queued' THEN $4::timestamptz END
-     FROM unnest($5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::boolean[])
-       WITH ORDINALITY i(status, value, input, output, error, reused, n)`,
+     FROM unnest($5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::boolean[], $11::uuid[], $12::int[])
+       WITH ORDINALITY i(status, value, input, output, error, reused, origin_run_id, origin_item, n)`,
     [
       ref.runId,
       ref.visit,
@@ -50,6 +54,8 @@ export async function addItems(tx: RunTransaction, ref: WorkRef, items: Item[]):
       column((item) => item.output),
       column((item) => item.error),
       items.map((item) => item.reused ?? false),
+      items.map((item) => item.origin?.runId),
+      items.map((item) => item.origin?.item),
     ],
   );
 }
@@ -96,4 +102,16 @@ export async function readItemInputs(tx: RunTransaction, ref: WorkRef, maxBytes:
     [ref.runId, ref.visit, maxBytes],
   );
   return rows.map((row) => row.input);
+}
+
+export async function readItemValue(
+  manager: EntityManager,
+  { runId, visit, item }: VisitKey,
+): Promise<Json | undefined> {
+  const [row] = await runSql<{ value: Json }>(manager, `SELECT item_value AS value ${ITEMS} AND item = $3`, [
+    runId,
+    visit,
+    item,
+  ]);
+  return row?.value;
 }

@@ -1,5 +1,6 @@
 import {
   asDispatched,
+  asPart,
   outlineOf,
   parseDuration,
   PinnedSet,
@@ -17,7 +18,15 @@ import { findRows } from '../platform/rows';
 import { Run } from './entities';
 
 type Changing =
-  'status' | 'output' | 'error' | 'startedAt' | 'endedAt' | 'checkedAt' | 'lastSeq' | 'wakesParent';
+  | 'status'
+  | 'output'
+  | 'error'
+  | 'startedAt'
+  | 'endedAt'
+  | 'checkedAt'
+  | 'lastSeq'
+  | 'wakesParent'
+  | 'windingDown';
 type Spend = 'reservedUsd' | 'costUsd' | 'costUnknown' | 'inputTokens' | 'outputTokens';
 
 /** The part of a run that is settled when it is accepted. */
@@ -25,7 +34,12 @@ export type RunFacts = Omit<Run, Changing | Spend>;
 
 export interface RunPlan {
   run: RunFacts;
+  /** Of a part, with only that part's steps. */
   definition: Runnable;
+  /** Of a part: the runs that it is a part of, nearest first. */
+  enclosing: RunFacts[];
+  /** The last of those, or else the run itself. */
+  whole: RunFacts;
   pinned: PinnedSet;
   policy: RunPolicy;
 }
@@ -38,24 +52,39 @@ export async function openPins(manager: EntityManager, pins: Pins): Promise<Pinn
   return new PinnedSet(pins, await loadDocuments(manager, versionIds));
 }
 
+async function loadFacts(manager: EntityManager, runId: string): Promise<RunFacts | undefined> {
+  let run = facts.get(runId);
+  if (!run) {
+    [run] = await findRows(manager, Run, { id: runId });
+    if (run) facts.set(runId, run);
+  }
+  return run;
+}
+
+async function enclosingOf(manager: EntityManager, { part, parentId }: RunFacts): Promise<RunFacts[]> {
+  const parent = part && parentId ? await loadFacts(manager, parentId) : undefined;
+  return parent ? [parent, ...(await enclosingOf(manager, parent))] : [];
+}
+
 export async function planOf(manager: EntityManager, run: RunFacts): Promise<RunPlan> {
   const pinned = await openPins(manager, run.pins);
+  const enclosing = await enclosingOf(manager, run);
+  const whole = enclosing.at(-1) ?? run;
+  // They can be megabytes, and a block can have thousands of items, so a part's row has no copy.
+  const { vars, input, context } = whole;
   return {
-    run,
+    run: run.part ? { ...run, vars, input, context } : run,
+    enclosing,
+    whole,
     pinned,
     policy: policyOf(run),
-    definition: asDispatched(pinned.byId(run.definitionId), run.dispatchPath),
+    definition: asPart(asDispatched(pinned.byId(run.definitionId), run.dispatchPath), run.part),
   };
 }
 
 export async function loadPlan(manager: EntityManager, runId: string): Promise<RunPlan | undefined> {
-  let run = facts.get(runId);
-  if (!run) {
-    [run] = await findRows(manager, Run, { id: runId });
-    if (!run) return undefined;
-    facts.set(runId, run);
-  }
-  return planOf(manager, run);
+  const run = await loadFacts(manager, runId);
+  return run && planOf(manager, run);
 }
 
 /** Someone is reading the top-level run's reply as it is written. */
@@ -69,11 +98,12 @@ export function deadlineOf(run: RunFacts, { limits }: Runnable): number | undefi
 }
 
 export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
+  const performed = asPart(asDispatched(definition, run.dispatchPath), run.part);
   return {
     runId: run.id,
-    outline: outlineOf(asDispatched(definition, run.dispatchPath)),
+    outline: outlineOf(performed),
     position: run.position,
-    deadline: deadlineOf(run, definition),
+    deadline: deadlineOf(run, performed),
     watched: run.issueId ? true : undefined,
     chat: isWatched(run) ? true : undefined,
   };

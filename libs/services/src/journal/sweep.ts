@@ -18,7 +18,8 @@ export async function sweepRuns(platform: Platform): Promise<void> {
     `UPDATE runs SET checked_at = now() WHERE id IN (
        SELECT id FROM runs WHERE ended_at IS NULL AND checked_at < now() - $1 * interval '1 millisecond'
        ORDER BY checked_at LIMIT ${RUNS_A_SWEEP} FOR NO KEY UPDATE SKIP LOCKED)
-     RETURNING id, parent_id AS "parentId", wakes_parent AS "wakesParent", root_id AS "rootId", workspace_id AS "workspaceId"`,
+     RETURNING id, CASE WHEN trigger <> 'cleanup' THEN parent_id END AS "parentId",
+       wakes_parent AS "wakesParent", root_id AS "rootId", workspace_id AS "workspaceId"`,
     [2 * platform.settings.sweepIntervalMs],
   );
   // Temporal tells a parent of the loss of any child that it still holds.

@@ -1,4 +1,4 @@
-import { hasEnded, type RunEvent } from '@forge/domain';
+import { hasEnded, type InnerPart, type RunEvent, WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { type Message, post, type Posted } from '../platform/outbox';
 import type { Pipeline } from '../platform/pipeline';
@@ -20,6 +20,8 @@ export class RunTransaction {
   readonly topics = new Set<string>();
   /** Metrics, logs and spans, which tell only of what has been committed. */
   readonly reports: ((platform: Platform) => void)[] = [];
+  /** Whoever cancels a run in this transaction has asked for its steps to be undone. */
+  undoesCancelled = false;
   private readonly events = new Map<string, RunEvent[]>();
   private readonly inDoubt = new Set<string>();
 
@@ -28,6 +30,8 @@ export class RunTransaction {
     readonly tree: RunTree,
     /** The database's clock, which every process shares. */
     readonly now: Date,
+    /** The tree's branches that send nothing more, and end once their calls are back. */
+    public windingDown: string[] = [],
   ) {}
 
   get manager(): EntityManager {
@@ -74,6 +78,7 @@ export class RunTransaction {
       this.inDoubt.delete(runId);
       await refresh(this, runId);
     }
+    await this.tellOwners();
     for (const [runId, events] of this.events) {
       this.send(
         `WITH run AS (UPDATE runs SET last_seq = last_seq + $2 WHERE id = $1 RETURNING last_seq)
@@ -81,6 +86,31 @@ export class RunTransaction {
          SELECT $1, last_seq - $2 + n, event::json FROM run, unnest($3::text[]) WITH ORDINALITY e(event, n)`,
         [runId, events.length, events.map((event) => JSON.stringify(event))],
       );
+    }
+  }
+
+  /** Whoever follows a run also hears of the steps and questions in its blocks and branches. */
+  private async tellOwners(): Promise<void> {
+    const isNews = (event: RunEvent): boolean =>
+      event.type === 'approval.status' || (event.type === 'step.status' && event.item === WHOLE_STEP);
+    const ids = [...this.events].flatMap(([id, events]) =>
+      id !== this.tree.rootId && events.some(isNews) ? id : [],
+    );
+    if (ids.length === 0) return;
+    const parts = await this.query<{ runId: string; ownerId: string; part: InnerPart }>(
+      `SELECT r.id AS "runId", r.owner_id AS "ownerId", r.part FROM runs r JOIN runs owner ON owner.id = r.owner_id
+       WHERE r.id = ANY($1) AND owner.ended_at IS NULL`,
+      [ids],
+    );
+    for (const { runId, ownerId, part } of parts) {
+      for (const event of this.events.get(runId)?.filter(isNews) ?? []) {
+        const place = { runId, name: part.branch, item: part.item };
+        const isStep = event.type === 'step.status';
+        this.emit(
+          ownerId,
+          isStep ? { type: 'part.status', ...place, stepId: event.stepId, status: event.status } : event,
+        );
+      }
     }
   }
 }

@@ -99,7 +99,7 @@ export async function endAttempt(tx: RunTransaction, ref: WorkRef): Promise<void
 }
 
 export interface VisitEnd {
-  status: EndStatus;
+  status: EndStatus | 'skipped';
   output?: Json;
   error?: Failure;
   conditions?: ConditionResult[];

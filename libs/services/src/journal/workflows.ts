@@ -10,6 +10,7 @@ import type { RunTree } from './transaction';
 
 export interface OpenRun extends RunTree {
   id: string;
+  /** The run whose workflow starts its own. A clean-up has none. */
   parentId: string | null;
 }
 

@@ -8,7 +8,7 @@ import { countWorkers } from '../platform/workers';
 const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime', 'model'];
 
 const OPEN = `
-  SELECT status AS name, count(*)::float8 AS value FROM runs WHERE ended_at IS NULL GROUP BY 1
+  SELECT status AS name, count(*)::float8 AS value FROM runs WHERE ended_at IS NULL AND owner_id IS NULL GROUP BY 1
   UNION ALL SELECT 'approval', count(*) FROM approvals WHERE status = 'pending'
   UNION ALL SELECT v.wait_reason, count(*) FROM runs r JOIN run_visits v ON v.run_id = r.id
     WHERE r.ended_at IS NULL AND v.ended_at IS NULL AND v.wait_reason IS NOT NULL GROUP BY 1

@@ -50,11 +50,17 @@ export async function announceEnd(tx: RunTransaction, run: EndedRun): Promise<vo
   const { id: runId, status, error } = run;
   // A run that nobody answered in time was stopped by nobody's choice.
   const event = status === 'failed' || error?.code === 'approval_expired' ? 'failed' : 'finished';
-  const isHeard =
-    listenersFor(run.notify, event).length > 0 || (event === 'failed' && run.triggerId !== null);
+  // Nobody is watching a trigger's run, or what a run does after its end.
+  const isUnwatched = run.triggerId !== null || (run.trigger === 'cleanup' && !run.rehearsal);
+  const isHeard = listenersFor(run.notify, event).length > 0 || (event === 'failed' && isUnwatched);
   if (isHeard)
     tx.posted.push(await raiseNotice(tx.manager, { workspaceId: tx.tree.workspaceId, event, runId }));
 }
+
+/** The approvals of the visit $2 of the run $1 and, where that is a block, those of the step $3 for the other items. */
+const OF_STEP = `(SELECT * FROM approvals WHERE (run_id, visit) = ($1, $2)
+  UNION ALL SELECT a.* FROM runs own JOIN runs other ON other.owner_id = own.owner_id AND other.id <> own.id
+  JOIN approvals a ON a.run_id = other.id AND a.step_id = $3 WHERE own.id = $1) asked`;
 
 /** A fan-out can ask the same people thousands of times, so they are told once for as long as one of its questions is open. */
 export async function announceApproval(
@@ -62,13 +68,22 @@ export async function announceApproval(
   approval: Approval,
   event: 'waiting' | 'escalated',
 ): Promise<void> {
-  const { id: approvalId, workspaceId, runId, visit, approverIds, approverRole, askAdmins } = approval;
+  const {
+    id: approvalId,
+    workspaceId,
+    runId,
+    visit,
+    stepId,
+    approverIds,
+    approverRole,
+    askAdmins,
+  } = approval;
   const told = await tx.query(
-    `SELECT FROM approvals WHERE (run_id, visit) = ($1, $2) AND id <> $3 AND status = 'pending' AND CASE $4
+    `SELECT FROM ${OF_STEP} WHERE id <> $8 AND status = 'pending' AND CASE $4
        WHEN 'escalated' THEN escalated_at IS NOT NULL
        ELSE approver_ids = $5 AND approver_role IS NOT DISTINCT FROM $6 AND ask_admins = $7 END
      LIMIT 1`,
-    [runId, visit, approvalId, event, approverIds, approverRole, askAdmins],
+    [runId, visit, stepId, event, approverIds, approverRole, askAdmins, approvalId],
   );
   if (told.length === 0)
     tx.posted.push(await raiseNotice(tx.manager, { workspaceId, event, runId, approvalId }));
@@ -93,14 +108,14 @@ export async function restateApproval(
 /** Once a visit has no question left, its notifications are no longer new. */
 export async function closeNotices(
   tx: RunTransaction,
-  { runId, visit, workspaceId }: Approval,
+  { runId, visit, stepId, workspaceId }: Approval,
 ): Promise<void> {
   const closed = await tx.query<{ id: string }>(
-    `UPDATE notices SET closed_at = $3
-     WHERE closed_at IS NULL AND approval_id IN (SELECT id FROM approvals WHERE (run_id, visit) = ($1, $2))
-       AND NOT EXISTS (SELECT FROM approvals WHERE (run_id, visit) = ($1, $2) AND status = 'pending')
+    `UPDATE notices SET closed_at = $4
+     WHERE closed_at IS NULL AND approval_id IN (SELECT id FROM ${OF_STEP})
+       AND NOT EXISTS (SELECT FROM ${OF_STEP} WHERE status = 'pending')
      RETURNING id`,
-    [runId, visit, tx.now],
+    [runId, visit, stepId, tx.now],
   );
   if (closed.length === 0) return;
   // A statement of its own, so that it sees the notifications of a notice whose lock the first waited for.

@@ -103,10 +103,35 @@ const ofApproval: Composer = async (manager, { event, approvalId, runId, created
   };
 };
 
+/** What is left undone needs a person, so its actor always hears, or the admins if the actor has gone. */
+async function ofFailedCleanup(
+  manager: EntityManager,
+  run: Run,
+  name: string,
+  members: Member[],
+): Promise<News> {
+  const lists = await runSql<Pick<Run, 'notify'>>(manager, 'SELECT notify FROM runs WHERE id = ANY($1)', [
+    run.lineage,
+  ]);
+  const listeners = lists.flatMap(({ notify }) => listenersFor(notify, 'failed'));
+  const actor = members.filter(({ userId }) => userId === run.actorId);
+  const { people, channels } = await hearersOf(manager, run, listeners, members);
+  return {
+    message: {
+      title: `${name} could not clean up`,
+      text: run.error?.message ?? '',
+      path: `/runs/${run.parentId}`,
+    },
+    people: [...(actor.length > 0 ? actor : members.filter(({ role }) => hasRole(role, 'admin'))), ...people],
+    channels,
+  };
+}
+
 const ofEnd: Composer = async (manager, { event, runId }, members) => {
   const [run] = await findRows(manager, Run, { id: runId ?? '' });
   if (!run) return undefined;
   const { name } = (await planOf(manager, run)).definition;
+  if (run.trigger === 'cleanup') return ofFailedCleanup(manager, run, name, members);
   const failed = event === 'failed';
   const hearers = await hearersOf(
     manager,

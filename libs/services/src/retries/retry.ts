@@ -1,9 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   asGiven,
   ForgeError,
   hasEnded,
   type PinnedSet,
   policyOf,
+  innerStepsOf,
+  type ReusedVisit,
+  type Step,
   stepsOf,
   whyNotReusable,
 } from '@forge/domain';
@@ -14,19 +18,21 @@ import { requireIdle } from '../conversations/find';
 import { queryDefinitions } from '../definitions/find';
 import { dispatchOfRetry, takeUpIssue } from '../issues/retry';
 import type { Run } from '../journal/entities';
-import { readItemStates } from '../journal/items';
 import { planOf } from '../journal/plan';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { requireControl } from '../runs/cancel';
 import { carryOver } from '../runs/carry-over';
+import { findOpenCleanup } from '../runs/cleanup';
 import { draftRun } from '../runs/draft';
 import { findRuns, getWholeRun } from '../runs/find';
 import { withTrustOfToday } from '../runs/pinning';
-import { asRetry, findRetryPoint, findSideEffects, type RetryPoint, type SideEffect } from '../runs/reuse';
+import { findRetryPoint, type RetryPoint } from '../runs/retry-point';
+import { asRetry, findSideEffects, type SideEffect } from '../runs/reuse';
 import { acceptRun, pinForStart } from '../runs/start';
 import { numberSteps } from '../runs/step-numbers';
+import { surveyTakeover } from '../runs/takeover';
 
 export interface RetryRequest {
   id: string;
@@ -70,6 +76,7 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
   if ((run.conversationId ?? run.prelude) && run.privateTo !== ctx.actor.userId) {
     throw new ForgeError('FORBIDDEN', 'Only the person who had this conversation can retry a message in it.');
   }
+  await requireCleanedUp(ctx.db.manager, run);
   const { pinned, definition } = await planOf(ctx.db.manager, run);
   const point = await findRetryPoint(ctx.db.manager, run, definition, { step: from, visit: fromVisit });
   return { run, pinned, point };
@@ -77,7 +84,8 @@ async function findSource(ctx: Context, { id, from, fromVisit }: RetryRequest): 
 
 export async function planRetry(ctx: Context, request: RetryRequest): Promise<RetryPlan> {
   const { run, point } = await findSource(ctx, request);
-  const { stepId, visit } = point;
+  const { visit } = point;
+  const stepId = point.resumesFrom ?? point.stepId;
   const effects = await withoutHidden(ctx, await findSideEffects(ctx.db.manager, run, point));
   const [stepNumber = null, ...numbers] = await numberSteps(ctx, [{ runId: run.id, stepId }, ...effects]);
   const sideEffects = effects.map((effect, index) => ({ ...effect, stepNumber: numbers[index] ?? null }));
@@ -116,6 +124,13 @@ export async function retryRun(ctx: Context, input: RetryInput): Promise<Run> {
   return acceptRun(ctx, pinned, draft, {
     before: async (manager) => {
       await requireNoOpenRetry(manager, run);
+      await requireCleanedUp(manager, run);
+      const again = await findRetryPoint(manager, run, former.byId(run.definitionId), {
+        step: input.from,
+        visit: input.fromVisit,
+      });
+      if (again.visit < point.visit)
+        throw new ForgeError('CONFLICT', 'Steps of this run were undone just now. Look at that first.');
       // Again under the lock: another retry may have come and gone since.
       const effects = input.confirmed ? [] : await findSideEffects(manager, run, point);
       if (effects.length > 0)
@@ -139,13 +154,35 @@ async function requireReusable(
   { run, pinned, point }: Source,
   current: PinnedSet,
 ): Promise<void> {
-  const items = point.keepsItems ? await readItemStates(db.manager, run.id, point.visit) : [];
+  const { items, parts } = await surveyTakeover(db.manager, run.id, point);
   const { name } = pinned.byId(run.definitionId);
   const [before, now] = [pinned.get('runnable', name), current.get('runnable', name)];
-  const why = whyNotReusable(stepsOf(before.document), stepsOf(now.document), point.reused, point.stepId, {
-    gainsTrust: now.trusted && !before.trusted,
-    reusesItems: items.some(({ status }) => status === 'succeeded'),
-  });
+  const whyNot = (
+    runId: string,
+    lists: (Step[] | undefined)[],
+    reused: ReusedVisit[],
+    from?: string,
+  ): string | undefined => {
+    const [was = [], is] = lists;
+    // A branch that is gone is not run, and one that is the same can end as it ended.
+    if (!is || (from === undefined && isDeepStrictEqual(was, is))) return undefined;
+    return whyNotReusable(was, is, reused, from, {
+      gainsTrust: now.trusted && !before.trusted,
+      reusesItems: items.some((item) => item.runId === runId),
+    });
+  };
+  const documents = [before.document, now.document];
+  const why = [
+    whyNot(run.id, documents.map(stepsOf), point.reused, point.stepId),
+    ...parts.map((part) =>
+      whyNot(
+        part.run.id,
+        documents.map((document) => innerStepsOf(document, part.run.part)),
+        part.point?.reused ?? part.visits,
+        part.point?.stepId,
+      ),
+    ),
+  ].find(Boolean);
   if (!why) return;
   throw new ForgeError(
     'BAD_INPUT',
@@ -190,6 +227,17 @@ async function requireUsable(ctx: Context, pinned: PinnedSet): Promise<PinnedSet
     .getCount();
   if (usable === ids.length) return pinned;
   throw new ForgeError('FORBIDDEN', 'This run used something that has been deleted, or that you cannot use.');
+}
+
+/** Until then, nobody can say which of its steps still stand. */
+async function requireCleanedUp(manager: EntityManager, run: Run): Promise<void> {
+  const runId = await findOpenCleanup(manager, run.firstTryId);
+  if (runId)
+    throw new ForgeError(
+      'CONFLICT',
+      `This run is still cleaning up. Let that finish, or cancel it: ${runId}`,
+      { runId },
+    );
 }
 
 async function requireNoOpenRetry(manager: EntityManager, run: Run): Promise<void> {

@@ -2,6 +2,7 @@ import { WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
 import type { RunDraft } from './draft';
+import { originOfVisit } from './performed';
 
 /** Gives a retry what its run had before the retry's first visit. Calls, and so cost, stay where they were made. */
 export async function carryOver(manager: EntityManager, retry: RunDraft): Promise<void> {
@@ -10,32 +11,33 @@ export async function carryOver(manager: EntityManager, retry: RunDraft): Promis
     'number, item, step_id, status, item_value, input, output, log, answer, error, conditions, next_step_id';
   await runSql(
     manager,
-    `INSERT INTO run_visits (run_id, ${columns}, reused, ended_at)
-     SELECT $1, ${columns}, true, now() FROM run_visits WHERE run_id = $2 AND number < $3`,
+    `INSERT INTO run_visits (run_id, ${columns}, origin_run_id, origin_item, reused, ended_at)
+     SELECT $1, ${columns}, ${originOfVisit('v')}, true, now() FROM run_visits v WHERE run_id = $2 AND number < $3`,
     parameters,
   );
 
   // An event that a later visit took was the answer to something that the retry asks afresh.
+  const resumes = retry.resumesFrom !== null;
   await runSql(
     manager,
-    `INSERT INTO run_signals (run_id, name, key, body, received_at, taken_by)
-     SELECT $1, name, key, body, received_at, nullif(taken_by, $3) FROM run_signals
-     WHERE run_id = $2 AND coalesce(taken_by, $3) <= $3`,
-    parameters,
+    `INSERT INTO run_signals (run_id, name, key, body, received_at, taken_in, taken_by)
+     SELECT $1, name, key, body, received_at, taken_in,
+       CASE WHEN $4 AND taken_in IS NOT NULL THEN taken_by ELSE nullif(taken_by, $3) END
+     FROM run_signals WHERE run_id = $2 AND coalesce(taken_by, $3) <= $3`,
+    [...parameters, resumes],
   );
 
   await runSql(
     manager,
     `WITH kept AS (
        SELECT number AS visit, item FROM run_visits WHERE run_id = $2 AND (number < $3 OR (
-         number = $3 AND status = 'succeeded' AND NOT EXISTS (
-           SELECT FROM run_visits WHERE (run_id, number, item, status) = ($2, $3, ${WHOLE_STEP}, 'succeeded')))))
+         $5 AND number = $3 AND item <> ${WHOLE_STEP} AND status = 'succeeded')))
      INSERT INTO run_files (run_id, root_id, visit, item, name, media_type, size, content, created_at)
      SELECT $1, $4, kept.visit, kept.item, f.name, f.media_type, f.size, f.content, f.created_at
      FROM run_files f JOIN runs maker ON maker.id = f.run_id
      LEFT JOIN run_calls c ON c.run_id = $2 AND c.child_run_id = ANY(maker.lineage)
      JOIN kept ON (kept.visit, kept.item) = (coalesce(c.visit, f.visit), coalesce(c.item, f.item))
-     WHERE f.root_id = (SELECT root_id FROM runs WHERE id = $2) AND $2 = ANY(maker.lineage)`,
-    [...parameters, retry.rootId],
+     WHERE f.root_id = (SELECT root_id FROM runs WHERE id = $2) AND (f.run_id = $2 OR c.run_id IS NOT NULL)`,
+    [...parameters, retry.rootId, resumes],
   );
 }

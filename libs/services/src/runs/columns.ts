@@ -34,6 +34,9 @@ export function fromPlaces({ actor }: Context): string {
     JOIN runs r ON r.id = p.run_id AND ${visibleRun('r', actor)}`;
 }
 
+/** The ids of the run at a place and of its blocks and branches. */
+export const WITH_PARTS = '(SELECT p.run_id UNION ALL SELECT id FROM runs WHERE owner_id = p.run_id)';
+
 export const VISIT_AT_PLACE = '(v.run_id, v.number, v.item) = (p.run_id, p.visit, p.item)';
 export const CALL_AT_PLACE = '(c.run_id, c.visit, c.item, c.number) = (p.run_id, p.visit, p.item, p.call)';
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
+  asPart,
   checkValue,
   emptyScope,
   fillText,
@@ -13,6 +14,7 @@ import {
   type PinnedSet,
   resolveVariables,
   type Runnable,
+  type RunPart,
   ValueError,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
@@ -104,11 +106,14 @@ export function draftRun(
     conversationId: null,
     privateTo: pinned.readsPrivately(document) ? actor.userId : null,
     parentId: null,
+    part: null,
+    ownerId: null,
     rootId: id,
     rootDefinitionId: definitionId,
     lineage: [id],
     eachCall: null,
     retryOf: null,
+    resumesFrom: null,
     firstTryId: id,
     position: firstPosition(outlineOf(document)),
     spendCapUsd: document.limits?.spendUsd ?? null,
@@ -147,6 +152,43 @@ export function draftChild(
   };
 }
 
+/** A run of a part of its parent's definition. It draws on its parent's caps, and tells nobody of its end. */
+export function draftPart({ run, pinned }: RunPlan, part: RunPart, firstStep?: string): RunDraft {
+  const { workspaceId, definitionId, version, pins, trusted, scheduledAt, actorId, actorRole, viaAgentId } =
+    run;
+  const { privateTo, rootId, rootDefinitionId, eachCall, memoryKey, budgetId, traceParent } = run;
+  const id = randomUUID();
+  const isInner = part.kind === 'inner';
+  return {
+    ...{ workspaceId, definitionId, version, pins, trusted, scheduledAt, actorId, actorRole, viaAgentId },
+    ...{ privateTo, rootId, rootDefinitionId, eachCall, memoryKey, budgetId, traceParent },
+    ...originOf(run),
+    id,
+    part,
+    trigger: isInner ? 'part' : 'cleanup',
+    parentId: run.id,
+    ownerId: isInner ? (run.ownerId ?? run.id) : null,
+    lineage: [...run.lineage, id],
+    firstTryId: id,
+    position: firstPosition(outlineOf(asPart(pinned.byId(definitionId), part)), [], firstStep),
+    vars: {},
+    input: null,
+    triggerId: null,
+    notify: null,
+    issueId: null,
+    dispatchPath: null,
+    context: null,
+    prelude: null,
+    notices: null,
+    idempotencyKey: null,
+    conversationId: null,
+    retryOf: null,
+    resumesFrom: null,
+    spendCapUsd: null,
+    maxConcurrency: null,
+  };
+}
+
 /** Undefined if a run with its idempotency key exists. */
 export async function insertRun(manager: EntityManager, draft: RunDraft): Promise<Run | undefined> {
   const { raw } = await manager
@@ -169,6 +211,7 @@ export async function insertRun(manager: EntityManager, draft: RunDraft): Promis
     wakesParent: false,
     startedAt: null,
     endedAt: null,
+    windingDown: null,
   };
   return { ...draft, ...spend, ...unstarted, status: 'queued', createdAt, checkedAt: createdAt };
 }

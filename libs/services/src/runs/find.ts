@@ -53,7 +53,7 @@ export function queryRuns({ db, actor }: Context): SelectQueryBuilder<Run> {
   return db.createQueryBuilder(Run, 'r').where(visibleRun('r', actor));
 }
 
-function queryHeads(ctx: Context): SelectQueryBuilder<Run> {
+export function queryHeads(ctx: Context): SelectQueryBuilder<Run> {
   const properties = ctx.db.getMetadata(Run).columns.map((column) => column.propertyName);
   const light = properties.filter((name) => !(CONTENT as readonly string[]).includes(name));
   return queryRuns(ctx).select(light.map((name) => `r.${name}`));
@@ -93,7 +93,7 @@ function whereMatching(query: SelectQueryBuilder<Run>, search: string): void {
 
 async function filtered(ctx: Context, filter: RunFilter): Promise<SelectQueryBuilder<Run>> {
   const { of, status, conversationId, parentId, nested, issueId, threadId, search } = filter;
-  const query = queryHeads(ctx);
+  const query = queryHeads(ctx).andWhere(nested || parentId ? 'r.owner_id IS NULL' : 'r.part IS NULL');
   if (of) query.andWhere({ definitionId: await findRunnableId(ctx, of) });
   // Its own replies would crowd out what it was asked about.
   else if (ctx.actor.copilot) query.andWhere('r.root_definition_id <> r.workspace_id');
@@ -109,7 +109,8 @@ async function filtered(ctx: Context, filter: RunFilter): Promise<SelectQueryBui
   if (status?.length && !status.some(hasEnded)) query.andWhere('r.ended_at IS NULL');
   if (conversationId) query.andWhere(isId(conversationId) ? { conversationId } : 'false');
   if (issueId) query.andWhere(isId(issueId) ? { issueId } : 'false');
-  if (parentId) query.andWhere(isId(parentId) ? { parentId } : 'false');
+  const parents = 'SELECT CAST(:parentId AS uuid) UNION ALL SELECT id FROM runs WHERE owner_id = :parentId';
+  if (parentId) query.andWhere(isId(parentId) ? `r.parent_id IN (${parents})` : 'false', { parentId });
   else if (!of && !nested) query.andWhere('r.parent_id IS NULL');
   if (search) whereMatching(query, search);
   return query;
@@ -130,7 +131,7 @@ export async function countRuns(ctx: Context, filter: RunFilter): Promise<number
 /** The newest run that the actor can see of each of these definitions. */
 export function findLastRuns(ctx: Context, definitionIds: readonly string[]): Promise<RunHead[]> {
   const newest = `SELECT last.id FROM unnest(CAST(:definitionIds AS uuid[])) wanted, LATERAL (
-    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND ${visibleRun('own', ctx.actor)}
+    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND own.part IS NULL AND ${visibleRun('own', ctx.actor)}
     ORDER BY own.created_at DESC LIMIT 1) last`;
   return queryHeads(ctx).andWhere(`r.id IN (${newest})`, { definitionIds }).getMany();
 }

@@ -15,3 +15,8 @@ export * from './sources';
 export * from './reply';
 export * from './cut-reply';
 export * from './usage';
+export * from './retry-point';
+export * from './takeover';
+export * from './undos';
+export * from './parts';
+export { awaitCleanup } from './cleanup';

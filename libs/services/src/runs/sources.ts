@@ -1,6 +1,6 @@
 import { type CallResult, isCited, KNOWLEDGE_TOOL, type Passage } from '@forge/domain';
 import type { Context } from '../platform/platform';
-import { fromPlaces, type Place, queryPlaces } from './columns';
+import { fromPlaces, type Place, queryPlaces, WITH_PARTS } from './columns';
 
 const SEARCHES = 50;
 const REPLIES = 200;
@@ -30,8 +30,8 @@ export async function listSources(ctx: Context, runs: readonly Place[]): Promise
       ctx,
       places,
       `SELECT p.n, found.result FROM ${fromPlaces(ctx)}, LATERAL (
-         SELECT c.result FROM run_calls c WHERE c.run_id = p.run_id AND ${where}
-         ORDER BY c.visit, c.item, c.number LIMIT ${limit}) found`,
+         SELECT c.result FROM run_calls c WHERE c.run_id IN ${WITH_PARTS} AND ${where}
+         ORDER BY c.run_id <> p.run_id, c.run_id, c.visit, c.item, c.number LIMIT ${limit}) found`,
     );
   const passages = (await results(runs, IS_SEARCH, SEARCHES)).map(passagesOf);
   const searched = runs.filter((_, index) => passages[index]?.length);

@@ -1,8 +1,8 @@
-import { stepsOf } from '@forge/domain';
+import { allStepsOf, asDispatched, readUndoId } from '@forge/domain';
 import { loadPlan } from '../journal/plan';
 import type { Context } from '../platform/platform';
 
-/** Each step's place, from 1, in the version that its run uses. Give it only steps that the actor has been shown. */
+/** Each step's place, from 1, in the version that its run uses. An undo has its step's. Give it only steps that the actor has been shown. */
 export async function numberSteps(
   ctx: Context,
   steps: readonly { runId: string; stepId: string }[],
@@ -13,8 +13,12 @@ export async function numberSteps(
     if (plan)
       orders.set(
         runId,
-        stepsOf(plan.definition).map(({ id }) => id),
+        allStepsOf(asDispatched(plan.pinned.byId(plan.run.definitionId), plan.run.dispatchPath)).map(
+          ({ id }) => id,
+        ),
       );
   }
-  return steps.map(({ runId, stepId }) => (orders.get(runId) ?? []).indexOf(stepId) + 1 || null);
+  return steps.map(
+    ({ runId, stepId }) => (orders.get(runId) ?? []).indexOf(readUndoId(stepId).stepId) + 1 || null,
+  );
 }

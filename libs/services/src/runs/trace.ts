@@ -2,7 +2,15 @@ import { ForgeError, type RunStatus, WHOLE_STEP } from '@forge/domain';
 import { Call, Visit } from '../journal/entities';
 import { type Page, type PageRequest, pageSizeOf } from '../platform/paging';
 import type { Context } from '../platform/platform';
-import { CALL_AT_PLACE, fromPlaces, type Place, queryPlaces, selectColumns, VISIT_AT_PLACE } from './columns';
+import {
+  CALL_AT_PLACE,
+  fromPlaces,
+  type Place,
+  queryPlaces,
+  selectColumns,
+  VISIT_AT_PLACE,
+  WITH_PARTS,
+} from './columns';
 
 // What a run did, read for many runs, visits or calls at once. Each result is in the order of its places.
 
@@ -68,20 +76,27 @@ export function listVisits(
 
 export interface StepSummary {
   stepId: string;
-  /** Of its latest visit. */
+  /** Of its latest visit. Where a block runs it for many items: of one that is under way, or else of one that went wrong. */
   status: RunStatus;
   visitCount: number;
 }
 
-/** The steps that each run has reached, in the order that it first did. */
+/** The steps that each run has reached, those in its blocks and branches too, in the order that it first did. */
 export function summarizeSteps(ctx: Context, runs: readonly Place[]): Promise<StepSummary[][]> {
   const sql = `
-    SELECT p.n, v.step_id AS "stepId", v.status, step.count AS "visitCount" FROM ${fromPlaces(ctx)}
-    CROSS JOIN LATERAL (
-      SELECT min(number) AS first, max(number) AS last, count(*)::int AS count FROM run_visits
-      WHERE run_id = p.run_id AND item = ${WHOLE_STEP} GROUP BY step_id) step
-    JOIN run_visits v ON (v.run_id, v.number, v.item) = (p.run_id, step.last, ${WHOLE_STEP})
-    ORDER BY step.first`;
+    SELECT p.n, step."stepId", step.status, step."visitCount" FROM ${fromPlaces(ctx)}, LATERAL (
+      SELECT v.step_id AS "stepId", sum(seen.count)::int AS "visitCount", min(seen.first) AS first,
+        min(part.created_at) AS since,
+        (array_agg(v.status ORDER BY v.ended_at IS NULL DESC, v.status NOT IN ('succeeded', 'skipped') DESC,
+          v.status <> 'skipped' DESC))[1] AS status
+      FROM runs part, LATERAL (
+        SELECT min(number) AS first, max(number) AS last, count(*) FROM run_visits
+        WHERE run_id = part.id AND item = ${WHOLE_STEP} GROUP BY step_id) seen, run_visits v
+      WHERE part.id IN ${WITH_PARTS} AND (v.run_id, v.number, v.item) = (part.id, seen.last, ${WHOLE_STEP})
+        AND (part.id = p.run_id OR NOT EXISTS (
+          SELECT FROM runs again WHERE again.first_try_id = part.first_try_id AND again.retry_of = part.id AND again.owner_id = p.run_id))
+      GROUP BY v.step_id) step
+    ORDER BY step.since, step.first`;
   return queryPlaces(ctx, runs, sql);
 }
 
@@ -95,6 +110,19 @@ export async function listVisitNumbers(
     JOIN run_visits v ON v.run_id = p.run_id AND v.item = ${WHOLE_STEP} AND v.step_id = $5 GROUP BY p.n`;
   const found = await queryPlaces<{ numbers: number[] }>(ctx, runs, sql, [stepId]);
   return found.map(([row]) => row?.numbers ?? []);
+}
+
+/** Of one step, in a run or in its blocks and branches, oldest first. */
+export function listStepVisits(
+  ctx: Context,
+  runs: readonly Place[],
+  stepId: string,
+): Promise<{ runId: string; number: number }[][]> {
+  const sql = `
+    SELECT p.n, v.run_id AS "runId", v.number FROM ${fromPlaces(ctx)} JOIN runs part ON part.id IN ${WITH_PARTS}
+    JOIN run_visits v ON v.run_id = part.id AND v.item = ${WHOLE_STEP} AND v.step_id = $5
+    ORDER BY part.created_at, part.id, v.number`;
+  return queryPlaces(ctx, runs, sql, [stepId]);
 }
 
 export function listItems(
@@ -216,7 +244,8 @@ export async function describeRuns(
     SELECT p.n, d.kind, d.name, d.title,
       (SELECT coalesce(max(number), 0) FROM run_visits WHERE run_id = r.id) AS "visitCount",
       r.status = 'succeeded' AND EXISTS (
-        SELECT FROM run_visits WHERE run_id = r.id AND item = ${WHOLE_STEP} AND status = 'failed') AS recovered
+        SELECT FROM run_visits WHERE run_id IN ${WITH_PARTS} AND item = ${WHOLE_STEP} AND status = 'failed'
+          AND next_step_id IS NOT NULL) AS recovered
     FROM ${fromPlaces(ctx)} JOIN definitions d ON d.id = r.definition_id`;
   return (await queryPlaces<RunDescription>(ctx, runs, sql)).map(([description]) => description);
 }

@@ -3,7 +3,7 @@ import type { Context } from '../platform/platform';
 import { isRecovered, readNamespaces } from '../platform/namespaces';
 import { isUp } from '../platform/uptime';
 import { countWorkers } from '../platform/workers';
-import { fromPlaces, type Place, queryPlaces } from './columns';
+import { fromPlaces, type Place, queryPlaces, WITH_PARTS } from './columns';
 import { visibleRun } from './find';
 import { queueWaits } from './queue-waits';
 
@@ -88,7 +88,7 @@ async function approvalWaits(ctx: Context, runs: readonly Place[]): Promise<Wait
             array_position($5::text[], a.approver_role), CASE WHEN a.ask_admins THEN array_position($5::text[], 'admin') END))
         LIMIT a.quorum) able) < a.quorum AS stuck
     FROM ${fromPlaces(ctx)}, LATERAL (
-      SELECT * FROM approvals WHERE run_id = p.run_id AND status = 'pending' ORDER BY created_at LIMIT ${LISTED}) a`;
+      SELECT * FROM approvals WHERE run_id IN ${WITH_PARTS} AND status = 'pending' ORDER BY created_at LIMIT ${LISTED}) a`;
   const found = await queryPlaces<AskedRow>(ctx, runs, sql, [ROLES]);
   return found.map((rows) =>
     rows.map(({ id, stepId, until, missing, stuck, ...audience }) => {
@@ -114,9 +114,9 @@ async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
       SELECT wait_reason AS kind, step_id AS "stepId", wake_at AS until, item, attempt,
         CASE wait_reason WHEN 'event' THEN input END AS input, CASE wait_reason WHEN 'retry' THEN error END AS error,
         (SELECT string_agg(model, ' or ' ORDER BY id) FROM model_permits
-         WHERE holder = format('model:%s/%s/%s', p.run_id, number, item) AND state <> 'used') AS models
+         WHERE holder = format('model:%s/%s/%s', run_visits.run_id, number, item) AND state <> 'used') AS models
       FROM run_visits
-      WHERE run_id = p.run_id AND status IN ('running', 'waiting') AND wait_reason IS NOT NULL
+      WHERE run_id IN ${WITH_PARTS} AND status IN ('running', 'waiting') AND wait_reason IS NOT NULL
       ORDER BY wake_at LIMIT ${LISTED}) v`;
   const found = await queryPlaces<ParkedRow>(ctx, runs, sql);
   return found.map((rows) =>
@@ -144,7 +144,10 @@ async function childWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
     SELECT p.n, waiting.* FROM ${fromPlaces(ctx)}, LATERAL (
       SELECT CASE WHEN ${visibleRun('child', ctx.actor)} THEN child.id END AS "runId", d.name
       FROM runs child JOIN definitions d ON d.id = child.definition_id
-      WHERE child.parent_id = p.run_id AND child.status = 'waiting' LIMIT ${LISTED}) waiting`;
+      WHERE child.owner_id IS NULL AND child.status = 'waiting' AND child.id IN (
+        SELECT unnest(ARRAY[called.id, cleanup.id]) FROM runs called
+        LEFT JOIN runs cleanup ON cleanup.parent_id = called.id AND cleanup.trigger = 'cleanup'
+        WHERE called.parent_id IN ${WITH_PARTS}) LIMIT ${LISTED}) waiting`;
   const found = await queryPlaces<{ runId: string | null; name: string }>(ctx, runs, sql);
   return found.map((rows) =>
     rows.map(({ runId, name }) => ({

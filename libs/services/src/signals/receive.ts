@@ -41,7 +41,7 @@ export async function signalRun(ctx: Context, id: string, signal: Signal): Promi
   requireRole(ctx.actor, 'member');
   const run = await getRun(ctx, id);
   requireControl(ctx.actor, run);
-  return receive(ctx, run.id, signal, (tx) =>
+  return receive(ctx, run.ownerId ?? run.id, signal, (tx) =>
     recordAudit(tx.manager, ctx.actor, {
       action: 'run.signalled',
       subject: { type: 'run', id: run.id, name: run.id },
@@ -96,7 +96,13 @@ export async function receive(
     await tx.query(sql, [runId, name, key, asJson(body)]);
     await onKept?.(tx);
     tx.emit(runId, { type: 'event', name });
-    await tx.post({ kind: 'wake', runId, key: wakeKeyOf(name) });
+    const parts = await tx.query<{ id: string }>(
+      `SELECT r.id FROM runs r JOIN run_visits v ON v.run_id = r.id AND v.status IN ('running', 'waiting')
+       WHERE r.owner_id = $1 AND r.ended_at IS NULL AND v.wait_reason = 'event'`,
+      [runId],
+    );
+    for (const { id } of [{ id: runId }, ...parts])
+      await tx.post({ kind: 'wake', runId: id, key: wakeKeyOf(name) });
     return { runId, duplicate: false };
   });
 }

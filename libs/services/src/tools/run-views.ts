@@ -13,8 +13,9 @@ import { notFound } from '../platform/input';
 import type { PageRequest } from '../platform/paging';
 import type { Context } from '../platform/platform';
 import { readContent } from '../runs/columns';
-import { getRun, type RunHead } from '../runs/find';
+import { findRuns, getRun, type RunHead } from '../runs/find';
 import { findCurrentSteps } from '../runs/live';
+import { findCleanupIds } from '../runs/parts';
 import { describeRuns, findVisits, listCalls, listVisits } from '../runs/trace';
 import { findWaits } from '../runs/waits';
 import { withoutEventTokens } from '../signals/address';
@@ -74,11 +75,25 @@ export async function runView(ctx: Context, request: PageRequest & { id: string 
     id: stepId,
     status,
     ...(error && { error: error.message }),
-    calls: (calls[index]?.nodes ?? []).map(({ name, status }) => `${name}: ${status}`),
+    calls: (calls[index]?.nodes ?? []).map(({ kind, name, status, childRunId }) =>
+      kind === 'part'
+        ? `${name}: ${status}. Its steps are those of the run ${childRunId}`
+        : `${name}: ${status}`,
+    ),
     output: compact(outputs[index] ?? null),
   }));
   const content = { input: compact(input), output: compact(output) };
-  const view = { ...(await runRow(ctx, run)), ...content, steps, next: page ? nextOf(page) : null };
+  const [cleanupIds = []] = await findCleanupIds(ctx, place);
+  const cleanups = cleanupIds.length > 0 && {
+    undoAndFinally: await runRows(ctx, await findRuns(ctx, cleanupIds)),
+  };
+  const view = {
+    ...(await runRow(ctx, run)),
+    ...content,
+    ...cleanups,
+    steps,
+    next: page ? nextOf(page) : null,
+  };
   // Errors and the names of calls can quote an address too.
   return withoutEventTokens(view) as JsonObject;
 }

@@ -63,10 +63,13 @@ export const runTools = {
   }),
 
   cancel_run: defineForgeTool({
-    description: 'Stops a run, with the runs under it. What it has done is not undone.',
+    description: 'Stops a run, with the runs under it. What it has done is not undone, unless asked.',
     audiences: EVERYONE,
     readOnly: false,
-    args: z.strictObject({ id }),
-    run: async (ctx, input) => runRow(ctx, await cancelRun(ctx, input.id)),
+    args: z.strictObject({
+      id,
+      undo: z.boolean().optional().describe('Also do the "undo" of each step that succeeded'),
+    }),
+    run: async (ctx, input) => runRow(ctx, await cancelRun(ctx, input.id, input)),
   }),
 };

@@ -93,7 +93,8 @@ function Panes({ definition }: { definition: Definition }): ReactNode {
   }, [run, chosenId, navigate]);
 
   const chosen = rows?.find(({ id }) => id === chosenId);
-  const steps = useMemo(() => stepsOf(asRunnable(definition.document)), [definition.document]);
+  const runnable = asRunnable(definition.document);
+  const steps = useMemo(() => stepsOf(runnable), [runnable]);
   return (
     <div className={classes.panes}>
       <Stack gap="lg">
@@ -111,7 +112,7 @@ function Panes({ definition }: { definition: Definition }): ReactNode {
       ) : (
         rows && (
           <div className={classes.idle}>
-            <StepCanvas steps={steps} />
+            <StepCanvas steps={steps} finalSteps={runnable.finally} />
           </div>
         )
       )}

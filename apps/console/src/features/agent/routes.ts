@@ -3,7 +3,7 @@ import { appRoute, searchParams } from '../../app/routes';
 
 const view = {
   getParentRoute: (): typeof appRoute => appRoute,
-  validateSearch: searchParams('run', 'view', 'step', 'visit', 'item', 'after'),
+  validateSearch: searchParams('run', 'view', 'step', 'part', 'visit', 'item', 'after'),
   component: lazyRouteComponent(() => import('./agent-page'), 'AgentPage'),
 };
 

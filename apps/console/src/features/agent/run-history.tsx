@@ -16,6 +16,8 @@ const HOW: Record<RunRow['trigger'], string> = {
   chat: 'in a chat with',
   retry: 'a retry by',
   run: 'called for',
+  part: 'a part of a run by',
+  cleanup: 'cleaning up for',
   issue: 'an issue from',
   schedule: 'on a schedule of',
   webhook: 'by a webhook of',

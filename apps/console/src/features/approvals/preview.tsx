@@ -73,6 +73,18 @@ const VIEWS: PreviewTable<ReactNode> = {
     ) : (
       <LabelledValue label="Run the step’s code on" value={item} />
     ),
+  steps: ({ steps, item }) => (
+    <>
+      <LabelledValue label="Item" value={item} />
+      <Labelled label="Steps that then run, each filled in when it is reached">
+        <Group gap={6}>
+          {steps.map((step) => (
+            <Code key={step}>{step}</Code>
+          ))}
+        </Group>
+      </Labelled>
+    </>
+  ),
   wait: ({ wait }) => <div>Wait for {wait}</div>,
   until: ({ until }) => <div>Wait until {formatExact(until)}</div>,
   event: ({ event }) => <Action verb="Wait for the event" on={event} />,

@@ -1,7 +1,7 @@
 import { MarkerType } from '@xyflow/react';
 import type { StepGraph } from './graph';
 import type { Layout, Rect } from './layout';
-import { type LineEdge, LINK_TONES, type MarkerNode, type StepNode } from './parts';
+import { type FrameNode, type LineEdge, LINK_TONES, type MarkerNode, type StepNode } from './parts';
 
 /** The lines in words, by the key of the step that they leave, for someone who cannot see them. */
 function exitsOf({ boxes, links }: StepGraph): Map<string, string> {
@@ -21,7 +21,7 @@ function exitsOf({ boxes, links }: StepGraph): Map<string, string> {
 export function elementsOf(
   graph: StepGraph,
   layout: Layout,
-): { nodes: (StepNode | MarkerNode)[]; edges: LineEdge[] } {
+): { nodes: (StepNode | MarkerNode | FrameNode)[]; edges: LineEdge[] } {
   const exits = exitsOf(graph);
   const nodes = graph.boxes.map((box): StepNode | MarkerNode => {
     const { x, y, width, height } = layout.boxes.get(box.key) as Rect;
@@ -53,5 +53,16 @@ export function elementsOf(
       },
     ];
   });
-  return { nodes, edges };
+  const frames = [...layout.frames].map(([key, { x, y, width, height }]): FrameNode => ({
+    id: `frame-${key}`,
+    type: 'frame',
+    position: { x, y },
+    width,
+    height,
+    measured: { width, height },
+    zIndex: -1,
+    data: {},
+    domAttributes: { 'aria-hidden': true, 'aria-roledescription': undefined },
+  }));
+  return { nodes: [...frames, ...nodes], edges };
 }

@@ -3,15 +3,23 @@ import { useElementSize } from '@mantine/hooks';
 import { Background, Panel, ReactFlow, ReactFlowProvider, useReactFlow, type Viewport } from '@xyflow/react';
 import '@xyflow/react/base.css';
 import { Maximize, Minus, Plus } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useReducer,
+  useState,
+} from 'react';
 import classes from './canvas.module.css';
 import { elementsOf } from './elements';
 import { graphOf } from './graph';
 import { layOut, type Rect, type Shape, shapeOf } from './layout';
-import { CanvasContext, LineView, MarkerView, StepView } from './parts';
+import { CanvasContext, FrameView, LineView, MarkerView, StepView } from './parts';
 import type { StepCanvasProps } from './step-canvas';
 
-const NODE_TYPES = { step: StepView, marker: MarkerView };
+const NODE_TYPES = { step: StepView, marker: MarkerView, frame: FrameView };
 const EDGE_TYPES = { line: LineView };
 
 const MARGIN = 24;
@@ -78,6 +86,7 @@ export function Flow(props: StepCanvasProps): ReactNode {
 
 function Diagram({
   steps,
+  finalSteps,
   selectedId,
   onSelect,
   states,
@@ -85,7 +94,12 @@ function Diagram({
   size,
 }: StepCanvasProps & { size: Size }): ReactNode {
   const flow = useReactFlow();
-  const graph = useMemo(() => graphOf(steps), [steps]);
+  const [folded, onFold] = useReducer(
+    (ids: ReadonlySet<string>, id: string) =>
+      new Set(ids.has(id) ? [...ids].filter((each) => each !== id) : [...ids, id]),
+    new Set<string>(),
+  );
+  const graph = useMemo(() => graphOf(steps, { finalSteps, folded }), [steps, finalSteps, folded]);
   const shape = useMemo(() => JSON.stringify(shapeOf(graph)), [graph]);
   const layout = useMemo(() => layOut(JSON.parse(shape) as Shape), [shape]);
   const { nodes, edges } = useMemo(() => elementsOf(graph, layout), [graph, layout]);
@@ -94,11 +108,11 @@ function Diagram({
   // With nothing chosen, it follows the run to where it is or went wrong.
   const wanted =
     boxes.find(({ id }) => id === selectedId) ??
-    boxes.findLast(({ id }) => (states?.get(id)?.status ?? 'succeeded') !== 'succeeded');
+    boxes.findLast(({ id }) => !['succeeded', 'skipped'].includes(states?.get(id)?.status ?? 'succeeded'));
   const [focused, setFocused] = useState<string>();
   const tabStop = (boxes.find(({ key }) => key === focused) ?? wanted ?? boxes[0])?.key;
   const context = useMemo(
-    () => ({ selectedId, onSelect, states, marks, tabStop }),
+    () => ({ selectedId, onSelect, states, marks, tabStop, onFold }),
     [selectedId, onSelect, states, marks, tabStop],
   );
 

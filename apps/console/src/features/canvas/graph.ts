@@ -1,4 +1,15 @@
-import { type JsonObject, kindOfDraft, objectOf, type StepKind, stepKinds, stringOf } from '@forge/domain';
+import {
+  groupBy,
+  type JsonObject,
+  kindOfDraft,
+  listsIn,
+  objectOf,
+  type Path,
+  placeSteps,
+  type StepKind,
+  stepKinds,
+  stringOf,
+} from '@forge/domain';
 
 /** A longer jump ends at a marker that names its step: a line that long is no help, and is slow to lay out. */
 const LONGEST_LINE = 10;
@@ -16,27 +27,41 @@ export interface StepBox {
   fansOut: boolean;
   retries: boolean;
   remembers: boolean;
+  undoes: boolean;
+  /** Its `if`. */
+  condition: string;
+  /** Of a block or a parallel step: whether the steps in it are left out. */
+  folded?: boolean;
 }
 
 export interface Marker {
   type: 'marker';
   key: string;
-  role: 'start' | 'end' | 'stop' | 'fail' | 'jump' | 'missing';
+  role: 'start' | 'finally' | 'end' | 'stop' | 'fail' | 'jump' | 'missing';
   text: string;
 }
 
 export interface Link {
   from: string;
   to: string;
-  /** `order` is not drawn. It keeps a step that nothing leads to in its place. */
-  role: 'next' | 'goto' | 'stop' | 'error' | 'reject' | 'timeout' | 'order';
+  /** `order` is not drawn. It keeps a step that nothing leads to in its place. `enter` leads into a lane. */
+  role: 'next' | 'enter' | 'goto' | 'stop' | 'error' | 'reject' | 'timeout' | 'order';
   label: string;
   /** It leads to the same step or an earlier one. */
   loops: boolean;
 }
 
+/** The steps of a block, or of one branch, which are drawn in a column under the step that holds them. */
+export interface Lane {
+  /** The key of that step. */
+  holder: string;
+  /** Of its boxes, in order. */
+  keys: string[];
+}
+
 export interface StepGraph {
   boxes: (StepBox | Marker)[];
+  lanes: Lane[];
   links: Link[];
 }
 
@@ -58,6 +83,8 @@ function boxOf(step: JsonObject, index: number): StepBox {
     fansOut: step.each !== undefined,
     retries: step.retry !== undefined,
     remembers: step.memory !== undefined,
+    undoes: step.undo !== undefined,
+    condition: stringOf(step.if),
   };
 }
 
@@ -78,50 +105,94 @@ function detoursOf(step: JsonObject): { role: Link['role']; label: string; to: s
   return detours.filter(({ to }) => to);
 }
 
-/** Every way through some steps. They may be a draft, with anything missing or of the wrong type. */
-export function graphOf(drafts: readonly unknown[]): StepGraph {
-  const steps = drafts.map(objectOf);
-  const stepBoxes = steps.map(boxOf);
-  const indexes = new Map(stepBoxes.map(({ id }, index) => [id, index] as const).toReversed());
-  const boxes: StepGraph['boxes'] = [];
-  const links: Link[] = [];
+export interface GraphOptions {
+  finalSteps?: readonly unknown[] | undefined;
+  /** The ids of the blocks and parallel steps to draw as one box. */
+  folded?: ReadonlySet<string>;
+}
 
-  function mark(role: Marker['role'], text: string): string {
-    const key = `marker-${boxes.length}`;
-    boxes.push({ type: 'marker', key, role, text });
+/** Every way through some steps. They may be a draft, with anything missing or of the wrong type. */
+export function graphOf(
+  drafts: readonly unknown[],
+  { finalSteps = [], folded }: GraphOptions = {},
+): StepGraph {
+  const places = placeSteps({ steps: drafts.map(objectOf), finally: finalSteps.map(objectOf) });
+  const lists = groupBy(
+    places.map(({ step, path, list }, index) => ({ step, path, list, box: boxOf(step, index) })),
+    ({ list }) => list.path.join('/'),
+  );
+  const graph: StepGraph = { boxes: [], lanes: [], links: [] };
+
+  function mark(role: Marker['role'], text: string, lane?: Lane): string {
+    const key = `marker-${graph.boxes.length}`;
+    graph.boxes.push({ type: 'marker', key, role, text });
+    lane?.keys.push(key);
     return key;
   }
 
-  const start = mark('start', 'Start');
-  if (steps.length > 0) links.push({ from: start, to: 'step-0', role: 'next', label: '', loops: false });
+  /** `entry` is the link that leads to its first step. */
+  function addList(path: Path, entry: Pick<Link, 'from' | 'role' | 'label'>, lane?: Lane): void {
+    const list = lists.get(path.join('/')) ?? [];
+    const indexes = new Map(list.map(({ box }, index) => [box.id, index] as const).toReversed());
+    const onlyIf = (index: number): string =>
+      list[index]?.box.condition ? `if ${list[index].box.condition}` : '';
+    const first = list[0]?.box.key ?? (lane && mark('missing', 'No steps', lane));
+    if (first) graph.links.push({ ...entry, to: first, label: entry.label || onlyIf(0), loops: false });
 
-  stepBoxes.forEach((box, index) => {
-    const step = steps[index] ?? {};
-    boxes.push(box);
-    const link = (to: string, role: Link['role'], label: string, loops = false): void =>
-      void links.push({ from: box.key, to, role, label, loops });
+    list.forEach(({ step, box, path: place }, index) => {
+      graph.boxes.push(box);
+      lane?.keys.push(box.key);
+      const link = (to: string, role: Link['role'], label: string, loops = false): void =>
+        void graph.links.push({ from: box.key, to, role, label, loops });
 
-    function jump(id: string, role: Link['role'], label: string): void {
-      const target = id ? indexes.get(id) : undefined;
-      if (target === undefined) return link(mark('missing', id ? `No step ${id}` : 'No step'), role, label);
-      if (Math.abs(target - index) <= LONGEST_LINE)
-        return link(`step-${target}`, role, label, target <= index);
-      link(mark('jump', `${target < index ? 'Back' : 'On'} to ${target + 1}. ${id}`), role, label);
-    }
+      function jump(id: string, role: Link['role'], label: string): void {
+        const at = id ? indexes.get(id) : undefined;
+        const target = at === undefined ? undefined : list[at]?.box;
+        if (at === undefined || !target)
+          return link(mark('missing', id ? `No step ${id}` : 'No step', lane), role, label);
+        if (Math.abs(at - index) <= LONGEST_LINE) return link(target.key, role, label, at <= index);
+        link(mark('jump', `${at < index ? 'Back' : 'On'} to ${target.number}. ${id}`, lane), role, label);
+      }
 
-    const stop = step.stop ? objectOf(step.stop) : undefined;
-    const jumps = jumpsOf(step);
-    const conditions = [...(stop ? [stop] : []), ...jumps].map(conditionOf);
-    const goesOn = conditions.every(Boolean);
-    const otherwise = conditions.some(Boolean) ? 'otherwise' : '';
-    if (index + 1 < steps.length)
-      link(`step-${index + 1}`, goesOn ? 'next' : 'order', goesOn ? otherwise : '');
-    else if (goesOn) link(mark('end', 'End'), 'next', otherwise);
+      const inner = listsIn(step);
+      if (inner.length > 0) box.folded = folded?.has(box.id) ?? false;
+      for (const { path: within, branch = '' } of box.folded ? [] : inner) {
+        const own: Lane = { holder: box.key, keys: [] };
+        graph.lanes.push(own);
+        addList([...place, ...within], { from: box.key, role: 'enter', label: branch }, own);
+      }
 
-    if (stop)
-      link(stop.status === 'failed' ? mark('fail', 'Fail') : mark('stop', 'Stop'), 'stop', conditionOf(stop));
-    for (const each of jumps) jump(stringOf(each.to), 'goto', conditionOf(each) || otherwise);
-    for (const { to, role, label } of detoursOf(step)) jump(to, role, label);
-  });
-  return { boxes, links };
+      const stop = step.stop ? objectOf(step.stop) : undefined;
+      const jumps = jumpsOf(step);
+      const detours = detoursOf(step);
+      const conditions = [...(stop ? [stop] : []), ...jumps].map(conditionOf);
+      const mayPass = conditions.every(Boolean);
+      const goesOn = mayPass || box.condition !== '';
+      const otherwise = conditions.some(Boolean) ? 'otherwise' : '';
+      const onward = mayPass ? otherwise : goesOn ? 'if skipped' : '';
+      const next = list[index + 1]?.box.key;
+      if (next) link(next, goesOn ? 'next' : 'order', onward || (goesOn ? onlyIf(index + 1) : ''));
+      // A lane ends where its frame does, unless there is another way to tell its end from.
+      else if (goesOn && (!lane || conditions.length + detours.length > 0))
+        link(mark('end', lane ? 'Done' : 'End', lane), 'next', onward);
+
+      if (stop) {
+        const end =
+          stop.status === 'failed' ? mark('fail', 'Fail', lane) : mark('stop', lane ? 'Leave' : 'Stop', lane);
+        link(end, 'stop', conditionOf(stop));
+      }
+      for (const each of jumps) jump(stringOf(each.to), 'goto', conditionOf(each) || otherwise);
+      for (const { to, role, label } of detours) jump(to, role, label);
+    });
+  }
+
+  addList(['steps'], { from: mark('start', 'Start'), role: 'next', label: '' });
+  if (finalSteps.length > 0) {
+    const last = lists.get('steps')?.at(-1)?.box.key ?? 'marker-0';
+    const end = graph.links.find(({ from, role }) => from === last && role === 'next')?.to ?? last;
+    const start = mark('finally', 'After any ending');
+    graph.links.push({ from: end, to: start, role: 'order', label: '', loops: false });
+    addList(['finally'], { from: start, role: 'next', label: '' });
+  }
+  return graph;
 }

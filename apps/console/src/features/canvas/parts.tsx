@@ -10,6 +10,8 @@ import {
 } from '@xyflow/react';
 import {
   Brain,
+  ChevronsDownUp,
+  ChevronsUpDown,
   CircleHelp,
   CircleStop,
   CircleX,
@@ -20,7 +22,9 @@ import {
   Play,
   Repeat,
   RotateCcw,
+  Split,
   TriangleAlert,
+  Undo2,
   UserCheck,
 } from 'lucide-react';
 import { createContext, type ReactNode, use } from 'react';
@@ -34,22 +38,28 @@ import { STEP_MARKS, type StepCanvasProps } from './step-canvas';
 
 export type StepNode = Node<{ box: StepBox; exits: string }, 'step'>;
 export type MarkerNode = Node<{ box: Marker }, 'marker'>;
+export type FrameNode = Node<Record<string, never>, 'frame'>;
 export type LineEdge = Edge<{ link: Link; line: Layout['lines'][number] }, 'line'>;
 
 /** What changes while the layout stays. `tabStop` is the key of the one step that Tab reaches. */
-export const CanvasContext = createContext<Omit<StepCanvasProps, 'steps'> & { tabStop?: string }>({});
+export const CanvasContext = createContext<
+  Omit<StepCanvasProps, 'steps'> & { tabStop?: string; onFold?: (id: string) => void }
+>({});
 
 const NO_KIND = { label: 'Unfinished', icon: CircleHelp };
 
 const TRAITS = [
+  { has: 'condition', label: 'Only if its condition holds', icon: Split, tone: 'neutral' },
   { has: 'asks', label: 'Asks a person', icon: UserCheck, tone: 'attention' },
   { has: 'fansOut', label: 'Once for each item', icon: Layers, tone: 'neutral' },
   { has: 'retries', label: 'Retries', icon: RotateCcw, tone: 'neutral' },
   { has: 'remembers', label: 'Changes the memory', icon: Brain, tone: 'neutral' },
+  { has: 'undoes', label: 'Undone if the run fails', icon: Undo2, tone: 'neutral' },
 ] as const;
 
 const MARKERS: Record<Marker['role'], { icon: LucideIcon; tone: Tone }> = {
   start: { icon: Play, tone: 'neutral' },
+  finally: { icon: Play, tone: 'neutral' },
   end: { icon: Flag, tone: 'neutral' },
   stop: { icon: CircleStop, tone: 'neutral' },
   fail: { icon: CircleX, tone: 'bad' },
@@ -59,6 +69,7 @@ const MARKERS: Record<Marker['role'], { icon: LucideIcon; tone: Tone }> = {
 
 export const LINK_TONES: Record<Link['role'], Tone> = {
   next: 'neutral',
+  enter: 'neutral',
   order: 'neutral',
   stop: 'neutral',
   goto: 'active',
@@ -75,7 +86,7 @@ const HANDLES = (
 );
 
 export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNode {
-  const { selectedId, onSelect, states, marks, tabStop } = use(CanvasContext);
+  const { selectedId, onSelect, states, marks, tabStop, onFold } = use(CanvasContext);
   const { key, id, number, kind, summary } = box;
   const { label, icon: Icon } = kind ? KIND_EDITORS[kind] : NO_KIND;
   const state = states?.get(id);
@@ -133,8 +144,26 @@ export function StepView({ data: { box, exits } }: NodeProps<StepNode>): ReactNo
           {exits}
         </VisuallyHidden>
       </button>
+      {box.folded !== undefined && (
+        <button
+          type="button"
+          className={classes.fold}
+          data-repeatable
+          aria-label={`${box.folded ? 'Unfold' : 'Fold'} step ${number}`}
+          title={box.folded ? 'Show its steps' : 'Hide its steps'}
+          aria-expanded={!box.folded}
+          tabIndex={key === tabStop ? 0 : -1}
+          onClick={() => onFold?.(id)}
+        >
+          {box.folded ? <ChevronsUpDown /> : <ChevronsDownUp />}
+        </button>
+      )}
     </>
   );
+}
+
+export function FrameView(): ReactNode {
+  return <div className={classes.frame} />;
 }
 
 export function MarkerView({ data: { box } }: NodeProps<MarkerNode>): ReactNode {
@@ -157,6 +186,7 @@ export function LineView({ data, markerEnd }: EdgeProps<LineEdge>): ReactNode {
     <>
       <path
         d={line.path}
+        transform={line.origin && `translate(${line.origin.x} ${line.origin.y})`}
         markerEnd={markerEnd}
         className={classes.line}
         data-tone={tone}

@@ -20,6 +20,8 @@ interface StepState {
 export interface StepCanvasProps {
   /** A definition's steps, or a draft's, with whatever errors it has. */
   steps: readonly unknown[];
+  /** Its `finally`. */
+  finalSteps?: readonly unknown[] | undefined;
   selectedId?: string | undefined;
   /** `index` tells apart the steps of a draft that share an id, or have none. */
   onSelect?: (id: string, index: number) => void;

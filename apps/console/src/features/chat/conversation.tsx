@@ -1,4 +1,4 @@
-import { engineOf, hasEnded, isJsonObject, type Runnable, stepsOf } from '@forge/domain';
+import { allStepsOf, engineOf, hasEnded, isJsonObject, type Runnable } from '@forge/domain';
 import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { client } from '../../api/client';
@@ -28,7 +28,7 @@ interface Props {
 
 function needsModel(definition: Runnable): boolean {
   const isOutside = definition.kind === 'agent' && (engineOf(definition) === 'runs' || definition.connection);
-  return !isOutside && stepsOf(definition).some((step) => 'prompt' in step);
+  return !isOutside && allStepsOf(definition).some((step) => 'prompt' in step);
 }
 
 export function NewConversation({

@@ -1,3 +1,4 @@
+import { placeSteps, type Step, stepListsOf } from '@forge/domain';
 import { ActionIcon, Button, Group, Stack } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { MousePointerClick, Plus, Trash2 } from 'lucide-react';
@@ -6,34 +7,45 @@ import { EmptyState } from '../../ui/states';
 import { StepCanvas } from '../canvas/step-canvas';
 import { useEditing } from './context';
 import classes from './editor.module.css';
+import { AddButton } from './fields/rows';
 import { AddStepDialog } from './steps/add-step-dialog';
 import { ChangeNotice } from './steps/change-notice';
 import { StepForm } from './steps/step-form';
 import { StepHeading } from './steps/step-heading';
 import cards from './steps/steps.module.css';
 import { useDeleteStep } from './steps/use-delete-step';
-import type { Steps } from './steps/use-steps';
+import type { Spot, Steps } from './steps/use-steps';
+import { listPhrase } from './words';
 
 const Canvas = memo(StepCanvas);
 const NO_STEPS: never[] = [];
 
 export function CanvasView({ openId, addedId, last, actions }: Steps): ReactNode {
-  const steps = useEditing().draft.steps ?? NO_STEPS;
+  const { draft } = useEditing();
+  const steps = draft.steps ?? NO_STEPS;
   // Laying out at every keystroke would hold up the typing.
   const [drawn] = useDebouncedValue(steps, 300);
-  const [isAdding, setAdding] = useState(false);
+  const [drawnFinal] = useDebouncedValue(draft.finally, 300);
+  const [adding, setAdding] = useState<Spot>();
   const deleting = useDeleteStep(actions);
-  const index = steps.findIndex(({ id }) => id === openId);
-  const step = steps[index];
+  const places = placeSteps(draft);
+  const ids = places.map((each) => each.step.id);
+  const index = ids.indexOf(openId ?? '');
+  const place = places[index];
+  const step = place?.step;
+  const inner = stepListsOf<Step>(draft).filter(({ holder }) => step && holder?.step === step);
+  const next = place
+    ? { list: place.list.path, index: place.index + 1 }
+    : { list: ['steps'], index: steps.length };
   const add = (
-    <Button variant="default" w="fit-content" leftSection={<Plus />} onClick={() => setAdding(true)}>
+    <Button variant="default" w="fit-content" leftSection={<Plus />} onClick={() => setAdding(next)}>
       {step ? 'Add step after this one' : 'Add step'}
     </Button>
   );
   return (
     <div className={classes.split} data-idle={!step || undefined}>
       <div className={classes.canvas}>
-        <Canvas steps={drawn} selectedId={openId} onSelect={actions.open} />
+        <Canvas steps={drawn} finalSteps={drawnFinal} selectedId={openId} onSelect={actions.open} />
       </div>
       <Stack>
         {step ? (
@@ -41,7 +53,7 @@ export function CanvasView({ openId, addedId, last, actions }: Steps): ReactNode
             <div role="group" aria-label={`Step ${index + 1}`} className={cards.card} data-open>
               <Group className={cards.header} gap={0} pl="sm" wrap="nowrap">
                 <div className={cards.heading}>
-                  <StepHeading step={step} ids={steps.map(({ id }) => id)} />
+                  <StepHeading step={step} ids={ids} />
                 </div>
                 <ActionIcon
                   variant="subtle"
@@ -55,11 +67,18 @@ export function CanvasView({ openId, addedId, last, actions }: Steps): ReactNode
               <StepForm
                 key={actions.keyOf(step.id)}
                 step={step}
-                index={index}
                 isNew={step.id === addedId}
                 actions={actions}
               />
             </div>
+            {inner.map((list) => (
+              <AddButton
+                key={list.path.join()}
+                onClick={() => setAdding({ list: list.path, index: list.steps.length })}
+              >
+                Add to {listPhrase(ids, list)}
+              </AddButton>
+            ))}
             {add}
           </>
         ) : (
@@ -73,13 +92,7 @@ export function CanvasView({ openId, addedId, last, actions }: Steps): ReactNode
         )}
         <ChangeNotice change={last} actions={actions} />
       </Stack>
-      {isAdding && (
-        <AddStepDialog
-          index={step ? index + 1 : steps.length}
-          actions={actions}
-          onClose={() => setAdding(false)}
-        />
-      )}
+      {adding && <AddStepDialog spot={adding} actions={actions} onClose={() => setAdding(undefined)} />}
       {deleting.dialog}
     </div>
   );

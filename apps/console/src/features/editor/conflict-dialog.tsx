@@ -1,4 +1,12 @@
-import { type Clash, mergeDrafts, type Rename, type Runnable, type Side, toText } from '@forge/domain';
+import {
+  type Clash,
+  flatSteps,
+  mergeDrafts,
+  type Rename,
+  type Runnable,
+  type Side,
+  toText,
+} from '@forge/domain';
 import { Button, Group, Radio, Stack, Text } from '@mantine/core';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useLoad } from '../../api/query';
@@ -143,7 +151,7 @@ function placeOf({ path }: Clash, drafts: Runnable[]): string {
   const [root, id, ...rest] = path;
   if (root !== 'steps') return path.map((key, index) => (index === 0 ? fieldLabel(key) : key)).join(' · ');
   if (id === undefined) return 'The order of the steps';
-  const steps = drafts.map((draft) => draft.steps ?? []).find((list) => list.some((step) => step.id === id));
+  const steps = drafts.map((draft) => flatSteps(draft)).find((list) => list.some((step) => step.id === id));
   return [steps ? stepLabel(steps, id) : id, ...rest.map(fieldLabel)].join(' · ');
 }
 

@@ -1,4 +1,4 @@
-import { isTrustedWrite, type Runnable } from '@forge/domain';
+import { isTrustedWrite, placeSteps, type Runnable } from '@forge/domain';
 import { Button, Group, SegmentedControl, Stack } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { useNavigate, useSearch } from '@tanstack/react-router';
@@ -15,7 +15,7 @@ import { ConflictDialog } from './conflict-dialog';
 import { type Base, EditingContext } from './context';
 import classes from './editor.module.css';
 import { ProblemMenu } from './problem-menu';
-import { type Problem, stepIndexOf } from './problems';
+import { type Problem, stepOfProblem } from './problems';
 import { slotOf } from './slot';
 import { useSteps } from './steps/use-steps';
 import { type Origin, useDraft } from './use-draft';
@@ -62,10 +62,10 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
 
   function show(problem: Problem): void {
     if (yaml) return state.pointAt(problem);
-    const index = stepIndexOf(problem);
-    if (index !== undefined) steps.actions.open(draft.steps?.[index]?.id);
+    const place = stepOfProblem(placeSteps(draft), problem);
+    if (place) steps.actions.open(place.step.id);
     const { key } = wizardStepOf(problem.field);
-    if (view === 'form' ? key !== wizardStep.key : index === undefined) go(key);
+    if (view === 'form' ? key !== wizardStep.key : !place) go(key);
   }
   const saving = useSave(state, show);
   const saveButton = useRef<HTMLButtonElement>(null);

@@ -1,17 +1,20 @@
+import type { Runnable } from '@forge/domain';
 import { Button, Menu, Text } from '@mantine/core';
 import { CircleAlert, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatCount } from '../../ui/format';
+import { useEditing } from './context';
 import classes from './fields/fields.module.css';
-import { type Problem, sentenceOf, stepIndexOf } from './problems';
+import { type Problem, sentenceOf } from './problems';
 import { placeLabel } from './words';
 
 const MOST_LISTED = 50;
 
-function placeOf(problem: Problem): string {
-  const [root = '', , field] = problem.field.split(/[.[\]]+/);
-  const index = stepIndexOf(problem);
-  return placeLabel(index === undefined ? [root] : [root, index, ...(field ? [field] : [])]);
+function placeOf(draft: Runnable, { field }: Problem): string {
+  return placeLabel(
+    draft,
+    [...field.matchAll(/\[(\d+)\]|[^.[]+/g)].map(([key, index]) => (index ? Number(index) : key)),
+  );
 }
 
 interface Props {
@@ -22,6 +25,7 @@ interface Props {
 
 /** Every problem, wherever in the wizard its field is. */
 export function ProblemMenu({ problems, byLine, onPick }: Props): ReactNode {
+  const { draft } = useEditing();
   if (problems.length === 0) return null;
   const blocks = problems.some(({ severity }) => severity === 'error');
   return (
@@ -40,7 +44,7 @@ export function ProblemMenu({ problems, byLine, onPick }: Props): ReactNode {
         {problems.slice(0, MOST_LISTED).map((problem, index) => (
           <Menu.Item key={index} onClick={() => onPick(problem)}>
             <Text size="xs" c="dimmed">
-              {byLine ? `Line ${problem.line}` : placeOf(problem)}
+              {byLine ? `Line ${problem.line}` : placeOf(draft, problem)}
             </Text>
             {sentenceOf(problem)}
           </Menu.Item>

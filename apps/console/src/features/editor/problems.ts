@@ -1,4 +1,13 @@
-import { type Definition, formatPath, isBranch, type Path, type Runnable } from '@forge/domain';
+import {
+  type Definition,
+  formatPath,
+  isBranch,
+  type Path,
+  type PlacedStep,
+  placeSteps,
+  type Runnable,
+  type Step,
+} from '@forge/domain';
 import { useEffect, useMemo, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
@@ -26,9 +35,9 @@ export function isWithin(field: string, path: Path): boolean {
   return field === prefix || field.startsWith(`${prefix}.`) || field.startsWith(`${prefix}[`);
 }
 
-export function stepIndexOf({ field }: Problem): number | undefined {
-  const index = /^steps\[(\d+)\]/.exec(field)?.[1];
-  return index === undefined ? undefined : Number(index);
+/** The innermost step that has it. */
+export function stepOfProblem(places: PlacedStep<Step>[], { field }: Problem): PlacedStep<Step> | undefined {
+  return places.findLast(({ path }) => isWithin(field, path));
 }
 
 export function sentenceOf({ message }: Problem): string {
@@ -116,7 +125,10 @@ function blankFields(value: unknown, path: Path): string[] {
   );
 }
 
-const orderOf = ({ steps = [] }: Runnable): string => steps.map(({ id }) => id).join();
+const orderOf = (draft: Runnable): string =>
+  placeSteps(draft)
+    .map(({ step, path }) => `${step.id} ${path.length}`)
+    .join();
 
 /** Until someone tries to save, a field that they have not filled in yet is no fault. */
 export function useShownProblems(checked: Checked | undefined, source: Source, strict: boolean): Problem[] {

@@ -1,4 +1,4 @@
-import type { Path, Runnable, Step } from '@forge/domain';
+import { type Path, placeOfField, placeSteps, type Runnable, type Step, type StepList } from '@forge/domain';
 import { capitalised } from '../../ui/format';
 
 const FIELDS: Record<string, string> = {
@@ -12,6 +12,8 @@ const FIELDS: Record<string, string> = {
   set: 'Values',
   schema: 'JSON Schema',
   approval: 'Human input',
+  if: 'Only if',
+  parallel: 'Branches',
   stop: 'Stop condition',
   goto: 'Go to',
   each: 'For each item',
@@ -37,9 +39,19 @@ export function stepLabel(steps: Step[], id: string): string {
 }
 
 /** Where a field is, as the forms name it. */
-export function placeLabel([first = '', second, third]: Path): string {
-  if (first !== 'steps' || typeof second !== 'number') return fieldLabel(String(first));
-  return `Step ${second + 1}${third === undefined ? '' : ` · ${fieldLabel(String(third))}`}`;
+export function placeLabel(draft: Runnable, path: Path): string {
+  const places = placeSteps(draft);
+  const place = placeOfField(places, path);
+  if (!place) return fieldLabel(String(path[0] ?? ''));
+  const field = path[place.path.length];
+  return `Step ${places.indexOf(place) + 1}${field === undefined ? '' : ` · ${fieldLabel(String(field))}`}`;
+}
+
+/** In a sentence: "the branch mail of step 2". */
+export function listPhrase(ids: string[], { holder, branch, path }: StepList<Step>): string {
+  if (!holder) return path[0] === 'finally' ? 'the final steps' : 'the main steps';
+  const step = `step ${ids.indexOf(holder.step.id) + 1}`;
+  return branch === undefined ? step : `the branch ${branch} of ${step}`;
 }
 
 export const PAGES = {

@@ -100,7 +100,15 @@ function Compared({ rows }: { rows: ComparedRow[] }): ReactNode {
   );
 }
 
-function Steps({ steps, changes }: { steps: unknown[]; changes: StepChange[] }): ReactNode {
+function Steps({
+  steps,
+  finally: final,
+  changes,
+}: {
+  steps: unknown[];
+  finally?: unknown[];
+  changes: StepChange[];
+}): ReactNode {
   return (
     <>
       {changes.length === 0 ? (
@@ -116,7 +124,11 @@ function Steps({ steps, changes }: { steps: unknown[]; changes: StepChange[] }):
         </ul>
       )}
       {steps.length > 0 && (
-        <StepCanvas steps={steps} marks={new Map(changes.map(({ id, change }) => [id, change]))} />
+        <StepCanvas
+          steps={steps}
+          finalSteps={final}
+          marks={new Map(changes.map(({ id, change }) => [id, change]))}
+        />
       )}
     </>
   );

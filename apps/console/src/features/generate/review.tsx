@@ -1,4 +1,4 @@
-import { formatCost, type Runnable } from '@forge/domain';
+import { allStepsOf, formatCost, holdersOf, placeSteps, type Runnable } from '@forge/domain';
 import { Button, Group, Paper, Stack, Text, Title } from '@mantine/core';
 import { ArrowRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -20,7 +20,9 @@ interface Props {
 
 export function Review({ id, draft, costUsd, again }: Props): ReactNode {
   const [isRedoing, setRedoing] = useState(false);
-  const { steps = [], variables = {} } = draft;
+  const { variables = {} } = draft;
+  const places = placeSteps(draft);
+  const steps = places.length > 0 ? allStepsOf(draft) : [];
   const agent = draft.kind === 'agent' ? draft : undefined;
   const holders = [...(agent ? [agent] : []), ...steps.filter((step) => 'prompt' in step)];
   const lists: [string, string[]][] = [
@@ -35,7 +37,7 @@ export function Review({ id, draft, costUsd, again }: Props): ReactNode {
     ['Variables', Object.keys(variables)],
     ['Model', draft.model ? [draft.model] : []],
   ];
-  const ids = steps.map((step) => step.id);
+  const ids = places.map(({ step }) => step.id);
   return (
     <>
       <Paper withBorder p="lg" component={Stack} role="region" aria-label="The draft">
@@ -65,9 +67,13 @@ export function Review({ id, draft, costUsd, again }: Props): ReactNode {
         </Group>
         <Labelled label="Steps">
           {steps.length === 0 && 'None: it answers its input in one go.'}
-          {steps.map((step) => (
-            <div key={step.id} className={cards.heading}>
-              <StepHeading step={step} ids={ids} />
+          {places.map((place) => (
+            <div
+              key={place.step.id}
+              className={cards.heading}
+              style={{ marginLeft: `${2 * holdersOf(place).length}rem` }}
+            >
+              <StepHeading step={place.step} ids={ids} />
             </div>
           ))}
         </Labelled>

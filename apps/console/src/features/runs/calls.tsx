@@ -15,6 +15,7 @@ import {
   Bot,
   ChevronRight,
   Globe,
+  Group,
   type LucideIcon,
   Scissors,
   Sparkles,
@@ -47,6 +48,7 @@ export const CALL_ICONS: Record<CallKind, LucideIcon> = {
   model: Sparkles,
   tool: Wrench,
   run: Workflow,
+  part: Group,
   runtime: Bot,
   runtimeTool: Wrench,
 };

@@ -1,5 +1,6 @@
 import { Link, useMatches, useNavigate, useSearch } from '@tanstack/react-router';
-import type { ComponentProps, ReactNode } from 'react';
+import { type ComponentProps, createContext, type ReactNode, use } from 'react';
+import type { Run } from './live-run';
 
 // A run shows on its own page and in its agent's view. Both keep the same things in their URL.
 
@@ -10,19 +11,25 @@ export type RunViewName = (typeof RUN_VIEWS)[number];
 export interface Place {
   view?: RunViewName | undefined;
   step?: string | undefined;
+  /** The block, branch or clean-up that has the visit. A link takes it from its `runId`. */
+  part?: string | undefined;
   visit?: number | undefined;
   item?: number | undefined;
 }
+
+/** The run that the page shows. Any other run's visit that opens in it is of one of its parts. */
+export const ShownRunContext = createContext<Run | undefined>(undefined);
 
 function wholeNumber(text: string | undefined): number | undefined {
   return text && /^\d{1,9}$/.test(text) ? Number(text) : undefined;
 }
 
 export function usePlace(): Place {
-  const { view, step, visit, item } = useSearch({ strict: false });
+  const { view, step, part, visit, item } = useSearch({ strict: false });
   return {
     view: RUN_VIEWS.find((known) => known === view),
     step,
+    part,
     visit: wholeNumber(visit),
     item: wholeNumber(item),
   };
@@ -38,9 +45,11 @@ function useInAgentView(): boolean {
 /** The view and the step stay unless they are given. The agent view also pins the run, which a newer one would replace. */
 function useSearchFor(runId: string): (place: Place) => Record<string, string | undefined> {
   const search = useSearch({ strict: false });
-  const run = useInAgentView() ? runId : undefined;
+  const shownId = use(ShownRunContext)?.id ?? runId;
+  const run = useInAgentView() ? shownId : undefined;
   return ({ visit, item, ...rest }) => ({
     ...search,
+    part: runId === shownId ? undefined : runId,
     ...rest,
     run,
     visit: visit?.toString(),

@@ -22,11 +22,13 @@ interface RetryProps {
   run: Run;
   /** Default: where the run ended. */
   fromVisit?: number;
+  /** A step in a block or a branch, wherever it was last reached. */
+  from?: string;
 }
 
-export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
+export function RetryButton({ run, from, fromVisit }: RetryProps): ReactNode {
   const [asking, { open, close }] = useDisclosure();
-  const whole = fromVisit === undefined;
+  const whole = (from ?? fromVisit) === undefined;
   if (
     !run.canControl ||
     run.evaluationRunId ||
@@ -42,7 +44,7 @@ export function RetryButton({ run, fromVisit }: RetryProps): ReactNode {
       <Button variant="default" size={whole ? 'sm' : 'xs'} leftSection={<RotateCcw />} onClick={open}>
         {whole ? 'Retry' : 'Retry from here'}
       </Button>
-      {asking && <RetryDialog run={run} fromVisit={fromVisit} onClose={close} />}
+      {asking && <RetryDialog run={run} from={from} fromVisit={fromVisit} onClose={close} />}
     </>
   );
 }
@@ -67,18 +69,19 @@ function WhyNoRetry({ parentId }: Pick<Run, 'parentId'>): ReactNode {
 
 function RetryDialog({
   run: { id, version },
+  from,
   fromVisit,
   onClose,
 }: RetryProps & { onClose: () => void }): ReactNode {
   const openRun = useOpenRun();
-  const { data, error, refresh } = useLoad(RetryPlanDocument, { id, fromVisit }, { cache: false });
+  const { data, error, refresh } = useLoad(RetryPlanDocument, { id, from, fromVisit }, { cache: false });
   const [confirmed, setConfirmed] = useState(false);
   const [currentVersion, setCurrentVersion] = useState(false);
   const plan = data?.retryPlan;
   const repeats = plan !== undefined && plan.sideEffects.length > 0;
 
   async function retry(): Promise<void> {
-    const variables = { id, fromVisit, currentVersion, confirmed };
+    const variables = { id, from, fromVisit, currentVersion, confirmed };
     const result = await client.mutate({ mutation: RetryRunDocument, variables }).catch((error: unknown) => {
       // The plan has gained side effects since it was read. After a lost reply it stays, so that the request can be repeated.
       if (['CONFIRMATION_REQUIRED', 'CONFLICT'].includes(readError(error).code)) refresh();

@@ -13,7 +13,7 @@ const runsRoute = createRoute({
 const runRoute = createRoute({
   getParentRoute: () => appRoute,
   path: '/runs/$id',
-  validateSearch: searchParams('view', 'step', 'visit', 'item'),
+  validateSearch: searchParams('view', 'step', 'part', 'visit', 'item'),
   component: lazyRouteComponent(() => import('./run-page'), 'RunPage'),
 });
 

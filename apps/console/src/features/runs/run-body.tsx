@@ -7,10 +7,11 @@ import { ErrorNote } from '../../ui/states';
 import { LabelledValue } from '../../ui/value';
 import { PendingApprovals } from '../approvals/pending-approvals';
 import { Sources } from '../knowledge/passages';
+import { Cleanup } from './cleanup';
 import { RunFiles } from './files/file-list';
 import { FeedContext, type Run, useRunFeed } from './live-run';
 import { Output } from './output';
-import type { RunViewName } from './place';
+import { type RunViewName, ShownRunContext } from './place';
 import { RunSteps } from './run-steps';
 import { RunOutputDocument, RunStartDocument } from './run.generated';
 import classes from './run.module.css';
@@ -30,16 +31,21 @@ export function RunBody({ run, refresh, usualView }: Props): ReactNode {
   const start = data?.run;
   const steps = <RunSteps run={run} document={start?.document} usualView={usualView} />;
   return (
-    <FeedContext value={feed}>
-      <Standing run={run} />
-      {!start && <ErrorNote error={error} />}
-      {!hasEnded(run.status) && <PendingApprovals runId={run.id} />}
-      {usualView === 'canvas' && steps}
-      {run.status === 'succeeded' && <RunOutput id={run.id} />}
-      <RunFiles run={run} />
-      {usualView !== 'canvas' && steps}
-      {start && <Inputs vars={start.vars} input={start.input} />}
-    </FeedContext>
+    <ShownRunContext value={run}>
+      <FeedContext value={feed}>
+        <Standing run={run} />
+        {!start && <ErrorNote error={error} />}
+        {!hasEnded(run.status) && <PendingApprovals runId={run.id} />}
+        {run.cleanups.map(({ id }) => (
+          <Cleanup key={id} id={id} />
+        ))}
+        {usualView === 'canvas' && steps}
+        {run.status === 'succeeded' && <RunOutput id={run.id} />}
+        <RunFiles run={run} />
+        {usualView !== 'canvas' && steps}
+        {start && <Inputs vars={start.vars} input={start.input} />}
+      </FeedContext>
+    </ShownRunContext>
   );
 }
 

@@ -1,7 +1,7 @@
-import { hasEnded, type Step } from '@forge/domain';
+import { hasEnded, type Runnable, type Step, stepsOf } from '@forge/domain';
 import { CloseButton, Pagination, Text } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
-import { useLoad } from '../../api/query';
+import { useLoad, useRefreshEvery } from '../../api/query';
 import { formatCount } from '../../ui/format';
 import { ErrorNote, Loading } from '../../ui/states';
 import { StepCanvas } from '../canvas/step-canvas';
@@ -10,7 +10,9 @@ import { useGoTo, usePlace } from './place';
 import classes from './run-canvas.module.css';
 import { StepStatesDocument, StepVisitsDocument } from './run.generated';
 import { stepHeading, stepIn, stepPhrase } from './step-words';
-import { VisitDetail } from './visit-detail';
+import { PartVisitDetail, VisitDetail } from './visit-detail';
+
+const CLEANUP_POLL_MS = 1000;
 
 interface Props {
   run: Run;
@@ -18,17 +20,24 @@ interface Props {
 }
 
 /** It reads one row for each step, so a run of any length costs the same. */
-export function RunCanvas({ run, steps }: Props): ReactNode {
+export function RunCanvas({ run, steps, definition }: Props & { definition: Runnable }): ReactNode {
   const { step } = usePlace();
   const goTo = useGoTo(run.id);
   const { data, error, refresh } = useLoad(StepStatesDocument, { id: run.id }, { cache: false });
-  useRefreshOn(({ type }) => type === 'step.status', refresh);
-  const inOrder = useMemo(() => [...steps.values()], [steps]);
+  useRefreshOn(({ type }) => type === 'step.status' || type === 'part.status', refresh);
+  // The run's own events have ended by then.
+  useRefreshEvery(
+    Boolean(data?.run.cleanups.some(({ status }) => !hasEnded(status))) && CLEANUP_POLL_MS,
+    refresh,
+  );
+  const inOrder = useMemo(() => stepsOf(definition), [definition]);
   const states = useMemo(
     () =>
       data &&
       new Map(
-        data.run.steps.map(({ stepId, status, visitCount }) => [stepId, { status, visits: visitCount }]),
+        [data.run, ...data.run.cleanups]
+          .flatMap((each) => each.steps)
+          .map(({ stepId, status, visitCount }) => [stepId, { status, visits: visitCount }]),
       ),
     [data],
   );
@@ -39,6 +48,7 @@ export function RunCanvas({ run, steps }: Props): ReactNode {
         <div className={classes.canvas}>
           <StepCanvas
             steps={inOrder}
+            finalSteps={definition.finally}
             states={states}
             selectedId={step}
             onSelect={(id) => goTo({ step: id })}
@@ -52,23 +62,25 @@ export function RunCanvas({ run, steps }: Props): ReactNode {
 
 /** With no visit in the URL, it shows the step's latest. */
 function StepPanel({ run, steps, stepId }: Props & { stepId: string }): ReactNode {
-  const { visit, item } = usePlace();
+  const { part = run.id, visit, item } = usePlace();
   const goTo = useGoTo(run.id);
   const { data, error, refresh } = useLoad(StepVisitsDocument, { id: run.id, stepId }, { cache: false });
-  useRefreshOn((event) => event.type === 'step.status' && event.stepId === stepId, refresh);
-  const numbers = data?.run.visitNumbers ?? [];
-  const number = numbers.find((each) => each === visit) ?? numbers.at(-1);
+  useRefreshOn((event) => event.stepId === stepId, refresh);
+  const visits = data ? [data.run, ...data.run.cleanups].flatMap(({ stepVisits }) => stepVisits) : [];
+  const chosen = visits.find(({ runId, number }) => runId === part && number === visit) ?? visits.at(-1);
+  const show = ({ runId, number }: (typeof visits)[number]): void =>
+    goTo({ part: runId === run.id ? undefined : runId, visit: number });
   return (
     <section aria-label={stepHeading(stepIn(steps, stepId))} className={classes.panel}>
       <div className={classes.head}>
-        <span>{data && formatCount(numbers.length, 'visit')}</span>
+        <span>{data && formatCount(visits.length, 'visit')}</span>
         <Pagination
           size="xs"
           gap={4}
-          total={numbers.length}
-          value={numbers.indexOf(number ?? 0) + 1}
-          onChange={(nth) => goTo({ visit: numbers[nth - 1] })}
-          getItemProps={(nth) => ({ 'aria-label': `Visit ${nth} of ${numbers.length}` })}
+          total={visits.length}
+          value={visits.findIndex((each) => each === chosen) + 1}
+          onChange={(nth) => show(visits[nth - 1]!)}
+          getItemProps={(nth) => ({ 'aria-label': `Visit ${nth} of ${visits.length}` })}
           withControls={false}
           hideWithOnePage
         />
@@ -79,7 +91,7 @@ function StepPanel({ run, steps, stepId }: Props & { stepId: string }): ReactNod
           onClick={() => goTo({ step: undefined })}
         />
       </div>
-      {number === undefined ? (
+      {!chosen ? (
         <div className={classes.none}>
           <ErrorNote error={error} />
           {!data && !error && <Loading />}
@@ -90,8 +102,10 @@ function StepPanel({ run, steps, stepId }: Props & { stepId: string }): ReactNod
             </Text>
           )}
         </div>
+      ) : chosen.runId === run.id ? (
+        <VisitDetail run={run} steps={steps} number={chosen.number} item={item} />
       ) : (
-        <VisitDetail run={run} steps={steps} number={number} item={item} />
+        <PartVisitDetail id={chosen.runId} steps={steps} number={chosen.number} item={item} />
       )}
     </section>
   );

@@ -1,5 +1,5 @@
 import { COPILOT, hasEnded } from '@forge/domain';
-import { useParams } from '@tanstack/react-router';
+import { Navigate, useParams, useSearch } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
 import { TextLink } from '../../ui/links';
@@ -21,6 +21,7 @@ const PARENT = (
 export function RunPage(): ReactNode {
   const { id } = useParams({ from: '/app/runs/$id' });
   const { data, error, refresh } = useLoad(RunDocument, { id }, { cache: false });
+  const search = useSearch({ strict: false });
   if (!data) {
     return (
       <Page title="Run" parent={PARENT}>
@@ -29,6 +30,11 @@ export function RunPage(): ReactNode {
     );
   }
   const { run } = data;
+  // A block or a branch has no page of its own.
+  if (run.ownerId)
+    return (
+      <Navigate to="/runs/$id" params={{ id: run.ownerId }} search={{ ...search, part: run.id }} replace />
+    );
   return (
     <Page
       title={run.title ?? run.name}
@@ -37,7 +43,9 @@ export function RunPage(): ReactNode {
       actions={
         hasEnded(run.status) ? (
           <>
-            {!run.evaluationRunId && run.name !== COPILOT && <AddCaseButton runId={run.id} />}
+            {!run.evaluationRunId && run.name !== COPILOT && run.trigger !== 'cleanup' && (
+              <AddCaseButton runId={run.id} />
+            )}
             <RetryButton run={run} />
           </>
         ) : (
@@ -46,7 +54,7 @@ export function RunPage(): ReactNode {
       }
     >
       <Facts run={run} />
-      <RunBody run={run} refresh={refresh} usualView="list" />
+      <RunBody key={run.id} run={run} refresh={refresh} usualView="list" />
     </Page>
   );
 }

@@ -1,4 +1,4 @@
-import { hasEnded, type Json, type Step, stepsOf } from '@forge/domain';
+import { allStepsOf, hasEnded, type Json, type Step } from '@forge/domain';
 import { Group, SegmentedControl, Title } from '@mantine/core';
 import { CircleDashed } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
@@ -9,7 +9,7 @@ import { RUN_VIEWS, type RunViewName, useGoTo, usePlace } from './place';
 import { RunCanvas } from './run-canvas';
 import classes from './run.module.css';
 import { Trace } from './trace/trace';
-import { VisitDetail } from './visit-detail';
+import { PartVisitDetail, VisitDetail } from './visit-detail';
 import { VisitList } from './visit-list';
 
 const LABELS: Record<RunViewName, string> = { list: 'List', canvas: 'Canvas', trace: 'Trace' };
@@ -26,12 +26,14 @@ export function RunSteps({ run, document, usualView }: Props): ReactNode {
   const { view = usualView } = usePlace();
   const goTo = useGoTo(run.id);
   const steps = useMemo(
-    () => new Map<string, Step>(document ? stepsOf(asRunnable(document)).map((step) => [step.id, step]) : []),
+    () =>
+      new Map<string, Step>(document ? allStepsOf(asRunnable(document)).map((step) => [step.id, step]) : []),
     [document],
   );
 
   function content(): ReactNode {
-    if (view === 'canvas') return document ? <RunCanvas run={run} steps={steps} /> : <Loading />;
+    if (view === 'canvas')
+      return document ? <RunCanvas run={run} steps={steps} definition={asRunnable(document)} /> : <Loading />;
     if (run.visitCount === 0) return <NoVisits ended={hasEnded(run.status)} />;
     return view === 'trace' ? <Trace run={run} /> : <Visits run={run} steps={steps} />;
   }
@@ -63,7 +65,15 @@ function NoVisits({ ended }: { ended: boolean }): ReactNode {
 
 /** With no visit in the URL, it shows the latest, and so follows a run that is moving. */
 function Visits({ run, steps }: { run: Run; steps: Map<string, Step> }): ReactNode {
-  const { visit, item } = usePlace();
+  const { part, visit, item } = usePlace();
+  if (part) {
+    return (
+      <div className={classes.steps}>
+        <VisitList run={run} steps={steps} selected={0} following={false} />
+        <PartVisitDetail id={part} steps={steps} number={visit} item={item} />
+      </div>
+    );
+  }
   const number = visit ?? run.visitCount;
   return (
     <div className={classes.steps}>

@@ -1,4 +1,4 @@
-import type { Step } from '@forge/domain';
+import { readUndoId, type Step } from '@forge/domain';
 
 export interface NamedStep {
   stepId: string;
@@ -7,14 +7,19 @@ export interface NamedStep {
 
 /** As a title: "Step 2 · draft". */
 export function stepHeading({ stepId, stepNumber }: NamedStep): string {
-  return stepNumber ? `Step ${stepNumber} · ${stepId}` : stepId;
+  const { stepId: id, role } = readUndoId(stepId);
+  if (role)
+    return `${role === 'undo' ? 'Undo' : 'Ask about'} ${stepNumber ? `step ${stepNumber} · ` : ''}${id}`;
+  return stepNumber ? `Step ${stepNumber} · ${id}` : id;
 }
 
 /** In a sentence: "step 2 (draft)". */
 export function stepPhrase({ stepId, stepNumber }: NamedStep): string {
-  return stepNumber ? `step ${stepNumber} (${stepId})` : `step ${stepId}`;
+  const { stepId: id, role } = readUndoId(stepId);
+  const step = stepNumber ? `step ${stepNumber} (${id})` : `step ${id}`;
+  return role ? `the undo of ${step}` : step;
 }
 
 export function stepIn(steps: Map<string, Step>, stepId: string): NamedStep {
-  return { stepId, stepNumber: [...steps.keys()].indexOf(stepId) + 1 || null };
+  return { stepId, stepNumber: [...steps.keys()].indexOf(readUndoId(stepId).stepId) + 1 || null };
 }

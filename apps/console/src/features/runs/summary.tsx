@@ -43,7 +43,9 @@ export function Facts({ run }: { run: Run }): ReactNode {
         {run.costIsReserved && ' (reserved)'}
         {spendCapUsd !== null && ` of ${formatCost(spendCapUsd)}`}
       </Labelled>
-      {parentId && <RunFact label="Called by" id={parentId} />}
+      {parentId && (
+        <RunFact label={run.trigger === 'cleanup' ? 'Undo and finally of' : 'Called by'} id={parentId} />
+      )}
       {run.evaluationRunId && (
         <Labelled label="A case of">
           <TextLink to="/results/$id" params={{ id: run.evaluationRunId }}>

@@ -1,7 +1,7 @@
 import { formatCost, type Step } from '@forge/domain';
 import { Button, Code, Group, Stack, Text, Title } from '@mantine/core';
 import { CornerDownRight, Info } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, use, useState } from 'react';
 import { useLoad } from '../../api/query';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
@@ -14,7 +14,8 @@ import { PreviewView, readPreview } from '../approvals/preview';
 import { Calls } from './calls';
 import { Items } from './items';
 import { type Run, useRefreshOn, type Visit } from './live-run';
-import { PlaceLink } from './place';
+import { Parts, WithPart } from './parts';
+import { PlaceLink, ShownRunContext } from './place';
 import { RetryButton } from './retry';
 import { VisitDocument } from './run.generated';
 import classes from './run.module.css';
@@ -26,6 +27,19 @@ interface Props {
   steps: Map<string, Step>;
   number: number;
   item: number | undefined;
+}
+
+/** A visit in a block, a branch or a clean-up: by default its latest. */
+export function PartVisitDetail({
+  id,
+  number,
+  ...rest
+}: Omit<Props, 'run' | 'number'> & { id: string; number: number | undefined }): ReactNode {
+  return (
+    <WithPart id={id}>
+      {(part) => <VisitDetail run={part} number={number ?? part.visitCount} {...rest} />}
+    </WithPart>
+  );
 }
 
 export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
@@ -54,14 +68,17 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
     );
   }
 
-  const { nodes: calls, pageInfo } = visit.calls;
+  const { nodes, pageInfo } = visit.calls;
+  const parts = nodes.filter(({ kind }) => kind === 'part');
+  const calls = nodes.filter(({ kind }) => kind !== 'part');
   const step = steps.get(visit.stepId);
   const preview = step && 'code' in step ? { code: step.code } : readPreview(visit.input);
   const isPrompt = preview !== undefined && 'prompt' in preview;
   const fansOut = visit.itemCounts.length > 0;
   // A call shows its own arguments, as they were sent, and a plain reply is the output.
-  const showsInput = preview && !fansOut && !('values' in preview) && (isPrompt || calls.length === 0);
-  const showsOutput = calls.length === 0 || (isPrompt && typeof visit.output !== 'string');
+  const showsInput = preview && !fansOut && !('values' in preview) && (isPrompt || nodes.length === 0);
+  const showsOutput =
+    calls.length === 0 || parts.length > 0 || (isPrompt && typeof visit.output !== 'string');
   return (
     <Stack key={visit.id} role="group" aria-label={`Visit ${visit.number}`} className={classes.detail}>
       <Heading run={run} visit={visit} description={step?.description} />
@@ -88,7 +105,8 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
           <Outcome key={approval.id} approval={approval} link="See what was asked" />
         ))}
       {fansOut && <Items visit={visit} />}
-      {calls.length > 0 && <Calls visit={visit} />}
+      {parts.length > 0 && <Parts visit={visit} calls={parts} />}
+      {calls.length > 0 && <Calls visit={{ ...visit, calls: { pageInfo, nodes: calls } }} />}
       {(callsAfter || pageInfo.hasNextPage) && (
         <Group gap="xs">
           <Button size="xs" variant="default" disabled={!callsAfter} onClick={() => setPaging(undefined)}>
@@ -111,12 +129,35 @@ export function VisitDetail({ run, steps, number, item }: Props): ReactNode {
   );
 }
 
+/** The way back to the step that holds a block or a branch. */
+function Within({
+  place: { runId, visit, item, stepId, branch },
+}: {
+  place: NonNullable<Run['place']>;
+}): ReactNode {
+  return (
+    <div className={classes.quiet}>
+      In {branch !== null && `the branch ${branch} of `}
+      <PlaceLink
+        runId={runId}
+        place={{ visit, item: item ?? undefined, step: stepId }}
+        className={classes.link}
+      >
+        {stepId}
+        {item !== null && `, item ${item + 1}`}
+      </PlaceLink>
+    </div>
+  );
+}
+
 function Heading({ run, visit, description }: { run: Run; visit: Visit; description?: string }): ReactNode {
   const { number, item, status, attempt, reused, startedAt, endedAt, costUsd } = visit;
+  const shown = use(ShownRunContext);
   const spent = costUsd !== 0 || visit.inputTokens > 0;
   return (
     <Group justify="space-between" align="start" gap="xs">
       <Stack gap={2} miw={0}>
+        {run.place && <Within place={run.place} />}
         <Group gap="xs">
           <Title order={3} fz="md">
             {item === null ? (
@@ -132,6 +173,7 @@ function Heading({ run, visit, description }: { run: Run; visit: Visit; descript
           </Title>
           <StatusBadge status={status} />
           {attempt > 1 && <Tag>Attempt {attempt}</Tag>}
+          {visit.undone && <Tag tone="attention">Undone</Tag>}
           {reused && <Tag>Reused from the earlier run</Tag>}
         </Group>
         {description && <Text size="sm">{description}</Text>}
@@ -142,7 +184,10 @@ function Heading({ run, visit, description }: { run: Run; visit: Visit; descript
           </div>
         )}
       </Stack>
-      {item === null && <RetryButton run={run} fromVisit={number} />}
+      {item === null && shown && shown.id === run.ownerId && <RetryButton run={shown} from={visit.stepId} />}
+      {item === null && !run.ownerId && run.trigger !== 'cleanup' && (
+        <RetryButton run={run} fromVisit={number} />
+      )}
     </Group>
   );
 }
@@ -153,13 +198,17 @@ function Conditions({
 }: { visit: Visit } & Pick<Props, 'steps'>): ReactNode {
   if (!conditions?.length && !nextStepId) return null;
   return (
-    <Labelled label="What came next">
+    <Labelled label={conditions?.[0]?.kind === 'if' ? 'Why it was skipped' : 'What came next'}>
       <Stack gap="xs">
         {conditions?.map(({ kind, to, condition, held, reason }, index) => (
           <Group key={index} gap="xs" align="start" wrap="nowrap">
             <Tag tone={held ? 'active' : 'neutral'}>{held ? 'Held' : 'Did not hold'}</Tag>
             <div>
-              {kind === 'stop' || !to ? 'Stop' : `Go to ${stepPhrase(stepIn(steps, to))}`}
+              {kind === 'if'
+                ? 'Run'
+                : kind === 'stop' || !to
+                  ? 'Stop'
+                  : `Go to ${stepPhrase(stepIn(steps, to))}`}
               {condition && (
                 <>
                   {' if '}

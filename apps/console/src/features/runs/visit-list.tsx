@@ -18,6 +18,7 @@ const PAGE_SIZE = 100;
 interface Props {
   run: Run;
   steps: Map<string, Step>;
+  /** 0 for none. */
   selected: number;
   following: boolean;
 }
@@ -32,7 +33,7 @@ export function VisitList({ run, steps, selected, following }: Props): ReactNode
     overscan: 8,
     useFlushSync: false,
   });
-  useEffect(() => list.scrollToIndex(selected - 1), [list, selected]);
+  useEffect(() => void (selected > 0 && list.scrollToIndex(selected - 1)), [list, selected]);
 
   const numbers = list.getVirtualItems().map(({ index }) => index + 1);
   const pageOf = (number: number): number => Math.floor((number - 1) / PAGE_SIZE);
@@ -99,7 +100,11 @@ function VisitPage({
                   {stepHeading(visit)}
                 </Text>
                 <Text size="xs" c="dimmed" lh={1.3} truncate>
-                  {visit.attempt > 1 ? `Attempt ${visit.attempt}` : steps.get(visit.stepId)?.description}
+                  {visit.undone
+                    ? 'Undone'
+                    : visit.attempt > 1
+                      ? `Attempt ${visit.attempt}`
+                      : steps.get(visit.stepId)?.description}
                 </Text>
               </span>
               <span className={classes.quiet}>

@@ -9,6 +9,8 @@ export const TRIGGERS: Record<RunTrigger, string> = {
   chat: 'A reply in a conversation',
   retry: 'A retry of an earlier run',
   run: 'Started by another run',
+  part: 'A block or a branch of a run',
+  cleanup: 'The undo and finally of a run that has ended',
   schedule: 'Started by a schedule',
   issue: 'Started by assigning an issue',
   embed: 'A reply to a visitor of an embed',

@@ -3,7 +3,8 @@ import { name, names, toolNames, wholeSecret } from '../fields';
 import { defineKind } from '../kind';
 import { attachments, errorIf, needs, reference, warningIf } from '../parts';
 import { hasCredentials, httpUrl } from './connection';
-import { runnable, runnableParts, steps } from './runnable';
+import { stepList } from '../steps';
+import { finalSteps, runnable, runnableParts } from './runnable';
 
 const ENGINE_NAMES = ['completions', 'runs'] as const;
 export type EngineName = (typeof ENGINE_NAMES)[number];
@@ -29,7 +30,8 @@ const agentSchema = z.strictObject({
     .boolean()
     .optional()
     .describe('Its receiver drops repeats by webhook-id, so a post may be sent again unasked'),
-  steps: steps.optional(),
+  steps: stepList.optional(),
+  finally: finalSteps,
 });
 export type AgentDefinition = z.infer<typeof agentSchema>;
 

@@ -7,7 +7,8 @@ import { modelParams } from '../model-params';
 import { notifyList, notifyParts } from '../notify-list';
 import { type Draft, errorIf, type Part, reference, templates, under, withoutSecrets } from '../parts';
 import { orShort } from '../shorthand';
-import { partsOfStep, stepSchema } from '../steps';
+import { type Step, stepList } from '../steps';
+import { partsOfSteps } from '../steps/placed-parts';
 import { membership, sharing, sharingParts } from './sharing';
 
 const variableSchema = z.strictObject({
@@ -27,7 +28,7 @@ const variable = orShort(
 
 const RESERVED_VARIABLES: string[] = SCOPE_NAMES;
 
-export const steps = z.array(stepSchema).max(LIMITS.stepsPerDefinition);
+export const finalSteps = stepList.optional().describe('Run after any ending, and read run.status and error');
 
 /** The fields that agents and workflows share. */
 export const runnable = {
@@ -62,7 +63,9 @@ export const runnable = {
   ...sharing,
 };
 
-export type RunnableDraft = Draft<z.infer<z.ZodObject<typeof runnable>> & { steps: z.infer<typeof steps> }>;
+export type RunnableDraft = Draft<
+  z.infer<z.ZodObject<typeof runnable>> & Record<'steps' | 'finally', Step[]>
+>;
 
 /** What must be known of it to start it. */
 export type Callee = Pick<RunnableDraft, 'name' | 'role' | 'variables'>;
@@ -84,7 +87,6 @@ function variableParts(key: string, { type, default: fallback = null }: Draft<Va
 }
 
 export function runnableParts(draft: RunnableDraft): Part[] {
-  const ids = (draft.steps ?? []).map((step) => step?.id);
   return [
     ...errorIf(
       draft.name?.toLowerCase() === RESERVED_NAME,
@@ -98,13 +100,6 @@ export function runnableParts(draft: RunnableDraft): Part[] {
     ...Object.entries(draft.variables ?? {}).flatMap(([key, value]) =>
       under(['variables', key], variableParts(key, value)),
     ),
-    ...ids.flatMap((id, index) =>
-      errorIf(
-        id && ids.indexOf(id) < index,
-        ['steps', index, 'id'],
-        `another step already has the id "${id}"`,
-      ),
-    ),
-    ...(draft.steps ?? []).flatMap((step, index) => (step ? under(['steps', index], partsOfStep(step)) : [])),
+    ...partsOfSteps(draft),
   ];
 }

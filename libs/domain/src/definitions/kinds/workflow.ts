@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { defineKind } from '../kind';
-import { runnable, runnableParts, steps } from './runnable';
+import { stepList } from '../steps';
+import { finalSteps, runnable, runnableParts } from './runnable';
 
 const workflowSchema = z.strictObject({
   kind: z.literal('workflow'),
   ...runnable,
-  steps: steps.min(1),
+  steps: stepList.min(1),
+  finally: finalSteps,
 });
 export type WorkflowDefinition = z.infer<typeof workflowSchema>;
 

@@ -16,13 +16,16 @@ import type { Kind } from '../kind';
 import { type DefinitionDraft, definitionKinds, partsOf } from '../kinds';
 import type { RunnableDraft } from '../kinds/runnable';
 import type { Finding, Part } from '../parts';
+import { placeOfField, placeSteps } from '../steps';
 import { eventNamesOf } from '../steps/wait';
 import { pathFault } from './paths';
+import { type Place, whyUnreachable, whyUnreadable } from './reach';
 
 /** The names that a definition declares. */
 interface Declared {
   draft: RunnableDraft;
   steps: string[];
+  places: Place[];
   events: string[];
   /** Undefined when `variables` is itself invalid, and so proves nothing. */
   variables: string[] | undefined;
@@ -38,6 +41,23 @@ const KNOWN_TO_SCORERS = ['output', 'expected', 'input', 'vars'];
 
 function noSuchStep(id: string, steps: string[]): string {
   return `there is no step "${id}"${didYouMean(id, steps)}`;
+}
+
+/** What `why` has against the step that has this part naming the step `id`. With a duplicate id, either may be meant. */
+function reachFault(
+  { places }: Declared,
+  part: Part,
+  id: string,
+  why: typeof whyUnreadable,
+): string | undefined {
+  const from = placeOfField(places, part.path);
+  const faults = places.filter(({ step }) => step.id === id).map((to) => from && why(from, to));
+  return faults.every(Boolean) ? faults[0] : undefined;
+}
+
+/** It is filled in after its run has ended. */
+function isAfterEnd({ places }: Declared, { path }: Part): boolean {
+  return path[0] === 'finally' || path[placeOfField(places, path)?.path.length ?? -1] === 'undo';
 }
 
 function unknownName(name: string, { variables = [], steps }: Declared, part: TextPart): string {
@@ -72,18 +92,25 @@ function readFault({ name, key }: Read, declared: Declared, part: TextPart): str
     return `a memory key cannot read "${name}", only variables and "input"`;
   }
   if (name === 'item' && !part.sees?.includes(name))
-    return '"item" exists only in the action of a step with "each"';
+    return part.path.at(-1) === 'if' && !['stop', 'goto'].some((field) => part.path.includes(field))
+      ? '"if" is tested once, before there is an "item". To test each one, put this step in a block that has the "each"'
+      : '"item" exists only in the action of a step with "each"';
   if (name === 'output' && !part.sees?.includes(name)) {
-    return '"output" exists only in "stop", "goto" and "memory". For the step before, write "previous"';
+    return '"output" exists only in "stop", "goto", "memory" and "undo". For the step before, write "previous"';
   }
   if (key === undefined) return undefined;
-  if ((name === 'steps' || name === 'approvals') && !declared.steps.includes(key))
-    return noSuchStep(key, declared.steps);
+  if (name === 'steps' || name === 'approvals') {
+    return declared.steps.includes(key)
+      ? reachFault(declared, part, key, whyUnreadable)
+      : noSuchStep(key, declared.steps);
+  }
   if (name === 'events' && !declared.events.includes(key)) {
     return `no step waits for an event "${key}"${didYouMean(key, declared.events)}`;
   }
   if (name === 'run' && declared.only && key !== 'scheduledAt')
     return 'its run does not exist yet, so only run.scheduledAt is known here';
+  if (name === 'run' && key === 'status')
+    return isAfterEnd(declared, part) ? undefined : 'run.status exists only in "finally" and "undo"';
   if (name === 'run' && !RUN_FIELDS.includes(key))
     return `a run has no "${key}"${didYouMean(key, RUN_FIELDS)}`;
   if (name !== 'vars' || !declared.variables || declared.variables.includes(key)) return undefined;
@@ -173,7 +200,9 @@ function findingsOf(part: Part, declared: Declared): Finding[] {
     }
     case 'target': {
       const allowed = [...declared.steps, ...part.orElse];
-      return errors(allowed.includes(part.step) ? [] : [noSuchStep(part.step, allowed)]);
+      if (!allowed.includes(part.step)) return errors([noSuchStep(part.step, allowed)]);
+      const fault = !part.orElse.includes(part.step) && reachFault(declared, part, part.step, whyUnreachable);
+      return errors(fault ? [fault] : []);
     }
     case 'reference':
       return [];
@@ -184,10 +213,12 @@ function findingsOf(part: Part, declared: Declared): Finding[] {
 export function checkMeaning(draft: DefinitionDraft): Finding[] {
   const runnable = draft as RunnableDraft;
   const only = (definitionKinds[draft.kind] as Kind).reads;
+  const places = placeSteps(runnable);
   const declared: Declared = {
     draft: runnable,
     only,
-    steps: (runnable.steps ?? []).flatMap((step) => step?.id ?? []),
+    steps: places.flatMap(({ step }) => step.id ?? []),
+    places,
     events: eventNamesOf(runnable),
     variables:
       only || ('variables' in runnable && !runnable.variables)

@@ -1,13 +1,13 @@
 import { didYouMean } from '../../values/suggest';
 import { variableType } from '../../values/variables';
 import type { RunnableDraft } from '../kinds/runnable';
-import { rulesOfStep } from '../steps';
+import { flatSteps, rulesOfStep } from '../steps';
 
 /** All the fields of a value, or undefined where only a run can tell. */
 type Fields = readonly string[] | undefined;
 
-function fieldsOfOutput({ steps = [] }: RunnableDraft, id: string): Fields {
-  const step = steps.find((each) => each?.id === id);
+function fieldsOfOutput(draft: RunnableDraft, id: string): Fields {
+  const step = flatSteps(draft).find((each) => each.id === id);
   return !step || 'each' in step ? undefined : rulesOfStep(step)?.outputFields?.(step);
 }
 

@@ -3,13 +3,14 @@ import { isJsonObject, type JsonObject } from '../../values/json';
 import { closest, didYouMean } from '../../values/suggest';
 import type { Finding, Path } from '../parts';
 import { shorthandOf } from '../shorthand';
-import { STEP_KINDS, type StepKind, stepKinds, stepSchema } from '../steps';
-import { common, heading } from '../steps/common';
+import { STEP_KINDS, type StepKind, stepKinds, stepSchema, UNDO_KINDS } from '../steps';
+import { common, heading, undo, UNDO_OPTIONS } from '../steps/common';
 import { messageFor } from './messages';
 
 type Schema = z.core.$ZodType;
 type Shape = Record<string, Schema>;
 
+const jsonFields = z.looseObject({});
 const ACTIONS: StepKind[] = STEP_KINDS.filter((kind) => kind !== 'approval');
 
 function isShort(schema: Schema, value: unknown): boolean {
@@ -48,6 +49,7 @@ class ShapeReader {
     const value = isShort(schema, written) ? shorthandOf(schema)?.expand(written) : written;
     if (isJsonObject(value)) {
       if (schema === stepSchema) return this.step(value, path);
+      if (schema === undo) return this.undo(value, path);
       if (schema instanceof z.ZodObject) return this.fields(schema.shape, value, path);
       if (schema instanceof z.ZodRecord) return this.record(schema, value, path);
     }
@@ -59,6 +61,8 @@ class ShapeReader {
       if (!this.passes(items, value, path)) return undefined;
       return value.map((item, index) => this.read(schema.element, item, [...path, index]));
     }
+    // Such a union would name every kind of step as "a mapping of fields".
+    if (schema === stepSchema) return void this.passes(jsonFields, value, path);
     const meant = schema instanceof z.ZodUnion && meantOption(schema.options, value);
     if (meant) return this.read(meant, value, path);
     return this.passes(schema, value, path) ? value : undefined;
@@ -100,6 +104,17 @@ class ShapeReader {
     return draft;
   }
 
+  private undo(value: JsonObject, path: Path): unknown {
+    const [kind, extra] = UNDO_KINDS.filter((each) => each in value);
+    if (!kind || extra) return void this.fail(path, `an undo is one action: one of ${UNDO_KINDS.join(', ')}`);
+    const isLeftOut = (key: string): boolean =>
+      Object.hasOwn({ ...heading, ...common }, key) && !UNDO_OPTIONS.includes(key);
+    const shape = Object.entries(stepKinds[kind].schema.shape as Shape).filter(([key]) => !isLeftOut(key));
+    return this.fields(Object.fromEntries(shape), value, path, (key) =>
+      isLeftOut(key) ? `: besides its action, an undo takes only ${UNDO_OPTIONS.join(', ')}` : '',
+    );
+  }
+
   private step(value: JsonObject, path: Path): unknown {
     const keys = Object.keys(value);
     const actions = ACTIONS.filter((kind) => kind in value);
@@ -118,7 +133,8 @@ class ShapeReader {
       (each) => stepKinds[each].schema.shape,
     );
     return this.fields(Object.assign({}, ...shapes, kind ? {} : shared) as Shape, value, path, (key) => {
-      if (key === 'if' || key === 'when') return ': a condition goes under "stop" or "goto"';
+      if (key === 'when') return ': plain words go under "stop" or "goto", and a step itself takes "if"';
+      if (key === 'else') return ': follow this step with one that has the opposite "if"';
       const owner = ACTIONS.find((action) => Object.hasOwn(stepKinds[action].schema.shape, key));
       return owner ? `: it belongs to a step with "${owner}"` : '';
     });

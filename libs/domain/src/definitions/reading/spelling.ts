@@ -2,6 +2,7 @@ import type { Scalar } from 'yaml';
 import { isNumeral, readNumber } from '../../values/exact-number';
 import type { Json } from '../../values/json';
 import type { Path } from '../parts';
+import { asOwnStepPath } from '../steps/tree';
 
 // YAML reads `3.10`, `+44` and `True` as numbers and booleans, and forgets how they were written. Whether that is a
 // loss depends on where they stand.
@@ -21,11 +22,12 @@ const NEVER_A_NUMBER = /^0\d|^\+\d{7,}$/;
 
 /** Whether a sibling of this field, which `fields` holds, says that the field is text. */
 export function isDeclaredText(fields: ReadonlyMap<string, Json>, path: Path): boolean {
-  const field = path.join('.');
+  const own = asOwnStepPath(path);
+  const field = own.join('.');
   if (BODY.test(field)) {
     const headers = Object.entries(fields.get('headers') ?? {});
     const type = headers.find(([name]) => name.toLowerCase() === 'content-type')?.[1] as Json | undefined;
-    return path.length === 4 && typeof type === 'string' && /urlencoded|form-data|^text\//i.test(type);
+    return own.length === 4 && typeof type === 'string' && /urlencoded|form-data|^text\//i.test(type);
   }
   const holdsValues = SCHEMA.test(field)
     ? /\.(default|const|enum|examples)$/.test(field)
@@ -39,7 +41,8 @@ export function readSpelling(
   path: Path,
   declaredText: boolean,
 ): { value: Json; doubt?: string } {
-  const field = path.join('.');
+  const own = asOwnStepPath(path);
+  const field = own.join('.');
   const read = value as number | boolean;
   if (String(read) === source) return { value: declaredText && SCHEMA.test(field) ? source : read };
   if (declaredText || TEXT.test(field)) return { value: source };
@@ -53,7 +56,7 @@ export function readSpelling(
     if (VARIABLE.test(field) && isWhole) return { value: source };
     if (DATA.test(field) || SCHEMA.test(field)) return { value: exact };
     // In `set`, it is an expression. Elsewhere a fraction is a price or a share, whose far digits do not matter.
-    return { value: isWhole || path[2] === 'set' ? source : read };
+    return { value: isWhole || own[2] === 'set' ? source : read };
   }
   const doubt = `${source} is read as the number ${read}: write that, or put it in quotes if it is text`;
   return { value: read, doubt: DATA.test(field) ? doubt : undefined };

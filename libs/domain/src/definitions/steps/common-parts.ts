@@ -17,9 +17,9 @@ import {
   warningIf,
   withoutSecrets,
 } from '../parts';
-import type { ApprovalOptions, common, Jump } from './common';
+import type { ApprovalOptions, common, heading, Jump } from './common';
 
-type Common = Draft<z.infer<z.ZodObject<typeof common>>>;
+type Common = Draft<z.infer<z.ZodObject<typeof heading & typeof common>>>;
 type Condition = Draft<Pick<Jump, 'if' | 'when'>>;
 
 function formParts({ form, onTimeout }: Draft<ApprovalOptions>): Part[] {
@@ -97,6 +97,7 @@ function afterParts({ stop, goto = [], memory }: Common): Part[] {
 export function commonParts(step: Common): Part[] {
   const { approval, each } = step;
   return [
+    ...expressionAt(['if'], step.if),
     ...under(['approval'], typeof approval === 'object' ? approvalParts(approval) : []),
     ...(typeof each === 'string' && !hasPlaceholder(each) ? expressionAt : templates)(['each'], each),
     ...withoutSecrets(['each'], each),

@@ -41,7 +41,15 @@ const retry = z.strictObject({
 });
 
 /** The fields that every kind of step starts with. */
-export const heading = { id: identifier, description: z.string().max(4000).optional() };
+export const heading = {
+  id: identifier,
+  description: z.string().max(4000).optional(),
+  if: expression.optional().describe('A CEL expression, tested first. When it is false, the step is skipped'),
+};
+
+/** It is read as a step with no id, and with only these of the fields that every kind takes. */
+export const undo = jsonObject.describe('One action that takes this step back if the run fails');
+export const UNDO_OPTIONS = ['description', 'if', 'approval', 'retry', 'timeout'];
 
 /** The fields that every kind of step takes after its own. */
 export const common = {
@@ -58,4 +66,5 @@ export const common = {
   timeout: timeout.optional().describe('For one attempt, not counting time spent waiting for a person'),
   onError: identifier.optional(),
   memory: z.union([z.literal('clear'), z.strictObject({ write: template.min(1) })]).optional(),
+  undo: undo.optional(),
 };

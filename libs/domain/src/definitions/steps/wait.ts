@@ -8,6 +8,7 @@ import { duration, identifier, template, timeout } from '../fields';
 import { type Draft, errorIf, type Part, target, templates } from '../parts';
 import { common, heading } from './common';
 import { defineStep } from './kind';
+import { flatSteps, type HasSteps } from './tree';
 
 /** Text with a placeholder can be checked only once it is filled. */
 function orTemplate(literal: z.ZodString): z.ZodString {
@@ -75,12 +76,12 @@ export const wait = defineStep({
     '`wait`: a duration such as 30s, 2h or 3d, or `{until: an ISO time with its offset}`. Either can be a placeholder.',
 });
 
-function waitedEventOf(step: object | undefined): string | undefined {
+export function waitedEventOf(step: object | undefined): string | undefined {
   const { wait } = (step ?? {}) as { wait?: string | Draft<EventWait> };
   return typeof wait === 'object' ? wait.event : undefined;
 }
 
 /** The events that a definition's steps wait for. */
-export function eventNamesOf({ steps = [] }: { steps?: (object | undefined)[] }): string[] {
-  return [...new Set(steps.flatMap((step) => waitedEventOf(step) ?? []))];
+export function eventNamesOf(definition: HasSteps<object>): string[] {
+  return [...new Set(flatSteps(definition).flatMap((step) => waitedEventOf(step) ?? []))];
 }

@@ -34,9 +34,12 @@ import { reviewSchedule } from './trigger';
 
 const reviewSteps: Reviewer<Runnable> = (_ctx, { before, after }) => {
   const steps = after.steps ?? [];
-  const changes = compareSteps(before?.steps ?? [], steps);
+  const changes = compareSteps(before ?? {}, after);
   const drawn = after.kind === 'workflow' || changes.length > 0;
-  return { diff: diffDefinitions(before, after), ...(drawn && { workflow: { steps, changes } }) };
+  return {
+    diff: diffDefinitions(before, after),
+    ...(drawn && { workflow: { steps, finally: after.finally, changes } }),
+  };
 };
 
 const REVIEWERS: { [K in CopilotKind]: Reviewer<DefinitionOf<K>> } = {

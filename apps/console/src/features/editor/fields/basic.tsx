@@ -1,4 +1,12 @@
-import { formatPath, isJsonObject, type Json, parseJsonText, type Path } from '@forge/domain';
+import {
+  formatPath,
+  isJsonObject,
+  type Json,
+  parseJsonText,
+  type Path,
+  placeOfField,
+  placeSteps,
+} from '@forge/domain';
 import {
   Autocomplete,
   Checkbox,
@@ -141,7 +149,10 @@ export function StepField({
   choices = [],
   ...props
 }: Partial<ChoiceProps<string>> & FieldProps<string>): ReactNode {
-  const { steps = [] } = useEditing().draft;
+  const places = placeSteps(useEditing().draft);
+  const all = places.map(({ step }) => step);
+  // A jump stays within its own list of steps.
+  const steps = placeOfField(places, props.slot.path)?.list.steps ?? [];
   const words = choices.map(([value]) => value);
   const ids = new Set([...steps.map(({ id }) => id), ...(props.slot.value ? [props.slot.value] : [])]);
   const unchosen: [string, string][] = props.slot.value === '' ? [['', 'Choose a step']] : [];
@@ -149,11 +160,7 @@ export function StepField({
   return (
     <ChoiceField
       {...props}
-      choices={[
-        ...unchosen,
-        ...choices,
-        ...targets.map((id): [string, string] => [id, stepLabel(steps, id)]),
-      ]}
+      choices={[...unchosen, ...choices, ...targets.map((id): [string, string] => [id, stepLabel(all, id)])]}
     />
   );
 }

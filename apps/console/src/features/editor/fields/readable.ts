@@ -1,9 +1,13 @@
 import {
   approvalOf,
+  canRead,
   eventNamesOf,
+  holdersOf,
   isJsonObject,
   type Json,
   type Path,
+  placeOfField,
+  placeSteps,
   rulesOfStep,
   type Runnable,
   type Step,
@@ -20,7 +24,7 @@ export interface Readable {
 }
 
 const AFTER_THE_STEP = ['stop', 'goto', 'memory'];
-const BEFORE_THE_ITEMS = ['each', 'approval'];
+const BEFORE_THE_ITEMS = ['if', 'each', 'approval'];
 
 function propertiesOf(schema: Json | undefined): string[] {
   return isJsonObject(schema) && isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
@@ -52,16 +56,26 @@ function answersTo(step: Step): Readable[] {
 }
 
 /** What the field at `path` can read, by heading. The nearest steps come first. */
-export function readablesAt(draft: Runnable, [root, position, field]: Path): [string, Readable[]][] {
-  const { steps = [], variables = {} } = draft;
+export function readablesAt(draft: Runnable, path: Path): [string, Readable[]][] {
+  const { variables = {} } = draft;
   const input: Readable = { label: 'The run’s input', path: ['input'] };
   const named = Object.keys(variables).map((name) => ({ label: name, path: ['vars', name] }));
-  const index = Number(position);
-  const step = root === 'steps' ? steps[index] : undefined;
-  if (!step) return [['Variables', [input, ...named]]];
+  const places = placeSteps(draft);
+  const place = placeOfField(places, path);
+  if (!place) return [['Variables', [input, ...named]]];
 
-  const isAfter = AFTER_THE_STEP.includes(String(field));
-  const seesItem = 'each' in step && !isAfter && !BEFORE_THE_ITEMS.includes(String(field));
+  const { step } = place;
+  const field = String(path[place.path.length]);
+  const steps = places.map((each) => each.step);
+  const holders = holdersOf(place);
+  const readable = (some: typeof places): Step[] =>
+    some.filter((each) => canRead(place, each) && !holders.includes(each)).map((each) => each.step);
+  const index = places.indexOf(place);
+  const earlier = readable(places.slice(0, index));
+  const isAfter = AFTER_THE_STEP.includes(field);
+  const seesItem =
+    ('each' in step && !isAfter && !BEFORE_THE_ITEMS.includes(field)) ||
+    holders.some((each) => 'each' in each.step);
   const outputs = (list: Step[]): Readable[] =>
     list.flatMap((each) => [
       ...withFields(stepLabel(steps, each.id), ['steps', each.id], each),
@@ -72,7 +86,7 @@ export function readablesAt(draft: Runnable, [root, position, field]: Path): [st
       'This step',
       [
         ...(seesItem ? [{ label: 'The current item', path: ['item'] }] : []),
-        ...(isAfter ? withFields('Its output', ['output'], step) : []),
+        ...(isAfter || field === 'undo' ? withFields('Its output', ['output'], step) : []),
         ...(isAfter ? [{ label: 'How often it has been reached', path: ['visits'] }] : []),
         ...(field !== 'approval' && approvalOf(step)?.form ? answersTo(step) : []),
       ],
@@ -80,16 +94,16 @@ export function readablesAt(draft: Runnable, [root, position, field]: Path): [st
     ['Variables', [input, ...named]],
     [
       'Earlier steps',
-      index > 0
-        ? [
-            { label: 'Whichever step ran before', path: ['previous'] },
-            ...outputs(steps.slice(0, index).reverse()),
-          ]
+      earlier.length > 0
+        ? [{ label: 'Whichever step ran before', path: ['previous'] }, ...outputs(earlier.toReversed())]
         : [],
     ],
     [
       'The run',
       [
+        ...(path[0] === 'finally' || field === 'undo'
+          ? [{ label: 'How it ended', path: ['run', 'status'] }]
+          : []),
         { label: 'The last run’s output', path: ['lastRun'] },
         { label: 'Memory', path: ['memory'] },
         { label: 'The last error or rejection', path: ['error'] },
@@ -101,7 +115,7 @@ export function readablesAt(draft: Runnable, [root, position, field]: Path): [st
         })),
       ],
     ],
-    ['Later steps, for loops', outputs(steps.slice(index + 1))],
+    ['Later steps, for loops', outputs(readable(places.slice(index + 1)))],
   ];
   return groups.filter(([, items]) => items.length > 0);
 }

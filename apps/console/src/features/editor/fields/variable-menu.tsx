@@ -1,4 +1,4 @@
-import { type Notation, mentionsIn, type Path } from '@forge/domain';
+import { flatSteps, mentionsIn, type Notation, type Path } from '@forge/domain';
 import { Group, Menu, Text } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
@@ -74,7 +74,7 @@ function Readables({ path, onPick }: { path: Path; onPick: (path: string[]) => v
 
 /** The text names steps by id, so this gives their numbers. */
 export function StepsRead({ text, language }: { text: string; language: Notation }): ReactNode {
-  const { steps = [] } = useEditing().draft;
+  const steps = flatSteps(useEditing().draft);
   const read = new Set(
     mentionsIn(text, language).map(({ name, key }) => (name === 'steps' || name === 'approvals') && key),
   );

@@ -1,25 +1,27 @@
 import { STEP_KINDS, type StepKind } from '@forge/domain';
 import type { ReactNode } from 'react';
 import { Dialog } from '../../../ui/dialog';
+import { useEditing } from '../context';
 import { KIND_EDITORS } from './kinds';
 import classes from './steps.module.css';
-import type { StepActions } from './use-steps';
+import { numberAt, type Spot, type StepActions } from './use-steps';
 
 export function AddStepDialog({
-  index,
+  spot,
   actions,
   onClose,
 }: {
-  index: number;
+  spot: Spot;
   actions: StepActions;
   onClose: () => void;
 }): ReactNode {
+  const { draft } = useEditing();
   const add = (kind: StepKind): void => {
     onClose();
-    actions.add(kind, index);
+    actions.add(kind, spot);
   };
   return (
-    <Dialog title={`Add step ${index + 1}`} onClose={onClose}>
+    <Dialog title={`Add step ${numberAt(draft, spot)}`} onClose={onClose}>
       <div className={classes.kinds}>
         {STEP_KINDS.map((kind, position) => {
           const { label, hint, icon: Icon } = KIND_EDITORS[kind];

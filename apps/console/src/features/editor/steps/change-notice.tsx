@@ -1,9 +1,10 @@
+import { flatSteps } from '@forge/domain';
 import { Button, CloseButton, Group, Text } from '@mantine/core';
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useEditing } from '../context';
 import classes from './steps.module.css';
-import type { Rearrangement, StepActions } from './use-steps';
+import { isSame, type Rearrangement, type StepActions } from './use-steps';
 
 /** What a move, an addition or a deletion did, and whatever now means something else. */
 export function ChangeNotice({
@@ -13,12 +14,10 @@ export function ChangeNotice({
   change: Rearrangement | undefined;
   actions: StepActions;
 }): ReactNode {
-  const { steps = [] } = useEditing().draft;
+  const { draft } = useEditing();
+  const steps = flatSteps(draft);
   // Undoing after another edit would lose that edit.
-  const canUndo =
-    change &&
-    change.after.length === steps.length &&
-    change.after.every((step, index) => step === steps[index]);
+  const canUndo = change && isSame(change.after, draft);
   return (
     <div role="status" aria-label="Last change" className={classes.noticePlace}>
       {change && (canUndo || change.shifts.length > 0) && (

@@ -51,6 +51,8 @@ export function StepHeading({ step, ids, problems = 0 }: Props): ReactNode {
       </span>
       <span className={classes.tags}>
         {problems > 0 && <Tag tone="bad">{formatCount(problems, 'problem')}</Tag>}
+        {step.if !== undefined && <Tag>Only if</Tag>}
+        {step.undo && <Tag>Has an undo</Tag>}
         {approvalOf(step) && <Tag tone="attention">Asks</Tag>}
         {step.each !== undefined && <Tag>Each item</Tag>}
         {step.stop && <Tag>{'if' in step.stop || 'when' in step.stop ? 'May stop' : 'Stops'}</Tag>}

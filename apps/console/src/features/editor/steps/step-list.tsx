@@ -9,66 +9,75 @@ import {
   useSensor,
   useSensors,
 } from '@dnd-kit/core';
-import { SortableContext, useSortable, verticalListSortingStrategy } from '@dnd-kit/sortable';
-import { CSS } from '@dnd-kit/utilities';
-import type { Step } from '@forge/domain';
+import { SortableContext, verticalListSortingStrategy } from '@dnd-kit/sortable';
+import { listsIn, type Path, placeSteps, type Step, type StepList as StepsInOrder } from '@forge/domain';
 import { Button } from '@mantine/core';
-import { GripVertical, ListOrdered, Plus, Trash2 } from 'lucide-react';
-import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { unlessRepeated } from '../../../ui/clicks';
+import { ListOrdered, Plus } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo, useState } from 'react';
 import { EmptyState } from '../../../ui/states';
 import { useEditing } from '../context';
 import { OwnProblems } from '../fields/basic';
-import { stepIndexOf } from '../problems';
+import { AddButton } from '../fields/rows';
+import { stepOfProblem } from '../problems';
 import { AddStepDialog } from './add-step-dialog';
 import { ChangeNotice } from './change-notice';
 import { nearestPlace, nextPlace } from './dragging';
-import { StepForm } from './step-form';
-import { StepHeading } from './step-heading';
+import { StepCard } from './step-card';
 import classes from './steps.module.css';
 import { useDeleteStep } from './use-delete-step';
-import type { StepActions, Steps } from './use-steps';
+import type { Spot, Steps } from './use-steps';
 
 const POINTER = { activationConstraint: { distance: 4 } };
 const KEYBOARD = { coordinateGetter: nextPlace, scrollBehavior: 'auto' } as const;
 const VERTICAL: Modifier[] = [({ transform }) => ({ ...transform, x: 0 })];
 
-function announcementsFor(ids: string[]): Announcements {
+function announcementsFor(own: string[], ids: string[]): Announcements {
   const number = ({ id }: { id: UniqueIdentifier }): number => ids.indexOf(String(id)) + 1;
+  const position = ({ id }: { id: UniqueIdentifier }): number => own.indexOf(String(id)) + 1;
   return {
     onDragStart: ({ active }) => `Picked up step ${number(active)}.`,
-    onDragOver: ({ over }) => (over ? `At position ${number(over)} of ${ids.length}.` : undefined),
-    onDragEnd: ({ over }) => (over ? `Dropped at position ${number(over)}.` : undefined),
+    onDragOver: ({ over }) => (over ? `At position ${position(over)} of ${own.length}.` : undefined),
+    onDragEnd: ({ over }) => (over ? `Dropped at position ${position(over)}.` : undefined),
     onDragCancel: ({ active }) => `Step ${number(active)} stays where it was.`,
   };
 }
 
-/** The same array for as long as the order is the same. */
-function useIds(steps: Step[]): string[] {
-  const joined = steps.map(({ id }) => id).join();
+/** The same array for as long as it has the same words, none of which has a comma. */
+function useStable(words: string[]): string[] {
+  const joined = words.join();
   return useMemo(() => (joined ? joined.split(',') : []), [joined]);
 }
 
-export function StepList({ openId, addedId, last, actions }: Steps): ReactNode {
+/** What every list of the draft shares. */
+interface Shared extends Omit<Steps, 'last'> {
+  /** Of all the steps, in the order of their numbers. */
+  ids: string[];
+  /** The step of each problem. */
+  faulty: (string | undefined)[];
+  onAdd: (spot: Spot) => void;
+  onDelete: (id: string) => void;
+}
+
+export function StepList({ last, ...steps }: Steps): ReactNode {
   const { draft, problems } = useEditing();
-  const steps = draft.steps ?? [];
-  const ids = useIds(steps);
-  const [addingAt, setAddingAt] = useState<number>();
+  const { actions } = steps;
+  const places = placeSteps(draft);
+  const [adding, setAdding] = useState<Spot>();
   const deleting = useDeleteStep(actions);
-  const pointer = useSensor(PointerSensor, POINTER);
-  const keyboard = useSensor(KeyboardSensor, KEYBOARD);
-  const sensors = useSensors(pointer, keyboard);
-  const accessibility = useMemo(() => ({ announcements: announcementsFor(ids) }), [ids]);
-  const faulty = problems.map(stepIndexOf);
-  const drop = ({ active, over }: DragEndEvent): void => {
-    if (over && over.id !== active.id) actions.move(String(active.id), ids.indexOf(String(over.id)));
+  const shared: Shared = {
+    ...steps,
+    ids: useStable(places.map(({ step }) => step.id)),
+    faulty: problems.map((problem) => stepOfProblem(places, problem)?.step.id),
+    onAdd: setAdding,
+    onDelete: deleting.ask,
   };
+  const [own, final] = [draft.steps ?? [], draft.finally ?? []];
   const addLast = (
     <Button
       variant="default"
       leftSection={<Plus />}
       w="fit-content"
-      onClick={() => setAddingAt(steps.length)}
+      onClick={() => setAdding({ list: ['steps'], index: own.length })}
     >
       Add step
     </Button>
@@ -77,7 +86,7 @@ export function StepList({ openId, addedId, last, actions }: Steps): ReactNode {
   return (
     <>
       <OwnProblems path={['steps']} />
-      {steps.length === 0 ? (
+      {own.length === 0 ? (
         <EmptyState icon={ListOrdered} title="No steps" action={addLast}>
           {draft.kind === 'agent'
             ? 'With none, the agent answers its input in one go. Add steps to make it follow a fixed procedure.'
@@ -85,117 +94,116 @@ export function StepList({ openId, addedId, last, actions }: Steps): ReactNode {
         </EmptyState>
       ) : (
         <div>
-          <DndContext
-            sensors={sensors}
-            modifiers={VERTICAL}
-            collisionDetection={nearestPlace}
-            accessibility={accessibility}
-            onDragEnd={drop}
-          >
-            <SortableContext items={ids} strategy={verticalListSortingStrategy}>
-              <ol className={classes.list} aria-label="Steps">
-                {steps.map((step, index) => (
-                  <StepCard
-                    key={actions.keyOf(step.id)}
-                    step={step}
-                    index={index}
-                    ids={ids}
-                    isOpen={step.id === openId}
-                    isNew={step.id === addedId}
-                    problems={faulty.filter((each) => each === index).length}
-                    actions={actions}
-                    onAdd={setAddingAt}
-                    onDelete={deleting.ask}
-                  />
-                ))}
-              </ol>
-            </SortableContext>
-          </DndContext>
+          <Cards label="Steps" path={['steps']} steps={own} shared={shared} />
           {addLast}
         </div>
       )}
-      <ChangeNotice change={last} actions={actions} />
-      {addingAt !== undefined && (
-        <AddStepDialog index={addingAt} actions={actions} onClose={() => setAddingAt(undefined)} />
+      {places.length > 0 && (
+        <InnerList
+          title="Finally"
+          hint="These run after any ending, once the undos are done."
+          phrase="the final steps"
+          list={{ path: ['finally'], steps: final }}
+          shared={shared}
+        />
       )}
+      <ChangeNotice change={last} actions={actions} />
+      {adding && <AddStepDialog spot={adding} actions={actions} onClose={() => setAdding(undefined)} />}
       {deleting.dialog}
     </>
   );
 }
 
-interface CardProps {
-  step: Step;
-  index: number;
-  ids: string[];
-  isOpen: boolean;
-  isNew: boolean;
-  problems: number;
-  actions: StepActions;
-  onAdd: (index: number) => void;
-  onDelete: (id: string) => void;
+interface InnerProps {
+  title?: string | undefined;
+  hint?: string;
+  phrase: string;
+  list: Pick<StepsInOrder<Step>, 'path' | 'steps'>;
+  shared: Shared;
 }
 
-const StepCard = memo(function StepCard(props: CardProps): ReactNode {
-  const { step, index, ids, isOpen, isNew, problems, actions, onAdd, onDelete } = props;
-  const { attributes, listeners, setNodeRef, setActivatorNodeRef, transform, transition, isDragging } =
-    useSortable({ id: step.id });
-  const header = useRef<HTMLDivElement>(null);
-  // Closing a tall step above can leave this one off the screen.
-  useEffect(() => void (isOpen && header.current?.scrollIntoView({ block: 'nearest' })), [isOpen]);
-  const name = `step ${index + 1}`;
+function InnerList({ title, hint, phrase, list: { path, steps }, shared }: InnerProps): ReactNode {
   return (
-    <li
-      ref={setNodeRef}
-      className={classes.item}
-      data-dragging={isDragging || undefined}
-      style={{ transform: CSS.Translate.toString(transform), transition }}
-    >
-      <button
-        type="button"
-        className={classes.between}
-        aria-label={`Add step before ${name}`}
-        onClick={() => onAdd(index)}
-      >
-        <span>
-          <Plus /> Add step
-        </span>
-      </button>
-      <div
-        role="group"
-        aria-label={`Step ${index + 1}`}
-        className={classes.card}
-        data-open={isOpen || undefined}
-      >
-        <div ref={header} className={classes.header}>
-          <button
-            type="button"
-            ref={setActivatorNodeRef}
-            className={classes.grip}
-            aria-label={`Move ${name}`}
-            {...attributes}
-            {...listeners}
-          >
-            <GripVertical />
-          </button>
-          <button
-            type="button"
-            className={classes.heading}
-            aria-expanded={isOpen}
-            onClick={() => actions.open(isOpen ? undefined : step.id)}
-          >
-            <StepHeading step={step} ids={ids} problems={problems} />
-          </button>
-          <button
-            type="button"
-            className={classes.icon}
-            aria-label={`Delete ${name}`}
-            onClick={unlessRepeated(() => onDelete(step.id))}
-          >
-            <Trash2 />
-          </button>
+    <div className={classes.inner}>
+      {title && (
+        <div className={classes.innerTitle}>
+          {title} {hint && <span className={classes.hint}>{hint}</span>}
         </div>
-        {isOpen && <StepForm step={step} index={index} isNew={isNew} actions={actions} />}
-      </div>
-    </li>
+      )}
+      <OwnProblems path={path} />
+      {steps.length > 0 && <Cards label={`In ${phrase}`} path={path} steps={steps} shared={shared} />}
+      <AddButton onClick={() => shared.onAdd({ list: path, index: steps.length })}>Add to {phrase}</AddButton>
+    </div>
   );
-});
+}
+
+function Cards({
+  label,
+  path,
+  steps,
+  shared,
+}: {
+  label: string;
+  path: Path;
+  steps: Step[];
+  shared: Shared;
+}): ReactNode {
+  const { ids, openId, addedId, faulty, actions, onAdd, onDelete } = shared;
+  const own = useStable(steps.map(({ id }) => id));
+  const list = useStable(path.map(String));
+  const addAt = useCallback((index: number) => onAdd({ list, index }), [list, onAdd]);
+  const pointer = useSensor(PointerSensor, POINTER);
+  const keyboard = useSensor(KeyboardSensor, KEYBOARD);
+  const sensors = useSensors(pointer, keyboard);
+  const accessibility = useMemo(() => ({ announcements: announcementsFor(own, ids) }), [own, ids]);
+  const drop = ({ active, over }: DragEndEvent): void => {
+    if (over && over.id !== active.id) actions.move(String(active.id), own.indexOf(String(over.id)));
+  };
+
+  function innerLists(step: Step, index: number): ReactNode {
+    const lists = listsIn(step);
+    const holder = `step ${ids.indexOf(step.id) + 1}`;
+    return lists.length === 0
+      ? undefined
+      : lists.map(({ branch, ...inner }) => (
+          <InnerList
+            key={branch ?? ''}
+            title={branch}
+            phrase={branch === undefined ? holder : `the branch ${branch} of ${holder}`}
+            list={{ ...inner, path: [...path, index, ...inner.path] }}
+            shared={shared}
+          />
+        ));
+  }
+
+  return (
+    <DndContext
+      sensors={sensors}
+      modifiers={VERTICAL}
+      collisionDetection={nearestPlace}
+      accessibility={accessibility}
+      onDragEnd={drop}
+    >
+      <SortableContext items={own} strategy={verticalListSortingStrategy}>
+        <ol className={classes.list} aria-label={label}>
+          {steps.map((step, index) => (
+            <StepCard
+              key={actions.keyOf(step.id)}
+              step={step}
+              index={index}
+              ids={ids}
+              isOpen={step.id === openId}
+              isNew={step.id === addedId}
+              problems={faulty.filter((id) => id === step.id).length}
+              actions={actions}
+              onAdd={addAt}
+              onDelete={onDelete}
+            >
+              {innerLists(step, index)}
+            </StepCard>
+          ))}
+        </ol>
+      </SortableContext>
+    </DndContext>
+  );
+}

@@ -1,25 +1,25 @@
-import { linksTo, type StepLink } from '@forge/domain';
+import { flatSteps, linksTo, type StepLink } from '@forge/domain';
 import { List, Text } from '@mantine/core';
 import { type ReactNode, useCallback, useLayoutEffect, useRef, useState } from 'react';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { useEditing } from '../context';
 import { fieldLabel, stepLabel } from '../words';
-import type { StepActions } from './use-steps';
+import { outermostSteps, type StepActions } from './use-steps';
 
 /** Deletes at once, since that can be undone, unless other steps refer to the step. */
 export function useDeleteStep(actions: StepActions): { ask: (id: string) => void; dialog: ReactNode } {
-  const { steps = [] } = useEditing().draft;
-  const current = useRef(steps);
-  useLayoutEffect(() => void (current.current = steps));
+  const { draft } = useEditing();
+  const current = useRef(draft);
+  useLayoutEffect(() => void (current.current = draft));
   const [asked, setAsked] = useState<{ id: string; links: StepLink[]; title: string }>();
   const ask = useCallback(
     (id: string): void => {
-      const links = linksTo(current.current, id);
+      const links = linksTo(outermostSteps(current.current), id);
       if (links.length === 0) return actions.remove(id);
       setAsked({
         id,
         links,
-        title: `Delete step ${current.current.findIndex((step) => step.id === id) + 1}?`,
+        title: `Delete step ${flatSteps(current.current).findIndex((step) => step.id === id) + 1}?`,
       });
     },
     [actions],
@@ -36,7 +36,7 @@ export function useDeleteStep(actions: StepActions): { ask: (id: string) => void
       <List size="sm" spacing={6}>
         {asked.links.map(({ from, how, path }, index) => (
           <List.Item key={index}>
-            <b>{stepLabel(steps, from)}</b>{' '}
+            <b>{stepLabel(flatSteps(draft), from)}</b>{' '}
             {how === 'jumps'
               ? `jumps to it (${fieldLabel(String(path[0]))}). That jump will be removed.`
               : `reads it (${fieldLabel(String(path[0]))}). You will have to change that before saving.`}

@@ -1,9 +1,14 @@
 import {
+  childOf,
   copyOfStep,
   deleteStep,
+  flatSteps,
   freshStepId,
   moveStep,
+  type Path,
   pinPrevious,
+  type PlacedStep,
+  placeSteps,
   renameStep,
   type Runnable,
   type Shift,
@@ -16,20 +21,32 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { DraftState } from '../use-draft';
 import { KIND_EDITORS } from './kinds';
 
-/** The last change to the list of steps. */
+/** A definition's steps, and its `finally`. */
+type Lists = Partial<Pick<Runnable, 'steps' | 'finally'>>;
+
+/** Where a step is to go. */
+export interface Spot {
+  list: Path;
+  index: number;
+}
+
+/** The last change to the lists of steps. */
 export interface Rearrangement {
   what: string;
   shifts: Shift[];
-  before: Step[];
-  after: Step[];
+  before: Lists;
+  after: Lists;
 }
 
 /** These never change, so that typing in one step renders no other. */
 export interface StepActions {
   open: (id: string | undefined) => void;
-  add: (kind: StepKind, index: number) => void;
+  add: (kind: StepKind, spot: Spot) => void;
   duplicate: (id: string) => void;
+  /** Within its own list. */
   move: (id: string, to: number) => void;
+  /** To the end of another list. */
+  moveInto: (id: string, list: Path) => void;
   remove: (id: string) => void;
   rename: (from: string, to: string) => void;
   pin: (shift: Shift) => void;
@@ -47,8 +64,35 @@ export interface Steps {
   actions: StepActions;
 }
 
-function withSteps(draft: Runnable, steps: Step[]): Runnable {
-  return withValue(draft, ['steps'], steps.length === 0 && draft.kind === 'agent' ? undefined : steps);
+export function outermostSteps(lists: Lists): Step[] {
+  return [...(lists.steps ?? []), ...(lists.finally ?? [])];
+}
+
+export function isSame(a: Lists, b: Lists): boolean {
+  const [first, second] = [outermostSteps(a), outermostSteps(b)];
+  return first.length === second.length && first.every((step, index) => step === second[index]);
+}
+
+export function stepsAt(lists: Lists, path: Path): Step[] {
+  return (path.reduce<unknown>((holder, key) => childOf(holder, key), lists) ?? []) as Step[];
+}
+
+function withSteps(draft: Runnable, { steps = [], finally: final = [] }: Lists): Runnable {
+  const own = withValue(draft, ['steps'], steps.length === 0 && draft.kind === 'agent' ? undefined : steps);
+  return withValue(own, ['finally'], final.length === 0 ? undefined : final);
+}
+
+function withInserted(lists: Lists, { list, index }: Spot, step: Step): Lists {
+  return withValue(lists, list, stepsAt(lists, list).toSpliced(index, 0, step));
+}
+
+function numberIn(lists: Lists, id: string): number {
+  return flatSteps(lists).findIndex((step) => step.id === id) + 1;
+}
+
+/** The number that a step would have there. */
+export function numberAt(lists: Lists, spot: Spot): number {
+  return numberIn(withInserted(lists, spot, { id: '', approval: true }), '');
 }
 
 export function useSteps(
@@ -58,45 +102,65 @@ export function useSteps(
   const [openId, setOpenId] = useState(firstOpen);
   const [addedId, setAddedId] = useState<string>();
   const [last, setLast] = useState<Rearrangement>();
-  const current = useRef(draft.steps ?? []);
-  const saved = useRef<Step[]>([]);
+  const current = useRef<Lists>(draft);
+  const saved = useRef<Lists>({});
   useLayoutEffect(() => {
-    current.current = draft.steps ?? [];
-    saved.current = base?.document.steps ?? [];
+    current.current = draft;
+    saved.current = base?.document ?? {};
   });
 
   const actions = useMemo((): StepActions => {
     const keys = new Map<string, number>();
     let issued = 0;
     const keyOf = (id: string): number => keys.get(id) ?? (keys.set(id, ++issued), issued);
-    const indexOf = (id: string): number => current.current.findIndex((step) => step.id === id);
-    const rearrange = (what: string, after: Step[], quietly?: boolean): void => {
+    const placeOf = (id: string): PlacedStep<Step> =>
+      placeSteps(current.current).find(({ step }) => step.id === id)!;
+    const rearrange = (what: string, after: Lists, quietly?: boolean): void => {
       const before = current.current;
       const shifts = shiftsBetween(before, after);
       update((each) => withSteps(each, after));
       setLast(quietly && shifts.length === 0 ? undefined : { what, shifts, before, after });
     };
-    const insert = (model: Step, index: number): void => {
+    const insert = (model: Step, spot: Spot): void => {
       // With the id of a saved step that was deleted, a merge would take it for that step.
-      const step = copyOfStep(model, freshStepId([...current.current, ...saved.current], model.id));
-      rearrange(`Added step ${index + 1}.`, current.current.toSpliced(index, 0, step), true);
+      const others = [current.current, saved.current].flatMap(outermostSteps);
+      const step = copyOfStep(model, freshStepId(others, model.id), others);
+      const after = withInserted(current.current, spot, step);
+      rearrange(`Added step ${numberIn(after, step.id)}.`, after, true);
       setOpenId(step.id);
       setAddedId(step.id);
     };
+    const moveTo = (id: string, after: Lists): void =>
+      rearrange(`Step ${numberIn(current.current, id)} is now step ${numberIn(after, id)}.`, after);
     return {
       keyOf,
       open(id) {
         setOpenId(id);
         setAddedId(undefined);
       },
-      add: (kind, index) => insert({ ...KIND_EDITORS[kind].blank, id: kind }, index),
-      duplicate: (id) => insert(current.current[indexOf(id)]!, indexOf(id) + 1),
-      move: (id, to) =>
+      add: (kind, spot) =>
+        insert({ ...KIND_EDITORS[kind].blank, id: kind === 'steps' ? 'block' : kind }, spot),
+      duplicate(id) {
+        const { step, list, index } = placeOf(id);
+        insert(step, { list: list.path, index: index + 1 });
+      },
+      move(id, to) {
+        const { list, index } = placeOf(id);
+        moveTo(id, withValue(current.current, list.path, moveStep(list.steps, index, to)));
+      },
+      moveInto(id, list) {
+        const { step, path } = placeOf(id);
+        // At the end of its list, the copy shifts no path.
+        const index = stepsAt(current.current, list).length;
+        moveTo(id, withValue(withInserted(current.current, { list, index }, step), path, undefined));
+      },
+      remove(id) {
+        const { path, steps } = placeOf(id).list;
         rearrange(
-          `Step ${indexOf(id) + 1} is now step ${to + 1}.`,
-          moveStep(current.current, indexOf(id), to),
-        ),
-      remove: (id) => rearrange(`Deleted step ${indexOf(id) + 1}.`, deleteStep(current.current, id)),
+          `Deleted step ${numberIn(current.current, id)}.`,
+          withValue(current.current, path, deleteStep(steps, id)),
+        );
+      },
       rename(from, to) {
         keys.set(to, keyOf(from)).delete(from);
         update((each) => renameStep(each, from, to));
@@ -114,15 +178,16 @@ export function useSteps(
       pin(shift) {
         const { step: id, pin } = shift;
         if (!pin) return;
-        const after = current.current.map((step) => (step.id === id ? pinPrevious(step, pin) : step));
         const was = current.current;
+        const { step, path } = placeOf(id);
+        const after = withValue(was, path, pinPrevious(step, pin));
         update((each) => withSteps(each, after));
         setLast(
           (change) =>
             change && {
               ...change,
               shifts: change.shifts.filter((each) => each !== shift),
-              after: change.after === was ? after : change.after,
+              after: isSame(change.after, was) ? after : change.after,
             },
         );
       },

@@ -34,7 +34,7 @@ export const WIZARD: [WizardStep, ...WizardStep[]] = [
     ],
     Content: ModelAndEngine,
   },
-  { key: 'workflow', label: 'Workflow', fields: ['steps'], Content: Workflow },
+  { key: 'workflow', label: 'Workflow', fields: ['steps', 'finally'], Content: Workflow },
   { key: 'triggers', label: 'Triggers', fields: ['notify'], Content: Triggers },
 ];
 

@@ -1,4 +1,4 @@
-import { engineOf } from '@forge/domain';
+import { engineOf, flatSteps } from '@forge/domain';
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Section } from '../../../ui/page';
@@ -12,7 +12,7 @@ import type { WizardProps } from './props';
 export function ModelAndEngine({ slot }: WizardProps): ReactNode {
   const draft = slot.value;
   const agent = draft.kind === 'agent' && slot.holding(draft);
-  const prompts = (draft.steps ?? [])
+  const prompts = flatSteps(draft)
     .filter((step) => 'prompt' in step)
     .filter((step) => !step.model && !step.agent);
   const usesTools = [...(agent ? [agent.value] : []), ...prompts].some(

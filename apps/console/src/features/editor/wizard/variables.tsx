@@ -70,9 +70,11 @@ export function Variables({ slot }: { slot: Slot<Record<string, Variable> | unde
         >
           <Text size="sm">These read it, and you will have to change them before saving:</Text>
           <List size="sm">
-            {[...new Set(usersOfVariable(draft, removing).map(placeLabel))].map((place) => (
-              <List.Item key={place}>{place}</List.Item>
-            ))}
+            {[...new Set(usersOfVariable(draft, removing).map((path) => placeLabel(draft, path)))].map(
+              (place) => (
+                <List.Item key={place}>{place}</List.Item>
+              ),
+            )}
           </List>
         </ConfirmDialog>
       )}

@@ -1,5 +1,6 @@
 import { type Step, type StepKind, stepKind } from '@forge/domain';
 import { approval } from './approval';
+import { parallel, steps } from './blocks';
 import { call } from './call';
 import { code } from './code';
 import { http } from './http';
@@ -20,6 +21,8 @@ export const KIND_EDITORS: { [K in StepKind]: KindEditor<K> } = {
   code,
   wait,
   notify,
+  steps,
+  parallel,
 };
 
 export function editorOf(step: Step): KindEditor {

@@ -1,4 +1,4 @@
-import type { Step } from '@forge/domain';
+import { placeOfField, placeSteps, type Step } from '@forge/domain';
 import { Group, Menu, Stack, Text } from '@mantine/core';
 import { Brain, GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -33,7 +33,7 @@ function focusPanel(title: string): void {
 }
 
 function useWays(slot: Slot<Step>): Way[] {
-  const { steps = [] } = useEditing().draft;
+  const steps = placeOfField(placeSteps(useEditing().draft), slot.path)?.list.steps ?? [];
   return optionsOf(slot.value).flatMap((option) =>
     option.ways.map((way) => {
       const fields = way.add(slot.value, steps);

@@ -1,11 +1,13 @@
 import { type Step, stepKind } from '@forge/domain';
 import { coAgents, knowledge, schema, skills, tools } from './attachments';
+import { condition } from './condition';
 import { each } from './each';
 import { onError, retry, timeLimit } from './failure';
 import { goto, stop } from './exits';
 import { memory } from './memory';
 import { modelParams } from './model-params';
 import type { StepOption } from './option';
+import { undo } from './undo';
 
 /** In the order of their panels and menu items. */
 const OPTIONS = [
@@ -15,12 +17,14 @@ const OPTIONS = [
   coAgents,
   schema,
   modelParams,
+  condition,
   stop,
   goto,
   each,
   retry,
   timeLimit,
   onError,
+  undo,
   memory,
 ] as StepOption[];
 

@@ -1,0 +1,49 @@
+import { stopRun } from './endings';
+import type { RunFacts } from './plan';
+import type { RunTransaction } from './transaction';
+
+// When one branch fails, the others send nothing more, but a call that has left is let finish, so that its step is
+// recorded and can be undone. The list is on the root's row, which every transaction of the tree reads as it locks it.
+
+const WOUND_DOWN = {
+  status: 'cancelled',
+  error: { code: 'branch_failed', message: 'Stopped, as another branch did not succeed.' },
+} as const;
+
+/** A send is on its way, or is back and its step has yet to be closed. */
+const IN_FLIGHT = `
+  SELECT FROM runs r JOIN run_visits v ON v.run_id = r.id AND v.status IN ('running', 'waiting')
+  JOIN run_calls c ON (c.run_id, c.visit, c.item) = (v.run_id, v.number, v.item)
+  WHERE r.root_id = $1 AND r.parent_id IS NOT NULL AND r.ended_at IS NULL AND $2 = ANY(r.lineage)
+    AND c.kind = 'tool' AND (c.status = 'started' OR (c.key = 'call' AND c.status = 'succeeded')) LIMIT 1`;
+
+function store(tx: RunTransaction, runIds: string[]): void {
+  tx.windingDown = runIds;
+  tx.send('UPDATE runs SET winding_down = $2 WHERE id = $1', [tx.tree.rootId, runIds]);
+}
+
+export function windDown(tx: RunTransaction, runIds: string[]): void {
+  const added = runIds.filter((id) => !tx.windingDown.includes(id));
+  if (added.length > 0) store(tx, [...tx.windingDown, ...added]);
+}
+
+export function isWindingDown(tx: RunTransaction, { lineage }: RunFacts): boolean {
+  return tx.windingDown.some((id) => lineage.includes(id));
+}
+
+/** Ends those that have nothing left in flight. Every transaction does this last. */
+export async function endWoundDown(tx: RunTransaction): Promise<void> {
+  const seen = new Set<string>();
+  const next = (): string | undefined => tx.windingDown.find((id) => !seen.has(id));
+  // Ending one can add those within it to the list.
+  for (let id = next(); id !== undefined; id = next()) {
+    const runId = id;
+    seen.add(runId);
+    if ((await tx.query(IN_FLIGHT, [tx.tree.rootId, runId])).length > 0) continue;
+    await stopRun(tx, runId, WOUND_DOWN);
+    store(
+      tx,
+      tx.windingDown.filter((each) => each !== runId),
+    );
+  }
+}
