@@ -20,7 +20,7 @@ export async function startInFlight(forge: Installation) {
   const refused = (path: string) => ({ ...post('refused', path), retry: { attempts: 2, delay: '1h' } });
   const flows = {
     asking: { steps: [post('before'), { ...post('approved'), approval: true }], notify: ['alerts'] },
-    sending: { steps: [post('slow'), post('after')] },
+    sending: { steps: [{ ...post('slow'), timeout: '10m' }, post('after')] },
     sleeping: { steps: [{ id: 'rest', wait: '1h' }] },
     hurried: { steps: [hold], limits: { timeout: '1h' } },
     retrying: { steps: [post('first'), refused('refused')] },
@@ -43,6 +43,7 @@ export async function startInFlight(forge: Installation) {
       url: `${outside.url}/alert`,
       signingSecret: { secret: 'SIGNING' },
     },
+    { kind: 'collection', name: 'docs' },
     { kind: 'schedule', name: 'rarely', target: 'sleeping', cron: '@yearly' },
   ];
   await forge.gql(
@@ -74,6 +75,14 @@ export async function startInFlight(forge: Installation) {
     ids,
     close: () => outside.close(),
 
+    /** With no worker at work, so that the job's workflow has started and has all its work before it. */
+    async queueJob() {
+      await forge.gql(
+        `mutation { addDocument(collection: "docs", name: "a.txt", content: "${btoa('Some words')}") { effect } }`,
+      );
+      await until(async () => (await count(`run_outbox WHERE kind = 'ingest'`)) === 0, PATIENCE);
+    },
+
     /** While they have no workflows. Only what Postgres holds can then tell them that their times have come. */
     async passAnHour() {
       await forge.sql(`
@@ -101,6 +110,7 @@ export async function startInFlight(forge: Installation) {
         { status: 'failed', attempt: 2 },
         { status: 'waiting', attempt: 2 },
       ]);
+      await until(async () => (await count('documents WHERE passages > 0')) === 1, PATIENCE);
       await until(() => sent('/alert') === 2, PATIENCE);
       const paths = [...new Set(outside.requests.map(({ path }) => path))];
       expect(Object.fromEntries(paths.map((path) => [path.slice(1), sent(path)]))).toEqual({

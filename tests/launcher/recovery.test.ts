@@ -146,6 +146,7 @@ it("goes on from Postgres when Temporal's data is deleted under a worker", async
   // Held still, so that what Forge says meanwhile can be read.
   process.kill(worker, 'SIGSTOP');
   try {
+    await runs.queueJob();
     for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
     process.kill(forge.pidOf('temporal')!, 'SIGKILL');
     await until(async () => !(await readiness()).checks.recovered, { timeoutMs: 90_000 });

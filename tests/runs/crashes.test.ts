@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freePort } from '@forge/host';
+import { freePort, isApiReady } from '@forge/host';
 import { hold } from '../support/fault-points';
 import { type PostgresRelay, startPostgresRelay } from '../support/postgres-relay';
 import { until } from '../support/until';
@@ -226,6 +226,26 @@ test("an item's child runs on through the termination of its parent, and is resu
   await terminate(approval.runId);
   await s.decide(approval.id, 'approve');
   expect([(await s.ended(id)).status, s.billing.calls.length]).toEqual(['succeeded', 1]);
+});
+
+test('a worker leaves alone the runs that another has moved elsewhere, and resumes them if they come back', async () => {
+  const { stack } = world;
+  const s = await world.scene();
+  const id = await s.begin({ steps: [{ id: 'ask', approval: true }] });
+  const [approval] = await s.pending(id);
+  const workflow = stack.temporal.workflow.getHandle(id);
+  const { runId: first } = await workflow.describe();
+  await stack.sql(`WITH moved AS (UPDATE temporal_namespaces SET in_use = false)
+    INSERT INTO temporal_namespaces (id, in_use, recovering) VALUES ('elsewhere', true, true)`);
+  await until(() => stack.logs().includes('moved this database to a different Temporal'));
+  expect([await isApiReady(stack.url), (await workflow.describe()).runId]).toEqual([false, first]);
+  await until(async () => (await s.read(id)).waitingFor[0].kind === 'temporal');
+
+  await stack.sql(`DELETE FROM temporal_namespaces WHERE id = 'elsewhere'`);
+  await until(() => isApiReady(stack.url));
+  expect((await stack.temporal.workflow.getHandle(id, first).describe()).status.name).toBe('TERMINATED');
+  await s.decide(approval.id, 'approve');
+  expect((await s.ended(id)).status).toBe('succeeded');
 });
 
 test('a run whose workflow keeps being terminated says so', async () => {
