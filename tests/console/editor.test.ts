@@ -157,7 +157,7 @@ it('builds an agent with forms alone', async () => {
   });
 });
 
-it('writes code, an expression and a computed wait with completion, and shows the log of the run', async () => {
+it('writes code, an expression and a computed wait with completion, and tries a step on the values of a run', async () => {
   const s = await world.scene();
   await s.define([{ steps: [{ id: 'ids', set: { all: '[]' } }] }]);
   const page = await tabIn(s);
@@ -193,6 +193,17 @@ it('writes code, an expression and a computed wait with completion, and shows th
   const run = await s.ended(await s.start());
   await page.goto(`/runs/${run.id}?visit=2`);
   await see(group(page, 'Log'), 'sorted');
+
+  await page.goto('/workflows/main/edit?step=workflow');
+  await addStep(page, 'HTTP request');
+  await field(step(page, 4), 'Method').selectOption('DELETE');
+  await field(step(page, 4), 'Address').fill('https://shop.example/orders/{{steps.ids.all.2}}');
+  await field(step(page, 4), 'Also count as success').pressSequentially('404,');
+  await expectAccessible(page);
+  await button(step(page, 4), 'Try this step').click();
+  await button(dialog(page), 'Try').click();
+  await see(dialog(page), 'Not really made');
+  await see(group(dialog(page), 'Request'), 'https://shop.example/orders/3');
   await expectAccessible(page);
 });
 

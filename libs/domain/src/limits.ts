@@ -182,6 +182,8 @@ export const LIMITS = {
   casesPerEvaluation: 5000,
   caseFileBytes: 8 * MB,
   defaultCaseMs: 10 * 60 * 1000,
+  /** One try of a step from the editor. */
+  trialMs: 10 * 60 * 1000,
   /** What an evaluation keeps of an output, and shows a judge. */
   caseOutputChars: 20_000,
   goldenItemsPerGeneration: 500,

@@ -32,5 +32,6 @@ export * from './runs';
 export * from './secrets';
 export * from './signals';
 export * from './tools';
+export * from './trials';
 export * from './triggers';
 export * from './upkeep';

@@ -55,6 +55,11 @@ export const runOperations: Operations = {
   runEnded: { allowed: 'viewer', targeted: true, args: shared(cancelledRun) },
   runsChanged: { allowed: 'viewer' },
   startRun: { allowed: 'member', targeted: true, args: runnable },
+  tryStep: {
+    allowed: 'builder',
+    targeted: true,
+    args: async (scene) => ({ ...(await runnable(scene)), stepId: 'rest' }),
+  },
   cancelRun: { allowed: 'member', targeted: true, args: run },
   signalRun: {
     allowed: 'member',

@@ -9,12 +9,14 @@ import { memory } from './memory';
 import { retryFromAStep } from './retry';
 import { stretches } from './stretches';
 import { undoAndFinally } from './undo';
+import { trials } from './trials';
 import { values } from './values';
 
 const world = useWorld();
 
 describe('values', () => values(world));
 describe('code', () => code(world));
+describe('trying a step', () => trials(world));
 describe('flow', () => flow(world));
 describe('failures', () => failures(world));
 describe('each', () => each(world));

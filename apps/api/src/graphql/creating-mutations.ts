@@ -27,4 +27,5 @@ export const CREATING_MUTATIONS = [
   'startEvaluation',
   'startRun',
   'testChannel',
+  'tryStep',
 ];

@@ -23,6 +23,7 @@ import {
   type StepSummary,
   summarizeSteps,
   type Wait,
+  triedDocument,
 } from '@forge/services';
 import { Args, ArgsType, Field, Float, ID, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
@@ -97,7 +98,12 @@ export class RunFieldsResolver {
   }
 
   @ResolveField(() => JsonScalar, { description: 'The version of its agent or workflow that it runs' })
-  async document(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<Definition | undefined> {
+  async document(
+    @Ctx() ctx: Context,
+    @Request() request: ApiRequest,
+    @Parent() run: RunHead,
+  ): Promise<Definition | undefined> {
+    if (run.rehearsal?.trial) return triedDocument(ctx, run);
     const document = await loadDocument(request, `${run.definitionId}@${run.version}`);
     return document && isRunnable(document) ? asDispatched(document, run.dispatchPath) : document;
   }
@@ -184,6 +190,11 @@ export class RunFieldsResolver {
   @ResolveField(() => ID, { nullable: true, description: 'The evaluation that it is a case of' })
   evaluationRunId(@Parent() { rehearsal }: RunHead): string | undefined {
     return rehearsal?.evaluationId;
+  }
+
+  @ResolveField(() => Boolean, { description: 'It was started by `tryStep`, or by a run that was' })
+  isTrial(@Parent() { rehearsal }: RunHead): boolean {
+    return rehearsal?.trial !== undefined;
   }
 
   @ResolveField(() => [StepSummaryType], { description: 'Those that it has reached' })

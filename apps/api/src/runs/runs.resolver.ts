@@ -10,6 +10,7 @@ import {
   retryRun,
   type SideEffect,
   startRun,
+  tryStep,
 } from '@forge/services';
 import { Args, ArgsType, Field, ID, Int, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { IsObject, IsOptional, MaxLength } from 'class-validator';
@@ -62,6 +63,24 @@ class StartRunArgs {
 class CancelRunArgs extends IdArgs {
   @Field(() => Boolean, { nullable: true, description: 'Also do the `undo` of each step that succeeded' })
   undo?: boolean | null;
+}
+
+@ArgsType()
+class TryStepArgs {
+  @Field(() => String) @MaxLength(200) name!: string;
+  @Field(() => String) @MaxLength(200) stepId!: string;
+  @Field(() => String, {
+    nullable: true,
+    description: 'The definition as YAML or JSON. Default: its latest version',
+  })
+  draft?: string | null;
+  @Field(() => ID, { nullable: true, description: 'An earlier run of it, whose values the step reads' })
+  runId?: string | null;
+  @Field(() => JsonScalar, { nullable: true, description: "Over that run's" })
+  @IsOptional()
+  @IsObject()
+  vars?: JsonObject | null;
+  @Field(() => JsonScalar, { nullable: true, description: "Default: that run's" }) input?: Json;
 }
 
 @ArgsType()
@@ -121,6 +140,13 @@ export class RunsResolver {
   @Mutation(() => RunType)
   startRun(@Ctx() ctx: Context, @Args() args: StartRunArgs): Promise<RunType> {
     return startRun(ctx, args);
+  }
+
+  @Mutation(() => RunType, {
+    description: 'Starts a run of one step, in which a side effect is recorded and not sent',
+  })
+  tryStep(@Ctx() ctx: Context, @Args() args: TryStepArgs): Promise<RunType> {
+    return tryStep(ctx, args);
   }
 
   @Mutation(() => RunType, { description: 'With the call in flight and the runs under it' })

@@ -17,7 +17,7 @@ import { effectHandlerOf } from './effect-handler';
 const CONTAINED = ['files/save', 'chart/render'];
 const NOT_MADE = 'This is an evaluation, so the call was not really made. Go on as if it had succeeded.';
 
-/** The run is a case of an evaluation that has no side effects. */
+/** The run is a trial, or a case of an evaluation that has no side effects. */
 export function isDry({ plan }: Work): boolean {
   return plan.policy.script?.sideEffects === false;
 }

@@ -66,9 +66,10 @@ export async function passApproval(
     if (!stored) throw new RangeError('The approval has gone');
     const approval = await applyDeadlines(tx, stored);
     if (approval.status === 'pending') return waitFor(tx, approval);
+    const { script } = work.plan.policy;
     const by = await deciderOf(tx, approval);
     const output: JsonObject = {
-      by: by ?? (work.plan.policy.script ? 'evaluation' : 'time-out'),
+      by: by ?? (script ? (script.trial ? 'trial' : 'evaluation') : 'time-out'),
       comment: approval.comment ?? '',
       values: approval.formValues ?? {},
     };

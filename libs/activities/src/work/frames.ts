@@ -1,5 +1,6 @@
-import { WHOLE_STEP } from '@forge/domain';
-import type { RunPlan, VisitKey } from '@forge/services/journal';
+import { type Trial, WHOLE_STEP } from '@forge/domain';
+import { loadPlan, type RunPlan, type VisitKey } from '@forge/services/journal';
+import type { EntityManager } from 'typeorm';
 
 /** Past any visit's number. */
 const END = 2 ** 31 - 2;
@@ -22,6 +23,13 @@ export function framesOf({ run, enclosing }: RunPlan, { visit, item }: VisitKey)
       part?.kind === 'inner' ? { before: part.visit, item: part.item } : { before: END, item: WHOLE_STEP };
     return frame;
   });
+}
+
+/** What a tried step sees of the earlier run. */
+export async function framesOfSource(db: EntityManager, trial: Trial | undefined): Promise<Frame[]> {
+  const source = trial?.source;
+  const plan = source && (await loadPlan(db, source.runId));
+  return plan ? framesOf(plan, { ...source, item: WHOLE_STEP }) : [];
 }
 
 export function isOfEndedRun({ before }: Frame): boolean {

@@ -9,7 +9,7 @@ import {
   readLatest,
   readPrevious,
 } from '@forge/services/journal';
-import { framesOf, isOfEndedRun, nearest } from './frames';
+import { framesOf, framesOfSource, isOfEndedRun, nearest } from './frames';
 import { undoingOf } from './undoing';
 import type { Work } from './work';
 
@@ -27,13 +27,16 @@ async function load(work: Work): Promise<Scope> {
   const { whole: run, pinned, policy } = work.plan;
   const definition = pinned.byId(run.definitionId);
   const uses = usesOf(step);
-  const allSteps = allStepsOf(definition).map(({ id }) => id);
+  // A workflow that the tried step calls is an ordinary dry run.
+  const trial = run.parentId ? undefined : policy.script?.trial;
+  const allSteps = trial?.stepIds ?? allStepsOf(definition).map(({ id }) => id);
   // An undo reads what its step could, and that step's output.
   const undoing = await undoingOf(work);
   const frames = undoing
     ? framesOf(undoing.plan, undoing.of)
-    : framesOf(work.plan, { ...ref, item: WHOLE_STEP });
-  const ending = undoing || frames.some(isOfEndedRun) ? await readEnding(db, run.id) : undefined;
+    : [...framesOf(work.plan, { ...ref, item: WHOLE_STEP }), ...(await framesOfSource(db, trial))];
+  const ended = undoing ? run.id : frames.find(isOfEndedRun)?.runId;
+  const ending = ended ? await readEnding(db, ended) : undefined;
   const startedAt = run.createdAt.toISOString();
   const { settings } = work.activity.platform;
   const url = `${settings.publicUrl}/runs/${run.id}`;
@@ -71,7 +74,7 @@ async function load(work: Work): Promise<Scope> {
     error: uses.error ? await lastError() : '',
     item: uses.item && inItem ? await readItemValue(db, { ...inItem, visit: inItem.before }) : undefined,
     events: Object.fromEntries(
-      (uses.events ? eventNamesOf(definition) : []).map((name) => [
+      (uses.events ? (trial?.events ?? eventNamesOf(definition)) : []).map((name) => [
         name,
         { url: eventUrl(settings, { ...run, name }) },
       ]),

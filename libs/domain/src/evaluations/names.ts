@@ -1,4 +1,5 @@
 import type { ScorerType } from '../definitions/kinds';
+import type { Trial } from '../runs/trial';
 import type { JsonObject } from '../values/json';
 
 /** A model gives these scores, and they are shown as model-labelled. */
@@ -19,9 +20,10 @@ export type CaseStatus = (typeof CASE_STATUSES)[number];
 export const CASE_CHANGES = ['regressed', 'fixed', 'added', 'removed', 'unscored', 'same'] as const;
 export type CaseChange = (typeof CASE_CHANGES)[number];
 
-/** What holds back the runs of an evaluation, and every run under them. */
+/** What holds back the runs of an evaluation or a trial, and every run under them. */
 export interface Rehearsal {
-  evaluationId: string;
+  evaluationId?: string;
+  trial?: Trial;
   sideEffects: boolean;
   /** A step's approval is taken as given. Never with side effects. */
   approves: boolean;

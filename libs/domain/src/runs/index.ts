@@ -17,3 +17,4 @@ export * from './policy';
 export { fillRequest } from './fill-request';
 export { usesOf } from './uses';
 export * from './fill-wait';
+export * from './trial';

@@ -30,6 +30,8 @@ export interface Pins {
   /** By `pinKey`. */
   definitions: Record<string, Pin>;
   defaultModel: ModelDefinition | null;
+  /** What a trial performs in place of this version. */
+  standIn?: { versionId: string; document: Runnable };
 }
 
 export interface Pinned<T extends Definition = Definition> extends Pin {

@@ -25,6 +25,8 @@ export interface RunPolicy {
   /** Its record is older than the world, so what it has yet to send may have been sent. */
   mayHaveActed: boolean;
   whyNoRetry?: string;
+  /** In place of naming the versions that lack trust. */
+  whyUntrusted?: string;
 }
 
 const ORDINARY: RunPolicy = {
@@ -58,6 +60,12 @@ const OF_EVALUATION: Partial<RunPolicy> = {
   whyNoRetry: 'This run is a case of an evaluation. Run the evaluation again.',
 };
 
+const OF_TRIAL: Partial<RunPolicy> = {
+  whyNoRetry: 'This run is a try of one step. Try it again from the editor.',
+  whyUntrusted:
+    "A try of a step is trusted only when an admin makes it, and the definition's latest version is trusted.",
+};
+
 export const NO_ORIGIN: RunOrigin = { embedId: null, rehearsal: null, restored: false };
 
 export function originOf({ embedId, rehearsal, restored }: RunOrigin): RunOrigin {
@@ -68,6 +76,7 @@ export function policyOf(run: RunOrigin & Parameters<typeof isCopilotRun>[0]): R
   return {
     ...ORDINARY,
     ...(run.rehearsal && { ...OF_EVALUATION, script: run.rehearsal }),
+    ...(run.rehearsal?.trial && OF_TRIAL),
     ...(isCopilotRun(run) && OF_COPILOT),
     ...(run.embedId !== null && OF_VISITOR),
     mayHaveActed: run.restored,

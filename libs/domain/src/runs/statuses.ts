@@ -21,6 +21,7 @@ export const RUN_TRIGGERS = [
   'webhook',
   'issue',
   'evaluation',
+  'trial',
   'embed',
   'api',
   // A block or a branch, and what follows a run's end: its undos and its `finally`.

@@ -47,7 +47,7 @@ function columnsOf({ userIds, role, admins }: Audience): Partial<Approval> {
 /** No person is asked in an evaluation, which answers at once. It approves only a step, whose calls it never sends. */
 function scriptedAnswer(
   tx: RunTransaction,
-  { approves, stubs }: NonNullable<RunPolicy['script']>,
+  { approves, stubs, trial }: NonNullable<RunPolicy['script']>,
   stepId: string,
   kind: ApprovalKind,
 ): Partial<Approval> {
@@ -56,7 +56,9 @@ function scriptedAnswer(
     ...columnsOf({ userIds: [], role: null, admins: false }),
     ...(kind === 'step' && isJsonObject(values) && { formValues: values }),
     status: approves && kind === 'step' ? 'approved' : 'rejected',
-    comment: 'An evaluation answered this, and nobody was asked.',
+    comment: trial
+      ? 'This was only a try, so nobody was asked.'
+      : 'An evaluation answered this, and nobody was asked.',
     decidedAt: tx.now,
   };
 }

@@ -30,6 +30,7 @@ export async function explainDistrust(
   plan: RunPlan,
   vouchers: Pin[],
 ): Promise<string> {
+  if (plan.policy.whyUntrusted && !plan.run.trusted) return plan.policy.whyUntrusted;
   const pins = [...(await vouchersOfRun(manager, plan)), ...vouchers];
   const idsOf = (some: Pin[]): string[] => some.map(({ versionId }) => versionId);
   const lacking = await runSql<{ label: string; trusted: boolean }>(

@@ -49,7 +49,9 @@ const facts = new LRUCache<string, RunFacts>(CACHE_BOUNDS);
 
 export async function openPins(manager: EntityManager, pins: Pins): Promise<PinnedSet> {
   const versionIds = Object.values(pins.definitions).map((pin) => pin.versionId);
-  return new PinnedSet(pins, await loadDocuments(manager, versionIds));
+  const documents = await loadDocuments(manager, versionIds);
+  if (pins.standIn) documents.set(pins.standIn.versionId, pins.standIn.document);
+  return new PinnedSet(pins, documents);
 }
 
 async function loadFacts(manager: EntityManager, runId: string): Promise<RunFacts | undefined> {

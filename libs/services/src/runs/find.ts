@@ -94,6 +94,7 @@ function whereMatching(query: SelectQueryBuilder<Run>, search: string): void {
 async function filtered(ctx: Context, filter: RunFilter): Promise<SelectQueryBuilder<Run>> {
   const { of, status, conversationId, parentId, nested, issueId, threadId, search } = filter;
   const query = queryHeads(ctx).andWhere(nested || parentId ? 'r.owner_id IS NULL' : 'r.part IS NULL');
+  query.andWhere(`r.trigger <> 'trial'`);
   if (of) query.andWhere({ definitionId: await findRunnableId(ctx, of) });
   // Its own replies would crowd out what it was asked about.
   else if (ctx.actor.copilot) query.andWhere('r.root_definition_id <> r.workspace_id');
@@ -131,7 +132,7 @@ export async function countRuns(ctx: Context, filter: RunFilter): Promise<number
 /** The newest run that the actor can see of each of these definitions. */
 export function findLastRuns(ctx: Context, definitionIds: readonly string[]): Promise<RunHead[]> {
   const newest = `SELECT last.id FROM unnest(CAST(:definitionIds AS uuid[])) wanted, LATERAL (
-    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND own.part IS NULL AND ${visibleRun('own', ctx.actor)}
+    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND own.trigger <> 'trial' AND own.part IS NULL AND ${visibleRun('own', ctx.actor)}
     ORDER BY own.created_at DESC LIMIT 1) last`;
   return queryHeads(ctx).andWhere(`r.id IN (${newest})`, { definitionIds }).getMany();
 }

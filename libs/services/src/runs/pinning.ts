@@ -28,6 +28,7 @@ export function pinDefinitions(
   ctx: Context,
   target: Pick<StoredDefinition, 'id' | 'name'>,
   version?: number | null,
+  inItsPlace?: Runnable,
 ): Promise<PinnedSet> {
   return ctx.db.transaction('REPEATABLE READ', async (manager) => {
     const read = (where: string, parameters: unknown[]): Promise<Row[]> =>
@@ -47,6 +48,8 @@ export function pinDefinitions(
     let level = first.filter((row) => row.definitionId === target.id);
     if (level.length === 0) throw new ForgeError('NOT_FOUND', `${target.name} has no such version.`);
 
+    const standIn = inItsPlace && level[0] && { versionId: level[0].versionId, document: inItsPlace };
+
     const models = first.filter((row) => row.namespace === 'model');
     const documents = await loadDocuments(
       manager,
@@ -64,7 +67,7 @@ export function pinDefinitions(
     const definitions: Pins['definitions'] = {};
     while (level.length > 0) {
       for (const { namespace, name, isDefault, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
-      const wanted = await referredTo(manager, level, definitions);
+      const wanted = await referredTo(manager, level, definitions, standIn);
       if (wanted.size === 0) break;
       level = first.filter(({ namespace, name }) => wanted.has(pinKey(namespace, name)));
       if (level.length < wanted.size)
@@ -77,7 +80,7 @@ export function pinDefinitions(
         );
       }
     }
-    return openPins(manager, { definitions, defaultModel });
+    return openPins(manager, { definitions, defaultModel, ...(standIn && { standIn }) });
   });
 }
 
@@ -101,11 +104,13 @@ async function referredTo(
   manager: EntityManager,
   rows: Row[],
   pinned: Pins['definitions'],
+  standIn: Pins['standIn'],
 ): Promise<Map<string, boolean>> {
   const documents = await loadDocuments(
     manager,
     rows.map((row) => row.versionId),
   );
+  if (standIn && documents.has(standIn.versionId)) documents.set(standIn.versionId, standIn.document);
   const wanted = new Map<string, boolean>();
   for (const { namespace, name, optional } of [...documents.values()].flatMap(referencesOf)) {
     const key = namespace === 'secret' || namespace === 'plugin' ? undefined : pinKey(namespace, name);

@@ -10,7 +10,8 @@ export async function numberSteps(
   const orders = new Map<string, string[]>();
   for (const runId of new Set(steps.map((step) => step.runId))) {
     const plan = runId ? await loadPlan(ctx.db.manager, runId) : undefined;
-    if (plan)
+    // A trial has only the one step, which is seldom the first.
+    if (plan && !plan.policy.script?.trial)
       orders.set(
         runId,
         allStepsOf(asDispatched(plan.pinned.byId(plan.run.definitionId), plan.run.dispatchPath)).map(

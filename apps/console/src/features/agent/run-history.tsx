@@ -18,6 +18,7 @@ const HOW: Record<RunRow['trigger'], string> = {
   run: 'called for',
   part: 'a part of a run by',
   cleanup: 'cleaning up for',
+  trial: 'a try by',
   issue: 'an issue from',
   schedule: 'on a schedule of',
   webhook: 'by a webhook of',

@@ -1,3 +1,4 @@
+import { UnstyledButton } from '@mantine/core';
 import { Link, useMatches, useNavigate, useSearch } from '@tanstack/react-router';
 import { type ComponentProps, createContext, type ReactNode, use } from 'react';
 import type { Run } from './live-run';
@@ -19,6 +20,9 @@ export interface Place {
 
 /** The run that the page shows. Any other run's visit that opens in it is of one of its parts. */
 export const ShownRunContext = createContext<Run | undefined>(undefined);
+
+/** Where a run is shown with no URL of its own, as in a dialog, this takes the place of following a link. */
+export const OpenPlaceContext = createContext<((runId: string, place: Place) => void) | undefined>(undefined);
 
 function wholeNumber(text: string | undefined): number | undefined {
   return text && /^\d{1,9}$/.test(text) ? Number(text) : undefined;
@@ -67,6 +71,8 @@ type LinkProps = { runId: string; place: Place } & Pick<ComponentProps<'a'>, 'cl
 
 export function PlaceLink({ runId, place, ...props }: LinkProps): ReactNode {
   const search = useSearchFor(runId)(place);
+  const open = use(OpenPlaceContext);
+  if (open) return <UnstyledButton fz="inherit" onClick={() => open(runId, place)} {...props} />;
   return (
     <Link
       to="."

@@ -32,6 +32,7 @@ export function RetryButton({ run, from, fromVisit }: RetryProps): ReactNode {
   if (
     !run.canControl ||
     run.evaluationRunId ||
+    run.isTrial ||
     run.trigger === 'embed' ||
     (whole && (run.status === 'succeeded' || !hasEnded(run.status)))
   )

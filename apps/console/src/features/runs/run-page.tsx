@@ -43,7 +43,7 @@ export function RunPage(): ReactNode {
       actions={
         hasEnded(run.status) ? (
           <>
-            {!run.evaluationRunId && run.name !== COPILOT && run.trigger !== 'cleanup' && (
+            {!run.evaluationRunId && !run.isTrial && run.name !== COPILOT && run.trigger !== 'cleanup' && (
               <AddCaseButton runId={run.id} />
             )}
             <RetryButton run={run} />

@@ -13,6 +13,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { useEditing } from '../context';
 import { OwnProblems, ProseField } from '../fields/basic';
 import { Slot } from '../slot';
+import { TryButton } from '../trial/try-button';
 import { HumanInput } from './human-input';
 import { editorOf } from './kinds';
 import { OptionButtons, OptionMenus, OptionPanels } from './options/buttons';
@@ -64,6 +65,7 @@ export function StepForm({ step, isNew, actions }: Props): ReactNode {
       <Group gap={2} className={classes.footer}>
         {kind !== 'prompt' && <OptionMenus slot={slot} />}
         <OptionButtons slot={slot} />
+        <TryButton step={step} />
         <StepMenu id={step.id} actions={actions} />
       </Group>
     </>

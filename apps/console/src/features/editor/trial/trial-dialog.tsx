@@ -1,0 +1,116 @@
+import type { Step } from '@forge/domain';
+import { Button, Group, NativeSelect, Stack, Text, Textarea } from '@mantine/core';
+import { Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../../api/client';
+import { useLoad } from '../../../api/query';
+import { Dialog } from '../../../ui/dialog';
+import { useFieldsForm } from '../../../ui/fields';
+import { useSubmit } from '../../../ui/form';
+import { ErrorNote, ErrorState, Loading } from '../../../ui/states';
+import { STATUSES } from '../../../ui/status';
+import { formatExact } from '../../../ui/time';
+import { variableFields } from '../../runs/variable-fields';
+import { type Base, useEditing } from '../context';
+import { stepTitle } from '../words';
+import { TrialResult } from './trial-result';
+import { EarlierRunsDocument, type EarlierRunsQuery, TryStepDocument } from './trial.generated';
+
+export function TrialDialog({ step, onClose }: { step: Step; onClose: () => void }): ReactNode {
+  const { base } = useEditing();
+  return (
+    <Dialog title={`Try “${stepTitle(step)}”`} size={760} onClose={onClose}>
+      {base ? (
+        <WithRuns step={step} base={base} />
+      ) : (
+        <Text size="sm">Save once first. After that, you can try any change before you save it.</Text>
+      )}
+    </Dialog>
+  );
+}
+
+function WithRuns({ step, base }: { step: Step; base: Base }): ReactNode {
+  const { data, error, refresh } = useLoad(
+    EarlierRunsDocument,
+    { name: base.document.name },
+    { cache: false },
+  );
+  if (data) return <TrialForm step={step} base={base} runs={data.runs.nodes} />;
+  return error ? <ErrorState error={error} onRetry={refresh} /> : <Loading rows={2} />;
+}
+
+/** By definition, so that editing and trying again goes back to the same values. */
+const lastChosen = new Map<string, string>();
+
+function TrialForm({
+  step,
+  base,
+  runs,
+}: {
+  step: Step;
+  base: Base;
+  runs: EarlierRunsQuery['runs']['nodes'];
+}): ReactNode {
+  const { draft } = useEditing();
+  const { name, variables: saved = {} } = base.document;
+  const choices = [
+    ...runs.map(({ id, status, version, createdAt }) => ({
+      value: id,
+      label: `The run of ${formatExact(createdAt)} · ${STATUSES[status].label} · v${version}`,
+    })),
+    { value: '', label: 'No earlier run: I will type them' },
+  ];
+  const [runId, setRunId] = useState(
+    (choices.find(({ value }) => value === lastChosen.get(name)) ?? choices[0]!).value,
+  );
+  const [trialId, setTrialId] = useState<string>();
+  // An earlier run has no value for a variable that is new.
+  const fields = variableFields(draft.variables).filter(
+    (field) => !runId || !Object.hasOwn(saved, field.name),
+  );
+  const { form, inputs, read } = useFieldsForm(fields, { input: '' });
+  const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
+    lastChosen.set(name, runId);
+    setTrialId(undefined);
+    const values = { vars: read(texts), ...(runId ? { runId } : { input: texts.input }) };
+    const variables = { name, stepId: step.id, draft: JSON.stringify(draft), ...values };
+    setTrialId((await client.mutate({ mutation: TryStepDocument, variables })).data?.tryStep.id);
+  });
+  return (
+    <Stack gap="sm">
+      <Text size="sm" c="dimmed">
+        Runs this step alone, as it is now. Models and read-only calls are real. Anything else is shown and
+        not sent.
+      </Text>
+      <form onSubmit={onSubmit} noValidate>
+        <Stack gap="sm">
+          <Group gap="xs" align="end" wrap="nowrap">
+            <NativeSelect
+              label="Values from"
+              flex={1}
+              data={choices}
+              value={runId}
+              onChange={({ target }) => setRunId(target.value)}
+            />
+            <Button type="submit" leftSection={<Play />} loading={busy} autoFocus>
+              Try
+            </Button>
+          </Group>
+          {inputs}
+          {!runId && (
+            <Textarea
+              label="Input"
+              description="Text or JSON"
+              autosize
+              minRows={2}
+              maxRows={12}
+              {...form.getInputProps('input')}
+            />
+          )}
+          <ErrorNote error={error} />
+        </Stack>
+      </form>
+      {trialId && <TrialResult key={trialId} id={trialId} step={step} />}
+    </Stack>
+  );
+}
