@@ -22,6 +22,7 @@ import { QueuedRuns1798200000024 } from './1798200000024-queued-runs';
 import { Stretches1798200000026 } from './1798200000026-stretches';
 import { Code1798200000029 } from './1798200000029-code';
 import { Parts1798200000027 } from './1798200000027-parts';
+import { Inbox1798200000030 } from './1798200000030-inbox';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -49,4 +50,5 @@ export const migrations = [
   Stretches1798200000026,
   Code1798200000029,
   Parts1798200000027,
+  Inbox1798200000030,
 ];

@@ -11,11 +11,19 @@ import { apply } from '../definitions/helpers';
 import { deliver } from '../triggers/helpers';
 import { ask, readRelease, releaseNames, SECRET_KEY } from './release';
 
-/** A search must find the same passages in the same order. Their scores are today's, and were never stored. */
-function withoutScores(reply: object): object {
+/**
+ * A search must find the same passages in the same order. Their scores are today's, and were never stored. The one
+ * question that had been decided must no longer be told of as new and waiting.
+ */
+function asToday(reply: object): object {
   return JSON.parse(JSON.stringify(reply), (_key, value) => {
     if (value?.__typename === 'Passage') delete value.score;
-    return value;
+    if (value?.title !== 'refund waits for a decision') return value;
+    return {
+      ...value,
+      title: 'refund asked for a decision: approved by operator',
+      readAt: expect.any(String),
+    };
   });
 }
 
@@ -44,7 +52,7 @@ describe.each(releaseNames())('the database of release %s', (name) => {
   // One test, since what goes on changes what there was to read.
   it('opens whole, and its runs, webhook, embed and secrets go on', async () => {
     for (const { reply, ...reading } of release['replies.json'])
-      expect(await ask(stack, reading, as)).toMatchObject(withoutScores(reply));
+      expect(await ask(stack, reading, as)).toMatchObject(asToday(reply));
 
     expect(
       await stack.sql(
@@ -91,7 +99,7 @@ describe.each(releaseNames())('the database of release %s', (name) => {
     await until(async () => (await toRead()).length === 0, { timeoutMs: 90_000 });
     for (const { reply, ...reading } of release['replies.json'])
       if (JSON.stringify(reading).includes('"docs"'))
-        expect(await ask(stack, reading, as)).toMatchObject(withoutScores(reply));
+        expect(await ask(stack, reading, as)).toMatchObject(asToday(reply));
 
     expect(await ended((await deliver(stack.url + hookPath, { alert: 'again' })).runId)).toBe('succeeded');
     expect(JSON.stringify(await (await Visitor.arrive(stack.url, embedKey)).ask('Hello'))).toContain(

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { dialog, goTo, link, tabsOf } from './actions';
+import { dialog, goTo, link, row, tabsOf } from './actions';
 import { button, expectAccessible, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
@@ -101,7 +101,7 @@ it('fits the sidebar on a laptop, and finds pages, definitions and runs by Ctrl-
   await dialog(page).waitFor({ state: 'detached' });
 });
 
-it("shows a schedule's history and a webhook's log whole on a phone, with exact times", async () => {
+it("shows a schedule's history, a webhook's log and the audit log whole on a phone, with exact times", async () => {
   const s = await world.scene();
   await s.define([
     { steps: [{ id: 'say', prompt: 'Hi' }] },
@@ -123,6 +123,12 @@ it("shows a schedule's history and a webhook's log whole on a phone, with exact 
     await page.getByRole('table').scrollIntoViewIfNeeded();
     await expectAccessible(page);
   }
+  await page.goto('/settings/audit');
+  await see(row(page, 'webhook/orders').first(), /\d:\d\d:\d\d/);
+  await see(row(page, 'webhook/orders').first(), 'operator');
+  expect(await cutCells(page)).toEqual([]);
+  await expectAccessible(page);
+
   await button(page, 'Open the menu').tap();
   await goTo(page, 'Runs');
   const time = page.getByRole('table').locator('time').first();

@@ -66,10 +66,13 @@ it('reviews an import, is refused when it is stale, and edits a skill of it', as
   const s = await world.scene();
   const page = await tabIn(s);
   await page.goto('/import');
-  await chooseFile(page, 'desk.zip', zipOf(PLUGIN));
+  const steps = [{ id: 'ask', approval: { approvers: ['ada@old.example'] } }];
+  const sign = JSON.stringify({ kind: 'workflow', name: 'sign', steps });
+  await chooseFile(page, 'desk.zip', zipOf({ ...PLUGIN, 'desk/workflows/sign.yaml': sign }));
   await see(row(page, 'hooks/hooks.json'), 'Hooks are never run');
+  await choose(page, 'In place of ada@old.example', 'Admins and above');
   await button(page, 'Import').click();
-  await see(page, 'Version 1.0.0 · 3 members');
+  await see(page, 'Version 1.0.0 · 4 members');
   await link(page, 'tone').click();
   await link(page, 'Edit').click();
   await page.getByLabel('SKILL.md').fill('Be warm.');
@@ -117,11 +120,16 @@ it('generates a golden set, reviews it, evaluates with it and compares two versi
   await confirm(page, 'Generate');
   await see(page, 'Finished with 3 of 3 items');
   const item = (words: RegExp) => page.getByRole('article', { name: words });
-  await item(/Parcels/).waitFor();
+  await page.getByRole('article').nth(2).waitFor();
   await expectAccessible(page);
-  await button(item(/refund/), 'Accept').click();
-  await see(page, 'To review (2)');
-  await button(item(/permit/), 'Reject').click();
+  for (const [words, verdict] of [
+    [/refund/, 'Accept'],
+    [/permit/, 'Reject'],
+  ] as const) {
+    await button(item(words), verdict).click();
+    // The count can change before the list does, and a card that moves under a click does not take it.
+    await item(words).waitFor({ state: 'detached' });
+  }
   await see(page, 'To review (1)');
   await button(item(/Parcels/), 'Edit').click();
   await fill(dialog(page), { Answer: 'every weekday' });

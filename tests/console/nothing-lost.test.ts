@@ -1,12 +1,19 @@
+import type { Page } from 'playwright-core';
 import { Tracker } from '../issues/tracker';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { confirm, dialog, fill, link, loseReplyTo, tabsOf } from './actions';
+import { act, confirm, dialog, fill, link, loseReplyTo, row, tabsOf } from './actions';
 import { button, see, useBrowser } from './browser';
 import { field, save } from './editing';
 
 const world = useWorld({ console: true, env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
 const tabIn = tabsOf(world, useBrowser());
+
+async function escapeAndStay(page: Page) {
+  const asked = page.waitForEvent('dialog').then((question) => question.dismiss());
+  await page.keyboard.press('Escape');
+  await asked;
+}
 
 it('keeps what was typed through Escape, and through a server that fails for a while', async () => {
   const s = await world.scene();
@@ -14,9 +21,7 @@ it('keeps what was typed through Escape, and through a server that fails for a w
   await page.goto('/issues');
   await button(page, 'New issue').click();
   await fill(dialog(page), { Title: 'Half written' });
-  const asked = page.waitForEvent('dialog').then((question) => question.dismiss());
-  await page.keyboard.press('Escape');
-  await asked;
+  await escapeAndStay(page);
   await button(page, 'Create').click();
   await fill(page, { 'Your comment': 'Still typing' });
 
@@ -77,7 +82,7 @@ describe('pressing again after a lost reply', () => {
     await fill(dialog(page), { Title: 'Only one' });
     await loseReplyTo(page, 'CreateIssue');
     await button(page, 'Create').click();
-    await dialog(page).getByRole('alert').waitFor();
+    await see(dialog(page), 'this may have been done all the same');
     await confirm(page, 'Create');
     const { nodes } = (await s.gql('{ issues { nodes { id } } }')).issues;
     expect(nodes).toHaveLength(1);
@@ -101,6 +106,31 @@ describe('pressing again after a lost reply', () => {
     expect(await comments()).toHaveLength(2);
   });
 
+  it("saves and deletes a secret, and undoes no other admin's restriction", async () => {
+    const s = await world.scene();
+    const page = await tabIn(s);
+    const pressTwice = async (operation: string, label: string) => {
+      await loseReplyTo(page, operation);
+      await button(dialog(page), label).click();
+      await see(dialog(page), 'No answer came');
+      await confirm(page, label);
+    };
+    await page.goto('/settings/secrets?add=TOKEN');
+    await fill(dialog(page), { Value: 'one' });
+    await dialog(page).getByLabel('Allow untrusted use').check();
+    await pressTwice('SetSecret', 'Save');
+
+    await act(page, 'TOKEN', 'Edit');
+    await fill(dialog(page), { Value: 'two' });
+    await s.secret('TOKEN', 'one', { hosts: ['a.example'], allowUntrusted: false });
+    await confirm(page, 'Save');
+    await see(row(page, 'a.example'), 'Trusted only');
+
+    await act(page, 'TOKEN', 'Delete');
+    await pressTwice('DeleteSecret', 'Delete');
+    await see(page, 'No secrets yet');
+  });
+
   it('starts a new run only if a value has changed, and retries a run once', async () => {
     const s = await world.scene();
     const api = await world.api(() => ({ status: api.requests.length > 2 ? 200 : 400 }));
@@ -112,6 +142,7 @@ describe('pressing again after a lost reply', () => {
     await page.goto('/workflows/main');
     await button(page, 'Run').click();
     await dialog(page).getByLabel('order').fill('first');
+    await escapeAndStay(page);
     await loseReplyTo(page, 'StartRun');
     await button(dialog(page), 'Run').click();
     await dialog(page).getByRole('alert').waitFor();
@@ -134,17 +165,18 @@ it('runs the trusted version unless the edit is ticked, and names an untrusted s
   const s = await world.scene({ model: () => 'Hello' });
   const { key } = await s.person('builder');
   await s.define([{ kind: 'skill', name: 'tone', description: 'Be kind', body: 'Be kind.' }], key);
-  await s.define([{ kind: 'agent', skills: ['tone'], variables: { order: 'A1' } }]);
+  await s.define([{ kind: 'agent', skills: ['tone'], variables: { order: 'A1', tone: 'calm' } }]);
   const page = await tabIn(s);
   await page.goto('/agents/main');
   await see(page, 'Untrusted skill');
   await link(page, 'tone').waitFor();
 
-  await s.define([{ kind: 'agent', skills: ['tone'], variables: { region: 'eu' } }], key);
+  await s.define([{ kind: 'agent', skills: ['tone'], variables: { region: 'eu', tone: 'warm' } }], key);
   await page.reload();
   await see(page, 'Runs keep to version 1');
   for (const variable of ['order', 'region']) {
     await button(page, 'Run').click();
+    await dialog(page).getByLabel('tone').fill('kept');
     await dialog(page)
       .getByLabel('Try version 2')
       .setChecked(variable === 'region');
@@ -153,7 +185,7 @@ it('runs the trusted version unless the edit is ticked, and names an untrusted s
     await confirm(page, 'Run');
   }
   expect((await s.gql('{ runs { nodes { version vars } } }')).runs.nodes).toEqual([
-    { version: 2, vars: { region: 'typed' } },
-    { version: 1, vars: { order: 'typed' } },
+    { version: 2, vars: { region: 'typed', tone: 'kept' } },
+    { version: 1, vars: { order: 'typed', tone: 'kept' } },
   ]);
 });

@@ -65,9 +65,12 @@ it('accepts one golden item at a double click, keeps an edit through a second re
   await button(page, 'Edit').last().click();
   await fill(dialog(page), { Answer: 'Until late' });
   expect(await statuses()).toEqual(['accepted', 'pending', 'pending']);
-  await library.review((await library.items())[2].id, 'rejected');
+  await library.review((await library.items())[2].id, 'rejected', { answer: 'Until noon' });
   await see(page, 'To review (1)');
-  await confirm(page, 'Save and accept');
+  await button(dialog(page), 'Save and accept').click();
+  await see(dialog(page), 'someone has rejected this item');
+  await see(group(page, 'Their answer'), 'Until noon');
+  await confirm(page, 'Save mine over it');
   await see(page, 'Accepted (2)');
 
   const [first] = await library.items();

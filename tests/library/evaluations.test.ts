@@ -341,7 +341,7 @@ it.concurrent('gates a deploy from the command line', async () => {
   const folder = folderWith({
     'good.csv': '\uFEFFMy cases;\r\n\r\nINPUT;Expected\r\n"two\nlines";lines\r\n;\r\n',
     'bad.jsonl': '{"input": "a", "expected": "a", "regoin": "x"}\n{"input": "b", "expected": "z"}\n',
-    'wrong.csv': 'a,b\n1,2\n',
+    'wrong.csv': 'a,b\n12,2\n',
   });
   writeFileSync(
     join(folder, 'good.xlsx'),
@@ -356,11 +356,13 @@ it.concurrent('gates a deploy from the command line', async () => {
   );
   const run = (file: string, ...flags: string[]) =>
     cliFor(world.stack, s.key)(['eval', 'main', '--cases', join(folder, file), '--wait', ...flags]);
-  const [good, bad, wrong] = await Promise.all([
+  const [good, bad, wrong, mapped] = await Promise.all([
     run('good.csv', '--json'),
     run('bad.jsonl'),
     run('wrong.csv'),
+    run('wrong.csv', '--column', 'a=input', '--column', 'b=expected', '--json'),
   ]);
+  expect(mapped).toMatchObject({ status: 0, json: { passed: true, caseCount: 1 } });
   expect(await run('good.xlsx', '--json')).toMatchObject({ status: 0, json: { passed: true, caseCount: 1 } });
   expect(good).toMatchObject({
     status: 0,

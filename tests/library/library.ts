@@ -90,7 +90,7 @@ export class Library {
   }
 
   review(id: string, status: string, edits: object = {}) {
-    const query = `mutation ($question: String, $answer: String) { reviewGoldenItem(id: "${id}", status: ${status}, question: $question, answer: $answer) { edited } }`;
+    const query = `mutation ($question: String, $answer: String, $base: GoldenItemBase) { reviewGoldenItem(id: "${id}", status: ${status}, question: $question, answer: $answer, base: $base) { edited } }`;
     return this.s.gql(query, edits);
   }
 

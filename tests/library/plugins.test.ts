@@ -242,6 +242,34 @@ describe('an import', () => {
     for (const [files, why] of refusals) await expect(plan(s, files)).rejects.toThrow(why);
   });
 
+  it.concurrent("puts someone in an outsider's place, in a plugin and in a file", async () => {
+    const s = await world.scene();
+    const forge = cliFor(world.stack, s.key);
+    const asking = (name: string) =>
+      JSON.stringify({
+        kind: 'workflow',
+        name,
+        steps: [{ id: 'ask', approval: { approvers: ['ada@old.example'] } }],
+      });
+    const folder = folderWith({
+      ...PLUGIN,
+      'desk/workflows/sign.yaml': asking('sign'),
+      'alone.json': asking('alone'),
+    });
+    for (const [path, name] of [
+      ['desk', 'sign'],
+      ['alone.json', 'alone'],
+    ] as const) {
+      expect(await forge(['import', join(folder, path)])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining('--person ada@old.example=admin'),
+      });
+      await forge.json(['import', join(folder, path), '--person', 'Ada@old.example=builder']);
+      const { definition } = await s.gql(`{ definition(name: "${name}") { document } }`);
+      expect(definition.document.steps[0].approval.approvers).toEqual(['builder']);
+    }
+  });
+
   it.concurrent('takes a folder from the command line, and its own export in another workspace', async () => {
     const [from, to] = [await world.scene(), await world.scene()];
     const [source, target] = [cliFor(world.stack, from.key), cliFor(world.stack, to.key)];

@@ -16,7 +16,6 @@ export const NOT_CREATING = [
   'markNotificationsRead',
   'pauseTrigger',
   'removeMember',
-  'renameTrigger',
   'renameWorkspace',
   'reportProgress',
   'resumeTrigger',
@@ -33,7 +32,6 @@ export const NOT_CREATING = [
   'setSecret',
   'setWebhookSigning',
   'signOut',
-  'trustDefinition',
   'updateIssue',
   'updateProfile',
   // They come before there is a caller to remember the request for.

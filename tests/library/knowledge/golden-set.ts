@@ -57,6 +57,23 @@ export function goldenSet(world: World): void {
     },
   );
 
+  it.concurrent('takes the first of two reviews, and takes that one again after a lost reply', async () => {
+    const { library } = await open(world);
+    await library.fill({ 'a.md': facts(1) });
+    await library.generated(await library.generate(1, 1));
+    const [{ id, status, question, answer }] = await library.items();
+    const base = { status, question, answer };
+    const edit = (text: string) => library.review(id, 'accepted', { answer: text, base });
+    const results = await Promise.allSettled(['One', 'Two'].map(edit));
+    const [{ answer: first }] = await library.items();
+    expect(results.map(({ status }) => status)).toEqual(
+      first === 'One' ? ['fulfilled', 'rejected'] : ['rejected', 'fulfilled'],
+    );
+    expect(await edit(first)).toEqual({ reviewGoldenItem: { edited: true } });
+    for (const verdict of ['accepted', 'rejected'])
+      await expect(library.review(id, verdict, { base })).rejects.toThrow('someone has accepted this item');
+  });
+
   it.concurrent('needs a cap and prices, takes one generation at a time, and can be cancelled', async () => {
     const { s, library } = await open(world, { model: never });
     await library.fill({ 'a.md': facts(3) });

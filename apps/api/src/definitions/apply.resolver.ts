@@ -109,7 +109,7 @@ class BaseVersionInput {
 }
 
 @InputType({ description: 'Who takes the place of someone whom an import names' })
-class StandInInput {
+export class StandInInput {
   @Field(() => String, { description: 'An email address' }) from!: string;
   @Field(() => String, { description: "A member's email address or, for an approver, a role" }) to!: string;
 }

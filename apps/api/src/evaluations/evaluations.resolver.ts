@@ -92,6 +92,10 @@ class StartEvaluationArgs {
     description: "CSV, XLSX or JSON Lines, in place of the evaluation's own cases",
   })
   caseFile?: FileInput | null;
+  @Field(() => JsonScalar, { nullable: true, description: 'Of the caseFile, as readCases takes them' })
+  @IsOptional()
+  @IsObject()
+  columns?: JsonObject | null;
   @Field(() => String, {
     nullable: true,
     description: 'A collection, whose accepted items take their place too',

@@ -1,4 +1,4 @@
-/** Those that would make or send a second thing if they were done twice. tests/access has the list of all the others. */
+/** Those that would make or send a second thing, or miss their first, if they were done twice. tests/access has the list of all the others. */
 export const CREATING_MUTATIONS = [
   'addDocument',
   'addRunAsCase',
@@ -18,6 +18,7 @@ export const CREATING_MUTATIONS = [
   'importDefinitions',
   'installExample',
   'regenerateEmbedKey',
+  'renameTrigger',
   'retryRun',
   'rotateWebhook',
   'runScheduleNow',
@@ -27,5 +28,6 @@ export const CREATING_MUTATIONS = [
   'startEvaluation',
   'startRun',
   'testChannel',
+  'trustDefinition',
   'tryStep',
 ];

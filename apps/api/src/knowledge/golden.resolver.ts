@@ -21,6 +21,7 @@ import {
   Field,
   Float,
   ID,
+  InputType,
   Int,
   Mutation,
   ObjectType,
@@ -110,11 +111,20 @@ class GenerateArgs extends EstimateArgs {
   @Field(() => Float) capUsd!: number;
 }
 
+@InputType({ description: 'An item as its reviewer read it' })
+class GoldenItemBase {
+  @Field(() => ReviewStatusEnum) status!: ReviewStatus;
+  @Field(() => String) question!: string;
+  @Field(() => String) answer!: string;
+}
+
 @ArgsType()
 class ReviewArgs extends IdArgs {
   @Field(() => ReviewStatusEnum) status!: ReviewStatus;
   @Field(() => String, { nullable: true }) question?: string | null;
   @Field(() => String, { nullable: true }) answer?: string | null;
+  @Field(() => GoldenItemBase, { nullable: true, description: 'CONFLICT if the item has changed since' })
+  base?: GoldenItemBase | null;
 }
 
 @Resolver(() => GoldenGenerationType)

@@ -22,7 +22,7 @@ import {
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
-import { Problem } from '../definitions/apply.resolver';
+import { Problem, StandInInput } from '../definitions/apply.resolver';
 import { DefinitionKindEnum, DefinitionType, NameArgs } from '../definitions/types';
 import { defineBatch } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
@@ -69,6 +69,8 @@ class BundlePlan {
   @Field(() => [BundleFile]) files!: BundleFile[];
   @Field(() => [LeftOut]) leftOut!: LeftOut[];
   @Field(() => [Problem]) problems!: Problem[];
+  @Field(() => [String], { description: 'The email addresses that its files name, and that no member has' })
+  strangers!: string[];
   @Field(() => String, { nullable: true, description: 'Why you cannot import it, whatever its files say' })
   refusal!: string | null;
   @Field(() => String, { description: 'Of the bundle and of all that it covers, for importBundle' })
@@ -99,6 +101,7 @@ class BundleInput {
 @ArgsType()
 class BundleArgs {
   @Field(() => BundleInput) bundle!: BundleInput;
+  @Field(() => [StandInInput], { nullable: true }) people?: StandInInput[] | null;
 }
 
 @ArgsType()
@@ -112,8 +115,8 @@ class ImportBundleArgs extends BundleArgs {
 @Resolver(() => DefinitionType)
 export class PluginsResolver {
   @Query(() => BundlePlan, { description: 'What importBundle would do' })
-  planBundle(@Ctx() ctx: Context, @Args() { bundle }: BundleArgs): Promise<BundlePlan> {
-    return planBundle(ctx, bundle);
+  planBundle(@Ctx() ctx: Context, @Args() args: BundleArgs): Promise<BundlePlan> {
+    return planBundle(ctx, args);
   }
 
   @Query(() => BundleExport, { description: 'Of a plugin or a skill' })

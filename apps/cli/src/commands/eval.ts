@@ -9,8 +9,8 @@ import {
   StartEvaluationDocument,
 } from '../evaluations/evaluations.generated';
 import { printEvaluation } from '../evaluations/results';
-import { CliError, EXIT, isRefusal } from '../failure';
-import { dollars, examples, wholeNumber } from '../input/options';
+import { badUsage, CliError, EXIT, isRefusal } from '../failure';
+import { dollars, examples, type Pair, parsePair, repeated, wholeNumber } from '../input/options';
 import { nameOfFile, readBytes, readText } from '../input/read';
 import { note } from '../output';
 import { count } from '../terminal/format';
@@ -18,6 +18,7 @@ import { styled } from '../terminal/text';
 
 interface Options {
   cases?: string;
+  column?: Pair[];
   goldenSet?: string;
   version?: number;
   cap?: number;
@@ -33,13 +34,15 @@ async function readCaseFile(path: string): Promise<SourceFile> {
 
 async function start(
   { kind, name }: DefinitionName,
-  { cases, goldenSet, version, cap }: Options,
+  { cases, column, goldenSet, version, cap }: Options,
 ): Promise<EvaluationFragment> {
+  if (column && cases === undefined) throw badUsage('--column goes with --cases.');
   const caseFile = cases === undefined ? undefined : await readCaseFile(cases);
   const variables = {
     name,
     saved: kind && kind === 'evaluation',
     caseFile,
+    columns: column && Object.fromEntries(column.map(([heading, meaning]) => [heading, meaning || null])),
     goldenSet,
     version,
     spendUsd: cap,
@@ -66,6 +69,11 @@ export function evalCommand(program: Command): void {
     )
     .argument('<name>', 'an evaluation, an agent or a workflow; KIND/NAME says which', parseName)
     .option('--cases <file>', 'CSV, XLSX or JSON Lines with `input` and `expected`, or - for standard input')
+    .option(
+      '--column <heading=meaning>',
+      'what a column of --cases is: input, expected, tools, source, vars, vars.NAME, or nothing to leave it out (repeatable)',
+      repeated(parsePair),
+    )
     .option('--golden-set <collection>', "take the cases from a collection's accepted items")
     .option('--version <n>', "the agent's or workflow's (default: the latest)", wholeNumber(1))
     .option('--cap <usd>', 'the most that it may spend', dollars)
@@ -78,7 +86,12 @@ export function evalCommand(program: Command): void {
       const started = await start(name, options);
       const ignored = started.ignoredColumns.join(', ');
       if (ignored)
-        note(styled('yellow', `Left out, as hidden or as naming no field or variable: ${ignored}`));
+        note(
+          styled(
+            'yellow',
+            `Left out, as hidden or as naming no field or variable: ${ignored}. Use --column to take one.`,
+          ),
+        );
       if (!options.wait) return printEvaluation(command, started);
       const ended = await waitOn(
         'The evaluation',

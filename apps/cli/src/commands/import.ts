@@ -5,7 +5,7 @@ import { PATHS_HELP } from '../definitions/files';
 import { baseOption, planFiles, saveFiles } from '../definitions/plan';
 import { plannedView, savedView } from '../definitions/plan-view';
 import { badUsage } from '../failure';
-import { examples } from '../input/options';
+import { examples, type Pair, parsePair, repeated } from '../input/options';
 import { printResult } from '../output';
 
 interface Options {
@@ -13,6 +13,7 @@ interface Options {
   dryRun?: boolean;
   overwrite?: boolean;
   copy?: boolean;
+  person?: Pair[];
 }
 
 export function importCommand(program: Command): void {
@@ -27,27 +28,35 @@ export function importCommand(program: Command): void {
     .option('--dry-run', 'show what it would change, and save nothing')
     .option('--overwrite', 'where a name is in use, save a new version of that')
     .addOption(new Option('--copy', 'where a name is in use, save under another').conflicts('overwrite'))
+    .option(
+      '--person <email=who>',
+      'put a member, or for an approver a role, in the place of someone whom it names (repeatable)',
+      repeated(parsePair),
+    )
     .addOption(baseOption())
     .addHelpText(
       'after',
       examples(
         'forge import shared.yaml --dry-run',
-        'forge import shared.yaml',
+        'forge import shared.yaml --person ada@old.example=admin',
         'forge import review-toolkit.zip',
       ),
     )
-    .action(async (paths: string[], { base, dryRun, overwrite, copy }: Options, command: Command) => {
-      const bundle = paths.find(isBundle);
-      if (bundle !== undefined) {
-        if (paths.length > 1 || copy || base)
-          throw badUsage('A plugin or a skill is imported by itself, without --copy or --base.');
-        const plan = await importBundle(bundle, { dryRun, overwrite });
-        return printResult(command, plan, bundleView(plan, dryRun));
-      }
-      const onClash = copy ? 'copy' : overwrite ? 'overwrite' : undefined;
-      const plan = await (dryRun
-        ? planFiles('import', paths, onClash)
-        : saveFiles('import', paths, { base, onClash }));
-      printResult(command, plan, dryRun ? plannedView(plan) : savedView(plan));
-    });
+    .action(
+      async (paths: string[], { base, dryRun, overwrite, copy, person = [] }: Options, command: Command) => {
+        const people = person.map(([from, to]) => ({ from, to }));
+        const bundle = paths.find(isBundle);
+        if (bundle !== undefined) {
+          if (paths.length > 1 || copy || base)
+            throw badUsage('A plugin or a skill is imported by itself, without --copy or --base.');
+          const plan = await importBundle(bundle, { dryRun, overwrite, people });
+          return printResult(command, plan, bundleView(plan, dryRun));
+        }
+        const onClash = copy ? 'copy' : overwrite ? 'overwrite' : undefined;
+        const plan = await (dryRun
+          ? planFiles('import', paths, { onClash, people })
+          : saveFiles('import', paths, { base, onClash, people }));
+        printResult(command, plan, dryRun ? plannedView(plan) : savedView(plan));
+      },
+    );
 }

@@ -13,10 +13,11 @@ import {
   type BundlePlanFragment,
   ImportBundleDocument,
   PlanBundleDocument,
+  type StandInInput,
 } from './definitions.generated';
 import { labelOf } from './names';
 import { diffView } from './plan-view';
-import { requireNoErrors } from './problems';
+import { adviceOnStrangers, requireNoErrors } from './problems';
 
 const ARCHIVE = /\.(zip|skill)$/i;
 const SKILL_FILE = /^skill\.md$/i;
@@ -74,16 +75,16 @@ async function readBundle(path: string): Promise<BundleInput> {
 /** Plans it, and unless that is all, imports exactly what was planned. */
 export async function importBundle(
   path: string,
-  { dryRun, overwrite }: { dryRun?: boolean; overwrite?: boolean },
+  { dryRun, overwrite, people }: { dryRun?: boolean; overwrite?: boolean; people: StandInInput[] },
 ): Promise<BundlePlanFragment> {
   const bundle = await readBundle(path);
-  const { plan } = await send(PlanBundleDocument, { bundle }).catch((error: unknown) => {
+  const { plan } = await send(PlanBundleDocument, { bundle, people }).catch((error: unknown) => {
     if (!isRefusal(error, 'BAD_INPUT', 'TOO_LARGE')) throw error;
     throw new CliError('INVALID_FILE', `${path}: ${error.message}`, { exit: EXIT.badUsage });
   });
   const nothing = 'Nothing was imported.';
   if (plan.refusal) throw new CliError('FORBIDDEN', `${nothing} ${plan.refusal}`);
-  requireNoErrors(plan, nothing);
+  requireNoErrors(plan, nothing + adviceOnStrangers(plan.strangers));
   if (dryRun) return plan;
   const clashes = plan.members.filter((member) => member.clashes).map(labelOf);
   if (clashes.length > 0 && !overwrite)
@@ -91,7 +92,7 @@ export async function importBundle(
       'CONFLICT',
       `This workspace has a different ${clashes.join(', ')}. Pass --overwrite. ${nothing}`,
     );
-  return (await send(ImportBundleDocument, { bundle, revision: plan.revision, overwrite })).plan;
+  return (await send(ImportBundleDocument, { bundle, revision: plan.revision, overwrite, people })).plan;
 }
 
 export function bundleView(

@@ -12,14 +12,16 @@ import {
   PlanApplyDocument,
   type PlanFragment,
   PlanImportDocument,
+  type StandInInput,
 } from './definitions.generated';
 import { noDefinitions, readSources } from './files';
 import { labelOf, parseName } from './names';
-import { countErrors, requireNoErrors, showProblems } from './problems';
+import { adviceOnStrangers, countErrors, requireNoErrors, showProblems } from './problems';
 
 interface Choices {
   base?: BaseVersionInput[];
   onClash?: ClashChoice;
+  people?: StandInInput[];
 }
 
 const MODES: Record<'apply' | 'import', { plan: typeof PlanImportDocument; save: typeof ImportDocument }> = {
@@ -48,11 +50,11 @@ export function baseOption(): Option {
 async function draw(
   mode: Mode,
   paths: string[],
-  onClash?: ClashChoice,
+  { onClash, people }: Choices,
 ): Promise<{ files: SourceFile[]; plan: PlanFragment }> {
   const { files, problems } = await readSources(paths);
   if (files.length === 0) requireNoErrors({ problems }, NOTHING_SAVED);
-  const { plan } = await send(MODES[mode].plan, { files, onClash }).catch((error: unknown) => {
+  const { plan } = await send(MODES[mode].plan, { files, onClash, people }).catch((error: unknown) => {
     if (!isRefusal(error, 'BAD_INPUT')) throw error;
     requireNoErrors({ problems }, NOTHING_SAVED);
     throw noDefinitions(paths);
@@ -61,8 +63,9 @@ async function draw(
   return { files, plan };
 }
 
-function adviceOn({ missing }: Pick<PlanFragment, 'missing'>): string {
-  return missing.length > 0 ? ` Connect these first: ${missing.map(labelOf).join(', ')}.` : '';
+function adviceOn(mode: Mode, { missing, strangers }: PlanFragment): string {
+  const connect = missing.length > 0 ? ` Connect these first: ${missing.map(labelOf).join(', ')}.` : '';
+  return mode === 'import' ? connect + adviceOnStrangers(strangers) : connect;
 }
 
 function askAboutClashes({ clashes }: PlanFragment): Promise<ClashChoice> {
@@ -74,15 +77,15 @@ function askAboutClashes({ clashes }: PlanFragment): Promise<ClashChoice> {
 }
 
 /** What saving these files would do. */
-export async function planFiles(mode: Mode, paths: string[], onClash?: ClashChoice): Promise<PlanFragment> {
-  const { plan } = await draw(mode, paths, onClash);
-  requireNoErrors(plan, adviceOn(plan).trim());
+export async function planFiles(mode: Mode, paths: string[], choices: Choices = {}): Promise<PlanFragment> {
+  const { plan } = await draw(mode, paths, choices);
+  requireNoErrors(plan, adviceOn(mode, plan).trim());
   return plan;
 }
 
 /** Saves all or nothing, on top of the given versions and, for the rest, those that the plan saw. */
 export async function saveFiles(mode: Mode, paths: string[], choices: Choices = {}): Promise<PlanFragment> {
-  const { files, plan } = await draw(mode, paths, choices.onClash);
+  const { files, plan } = await draw(mode, paths, choices);
   const undecided = plan.clashes.length > 0 && countErrors(plan.problems) === 0;
   const onClash = choices.onClash ?? (undecided ? await askAboutClashes(plan) : undefined);
   const bases = new Map(
@@ -100,16 +103,19 @@ export async function saveFiles(mode: Mode, paths: string[], choices: Choices = 
   }
 
   // Sent even if the plan has errors: only the refusal tells an invalid file from one that is not yours to save.
-  const saved = await send(MODES[mode].save, { files, bases: [...bases.values()], onClash }).catch(
-    (error: unknown) => {
-      if (!isRefusal(error, 'INVALID_DEFINITION', 'FORBIDDEN') || !error.options.details?.problems)
-        throw error;
-      const result = error.options.details as unknown as Omit<PlanFragment, 'items'>;
-      if (error.code === 'INVALID_DEFINITION') requireNoErrors(result, NOTHING_SAVED + adviceOn(result));
-      showProblems(result.problems);
-      throw new CliError(error.code, error.message, { result });
-    },
-  );
+  const saved = await send(MODES[mode].save, {
+    files,
+    bases: [...bases.values()],
+    onClash,
+    people: choices.people,
+  }).catch((error: unknown) => {
+    if (!isRefusal(error, 'INVALID_DEFINITION', 'FORBIDDEN') || !error.options.details?.problems) throw error;
+    const result = error.options.details as unknown as Omit<PlanFragment, 'items'>;
+    if (error.code === 'INVALID_DEFINITION')
+      requireNoErrors(result, NOTHING_SAVED + adviceOn(mode, { ...plan, ...result }));
+    showProblems(result.problems);
+    throw new CliError(error.code, error.message, { result });
+  });
   showProblems(saved.plan.problems);
   return saved.plan;
 }

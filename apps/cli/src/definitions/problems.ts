@@ -20,3 +20,8 @@ export function requireNoErrors<T extends { problems: Problem[] }>(result: T, co
   const message = `Found ${count(errors, 'error')}. ${consequence}`.trim();
   throw new CliError('INVALID_DEFINITION', message, { exit: EXIT.badUsage, result });
 }
+
+/** To follow an import's other sentences. */
+export function adviceOnStrangers([first]: string[]): string {
+  return first ? ` Say who takes each outsider's place, as in --person ${first}=admin.` : '';
+}

@@ -1,4 +1,4 @@
-import { CombinedGraphQLErrors, ServerError } from '@apollo/client';
+import { CombinedGraphQLErrors, ServerError, ServerParseError } from '@apollo/client';
 import { type ErrorCode, ForgeError, messageOf } from '@forge/domain';
 import type { GraphQLFormattedError } from 'graphql';
 
@@ -12,6 +12,12 @@ export class Unreachable extends Error {
   override readonly message = 'Check your connection, and that Forge is running.';
 }
 
+/** A mutation left, and no answer came back. */
+export class Unanswered extends Error {
+  override readonly message =
+    'No answer came, so this may have been done all the same. Trying again does nothing twice.';
+}
+
 /** Whatever was thrown, as a code and a message for a person. */
 export function readError(error: unknown): ApiError {
   const first = firstError(error);
@@ -22,7 +28,10 @@ export function readError(error: unknown): ApiError {
   if (error instanceof ForgeError) {
     return { code: error.code, message: error.message, details: error.details ?? {} };
   }
-  if (error instanceof Unreachable) return { code: 'UNREACHABLE', message: error.message, details: {} };
+  if (error instanceof Unreachable || error instanceof Unanswered)
+    return { code: 'UNREACHABLE', message: error.message, details: {} };
+  if (ServerParseError.is(error))
+    return { code: 'UNREACHABLE', message: 'Its answer did not arrive whole.', details: {} };
   if (ServerError.is(error)) {
     return { code: 'UNREACHABLE', message: `The server answered HTTP ${error.statusCode}.`, details: {} };
   }

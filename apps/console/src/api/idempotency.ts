@@ -1,9 +1,10 @@
 import { ApolloLink } from '@apollo/client';
 import { OperationTypeNode } from 'graphql';
-import { tap } from 'rxjs';
+import { catchError, tap } from 'rxjs';
+import { readError, Unanswered } from './errors';
 
 /** After one of these, asking for the same thing again means a new one. */
-const UNDOES = /^(cancel|delete|remove|revoke)/;
+const UNDOES = /^(cancel|delete|remove|rename|revoke)/;
 
 /** The last request of each action on each thing, for as long as it has not been seen to succeed. */
 const unconfirmed = new Map<string, { variables: string; key: string }>();
@@ -25,6 +26,9 @@ export const withIdempotencyKeys = new ApolloLink((operation, forward) => {
       if (errors?.length || !data) return;
       if (Object.keys(data).some((field) => UNDOES.test(field))) unconfirmed.clear();
       else if (unconfirmed.get(action)?.key === key) unconfirmed.delete(action);
+    }),
+    catchError((cause: unknown) => {
+      throw readError(cause).code === 'UNREACHABLE' ? new Unanswered(undefined, { cause }) : cause;
     }),
   );
 });

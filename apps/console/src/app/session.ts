@@ -2,6 +2,7 @@ import { canWriteKind, type DefinitionKind, hasRole, type Role } from '@forge/do
 import { createContext, use } from 'react';
 import { client, whileSigningOut } from '../api/client';
 import { rememberWorkspace } from '../api/workspace';
+import { confirmDiscard, forgetUnsaved, tabHasUnsaved } from '../ui/unsaved';
 import { SessionDocument, type SessionQuery, SignOutDocument } from './session.generated';
 
 export type Viewer = NonNullable<SessionQuery['viewer']>;
@@ -40,8 +41,10 @@ export async function loadViewer(): Promise<Viewer | null> {
 }
 
 export async function signOut(): Promise<void> {
+  if (tabHasUnsaved() && !confirmDiscard()) return;
   await whileSigningOut(() => client.mutate({ mutation: SignOutDocument }));
   // What was typed and not sent is not for the next person at this tab.
   sessionStorage.clear();
+  forgetUnsaved();
   location.assign('/sign-in');
 }

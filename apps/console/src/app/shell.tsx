@@ -10,7 +10,9 @@ import { useConnection } from '../api/socket';
 import { SignInAgain } from '../features/auth/sign-in-again';
 import { Doorway } from '../ui/doorway';
 import { notifyError } from '../ui/notify';
+import { OutlivesPage } from '../ui/unsaved';
 import { NoAccessPage } from './fallback-pages';
+import { LeavePrompt } from './leave-prompt';
 import { SectionTabs } from './section-tabs';
 import { SessionContext, signOut, useSession } from './session';
 import { SessionDocument } from './session.generated';
@@ -53,9 +55,12 @@ export function Shell(): ReactNode {
           <SectionTabs />
           <PermittedOutlet />
         </main>
-        <Suspense>{isChatting && <SideChat onClose={onChat} />}</Suspense>
+        <OutlivesPage value>
+          <Suspense>{isChatting && <SideChat onClose={onChat} />}</Suspense>
+        </OutlivesPage>
         <Suspense>{isSearching && <Palette onClose={search.close} />}</Suspense>
       </div>
+      <LeavePrompt />
       <SignInAgain />
     </SessionContext>
   );

@@ -3,6 +3,7 @@ import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { Dialog } from './dialog';
 import { useSubmit } from './form';
+import { LeaveGuard } from './leave-guard';
 import { ErrorNote } from './states';
 
 interface Props {
@@ -11,6 +12,8 @@ interface Props {
   confirmLabel: string;
   danger?: boolean;
   disabled?: boolean;
+  /** Something has been entered in it, which closing would lose. */
+  isDirty?: boolean;
   size?: number;
   /** The dialog closes once this succeeds, and shows the error if it fails. */
   onConfirm: () => Promise<unknown>;
@@ -20,7 +23,17 @@ interface Props {
 
 /** Open for as long as it is rendered. */
 export function ConfirmDialog(props: Props): ReactNode {
-  const { title, confirmLabel, danger, disabled, size, onConfirm, onClose, children } = props;
+  const {
+    title,
+    confirmLabel,
+    danger,
+    disabled,
+    isDirty = false,
+    size,
+    onConfirm,
+    onClose,
+    children,
+  } = props;
   const { onSubmit, busy, error } = useSubmit(useForm(), () => onConfirm().then(onClose));
   return (
     <Dialog title={title} size={size} onClose={onClose}>
@@ -29,7 +42,7 @@ export function ConfirmDialog(props: Props): ReactNode {
           {children}
           <ErrorNote error={error} />
           <Group justify="end" gap="xs">
-            <Button variant="default" onClick={onClose} data-autofocus>
+            <Button variant="default" disabled={busy} onClick={onClose} data-autofocus>
               Cancel
             </Button>
             <Button type="submit" color={danger ? 'red' : undefined} loading={busy} disabled={disabled}>
@@ -38,6 +51,7 @@ export function ConfirmDialog(props: Props): ReactNode {
           </Group>
         </Stack>
       </form>
+      <LeaveGuard isDirty={isDirty} isBusy={busy} />
     </Dialog>
   );
 }

@@ -9,7 +9,7 @@ export interface Column<Row> {
   /** Columns without one share what is left. */
   width?: number;
   align?: 'right';
-  /** Left out on a phone. */
+  /** Left out on a phone, so only for what the row's own page shows too. */
   optional?: boolean;
   /** Only a screen reader gets the title. */
   untitled?: boolean;

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, parseJsonText, typeOf } from '@forge/domain';
+import { numberFault, readNumber } from './numbers';
 
 /** One named value that a form asks for: a run's variable, or a tool's argument. */
 export interface Field {
@@ -24,7 +25,9 @@ export function readField(field: Field, text: string): { value?: Json; problem?:
   if (text.trim() === '') return field.required ? { problem: 'This needs a value.' } : {};
   const value = parseJsonText(text);
   if (field.type === 'json') return value === undefined ? { problem: 'This is not valid JSON.' } : { value };
-  return typeOf(value) === field.type ? { value } : { problem: 'Enter a number, such as 12 or 0.5.' };
+  if (typeOf(value) === field.type) return { value };
+  const number = readNumber(text);
+  return typeof number === 'number' ? { value: number } : { problem: numberFault(number) };
 }
 
 const SCHEMA_TYPES = new Map<Json | undefined, Field['type']>([

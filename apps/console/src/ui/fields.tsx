@@ -12,8 +12,10 @@ const YES_OR_NO = [
   { value: 'false', label: 'No' },
 ];
 
-// By position, because the form would read a dot in a name as a path.
-const keyOf = (index: number): string => `field${index}`;
+/** Encoded, because the form would read a dot as a path. A field of another type is another field. */
+function keyOf({ name, type, choices }: Field): string {
+  return encodeURIComponent(JSON.stringify([name, type, choices])).replaceAll('.', '%2E');
+}
 
 export interface FieldsForm {
   form: UseFormReturnType<Texts>;
@@ -23,39 +25,33 @@ export interface FieldsForm {
 
 /** A form for values whose names and types are data. `others` are the first texts of inputs that the caller draws. */
 export function useFieldsForm(fields: Field[], others: Texts = {}): FieldsForm {
-  const readAll = (texts: Texts): (ReturnType<typeof readField> & { name: string })[] =>
-    fields.map((field, index) => ({ name: field.name, ...readField(field, texts[keyOf(index)] ?? '') }));
-  const starting = Object.fromEntries(fields.map((field, index) => [keyOf(index), textOf(field)]));
+  const readAll = (texts: Texts): (ReturnType<typeof readField> & { field: Field })[] =>
+    fields.map((field) => ({ field, ...readField(field, texts[keyOf(field)] ?? '') }));
+  const starting = Object.fromEntries(fields.map((field) => [keyOf(field), textOf(field)]));
   const form = useForm<Texts>({
     initialValues: { ...others, ...starting },
     validate: (texts) =>
-      Object.fromEntries(readAll(texts).map(({ problem }, index) => [keyOf(index), problem])),
+      Object.fromEntries(readAll(texts).map(({ field, problem }) => [keyOf(field), problem])),
   });
-  // Texts are kept by place, so those of one set of fields must not stay on for another.
-  useDidUpdate(() => form.setValues(starting), [JSON.stringify(fields)]);
+  // With other fields, such as another version's, what was typed stays and the rest starts afresh.
+  useDidUpdate(() => {
+    const [first, now] = [form.getInitialValues(), form.getValues()];
+    form.setInitialValues({ ...first, ...starting });
+    form.setValues(Object.fromEntries(Object.entries(starting).filter(([key]) => now[key] === first[key])));
+  }, [JSON.stringify(fields)]);
   return {
     form,
-    inputs: fields.map((field, index) => (
-      <FieldInput key={field.name} field={field} form={form} index={index} />
-    )),
+    inputs: fields.map((field) => <FieldInput key={field.name} field={field} form={form} />),
     read: (texts) =>
       Object.fromEntries(
-        readAll(texts).flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])),
+        readAll(texts).flatMap(({ field, value }) => (value === undefined ? [] : [[field.name, value]])),
       ),
   };
 }
 
-function FieldInput({
-  field,
-  form,
-  index,
-}: {
-  field: Field;
-  form: FieldsForm['form'];
-  index: number;
-}): ReactNode {
+function FieldInput({ field, form }: { field: Field; form: FieldsForm['form'] }): ReactNode {
   const { name, type, description, required, choices, value } = field;
-  const props = { label: name, description, required, ...form.getInputProps(keyOf(index)) };
+  const props = { label: name, description, required, ...form.getInputProps(keyOf(field)) };
   if (type === 'boolean' || choices) {
     const options = choices ? [...new Set([textOf(field), ...choices])].filter(Boolean) : YES_OR_NO;
     const blank = required && value !== undefined ? [] : [{ value: '', label: 'Not set' }];

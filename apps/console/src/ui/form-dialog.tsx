@@ -23,12 +23,8 @@ interface Props<Values> {
 export function FormDialog<Values extends object>(props: Props<Values>): ReactNode {
   const { title, submitLabel, danger, form, onClose, children } = props;
   const { onSubmit, busy, error } = useSubmit(form, props.onSubmit);
-  // Cancel is meant, but Escape may have been aimed at a menu. An answer on its way can hold what is shown only once.
-  const dismiss = (): void => {
-    if (!busy && (!form.isDirty() || confirm('Discard what you have entered?'))) onClose();
-  };
   return (
-    <Dialog title={title} onClose={dismiss}>
+    <Dialog title={title} onClose={onClose}>
       <form onSubmit={onSubmit} noValidate>
         <Stack gap="sm">
           {/* It closes once it is saved, so it must not take text that would not be. */}
@@ -57,7 +53,7 @@ export function FormDialog<Values extends object>(props: Props<Values>): ReactNo
           </Group>
         </Stack>
       </form>
-      <LeaveGuard isDirty={!busy && form.isDirty()} />
+      <LeaveGuard isDirty={form.isDirty()} isBusy={busy} />
     </Dialog>
   );
 }

@@ -1,36 +1,12 @@
-import { Button, Group, Stack, Text } from '@mantine/core';
-import { type ShouldBlockFn, useBlocker } from '@tanstack/react-router';
-import type { ReactNode } from 'react';
-import { Dialog } from './dialog';
+import { type ReactNode, use, useEffect, useImperativeHandle } from 'react';
+import { DialogForm, type FormState, holdUnsaved, OutlivesPage } from './unsaved';
 
-/** Which draft a place shows. With none of these parameters, /new/agent is the generator. */
-function draftAt({ pathname, search }: { pathname: string; search: object }): string {
-  const { generation, step, view } = search as Record<string, string | undefined>;
-  return [pathname, generation ?? (pathname === '/new/agent' && !step && !view)].join();
-}
-
-const isLeaving: ShouldBlockFn = ({ current, next }) => draftAt(current) !== draftAt(next);
-
-export function LeaveGuard({ isDirty }: { isDirty: boolean }): ReactNode {
-  const { status, proceed, reset } = useBlocker({
-    shouldBlockFn: isLeaving,
-    disabled: !isDirty,
-    withResolver: true,
-  });
-  if (status !== 'blocked') return null;
-  return (
-    <Dialog title="Leave without saving?" onClose={reset}>
-      <Stack>
-        <Text size="sm">Your changes will be lost.</Text>
-        <Group justify="end" gap="xs">
-          <Button variant="default" onClick={reset} data-autofocus>
-            Keep editing
-          </Button>
-          <Button color="red" onClick={proceed}>
-            Leave
-          </Button>
-        </Group>
-      </Stack>
-    </Dialog>
-  );
+/** Put it in any form. While that has changes, leaving the page or closing the dialog around it asks first. */
+export function LeaveGuard({ isDirty, isBusy }: FormState): ReactNode {
+  const outlivesPage = use(OutlivesPage);
+  useImperativeHandle(use(DialogForm), () => ({ isDirty, isBusy }), [isDirty, isBusy]);
+  // Saving may itself lead to another page.
+  const isUnsaved = isDirty && !isBusy;
+  useEffect(() => (isUnsaved ? holdUnsaved(outlivesPage) : undefined), [isUnsaved, outlivesPage]);
+  return null;
 }

@@ -101,6 +101,9 @@ describe('columns that a person maps', () => {
     });
     expect(readCaseFile(file, {}, { Frage: 'input', Answer: null }).cases).toEqual([{ input: 'Wo?' }]);
     expect(() => readCaseFile(file, {}, { Frage: 'vars.unknown' })).toThrow('can be one of input');
+    expect(() => readCaseFile(file, {}, { Frage: 'input', antwort: 'expected' })).toThrow(
+      'no column called "antwort", but Frage, Antwort, Answer',
+    );
   });
 
   it('are not needed for "Expected result"', () => {

@@ -142,6 +142,9 @@ class CaseReader {
 
   finish(): CaseFile {
     if (this.cases.length === 0) throw unreadable('It holds no cases.');
+    const absent = Object.keys(this.choices).find((heading) => !this.seen.has(heading));
+    if (absent !== undefined)
+      throw unreadable(`It has no column called "${absent}", but ${[...this.seen.keys()].join(', ')}.`);
     return { cases: this.cases, ignored: [...this.unused], columns: this.columns };
   }
 
@@ -210,7 +213,8 @@ class CaseReader {
   private readHeader(headings: string[]): (Meaning | undefined)[] {
     const meanings = this.meaningsIn(headings);
     for (const [at, heading] of headings.entries())
-      if (heading && this.seen.size < COLUMNS_LISTED) this.seen.set(heading, meanings[at]);
+      if (heading && (this.seen.size < COLUMNS_LISTED || Object.hasOwn(this.choices, heading)))
+        this.seen.set(heading, meanings[at]);
     return meanings;
   }
 

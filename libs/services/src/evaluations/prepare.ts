@@ -27,7 +27,7 @@ import { chooseModel, modelsOf } from '../models/setup';
 import { withoutNul } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { pinDefinitions, requireEnforceableCaps, whyUncappable } from '../runs/pinning';
-import { importCases } from './case-files';
+import { type ColumnChoices, importCases } from './case-files';
 
 export interface EvaluationRequest {
   /** An evaluation's, or with cases of its own, an agent's or a workflow's. */
@@ -40,6 +40,8 @@ export interface EvaluationRequest {
   caseFile?: SourceFile | null;
   goldenSet?: string | null;
   spendUsd?: number | null;
+  /** Of the `caseFile`. */
+  columns?: ColumnChoices | null;
 }
 
 /** All that is settled before an evaluation starts. */
@@ -100,7 +102,7 @@ export async function prepareEvaluation(
   const replaced = Boolean(request.caseFile ?? request.goldenSet);
   const goldenSet = (replaced ? request.goldenSet : own.goldenSet) ?? undefined;
   const collection = goldenSet ? await findDefinition(ctx, 'collection', goldenSet) : undefined;
-  const file = request.caseFile && (await importCases(request.caseFile, runnable));
+  const file = request.caseFile && (await importCases(request.caseFile, runnable, request.columns ?? {}));
   const cases = [
     ...(file ? file.cases : replaced ? [] : (own.cases ?? [])),
     ...(collection ? await goldenCases(manager, collection.id) : []),

@@ -14,11 +14,15 @@ import { GoldenItem } from './entities';
 export const REVIEW_STATUSES = ['pending', 'accepted', 'rejected', 'outdated'] as const;
 export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
 
+type Reviewed = Pick<GoldenItem, 'status' | 'question' | 'answer'>;
+
 export interface GoldenReview {
   id: string;
   status: ReviewStatus;
   question?: string | null;
   answer?: string | null;
+  /** The item as the reviewer read it. With it, the review never replaces another. */
+  base?: Reviewed | null;
 }
 
 export async function listGoldenItems(
@@ -37,26 +41,54 @@ function requireText(text: string, field: string): string {
   });
 }
 
+function withReview(item: Reviewed, { status, question, answer }: GoldenReview): Reviewed {
+  return {
+    status,
+    question: typeof question === 'string' ? requireText(question, 'question') : item.question,
+    answer: typeof answer === 'string' ? requireText(answer, 'answer') : item.answer,
+  };
+}
+
+function isSame(one: Reviewed, other: Reviewed): boolean {
+  return one.status === other.status && one.question === other.question && one.answer === other.answer;
+}
+
+function overtaken(base: Reviewed, { status, question, answer }: Reviewed): ForgeError {
+  const what =
+    status === base.status || status === 'pending'
+      ? 'someone has edited this item'
+      : status === 'outdated'
+        ? "this item's document has changed"
+        : `someone has ${status} this item`;
+  return new ForgeError('CONFLICT', `Nothing was saved: ${what} meanwhile.`, {
+    latest: { status, question, answer },
+  });
+}
+
 export async function reviewGoldenItem(ctx: Context, review: GoldenReview): Promise<GoldenItem> {
   const { db, actor } = ctx;
   requireRole(actor, 'builder');
-  const item = await db
-    .createQueryBuilder(GoldenItem, 'i')
-    .where({ id: requireId(review.id, 'item'), status: In(REVIEW_STATUSES) })
-    .andWhere(
-      `EXISTS (SELECT FROM definitions d WHERE d.id = i.collection_id AND ${visibleDefinition('d', actor)})`,
-    )
-    .getOne();
-  if (!item) throw notFound('item');
-  const changes: Partial<GoldenItem> = { status: review.status, reviewerId: actor.userId };
-  for (const field of ['question', 'answer'] as const) {
-    const given = review[field];
-    const text = typeof given === 'string' ? requireText(given, field) : item[field];
-    if (text !== item[field]) Object.assign(changes, { [field]: text, edited: true });
-  }
-  await updateRows(db.manager, GoldenItem, { id: item.id }, changes);
-  ctx.wakeups.notify(topics.collection(item.collectionId));
-  return { ...item, ...changes };
+  const reviewed = await db.transaction(async (manager) => {
+    const item = await manager
+      .createQueryBuilder(GoldenItem, 'i')
+      .where({ id: requireId(review.id, 'item'), status: In(REVIEW_STATUSES) })
+      .andWhere(
+        `EXISTS (SELECT FROM definitions d WHERE d.id = i.collection_id AND ${visibleDefinition('d', actor)})`,
+      )
+      .setLock('pessimistic_write')
+      .getOne();
+    if (!item) throw notFound('item');
+    const { base } = review;
+    const wanted = withReview(base ?? item, review);
+    // After a try whose reply was lost, it is as wanted already.
+    if (base && !isSame(base, item) && !isSame(wanted, item)) throw overtaken(base, item);
+    const edited = item.edited || wanted.question !== item.question || wanted.answer !== item.answer;
+    const changes = { ...wanted, edited, reviewerId: actor.userId };
+    await updateRows(manager, GoldenItem, { id: item.id }, changes);
+    return { ...item, ...changes };
+  });
+  ctx.wakeups.notify(topics.collection(reviewed.collectionId));
+  return reviewed;
 }
 
 /** Only what a person has accepted. */

@@ -5,12 +5,18 @@ import { changeWorkspace, tryChange } from '../access/workspace-lock';
 import { applyWithin } from '../definitions/apply';
 import { deleteWithin } from '../definitions/delete';
 import { labelOf } from '../definitions/find';
+import type { StandIn } from '../definitions/people';
 import type { Context } from '../platform/platform';
 import { type BundlePlan, type WorkedBundle, workOutBundle } from './plan';
 import { type BundleInput, unpack } from './unpack';
 
-export interface BundleImport {
+export interface BundleRequest {
   bundle: BundleInput;
+  /** Who takes the place of each person whom its files name. */
+  people?: StandIn[] | null;
+}
+
+export interface BundleImport extends BundleRequest {
   /** The plan's. */
   revision: string;
   /** Needed where the plan has a clash. */
@@ -27,11 +33,11 @@ async function carryOut(
 }
 
 /** What importing it would do. It is tried and taken back, so whatever would refuse the import shows here. */
-export async function planBundle(ctx: Context, bundle: BundleInput): Promise<BundlePlan> {
+export async function planBundle(ctx: Context, { bundle, people }: BundleRequest): Promise<BundlePlan> {
   requireRole(ctx.actor, 'builder');
   const contents = await unpack(bundle);
   return tryChange(ctx, async (manager) => {
-    const worked = await workOutBundle(manager, ctx, contents);
+    const worked = await workOutBundle(manager, ctx, contents, people ?? []);
     const { plan } = worked;
     if (plan.refusal !== null || plan.problems.some(isError) || worked.removed.length === 0) return plan;
     return carryOut(manager, ctx, worked).then(
@@ -47,12 +53,12 @@ export async function planBundle(ctx: Context, bundle: BundleInput): Promise<Bun
 /** Whole or not at all, and only as it was planned. What it writes is untrusted. */
 export async function importBundle(
   ctx: Context,
-  { bundle, revision, overwrite }: BundleImport,
+  { bundle, people, revision, overwrite }: BundleImport,
 ): Promise<BundlePlan> {
   requireRole(ctx.actor, 'builder');
   const contents = await unpack(bundle);
   return changeWorkspace(ctx, async (manager) => {
-    const worked = await workOutBundle(manager, ctx, contents);
+    const worked = await workOutBundle(manager, ctx, contents, people ?? []);
     const { plan } = worked;
     const nothing = 'Nothing was imported.';
     if (plan.refusal) throw new ForgeError('FORBIDDEN', `${nothing} ${plan.refusal}`);

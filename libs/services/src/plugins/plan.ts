@@ -18,6 +18,7 @@ import { Catalogue, nameOf } from '../definitions/catalogue';
 import { errorAt, importRefusal } from '../definitions/checks';
 import type { StoredDefinition } from '../definitions/entities';
 import { requireWithinApplyLimits } from '../definitions/files';
+import { type StandIn, withStandIns } from '../definitions/people';
 import { workOut } from '../definitions/plan';
 import { revisionOf } from '../definitions/plugin-members';
 import { canSeeDefinition } from '../definitions/visibility';
@@ -34,6 +35,8 @@ export interface BundlePlan {
   files: { path: string; action: BundleAction; diff: string }[];
   leftOut: LeftOut[];
   problems: Problem[];
+  /** The email addresses of those whom its files name, and who are no members. */
+  strangers: string[];
   /** Why it cannot be imported, whatever its files say. */
   refusal: string | null;
   /** Of the bundle and of all that it covers. */
@@ -83,9 +86,10 @@ export async function workOutBundle(
   manager: EntityManager,
   ctx: Context,
   contents: BundleContents,
+  people: StandIn[],
 ): Promise<WorkedBundle> {
   requireWithinApplyLimits(contents.files);
-  const read = readDefinitions(contents.files);
+  const read = withStandIns(readDefinitions(contents.files), people);
   const { actor } = ctx;
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
   const rowOf = (named: { kind: DefinitionKind; name?: string }): StoredDefinition | undefined =>
@@ -146,8 +150,9 @@ export async function workOutBundle(
       leftOut: contents.leftOut,
       // They would say which of its names are those of hidden members.
       problems: refusal ? [] : plan.problems,
+      strangers: refusal ? [] : plan.strangers,
       refusal,
-      revision: revisionOf(covered, JSON.stringify(contents.files)),
+      revision: revisionOf(covered, JSON.stringify([...contents.files, ...people])),
     },
   };
 }

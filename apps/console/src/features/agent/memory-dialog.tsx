@@ -1,6 +1,5 @@
 import { Autocomplete, Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
-import { useBlocker } from '@tanstack/react-router';
 import { Users } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
@@ -8,14 +7,13 @@ import { readError } from '../../api/errors';
 import { useLoad } from '../../api/query';
 import { useHasRole } from '../../app/session';
 import { Dialog } from '../../ui/dialog';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { notifyDone } from '../../ui/notify';
 import { ErrorNote, ErrorState, Loading, Note } from '../../ui/states';
 import { LabelledValue } from '../../ui/value';
 import { asRunnable } from '../definitions/documents';
 import type { Definition } from './about';
 import { MemoryDocument, type MemoryTextFragment, SaveMemoryDocument } from './agent.generated';
-
-const DISCARD = 'Discard your changes to the memory?';
 
 export function MemoryDialog({
   definition,
@@ -36,11 +34,9 @@ export function MemoryDialog({
 
   const [edited, setEdited] = useState<string>();
   const dirty = edited !== undefined;
-  useBlocker({ shouldBlockFn: () => !confirm(DISCARD), disabled: !dirty });
-  const close = (): void => void ((!dirty || confirm(DISCARD)) && onClose());
   const memory = data?.memory.key === (typedKey ?? '') ? data.memory : undefined;
   return (
-    <Dialog title={`Memory of ${title ?? name}`} onClose={close}>
+    <Dialog title={`Memory of ${title ?? name}`} onClose={onClose}>
       <Stack gap="sm">
         <Note tone="neutral" icon={Users}>
           Memory is shared: every run reads it, whoever starts it, and everyone who can see {name} can read
@@ -81,6 +77,7 @@ export function MemoryDialog({
           </Text>
         )}
       </Stack>
+      <LeaveGuard isDirty={dirty} />
     </Dialog>
   );
 }
@@ -120,7 +117,9 @@ function MemoryEditor({ name, first, mayEdit, edited, onEdit }: EditorProps): Re
         fetchPolicy: 'no-cache',
       });
       if (data) setStored(data.memory);
-      setOvertaken(true);
+      // It holds this very text after a save whose reply was lost.
+      if (data?.memory.text === text) onEdit(undefined);
+      setOvertaken(data?.memory.text !== text);
     }
   }
 

@@ -2,6 +2,7 @@ import { isBranch, isJsonObject, type Json, type JsonObject, objectOf } from '@f
 import { Stack } from '@mantine/core';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { readError } from '../../api/errors';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { LongText } from '../../ui/long-text';
 import { Labelled } from '../../ui/page';
 import { formatExact } from '../../ui/time';
@@ -37,6 +38,7 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
   const [typed, setTyped] = useState<{ revision: number; entries: Entry[] }>();
   const entries = typed?.revision === revision ? typed.entries : entriesFor(fields, current);
   const [problems, setProblems] = useState<Problems>(new Map());
+  const [isSent, setSent] = useState(false);
   const [refusals, setRefusals] = useState(0);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => box.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [refusals]);
@@ -48,6 +50,7 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
   }
 
   function change(changed: Entry[], path: string): void {
+    setSent(false);
     setTyped({ revision, entries: changed });
     setProblems(new Map([...problems].filter(([at]) => !`${at}.`.startsWith(`${path}.`))));
   }
@@ -57,6 +60,7 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
     if (read.problems.size > 0) return refuse(read.problems);
     try {
       await send(form ? read.values : undefined);
+      setSent(true);
       return true;
     } catch (error) {
       const { field, problems: messages } = readError(error).details;
@@ -71,6 +75,7 @@ export function useApprovalForm({ form, formValues, revision }: Asking): Approva
   const inputs = fields.length > 0 && (
     <div ref={box} className={classes.form}>
       <FormFields fields={fields} entries={entries} path="" problems={problems} onChange={change} />
+      <LeaveGuard isDirty={typed?.revision === revision && !isSent} />
     </div>
   );
   return { inputs, values: readForm(fields, entries, current).values, submit };

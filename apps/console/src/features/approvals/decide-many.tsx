@@ -6,6 +6,7 @@ import { useLoad } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
 import { useSubmit } from '../../ui/form';
 import { formatCount } from '../../ui/format';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { TextLink } from '../../ui/links';
 import { ErrorNote, Loading, Note } from '../../ui/states';
 import { STATUSES } from '../../ui/status';
@@ -131,7 +132,7 @@ export function DecideManyDialog({
             />
             <ErrorNote error={error} />
             <Group justify="end" gap="xs">
-              <Button variant="default" onClick={onClose}>
+              <Button variant="default" disabled={busy} onClick={onClose}>
                 Cancel
               </Button>
               <Button
@@ -144,6 +145,7 @@ export function DecideManyDialog({
               </Button>
             </Group>
           </Stack>
+          <LeaveGuard isDirty={form.isDirty()} isBusy={busy} />
         </form>
       )}
     </Dialog>
@@ -207,7 +209,7 @@ function Report({
           <Note
             key={id}
             tone="bad"
-            title={`Not decided: ${batch.rows.find((row) => row.id === id)?.summary}`}
+            title={`${error?.code === 'ALREADY_DECIDED' ? 'Decided before' : 'Not decided'}: ${batch.rows.find((row) => row.id === id)?.summary}`}
           >
             {error?.message}{' '}
             <TextLink to="/inbox/$id" params={{ id }} search underline="always" c="inherit" onClick={onClose}>

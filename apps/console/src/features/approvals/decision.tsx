@@ -8,9 +8,10 @@ import { useSession } from '../../app/session';
 import { fieldsOfSchema } from '../../ui/field-values';
 import { useFieldsForm } from '../../ui/fields';
 import { focusFirstInput, useSubmit } from '../../ui/form';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { notifyError } from '../../ui/notify';
-import { useSteady } from '../../ui/steady';
 import { ErrorNote } from '../../ui/states';
+import { useSteady } from '../../ui/steady';
 import { asReview, OverCap } from '../forge/review';
 import classes from './approval-card.module.css';
 import { type ApprovalForm, useApprovalForm } from './approval-form';
@@ -200,6 +201,7 @@ function DecisionForm({ approval, asked, way, onClose }: FormProps): ReactNode {
           </Button>
         </div>
       </Stack>
+      <LeaveGuard isDirty={form.isDirty()} isBusy={busy} />
     </form>
   );
 }

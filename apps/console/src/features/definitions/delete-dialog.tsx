@@ -1,7 +1,7 @@
 import { type DefinitionKind, KIND_RULES, nounOf } from '@forge/domain';
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client';
+import { remove } from '../../api/remove';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { DeleteDefinitionDocument, DeletePluginDocument } from './writes.generated';
 
@@ -20,8 +20,8 @@ export function DeleteDialog({ definition: { kind, name, title }, onDeleted, onC
       danger
       onConfirm={() =>
         (kind === 'plugin'
-          ? client.mutate({ mutation: DeletePluginDocument, variables: { name } })
-          : client.mutate({ mutation: DeleteDefinitionDocument, variables: { kind, name } })
+          ? remove(DeletePluginDocument, { name })
+          : remove(DeleteDefinitionDocument, { kind, name })
         ).then(onDeleted)
       }
       onClose={onClose}

@@ -33,8 +33,8 @@ export function TableView({ actionsOf, ...table }: Props): ReactNode {
     },
     DESCRIPTION,
     { title: 'Type', width: 140, optional: true, cell: typeOf },
-    { title: 'Last run', width: 160, optional: true, cell: (row) => <LastRun row={row} /> },
-    { title: 'Actions', align: 'right', width: 144, cell: actionsOf },
+    { title: 'Last run', width: 160, cell: (row) => <LastRun row={row} /> },
+    { title: 'Actions', untitled: true, align: 'right', width: 144, cell: actionsOf },
   ];
   return <DataTable columns={columns} {...table} />;
 }

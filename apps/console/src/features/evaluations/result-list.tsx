@@ -61,7 +61,7 @@ const COLUMNS: Column<ResultFragment>[] = [
     align: 'right',
     cell: ({ spend, costIsReserved }) => <RunCost costUsd={spend.costUsd} costIsReserved={costIsReserved} />,
   },
-  { title: 'Started', width: 200, cell: ({ createdAt }) => <ExactTime at={createdAt} /> },
+  { title: 'Started', width: 220, cell: ({ createdAt }) => <ExactTime at={createdAt} /> },
 ];
 
 /** Those of one evaluation or of one target are plotted too. */

@@ -34,9 +34,9 @@ const COLUMNS: Column<IssueHeadFragment>[] = [
     ),
   },
   { title: 'Status', width: 130, cell: ({ status }) => <IssueStatusTag status={status} /> },
-  { title: 'Priority', width: 100, optional: true, cell: ({ priority }) => PRIORITY_NAMES[priority] },
-  { title: 'Assignee', width: 170, optional: true, cell: ({ assignee }) => assignee?.name ?? '–' },
-  { title: 'Updated', width: 140, optional: true, cell: ({ updatedAt }) => <RelativeTime at={updatedAt} /> },
+  { title: 'Priority', width: 100, cell: ({ priority }) => PRIORITY_NAMES[priority] },
+  { title: 'Assignee', width: 170, cell: ({ assignee }) => assignee?.name ?? '–' },
+  { title: 'Updated', width: 140, cell: ({ updatedAt }) => <RelativeTime at={updatedAt} /> },
 ];
 
 export function IssuesPage(): ReactNode {

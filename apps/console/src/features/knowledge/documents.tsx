@@ -6,6 +6,7 @@ import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
+import { remove } from '../../api/remove';
 import { useHasRole } from '../../app/session';
 import { ActionMenu } from '../../ui/action-menu';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
@@ -174,9 +175,7 @@ function List({ item, uploads }: { item: Item<'collection'>; uploads: Uploads })
           title={`Delete ${deleting}?`}
           confirmLabel="Delete"
           danger
-          onConfirm={() =>
-            client.mutate({ mutation: DeleteDocumentDocument, variables: { collection, name: deleting } })
-          }
+          onConfirm={() => remove(DeleteDocumentDocument, { collection, name: deleting })}
           onClose={() => setDeleting(undefined)}
         >
           <Text size="sm">No search will find it from now on.</Text>

@@ -2,15 +2,18 @@ import { placeOf } from '@forge/domain';
 import { Button, Group, Paper, SimpleGrid, Stack, Text, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { Check, Pencil, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { client } from '../../api/client';
+import { readError } from '../../api/errors';
 import { useHasRole } from '../../app/session';
+import { Overtaken } from '../../ui/form';
 import { FormDialog } from '../../ui/form-dialog';
 import { LongText } from '../../ui/long-text';
 import { notifyError } from '../../ui/notify';
 import { Labelled } from '../../ui/page';
-import { useSteady } from '../../ui/steady';
 import { Tag } from '../../ui/status';
+import { useSteady } from '../../ui/steady';
+import { LabelledValue } from '../../ui/value';
 import { type GoldenItemFragment, ReviewGoldenItemDocument } from './golden.generated';
 
 type Edits = Pick<GoldenItemFragment, 'question' | 'answer'>;
@@ -20,12 +23,17 @@ interface Props {
   onReviewed: () => void;
 }
 
+/** `seen` is the item as the reviewer read it. The server refuses the review if it has changed since. */
 function review(
-  { id }: GoldenItemFragment,
+  seen: GoldenItemFragment,
   status: GoldenItemFragment['status'],
   edits?: Partial<Edits>,
 ): Promise<unknown> {
-  return client.mutate({ mutation: ReviewGoldenItemDocument, variables: { id, status, ...edits } });
+  const base = { status: seen.status, question: seen.question, answer: seen.answer };
+  return client.mutate({
+    mutation: ReviewGoldenItemDocument,
+    variables: { id: seen.id, status, base, ...edits },
+  });
 }
 
 /** An item beside the passage that it was written from. */
@@ -34,7 +42,7 @@ export function GoldenCard({ item, onReviewed, onEdit }: Props & { onEdit: () =>
   const isSteady = useSteady(status);
 
   function decide(to: typeof status): void {
-    if (isSteady) review(item, to).then(onReviewed, notifyError);
+    if (isSteady) void review(item, to).catch(notifyError).then(onReviewed);
   }
 
   return (
@@ -100,10 +108,22 @@ export function EditGoldenDialog({ item, onReviewed, onClose }: Props & { onClos
   // Only what was changed here is sent, so that someone else's edit of the other field stays.
   const changed = (field: keyof Edits): string | undefined =>
     form.isDirty(field) ? form.values[field] : undefined;
-  const save = (): Promise<void> =>
-    review(item, 'accepted', { question: changed('question'), answer: changed('answer') })
-      .then(onReviewed)
-      .then(onClose);
+  const seen = useRef(item);
+  const [theirs, setTheirs] = useState<Edits>();
+
+  async function save(): Promise<void> {
+    const edits = { question: changed('question'), answer: changed('answer') };
+    await review(seen.current, 'accepted', edits).catch((error: unknown) => {
+      const { message, details } = readError(error);
+      if (!details.latest) throw error;
+      const latest = { ...item, ...details.latest };
+      setTheirs(latest);
+      throw new Overtaken(message, () => (seen.current = latest));
+    });
+    onReviewed();
+    onClose();
+  }
+
   return (
     <FormDialog
       title="Edit the item"
@@ -114,6 +134,12 @@ export function EditGoldenDialog({ item, onReviewed, onClose }: Props & { onClos
     >
       <Textarea label="Question" autosize data-autofocus {...form.getInputProps('question')} />
       <Textarea label="Answer" autosize minRows={2} {...form.getInputProps('answer')} />
+      {theirs && theirs.question !== item.question && (
+        <LabelledValue label="Their question" value={theirs.question} />
+      )}
+      {theirs && theirs.answer !== item.answer && (
+        <LabelledValue label="Their answer" value={theirs.answer} />
+      )}
     </FormDialog>
   );
 }

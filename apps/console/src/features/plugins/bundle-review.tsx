@@ -5,16 +5,19 @@ import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../api/query';
 import { notifyDone } from '../../ui/notify';
 import { ErrorNote, Loading } from '../../ui/states';
+import { type Chosen, StandIns } from '../definitions/import/stand-ins';
 import { listOf } from '../definitions/words';
 import type { Bundle } from './bundle';
 import { type Plan, PlanView } from './bundle-plan';
 import { ImportBundleDocument, PlanBundleDocument } from './plugins.generated';
 
+const isError = ({ severity }: Plan['problems'][number]): boolean => severity === 'error';
+
 /** Why the plan cannot be carried out yet. */
-function obstacleOf({ refusal, problems, members }: Plan, overwrite: boolean): string | undefined {
+function obstacleOf({ refusal, problems, members, strangers }: Plan, overwrite: boolean): string | undefined {
   if (refusal) return 'It cannot be imported.';
-  if (problems.some(({ severity }) => severity === 'error'))
-    return 'Correct the errors, then choose it again.';
+  if (strangers.length > 0 && problems.some(isError)) return 'Choose who takes each person’s place.';
+  if (problems.some(isError)) return 'Correct the errors, then choose it again.';
   if (members.some(({ clashes }) => clashes) && !overwrite) return 'Say whether to overwrite.';
   return members.every(({ action }) => action === 'unchanged')
     ? 'This workspace has all of it already.'
@@ -23,7 +26,9 @@ function obstacleOf({ refusal, problems, members }: Plan, overwrite: boolean): s
 
 export function BundleReview({ bundle }: { bundle: Bundle }): ReactNode {
   const navigate = useNavigate();
-  const { data, error, refresh } = useLoad(PlanBundleDocument, { bundle }, { cache: false });
+  const [standIns, setStandIns] = useState<Chosen>({});
+  const people = Object.entries(standIns).map(([from, to]) => ({ from, to }));
+  const { data, error, refresh } = useLoad(PlanBundleDocument, { bundle, people }, { cache: false });
   const [send, sending] = useMutation(ImportBundleDocument);
   // It holds for the plan that it was given on.
   const [agreed, setAgreed] = useState<string>();
@@ -35,7 +40,7 @@ export function BundleReview({ bundle }: { bundle: Bundle }): ReactNode {
   const obstacle = obstacleOf(plan, overwrite);
 
   async function carryOut(): Promise<void> {
-    await send({ variables: { bundle, revision, overwrite } });
+    await send({ variables: { bundle, revision, overwrite, people } });
     notifyDone(`Imported ${plugin ?? listOf(members)}.`);
     await (plugin
       ? navigate({ to: '/plugins/$name/{-$tab}', params: { name: plugin } })
@@ -44,6 +49,7 @@ export function BundleReview({ bundle }: { bundle: Bundle }): ReactNode {
 
   return (
     <>
+      <StandIns strangers={plan.strangers} chosen={standIns} onChange={setStandIns} />
       <PlanView plan={plan} />
       {clashes.length > 0 && (
         <Checkbox

@@ -38,7 +38,7 @@ export function Members({ item: { name, plugin, document } }: { item: Item<'plug
   return (
     <>
       <Group gap="xs">
-        <Text size="sm" c="dimmed" flex={1}>
+        <Text size="sm" c="dimmed" flex="1 1 12rem">
           {document.version && `Version ${document.version} · `}
           {formatCount(members.length, 'member')}
         </Text>

@@ -6,11 +6,12 @@ import { useLoad } from '../../api/query';
 import { Dialog } from '../../ui/dialog';
 import { useFieldsForm } from '../../ui/fields';
 import { focusFirstInput, useSubmit } from '../../ui/form';
+import { LeaveGuard } from '../../ui/leave-guard';
 import { ErrorNote, ErrorState, Loading } from '../../ui/states';
 import { useOpenRun } from './place';
+import { StartableDocument, type StartableQuery, StartRunDocument } from './start.generated';
 import { variableFields } from './variable-fields';
 import { useVersionChoice } from './version-choice';
-import { StartableDocument, type StartableQuery, StartRunDocument } from './start.generated';
 
 /** Asks for an agent's or workflow's variables and input, starts it, and goes to the run. */
 export function StartDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
@@ -62,11 +63,12 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
           autosize
           minRows={2}
           maxRows={12}
+          readOnly={busy}
           {...form.getInputProps('input')}
         />
         <ErrorNote error={error} />
         <Group justify="end" gap="xs" mt="xs">
-          <Button variant="default" onClick={onClose}>
+          <Button variant="default" disabled={busy} onClick={onClose}>
             Cancel
           </Button>
           <Button type="submit" leftSection={<Play />} loading={busy}>
@@ -74,6 +76,7 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
           </Button>
         </Group>
       </Stack>
+      <LeaveGuard isDirty={form.isDirty()} isBusy={busy} />
     </form>
   );
 }

@@ -12,7 +12,7 @@ import { Labelled, Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
 import { Tag } from '../../ui/status';
-import { RelativeTime } from '../../ui/time';
+import { ExactTime } from '../../ui/time';
 import { LabelledValue } from '../../ui/value';
 import { ACTION_CHOICES, actionWords, startOfDay } from './audit-words';
 import { AuditLogDocument, type AuditLogQuery } from './audit.generated';
@@ -26,10 +26,10 @@ export function AuditPage(): ReactNode {
   const query = useLoad(AuditLogDocument, { search: q, action, actorId: by, ...period, after });
   const [opened, setOpened] = useState<Entry>();
   const columns: Column<Entry>[] = [
-    { title: 'When', width: 140, optional: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
-    { title: 'Who', width: 230, optional: true, cell: (entry) => <Who entry={entry} /> },
+    { title: 'When', width: 220, cell: ({ createdAt }) => <ExactTime at={createdAt} /> },
+    { title: 'Who', width: 230, cell: (entry) => <Who entry={entry} /> },
     { title: 'Action', cell: (entry) => actionWords(entry.action) },
-    { title: 'Subject', optional: true, cell: ({ subjectName }) => subjectName },
+    { title: 'Subject', cell: ({ subjectName }) => subjectName },
     {
       title: 'Details',
       untitled: true,

@@ -6,6 +6,7 @@ import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
+import { remove } from '../../api/remove';
 import { useHasRole, useSession } from '../../app/session';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { type Column, DataTable } from '../../ui/data-table';
@@ -61,19 +62,16 @@ export function KeysPage(): ReactNode {
     {
       title: 'Acts as',
       width: 160,
-      optional: true,
       cell: ({ createdBy, agent }) => (agent ? `${agent.name}, for ${createdBy.name}` : createdBy.name),
     },
     {
       title: 'Created',
       width: 140,
-      optional: true,
       cell: ({ createdAt }) => <RelativeTime at={createdAt} />,
     },
     {
       title: 'Last used',
       width: 140,
-      optional: true,
       cell: ({ lastUsedAt }) => (lastUsedAt ? <RelativeTime at={lastUsedAt} /> : 'Never'),
     },
     {
@@ -121,11 +119,7 @@ export function KeysPage(): ReactNode {
           title={`Revoke ${revoking.label}?`}
           confirmLabel="Revoke"
           danger
-          onConfirm={() =>
-            client
-              .mutate({ mutation: RevokeApiKeyDocument, variables: { id: revoking.id } })
-              .then(query.refresh)
-          }
+          onConfirm={() => remove(RevokeApiKeyDocument, { id: revoking.id }).then(query.refresh)}
           onClose={() => setRevoking(undefined)}
         >
           <Text size="sm">Whatever uses this key stops working at once.</Text>

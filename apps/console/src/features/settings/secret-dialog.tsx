@@ -1,7 +1,7 @@
 import { ForgeError, LIMITS } from '@forge/domain';
 import { Checkbox, Textarea, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { client } from '../../api/client';
 import { FormDialog } from '../../ui/form-dialog';
 import { SecretsDocument, type SecretsQuery, SetSecretDocument } from './secrets.generated';
@@ -37,15 +37,20 @@ export function SecretDialog({ name, secret, onSaved, onClose }: DialogProps): R
       allowUntrusted: secret?.allowUntrusted ?? false,
     },
   });
+  /** The name that this form has sent, which is its own even if the reply was lost. */
+  const sent = useRef<string>(undefined);
+
   async function save(values: typeof form.values): Promise<void> {
     const input = {
       name: values.name.trim(),
       // A pasted token often brings its line's end along.
       value: values.value.replace(/\n$/, '') || undefined,
-      hosts: values.hosts.split(/[\s,]+/).filter(Boolean),
-      allowUntrusted: values.allowUntrusted,
+      // Only what was changed here, so that a new value does not undo another admin's restriction.
+      hosts: form.isDirty('hosts') ? values.hosts.split(/[\s,]+/).filter(Boolean) : undefined,
+      allowUntrusted: form.isDirty('allowUntrusted') ? values.allowUntrusted : undefined,
     };
-    if (!secret) await requireFreeName(input.name);
+    if (!secret && sent.current !== input.name) await requireFreeName(input.name);
+    sent.current = input.name;
     await client.mutate({ mutation: SetSecretDocument, variables: { input } });
     onSaved(input.name);
     onClose();

@@ -2,8 +2,8 @@ import { Button, Menu, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { LockKeyhole, Pencil, Plus, SearchX, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
+import { remove } from '../../api/remove';
 import { ActionMenu } from '../../ui/action-menu';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { type Column, DataTable } from '../../ui/data-table';
@@ -35,7 +35,6 @@ export function SecretsPage(): ReactNode {
     },
     {
       title: 'Sent only to',
-      optional: true,
       cell: ({ hosts }) => hosts.join(', ') || 'Any MCP server that names it',
     },
     {
@@ -47,7 +46,6 @@ export function SecretsPage(): ReactNode {
     {
       title: 'Updated',
       width: 240,
-      optional: true,
       cell: ({ updatedAt, updatedBy }) => (
         <>
           <RelativeTime at={updatedAt} /> by {updatedBy.name}
@@ -112,11 +110,7 @@ export function SecretsPage(): ReactNode {
           title={`Delete ${deleting.name}?`}
           confirmLabel="Delete"
           danger
-          onConfirm={() =>
-            client
-              .mutate({ mutation: DeleteSecretDocument, variables: { name: deleting.name } })
-              .then(query.refresh)
-          }
+          onConfirm={() => remove(DeleteSecretDocument, { name: deleting.name }).then(query.refresh)}
           onClose={() => setDeleting(undefined)}
         >
           <Text size="sm">Its value cannot be recovered.</Text>

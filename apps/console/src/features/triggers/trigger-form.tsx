@@ -88,7 +88,10 @@ export function useTriggerForm(
       />
       <NotifyList
         value={notify}
-        onChange={setNotify}
+        onChange={(listeners) => {
+          setNotify(listeners);
+          form.setDirty((dirty) => ({ ...dirty, notify: true }));
+        }}
         description="With nobody listed, whoever it runs as hears of a failed run."
       />
     </>

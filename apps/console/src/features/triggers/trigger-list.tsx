@@ -40,7 +40,6 @@ const NAME: Column<Trigger> = {
 const TARGET: Column<Trigger> = {
   title: 'Starts',
   width: 180,
-  optional: true,
   cell: ({ target: { kind, name } }) => (
     <TextLink to={`${pathOf(kind)}/triggers`} params={{ name }}>
       {name}
@@ -51,10 +50,9 @@ const FACTS: Column<Trigger>[] = [
   {
     title: 'Next run',
     width: 130,
-    optional: true,
     cell: ({ nextRuns: [next], pausedAt }) => (next && !pausedAt ? <RelativeTime at={next} /> : '–'),
   },
-  { title: 'Runs as', width: 140, optional: true, cell: ({ owner }) => owner.name },
+  { title: 'Runs as', width: 140, cell: ({ owner }) => owner.name },
   { title: 'State', width: 96, cell: (trigger) => <TriggerState trigger={trigger} /> },
 ];
 

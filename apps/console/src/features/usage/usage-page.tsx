@@ -203,7 +203,6 @@ function ByAgent({ agents }: Pick<Usage, 'agents'>): ReactNode {
     { title: 'Runs', cell: meter('runs', ({ runs }) => formatCount(runs)) },
     {
       title: 'Failures',
-      optional: true,
       cell: meter('failures', ({ failures }) => formatCount(failures)),
     },
     { title: 'Spend', cell: meter('costUsd', formatSpend) },

@@ -43,7 +43,7 @@ export const importPlugin = defineProposal({
       problems,
       refusal,
       revision,
-    } = await planBundle(ctx, bundle);
+    } = await planBundle(ctx, { bundle });
     // Hidden members are the one refusal that the model can do nothing about, and that the person should hear of.
     if (refusal && refusal !== HIDDEN_MEMBERS) throw new ForgeError('FORBIDDEN', refusal);
     if (problems.some(isError)) throw invalid(problems);

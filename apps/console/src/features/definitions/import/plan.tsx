@@ -23,7 +23,6 @@ const NAMED: Column<Named>[] = [
   {
     title: 'Kind',
     width: 130,
-    optional: true,
     cell: ({ kind }) => capitalised(nounOf(kind)),
   },
 ];

@@ -2,7 +2,6 @@ import { followField, freshName, type Path } from '@forge/domain';
 import { ActionIcon, Button, type ButtonProps, Stack, TextInput } from '@mantine/core';
 import { type LucideIcon, Plus, X } from 'lucide-react';
 import { type ComponentProps, type ReactNode, use, useState } from 'react';
-import { unlessRepeated } from '../../../ui/clicks';
 import { EditingContext } from '../context';
 import type { Slot } from '../slot';
 import classes from './fields.module.css';
@@ -20,7 +19,7 @@ export function AddButton(props: { onClick: () => void; children: ReactNode }): 
 
 export function RemoveButton({ what, onClick }: { what: string; onClick: () => void }): ReactNode {
   return (
-    <ActionIcon variant="subtle" color="gray" aria-label={`Remove ${what}`} onClick={unlessRepeated(onClick)}>
+    <ActionIcon variant="subtle" color="gray" aria-label={`Remove ${what}`} onClick={onClick}>
       <X />
     </ActionIcon>
   );

@@ -3,7 +3,6 @@ import { CSS } from '@dnd-kit/utilities';
 import type { Step } from '@forge/domain';
 import { GripVertical, Plus, Trash2 } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useRef } from 'react';
-import { unlessRepeated } from '../../../ui/clicks';
 import { StepForm } from './step-form';
 import { StepHeading } from './step-heading';
 import classes from './steps.module.css';
@@ -78,7 +77,7 @@ export const StepCard = memo(function StepCard(props: CardProps): ReactNode {
             type="button"
             className={classes.icon}
             aria-label={`Delete ${name}`}
-            onClick={unlessRepeated(() => onDelete(step.id))}
+            onClick={() => onDelete(step.id)}
           >
             <Trash2 />
           </button>

@@ -80,6 +80,7 @@ export function StepMenu({ id, actions }: { id: string; actions: StepActions }):
           title={`The id of step ${number}`}
           confirmLabel="Change"
           disabled={Boolean(fault) || typed === id}
+          isDirty={typed !== id}
           onConfirm={() => Promise.resolve(actions.rename(id, typed))}
           onClose={() => setTyped(undefined)}
         >

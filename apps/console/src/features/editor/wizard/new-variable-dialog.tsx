@@ -35,6 +35,7 @@ export function NewVariableDialog({ onBeforeAdding, onClose }: DialogProps): Rea
       title="New variable"
       confirmLabel="Add"
       disabled={Boolean(fault)}
+      isDirty={Object.values(texts).some(Boolean)}
       onConfirm={add}
       onClose={onClose}
     >

@@ -61,6 +61,7 @@ export function ImportDialog({ file, target, variables, present, onImport, onClo
       title={`Import ${file.path}`}
       confirmLabel="Import"
       disabled={!merged}
+      isDirty={chosen !== undefined}
       onConfirm={() => Promise.resolve(merged && onImport(merged.cases))}
       onClose={onClose}
     >

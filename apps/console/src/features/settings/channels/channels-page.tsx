@@ -48,7 +48,6 @@ export function ChannelsPage(): ReactNode {
     {
       title: 'Steps may post',
       width: 160,
-      optional: true,
       cell: ({ channel }) => (channel.allowUntrusted ? 'From any run' : 'From trusted runs'),
     },
     {

@@ -11,7 +11,7 @@ import { Page } from '../../../ui/page';
 import { PagedList } from '../../../ui/paged-list';
 import { EmptyState } from '../../../ui/states';
 import { Tag, type Tone } from '../../../ui/status';
-import { RelativeTime } from '../../../ui/time';
+import { ExactTime } from '../../../ui/time';
 import { SendsDocument, type SendsQuery, TestChannelDocument } from './channels.generated';
 
 type Row = SendsQuery['sends']['nodes'][number];
@@ -44,8 +44,8 @@ const COLUMNS: Column<Row>[] = [
     width: 130,
     cell: ({ status }) => <Tag tone={STATES[status][1]}>{STATES[status][0]}</Tag>,
   },
-  { title: 'Attempts', width: 100, align: 'right', optional: true, cell: ({ attempts }) => attempts },
-  { title: 'When', width: 140, optional: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
+  { title: 'Attempts', width: 100, align: 'right', cell: ({ attempts }) => attempts },
+  { title: 'When', width: 220, cell: ({ createdAt }) => <ExactTime at={createdAt} /> },
 ];
 
 /** A channel's log or, with no name in the path, the mail to people. */

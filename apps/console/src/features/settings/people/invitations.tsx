@@ -6,6 +6,7 @@ import { MailPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
+import { remove } from '../../../api/remove';
 import { useSession } from '../../../app/session';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { type Column, DataTable } from '../../../ui/data-table';
@@ -32,11 +33,10 @@ export function Invitations(): ReactNode {
   const columns: Column<Invitation>[] = [
     { title: 'Email', cell: ({ email }) => email },
     { title: 'Role', width: 96, cell: ({ role }) => ROLE_WORDS[role].label },
-    { title: 'Invited by', width: 160, optional: true, cell: ({ invitedBy }) => invitedBy.name },
+    { title: 'Invited by', width: 160, cell: ({ invitedBy }) => invitedBy.name },
     {
       title: 'Expires',
       width: 140,
-      optional: true,
       cell: ({ expiresAt }) => <RelativeTime at={expiresAt} />,
     },
     {
@@ -72,11 +72,7 @@ export function Invitations(): ReactNode {
           title="Revoke the invitation?"
           confirmLabel="Revoke"
           danger
-          onConfirm={() =>
-            client
-              .mutate({ mutation: RevokeInvitationDocument, variables: { id: revoking.id } })
-              .then(query.refresh)
-          }
+          onConfirm={() => remove(RevokeInvitationDocument, { id: revoking.id }).then(query.refresh)}
           onClose={() => setRevoking(undefined)}
         >
           <Text size="sm">The link for {revoking.email} stops working.</Text>

@@ -7,6 +7,7 @@ import { SearchX, UserCog, UserMinus, UserPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
+import { remove } from '../../../api/remove';
 import { useHasRole, useSession } from '../../../app/session';
 import { SessionDocument } from '../../../app/session.generated';
 import { ActionMenu } from '../../../ui/action-menu';
@@ -127,11 +128,7 @@ function Members(): ReactNode {
           title={`Remove ${removing.user.name}?`}
           confirmLabel="Remove"
           danger
-          onConfirm={() =>
-            client
-              .mutate({ mutation: RemoveMemberDocument, variables: { userId: removing.user.id } })
-              .then(query.refresh)
-          }
+          onConfirm={() => remove(RemoveMemberDocument, { userId: removing.user.id }).then(query.refresh)}
           onClose={() => setRemoving(undefined)}
         >
           <Text size="sm">

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { client } from '../../../api/client';
 import { useSession } from '../../../app/session';
 import { useSubmit } from '../../../ui/form';
+import { LeaveGuard } from '../../../ui/leave-guard';
 import { notifyDone } from '../../../ui/notify';
 import { Page, Section } from '../../../ui/page';
 import { ErrorNote } from '../../../ui/states';
@@ -29,12 +30,13 @@ function NameForm(): ReactNode {
   });
   const { onSubmit, busy, error } = useSubmit(form, async (variables) => {
     await client.mutate({ mutation: UpdateProfileDocument, variables });
+    form.resetDirty();
     notifyDone('Your name is saved.');
   });
   return (
     <Paper component="form" onSubmit={onSubmit} withBorder p="md">
       <Stack gap="sm" maw={420}>
-        <TextInput label="Name" autoComplete="name" {...form.getInputProps('name')} />
+        <TextInput label="Name" autoComplete="name" readOnly={busy} {...form.getInputProps('name')} />
         <TextInput
           label="Email"
           description="It cannot be changed, because workflows name their approvers by it."
@@ -49,6 +51,7 @@ function NameForm(): ReactNode {
           </Button>
         </Group>
       </Stack>
+      <LeaveGuard isDirty={form.isDirty()} isBusy={busy} />
     </Paper>
   );
 }

@@ -8,6 +8,7 @@ import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { type Column, DataTable } from '../../../ui/data-table';
 import { useSubmit } from '../../../ui/form';
 import { FormDialog } from '../../../ui/form-dialog';
+import { LeaveGuard } from '../../../ui/leave-guard';
 import { notifyDone } from '../../../ui/notify';
 import { Page, Section } from '../../../ui/page';
 import { ErrorNote } from '../../../ui/states';
@@ -63,12 +64,18 @@ function RenameForm(): ReactNode {
   const form = useForm({ initialValues: { name }, validate: { name: isNotEmpty('Enter a name.') } });
   const { onSubmit, busy, error } = useSubmit(form, async (variables) => {
     await client.mutate({ mutation: RenameWorkspaceDocument, variables });
+    form.resetDirty();
     notifyDone('The workspace is renamed.');
   });
   return (
     <Paper component="form" onSubmit={onSubmit} withBorder p="md">
       <Stack gap="sm" maw={420}>
-        <TextInput label="Workspace name" autoComplete="off" {...form.getInputProps('name')} />
+        <TextInput
+          label="Workspace name"
+          autoComplete="off"
+          readOnly={busy}
+          {...form.getInputProps('name')}
+        />
         <ErrorNote error={error} />
         <Group>
           <Button type="submit" variant="default" loading={busy}>
@@ -76,6 +83,7 @@ function RenameForm(): ReactNode {
           </Button>
         </Group>
       </Stack>
+      <LeaveGuard isDirty={form.isDirty()} isBusy={busy} />
     </Paper>
   );
 }

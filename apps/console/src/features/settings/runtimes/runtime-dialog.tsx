@@ -36,7 +36,11 @@ export function RuntimeDialog({ runtime, base, onSaved, onClose }: Props): React
     initialValues: { ...valuesOf(asServer), transport: transportOf(runtime.type) },
     validate: faultsOf,
   });
-  const [draft, setDraft] = useState(runtime);
+  const [draft, storeDraft] = useState(runtime);
+  const setDraft = (next: RuntimeDefinition): void => {
+    storeDraft(next);
+    form.setDirty((dirty) => ({ ...dirty, draft: true }));
+  };
   const { type } = draft;
   const text = (field: 'model' | 'approvalTimeout' | 'approvalPolicy' | 'sandbox'): object => ({
     value: draft[field] ?? '',

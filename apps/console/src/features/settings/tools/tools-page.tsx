@@ -32,7 +32,6 @@ const SERVER_COLUMNS: Column<Source & { id: string }>[] = [
   {
     title: 'Tools',
     width: 190,
-    optional: true,
     cell({ discovered, tools }) {
       const asking = tools.filter(({ asks }) => asks).length;
       return discovered
@@ -43,7 +42,6 @@ const SERVER_COLUMNS: Column<Source & { id: string }>[] = [
   {
     title: 'Used by',
     width: 140,
-    optional: true,
     cell: ({ allowUntrusted }) =>
       allowUntrusted ? <Tag tone="attention">Untrusted too</Tag> : <Tag>Trusted only</Tag>,
   },
@@ -52,8 +50,8 @@ const SERVER_COLUMNS: Column<Source & { id: string }>[] = [
 
 const BUILT_IN_COLUMNS: Column<Source['tools'][number] & { id: string }>[] = [
   { title: 'Tool', cell: (tool) => <ToolName {...tool} /> },
-  { title: 'Asks first', width: 100, optional: true, cell: ({ asks }) => (asks ? 'Yes' : 'No') },
-  { title: 'Repeatable', width: 110, optional: true, cell: ({ repeatable }) => (repeatable ? 'Yes' : 'No') },
+  { title: 'Asks first', width: 100, cell: ({ asks }) => (asks ? 'Yes' : 'No') },
+  { title: 'Repeatable', width: 110, cell: ({ repeatable }) => (repeatable ? 'Yes' : 'No') },
 ];
 
 const withId = <Row extends { name: string }>(row: Row): Row & { id: string } => ({ ...row, id: row.name });

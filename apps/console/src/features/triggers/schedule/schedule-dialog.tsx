@@ -103,7 +103,7 @@ export function ScheduleDialog(props: TriggerDialogProps): ReactNode {
         />
       )}
       <Preview timing={timing} name={trigger?.name} />
-      <SimpleGrid cols={2} spacing="sm">
+      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
         <NativeSelect label="Catch up missed runs" data={CATCH_UPS} {...form.getInputProps('catchUp')} />
         <NativeSelect label="If a run is under way" data={OVERLAPS} {...form.getInputProps('overlap')} />
       </SimpleGrid>
