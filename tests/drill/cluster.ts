@@ -11,6 +11,7 @@ import {
 } from '@forge/host';
 import { build, distPath, runFolder } from '../support/build';
 import { databaseAt } from '../support/database';
+import { type PostgresRelay, startPostgresRelay } from '../support/postgres-relay';
 import { mustRun } from '../support/run-command';
 import { serviceSettings } from '../support/services';
 import { Stack, type WorkerHandle } from '../support/stack';
@@ -28,9 +29,10 @@ export class Cluster {
   readonly workers = new Map<string, WorkerHandle>();
   private readonly home = mkdtempSync(join(runFolder(), 'drill-'));
   private supervisor?: Supervisor;
+  private relay?: PostgresRelay;
   private readonly killed = new Set<number>();
 
-  async open(env: Environment): Promise<void> {
+  async open(env: Environment, { relayed }: { relayed: boolean }): Promise<void> {
     const own = { FORGE_HOME: this.home };
     this.supervisor = await Supervisor.open(this.home, () => {});
     await Promise.all([
@@ -39,10 +41,12 @@ export class Cluster {
     ]);
     const { databaseUrl: url, temporal } = loadSettings(own);
     const database = databaseAt(url);
+    if (relayed) this.relay = await startPostgresRelay(url);
     const shared = Object.keys(serviceSettings()).filter((name) => name.startsWith('TEMPORAL_'));
     this.stack = new Stack({ ...database, drop: database.disconnect }, await freePort(), {
       ...Object.fromEntries(shared.map((name) => [name, ''])),
       TEMPORAL_ADDRESS: temporal.address,
+      DATABASE_URL: this.relay?.url ?? url,
       ...env,
     });
     await mustRun(process.execPath, [distPath('migrate.js')], this.stack.processOptions());
@@ -62,6 +66,14 @@ export class Cluster {
     this.killService('temporal');
     const folder = join(this.home, 'temporal');
     for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
+  }
+
+  /** Those in a transaction keep their locks. The rest end unheard, or a few rounds would fill Postgres with them. */
+  async silencePostgres(): Promise<void> {
+    this.relay!.silence();
+    await this.stack.sql(
+      `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE state = 'idle' AND application_name LIKE 'forge%'`,
+    );
   }
 
   async servicesBack(): Promise<void> {
@@ -104,6 +116,7 @@ export class Cluster {
     const { apis = [], workers = [], temporal } = this.stack ?? {};
     await Promise.all([...apis, ...workers].map((each) => each.kill('SIGKILL')));
     await temporal?.connection.close();
+    this.relay?.close();
     await this.supervisor?.stop();
   }
 }

@@ -99,7 +99,11 @@ export class Drill {
     const { cluster, outside } = this;
     this.report('Starting Postgres, Temporal, two APIs and two workers');
     await outside.open();
-    await cluster.open({ FORGE_AI_BASE_URL: outside.model.url, FORGE_OUTBOUND_ALLOW: outside.receiver.host });
+    const relayed = this.waves.some(({ faults }) => faults.includes('silencePostgres'));
+    await cluster.open(
+      { FORGE_AI_BASE_URL: outside.model.url, FORGE_OUTBOUND_ALLOW: outside.receiver.host },
+      { relayed },
+    );
     this.client = new Client(cluster.stack);
     this.secondThoughts = new SecondThoughts(this.client, this.dice);
     this.traffic = new Traffic(this.client, (order, watch) => this.secondThoughts.consider(order, watch));

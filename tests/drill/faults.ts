@@ -1,3 +1,4 @@
+import type { WorkerHandle } from '../support/stack';
 import { until } from '../support/until';
 import type { Client } from './client';
 import type { Cluster } from './cluster';
@@ -5,6 +6,7 @@ import type { ModelEntry, Strike } from './evidence';
 import type { Outside } from './outside';
 import type { Dice, Wave } from './plan';
 import { ORDER_GAP_MS } from './traffic';
+import { vanishWithLock } from './vanish';
 
 /** The least is past the heartbeat time-out. Between the two, it thaws once another worker has taken over. */
 const FROZEN_MS = { least: 11_000, most: 25_000 };
@@ -29,7 +31,7 @@ export async function strike(target: Target, { faults, orders }: Wave, dice: Dic
   const caller = cluster.workers.get(caught.worker)!;
   const other = cluster.stack.workers.find((worker) => worker !== caller)!;
   const strikes: Strike[] = [];
-  let thawed: Promise<void> | undefined;
+  const underWay: Promise<void>[] = [];
   for (const kind of faults) {
     if (strikes.length > 0) await client.pause(dice(kind) * BETWEEN_STRIKES_MS);
     const record: Strike = { kind, at: Date.now() };
@@ -52,7 +54,16 @@ export async function strike(target: Target, { faults, orders }: Wave, dice: Dic
         break;
       case 'freezeWorker':
         await caller.kill('SIGSTOP');
-        thawed = stayFrozen(outside, caught, record).then(() => caller.kill('SIGCONT'));
+        underWay.push(stayFrozen(outside, caught, record).then(() => caller.kill('SIGCONT')));
+        break;
+      case 'stopWorker':
+        underWay.push(stopGently(faults.includes('vanishWorker') ? other : caller));
+        break;
+      case 'vanishWorker':
+        underWay.push((await vanishWithLock(cluster.stack, caller, caught.runId)).gone);
+        break;
+      case 'silencePostgres':
+        await cluster.silencePostgres();
         break;
       default:
         kind satisfies never;
@@ -61,9 +72,17 @@ export async function strike(target: Target, { faults, orders }: Wave, dice: Dic
   hold.release();
 
   await cluster.servicesBack();
-  await cluster.replenish(Number(faults.includes('killApi')), Number(faults.includes('killWorker')));
-  await thawed;
+  const workersLost = faults.filter((kind) =>
+    ['killWorker', 'stopWorker', 'vanishWorker'].includes(kind),
+  ).length;
+  await cluster.replenish(Number(faults.includes('killApi')), workersLost);
+  await Promise.all(underWay);
   return strikes;
+}
+
+async function stopGently(worker: WorkerHandle): Promise<void> {
+  await worker.kill('SIGTERM');
+  if ((await worker.exited) !== 0) throw new Error('A worker did not stop cleanly on SIGTERM.');
 }
 
 async function stayFrozen({ modelLog }: Outside, caught: ModelEntry, record: Strike): Promise<void> {

@@ -7,7 +7,16 @@ export const PROCESS_FAULTS = [
   'killPostgres',
   'freezeWorker',
 ] as const;
-export type ProcessFault = (typeof PROCESS_FAULTS)[number] | 'wipeTemporal';
+export type ProcessFault = (typeof PROCESS_FAULTS)[number] | 'wipeTemporal' | QuietFault;
+
+type QuietFault = 'stopWorker' | 'vanishWorker' | 'silencePostgres';
+
+/** These stand in for the others in every second round of faults. */
+const QUIET_FAULTS: Partial<Record<ProcessFault, QuietFault>> = {
+  killWorker: 'stopWorker',
+  freezeWorker: 'vanishWorker',
+  killPostgres: 'silencePostgres',
+};
 
 export const MODEL_FAULTS = ['429', '500', 'cut', 'hang'] as const;
 export type ModelFault = (typeof MODEL_FAULTS)[number];
@@ -112,7 +121,8 @@ export function planWaves({ seed, runs, faults }: Size): Wave[] {
   const groups = groupsOfFaults(dice, faults);
   const edge = (index: number) => Math.ceil((index * runs) / groups.length);
   return groups.map((group, index) => ({
-    faults: group,
+    // A round is two groups.
+    faults: index % 4 < 2 ? group : group.map((kind) => QUIET_FAULTS[kind] ?? kind),
     orders: orders.slice(edge(index), edge(index + 1)),
   }));
 }

@@ -74,4 +74,20 @@ describe('once the others have ended', () => {
     await until(async () => (await callsOf(blocked.s, ids[0]))[0].text.length > 2000);
     expect(await length()).toBe(before);
   });
+
+  it('a worker that is asked to stop passes on a Hermes turn that waits for a person', async () => {
+    const { s, hermes } = await withHermes(world, 'C');
+    hermes.onRun = (run) => run.ask('reboot').then(() => run.complete('Rebooted'));
+    const id = await s.start();
+    const [asked] = await s.pending(id);
+    const worker = world.stack.workers[0]!;
+    void worker.kill('SIGTERM');
+    // Well before the two minutes that it would give a call.
+    await until(() => !worker.isRunning());
+
+    await s.decide(asked.id, 'approve');
+    await world.stack.startWorker();
+    expect((await s.ended(id)).output).toBe('Rebooted');
+    expect(hermes.runs.map(({ answers }) => answers)).toEqual([['once']]);
+  });
 });

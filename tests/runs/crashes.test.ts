@@ -327,7 +327,12 @@ describe('with Postgres in trouble', () => {
   beforeAll(async () => {
     await killWorkers();
     relay = await startPostgresRelay(world.stack.database.url);
-    const env = { DATABASE_URL: relay.url, FORGE_DATABASE_TIMEOUT: '2', FORGE_DRAIN_TIMEOUT: '1' };
+    const env = {
+      DATABASE_URL: relay.url,
+      FORGE_DATABASE_TIMEOUT: '2',
+      FORGE_DRAIN_TIMEOUT: '1',
+      FORGE_SWEEP_INTERVAL: '86400',
+    };
     const [api, worker] = await Promise.all([world.stack.startApi(env), world.stack.startWorker(env)]);
     processes = { api, worker };
   });
@@ -354,6 +359,16 @@ describe('with Postgres in trouble', () => {
 
     await keepsResultsThroughSilence(world, processes, relay.silence);
     await until(async () => (await listeners()).length >= before + 2);
+  });
+
+  test('a message that missed Temporal does not wait for a rare sweep', async () => {
+    await world.stack.sql(`
+      UPDATE temporal_namespaces SET swept_at = now() - interval '1 minute';
+      INSERT INTO run_outbox (id, run_id, kind, key, created_at)
+      VALUES (gen_random_uuid(), gen_random_uuid(), 'wake', 'missed', now() - interval '1 minute')`);
+    await until(
+      async () => (await world.stack.sql(`SELECT FROM run_outbox WHERE key = 'missed'`)).length === 0,
+    );
   });
 
   test('a full disk is the cause that a start and /readyz give', async () => {

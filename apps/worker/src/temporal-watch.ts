@@ -5,6 +5,7 @@ import {
   endStaleWorkflows,
   markUp,
   type Namespace,
+  needsEarlySweep,
   type Platform,
   readNamespaces,
   setRecovering,
@@ -62,7 +63,7 @@ async function look(platform: Platform, lastId?: string): Promise<string> {
     // Whatever took the sweep may have taken more.
     if (wasMissing && own?.sweptAt) await setRecovering(manager, id, (recovering = true));
   }
-  if (recovering) await sweepNow(platform);
+  if (recovering || (await needsEarlySweep(manager))) await sweepNow(platform);
   return id;
 }
 

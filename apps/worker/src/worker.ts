@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createActivities, describeBuiltInTools } from '@forge/activities';
-import { McpPool } from '@forge/clients';
+import { McpPool, tetherProgramsWith } from '@forge/clients';
 import { chatQueueOf, formatDuration } from '@forge/domain';
 import {
   HostError,
   type Logger,
   type Settings,
   temporalConnectionOptions,
+  tether,
   watchStopSignals,
 } from '@forge/host';
 import {
@@ -40,6 +41,7 @@ export async function runWorker(settings: Settings, log: Logger): Promise<void> 
   if (!(await isMigrated(platform.db)))
     throw new HostError('The database is not up to date. Run `forge migrate`.');
 
+  tetherProgramsWith((child) => tether(child, 'SIGKILL'));
   const mcp = new McpPool();
   const [draining, stopping] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stopping.signal);

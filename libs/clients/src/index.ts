@@ -37,3 +37,4 @@ export { child, childrenOf, descendants, isOn, valueOf, type XmlElement } from '
 export { readTable, type Row, type Table, usualHeader, withoutFence, writeTable } from './files/table';
 export { textOfFile, unreadable } from './files/text';
 export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';
+export { tetherProgramsWith } from './program';

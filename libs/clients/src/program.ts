@@ -8,6 +8,14 @@ const GRACE_MS = 2000;
 /** For the output of a process that has ended, whose pipes a child of its own may hold open. */
 const DRAIN_MS = 200;
 
+type Tether = (child: ChildProcessWithoutNullStreams) => void;
+let tether: Tether | undefined;
+
+/** A program has a process group of its own, so something must end it if the worker is killed. */
+export function tetherProgramsWith(given: Tether): void {
+  tether = given;
+}
+
 export interface Command {
   command: string;
   args?: string[];
@@ -28,6 +36,7 @@ export class Program {
     // In a group of its own, so that the commands which it starts can be ended with it, and Ctrl-C spares its calls.
     this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, ...env }, detached: true });
     const { child } = this;
+    tether?.(child);
     child.stdin.on('error', () => undefined);
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-STDERR_TAIL_CHARS);

@@ -97,7 +97,7 @@ export function loadConfig(env: Environment = readEnvironment()): Config {
         ? { url: given.FORGE_SMTP_URL, from: given.FORGE_MAIL_FROM }
         : undefined,
     webhooks: { enabled: given.FORGE_WEBHOOKS, perMinute: given.FORGE_WEBHOOK_RATE },
-    sweepIntervalMs: given.FORGE_SWEEP_INTERVAL * 1000,
+    sweepIntervalMs: (given.FORGE_SWEEP_INTERVAL ?? defaultSweepSeconds(given)) * 1000,
     passwordCost: given.FORGE_PASSWORD_COST,
     workerSlots: given.FORGE_WORKER_SLOTS,
     workerTimeoutMs: given.FORGE_WORKER_TIMEOUT * 1000,
@@ -128,6 +128,11 @@ export function localUrl({ host, port }: Pick<Config, 'host' | 'port'>): string 
 /** Whether people reach Forge from this machine alone. */
 export function isLocalOnly({ publicUrl }: Pick<Config, 'publicUrl'>): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(publicUrl).hostname);
+}
+
+/** Temporal Cloud bills four actions for each sweep, whether or not it finds anything. */
+function defaultSweepSeconds({ TEMPORAL_ADDRESS: address = '' }: Variables): number {
+  return /\.(tmprl\.cloud|api\.temporal\.io)(:\d+)?$/i.test(address) ? 300 : 15;
 }
 
 function hostList(text: string): string[] {

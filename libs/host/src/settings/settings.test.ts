@@ -100,6 +100,18 @@ it('turns TLS on for an API key or a certificate', () => {
   });
 });
 
+it('sweeps rarely on Temporal Cloud, unless told otherwise', () => {
+  const every = (TEMPORAL_ADDRESS: string, env = {}) =>
+    loadSettings({ ...external, TEMPORAL_ADDRESS, ...env }).sweepIntervalMs;
+  const addresses = [
+    'forge.a1b2.tmprl.cloud:7233',
+    'eu-west-1.aws.api.temporal.io:7233',
+    'temporal.example:7233',
+  ];
+  expect(addresses.map((address) => every(address))).toEqual([300_000, 300_000, 15_000]);
+  expect(every(addresses[0]!, { FORGE_SWEEP_INTERVAL: '20' })).toBe(20_000);
+});
+
 it('reads a proxy in either case, with or without its scheme', () => {
   const env = { https_proxy: 'lower.test:3128', HTTPS_PROXY: 'upper.test', HTTP_PROXY: 'http://upper.test/' };
   expect(loadConfig({ ...env, no_proxy: 'Wiki.test, .corp,' }).proxies).toEqual({

@@ -84,7 +84,7 @@ const variables = z.object({
   FORGE_WEBHOOK_RATE: wholeNumber(1e9, 'a whole number of deliveries a minute, 1 or more').default(
     LIMITS.deliveriesPerMinute,
   ),
-  FORGE_SWEEP_INTERVAL: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(15),
+  FORGE_SWEEP_INTERVAL: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').optional(),
   FORGE_PASSWORD_COST: wholeNumberFrom(10, 20).default(15),
   FORGE_WORKER_TIMEOUT: wholeNumberFrom(2, 600, 'a whole number of seconds from 2 to 600').default(10),
   FORGE_DRAIN_TIMEOUT: wholeNumber(86_400, 'a whole number of seconds from 1 to 86400').default(120),

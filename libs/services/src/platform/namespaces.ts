@@ -62,3 +62,13 @@ export async function setRecovering(manager: EntityManager, id: string, recoveri
 export async function markSwept({ db }: Platform): Promise<void> {
   await runSql(db.manager, 'UPDATE temporal_namespaces SET swept_at = now() WHERE in_use');
 }
+
+/** Whether a message has missed Temporal, with no sweep lately. Where sweeps are rare, it should not wait for the next. */
+export async function needsEarlySweep(manager: EntityManager): Promise<boolean> {
+  const found = await runSql(
+    manager,
+    `SELECT FROM temporal_namespaces WHERE in_use AND swept_at < now() - interval '15 seconds'
+       AND EXISTS (SELECT FROM run_outbox WHERE created_at < now() - interval '10 seconds')`,
+  );
+  return found.length > 0;
+}
