@@ -75,7 +75,7 @@ describe('once the others have ended', () => {
     expect(await length()).toBe(before);
   });
 
-  it('a worker that is asked to stop passes on a Hermes turn that waits for a person', async () => {
+  it('a worker that is asked to stop passes on its Hermes turns', async () => {
     const { s, hermes } = await withHermes(world, 'C');
     hermes.onRun = (run) => run.ask('reboot').then(() => run.complete('Rebooted'));
     const id = await s.start();

@@ -28,19 +28,17 @@ export async function attend(work: Work, connection: Connection, turn: RuntimeTu
       signal.throwIfAborted();
       await link.detached?.poll();
       const events = joinTexts(connection.take(), text);
-      let isAsking = false;
       const next = await commit(async (recording) => {
         for (const event of events) await recordEvent(recording, event);
         const answers = await reviewBlocks(recording);
-        isAsking = recording.progress.blocks.some(({ open }) => open);
         const call = await readCall(recording.tx, turn);
         return answers instanceof Rejection || isOpenCall(call.status) ? answers : call;
       });
       if (next instanceof Rejection) throw next;
       if (!Array.isArray(next)) return next;
       for (const answer of next) await tell(connection, commit, answer);
-      // It can wait for a person as well with the next worker.
-      if (link.detached && next.length === 0 && isAsking) requireNotDraining(work.activity);
+      // It may take hours, and goes on without this worker.
+      if (link.detached) requireNotDraining(work.activity);
       await sleep(BATCH_MS);
       await connection.idle(TICK_MS);
     }
