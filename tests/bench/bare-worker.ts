@@ -1,6 +1,7 @@
 import { loadSettings, temporalConnectionOptions } from '@forge/host';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import OpenAI from 'openai';
+import type { BareActivities } from './bare-workflow';
 
 async function main(): Promise<void> {
   Runtime.install({ logger: new DefaultLogger('WARN') });
@@ -19,12 +20,17 @@ async function main(): Promise<void> {
     return text;
   }
 
+  async function post(url: string, body: object): Promise<string> {
+    const headers = { 'content-type': 'application/json' };
+    return (await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) })).text();
+  }
+
   const worker = await Worker.create({
     connection: await NativeConnection.connect(temporalConnectionOptions(settings)),
     namespace: settings.temporal.namespace,
     taskQueue: settings.temporal.taskQueue,
     workflowsPath: require.resolve('./bare-workflow'),
-    activities: { ask },
+    activities: { ask, post, double: async (n) => n * 2 } satisfies BareActivities,
   });
   console.log('worker ready');
   await worker.run();

@@ -2,9 +2,11 @@ import { parseArgs } from 'node:util';
 import { World } from '../support/world';
 import { code } from './measures/code';
 import { fairness, schedules } from './measures/crowds';
+import { each } from './measures/each';
 import { idle } from './measures/idle';
 import { approval, firstToken } from './measures/latency';
 import { longRun } from './measures/long-run';
+import { posts } from './measures/posts';
 import { slowModel } from './measures/slow-model';
 import { stored } from './measures/stored';
 import { throughput } from './measures/throughput';
@@ -15,6 +17,8 @@ import { type Figure, type Figures, MACHINE } from './measuring';
 const MEASURES = {
   idle,
   throughput,
+  posts,
+  each,
   slowModel,
   firstToken,
   approval,
@@ -38,11 +42,16 @@ function describe(figure: Figure): string {
 }
 
 async function main(): Promise<void> {
-  const { values } = parseArgs({ options: { json: { type: 'boolean' }, only: { type: 'string' } } });
+  const { values } = parseArgs({ options: { json: { type: 'boolean' }, only: { type: 'string' }, runs: { type: 'string', default: '200' }, rounds: { type: 'string', default: '5' } } });
   const names = Object.keys(MEASURES);
   const chosen = values.only?.split(',') ?? names;
   if (!chosen.every((name) => names.includes(name))) {
     console.error(`--only takes some of ${names.join()}`);
+    process.exit(2);
+  }
+  const effort = { runs: Number(values.runs), rounds: Number(values.rounds) };
+  if (!Object.values(effort).every((count) => Number.isInteger(count) && count > 0)) {
+    console.error('--runs and --rounds take a whole number above 0');
     process.exit(2);
   }
   // With --json the figures show progress, and standard output has the one value.
@@ -52,10 +61,10 @@ async function main(): Promise<void> {
   const world = new World();
   const figures: Figures = {};
   try {
-    await world.open({});
+    await world.open({ env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
     for (const [name, measure] of Object.entries(MEASURES)) {
       if (!chosen.includes(name)) continue;
-      const found = await measure(world);
+      const found = await measure(world, effort);
       report(`\n${Object.values(found).map(describe).join('\n')}`);
       Object.assign(figures, found);
     }

@@ -14,6 +14,13 @@ export interface Figure {
 /** By the name that each has in `--json`. */
 export type Figures = Record<string, Figure>;
 
+/** How much the races between contenders do. */
+export interface Effort {
+  /** In a round. */
+  runs: number;
+  rounds: number;
+}
+
 export function percentile(numbers: number[], share: number): number {
   return numbers.toSorted((a, b) => a - b)[Math.ceil(share * numbers.length) - 1]!;
 }

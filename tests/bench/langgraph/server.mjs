@@ -3,22 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
 import { PostgresSaver } from '@langchain/langgraph-checkpoint-postgres';
-import OpenAI from 'openai';
+import { ask } from '../ask.mjs';
 
 const [port, steps] = process.argv.slice(2).map(Number);
-const openai = new OpenAI({ baseURL: process.env.MODEL_URL, apiKey: 'unused', maxRetries: 0 });
-
-async function ask(content) {
-  const stream = await openai.chat.completions.create({
-    model: 'langgraph',
-    messages: [{ role: 'user', content }],
-    stream: true,
-    stream_options: { include_usage: true },
-  });
-  let text = '';
-  for await (const chunk of stream) text += chunk.choices[0]?.delta.content ?? '';
-  return text;
-}
 
 const checkpointer = PostgresSaver.fromConnString(process.env.DATABASE_URL);
 await checkpointer.setup();
@@ -26,7 +13,7 @@ await checkpointer.setup();
 const plan = new StateGraph(Annotation.Root({ previous: Annotation }));
 for (let step = 1; step <= steps; step++) {
   plan.addNode(`step-${step}`, async ({ previous }) => ({
-    previous: await ask(`Step ${step}: ${previous}`),
+    previous: await ask('langgraph', `Step ${step}: ${previous}`),
   }));
   plan.addEdge(step === 1 ? START : `step-${step - 1}`, `step-${step}`);
 }

@@ -37,6 +37,11 @@ export async function waiting(world: World): Promise<Figures> {
       value: peaks.get(WAITING)!,
       atMost: 1024,
     },
+    waitingOverHalf: {
+      label: "The worker's peak: 10,000 over 5,000",
+      value: peaks.get(WAITING)! / peaks.get(WAITING / 2)!,
+      atMost: 1.1,
+    },
     inboxMs: { label: '10,000 waiting: the Inbox, p95 (ms)', value: inbox, atMost: 100 },
   };
 }
