@@ -89,12 +89,16 @@ function peer(name: string): Entrant {
     if (!existsSync(join(cwd, 'node_modules'))) await mustRun('npm', ['ci', '--ignore-scripts'], { cwd });
     const [database, port] = await Promise.all([createDatabase(), freePort()]);
     const env = { DATABASE_URL: database.url, MODEL_URL: stack.env.FORGE_AI_BASE_URL };
-    const server = startBackground(process.execPath, ['server.mjs', String(port), String(STEPS)], { cwd, env });
+    const server = startBackground(process.execPath, ['server.mjs', String(port), String(STEPS)], {
+      cwd,
+      env,
+    });
     await server.waitFor(() => server.output().includes('listening'));
     return {
       name,
       pids: { Worker: server.pid },
-      runOnce: async () => assert.equal(await (await fetch(`http://127.0.0.1:${port}`)).text(), REPLY.join('')),
+      runOnce: async () =>
+        assert.equal(await (await fetch(`http://127.0.0.1:${port}`)).text(), REPLY.join('')),
       close: () => server.kill('SIGKILL').then(database.drop),
     };
   };

@@ -42,7 +42,14 @@ function describe(figure: Figure): string {
 }
 
 async function main(): Promise<void> {
-  const { values } = parseArgs({ options: { json: { type: 'boolean' }, only: { type: 'string' }, runs: { type: 'string', default: '200' }, rounds: { type: 'string', default: '5' } } });
+  const { values } = parseArgs({
+    options: {
+      json: { type: 'boolean' },
+      only: { type: 'string' },
+      runs: { type: 'string', default: '200' },
+      rounds: { type: 'string', default: '5' },
+    },
+  });
   const names = Object.keys(MEASURES);
   const chosen = values.only?.split(',') ?? names;
   if (!chosen.every((name) => names.includes(name))) {

@@ -12,16 +12,24 @@ export interface Rates {
 }
 
 /** Races the contenders in turns, after a round to warm up. `what` names a run in the profiles. */
-export async function measureRates(contenders: Contender[], { runs, rounds }: Effort, what: string): Promise<Rates> {
+export async function measureRates(
+  contenders: Contender[],
+  { runs, rounds }: Effort,
+  what: string,
+): Promise<Rates> {
   const profiles: Figures = {};
   await inTurns(1, contenders, ({ runOnce }) => timed(() => repeat(runs, AT_ONCE, runOnce)));
 
   const results = await inTurns(rounds, contenders, async ({ name, pids, runOnce }) => {
     let ms = 0;
-    const spent = await processorTime(pids, async () => (ms = await timed(() => repeat(runs, AT_ONCE, runOnce))));
+    const spent = await processorTime(
+      pids,
+      async () => (ms = await timed(() => repeat(runs, AT_ONCE, runOnce))),
+    );
     for (const [part, processorMs] of Object.entries(spent)) {
       const label = `Processor time, ${what}: ${name}, ${part} (ms)`;
-      (profiles[`processorMs.${what}.${name}.${part}`] ??= { label, value: 0 }).value += processorMs / runs / rounds;
+      (profiles[`processorMs.${what}.${name}.${part}`] ??= { label, value: 0 }).value +=
+        processorMs / runs / rounds;
     }
     return (1000 * runs) / ms;
   });

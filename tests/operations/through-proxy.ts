@@ -1,6 +1,6 @@
 import { freePort } from '@forge/host';
 import { RequestRefused, sendHttp, setProxies } from '@forge/clients';
-import { guardedFetch, neverConnected, patientFetch, reasonOf } from '../../libs/clients/src/network';
+import { neverConnected, patientFetch, patientRequester, reasonOf } from '../../libs/clients/src/network';
 import { type HttpServer, startHttpServer } from '../support/http-server';
 import { PROXY_LOGIN, type ProxyServer } from '../support/proxy-server';
 
@@ -40,8 +40,9 @@ export function testThroughProxy(start: () => Promise<ProxyServer>) {
   test('requests go through the proxy, whose password the host never sees', async () => {
     const url = `${at.api.url}//twice/a?b=c`;
     expect(String((await post(url)).body)).toBe('got pay');
-    for (const send of [patientFetch({}), guardedFetch(['127.0.0.1'], {})])
-      expect(await (await send(url, { method: 'POST', body: 'it' })).text()).toBe('got it');
+    const init = { method: 'POST', body: 'it' };
+    expect(await (await patientFetch({})(url, init)).text()).toBe('got it');
+    expect(await (await patientRequester({}, ['127.0.0.1'])(new URL(url), init)).body.text()).toBe('got it');
     expect(at.proxy.seen()).toEqual(Array(3).fill(`POST ${url}`));
     expect(at.api.requests.map(({ headers }) => headers['proxy-authorization'])).toEqual(
       Array(3).fill(undefined),
@@ -61,7 +62,7 @@ export function testThroughProxy(start: () => Promise<ProxyServer>) {
     async (host) => {
       const url = `${host}:${new URL(at.api.url).port}`;
       await expect(post(url, [])).rejects.toBeInstanceOf(RequestRefused);
-      await expect(guardedFetch([], {})(url)).rejects.toBeInstanceOf(RequestRefused);
+      await expect(patientRequester({}, [])(new URL(url), { method: 'GET' })).rejects.toBeInstanceOf(RequestRefused);
       expect(at.proxy.seen()).toEqual([]);
     },
   );

@@ -11,6 +11,8 @@ export async function bundleWorkflows(entry: string, outfile: string): Promise<v
   );
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(ROOT, entry),
+    // Loaded once for all workflows, in place of once for each. None keeps any state of a workflow's.
+    preloadModules: ['@temporalio/workflow', '@temporalio/common', '@forge/domain/flow'],
     logger: new DefaultLogger('WARN'),
     webpackConfigHook: (config) => ({
       ...config,

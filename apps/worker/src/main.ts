@@ -1,5 +1,9 @@
+import { setFlagsFromString } from 'node:v8';
 import { createLogger, loadSettings, runProgram } from '@forge/host';
 import { runWorker } from './worker';
+
+// Where memory is plentiful, V8 lets a heap grow fourfold before it collects the workflows that have left the cache.
+setFlagsFromString('--heap-growing-percent=30');
 
 runProgram(async () => {
   const settings = loadSettings();

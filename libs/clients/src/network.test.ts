@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { guardedFetch, RequestRefused } from './network';
+import { patientRequester, RequestRefused } from './network';
 
 const seen: string[] = [];
 const server = createServer((request, response) => {
@@ -10,6 +10,8 @@ const server = createServer((request, response) => {
   response.end('hello');
 });
 let port: number;
+const get = (url: string, allowed?: string[]) =>
+  patientRequester({}, allowed)(new URL(url), { method: 'GET' });
 
 beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -18,8 +20,8 @@ beforeAll(async () => {
 beforeEach(() => void (seen.length = 0));
 afterAll(() => void server.close().closeAllConnections());
 
-test.each(['127.0.0.1', 'localhost', '[::ffff:127.0.0.1]'])('a guarded fetch refuses %s', async (host) => {
-  await expect(guardedFetch([], {})(`http://${host}:${port}/`)).rejects.toBeInstanceOf(RequestRefused);
+test.each(['127.0.0.1', 'localhost', '[::ffff:127.0.0.1]'])('a guarded request refuses %s', async (host) => {
+  await expect(get(`http://${host}:${port}/`, [])).rejects.toBeInstanceOf(RequestRefused);
   expect(seen).toEqual([]);
 });
 
@@ -27,12 +29,17 @@ test.each([
   ['127.0.0.1', '127.0.0.1'],
   ['127.0.0.1', '127.0.0.0/8'],
   ['localhost', 'localhost'],
-])('a guarded fetch reaches %s when %s is allowed', async (host, entry) => {
-  const response = await guardedFetch([entry], {})(`http://${host}:${port}/`);
-  expect(await response.text()).toBe('hello');
+])('a guarded request reaches %s when %s is allowed', async (host, entry) => {
+  const response = await get(`http://${host}:${port}/`, [entry]);
+  expect(await response.body.text()).toBe('hello');
 });
 
-test('a guarded fetch follows no redirect', async () => {
-  const response = await guardedFetch(['127.0.0.1'], {})(`http://127.0.0.1:${port}/moved`);
-  expect([response.status, seen]).toEqual([307, ['/moved']]);
+test('a guarded request follows no redirect', async () => {
+  const response = await get(`http://127.0.0.1:${port}/moved`, ['127.0.0.1']);
+  expect([response.statusCode, seen]).toEqual([307, ['/moved']]);
+});
+
+test("a request to the operator's address follows a redirect", async () => {
+  const response = await get(`http://127.0.0.1:${port}/moved`);
+  expect([await response.body.text(), seen]).toEqual(['hello', ['/moved', '/there']]);
 });

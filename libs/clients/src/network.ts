@@ -1,5 +1,5 @@
 import { cutText, messageOf } from '@forge/domain';
-import { Agent, fetch, type RequestInit as UndiciInit } from 'undici';
+import { Agent, type Dispatcher, fetch, interceptors, type RequestInit as UndiciInit } from 'undici';
 import { isProxied, NotPassedOn, poolFor } from './http/agents';
 import { RequestRefused, requireReachable } from './http/rules';
 
@@ -7,33 +7,41 @@ export { RequestRefused };
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
-function fetchWith(options: Agent.Options, allowed?: string[]): Fetch {
+function patientAgent(options: Agent.Options, allowed?: string[]): Dispatcher {
   const patient = { headersTimeout: 0, bodyTimeout: 0, ...options };
-  const dispatcher = new Agent({ factory: (origin) => poolFor(new URL(origin), patient, allowed) });
-  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher });
+  return new Agent({ factory: (origin) => poolFor(new URL(origin), patient, allowed) });
 }
 
 /** A fetch whose caller keeps the time. Node's own gives up after five minutes of silence, and knows no proxy. */
 export function patientFetch(options: Agent.Options): Fetch {
-  return fetchWith(options);
+  const dispatcher = patientAgent(options);
+  return (url, init) => fetch(url, { ...(init as UndiciInit), dispatcher });
 }
 
-const guardedFetches = new Map<string, Fetch>();
+export type Requester = (
+  url: URL,
+  init: { method: string; headers?: Record<string, string>; body?: string; signal?: AbortSignal },
+) => Promise<Dispatcher.ResponseData>;
+
+const MOST_REDIRECTS = 20;
+const dispatchers = new Map<string, Dispatcher>();
 
 /**
- * A patient fetch under the rules for outgoing requests, which rejects with RequestRefused where they forbid it.
- * It hands back a redirect without following it. Calls with equal arguments share their connections.
+ * As patient, with Node's streams, which cost a fraction of the web's. With `allowed` it keeps to the rules for outgoing
+ * requests: it rejects with RequestRefused where they forbid one, and hands back a redirect without following it.
+ * Calls with equal arguments share their connections.
  */
-export function guardedFetch(allowed: string[], options: Agent.Options): Fetch {
+export function patientRequester(options: Agent.Options, allowed?: string[]): Requester {
   const key = JSON.stringify([allowed, options]);
-  const send = guardedFetches.get(key) ?? fetchWith(options, allowed);
-  guardedFetches.set(key, send);
-  return async (address, init) => {
-    const url = new URL(address);
-    if (isProxied(url)) await requireReachable(url, allowed);
-    return send(url, { ...init, redirect: 'manual' }).catch((error: Error) => {
-      throw error.cause instanceof RequestRefused ? error.cause : error;
-    });
+  const dispatcher =
+    dispatchers.get(key) ??
+    (allowed
+      ? patientAgent(options, allowed)
+      : patientAgent(options).compose(interceptors.redirect({ maxRedirections: MOST_REDIRECTS })));
+  dispatchers.set(key, dispatcher);
+  return async (url, init) => {
+    if (allowed && isProxied(url)) await requireReachable(url, allowed);
+    return dispatcher.request({ ...init, origin: url.origin, path: url.pathname + url.search });
   };
 }
 

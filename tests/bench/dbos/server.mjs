@@ -15,7 +15,12 @@ const run = DBOS.registerWorkflow(
   { name: 'run' },
 );
 
-DBOS.setConfig({ name: 'bench', systemDatabaseUrl: process.env.DATABASE_URL, runAdminServer: false, logLevel: 'warn' });
+DBOS.setConfig({
+  name: 'bench',
+  systemDatabaseUrl: process.env.DATABASE_URL,
+  runAdminServer: false,
+  logLevel: 'warn',
+});
 await DBOS.launch();
 
 createServer(async (_request, response) => response.end(await run('begin'))).listen(port, '127.0.0.1', () =>

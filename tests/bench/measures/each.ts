@@ -13,11 +13,16 @@ export async function each(world: World, { rounds }: Effort): Promise<Figures> {
   const step = { id: 'all', each: Array.from({ length: ITEMS }, (_, n) => n), set: { n: 'item * 2' } };
   const entrants = [
     forgeWith([step], (items: any[]) =>
-      assert.equal(items.reduce((sum, { output }) => sum + output.n, 0), sumOfDoubles(ITEMS)),
+      assert.equal(
+        items.reduce((sum, { output }) => sum + output.n, 0),
+        sumOfDoubles(ITEMS),
+      ),
     ),
     bareTemporalWith('bareEach', [ACTIVITIES, LIMITS.defaultConcurrency], sumOfDoubles(ACTIVITIES)),
   ];
-  const times = await race(world, entrants, 0, (contenders) => inTurns(rounds, contenders, ({ runOnce }) => timed(runOnce)));
+  const times = await race(world, entrants, 0, (contenders) =>
+    inTurns(rounds, contenders, ({ runOnce }) => timed(runOnce)),
+  );
   const [ours, bare] = times.map(median);
   const [itemMs, activityMs] = [ours! / ITEMS, bare! / ACTIVITIES];
   return {

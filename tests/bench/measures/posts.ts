@@ -9,19 +9,29 @@ export async function posts(world: World, effort: Effort): Promise<Figures> {
   const { url } = await world.api(({ json }) => ({ body: `Got ${json.step}` }));
   const steps = Array.from({ length: STEPS }, (_, index) => ({
     id: `post-${index + 1}`,
-    http: { method: 'POST', url, body: { step: index + 1, previous: index === 0 ? '{{input}}' : '{{previous.body}}' } },
+    http: {
+      method: 'POST',
+      url,
+      body: { step: index + 1, previous: index === 0 ? '{{input}}' : '{{previous.body}}' },
+    },
   }));
   const last = `Got ${STEPS}`;
   const entrants = [
     forgeWith(steps, (output) => assert.equal(output.body, last)),
     bareTemporalWith('barePosts', [url, STEPS], last),
   ];
-  const { rates, profiles } = await race(world, entrants, 0, (contenders) => measureRates(contenders, effort, 'posts'));
+  const { rates, profiles } = await race(world, entrants, 0, (contenders) =>
+    measureRates(contenders, effort, 'posts'),
+  );
   const [ours, bare] = rates;
   return {
     postRunsPerSecond: { label: 'Runs of five POSTs a second: Forge', value: ours! },
     bareTemporalPostRunsPerSecond: { label: 'Runs of five POSTs a second: bare Temporal', value: bare! },
-    postsOverBareTemporal: { label: 'Five POSTs: Forge over bare Temporal', value: ours! / bare!, atLeast: 1 },
+    postsOverBareTemporal: {
+      label: 'Five POSTs: Forge over bare Temporal',
+      value: ours! / bare!,
+      atLeast: 1,
+    },
     ...profiles,
   };
 }

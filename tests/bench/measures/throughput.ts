@@ -22,7 +22,11 @@ export function throughput(world: World, effort: Effort): Promise<Figures> {
       bareTemporalOneRunMs: { label: 'One run alone, p50: bare Temporal (ms)', value: alone[1]! },
       langGraphOneRunMs: { label: 'One run alone, p50: LangGraph (ms)', value: alone[2]! },
       dbosOneRunMs: { label: 'One run alone, p50: DBOS (ms)', value: alone[3]! },
-      oneRunOverBareTemporal: { label: 'One run alone: Forge over bare Temporal', value: alone[0]! / alone[1]!, atMost: 0.65 },
+      oneRunOverBareTemporal: {
+        label: 'One run alone: Forge over bare Temporal',
+        value: alone[0]! / alone[1]!,
+        atMost: 0.65,
+      },
       ...profiles,
     };
   });

@@ -2,6 +2,7 @@ import type { IncomingMessage, Server } from 'node:http';
 import { ForgeError, LIMITS, messageOf } from '@forge/domain';
 import { authenticate, type Platform } from '@forge/services';
 import {
+  type DocumentNode,
   type ExecutionArgs,
   getOperationAST,
   GraphQLError,
@@ -12,6 +13,7 @@ import {
 } from 'graphql';
 import type { Context, Disposable, SubscribePayload } from 'graphql-ws';
 import { useServer } from 'graphql-ws/use/ws';
+import { LRUCache } from 'lru-cache';
 import { WebSocketServer } from 'ws';
 import { credentialsOf, openRequest } from '../http/credentials';
 import { formatError } from './errors';
@@ -21,6 +23,13 @@ import type { GraphqlContext } from './request';
 type Socket = Context<Record<string, unknown> | undefined, { request: IncomingMessage }>;
 
 const TRY_AGAIN_LATER = 1013;
+
+/** Clients send the same few operations again and again, and checking one costs more than running it. */
+const validDocuments = new LRUCache<string, DocumentNode>({
+  max: 200,
+  maxSize: 200_000,
+  sizeCalculation: (_, query) => query.length,
+});
 
 /** Serves graphql-ws at /graphql. Nest's own server for it takes messages of any size. */
 export function serveWebsocket(server: Server, schema: GraphQLSchema, platform: Platform): Disposable {
@@ -70,9 +79,13 @@ async function prepare(
       `One connection carries at most ${LIMITS.subscriptionsPerSocket} operations.`,
     );
   }
-  const document = parse(query, parseOptions);
-  const errors = validate(schema, document);
-  if (errors.length > 0) return errors;
+  let document = validDocuments.get(query);
+  if (!document) {
+    document = parse(query, parseOptions);
+    const errors = validate(schema, document);
+    if (errors.length > 0) return errors;
+    validDocuments.set(query, document);
+  }
   const operation = getOperationAST(document, operationName);
   if (!operation)
     throw new ForgeError('BAD_INPUT', 'operationName must name one of the operations in the query.');

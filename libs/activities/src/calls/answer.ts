@@ -53,7 +53,7 @@ async function keep(tx: RunTransaction, call: Call, answer: Answer): Promise<Par
 }
 
 /** Not fenced: however late an answer is, it is the truth about its send, and settles any question about that. */
-export async function recordAnswer(tx: RunTransaction, sent: Call, answer: Answer): Promise<void> {
+export async function recordAnswer(tx: RunTransaction, sent: Call, answer: Answer): Promise<Call> {
   const call = await readCall(tx, sent);
   const asked = call.status === 'unknown' ? call.approvalId : null;
   const question = asked ? await getRow(tx.manager, Approval, { id: asked }) : undefined;
@@ -65,12 +65,14 @@ export async function recordAnswer(tx: RunTransaction, sent: Call, answer: Answe
       'failure' in answer
         ? { text: answer.failure.message }
         : { text: answer.text, structured: answer.structured };
-    await updateCall(tx, call, { lateResults: [...(call.lateResults ?? []), { send: sent.sends, ...said }] });
-    return;
+    return updateCall(tx, call, {
+      lateResults: [...(call.lateResults ?? []), { send: sent.sends, ...said }],
+    });
   }
-  await updateCall(tx, call, await keep(tx, call, answer));
+  const answered = await updateCall(tx, call, await keep(tx, call, answer));
   if (question?.kind === 'unknownOutcome' && question.status === 'pending') {
     await closeApproval(tx, question, { status: 'withdrawn', comment: 'The answer arrived after all.' });
     await tx.post({ kind: 'wake', runId: call.runId, key: question.id });
   }
+  return answered;
 }

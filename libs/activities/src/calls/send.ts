@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NoAnswer } from '@forge/clients';
-import { hasEnded, parseDuration } from '@forge/domain';
+import { hasEnded, isOpenCall, parseDuration } from '@forge/domain';
 import { Approval, type Call, faultPoint, inSpan, markFailed } from '@forge/services';
 import { readCall, readVisit, type RunTransaction, updateCall, updateRows } from '@forge/services/journal';
 import { StepFailure } from '../failures';
@@ -37,7 +37,10 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
       }),
     );
     await faultPoint(work.activity.platform.settings, 'call.answered', work.plan.run.workspaceId);
-    await commitThroughOutage(work, (tx) => recordAnswer(tx, call, redactAnswer(answer, sender.redact)));
+    const answered = await commitThroughOutage(work, (tx) =>
+      recordAnswer(tx, call, redactAnswer(answer, sender.redact)),
+    );
+    if (!isOpenCall(answered.status)) return { kind: 'closed', call: answered };
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     const message = `${call.name}: ${sender.redact.text(error.message)}`;

@@ -27,6 +27,8 @@ import { openRequestSecrets } from './http-secrets';
 export const httpStep: StepHandler<StepOf<'http'>, HttpCall> = {
   prepare: (step, scope) => ({ http: fillRequest(step.http, scope) }),
 
+  onlyReadsAtFirst: () => true,
+
   perform: (work, step, { http }, granted) =>
     performOwnCall(work, (failed) => {
       const readOnly = isSafeMethod(http.method);

@@ -1,9 +1,9 @@
 import type { Verdict, WorkRef } from '@forge/domain';
 import { isOutage } from '@forge/services';
-import { abortRun, RunGone, updateVisit } from '@forge/services/journal';
+import { abortRun, readStanding, RunGone, type Standing, updateVisit } from '@forge/services/journal';
 import { asStepFailure, Detour, ProviderOutage, Rejection, RunFailure, StepFailure } from '../failures';
 import { ENDED, HandedOver, type RunActivity, Superseded } from '../harness';
-import { claim, type Prospect, readProspect } from './claim';
+import { claim } from './claim';
 import { conclude, concludeRejected } from './conclude';
 import { keepReply } from './keep-reply';
 import { mayClaimLate, presume, WronglyPresumed } from './late-claim';
@@ -14,8 +14,8 @@ type Act = (work: Work) => Promise<Verdict>;
 /** Claims the visit and performs `act` on it. Whatever goes wrong is stored, and comes back as a verdict. */
 export async function attempt(activity: RunActivity, ref: WorkRef, act: Act): Promise<Verdict> {
   const work = await activity.transact(
-    (tx, prospect: Prospect) => claim(tx, activity, ref, prospect),
-    (reader) => readProspect(reader, activity, ref),
+    (tx, standing: Standing) => claim(tx, activity, ref, standing),
+    (reader) => readStanding(reader, activity.plan.run, ref),
   );
   return work instanceof Work ? perform(work, act) : work;
 }

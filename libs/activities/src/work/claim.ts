@@ -4,14 +4,9 @@ import {
   abortRun,
   awaitAdmission,
   claimVisit,
-  hasFailedItem,
-  isBegun,
-  type Prepared,
   readCalls,
-  readStanding,
   readVisit,
   type RunFacts,
-  type RunPlan,
   type RunTransaction,
   setRunStatus,
   type Standing,
@@ -31,27 +26,13 @@ const INTERRUPTED = { code: 'lost', message: 'Its worker was lost before the rep
 /** Someone has begun the visit, or its step takes no more items. The workflow knows what to do about that. */
 export class NotForStretch extends Superseded {}
 
-/** How the run stands, and whether the activity must leave this visit alone. */
-export type Prospect = Standing & { barred: boolean };
-
-export async function readProspect(
-  reader: Prepared,
+/** Whether the activity must leave this visit alone. */
+export function isBarred(
   { plan, follows }: RunActivity,
   ref: WorkRef,
-): Promise<Prospect> {
-  const [standing, begun, stopped] = await Promise.all([
-    readStanding(reader, plan.run),
-    follows === true && isBegun(reader, ref),
-    follows === true && isStopped(reader, plan, ref),
-  ]);
-  return { ...standing, barred: begun || stopped };
-}
-
-/** Another item has failed, and the step begins no more after that. */
-export async function isStopped(reader: Prepared, plan: RunPlan, ref: WorkRef): Promise<boolean> {
-  return (
-    ref.item !== WHOLE_STEP && stepOf(plan, ref).onItemError !== 'continue' && hasFailedItem(reader, ref)
-  );
+  { begun, hasFailedItem }: Standing,
+): boolean {
+  return follows === true && (begun || (hasFailedItem && stepOf(plan, ref).onItemError !== 'continue'));
 }
 
 export function verdictOf({ status, nextStepId }: Pick<VisitState, 'status' | 'nextStepId'>): DoneVerdict {
@@ -67,8 +48,9 @@ export async function claim(
   tx: RunTransaction,
   activity: RunActivity,
   ref: WorkRef,
-  { status, permitted, barred }: Prospect,
+  standing: Standing,
 ): Promise<Work | Verdict> {
+  const { status, permitted } = standing;
   if (hasEnded(status)) return ENDED;
   if (!permitted) {
     await abortRun(tx, ref.runId, { status: 'failed', error: ACCESS_LOST });
@@ -80,6 +62,7 @@ export async function claim(
     await leaveQueue(tx, activity.plan.run);
   }
 
+  const barred = isBarred(activity, ref, standing);
   const claimed = ref.call === undefined && !barred ? await claimVisit(tx, ref) : undefined;
   if (!barred && claimed?.fence !== 1) takeUpDecisions(tx, ref);
   if (claimed) {

@@ -1,7 +1,7 @@
 import { approvalOf, usesOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
-import { beginVisit, isBegun, readItemInput, readStanding, type VisitState } from '@forge/services/journal';
+import { beginVisit, readItemInput, readStanding, type VisitState } from '@forge/services/journal';
 import { type RunActivity, Superseded } from '../harness';
-import { isStopped, leaveQueue } from './claim';
+import { isBarred, leaveQueue } from './claim';
 import { handlerOf } from './step-handler';
 import { stepOf, Work } from './work';
 
@@ -34,19 +34,16 @@ export function mayClaimLate({ plan, follows }: RunActivity, ref: WorkRef): bool
 }
 
 export async function presume(activity: RunActivity, ref: WorkRef): Promise<Work> {
-  const { plan, platform, follows } = activity;
+  const { plan, platform } = activity;
   // Every item was filled in when its step began.
   const input = ref.item === WHOLE_STEP ? null : await readItemInput(platform.db.manager, ref);
   if (input === undefined) throw new WronglyPresumed();
 
   return new Work(activity, ref, { ...JUST_BEGUN, input }, new Date(), async (reader) => {
-    const [{ status, permitted }, begun, stopped] = await Promise.all([
-      readStanding(reader, plan.run),
-      isBegun(reader, ref),
-      follows === true && isStopped(reader, plan, ref),
-    ]);
-    if (begun || stopped || !permitted || (status !== 'queued' && status !== 'running'))
-      throw new WronglyPresumed();
+    const standing = await readStanding(reader, plan.run, ref);
+    const { status, permitted, begun } = standing;
+    const isOpen = permitted && (status === 'queued' || status === 'running');
+    if (begun || !isOpen || isBarred(activity, ref, standing)) throw new WronglyPresumed();
     return async (tx) => {
       if (status === 'queued') await leaveQueue(tx, plan.run);
       beginVisit(tx, ref);

@@ -62,8 +62,8 @@ export async function exchange(hop: Hop, allowed: string[], signal: AbortSignal)
   }
 }
 
-function decoded(reply: IncomingMessage): Readable {
-  const encoding = reply.headers['content-encoding']?.toLowerCase() ?? '';
+export function decoded(reply: Readable, contentEncoding = ''): Readable {
+  const encoding = contentEncoding.toLowerCase();
   if (!['gzip', 'deflate', 'br'].includes(encoding)) return reply;
   // A reply to HEAD names an encoding and has no body, which is not an error.
   const decoder =
@@ -76,7 +76,7 @@ function decoded(reply: IncomingMessage): Readable {
 async function readBody(reply: IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of decoded(reply) as AsyncIterable<Buffer>) {
+  for await (const chunk of decoded(reply, reply.headers['content-encoding']) as AsyncIterable<Buffer>) {
     size += chunk.length;
     if (size > LIMITS.valueBytes) {
       throw new RequestRefused(

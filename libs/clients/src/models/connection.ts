@@ -1,12 +1,14 @@
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { formatDuration, type Json, LIMITS } from '@forge/domain';
-import { guardedFetch, patientFetch } from '../network';
+import { decoded } from '../http/exchange';
+import { patientRequester } from '../network';
 import { ModelError, notTheApi, statusError } from './errors';
 import { asModelError, explained } from './explain';
 import type { Endpoint } from './types';
 
 /** A stream spends far more bytes on framing than on the reply. */
 const LIMITED = { maxResponseSize: 16 * LIMITS.valueBytes };
-const fetchAnywhere = patientFetch(LIMITED);
 
 export interface ProviderRequest {
   /** Under the base address, such as `embeddings`. */
@@ -15,6 +17,12 @@ export interface ProviderRequest {
   body?: string;
   headers?: Record<string, string>;
   signal: AbortSignal;
+}
+
+export interface ProviderReply {
+  /** It is a stream of server-sent events. */
+  streams: boolean;
+  body: Readable;
 }
 
 /** People also paste the address of one operation, and Anthropic's is given with and without its `/v1`. */
@@ -33,6 +41,8 @@ function headersOf(
 ): Record<string, string> {
   const key = apiKey?.trim();
   const headers = {
+    'user-agent': 'Forge',
+    accept: '*/*',
     ...(request.body !== undefined && { 'content-type': 'application/json' }),
     ...(key && { authorization: `Bearer ${key}` }),
     // Anthropic takes either, and servers that copy its API often know only this one.
@@ -40,22 +50,27 @@ function headersOf(
     ...request.headers,
     ...configured,
   };
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value.trim()]),
+  );
 }
 
 /** Throws `ModelError` unless the provider answers with a success. */
-export async function send(endpoint: Endpoint, request: ProviderRequest): Promise<Response> {
+export async function send(endpoint: Endpoint, request: ProviderRequest): Promise<ProviderReply> {
   const { body, signal } = request;
-  const fetch = endpoint.allowed ? guardedFetch(endpoint.allowed, LIMITED) : fetchAnywhere;
   const headers = headersOf(endpoint, request);
-  if (Object.values(headers).some((value) => /[^\t\x20-\xff]/.test(value.trim()))) {
+  if (Object.values(headers).some((value) => /[^\t\x20-\xff]/.test(value))) {
     const message = `A line break or another character that no header can hold is in ${endpoint.setIn.key}.`;
     throw new ModelError('rejected', message, { refused: true });
   }
   const method = body === undefined ? 'GET' : 'POST';
-  const response = await fetch(addressOf(endpoint, request.path), { method, headers, body, signal });
-  if (response.ok) return response;
-  throw statusError(response, await response.text().catch(() => ''));
+  const ask = patientRequester(LIMITED, endpoint.allowed);
+  const reply = await ask(addressOf(endpoint, request.path), { method, headers, body, signal });
+  const header = (name: string): string | undefined => reply.headers[name]?.toString();
+  const content = decoded(reply.body, header('content-encoding'));
+  if (reply.statusCode < 300)
+    return { streams: header('content-type')?.includes('text/event-stream') === true, body: content };
+  throw statusError(reply.statusCode, header, await text(content).catch(() => ''));
 }
 
 /**
@@ -78,7 +93,7 @@ export async function exchangeJson<T>(
       ...request,
       signal: AbortSignal.any(signal ? [signal, late] : [late]),
     });
-    const body = await response.text();
+    const body = await text(response.body);
     const value = body.trimStart().startsWith('{') ? read(JSON.parse(body) as Json) : undefined;
     if (value === undefined) throw notTheApi(wanted, body);
     return value;

@@ -91,11 +91,12 @@ function classify(
   return { fault: isTooLong ? 'tooLong' : passes ? 'unavailable' : 'rejected', reason, answer };
 }
 
-function retryAfterMs(headers: Headers): number | undefined {
-  const wait = [
-    parseFloat(headers.get('retry-after-ms') ?? ''),
-    parseRetryAfter(headers.get('retry-after')),
-  ].find((ms) => !Number.isNaN(ms));
+type HeaderOf = (name: string) => string | undefined;
+
+function retryAfterMs(header: HeaderOf): number | undefined {
+  const wait = [parseFloat(header('retry-after-ms') ?? ''), parseRetryAfter(header('retry-after'))].find(
+    (ms) => !Number.isNaN(ms),
+  );
   return wait === undefined ? undefined : Math.min(Math.max(0, Math.ceil(wait)), MAX_RETRY_AFTER_MS);
 }
 
@@ -105,12 +106,12 @@ function gistOf(body: string): string {
   return title ?? (body.trimStart().startsWith('<') ? 'a web page' : cutText(body.trim(), 2000));
 }
 
-export function statusError({ status, headers }: Response, body: string): ModelError {
+export function statusError(status: number, header: HeaderOf, body: string): ModelError {
   const error = errorIn(parseJsonText(body) ?? gistOf(body));
-  const { fault, reason, answer } = classify(error, status, headers.get('x-should-retry'));
+  const { fault, reason, answer } = classify(error, status, header('x-should-retry'));
   return new ModelError(fault, `The model provider answered ${status}${reason && `: ${reason}`}`, {
     refused: true,
-    retryAfterMs: retryAfterMs(headers),
+    retryAfterMs: retryAfterMs(header),
     answer,
   });
 }

@@ -1,4 +1,6 @@
+import { gzipSync } from 'node:zlib';
 import { describeModel, LIMITS } from '@forge/domain';
+import { startHttpServer } from '../../../../tests/support/http-server';
 import {
   type ModelServer,
   type ScriptedReply,
@@ -177,6 +179,15 @@ describe('the reply', () => {
     ['as a stream under the wrong content type', { body: `${line}\n\n` }],
   ])('is read %s', async (_how, reply) => {
     expect(await ask(reply)).toMatchObject({ text: 'hello', usage: null });
+  });
+
+  it('is read from a gateway that compresses it unasked', async () => {
+    const headers = { 'content-type': 'text/event-stream', 'content-encoding': 'gzip' };
+    const gateway = await startHttpServer(() => ({ headers, body: gzipSync(`${line}\n\n`) }));
+    const reply = await ask({}, { endpoint: endpoint({ baseUrl: gateway.url }) }).finally(() =>
+      gateway.close(),
+    );
+    expect(reply.text).toBe('hello');
   });
 
   it('loses only its usage when the stream breaks after the finish', async () => {

@@ -40,6 +40,8 @@ const FORMATS: Record<ProviderApi, WireFormat> = { chat, responses, anthropic };
 const IDLE_TIMEOUT_MS = 600_000;
 /** No window is smaller, so a count below this is not a cut but a server that does not count. */
 const SMALLEST_WINDOW = 1000;
+/** Made once, as every call ends with it and an error's stack is dear. */
+const HUNG_UP = new Error('The call was ended');
 const WITHOUT_REASONING =
   'Reasoning was turned off, since this model takes tools on Chat Completions only without it. A provider with `api: responses` has both.';
 
@@ -89,7 +91,7 @@ function asUnfinishedThought(partial: ReplySoFar): ReplySoFar {
 async function sendOnce(request: ChatRequest, call: PreparedCall, reply: Reply): Promise<Completion> {
   const { signal, idleTimeoutMs = IDLE_TIMEOUT_MS } = request;
   const stop = new AbortController();
-  const abort = (): void => stop.abort();
+  const abort = (): void => stop.abort(HUNG_UP);
   signal.addEventListener('abort', abort);
   let silence: ModelError | undefined;
   const idle = setTimeout(() => {

@@ -11,8 +11,10 @@ import type { EntityManager, SelectQueryBuilder } from 'typeorm';
 import type { AuditEvent } from '../audit/record';
 import { withoutNul } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
+import { preparedOn } from '../platform/prepared';
+import { Table } from '../platform/table';
 import { StoredDefinition } from './entities';
-import { visibleDefinition } from './visibility';
+import { canSeeDefinition, visibleDefinition } from './visibility';
 
 /** The definitions that exist for the actor, as `d`. */
 export function queryDefinitions(manager: EntityManager, actor: Actor): SelectQueryBuilder<StoredDefinition> {
@@ -28,10 +30,15 @@ export async function findDefinition(
   name: string,
   manager: EntityManager = ctx.db.manager,
 ): Promise<StoredDefinition> {
-  const inNamespace = queryDefinitions(manager, ctx.actor).andWhere({ namespace });
   const wanted = withoutNul(name.slice(0, 100));
-  const found = await inNamespace.clone().andWhere({ name: wanted }).getOne();
-  if (found) return found;
+  const definitions = new Table(manager, StoredDefinition);
+  const [found] = await preparedOn(manager).query<StoredDefinition>(
+    `SELECT ${definitions.selection()} FROM definitions
+     WHERE (workspace_id, namespace, name) = ($1, $2, $3) AND deleted_at IS NULL`,
+    [ctx.actor.workspaceId, namespace, wanted],
+  );
+  if (found && canSeeDefinition(ctx.actor, found)) return definitions.hydrate(found);
+  const inNamespace = queryDefinitions(manager, ctx.actor).andWhere({ namespace });
   const others = await inNamespace.select('d.name', 'name').getRawMany<{ name: string }>();
   const hint =
     didYouMean(

@@ -4,7 +4,7 @@ import type { Actor } from '../platform/platform';
 import type { StoredDefinition } from './entities';
 
 type Viewer = Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'inPublic'>;
-type Sharing = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'>;
+export type Sharing = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'>;
 
 export function canSeeDefinition(actor: Viewer, row: Sharing): boolean {
   if (row.workspaceId !== actor.workspaceId) return false;

@@ -1,6 +1,6 @@
 import { isOpenCall } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { findRows, getRow, insertRow, updateRows } from '../platform/rows';
+import { Table } from '../platform/table';
 import { Call } from './entities';
 import type { RunTransaction } from './transaction';
 import type { VisitKey } from './visits';
@@ -21,16 +21,16 @@ export function readCalls(
   { runId, visit, item }: VisitKey,
   only: Partial<CallHead> = {},
 ): Promise<Call[]> {
-  return findRows(manager, Call, { ...only, runId, visit, item }, ['number']);
+  return new Table(manager, Call).find({ ...only, runId, visit, item }, 'number');
 }
 
 export function readCall(tx: RunTransaction, { runId, visit, item, number }: CallKey): Promise<Call> {
-  return getRow(tx.manager, Call, { runId, visit, item, number });
+  return new Table(tx.manager, Call).get({ runId, visit, item, number });
 }
 
 export async function addCalls(tx: RunTransaction, calls: NewCall[]): Promise<void> {
-  if (calls.length === 0) return;
-  await insertRow(tx.manager, Call, calls);
+  const table = new Table(tx.manager, Call);
+  await Promise.all(calls.map((call) => table.insert(call)));
   for (const call of calls) emitCall(tx, call);
 }
 
@@ -39,11 +39,12 @@ export async function updateCall(tx: RunTransaction, call: Call, changes: Partia
   const { runId, visit, item, number } = call;
   const closes = changes.status !== undefined && !isOpenCall(changes.status);
   const written = closes ? { ...changes, endedAt: tx.now } : changes;
-  await updateRows(tx.manager, Call, { runId, visit, item, number }, written);
+  await new Table(tx.manager, Call).update({ runId, visit, item, number }, written);
   const updated = { ...call, ...written };
   if (updated.status !== call.status) {
     emitCall(tx, updated);
-    tx.reconsider(runId);
+    // A call that is ready and one that has left both count as work under way.
+    if (call.status !== 'ready' || updated.status !== 'started' || updated.childRunId) tx.reconsider(runId);
   }
   return updated;
 }

@@ -7,7 +7,7 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import { type Prepared, preparedOn } from '../platform/prepared';
+import { preparedOn } from '../platform/prepared';
 import { asJson, runSql } from '../platform/sql';
 import type { RunTransaction } from './transaction';
 import type { VisitKey } from './visits';
@@ -85,11 +85,6 @@ export async function readItemInput(
     [runId, visit, item],
   );
   return row?.input;
-}
-
-export async function hasFailedItem(reader: Prepared, { runId, visit }: WorkRef): Promise<boolean> {
-  const sql = `SELECT ${ITEMS} AND status IN ('failed', 'rejected') LIMIT 1`;
-  return (await reader.query(sql, [runId, visit])).length > 0;
 }
 
 /** The first items that are yet to be done, as far as they fit in `maxBytes`, and always one. */

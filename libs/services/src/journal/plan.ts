@@ -14,7 +14,7 @@ import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
 import { CACHE_BOUNDS, loadDocuments } from '../definitions/documents';
 import type { Message } from '../platform/outbox';
-import { findRows } from '../platform/rows';
+import { Table } from '../platform/table';
 import { Run } from './entities';
 
 type Changing =
@@ -57,7 +57,7 @@ export async function openPins(manager: EntityManager, pins: Pins): Promise<Pinn
 async function loadFacts(manager: EntityManager, runId: string): Promise<RunFacts | undefined> {
   let run = facts.get(runId);
   if (!run) {
-    [run] = await findRows(manager, Run, { id: runId });
+    [run] = await new Table(manager, Run).find({ id: runId });
     if (run) facts.set(runId, run);
   }
   return run;

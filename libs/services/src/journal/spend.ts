@@ -62,13 +62,15 @@ export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCal
       least_call_usd = least(least_call_usd, $3) WHERE id = $1 AND cap_usd IS NOT NULL`;
     tx.send(sql, [run.budgetId, call.worstUsd, call.leastUsd]);
   }
+  if (mayBeCapped(run)) {
+    const sql = `UPDATE runs SET reserved_usd = reserved_usd + round($2::numeric, 10)
+      WHERE id = ANY($1) AND spend_cap_usd IS NOT NULL`;
+    tx.send(sql, [run.lineage, call.worstUsd]);
+  }
   tx.send(
-    `WITH reserved AS (
-       UPDATE runs SET reserved_usd = reserved_usd + round($9::numeric, 10)
-       WHERE id = ANY($10) AND spend_cap_usd IS NOT NULL)
-     INSERT INTO run_calls (run_id, visit, item, number, key, kind, name, status, attempt, sends, repeatable,
+    `INSERT INTO run_calls (run_id, visit, item, number, key, kind, name, status, attempt, sends, repeatable,
        gate, request, worst_usd, after_seq, started_at)
-     SELECT id, $2, $3, $4, $5, 'model', $6, 'started', $7, 1, true, 'none', $8, $9::numeric, last_seq, $11
+     SELECT id, $2, $3, $4, $5, 'model', $6, 'started', $7, 1, true, 'none', $8, $9::numeric, last_seq, $10
      FROM runs WHERE id = $1`,
     [
       call.runId,
@@ -80,7 +82,6 @@ export function startModelCall(tx: RunTransaction, run: RunFacts, call: ModelCal
       call.attempt,
       asJson(call.request),
       call.worstUsd,
-      run.lineage,
       tx.now,
     ],
   );

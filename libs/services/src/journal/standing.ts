@@ -1,29 +1,36 @@
-import { hasRole, lowerRole, type Role, type RunStatus } from '@forge/domain';
+import { hasRole, lowerRole, type Role, type RunStatus, WHOLE_STEP } from '@forge/domain';
 import type { StoredDefinition } from '../definitions/entities';
 import { canSeeDefinition } from '../definitions/visibility';
 import type { Prepared } from '../platform/prepared';
 import type { RunFacts } from './plan';
 import { RunGone } from './transaction';
+import type { VisitKey } from './visits';
 
-type Row = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'> & {
-  status: RunStatus;
-  role: Role | null;
-};
+type Row = Pick<StoredDefinition, 'workspaceId' | 'visibility' | 'authorId' | 'sharedWith'> &
+  Omit<Standing, 'permitted'> & { role: Role | null };
 
 export interface Standing {
   status: RunStatus;
   /** Whether its actor could start it now. Access is the one thing about a run that is not pinned. */
   permitted: boolean;
+  /** Of the visit or item that was asked about. An item has its row before it begins. */
+  begun: boolean;
+  /** It is an item, and one of its step's items has failed. */
+  hasFailedItem: boolean;
 }
 
-export async function readStanding(tx: Prepared, run: RunFacts): Promise<Standing> {
+export async function readStanding(tx: Prepared, run: RunFacts, at?: VisitKey): Promise<Standing> {
   const [row] = await tx.query<Row>(
     `SELECT r.status, m.role, d.workspace_id AS "workspaceId", d.visibility, d.author_id AS "authorId",
-       d.shared_with AS "sharedWith"
+       d.shared_with AS "sharedWith",
+       EXISTS (SELECT FROM run_visits WHERE (run_id, number, item) = ($1, $2, $3) AND status <> 'queued') AS begun,
+       $3 <> ${WHOLE_STEP} AND EXISTS (
+         SELECT FROM run_visits WHERE run_id = $1 AND number = $2 AND item <> ${WHOLE_STEP} AND status IN ('failed', 'rejected')
+       ) AS "hasFailedItem"
      FROM runs r JOIN definitions d ON d.id = r.definition_id
      LEFT JOIN memberships m ON m.workspace_id = r.workspace_id AND m.user_id = r.actor_id
      WHERE r.id = $1`,
-    [run.id],
+    [run.id, at?.visit ?? 0, at?.item ?? WHOLE_STEP],
   );
   if (!row) throw new RunGone();
   const role = row.role && lowerRole(row.role, run.actorRole);
@@ -31,5 +38,5 @@ export async function readStanding(tx: Prepared, run: RunFacts): Promise<Standin
     role !== null &&
     hasRole(role, 'member') &&
     canSeeDefinition({ workspaceId: run.workspaceId, userId: run.actorId, role }, row);
-  return { status: row.status, permitted };
+  return { status: row.status, permitted, begun: row.begun, hasFailedItem: row.hasFailedItem };
 }

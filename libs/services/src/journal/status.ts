@@ -7,10 +7,11 @@ interface OpenVisit {
   stepId: string;
   status: RunStatus;
   parked: boolean;
+  runStatus: RunStatus;
 }
 
 const OPEN_VISITS = `
-  SELECT v.number, v.item, v.step_id AS "stepId", v.status,
+  SELECT v.number, v.item, v.step_id AS "stepId", v.status, (SELECT status FROM runs WHERE id = $1) AS "runStatus",
     coalesce(v.wake_at > $2, v.wait_reason IN ('event', 'claim', 'runtime', 'model'), false)
     OR EXISTS (
       SELECT FROM approvals a
@@ -39,7 +40,7 @@ export async function refreshStatus(tx: RunTransaction, runId: string): Promise<
     await tx.query(sql, [runId, number, item, status]);
     tx.emit(runId, { type: 'step.status', visit: number, item, stepId, status });
   }
-  await setRunStatus(tx, runId, runStatus);
+  if (visits[0]?.runStatus !== runStatus) await setRunStatus(tx, runId, runStatus);
 }
 
 export async function setRunStatus(

@@ -1,4 +1,4 @@
-import { hasEnded, type InnerPart, type RunEvent, WHOLE_STEP } from '@forge/domain';
+import { hasEnded, type InnerPart, type RunEvent, WHOLE_STEP, type WorkRef } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { type Message, post, type Posted } from '../platform/outbox';
 import type { Pipeline } from '../platform/pipeline';
@@ -22,6 +22,8 @@ export class RunTransaction {
   readonly reports: ((platform: Platform) => void)[] = [];
   /** Whoever cancels a run in this transaction has asked for its steps to be undone. */
   undoesCancelled = false;
+  /** The visit or item that it has begun, if any. */
+  begun?: WorkRef;
   private readonly events = new Map<string, RunEvent[]>();
   private readonly inDoubt = new Set<string>();
 

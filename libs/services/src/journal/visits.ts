@@ -8,9 +8,9 @@ import {
   type WorkRef,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import type { Prepared } from '../platform/prepared';
-import { updateRows } from '../platform/rows';
-import { asJson, runSql } from '../platform/sql';
+import { type Prepared, preparedOn } from '../platform/prepared';
+import { asJson } from '../platform/sql';
+import { Table } from '../platform/table';
 import { Visit } from './entities';
 import type { RunTransaction } from './transaction';
 
@@ -32,8 +32,7 @@ export function keyOf({ runId, visit, item }: VisitKey): unknown[] {
 }
 
 export async function readVisit(manager: EntityManager, key: VisitKey): Promise<VisitState | undefined> {
-  const [state] = await runSql<VisitState>(
-    manager,
+  const [state] = await preparedOn(manager).query<VisitState>(
     `SELECT ${STATE} FROM run_visits WHERE ${AT_KEY}`,
     keyOf(key),
   );
@@ -68,22 +67,20 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
   return state;
 }
 
-/** An item has its row before it begins. */
-export async function isBegun(tx: Prepared, key: VisitKey): Promise<boolean> {
-  const sql = `SELECT FROM run_visits WHERE ${AT_KEY} AND status <> 'queued'`;
-  return (await tx.query(sql, keyOf(key))).length > 0;
-}
-
 /** A claim that needs no answer, for a visit that has not begun. */
 export function beginVisit(tx: RunTransaction, ref: WorkRef): void {
   const sql = `${BEGIN_VISIT}
     ON CONFLICT (run_id, number, item) DO UPDATE SET status = 'running', fence = 1, started_at = $6`;
   tx.send(sql, [...keyOf(ref), ref.stepId, ref.attempt, tx.now]);
+  tx.begun = ref;
   emitStatus(tx, ref, 'running');
 }
 
 export function updateVisit(tx: RunTransaction, key: VisitKey, changes: Partial<Visit>): Promise<void> {
-  return updateRows(tx.manager, Visit, { runId: key.runId, number: key.visit, item: key.item }, changes);
+  return new Table(tx.manager, Visit).update(
+    { runId: key.runId, number: key.visit, item: key.item },
+    changes,
+  );
 }
 
 export function storeInput(tx: RunTransaction, key: VisitKey, input: Visit['input']): void {
@@ -115,7 +112,8 @@ export function closeVisit(tx: RunTransaction, ref: WorkRef, end: VisitEnd): voi
     [...keyOf(ref), end.status, ...[end.output, end.error, end.conditions].map(asJson), end.to, tx.now],
   );
   emitStatus(tx, ref, end.status);
-  if (ref.item !== WHOLE_STEP) tx.reconsider(ref.runId);
+  // An item that begins and ends in one commit leaves the same ones under way.
+  if (ref.item !== WHOLE_STEP && tx.begun !== ref) tx.reconsider(ref.runId);
 }
 
 function emitStatus(

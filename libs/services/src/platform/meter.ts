@@ -54,10 +54,9 @@ export class Meter {
 
   record(name: keyof typeof TOTALS, labels: Labels, value: number): void {
     if (TOTALS[name][0] === 'counter') return this.add(seriesOf(name, labels), value);
-    for (const bound of BUCKETS) {
-      const le = bound === Infinity ? '+Inf' : String(bound);
-      this.add(seriesOf(`${name}_bucket`, { ...labels, le }), Number(value <= bound));
-    }
+    const upToBound = seriesOf(`${name}_bucket`, { ...labels, le: '' }).slice(0, -'"}'.length);
+    for (const bound of BUCKETS)
+      this.add(`${upToBound}${bound === Infinity ? '+Inf' : bound}"}`, Number(value <= bound));
     this.add(seriesOf(`${name}_sum`, labels), value);
     this.add(seriesOf(`${name}_count`, labels), 1);
   }

@@ -4,8 +4,8 @@ import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@te
 import type { EntityManager } from 'typeorm';
 import { afterCommit } from '../platform/joined';
 import type { Platform } from '../platform/platform';
+import { preparedOn } from './prepared';
 import { Registry } from './registry';
-import { runSql } from './sql';
 
 /** Something that Temporal must hear of. Hearing it twice does no harm. */
 export type Message =
@@ -54,7 +54,7 @@ const DELIVERY_TIMEOUT_MS = 10_000;
 /** Call it in the transaction that makes the change. */
 export async function post(manager: EntityManager, message: Message): Promise<Posted> {
   const id = randomUUID();
-  await runSql(manager, 'INSERT INTO run_outbox (id, run_id, kind, key) VALUES ($1, $2, $3, $4)', [
+  await preparedOn(manager).query('INSERT INTO run_outbox (id, run_id, kind, key) VALUES ($1, $2, $3, $4)', [
     id,
     message.runId,
     message.kind,
@@ -87,7 +87,9 @@ export async function transactAndPost(
 
 export async function deliver(platform: Platform, message: Posted): Promise<void> {
   await send(platform, message);
-  await runSql(platform.db.manager, 'DELETE FROM run_outbox WHERE id = $1', [message.id]);
+  // This commit need not wait for the disk: if it is lost, the message is sent again.
+  const sql = `DELETE FROM run_outbox WHERE id = $1 RETURNING set_config('synchronous_commit', 'off', true)`;
+  await preparedOn(platform.db.manager).query(sql, [message.id]);
 }
 
 export async function send(platform: Platform, message: Message): Promise<void> {

@@ -4,6 +4,8 @@ import { inSavepoint } from '../platform/joined';
 import { prepared } from '../platform/prepared';
 import type { Prepared } from './prepared';
 
+type Isolation = 'REPEATABLE READ';
+
 /**
  * A transaction whose statements need not wait for each other's answers: Postgres runs them in the order
  * sent. Round trips and planning are most of what a step costs, so each statement is also prepared once.
@@ -49,8 +51,8 @@ export class Pipeline implements Prepared {
     }
   }
 
-  async run<T>(work: () => Promise<T>): Promise<T> {
-    this.send('BEGIN');
+  async run<T>(work: () => Promise<T>, isolation?: Isolation): Promise<T> {
+    this.send(isolation ? `BEGIN ISOLATION LEVEL ${isolation}` : 'BEGIN');
     try {
       return await this.drain(async () => {
         const result = await work();
@@ -65,7 +67,11 @@ export class Pipeline implements Prepared {
   }
 }
 
-export async function inPipeline<T>(db: DataSource, work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
+export async function inPipeline<T>(
+  db: DataSource,
+  work: (pipeline: Pipeline) => Promise<T>,
+  isolation?: Isolation,
+): Promise<T> {
   // Only a use case that has joined a larger transaction has a connection already.
   const joined = db.manager.queryRunner;
   if (joined) {
@@ -78,7 +84,7 @@ export async function inPipeline<T>(db: DataSource, work: (pipeline: Pipeline) =
     const pipeline = new Pipeline(runner.manager, (await runner.connect()) as PoolClient);
     // Or TypeORM's `save` would begin and commit one of its own.
     Object.assign(runner, { isTransactionActive: true });
-    return await pipeline.run(() => work(pipeline));
+    return await pipeline.run(() => work(pipeline), isolation);
   } finally {
     await runner.release();
   }

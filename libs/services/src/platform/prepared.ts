@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Pool, QueryConfig } from 'pg';
-import type { EntityManager } from 'typeorm';
+import type { Pool, PoolClient, QueryConfig } from 'pg';
+import { type EntityManager, QueryRunnerAlreadyReleasedError } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
-import { runSql } from './sql';
 
 const names = new Map<string, string>();
 
@@ -18,13 +17,15 @@ export interface Prepared {
   query<T>(text: string, values: unknown[]): Promise<T[]>;
 }
 
-/** Outside a run's transaction, which is one itself. */
-export function preparedOn(manager: EntityManager): Prepared {
-  const pool = (manager.dataSource.driver as PostgresDriver).master as Pool;
+/** On the manager's own connection, if it is in a transaction. */
+export function preparedOn({ dataSource, queryRunner }: EntityManager): Prepared {
   return {
-    query: async <T>(text: string, values: unknown[]) =>
-      manager.queryRunner
-        ? runSql<T>(manager, text, values)
-        : ((await pool.query(prepared(text, values))).rows as T[]),
+    async query<T>(text: string, values: unknown[]) {
+      if (queryRunner?.isReleased) throw new QueryRunnerAlreadyReleasedError();
+      const client = (
+        queryRunner ? await queryRunner.connect() : (dataSource.driver as PostgresDriver).master
+      ) as Pool | PoolClient;
+      return (await client.query(prepared(text, values))).rows as T[];
+    },
   };
 }

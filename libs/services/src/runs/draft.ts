@@ -21,6 +21,7 @@ import type { EntityManager } from 'typeorm';
 import { Run } from '../journal/entities';
 import type { RunFacts, RunPlan } from '../journal/plan';
 import type { Actor } from '../platform/platform';
+import { Table } from '../platform/table';
 import { currentTraceParent } from '../platform/tracing';
 
 const MEMORY_KEY_LENGTH = 500;
@@ -191,17 +192,11 @@ export function draftPart({ run, pinned }: RunPlan, part: RunPart, firstStep?: s
 
 /** Undefined if a run with its idempotency key exists. */
 export async function insertRun(manager: EntityManager, draft: RunDraft): Promise<Run | undefined> {
-  const { raw } = await manager
-    .createQueryBuilder()
-    .insert()
-    .into<object>(Run)
-    .values(draft)
-    .orIgnore()
-    .updateEntity(false)
-    .returning('created_at')
-    .execute()
-    .then((result) => result as { raw: { created_at: Date }[] });
-  const createdAt = raw[0]?.created_at;
+  const [row] = await new Table(manager, Run).insert<Pick<Run, 'createdAt'>>(
+    draft,
+    'ON CONFLICT DO NOTHING RETURNING created_at AS "createdAt"',
+  );
+  const createdAt = row?.createdAt;
   if (!createdAt) return undefined;
   const spend = { reservedUsd: 0, costUsd: 0, costUnknown: false, inputTokens: 0, outputTokens: 0 };
   const unstarted = {

@@ -7,6 +7,8 @@ import { Run } from '../journal/entities';
 import { containing, isId, notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate, paginateByTime } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
+import { runSql } from '../platform/sql';
+import { Table } from '../platform/table';
 import { RUN_URGENCY } from './urgency';
 
 /** Left out of lists, as they can be megabytes each. */
@@ -59,18 +61,20 @@ export function queryHeads(ctx: Context): SelectQueryBuilder<Run> {
   return queryRuns(ctx).select(light.map((name) => `r.${name}`));
 }
 
-async function one(query: SelectQueryBuilder<Run>, id: string): Promise<Run> {
-  const run = await query.andWhere({ id: requireId(id, 'run') }).getOne();
+async function one({ db, actor }: Context, id: string, leftOut: readonly string[]): Promise<Run> {
+  const runs = new Table(db.manager, Run);
+  const sql = `SELECT ${runs.selection(leftOut)} FROM runs r WHERE r.id = $1 AND ${visibleRun('r', actor)}`;
+  const [run] = await runSql<Run>(db.manager, sql, [requireId(id, 'run')]);
   if (!run) throw notFound('run');
-  return run;
+  return runs.hydrate(run);
 }
 
 export function getRun(ctx: Context, id: string): Promise<RunHead> {
-  return one(queryHeads(ctx), id);
+  return one(ctx, id, CONTENT);
 }
 
 export function getWholeRun(ctx: Context, id: string): Promise<Run> {
-  return one(queryRuns(ctx), id);
+  return one(ctx, id, []);
 }
 
 export function findRuns(ctx: Context, ids: readonly string[]): Promise<RunHead[]> {

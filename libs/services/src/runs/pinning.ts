@@ -11,9 +11,10 @@ import {
 import type { EntityManager } from 'typeorm';
 import { loadDocuments } from '../definitions/documents';
 import type { StoredDefinition } from '../definitions/entities';
-import { visibleDefinition } from '../definitions/visibility';
+import { canSeeDefinition, type Sharing } from '../definitions/visibility';
 import { openPins } from '../journal/plan';
 import { defaultModelOf } from '../models/workspace-models';
+import { inPipeline, type Pipeline } from '../platform/pipeline';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 
@@ -30,19 +31,21 @@ export function pinDefinitions(
   version?: number | null,
   inItsPlace?: Runnable,
 ): Promise<PinnedSet> {
-  return ctx.db.transaction('REPEATABLE READ', async (manager) => {
-    const read = (where: string, parameters: unknown[]): Promise<Row[]> =>
-      runSql<Row>(
-        manager,
+  const pin = async (pipeline: Pipeline): Promise<PinnedSet> => {
+    const { manager } = pipeline;
+    const read = async (where: string, parameters: unknown[]): Promise<Row[]> => {
+      const rows = await pipeline.query<Row & Sharing>(
         `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted,
-           d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault"
+           d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault",
+           d.workspace_id AS "workspaceId", d.visibility, d.author_id AS "authorId", d.shared_with AS "sharedWith"
          FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
            WHEN d.id = $1 AND $2::int IS NOT NULL THEN $2 WHEN d.kind = 'collection' THEN d.latest_version
            ELSE coalesce(d.trusted_version, d.latest_version) END
-         WHERE ${visibleDefinition('d', ctx.actor)} AND (${where})
-           AND (d.deleted_at IS NULL OR (d.id = $1 AND d.id = d.workspace_id))`,
-        [target.id, version, ...parameters],
+         WHERE d.workspace_id = $3 AND (${where}) AND (d.deleted_at IS NULL OR (d.id = $1 AND d.id = d.workspace_id))`,
+        [target.id, version, ctx.actor.workspaceId, ...parameters],
       );
+      return rows.filter((row) => canSeeDefinition(ctx.actor, row));
+    };
 
     const first = await read(`d.id = $1 OR d.namespace IN ('model', 'provider')`, []);
     let level = first.filter((row) => row.definitionId === target.id);
@@ -66,12 +69,13 @@ export function pinDefinitions(
 
     const definitions: Pins['definitions'] = {};
     while (level.length > 0) {
-      for (const { namespace, name, isDefault, ...pin } of level) definitions[pinKey(namespace, name)] = pin;
+      for (const { namespace, name, definitionId, versionId, version, trusted } of level)
+        definitions[pinKey(namespace, name)] = { definitionId, versionId, version, trusted };
       const wanted = await referredTo(manager, level, definitions, standIn);
       if (wanted.size === 0) break;
       level = first.filter(({ namespace, name }) => wanted.has(pinKey(namespace, name)));
       if (level.length < wanted.size)
-        level = await read(`d.namespace || '/' || d.name = ANY($3)`, [[...wanted.keys()]]);
+        level = await read(`d.namespace || '/' || d.name = ANY($4)`, [[...wanted.keys()]]);
       const found = new Set(level.map(({ namespace, name }) => pinKey(namespace, name)));
       if ([...wanted].some(([key, required]) => required && !found.has(key))) {
         throw new ForgeError(
@@ -81,7 +85,8 @@ export function pinDefinitions(
       }
     }
     return openPins(manager, { definitions, defaultModel, ...(standIn && { standIn }) });
-  });
+  };
+  return inPipeline(ctx.db, pin, 'REPEATABLE READ');
 }
 
 /** The same versions, with the trust that each has now. */

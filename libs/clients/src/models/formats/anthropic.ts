@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import type {
   ContentBlock,
   MessageDeltaUsage,
@@ -109,8 +111,8 @@ async function post(
     headers: { 'anthropic-version': version },
     signal,
   });
-  if (response.headers.get('content-type')?.includes('text/event-stream')) return response;
-  throw notTheApi('a stream of a message', await response.text());
+  if (response.streams) return new Response(Readable.toWeb(response.body) as ReadableStream);
+  throw notTheApi('a stream of a message', await text(response.body));
 }
 
 /** Anthropic's Messages API, through its own SDK. */

@@ -1,27 +1,24 @@
+import { text as readText } from 'node:stream/consumers';
 import { parseJson, parseJsonText } from '@forge/domain';
 import { createParser } from 'eventsource-parser';
 import { send } from '../connection';
 import { notTheApi } from '../errors';
 import type { WireCall } from './wire-format';
 
-async function* eventsIn<T>(
-  text: AsyncIterable<string> | string[],
-  onEvent: () => void,
-): AsyncGenerator<T, void> {
+/** Not every server ends its last event. */
+const LAST_END = '\n\n';
+
+/** Gives the events that each piece of a stream completes. */
+function eventReader<T>(onEvent: () => void): (piece: string) => Generator<T> {
   const ready: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => ready.push(data) });
-  async function* pieces(): AsyncGenerator<string> {
-    yield* text;
-    // Not every server ends its last event.
-    yield '\n\n';
-  }
-  for await (const piece of pieces()) {
+  return function* (piece) {
     parser.feed(piece);
     for (const data of ready.splice(0)) {
       onEvent();
       if (data.trim() !== '' && !data.startsWith('[DONE]')) yield parseJson(data) as T;
     }
-  }
+  };
 }
 
 /**
@@ -33,10 +30,15 @@ export async function* postForEvents<T>(
   { path, body, wanted, isReply }: { path: string; body: object; wanted: string; isReply: RegExp },
 ): AsyncGenerator<T> {
   const response = await send(endpoint, { path, body: JSON.stringify(body), signal });
-  if (response.body && response.headers.get('content-type')?.includes('text/event-stream'))
-    return yield* eventsIn<T>(response.body.pipeThrough(new TextDecoderStream()), onEvent);
-  const text = await response.text();
-  if (/^\s*(data|event)?:/.test(text)) return yield* eventsIn<T>([text], onEvent);
+  const read = eventReader<T>(onEvent);
+  if (response.streams) {
+    const decoder = new TextDecoder();
+    for await (const bytes of response.body as AsyncIterable<Buffer>)
+      for (const event of read(decoder.decode(bytes, { stream: true }))) yield event;
+    return yield* read(decoder.decode() + LAST_END);
+  }
+  const text = await readText(response.body);
+  if (/^\s*(data|event)?:/.test(text)) return yield* read(text + LAST_END);
   const whole = parseJsonText(text);
   if (whole === undefined || !isReply.test(text)) throw notTheApi(wanted, text);
   yield whole as T;
