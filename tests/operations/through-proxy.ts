@@ -62,7 +62,9 @@ export function testThroughProxy(start: () => Promise<ProxyServer>) {
     async (host) => {
       const url = `${host}:${new URL(at.api.url).port}`;
       await expect(post(url, [])).rejects.toBeInstanceOf(RequestRefused);
-      await expect(patientRequester({}, [])(new URL(url), { method: 'GET' })).rejects.toBeInstanceOf(RequestRefused);
+      await expect(patientRequester({}, [])(new URL(url), { method: 'GET' })).rejects.toBeInstanceOf(
+        RequestRefused,
+      );
       expect(at.proxy.seen()).toEqual([]);
     },
   );

@@ -14,3 +14,8 @@ export const topics = {
   issues: (workspaceId: string): string => `issues:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };
+
+/** A run's end comes once, after a burst of its other news, and its caller is waiting for it. */
+export function isUrgent(topic: string): boolean {
+  return topic.startsWith(topics.runEnd(''));
+}

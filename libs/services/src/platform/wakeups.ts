@@ -4,7 +4,8 @@ import type { Logger, Settings } from '@forge/host';
 import type { Client } from 'pg';
 import type { DataSource } from 'typeorm';
 import { clientConfigOf, DatabaseClient, isPooled } from './connection';
-import { runSql } from './sql';
+import { preparedOn } from './prepared';
+import { isUrgent } from './topics';
 
 const CHANNEL = 'forge_wakeups';
 /** The gap between sends grows while they keep coming, so that one run is quick and many are cheap. */
@@ -17,6 +18,7 @@ export class Wakeups {
   private readonly listeners = new Map<string, Set<() => void>>();
   private readonly unsent = new Set<string>();
   private sending?: Promise<void>;
+  private endGap?: () => void;
   private listening?: Promise<void>;
   private client?: Client;
   private closed = false;
@@ -31,6 +33,7 @@ export class Wakeups {
   notify(topic: string): void {
     if (this.closed) return;
     this.unsent.add(topic);
+    if (isUrgent(topic)) this.endGap?.();
     this.sending ??= this.send();
   }
 
@@ -57,7 +60,7 @@ export class Wakeups {
       const topics = [...this.unsent];
       this.unsent.clear();
       try {
-        await runSql(this.db.manager, 'SELECT pg_notify($1, topic) FROM unnest($2::text[]) topic', [
+        await preparedOn(this.db.manager).query('SELECT pg_notify($1, topic) FROM unnest($2::text[]) topic', [
           CHANNEL,
           topics,
         ]);
@@ -67,9 +70,16 @@ export class Wakeups {
         for (const topic of topics) this.unsent.add(topic);
         await sleep(RECONNECT_MS);
       }
-      await sleep(gap);
+      if (![...this.unsent].some(isUrgent)) await this.leaveGap(gap);
     }
     this.sending = undefined;
+  }
+
+  private leaveGap(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      this.endGap = resolve;
+      setTimeout(resolve, ms);
+    });
   }
 
   private async keepListening(): Promise<void> {
