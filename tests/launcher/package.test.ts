@@ -90,7 +90,7 @@ it('serves the console, runs an example, reads a page, draws a chart and runs co
   const steps = [
     { id: 'page', tool: 'web/fetch', args: { url: site.url } },
     { id: 'chart', tool: 'chart/render', args: { spec: { data: { values: [{}] }, mark: 'bar' } } },
-    { id: 'script', code: 'return steps.page.length' },
+    { id: 'script', code: 'console.log(previous.files); return steps.page.length' },
     { id: 'lazy', set: { all: "formatTime(now(), 'G') + toCsv([[size(sha256(''))]])" } },
   ];
   fs.writeFileSync(join(project, 'tools.json'), JSON.stringify({ kind: 'workflow', name: 'tools', steps }));
@@ -99,7 +99,7 @@ it('serves the console, runs an example, reads a page, draws a chart and runs co
   expect(json.steps).toMatchObject([
     { output: '# Hi' },
     { output: { files: ['chart.svg'] } },
-    { output: 4 },
+    { output: 4, log: '["chart.svg"]' },
     { output: { all: 'AD64' } },
   ]);
 });

@@ -94,6 +94,9 @@ export function runView(run: Run, files: RunFileFragment[]): Text {
       Page: run.url,
     }),
     run.steps.length > 0 && ['\n', stepsView(run.steps)],
+    ...inRows(run.steps).map(
+      ({ id, log }) => log !== null && ['\n', styled('bold', `Log of ${id}`), '\n', indented(log)],
+    ),
     run.moreParts &&
       styled('dim', `Only the first ${PARTS_READ} blocks and branches are listed. Its page has them all.`),
     files.length > 0 && ['\n', table(files, fileColumns(files))],

@@ -1,4 +1,4 @@
-import { type HttpSource, isJsonObject, type Json, type SecretRef } from '@forge/domain';
+import { type HttpSource, isJsonObject, type SecretRef } from '@forge/domain';
 import { ActionIcon, Box, Group, Input, TagsInput } from '@mantine/core';
 import { Globe, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -146,17 +146,13 @@ function ParameterRow({ slot, label, name, remove }: Entry<Parameter>): ReactNod
   const { value = '' } = slot;
   if (Array.isArray(value)) {
     return (
-      <Row
-        name={name}
-        actions={remove}
-        below={<ValueList slot={slot.holding(value) as Slot<Json[]>} label={label} />}
-      >
+      <Row name={name} actions={remove} below={<ValueList slot={slot.holding(value)} label={label} />}>
         <OwnProblems path={slot.path} />
       </Row>
     );
   }
   if (isJsonObject(value) && !('secret' in value))
-    return <ValueRow slot={slot as Slot<Json | undefined>} label={label} name={name} remove={remove} />;
+    return <ValueRow slot={slot} label={label} name={name} remove={remove} />;
   const isSecret = typeof value === 'object';
   const secret = slot.holding(value as SecretRef);
   return (
