@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import {
   type Environment,
   freePort,
+  hasApiStarted,
   loadConfig,
   loadSettings,
   runningProcess,
@@ -81,11 +82,8 @@ export class Cluster {
       const pid = runningProcess(this.home, name)?.pid;
       return pid !== undefined && !this.killed.has(pid);
     };
-    const isReady = ({ url }: { url: string }) =>
-      fetch(`${url}/readyz`).then(
-        ({ ok }) => ok,
-        () => false,
-      );
+    // Not until the runs are resumed, as the workers that would do it may have yet to be replaced.
+    const isReady = ({ url }: { url: string }) => hasApiStarted(url);
     await until(
       async () =>
         isBack('postgres') &&
