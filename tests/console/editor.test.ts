@@ -1,5 +1,6 @@
 import { gate, useWorld } from '../support/world';
 import { confirm, dialog, stored, tabsOf } from './actions';
+import { editsBlocks } from './blocks';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
 import {
   addStep,
@@ -431,3 +432,5 @@ it("saves a builder's edit as untrusted, which an admin's Save as new does not c
   expect((await save(admin, s, 'main', 'Save as new')).title).toBe('Refunds');
   expect(await stored(s)).toMatchObject({ version: 1, trusted: false });
 });
+
+describe('blocks', () => editsBlocks(world, tabIn));

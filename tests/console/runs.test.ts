@@ -8,6 +8,7 @@ import { until } from '../support/until';
 import { copyVisits } from '../support/visits';
 import { gate, never, useWorld } from '../support/world';
 import { box, tabsOf } from './actions';
+import { showsBlocks } from './blocks';
 import { button, expectAccessible, group, see, seeRunStatus, tapSocket, useBrowser } from './browser';
 
 const env: Record<string, string> = {};
@@ -337,3 +338,5 @@ describe('the Inbox', () => {
     expect(s.received('pay')).toHaveLength(2);
   });
 });
+
+describe('blocks', () => showsBlocks(world, tabIn));

@@ -204,6 +204,28 @@ describe('side effects', () => {
     },
   );
 
+  it.concurrent(
+    'holds back the calls in branches, undos and `finally`, and takes stubs at any depth',
+    async () => {
+      const { s, library } = await open({ tools });
+      const pay = (id: string) => ({ id, tool: 'billing/pay' });
+      const parallel = {
+        a: [{ ...pay('inner'), approval: true, undo: { tool: 'billing/pay' } }],
+        b: [{ id: 'block', steps: [{ id: 'think', prompt: 'go' }] }],
+      };
+      const stop = { if: 'input == "fail"', status: 'failed' };
+      await s.define([{ steps: [{ id: 'both', parallel, stop }], finally: [pay('last')] }]);
+      const cases = ['pass', 'fail'].map((input) => ({ input, expected: { a: 'x', b: 'y' } }));
+      const result = await library.evaluate({ stubs: { inner: 'x', block: 'y' }, scorers: 'exact', cases });
+      expect(result.cases).toMatchObject([{ status: 'passed' }, { status: 'failed' }]);
+      expect(await s.cleanedUp(result.cases[1].runId)).toMatchObject({
+        status: 'succeeded',
+        path: ['inner.undo', 'last'],
+      });
+      expect([s.billing.calls, s.requests]).toEqual([[], []]);
+    },
+  );
+
   it.concurrent('makes them when told to, and even then nothing that needs an approval', async () => {
     const { s, library } = await open({ tools, toolOptions });
     await s.define([

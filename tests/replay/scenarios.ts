@@ -63,6 +63,17 @@ export const scenarios: Record<string, (s: Scene, world: World) => Promise<strin
     return id;
   },
 
+  async branches(s) {
+    const race = {
+      id: 'race',
+      first: true,
+      parallel: { person: [ask], clock: [{ id: 'rest', wait: '1s' }] },
+    };
+    return s.begin({
+      steps: [{ id: 'never', if: 'false', wait: '1h' }, race, { id: 'all', each: [1, 2], steps: [pay] }, end],
+    });
+  },
+
   async 'fan-out'(s) {
     await s.define([{ name: 'child', steps: [{ id: 'divide', set: { n: '6 / input' } }] }]);
     return s.begin({

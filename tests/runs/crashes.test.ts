@@ -6,8 +6,8 @@ import { until } from '../support/until';
 import { overWebsocket } from '../support/websocket';
 import { gate, never, useWorld } from '../support/world';
 import { agent, onProvider } from './completions/helpers';
-import { freesTheLockOfAFrozenWorker, keepsResultsThroughSilence, type Processes } from './outages';
 import { EXAMPLES_PART_WAY } from './examples';
+import { freesTheLockOfAFrozenWorker, keepsResultsThroughSilence, type Processes } from './outages';
 
 const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1', FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
 
@@ -246,6 +246,20 @@ test('a worker leaves alone the runs that another has moved elsewhere, and resum
   expect((await stack.temporal.workflow.getHandle(id, first).describe()).status.name).toBe('TERMINATED');
   await s.decide(approval.id, 'approve');
   expect((await s.ended(id)).status).toBe('succeeded');
+});
+
+test('a branch and a clean-up go on when their workflows are terminated', async () => {
+  const s = await world.scene({ tools: paid });
+  const asking = (id: string) => ({ ...pay, id, approval: true });
+  const parallel = { a: [{ ...pay, undo: { tool: pay.tool, approval: true } }], b: [asking('ask')] };
+  const id = await s.begin({ steps: [{ id: 'both', parallel, stop: { status: 'failed' } }] });
+  for (const stepId of ['ask', 'pay.undo']) {
+    const [approval] = await s.pending(id);
+    expect(approval.stepId).toBe(stepId);
+    await terminate(approval.runId);
+    await s.decide(approval.id, 'approve');
+  }
+  expect([(await s.cleanedUp(id)).status, s.billing.calls.length]).toEqual(['succeeded', 3]);
 });
 
 test('a run whose workflow keeps being terminated says so', async () => {

@@ -92,4 +92,46 @@ const incident: PartWay = async (world) => {
   };
 };
 
-export const EXAMPLES_PART_WAY = [onboardingInItsBranches, onboardingInItsUndo, incident];
+/** Three contacts come again and again over `pages` pages. The request `hangs` gets no answer the first time. */
+const sync =
+  (pages: number, hangs: string): PartWay =>
+  async (world) => {
+    const s = await sceneWith(world, 'contact-sync');
+    const emails = ['ann', 'bo', 'cy'].map((name) => `${name}@example.test`);
+    const sent = (line: string) =>
+      api.requests.filter(({ method, url }) => `${method} ${url}`.includes(line));
+    const api = await world.api(async ({ method, url, path, query }) => {
+      if (`${method} ${url}`.includes(hangs) && sent(hangs).length === 1) await never();
+      if (path.startsWith('/to/'))
+        return { status: method === 'GET' && !path.includes('/ann') ? 404 : 200, body: {} };
+      const page = Number(query.get('page') ?? 1);
+      const link = `</from/contacts?page=${page + 1}>; rel="next"`;
+      return {
+        body: [{ email: emails[page % 3], name: `Page ${page}` }],
+        headers: page < pages ? { link } : {},
+      };
+    });
+    const id = await s.start({ vars: { sourceApi: `${api.url}/from`, targetApi: `${api.url}/to` } });
+    await until(() => sent(hangs).length === 1, { timeoutMs: 60_000 });
+    // A write that the kill cut off would be asked about.
+    const othersAreDone = async () =>
+      (await s.read(id)).visits
+        .at(-1)
+        .itemCounts.some(({ status, count }: any) => status === 'succeeded' && count === 2);
+    if (hangs.includes('/to/')) await until(othersAreDone);
+
+    return async () => {
+      expect((await s.ended(id)).output).toEqual({ created: 2, updated: 1 });
+      expect(sent('GET ')).toHaveLength(pages + emails.length + 1);
+      const written = [...sent('PUT '), ...sent('POST ')].map(({ json }) => json.name);
+      expect(written.sort()).toEqual([pages - 2, pages - 1, pages].map((page) => `Page ${page}`));
+    };
+  };
+
+export const EXAMPLES_PART_WAY = [
+  onboardingInItsBranches,
+  onboardingInItsUndo,
+  incident,
+  sync(50, 'page=25'),
+  sync(3, 'GET /to/contacts/bo'),
+];

@@ -1,4 +1,4 @@
-import { type Definition, type DefinitionKind, isRunnable } from '@forge/domain';
+import { type Definition, type DefinitionKind, flatSteps, isRunnable } from '@forge/domain';
 import {
   findLastRuns,
   findUntrustedParts,
@@ -74,7 +74,7 @@ export class OverviewResolver {
   @ResolveField(() => Int)
   async stepCount(@Request() request: ApiRequest, @Parent() definition: DefinitionType): Promise<number> {
     const document = await latestOf(request, definition);
-    return document && isRunnable(document) ? (document.steps?.length ?? 0) : 0;
+    return document && isRunnable(document) ? flatSteps(document).length : 0;
   }
 
   @ResolveField(() => ModelSpecType, { nullable: true, description: 'Of a model' })

@@ -38,6 +38,16 @@ function mover(base: string[], mine: string[], theirs: string[]): Side | undefin
   return agree(base, mine) ? 'theirs' : undefined;
 }
 
+/** A step's path is its id at any depth, as ids are unique. */
+function isListOfSteps([root, , field, ...rest]: string[]): boolean {
+  if (root !== 'steps') return root === 'finally';
+  return field === 'steps' ? rest.length === 0 : field === 'parallel' && rest.length === 1;
+}
+
+function asDraft(list: Maybe): Runnable {
+  return { kind: 'workflow', name: '', steps: Array.isArray(list) ? (list as Step[]) : [] };
+}
+
 class Merger {
   readonly clashes: Clash[] = [];
 
@@ -60,22 +70,28 @@ class Merger {
     );
   }
 
-  steps(base: Runnable, mine: Runnable, theirs: Runnable): Step[] {
+  /** `within` is the path of a block's, a branch's or the `finally` list. */
+  steps(base: Runnable, mine: Runnable, theirs: Runnable, within?: string[]): Step[] {
     const [own, other] = [idsOf(mine), idsOf(theirs)];
     const moved = mover(idsOf(base), own, other);
-    const first = moved ?? this.choose(['steps'], own, other);
+    const first = moved ?? this.choose(within ?? ['steps'], own, other);
     const steps = (first === 'mine' ? weave(own, other) : weave(other, own)).flatMap((id) => {
       const [was, a, b] = [stepOf(base, id), stepOf(mine, id), stepOf(theirs, id)];
       // The fields of two kinds of step do not mix.
       const alike = a && b && stepKind(a) === stepKind(b);
       return (this[alike ? 'value' : 'whole'](['steps', id], was, a, b) as Step | undefined) ?? [];
     });
-    const last = this.lastStep({ base, mine, theirs }, steps, moved ? undefined : first);
+    const last = this.lastStep({ base, mine, theirs }, steps, moved ? undefined : first, within);
     return steps.toSorted((a, b) => Number(a.id === last) - Number(b.id === last));
   }
 
   /** The last step gives the output, so a merge never settles by chance which it is. `chosen` is whose order was chosen. */
-  private lastStep(drafts: Drafts, merged: Step[], chosen: Side | undefined): string | undefined {
+  private lastStep(
+    drafts: Drafts,
+    merged: Step[],
+    chosen: Side | undefined,
+    within: string[] = [],
+  ): string | undefined {
     const kept = new Set(merged.map(({ id }) => id));
     const lastOf = (draft: keyof Drafts): string | undefined =>
       idsOf(drafts[draft]).findLast((id) => kept.has(id));
@@ -89,10 +105,16 @@ class Merger {
     });
     return wanted.every((side) => ends[side] === woven)
       ? woven
-      : ends[this.choose(['output'], ends.mine, ends.theirs)];
+      : ends[this.choose([...within, 'output'], ends.mine, ends.theirs)];
   }
 
   private value(path: string[], base: Maybe, mine: Maybe, theirs: Maybe): Maybe {
+    if (isListOfSteps(path) && Array.isArray(mine) && Array.isArray(theirs)) {
+      const [was, own, other] = [asDraft(base), asDraft(mine), asDraft(theirs)];
+      // Two new steps that share an id may be two steps.
+      const isAmbiguous = idsOf(own).some((id) => !stepOf(was, id) && stepOf(other, id));
+      if (!isAmbiguous) return this.steps(was, own, other, path);
+    }
     return isJsonObject(mine) && isJsonObject(theirs)
       ? this.fields(path, base, mine, theirs)
       : this.whole(path, base, mine, theirs);

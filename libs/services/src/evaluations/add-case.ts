@@ -32,6 +32,7 @@ export async function addRunAsCase(
       'BAD_INPUT',
       "A reply of Forge's cannot be made a case. Use a run of an agent or a workflow.",
     );
+  if (run.part) throw new ForgeError('BAD_INPUT', 'This is a part of another run. Make a case of that one.');
   if (!hasEnded(run.status)) throw new ForgeError('CONFLICT', 'This run has not ended yet.');
   if (run.privateTo && run.privateTo !== ctx.actor.userId)
     throw new ForgeError('FORBIDDEN', 'This run is private, so only its own person can make a case of it.');

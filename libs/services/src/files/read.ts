@@ -14,15 +14,17 @@ export interface RunFile {
   createdAt: Date;
 }
 
-const COLUMNS = `f.id, f.run_id AS "runId", f.visit, f.name, f.media_type AS "mediaType", f.size, f.created_at AS "createdAt"`;
+/** A file that a block or a branch made is its owner's. */
+const columnsOf = (maker: string): string => `f.id, coalesce(${maker}.owner_id, f.run_id) AS "runId", f.visit,
+  f.name, f.media_type AS "mediaType", f.size, f.created_at AS "createdAt"`;
 
 /** The files of each run and of the runs under it that the actor can see, oldest first. */
 export async function listFiles(ctx: Context, runs: readonly Place[]): Promise<RunFile[][]> {
   const sql = `
     SELECT p.n, latest.* FROM ${fromPlaces(ctx)}, LATERAL (
-      SELECT DISTINCT ON (f.run_id, f.name) ${COLUMNS} FROM run_files f JOIN runs maker ON maker.id = f.run_id
+      SELECT DISTINCT ON ("runId", f.name) ${columnsOf('maker')} FROM run_files f JOIN runs maker ON maker.id = f.run_id
       WHERE f.root_id = r.root_id AND r.id = ANY(maker.lineage) AND ${visibleRun('maker', ctx.actor)}
-      ORDER BY f.run_id, f.name, f.created_at DESC) latest
+      ORDER BY "runId", f.name, f.created_at DESC) latest
     ORDER BY "createdAt", name`;
   return queryPlaces(ctx, runs, sql);
 }
@@ -30,7 +32,7 @@ export async function listFiles(ctx: Context, runs: readonly Place[]): Promise<R
 export async function getFile({ db, actor }: Context, id: string): Promise<RunFile & { content: Buffer }> {
   const [file] = await runSql<RunFile & { content: Buffer }>(
     db.manager,
-    `SELECT ${COLUMNS}, f.content FROM run_files f JOIN runs r ON r.id = f.run_id
+    `SELECT ${columnsOf('r')}, f.content FROM run_files f JOIN runs r ON r.id = f.run_id
      WHERE f.id = $1 AND ${visibleRun('r', actor)}`,
     [requireId(id, 'file')],
   );

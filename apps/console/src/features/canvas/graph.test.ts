@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { graphOf } from './graph';
-import { layOut, shapeOf } from './layout';
+import { layOut, type Rect, shapeOf } from './layout';
 
 function waysOf(steps: unknown[]): string[] {
   const { boxes, links } = graphOf(steps);
@@ -11,6 +11,38 @@ function waysOf(steps: unknown[]): string[] {
       `${names.get(from)} ${loops ? 'back' : 'to'} ${names.get(to)} ${label}`.trim(),
     );
 }
+
+it('draws branches side by side in a frame, with nothing overlapping, and folds them', () => {
+  const inner = { id: 'block', steps: [{ id: 'c', if: 'x', stop: true, onError: 'c' }] };
+  const steps = [
+    { id: 'a', goto: { to: 'z', if: 'y' } },
+    { id: 'p', parallel: { one: [{ id: 'b' }], two: [inner], none: [] } },
+    { id: 'z' },
+  ];
+  expect(waysOf(steps)).toEqual(
+    expect.arrayContaining([
+      'p to b one',
+      'p to block two',
+      'block to c if x',
+      'c to (Done) if skipped',
+      'c to (Leave)',
+      'p to (No steps) none',
+    ]),
+  );
+  const { boxes, frames } = layOut(shapeOf(graphOf(steps, { finalSteps: [{ id: 'last' }] })));
+  const rects = [...boxes.values()];
+  const overlap = (a: Rect, b: Rect) =>
+    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+  expect(rects.filter((a) => rects.some((b) => a !== b && overlap(a, b)))).toEqual([]);
+  const framed = [...boxes].filter(
+    ([key, rect]) => key.startsWith('step') && overlap(rect, frames.get('step-1')!),
+  );
+  expect(framed.map(([key]) => key).sort()).toEqual(['step-1', 'step-2', 'step-3', 'step-4']);
+  expect(boxes.get('step-2')!.y).toBe(boxes.get('step-3')!.y);
+
+  const folded = graphOf(steps, { folded: new Set(['p']) }).boxes.filter((box) => box.type === 'step');
+  expect(folded.map(({ number, id }) => `${number}. ${id}`)).toEqual(['1. a', '2. p', '6. z']);
+});
 
 it('draws every way on from a step, and none that cannot be taken', () => {
   expect(

@@ -9,9 +9,9 @@ import { Standing } from './standing';
 import { StopButton } from './stop-button';
 
 /** What a run does once it has ended: its undos, and its `finally`. */
-export function Cleanup({ id }: { id: string }): ReactNode {
+export function Cleanup({ id, onMoved }: { id: string; onMoved: () => void }): ReactNode {
   return (
-    <WithPart id={id}>
+    <WithPart id={id} onMoved={onMoved}>
       {(part) => (
         <Stack component="section" aria-label="Undo and finally" gap="xs">
           <Group gap="xs">
@@ -19,7 +19,7 @@ export function Cleanup({ id }: { id: string }): ReactNode {
             <Group flex={1}>
               <StatusBadge status={part.status} />
             </Group>
-            {!hasEnded(part.status) && <StopButton run={part} onStopped={() => undefined} />}
+            {!hasEnded(part.status) && <StopButton run={part} onStopped={onMoved} />}
           </Group>
           <Standing run={part} />
           {!hasEnded(part.status) && <PendingApprovals runId={id} />}

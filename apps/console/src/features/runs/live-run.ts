@@ -1,4 +1,5 @@
 import { hasEnded } from '@forge/domain';
+import { useDidUpdate } from '@mantine/hooks';
 import { createContext, use, useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
 import { follow } from '../../api/live';
 import { useRefreshEvery } from '../../api/query';
@@ -10,6 +11,9 @@ export type Run = RunHeadFragment;
 export type Visit = NonNullable<VisitQuery['run']['visit']>;
 
 export const FeedContext = createContext(new RunFeed('0'));
+
+/** Changes whenever the shown run's clean-up moves, and so may have undone a step. The run's own events have ended by then. */
+export const CleanupContext = createContext('');
 
 /** Follows a run from the cursor that it was first read at. Give the result to `FeedContext`. */
 export function useRunFeed({ id, cursor, status }: Run, refresh: () => void): RunFeed {
@@ -30,7 +34,7 @@ export function useRunFeed({ id, cursor, status }: Run, refresh: () => void): Ru
   return feed;
 }
 
-/** Refreshes a view when an event concerns it, or the run's own status changes. Streamed text does not count. */
+/** Refreshes a view when an event concerns it, the run's own status changes or its clean-up moves. Streamed text does not count. */
 export function useRefreshOn(concerns: (event: FeedEvent) => boolean, refresh: () => void): void {
   const feed = use(FeedContext);
   const onEvents = useEffectEvent((events: FeedEvent[]) => {
@@ -38,6 +42,7 @@ export function useRefreshOn(concerns: (event: FeedEvent) => boolean, refresh: (
       refresh();
   });
   useEffect(() => feed.listen((events) => onEvents(events)), [feed]);
+  useDidUpdate(refresh, [use(CleanupContext)]);
 }
 
 /** The rest of a reply that was read at `cursor`, as it arrives. */

@@ -17,8 +17,17 @@ import { stepHeading } from './step-words';
 const VISITS_SHOWN = 100;
 
 /** Loads a block, a branch or a clean-up, and keeps what is drawn of it up to date. */
-export function WithPart({ id, children }: { id: string; children: (part: Run) => ReactNode }): ReactNode {
+export function WithPart({
+  id,
+  onMoved,
+  children,
+}: {
+  id: string;
+  onMoved?: () => void;
+  children: (part: Run) => ReactNode;
+}): ReactNode {
   const { data, error, refresh } = useLoad(RunDocument, { id }, { cache: false });
+  useDidUpdate(() => onMoved?.(), [data?.run.cursor]);
   if (!data)
     return (
       <div className={classes.rowBody}>{error ? <ErrorNote error={error} /> : <Loading rows={1} />}</div>

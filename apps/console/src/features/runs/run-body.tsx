@@ -9,7 +9,7 @@ import { PendingApprovals } from '../approvals/pending-approvals';
 import { Sources } from '../knowledge/passages';
 import { Cleanup } from './cleanup';
 import { RunFiles } from './files/file-list';
-import { FeedContext, type Run, useRunFeed } from './live-run';
+import { CleanupContext, FeedContext, type Run, useRunFeed } from './live-run';
 import { Output } from './output';
 import { type RunViewName, ShownRunContext } from './place';
 import { RunSteps } from './run-steps';
@@ -32,19 +32,21 @@ export function RunBody({ run, refresh, usualView }: Props): ReactNode {
   const steps = <RunSteps run={run} document={start?.document} usualView={usualView} />;
   return (
     <ShownRunContext value={run}>
-      <FeedContext value={feed}>
-        <Standing run={run} />
-        {!start && <ErrorNote error={error} />}
-        {!hasEnded(run.status) && <PendingApprovals runId={run.id} />}
-        {run.cleanups.map(({ id }) => (
-          <Cleanup key={id} id={id} />
-        ))}
-        {usualView === 'canvas' && steps}
-        {run.status === 'succeeded' && <RunOutput id={run.id} />}
-        <RunFiles run={run} />
-        {usualView !== 'canvas' && steps}
-        {start && <Inputs vars={start.vars} input={start.input} />}
-      </FeedContext>
+      <CleanupContext value={run.cleanups.map(({ cursor }) => cursor).join()}>
+        <FeedContext value={feed}>
+          <Standing run={run} />
+          {!start && <ErrorNote error={error} />}
+          {!hasEnded(run.status) && <PendingApprovals runId={run.id} />}
+          {run.cleanups.map(({ id }) => (
+            <Cleanup key={id} id={id} onMoved={refresh} />
+          ))}
+          {usualView === 'canvas' && steps}
+          {run.status === 'succeeded' && <RunOutput id={run.id} />}
+          <RunFiles run={run} />
+          {usualView !== 'canvas' && steps}
+          {start && <Inputs vars={start.vars} input={start.input} />}
+        </FeedContext>
+      </CleanupContext>
     </ShownRunContext>
   );
 }

@@ -1,7 +1,7 @@
 import { hasEnded, type Runnable, type Step, stepsOf } from '@forge/domain';
 import { CloseButton, Pagination, Text } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
-import { useLoad, useRefreshEvery } from '../../api/query';
+import { useLoad } from '../../api/query';
 import { formatCount } from '../../ui/format';
 import { ErrorNote, Loading } from '../../ui/states';
 import { StepCanvas } from '../canvas/step-canvas';
@@ -11,8 +11,6 @@ import classes from './run-canvas.module.css';
 import { StepStatesDocument, StepVisitsDocument } from './run.generated';
 import { stepHeading, stepIn, stepPhrase } from './step-words';
 import { PartVisitDetail, VisitDetail } from './visit-detail';
-
-const CLEANUP_POLL_MS = 1000;
 
 interface Props {
   run: Run;
@@ -25,11 +23,6 @@ export function RunCanvas({ run, steps, definition }: Props & { definition: Runn
   const goTo = useGoTo(run.id);
   const { data, error, refresh } = useLoad(StepStatesDocument, { id: run.id }, { cache: false });
   useRefreshOn(({ type }) => type === 'step.status' || type === 'part.status', refresh);
-  // The run's own events have ended by then.
-  useRefreshEvery(
-    Boolean(data?.run.cleanups.some(({ status }) => !hasEnded(status))) && CLEANUP_POLL_MS,
-    refresh,
-  );
   const inOrder = useMemo(() => stepsOf(definition), [definition]);
   const states = useMemo(
     () =>

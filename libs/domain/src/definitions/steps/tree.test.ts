@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { readDefinitions, referencesOf, type Runnable, sameDefinition, toYaml } from '..';
 import { compareSteps } from '../../copilot';
-import { copyOfStep, endlessLoops, followField, missingFields, renameStep } from '../../editing';
+import { copyOfStep, endlessLoops, followField, mergeDrafts, missingFields, renameStep } from '../../editing';
 import { allStepsOf, asPart, skillNamesOf, whyNotReusable } from '../../runs';
 import { childOf } from '../../values';
 import { flatSteps, placeSteps, type Step } from '.';
@@ -155,6 +155,18 @@ describe('editing', () => {
     expect(followField(field, ['steps', 0, 'parallel'], 'y', 'right').finally).toEqual([
       { id: 'z', prompt: '{{steps.p.right.n}}' },
     ]);
+  });
+
+  test('two edits of one branch are merged step by step', () => {
+    const withBranch = (...x: object[]) => workflow([{ id: 'p', parallel: { x } }]);
+    const [base, mine] = [withBranch(sum, use), withBranch({ ...sum, if: 'true' }, use)];
+    const added = { id: 'rest', wait: '1s' };
+    expect(mergeDrafts({ base, mine, theirs: withBranch(sum, added, use) })).toMatchObject({
+      merged: withBranch({ ...sum, if: 'true' }, added, use),
+      clashes: [],
+    });
+    const { clashes } = mergeDrafts({ base, mine, theirs: withBranch({ ...sum, if: 'false' }, use) });
+    expect(clashes.map(({ path }) => path)).toEqual([['steps', 'sum', 'if']]);
   });
 
   test('a plan finds missing fields and endless loops within blocks', () => {
