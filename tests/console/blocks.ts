@@ -7,8 +7,7 @@ import { addStep, choose, field, open, pick, save, step } from './editing';
 
 type TabIn = (s: Scene) => Promise<Page>;
 
-const shot = (page: Page, name: string) =>
-  page.screenshot({ path: `/tmp/blocks-${name}.png`, fullPage: true });
+const shot = (page: Page, name: string) => page.screenshot({ path: `/tmp/blocks-${name}.png` });
 
 export function editsBlocks(world: World, tabIn: TabIn): void {
   it('builds branches, a condition, an undo and a final step without YAML', async () => {

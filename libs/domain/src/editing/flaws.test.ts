@@ -69,7 +69,9 @@ describe('the fields of an output', () => {
     expect(
       messages({ ...judge, schema: { ...schema, additionalProperties: true } }, 'steps.a.total'),
     ).toEqual([]);
-    expect(messages({ ...judge, each: [1] }, 'steps.a[0].total')).toHaveLength(1);
+    expect(messages({ ...judge, each: [1] }, 'steps.a[0].score')).toHaveLength(1);
+    expect(messages({ ...judge, each: [1] }, 'steps.a[0].output.score')).toEqual([]);
+    expect(messages({ ...judge, each: [1] }, 'steps.a[0].output.total')).toHaveLength(1);
     expect(messages({ ...judge, each: [1], onItemError: 'continue' }, 'steps.a[0].error')).toEqual([]);
   });
 

@@ -90,8 +90,10 @@ function shapeOfList(steps: Step[], path: Path, callees: Callees): Shape | undef
 function shapeOfOutput(step: Step, path: Path, callees: Callees): Shape | undefined {
   const shape = shapeOfAction(step, path, callees);
   if (step.each === undefined) return shape;
-  // An item that failed holds its error.
-  const item = shape && step.onItemError === 'continue' ? { ...shape, only: undefined } : shape;
+  const item: Shape = {
+    only: ['item', 'status', 'output', 'error'],
+    at: (key) => (key === 'output' ? shape : undefined),
+  };
   return { at: (key) => (isItem(key) ? item : undefined) };
 }
 

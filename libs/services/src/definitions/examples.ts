@@ -1,6 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import {
+  allStepsOf,
   type Definition,
   didYouMean,
   ForgeError,
@@ -8,7 +9,6 @@ import {
   readDefinitions,
   type Runnable,
   type SourceFile,
-  allStepsOf,
 } from '@forge/domain';
 import { assetPath } from '@forge/host';
 import { In } from 'typeorm';
@@ -39,13 +39,17 @@ interface ExampleFile {
 
 let shipped: Promise<ExampleFile[]> | undefined;
 
-/** Those that need no model come first. */
+const asksForValues = ({ main }: ExampleFile): boolean =>
+  Object.values(main.variables ?? {}).some((variable) => !('default' in variable));
+
+/** Those that need no model come first, and of those, the ones that run as they are. */
 export async function listExamples(ctx: Context): Promise<Example[]> {
   const files = await (shipped ??= readExamples());
   const present = await queryDefinitions(ctx.db.manager, ctx.actor)
     .andWhere({ namespace: 'runnable', name: In(files.map(({ main }) => main.name)) })
     .getMany();
   return files
+    .toSorted((a, b) => Number(asksForValues(a)) - Number(asksForValues(b)))
     .map(({ name, file, definitions, main }) => ({
       name,
       title: main.title ?? main.name,

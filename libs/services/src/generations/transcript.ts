@@ -1,4 +1,4 @@
-import { cutText, type Effect, type Json, type RunStatus, allStepsOf, toText } from '@forge/domain';
+import { allStepsOf, cutText, type Effect, type Json, type RunStatus, toText } from '@forge/domain';
 import { latestOfKinds } from '../definitions/latest';
 import { planOf } from '../journal/plan';
 import type { Context } from '../platform/platform';
