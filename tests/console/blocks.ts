@@ -7,8 +7,6 @@ import { addStep, choose, field, open, pick, save, step } from './editing';
 
 type TabIn = (s: Scene) => Promise<Page>;
 
-const shot = (page: Page, name: string) => page.screenshot({ path: `/tmp/blocks-${name}.png` });
-
 export function editsBlocks(world: World, tabIn: TabIn): void {
   it('builds branches, a condition, an undo and a final step without YAML', async () => {
     const s = await world.scene({ tools: { remove: () => 'gone' } });
@@ -41,7 +39,6 @@ export function editsBlocks(world: World, tabIn: TabIn): void {
     await button(page, 'Save').click();
     await see(step(page, 3), 'Cannot be empty');
     await open(page, 4);
-    await shot(page, 'editor');
     await expectAccessible(page);
 
     await open(page, 2);
@@ -99,7 +96,6 @@ export function showsBlocks(world: World, tabIn: TabIn): void {
     await link(page, 'accounts').click();
     await see(group(page, 'Branch mail'), 'Step 4 · alias');
     await see(group(page, 'Branch crm'), 'Waiting');
-    await shot(page, 'run');
     await expectAccessible(page);
 
     await button(page, 'Stop').click();
@@ -113,7 +109,6 @@ export function showsBlocks(world: World, tabIn: TabIn): void {
     await see(group(page, 'Branch mail'), 'Undone');
     await cleanup.getByRole('link', { name: /Undo step 3 · mailbox/ }).click();
     await see(group(page, 'Visit 1'), 'm-7');
-    await shot(page, 'undone');
 
     await page.goto(`/runs/${id}?view=canvas`);
     await box(page, /^3\. mailbox/).click();
@@ -122,11 +117,9 @@ export function showsBlocks(world: World, tabIn: TabIn): void {
       [/^3\. mailbox/, /^5\. roles/].map((name) => box(page, name).boundingBox()),
     );
     expect([left!.y, left!.x + left!.width < right!.x]).toEqual([right!.y, true]);
-    await shot(page, 'canvas');
     await expectAccessible(page);
     await button(page, 'Close the step').click();
     await button(page, 'Show all the steps').click();
-    await shot(page, 'canvas2');
     await button(page, 'Fold step 2').click();
     await box(page, /^3\. mailbox/).waitFor({ state: 'detached' });
   });

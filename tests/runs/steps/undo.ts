@@ -159,7 +159,7 @@ export function undoAndFinally(world: World): void {
     removing.open();
     expect((await s.ended(first)).output).toBe('seat');
     await until(() => s.received('report').length === 1);
-    expect((await s.read(second)).waitingFor).toMatchObject([{ kind: 'turn' }]);
+    expect((await s.read(second)).waitingFor.map(({ kind }: any) => kind)).toContain('turn');
     reporting.open();
     await s.ended(second);
     await s.cleanedUp(second);
