@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, isApiReady } from '@forge/host';
+import { withHermes } from '../engines/helpers';
 import { hold } from '../support/fault-points';
 import { type PostgresRelay, startPostgresRelay } from '../support/postgres-relay';
 import { until } from '../support/until';
@@ -226,6 +227,21 @@ test("an item's child runs on through the termination of its parent, and is resu
   await terminate(approval.runId);
   await s.decide(approval.id, 'approve');
   expect([(await s.ended(id)).status, s.billing.calls.length]).toEqual(['succeeded', 1]);
+});
+
+test("a runtime's turn that timed out is not made again when its workflow is lost before it hears so", async () => {
+  const { s, hermes } = await withHermes(world, 'C');
+  hermes.onRun = never;
+  const steps = [
+    { id: 'do', agent: 'main', prompt: 'Go', timeout: '4s', retry: { attempts: 2, delay: '10ms' } },
+  ];
+  await s.define([{ name: 'flow', steps }]);
+  const timedOut = hold(world.stack, 'attempt.timedOut', s.workspaceId);
+  const id = await s.start({ name: 'flow' });
+  await timedOut.reached();
+  await terminate(id);
+  timedOut.release();
+  expect([(await s.ended(id)).error.code, hermes.runs.length]).toEqual(['timeout', 1]);
 });
 
 test('a worker leaves alone the runs that another has moved elsewhere, and resumes them if they come back', async () => {

@@ -1,3 +1,4 @@
+import { hold } from '../../support/fault-points';
 import { until } from '../../support/until';
 import { gate, never, type World } from '../../support/world';
 import { pay } from './billing';
@@ -54,6 +55,13 @@ export function unknownOutcome(world: World): void {
     await s.decide((await s.pending(childId))[0].id, 'reject');
     expect(await s.ended(id)).toMatchObject({ status: 'failed', error: { code: 'unknown_outcome' } });
     expect([s.requests.length, s.billing.calls.length]).toEqual([1, 1]);
+  });
+
+  it('is not asked, nor the step failed, when time runs out just after the answer is recorded', async () => {
+    const s = await world.scene({ tools: { pay: () => 'paid' } });
+    const recorded = hold(world.stack, 'call.recorded', s.workspaceId);
+    const run = await s.run({ steps: [slow] }).finally(() => recorded.release());
+    expect([run.status, run.output, s.billing.calls.length]).toEqual(['succeeded', 'paid', 1]);
   });
 
   it('is settled by a late result', async () => {

@@ -97,8 +97,8 @@ function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
   const work = (): Promise<Verdict> =>
     (loose ? execution.runLooseChild(child) : execution.runChild(child)).then(() => ({ kind: 'again' }));
   if (clock.remainingMs === undefined) return work();
-  // An earlier execution may have started it, and has then allowed for its waits so far.
-  if (loose && workflowInfo().continuedFromExecutionRunId)
+  // An earlier execution, or a workflow that was lost, may have started it, and has then allowed for its waits so far.
+  if (child.progress || (loose && workflowInfo().continuedFromExecutionRunId))
     return timeWithPeople(child.runId).then(({ waitedMs }) =>
       runAgainstClock(attempt, work, child.runId, waitedMs),
     );

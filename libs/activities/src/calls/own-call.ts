@@ -46,6 +46,11 @@ export async function performOwnCall(
   );
 }
 
+/** The step is one call, and that has succeeded. */
+export function isOwnCallDone(calls: Call[]): boolean {
+  return calls.findLast(({ key }) => key === KEY)?.status === 'succeeded';
+}
+
 async function reopen(tx: RunTransaction, { plan, ref }: Work, failed: Call): Promise<void> {
   const call = await updateCall(tx, failed, { attempt: ref.attempt, endedAt: null });
   await loseSend(tx, plan, ref, call, failed.error?.message ?? '');

@@ -69,9 +69,11 @@ export async function gatherItems(work: Work): Promise<Performed> {
       ? []
       : states.filter(({ error, status }) => error && hasEnded(status));
 
-  const left = states.filter(
-    ({ status }) => !hasEnded(status) && (failed.length === 0 || status !== 'queued'),
-  );
+  // Those that have begun come first, as they count towards the step's concurrency already.
+  const left = [
+    ...states.filter(({ status }) => !hasEnded(status) && status !== 'queued'),
+    ...states.filter(({ status }) => status === 'queued' && failed.length === 0),
+  ];
   if (left.length > 0) return { kind: 'items', items: left.map(({ item }) => item) };
   if (failed[0]) throw failureOfItems(failed[0], failed.length, states.length);
 

@@ -10,7 +10,7 @@ import {
   type WaitVerdict,
   type WorkRef,
 } from '@forge/domain';
-import type { Call } from '@forge/services';
+import { type Call, faultPoint } from '@forge/services';
 import {
   abandonCall,
   abortRun,
@@ -27,11 +27,13 @@ import {
   updateVisit,
   type VisitState,
 } from '@forge/services/journal';
+import { isOwnCallDone } from '../calls/own-call';
 import { loseSend } from '../calls/questions';
 import { failureOf } from '../failures';
 import { ENDED, type RunActivity } from '../harness';
 import { verdictOf } from '../work/claim';
 import { conclude } from '../work/conclude';
+import { verdictOfTimeOut } from '../work/timed-out';
 import { stepOf } from '../work/work';
 import { noteLostChild, outlivesCancellation } from './lost-child';
 
@@ -54,12 +56,12 @@ function onOpenVisit<T>(
   });
 }
 
-/** Fails the attempt, unless that would hide the outcome of a side effect: then a person is asked. */
-export function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
+/** Fails the attempt, unless that would hide the outcome of a side effect: then it stands, or a person is asked. */
+export async function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
   const step = stepOf(activity.plan, ref);
   const failure = failureOf('timeout', `It did not finish within its time-out of ${step.timeout}.`);
 
-  return onOpenVisit(activity, ref, async (tx): Promise<Verdict> => {
+  const verdict = await onOpenVisit(activity, ref, async (tx): Promise<Verdict> => {
     // This fences off the activity that ran out of time, and opens the visit if that never began.
     if (ref.call === undefined) await claimVisit(tx, ref);
     const calls = await readCalls(tx.manager, ref, ref.call === undefined ? {} : { number: ref.call });
@@ -67,14 +69,14 @@ export function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
     for (const call of calls.filter(({ status }) => isOpenCall(status))) {
       asking = (await interrupt(tx, activity.plan, ref, call, failure)) || asking;
     }
-    if (asking) return { kind: 'again' };
+    if (asking || isOwnCallDone(calls)) return { kind: 'again' };
 
     await updateVisit(tx, ref, { error: failure });
     await endAttempt(tx, ref);
-    // What a runtime had done by then is unknown, so its turn is not made again unasked.
-    const cutShort = calls.some(({ kind, status }) => kind === 'runtime' && status === 'started');
-    return { kind: 'failed', fault: cutShort ? 'final' : 'retryable' };
+    return verdictOfTimeOut(tx, ref);
   });
+  await faultPoint(activity.platform.settings, 'attempt.timedOut', activity.plan.run.workspaceId);
+  return verdict;
 }
 
 /** True if the call now waits for a person. */

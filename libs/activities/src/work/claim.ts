@@ -14,6 +14,7 @@ import {
   type VisitState,
 } from '@forge/services/journal';
 import { ENDED, type RunActivity, Superseded } from '../harness';
+import { verdictOfTimeOut } from './timed-out';
 import { stepOf, Work } from './work';
 
 const ACCESS_LOST = {
@@ -77,8 +78,7 @@ export async function claim(
   // A workflow that has been lost since scheduled the next attempt, just as this one was resumed.
   if (visit?.waitReason === 'retry' && visit.attempt > ref.attempt)
     return { kind: 'failed', fault: 'passing' };
-  // The attempt has run out of time.
-  if (!visit || visit.attempt > ref.attempt) return { kind: 'failed', fault: 'retryable' };
+  if (!visit || visit.attempt > ref.attempt) return verdictOfTimeOut(tx, ref);
   return new Work(activity, ref, visit, tx.now);
 }
 

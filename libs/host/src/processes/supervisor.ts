@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, HostError } from '../host-error';
 import { Child, type Command, SIGNALS, STOP_GRACE_MS } from './child';
 import { isAlive } from './identity';
-import { homeLock } from './home-lock';
+import { type HomeLock, homeLock } from './home-lock';
 import { poll } from './poll';
 import { type ProcessName, runningProcess } from './records';
 import { signalGroup } from './tether';
@@ -33,8 +33,10 @@ const TITLES: Record<ProcessName, string> = {
 
 const CLIENTS: ProcessName[] = ['api', 'worker', 'migrate'];
 
+const SERVERS: ProcessName[] = ['temporal', 'postgres'];
+
 /** Clients first, so that they can finish their writes. */
-const STOP_ORDER: ProcessName[][] = [CLIENTS, ['temporal', 'postgres']];
+const STOP_ORDER: ProcessName[][] = [CLIENTS, SERVERS];
 
 const READY_TIMEOUT_MS = 120_000;
 const RESTART_DELAY_MS = { first: 250, longest: 15_000 };
@@ -50,14 +52,14 @@ export class Supervisor implements Progress {
   private constructor(
     readonly home: string,
     readonly report: Progress['report'],
-    private readonly unlock: () => void,
+    private readonly lock: HomeLock,
   ) {
     this.signal = this.stopping.signal;
   }
 
   /** Refuses a home that is in use, and ends whatever a killed launcher left running in it. */
   static async open(home: string, report: Progress['report']): Promise<Supervisor> {
-    const supervisor = new Supervisor(home, report, await homeLock(home));
+    const supervisor = new Supervisor(home, report, await homeLock(home, report));
     for (const names of STOP_ORDER) await Promise.all(names.map((name) => supervisor.endLeftover(name)));
     return supervisor;
   }
@@ -89,12 +91,13 @@ export class Supervisor implements Progress {
   /** The API and the worker get `drainMs` for what they have under way. */
   async stop(drainMs: number = 0): Promise<void> {
     this.stopping.abort();
-    // The next launcher need not wait for us: it treats what is still stopping as left over.
-    this.unlock();
-    for (const names of STOP_ORDER)
-      await Promise.all(
-        names.map(async (name) => this.children.get(name)?.stop(names === CLIENTS ? drainMs : 0)),
-      );
+    const stop = (names: ProcessName[], ms: number): Promise<unknown> =>
+      Promise.all(names.map(async (name) => this.children.get(name)?.stop(ms)));
+    this.lock.giveNotice();
+    await stop(CLIENTS, drainMs);
+    // The next launcher need wait no longer: it treats what is still stopping as left over.
+    this.lock.release();
+    await stop(SERVERS, 0);
   }
 
   /** Cuts `stop` short. Postgres and Temporal still end cleanly. */

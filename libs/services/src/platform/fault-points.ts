@@ -17,7 +17,11 @@ export type FaultPoint =
   /** A run's row is committed, and Temporal has not been told. */
   | 'run.accepted'
   /** A side effect's answer has come, and is not recorded yet. */
-  | 'call.answered';
+  | 'call.answered'
+  /** That answer is recorded, and its step is still open. */
+  | 'call.recorded'
+  /** A time-out is committed, and Temporal has not been told. */
+  | 'attempt.timedOut';
 
 /**
  * Does nothing unless a test has armed this point for this workspace, by making a folder in FORGE_FAULT_POINTS.
