@@ -20,8 +20,8 @@ import { Attention1798200000022 } from './1798200000022-attention';
 import { Recovery1798200000023 } from './1798200000023-recovery';
 import { QueuedRuns1798200000024 } from './1798200000024-queued-runs';
 import { Stretches1798200000026 } from './1798200000026-stretches';
-import { Code1798200000029 } from './1798200000029-code';
 import { Parts1798200000027 } from './1798200000027-parts';
+import { Code1798200000029 } from './1798200000029-code';
 import { Inbox1798200000030 } from './1798200000030-inbox';
 
 /** Oldest first. A released migration never changes: add another. */
@@ -48,7 +48,7 @@ export const migrations = [
   Recovery1798200000023,
   QueuedRuns1798200000024,
   Stretches1798200000026,
-  Code1798200000029,
   Parts1798200000027,
+  Code1798200000029,
   Inbox1798200000030,
 ];

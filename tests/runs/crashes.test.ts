@@ -371,6 +371,25 @@ describe('with Postgres in trouble', () => {
   test('a frozen worker loses its lock, and those who wait for it leave the API its connections', () =>
     freesTheLockOfAFrozenWorker(world, processes));
 
+  // Before the silence, which can leave a transaction open that this test's DDL would wait for.
+  test('a full disk is the cause that a start and /readyz give', async () => {
+    const s = await world.scene();
+    await s.define([{ steps: [{ id: 'note', set: { n: 1 } }] }]);
+    await world.stack.sql(`
+      CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+      CREATE TRIGGER no_room BEFORE INSERT ON runs FOR EACH ROW
+        WHEN (NEW.workspace_id = '${s.workspaceId}') EXECUTE FUNCTION no_room()`);
+    const { url } = processes.api;
+    const cause = expect.stringContaining("The database's disk is full");
+    const start = () => s.start({}, { url }).catch((error) => error);
+    await until(async () => (await start()).code === 'UNAVAILABLE');
+    expect(await start()).toMatchObject({ code: 'UNAVAILABLE', message: cause });
+    const ready = await fetch(`${url}/readyz`);
+    expect([ready.status, await ready.json()]).toMatchObject([503, { cause }]);
+    await world.stack.sql('DROP FUNCTION no_room CASCADE');
+    expect((await s.ended(await s.start({}, { url }))).status).toBe('succeeded');
+  });
+
   test('silent connections are replaced, the one that listens too, and answers are kept', async () => {
     const listeners = () =>
       world.stack.sql(
@@ -399,24 +418,6 @@ describe('with Postgres in trouble', () => {
     await until(
       async () => (await world.stack.sql(`SELECT FROM run_outbox WHERE key = 'missed'`)).length === 0,
     );
-  });
-
-  test('a full disk is the cause that a start and /readyz give', async () => {
-    const s = await world.scene();
-    await s.define([{ steps: [{ id: 'note', set: { n: 1 } }] }]);
-    await world.stack.sql(`
-      CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
-      CREATE TRIGGER no_room BEFORE INSERT ON runs FOR EACH ROW
-        WHEN (NEW.workspace_id = '${s.workspaceId}') EXECUTE FUNCTION no_room()`);
-    const { url } = processes.api;
-    const cause = expect.stringContaining("The database's disk is full");
-    const start = () => s.start({}, { url }).catch((error) => error);
-    await until(async () => (await start()).code === 'UNAVAILABLE');
-    expect(await start()).toMatchObject({ code: 'UNAVAILABLE', message: cause });
-    const ready = await fetch(`${url}/readyz`);
-    expect([ready.status, await ready.json()]).toMatchObject([503, { cause }]);
-    await world.stack.sql('DROP FUNCTION no_room CASCADE');
-    expect((await s.ended(await s.start({}, { url }))).status).toBe('succeeded');
   });
 
   test('SIGTERM is obeyed with every connection silent and a call that never ends', async () => {

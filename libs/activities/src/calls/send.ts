@@ -40,6 +40,7 @@ export async function sendCall(work: Work, cleared: Call): Promise<CallProgress>
     const answered = await commitThroughOutage(work, (tx) =>
       recordAnswer(tx, call, redactAnswer(answer, sender.redact)),
     );
+    await faultPoint(work.activity.platform.settings, 'call.recorded', work.plan.run.workspaceId);
     if (!isOpenCall(answered.status)) return { kind: 'closed', call: answered };
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;

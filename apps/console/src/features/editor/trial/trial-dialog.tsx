@@ -7,6 +7,7 @@ import { useLoad } from '../../../api/query';
 import { Dialog } from '../../../ui/dialog';
 import { useFieldsForm } from '../../../ui/fields';
 import { useSubmit } from '../../../ui/form';
+import { LeaveGuard } from '../../../ui/leave-guard';
 import { ErrorNote, ErrorState, Loading } from '../../../ui/states';
 import { STATUSES } from '../../../ui/status';
 import { formatExact } from '../../../ui/time';
@@ -108,6 +109,7 @@ function TrialForm({
             />
           )}
           <ErrorNote error={error} />
+          <LeaveGuard isDirty={form.isDirty() && !trialId} isBusy={false} />
         </Stack>
       </form>
       {trialId && <TrialResult key={trialId} id={trialId} step={step} />}
