@@ -9,7 +9,7 @@ import type { WireCall } from './wire-format';
 const LAST_END = '\n\n';
 
 /** Gives the events that each piece of a stream completes. */
-function eventReader<T>(onEvent: () => void): (piece: string) => Generator<T> {
+function eventReader<T>(onEvent: () => void): (piece: string) => Generator<T, void> {
   const ready: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => ready.push(data) });
   return function* (piece) {
