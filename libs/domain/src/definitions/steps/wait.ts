@@ -48,7 +48,7 @@ export const wait = defineStep({
   parts: (step) => {
     if (typeof step.wait !== 'object') return templates(['wait'], step.wait);
     if ('until' in step.wait) return untilParts(step.wait.until);
-    const event: Draft<EventWait> = step.wait;
+    const event: Draft<EventWait & z.infer<typeof untilWait>> = step.wait;
     const endless = !('timeout' in step.wait) && !('timeout' in step);
     return [
       ...templates(['wait', 'timeout'], event.timeout),
