@@ -212,8 +212,8 @@ describe('vendor onboarding', () => {
 });
 
 test('the reminder waits for its time in the zone of the customer, and is sent once by the next worker', async () => {
-  const sentAt: number[] = [];
-  const sms = await world.api(() => (sentAt.push(Date.now()), { status: 202 }));
+  const sentAt = new Map<string, number>();
+  const sms = await world.api(({ json }) => (sentAt.set(json.to, Date.now()), { status: 202 }));
   const { s, start } = await example('reminder', { secretHost: sms.host });
   const customer = { phone: '+81300000000', timezone: 'Asia/Tokyo' };
   const year = new Date().getUTCFullYear() + 2;
@@ -222,20 +222,26 @@ test('the reminder waits for its time in the zone of the customer, and is sent o
   const over = await s.ended(await start({ sms: sms.url }, { ...customer, date: '2020-01-01' }));
   expect(over.path).toEqual(['day']);
 
-  // Tokyo is nine hours ahead all year.
-  const due = new Date(Date.now() + 5000);
-  const [date, at] = new Date(due.getTime() + (48 + 9) * 3600_000).toISOString().split(/[TZ]/);
-  const soon = await start({ sms: sms.url, at }, { ...customer, date });
-  await until(async () => (await s.read(soon)).path.includes('pause'));
-  await Promise.all(world.stack.workers.map((worker) => worker.kill('SIGKILL')));
-  await world.stack.startWorker();
+  // Only a kill before the reminder is due is sure not to cut its request, so a slow machine gets another, later one.
+  async function killWhileWaiting(leadMs: number): Promise<{ id: string; due: Date; phone: string }> {
+    const [due, phone] = [new Date(Date.now() + leadMs), `+813${leadMs}`];
+    // Tokyo is nine hours ahead all year.
+    const [date, at] = new Date(due.getTime() + (48 + 9) * 3600_000).toISOString().split(/[TZ]/);
+    const id = await start({ sms: sms.url, at }, { ...customer, phone, date });
+    await until(async () => (await s.read(id)).path.includes('pause'));
+    await Promise.all(world.stack.workers.map((worker) => worker.kill('SIGKILL')));
+    const wasInTime = Date.now() < due.getTime();
+    await world.stack.startWorker();
+    return wasInTime ? { id, due, phone } : killWhileWaiting(leadMs * 3);
+  }
+  const { id, due, phone } = await killWhileWaiting(5000);
 
-  const run = await s.ended(soon);
+  const run = await s.ended(id);
   expect(run).toMatchObject({ status: 'succeeded', path: ['day', 'time', 'pause', 'remind'] });
   expect(run.visits[2].input).toEqual({ until: due.toISOString() });
-  expect(sms.requests.map(({ json }) => json)).toEqual([
-    { to: customer.phone, text: expect.stringMatching(/^See you on \w+day /) },
+  expect(sms.requests.map(({ json }) => json).filter(({ to }) => to === phone)).toEqual([
+    { to: phone, text: expect.stringMatching(/^See you on \w+day /) },
   ]);
-  expect(sentAt[0]).toBeGreaterThanOrEqual(due.getTime());
+  expect(sentAt.get(phone)).toBeGreaterThanOrEqual(due.getTime());
   expect(await s.status(distant)).toBe('waiting');
 });

@@ -174,6 +174,25 @@ describe('failing statuses', () => {
     const keys = api.requests.map(({ headers }) => headers['idempotency-key']);
     expect([new Set(keys.slice(0, 3)).size, new Set(keys).size]).toEqual([1, 3]);
   });
+
+  it('keep their key through the `retry` of a block or a `call` step, but not of the run', async () => {
+    const { s, api, steps } = await calling(() => ({ status: 409 }));
+    const post = (id: string) => steps({ body: id, repeatable: true }, { id }).steps;
+    const parallel = { a: [{ id: 'one', steps: post('a') }], b: [{ id: 'two', steps: post('b') }] };
+    await s.define([{ name: 'helper', steps: post('c') }]);
+    const sends = () => {
+      const keys = api.requests.splice(0).map(({ headers }) => headers['idempotency-key']);
+      return { count: keys.length, keys: [...new Set(keys)] };
+    };
+    await s.run({ steps: [{ id: 'called', call: 'helper', ...quickly }] });
+    expect(sends()).toEqual({ count: 3, keys: [expect.any(String)] });
+
+    const race = await s.run({ steps: [{ id: 'race', first: true, parallel, ...quickly }] });
+    const first = sends();
+    expect([first.count, first.keys.length]).toEqual([6, 2]);
+    await s.ended(await s.retry(race.id));
+    expect(new Set([...first.keys, ...sends().keys]).size).toBe(4);
+  });
 });
 
 describe('a request with no answer', () => {

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { ROOT } from '../support/build';
 import type { Scene } from '../support/scene';
 import { until } from '../support/until';
-import { never, type World } from '../support/world';
+import { gate, never, type World } from '../support/world';
 
 /** Takes an example to where a crash would hurt, and returns what to check once a new worker is there. */
 type PartWay = (world: World) => Promise<() => Promise<void>>;
@@ -128,10 +128,41 @@ const sync =
     };
   };
 
+/** The undo of a called run is in flight, in a branch that is winding down. */
+const undoInAStoppedBranch: PartWay = async (world) => {
+  const removing = gate();
+  const fail = () => Promise.reject(new Error('no seats'));
+  const s = await world.scene({
+    tools: {
+      make: () => 'made',
+      seat: fail,
+      remove: () => (removing.open(), never()),
+      late: () => removing.then(fail),
+    },
+  });
+  const step = (id: string) => ({ id, tool: `billing/${id}` });
+  await s.define([
+    { name: 'helper', steps: [{ ...step('make'), undo: { tool: 'billing/remove' } }, step('seat')] },
+    { steps: [{ id: 'both', parallel: { a: [{ id: 'called', call: 'helper' }], b: [step('late')] } }] },
+  ]);
+  const id = await s.start();
+  await until(() =>
+    world.stack.database.finds(`SELECT FROM runs WHERE id = $1 AND winding_down <> '{}'`, [id]),
+  );
+  return async () => {
+    const asked = await s.decideNext(id, 'takeAsDone');
+    expect(asked).toMatchObject({ kind: 'unknownOutcome', stepId: 'make.undo' });
+    expect((await s.ended(asked.runId)).status).toBe('succeeded');
+    expect((await s.ended(id)).status).toBe('failed');
+    expect(s.received('remove')).toHaveLength(1);
+  };
+};
+
 export const EXAMPLES_PART_WAY = [
   onboardingInItsBranches,
   onboardingInItsUndo,
   incident,
   sync(50, 'page=25'),
   sync(3, 'GET /to/contacts/bo'),
+  undoInAStoppedBranch,
 ];

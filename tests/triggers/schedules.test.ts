@@ -105,6 +105,24 @@ describe('firing', () => {
     });
   });
 
+  it.each(['queue', 'skip'])('with overlap %s, counts a clean-up as part of its run', async (overlap) => {
+    const s = await scheduled({ ...ECHO, finally: ASK.steps }, { every: '1h', catchUp: 'always', overlap });
+    await s.gql('mutation { runScheduleNow(name: "tick") { id } }');
+    const [{ run }] = await fired(s, 1);
+    const [asked] = await s.pending(run.id);
+    // The next slot is due now, when only the clean-up is left.
+    const { id } = await trigger(s, 'schedule', 'tick');
+    await world.stack.sql('UPDATE triggers SET anchor_at = now(), due_at = now() WHERE id = $1', [id]);
+    const [, next] = await fired(s, 2, () => true);
+    expect(next.status).toBe(overlap === 'skip' ? 'skipped' : 'queued');
+    await s.decide(asked.id, 'approve');
+    if (overlap === 'skip') return;
+    const [, started] = await fired(s, 2);
+    const sql =
+      'SELECT FROM runs next, runs cleanup WHERE (next.id, cleanup.id) = ($1, $2) AND next.created_at >= cleanup.ended_at';
+    expect(await world.stack.database.finds(sql, [started.run.id, asked.runId])).toBe(true);
+  });
+
   it.each([
     [undefined, ['missed', 'missed', 'missed', 'started'], 'only the latest time, within 1h'],
     ['never', ['missed', 'missed', 'missed', 'missed'], 'it never catches up'],
@@ -215,6 +233,25 @@ describe('managing', () => {
     expect(auditLog.nodes).toEqual(
       expect.arrayContaining([{ action: 'schedule.ranNow' }, { action: 'definition.deleted' }]),
     );
+  });
+
+  it('leaves a run that is cleaning up, and one that was retried, when it is deleted', async () => {
+    const s = await scheduled({ ...ECHO, finally: ASK.steps }, { cron: '@yearly' });
+    const runNow = async () =>
+      (await s.gql('mutation { runScheduleNow(name: "tick") { id } }')).runScheduleNow.id;
+    const [cleaning, retried, over] = [await runNow(), await runNow(), await runNow()];
+    for (const id of [retried, over]) {
+      await s.decideNext(id);
+      await s.cleanedUp(id);
+    }
+    const retry = await s.retry(retried);
+    await s.pending(cleaning);
+    await onDefinition(world.stack, 'deleteDefinition', 'schedule/tick', '', { key: s.key });
+    const { runs } = await s.gql('{ runs { nodes { id } } }');
+    expect(runs.nodes.map(({ id }: any) => id)).toEqual([retry, retried, cleaning]);
+    await s.decideNext(cleaning);
+    expect((await s.cleanedUp(cleaning)).status).toBe('succeeded');
+    expect((await s.cleanedUp(retried)).status).toBe('succeeded');
   });
 
   it('runs as whoever last changed it, and pauses when they leave', async () => {

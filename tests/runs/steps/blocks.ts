@@ -1,5 +1,5 @@
 import { until } from '../../support/until';
-import { gate, type World } from '../../support/world';
+import { gate, never, type World } from '../../support/world';
 import { counter, echo } from './helpers';
 
 const it = test.concurrent;
@@ -180,6 +180,26 @@ export function blocks(world: World): void {
     expect((await s.ended(lost)).error.message).toMatch(
       /Branch broken: .* Branch person: Step ask: Rejected by/,
     );
+  });
+
+  it('leaves the call that a race’s loser has in flight on record as unknown, and sends no more of that branch', async () => {
+    const s = await world.scene({ tools: { slow: never, next: echo } });
+    const parallel = {
+      loser: [call('slow'), call('next')],
+      winner: [{ id: 'clear', wait: { event: 'resolved' } }],
+    };
+    const id = await s.begin({ steps: [{ id: 'race', first: true, parallel }] });
+    await until(() => s.billing.calls.length === 1);
+    await s.signal(id, 'resolved', 'won');
+    const run = await s.ended(id);
+    expect(run.output).toEqual({ winner: 'won' });
+    const loser = run.visits[0].calls.find(({ name }: any) => name === 'loser');
+    expect(await s.read(loser.childRun.id)).toMatchObject({
+      status: 'cancelled',
+      visits: [{ stepId: 'slow', calls: [{ status: 'unknown', sends: 1 }] }],
+    });
+    await s.pending(id, 0);
+    expect(s.billing.calls.map(({ name }) => name)).toEqual(['slow']);
   });
 
   it('holds blocks to approvals, cancellation, time-outs, the spend cap and trust', async () => {

@@ -167,4 +167,102 @@ export function undoAndFinally(world: World): void {
       'make seat remove make seat report make seat report',
     );
   });
+
+  it('undoes a called run, a block and branches that finish as another branch fails', async () => {
+    const [making, failing] = [gate(), gate()];
+    const s = await world.scene({
+      tools: {
+        ...tools(),
+        make: ({ name }: any) => making.then(() => ({ id: name })),
+        seat: () => failing.then(fail),
+      },
+    });
+    const bare = (id: string) => ({ ...make(id), undo: undefined });
+    const { undo } = make('any');
+    const parallel = {
+      a: [{ id: 'called', call: 'helper', undo }],
+      b: [{ id: 'outer', steps: [{ id: 'inner', steps: [bare('nested')] }], undo }],
+      c: [
+        { id: 'fork', parallel: { x: [bare('forked')] }, undo: { ...undo, args: { id: '{{output.x.id}}' } } },
+      ],
+      d: [{ id: 'seat', tool: 'billing/seat' }],
+      e: [{ id: 'ask', approval: true }],
+    };
+    await s.define([{ name: 'helper', steps: [bare('account')] }, { steps: [{ id: 'all', parallel }] }]);
+    const id = await s.start();
+    const [asked] = await s.pending(id);
+    await until(() => s.received('make').length === 3);
+    failing.open();
+    await until(async () => (await s.approval(asked.id)).status === 'withdrawn');
+    making.open();
+    expect((await s.ended(id)).error.message).toMatch(/^Step all: Branch d: /);
+    expect((await s.cleanedUp(id)).status).toBe('succeeded');
+    expect(
+      s
+        .received('remove')
+        .map((args) => args.id)
+        .sort(),
+    ).toEqual(['account', 'forked', 'nested']);
+  });
+
+  it('undoes a called run that had succeeded, though its caller was cancelled before it went on', async () => {
+    const s = await world.scene({ tools: tools() });
+    await s.define([
+      { name: 'helper', steps: [make('a')], finally: [{ id: 'ask', approval: true }] },
+      { steps: [{ id: 'called', call: 'helper', undo: make('any').undo }] },
+    ]);
+    const id = await s.start();
+    await s.pending(id);
+    await s.gql(CANCEL, { id });
+    expect((await s.cleanedUp(id)).path).toEqual(['called.undo']);
+    expect(s.received('remove')).toEqual([{ id: 'a-1' }]);
+  });
+
+  it('asks about the undo of a step in a block that has `eachCall`', async () => {
+    const s = await world.scene({ tools: tools() });
+    const inner = { id: 'inner', steps: [make('a')] };
+    const id = await s.begin({
+      steps: [
+        { id: 'block', approval: { eachCall: true }, steps: [inner] },
+        make('b'),
+        { id: 'seat', tool: 'billing/seat' },
+      ],
+    });
+    await s.decideNext(id);
+    await s.decideNext(id);
+    await s.ended(id);
+    const [asked] = await s.pending(id);
+    expect([asked.stepId, s.received('remove')]).toEqual(['a.undo', [{ id: 'b-2' }]]);
+    await s.decide(asked.id, 'approve');
+    await s.cleanedUp(id);
+    expect(s.received('remove')).toEqual([{ id: 'b-2' }, { id: 'a-1' }]);
+  });
+
+  it('waits for a new event when a retry goes back before the wait in a block, and undoes nothing of a try that succeeded', async () => {
+    let seats = false;
+    const s = await world.scene({ tools: { ...tools(), seat: () => (seats ? 'seat' : fail()) } });
+    const signed = { id: 'signed', wait: { event: 'signed' } };
+    const seat = { id: 'seat', tool: 'billing/seat', args: { by: '{{steps.signed}}' } };
+    const sign = async (id: string, by: string) => {
+      await s.waiting(id);
+      await s.signal(id, 'signed', by);
+      return s.ended(id);
+    };
+    const first = await s.begin({ steps: [{ id: 'block', steps: [make('b'), signed, seat] }] });
+    await sign(first, 'Bo');
+    await s.cleanedUp(first);
+    seats = true;
+    const again = await sign(await s.retry(first), 'Cy');
+    expect(again.status).toBe('succeeded');
+
+    seats = false;
+    const fromSeat = await s.ended(await s.retry(again.id, { from: 'seat', confirmed: true }));
+    const { run } = await s.gql('query ($id: ID!) { run(id: $id) { cleanups { id } } }', { id: fromSeat.id });
+    expect([fromSeat.status, run.cleanups]).toEqual(['failed', []]);
+
+    const fromBlock = await sign(await s.retry(again.id, { from: 'block', confirmed: true }), 'Di');
+    await s.cleanedUp(fromBlock.id);
+    expect(s.received('seat').map(({ by }) => by)).toEqual(['Bo', 'Cy', 'Cy', 'Di']);
+    expect(s.received('remove').map(({ id }) => id)).toEqual(['b-1', 'b-3']);
+  });
 }

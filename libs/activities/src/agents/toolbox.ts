@@ -12,14 +12,18 @@ import { unlessDry } from '../calls/stubs';
 import { modelOf } from '../completions/models';
 import { type Entry, type Toolbox, toolboxOf } from '../completions/toolbox';
 import { findTools } from '../tools/tools';
-import type { Work } from '../work/work';
+import { eachCallAround, type Work } from '../work/work';
 import { attachedServerTools, copilotEntries } from './copilot-tools';
 
 export async function openToolbox(work: Work): Promise<Toolbox> {
   const { run, pinned, definition } = work.plan;
   const isForge = isCopilotRun(run);
   const unlessReadOnly =
-    isForge || approvalOf(work.step)?.eachCall ? 'ask' : run.eachCall ? 'callers' : 'none';
+    isForge || approvalOf(work.step)?.eachCall
+      ? 'ask'
+      : eachCallAround(work.plan, work.ref)
+        ? 'callers'
+        : 'none';
 
   const tools = await (isForge ? attachedServerTools : findTools)(
     work,

@@ -19,7 +19,7 @@ import {
   workflowInputOf,
 } from '@forge/services/journal';
 import { asStepFailure, failureOf, StepFailure } from '../failures';
-import type { Work } from '../work/work';
+import { eachCallAround, type Work } from '../work/work';
 import type { CallProgress } from './progress';
 
 /** Commits the child's row. The workflow then starts it, under that row's id. */
@@ -62,9 +62,10 @@ async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call)
     );
   }
   const options = approvalOf(work.step);
+  const around = eachCallAround(work.plan, work.ref);
   const draft = {
     ...draftChild(work.plan, name, { vars: request.args, input: request.input }, work.trusted),
-    eachCall: options?.eachCall ? [options, ...(run.eachCall ?? [])] : run.eachCall,
+    eachCall: options?.eachCall ? [options, ...(around ?? [])] : around,
   };
   if (!request.retryOf) return draft;
 

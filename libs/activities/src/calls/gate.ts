@@ -1,6 +1,6 @@
 import { approvalOf, type Gate } from '@forge/domain';
 import type { Granted } from '../work/step-handler';
-import type { Work } from '../work/work';
+import { eachCallAround, type Work } from '../work/work';
 import { unlessDry } from './stubs';
 
 interface Nature {
@@ -31,7 +31,7 @@ function needsOf(
 ): { gate: Gate; approvalId?: string } {
   const gated = approvalOf(work.step) !== undefined;
   if (asks || (gated && again)) return { gate: 'ask' };
-  if (work.plan.run.eachCall && !readOnly) return { gate: 'callers' };
+  if (eachCallAround(work.plan, work.ref) && !readOnly) return { gate: 'callers' };
   if (!gated) return { gate: 'none' };
   return work.isItem ? { gate: 'covered' } : { gate: 'ask', approvalId: granted?.approval.id };
 }

@@ -18,12 +18,12 @@ import {
   updateCall,
 } from '@forge/services/journal';
 import { failureOf } from '../failures';
-import { stepOf } from '../work/work';
+import { eachCallAround, stepOf } from '../work/work';
 
 /** The step's own people, then each caller's. Where several say who must approve, each is asked in turn. */
 function askedAbout(plan: RunPlan, ref: WorkRef, { gate }: Call): ApprovalOptions[] {
   const own = gate === 'callers' ? undefined : approvalOf(stepOf(plan, ref));
-  const all = [...(own ? [own] : []), ...(plan.run.eachCall ?? [])];
+  const all = [...(own ? [own] : []), ...(eachCallAround(plan, ref) ?? [])];
   const particular = all.filter(
     ({ approvers, quorum, allowSelf }) => approvers ?? quorum ?? allowSelf === false,
   );

@@ -28,7 +28,7 @@ export interface Cleared {
   approval?: Approval;
 }
 
-/** Its run is cancelled as a rule. Only the clean-up of a run that it called outlives that, and then goes on. */
+/** Its run is cancelled as soon as the calls that are in flight beside it have come back. */
 const WINDING_DOWN_POLL_MS = 5000;
 
 const WORKER_LOST = 'The worker that sent it was lost before the answer came.';
@@ -62,7 +62,7 @@ export async function reviewStored(
     };
   }
   if (call.childRunId) return followChild(tx, work, call, call.childRunId);
-  if (isWindingDown(tx, work.plan.run)) {
+  if (await isWindingDown(tx, work.plan.run)) {
     if (call.status === 'started') await abandonCall(tx, call, failureOf('lost', WORKER_LOST));
     return { kind: 'wait', forMs: WINDING_DOWN_POLL_MS };
   }
@@ -70,6 +70,9 @@ export async function reviewStored(
 
   const latest = call.approvalId ? await getRow(tx.manager, Approval, { id: call.approvalId }) : undefined;
   if (latest && !latest.spentAt) return followAnswer(tx, work, call, await applyDeadlines(tx, latest));
+  // However it came to be unknown, it does not leave again without the question about that.
+  if (call.status === 'unknown')
+    return reviewStored(tx, work, await loseSend(tx, work.plan, work.ref, call, call.error?.message ?? ''));
 
   const free = call.gate === 'none' || (call.gate === 'covered' && call.sends === 0);
   return free && !mayHaveBeenMade(work.plan, call)

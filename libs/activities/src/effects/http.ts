@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type HttpResponse, mediaTypeOf, RequestRefused, sendHttp, textOfBody } from '@forge/clients';
 import {
+  allStepsOf,
   describeRequest,
   type FailureCode,
   fillRequest,
@@ -11,9 +12,11 @@ import {
   type Json,
   LIMITS,
   parseJsonText,
+  type PinnedSet,
   type StepOf,
 } from '@forge/domain';
 import type { Call } from '@forge/services';
+import type { RunFacts } from '@forge/services/journal';
 import type { EffectHandler } from '../calls/effect-handler';
 import { answerOfFailingStatus } from '../calls/failing-status';
 import { gateOf } from '../calls/gate';
@@ -47,9 +50,20 @@ export const httpEffect: EffectHandler<'http'> = {
   stubbed: (stub, { http }) => ({ status: 200, body: stub ?? {}, ...headersOutput(http) }),
 };
 
+/** Where a run's visits are, in terms that the `retry` of a block or of a `call` step does not change. */
+function placeOf([run, ...enclosing]: RunFacts[], pinned: PinnedSet): string {
+  if (!run) throw new RangeError('A block is always within a run');
+  const { id, part, parentId, firstTryId, definitionId } = run;
+  if (part?.kind === 'inner')
+    return `${placeOf(enclosing, pinned)}/${part.visit}/${part.item}/${part.branch ?? ''}`;
+  // A called run that can undo its steps does them anew, and must not be given the answer that it took back.
+  return parentId && !allStepsOf(pinned.byId(definitionId)).some(({ undo }) => undo) ? firstTryId : id;
+}
+
 /** The same for every send of a visit or item, through crashes and retries, and for nothing else. */
-function idempotencyKeyOf({ ref }: Work): string {
-  return createHash('sha256').update(`${ref.runId}/${ref.visit}/${ref.item}`).digest('hex').slice(0, 32);
+function idempotencyKeyOf({ ref, plan }: Work): string {
+  const place = placeOf([plan.run, ...plan.enclosing], plan.pinned);
+  return createHash('sha256').update(`${place}/${ref.visit}/${ref.item}`).digest('hex').slice(0, 32);
 }
 
 async function httpSender(work: Work, call: Call, { http: request }: HttpCall): Promise<Sender> {

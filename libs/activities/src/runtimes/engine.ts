@@ -16,7 +16,7 @@ import { roundKey } from '../completions/rounds';
 import { askAgain, readReply, requireTriesLeft, withSchema } from '../completions/schema';
 import { StepFailure } from '../failures';
 import type { Performed } from '../work/step-handler';
-import type { Work } from '../work/work';
+import { eachCallAround, type Work } from '../work/work';
 import { attend } from './attend';
 import { Connection } from './connection';
 import type { Ask } from './request';
@@ -35,7 +35,7 @@ export async function performTurn(
   // The step's clock starts at this, so that waiting for a slot is free.
   if (work.step.timeout)
     await work.commit((tx) => tx.post({ kind: 'wake', runId: run.id, key: turnKeyOf(work.ref) }));
-  if (approvalOf(work.step)?.eachCall ?? run.eachCall) {
+  if (approvalOf(work.step)?.eachCall === true || eachCallAround(work.plan, work.ref)) {
     throw new StepFailure(
       'not_allowed',
       'Every call is to be approved (eachCall), but a runtime calls its tools without asking Forge.',

@@ -14,7 +14,6 @@ import { type Call, faultPoint } from '@forge/services';
 import {
   abandonCall,
   abortRun,
-  cancelChild,
   claimVisit,
   endAttempt,
   readCalls,
@@ -23,6 +22,7 @@ import {
   type RunEnd,
   type RunPlan,
   type RunTransaction,
+  stopChild,
   updateCall,
   updateVisit,
   type VisitState,
@@ -90,8 +90,8 @@ async function interrupt(
   if (call.status !== 'started') return call.status === 'unknown';
   if (call.kind === 'tool') return (await loseSend(tx, plan, ref, call, why.message)).status === 'unknown';
   if (call.childRunId) {
-    await cancelChild(tx, call.childRunId, why);
-    await updateCall(tx, call, { status: 'failed', error: why });
+    if ((await stopChild(tx, call, why)) === 'stopped')
+      await updateCall(tx, call, { status: 'failed', error: why });
   } else {
     await abandonCall(tx, call, why);
   }

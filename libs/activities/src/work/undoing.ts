@@ -43,7 +43,7 @@ async function load(work: Work): Promise<Undoing> {
   const before = await readRow(work, { runId: ref.runId, visit: ref.visit - 1, item: WHOLE_STEP });
   const question = before && readUndoId(before.stepId).role === 'check' ? before : undefined;
   if (deed.outcome === 'done' && question?.status !== 'rejected') {
-    const output = deed.call?.result ? outputOf(deed.call.result) : visit.output;
+    const output = deed.result ? outputOf(deed.result) : visit.output;
     return { ...about, output, isDue: true };
   }
   const values = question?.answer?.values;

@@ -1,4 +1,12 @@
-import { type Pin, type Step, stepsOf, WHOLE_STEP, type WorkRef } from '@forge/domain';
+import {
+  type ApprovalOptions,
+  eachCallOfUndo,
+  type Pin,
+  type Step,
+  stepsOf,
+  WHOLE_STEP,
+  type WorkRef,
+} from '@forge/domain';
 import type { Call } from '@forge/services';
 import {
   type CallKey,
@@ -21,6 +29,12 @@ export function stepOf({ definition }: RunPlan, { stepId }: WorkRef): Step {
   const step = stepsOf(definition).find(({ id }) => id === stepId);
   if (!step) throw new RangeError(`${definition.name} has no step ${stepId}`);
   return step;
+}
+
+/** The `eachCall` approvals of the blocks and callers around a step, nearest first. Null if there are none. */
+export function eachCallAround({ run, pinned }: RunPlan, { stepId }: WorkRef): ApprovalOptions[] | null {
+  const all = [...eachCallOfUndo(pinned.byId(run.definitionId), stepId), ...(run.eachCall ?? [])];
+  return all.length > 0 ? all : null;
 }
 
 /** One activity's hold on a visit. All of its writes go through here, and stop when the hold is lost. */

@@ -1,5 +1,13 @@
 import { type Runnable, stepsOf } from '../definitions/kinds';
-import { approvalOf, flatSteps, listsIn, type Step } from '../definitions/steps';
+import {
+  approvalOf,
+  type ApprovalOptions,
+  flatSteps,
+  holdersOf,
+  listsIn,
+  placeSteps,
+  type Step,
+} from '../definitions/steps';
 import { maxStepsOf } from './outline-of';
 import { usesOf } from './uses';
 
@@ -65,6 +73,16 @@ function undoStepsOf(step: Step): Step[] {
     { id: undoIdOf(step.id, 'check'), approval: { message, ...form, approvers, quorum, allowSelf } },
     undo,
   ];
+}
+
+/** For an undo, which is performed outside the blocks around its step: their `eachCall` approvals, nearest first. */
+export function eachCallOfUndo(runnable: Runnable, id: string): ApprovalOptions[] {
+  const { stepId, role } = readUndoId(id);
+  const place = role && placeSteps({ steps: stepsOf(runnable) }).find(({ step }) => step.id === stepId);
+  if (!place) return [];
+  return holdersOf(place)
+    .flatMap(({ step }) => approvalOf(step) ?? [])
+    .filter(({ eachCall }) => eachCall);
 }
 
 const everyStep = new WeakMap<Runnable, Step[]>();

@@ -1,6 +1,7 @@
 import {
   type EndStatus,
   type Failure,
+  type Json,
   OPEN_CALL_STATUSES,
   type WaitVerdict,
   WHOLE_STEP,
@@ -113,7 +114,7 @@ export async function abandonWork(tx: RunTransaction, extent: Extent, end: Requi
 
 export async function abandonCall(tx: RunTransaction, call: Call, why: Failure): Promise<void> {
   if (call.kind === 'model') return chargeModelCall(tx, call, { status: 'abandoned', error: why });
-  if (call.childRunId) await cancelChild(tx, call.childRunId, why);
+  if (call.childRunId && (await stopChild(tx, call, why)) === 'succeeded') return;
   // A side effect that has left may still happen, and the record must not say otherwise.
   const sent =
     call.kind === 'runtime' ? call.sends > 0 : call.status === 'started' || call.status === 'unknown';
@@ -123,7 +124,19 @@ export async function abandonCall(tx: RunTransaction, call: Call, why: Failure):
   await updateCall(tx, call, { status: left ? 'unknown' : 'abandoned', error: why });
 }
 
-/** Its workflow is told too, as the parent's may have let go of it. */
-export async function cancelChild(tx: RunTransaction, childRunId: string, why: Failure): Promise<void> {
-  await stopRun(tx, childRunId, { status: 'cancelled', error: why });
+/**
+ * Cancels a call's run, whose workflow is told too, as the parent's may have let go of it. If that run has succeeded
+ * already, so has the call, which is then closed: what it did stands, and may have to be undone.
+ */
+export async function stopChild(
+  tx: RunTransaction,
+  call: Call,
+  why: Failure,
+): Promise<'succeeded' | 'stopped'> {
+  const sql = `SELECT output FROM runs WHERE id = $1 AND status = 'succeeded'`;
+  const [done] = await tx.query<{ output: Json }>(sql, [call.childRunId]);
+  if (done)
+    await updateCall(tx, call, { status: 'succeeded', result: { text: '', structured: done.output } });
+  else if (call.childRunId) await stopRun(tx, call.childRunId, { status: 'cancelled', error: why });
+  return done ? 'succeeded' : 'stopped';
 }

@@ -2,7 +2,7 @@ import { WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
 import type { RunDraft } from './draft';
-import { originOfVisit } from './performed';
+import { originOfVisit, performedIn } from './performed';
 
 /** Gives a retry what its run had before the retry's first visit. Calls, and so cost, stay where they were made. */
 export async function carryOver(manager: EntityManager, retry: RunDraft): Promise<void> {
@@ -17,15 +17,26 @@ export async function carryOver(manager: EntityManager, retry: RunDraft): Promis
   );
 
   // An event that a later visit took was the answer to something that the retry asks afresh.
+  // So was any that was taken within a block which starts over.
   const resumes = retry.resumesFrom !== null;
   await runSql(
     manager,
     `INSERT INTO run_signals (run_id, name, key, body, received_at, taken_in, taken_by)
      SELECT $1, name, key, body, received_at, taken_in,
-       CASE WHEN $4 AND taken_in IS NOT NULL THEN taken_by ELSE nullif(taken_by, $3) END
-     FROM run_signals WHERE run_id = $2 AND coalesce(taken_by, $3) <= $3`,
+       CASE WHEN taken_in IS NOT NULL THEN taken_by ELSE nullif(taken_by, $3) END
+     FROM run_signals WHERE run_id = $2 AND coalesce(taken_by, $3) <= $3 AND ($4 OR taken_in IS NULL OR taken_by < $3)`,
     [...parameters, resumes],
   );
+  if (retry.ownerId) {
+    // A block's events are its owner's, and go by the same rule.
+    await runSql(
+      manager,
+      `WITH RECURSIVE ${performedIn('run_visits v WHERE v.run_id = $2 AND v.number > $3')}
+       DELETE FROM run_signals WHERE run_id = $1
+         AND taken_in IN (SELECT r.first_try_id || '/' || p.visit FROM performed p JOIN runs r ON r.id = p.run_id)`,
+      [retry.ownerId, retry.retryOf, retry.position.visit],
+    );
+  }
 
   await runSql(
     manager,

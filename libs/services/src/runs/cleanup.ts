@@ -24,7 +24,10 @@ export async function startCleanup(
 
   const draft = draftPart(plan, { kind: 'cleanup', undos: undos.length, withFinally }, first);
   const { maxConcurrency } = plan.run;
-  await insertRun(tx.manager, { ...draft, maxConcurrency });
+  // To a schedule's `overlap`, its run goes on until every clean-up under it has ended.
+  const root = (await loadPlan(tx.manager, draft.rootId))?.run;
+  const triggerId = root?.trigger === 'schedule' ? root.triggerId : null;
+  await insertRun(tx.manager, { ...draft, maxConcurrency, triggerId });
   storeUndos(tx, draft.id, undos);
   // It keeps the place that its run had under `limits.concurrency`, so that the next run does not overlap it.
   if (maxConcurrency !== null) await setRunStatus(tx, draft.id, 'running');
@@ -56,6 +59,10 @@ export async function awaitCleanup(tx: RunTransaction, runId: string): Promise<W
   );
   return open.length > 0 ? { kind: 'wait', key: runId } : undefined;
 }
+
+/** SQL: whether the top-level run `r` may be deleted. A clean-up or a retry, of any try, reads it until it ends. */
+export const IS_AT_REST = `NOT EXISTS (
+  SELECT FROM runs busy JOIN runs try ON try.id = busy.root_id WHERE busy.ended_at IS NULL AND try.first_try_id = r.first_try_id)`;
 
 /** A clean-up that is under way in any try of a top-level run, or under one. */
 export async function findOpenCleanup(

@@ -1,5 +1,6 @@
 import {
   allStepsOf,
+  type CallResult,
   isReportedFailure,
   type Runnable,
   type RunStatus,
@@ -8,9 +9,10 @@ import {
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { readCalls } from '../journal/calls';
-import type { Call } from '../journal/entities';
+import { type Call, Run } from '../journal/entities';
 import type { RunTransaction } from '../journal/transaction';
 import type { VisitKey } from '../journal/visits';
+import { getRow } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { isUndone, performedIn } from './performed';
 
@@ -23,7 +25,7 @@ export interface PlannedUndo {
 }
 
 /** Whether a visit did what its step does. Where it did not succeed, its call may have all the same. */
-export type Deed = { outcome: 'done'; call?: Call } | { outcome: 'unknown' | 'notDone' };
+export type Deed = { outcome: 'done'; result?: CallResult | null } | { outcome: 'unknown' | 'notDone' };
 
 function mayHaveActed({ kind, key, status, sends, repeatable, inDoubt, error }: Call): boolean {
   if (kind !== 'tool' && kind !== 'runtime') return false;
@@ -31,15 +33,36 @@ function mayHaveActed({ kind, key, status, sends, repeatable, inDoubt, error }: 
   return inDoubt || (sends > 0 && !wasRefused && (key === 'call' || !repeatable));
 }
 
+/** What a step's branches gave, if enough of them succeeded. */
+async function resultOfBranches(manager: EntityManager, calls: Call[]): Promise<CallResult | undefined> {
+  const latest = new Map(calls.filter(({ kind }) => kind === 'part').map((call) => [call.key, call]));
+  const won = [...latest.values()].filter(({ status }) => status === 'succeeded');
+  if (!won[0]?.childRunId) return undefined;
+  const { part } = await getRow(manager, Run, { id: won[0].childRunId });
+  if (won.length < latest.size && !(part?.kind === 'inner' && part.races)) return undefined;
+  const outputs = won.map(({ name, result }) => [name, result?.structured ?? null] as const);
+  return { text: '', structured: Object.fromEntries(outputs) };
+}
+
 export async function findDeed(manager: EntityManager, key: VisitKey, status: RunStatus): Promise<Deed> {
   if (status === 'succeeded') return { outcome: 'done' };
   const calls = await readCalls(manager, key);
-  const call = calls.find((each) => each.key === 'call' && each.status === 'succeeded');
-  if (call) return { outcome: 'done', call };
+  const call = calls.find((each) => ['call', 'block'].includes(each.key) && each.status === 'succeeded');
+  const result = call ? call.result : await resultOfBranches(manager, calls);
+  if (result !== undefined) return { outcome: 'done', result };
   return { outcome: calls.some(mayHaveActed) ? 'unknown' : 'notDone' };
 }
 
-/** For each step of an ended run that was or may have been carried out and has an `undo`, latest first. */
+/** The visits of the earlier tries of the run $1 that succeeded. */
+const OF_SUCCEEDED_TRIES = `runs own
+  JOIN runs try ON try.id = own.first_try_id OR (try.first_try_id = own.first_try_id AND try.retry_of IS NOT NULL)
+  JOIN run_visits v ON v.run_id = try.id
+  WHERE own.id = $1 AND try.status = 'succeeded' AND try.created_at < own.created_at`;
+
+/**
+ * For each step of an ended run that was or may have been carried out and has an `undo`, latest first.
+ * What a try that succeeded rests on is left standing.
+ */
 export async function planUndos(
   tx: RunTransaction,
   runId: string,
@@ -54,6 +77,8 @@ export async function planUndos(
      FROM (SELECT DISTINCT run_id, visit, item FROM performed WHERE step_id = ANY($2)) p
      JOIN run_visits v ON (v.run_id, v.number, v.item) = (p.run_id, p.visit, p.item)
      WHERE (v.item <> ${WHOLE_STEP}) = (v.step_id = ANY($3)) AND (v.started_at IS NOT NULL OR v.reused)
+       AND (p.run_id, p.visit, p.item) NOT IN (
+         WITH RECURSIVE ${performedIn(OF_SUCCEEDED_TRIES)} SELECT run_id, visit, item FROM performed)
        AND NOT ${isUndone('p')} AND NOT EXISTS (
          SELECT FROM run_undos u JOIN runs cleanup ON cleanup.id = u.cleanup_id AND cleanup.parent_id = $1
          WHERE (u.of_run_id, u.of_visit, u.of_item) = (p.run_id, p.visit, p.item))

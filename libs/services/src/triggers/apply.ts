@@ -5,6 +5,7 @@ import type { DefinitionHandler, Writing } from '../definitions/handlers';
 import type { Posted } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { oneRow, runSql } from '../platform/sql';
+import { IS_AT_REST } from '../runs/cleanup';
 import { strandedSchedules } from './fit';
 import { recordAllSlots } from './schedules/slots';
 import { anchorFor, firstDue, newAddress, pause, requireMayOwn, tellTemporal } from './state';
@@ -67,7 +68,7 @@ async function saveState(
   );
 }
 
-/** A schedule's history and its ended runs go with it. A run that is under way finishes, and stays. */
+/** A schedule's history and its ended runs go with it. One that is under way, is cleaning up or was retried stays. */
 async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promise<Posted[]> {
   const trigger = await lockTrigger(manager, row.id);
   if (!trigger) return [];
@@ -75,7 +76,10 @@ async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promi
   if (isSchedule(trigger)) {
     await runSql(
       manager,
-      `WITH roots AS (DELETE FROM runs WHERE trigger_id = $1 AND ended_at IS NOT NULL RETURNING id)
+      `WITH roots AS (
+         DELETE FROM runs r WHERE trigger_id = $1 AND parent_id IS NULL AND ended_at IS NOT NULL AND ${IS_AT_REST}
+           AND NOT EXISTS (SELECT FROM runs WHERE first_try_id = r.id AND retry_of IS NOT NULL)
+         RETURNING id)
        DELETE FROM runs WHERE parent_id IS NOT NULL AND root_id IN (SELECT id FROM roots)`,
       [row.id],
     );

@@ -1,5 +1,6 @@
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
+import { IS_AT_REST } from '../runs/cleanup';
 
 const BATCH = 200;
 const BATCHES_A_SWEEP = 10;
@@ -18,7 +19,7 @@ export async function sweepOldRuns({ db, settings, log }: Platform): Promise<voi
            SELECT id FROM runs r WHERE parent_id IS NULL AND ended_at < ${TOO_OLD}
              AND NOT EXISTS (SELECT FROM runs WHERE first_try_id = r.first_try_id AND retry_of IS NOT NULL
                AND coalesce(ended_at, now()) >= ${TOO_OLD})
-             AND NOT EXISTS (SELECT FROM runs WHERE root_id = r.id AND parent_id IS NOT NULL AND ended_at IS NULL)
+             AND ${IS_AT_REST}
            ORDER BY ended_at LIMIT ${BATCH} FOR UPDATE SKIP LOCKED)
          RETURNING id, conversation_id AS "conversationId"`,
         [days],

@@ -56,13 +56,14 @@ export async function fireSchedule(platform: Platform, id: string): Promise<Fire
   return verdict;
 }
 
-/** Runs go in order: each waits for the one before to begin, or, unless they may overlap, to end. */
+/** Runs go in order: each waits for the one before to begin, or, unless they may overlap, to end and clean up. */
 async function blockOf(manager: EntityManager, { id, document }: Schedule): Promise<FireVerdict | undefined> {
   const overlaps = (document.overlap ?? 'allow') === 'allow';
   // The lock waits out a run that is ending now, which may have looked for a queue before there was one.
   const [open] = await runSql<{ status: RunStatus }>(
     manager,
-    `SELECT status FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND (status = 'queued' OR NOT $2) LIMIT 1 FOR SHARE`,
+    `SELECT status FROM runs WHERE trigger_id = $1 AND ended_at IS NULL
+       AND ((status = 'queued' AND parent_id IS NULL) OR NOT $2) LIMIT 1 FOR SHARE`,
     [id, overlaps],
   );
   return open && (overlaps ? 'soon' : 'done');
