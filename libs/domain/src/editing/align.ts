@@ -1,5 +1,5 @@
 import type { Runnable } from '../definitions/kinds';
-import { type Step, stepKind } from '../definitions/steps';
+import { flatSteps, listsIn, placeSteps, type Step, stepKind } from '../definitions/steps';
 import { canonicalJson, childOf, type Json } from '../values/json';
 import { freshName } from './names';
 import { freshStepId, renameStep } from './steps';
@@ -15,9 +15,14 @@ export function same(a: Json | undefined, b: Json | undefined): boolean {
   return a === undefined || b === undefined ? a === b : canonicalJson(a) === canonicalJson(b);
 }
 
-export const idsOf = ({ steps = [] }: Runnable): string[] => steps.map(({ id }) => id);
-export const stepOf = ({ steps }: Runnable, id: string): Step | undefined =>
-  steps?.find((step) => step.id === id);
+const idsOf = (draft: Runnable): string[] => flatSteps(draft).map(({ id }) => id);
+const idsIn = (step: Step): string[] => listsIn(step).flatMap(({ steps }) => steps.map(({ id }) => id));
+
+/** A block or a parallel step that became another kind is a new step, as its lists have nowhere to go. */
+function canBecome(was: Step, now: Step): boolean {
+  const kinds = [stepKind(was), stepKind(now)];
+  return kinds[0] === kinds[1] || !kinds.some((kind) => kind === 'steps' || kind === 'parallel');
+}
 
 /** All at once, so that two steps can swap ids. */
 function renameAll(draft: Runnable, renames: Rename[]): Runnable {
@@ -36,14 +41,19 @@ function renameAll(draft: Runnable, renames: Rename[]): Runnable {
 
 /** The ids that `side` has for the steps of `base`, as far as its recorded renames and unchanged ids tell. */
 function knownIds(base: Runnable, side: Runnable, recorded: Rename[]): Map<string, string> {
-  const origins = new Map(idsOf(base).map((id) => [id, id]));
+  const origins = new Map(flatSteps(base).map((step) => [step.id, step]));
   for (const [from, to] of recorded) {
     const origin = origins.get(from);
     origins.delete(from);
     if (origin === undefined) origins.delete(to);
     else origins.set(to, origin);
   }
-  return new Map([...origins].flatMap(([id, origin]): Rename[] => (stepOf(side, id) ? [[origin, id]] : [])));
+  return new Map(
+    flatSteps(side).flatMap((now): Rename[] => {
+      const was = origins.get(now.id);
+      return was && canBecome(was, now) ? [[was.id, now.id]] : [];
+    }),
+  );
 }
 
 /**
@@ -56,14 +66,17 @@ function inferIds(base: Runnable, side: Runnable, ids: Map<string, string>): Map
     return Boolean(value) && value !== true && same(value, childOf(now, field));
   };
   const likenesses: ((was: Step, now: Step) => boolean)[] = [
-    (was, now) => same(renameAll({ ...base, steps: [was] }, [...ids, [was.id, now.id]]).steps?.[0], now),
+    (was, now) =>
+      same(renameAll({ ...base, steps: [was], finally: [] }, [...ids, [was.id, now.id]]).steps?.[0], now),
     (was, now) => share('description', was, now),
     (was, now) => share(stepKind(was), was, now) && !(was.description && now.description),
+    (was, now) => idsIn(was).some((id) => idsIn(now).includes(ids.get(id) ?? '')),
   ];
+  const [before, after] = [flatSteps(base), flatSteps(side)];
   for (const alike of likenesses) {
-    for (const was of base.steps?.filter(({ id }) => !ids.has(id)) ?? []) {
+    for (const was of before.filter(({ id }) => !ids.has(id))) {
       const taken = new Set(ids.values());
-      const now = side.steps?.find(
+      const now = after.find(
         (step) => !taken.has(step.id) && stepKind(step) === stepKind(was) && alike(was, step),
       );
       if (now) ids.set(was.id, now.id);
@@ -72,22 +85,43 @@ function inferIds(base: Runnable, side: Runnable, ids: Map<string, string>): Map
   return ids;
 }
 
+/** Those of `ids` that both sides added alike, to the same list. Two that only share an id are both kept. */
+function twinsAmong(ids: string[], { mine, theirs }: Omit<Drafts, 'base'>, old: Identity[]): string[] {
+  const others = new Map(placeSteps(theirs).map((place) => [place.step.id, place]));
+  const twins: string[] = [];
+  const isOneHolder = (own: string | undefined, other: string | undefined): boolean =>
+    own === undefined || other === undefined
+      ? own === other
+      : (own === other && twins.includes(own)) ||
+        old.some((each) => each.mine === own && each.theirs === other);
+  for (const { step, list } of placeSteps(mine)) {
+    const other = ids.includes(step.id) ? others.get(step.id) : undefined;
+    if (!other || !same(step, other.step) || list.path.at(-1) !== other.list.path.at(-1)) continue;
+    if (isOneHolder(list.holder?.step.id, other.list.holder?.step.id)) twins.push(step.id);
+  }
+  return twins;
+}
+
 function identitiesOf({ base, mine, theirs }: Drafts, recorded: Rename[]): Identity[] {
   const own = inferIds(base, mine, knownIds(base, mine, recorded));
   const other = inferIds(base, theirs, knownIds(base, theirs, []));
   const added = (side: Runnable, ids: Map<string, string>): string[] => {
-    const old = new Set(ids.values());
-    return idsOf(side).filter((id) => !old.has(id));
+    const known = new Set(ids.values());
+    return idsOf(side).filter((id) => !known.has(id));
   };
   const [ownNew, otherNew] = [added(mine, own), added(theirs, other)];
-  // Two new steps that only share an id are both kept.
-  const twins = ownNew.filter((id) => otherNew.includes(id) && same(stepOf(mine, id), stepOf(theirs, id)));
+  const old = idsOf(base).map((id) => ({ base: id, mine: own.get(id), theirs: other.get(id) }));
+  const twins = twinsAmong(
+    ownNew.filter((id) => otherNew.includes(id)),
+    { mine, theirs },
+    old,
+  );
   return [
     ...otherNew.map((id) => ({ base: undefined, mine: twins.includes(id) ? id : undefined, theirs: id })),
     ...ownNew
       .filter((id) => !twins.includes(id))
       .map((id) => ({ base: undefined, mine: id, theirs: undefined })),
-    ...idsOf(base).map((id) => ({ base: id, mine: own.get(id), theirs: other.get(id) })),
+    ...old,
   ];
 }
 

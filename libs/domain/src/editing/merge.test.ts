@@ -161,8 +161,8 @@ it('asks about two orders, and about a step that one side edited and the other d
     steps: [...moveStep(base.steps!, 2, 0).slice(0, 3), { id: 'd', prompt: 'kept' }],
   };
   const { clashes } = mergeDrafts({ base, mine, theirs });
-  expect(clashes.map(({ path }) => path)).toEqual([['steps'], ['steps', 'd']]);
-  const { merged } = mergeDrafts({ base, mine, theirs }, { [clashes[1]!.key]: 'theirs' });
+  expect(clashes.map(({ path }) => path)).toEqual([['steps', 'd'], ['steps']]);
+  const { merged } = mergeDrafts({ base, mine, theirs }, { [clashes[0]!.key]: 'theirs' });
   expect(merged.steps!.map(({ id }) => id)).toEqual(['b', 'd', 'a', 'c']);
 });
 

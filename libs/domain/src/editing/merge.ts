@@ -1,7 +1,11 @@
 import type { Runnable } from '../definitions/kinds';
-import { type Step, stepKind } from '../definitions/steps';
+import { flatSteps, type Step, stepKind } from '../definitions/steps';
+import { groupBy } from '../values/group';
 import { childOf, isJsonObject, type Json, type JsonObject } from '../values/json';
-import { align, type Drafts, idsOf, type Rename, same, type Side, stepOf } from './align';
+import { align, type Drafts, type Rename, same, type Side } from './align';
+import { homesOf, inSameOrder, type Outlines } from './homes';
+import { type Entry, keyOf, outlineOf } from './outline';
+import { withValue } from './paths';
 
 export type { Rename, Side };
 type Maybe = Json | undefined;
@@ -10,7 +14,10 @@ type Maybe = Json | undefined;
 export interface Clash {
   /** Names it among the `choices`. */
   key: string;
-  /** A step is named by its id. `['steps']` is their order, as lists of ids, and `['output']` the id of the last. */
+  /**
+   * A step is named by its id, at any depth. `['steps']` is their order, as lists of ids, `['output']` the id of the
+   * last, and `['steps', id, 'place']` the list that a step is in, as its path.
+   */
   path: string[];
   mine: Maybe;
   theirs: Maybe;
@@ -27,36 +34,36 @@ function weave(first: string[], second: string[]): string[] {
 
 /** The side whose order of keys wins, or undefined if each has moved them in its own way. */
 function mover(base: string[], mine: string[], theirs: string[]): Side | undefined {
-  const agree = (a: string[], b: string[]): boolean => {
-    const [inA, inB] = [new Set(a), new Set(b)];
-    return same(
-      a.filter((key) => inB.has(key)),
-      b.filter((key) => inA.has(key)),
-    );
-  };
-  if (agree(mine, theirs) || agree(base, theirs)) return 'mine';
-  return agree(base, mine) ? 'theirs' : undefined;
+  if (inSameOrder(mine, theirs) || inSameOrder(base, theirs)) return 'mine';
+  return inSameOrder(base, mine) ? 'theirs' : undefined;
 }
 
-/** A step's path is its id at any depth, as ids are unique. */
-function isListOfSteps([root, , field, ...rest]: string[]): boolean {
-  if (root !== 'steps') return root === 'finally';
-  return field === 'steps' ? rest.length === 0 : field === 'parallel' && rest.length === 1;
+/** For fields and branches, whose order is not worth a question. */
+function weaveKeys(base: string[], mine: string[], theirs: string[]): string[] {
+  return mover(base, mine, theirs) === 'theirs' ? weave(theirs, mine) : weave(mine, theirs);
 }
 
-function asDraft(list: Maybe): Runnable {
-  return { kind: 'workflow', name: '', steps: Array.isArray(list) ? (list as Step[]) : [] };
-}
+type Orders = Record<keyof Drafts, string[]>;
 
 class Merger {
-  readonly clashes: Clash[] = [];
+  readonly clashes = new Map<string, Clash>();
+  /** What each step and list holds after the merge, in no order yet. */
+  private readonly held: Map<string | undefined, string[]>;
 
-  constructor(private readonly choices: Record<string, Side>) {}
+  constructor(
+    private readonly outlines: Outlines,
+    private readonly choices: Record<string, Side>,
+  ) {
+    const homes = homesOf(outlines, (...clash) => this.choose(...clash));
+    this.held = groupBy([...homes.keys()], (key) => homes.get(key));
+  }
 
   fields(path: string[], base: Maybe, mine: JsonObject, theirs: JsonObject): JsonObject {
-    const [own, other] = [Object.keys(mine), Object.keys(theirs)];
-    const first = mover(Object.keys(isJsonObject(base) ? base : {}), own, other);
-    const keys = first === 'theirs' ? weave(other, own) : weave(own, other);
+    const keys = weaveKeys(
+      Object.keys(isJsonObject(base) ? base : {}),
+      Object.keys(mine),
+      Object.keys(theirs),
+    );
     return Object.fromEntries(
       keys.flatMap((key) => {
         const value = this.value(
@@ -70,37 +77,57 @@ class Merger {
     );
   }
 
-  /** `within` is the path of a block's, a branch's or the `finally` list. */
-  steps(base: Runnable, mine: Runnable, theirs: Runnable, within?: string[]): Step[] {
-    const [own, other] = [idsOf(mine), idsOf(theirs)];
-    const moved = mover(idsOf(base), own, other);
-    const first = moved ?? this.choose(within ?? ['steps'], own, other);
-    const steps = (first === 'mine' ? weave(own, other) : weave(other, own)).flatMap((id) => {
-      const [was, a, b] = [stepOf(base, id), stepOf(mine, id), stepOf(theirs, id)];
-      // The fields of two kinds of step do not mix.
-      const alike = a && b && stepKind(a) === stepKind(b);
-      return (this[alike ? 'value' : 'whole'](['steps', id], was, a, b) as Step | undefined) ?? [];
-    });
-    const last = this.lastStep({ base, mine, theirs }, steps, moved ? undefined : first, within);
+  /** `path` is that of a list in the outlines. */
+  steps(path: string[]): Step[] {
+    const idsOf = (keys: string[] = []): string[] => keys.flatMap((key) => this.entry(key).path[1] ?? []);
+    const orderIn = (draft: keyof Drafts): string[] => idsOf(this.outlines[draft].get(keyOf(path))?.children);
+    const orders = { base: orderIn('base'), mine: orderIn('mine'), theirs: orderIn('theirs') };
+    const { base, mine, theirs } = orders;
+    const moved = mover(base, mine, theirs);
+    const first = moved ?? this.choose(path, mine, theirs);
+    const held = idsOf(this.held.get(keyOf(path)));
+    const woven = first === 'mine' ? weave(mine, theirs) : weave(theirs, mine);
+    const ids = held.toSorted((a, b) => woven.indexOf(a) - woven.indexOf(b));
+    const steps = ids.map((id) => this.step(['steps', id]));
+    const last = this.lastStep(orders, ids, moved ? undefined : first, same(path, ['steps']) ? [] : path);
     return steps.toSorted((a, b) => Number(a.id === last) - Number(b.id === last));
+  }
+
+  private entry(key: string): Entry {
+    const { base, mine, theirs } = this.outlines;
+    return (mine.get(key) ?? theirs.get(key) ?? base.get(key))!;
+  }
+
+  private step(path: string[]): Step {
+    const key = keyOf(path);
+    const [base, mine, theirs] = (['base', 'mine', 'theirs'] as const).map((draft) =>
+      this.outlines[draft].get(key),
+    );
+    const [a, b] = [mine?.step, theirs?.step];
+    // The fields of two kinds of step do not mix.
+    const step =
+      a && b ? this[stepKind(a) === stepKind(b) ? 'value' : 'whole'](path, base?.step, a, b) : (a ?? b);
+    return weaveKeys(base?.children ?? [], mine?.children ?? [], theirs?.children ?? [])
+      .filter((list) => this.held.get(key)?.includes(list))
+      .map((list) => this.entry(list).path)
+      .reduce((result, list) => withValue(result, list.slice(path.length), this.steps(list)), step as Step);
   }
 
   /** The last step gives the output, so a merge never settles by chance which it is. `chosen` is whose order was chosen. */
   private lastStep(
-    drafts: Drafts,
-    merged: Step[],
+    orders: Orders,
+    merged: string[],
     chosen: Side | undefined,
-    within: string[] = [],
+    within: string[],
   ): string | undefined {
-    const kept = new Set(merged.map(({ id }) => id));
-    const lastOf = (draft: keyof Drafts): string | undefined =>
-      idsOf(drafts[draft]).findLast((id) => kept.has(id));
+    const kept = new Set(merged);
+    const lastOf = (draft: keyof Drafts): string | undefined => orders[draft].findLast((id) => kept.has(id));
     const ends = { mine: lastOf('mine'), theirs: lastOf('theirs') };
-    const woven = merged.at(-1)?.id;
+    const woven = merged.at(-1);
     if (!ends.mine || !ends.theirs) return woven;
     if (ends.mine === ends.theirs) return ends.mine;
     const wanted = (['mine', 'theirs'] as const).filter((side) => {
-      const isAdded = !stepOf(drafts.base, ends[side] ?? '');
+      const isAdded = !orders.base.includes(ends[side] ?? '');
       return chosen ? side === chosen || isAdded : ends[side] !== lastOf('base');
     });
     return wanted.every((side) => ends[side] === woven)
@@ -109,12 +136,6 @@ class Merger {
   }
 
   private value(path: string[], base: Maybe, mine: Maybe, theirs: Maybe): Maybe {
-    if (isListOfSteps(path) && Array.isArray(mine) && Array.isArray(theirs)) {
-      const [was, own, other] = [asDraft(base), asDraft(mine), asDraft(theirs)];
-      // Two new steps that share an id may be two steps.
-      const isAmbiguous = idsOf(own).some((id) => !stepOf(was, id) && stepOf(other, id));
-      if (!isAmbiguous) return this.steps(was, own, other, path);
-    }
     return isJsonObject(mine) && isJsonObject(theirs)
       ? this.fields(path, base, mine, theirs)
       : this.whole(path, base, mine, theirs);
@@ -127,8 +148,8 @@ class Merger {
   }
 
   private choose(path: string[], mine: Maybe, theirs: Maybe): Side {
-    const key = JSON.stringify(path);
-    this.clashes.push({ key, path, mine, theirs });
+    const key = keyOf(path);
+    this.clashes.set(key, { key, path, mine, theirs });
     return this.choices[key] ?? 'mine';
   }
 }
@@ -142,11 +163,18 @@ export function mergeDrafts(
   choices: Record<string, Side> = {},
 ): { merged: Runnable; clashes: Clash[]; renamed: Rename[] } {
   const { base, mine, theirs, renamed } = align(drafts, renames);
-  const merger = new Merger(choices);
-  const rest = ({ steps, ...fields }: Runnable): JsonObject => fields;
+  const merger = new Merger(
+    { base: outlineOf(base), mine: outlineOf(mine), theirs: outlineOf(theirs) },
+    choices,
+  );
+  const rest = ({ steps, finally: final, ...fields }: Runnable): JsonObject => fields;
   const fields = merger.fields([], rest(base), rest(mine), rest(theirs));
-  const steps = merger.steps(base, mine, theirs);
-  const merged = steps.length > 0 || mine.kind === 'workflow' ? { ...fields, steps } : fields;
-  const followed = renamed.filter(([, id]) => steps.some((step) => step.id === id));
-  return { merged: merged as Runnable, clashes: merger.clashes, renamed: followed };
+  const [steps, final] = [merger.steps(['steps']), merger.steps(['finally'])];
+  const merged = {
+    ...fields,
+    ...((steps.length > 0 || mine.kind === 'workflow') && { steps }),
+    ...(final.length > 0 && { finally: final }),
+  } as Runnable;
+  const ids = new Set(flatSteps(merged).map(({ id }) => id));
+  return { merged, clashes: [...merger.clashes.values()], renamed: renamed.filter(([, id]) => ids.has(id)) };
 }

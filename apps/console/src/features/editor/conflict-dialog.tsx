@@ -158,5 +158,9 @@ function placeOf({ path }: Clash, drafts: Runnable[]): string {
 function wordsFor(clash: Clash, side: Side): string {
   const value = clash[side];
   if (value === undefined) return '(removed)';
-  return Array.isArray(value) ? value.map(toText).join(', ') : toText(value);
+  if (!Array.isArray(value)) return toText(value);
+  if (clash.path[0] !== 'steps' || clash.path[2] !== 'place') return value.map(toText).join(', ');
+  const [root, holder, , branch] = value.map(toText);
+  if (holder === undefined) return root === 'finally' ? 'In Finally' : 'In the main list of steps';
+  return branch === undefined ? `In ${holder}` : `In the branch ${branch} of ${holder}`;
 }
