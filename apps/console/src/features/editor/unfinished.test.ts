@@ -1,5 +1,5 @@
 import type { Runnable } from '@forge/domain';
-import { locate } from './unfinished';
+import { followRename, locate, withinStep } from './unfinished';
 
 const schema = { type: 'object' };
 const [a, b] = [
@@ -11,12 +11,25 @@ const paths = (path: (string | number)[], value: any, fields: object) =>
     (entry) => entry.path,
   );
 
-it('follows its step through a move, and goes with it', () => {
-  const path = ['steps', 0, 'schema'];
-  expect(paths(path, schema, { steps: [a, b] })).toEqual([path]);
-  expect(paths(path, schema, { steps: [b, a] })).toEqual([['steps', 1, 'schema']]);
-  expect(paths(path, schema, { steps: [b] })).toEqual([]);
-  expect(paths(path, schema, {})).toEqual([]);
+it.each([
+  ['schema', schema],
+  ['args', undefined],
+])('follows its step through any move or rename, and goes with it: %s', (field, value) => {
+  const draft = (fields: object) => ({ kind: 'agent', name: 'a', ...fields }) as Runnable;
+  const block = (...steps: object[]) => ({ id: 'block', steps });
+  const path = ['steps', 0, 'steps', 0, field];
+  const typed = [
+    { path, within: withinStep(draft({ steps: [block(a, b)] }), path), value, text: '{', message: '' },
+  ];
+  const at = (fields: object, entries = locate(typed, draft({ steps: [block(a)] }))) =>
+    locate(entries, draft(fields)).map((entry) => entry.path.join('.'));
+  expect(at({ steps: [block(a, b)] })).toEqual([`steps.0.steps.0.${field}`]);
+  expect(at({ steps: [block(b, a)] })).toEqual([`steps.0.steps.1.${field}`]);
+  expect(at({ steps: [block(b), a] })).toEqual([`steps.1.${field}`]);
+  expect(at({ finally: [{ id: 'p', parallel: { x: [a] } }] })).toEqual([`finally.0.parallel.x.0.${field}`]);
+  expect(at({ steps: [b, { ...a, id: 'c' }] }, followRename(typed, 'a', 'c'))).toEqual([`steps.1.${field}`]);
+  expect(at({ steps: [block(b)] })).toEqual([]);
+  expect(at({})).toEqual([]);
 });
 
 it('follows a renamed variable, and never passes to another that has an equal default', () => {

@@ -1,9 +1,19 @@
-import { childOf, formatPath, type Json, type Path, type Runnable } from '@forge/domain';
+import {
+  childOf,
+  formatPath,
+  type Json,
+  type Path,
+  placeOfField,
+  placeSteps,
+  type Runnable,
+} from '@forge/domain';
 import type { Problem } from './problems';
 
 /** Text in a JSON field that the draft cannot hold yet. */
 export interface Unfinished {
   path: Path;
+  /** The step that it is in, and its path from there. */
+  within?: { id: string; field: Path };
   /** What the draft holds there meanwhile. */
   value: Json | undefined;
   text: string;
@@ -14,16 +24,32 @@ function valueAt(draft: Runnable, path: Path): Json | undefined {
   return path.reduce<Json | undefined>((value, key) => childOf(value, String(key)), draft);
 }
 
+export function withinStep(draft: Runnable, path: Path): Unfinished['within'] {
+  const place = placeOfField(placeSteps(draft), path);
+  return place && { id: place.step.id, field: path.slice(place.path.length) };
+}
+
+export function followRename(entries: Unfinished[], from: string, to: string): Unfinished[] {
+  return entries.map((entry) =>
+    entry.within?.id === from ? { ...entry, within: { ...entry.within, id: to } } : entry,
+  );
+}
+
+function possiblePaths({ path, within, value }: Unfinished, draft: Runnable): Path[] {
+  if (within) {
+    const place = placeSteps(draft).find(({ step }) => step.id === within.id);
+    return place ? [[...place.path, ...within.field]] : [];
+  }
+  const [root = '', , ...rest] = path;
+  // Only an object is known by its identity.
+  const keys = typeof value === 'object' && value ? Object.keys(valueAt(draft, [root]) ?? {}) : [];
+  return [path, ...keys.map((key) => [root, key, ...rest])];
+}
+
 /** Each follows its step or variable through a move or a rename, and goes once its value is replaced or removed. */
 export function locate(entries: Unfinished[], draft: Runnable): Unfinished[] {
   return entries.flatMap((entry) => {
-    const [root = '', , ...rest] = entry.path;
-    const holder = valueAt(draft, [root]) ?? {};
-    const keys = Array.isArray(holder) ? [...holder.keys()] : Object.keys(holder);
-    // Only an object is known by its identity.
-    const moved =
-      typeof entry.value === 'object' && entry.value ? keys.map((key) => [root, key, ...rest]) : [];
-    const path = [entry.path, ...moved].find((each) => valueAt(draft, each) === entry.value);
+    const path = possiblePaths(entry, draft).find((each) => valueAt(draft, each) === entry.value);
     return path ? [{ ...entry, path }] : [];
   });
 }

@@ -2,7 +2,7 @@ import { draftToYaml, readDraft, type Rename, type Runnable, sameDefinition } fr
 import { useCallback, useMemo, useState } from 'react';
 import type { Base, Editing } from './context';
 import { type Checked, type Problem, type Source, useChecked, useShownProblems } from './problems';
-import { isAt, locate, problemOf, type Unfinished } from './unfinished';
+import { followRename, isAt, locate, problemOf, type Unfinished, withinStep } from './unfinished';
 
 export interface YamlState {
   text: string;
@@ -80,11 +80,10 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
     setTyped(undefined);
     setHeld(false);
   }, []);
-  const recordRename = useCallback(
-    (from: string, to: string): void =>
-      setOrigin((old) => ({ ...old, renames: [...old.renames, [from, to]] })),
-    [],
-  );
+  const recordRename = useCallback((from: string, to: string): void => {
+    setOrigin((old) => ({ ...old, renames: [...old.renames, [from, to]] }));
+    setEntries((old) => followRename(old, from, to));
+  }, []);
   // The YAML view shows all that would be saved.
   const unfinished = useMemo(() => (inYaml ? [] : locate(entries, draft)), [inYaml, entries, draft]);
   const shown = useShownProblems(checked, source, strict);
@@ -100,7 +99,10 @@ export function useDraft(start: Runnable, saved: Base | undefined, wantsYaml: bo
     problems: [...unfinished.map(problemOf), ...shown],
     unfinished,
     setUnfinished: (path, entry) =>
-      setEntries([...unfinished.filter((each) => !isAt(each, path)), ...(entry ? [{ ...entry, path }] : [])]),
+      setEntries([
+        ...unfinished.filter((each) => !isAt(each, path)),
+        ...(entry ? [{ ...entry, path, within: withinStep(draft, path) }] : []),
+      ]),
     isChanged:
       unfinished.length > 0 ||
       (typed !== undefined && typed !== written) ||
