@@ -1,5 +1,5 @@
 import { autocompletion, type CompletionContext, type CompletionResult } from '@codemirror/autocomplete';
-import { javascript, javascriptLanguage } from '@codemirror/lang-javascript';
+import { javascript, localCompletionSource, snippets } from '@codemirror/lang-javascript';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { EditorView, placeholder } from '@codemirror/view';
 import { CODE_GLOBALS, spellRead } from '@forge/domain';
@@ -37,11 +37,18 @@ export function CodeField({ slot }: { slot: Slot<string> }): ReactNode {
     const typed = context.matchBefore(/[\w$.]+/);
     if (!typed || typed.text.startsWith('.')) return null;
     const readable = readablesAt(latest.current.draft, latest.current.path).flatMap(([, items]) => items);
+    const locals = localCompletionSource(context);
     const options = [
       ...readable.map(({ path }) => ({ label: spellRead(path, 'code'), boost: 1 })),
       ...CODE_GLOBALS.map((label) => ({ label })),
+      ...(locals ? [...locals.options, ...snippets] : []),
     ];
-    return { from: typed.from, options: options.filter(({ label }) => label.startsWith(typed.text)) };
+    return {
+      from: typed.from,
+      options: options.filter(({ label }) => label.startsWith(typed.text)),
+      // At once, because a list that waits for its source ignores clicks and Enter.
+      update: (_result, _from, _to, next) => complete(next),
+    };
   }
 
   const { parent, view } = useTextEditor(
@@ -50,8 +57,8 @@ export function CodeField({ slot }: { slot: Slot<string> }): ReactNode {
     (text) => slot.set(text),
     () => [
       javascript(),
-      javascriptLanguage.data.of({ autocomplete: complete }),
-      autocompletion({ icons: false }),
+      // One source, as the language's own would keep the list waiting after a dot.
+      autocompletion({ icons: false, override: [complete] }),
       placeholder(EXAMPLE),
       HEIGHT,
     ],
