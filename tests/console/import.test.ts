@@ -55,7 +55,7 @@ it('takes an export into an empty workspace, by way of what it lacks, and the co
   await button(page, 'Check again').click();
   await button(page, 'Import').click();
   await see(row(page, 'main'), 'Untrusted');
-  expect(await page.getByText('This workspace has no model').count()).toBe(0);
+  await page.getByText('This workspace has no model').waitFor({ state: 'detached' });
   await button(page, 'Run main').click();
   await button(dialog(page), 'Run').click();
   await see(page.getByRole('region', { name: 'Output' }), 'paid: Refund it.');

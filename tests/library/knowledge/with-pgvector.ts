@@ -11,14 +11,23 @@ export function withPgvector(world: World): void {
       await library.fill({ 'a.md': 'The permit costs 40.' }, { embeddingModel: 'embedder' });
       // This is HTML that only the converter reads.
       const table = '<table><tr><th>Item<th>Cost<tr><td>permit<td><s>40</s>25</table>';
-      world.model.beforeEmbedding.set('held', async ({ input }) => {
-        if (input[0] !== 'permit') return;
-        await library.upload('a.md', table);
-        await library.ingested();
-      });
+      await library.upload('a.md', table);
+      await library.ingested();
       expect((await library.search('permit')).passages).toMatchObject([
         { text: '| Item | Cost |\n| --- | --- |\n| permit | ~~40~~25 |' },
       ]);
+
+      // What an ingestion does to the passage. A whole one could outlast the search's wait for the model.
+      world.model.beforeEmbedding.set('held', async () => {
+        await world.stack.sql(
+          `WITH gone AS (
+             DELETE FROM passages WHERE collection_id IN (SELECT id FROM definitions WHERE workspace_id = $1) RETURNING *)
+           INSERT INTO passages (document_id, collection_id, number, page, heading, text, words)
+           SELECT document_id, collection_id, number, page, heading, 'The permit costs 30.', words FROM gone`,
+          [s.workspaceId],
+        );
+      });
+      expect((await library.search('permit')).passages).toMatchObject([{ text: 'The permit costs 30.' }]);
     },
   );
 
