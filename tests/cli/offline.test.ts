@@ -19,12 +19,13 @@ function forge(args: string[], options: CommandOptions = {}, nodeFlags: string[]
 beforeAll(() => build('cli'));
 
 describe('validate', () => {
-  it('passes the examples, and warns only of the secret that one needs', async () => {
+  it('passes the examples, and warns only of the secret that two need', async () => {
     const { status, stdout, stderr } = await forge(['validate', join(ROOT, 'examples')]);
-    expect(stdout + stderr).toContain('the secret "OPS_API_TOKEN" is not in these files');
+    const missing = expect.stringContaining('the secret "OPS_API_TOKEN" is not in these files');
+    expect(stderr.trim().split('\n')).toEqual([missing, missing]);
     expect([status, stdout]).toEqual([
       0,
-      expect.stringMatching(/^Valid: \d+ definitions in \d+ files, with 1 warning\.\n$/),
+      expect.stringMatching(/^Valid: \d+ definitions in \d+ files, with 2 warnings\.\n$/),
     ]);
   });
 
