@@ -5,6 +5,7 @@
 #   forge run reminder --input '{"phone": "+33100000000", "date": "2027-03-29", "timezone": "Europe/Paris"}'
 kind: workflow
 name: reminder
+title: Appointment reminder
 description: Texts a customer two days before their appointment.
 variables:
   sms: { description: The address of the SMS service, default: 'https://sms.example' }

@@ -3,6 +3,7 @@ import { freePort, isApiReady } from '@forge/host';
 import { withHermes } from '../engines/helpers';
 import { hold } from '../support/fault-points';
 import { type PostgresRelay, startPostgresRelay } from '../support/postgres-relay';
+import type { Scene } from '../support/scene';
 import { until } from '../support/until';
 import { overWebsocket } from '../support/websocket';
 import { gate, never, useWorld } from '../support/world';
@@ -229,19 +230,38 @@ test("an item's child runs on through the termination of its parent, and is resu
   expect([(await s.ended(id)).status, s.billing.calls.length]).toEqual(['succeeded', 1]);
 });
 
-test("a runtime's turn that timed out is not made again when its workflow is lost before it hears so", async () => {
-  const { s, hermes } = await withHermes(world, 'C');
-  hermes.onRun = never;
-  const steps = [
-    { id: 'do', agent: 'main', prompt: 'Go', timeout: '4s', retry: { attempts: 2, delay: '10ms' } },
-  ];
-  await s.define([{ name: 'flow', steps }]);
-  const timedOut = hold(world.stack, 'attempt.timedOut', s.workspaceId);
-  const id = await s.start({ name: 'flow' });
-  await timedOut.reached();
-  await terminate(id);
-  timedOut.release();
-  expect([(await s.ended(id)).error.code, hermes.runs.length]).toEqual(['timeout', 1]);
+describe('a step whose workflow is lost just as it gives up', () => {
+  async function endedAfterLoss(s: Scene, fail: () => Promise<string>) {
+    const givingUp = hold(world.stack, 'step.givingUp', s.workspaceId);
+    const id = await fail();
+    await givingUp.reached();
+    await terminate(id);
+    await until(() => givingUp.count() === 2).finally(givingUp.release);
+    return s.ended(id);
+  }
+
+  test("does not make a runtime's turn again after a time-out", async () => {
+    const { s, hermes } = await withHermes(world, 'C');
+    hermes.onRun = never;
+    const retry = { attempts: 2, delay: '10ms' };
+    await s.define([
+      { name: 'flow', steps: [{ id: 'do', agent: 'main', prompt: 'Go', timeout: '4s', retry }] },
+    ]);
+    const { error } = await endedAfterLoss(s, () => s.start({ name: 'flow' }));
+    expect([error.code, hermes.runs.length]).toEqual(['timeout', 1]);
+  });
+
+  test('does not let its model go on past a call that a person chose to fail', async () => {
+    const s = await world.scene({ tools: { pay: never }, model: () => ({ toolCalls: [{ name: 'pay' }] }) });
+    const { error } = await endedAfterLoss(s, async () => {
+      const id = await s.begin({ kind: 'agent', tools: ['billing/pay'] }, { input: 'go' });
+      await until(() => s.billing.calls.length === 1);
+      await s.billing.restart();
+      await s.decideNext(id, 'reject');
+      return id;
+    });
+    expect([error.code, s.requests.length, s.billing.calls.length]).toEqual(['unknown_outcome', 1, 1]);
+  });
 });
 
 test('a worker leaves alone the runs that another has moved elsewhere, and resumes them if they come back', async () => {

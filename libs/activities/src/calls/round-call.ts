@@ -1,4 +1,5 @@
 import type { Verdict, WorkRef } from '@forge/domain';
+import type { Call } from '@forge/services';
 import { StepFailure } from '../failures';
 import type { RunActivity } from '../harness';
 import { attempt } from '../work/attempt';
@@ -9,10 +10,13 @@ export function advanceRoundCall(activity: RunActivity, ref: WorkRef, number: nu
   return attempt(activity, ref, async (work) => {
     const progress = await advanceCall(work, number);
     if (progress.kind !== 'closed') return progress;
-    const { kind, status, error } = progress.call;
-    // A person chose to fail the step. Told of a mere error, the model would try the call again.
-    if (kind !== 'part' && status === 'failed' && error?.code === 'unknown_outcome')
-      throw new StepFailure(error.code, error.message);
-    return { kind: 'done', succeeded: status === 'succeeded' };
+    failIfGivenUp(progress.call);
+    return { kind: 'done', succeeded: progress.call.status === 'succeeded' };
   });
+}
+
+/** A person chose to fail the step over this call. Told of a mere error, the model would try it again. */
+export function failIfGivenUp({ kind, status, error }: Call): void {
+  if (kind !== 'part' && status === 'failed' && error?.code === 'unknown_outcome')
+    throw new StepFailure(error.code, error.message);
 }

@@ -1,6 +1,7 @@
 import { assistantMessageOf, type ChatMessage, type Completion } from '@forge/clients';
 import { isOpenCall, type Json, type JsonObject, LIMITS, type ModelRequest } from '@forge/domain';
 import { addCalls, type NewCall } from '@forge/services/journal';
+import { failIfGivenUp } from '../calls/round-call';
 import { StepFailure } from '../failures';
 import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
@@ -42,6 +43,8 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
     return undefined;
   };
 
+  // The workflow that heard of it may have been lost before it failed the step.
+  stored.at(-1)?.calls.forEach(failIfGivenUp);
   for (const round of stored) {
     const open = round.calls.filter(({ status }) => isOpenCall(status));
     if (open.length > 0) return { kind: 'calls', calls: open.map(({ number }) => number) };

@@ -57,11 +57,11 @@ function onOpenVisit<T>(
 }
 
 /** Fails the attempt, unless that would hide the outcome of a side effect: then it stands, or a person is asked. */
-export async function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
+export function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verdict> {
   const step = stepOf(activity.plan, ref);
   const failure = failureOf('timeout', `It did not finish within its time-out of ${step.timeout}.`);
 
-  const verdict = await onOpenVisit(activity, ref, async (tx): Promise<Verdict> => {
+  return onOpenVisit(activity, ref, async (tx): Promise<Verdict> => {
     // This fences off the activity that ran out of time, and opens the visit if that never began.
     if (ref.call === undefined) await claimVisit(tx, ref);
     const calls = await readCalls(tx.manager, ref, ref.call === undefined ? {} : { number: ref.call });
@@ -75,8 +75,6 @@ export async function timeOut(activity: RunActivity, ref: WorkRef): Promise<Verd
     await endAttempt(tx, ref);
     return verdictOfTimeOut(tx, ref);
   });
-  await faultPoint(activity.platform.settings, 'attempt.timedOut', activity.plan.run.workspaceId);
-  return verdict;
 }
 
 /** True if the call now waits for a person. */
@@ -124,7 +122,8 @@ export function scheduleRetry(
   });
 }
 
-export function giveUp(activity: RunActivity, ref: WorkRef): Promise<DoneVerdict | typeof ENDED> {
+export async function giveUp(activity: RunActivity, ref: WorkRef): Promise<DoneVerdict | typeof ENDED> {
+  await faultPoint(activity.platform.settings, 'step.givingUp', activity.plan.run.workspaceId);
   return onOpenVisit(activity, ref, async (tx, visit) => {
     const { code, message } = visit?.error ?? UNEXPLAINED;
     const error = { code, message: ref.attempt > 1 ? `${message} (attempt ${ref.attempt})` : message };

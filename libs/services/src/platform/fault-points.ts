@@ -20,8 +20,8 @@ export type FaultPoint =
   | 'call.answered'
   /** That answer is recorded, and its step is still open. */
   | 'call.recorded'
-  /** A time-out is committed, and Temporal has not been told. */
-  | 'attempt.timedOut';
+  /** A step has failed for good, which only its workflow knows so far. */
+  | 'step.givingUp';
 
 /**
  * Does nothing unless a test has armed this point for this workspace, by making a folder in FORGE_FAULT_POINTS.
