@@ -34,7 +34,10 @@ export async function exportDefinition(ctx: Context, input: DefinitionName): Pro
   const catalogue = await Catalogue.open(ctx.db.manager, actor.workspaceId);
   const found: Definition[] = [];
   const requires: DefinitionExport['requires'] = [];
-  const members = catalogue.rows.filter((row) => row.pluginId === root.id && canSeeDefinition(actor, row));
+  // Rows come in no fixed order, and the same plugin must give the same file. The list is reversed below.
+  const members = catalogue.rows
+    .filter((row) => row.pluginId === root.id && canSeeDefinition(actor, row))
+    .sort((a, b) => b.name.localeCompare(a.name, 'en'));
   const seen = new Set([root, ...members].map(keyOf));
   for (let level: Name[] = [root, ...members]; level.length > 0;) {
     await catalogue.load(level);
