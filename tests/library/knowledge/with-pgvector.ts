@@ -18,7 +18,8 @@ export function withPgvector(world: World): void {
       ]);
 
       // What an ingestion does to the passage. A whole one could outlast the search's wait for the model.
-      world.model.beforeEmbedding.set('held', async () => {
+      world.model.beforeEmbedding.set('held', async ({ input }) => {
+        if (input[0] !== 'permit') return;
         await world.stack.sql(
           `WITH gone AS (
              DELETE FROM passages WHERE collection_id IN (SELECT id FROM definitions WHERE workspace_id = $1) RETURNING *)
