@@ -22,8 +22,8 @@ export const keyOf = (path: string[]): string => JSON.stringify(path);
 
 function emptied(step: Step): Step {
   const kind = stepKind(step);
-  if (kind === 'steps') return { ...step, steps: [] } as Step;
-  return kind === 'parallel' ? ({ ...step, parallel: {} } as Step) : step;
+  if (kind === 'steps') return { ...step, steps: [] };
+  return kind === 'parallel' ? { ...step, parallel: {} } : step;
 }
 
 export function outlineOf(draft: Runnable): Outline {
