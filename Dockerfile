@@ -4,7 +4,7 @@ WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm run build && npm prune --omit=dev --ignore-scripts && node tools/trim.mjs
 
 FROM node:22-bookworm-slim
 # Temporal's client trusts the system's certificates, and the slim image has none.

@@ -1,4 +1,4 @@
-# Forge on one Docker host. Put POSTGRES_PASSWORD and FORGE_SECRET_KEY in .env first: see docs/installation.md.
+# Forge on one Docker host. Put POSTGRES_PASSWORD and FORGE_SECRET_KEY in .env first: see docs/start/installation.md.
 name: forge
 
 x-forge: &forge

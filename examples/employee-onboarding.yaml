@@ -10,6 +10,7 @@ description: Makes three accounts at once. If one cannot be made, it removes the
 variables:
   email: { description: The new employee's address }
   itApi: { description: The address of an API that makes and removes accounts }
+labels: { employee: '{{email}}' }
 steps:
   - id: accounts
     description: Make the accounts

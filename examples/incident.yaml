@@ -9,6 +9,7 @@ description: Pages someone, then waits for their approval to restart a service o
 variables:
   service: { description: The service that is failing }
   opsApi: { description: 'The address of an API that takes POST /pages and POST /restarts' }
+labels: { service: '{{service}}' }
 steps:
   - id: page
     description: Page whoever is on call

@@ -8,6 +8,7 @@ variables:
     description: What the customer wrote
     default: My $40 kettle arrived with a cracked lid, and I would like my money back.
   tone: { default: friendly }
+labels: { order: '{{order}}' }
 limits: { maxSteps: 20, timeout: 30d }
 steps:
   - id: triage

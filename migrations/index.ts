@@ -35,7 +35,14 @@ import { Credentials1798200000031 } from './1798200000031-credentials';
 import { PendingCommits1798200000035 } from './1798200000035-pending-commits';
 import { Approvers1798200000043 } from './1798200000043-approvers';
 import { OperatorsServers1798200000032 } from './1798200000032-operators-servers';
+import { Drafts1798200000054 } from './1798200000054-drafts';
 import { Mail1798200000036 } from './1798200000036-mail';
+import { Storms1798200000050 } from './1798200000050-storms';
+import { FindingRuns1798200000049 } from './1798200000049-finding-runs';
+import { Bulk1798200000052 } from './1798200000052-bulk';
+import { Budgets1798200000058 } from './1798200000058-budgets';
+import { SharedCaps1798200000059 } from './1798200000059-shared-caps';
+import { Replays1798200000056 } from './1798200000056-replays';
 
 /** Oldest first. A released migration never changes: add another. */
 export const migrations = [
@@ -72,9 +79,16 @@ export const migrations = [
   Groups1798200000042,
   Slack1798200000046,
   KeyLimits1798200000048,
+  FindingRuns1798200000049,
+  Storms1798200000050,
   Credentials1798200000031,
   PendingCommits1798200000035,
   Approvers1798200000043,
   OperatorsServers1798200000032,
   Mail1798200000036,
+  Drafts1798200000054,
+  Bulk1798200000052,
+  Replays1798200000056,
+  Budgets1798200000058,
+  SharedCaps1798200000059,
 ];

@@ -8,12 +8,13 @@ const MAY_IMPORT = {
   'libs/domain': [],
   'libs/host': ['domain'],
   'libs/clients': ['domain'],
+  'libs/sdk': ['domain'],
   'libs/services': ['domain', 'host', 'clients', 'migrations'],
   'libs/activities': ['domain', 'host', 'clients', 'services'],
   'apps/worker': ['domain', 'host', 'clients', 'services', 'activities'],
   'apps/api': ['domain', 'host', 'services', 'migrations'],
   'apps/console': ['domain'],
-  'apps/cli': ['domain', 'host'],
+  'apps/cli': ['domain', 'host', 'sdk'],
   migrations: [],
 };
 

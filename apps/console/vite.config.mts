@@ -19,7 +19,10 @@ export default defineConfig({
   },
   server: {
     proxy: {
-      '^/(graphql|auth/|files)': { target: process.env.FORGE_URL ?? 'http://127.0.0.1:4700', ws: true },
+      '^/(graphql|auth/|exports|files)': {
+        target: process.env.FORGE_URL ?? 'http://127.0.0.1:4700',
+        ws: true,
+      },
     },
   },
 });

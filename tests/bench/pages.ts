@@ -19,13 +19,14 @@ export async function pageP95(
   keys: string[],
   operation: string,
   variables: object,
+  finds = true,
 ): Promise<number> {
   const query = print(operations[operation]!);
   const results = [];
   for (const key of keys) {
     const load = async () => {
       const [page] = Object.values<any>(await s.gql(query, variables, { key }));
-      assert.ok(page.nodes.length > 0, `${operation} is empty`);
+      assert.equal(page.nodes.length > 0, finds, `${operation} ${JSON.stringify(variables)}`);
     };
     await repeat(WARM_UP, 1, load);
     results.push(percentile(await repeat(REQUESTS, 1, () => timed(load)), 0.95));

@@ -31,10 +31,11 @@ describe('validate', () => {
       'OPS_API_TOKEN',
       'OPS_API_TOKEN',
       'PURCHASING_DB',
+      'SHOP_CLIENT_SECRET',
     ]);
     expect([status, stdout]).toEqual([
       0,
-      expect.stringMatching(/^Valid: \d+ definitions in \d+ files, with 5 warnings\.\n$/),
+      expect.stringMatching(/^Valid: \d+ definitions in \d+ files, with 6 warnings\.\n$/),
     ]);
   });
 

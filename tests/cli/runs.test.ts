@@ -251,7 +251,7 @@ describe('events and files', () => {
     });
     await s.define([{ name: 'child', steps: [save('/wA=')] }]);
     const { id } = await s.run({ steps: [{ id: 'child', call: 'child' }, save('AP/+')] });
-    expect((await forge(['runs', 'get', id])).stdout).toMatch(/\na\.bin +3 B /);
+    expect((await forge(['runs', 'get', id])).stdout).toMatch(/\na\.bin +3 bytes /);
     const out = join(folderWith({}), 'new');
     const files = await forge.json(['runs', 'files', id, '--out', out]);
     expect(files).toMatchObject([

@@ -187,7 +187,7 @@ describe('secrets, keys and memory', () => {
   });
 });
 
-it('changes who is in a group, and plans an absence to the end of its last day', async () => {
+it('changes who is in a group, sets a config and a budget, and plans an absence to the end of its last day', async () => {
   const { s, forge } = await open();
   const ada = await s.person('member');
   await s.define([{ kind: 'group', name: 'finance' }]);
@@ -199,6 +199,15 @@ it('changes who is in a group, and plans an absence to the end of its last day',
     name: 'finance',
     members: [],
   });
+
+  expect((await forge(['config', 'set', 'limit', '250'])).stdout).toMatch(/created +config\/limit/);
+  await forge(['config', 'set', 'limit', '300', '--text']);
+  expect(await forge.json(['config', 'list'])).toMatchObject([{ name: 'limit', version: 2, value: '300' }]);
+  await forge(['budgets', 'set', 'all', '$5', '--per', 'day']);
+  await forge(['budgets', 'set', 'all', '7.50']);
+  expect((await forge(['budgets', 'list'])).stdout).toMatch(
+    /all +the workspace +\$7\.50 a day +\$0\.00 \(0%\)/,
+  );
 
   const now = Date.now();
   const dayIn = (days: number) => new Date(now + days * 24 * 3600_000).toISOString().slice(0, 10);

@@ -1,4 +1,5 @@
 import { freePort } from '@forge/host';
+import { replay } from '../library/replaying';
 import { Visitor } from '../serving/visitor';
 import { build, distPath } from '../support/build';
 import { createDatabase } from '../support/database';
@@ -59,7 +60,7 @@ describe.each(releaseNames())('the database of release %s', (name) => {
         'SELECT purpose, sum(cost_usd) AS usd FROM ledger_entries WHERE cost_usd > 0 GROUP BY 1 ORDER BY 1',
       ),
     ).toEqual(
-      await stack.sql(`SELECT 'goldenSet' AS purpose, sum(cost_usd) AS usd FROM budgets JOIN golden_generations USING (id)
+      await stack.sql(`SELECT 'goldenSet' AS purpose, sum(cost_usd) AS usd FROM shared_caps JOIN golden_generations USING (id)
         UNION ALL SELECT 'run', sum(cost_usd) FROM runs WHERE parent_id IS NULL`),
     );
 
@@ -96,10 +97,23 @@ describe.each(releaseNames())('the database of release %s', (name) => {
       'Think',
     ]);
 
+    await until(async () => !(await gql('{ indexingOldRuns }')).indexingOldRuns, { timeoutMs: 90_000 });
+    expect(await gql('{ runs(search: "disk") { total } failures { groups { name stepId } } }')).toEqual({
+      runs: { total: 1 },
+      failures: { groups: [{ name: 'refund', stepId: 'break' }] },
+    });
+
     await until(async () => (await toRead()).length === 0, { timeoutMs: 90_000 });
     for (const { reply, ...reading } of release['replies.json'])
       if (JSON.stringify(reading).includes('"docs"'))
         expect(await ask(stack, reading, as)).toMatchObject(asToday(reply));
+
+    // What that release recorded is enough to replay its runs, so no model is asked.
+    const api = { gql: (query: string, variables?: object) => stack.gql(query, variables, as) };
+    for (const target of ['main', 'refund', 'parent', 'timer']) {
+      const { total, said } = await replay(api, { name: target, spendUsd: 0 });
+      expect([target, total > 0, said.flat()]).toEqual([target, true, []]);
+    }
 
     expect(await ended((await deliver(stack.url + hookPath, { alert: 'again' })).runId)).toBe('succeeded');
     expect(JSON.stringify(await (await Visitor.arrive(stack.url, embedKey)).ask('Hello'))).toContain(

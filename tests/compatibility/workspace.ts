@@ -1,6 +1,9 @@
+import { saveDraft } from '../drafts/helpers';
 import { Tracker } from '../issues/tracker';
 import { facts, Library, scholar } from '../library/library';
+import { replay } from '../library/replaying';
 import { defineEmbed, Visitor } from '../serving/visitor';
+import { Bulk } from '../support/bulk';
 import type { Scene } from '../support/scene';
 import { until } from '../support/until';
 import { never, type World } from '../support/world';
@@ -43,13 +46,14 @@ export async function fillWorkspace(world: World) {
   ]);
   await library.fill({ 'depots.md': facts(3) }, { embeddingModel: 'embedder' });
   const agent = { kind: 'agent', knowledge: ['docs'], skills: ['manners'] };
-  await s.define([
-    { kind: 'skill', name: 'manners', description: 'How to greet', body: 'Say hello.' },
-    agent,
-  ]);
+  const manners = { kind: 'skill', name: 'manners', description: 'How to greet', body: 'Say hello.' };
+  await s.define([manners, agent]);
+  await saveDraft(s, [{ ...manners, body: 'Say good day.' }]);
   await s.define([
     { ...agent, instructions: 'Be brief. Überall, 日本語.' },
     { kind: 'schedule', name: 'yearly', target: 'main', cron: '@yearly', timezone: 'Europe/Paris' },
+    { kind: 'budget', name: 'of-main', spendUsd: 100, per: 'month', of: ['main'] },
+    { kind: 'config', name: 'shop', value: { region: 'eu' } },
     { kind: 'channel', name: 'desk', type: 'email', to: 'desk@example.test' },
   ]);
   await library.generated(await library.generate(2, 1));
@@ -57,6 +61,7 @@ export async function fillWorkspace(world: World) {
 
   const chat = await s.chat('depot number 2');
   await s.ended(chat.id);
+  const replayed = await replay(s, { last: 1 });
   const hook = await createHook(s);
   await s.ended((await deliver(hook, { alert: 'disk' })).runId);
   const { key: embedKey } = await defineEmbed(s);
@@ -70,27 +75,34 @@ export async function fillWorkspace(world: World) {
     { id: 'note', prompt: 'Paid', memory: { write: 'the order' } },
     { id: 'break', set: { n: '1 / 0' } },
   ];
-  const failed = await s.begin({ name: 'refund', steps }, { name: 'refund' });
+  const failed = await s.begin({ name: 'refund', steps }, { name: 'refund', labels: { order: '1001' } });
   await s.decideNext(failed, 'approve', { comment: 'Within policy' });
   await s.ended(failed);
+  const bulk = await Bulk.preview(s, 'retry', { of: 'refund' });
+  await bulk.start();
+  await bulk.when(({ counts }) => counts.retriesFailed === 1);
   const inFlight = await leaveInFlight(s);
 
   const lists =
-    'apiKeys approvals conversations definitions evaluationRuns issues members notifications secrets triggers';
+    'apiKeys approvals conversations definitions evaluationRuns issues members notifications replays secrets triggers';
   const reads: [string, object][] = [
     ...lists.split(' ').map((list): [string, object] => [list, {}]),
     ...[failed, chat.id, ...Object.values(inFlight)].map((id): [string, object] => ['runLog', { id }]),
     ['runs', { nested: true }],
+    ['runs', { labels: { order: '1001' }, search: '1001' }],
     ['auditLog', { until: new Date().toISOString() }],
     ['definitionVersions', { name: 'main' }],
+    ['definitionVersions', { kind: 'skill', name: 'manners' }],
     ['deliveries', { name: 'hook' }],
     ['documentPassages', { collection: 'docs', name: 'depots.md' }],
     ['searchCollection', { collection: 'docs', query: 'depot number 1' }],
     ['goldenItems', { collection: 'docs' }],
     ['evaluationCases', { id: evaluation.id }],
+    ['replayedRuns', { id: replayed.id }],
     ['embedConversations', { name: 'help' }],
     ['issueActivity', { id: issue.id }],
     ['memory', { name: 'refund' }],
+    ['bulkOperation', { id: bulk.id }],
   ];
   return {
     s,

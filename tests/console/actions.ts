@@ -31,11 +31,13 @@ const SECTIONS = {
     'Members',
     'Groups',
     'Away',
+    'Configs',
     'Service accounts',
     'API keys',
     'Audit log',
     'Profile',
     'Usage',
+    'Budgets',
   ],
 };
 

@@ -36,7 +36,7 @@ export function editsBlocks(world: World, tabIn: TabIn): void {
     await field(step(page, 4), 'Run only if').fill('steps.look.n > 0');
     await pick(step(page, 4), 'Flow control', 'Undo it if the run fails');
     await choose(field(group(page, 'Undo'), 'Tool'), 'remove');
-    await button(page, 'Save').click();
+    await button(page, 'Publish').click();
     await see(step(page, 3), 'Cannot be empty');
     await open(page, 4);
     await expectAccessible(page);

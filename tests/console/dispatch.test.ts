@@ -35,7 +35,7 @@ it('connects a runtime, assigns its agent an issue, and approves its command in 
   await page.getByLabel('Runtime', { exact: true }).selectOption('gateway');
   expect(await page.getByLabel('Engine').inputValue()).toBe('runs');
   await expectAccessible(page);
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await until(async () => (await stored(s, 'victor')).document.runtime === 'gateway');
 
   await page.goto('/issues');

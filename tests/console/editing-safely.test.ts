@@ -89,7 +89,7 @@ describe('a second editor', () => {
     await field(page, 'Description').fill('Mine');
     await remove(s, 'workflow', 'main');
     await s.define([{ steps: [{ id: 'other', wait: '1s' }] }]);
-    await button(page, 'Save').click();
+    await button(page, 'Publish').click();
     await see(dialog(page), 'It was deleted, and another has its name');
     await expectAccessible(page);
     await confirm(page, 'Keep mine as a copy');
@@ -123,7 +123,7 @@ describe('a second editor', () => {
     await field(page, 'Prompt').fill('Do c better');
     await pick(step(page, 3), 'More for step 3', 'Move down');
     await s.define([{ steps: [a, b, { id: 'poem', prompt: 'Rhyme' }, d, { id: 'e', prompt: 'Sum up' }] }]);
-    await button(page, 'Save').click();
+    await button(page, 'Publish').click();
     await page.getByRole('radiogroup', { name: /· c$/ }).getByLabel('Keep mine').check();
     await page
       .getByRole('radiogroup', { name: /gives the output/ })
@@ -150,14 +150,15 @@ describe('what is typed', () => {
     await s.define([{ kind, name: 'main', ...fields }]);
     const page = await opened(s, path);
     await field(page, 'Description').fill('Sent');
-    const reply = await holdReplyTo(page, 'SaveDraft');
-    await button(page, 'Save').click();
+    const reply = await holdReplyTo(page, 'SaveEdited');
+    const saveButton = button(page, kind === 'workflow' ? 'Publish' : 'Save');
+    await saveButton.click();
     await reply.arrived;
     await field(page, 'Description').fill('Sent, and more');
     reply.release();
     await see(page, 'What you typed meanwhile is not saved yet.');
     await page.keyboard.press('Tab');
-    await button(page, 'Save').press('Enter');
+    await saveButton.press('Enter');
     await page.waitForURL(`/${kind}s/main`);
     expect(await stored(s, 'main', kind)).toMatchObject({
       version: 3,
@@ -175,7 +176,7 @@ describe('what is typed', () => {
     await world.stack.sql('DELETE FROM sessions WHERE user_id = (SELECT id FROM users WHERE email = $1)', [
       email,
     ]);
-    await loseReplyTo(page, 'SaveDraft');
+    await loseReplyTo(page, 'SaveEdited');
     await page.keyboard.press('Control+s');
     await see(dialog(page), 'Your session has ended');
     await expectAccessible(page);
@@ -266,7 +267,7 @@ describe('what cannot work', () => {
     await addStep(page, 'Agent or workflow');
     await pick(step(page, 4), 'Flow control', 'Insert goto');
     expect(await field(page, 'Jump to').locator('option:checked').innerText()).toBe('Choose a step');
-    await button(page, 'Save').click();
+    await button(page, 'Publish').click();
     await see(step(page, 4), 'Cannot be empty');
     expect(await page.getByText('Use up to 64').count()).toBe(0);
     await button(page, 'Delete step 4').click();

@@ -27,7 +27,7 @@ export async function addStep(page: Page, kind: string, before?: number) {
     .click();
 }
 
-export async function save(page: Page, s: Scene, name = 'main', label = 'Save') {
+export async function save(page: Page, s: Scene, name = 'main', label = 'Publish') {
   await button(page, label).click();
   await page.waitForURL(new RegExp(`/(agents|workflows)/${name}(\\?|$)`));
   return (await stored(s, name)).document;

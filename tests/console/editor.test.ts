@@ -1,5 +1,5 @@
 import { gate, useWorld } from '../support/world';
-import { confirm, dialog, stored, tabsOf } from './actions';
+import { confirm, dialog, link, pickFromMenu, stored, tabsOf } from './actions';
 import { editsBlocks } from './blocks';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
 import {
@@ -19,7 +19,7 @@ import {
 const world = useWorld({ console: true });
 const tabIn = tabsOf(world, useBrowser());
 
-it('generates an agent through a reload and a repair, and saves nothing until Save', async () => {
+it('generates an agent through a reload and a repair, and saves nothing until Publish', async () => {
   const finished = gate();
   async function* chunks() {
     yield GENERATED.slice(0, 60);
@@ -87,7 +87,7 @@ it('builds an agent with forms alone', async () => {
   await field(page, 'The schema').press('Control+End');
   await page.keyboard.type(',');
   await button(page, 'Next: Triggers').click();
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await see(step(page, 1), 'This is not valid JSON');
   await field(page, 'The schema').press('Control+End');
   await page.keyboard.press('Backspace');
@@ -112,7 +112,7 @@ it('builds an agent with forms alone', async () => {
   await button(page, 'Remove On error').click();
 
   await addStep(page, 'Tool', 2);
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await see(step(page, 2), 'Cannot be empty');
   await choose(field(page, 'Tool'), 'files/save');
   await field(step(page, 2), 'content').fill('Meant for another tool');
@@ -171,7 +171,7 @@ it('writes code, an expression and a computed wait with completion, and tries a 
   const expression = step(page, 1).getByPlaceholder('An expression');
   await expression.fill('[3, 1, 2]');
   await expression.pressSequentially('.so');
-  await see(page.getByRole('listbox', { name: 'Completions' }), 'In rising order');
+  await see(page.getByRole('listbox', { name: 'Completions' }), 'The list in ascending order');
   await expectAccessible(page);
   await expression.press('Enter');
 
@@ -220,7 +220,7 @@ it('gives a new agent a schedule without leaving the wizard', async () => {
   await button(page, 'Next: Model').click();
   await field(page, 'Model').selectOption('small');
   await page.getByRole('navigation', { name: 'Wizard' }).getByText('Triggers').click();
-  await button(page, 'Save and add a schedule or webhook').click();
+  await button(page, 'Publish and add a schedule or webhook').click();
   await button(page, 'New schedule').click();
   await dialog(page).getByLabel('Name', { exact: true }).fill('daily');
   await confirm(page, 'Create');
@@ -290,7 +290,7 @@ it('keeps references and gotos on their steps through a drag, the keyboard, a re
   ]);
 });
 
-it('shows one draft as forms, a canvas and YAML, and loses no field on the way', async () => {
+it('shows one edit as forms, a canvas and YAML, and loses no field on the way', async () => {
   const s = await world.scene({ tools: { refund } });
   await s.define([
     { name: 'third', steps: [{ id: 'a', wait: '1s' }] },
@@ -364,7 +364,7 @@ it('warns of text that YAML would cut, keeps a long number, and takes a secret a
   expect(definition.yaml).toContain('id: 9007199254740993\n');
 });
 
-it('merges with a newer version, and then restores and trusts from the history', async () => {
+it('merges with a newer version, publishes that from the review, and rolls back from the history', async () => {
   const s = await world.scene();
   const builder = await s.person('builder');
   const steps = (prompt: string, wait: string) => [{ ...STEPS[0], prompt }, STEPS[1], { ...STEPS[3], wait }];
@@ -381,57 +381,101 @@ it('merges with a newer version, and then restores and trusts from the history',
   await button(page, 'Keep reading step 1').click();
 
   await s.define([{ steps: steps('Their prompt', '3d') }], builder.key);
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await see(group(page, 'Their changes'), 'wait: 3d');
   await see(page, `${builder.name} saved version 2`);
   await see(page, 'triage is now judge');
   expect(await button(page, 'Merge and save').isDisabled()).toBe(true);
   await page.getByRole('radiogroup', { name: 'Step 1 · Judge · Prompt' }).getByLabel('Keep mine').check();
   await expectAccessible(page);
-  expect((await save(page, s, 'main', 'Merge and save')).steps).toMatchObject([
+  await button(page, 'Merge and save').click();
+  // It now holds a builder's edit, so it goes to the review.
+  await see(group(page, 'Changes').getByRole('insertion'), 'wait: 3d');
+  await button(page, 'Publish and trust').click();
+  await confirm(page, 'Publish');
+  expect((await stored(s)).document.steps).toMatchObject([
     { id: 'judge', prompt: 'My prompt' },
     { id: 'wait' },
     { prompt: 'Write a reply from {{steps.judge}}' },
     { wait: '3d' },
   ]);
 
-  await page.goto('/workflows/main/history');
-  await see(page, 'Version 3 is untrusted. Runs keep version 1');
-  await see(group(page, 'Changes').getByRole('insertion'), 'wait: 3d');
-  await expectAccessible(page);
+  await pickFromMenu(page, 'Version history');
   await page.getByRole('link', { name: /^Version 1/ }).click();
-  await button(page, 'Restore').click();
-  await button(page.getByRole('dialog'), 'Restore').click();
-  await button(page.getByRole('region', { name: 'Version 4' }), 'Mark as trusted').click();
-  await button(page.getByRole('dialog'), 'Mark as trusted').click();
-  await button(page, 'Revoke trust').waitFor();
+  await button(page, 'Roll back to this').click();
+  await see(group(page, 'What rolling back changes').getByRole('insertion'), 'The first prompt');
+  await expectAccessible(page);
+  await confirm(page, 'Roll back');
+  await see(page, 'rolled back to version 1');
   expect(await stored(s)).toEqual({ document: first, version: 4, trusted: true, trustedVersion: 4 });
 
   await page.getByRole('link', { name: /^Version 2/ }).click();
-  await button(page.getByRole('region', { name: 'Version 2' }), 'Restore').click();
-  await see(dialog(page), 'version 5, which will be untrusted');
+  await button(page.getByRole('region', { name: 'Version 2' }), 'Restore as a draft').click();
   await see(group(page, 'What restoring changes').getByRole('insertion'), 'Their prompt');
-  await expectAccessible(page);
   await confirm(page, 'Restore');
-  expect(await stored(s)).toMatchObject({ version: 5, trusted: false, trustedVersion: 4 });
+  await page.getByRole('region', { name: 'Version 5' }).getByRole('link', { name: 'Review' }).waitFor();
+  await expectAccessible(page);
+  expect(await stored(s)).toMatchObject({ version: 4, trusted: true });
 });
 
-it("saves a builder's edit as untrusted, which an admin's Save as new does not change", async () => {
+it("drafts a builder's edit, tries it, brings it up to date, and has an admin publish it from the Inbox", async () => {
   const s = await world.scene();
-  await s.define([{ steps: STEPS }]);
-  const builder = await tabIn(s, await s.person('builder'));
-  await builder.goto('/workflows/main/edit?step=workflow&open=triage');
-  await see(builder, 'What you save will be untrusted. Runs keep version 1');
-  await field(builder, 'Prompt').fill('A builder’s prompt');
-  await save(builder, s);
-  await see(builder, /^Untrusted$/);
-  expect(await stored(s)).toMatchObject({ version: 2, trusted: false, trustedVersion: 1 });
+  const cases = [{ input: 'Hi', expected: 'Live' }];
+  const steps = [{ id: 'say', set: { text: "'Live'" } }];
+  const schedule = { kind: 'schedule', name: 'yearly', target: 'main', cron: '0 3 1 1 *' };
+  await s.define([{ steps }, schedule, { kind: 'evaluation', name: 'checks', target: 'main', cases }]);
+  const page = await tabIn(s, await s.person('builder'));
+  await page.goto('/workflows/main/edit');
+  await see(page, 'What you save will be untrusted. Runs keep version 1');
+  await field(page, 'Name').fill('Refunds');
+  await button(page, 'Save draft').click();
+  await see(page, /^Draft v2$/);
+  await see(page, /^Live v1$/);
+  await expectAccessible(page);
+  await button(page, 'Run the draft').click();
+  await button(dialog(page), 'Run').click();
+  await see(page, /^Draft$/);
 
+  await s.define([{ steps, title: 'Hotfix', description: 'Mended' }]);
+  await page.goto('/workflows/main');
+  await see(page, 'The draft lacks the changes of version 3');
+  await expectAccessible(page);
+  await link(page, 'Review the draft').click();
+  await button(page, 'Update the draft').click();
+  await page.getByRole('radiogroup', { name: 'title' }).getByLabel("Keep the draft's").check();
+  await expectAccessible(page);
+  await confirm(page, 'Update the draft');
+  await see(page, 'Review version 4');
+  await button(page, 'Evaluate').click();
+  await link(page, '1 of 1, v4').waitFor();
+  await link(page, 'yearly').waitFor();
+  await button(page, 'Ask an admin').click();
+  await field(page, 'Note').fill('A better name');
+  await confirm(page, 'Ask');
+  await see(page, 'asked the admins to publish and trust version 4');
+  await expectAccessible(page);
+
+  const admin = await tabIn(s);
+  await admin.goto('/inbox');
+  await link(admin, /asks to publish and trust workflow\/main/).click();
+  await see(group(admin, 'Changes to main').getByRole('insertion'), 'title: Refunds');
+  await expectAccessible(admin);
+  await button(admin, 'Approve').click();
+  await see(page, 'Version 4 is live and trusted.');
+  expect(await stored(s)).toMatchObject({
+    trustedVersion: 4,
+    document: { title: 'Refunds', description: 'Mended' },
+  });
+});
+
+it("keeps a builder's edit untrusted through an admin's Save as new", async () => {
+  const s = await world.scene();
+  await s.define([{ steps: STEPS }], (await s.person('builder')).key);
   const admin = await tabIn(s);
   await admin.goto('/workflows/main/edit');
   await field(admin, 'Name').fill('Refunds');
   await s.gql('mutation { deleteDefinition(kind: workflow, name: "main") }');
-  await button(admin, 'Save').click();
+  await button(admin, 'Publish').click();
   await see(dialog(admin), 'It stays untrusted');
   expect((await save(admin, s, 'main', 'Save as new')).title).toBe('Refunds');
   expect(await stored(s)).toMatchObject({ version: 1, trusted: false });

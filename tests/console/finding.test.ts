@@ -1,8 +1,10 @@
+import { readFile } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { dialog, goTo, link, row, tabsOf } from './actions';
+import { confirm, dialog, fill, goTo, link, row, tabsOf } from './actions';
 import { button, expectAccessible, see, useBrowser } from './browser';
+import { field, save } from './editing';
 
 const world = useWorld({ console: true });
 const tabIn = tabsOf(world, useBrowser());
@@ -136,4 +138,72 @@ it("shows a schedule's history, a webhook's log and the audit log whole on a pho
   await until(async () => /\d:\d\d:\d\d/.test(await time.innerText()));
   expect(await cutCells(page)).toEqual([]);
   await expectAccessible(page);
+});
+
+it('labels runs in the editor, finds and exports them, and goes from a group of failures to its runs', async () => {
+  const s = await world.scene({
+    model: ({ prompt }) => (prompt.includes('late') ? { status: 400 } : 'Done'),
+  });
+  await s.define([
+    { title: 'Refunds', variables: { order: {} }, steps: [{ id: 'judge', prompt: '{{input}}' }] },
+  ]);
+  const page = await tabIn(s);
+  await page.goto('/workflows/main/edit');
+  await button(page, 'Add label').click();
+  await field(page, 'Name of label 1').fill('order');
+  await page.keyboard.press('Enter');
+  await page.getByLabel('Value of label order', { exact: true }).fill('{{order}}');
+  expect((await save(page, s)).labels).toEqual({ order: '{{order}}' });
+
+  const ids = [];
+  for (const [index, input] of ['It came late', 'Also late', 'Wrong size'].entries())
+    ids.push(await s.start({ input, vars: { order: 1001 + index }, labels: { shop: 'Zürich' } }));
+  await Promise.all(ids.map((id) => s.ended(id)));
+  s.answer(() => 'Done');
+  await s.ended(await s.retry(ids[0]!));
+
+  const rows = page.getByRole('table', { name: 'Runs' }).locator('tbody tr');
+  const seeRows = (count: number) => until(async () => (await rows.count()) === count);
+  await goTo(page, 'Runs');
+  await seeRows(4);
+  await link(page, 'order 1001').first().click();
+  await page.waitForURL('/runs?label.order=1001');
+  await seeRows(2);
+  await see(rows, 'Recovered');
+  await expectAccessible(page);
+  const [file] = await Promise.all([page.waitForEvent('download'), button(page, 'Export CSV').click()]);
+  expect((await readFile(await file.path(), 'utf8')).trim().split('\r\n')).toHaveLength(3);
+
+  await button(page, 'Remove the filter order: 1001').click();
+  await page.getByRole('searchbox').fill('size');
+  await seeRows(1);
+  await button(page, 'Add filter').click();
+  await fill(dialog(page), { Name: 'shop', Value: 'Bern' });
+  await button(page, 'Apply').click();
+  await see(page, 'No run matches');
+  await link(page, 'Show all runs').click();
+  await seeRows(4);
+
+  await page.getByRole('radiogroup', { name: 'Show' }).getByText('Failures').click();
+  await see(page, '2 failures, 1 open');
+  await expectAccessible(page);
+  await link(page, 'Refunds › judge').click();
+  await seeRows(2);
+  await link(page, 'Refunds')
+    .and(rows.filter({ hasText: 'Recovered' }).getByRole('link'))
+    .click();
+  await see(page, 'the work has succeeded since');
+  await see(page, 'Retried by');
+
+  await page.goto('/workflows/main');
+  await button(page, 'Run').click();
+  await fill(dialog(page), { Labels: 'Bern' });
+  await dialog(page).getByLabel('order').fill('1004');
+  await button(dialog(page), 'Run').click();
+  await see(dialog(page), 'Write "Bern" as a name and a value');
+  await expectAccessible(page);
+  await fill(dialog(page), { Labels: 'shop=Bern' });
+  await confirm(page, 'Run');
+  const { runs } = await s.gql('{ runs(first: 1) { nodes { labels } } }');
+  expect(runs.nodes).toEqual([{ labels: { order: '1004', shop: 'Bern' } }]);
 });

@@ -57,7 +57,7 @@ export function groupTests(world: World, tabIn: ReturnType<typeof tabsOf>) {
     await page.goto('/workflows/main/edit?step=general');
     await pick('Who may run it', 'group:finance');
     await expectAccessible(page);
-    await button(page, 'Save').click();
+    await button(page, 'Publish').click();
     await until(async () => (await stored(s)).version === 2);
     expect((await stored(s)).document.runnableBy).toEqual(['group:finance']);
 

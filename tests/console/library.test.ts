@@ -6,7 +6,19 @@ import { Library, scholar } from '../library/library';
 import { xlsx } from '../support/documents/office';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
-import { chooseFile, confirm, dialog, fill, goTo, link, row, say, stored, tabsOf } from './actions';
+import {
+  chooseFile,
+  confirm,
+  dialog,
+  fill,
+  goTo,
+  link,
+  pickFromMenu,
+  row,
+  say,
+  stored,
+  tabsOf,
+} from './actions';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
@@ -48,7 +60,7 @@ it('goes from an upload to a cited answer', async () => {
   await page.goto('/agents/main/edit?step=workflow&open=answer');
   await button(page, 'Knowledge base').click();
   await choose(page, 'Collections of this step', 'docs');
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await link(page, 'Chat').click();
   await say(page, 'How soon is a refund paid?');
   await see(group(page, 'Reply'), 'of approval. [handbook.md #1]');
@@ -77,7 +89,7 @@ it('reviews an import, is refused when it is stale, and edits a skill of it', as
   await link(page, 'Edit').click();
   await page.getByLabel('SKILL.md').fill('Be warm.');
   await expectAccessible(page);
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await see(page, 'Version 2');
 
   await goTo(page, 'Plugins');
@@ -235,4 +247,36 @@ it('maps the columns of a case file, doubles nothing on a second import, and can
     { input: 'Wo?', expected: 'Hier' },
     { input: 'Wann?', expected: 'Bald' },
   ]);
+});
+
+it('replays runs from the menu of a workflow, and leads from the summary to each run', async () => {
+  const s = await world.scene({ tools: { refund: () => 'paid' } });
+  const under = (limit: number, reason: string) => ({
+    variables: { amount: { type: 'number' } },
+    steps: [
+      {
+        id: 'pay',
+        if: `vars.amount < ${limit}`,
+        tool: 'billing/refund',
+        args: { amount: '{{amount}}', reason },
+      },
+    ],
+  });
+  await s.define([under(100, 'late')]);
+  for (const amount of [50, 110, 500]) await s.ended(await s.start({ vars: { amount } }));
+  await s.define([under(120, 'delayed')]);
+  const page = await tabIn(s);
+  await page.goto('/workflows/main');
+  await pickFromMenu(page, 'Replays');
+  await see(page, 'No replays yet');
+  await button(page, 'Replay runs').click();
+  await confirm(page, 'Replay');
+  await see(page, /^2 of 3 runs would change/);
+  await see(page.getByRole('article'), '"delayed"');
+  await expectAccessible(page);
+  await link(page, 'would now call billing/refund').click();
+  await until(async () => (await page.getByRole('article').count()) === 1);
+  await link(page, 'Open its replay').click();
+  await link(page, 'A replay').waitFor();
+  expect(s.received('refund')).toHaveLength(1);
 });

@@ -61,6 +61,7 @@ it('offers a viewer, a member and a builder only what each may do', async () => 
     'Away',
     'API keys',
     'Profile',
+    'Configs',
     'Usage',
     'Triggers',
     'Mailboxes',

@@ -73,6 +73,29 @@ test('the first page loads under 350 KB of gzipped script', async () => {
   expect(main?.headers()['content-encoding']).toMatch(/^(br|gzip)$/);
 });
 
+test('an empty page leads to its guide, which the console serves with its pictures and its links', async () => {
+  const page = await openTab(stack.url, await operator(stack));
+  const title = (name: string) => page.getByRole('heading', { level: 1, name }).waitFor();
+  await page.goto('/agents');
+  await page.getByRole('link', { name: 'Follow a ten-minute guide' }).click();
+  await title('Your first agent');
+  const picture = page.getByRole('img', { name: /form for a provider/ });
+  await until(() => picture.evaluate((image: any) => image.naturalWidth > 0));
+  await expectAccessible(page);
+
+  await page.getByRole('link', { name: 'trusted', exact: true }).click();
+  await page.waitForURL('/manual/operating/access#trust');
+  const heading = page.getByRole('heading', { name: 'Trust', exact: true });
+  await until(async () => Math.abs((await heading.boundingBox())!.y) < 200);
+
+  await page.getByRole('navigation', { name: 'Breadcrumb' }).getByRole('link').click();
+  await page.getByRole('link', { name: 'The examples' }).click();
+  await page.getByRole('link', { name: 'hello', exact: true }).click();
+  await see(page, 'name: hello');
+  await page.goto('/manual/guides/nothing');
+  await title('Page not found');
+});
+
 test('signing in leads to the page that was asked for, and never to another site', async () => {
   const { email } = await addPerson(stack, 'member');
   const page = await openTab(stack.url);

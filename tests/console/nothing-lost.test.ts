@@ -64,8 +64,8 @@ it("shows a skill's restored version in the rest of its page", async () => {
   const page = await tabIn(s);
   await page.goto('/skills/tone/history');
   await link(page, /^Version 1/).click();
-  await button(page, 'Restore').click();
-  await confirm(page, 'Restore');
+  await button(page, 'Roll back to this').click();
+  await confirm(page, 'Roll back');
   await page
     .getByRole('paragraph')
     .filter({ hasText: /^The first wording$/ })

@@ -10,6 +10,7 @@ import { gate, never, useWorld } from '../support/world';
 import { box, tabsOf } from './actions';
 import { showsBlocks } from './blocks';
 import { button, expectAccessible, group, see, seeRunStatus, tapSocket, useBrowser } from './browser';
+import { recoversRuns } from './recovering';
 
 const env: Record<string, string> = {};
 let searxng: HttpServer;
@@ -30,6 +31,8 @@ const inputSchema = {
 const tools = { pay: { handler: ({ amount }: any) => `paid ${amount}`, inputSchema } };
 const asks = { tools, toolOptions: { pay: { approval: true } } };
 const pay = { id: 'pay', tool: 'billing/pay', args: { amount: 5, 'bank.note': 'one\r\ntwo' } };
+
+describe('after an outage', () => recoversRuns(world, tabIn));
 
 describe('the run view', () => {
   it('has no gap or repeat after a reload at token 50 of 200, or after a dropped connection', async () => {

@@ -4,6 +4,7 @@ import { until } from '../support/until';
 import { useWorld } from '../support/world';
 import { act, confirm, dialog, fill, goTo, item, link, row, stored, tabsOf } from './actions';
 import { button, expectAccessible, group, see, useBrowser } from './browser';
+import { budgetTests } from './budgets';
 import { groupTests } from './groups';
 import { leavingTests } from './leaving';
 
@@ -248,3 +249,4 @@ it('manages people, keys, an account and the workspace, and the audit log finds 
 
 leavingTests(world, tabIn);
 groupTests(world, tabIn);
+budgetTests(world, tabIn);

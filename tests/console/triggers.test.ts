@@ -113,7 +113,7 @@ it('adds a channel, lists it and a person, and both hear of a run that waits', a
   await page.getByRole('option', { name: 'ops', exact: true }).click();
   await group(page, 'ops').getByLabel('Fails').uncheck();
   await expectAccessible(page);
-  await button(page, 'Save').click();
+  await button(page, 'Publish').click();
   await until(async () => (await stored(s)).version === 2);
   expect((await stored(s)).document.notify).toEqual([{ to: 'ops', on: ['waiting'] }]);
 

@@ -158,6 +158,21 @@ export function puttingToUse(world: World): void {
     },
   );
 
+  test.concurrent('a replay is proposed, and its report is told and can be read', async () => {
+    const s = await world.scene();
+    await s.run({ steps: [{ id: 'say', set: { n: 1 } }] });
+    await s.define([{ steps: [{ id: 'say', set: { n: 2 } }] }]);
+    const forge = new Forge(world, s);
+    const { card } = await forge.allow(await forge.review(call('replay_runs', { name: 'main' })));
+    expect(card).toMatchObject({
+      type: 'replay',
+      passed: false,
+      findings: ['1 of 1 would give another output'],
+    });
+    const read = (await forge.ask([[call('get_replay', { target: 'main' })]])).at(-1);
+    expect(JSON.parse(read!).runs[0].differences[0].fields).toEqual([{ path: 'n', before: 1, after: 2 }]);
+  });
+
   test.concurrent(
     'it waits five minutes on a timer, then says that the work is still running and where',
     async () => {
@@ -223,6 +238,46 @@ export function puttingToUse(world: World): void {
     });
     expect(await library.items()).toMatchObject([{ status: 'pending' }, { status: 'pending' }]);
   });
+
+  test.concurrent('writes a config untrusted, and no budget for a builder', async () => {
+    const s = await world.scene();
+    const [admin, builder] = await Promise.all([s.person('admin'), s.person('builder')]);
+    const budget = propose({ kind: 'budget', name: 'all', spendUsd: 500, per: 'month' });
+    expect(await new Forge(world, s, { key: builder.key }).ask([budget])).toEqual([
+      expect.stringContaining('admin'),
+    ]);
+
+    await s.define([{ kind: 'config', name: 'limit', value: 100 }]);
+    const forge = new Forge(world, s, { key: admin.key });
+    const change = await forge.review(propose({ kind: 'config', name: 'limit', value: 250 }));
+    expect(notesOf(change)).toContain('Runs keep to version 1');
+    await forge.allow(change);
+    expect(await stored(s, 'limit', 'config')).toMatchObject({ version: 2, trustedVersion: 1 });
+  });
+
+  test.concurrent(
+    'warns of a budget that would refuse this chat, and goes on under one once its model has a price',
+    async () => {
+      const s = await world.scene();
+      const forge = new Forge(world, s, { key: (await s.person('admin')).key });
+      const budget = { kind: 'budget', name: 'all', spendUsd: 500, per: 'month' };
+      const unpriced = await forge.review(propose(budget));
+      expect(notesOf(unpriced)).toMatch(/will refuse the calls of Forge's chat.*planned has no price/);
+      await s.decide(unpriced.id, 'approve', {}, forge.as);
+      expect((await s.ended(unpriced.runId, undefined, forge.as)).error).toEqual({
+        code: 'spend_cap',
+        message: expect.stringMatching(/The budget all .* planned has no price/),
+      });
+      expect(await forge.look(unpriced.id)).toMatchObject({ card: { verb: 'Created', name: 'all' } });
+
+      const { document: small } = await stored(s, 'small', 'model');
+      await s.define([{ ...small, name: 'planned', id: 'planned', price: { input: 1, output: 1 } }]);
+      const raised = await forge.does(propose({ ...budget, spendUsd: 600 }));
+      expect(notesOf(raised)).not.toContain('will refuse');
+      const [{ capUsd, spentUsd }] = (await s.gql('{ budgets { capUsd spentUsd } }')).budgets;
+      expect([capUsd, spentUsd > 0]).toEqual([600, true]);
+    },
+  );
 
   test.concurrent(
     'does not try what the person may not run, nor write a group, and says when it would change who may run',

@@ -35,6 +35,7 @@ function planner(operation: string) {
 }
 
 export const apply = writer('applyDefinitions');
+export const applyDraft = writer('applyDefinitions', 'draft: true');
 export const importFile = writer('importDefinitions');
 export const importOver = writer('importDefinitions', 'onClash: overwrite');
 export const importCopy = writer('importDefinitions', 'onClash: copy');

@@ -77,7 +77,7 @@ test('an import lists what to connect first, then gives an untrusted copy and le
 
 describe('examples', () => {
   const list = async (options: GqlOptions) =>
-    (await stack.gql('{ examples { name runs needsModel installed } }', {}, options)).examples;
+    (await stack.gql('{ examples { name runs needsModel shows installed } }', {}, options)).examples;
   const install = (name: string, options: GqlOptions) =>
     stack.gql(`mutation { installExample(name: "${name}") { items { action } } }`, {}, options);
 
@@ -87,15 +87,19 @@ describe('examples', () => {
     const shipped = readdirSync(join(ROOT, 'examples')).filter((file) => file.endsWith('.yaml'));
     expect(offered.map(({ name }: any) => `${name}.yaml`).sort()).toEqual(shipped.sort());
     expect(offered[0]).toMatchObject({ name: 'hello', needsModel: false, installed: false });
+    expect(offered.find(({ name }: any) => name === 'exchange').shows).toEqual(
+      expect.arrayContaining(['OAuth', 'undo']),
+    );
+    expect(offered.filter(({ shows }: any) => shows.length === 0)).toEqual([]);
     await expect(install('alert-triage', there)).rejects.toThrow(
       'forge secrets set OPS_API_TOKEN --host HOST',
     );
-    const input = { name: 'OPS_API_TOKEN', value: 'a token' };
-    await stack.gql(
-      'mutation ($input: SetSecretInput!) { setSecret(input: $input) { name } }',
-      { input },
-      there,
-    );
+    const setSecret = 'mutation ($input: SetSecretInput!) { setSecret(input: $input) { name } }';
+    for (const [name, host] of Object.entries({
+      OPS_API_TOKEN: 'ops.example',
+      SHOP_CLIENT_SECRET: '127.0.0.1:4800',
+    }))
+      await stack.gql(setSecret, { input: { name, value: 'a token', hosts: [host] } }, there);
     for (const { name } of [...offered, ...offered]) await install(name, there);
     expect(await list(there)).toEqual(offered.map((example: object) => ({ ...example, installed: true })));
     await expect(install('../package', there)).rejects.toMatchObject({ code: 'NOT_FOUND' });

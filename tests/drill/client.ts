@@ -1,8 +1,9 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GqlError, type Stack } from '../support/stack';
 
-const RETRY_MS = 250;
+/** The first pause is short, as the other replica may well be up. */
+const RETRY_MS = { first: 100, longest: 1500 };
 const GIVE_UP_MS = 240_000;
 
 /** The API understood and said no, so asking again would not help. */
@@ -44,15 +45,25 @@ export class Client {
     await sleep(ms, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
   }
 
+  /** For what may never come: the wait ends when the drill closes. */
+  async wait(promise: Promise<void>): Promise<void> {
+    this.signal.throwIfAborted();
+    const over = new AbortController();
+    await Promise.race([promise, once(this.signal, 'abort', { signal: over.signal })]).finally(() =>
+      over.abort(),
+    );
+    this.signal.throwIfAborted();
+  }
+
   async insist<T>(ask: (url: string) => Promise<T>): Promise<T> {
     const deadline = performance.now() + GIVE_UP_MS;
-    for (;;) {
+    for (let pauseMs = RETRY_MS.first; ; pauseMs = Math.min(2 * pauseMs, RETRY_MS.longest)) {
       this.signal.throwIfAborted();
       try {
         return await ask(this.replica());
       } catch (error) {
         if (isRefusal(error) || performance.now() > deadline) throw error;
-        await this.pause(RETRY_MS);
+        await this.pause(pauseMs);
       }
     }
   }

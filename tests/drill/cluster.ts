@@ -30,10 +30,11 @@ export class Cluster {
   readonly workers = new Map<string, WorkerHandle>();
   private readonly home = mkdtempSync(join(runFolder(), 'drill-'));
   private supervisor?: Supervisor;
-  private relay?: PostgresRelay;
+  private readonly relays: Partial<Record<Service, PostgresRelay>> = {};
   private readonly killed = new Set<number>();
 
-  async open(env: Environment, { relayed }: { relayed: boolean }): Promise<void> {
+  /** A service that is to go silent is reached through a relay, which the others need not pay for. */
+  async open(env: Environment, relayed: Record<Service, boolean>): Promise<void> {
     const own = { FORGE_HOME: this.home };
     this.supervisor = await Supervisor.open(this.home, () => {});
     await Promise.all([
@@ -42,12 +43,14 @@ export class Cluster {
     ]);
     const { databaseUrl: url, temporal } = loadSettings(own);
     const database = databaseAt(url);
-    if (relayed) this.relay = await startPostgresRelay(url);
+    const { relays } = this;
+    if (relayed.postgres) relays.postgres = await startPostgresRelay(url);
+    if (relayed.temporal) relays.temporal = await startPostgresRelay(`tcp://${temporal.address}`);
     const shared = Object.keys(serviceSettings()).filter((name) => name.startsWith('TEMPORAL_'));
     this.stack = new Stack({ ...database, drop: database.disconnect }, await freePort(), {
       ...Object.fromEntries(shared.map((name) => [name, ''])),
-      TEMPORAL_ADDRESS: temporal.address,
-      DATABASE_URL: this.relay?.url ?? url,
+      TEMPORAL_ADDRESS: relays.temporal ? new URL(relays.temporal.url).host : temporal.address,
+      DATABASE_URL: relays.postgres?.url ?? url,
       ...env,
     });
     await mustRun(process.execPath, [distPath('migrate.js')], this.stack.processOptions());
@@ -71,10 +74,14 @@ export class Cluster {
 
   /** Those in a transaction keep their locks. The rest end unheard, or a few rounds would fill Postgres with them. */
   async silencePostgres(): Promise<void> {
-    this.relay!.silence();
+    this.relays.postgres!.silence();
     await this.stack.sql(
       `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE state = 'idle' AND application_name LIKE 'forge%'`,
     );
+  }
+
+  silenceTemporal(): void {
+    this.relays.temporal!.silence();
   }
 
   async servicesBack(): Promise<void> {
@@ -114,7 +121,7 @@ export class Cluster {
     const { apis = [], workers = [], temporal } = this.stack ?? {};
     await Promise.all([...apis, ...workers].map((each) => each.kill('SIGKILL')));
     await temporal?.connection.close();
-    this.relay?.close();
+    for (const relay of Object.values(this.relays)) relay.close();
     await this.supervisor?.stop();
   }
 }

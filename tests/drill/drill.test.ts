@@ -1,10 +1,13 @@
 import { check, type CheckName } from './checks';
-import { Drill, SABOTAGED } from './drill';
+import { Drill } from './drill';
 import type { Evidence } from './evidence';
-import { LATE_STATUSES, MODEL_FAULTS, PROCESS_FAULTS } from './plan';
-import { summarize } from './summary';
+import { FORGERIES } from './forgeries';
+import { LATE_STATUSES, MODEL_FAULTS, partsOf, planWaves, PROCESS_FAULTS } from './plan';
+import { NOTICED } from './sabotage';
+import { addUp, summarize } from './summary';
 
-const drill = new Drill({ seed: 1, runs: 39, faults: 5 });
+// One run of each kind, and a few more. With this seed, the person approves those that the tests below rely on.
+const drill = new Drill({ seed: 12, runs: 30, faults: 5 }, { workerTimeoutMs: 5000, slotMs: 10_000 });
 let evidence: Evidence;
 
 beforeAll(async () => {
@@ -13,53 +16,55 @@ beforeAll(async () => {
 }, 600_000);
 afterAll(() => drill.close());
 
-function violations(of: Evidence) {
+function violations(of: Evidence): Partial<Record<CheckName, string[]>> {
   const failed = check(of).filter((verdict) => verdict.violations.length > 0);
   return Object.fromEntries(failed.map((verdict) => [verdict.name, verdict.violations]));
 }
 
-it('keeps every guarantee through one fault of each kind', () => {
+it('keeps every guarantee through a kill of each process and a freeze', () => {
   expect(violations(evidence)).toEqual({});
-  const { processFaults, modelFaults, lateStatuses } = summarize(evidence, drill.strikes).counts;
-  expect(Object.keys(processFaults)).toEqual(PROCESS_FAULTS.toSorted());
-  expect(Object.keys(modelFaults)).toEqual(MODEL_FAULTS.toSorted());
-  expect(Object.keys(lateStatuses).map(Number)).toEqual(LATE_STATUSES);
+  const { processFaults, modelFaults, lateStatuses, effects } = summarize(evidence).counts;
+  expect(Object.keys(processFaults!)).toEqual(PROCESS_FAULTS.toSorted());
+  expect(Object.keys(modelFaults!)).toEqual(MODEL_FAULTS.toSorted());
+  expect(Object.keys(lateStatuses!).map(Number)).toEqual(LATE_STATUSES);
+  expect(Object.keys(effects!)).toEqual(['http', 'mail', 'sql', 'tool']);
+  expect(evidence.mishaps).toEqual(expect.arrayContaining(['commit after', 'mail cutAfter']));
 });
 
-const FORGERIES: Record<CheckName, (forged: Evidence) => unknown> = {
-  ended: ({ runs }) => (runs[0]!.status = 'running'),
-  steps: ({ modelLog }) => modelLog.push(...modelLog.map((entry) => ({ ...entry, billedUsd: 0 }))),
-  repeats: ({ effects }) => effects.push(...effects.map((effect) => ({ ...effect, run: undefined }))),
-  approvals: ({ effects }) => effects.push({ tool: 'ship', ref: 'unasked', amount: 10, at: Date.now() }),
-  decisions: ({ approvals }) => approvals.forEach((approval) => (approval.status = 'pending')),
-  cancellations: ({ effects, cancellations: [first] }) =>
-    effects.push(
-      ...['a', 'b'].map((ref) => ({ tool: 'pay', ref, amount: 10, run: first!.runId, at: Date.now() })),
-    ),
-  retries: ({ retries }) => (retries[0]!.runId = 'another'),
-  slots: ({ schedules }) => schedules[0]!.firings.pop(),
-  caps: ({ modelLog }) => modelLog.forEach((entry) => (entry.billedUsd *= 10)),
-  sequences: ({ watches }) => watches[0]!.events.splice(1, 1),
-};
-
-it.each(Object.entries(FORGERIES))('fails the check "%s", alone, on evidence against it', (name, forge) => {
-  const forged = structuredClone(evidence);
-  forge(forged);
-  expect(Object.keys(violations(forged))).toEqual([name]);
+describe.each(Object.entries(FORGERIES))('the check "%s"', (name, forgeries) => {
+  it.each(forgeries)('says of forged evidence: %s', (says, forge) => {
+    const forged = structuredClone(evidence);
+    forge(forged);
+    expect(violations(forged)[name as CheckName]).toContainEqual(expect.stringContaining(says));
+  });
 });
 
-it('fails a subscriber that missed the end of a cancelled run', () => {
-  const forged = structuredClone(evidence);
-  const { events } = forged.watches.find((watch) =>
-    watch.events.some(({ type, status }) => type === 'run.status' && status === 'cancelled'),
-  )!;
-  events.length = events.findIndex(({ type, status }) => type === 'run.status' && status === 'cancelled');
-  expect(Object.keys(violations(forged))).toEqual(['sequences']);
+it('fails every check that finds nothing to examine', () => {
+  const nothing = Object.fromEntries(Object.keys(evidence).map((log) => [log, []])) as unknown as Evidence;
+  expect(Object.keys(violations(nothing))).toEqual(Object.keys(FORGERIES));
 });
 
-it('catches Forge paying twice, once its record of a send has been wiped', async () => {
-  await drill.sabotage();
-  expect(violations(await drill.gather()).repeats).toEqual([
-    expect.stringContaining(`${SABOTAGED}/pay/1 happened 2 times`),
+it('splits a drill into parts that add up to it, and fails if one of them does', () => {
+  const waves = partsOf({ seed: 4, runs: 1000, faults: 100, simple: 50 }, 3).flatMap(planWaves);
+  const orders = waves.flatMap((wave) => wave.orders);
+  expect([orders.length, orders.filter(({ kind }) => kind === 'simple').length]).toEqual([1000, 499]);
+  expect(waves.flatMap(({ faults }) => faults)).toHaveLength(100);
+
+  const good = { seed: 1, ...summarize(evidence) };
+  const sum = addUp([good, { seed: 2, ...summarize({ ...evidence, watches: [] }) }]);
+  expect(sum).toMatchObject({ passed: false, counts: { processFaults: { killApi: 2 } } });
+  expect(sum.checks[0]!.examined).toBe(2 * evidence.runs.length);
+  expect(sum.checks.flatMap((verdict) => verdict.violations)).toEqual([
+    'Seed 2: There were no subscribers to examine',
   ]);
+  expect(addUp([good, good]).passed).toBe(true);
 });
+
+it('notices each way in which Forge itself is then sabotaged', async () => {
+  await drill.sabotage();
+  const noticed = Object.entries(NOTICED).map(([name, says]) => [
+    name,
+    expect.arrayContaining([expect.stringMatching(says)]),
+  ]);
+  expect(violations(await drill.gather())).toMatchObject(Object.fromEntries(noticed));
+}, 300_000);

@@ -17,17 +17,40 @@ export interface ModelEntry {
   billedUsd: number;
 }
 
-/** The MCP server's or the receiver's own record of a call with a side effect. */
-export interface Effect {
-  tool: string;
-  /** The ticket, the step and its visit. Each stands for one intended effect. */
+/** What every side effect carries, in its arguments, its body, its row or its subject and text. */
+export interface Args {
+  /** The ticket, the step and its visit or item. Each stands for one intended effect. */
   ref: string;
   amount: number;
   /** The run that sent it, unless a model wrote the call. */
   run?: string;
+  /** A value that the step read from its run: the id of an earlier row, or how the run ended. */
+  note?: string;
+}
+
+/** An outside server's own record of a side effect. */
+export interface Effect extends Args {
+  via: 'tool' | 'http' | 'sql' | 'mail';
   at: number;
   /** The failing status with which it was answered. */
   lateStatus?: number;
+  /** A row's id, or a mail's Message-ID. */
+  id?: string;
+  recipients?: string[];
+}
+
+/** The provider's own record of a refresh. */
+export interface Refresh {
+  /** The refresh token that was presented. */
+  token: string;
+  at: number;
+}
+
+/** An entry in the mailbox's log. */
+export interface MailboxEntry {
+  ticket: string;
+  outcome: string;
+  runId: string | null;
 }
 
 export interface Cancellation {
@@ -47,11 +70,20 @@ export interface Retry {
   runId: string | null;
 }
 
+export interface BulkRetry {
+  /** When it was first started. */
+  at: number;
+  status: string;
+  runs: { runId: string; state: string; retryId: string | null; confirmedRefs: string[] }[];
+}
+
 /** An answer that the person gave. */
 export interface Decision {
   approvalId: string;
+  /** The run, block or branch that asked. */
   runId: string;
-  kind: 'step' | 'tool' | 'unknownOutcome';
+  /** `beforeUndo` asks whether the step that `ref` names was carried out. */
+  kind: 'step' | 'tool' | 'unknownOutcome' | 'beforeUndo';
   ref: string;
   amount: number;
   status: 'approved' | 'rejected' | 'takenAsDone';
@@ -74,6 +106,14 @@ export interface LoggedEvent {
   text: string | null;
 }
 
+/** A block or a branch. */
+export interface PartRecord {
+  id: string;
+  status: string;
+  item: number | null;
+  events: LoggedEvent[];
+}
+
 export interface RunRecord {
   id: string;
   name: string;
@@ -83,15 +123,17 @@ export interface RunRecord {
   status: string;
   error: { code: string; message: string } | null;
   costUsd: number | null;
-  spendCapUsd: number | null;
   scheduledAt: number | null;
+  createdAt: number;
+  endedAt: number | null;
+  parts: PartRecord[];
   events: LoggedEvent[];
 }
 
 export interface Acceptance {
   ticket: string;
   kind: Kind;
-  /** An issue whose run has already ended names none. */
+  /** A mail names none, nor does an issue whose run has already ended. */
   runId: string | null;
 }
 
@@ -118,6 +160,7 @@ export interface Strike {
   at: number;
   /** For a frozen worker: its model call was made again by another before the thaw. */
   takenOver?: boolean;
+  thawedAt?: number;
 }
 
 export interface Evidence {
@@ -127,8 +170,20 @@ export interface Evidence {
   decisions: Decision[];
   cancellations: Cancellation[];
   retries: Retry[];
+  bulkRetries: BulkRetry[];
+  /** The requests that the receiver turned down without acting. */
+  refusals: Args[];
   modelLog: ModelEntry[];
   effects: Effect[];
   schedules: ScheduleRecord[];
   watches: Watch[];
+  strikes: Strike[];
+  /** The ticket of each message that was put in the mailbox's folder. Some are delivered twice. */
+  deliveries: string[];
+  mailboxLog: MailboxEntry[];
+  refreshes: Refresh[];
+  /** When the person found the credential lapsed, and connected it again. */
+  reconnections: number[];
+  /** The cut commits and the mishaps of mail that were really met. */
+  mishaps: string[];
 }

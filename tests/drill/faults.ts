@@ -5,25 +5,27 @@ import type { Cluster } from './cluster';
 import type { ModelEntry, Strike } from './evidence';
 import type { Outside } from './outside';
 import type { Dice, Wave } from './plan';
-import { ORDER_GAP_MS } from './traffic';
 import { vanishWithLock } from './vanish';
 
-/** The least is past the heartbeat time-out. Between the two, it thaws once another worker has taken over. */
-const FROZEN_MS = { least: 11_000, most: 25_000 };
+/** In heartbeat time-outs. Between the two, it thaws once another worker has taken over. */
+const FROZEN_FOR = { least: 1.1, most: 2.5 };
+/** Side effects gather for this long, carried out and unanswered, before the first strike. */
+const GATHER_MS = 1000;
 const BETWEEN_STRIKES_MS = 600;
 
 export interface Target {
   cluster: Cluster;
   outside: Outside;
   client: Client;
+  workerTimeoutMs: number;
 }
 
 /** Strikes while a model call is open, and resolves when everything is back. */
-export async function strike(target: Target, { faults, orders }: Wave, dice: Dice): Promise<Strike[]> {
+export async function strike(target: Target, wave: Wave, dice: Dice): Promise<Strike[]> {
+  const { faults } = wave;
   const { cluster, outside, client } = target;
-  const hold = outside.hold();
-  await client.pause((0.3 + dice('delay') * 0.4) * orders.length * ORDER_GAP_MS);
-  hold.catchModelCall();
+  const hold = await outside.hold(wave);
+  await client.pause(GATHER_MS);
   const caught = await until(() => (client.signal.throwIfAborted(), hold.caught), { timeoutMs: 180_000 });
   cluster.requireWhole();
 
@@ -54,7 +56,7 @@ export async function strike(target: Target, { faults, orders }: Wave, dice: Dic
         break;
       case 'freezeWorker':
         await caller.kill('SIGSTOP');
-        underWay.push(stayFrozen(outside, caught, record).then(() => caller.kill('SIGCONT')));
+        underWay.push(stayFrozen(target, caught, record).then(() => caller.kill('SIGCONT')));
         break;
       case 'stopWorker':
         underWay.push(stopGently(faults.includes('vanishWorker') ? other : caller));
@@ -65,11 +67,14 @@ export async function strike(target: Target, { faults, orders }: Wave, dice: Dic
       case 'silencePostgres':
         await cluster.silencePostgres();
         break;
+      case 'silenceTemporal':
+        cluster.silenceTemporal();
+        break;
       default:
         kind satisfies never;
     }
   }
-  hold.release();
+  await hold.release();
 
   await cluster.servicesBack();
   const workersLost = faults.filter((kind) =>
@@ -85,15 +90,21 @@ async function stopGently(worker: WorkerHandle): Promise<void> {
   if ((await worker.exited) !== 0) throw new Error('A worker did not stop cleanly on SIGTERM.');
 }
 
-async function stayFrozen({ modelLog }: Outside, caught: ModelEntry, record: Strike): Promise<void> {
-  const from = modelLog.indexOf(caught) + 1;
+async function stayFrozen(
+  { outside, workerTimeoutMs }: Target,
+  caught: ModelEntry,
+  record: Strike,
+): Promise<void> {
+  const { log } = outside.model;
+  const from = log.lastIndexOf(caught) + 1;
   const isTakeover = ({ runId, place, worker }: ModelEntry) =>
     runId === caught.runId && place === caught.place && worker !== caught.worker;
   await until(
     () => {
-      record.takenOver = modelLog.slice(from).some(isTakeover);
-      return Date.now() - record.at > (record.takenOver ? FROZEN_MS.least : FROZEN_MS.most);
+      record.takenOver = log.slice(from).some(isTakeover);
+      return Date.now() - record.at > FROZEN_FOR[record.takenOver ? 'least' : 'most'] * workerTimeoutMs;
     },
     { timeoutMs: Infinity },
   );
+  record.thawedAt = Date.now();
 }

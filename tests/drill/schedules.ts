@@ -1,5 +1,5 @@
 import type { Client } from './client';
-import { EVERY_MS, scheduleDefinitions, SCHEDULES } from './definitions';
+import { scheduleDefinitions, SCHEDULES } from './definitions';
 import type { ScheduleRecord } from './evidence';
 import { define } from './traffic';
 
@@ -8,10 +8,13 @@ export class Schedules {
   private readonly firstDue = new Map<string, number>();
   private calmAt = 0;
 
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly client: Client,
+    private readonly everyMs: number,
+  ) {}
 
   async start(): Promise<void> {
-    await define(this.client, scheduleDefinitions());
+    await define(this.client, scheduleDefinitions(this.everyMs));
     for (const { name } of SCHEDULES)
       this.firstDue.set(name, Date.parse((await this.trigger(name)).nextRuns[0]));
   }
@@ -25,7 +28,9 @@ export class Schedules {
   async haveCaughtUp(): Promise<boolean> {
     const names = SCHEDULES.filter(({ catchUp }) => catchUp === 'always').map(({ name }) => name);
     const histories = await Promise.all(names.map((name) => this.firings(name)));
-    return histories.every((all) => all.some(({ dueAt, runId }) => runId && dueAt > this.calmAt - EVERY_MS));
+    return histories.every((all) =>
+      all.some(({ dueAt, runId }) => runId && dueAt > this.calmAt - this.everyMs),
+    );
   }
 
   async pause(): Promise<void> {
@@ -37,7 +42,7 @@ export class Schedules {
     return Promise.all(
       SCHEDULES.map(async ({ name, catchUp }) => ({
         name,
-        everyMs: EVERY_MS,
+        everyMs: this.everyMs,
         firstDueAt: this.firstDue.get(name)!,
         pausedAt: Date.parse((await this.trigger(name)).pausedAt),
         caughtUpTo: catchUp === 'always' ? this.calmAt : null,

@@ -1,13 +1,14 @@
 import { type Client, isRefusal } from './client';
-import type { Cancellation, Retry, Watch } from './evidence';
-import { argsOfBody } from './outside';
+import type { Cancellation, Retry } from './evidence';
+import type { OpenRuns } from './open-runs';
+import type { Outside } from './outside';
 import type { Dice, Order } from './plan';
+import { argsOfBody } from './refs';
 
-const LOOK_MS = 100;
-const CANCEL = 'mutation ($id: ID!) { cancelRun(id: $id) { status } }';
+const CANCEL = 'mutation ($id: ID!, $undo: Boolean) { cancelRun(id: $id, undo: $undo) { status } }';
 const RETRY = 'mutation ($id: ID!, $confirmed: Boolean) { retryRun(id: $id, confirmed: $confirmed) { id } }';
 
-/** Cancels standing orders, and retries those and the invoices that failed. */
+/** Cancels standing orders and regretted bookings, and retries the first and the invoices that failed. */
 export class SecondThoughts {
   readonly cancellations: Cancellation[] = [];
   readonly retries: Retry[] = [];
@@ -17,34 +18,35 @@ export class SecondThoughts {
   constructor(
     private readonly client: Client,
     private readonly dice: Dice,
+    private readonly outside: Outside,
+    private readonly openRuns: OpenRuns,
   ) {}
 
-  consider({ kind, ticket }: Order, watch: Watch): void {
-    if (kind !== 'standing' && kind !== 'invoice') return;
+  consider(order: Order, runId: string): void {
+    if (!['standing', 'regret', 'invoice'].includes(order.kind)) return;
     this.open++;
-    const acting = kind === 'standing' ? this.cancel(ticket, watch) : this.retryIfFailed(ticket, watch);
+    const acting = order.kind === 'invoice' ? this.retryIfFailed(order, runId) : this.cancel(order, runId);
     this.client.background(acting.finally(() => this.open--));
   }
 
-  /** At some moment after its first payment has left: during a later one, or between two. */
-  private async cancel(ticket: string, watch: Watch): Promise<void> {
-    const { runId } = watch;
-    await this.until(
-      () => watch.sawEnd || watch.events.some(({ kind, status }) => kind === 'tool' && status === 'started'),
+  /** At some moment after its first payment has arrived: during a call, or between two. */
+  private async cancel({ ticket, kind }: Order, runId: string): Promise<void> {
+    await this.client.wait(
+      Promise.race([this.outside.arrivalOf(`${ticket}/pay/1`), this.openRuns.endOf(runId)]),
     );
-    await this.client.pause(this.dice(`cancel ${ticket}`) * 1000);
-    await this.client.gql(CANCEL, { id: runId }).catch((error: unknown) => {
+    await this.client.pause(this.dice(`cancel ${ticket}`) * (kind === 'regret' ? 400 : 1000));
+    await this.client.gql(CANCEL, { id: runId, undo: kind === 'regret' }).catch((error: unknown) => {
       if (!isRefusal(error) || error.code !== 'CONFLICT') throw error;
     });
     const at = Date.now();
     if ((await this.statusOf(runId)) !== 'cancelled') return;
     this.cancellations.push({ runId, at });
-    await this.retry(ticket, runId);
+    if (kind === 'standing') await this.retry(ticket, runId);
   }
 
-  private async retryIfFailed(ticket: string, watch: Watch): Promise<void> {
-    await this.until(() => watch.sawEnd);
-    if ((await this.statusOf(watch.runId)) === 'failed') await this.retry(ticket, watch.runId);
+  private async retryIfFailed({ ticket }: Order, runId: string): Promise<void> {
+    await this.client.wait(this.openRuns.endOf(runId));
+    if ((await this.statusOf(runId)) === 'failed') await this.retry(ticket, runId);
   }
 
   /** They confirm nothing at first. Shown side effects, they sometimes go ahead. */
@@ -66,9 +68,5 @@ export class SecondThoughts {
 
   private async statusOf(id: string): Promise<string> {
     return (await this.client.gql('query ($id: ID!) { run(id: $id) { status } }', { id })).run.status;
-  }
-
-  private async until(holds: () => boolean): Promise<void> {
-    while (!holds()) await this.client.pause(LOOK_MS);
   }
 }

@@ -2,33 +2,41 @@ import { filesOf } from '../definitions/helpers';
 import { GqlError } from '../support/stack';
 import { deliver } from '../triggers/helpers';
 import { type Client, isRefusal } from './client';
-import { definitions } from './definitions';
 import type { Acceptance, Watch } from './evidence';
+import type { OpenRuns } from './open-runs';
 import type { Outside } from './outside';
 import type { Order } from './plan';
 import { follow } from './subscriber';
 
-export const ORDER_GAP_MS = 120;
+const ORDER_GAP_MS = 80;
+/** With this many open, Forge has all the work that it can take, and a longer queue would test nothing more. */
+const MOST_OPEN = 40;
+/** So that runs which are stuck cannot keep the drill from getting to its checks. */
+const LONGEST_GAP_MS = 2000;
+const FOLLOWS_ONE_ROUND_IN = 4;
 
 export async function define(client: Client, documents: object[]): Promise<void> {
   const query = 'mutation ($files: [FileInput!]!) { applyDefinitions(files: $files) { items { name } } }';
   await client.gql(query, { files: filesOf(JSON.parse(JSON.stringify(documents))) });
 }
 
-/** Asks for runs through each door, and follows every one that is accepted. */
+/** Asks for runs through each door, and follows some of them as a subscriber. */
 export class Traffic {
   readonly accepted: Acceptance[] = [];
   readonly watches: Watch[] = [];
+  /** How many orders have been placed and are not accepted yet. */
+  asking = 0;
   private hookPath = '';
 
   constructor(
     private readonly client: Client,
-    private readonly onAccepted: (order: Order, watch: Watch) => void,
+    private readonly outside: Outside,
+    private readonly openRuns: OpenRuns,
+    private readonly onAccepted: (order: Order, runId: string) => void,
   ) {}
 
-  async open(outside: Outside): Promise<void> {
-    const { client } = this;
-    await define(client, definitions({ shopUrl: outside.shop.url, receiverUrl: outside.receiver.url }));
+  async open(): Promise<void> {
+    const { client, outside } = this;
     const { createWebhook } = await client.gql(
       'mutation ($definition: JSON!) { createWebhook(definition: $definition) { url } }',
       { definition: { name: 'alerts', target: 'alert', message: '{{input.ticket}}' } },
@@ -37,24 +45,39 @@ export class Traffic {
     outside.onDispatch = (id, runId) => client.background(this.completeIssue(id, runId));
   }
 
-  /** At a steady pace, whether or not Forge is answering. Resolves when all have been accepted. */
+  /** As fast as Forge gets through them. Resolves when the last is placed, whether or not Forge has answered. */
   async offer(orders: Order[]): Promise<void> {
-    const { client } = this;
-    await Promise.all(
-      orders.map(async (order, index) => {
-        await client.pause(index * ORDER_GAP_MS);
-        const runId = await this.start(order);
-        this.accepted.push({ ticket: order.ticket, kind: order.kind, runId });
-        if (!runId) return;
-        const watch = { runId, events: [], connections: 0, sawEnd: false };
-        this.watches.push(watch);
-        client.background(follow(client, watch));
-        this.onAccepted(order, watch);
-      }),
-    );
+    for (const order of orders) {
+      let waited = 0;
+      do await this.client.pause(ORDER_GAP_MS);
+      while (this.isFull && (waited += ORDER_GAP_MS) < LONGEST_GAP_MS);
+      this.asking++;
+      this.client.background(this.place(order).finally(() => this.asking--));
+    }
   }
 
-  private async start({ kind, ticket }: Order): Promise<string | null> {
+  /** Held calls end no runs, and the strike that would free them waits for a model call. */
+  private get isFull(): boolean {
+    return this.asking + this.openRuns.count >= MOST_OPEN && !this.outside.awaitsModelCall;
+  }
+
+  private async place(order: Order): Promise<void> {
+    const { client } = this;
+    this.outside.prepareFor(order);
+    const runId = await this.start(order);
+    this.accepted.push({ ticket: order.ticket, kind: order.kind, runId });
+    if (!runId) return;
+    void this.openRuns.endOf(runId);
+    this.onAccepted(order, runId);
+    if (order.round % FOLLOWS_ONE_ROUND_IN > 0) return;
+    const watch = { runId, events: [], connections: 0, sawEnd: false };
+    this.watches.push(watch);
+    client.background(follow(client, watch));
+  }
+
+  private async start(order: Order): Promise<string | null> {
+    const { kind, ticket } = order;
+    if (kind === 'inbound') return this.outside.postOffice.deliver(order).then(() => null);
     if (kind === 'alert') return this.postAlert(ticket);
     if (kind === 'issue' || kind === 'handoff') return this.assignIssue(ticket, kind);
     const query = `mutation ($kind: String!, $input: JSON, $ticket: String) {

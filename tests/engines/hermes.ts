@@ -1,4 +1,5 @@
 import { Tracker } from '../issues/tracker';
+import { replay } from '../library/replaying';
 import { PNG } from '../support/documents/images';
 import { HERMES_KEY } from '../support/hermes-server';
 import { until } from '../support/until';
@@ -20,6 +21,28 @@ export function hermesTests(world: World): void {
     expect(run.body.input).toMatch(/Restart billing.*Look$/s);
     run.complete('Done');
     await s.ended(id);
+  });
+
+  it('is never asked in a replay, which has the real answer or none', async () => {
+    const { s, hermes, api } = await withHermes(world, 'C');
+    const id = await s.start({ input: 'Restart billing' });
+    (await hermes.run()).complete('Done');
+    await s.ended(id);
+    const posts = () => api.requests.filter(({ method }) => method === 'POST').length;
+    const before = posts();
+    expect(await replay(s)).toMatchObject({ same: 1 });
+    const runtime = {
+      kind: 'runtime',
+      name: 'outside',
+      type: 'hermes',
+      url: api.url,
+      apiKey: { secret: 'HERMES' },
+    };
+    await s.define([{ ...runtime, model: 'another' }]);
+    expect(await replay(s)).toMatchObject({ same: 0, unknown: 1 });
+    await s.define([{ ...AGENT, instructions: 'Ask first.' }]);
+    expect((await replay(s)).said[0]).toContain('would give a turn to the runtime outside with other values');
+    expect(posts()).toBe(before);
   });
 
   describe.each(['A', 'B', 'C'] as const)('generation %s', (generation) => {
@@ -345,6 +368,10 @@ export function hermesTests(world: World): void {
     expect((await s.ended(watched)).error.message).toContain('without asking Forge');
     await s.define([{ name: 'unreviewed', steps: [step] }], (await s.person('builder')).key);
     expect((await s.ended(await s.start({ name: 'unreviewed' }))).error.code).toBe('not_allowed');
+    await s.define([{ kind: 'budget', name: 'all', spendUsd: 5, per: 'day' }]);
+    expect((await s.ended(await s.start())).error.message).toMatch(
+      /The budget all .* a runtime makes its own/,
+    );
     expect(hermes.runs).toEqual([]);
   });
 

@@ -1,30 +1,19 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { connectToMcp } from '../support/mcp-client';
 import type { ModelScript, ScriptedCall } from '../support/model-server';
 import type { Scene } from '../support/scene';
 import { useWorld } from '../support/world';
 import { refusal, Tracker } from './tracker';
 
 const world = useWorld();
-const clients: Client[] = [];
+const clients: { close(): Promise<void> }[] = [];
 afterAll(() => Promise.all(clients.map((client) => client.close())));
 
-/** The official client. A tool's error is thrown. */
 async function connect({ key }: { key: string }) {
-  const client = new Client({ name: 'tests', version: '1' });
+  const client = await connectToMcp(world.stack, key);
   clients.push(client);
-  const requestInit = { headers: { authorization: `Bearer ${key}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', world.stack.url), { requestInit }));
-  return {
-    names: async () => (await client.listTools()).tools.map(({ name }) => name),
-    async call(name: string, args: Record<string, unknown> = {}): Promise<any> {
-      const { isError, content, structuredContent } = await client.callTool({ name, arguments: args });
-      if (isError) throw new Error((content as any)[0].text);
-      return structuredContent;
-    },
-  };
+  return client;
 }
 
 describe('/mcp', () => {
@@ -85,6 +74,8 @@ describe('/mcp', () => {
     expect(read).toMatchObject({ status: 'succeeded', input: 'hi', steps: [{ status: 'succeeded' }] });
     expect(read.output.length).toBeLessThan(21_000);
     expect((await mcp.call('list_runs', { of: 'main' })).runs).toMatchObject([{ id }]);
+    expect((await mcp.call('list_runs', { search: 'hi', since: '1h' })).runs).toMatchObject([{ id }]);
+    expect(await viewer.call('list_failures', { since: '1h' })).toEqual({ groups: [], groupCount: 0 });
 
     expect((await viewer.names()).filter((name) => !/^(get_|list_|whoami)/.test(name))).toEqual([]);
     await expect(viewer.call('start_run', { name: 'main' })).rejects.toThrow('start_run');

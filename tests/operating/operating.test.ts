@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isApiReady } from '@forge/host';
 import { refusal } from '../issues/tracker';
+import { Bulk } from '../support/bulk';
 import { runFolder } from '../support/build';
 import { type HttpServer, startHttpServer } from '../support/http-server';
 import { OPERATOR_EMAIL, signIn } from '../support/people';
@@ -91,6 +92,8 @@ test("/metrics has the workers' totals and what waits now, for this machine alon
   const expected = [
     'forge_runs_open{status="waiting"} 1',
     'forge_waits{kind="approval"} 1',
+    'forge_waits{kind="credential"} 0',
+    'forge_waits{kind="budget"} 0',
     'forge_workers 1',
     'forge_runs_ended_total{status="succeeded",trigger="manual"} 1',
     'forge_run_queue_seconds_count{trigger="manual"} 2',
@@ -290,7 +293,12 @@ test('after a restore, a call is sent only by a person who was told that it may 
   const ids: Record<string, string> = {};
   for (const [name, steps] of Object.entries(flows))
     await s.waiting((ids[name] = await s.begin({ name, steps }, { name })));
+  const listed = await s.begin({ name: 'listed', steps: [hold, pay('listed')] }, { name: 'listed' });
+  await s.waiting(listed);
+  await s.cancel(listed);
+  const bulk = await Bulk.preview(s, 'retry', { status: ['cancelled'] });
   await stack.workers[0]!.kill();
+  await bulk.start();
   await s.decideNext(ids.given!);
   expect((await stack.cli(['migrate', '--after-restore'])).status).toBe(0);
   const { runId: outOfDate } = await stack.temporal.workflow.getHandle(ids.pending!).describe();
@@ -301,7 +309,14 @@ test('after a restore, a call is sent only by a person who was told that it may 
   await until(() => isApiReady(stack.url));
   await s.cancel(ids.retried!);
   ids.retried = await s.retry(ids.retried!);
-  for (const id of [ids.unattended!, ids.retried]) await s.signal(id, 'go');
+  expect(await bulk.read()).toMatchObject({
+    status: 'stopped',
+    whyStopped: expect.stringContaining('restored from a backup'),
+    counts: { done: 0, ready: 1 },
+  });
+  // The operation may have got to it since the backup.
+  ids.listed = await s.retry(listed);
+  for (const id of [ids.unattended!, ids.retried, ids.listed]) await s.signal(id, 'go');
 
   const cards = [];
   for (const [name, id] of Object.entries(ids))
@@ -312,12 +327,12 @@ test('after a restore, a call is sent only by a person who was told that it may 
     );
   expect(cards.map(({ message }) => message)).toEqual([
     expect.stringMatching(/restored from a backup.*\n\nPay\?$/),
-    ...Array(3).fill(expect.stringContaining('restored from a backup')),
+    ...Array(4).fill(expect.stringContaining('restored from a backup')),
   ]);
-  expect(cards.map(({ deadline }) => deadline)).toEqual(Array(4).fill(null));
+  expect(cards.map(({ deadline }) => deadline)).toEqual(Array(5).fill(null));
   expect(s.received('pay')).toEqual([]);
   for (const { id, runId } of cards) await s.decide(id, 'approve').then(() => s.ended(runId));
-  expect(s.received('pay').map(({ order }) => order)).toEqual(Object.keys(flows));
+  expect(s.received('pay').map(({ order }) => order)).toEqual(Object.keys(ids));
 });
 
 test('an API that is told to stop sends away those who wait for a webhook, finishes a reply of /v1, and exits', async () => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { ROOT } from '../support/build';
 import { type HttpServer, startHttpServer } from '../support/http-server';
 import type { SceneOptions } from '../support/scene';
@@ -244,4 +244,15 @@ test('the reminder waits for its time in the zone of the customer, and is sent o
   ]);
   expect(sentAt.get(phone)).toBeGreaterThanOrEqual(due.getTime());
   expect(await s.status(distant)).toBe('waiting');
+});
+
+test('the expense check drops a duplicate, and asks only about what is over its limit', async () => {
+  const s = await world.scene();
+  const text = readFileSync(join(ROOT, 'examples/expense-check.yaml'), 'utf8');
+  await s.define(parseAllDocuments(text).map((document) => document.toJS()));
+  const id = await s.start({ name: 'expense-check' });
+  expect(await s.decideNext(id, 'approve')).toMatchObject({
+    summary: 'Allow $240 for a hotel? The limit is $180.',
+  });
+  expect(await s.ended(id)).toMatchObject({ status: 'succeeded', output: { receipts: 2, total: 263.5 } });
 });

@@ -4,6 +4,7 @@ import { freePort } from '@forge/host';
 import type { HttpHandler } from '../support/http-server';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
+import { configs } from './configs';
 
 // 127.0.0.2 is loopback too, and stands for a private host that the operator has not allowed.
 const world = useWorld({ env: { FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
@@ -484,3 +485,5 @@ describe('a secret in a body or as the address', () => {
     expect(other.requests).toEqual([]);
   });
 });
+
+describe('configs', () => configs(world));

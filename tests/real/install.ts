@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cachedFromConda, cacheFolder, installFromConda, withLock } from '@forge/host';
+import { ROOT } from '../support/build';
 import { mustRun } from '../support/run-command';
 
 /** For the `beforeAll` that installs a peer. */
@@ -33,6 +34,16 @@ export function fromNpm(name: string, packages: string[]): Promise<string> {
   return cached(name, packages, (folder) =>
     mustRun('npm', ['install', `--prefix=${folder}`, '--ignore-scripts', '--no-audit', ...packages]),
   );
+}
+
+/** Forge as it was at a commit of this repository, built. Returns the path of its command. */
+export async function fromCommit(commit: string): Promise<string> {
+  const clone = await cached('forge', [commit], async (cwd) => {
+    await mustRun('git', ['clone', '--quiet', '--no-checkout', ROOT, cwd]);
+    await mustRun('git', ['checkout', '--quiet', commit], { cwd });
+    await mustRun(process.execPath, ['tools/setup.mjs', 'build'], { cwd });
+  });
+  return join(clone, 'dist/forge.js');
 }
 
 /** Returns the `bin` folder of their virtual environment. */

@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freePort, isApiReady } from '@forge/host';
-import { withHermes } from '../engines/helpers';
+import { freePort } from '@forge/host';
 import { hold } from '../support/fault-points';
-import { type PostgresRelay, startPostgresRelay } from '../support/postgres-relay';
-import type { Scene } from '../support/scene';
 import { until } from '../support/until';
-import { overWebsocket } from '../support/websocket';
 import { gate, never, useWorld } from '../support/world';
+import { recoversFromAnOutage } from './bulk/outage';
 import { agent, onProvider } from './completions/helpers';
 import { EXAMPLES_PART_WAY } from './examples';
-import { freesTheLockOfAFrozenWorker, keepsResultsThroughSilence, type Processes } from './outages';
+import { lostWorkflows } from './lost-workflows';
+import { troubleWithPostgres } from './postgres-trouble';
 
 const world = useWorld({ env: { FORGE_SWEEP_INTERVAL: '1', FORGE_OUTBOUND_ALLOW: '127.0.0.1' } });
 
@@ -157,6 +155,10 @@ test("a step's time-out counts no time that it waits for a slot, in a run that i
   await killWorkers();
 });
 
+test('a bulk retry goes on after kill -9 of the worker and the loss of its workflow, and sends nothing twice', async () => {
+  await recoversFromAnOutage(world, { runs: 8, doubtful: 2, losesWorkflow: true });
+});
+
 test('a start and a decision that Temporal never heard are sent by the sweep', async () => {
   const s = await world.scene({ tools: paid });
   await s.define([{ steps: [{ ...pay, approval: true }] }]);
@@ -180,141 +182,7 @@ test('the examples with branches and undos go on after kill -9 of the worker, an
   await Promise.all(checks.map((check) => check()));
 });
 
-/** Returns once the run has another. */
-async function terminate(id: string) {
-  const workflow = world.stack.temporal.workflow.getHandle(id);
-  const { runId } = await workflow.describe();
-  await workflow.terminate();
-  await until(async () => (await workflow.describe()).runId !== runId);
-}
-
-test('a run goes on when its workflow, or one above it, is terminated, and a child cancelled in Temporal ends', async () => {
-  const s = await world.scene({ tools: paid });
-  await s.define([
-    {
-      name: 'inner',
-      steps: [
-        { ...pay, id: 'before' },
-        { ...pay, approval: true },
-      ],
-    },
-    { name: 'middle', steps: [{ id: 'inner', call: 'inner' }] },
-    { steps: [pay, { id: 'middle', call: 'middle' }] },
-  ]);
-  const [id, other] = [await s.start(), await s.start({ name: 'middle' })];
-  const [[approval], [abandoned]] = [await s.pending(id), await s.pending(other)];
-  const inner = world.stack.temporal.workflow.getHandle(approval.runId);
-  const first = (await inner.describe()).runId;
-  await terminate(id);
-  await until(async () => (await inner.describe()).runId !== first);
-  await terminate(approval.runId);
-  await s.decide(approval.id, 'approve');
-  expect(await s.ended(id)).toMatchObject({ status: 'succeeded', path: ['pay', 'middle'] });
-
-  await world.stack.temporal.workflow.getHandle(abandoned.runId).cancel();
-  expect((await s.ended(abandoned.runId)).status).toBe('cancelled');
-  expect(s.billing.calls).toHaveLength(4);
-});
-
-test("an item's child runs on through the termination of its parent, and is resumed after its own", async () => {
-  const s = await world.scene({ tools: paid });
-  await s.define([{ name: 'child', steps: [pay, { id: 'ask', approval: true }] }]);
-  const id = await s.begin({ steps: [{ id: 'all', each: [1], call: 'child' }] });
-  const [approval] = await s.pending(id);
-  await terminate(id);
-  await until(() =>
-    world.stack.database.finds('SELECT FROM runs WHERE id = $1 AND wakes_parent', [approval.runId]),
-  );
-  await terminate(approval.runId);
-  await s.decide(approval.id, 'approve');
-  expect([(await s.ended(id)).status, s.billing.calls.length]).toEqual(['succeeded', 1]);
-});
-
-describe('a step whose workflow is lost just as it gives up', () => {
-  async function endedAfterLoss(s: Scene, fail: () => Promise<string>) {
-    const givingUp = hold(world.stack, 'step.givingUp', s.workspaceId);
-    const id = await fail();
-    await givingUp.reached();
-    await terminate(id);
-    await until(() => givingUp.count() === 2).finally(givingUp.release);
-    return s.ended(id);
-  }
-
-  test("does not make a runtime's turn again after a time-out", async () => {
-    const { s, hermes } = await withHermes(world, 'C');
-    hermes.onRun = never;
-    const retry = { attempts: 2, delay: '10ms' };
-    await s.define([
-      { name: 'flow', steps: [{ id: 'do', agent: 'main', prompt: 'Go', timeout: '4s', retry }] },
-    ]);
-    const { error } = await endedAfterLoss(s, () => s.start({ name: 'flow' }));
-    expect([error.code, hermes.runs.length]).toEqual(['timeout', 1]);
-  });
-
-  test('does not let its model go on past a call that a person chose to fail', async () => {
-    const s = await world.scene({ tools: { pay: never }, model: () => ({ toolCalls: [{ name: 'pay' }] }) });
-    const { error } = await endedAfterLoss(s, async () => {
-      const id = await s.begin({ kind: 'agent', tools: ['billing/pay'] }, { input: 'go' });
-      await until(() => s.billing.calls.length === 1);
-      await s.billing.restart();
-      await s.decideNext(id, 'reject');
-      return id;
-    });
-    expect([error.code, s.requests.length, s.billing.calls.length]).toEqual(['unknown_outcome', 1, 1]);
-  });
-});
-
-test('a worker leaves alone the runs that another has moved elsewhere, and resumes them if they come back', async () => {
-  const { stack } = world;
-  const s = await world.scene();
-  const id = await s.begin({ steps: [{ id: 'ask', approval: true }] });
-  const [approval] = await s.pending(id);
-  const workflow = stack.temporal.workflow.getHandle(id);
-  const { runId: first } = await workflow.describe();
-  await stack.sql(`WITH moved AS (UPDATE temporal_namespaces SET in_use = false)
-    INSERT INTO temporal_namespaces (id, in_use, recovering) VALUES ('elsewhere', true, true)`);
-  await until(() => stack.logs().includes('moved this database to a different Temporal'));
-  expect([await isApiReady(stack.url), (await workflow.describe()).runId]).toEqual([false, first]);
-  await until(async () => (await s.read(id)).waitingFor[0].kind === 'temporal');
-
-  await stack.sql(`DELETE FROM temporal_namespaces WHERE id = 'elsewhere'`);
-  await until(() => isApiReady(stack.url));
-  expect((await stack.temporal.workflow.getHandle(id, first).describe()).status.name).toBe('TERMINATED');
-  await s.decide(approval.id, 'approve');
-  expect((await s.ended(id)).status).toBe('succeeded');
-});
-
-test('a branch and a clean-up go on when their workflows are terminated', async () => {
-  const s = await world.scene({ tools: paid });
-  const asking = (id: string) => ({ ...pay, id, approval: true });
-  const parallel = { a: [{ ...pay, undo: { tool: pay.tool, approval: true } }], b: [asking('ask')] };
-  const id = await s.begin({ steps: [{ id: 'both', parallel, stop: { status: 'failed' } }] });
-  for (const stepId of ['ask', 'pay.undo']) {
-    const [approval] = await s.pending(id);
-    expect(approval.stepId).toBe(stepId);
-    await terminate(approval.runId);
-    await s.decide(approval.id, 'approve');
-  }
-  expect([(await s.cleanedUp(id)).status, s.billing.calls.length]).toEqual(['succeeded', 3]);
-});
-
-test('a run whose workflow keeps being terminated says so', async () => {
-  const s = await world.scene();
-  const id = await s.begin({ steps: [{ id: 'ask', approval: true }] });
-  const [approval] = await s.pending(id);
-  await world.stack.sql(
-    `INSERT INTO lost_workflows SELECT $1, n::text, now() - n * interval '5 hours' FROM generate_series(1, 8) n`,
-    [id],
-  );
-  await terminate(id);
-  expect(await s.status(id)).toBe('waiting');
-  await world.stack.temporal.workflow.getHandle(id).terminate();
-  expect(await s.ended(id)).toMatchObject({
-    status: 'failed',
-    error: { code: 'lost', message: expect.stringContaining('resumed 5 times in a day') },
-  });
-  expect((await s.approval(approval.id)).status).toBe('withdrawn');
-});
+lostWorkflows(world);
 
 test('a worker that is asked to stop finishes its calls and makes no more, until a second signal', async () => {
   const answer = gate<string>();
@@ -352,101 +220,4 @@ test('a worker that is asked to stop finishes its calls and makes no more, until
   expect([s.received('pay').length, s.requests.length]).toEqual([2, 2]);
 });
 
-test('a result is kept through the loss of every Postgres connection', async () => {
-  const s = await world.scene({ tools: paid });
-  const answered = hold(world.stack, 'call.answered', s.workspaceId);
-  const id = await s.begin({ steps: [pay, { id: 'ask', prompt: '{{previous}}' }] });
-  await answered.reached();
-  const dropConnections = () =>
-    world.stack.sql(
-      `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-       WHERE datname = current_database() AND application_name LIKE 'forge%'`,
-    );
-  await dropConnections();
-  answered.release();
-  await dropConnections();
-  await until(() => s.requests.length > 0);
-  expect((await until(() => s.ended(id).catch(() => undefined))).status).toBe('succeeded');
-  expect([s.prompts[0], s.billing.calls.length]).toEqual(['paid', 1]);
-});
-
-describe('with Postgres in trouble', () => {
-  let relay: PostgresRelay;
-  let processes: Processes;
-
-  beforeAll(async () => {
-    await killWorkers();
-    relay = await startPostgresRelay(world.stack.database.url);
-    const env = {
-      DATABASE_URL: relay.url,
-      FORGE_DATABASE_TIMEOUT: '2',
-      FORGE_DRAIN_TIMEOUT: '1',
-      FORGE_SWEEP_INTERVAL: '86400',
-    };
-    const [api, worker] = await Promise.all([world.stack.startApi(env), world.stack.startWorker(env)]);
-    processes = { api, worker };
-  });
-  afterAll(() => relay.close());
-
-  test('a frozen worker loses its lock, and those who wait for it leave the API its connections', () =>
-    freesTheLockOfAFrozenWorker(world, processes));
-
-  // Before the silence, which can leave a transaction open that this test's DDL would wait for.
-  test('a full disk is the cause that a start and /readyz give', async () => {
-    const s = await world.scene();
-    await s.define([{ steps: [{ id: 'note', set: { n: 1 } }] }]);
-    await world.stack.sql(`
-      CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
-      CREATE TRIGGER no_room BEFORE INSERT ON runs FOR EACH ROW
-        WHEN (NEW.workspace_id = '${s.workspaceId}') EXECUTE FUNCTION no_room()`);
-    const { url } = processes.api;
-    const cause = expect.stringContaining("The database's disk is full");
-    const start = () => s.start({}, { url }).catch((error) => error);
-    await until(async () => (await start()).code === 'UNAVAILABLE');
-    expect(await start()).toMatchObject({ code: 'UNAVAILABLE', message: cause });
-    const ready = await fetch(`${url}/readyz`);
-    expect([ready.status, await ready.json()]).toMatchObject([503, { cause }]);
-    await world.stack.sql('DROP FUNCTION no_room CASCADE');
-    expect((await s.ended(await s.start({}, { url }))).status).toBe('succeeded');
-  });
-
-  test('silent connections are replaced, the one that listens too, and answers are kept', async () => {
-    const listeners = () =>
-      world.stack.sql(
-        `SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`,
-      );
-    const before = (await listeners()).length;
-    const { url } = processes.api;
-    const changes = overWebsocket(
-      'subscription { runsChanged { revision } }',
-      {},
-      { url, key: world.stack.operatorKey },
-    );
-    await changes.next();
-    await changes.return(undefined);
-    await until(async () => (await listeners()).length === before + 1);
-
-    await keepsResultsThroughSilence(world, processes, relay.silence);
-    await until(async () => (await listeners()).length >= before + 2);
-  });
-
-  test('a message that missed Temporal does not wait for a rare sweep', async () => {
-    await world.stack.sql(`
-      UPDATE temporal_namespaces SET swept_at = now() - interval '1 minute';
-      INSERT INTO run_outbox (id, run_id, kind, key, created_at)
-      VALUES (gen_random_uuid(), gen_random_uuid(), 'wake', 'missed', now() - interval '1 minute')`);
-    await until(
-      async () => (await world.stack.sql(`SELECT FROM run_outbox WHERE key = 'missed'`)).length === 0,
-    );
-  });
-
-  test('SIGTERM is obeyed with every connection silent and a call that never ends', async () => {
-    const s = await world.scene({ tools: { pay: never } });
-    await s.begin({ steps: [pay] });
-    await until(() => s.billing.calls.length === 1);
-    relay.silence();
-    const both = Object.values(processes);
-    await Promise.all(both.map((each) => each.kill('SIGTERM')));
-    expect(await Promise.all(both.map(({ exited }) => exited))).toEqual([0, 0]);
-  });
-});
+troubleWithPostgres(world);

@@ -1,11 +1,22 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { withLock } from '@forge/host';
 import { mustRun } from './run-command';
 
 export const ROOT = join(__dirname, '..', '..');
 
-export type App = 'api' | 'worker' | 'cli' | 'console';
+export type App = 'api' | 'worker' | 'cli' | 'console' | 'sdk';
+
+/** Makes the `runFolder` of this process and its children. The caller removes it. */
+export function makeRunFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'forge-test-'));
+  process.env.FORGE_TEST_FOLDER = folder;
+  // Some tests run Forge as another user.
+  chmodSync(folder, 0o755);
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  return folder;
+}
 
 /** A folder of this test run's own, so that runs side by side never see each other's half-written builds. */
 export function runFolder(): string {

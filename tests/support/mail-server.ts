@@ -13,6 +13,8 @@ export interface MailServer {
   refusals: Map<string, number[]>;
   /** What becomes of the next messages to an address: a code at their end, or a connection cut before or after it. */
   mishaps: Map<string, (number | 'cutBefore' | 'cutAfter')[]>;
+  /** Called with each mail that it has taken. The sender hears nothing until it returns. */
+  onMail?: (mail: Mail) => unknown;
   to(address: string): Mail[];
   close(): Promise<void>;
 }
@@ -44,11 +46,13 @@ export async function startMailServer(
     },
     onData(stream, { envelope, secure, remotePort }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
-      simpleParser(stream).then((mail) => {
+      simpleParser(stream).then(async (mail) => {
         const mishap = mishaps.get(recipients[0]!)?.shift();
         if (typeof mishap === 'number')
           return done(Object.assign(new Error('Not this one'), { responseCode: mishap }));
-        mails.push({ ...mail, recipients, secure });
+        const taken = { ...mail, recipients, secure };
+        mails.push(taken);
+        await self.onMail?.(taken);
         return mishap ? void sockets.get(remotePort)!.destroy() : done();
       }, done);
     },
@@ -58,7 +62,7 @@ export async function startMailServer(
   server.on('error', () => undefined);
   listener.on('connection', (socket: Socket) => sockets.set(socket.remotePort, socket));
   await once(listener, 'listening');
-  return {
+  const self: MailServer = {
     url: `${scheme}://forge:p%40ss@127.0.0.1:${(listener.address() as AddressInfo).port}`,
     mails,
     refusals,
@@ -66,4 +70,5 @@ export async function startMailServer(
     to: (address) => mails.filter(({ recipients }) => recipients.includes(address)),
     close: () => new Promise((resolve) => server.close(resolve)),
   };
+  return self;
 }

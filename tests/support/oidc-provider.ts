@@ -92,8 +92,8 @@ export async function startOidcProvider(options: OidcOptions = {}) {
     tokenRequests: [] as TokenRequest[],
     /** Called before each request to the token address, which waits for it. */
     beforeToken: undefined as (() => unknown) | undefined,
-    /** Called with each answer from there, which it may change. */
-    afterToken: undefined as ((answer: any) => void) | undefined,
+    /** Called with each answer from there, which it may change or keep waiting. */
+    afterToken: undefined as ((answer: any) => unknown) | undefined,
 
     addClient(client: ClientMetadata): void {
       const signsIn = (client.redirect_uris ?? []).length > 0;
@@ -201,7 +201,6 @@ export async function startOidcProvider(options: OidcOptions = {}) {
     if (ctx.path !== '/token') return void (await next());
     await self.beforeToken?.();
     await next();
-    self.afterToken?.(ctx.body);
     const params = { ...(ctx as KoaContextWithOIDC).oidc.body };
     self.tokenRequests.push({
       grant: String(params.grant_type),
@@ -209,6 +208,7 @@ export async function startOidcProvider(options: OidcOptions = {}) {
       status: ctx.status,
       answer: ctx.body,
     });
+    await self.afterToken?.(ctx.body);
   });
 
   async function interact(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -112,8 +112,8 @@ export class Scene {
   }
 
   async start(args: object = {}, options?: GqlOptions): Promise<string> {
-    const query = `mutation ($name: String!, $vars: JSON, $input: JSON, $fileIds: [ID!], $idempotencyKey: String) {
-      startRun(name: $name, vars: $vars, input: $input, fileIds: $fileIds, idempotencyKey: $idempotencyKey) { id } }`;
+    const query = `mutation ($name: String!, $vars: JSON, $input: JSON, $fileIds: [ID!], $labels: JSON, $idempotencyKey: String) {
+      startRun(name: $name, vars: $vars, input: $input, fileIds: $fileIds, labels: $labels, idempotencyKey: $idempotencyKey) { id } }`;
     return (await this.gql(query, { name: 'main', ...args }, options)).startRun.id;
   }
 
@@ -233,8 +233,8 @@ export class Scene {
   }
 
   async retry(id: string, fields: object = {}, options?: GqlOptions): Promise<string> {
-    const query = `mutation ($id: ID!, $from: String, $fromVisit: Int, $currentVersion: Boolean, $confirmed: Boolean) {
-      retryRun(id: $id, from: $from, fromVisit: $fromVisit, currentVersion: $currentVersion, confirmed: $confirmed) { id } }`;
+    const query = `mutation ($id: ID!, $from: String, $fromVisit: Int, $currentVersion: Boolean, $vars: JSON, $input: JSON, $confirmed: Boolean, $basis: String, $askFirst: Boolean) {
+      retryRun(id: $id, from: $from, fromVisit: $fromVisit, currentVersion: $currentVersion, vars: $vars, input: $input, confirmed: $confirmed, basis: $basis, askFirst: $askFirst) { id } }`;
     return (await this.gql(query, { id, ...fields }, options)).retryRun.id;
   }
 

@@ -1,5 +1,4 @@
-import { chmodSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   askOnTerminal,
@@ -9,7 +8,7 @@ import {
   startServices,
   Supervisor,
 } from '@forge/host';
-import { build, ROOT, runFolder } from './build';
+import { build, makeRunFolder, runFolder } from './build';
 import { dropTemplate } from './template';
 
 /** The settings that lead to this test run's Postgres and Temporal: those of the environment, else embedded ones. */
@@ -29,12 +28,7 @@ export function serviceAddresses(): { databaseUrl: string; temporalAddress: stri
 
 /** Builds the API and starts one Postgres and one Temporal for every stack to share. Returns the way to stop them. */
 export async function startTestServices({ throwaway = false } = {}): Promise<() => Promise<void>> {
-  const folder = mkdtempSync(join(tmpdir(), 'forge-test-'));
-  process.env.FORGE_TEST_FOLDER = folder;
-  // Some tests run Forge as another user.
-  chmodSync(folder, 0o755);
-  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
-
+  const folder = makeRunFolder();
   const config = loadConfig(serviceSettings());
   const supervisor = await Supervisor.open(config.home, (message) => console.error(message));
   const stop = async () => {

@@ -8,6 +8,7 @@ import type { Scene } from '../support/scene';
 import { until } from '../support/until';
 import { useWorld } from '../support/world';
 import { ASK, ECHO, fired, firings, notified, setTrigger, trigger } from './helpers';
+import { stormTests } from './storms';
 
 const world = useWorld({ apis: 2, workers: 2, env: { FORGE_SWEEP_INTERVAL: '1' } });
 const it = test.concurrent;
@@ -417,3 +418,5 @@ test('firings keep out of the queue in which runs pile up', async () => {
   await fired(await scheduled(ECHO, { every: '5s' }), 1);
   expect(await firingQueues()).toEqual([`${world.stack.taskQueue}-chat`]);
 });
+
+describe('notifications', () => stormTests(world));

@@ -1,9 +1,10 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { type Options, transform } from '@swc/core';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { version } from '../../package.json';
 import swcOptions from '../swc-options.json';
+import { licencesOf, packages } from './packages';
 
 export const ROOT = join(__dirname, '..', '..');
 
@@ -36,24 +37,15 @@ const ON_FIRST_CALL: Record<string, string> = {
 const onFirstCall: Plugin = {
   name: 'on-first-call',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^./]/, namespace: 'file' }, ({ path }) =>
-      path in ON_FIRST_CALL ? { path, namespace: 'on-first-call', sideEffects: false } : undefined,
+    bundler.onResolve({ filter: /^[^./]/, namespace: 'file' }, ({ path, importer }) =>
+      path in ON_FIRST_CALL && !importer.includes('node_modules')
+        ? { path, namespace: 'on-first-call', sideEffects: false }
+        : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'on-first-call' }, ({ path }) => ({
       contents: `export const ${ON_FIRST_CALL[path]} = (...args) => require('${path}').${ON_FIRST_CALL[path]}(...args);`,
+      resolveDir: ROOT,
     }));
-  },
-};
-
-/** Packages stay in node_modules. One of which nothing is used is not loaded, unless loading it is the point. */
-const packages: Plugin = {
-  name: 'packages',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[^./]/ }, ({ path }) =>
-      path.startsWith('@forge/')
-        ? undefined
-        : { path, external: true, sideEffects: path === 'reflect-metadata' },
-    );
   },
 };
 
@@ -62,7 +54,7 @@ export const onlyWhatIsUsed: Plugin = {
   name: 'only-what-is-used',
   setup(bundler) {
     bundler.onResolve({ filter: /^(\.|@forge\/)/ }, async ({ path, resolveDir, kind, pluginData }) => {
-      if (pluginData) return undefined;
+      if (pluginData || resolveDir.includes('node_modules')) return undefined;
       const found = await bundler.resolve(path, { resolveDir, kind, pluginData: true });
       return found.path.startsWith(join(ROOT, 'libs')) ? { path: found.path, sideEffects: false } : undefined;
     });
@@ -71,18 +63,20 @@ export const onlyWhatIsUsed: Plugin = {
 
 const FORMATS = {
   commonJs: { supported: { 'dynamic-import': false } },
+  /** For code that runs in other people's programs. */
+  library: { define: { FORGE_IS_GUEST: 'true' }, keepNames: false },
   /** For code that needs a package with top-level await, which `require` cannot load. */
   module: { format: 'esm', outExtension: { '.js': '.mjs' } },
 } satisfies Record<string, BuildOptions>;
 
-/** Makes one file, `NAME.js` or `NAME.mjs`, of each named entry point and the project's own code that it imports. */
+/** Makes one file, `NAME.js` or `NAME.mjs`, of each named entry point and the code that it imports, apart from `dependencies`. */
 export async function bundle(
   entryPoints: Record<string, string>,
   outdir: string,
   plugins: Plugin[] = [],
   format: keyof typeof FORMATS = 'commonJs',
 ): Promise<void> {
-  await build({
+  const { metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints,
     outdir,
@@ -90,15 +84,20 @@ export async function bundle(
     bundle: true,
     platform: 'node',
     target: 'node20.19',
-    ...FORMATS[format],
     keepNames: true,
     define: { FORGE_VERSION: JSON.stringify(version) },
+    ...FORMATS[format],
     sourcemap: true,
     sourcesContent: false,
+    metafile: true,
     logLevel: 'silent',
     logOverride: { 'ignored-bare-import': 'error' },
     plugins: [...(format === 'commonJs' ? [onFirstCall] : []), packages, decorators, ...plugins],
   });
+  for (const [output, { inputs }] of Object.entries(metafile.outputs)) {
+    const licences = licencesOf(Object.keys(inputs).map((input) => resolve(ROOT, input)));
+    if (licences) await writeFile(resolve(ROOT, `${output}.licences.txt`), licences);
+  }
 }
 
 /** One small script for other people's pages, which leaves no name behind in them. */

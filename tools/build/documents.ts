@@ -25,17 +25,19 @@ const GENERATED = '.generated.ts';
 // A fragment that its own file does not use is there for other files.
 const RULES = specifiedRules.filter((rule) => rule !== NoUnusedFragmentsRule);
 
-const CONFIG = {
-  scalars: { DateTime: 'string', JSON: '@forge/domain#Json' },
-  strictScalars: true,
-  useTypeImports: true,
+const CLIENTS = {
+  console: { folder: 'apps/console/src', json: '@forge/domain#Json' },
+  cli: { folder: 'apps/cli/src', json: '@forge/domain#Json' },
+  // A program's own interfaces do not fit `Json`, so the client checks what it is given as it sends it.
+  sdk: { folder: 'libs/sdk/src', json: { input: 'unknown', output: '@forge/domain/wire#Json' } },
 };
 
-export type Client = 'console' | 'cli';
+export type Client = keyof typeof CLIENTS;
 
 /** Writes `NAME.generated.ts`, with typed documents, beside each `NAME.graphql` of a client of the API. */
 export async function generateDocuments(client: Client): Promise<void> {
-  const source = join(ROOT, 'apps', client, 'src');
+  const { folder, json } = CLIENTS[client];
+  const source = join(ROOT, folder);
   const schemaDocument = parse(readFileSync(join(ROOT, 'schema.graphql'), 'utf8'));
   const schema = buildASTSchema(schemaDocument);
   const paths = readdirSync(source, { recursive: true, encoding: 'utf8' }).map((path) => join(source, path));
@@ -56,11 +58,12 @@ export async function generateDocuments(client: Client): Promise<void> {
       schemaAst: schema,
       documents: [{ document: whole }],
       skipDocumentsValidation: true,
-      config: CONFIG,
+      config: { scalars: { DateTime: 'string', JSON: json }, strictScalars: true, useTypeImports: true },
       plugins: [{ operations: {} }, { documents: {} }],
       pluginMap: {
         operations,
-        documents: client === 'cli' ? { plugin: () => asStrings(document, fragments) } : typedDocumentNode,
+        documents:
+          client === 'console' ? typedDocumentNode : { plugin: () => asStrings(document, fragments) },
       },
     });
     replace(target, code);
@@ -94,7 +97,7 @@ function withFragments(document: DocumentNode, fragments: Map<string, FragmentDe
   return { kind: Kind.DOCUMENT, definitions: [...definitions] };
 }
 
-/** The command sends plain text, and so loads no GraphQL library. Each string starts with its operation. */
+/** The command and the package's client send plain text, and so load no GraphQL library. Each string starts with its operation. */
 function asStrings({ definitions }: DocumentNode, fragments: Map<string, FragmentDefinitionNode>): string {
   const constants = definitions.flatMap((node) => {
     if (node.kind !== Kind.OPERATION_DEFINITION || !node.name) return [];
@@ -104,7 +107,7 @@ function asStrings({ definitions }: DocumentNode, fragments: Map<string, Fragmen
     const type = node.name.value + node.operation.replace(/^./, (initial) => initial.toUpperCase());
     return `export const ${node.name.value}Document: string & Typed<${type}, ${type}Variables> = ${JSON.stringify(text)};`;
   });
-  const header = "import type { DocumentTypeDecoration as Typed } from '@graphql-typed-document-node/core';";
+  const header = 'type Typed<Data, Variables> = { __apiType?: (variables: Variables) => Data };';
   return [header, ...constants].join('\n');
 }
 

@@ -38,7 +38,12 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
     await bundle(entries, out, [onlyWhatIsUsed]);
     await chmod(join(out, 'forge.js'), 0o755);
   },
-  documents: () => documents('cli', 'console'),
+  async sdk(out) {
+    await documents('sdk');
+    const { buildLibrary } = await import('./library.js');
+    await buildLibrary('libs/sdk/src/public.ts', join(out, 'client'));
+  },
+  documents: () => documents('cli', 'console', 'sdk'),
   async console(out) {
     await documents('console');
     // Under any other value, such as jest's, Vite would ship React's development build.

@@ -4,14 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
 import { createLogger, HostError, loadSettings, localUrl, runProgram, watchStopSignals } from '@forge/host';
-import {
-  bootstrap,
-  closePlatform,
-  isMigrated,
-  keepSlackSockets,
-  openPlatform,
-  startTracing,
-} from '@forge/services';
+import { bootstrap, closePlatform, isMigrated, openPlatform, startTracing } from '@forge/services';
 import { startChores } from './chores';
 import type { ApiProcess } from './process';
 import { listen } from './server';
@@ -65,7 +58,6 @@ async function tryBootstrap(api: ApiProcess): Promise<void> {
   if (!(await isMigrated(db))) return;
   const link = await bootstrap(api.platform);
   if (link) log.warn(`Set up the first account at ${link}`);
-  void keepSlackSockets(api.platform, api.draining);
   api.bootstrapped = true;
   startChores(api);
 }

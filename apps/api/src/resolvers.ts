@@ -26,6 +26,11 @@ import { CopilotResolver } from './copilot/copilot.resolver';
 import { ApplyResolver } from './definitions/apply.resolver';
 import { DefinitionsResolver } from './definitions/definitions.resolver';
 import { OverviewResolver } from './definitions/overview.resolver';
+import {
+  PublishApprovalResolver,
+  PublishingResolver,
+  PublishRequestResolver,
+} from './definitions/publishing.resolver';
 import { UsedByResolver } from './definitions/usage.resolver';
 import { DefinitionPeopleResolver } from './definitions/people.resolver';
 import { VersionsResolver } from './definitions/versions.resolver';
@@ -43,12 +48,18 @@ import { MemoryResolver } from './memory/memory.resolver';
 import { ChannelsResolver } from './notifications/channels.resolver';
 import { NotificationsResolver } from './notifications/notifications.resolver';
 import { PluginsResolver } from './plugins/plugins.resolver';
+import { ReplaysResolver } from './replays/replays.resolver';
+import { BulkResolver, BulkRunResolver } from './runs/bulk.resolver';
 import { CallsResolver } from './runs/calls.resolver';
 import { EventsResolver } from './runs/events.resolver';
+import { FailuresResolver } from './runs/failures.resolver';
+import { FindingResolver } from './runs/finding.resolver';
 import { LiveResolver } from './runs/live.resolver';
 import { PartsResolver } from './runs/parts.resolver';
+import { RetriesResolver } from './runs/retries.resolver';
 import { RunFieldsResolver } from './runs/run-fields.resolver';
 import { RunsResolver } from './runs/runs.resolver';
+import { BudgetsResolver } from './runs/budgets.resolver';
 import { UsageResolver } from './runs/usage.resolver';
 import { VisitsResolver } from './runs/visits.resolver';
 import { SecretsResolver } from './secrets/secrets.resolver';
@@ -66,6 +77,8 @@ export const resolvers: Type[] = [
   ApprovalFieldsResolver,
   ApprovalsResolver,
   AuditResolver,
+  BulkResolver,
+  BulkRunResolver,
   CallsResolver,
   ChannelsResolver,
   ConversationsResolver,
@@ -78,9 +91,12 @@ export const resolvers: Type[] = [
   EmbedsResolver,
   EvaluationFieldsResolver,
   EvaluationsResolver,
+  ReplaysResolver,
   EventsResolver,
   FilesResolver,
   ApprovalFilesResolver,
+  FailuresResolver,
+  FindingResolver,
   GenerationsResolver,
   GoldenResolver,
   HandoffResolver,
@@ -100,6 +116,7 @@ export const resolvers: Type[] = [
   OverviewResolver,
   PluginsResolver,
   PreferencesResolver,
+  RetriesResolver,
   RunFieldsResolver,
   PartsResolver,
   RunsResolver,
@@ -115,7 +132,11 @@ export const resolvers: Type[] = [
   ApisResolver,
   TriggersResolver,
   UsageResolver,
+  BudgetsResolver,
   UsedByResolver,
+  PublishingResolver,
+  PublishRequestResolver,
+  PublishApprovalResolver,
   VersionsResolver,
   VisitsResolver,
   WebhooksResolver,

@@ -22,6 +22,7 @@ import { SlackController } from './notifications/slack.controller';
 import { OpenAiController } from './openai/openai.controller';
 import { type ApiProcess, PROCESS } from './process';
 import { resolvers } from './resolvers';
+import { ExportsController } from './runs/exports.controller';
 import { EventsController } from './signals/events.controller';
 import { HooksController } from './triggers/hooks.controller';
 
@@ -43,6 +44,7 @@ export async function listen(api: ApiProcess): Promise<() => Promise<void>> {
       SignOnController,
       MetricsController,
       EventsController,
+      ExportsController,
       FilesController,
       HooksController,
       SlackController,

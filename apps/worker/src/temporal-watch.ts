@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@forge/domain';
 import {
   askNamespaceId,
   endStaleWorkflows,
@@ -8,6 +6,7 @@ import {
   needsEarlySweep,
   type Platform,
   readNamespaces,
+  repeatChore,
   setRecovering,
   takeUpNamespace,
   WORKER_BEAT_MS,
@@ -23,21 +22,12 @@ const MOVED =
  */
 export async function watchTemporal(platform: Platform, signal: AbortSignal): Promise<void> {
   let id = await look(platform);
-  const watch = async (): Promise<void> => {
-    for (let lastFault = ''; ;) {
-      await sleep(WORKER_BEAT_MS, undefined, { signal });
-      try {
-        id = await look(platform, id);
-        lastFault = '';
-      } catch (error) {
-        const fault = messageOf(error);
-        if (fault !== lastFault && !signal.aborted) platform.log.warn(`Cannot check on Temporal: ${fault}`);
-        lastFault = fault;
-      }
-    }
-  };
-  // It ends only by being aborted.
-  watch().catch(() => undefined);
+  repeatChore(platform, signal, {
+    name: 'check on Temporal',
+    everyMs: WORKER_BEAT_MS,
+    waitsFirst: true,
+    run: async () => (id = await look(platform, id)),
+  });
 }
 
 /** Returns the namespace's id. `lastId` is what the look before returned. */

@@ -25,14 +25,18 @@ import {
   type FireVerdict,
   markSwept,
   recoverTemporal,
-  sweepJobs,
+  summarizeStorms,
+  sweepBulkOperations,
+  sweepBudgets,
   sweepFiles,
+  sweepJobs,
   sweepOldRuns,
   sweepOrphans,
-  warnOfExpiringKeys,
+  sweepRunIndex,
   sweepTriggers,
-  timeWithPeople,
-  type TimeWithPeople,
+  type TimeStoodStill,
+  timeStoodStill,
+  warnOfExpiringKeys,
 } from '@forge/services';
 import { askForWake, sweepRuns } from '@forge/services/journal';
 import { ApplicationFailure, Context } from '@temporalio/activity';
@@ -60,7 +64,8 @@ export interface Activities {
   attendTurn: (ref: WorkRef) => Promise<Verdict>;
   stopTurn: (id: string) => Promise<void>;
   timeOut: (ref: WorkRef) => Promise<Verdict>;
-  timeWithPeople: (runId: string) => Promise<TimeWithPeople>;
+  /** `timeStoodStill`, by the name that histories know. */
+  timeWithPeople: (runId: string) => Promise<TimeStoodStill>;
   scheduleRetry: (ref: WorkRef, delayMs: number, counts?: Retried) => Promise<unknown>;
   /** Fails a visit or item whose attempts are spent. */
   giveUp: (ref: WorkRef) => Promise<DoneVerdict | { kind: 'ended' }>;
@@ -102,7 +107,7 @@ export function createActivities(deps: Dependencies): Activities {
         throw ApplicationFailure.create({ message: 'Not stopped yet', category: 'BENIGN' });
     },
     timeOut: (ref) => forRun(deps, ref.runId, (run) => timeOut(run, ref)),
-    timeWithPeople: (runId) => durably(deps, runId, () => timeWithPeople(platform.db.manager, runId)),
+    timeWithPeople: (runId) => durably(deps, runId, () => timeStoodStill(platform.db.manager, runId)),
     scheduleRetry: (ref, delayMs, counts) =>
       forRun(deps, ref.runId, (run) => scheduleRetry(run, ref, delayMs, counts)),
     giveUp: (ref) => forRun(deps, ref.runId, (run) => giveUp(run, ref)),
@@ -120,12 +125,16 @@ export function createActivities(deps: Dependencies): Activities {
           sweepJobs,
           endLostGenerations,
           endLostSends,
+          summarizeStorms,
           sweepOrphans,
           warnOfExpiringKeys,
           countLedger,
+          sweepBudgets,
           dropOldResults,
           sweepOldRuns,
+          sweepBulkOperations,
           sweepFiles,
+          sweepRunIndex,
         ])
           await repair(platform);
       }),

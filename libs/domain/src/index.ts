@@ -19,6 +19,7 @@ export * from './issues';
 export * from './limits';
 export * from './mail';
 export * from './models';
+export * from './replays';
 export * from './runs';
 export * from './sql';
 export * from './values';

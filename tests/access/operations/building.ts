@@ -76,6 +76,7 @@ export const buildingOperations: Operations = {
   generationChanged: own,
   cancelGeneration: own,
   usage: { allowed: 'viewer', args: () => ({ timeZone: 'Europe/Paris' }) },
+  budgets: { allowed: 'admin' },
   preferences: { allowed: 'signedIn' },
   setPreference: { allowed: 'signedIn', args: () => ({ key: 'view', value: 'table' }) },
 };

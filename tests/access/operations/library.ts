@@ -36,7 +36,7 @@ const library = shared(async ({ stack }) => {
   // This stack has no model to write an item with.
   const [{ generationId, itemId }] = await stack.sql(
     `WITH c AS (SELECT id, workspace_id, author_id FROM definitions WHERE name = $1),
-     b AS (INSERT INTO budgets (id, workspace_id, cap_usd) SELECT gen_random_uuid(), workspace_id, 1 FROM c RETURNING id),
+     b AS (INSERT INTO shared_caps (id, workspace_id, cap_usd) SELECT gen_random_uuid(), workspace_id, 1 FROM c RETURNING id),
      g AS (INSERT INTO golden_generations (id, collection_id, actor_id, writer, checker, wanted, status, ended_at)
            SELECT b.id, c.id, author_id, $2, $2, 1, 'finished', now() FROM b, c RETURNING id, collection_id)
      INSERT INTO golden_items (collection_id, generation_id, number, document, heading, passage, status, question, answer, reason)
@@ -44,7 +44,9 @@ const library = shared(async ({ stack }) => {
      RETURNING generation_id AS "generationId", id AS "itemId"`,
     [collection, { name: model }],
   );
-  return { evaluationId, runId, generationId, itemId };
+  const { id: replayId } = (await stack.gql(`mutation { startReplay(name: "${target}") { id } }`))
+    .startReplay;
+  return { evaluationId, replayId, runId, generationId, itemId };
 });
 
 type Ids = Awaited<ReturnType<typeof library>>;
@@ -56,6 +58,7 @@ const read = (args: Parameters<typeof given>[0]) =>
   ({ allowed: 'viewer', targeted: true, args: given(args) }) as const;
 const write = (args: Parameters<typeof given>[0]) => ({ ...read(args), allowed: 'builder' }) as const;
 const ofEvaluation = ({ evaluationId }: Ids) => ({ id: evaluationId });
+const ofReplay = ({ replayId }: Ids) => ({ id: replayId });
 const ofGeneration = ({ generationId }: Ids) => ({ id: generationId });
 
 export const libraryOperations: Operations = {
@@ -84,6 +87,12 @@ export const libraryOperations: Operations = {
   startEvaluation: write({ name: target, caseFile: cases }),
   cancelEvaluation: write(ofEvaluation),
   addRunAsCase: write(({ runId }: Ids) => ({ runId })),
+  replays: { allowed: 'viewer', args: given({}) },
+  replaysChanged: { allowed: 'viewer' },
+  replay: read(ofReplay),
+  replayedRuns: read(ofReplay),
+  startReplay: write({ name: target }),
+  cancelReplay: write(ofReplay),
   embedUsage: read({ name: embed }),
   embedConversations: read({ name: embed }),
   regenerateEmbedKey: write({ name: embed }),

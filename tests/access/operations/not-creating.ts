@@ -1,13 +1,14 @@
 /** The mutations that need no place in CREATING_MUTATIONS, since doing one twice makes nothing twice. */
 export const NOT_CREATING = [
   // They set or remove something, or are refused once done, so a second one adds nothing.
+  'answerUnknownOutcomes',
   'cancelEvaluation',
   'cancelGeneration',
   'cancelGoldenGeneration',
+  'cancelReplay',
   'cancelRun',
   'changeMailRules',
   'changePassword',
-  'decideApproval',
   'decideApprovals',
   'deleteDefinition',
   'deleteDocument',
@@ -22,10 +23,12 @@ export const NOT_CREATING = [
   'markNotificationsRead',
   'pauseTrigger',
   'pollMailbox',
+  'publishDefinitions',
   'reassignApproval',
   'removeMember',
   'renameWorkspace',
   'reportProgress',
+  'requestPublishing',
   'resumeTrigger',
   'retryDocuments',
   'retryMailboxMessage',
@@ -43,6 +46,9 @@ export const NOT_CREATING = [
   'setServiceAccountRole',
   'setWebhookSigning',
   'signOut',
+  'startBulk',
+  'stopBulk',
+  'updateDraft',
   'updateIssue',
   'updateProfile',
   // They come before there is a caller to remember the request for.

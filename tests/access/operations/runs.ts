@@ -47,8 +47,16 @@ function after(make: (scene: Scene) => Promise<unknown>) {
 
 const aRun = shared(run);
 
+/** The caller's own. Nothing matches, so starting it spoils no other scene. */
+async function bulkPreview(scene: Scene): Promise<{ id: string }> {
+  const query = `mutation { previewBulk(action: retry, filter: { error: "${MARK}" }) { id } }`;
+  return (await scene.stack.gql(query, {}, asCaller(scene))).previewBulk;
+}
+
 export const runOperations: Operations = {
   runs: { allowed: 'viewer', forLimitedKeys: true, args: after(aRun) },
+  failures: { allowed: 'viewer', forLimitedKeys: true },
+  indexingOldRuns: { allowed: 'viewer', forLimitedKeys: true },
   run: { allowed: 'viewer', forLimitedKeys: true, targeted: true, args: aRun },
   runLog: { allowed: 'viewer', forLimitedKeys: true, targeted: true, args: aRun },
   runEvents: { allowed: 'viewer', forLimitedKeys: true, targeted: true, args: aRun },
@@ -69,12 +77,25 @@ export const runOperations: Operations = {
   },
   retryPlan: { allowed: 'member', forLimitedKeys: true, targeted: true, args: cancelledRun },
   retryRun: { allowed: 'member', forLimitedKeys: true, targeted: true, args: cancelledRun },
+  previewBulk: { allowed: 'member', args: () => ({ action: 'cancel' }) },
+  startBulk: { allowed: 'member', targeted: true, args: bulkPreview },
+  stopBulk: { allowed: 'member', targeted: true, args: bulkPreview },
+  bulkOperation: { allowed: 'member', targeted: true, hidden: true, args: bulkPreview },
+  bulkOperations: { allowed: 'viewer' },
 
   approvals: { allowed: 'viewer', args: after(approval) },
   approval: { allowed: 'viewer', targeted: true, args: shared(approval) },
   decideApprovals: {
     allowed: 'member',
     args: async (scene) => ({ approvals: [await approval(scene)], decision: 'reject' }),
+  },
+  // Its approval is of another kind, which only those who get as far as seeing it are told.
+  unknownOutcomesLike: { allowed: 'viewer', targeted: true, endsWith: 'BAD_INPUT', args: shared(approval) },
+  answerUnknownOutcomes: {
+    allowed: 'member',
+    targeted: true,
+    endsWith: 'BAD_INPUT',
+    args: shared(async (scene) => ({ ids: [(await approval(scene)).id], decision: 'reject' })),
   },
   inboxCount: { allowed: 'viewer' },
   approvalsChanged: { allowed: 'viewer' },

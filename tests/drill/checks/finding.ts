@@ -9,8 +9,23 @@ export function examine<T>(things: Iterable<T>, judge: (thing: T) => Iterable<st
   return { examined: all.length, violations: all.flatMap((thing) => [...judge(thing)]) };
 }
 
-export function groupBy<T, Key>(things: T[], keyOf: (thing: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const thing of things) groups.set(keyOf(thing), [...(groups.get(keyOf(thing)) ?? []), thing]);
+/** The first finding, with the violations of the others too. */
+export function together(first: Finding, ...others: Finding[]): Finding {
+  return { examined: first.examined, violations: [first, ...others].flatMap(({ violations }) => violations) };
+}
+
+export class Groups<Key, T> extends Map<Key, T[]> {
+  of(key: Key): T[] {
+    return this.get(key) ?? [];
+  }
+}
+
+export function groupBy<T, Key>(things: T[], keyOf: (thing: T) => Key): Groups<Key, T> {
+  const groups = new Groups<Key, T>();
+  for (const thing of things) {
+    const key = keyOf(thing);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(thing);
+  }
   return groups;
 }

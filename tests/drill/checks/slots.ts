@@ -1,5 +1,5 @@
 import type { Evidence, ScheduleRecord } from '../evidence';
-import { examine, type Finding } from './finding';
+import { examine, type Finding, groupBy } from './finding';
 
 /** Worked out from the beat, so that a slot which Forge forgot is still looked for. */
 function slotsOf({ firstDueAt, everyMs, pausedAt, firings }: ScheduleRecord): number[] {
@@ -9,15 +9,18 @@ function slotsOf({ firstDueAt, everyMs, pausedAt, firings }: ScheduleRecord): nu
 }
 
 export function slotsAccountedFor({ schedules, runs }: Evidence): Finding {
-  const slots = schedules.flatMap((schedule) => slotsOf(schedule).map((at) => ({ ...schedule, at })));
-  return examine(slots, function* ({ name, at, firings, firstDueAt, everyMs, caughtUpTo }) {
+  const runsOfSlot = groupBy(runs, ({ name, scheduledAt }) => `${name} ${scheduledAt}`);
+  const slots = schedules.flatMap((schedule) => {
+    const firings = groupBy(schedule.firings, ({ dueAt }) => dueAt);
+    return slotsOf(schedule).map((at) => ({ ...schedule, at, records: firings.of(at) }));
+  });
+  return examine(slots, function* ({ name, at, records, firstDueAt, everyMs, caughtUpTo }) {
     const label = `${name} at ${new Date(at).toISOString()}`;
     if ((at - firstDueAt) % everyMs !== 0) yield `${label} is off the beat`;
-    const records = firings.filter(({ dueAt }) => dueAt === at);
     if (records.length !== 1) return yield `${label} has ${records.length} records`;
 
     const { status, reason, runId } = records[0]!;
-    const started = runs.filter((run) => run.name === name && run.scheduledAt === at);
+    const started = runsOfSlot.of(`${name} ${at}`);
     if (started.length !== (status === 'started' ? 1 : 0) || (started[0]?.id ?? null) !== runId)
       yield `${label} is ${status}, and has ${started.length} runs`;
     if (status === 'started') return;

@@ -1,4 +1,4 @@
-import type { Evidence, LoggedEvent, RunRecord } from '../evidence';
+import type { Evidence, LoggedEvent, PartRecord, RunRecord } from '../evidence';
 import { examine, type Finding, groupBy } from './finding';
 
 /** The steps that a run takes if it succeeds. */
@@ -9,8 +9,13 @@ const PATHS: Record<string, string> = {
   refund: 'serve',
   team: 'lead',
   clerk: 'note pay',
+  simple: 'decide pay',
   alert: 'triage pay',
   issue: 'solve pay',
+  basket: 'items items items total',
+  fork: 'both total',
+  booking: 'reserve pay book ship',
+  ledger: 'enter settle',
   tick: 'report pay',
   tock: 'report pay',
 };
@@ -26,15 +31,16 @@ function isStepEnd({ type, status }: LoggedEvent): boolean {
   return type === 'step.status' && status === 'succeeded';
 }
 
-function visitsOf(run: RunRecord): Visit[] {
-  const inSteps = run.events.filter(({ visit }) => visit !== null);
+/** Of the run's own steps, or of those in one of its blocks or branches. */
+function visitsOf(run: RunRecord, part?: PartRecord): Visit[] {
+  const inSteps = (part ?? run).events.filter(({ visit, type }) => visit !== null && type !== 'part.status');
   const named = inSteps.filter(({ stepId }) => stepId !== null);
   return [...groupBy(inSteps, ({ visit, item }) => `${visit} ${item}`).values()].map((events) => {
     const { visit, item } = events[0]!;
     const stepId = named.find((event) => event.visit === visit)?.stepId;
     const soFar = named.filter((event) => event.stepId === stepId && event.visit! <= visit!);
     const nth = new Set(soFar.map((event) => event.visit)).size;
-    return { run, events, place: [stepId, nth, ...(item === null ? [] : [item])].join('/') };
+    return { run, events, place: [stepId, nth, item ?? part?.item ?? []].flat().join('/') };
   });
 }
 
@@ -44,7 +50,7 @@ function visitsOf(run: RunRecord): Visit[] {
  */
 export function stepsRanOnce({ runs, modelLog }: Evidence): Finding {
   const requests = groupBy(modelLog, ({ runId, place }) => `${runId} ${place}`);
-  const visits = runs.flatMap(visitsOf);
+  const visits = runs.flatMap((run) => [undefined, ...run.parts].flatMap((part) => visitsOf(run, part)));
 
   const each = examine(visits, function* ({ run, place, events }) {
     const label = `${run.ticket} ${place}`;
@@ -52,7 +58,7 @@ export function stepsRanOnce({ runs, modelLog }: Evidence): Finding {
     const begins = ({ type, status }: LoggedEvent) => type === 'step.status' || status === 'started';
     if (end >= 0 && events.slice(end + 1).some(begins)) yield `${label} went on after it had finished`;
 
-    const asked = requests.get(`${run.id} ${place}`) ?? [];
+    const asked = requests.of(`${run.id} ${place}`);
     const calls = (wanted: string) =>
       events.filter(({ kind, status }) => kind === 'model' && status === wanted).length;
     if (asked.length > calls('started'))
@@ -65,9 +71,9 @@ export function stepsRanOnce({ runs, modelLog }: Evidence): Finding {
 
   const known = new Set(visits.map(({ run, place }) => `${run.id} ${place}`));
   const strays = [...requests.keys()].filter((key) => !known.has(key));
-  const paths = examine(runs, function* ({ name, ticket, status, events }) {
+  const paths = examine(runs, function* ({ name, ticket, trigger, status, events }) {
     const path = events.flatMap((event) => (isStepEnd(event) ? [event.stepId] : [])).join(' ');
-    if (status === 'succeeded' && name in PATHS && path !== PATHS[name])
+    if (status === 'succeeded' && trigger !== 'cleanup' && name in PATHS && path !== PATHS[name])
       yield `${ticket} took the steps ${path}`;
   });
   return {

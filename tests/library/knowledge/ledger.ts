@@ -1,3 +1,4 @@
+import { budget, standings } from '../../runs/completions/budgets';
 import { until } from '../../support/until';
 import type { World } from '../../support/world';
 import { facts, scholar } from '../library';
@@ -9,12 +10,12 @@ export function ledger(world: World): void {
   const usage = { input: 1000, output: 500 };
 
   it.concurrent(
-    'books every paid call, and Usage and the metrics keep it when its run is deleted',
+    'books every paid call, and Usage and the metrics keep it when its run is deleted, and a budget holds each',
     async () => {
       const { s, library } = await open(world);
       const draft = '```yaml\nkind: agent\nname: scout\n```';
       s.answer((request) => ({ text: request.prompt.includes('A scout') ? draft : scholar(request), usage }));
-      await s.define([embedder('booked')]);
+      await s.define([embedder('booked'), budget(100)]);
       await library.fill({ 'a.md': facts(2) }, { embeddingModel: 'embedder' });
       await library.search('depot');
       await library.generated(await library.generate(1, 1));
@@ -42,12 +43,29 @@ export function ledger(world: World): void {
       expect(embeddings).toBeGreaterThan(0);
       const all = (await s.gql(USAGE)).usage;
       expect(all.total.costUsd).toBeCloseTo(chats + embeddings, 9);
+      expect(await standings(s)).toEqual({ all: [expect.closeTo(chats + embeddings, 9), 0] });
       const purposesOf = ({ purposes }: any) => purposes.map(({ purpose }: any) => purpose).sort();
       expect(purposesOf(all)).toEqual(['embedding', 'generation', 'goldenSet', 'judge', 'modelTest', 'run']);
       expect(all.agents).toEqual([{ name: 'main', costUsd: expect.closeTo(0.004, 3) }]);
 
       const seen = (await s.gql(USAGE, {}, { key: (await s.person('viewer')).key })).usage;
       expect(purposesOf(seen)).toEqual(['embedding', 'goldenSet', 'judge', 'run']);
+
+      // Once the budget is used up, none of those calls leaves.
+      await s.define([budget(chats)]);
+      const sent = () => [
+        s.requests.length,
+        world.model.embedded.filter(({ model }) => model === 'booked').length,
+      ];
+      const before = sent();
+      const refusal = expect.stringContaining('The budget all');
+      expect(await library.search('depot')).toMatchObject({ byMeaning: false, warning: refusal });
+      const again = await s.gql('mutation { generateAgent(description: "A scout", model: "small") { id } }');
+      const generation = `{ generation(id: "${again.generateAgent.id}") { stage error } }`;
+      await until(async () => (await s.gql(generation)).generation.stage === 'failed');
+      expect((await s.gql(generation)).generation.error).toEqual(refusal);
+      expect(await library.generated(await library.generate(1, 1))).toMatchObject({ error: refusal });
+      expect(sent()).toEqual(before);
     },
   );
 

@@ -51,7 +51,7 @@ export function runnableBy(world: World): void {
       retry: `retryRun(id: "${earlier.id}", from: "done", confirmed: true) { id }`,
       issue: 'createIssue(title: "Do it", assignee: "main") { id }',
       evaluation: 'startEvaluation(name: "check") { id }',
-      trial: `tryStep(name: "main", stepId: "done", draft: ${JSON.stringify(JSON.stringify({ kind: 'workflow', name: 'main', steps }))}) { id }`,
+      trial: `tryStep(name: "main", stepId: "done", edited: ${JSON.stringify(JSON.stringify({ kind: 'workflow', name: 'main', steps }))}) { id }`,
       runNow: 'runScheduleNow(name: "tick") { id }',
     };
     const said = (asking: Promise<unknown>) => asking.then(JSON.stringify, (error) => error.message);

@@ -1,5 +1,6 @@
 import { useWorld } from '../../support/world';
 import { availability } from './availability';
+import { budgets } from './budgets';
 import { conversations } from './conversations';
 import { eventLog } from './event-log';
 import { modelsAndCost } from './models-and-cost';
@@ -15,6 +16,7 @@ describe('tools', () => tools(world));
 describe('trust and secrets', () => trustAndSecrets(world));
 describe('structured output', () => structuredOutput(world));
 describe('models and cost', () => modelsAndCost(world));
+describe('budgets', () => budgets(world));
 describe('providers', () => providers(world));
 describe('outages, fallbacks and limits', () => availability(world));
 describe('replies that are not whole', () => wholeReplies(world));

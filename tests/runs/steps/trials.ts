@@ -4,11 +4,11 @@ import type { World } from '../../support/world';
 
 const it = test.concurrent;
 
-async function tryStep(s: Scene, args: object, draft?: object, options?: GqlOptions) {
-  const query = `mutation ($stepId: String!, $draft: String, $runId: ID, $vars: JSON, $input: JSON) {
-    tryStep(name: "main", stepId: $stepId, draft: $draft, runId: $runId, vars: $vars, input: $input) { id } }`;
-  const text = draft && JSON.stringify({ kind: 'workflow', name: 'main', ...draft });
-  return s.ended((await s.gql(query, { ...args, draft: text }, options)).tryStep.id);
+async function tryStep(s: Scene, args: object, edited?: object, options?: GqlOptions) {
+  const query = `mutation ($stepId: String!, $edited: String, $runId: ID, $vars: JSON, $input: JSON) {
+    tryStep(name: "main", stepId: $stepId, edited: $edited, runId: $runId, vars: $vars, input: $input) { id } }`;
+  const text = edited && JSON.stringify({ kind: 'workflow', name: 'main', ...edited });
+  return s.ended((await s.gql(query, { ...args, edited: text }, options)).tryStep.id);
 }
 
 export function trials(world: World): void {
@@ -31,14 +31,14 @@ export function trials(world: World): void {
       goto: 'look',
     };
     const half = { id: 'half', code: 'return [previous.total / 2, Object.keys(steps)]' };
-    const draft = { variables, steps: [look, half, edited, { id: 'unfinished', prompt: '' }] };
-    expect(await tryStep(s, { stepId: 'pay', runId }, draft)).toMatchObject({
+    const typed = { variables, steps: [look, half, edited, { id: 'unfinished', prompt: '' }] };
+    expect(await tryStep(s, { stepId: 'pay', runId }, typed)).toMatchObject({
       status: 'succeeded',
       visits: [{ calls: [{ args: { amount: 40, note: 'A1 late' }, sends: 0 }] }],
     });
-    expect((await tryStep(s, { stepId: 'half', runId }, draft)).output).toEqual([20, ['look']]);
+    expect((await tryStep(s, { stepId: 'half', runId }, typed)).output).toEqual([20, ['look']]);
     expect((await tryStep(s, { stepId: 'look', vars: { order: 'B2' } })).output).toEqual({ total: 40 });
-    await expect(tryStep(s, { stepId: 'unfinished', runId }, draft)).rejects.toThrow('cannot be tried yet');
+    await expect(tryStep(s, { stepId: 'unfinished', runId }, typed)).rejects.toThrow('cannot be tried yet');
     await expect(tryStep(s, { stepId: 'nope', runId })).rejects.toThrow('has no step nope');
 
     expect(s.received('pay')).toEqual([{ amount: 40 }]);

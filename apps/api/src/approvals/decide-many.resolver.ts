@@ -1,9 +1,28 @@
 import { LIMITS } from '@forge/domain';
-import { type Context, decideApprovals, type Decision } from '@forge/services';
-import { Args, ArgsType, Field, ID, InputType, Int, Mutation, ObjectType, Resolver } from '@nestjs/graphql';
+import {
+  answerUnknownOutcomes,
+  type Context,
+  decideApprovals,
+  type Decided,
+  type Decision,
+  DEFAULT_PAGE_SIZE,
+  listSameCause,
+} from '@forge/services';
+import {
+  Args,
+  ArgsType,
+  Field,
+  ID,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Query,
+  Resolver,
+} from '@nestjs/graphql';
 import { ArrayMaxSize, IsOptional, MaxLength } from 'class-validator';
 import { Ctx } from '../graphql/request';
-import { FailureType } from '../runs/types';
+import { FailureType, IdArgs } from '../runs/types';
 import { ApprovalType, DecisionEnum } from './types';
 
 @InputType()
@@ -27,17 +46,52 @@ class DecisionResult {
   error?: { code: string; message: string };
 }
 
+@ArgsType()
+class SameCauseArgs extends IdArgs {
+  @Field(() => Int, { nullable: true, defaultValue: DEFAULT_PAGE_SIZE }) first?: number | null;
+}
+
+@ObjectType()
+class SameCause {
+  @Field(() => [ApprovalType], { description: 'The oldest of them' }) nodes!: ApprovalType[];
+  @Field(() => Int) total!: number;
+}
+
+@ArgsType()
+class AnswerUnknownOutcomesArgs {
+  @Field(() => [ID], { description: 'Questions of one cause' }) @ArrayMaxSize(LIMITS.pageSize) ids!: string[];
+  @Field(() => DecisionEnum, { description: '`approve` calls again, and `reject` fails the step' })
+  decision!: Decision;
+  @Field(() => String, { nullable: true }) @IsOptional() @MaxLength(10_000) comment?: string | null;
+}
+
+/** graphql-js would throw an Error that a field returns. */
+function asResult({ error, ...rest }: Decided): DecisionResult {
+  return { ...rest, error: error && { code: error.code, message: error.message } };
+}
+
 @Resolver()
 export class DecideManyResolver {
   @Mutation(() => [DecisionResult], {
-    description: 'Each by itself. An unknown outcome is left for `decideApproval`',
+    description: 'Each by itself. An unknown outcome is left for `answerUnknownOutcomes`',
   })
   async decideApprovals(@Ctx() ctx: Context, @Args() args: DecideManyArgs): Promise<DecisionResult[]> {
-    const results = await decideApprovals(ctx, args);
-    // graphql-js would throw an Error that a field returns.
-    return results.map(({ error, ...rest }) => ({
-      ...rest,
-      error: error && { code: error.code, message: error.message },
-    }));
+    return (await decideApprovals(ctx, args)).map(asResult);
+  }
+
+  @Query(() => SameCause, {
+    description:
+      'The questions about unknown outcomes that have the cause of this one, and are yours to answer',
+  })
+  unknownOutcomesLike(@Ctx() ctx: Context, @Args() args: SameCauseArgs): Promise<SameCause> {
+    return listSameCause(ctx, args);
+  }
+
+  @Mutation(() => [DecisionResult], { description: 'Gives each of them the same answer' })
+  async answerUnknownOutcomes(
+    @Ctx() ctx: Context,
+    @Args() args: AnswerUnknownOutcomesArgs,
+  ): Promise<DecisionResult[]> {
+    return (await answerUnknownOutcomes(ctx, args)).map(asResult);
   }
 }

@@ -78,6 +78,11 @@ export class SendMessageArgs {
   @Field(() => String) message!: string;
   @Field(() => Int, { nullable: true, description: 'Default: the last trusted one, else the latest' })
   version?: number | null;
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'Takes its draft, and those of what it uses. For builders',
+  })
+  draft?: boolean | null;
   @Field(() => ID, { nullable: true, description: 'Without it, the message starts a conversation' })
   conversationId?: string | null;
   @Field(() => JsonScalar, { nullable: true, description: 'They hold until a later message changes them' })

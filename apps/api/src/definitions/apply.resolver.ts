@@ -39,8 +39,12 @@ class PlanItem {
     string | null;
   @Field(() => PlanActionEnum) action!: PlanAction;
   @Field(() => String, { description: 'A unified diff of the YAML' }) diff!: string;
-  @Field(() => Int, { description: 'The latest version before; 0 if there was none' }) baseVersion!: number;
-  @Field(() => Int, { description: 'The latest version after' }) version!: number;
+  @Field(() => Boolean, { description: 'Its version after is a draft' }) draft!: boolean;
+  @Field(() => Int, {
+    description: 'The latest version before, or with `draft`, any open draft; 0 if there was none',
+  })
+  baseVersion!: number;
+  @Field(() => Int, { description: 'The same, after' }) version!: number;
   @Field(() => Boolean) trusted!: boolean;
   @Field(() => Int, { nullable: true, description: 'The trusted version that runs get after' })
   trustedVersion!: number | null;
@@ -82,6 +86,8 @@ class Example {
   @Field(() => String, { nullable: true }) description!: string | null;
   @Field(() => String, { description: 'The name of the agent or workflow to run' }) runs!: string;
   @Field(() => Boolean) needsModel!: boolean;
+  @Field(() => [String], { description: 'The features that it uses, in a word or two each' })
+  shows!: string[];
   @Field(() => Boolean) installed!: boolean;
   @Field(() => String) yaml!: string;
 }
@@ -122,6 +128,8 @@ class FilesArgs {
     description: "The files that an API's `spec` names, each under its path beside the file that names it",
   })
   attached?: FileInput[] | null;
+  @Field(() => Boolean, { nullable: true, description: 'Saves drafts, and changes nothing that is live' })
+  draft?: boolean | null;
 }
 
 @ArgsType()

@@ -5,6 +5,7 @@ import {
   exportDefinition,
   getDefinition,
   listDefinitions,
+  liveVersionOf,
   revokeTrust,
   trustDefinition,
 } from '@forge/services';
@@ -24,10 +25,16 @@ import { loadUser, UserType } from '../access/people';
 import { type Connection, connectionType, SearchArgs, toConnection } from '../graphql/connection';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
-import { loadDocument } from './loaders';
-import { DefinitionKindEnum, DefinitionType, NameArgs, Requirement } from './types';
+import { loadLatest, loadVersion } from './loaders';
+import { DefinitionKindEnum, DefinitionType, NameArgs, Requirement, VersionType } from './types';
 
 const DefinitionConnection = connectionType('Definition', DefinitionType);
+
+const WITH_DRAFTS = {
+  nullable: true,
+  description:
+    'For a builder, takes in what is only a draft. Its `version` is 0, and its `document` is that draft',
+};
 
 @ObjectType()
 class DefinitionExport {
@@ -43,6 +50,15 @@ class DefinitionsArgs extends SearchArgs {
 
   @Field(() => String, { nullable: true, description: 'Only what puts this agent or workflow to use' })
   target?: string | null;
+
+  @Field(() => Boolean, WITH_DRAFTS) drafts?: boolean | null;
+
+  @Field(() => Boolean, { nullable: true, description: 'Only what has a draft' }) hasDraft?: boolean | null;
+}
+
+@ArgsType()
+class DefinitionArgs extends NameArgs {
+  @Field(() => Boolean, WITH_DRAFTS) drafts?: boolean | null;
 }
 
 @ArgsType()
@@ -65,7 +81,7 @@ export class DefinitionsResolver {
   }
 
   @Query(() => DefinitionType)
-  definition(@Ctx() ctx: Context, @Args() args: NameArgs): Promise<DefinitionType> {
+  definition(@Ctx() ctx: Context, @Args() args: DefinitionArgs): Promise<DefinitionType> {
     return getDefinition(ctx, args);
   }
 
@@ -90,9 +106,25 @@ export class DefinitionsResolver {
     return true;
   }
 
-  @ResolveField(() => Int, { description: 'The latest' })
+  @ResolveField(() => Int, { description: 'The latest that is published' })
   version(@Parent() definition: DefinitionType): number {
     return definition.latestVersion;
+  }
+
+  @ResolveField(() => Int, { description: 'The one that runs get: the last trusted one, or else the latest' })
+  liveVersion(@Parent() definition: DefinitionType): number {
+    return liveVersionOf(definition);
+  }
+
+  @ResolveField(() => VersionType, {
+    nullable: true,
+    description: 'The one that is open. Only builders see it',
+  })
+  draft(
+    @Request() request: ApiRequest,
+    @Parent() { id, draftVersion }: DefinitionType,
+  ): Promise<VersionType | undefined> | null {
+    return draftVersion === null ? null : loadVersion(request, `${id}@${draftVersion}`);
   }
 
   @ResolveField(() => Boolean, { description: 'Whether the latest version is' })
@@ -113,7 +145,7 @@ export class DefinitionsResolver {
     @Request() request: ApiRequest,
     @Parent() definition: DefinitionType,
   ): Promise<Definition | undefined> {
-    return loadDocument(request, `${definition.id}@${definition.latestVersion}`);
+    return loadLatest(request, definition);
   }
 
   @ResolveField(() => String)

@@ -13,7 +13,7 @@ import { defineLoader } from '../graphql/loaders';
 import { type ApiRequest, Request } from '../graphql/request';
 import { JsonScalar } from '../graphql/scalars';
 import { RunType } from '../runs/types';
-import { loadDocument } from './loaders';
+import { loadDocument, loadLatest } from './loaders';
 import { DefinitionKindEnum, DefinitionType } from './types';
 
 const loadLastRun = defineLoader<RunHead>(
@@ -32,13 +32,6 @@ class UntrustedPart {
   @Field(() => String) name!: string;
 }
 
-function latestOf(
-  request: ApiRequest,
-  { id, latestVersion }: DefinitionType,
-): Promise<Definition | undefined> {
-  return loadDocument(request, `${id}@${latestVersion}`);
-}
-
 /** What a list shows of a definition without fetching its document. */
 @Resolver(() => DefinitionType)
 export class OverviewResolver {
@@ -49,7 +42,7 @@ export class OverviewResolver {
 
   @ResolveField(() => Boolean, { description: 'Only other agents and workflows start it' })
   async utility(@Request() request: ApiRequest, @Parent() definition: DefinitionType): Promise<boolean> {
-    const document = await (this.trustedDocument(request, definition) ?? latestOf(request, definition));
+    const document = await (this.trustedDocument(request, definition) ?? loadLatest(request, definition));
     return document !== undefined && isRunnable(document) && document.role === 'utility';
   }
 
@@ -73,7 +66,7 @@ export class OverviewResolver {
 
   @ResolveField(() => Int)
   async stepCount(@Request() request: ApiRequest, @Parent() definition: DefinitionType): Promise<number> {
-    const document = await latestOf(request, definition);
+    const document = await loadLatest(request, definition);
     return document && isRunnable(document) ? flatSteps(document).length : 0;
   }
 

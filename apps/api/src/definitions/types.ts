@@ -23,6 +23,7 @@ export class DefinitionType {
   @Field(() => Date) createdAt!: Date;
   @Field(() => Date) updatedAt!: Date;
   latestVersion!: number;
+  draftVersion!: number | null;
   authorId!: string;
 }
 
@@ -31,8 +32,18 @@ export class VersionType {
   @Field(() => ID) id!: string;
   @Field(() => Int) version!: number;
   @Field(() => Boolean) trusted!: boolean;
+  @Field(() => Boolean, { description: 'It has never been published. Only builders see these' })
+  draft!: boolean;
+  @Field(() => Int, {
+    nullable: true,
+    description: 'Of a draft: the latest version whose changes it has, until it is discarded',
+  })
+  baseVersion!: number | null;
+  @Field(() => Int, { nullable: true, description: 'Of a roll-back: the version of which it is a copy' })
+  restores!: number | null;
   @Field(() => JsonScalar) document!: Definition;
   @Field(() => Date) createdAt!: Date;
+  definitionId!: string;
   authorId!: string;
 }
 

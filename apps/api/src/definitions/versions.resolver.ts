@@ -1,5 +1,5 @@
 import { toYaml } from '@forge/domain';
-import { type Context, getVersion, listVersions } from '@forge/services';
+import { type Context, findPrevious, getVersion, listVersions } from '@forge/services';
 import {
   Args,
   ArgsType,
@@ -44,6 +44,11 @@ export class VersionsResolver {
   @ResolveField(() => UserType)
   author(@Request() request: ApiRequest, @Parent() version: VersionType): Promise<UserType | undefined> {
     return loadUser(request, version.authorId);
+  }
+
+  @ResolveField(() => Int, { nullable: true, description: 'The newest published version before it' })
+  previous(@Ctx() ctx: Context, @Parent() version: VersionType): Promise<number | null> {
+    return findPrevious(ctx, version);
   }
 
   @ResolveField(() => String)

@@ -1,5 +1,5 @@
 import {
-  type Budget,
+  type SharedCap,
   type Context,
   describeEvaluationRuns,
   type EvaluationProgress,
@@ -7,7 +7,7 @@ import {
 } from '@forge/services';
 import { Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loadUser, UserType } from '../access/people';
-import { loadBudget, SpendType } from '../graphql/budgets';
+import { loadSharedCap, SpendType } from '../graphql/shared-caps';
 import { byId, defineLoader } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
 import { EvaluationRunType } from './types';
@@ -86,8 +86,8 @@ export class EvaluationFieldsResolver {
   }
 
   @ResolveField(() => SpendType, { description: 'Of its runs and its judge together' })
-  spend(@Request() request: ApiRequest, @Parent() { id }: EvaluationRun): Promise<Budget | undefined> {
-    return loadBudget(request, id);
+  spend(@Request() request: ApiRequest, @Parent() { id }: EvaluationRun): Promise<SharedCap | undefined> {
+    return loadSharedCap(request, id);
   }
 
   @ResolveField(() => UserType)

@@ -87,6 +87,8 @@ class StartEvaluationArgs {
   saved?: boolean | null;
   @Field(() => Int, { nullable: true, description: "The target's. Default: the latest" }) version?:
     number | null;
+  @Field(() => Boolean, { nullable: true, description: 'Takes the drafts of the target and of what it uses' })
+  draft?: boolean | null;
   @Field(() => FileInput, {
     nullable: true,
     description: "CSV, XLSX or JSON Lines, in place of the evaluation's own cases",

@@ -34,6 +34,8 @@ export class EvaluationRunType {
   @Field(() => ID) id!: string;
   @Field(() => EvaluationStatusEnum) status!: EvaluationStatus;
   @Field(() => Int, { description: "Its target's" }) version!: number;
+  @Field(() => Boolean, { description: 'Its target, or something that it uses, was a draft' })
+  ofDraft!: boolean;
   @Field(() => Int) caseCount!: number;
   @Field(() => [ScoreType], { nullable: true, description: 'Once it has passed or failed' }) scores!:
     Score[] | null;

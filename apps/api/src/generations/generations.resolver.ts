@@ -64,7 +64,7 @@ class GenerateArgs {
   conversationId?: string | null;
   @Field(() => String, {
     nullable: true,
-    description: "The one that writes it. Default: the conversation's, else the platform's",
+    description: "The one that writes it. Default: the conversation's, else the default model",
   })
   model?: string | null;
 }

@@ -9,6 +9,8 @@ export const FOR_LIMITED_KEYS = [
   'conversations',
   'definition',
   'definitions',
+  'failures',
+  'indexingOldRuns',
   'retryPlan',
   'retryRun',
   'run',

@@ -6,7 +6,7 @@ import { type Request, type RequestHandler, type Response, static as serveStatic
 import helmet from 'helmet';
 
 /** Programs call these, and must get a 404 rather than a page. */
-const NOT_THE_CONSOLE = /^\/(assets|files|metrics|mcp|v1|hooks|slack|embed)(\/|$)/;
+const NOT_THE_CONSOLE = /^\/(assets|exports|files|metrics|mcp|v1|hooks|slack|embed)(\/|$)/;
 
 export function securityHeaders({ publicUrl }: Settings): RequestHandler {
   const secure = publicUrl.startsWith('https:');

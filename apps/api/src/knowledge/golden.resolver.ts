@@ -1,6 +1,6 @@
 import { GOLDEN_GENERATION_STATUSES, type GoldenGenerationStatus, type GoldenStatus } from '@forge/domain';
 import {
-  type Budget,
+  type SharedCap,
   cancelGoldenGeneration,
   type Context,
   countGoldenItems,
@@ -30,7 +30,7 @@ import {
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
-import { loadBudget, SpendType } from '../graphql/budgets';
+import { loadSharedCap, SpendType } from '../graphql/shared-caps';
 import { type Connection, connectionType, toConnection } from '../graphql/connection';
 import { byId, defineLoader } from '../graphql/loaders';
 import { type ApiRequest, Ctx, Request } from '../graphql/request';
@@ -182,7 +182,7 @@ export class GoldenResolver {
   }
 
   @ResolveField(() => SpendType)
-  spend(@Request() request: ApiRequest, @Parent() { id }: GoldenGeneration): Promise<Budget | undefined> {
-    return loadBudget(request, id);
+  spend(@Request() request: ApiRequest, @Parent() { id }: GoldenGeneration): Promise<SharedCap | undefined> {
+    return loadSharedCap(request, id);
   }
 }

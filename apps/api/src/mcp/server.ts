@@ -33,7 +33,7 @@ export function mcpServerFor(ctx: Context): McpServer {
   );
   for (const [name, tool] of toolsFor('mcp')) {
     const { description, args: inputSchema, readOnly } = tool;
-    if (!readOnly && !hasRole(ctx.actor.role, 'member')) continue;
+    if ((!readOnly || tool.prepares) && !hasRole(ctx.actor.role, 'member')) continue;
     if (only && !FOR_LIMITED_KEYS.includes(name)) continue;
     const annotations = { readOnlyHint: readOnly };
     server.registerTool(name, { description, inputSchema, annotations }, (args) => call(ctx, tool, args));

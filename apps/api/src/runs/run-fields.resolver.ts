@@ -197,6 +197,14 @@ export class RunFieldsResolver {
     return rehearsal?.evaluationId;
   }
 
+  @ResolveField(() => ID, {
+    nullable: true,
+    description: 'The replay that it is a part of. Such a run sends nothing',
+  })
+  replayId(@Parent() { rehearsal }: RunHead): string | undefined {
+    return rehearsal?.replay?.id;
+  }
+
   @ResolveField(() => Boolean, { description: 'It was started by `tryStep`, or by a run that was' })
   isTrial(@Parent() { rehearsal }: RunHead): boolean {
     return rehearsal?.trial !== undefined;

@@ -5,6 +5,7 @@ import {
   type CallStatus,
   type ConditionResult,
   type Failure,
+  FAILURE_STATES,
   RUN_TRIGGERS,
   type RunStatus,
   type RunTrigger,
@@ -18,7 +19,8 @@ import { enumType } from '../graphql/scalars';
 export const RunStatusEnum = enumType('RunStatus', VISIT_STATUSES);
 export const CallKindEnum = enumType('CallKind', CALL_KINDS);
 export const CallStatusEnum = enumType('CallStatus', CALL_STATUSES);
-const RunTriggerEnum = enumType('RunTrigger', RUN_TRIGGERS);
+export const FailureStateEnum = enumType('FailureState', FAILURE_STATES);
+export const RunTriggerEnum = enumType('RunTrigger', RUN_TRIGGERS);
 const WaitKindEnum = enumType('WaitKind', WAIT_KINDS);
 
 @ArgsType()
@@ -70,6 +72,7 @@ export class RunType {
   @Field(() => Date, { nullable: true, description: "When its schedule's slot was due" })
   scheduledAt!: Date | null;
   @Field(() => Int, { description: 'Of its agent or workflow' }) version!: number;
+  @Field(() => Boolean, { description: 'That, or something that it uses, was a draft' }) ofDraft!: boolean;
   @Field(() => Boolean) trusted!: boolean;
   @Field(() => FailureType, { nullable: true }) error!: Failure | null;
   @Field(() => Float) inputTokens!: number;

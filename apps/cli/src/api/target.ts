@@ -1,5 +1,5 @@
-import type { Proxies } from '@forge/domain';
 import {
+  agentFor,
   type Environment,
   HostError,
   loadProxies,
@@ -8,22 +8,12 @@ import {
   readOperatorKey,
   resolveHome,
 } from '@forge/host';
-
-/** The server that a command talks to, and as whom. */
-export interface Target {
-  url: string;
-  key: string;
-  proxies: Proxies;
-  /** What to do when nothing answers. */
-  ifUnreachable: string;
-  ifKeyRefused: string;
-}
+import { baseUrlOf, isKey, type Target } from '@forge/sdk';
 
 function readUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol))
-    throw new HostError('FORGE_URL must be an http:// or https:// address, such as http://127.0.0.1:4700.');
-  return url.origin + url.pathname.replace(/(\/graphql)?\/*$/, '');
+  const url = baseUrlOf(text);
+  if (url) return url;
+  throw new HostError('FORGE_URL must be an http:// or https:// address, such as http://127.0.0.1:4700.');
 }
 
 function isSameServer(a: string, b: string): boolean {
@@ -31,7 +21,8 @@ function isSameServer(a: string, b: string): boolean {
   return canonical(a) === canonical(b);
 }
 
-export function resolveTarget(env: Environment = readEnvironment()): Target {
+/** The server that a command talks to, and as whom. */
+export async function resolveTarget(env: Environment = readEnvironment()): Promise<Target> {
   const home = resolveHome(env);
   const [givenUrl, givenKey] = [env.FORGE_URL?.trim(), env.FORGE_API_KEY?.trim()];
   const homeUrl = givenUrl && givenKey ? undefined : readApiUrl(home);
@@ -46,13 +37,12 @@ export function resolveTarget(env: Environment = readEnvironment()): Target {
     ? 'Check FORGE_URL, and that Forge is running.'
     : 'Start it with `forge start`.';
   // The home's own API is on this machine, whatever address it listens on.
-  const proxies = givenUrl ? loadProxies(env) : { except: [] };
+  const agent = await agentFor(new URL(url), givenUrl ? loadProxies(env) : { except: [] });
 
   if (givenKey) {
-    if (/[^!-~]/.test(givenKey))
-      throw new HostError('FORGE_API_KEY holds a space or a character that no key has.');
+    if (!isKey(givenKey)) throw new HostError('FORGE_API_KEY holds a space or a character that no key has.');
     const ifKeyRefused = 'FORGE_API_KEY is mistyped, revoked, or belongs to another installation.';
-    return { url, key: givenKey, proxies, ifUnreachable, ifKeyRefused };
+    return { url, key: givenKey, agent, ifUnreachable, ifKeyRefused };
   }
   // The operator's key goes to its own installation and to no other.
   const key = homeUrl && isSameServer(url, homeUrl) ? readOperatorKey(home) : undefined;
@@ -64,5 +54,5 @@ export function resolveTarget(env: Environment = readEnvironment()): Target {
     );
   }
   const ifKeyRefused = `The operator key in ${home} is revoked or belongs to another installation. Set FORGE_API_KEY.`;
-  return { url, key, proxies, ifUnreachable, ifKeyRefused };
+  return { url, key, agent, ifUnreachable, ifKeyRefused };
 }

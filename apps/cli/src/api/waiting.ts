@@ -1,27 +1,21 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isRefusal } from '../failure';
+import { pauses, request } from '@forge/sdk';
 import { note } from '../output';
 import { styled, type Text } from '../terminal/text';
-import { type Send, send } from './client';
+import { callApi, type Send } from './client';
 
-/** Between looks: short while things are busy, and longer the longer they have been quiet. */
-export const PAUSE_MS = { least: 50, most: 1000 };
-
-/** For queries only. It asks until Forge answers, as `what` goes on whether or not the API is up. */
+/** Only for what may be asked twice. It asks until Forge answers, as `what` goes on whether or not the API is up. */
 export function patiently(what: string, say: (text: Text) => void): Send {
   return async (query, variables) => {
-    for (let failures = 0; ; failures++) {
-      try {
-        const data = await send(query, variables);
-        if (failures > 0) say(styled('dim', 'Connected again.'));
-        return data;
-      } catch (error) {
-        // INTERNAL is what the API answers while its database is away.
-        if (!isRefusal(error, 'UNREACHABLE', 'INTERNAL', 'UNAVAILABLE', 'RATE_LIMITED')) throw error;
-        if (failures === 0) say(styled('yellow', `${error.message}\n${what} is safe. Still trying.`));
-        await sleep(Math.min(PAUSE_MS.least * 2 ** failures, PAUSE_MS.most));
-      }
-    }
+    let wasAway = false;
+    const data = await callApi((target) => request(target, query, variables), {
+      forMs: Infinity,
+      onRetry({ message }) {
+        if (!wasAway) say(styled('yellow', `${message}\n${what} is safe. Still trying.`));
+        wasAway = true;
+      },
+    });
+    if (wasAway) say(styled('dim', 'Connected again.'));
+    return data;
   };
 }
 
@@ -32,11 +26,11 @@ export async function waitOn<T>(
   progressOf: (seen: T) => string | false,
 ): Promise<T> {
   const ask = patiently(what, note);
-  for (let said = '', pause = PAUSE_MS.least; ; pause = Math.min(pause * 1.5, PAUSE_MS.most)) {
+  const pause = pauses();
+  for (let said = ''; ; await pause()) {
     const seen = await look(ask);
     const progress = progressOf(seen);
     if (progress === false) return seen;
     if (progress !== said) note(styled('dim', (said = progress)));
-    await sleep(pause);
   }
 }

@@ -7,6 +7,7 @@ import {
   type Preview,
   type SecretRef,
 } from '@forge/domain';
+import { diffView } from '../definitions/plan-view';
 import { count, formatStatus, relativeTime } from '../terminal/format';
 import { facts } from '../terminal/table';
 import { indented, lines, oneLine, plain, safeJson, styled, type Text } from '../terminal/text';
@@ -53,7 +54,7 @@ function partsOf(preview: Preview): Record<string, Json> {
 }
 
 /** A person approves what they see, so nothing is cut, and control characters are shown as escapes. */
-function previewView(preview: Preview): Text {
+export function previewView(preview: Preview): Text {
   return lines(
     Object.entries(partsOf(preview)).map(([name, value]) => [
       styled('dim', name),
@@ -93,6 +94,7 @@ export function cardView(approval: Approval): Text {
     }),
     message !== null && ['\n', indented(message)],
     review && ['\n', reviewView(review)],
+    ...(isPending ? (approval.publishes ?? []) : []).map(({ diff }) => ['\n', diffView(diff)]),
     ...previews
       .filter((preview) => !review && Object.keys(preview).length > 0)
       .map((preview, index) => [
@@ -126,6 +128,7 @@ export function choicesView(approval: Approval): Text {
       'Call again': styled('cyan', approve),
       'Take as done': styled('cyan', `${approve} --done [--output JSON]`),
       'Fail the step': reject,
+      'Others like it': styled('cyan', `forge approvals answer --like ${id}`),
     });
   }
   const needed = form ? neededOptions(form, formValues ?? {}) : [];

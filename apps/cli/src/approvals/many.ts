@@ -6,7 +6,7 @@ import { printResult } from '../output';
 import { formatStatus } from '../terminal/format';
 import { table } from '../terminal/table';
 import { styled } from '../terminal/text';
-import { DecideManyDocument } from './approvals.generated';
+import { DecideManyDocument, type DecideManyMutation } from './approvals.generated';
 
 type Decision = 'approve' | 'reject';
 
@@ -20,6 +20,10 @@ export async function decideMany(
   const approvals = [...new Set(ids)].map((id) => ({ id }));
   if (approvals.length > LIMITS.pageSize) throw badUsage(`Decide at most ${LIMITS.pageSize} at a time.`);
   const { results } = await send(DecideManyDocument, { approvals, decision, comment });
+  printDecisions(command, results);
+}
+
+export function printDecisions(command: Command, results: DecideManyMutation['results']): void {
   printResult(
     command,
     results,

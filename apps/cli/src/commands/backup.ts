@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
+import { formatSize } from '@forge/domain';
 import { backUp, loadConfig, restore } from '@forge/host';
 import type { Command } from 'commander';
 import { note, printResult } from '../output';
-import { formatSize } from '../terminal/format';
 
 export function backupCommand(program: Command): void {
   program

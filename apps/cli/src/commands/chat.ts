@@ -14,6 +14,7 @@ interface Options {
   var?: Pair[];
   file?: FileArgument[];
   version?: number;
+  draft?: boolean;
 }
 
 export function chatCommand(program: Command): void {
@@ -29,6 +30,7 @@ export function chatCommand(program: Command): void {
       'the version to ask (default: the last trusted one, else the latest)',
       wholeNumber(1),
     )
+    .option('--draft', 'ask its draft, with the drafts of what it uses')
     .addOption(varOption())
     .addOption(fileOption())
     .addOption(waitOption())
@@ -51,6 +53,7 @@ export function chatCommand(program: Command): void {
         vars,
         fileIds,
         version: options.version,
+        draft: options.draft,
       });
       await reportStart(command, run);
       if (!wantsJson(command)) note(styled('dim', `To go on, add --conversation ${run.conversationId}`));

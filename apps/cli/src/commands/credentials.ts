@@ -65,8 +65,15 @@ export function credentialsCommand(program: Command): void {
     .command('credentials')
     .summary('test and connect OAuth credentials')
     .description('`forge apply` adds them.');
-  credentials.command('list').description('list them, and whether each is connected').action(list);
-  credentials.command('test').description('get a new token').argument('<name>').action(test);
+  credentials
+    .command('list')
+    .description('list them, whether each is connected, and how many runs wait for it')
+    .action(list);
+  credentials
+    .command('test')
+    .description('get a new token; exit 1 if it cannot')
+    .argument('<name>')
+    .action(test);
   credentials
     .command('connect')
     .description('print the page on which an admin signs in')

@@ -11,9 +11,10 @@ export function diffCommand(program: Command): void {
     .summary('show what apply would change')
     .description('Show what `forge apply` would change, and save nothing.')
     .argument('<path...>', PATHS_HELP)
+    .option('--draft', 'show what `forge apply --draft` would change')
     .addHelpText('after', examples('forge diff examples/'))
-    .action(async (paths: string[], _options: unknown, command: Command) => {
-      const plan = await planFiles('apply', paths);
+    .action(async (paths: string[], { draft }: { draft?: boolean }, command: Command) => {
+      const plan = await planFiles('apply', paths, { draft });
       printResult(command, plan, plannedView(plan));
     });
 }

@@ -1,11 +1,10 @@
 import { existsSync, statfsSync } from 'node:fs';
-import { type Diagnosis, diagnosis, messageOf } from '@forge/domain';
+import { type Diagnosis, diagnosis, formatSize, messageOf } from '@forge/domain';
 import { type Config, isApiReady, isLocalOnly, loadConfig, localUrl, readApiUrl } from '@forge/host';
 import type { Command } from 'commander';
 import { EXIT } from '../failure';
 import { runUpkeep } from '../launcher/bundles';
 import { printResult } from '../output';
-import { formatSize } from '../terminal/format';
 import { lines, styled } from '../terminal/text';
 
 const LOW_DISK_BYTES = 2 ** 30;
@@ -37,7 +36,7 @@ async function lookAround(config: Config): Promise<Diagnosis[]> {
 export function doctorCommand(program: Command): void {
   program
     .command('doctor')
-    .description('check this installation, and say what to do about what is wrong')
+    .description('check this installation, and say what to do about what is wrong; exit 1 if a check fails')
     .action(async (_options: unknown, command: Command) => {
       const around = await lookAround(loadConfig());
       const within = await runUpkeep<Diagnosis[]>('diagnose').catch((error: unknown) => [

@@ -21,6 +21,7 @@ interface Options {
   column?: Pair[];
   goldenSet?: string;
   version?: number;
+  draft?: boolean;
   cap?: number;
   wait?: boolean;
 }
@@ -34,7 +35,7 @@ async function readCaseFile(path: string): Promise<SourceFile> {
 
 async function start(
   { kind, name }: DefinitionName,
-  { cases, column, goldenSet, version, cap }: Options,
+  { cases, column, goldenSet, version, draft, cap }: Options,
 ): Promise<EvaluationFragment> {
   if (column && cases === undefined) throw badUsage('--column goes with --cases.');
   const caseFile = cases === undefined ? undefined : await readCaseFile(cases);
@@ -45,6 +46,7 @@ async function start(
     columns: column && Object.fromEntries(column.map(([heading, meaning]) => [heading, meaning || null])),
     goldenSet,
     version,
+    draft,
     spendUsd: cap,
   };
   const { evaluation } = await send(StartEvaluationDocument, variables).catch((error: unknown) => {
@@ -76,6 +78,7 @@ export function evalCommand(program: Command): void {
     )
     .option('--golden-set <collection>', "take the cases from a collection's accepted items")
     .option('--version <n>', "the agent's or workflow's (default: the latest)", wholeNumber(1))
+    .option('--draft', 'evaluate its draft, and the drafts of what it uses')
     .option('--cap <usd>', 'the most that it may spend', dollars)
     .option('--wait', 'wait for the result; exit 1 unless it passed')
     .addHelpText(

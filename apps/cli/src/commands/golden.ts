@@ -72,7 +72,7 @@ export function goldenCommand(program: Command): void {
     .argument('<collection>')
     .option('--items <n>', 'how many', wholeNumber(1), 20)
     .option('--cap <usd>', 'the most that it may spend (required)', dollars)
-    .option('--writer <model>', "default: the platform's")
+    .option('--writer <model>', 'the model that writes the questions, if not the default one')
     .option('--checker <model>', 'default: the writer')
     .option('--dry-run', 'show the estimate, and start nothing')
     .option('--wait', 'wait for its end')

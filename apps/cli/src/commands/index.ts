@@ -5,11 +5,14 @@ import { applyCommand } from './apply';
 import { approvalsCommand } from './approvals';
 import { auditCommand } from './audit';
 import { backupCommand, restoreCommand } from './backup';
+import { budgetsCommand } from './budgets';
 import { chatCommand } from './chat';
+import { configCommand } from './config';
 import { credentialsCommand } from './credentials';
 import { deleteCommand } from './delete';
 import { diffCommand } from './diff';
 import { doctorCommand } from './doctor';
+import { draftsCommand } from './drafts';
 import { embedsCommand } from './embeds';
 import { evalCommand } from './eval';
 import { evalsCommand } from './evals';
@@ -27,7 +30,10 @@ import { mcpServersCommand } from './mcp-servers';
 import { memoryCommand } from './memory';
 import { migrateCommand } from './migrate';
 import { modelsCommand } from './models';
+import { publishCommand } from './publish';
+import { replayCommand, replaysCommand } from './replay';
 import { resetPasswordCommand } from './reset-password';
+import { rollbackCommand } from './rollback';
 import { rotateKeyCommand } from './rotate-key';
 import { runCommand } from './run';
 import { runsCommand } from './runs';
@@ -62,6 +68,9 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     validateCommand,
     diffCommand,
     applyCommand,
+    draftsCommand,
+    publishCommand,
+    rollbackCommand,
     listCommand,
     trustCommand,
     exportCommand,
@@ -78,7 +87,14 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     memoryCommand,
   ],
   'Triggers:': [schedulesCommand, webhooksCommand, mailboxesCommand, embedsCommand],
-  'Knowledge and evaluations:': [knowledgeCommand, goldenCommand, evalCommand, evalsCommand],
+  'Knowledge and evaluations:': [
+    knowledgeCommand,
+    goldenCommand,
+    evalCommand,
+    evalsCommand,
+    replayCommand,
+    replaysCommand,
+  ],
   'Administration:': [
     modelsCommand,
     mcpServersCommand,
@@ -87,6 +103,8 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     mailCommand,
     membersCommand,
     groupsCommand,
+    configCommand,
+    budgetsCommand,
     invitationsCommand,
     serviceAccountsCommand,
     keysCommand,

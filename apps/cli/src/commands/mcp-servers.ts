@@ -22,7 +22,7 @@ export function mcpServersCommand(program: Command): void {
     .summary('test MCP servers')
     .description('`forge apply` adds them, and `forge list mcpServer` lists them.')
     .command('test')
-    .description('have a worker connect to one, and list its tools')
+    .description('have a worker connect to one, and list its tools; exit 1 if it cannot')
     .argument('<name>')
     .action(test);
 }

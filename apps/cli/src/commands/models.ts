@@ -55,7 +55,7 @@ export function modelsCommand(program: Command): void {
     .action(offered);
   models
     .command('test')
-    .description('try a stream, a tool call and structured output')
+    .description('try a stream, a tool call and structured output; exit 1 unless all work')
     .argument('[name]', 'default: the default model')
     .action(test);
   models

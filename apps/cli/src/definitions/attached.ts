@@ -15,11 +15,11 @@ export interface Attached {
 /** The descriptions that the APIs among these files name by a path. */
 export async function readAttached(files: SourceFile[]): Promise<Attached> {
   const holders = files.filter(({ text }) => MAY_HOLD_AN_API.test(text));
-  const drafts = holders.length > 0 ? loadReader().readDefinitions(holders).drafts : [];
+  const all = holders.length > 0 ? loadReader().readDefinitions(holders).all : [];
   const attached = new Map<string, SourceFile>();
   const problems: Problem[] = [];
   const named = new Set<string>();
-  for (const { definition, file, locate } of drafts) {
+  for (const { definition, file, locate } of all) {
     const source =
       definition.kind === 'api' && typeof definition.spec === 'string' && sourceOfSpec(definition.spec);
     if (!source || source.from !== 'file') continue;

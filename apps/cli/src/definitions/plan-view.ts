@@ -26,7 +26,11 @@ function rowOf(item: PlanItemFragment, tense: 'planned' | 'done'): Cell[] {
     styled(ACTIONS[action].style, ACTIONS[action][tense]),
     labelOf(item),
     action === 'update' ? `v${baseVersion} → v${version}` : `v${version}`,
-    action === 'skip' ? "the workspace's own is kept" : describeTrust(item),
+    action === 'skip'
+      ? "the workspace's own is kept"
+      : item.draft
+        ? 'draft: not published'
+        : describeTrust(item),
   ];
 }
 

@@ -22,11 +22,13 @@ interface Choices {
   base?: BaseVersionInput[];
   onClash?: ClashChoice;
   people?: StandInInput[];
+  draft?: boolean;
 }
 
 interface Sent {
   files: SourceFile[];
   attached?: SourceFile[];
+  draft?: boolean;
 }
 
 const MODES: Record<'apply' | 'import', { plan: typeof PlanImportDocument; save: typeof ImportDocument }> = {
@@ -55,11 +57,11 @@ export function baseOption(): Option {
 async function draw(
   mode: Mode,
   paths: string[],
-  { onClash, people }: Choices,
+  { onClash, people, draft }: Choices,
 ): Promise<{ sent: Sent; plan: PlanFragment }> {
   const { files, attached, problems } = await readSources(paths);
   // An import writes no API.
-  const sent: Sent = mode === 'apply' && attached.length > 0 ? { files, attached } : { files };
+  const sent: Sent = mode === 'apply' && attached.length > 0 ? { files, attached, draft } : { files, draft };
   if (files.length === 0) requireNoErrors({ problems }, NOTHING_SAVED);
   const { plan } = await send(MODES[mode].plan, { ...sent, onClash, people }).catch((error: unknown) => {
     if (!isRefusal(error, 'BAD_INPUT')) throw error;

@@ -58,7 +58,7 @@ export async function reportStart(
     command,
     run,
     lines([
-      `Run ${run.id} of ${run.name} v${run.version}: ${run.status}`,
+      `Run ${run.id} of ${run.name} v${run.version}${run.ofDraft ? ' (draft)' : ''}: ${run.status}`,
       ...run.waitingFor.map((wait) => styled('yellow', `  ${describeWait(wait)}`)),
       ['  Follow it:  ', styled('cyan', `forge runs watch ${run.id}`)],
       `  Its page:   ${run.url}`,

@@ -1,12 +1,26 @@
-import { formatCost, toText } from '@forge/domain';
-import { formatSize, formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
-import { type Columns, facts, table } from '../terminal/table';
+import { formatSize, formatCost, type Labels, spellLabels, toText } from '@forge/domain';
+import { formatStatus, formatValue, relativeTime, timeTaken } from '../terminal/format';
+import { type Cell, type Columns, facts, table } from '../terminal/table';
 import { indented, lines, styled, type Text } from '../terminal/text';
 import { PARTS_READ, type Run, type Step } from './run';
-import type { RunFileFragment, WaitFragment } from './runs.generated';
+import type { RunFileFragment, RunHeadFragment, WaitFragment } from './runs.generated';
 
 /** More of a step's output than any table shows. */
 const PREVIEW_CHARS = 1000;
+
+export function labelsOf({ labels }: Pick<RunHeadFragment, 'labels'>): string {
+  return spellLabels(labels as Labels).join(', ');
+}
+
+/** A failure that has been seen to does not look like one that is open. */
+export function formatRunStatus({
+  status,
+  failureState,
+}: Pick<RunHeadFragment, 'status' | 'failureState'>): Cell {
+  return failureState && failureState !== 'open'
+    ? styled('dim', `failed, ${failureState}`)
+    : formatStatus(status);
+}
 
 export function describeWait({ message, until }: WaitFragment): string {
   return until ? `${message} Until ${until} (${relativeTime(until)}).` : message;
@@ -83,14 +97,16 @@ export function runView(run: Run, files: RunFileFragment[]): Text {
   return lines([
     facts({
       Run: run.id,
-      Of: `${run.kind}/${run.name} v${run.version}`,
-      Status: run.recovered ? styled('green', 'succeeded, by way of an onError') : formatStatus(run.status),
+      Of: `${run.kind}/${run.name} v${run.version}${run.ofDraft ? ' (draft)' : ''}`,
+      Status: run.recovered ? styled('green', 'succeeded, by way of an onError') : formatRunStatus(run),
+      Labels: labelsOf(run) || null,
       Created: `${relativeTime(run.createdAt)} (${run.createdAt})`,
       Took: timeTaken(run),
       Cost: formatCost(run.costUsd),
       Conversation: run.conversationId,
       'Started by': run.parentId,
       'Retry of': run.retryOf,
+      'Retried by': run.retriedBy,
       Page: run.url,
     }),
     run.steps.length > 0 && ['\n', stepsView(run.steps)],

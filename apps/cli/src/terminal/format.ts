@@ -54,11 +54,6 @@ export function timeTaken({
   return formatDuration(ms - (ms % precision));
 }
 
-export function formatSize(bytes: number): string {
-  if (bytes < 2 ** 10) return `${bytes} B`;
-  return bytes < 2 ** 20 ? `${(bytes / 2 ** 10).toFixed(1)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
-}
-
 export function formatValue(value: Json): string {
   return typeof value === 'string' ? value : safeJson(value, 2);
 }

@@ -4,14 +4,13 @@ import type { ReactNode } from 'react';
 import { Dialog } from '../ui/dialog';
 import { pageHasUnsaved, tabHasUnsaved, useHasUnsaved } from '../ui/unsaved';
 
-/** Which draft a place shows. With none of these parameters, /new/agent is the generator. */
-function draftAt({ pathname, search }: { pathname: string; search: object }): string {
+/** Which edit a place shows. With none of these parameters, /new/agent is the generator. */
+function editAt({ pathname, search }: { pathname: string; search: object }): string {
   const { generation, step, view } = search as Record<string, string | undefined>;
   return [pathname, generation ?? (pathname === '/new/agent' && !step && !view)].join();
 }
 
-const losesWork: ShouldBlockFn = ({ current, next }) =>
-  pageHasUnsaved() && draftAt(current) !== draftAt(next);
+const losesWork: ShouldBlockFn = ({ current, next }) => pageHasUnsaved() && editAt(current) !== editAt(next);
 
 /** Asks once, however many forms have a `LeaveGuard` that is dirty. */
 export function LeavePrompt(): ReactNode {

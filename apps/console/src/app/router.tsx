@@ -5,12 +5,15 @@ import { authRoutes } from '../features/auth/routes';
 import { chatRoutes } from '../features/chat/routes';
 import { definitionRoutes } from '../features/definitions/routes';
 import { editorRoutes } from '../features/editor/routes';
+import { publishingRoutes } from '../features/publishing/routes';
 import { forgeRoutes } from '../features/forge/routes';
 import { generateRoutes } from '../features/generate/routes';
 import { issueRoutes } from '../features/issues/routes';
-import { embedRoutes, libraryRoutes } from '../features/library/routes';
+import { configRoutes, embedRoutes, libraryRoutes } from '../features/library/routes';
+import { manualRoutes } from '../features/manual/routes';
 import { missionRoutes } from '../features/mission/routes';
 import { notificationRoutes } from '../features/notifications/routes';
+import { replayRoutes } from '../features/replays/routes';
 import { runRoutes } from '../features/runs/routes';
 import { settingsRoutes } from '../features/settings/routes';
 import { triggerRoutes } from '../features/triggers/routes';
@@ -33,6 +36,7 @@ const pages = [
   ...definitionRoutes,
   ...libraryRoutes,
   ...editorRoutes,
+  ...publishingRoutes,
   ...generateRoutes,
   ...agentRoutes,
   ...chatRoutes,
@@ -41,10 +45,13 @@ const pages = [
   ...missionRoutes,
   ...issueRoutes,
   ...runRoutes,
+  ...replayRoutes,
   ...settingsRoutes,
   ...triggerRoutes,
   ...embedRoutes,
+  ...configRoutes,
   ...usageRoutes,
+  ...manualRoutes,
   unknownRoute,
 ] as const;
 

@@ -12,6 +12,7 @@ import { useOs } from '@mantine/hooks';
 import { Link } from '@tanstack/react-router';
 import {
   Check,
+  CircleHelp,
   ChevronsUpDown,
   LogOut,
   type LucideIcon,
@@ -180,6 +181,9 @@ function UserMenu({ onNavigate }: { onNavigate?: () => void }): ReactNode {
       <Menu.Dropdown>
         <Menu.Item component={Link} to="/settings/profile" leftSection={<UserRound />} onClick={onNavigate}>
           Profile and password
+        </Menu.Item>
+        <Menu.Item component={Link} to="/manual" leftSection={<CircleHelp />} onClick={onNavigate}>
+          Manual
         </Menu.Item>
         <Menu.Divider />
         <Menu.Label>Theme</Menu.Label>

@@ -19,7 +19,7 @@ const close = (): void => parent.postMessage('close', '*');
 const isPreview = new URLSearchParams(location.search).has('preview');
 
 /** The console, and only that, can show how settings would look before they are saved. */
-function useDraftLook(): Look | undefined {
+function useEditedLook(): Look | undefined {
   const [look, setLook] = useState<Look>();
   useEffect(() => {
     const onMessage = ({ origin, data }: MessageEvent<{ look?: Look } | null>): void =>
@@ -101,7 +101,7 @@ function Composer({ chat: { send, busy }, look }: { chat: Chat; look: Look }): R
 export function Frame(): ReactNode {
   const chat = useChat();
   const { turns, refusal, busy } = chat;
-  const look = useDraftLook() ?? chat.look;
+  const look = useEditedLook() ?? chat.look;
   const isOver = refusal?.isFinal;
   const state = turns.at(-1)?.state;
   const style = {

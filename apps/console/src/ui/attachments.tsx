@@ -1,4 +1,4 @@
-import { type FileValue, ForgeError, LIMITS } from '@forge/domain';
+import { formatSize, type FileValue, ForgeError, LIMITS } from '@forge/domain';
 import { ActionIcon, Group, Loader, Text } from '@mantine/core';
 import { CircleAlert, File as FileIcon, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -6,7 +6,6 @@ import { readError } from '../api/errors';
 import { uploadFile } from '../api/upload';
 import classes from './attachments.module.css';
 import type { PickedFile } from './files';
-import { formatBytes } from './format';
 import { notifyError } from './notify';
 
 interface Attachment {
@@ -102,7 +101,7 @@ export function FileChip({ name, size, isUploading, problem, onRemove }: ChipPro
         </Text>
       ) : (
         <Text span size="xs" c="dimmed" flex="none">
-          {formatBytes(size)}
+          {formatSize(size)}
         </Text>
       )}
       <ActionIcon size="sm" variant="subtle" color="gray" aria-label={`Remove ${name}`} onClick={onRemove}>

@@ -35,12 +35,6 @@ export function formatRelative(offset: number): string {
   return offset > 15 * SECOND ? 'in under a minute' : 'just now';
 }
 
-export function formatBytes(bytes: number): string {
-  if (bytes < 1024) return formatCount(bytes, 'byte');
-  const [size, unit] = bytes < 1000 * 1024 ? [bytes / 1024, 'KB'] : [bytes / 1024 ** 2, 'MB'];
-  return `${size.toLocaleString('en', { maximumFractionDigits: size < 10 ? 1 : 0 })} ${unit}`;
-}
-
 export function formatCount(count: number, noun?: string): string {
   const number = count.toLocaleString('en');
   return noun ? `${number} ${noun}${count === 1 ? '' : 's'}` : number;

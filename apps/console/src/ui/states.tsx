@@ -4,6 +4,7 @@ import { type ReactNode, use } from 'react';
 import { type ApiError, readError } from '../api/errors';
 import { enterWorkspace } from '../api/workspace';
 import { SessionContext } from '../app/session';
+import { type ManualAddress, ManualLink } from './manual-link';
 import classes from './states.module.css';
 import type { Tone } from './status';
 
@@ -30,9 +31,11 @@ interface EmptyProps {
   /** What to do next. */
   children: ReactNode;
   action?: ReactNode;
+  /** Where the manual teaches this. */
+  manual?: ManualAddress;
 }
 
-export function EmptyState({ icon: Icon, title, children, action }: EmptyProps): ReactNode {
+export function EmptyState({ icon: Icon, title, children, action, manual }: EmptyProps): ReactNode {
   return (
     <div className={classes.empty}>
       <div className={classes.icon}>
@@ -46,6 +49,11 @@ export function EmptyState({ icon: Icon, title, children, action }: EmptyProps):
         <Group mt="sm" gap="xs" justify="center">
           {action}
         </Group>
+      )}
+      {manual && (
+        <Text size="sm" mt={6}>
+          <ManualLink to={manual} />
+        </Text>
       )}
     </div>
   );

@@ -1,4 +1,4 @@
-import type { ApprovalStatus, CallStatus, RunStatus } from '@forge/domain';
+import type { ApprovalStatus, CallStatus, FailureState, RunStatus } from '@forge/domain';
 import {
   Ban,
   CircleCheck,
@@ -10,6 +10,7 @@ import {
   CircleX,
   LoaderCircle,
   type LucideIcon,
+  RotateCcw,
   SkipForward,
   TimerOff,
 } from 'lucide-react';
@@ -17,7 +18,7 @@ import type { ReactNode } from 'react';
 import classes from './status.module.css';
 
 export type Tone = 'neutral' | 'active' | 'attention' | 'good' | 'bad';
-export type Status = RunStatus | CallStatus | ApprovalStatus;
+export type Status = RunStatus | CallStatus | ApprovalStatus | Exclude<FailureState, 'open'>;
 
 /** Each has an icon and a word as well as a colour. */
 export const STATUSES: Record<Status, { label: string; tone: Tone; icon: LucideIcon }> = {
@@ -29,6 +30,10 @@ export const STATUSES: Record<Status, { label: string; tone: Tone; icon: LucideI
   rejected: { label: 'Rejected', tone: 'bad', icon: Ban },
   cancelled: { label: 'Cancelled', tone: 'neutral', icon: CircleStop },
   skipped: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
+
+  retrying: { label: 'Being retried', tone: 'neutral', icon: RotateCcw },
+  retried: { label: 'Retried', tone: 'neutral', icon: RotateCcw },
+  recovered: { label: 'Recovered', tone: 'good', icon: RotateCcw },
 
   ready: { label: 'Not sent', tone: 'neutral', icon: CircleDashed },
   started: { label: 'Running', tone: 'active', icon: LoaderCircle },
@@ -42,6 +47,17 @@ export const STATUSES: Record<Status, { label: string; tone: Tone; icon: LucideI
   expired: { label: 'Expired', tone: 'neutral', icon: TimerOff },
   withdrawn: { label: 'Withdrawn', tone: 'neutral', icon: CircleMinus },
 };
+
+/** A failure that has been seen to does not look like one that is open. */
+export function statusOfRun({
+  status,
+  failureState,
+}: {
+  status: RunStatus;
+  failureState: FailureState | null;
+}): Status {
+  return failureState && failureState !== 'open' ? failureState : status;
+}
 
 export function StatusBadge({ status, label }: { status: Status; label?: string }): ReactNode {
   const { tone, icon: Icon, label: usual } = STATUSES[status];

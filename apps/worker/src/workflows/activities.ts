@@ -87,5 +87,12 @@ export const timeOut = forStep(writes.timeOut);
 export const scheduleRetry = forStep(writes.scheduleRetry);
 export const giveUp = forStep(writes.giveUp);
 export const { advanceGeneration, advanceItem } = work;
-export const { timeWithPeople, haltRun, askForWake, closeIfStale, failGeneration, nextItems, giveUpItem } =
-  writes;
+export const {
+  timeWithPeople: timeStoodStill,
+  haltRun,
+  askForWake,
+  closeIfStale,
+  failGeneration,
+  nextItems,
+  giveUpItem,
+} = writes;

@@ -12,7 +12,7 @@ import {
   type WorkRef,
 } from '@forge/domain/flow';
 import { CancellationScope, condition, patched, workflowInfo } from '@temporalio/workflow';
-import { advance, attendTurn, timeOut, timeWithPeople } from './activities';
+import { advance, attendTurn, timeOut, timeStoodStill } from './activities';
 import type { Execution } from './execution';
 import { inPool } from './pool';
 import { type Clock, TIMED_OUT } from './timers';
@@ -99,7 +99,7 @@ function runChild(attempt: Attempt, child: RunInput): Promise<Verdict> {
   if (clock.remainingMs === undefined) return work();
   // An earlier execution, or a workflow that was lost, may have started it, and has then allowed for its waits so far.
   if (child.progress || (loose && workflowInfo().continuedFromExecutionRunId))
-    return timeWithPeople(child.runId).then(({ waitedMs }) =>
+    return timeStoodStill(child.runId).then(({ waitedMs }) =>
       runAgainstClock(attempt, work, child.runId, waitedMs),
     );
   return runAgainstClock(attempt, work, child.runId, 0);
@@ -110,7 +110,7 @@ async function attend(attempt: Attempt): Promise<Verdict> {
   const { ref, clock } = attempt;
   const work = (): Promise<Verdict> => attendTurn(ref);
   if (clock.remainingMs === undefined) return work();
-  const { waitedMs } = await timeWithPeople(ref.runId);
+  const { waitedMs } = await timeStoodStill(ref.runId);
   return runAgainstClock(
     attempt,
     work,
@@ -143,7 +143,7 @@ async function runAgainstClock(
   const due = Date.now() + allowedMs - beforeMs;
   for (let lookInMs = allowedMs; ;) {
     const inTime = await condition(() => ended, Math.max(1, Math.ceil(lookInMs)));
-    const { waitedMs, waiting } = await timeWithPeople(runId);
+    const { waitedMs, waiting } = await timeStoodStill(runId);
     clock.remainingMs = due + waitedMs - Date.now();
     if (inTime) return working;
     if (!waiting && clock.remainingMs <= 0) return runOutOfTime(attempt).finally(() => scope.cancel());

@@ -1,7 +1,7 @@
 export { check } from './check';
 export { fire } from './fire';
 export { generate } from './generate';
-export { evaluate, generateGoldenSet, ingest, updateSlack } from './jobs';
+export { bulk, evaluate, generateGoldenSet, ingest, replay, updateSlack } from './jobs';
 export { notify } from './notify';
 export { poll } from './poll';
 export { run } from './run';

@@ -8,8 +8,13 @@ const RETRY = { attempts: JOB_ATTEMPTS, delayMs: 1000 };
 
 /** Reads a collection's queued documents. */
 export const ingest = (collectionId: string): Promise<void> => work('ingest', collectionId);
+/** Previews a bulk retry or cancellation, or carries it out. */
+export const bulk = (operationId: string): Promise<void> => work('bulk', operationId);
 /** Runs and scores an evaluation's cases. */
 export const evaluate = (evaluationRunId: string): Promise<void> => work('evaluate', evaluationRunId);
+/** Runs real runs again from their records, and compares each. */
+export const replay = (replayId: string): Promise<void> => work('replay', replayId);
+
 /** Has one model write a golden set's items, and another check them. */
 export const generateGoldenSet = (generationId: string): Promise<void> =>
   work('generateGoldenSet', generationId);

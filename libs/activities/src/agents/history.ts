@@ -1,14 +1,19 @@
 import type { ChatMessage } from '@forge/clients';
 import { hasOwnSteps, toText } from '@forge/domain';
 import { type Exchange, type PastCall, readHistory, readPastCalls } from '@forge/services';
+import { loadPlan } from '@forge/services/journal';
 import type { EarlierMessage } from '../attachments/dialogue';
 import { messagesOf, roundsOf } from '../completions/rounds';
 import type { Work } from '../work/work';
 
 /** The conversation so far. An agent with no steps also sees what its tools did, so that it does not redo it. */
 export async function historyOf({ db, plan }: Work, withTools: boolean): Promise<EarlierMessage[]> {
-  if (!plan.whole.conversationId) return plan.whole.prelude?.messages ?? [];
-  const { exchanges, cut } = await readHistory(db, plan.whole);
+  // A replay has the conversation as the real run had it.
+  const real =
+    plan.policy.follows && !plan.whole.parentId ? await loadPlan(db, plan.policy.follows) : undefined;
+  const run = real?.run ?? plan.whole;
+  if (!run.conversationId) return run.prelude?.messages ?? [];
+  const { exchanges, cut } = await readHistory(db, run, real?.run.createdAt);
   const ids = exchanges.filter(({ aside }) => aside === null).map(({ id }) => id);
   const calls = withTools && !hasOwnSteps(plan.definition) ? await readPastCalls(db, ids) : [];
 

@@ -1,7 +1,8 @@
-import { hasOwnSteps, isCopilotRun, type JsonObject, toText, usesOf } from '@forge/domain';
+import { fillInstructions, hasOwnSteps, isCopilotRun, toText, usesOf } from '@forge/domain';
 import { HOW_TO_CITE } from '../built-in/knowledge';
 import { describeSkills } from '../built-in/skills';
 import { modelOf } from '../completions/models';
+import { BEFORE_NOTES } from '../work/recalled';
 import { memoryOf } from '../work/scope';
 import type { Work } from '../work/work';
 import { skillsForRuntime } from './runtime-skills';
@@ -15,7 +16,7 @@ export async function systemPromptOf(work: Work): Promise<string> {
   const vars = multiStep || Object.keys(run.vars).length === 0 ? '' : toText(run.vars);
 
   const parts = [
-    withVariables(agent?.instructions ?? '', agent?.name === definition.name ? run.vars : {}),
+    agent && fillInstructions(agent, agent.name === definition.name ? run.vars : {}, pinned.configOf(agent)),
     agent?.agentsMd,
     isCopilotRun(run) && `The user's role is ${run.actorRole}. It is ${run.createdAt.toISOString()}.`,
     run.notices && `The user has been told: ${run.notices.join(' ')}`,
@@ -25,14 +26,7 @@ export async function systemPromptOf(work: Work): Promise<string> {
     pinned.knowledgeOf(definition, work.step).length > 0 && HOW_TO_CITE,
     run.prelude?.system && `The caller adds, as far as it agrees with the above:\n${run.prelude.system}`,
     vars && `The variables of this run: ${vars}`,
-    memory && `Notes that earlier runs saved:\n${memory}`,
+    memory && BEFORE_NOTES + memory,
   ];
   return parts.filter(Boolean).join('\n\n');
-}
-
-/** Instructions are prose, in which other braces are meant as written, so only variables are filled in. */
-function withVariables(instructions: string, vars: JsonObject): string {
-  return instructions.replace(/(?<!\\)\{\{\s*([\w-]+)\s*\}\}/g, (written: string, name: string) =>
-    Object.hasOwn(vars, name) ? toText(vars[name] ?? null) : written,
-  );
 }

@@ -12,7 +12,8 @@ export async function advanceCall(work: Work, number: number): Promise<CallProgr
   const next = await work.commit(async (tx) => {
     const call = await readCall(tx, work.callKey(number));
     const handler = effectHandlerOf(call);
-    if (handler && 'advance' in handler) return { kind: 'own', handler } as const;
+    if (handler && 'advance' in handler && !work.plan.policy.follows)
+      return { kind: 'own', handler } as const;
     if (isCommitInDoubt(call)) return { kind: 'inDoubt', call } as const;
     const review = await reviewStored(tx, work, call);
     return review.kind === 'send' && call.kind === 'run' ? startChild(tx, work, review.call) : review;

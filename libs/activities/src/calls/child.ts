@@ -4,7 +4,7 @@ import {
   awaitCleanup,
   type Call,
   carryOver,
-  draftChild,
+  composeChild,
   FileRefused,
   findHeldFiles,
   findRetryPoint,
@@ -12,7 +12,7 @@ import {
   insertRun,
   requireFiles,
   Run,
-  type RunDraft,
+  type NewRun,
 } from '@forge/services';
 import {
   getRow,
@@ -21,6 +21,7 @@ import {
   type RunTransaction,
   updateCall,
   workflowInputOf,
+  withinIdsOf,
 } from '@forge/services/journal';
 import { asStepFailure, failureOf, StepFailure } from '../failures';
 import { eachCallAround, type Work } from '../work/work';
@@ -32,10 +33,10 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
   const retryOf = call.request.type === 'run' ? call.request.retryOf : undefined;
   const wait = retryOf ? await awaitCleanup(tx, retryOf) : undefined;
   if (wait) return wait;
-  let draft: RunDraft;
+  let newRun: NewRun;
   try {
-    draft = await draftFor(tx, work, call);
-    await insertRun(tx.manager, draft);
+    newRun = await composeFor(tx, work, call);
+    await insertRun(tx.manager, newRun);
   } catch (error) {
     const isRefusal = [StepFailure, ForgeError, FileRefused].some((kind) => error instanceof kind);
     const refused = isRefusal ? asStepFailure(error) : undefined;
@@ -46,9 +47,9 @@ export async function startChild(tx: RunTransaction, work: Work, call: Call): Pr
     };
   }
 
-  if (draft.retryOf) await carryOver(tx.manager, draft);
-  const changes = { status: 'started', sends: 1, attempt, childRunId: draft.id, startedAt: tx.now } as const;
-  return followChild(tx, work, await updateCall(tx, call, changes), draft.id);
+  if (newRun.retryOf) await carryOver(tx.manager, newRun);
+  const changes = { status: 'started', sends: 1, attempt, childRunId: newRun.id, startedAt: tx.now } as const;
+  return followChild(tx, work, await updateCall(tx, call, changes), newRun.id);
 }
 
 /** Blocks and branches have a limit of their own. */
@@ -63,7 +64,7 @@ async function countCallers(tx: RunTransaction, lineage: string[]): Promise<numb
 async function filesPassed(
   tx: RunTransaction,
   { plan, step }: Work,
-  { definitionId, input, vars }: RunDraft,
+  { definitionId, input, vars }: NewRun,
 ): Promise<FileValue[] | null> {
   const named = filesIn([input, vars]);
   const held = await findHeldFiles(
@@ -81,7 +82,7 @@ async function filesPassed(
   return files.length > 0 ? files : null;
 }
 
-async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call): Promise<RunDraft> {
+async function composeFor(tx: RunTransaction, work: Work, { name, request }: Call): Promise<NewRun> {
   if (request.type !== 'run') throw new RangeError('Only a run has a child');
   const { run, pinned } = work.plan;
   if (run.lineage.length > LIMITS.runDepth && (await countCallers(tx, run.lineage)) > LIMITS.runDepth) {
@@ -92,20 +93,21 @@ async function draftFor(tx: RunTransaction, work: Work, { name, request }: Call)
   }
   const options = await readApprovalOptions(tx, work.step, work.ref);
   const around = eachCallAround(work.plan, work.ref);
-  const child = draftChild(work.plan, name, { vars: request.args, input: request.input }, work.trusted);
-  const draft = {
+  const child = composeChild(work.plan, name, { vars: request.args, input: request.input }, work.trusted);
+  const newRun = {
     ...child,
+    callerIds: withinIdsOf(run, work.agentId),
     files: await filesPassed(tx, work, child),
     eachCall: options?.eachCall ? [options, ...(around ?? [])] : around,
   };
-  if (!request.retryOf) return draft;
+  if (!request.retryOf) return newRun;
 
   // A retry of the step takes the failed child up where it failed.
   const failed = await getRow(tx.manager, Run, { id: request.retryOf });
   const { document } = pinned.get('runnable', name);
   const point = await findRetryPoint(tx.manager, failed, document);
   const [effect] = await findSideEffects(tx.manager, failed, point);
-  if (!effect) return asRetry(draft, document, failed, point);
+  if (!effect) return asRetry(newRun, document, failed, point);
   throw new StepFailure(
     'not_allowed',
     `${name} was not tried again, as that could repeat its call of ${effect.tool}. ${failed.error?.message ?? ''}`,
@@ -137,7 +139,8 @@ function outcomeOf({ kind, name }: Call, { status, output, error }: Run): Partia
     return { status: status === 'rejected' ? 'denied' : status === 'failed' ? 'failed' : 'abandoned', error };
   const message = `${name} ${status === 'failed' ? 'failed' : `was ${status}`}. ${error?.message ?? ''}`;
   if (status === 'rejected') return { status: 'denied', error: failureOf('rejected', message) };
-  // What a person stopped, or chose not to repeat, is not for a retry to start again.
-  const deliberate = error?.code === 'cancelled' || error?.code === 'unknown_outcome';
+  // What a person stopped, or chose not to repeat, or a budget refused, is not for a retry to start again.
+  const deliberate =
+    error?.code === 'cancelled' || error?.code === 'unknown_outcome' || error?.code === 'over_budget';
   return { status: 'failed', error: failureOf(deliberate ? error.code : 'child_failed', message) };
 }

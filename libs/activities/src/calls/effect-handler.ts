@@ -1,4 +1,4 @@
-import { type Effect, effectOf, type EffectType, type Json } from '@forge/domain';
+import { type Effect, effectOf, type EffectType, type Json, type RecordedVisit } from '@forge/domain';
 import { type Call, Registry } from '@forge/services';
 import type { Work } from '../work/work';
 import type { CallProgress } from './progress';
@@ -15,6 +15,11 @@ export type EffectHandler<Type extends SentType = SentType> = (
 ) & {
   /** It sends nothing outside Forge. */
   staysInside?(work: Work, call: Call): boolean;
+  /**
+   * Whether a replay makes it again, which by default it never does. Only for what changes nothing, and reads nothing
+   * outside Forge. `recorded` is the visit that has the answer to this very call, if one has.
+   */
+  isMadeAnew?(work: Work, call: Call, recorded: RecordedVisit | undefined): boolean;
   /** Its step's output, when an evaluation answers in its place. Default: the stub, or null. */
   stubbed?(stub: Json | undefined, effect: Effect<Type>, work: Work, call: Call): Json;
 };

@@ -33,5 +33,5 @@ function needsOf(
   if (asks || (gated && again)) return { gate: 'ask' };
   if (eachCallAround(work.plan, work.ref) && !readOnly) return { gate: 'callers' };
   if (!gated) return { gate: 'none' };
-  return work.isItem ? { gate: 'covered' } : { gate: 'ask', approvalId: granted?.approval.id };
+  return work.isItem ? { gate: 'covered' } : { gate: 'ask', approvalId: granted?.approval?.id };
 }

@@ -1,4 +1,4 @@
-import { isReportedFailure } from '@forge/domain';
+import { isReportedFailure, OWN_CALL } from '@forge/domain';
 import type { Call } from '@forge/services';
 import { addCalls, type NewCall, type RunTransaction, updateCall } from '@forge/services/journal';
 import { Rejection, StepFailure } from '../failures';
@@ -7,8 +7,6 @@ import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { advanceCall } from './advance-call';
 import { loseSend } from './questions';
-
-const KEY = 'call';
 
 export type CallSpec = Pick<NewCall, 'kind' | 'name' | 'repeatable' | 'gate' | 'request' | 'approvalId'>;
 
@@ -21,13 +19,13 @@ export async function performOwnCall(
   describe: (failed: Call | undefined) => Promise<CallSpec> | CallSpec,
 ): Promise<Performed> {
   const { attempt } = work.ref;
-  const last = (await work.calls()).findLast(({ key }) => key === KEY);
+  const last = (await work.calls()).findLast(({ key }) => key === OWN_CALL);
   let number = last?.number ?? 0;
   const isRetry = last?.status === 'failed' && last.attempt < attempt;
-  if (isRetry && last.inDoubt && !last.repeatable) {
+  if (isRetry && last.inDoubt && !last.repeatable && !work.plan.policy.follows) {
     work.defer((tx) => reopen(tx, work, last));
   } else if (!last || isRetry) {
-    const call = { ...(await describe(last)), ...(await work.newCallKey()), key: KEY, attempt };
+    const call = { ...(await describe(last)), ...(await work.newCallKey()), key: OWN_CALL, attempt };
     work.defer((tx) => addCalls(tx, [{ ...call, status: 'ready' }]));
     number = call.number;
   }
@@ -48,7 +46,7 @@ export async function performOwnCall(
 
 /** The step is one call, and that has succeeded. */
 export function isOwnCallDone(calls: Call[]): boolean {
-  return calls.findLast(({ key }) => key === KEY)?.status === 'succeeded';
+  return calls.findLast(({ key }) => key === OWN_CALL)?.status === 'succeeded';
 }
 
 async function reopen(tx: RunTransaction, { plan, ref }: Work, failed: Call): Promise<void> {

@@ -11,6 +11,7 @@ import {
 } from '@forge/domain';
 import { Approval, type Call } from '@forge/services';
 import {
+  findLikeness,
   type Question,
   raiseApproval,
   readApprovalOptions,
@@ -101,6 +102,54 @@ export async function takeBackSend(tx: RunTransaction, call: Call): Promise<Call
   return updateCall(tx, call, { status: 'ready', sends: call.sends - 1, pendingCommit: null });
 }
 
+/** It must be asked: if none of those in `options` can answer, it goes to the run's actor and the admins. */
+function askAboutOutcome(
+  tx: RunTransaction,
+  plan: RunPlan,
+  ref: WorkRef,
+  call: Call,
+  options: ApprovalOptions,
+  { summary, message }: { summary: string; message: string },
+): Promise<Approval> {
+  const question = about(call);
+  const ask = (whom: ApprovalOptions): Promise<Approval> =>
+    raiseApproval(tx, plan, ref, {
+      ...question,
+      kind: 'unknownOutcome',
+      summary: firstLine(summary),
+      card: { ...question.card, message },
+      options: whom,
+    });
+  return ask(withoutTimeout(options)).catch((error: unknown) =>
+    error instanceof NoApprovers ? ask({}) : Promise.reject(error as Error),
+  );
+}
+
+const SENT_BEFORE = {
+  same: 'An earlier try of this run sent this very call, and it may have been carried out. This try has not sent it.',
+  similar:
+    'This call has not been sent. An earlier try of this run sent another from the same step or to the same tool, ' +
+    'which may have been carried out. Take this one as done only if that did its work.',
+};
+
+/** For a call that has every approval that it needs, in a retry that asks first. Undefined if it may leave. */
+export async function askIfSentBefore(
+  tx: RunTransaction,
+  plan: RunPlan,
+  ref: WorkRef,
+  call: Call,
+): Promise<Approval | undefined> {
+  const likeness = await findLikeness(tx.manager, plan, ref.stepId, call);
+  if (!likeness) return undefined;
+  const [first = {}] = await askedAbout(tx, plan, ref, call);
+  const approval = await askAboutOutcome(tx, plan, ref, call, first, {
+    summary: `${call.name} may have been carried out by an earlier try. Call it again?`,
+    message: SENT_BEFORE[likeness],
+  });
+  await updateCall(tx, call, { status: 'waiting', approvalId: approval.id });
+  return approval;
+}
+
 /** A send has left and its answer has not come. The call is made ready again, or a person is asked. */
 export async function loseSend(
   tx: RunTransaction,
@@ -113,19 +162,10 @@ export async function loseSend(
   if (mayResend(call)) return updateCall(tx, call, { status: 'ready' });
 
   const [first = {}, ...others] = await askedAbout(tx, plan, ref, call);
-  const question = about(call);
-  const ask = (options: ApprovalOptions): Promise<Approval> =>
-    raiseApproval(tx, plan, ref, {
-      ...question,
-      kind: 'unknownOutcome',
-      summary: firstLine(`${call.name} may or may not have been carried out. Call it again?`),
-      card: { ...question.card, message: `The call was sent, but its outcome is unknown. ${why}` },
-      options,
-    });
-  // It must be asked: if none of them can answer, it goes to the run's actor and the admins.
-  const approval = await ask(withoutTimeout(first)).catch((error: unknown) =>
-    error instanceof NoApprovers ? ask({}) : Promise.reject(error as Error),
-  );
+  const approval = await askAboutOutcome(tx, plan, ref, call, first, {
+    summary: `${call.name} may or may not have been carried out. Call it again?`,
+    message: `The call was sent, but its outcome is unknown. ${why}`,
+  });
   return updateCall(tx, call, {
     status: 'unknown',
     inDoubt: true,

@@ -18,7 +18,8 @@ import { refusalOf } from '../work/refusal';
 import type { Work } from '../work/work';
 import { followChild } from './child';
 import type { CallProgress } from './progress';
-import { askToSend, loseSend, mayHaveBeenMade } from './questions';
+import { askIfSentBefore, askToSend, loseSend, mayHaveBeenMade } from './questions';
+import { answerFromRecord } from './recorded';
 import { isStubbed, stubbedResult } from './stubs';
 
 /** With the approval, unspent, that this send rests on. */
@@ -53,6 +54,8 @@ export async function reviewStored(
 ): Promise<CallProgress | Cleared> {
   let call = stored;
   if (!isOpenCall(call.status)) return { kind: 'closed', call };
+  const recorded = await answerFromRecord(tx, work, call);
+  if (recorded) return recorded;
   if (!call.childRunId && (await isStubbed(tx, work, call))) {
     const result = stubbedResult(work, call);
     const gate = isStub(call.gate) ? call.gate : 'stub';
@@ -75,7 +78,19 @@ export async function reviewStored(
     return reviewStored(tx, work, await loseSend(tx, work.plan, work.ref, call, call.error?.message ?? ''));
 
   const free = call.gate === 'none' || (call.gate === 'covered' && call.sends === 0);
-  return free && !mayHaveBeenMade(work.plan, call) ? { kind: 'send', call } : ask(tx, work, call);
+  return free && !mayHaveBeenMade(work.plan, call) ? clear(tx, work, call) : ask(tx, work, call);
+}
+
+/** The question about an earlier try comes last, so that taking a call as done gets round no approval. */
+async function clear(
+  tx: RunTransaction,
+  { plan, ref }: Work,
+  call: Call,
+  approval?: Approval,
+): Promise<CallProgress | Cleared> {
+  const isFirst = call.sends === 0 && approval?.kind !== 'unknownOutcome';
+  const question = isFirst ? await askIfSentBefore(tx, plan, ref, call) : undefined;
+  return question ? waitFor(tx, question) : { kind: 'send', call, approval };
 }
 
 /** Nobody is asked about a false file. The call fails and not its step, so that a model is told and can try again. */
@@ -124,7 +139,7 @@ async function followAnswer(
       const { toAsk = [] } = effect;
       if (toAsk.length > 0) return ask(tx, work, cleared, toAsk);
       if (mayHaveBeenMade(work.plan, call) && !wasGivenKnowingly(approval)) return ask(tx, work, cleared);
-      return { kind: 'send', call: cleared, approval };
+      return clear(tx, work, cleared, approval);
     }
     case 'takenAsDone': {
       const text = approval.output === null ? 'A person confirmed that this call was carried out.' : '';

@@ -70,8 +70,28 @@ export const PRELUDE = String.raw`(mark, write, markNumerals, inLocale) => {
     return value instanceof Promise ? refuse('a promise@. Code has nothing to wait for.') : plain(value);
   }
 
+  // The clock moves in steps from its first reading, so that a quick script sees one moment, and the same in a replay.
+  function fixChance({ atMs, seed: [a, b, c, d] }) {
+    const realNow = Date.now;
+    let first;
+    const now = (Date.now = () => atMs + 50 * Math.floor(Math.abs((first ??= realNow()) - realNow()) / 50));
+    globalThis.Date = new Proxy(Date, {
+      construct: (real, args, type) => Reflect.construct(real, args.length > 0 ? args : [now()], type),
+      apply: (real) => String(new real(now())),
+    });
+    // Marsaglia's xorshift128.
+    const next = () => {
+      const t = a ^ (a << 11);
+      [a, b, c, d] = [b, c, d, d ^ (d >>> 19) ^ t ^ (t >>> 8)];
+      return d >>> 0;
+    };
+    Math.random = () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+  }
+
   return (body, names, hasMarks) => {
-    Object.assign(globalThis, parse(names, hasMarks ? (key, value) => exact(value) : undefined));
+    const { $chance, ...given } = parse(names, hasMarks ? (key, value) => exact(value) : undefined);
+    if ($chance) fixChance($chance);
+    Object.assign(globalThis, given);
     try {
       return toJson(body(), checked) ?? 'null';
     } catch (error) {

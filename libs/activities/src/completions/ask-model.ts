@@ -1,13 +1,19 @@
 import { type Completion, fitMessages, type FitRequest, ModelError } from '@forge/clients';
 import { costOf, type JsonObject, LIMITS, type ModelRequest, type WaitVerdict } from '@forge/domain';
-import { type AvailableModel, isLimited, ModelBusy, withAvailableModel } from '@forge/services';
+import {
+  type AvailableModel,
+  isLimited,
+  ModelBusy,
+  warnOfBudgetsAfter,
+  withAvailableModel,
+} from '@forge/services';
 import { type Charge, chargeModelCall, isWatched, loadPlan, updateVisit } from '@forge/services/journal';
 import { type Attached, withAttached } from '../attachments/dialogue';
 import { modelFailure, ProviderOutage, StepFailure } from '../failures';
 import { tracedChat } from '../spans';
 import type { Work } from '../work/work';
 import { modelOf } from './models';
-import { BUDGET_POLL_MS, reserveCall } from './reserve';
+import { reserveCall } from './reserve';
 import { TextStream } from './text-stream';
 
 /** Someone who is watching would rather be told than wait longer than this for another try. */
@@ -73,7 +79,8 @@ async function outageOf(
   { message, details: { retryAfterMs } }: ModelError,
 ): Promise<StepFailure> {
   const root = await loadPlan(db, plan.run.rootId);
-  if (!root || !isWatched(root.run)) return new ProviderOutage(message, LIMITS.modelOutageMs, retryAfterMs);
+  if (!root || !(isWatched(root.run) || plan.policy.follows))
+    return new ProviderOutage(message, LIMITS.modelOutageMs, retryAfterMs);
   const isTooLong = !step.retry && (retryAfterMs ?? 0) > WATCHED_WAIT_MS;
   return new StepFailure('model_error', message, isTooLong ? 'final' : 'passing', retryAfterMs);
 }
@@ -101,13 +108,14 @@ async function callModel(
     model,
   };
   const reserved = await reserveCall(work, { key, spec, messages, tools, request });
-  if (!reserved) return { kind: 'wait', forMs: BUDGET_POLL_MS };
+  if ('kind' in reserved) return reserved;
 
   const { call, maxOutputTokens } = reserved;
   const stream = new TextStream(work, call);
   const settle = (charge: Charge): void => {
     work.lastReply = call;
     work.defer((tx) => chargeModelCall(tx, call, charge));
+    if (reserved.mayWarn) work.defer((tx) => warnOfBudgetsAfter(tx));
   };
   const paidFor = ({ usage }: Pick<Completion, 'usage'>): Pick<Charge, 'usage' | 'costUsd'> =>
     usage ? { usage, costUsd: costOf(spec.price, usage) ?? undefined } : {};
@@ -137,6 +145,7 @@ async function callModel(
     if (error.fault === 'rejected' || error.fault === 'tooLong') failure.refused = true;
     settle({ status: 'failed', error: failure, result, ...paid });
 
+    if (error.fault === 'cut' && reserved.isCutByBudget) throw new StepFailure('over_budget', error.message);
     const canCut = usedBytes > 0 && usedBytes <= (roomBytes ?? Infinity);
     if (error.fault !== 'tooLong' || !canCut) throw error;
     // A server that dropped the rest has shown its window by what it read.

@@ -15,6 +15,7 @@ import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { askModel } from './ask-model';
 import { modelOf } from './models';
+import { requireMayAsk, reuseRound } from './recorded';
 import { messagesOf, roundKey, roundsOf } from './rounds';
 import { askAgain, readReply, requireTriesLeft, withSchema } from './schema';
 import { NO_TOOLS, type Toolbox } from './toolbox';
@@ -65,6 +66,9 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
     if (value !== undefined) return { kind: 'output', value };
   }
 
+  if (await reuseRound(work, exchange, stored)) return { kind: 'again' };
+  await requireMayAsk(work);
+
   const model = modelOf(work);
   const toolbox = (await exchange.toolbox?.()) ?? NO_TOOLS;
   const tools = toolbox.specs;
@@ -96,6 +100,7 @@ export async function converse(work: Work, exchange: Exchange): Promise<Performe
       return planCalls(work, exchange, toolbox, round, answer.completion);
     const value = review(answer.completion, true);
     if (value !== undefined) return { kind: 'output', value };
+    await requireMayAsk(work);
   }
 }
 

@@ -1,4 +1,4 @@
-import { type ChatRequest, type Completion, inputTokenBound } from '@forge/clients';
+import { type ChatRequest, type Completion, inputTokenBound, longestReply } from '@forge/clients';
 import { LIMITS, type ModelDefinition } from '@forge/domain';
 import {
   type Account,
@@ -41,7 +41,8 @@ export function paidChat(platform: Platform, account: Account, request: ChatRequ
     account,
     model,
     worst: { input: inputTokenBound(messages, tools), output },
-    send: () => tracedChat(request),
+    mostOutput: maxOutputTokens ?? longestReply(model, messages, tools),
+    send: (allowed) => tracedChat({ ...request, maxOutputTokens: allowed ?? maxOutputTokens }),
     usageOf: ({ usage }) => usage,
   });
 }

@@ -1,11 +1,12 @@
 import { extractJson, type Json, type JsonObject, LIMITS, schemaProblems } from '@forge/domain';
 import { StepFailure } from '../failures';
+import { BEFORE_SCHEMA } from '../work/recalled';
 
 type Reading = { value: Json } | { problems: string };
 
 export function withSchema(system: string, schema: JsonObject | undefined): string {
   if (!schema) return system;
-  const order = `Give your final reply as JSON only, valid against this JSON Schema:\n${JSON.stringify(schema)}`;
+  const order = BEFORE_SCHEMA + JSON.stringify(schema);
   return system ? `${system}\n\n${order}` : order;
 }
 

@@ -7,8 +7,11 @@ import {
   optionsOf,
   splitToolName,
   type StepOf,
+  KNOWLEDGE_TOOL,
+  SKILL_TOOL,
 } from '@forge/domain';
 import { attachedSender } from '../built-in';
+import { searchesAsBefore } from '../built-in/knowledge';
 import { fillObject } from '../calls/arguments';
 import type { EffectHandler } from '../calls/effect-handler';
 import { gateOf } from '../calls/gate';
@@ -27,7 +30,7 @@ export const toolStep: StepHandler<StepOf<'tool'>, { tool: string; args: JsonObj
       const tool = await findTool(work, step.tool);
       const fit = (given: JsonObject): JsonObject => fitNumerals(given, tool.inputSchema);
       const args = fit(
-        (failed?.request as Effect<'tool'> | undefined)?.args ?? granted?.approval.args ?? input.args,
+        (failed?.request as Effect<'tool'> | undefined)?.args ?? granted?.approval?.args ?? input.args,
       );
       const edited = !isDeepStrictEqual(args, fit(input.args));
       const needs = gateOf(work, { ...tool, again: failed !== undefined }, granted);
@@ -71,4 +74,6 @@ export const toolEffect: EffectHandler<'tool'> = {
 export const attachedToolEffect: EffectHandler<'attachedTool'> = {
   open: (work, { name }, { args }) => attachedSender(work, name, args),
   staysInside: () => true,
+  isMadeAnew: (work, { name }, recorded) =>
+    name === SKILL_TOOL || (name === KNOWLEDGE_TOOL && !searchesAsBefore(work, recorded)),
 };

@@ -1,12 +1,12 @@
 import { fitMessages, inputTokenBound, longestReply, ModelError } from '@forge/clients';
 import { costOf, isJsonObject, type JsonObject, type Usage, worstCostOf } from '@forge/domain';
 import type { AvailableModel, Platform } from '@forge/services';
-import { chargeBudget, refundBudget } from '@forge/services/journal';
+import { chargeSharedCap, refundSharedCap } from '@forge/services/journal';
 import { type OutsideCall, paidChat, withChatModel } from '../completions/outside-run';
 import { readReply, withSchema } from '../completions/schema';
 
 export interface Ask extends OutsideCall {
-  budgetId: string;
+  sharedCapId: string;
   system: string;
   prompt: string;
   /** Of an object. */
@@ -20,8 +20,8 @@ export type Asked =
 /** Reasoning counts as output, so a reply that was cut is asked for once more with this many times the room. */
 const ROOM_TO_REASON = 10;
 
-/** One model call outside any run, paid from a budget. A call whose cost never comes back stays charged at its worst. */
-export async function askOnBudget(platform: Platform, ask: Ask, signal: AbortSignal): Promise<Asked> {
+/** One model call outside any run, paid from a shared cap. A call whose cost never comes back stays charged at its worst. */
+export async function askWithinCap(platform: Platform, ask: Ask, signal: AbortSignal): Promise<Asked> {
   for (const outputTokens of [ask.outputTokens, ask.outputTokens * ROOM_TO_REASON]) {
     const asked = await withChatModel(platform, ask, (model) =>
       askOnce(platform, { ...ask, outputTokens }, model, signal),
@@ -38,17 +38,18 @@ async function askOnce(
   signal: AbortSignal,
 ): Promise<Asked | { kind: 'cut' }> {
   const { db } = platform;
-  const { budgetId, schema, prompt } = ask;
+  const { sharedCapId, schema, prompt } = ask;
   const system = withSchema(ask.system, schema);
   // The model sees all of the prompt, or this throws and says that it cannot fit.
   const { messages } = fitMessages({ system, prompt, history: [], rounds: [], tools: [], model: spec });
   const maxOutputTokens = Math.min(ask.outputTokens, longestReply(spec, messages, []));
   const worstUsd = worstCostOf(spec.price, { input: inputTokenBound(messages, []), output: maxOutputTokens });
-  const room = await chargeBudget(db.manager, budgetId, worstUsd);
+  const room = await chargeSharedCap(db.manager, sharedCapId, worstUsd);
   if (room !== 'charged') return { kind: room };
   const settle = async (usage: Usage | null | undefined): Promise<void> => {
     const costUsd = usage ? costOf(spec.price, usage) : null;
-    if (worstUsd !== null && costUsd !== null) await refundBudget(db.manager, budgetId, worstUsd - costUsd);
+    if (worstUsd !== null && costUsd !== null)
+      await refundSharedCap(db.manager, sharedCapId, worstUsd - costUsd);
   };
   try {
     const reply = await paidChat(platform, ask, {

@@ -18,7 +18,7 @@ import {
   nextCases,
   observe,
   type Platform,
-  readBudgets,
+  readSharedCaps,
   Run,
   startCase,
   stopCaseRun,
@@ -77,7 +77,7 @@ async function score(
       (await judge(platform, evaluation, { item: open.number, scorer, given, seen }, signal));
     if ('kind' in mark) {
       if (mark.kind !== 'spent') return mark;
-      const error = "It was not judged, as that could pass the evaluation's spend cap.";
+      const error = mark.why ?? "It was not judged, as that could pass the evaluation's spend cap.";
       await updateCase(platform, evaluation, open, { status: 'failed', error, capped: true });
       return ENDED;
     }
@@ -90,9 +90,9 @@ async function score(
 
 /** Where the evaluation has no cap, the run met its own, which does say something of its version. */
 async function metEvaluationCap({ db }: Platform, { id }: EvaluationRun, { error }: Run): Promise<boolean> {
-  if (error?.code !== 'spend_cap') return false;
-  const [budget] = await readBudgets(db.manager, [id]);
-  return typeof budget?.capUsd === 'number';
+  if (error?.code !== 'spend_cap') return error?.code === 'over_budget';
+  const [cap] = await readSharedCaps(db.manager, [id]);
+  return typeof cap?.capUsd === 'number';
 }
 
 /** Each case is an ordinary run, which is scored once it has ended. A case that errs fails. */

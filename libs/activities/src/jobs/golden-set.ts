@@ -12,7 +12,7 @@ import {
 } from '@forge/services';
 import { UNEXPLAINED } from '../failures';
 import { ENDED } from '../harness';
-import { type Ask, askOnBudget, tagged, verdictSchema } from './ask';
+import { type Ask, askWithinCap, tagged, verdictSchema } from './ask';
 import { AGAIN, type Job } from './job';
 
 const WRITER =
@@ -36,7 +36,7 @@ function askFor(
 ): Ask {
   const source = { source: [item.document, placeOf(item)].filter(Boolean).join(', '), passage: item.passage };
   const account = { purpose: 'goldenSet', definitionId: collectionId } as const;
-  const paid = { ...caller, ...account, budgetId: id, outputTokens: GOLDEN_OUTPUT_TOKENS };
+  const paid = { ...caller, ...account, sharedCapId: id, outputTokens: GOLDEN_OUTPUT_TOKENS };
   if (item.status === 'planned')
     return { ...paid, model: writer, system: WRITER, prompt: tagged(source), schema: QUESTION };
   const prompt = tagged({ ...source, question: item.question ?? '', answer: item.answer ?? '' });
@@ -62,7 +62,7 @@ export const generateGoldenSet: Job = {
     const collection = generation && (await readCollection(platform.db.manager, generation.collectionId));
     if (!generation || !item || !collection) return ENDED;
     const caller = { workspaceId: collection.workspaceId, holder: `golden:${id}/${number}` };
-    const asked = await askOnBudget(platform, askFor(generation, item, caller), signal);
+    const asked = await askWithinCap(platform, askFor(generation, item, caller), signal);
     switch (asked.kind) {
       case 'answer':
         await advanceGoldenItem(platform, item, changesFrom(item, asked.value));
@@ -75,7 +75,7 @@ export const generateGoldenSet: Job = {
         });
         return ENDED;
       default:
-        // Beside other calls, the budget holds their worst cases, most of which will come back.
+        // Beside other calls, the shared cap holds their worst cases, most of which will come back.
         await (alone
           ? endGoldenGeneration(platform, generation, 'capped')
           : updateGoldenGeneration(platform, generation, { nearCap: true }));

@@ -1,13 +1,15 @@
 import type { ItemRef, ItemVerdict, JobName } from '@forge/domain';
 import { ModelBusy, type Platform } from '@forge/services';
 import { asStepFailure } from '../failures';
+import { bulk } from './bulk';
 import { evaluate } from './evaluate';
 import { generateGoldenSet } from './golden-set';
 import { ingest } from './ingest';
 import type { Job } from './job';
+import { replay } from './replay';
 import { updateSlack } from './update-slack';
 
-export const JOBS: Record<JobName, Job> = { ingest, evaluate, generateGoldenSet, updateSlack };
+export const JOBS: Record<JobName, Job> = { ingest, evaluate, replay, generateGoldenSet, updateSlack, bulk };
 
 export async function advanceItem(
   platform: Platform,

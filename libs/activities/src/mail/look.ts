@@ -154,11 +154,7 @@ export class Look {
   }
 
   private isNoFaultOfMessage(error: unknown): boolean {
-    return (
-      error instanceof LookOvertaken ||
-      this.open.signal.aborted ||
-      (!(error instanceof ImapFault) && isOutage(error))
-    );
+    return error instanceof LookOvertaken || this.open.signal.aborted || isOutage(error);
   }
 
   private whyUnread(error: unknown): string {

@@ -52,8 +52,8 @@ export async function pollMailbox(
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof LookOvertaken) return 'again';
+    if (isOutage(error)) throw error;
     const isExplained = error instanceof ImapFault || error instanceof ForgeError;
-    if (!isExplained && isOutage(error)) throw error;
     if (!isExplained) platform.log.error({ err: error, triggerId: id }, 'A look at a mailbox failed');
     await recordFailedLook(platform, mailbox, isExplained ? error.message : UNEXPLAINED);
     return 'done';

@@ -1,12 +1,10 @@
 import { MailDeferred, NoAnswer, RequestRefused, SlackRefusal } from '@forge/clients';
-import { ForgeError, LIMITS, ValueError } from '@forge/domain';
+import { ForgeError, LIMITS, ValueError, WORDS_WITHHELD } from '@forge/domain';
 import { beginSend, endSend, type OpenSend, type Platform } from '@forge/services';
 import { openChannel, openMail } from './channels';
 
 const FIRST_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 3600_000;
-
-const WITHHELD = 'The run is untrusted, so its own words are not sent here.';
 
 export function delayBeforeResend(attempts: number, { retryAfterMs = 0 }: NoAnswer): number {
   return Math.min(Math.max(FIRST_DELAY_MS * 3 ** (attempts - 1), retryAfterMs), LONGEST_DELAY_MS);
@@ -15,7 +13,7 @@ export function delayBeforeResend(attempts: number, { retryAfterMs = 0 }: NoAnsw
 async function transmit(platform: Platform, send: OpenSend, signal: AbortSignal): Promise<void> {
   const { workspaceId, channel, email, message } = send;
   if (channel) {
-    const text = send.untrusted && !channel.allowUntrusted ? WITHHELD : message.text;
+    const text = send.untrusted && !channel.allowUntrusted ? WORDS_WITHHELD : message.text;
     const toChannel = await openChannel(platform, workspaceId, channel);
     return toChannel({ ...send, message: { ...message, text } }, signal);
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { NoAnswer, RuntimeBusy, RuntimeFailure } from '@forge/clients';
-import { hasEnded, isOpenCall, type Pin, type Suspension } from '@forge/domain';
-import { Approval, type Call } from '@forge/services';
+import { hasEnded, isOpenCall, type Pin, type Suspension, whyUnenforceable } from '@forge/domain';
+import { Approval, type Call, readStandings } from '@forge/services';
 import {
   abandonTurn,
   addCalls,
@@ -18,6 +18,7 @@ import {
   updateCall,
   updateRows,
   updateVisit,
+  withinIdsOf,
 } from '@forge/services/journal';
 import { skillsForRuntime } from '../agents/runtime-skills';
 import { commitThroughOutage } from '../calls/outage';
@@ -25,7 +26,7 @@ import type { CallProgress } from '../calls/progress';
 import { loseSend } from '../calls/questions';
 import { type Cleared, reviewCall } from '../calls/review';
 import { recordSend, recordSilence } from '../calls/send';
-import { failureOf } from '../failures';
+import { failureOf, StepFailure } from '../failures';
 import type { Work } from '../work/work';
 import type { Connection } from './connection';
 import { endTurn } from './record';
@@ -86,6 +87,14 @@ async function reviewStart(
   return reviewCall(tx, work, number);
 }
 
+async function requireNoBudget(tx: RunTransaction, { plan: { run }, agentId }: Work): Promise<void> {
+  const [budget] = tx.hasBudgets
+    ? await readStandings(tx, run.workspaceId, tx.now, withinIdsOf(run, agentId))
+    : [];
+  if (budget)
+    throw new StepFailure('spend_cap', whyUnenforceable(budget, 'a runtime makes its own model calls.'));
+}
+
 /** The key and the exact body are stored before anything leaves. */
 async function prepare(
   work: Work,
@@ -101,6 +110,7 @@ async function prepare(
   const { session, body, repeatableMs } = await link.prepare({ ...request, key: id });
 
   return work.commit(async (tx) => {
+    await requireNoBudget(tx, work);
     const { number, afterSeq } = earlier ?? (await nextCallPlace(tx, work.ref));
     const place = { runId, visit, item, number };
     if (earlier) await tx.manager.delete(RuntimeTurn, place);

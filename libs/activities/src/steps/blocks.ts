@@ -12,14 +12,14 @@ import {
   asRetry,
   type Call,
   carryOver,
-  draftPart,
+  composePart,
   findItemOrigin,
   findPastParts,
   findSideEffects,
-  findTakeover,
   insertRun,
   type PastPart,
-  type RunDraft,
+  type NewRun,
+  takeoverOf,
 } from '@forge/services';
 import {
   addCalls,
@@ -113,7 +113,7 @@ async function pastPartsOf(
   again: boolean,
 ): Promise<PastPart[]> {
   if (again) return findPastParts(tx.manager, ref, null);
-  const takeover = await findTakeover(tx.manager, plan.run, ref);
+  const takeover = takeoverOf(plan.run, ref);
   const holder =
     takeover && (isItem ? await findItemOrigin(tx.manager, ref) : { ...takeover, item: ref.item });
   return holder ? findPastParts(tx.manager, holder, takeover.from) : [];
@@ -127,22 +127,22 @@ async function requireHarmless(tx: RunTransaction, { run, point }: PastPart): Pr
   throw new StepFailure('not_allowed', `${message} ${run.error?.message ?? ''}`);
 }
 
-function draftOf(
+function composeOf(
   { plan, ref }: Work,
   step: Holder,
   options: ApprovalOptions | undefined,
   branch: Branch,
   past: PastPart | undefined,
-): RunDraft {
+): NewRun {
   const { stepId, visit, item } = ref;
   const part: InnerPart = { kind: 'inner', stepId, branch, visit, item, ...(races(step) && { races: true }) };
-  const fresh = draftPart(plan, part);
-  const draft = options?.eachCall ? { ...fresh, eachCall: [options, ...(fresh.eachCall ?? [])] } : fresh;
-  if (!past) return draft;
+  const fresh = composePart(plan, part);
+  const newRun = options?.eachCall ? { ...fresh, eachCall: [options, ...(fresh.eachCall ?? [])] } : fresh;
+  if (!past) return newRun;
   const { run, point, visits } = past;
-  if (point) return asRetry(draft, asPart(plan.pinned.byId(run.definitionId), part), run, point);
-  const position = { ...draft.position, visit: visits.length + 1 };
-  return { ...draft, position, retryOf: run.id, firstTryId: run.firstTryId };
+  if (point) return asRetry(newRun, asPart(plan.pinned.byId(run.definitionId), part), run, point);
+  const position = { ...newRun.position, visit: visits.length + 1 };
+  return { ...newRun, position, retryOf: run.id, firstTryId: run.firstTryId };
 }
 
 /** All in one transaction, so that a branch which ends finds the others. */
@@ -160,10 +160,10 @@ async function startParts(
   for (const branch of due) {
     const past = pastParts.find(({ run }) => run.part.branch === branch);
     if (past && again) await requireHarmless(tx, past);
-    const draft = draftOf(work, step, options, branch, past);
-    await insertRun(tx.manager, draft);
-    if (past) await carryOver(tx.manager, draft);
-    if (past && !past.point) finished.push(draft.id);
+    const newRun = composeOf(work, step, options, branch, past);
+    await insertRun(tx.manager, newRun);
+    if (past) await carryOver(tx.manager, newRun);
+    if (past && !past.point) finished.push(newRun.id);
     await addCalls(tx, [
       {
         ...work.callKey(++number),
@@ -175,7 +175,7 @@ async function startParts(
         repeatable: false,
         gate: 'none',
         request: { type: 'run', args: {}, input: null },
-        childRunId: draft.id,
+        childRunId: newRun.id,
         startedAt: tx.now,
       },
     ]);
@@ -185,7 +185,7 @@ async function startParts(
 }
 
 /** What a person stopped, or chose not to repeat, and what no further attempt can mend. */
-const FINAL = ['cancelled', 'unknown_outcome', 'spend_cap', 'access_lost'];
+const FINAL = ['cancelled', 'unknown_outcome', 'spend_cap', 'over_budget', 'access_lost'];
 
 function outputOf(step: Holder, calls: Call[]): Json {
   const succeeded = calls.filter(({ status }) => status === 'succeeded');

@@ -1,5 +1,8 @@
+import { getRandomValues } from 'node:crypto';
 import {
+  type Chance,
   checkValue,
+  configIn,
   type CodePreview,
   formatDuration,
   type Json,
@@ -10,11 +13,12 @@ import {
   type StepOf,
   structureReader,
 } from '@forge/domain';
-import { readOwnOutput, storeLog, storeOutput } from '@forge/services/journal';
+import { readOwnOutput, storeLog, storeOutput, updateVisit } from '@forge/services/journal';
 import { runAtLength, runBriefly } from '../code/lanes';
 import type { Outcome } from '../code/protocol';
 import { SandboxLost } from '../code/sandbox';
 import { StepFailure } from '../failures';
+import { recordedVisitOf } from '../work/record';
 import { scopeOf } from '../work/scope';
 import type { StepHandler } from '../work/step-handler';
 import type { Work } from '../work/work';
@@ -36,7 +40,8 @@ export const codeStep: StepHandler<Step, CodePreview> = {
     if (stored !== undefined) return { kind: 'output', value: stored };
 
     const scope = await scopeOf(work);
-    const outcome = await run(work, step, namesOf(step, work.isItem ? { ...scope, item } : scope));
+    const chance = /Date|random/.test(step.code) ? await chanceOf(work, scope) : undefined;
+    const outcome = await run(work, step, namesOf(step, work.isItem ? { ...scope, item } : scope, chance));
     if (!outcome) return { kind: 'wait', forMs: FULL_LINE_MS };
     if (outcome.log || work.ref.attempt > 1) work.defer((tx) => storeLog(tx, work.ref, outcome.log));
     const value = valueOf(outcome);
@@ -45,8 +50,18 @@ export const codeStep: StepHandler<Step, CodePreview> = {
   },
 };
 
+/** It is stored, so that in a replay the script finds the same time and the same random numbers. */
+async function chanceOf(work: Work, { now }: Scope): Promise<Chance> {
+  const chance = (await recordedVisitOf(work))?.chance ?? {
+    atMs: work.plan.policy.follows && now ? now.getTime() : Date.now(),
+    seed: [...getRandomValues(new Uint32Array(4))],
+  };
+  work.defer((tx) => updateVisit(tx, work.ref, { chance }));
+  return chance;
+}
+
 /** As JSON. An input or an output that is the text of an object or a list is given as that, as CEL would read it. */
-function namesOf(step: Step, scope: Scope): string {
+function namesOf(step: Step, scope: Scope, $chance: Chance | undefined): string {
   const read = structureReader();
   const names = namesRead.get(step) ?? new Set(mentionsInCode(step.code).map(({ name }) => name));
   namesRead.set(step, names);
@@ -55,8 +70,11 @@ function namesOf(step: Step, scope: Scope): string {
       return Object.fromEntries(Object.entries(scope.steps).map(([id, output]) => [id, read(output)]));
     return ['input', 'previous', 'lastRun'].includes(name) ? (read(value) ?? null) : (value ?? null);
   };
-  const used = Object.entries(scope).filter(([name]) => names.has(name));
-  const text = JSON.stringify(Object.fromEntries(used.map(([name, value]) => [name, valueAt(name, value)])));
+  const used = Object.entries({ ...scope, config: configIn(scope) }).filter(([name]) => names.has(name));
+  const text = JSON.stringify({
+    ...Object.fromEntries(used.map(([name, value]) => [name, valueAt(name, value)])),
+    $chance,
+  });
   if (text.length > LIMITS.codeMemoryBytes / 4)
     throw new StepFailure('code_error', 'The values that it reads are too large for its memory.');
   return text;

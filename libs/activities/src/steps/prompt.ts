@@ -21,6 +21,7 @@ import { withKnowledge } from '../built-in/knowledge';
 import { converse } from '../completions/converse';
 import { StepFailure } from '../failures';
 import { performTurn } from '../runtimes/engine';
+import { recordedTurn } from '../runtimes/recorded';
 import type { Performed, StepHandler } from '../work/step-handler';
 import type { Work } from '../work/work';
 
@@ -81,9 +82,13 @@ export const promptStep: StepHandler<
     return helpers.length === 0 && !isCopilotRun(run) && pinned.engineOf(definition, step) !== 'runs';
   },
 
-  perform(work, step, { prompt, attachments = [] }) {
+  perform(work, step, input) {
+    const { prompt, attachments = [] } = input;
     const { pinned, definition, run } = work.plan;
     const schema = step.id === speakingStepOf(definition) ? run.prelude?.schema : step.schema;
-    return ENGINES[pinned.engineOf(definition, step) ?? 'completions'](work, prompt, schema, attachments);
+    const engine = pinned.engineOf(definition, step) ?? 'completions';
+    // Only Forge's own loop has each of its calls answered from the record.
+    if (work.plan.policy.follows && engine !== 'completions') return recordedTurn(work, input, schema);
+    return ENGINES[engine](work, prompt, schema, attachments);
   },
 };

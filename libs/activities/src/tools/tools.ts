@@ -22,6 +22,9 @@ function pick(offered: OfferedTool[], name: string): OfferedTool {
 }
 
 export async function findTool(work: Work, name: string): Promise<OfferedTool> {
+  // Not even its server is asked about it.
+  if (work.plan.policy.follows)
+    return { name, description: '', inputSchema: {}, readOnly: false, repeatable: false, asks: false };
   const missing = whyUnavailable(work, name);
   if (missing) throw new StepFailure('tool_error', missing);
   return pick(await toolsOfSource(work, splitToolName(name).server, [name]), name);

@@ -9,6 +9,7 @@ import { handlerOf } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { gatherItems, prepareItems } from './fan-out';
 import { finishVisit } from './finish';
+import { stayWithinRecord } from './recorded';
 import { skipVisit } from './skip';
 import { passApproval } from './step-approval';
 
@@ -19,7 +20,7 @@ export function advanceVisit(activity: RunActivity, ref: WorkRef): Promise<Verdi
     const { position, part } = work.plan.run;
     if (ref.visit === position.visit && !part && !work.isItem && !work.visit.input) requireModels(work);
 
-    const skipped = await skipVisit(work);
+    const skipped = (await stayWithinRecord(work)) ?? (await skipVisit(work));
     if (skipped) return skipped;
 
     const fansOut = work.step.each !== undefined && !work.isItem;

@@ -12,6 +12,7 @@ import type { RunEnd } from '@forge/services/journal';
 import { consult } from '../completions/consult';
 import { failureOf } from '../failures';
 import type { Work } from '../work/work';
+import { recordedJudgement } from './recorded';
 
 interface Route {
   kind: 'route';
@@ -67,6 +68,8 @@ async function test(
   if (condition.when === undefined) return { kind: 'tested', held: true };
 
   const words = fillText(condition.when, scope);
+  const recorded = await recordedJudgement(work, words, scope.output);
+  if (recorded) return { kind: 'tested', condition: words, held: recorded.held, reason: recorded.reason };
   const question = `Condition: ${words}`;
   const answer = await consult(work, {
     key,

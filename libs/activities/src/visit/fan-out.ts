@@ -1,5 +1,5 @@
 import { canonicalJson, groupBy, hasEnded, type Json, LIMITS, listOf, type Scope } from '@forge/domain';
-import { findPastItems, findTakeover } from '@forge/services';
+import { findPastItems, takeoverOf } from '@forge/services';
 import { addItems, type Item, type ItemState, readItems, readItemStates } from '@forge/services/journal';
 import { asStepFailure, failureOf, Rejection, StepFailure } from '../failures';
 import { handlerOf, type Performed } from '../work/step-handler';
@@ -47,7 +47,7 @@ function prepareItem({ step, plan }: Work, scope: Scope, value: Json): Item {
 
 /** In a retry from this step, by their value: the items that are kept, and then those whose blocks are taken up. */
 async function itemsBefore({ plan: { run }, ref, db }: Work): Promise<Map<string, Item[]>> {
-  const takeover = await findTakeover(db, run, ref);
+  const takeover = takeoverOf(run, ref);
   if (!takeover) return new Map();
   const items = await readItems(db, takeover.runId, takeover.visit);
   const past = (await findPastItems(db, takeover))
@@ -95,5 +95,5 @@ function failureOfItems({ item, status, error }: ItemState, failed: number, tota
   const message = `Item ${item + 1} of ${total}${others}: ${error?.message}`;
   return status === 'rejected'
     ? new Rejection(failureOf(error?.code ?? 'rejected', message))
-    : new StepFailure('item_failed', message);
+    : new StepFailure(error?.code === 'over_budget' ? error.code : 'item_failed', message);
 }

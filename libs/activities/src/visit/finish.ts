@@ -4,10 +4,12 @@ import { scopeOf } from '../work/scope';
 import type { Work } from '../work/work';
 import { chooseRoute } from './conditions';
 import { prepareMemory } from './memory';
+import { requireRecordedEnd } from './recorded';
 
 /** Tests the conditions, then stores the output, the memory and, after the last step, the run's end at once. */
 export async function finishVisit(work: Work, output: Json): Promise<Verdict> {
   checkValue(output, "The step's output");
+  await requireRecordedEnd(work, output);
   const { stop, goto, memory, id } = work.step;
   if (work.isItem || !(stop ?? goto ?? memory)) {
     return work.commit((tx) => conclude(tx, work.plan, work.ref, { status: 'succeeded', output }));

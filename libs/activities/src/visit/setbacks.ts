@@ -23,6 +23,7 @@ import {
   type RunPlan,
   type RunTransaction,
   stopChild,
+  stopFollowing,
   updateCall,
   updateVisit,
   type VisitState,
@@ -34,9 +35,11 @@ import { failureOf } from '../failures';
 import { ENDED, type RunActivity } from '../harness';
 import { verdictOf } from '../work/claim';
 import { conclude } from '../work/conclude';
+import { OffRecord, stopAt } from '../work/record';
 import { verdictOfTimeOut } from '../work/timed-out';
 import { stepOf } from '../work/work';
 import { noteLostChild, outlivesCancellation } from './lost-child';
+import { failureAsRecorded } from './recorded';
 
 // What the workflow records when it, and not a step, finds that something went wrong.
 
@@ -128,12 +131,17 @@ export async function giveUp(activity: RunActivity, ref: WorkRef): Promise<DoneV
   await faultPoint(activity.platform.settings, 'step.givingUp', activity.plan.run.workspaceId);
   return onOpenVisit(activity, ref, async (tx, visit) => {
     const { code, message } = visit?.error ?? UNEXPLAINED;
-    const error = { code, message: ref.attempt > 1 ? `${message} (attempt ${ref.attempt})` : message };
+    const own = { code, message: ref.attempt > 1 ? `${message} (attempt ${ref.attempt})` : message };
+    const step = stepOf(activity.plan, ref);
+    const error = visit
+      ? await failureAsRecorded(tx, { plan: activity.plan, ref, isPrompt: 'prompt' in step }, own)
+      : own;
+    if (error instanceof OffRecord) return stopFollowing(tx, stopAt(step.id, error)).then(() => ENDED);
     await updateVisit(tx, ref, { attempt: ref.attempt });
     return conclude(tx, activity.plan, ref, {
       status: 'failed',
       error,
-      to: stepOf(activity.plan, ref).onError,
+      to: step.onError,
     });
   });
 }

@@ -30,10 +30,12 @@ import {
   waitFor,
 } from '@forge/services/journal';
 import { Rejection } from '../failures';
+import { recordedVisitOf } from '../work/record';
 import { refusalOf } from '../work/refusal';
 import { scopeOf } from '../work/scope';
 import { type Granted, handlerOf } from '../work/step-handler';
 import type { Work } from '../work/work';
+import { recordedDecision } from './recorded';
 
 const PREVIEW_BYTES = 256 * 1024;
 
@@ -45,6 +47,13 @@ export async function passApproval(
 ): Promise<Granted | WaitVerdict | undefined> {
   const options = approvalOf(work.step);
   if (!options) return undefined;
+  if (work.plan.policy.follows) {
+    // Nobody reads the message, but a version that cannot fill it in must fail.
+    if (options.message !== undefined) fillMessage(options.message, await scopeOf(work));
+    if (computesPeople(options) && (await recordedVisitOf(work))?.decision)
+      fillPeople(options, await scopeOf(work));
+    return recordedDecision(work, options, input);
+  }
   const { runId, visit, item } = work.ref;
   const where = { runId, visit, item, kind: 'step' } as const;
 

@@ -8,6 +8,7 @@ import { conclude, concludeRejected } from './conclude';
 import { waitForCredential } from './credential-wait';
 import { keepReply } from './keep-reply';
 import { mayClaimLate, presume, WronglyPresumed } from './late-claim';
+import { leaveRecord, OffRecord } from './record';
 import { Work } from './work';
 
 type Act = (work: Work) => Promise<Verdict>;
@@ -45,6 +46,11 @@ async function perform(work: Work, act: Act): Promise<Verdict> {
     if (isOutage(error)) {
       await keepReply(work);
       throw error;
+    }
+    if (error instanceof OffRecord) return work.commit((tx) => leaveRecord(tx, work, error));
+    if (error instanceof NotConnected && work.plan.policy.follows) {
+      const why = new OffRecord('whose tools could not be listed', error.message);
+      return work.commit((tx) => leaveRecord(tx, work, why));
     }
     if (error instanceof NotConnected) return work.commit((tx) => waitForCredential(tx, work.ref, error));
     if (error instanceof Rejection) return work.commit((tx) => concludeRejected(tx, work, error));

@@ -23,6 +23,8 @@ const JUST_BEGUN: VisitState = {
 };
 
 export function mayClaimLate({ plan, follows }: RunActivity, ref: WorkRef): boolean {
+  // A replay finds its place in the record by the visit's row.
+  if (plan.policy.follows) return false;
   const step = stepOf(plan, ref);
   const isItem = ref.item !== WHOLE_STEP;
   const isPlain = ref.attempt === 1 && (isItem || (step.each === undefined && !approvalOf(step)));

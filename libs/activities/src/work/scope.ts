@@ -8,8 +8,11 @@ import {
   readLastRun,
   readLatest,
   readPrevious,
+  storeMemory,
 } from '@forge/services/journal';
 import { framesOf, framesOfSource, isOfEndedRun, nearest } from './frames';
+import { recall } from './recalled';
+import { requireAnswered } from './record';
 import { undoingOf } from './undoing';
 import type { Work } from './work';
 
@@ -24,7 +27,9 @@ export function scopeOf(work: Work): Promise<Scope> {
 
 async function load(work: Work): Promise<Scope> {
   const { db, ref, step } = work;
-  const { whole: run, pinned, policy } = work.plan;
+  const { whole, pinned, policy } = work.plan;
+  const recalled = await recall(work);
+  const run = recalled?.run ?? whole;
   const definition = pinned.byId(run.definitionId);
   const uses = usesOf(step);
   // A workflow that the tried step calls is an ordinary dry run.
@@ -35,7 +40,7 @@ async function load(work: Work): Promise<Scope> {
   const frames = undoing
     ? framesOf(undoing.plan, undoing.of)
     : [...framesOf(work.plan, { ...ref, item: WHOLE_STEP }), ...(await framesOfSource(db, trial))];
-  const ended = undoing ? run.id : frames.find(isOfEndedRun)?.runId;
+  const ended = undoing ? whole.id : frames.find(isOfEndedRun)?.runId;
   const ending = ended ? await readEnding(db, ended) : undefined;
   const startedAt = run.createdAt.toISOString();
   const { settings } = work.activity.platform;
@@ -59,8 +64,11 @@ async function load(work: Work): Promise<Scope> {
   }
 
   const inItem = frames.find(({ item }) => item !== WHOLE_STEP);
-  return {
+  const memory = uses.memory ? await memoryOf(work) : '';
+  if (uses.memory && !recalled) work.defer((tx) => storeMemory(tx, ref, memory));
+  const scope: Scope = {
     vars: run.vars,
+    config: pinned.configOf(definition),
     input: run.input,
     steps: {
       ...(await latest('output', uses.steps === 'all' ? allSteps : uses.steps)),
@@ -70,7 +78,7 @@ async function load(work: Work): Promise<Scope> {
       ? await nearest(frames, ({ runId, before, after }) => readPrevious(db, runId, before, after))
       : undefined,
     lastRun: uses.lastRun && policy.readsMemory ? await readLastRun(db, run) : undefined,
-    memory: uses.memory ? await memoryOf(work) : '',
+    memory,
     error: uses.error ? await lastError() : '',
     item: uses.item && inItem ? await readItemValue(db, { ...inItem, visit: inItem.before }) : undefined,
     events: Object.fromEntries(
@@ -89,13 +97,21 @@ async function load(work: Work): Promise<Scope> {
       ...(ending && { status: ending.status }),
     },
     visits: ref.count - (uses.visits && step.if !== undefined ? await countSkipped(db, ref) : 0),
-    now: work.visit.startedAt ?? work.claimedAt,
+    now: recalled?.now ?? work.visit.startedAt ?? work.claimedAt,
     ...(undoing && { output: undoing.output }),
   };
+  if (recalled) {
+    const read = uses.outputs === 'all' ? scope.steps : uses.outputs.map((id) => scope.steps[id]);
+    requireAnswered([read, scope.previous, uses.output && scope.output]);
+  }
+  return scope;
 }
 
-export async function memoryOf({ db, plan }: Work): Promise<string> {
+export async function memoryOf(work: Work): Promise<string> {
+  const { db, plan } = work;
   if (!plan.policy.readsMemory) return '';
-  const { notes, cut } = await readNotes(db, plan.run, LIMITS.memoryBytes);
+  const recalled = await recall(work);
+  if (recalled?.memory !== undefined) return recalled.memory;
+  const { notes, cut } = await readNotes(db, plan.run, LIMITS.memoryBytes, recalled?.now);
   return (cut ? '[… older notes left out …]\n' : '') + joinNotes(notes);
 }

@@ -18,7 +18,8 @@ export type Performed = { kind: 'output'; value: Json } | Suspension;
 
 export interface Granted {
   kind: 'granted';
-  approval: Approval;
+  /** A replay has no approval of its own. */
+  approval?: Approval;
   /** `{by, comment, values}` */
   output: JsonObject;
 }

@@ -66,7 +66,12 @@ export class Work {
     return this.ref.item !== WHOLE_STEP;
   }
 
-  /** A step is only as trusted as these: the agent that performs it, and its skills. */
+  /** Of the agent that performs the step, if one does. */
+  get agentId(): string | undefined {
+    return this.plan.pinned.agentOf(this.plan.definition, this.step)?.definitionId;
+  }
+
+  /** A step is only as trusted as these: the agent that performs it, and its skills and configs. */
   get vouchers(): Pin[] {
     return this.plan.pinned.vouchersOf(this.plan.definition, this.step);
   }

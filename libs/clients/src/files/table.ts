@@ -103,10 +103,10 @@ export function readTable(file: string, isHeader?: (cells: string[]) => boolean)
   }
 }
 
-/** With a BOM, by which Excel knows UTF-8, and with no cell that a spreadsheet would take for a formula. */
-export function writeTable(rows: string[][]): string {
+/** With no cell that a spreadsheet would take for a formula. Unless it `continues` a file, it has a BOM, by which Excel knows UTF-8. */
+export function writeTable(rows: string[][], { continues = false }: { continues?: boolean } = {}): string {
   const inert = rows.map((row) =>
     row.map((cell) => (/^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) ? `'${cell}` : cell)),
   );
-  return stringify(inert, { bom: true, quoted_string: true, record_delimiter: 'windows' });
+  return stringify(inert, { bom: !continues, quoted_string: true, record_delimiter: 'windows' });
 }

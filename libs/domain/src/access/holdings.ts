@@ -5,6 +5,7 @@ export const HOLDING_KINDS = [
   'embed',
   'key',
   'run',
+  'bulkOperation',
   'approval',
   'issue',
   'mention',

@@ -17,5 +17,14 @@ export function isCopilotRun(run: { workspaceId: string; rootDefinitionId: strin
 }
 
 /** The kinds of definition that Forge can write. */
-export const COPILOT_KINDS = ['agent', 'workflow', 'skill', 'plugin', 'embed', 'schedule'] as const;
+export const COPILOT_KINDS = [
+  'agent',
+  'workflow',
+  'skill',
+  'plugin',
+  'embed',
+  'schedule',
+  'config',
+  'budget',
+] as const;
 export type CopilotKind = (typeof COPILOT_KINDS)[number];

@@ -13,11 +13,23 @@ function allowShorthand({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType;
   Object.assign(jsonSchema, { anyOf: [long, short] });
 }
 
+/** A field's description is also its row in the manual, whose links lead nowhere from a JSON Schema. */
+export function dropLinks({ jsonSchema }: { jsonSchema: { description?: string } }): void {
+  jsonSchema.description &&= jsonSchema.description.replace(/\[([^\]]+)\]\([^)]+\)/g, '$1');
+}
+
 /** The JSON Schema of a definition file, for editors. It covers shape, shorthand included, and not meaning. */
 export function definitionJsonSchema(): JsonObject {
   const definition = z.union(
     Object.values(definitionKinds).map(({ schema }) => schema.extend({ $schema: z.string().optional() })),
   );
   const file = z.union([definition, z.array(definition)]).meta({ title: 'Forge definitions' });
-  return z.toJSONSchema(file, { target: 'draft-7', reused: 'ref', override: allowShorthand }) as JsonObject;
+  return z.toJSONSchema(file, {
+    target: 'draft-7',
+    reused: 'ref',
+    override(context) {
+      dropLinks(context);
+      allowShorthand(context);
+    },
+  }) as JsonObject;
 }

@@ -56,9 +56,11 @@ export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'this is not
 export const email = orShort(z.email('write an email address'), z.email(), (text) => text.toLowerCase());
 
 export const header = {
-  name,
-  title: z.string().max(200).optional(),
-  description: z.string().max(4000).optional(),
+  name: name.describe(
+    'Up to 64 letters, digits, hyphens, dots and underscores. Agents and workflows share one name space. `forge` is reserved',
+  ),
+  title: z.string().max(200).optional().describe('A name for people to read'),
+  description: z.string().max(4000).optional().describe('What it is for, which is shown to people'),
 };
 
 export const RESERVED_NAME = 'forge';

@@ -55,6 +55,7 @@ Beside \`steps\`, \`finally\` lists steps that run after any ending, and read {{
 \`runnableBy\`, beside them too, lists who may start it: email addresses, roles and group:NAME. Keep it as it is unless asked.
 
 Text can hold {{NAME}} for a variable, {{input}}, {{steps.ID}}, {{steps.ID.field}}, {{previous}}, {{lastRun}} and {{memory}}.
+{{config.NAME}} is the value of a config, which each workspace sets for itself: use one for an address or a threshold that differs between them.
 A variable with \`type: file\` takes a document or an image, and {{run.files}} lists all that the run was given.
 CEL takes the same names without braces, variables as vars.NAME, and this step's result as output.
 Its functions: ${Object.keys(CEL_FUNCTIONS).join(', ')}.

@@ -1,4 +1,4 @@
-export { definitionJsonSchema } from './editor-schema';
+export { definitionJsonSchema, dropLinks } from './editor-schema';
 export * from './kinds';
 export { type ModelParams, REASONING_EFFORTS } from './model-params';
 export type { Notation, Reference } from './parts';
@@ -6,14 +6,22 @@ export {
   formatProblem,
   isError,
   type Located,
-  type LocatedDraft,
+  type LocatedUnchecked,
   type Problem,
   problemAt,
   type SourceFile,
 } from './problems';
 export { readDefinitions, type ReadResult, validateDefinitions } from './read';
 export { pastingFault } from './reading/pasting';
-export { checkReferences, type KnownNames, modelsUsedAs, referencesOf } from './references';
+export {
+  configNamesOf,
+  type ConfigRead,
+  configReadsOf,
+  declaresConfig,
+  fillInstructions,
+  whyUnfilled,
+} from './config-reads';
+export { adviceToAdd, checkReferences, type KnownNames, modelsUsedAs, referencesOf } from './references';
 export * from './steps';
 export { diffDefinitions, diffTexts, sameDefinition } from './diff';
 export { toYaml } from './write';
@@ -25,3 +33,4 @@ export { asTriggered, triggerFindings } from './trigger-fit';
 export * from './guide';
 export * from './permissions';
 export { isHandle } from './people';
+export * from './publishing';

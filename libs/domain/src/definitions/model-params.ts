@@ -4,9 +4,19 @@ export const REASONING_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'x
 
 export const modelParams = z
   .strictObject({
-    temperature: z.number().min(0).max(2).optional(),
-    topP: z.number().min(0).max(1).optional(),
-    reasoningEffort: z.enum(REASONING_EFFORTS).optional(),
+    temperature: z.number().min(0).max(2).optional().describe('Higher values give more varied replies'),
+    topP: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe('The share of the likeliest tokens that it chooses from'),
+    reasoningEffort: z
+      .enum(REASONING_EFFORTS)
+      .optional()
+      .describe("On Anthropic's API it turns on adaptive thinking, with `minimal` as `low`"),
   })
-  .describe("How the model answers. A step's values win over its agent's, and those over the model's");
+  .describe(
+    "[How the model answers](models.md#parameters). A step's values win over its agent's, and those over the model's",
+  );
 export type ModelParams = z.infer<typeof modelParams>;

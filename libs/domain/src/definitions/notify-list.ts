@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { asGroup, groupIn, spellPerson } from '../access/people';
 import { isPerson, RUN_NEWS } from '../triggers/names';
 import { name } from './fields';
-import { type Draft, type Part, reference } from './parts';
+import { type Unchecked, type Part, reference } from './parts';
 import { byGroup, isGroupEntry } from './people';
 import { orShort, orSingle } from './shorthand';
 
@@ -18,10 +18,10 @@ const recipient = orShort(
 );
 
 const listener = z.strictObject({
-  to: recipient.describe("A member's email address, group:NAME, or a channel"),
+  to: recipient.describe("A member's email address, `group:NAME`, or a channel"),
   on: orSingle(z.array(z.enum(RUN_NEWS)).min(1))
     .optional()
-    .describe('Default: failed and waiting'),
+    .describe('Default: `failed` and `waiting`'),
 });
 export type Listener = z.infer<typeof listener>;
 
@@ -36,7 +36,7 @@ export const notifyList = orSingle(
   z.union([z.string(), z.looseObject({})]),
 );
 
-export function notifyParts({ notify = [] }: Draft<{ notify: Listener[] }>): Part[] {
+export function notifyParts({ notify = [] }: Unchecked<{ notify: Listener[] }>): Part[] {
   return notify.flatMap(({ to } = {}, index) => {
     const path = ['notify', index, 'to'];
     if (to === undefined) return [];

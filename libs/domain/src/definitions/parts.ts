@@ -10,12 +10,12 @@ export type Path = (string | number)[];
  * A definition, or a piece of one, that may have errors. An invalid field keeps its key and loses its value,
  * so the valid rest can still be checked.
  */
-export type Draft<T> = Json extends T
+export type Unchecked<T> = Json extends T
   ? T
   : T extends (infer Item)[]
-    ? (Draft<Item> | undefined)[]
+    ? (Unchecked<Item> | undefined)[]
     : T extends object
-      ? { [K in keyof T]?: Draft<T[K]> }
+      ? { [K in keyof T]?: Unchecked<T[K]> }
       : T;
 
 /** A name that must exist outside the definition. */
@@ -31,7 +31,7 @@ export interface Reference {
 
 /** What a schedule or a webhook gives its target. */
 export interface TriggerValues {
-  vars: Draft<JsonObject>;
+  vars: Unchecked<JsonObject>;
   message: string | undefined;
   /** Nothing else will supply a value. */
   complete: boolean;
@@ -39,11 +39,13 @@ export interface TriggerValues {
 
 /** Narrows what a reference may name. */
 export type Expectation =
-  | { to: 'offer'; tool: string; args?: Draft<JsonObject> }
+  | { to: 'offer'; tool: string; args?: Unchecked<JsonObject> }
   | { to: 'beAgent' }
   | { to: 'beSource'; kind: ToolSourceKind; toWrite?: boolean }
   | { to: 'chat' }
   | { to: 'embed' }
+  /** Of a config: what a template reads of it. */
+  | { to: 'fill'; placeholder: string | undefined }
   | { to: 'accept'; vars: string[] }
   | ({ to: 'beTriggered' } & TriggerValues);
 
@@ -116,7 +118,7 @@ export function reference(
   return name === undefined ? [] : [{ is: 'reference', path, namespace, name, expected }];
 }
 
-export function serverOfTool(path: Path, tool: string | undefined, args?: Draft<JsonObject>): Part[] {
+export function serverOfTool(path: Path, tool: string | undefined, args?: Unchecked<JsonObject>): Part[] {
   const name = tool?.split('/')[0];
   if (tool === undefined || name === undefined) return [];
   const expected = { to: 'offer', tool, args } as const;
@@ -139,7 +141,7 @@ export function attachments({
   agents,
   skills = [],
   knowledge = [],
-}: Draft<Record<'tools' | 'agents' | 'skills' | 'knowledge', string[]>>): Part[] {
+}: Unchecked<Record<'tools' | 'agents' | 'skills' | 'knowledge', string[]>>): Part[] {
   return [
     ...skills.flatMap((name, index) => reference(['skills', index], 'skill', name)),
     ...knowledge.flatMap((name, index) => reference(['knowledge', index], 'collection', name)),

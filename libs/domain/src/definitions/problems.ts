@@ -1,5 +1,5 @@
 import { cutText } from '../values/text';
-import type { Definition, DefinitionDraft } from './kinds';
+import type { Definition, UncheckedDefinition } from './kinds';
 import type { Finding, Path } from './parts';
 
 export interface SourceFile {
@@ -28,8 +28,8 @@ export interface Source {
 }
 
 /** A definition as it was read, whether or not it is valid. */
-export interface LocatedDraft extends Source {
-  definition: DefinitionDraft;
+export interface LocatedUnchecked extends Source {
+  definition: UncheckedDefinition;
 }
 
 export interface Located extends Source {

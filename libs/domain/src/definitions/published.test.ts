@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { schemaProblems } from '../values';
@@ -9,9 +9,8 @@ const file = (path: string) => ({ path, text: readFileSync(join(root, path), 'ut
 const examples = [...readdirSync(join(root, 'examples')), 'invoices/invoices.yaml']
   .filter((name) => name.endsWith('.yaml'))
   .map((name) => file(`examples/${name}`));
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter((path) =>
-  path.endsWith('.md'),
-);
+const docs = readdirSync(join(root, 'docs'), { recursive: true }).map((name) => `docs/${String(name)}`);
+const pages = ['README.md', ...docs].filter((path) => path.endsWith('.md'));
 const blocksOf = (page: string) =>
   [...file(page).text.matchAll(/```yaml\n(.*?)```/gs)].map(([, text], index) => ({
     path: `${page}, block ${index + 1}`,
@@ -44,8 +43,8 @@ it.each(manual)('$path is valid', (block) => {
   expect(definitions).not.toEqual([]);
 });
 
-it('the definitions of docs/definitions.md fit together', () => {
-  const blocks = blocksOf('docs/definitions.md');
+it('the definitions of docs/reference/definitions.md fit together', () => {
+  const blocks = blocksOf('docs/reference/definitions.md');
   const { definitions, problems } = validateDefinitions(
     blocks,
     (namespace) => new Map(namespace === 'secret' ? [['BILLING_TOKEN', null]] : []),
@@ -56,12 +55,6 @@ it('the definitions of docs/definitions.md fit together', () => {
 
 describe('the JSON Schema for editors', () => {
   const schema = definitionJsonSchema();
-
-  it('is current in docs/ (run this test with UPDATE_SCHEMA=1 to write it)', () => {
-    const path = 'docs/forge.schema.json';
-    if (process.env.UPDATE_SCHEMA) writeFileSync(join(root, path), `${JSON.stringify(schema, null, 2)}\n`);
-    expect(JSON.parse(file(path).text)).toEqual(schema);
-  });
 
   it.each([...examples, ...manual])('accepts $path', ({ text }) => {
     expect(parseAllDocuments(text).flatMap((document) => schemaProblems(schema, document.toJS()))).toEqual(

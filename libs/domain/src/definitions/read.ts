@@ -1,8 +1,8 @@
 import { LIMITS } from '../limits';
 import { describeType, isJsonObject } from '../values/json';
-import { DEFINITION_KINDS, type DefinitionDraft, definitionKinds, namespaceOf } from './kinds';
+import { DEFINITION_KINDS, type UncheckedDefinition, definitionKinds, namespaceOf } from './kinds';
 import type { Finding, Path } from './parts';
-import { type Located, type LocatedDraft, type Problem, problemAt, type SourceFile } from './problems';
+import { type Located, type LocatedUnchecked, type Problem, problemAt, type SourceFile } from './problems';
 import { readDocuments, type SourceDocument } from './reading/documents';
 import { checkMeaning } from './reading/meaning';
 import { notOneOf } from './reading/messages';
@@ -13,7 +13,7 @@ export interface ReadResult {
   /** Those with no error of their own. */
   definitions: Located[];
   /** Those and the invalid ones. Give these to `checkReferences`, so that one error hides no other. */
-  drafts: LocatedDraft[];
+  all: LocatedUnchecked[];
   problems: Problem[];
 }
 
@@ -21,7 +21,7 @@ function failure(path: Path, message: string): Finding {
   return { severity: 'error', path, message };
 }
 
-function readDraft({ value }: SourceDocument): { draft?: DefinitionDraft; findings: Finding[] } {
+function readUnchecked({ value }: SourceDocument): { unchecked?: UncheckedDefinition; findings: Finding[] } {
   if (!isJsonObject(value)) {
     return {
       findings: [failure([], `expected a definition with "kind" and "name", not ${describeType(value)}`)],
@@ -42,11 +42,11 @@ function readDraft({ value }: SourceDocument): { draft?: DefinitionDraft; findin
   // Editors find the JSON Schema through `$schema`, which is no part of the definition.
   const fields = Object.fromEntries(Object.entries(value).filter(([key]) => key !== '$schema'));
   const shape = readShape(definitionKinds[kind].schema, { ...fields, kind });
-  const draft = shape.draft as DefinitionDraft;
-  return { draft, findings: [...shape.findings, ...checkMeaning(draft)] };
+  const unchecked = shape.unchecked as UncheckedDefinition;
+  return { unchecked, findings: [...shape.findings, ...checkMeaning(unchecked)] };
 }
 
-function nameClash(located: LocatedDraft, taken: Map<string, LocatedDraft>): Finding[] {
+function nameClash(located: LocatedUnchecked, taken: Map<string, LocatedUnchecked>): Finding[] {
   const { kind, name } = located.definition;
   const key = `${namespaceOf(kind)}/${name}`;
   const first = taken.get(key);
@@ -70,18 +70,18 @@ export function readDefinitions(files: SourceFile[]): ReadResult {
   const documents = read.flatMap((file) => file.documents);
   const problems = read.map((file) => file.problems);
   const definitions: Located[] = [];
-  const drafts: LocatedDraft[] = [];
+  const all: LocatedUnchecked[] = [];
 
   const excess = documents[LIMITS.definitionsPerApply];
   if (excess) {
     const message = `more than the limit of ${LIMITS.definitionsPerApply} definitions at once`;
-    return { definitions, drafts, problems: [problemAt(excess, failure([], message))] };
+    return { definitions, all, problems: [problemAt(excess, failure([], message))] };
   }
 
-  const taken = new Map<string, LocatedDraft>();
+  const taken = new Map<string, LocatedUnchecked>();
   for (const document of documents) {
-    const { draft, findings } = readDraft(document);
-    const located = draft && { definition: draft, file: document.file, locate: document.locate };
+    const { unchecked, findings } = readUnchecked(document);
+    const located = unchecked && { definition: unchecked, file: document.file, locate: document.locate };
     const explained = new Set(
       document.problems.filter(({ severity }) => severity === 'error').map(({ field }) => field),
     );
@@ -91,15 +91,15 @@ export function readDefinitions(files: SourceFile[]): ReadResult {
       .concat(document.problems);
     problems.push(own);
     if (!located) continue;
-    drafts.push(located);
+    all.push(located);
     if (own.every((problem) => problem.severity === 'warning')) definitions.push(located as Located);
   }
-  return { definitions, drafts, problems: inReadingOrder(files, problems.flat()) };
+  return { definitions, all, problems: inReadingOrder(files, problems.flat()) };
 }
 
 /** `readDefinitions` and `checkReferences` together. */
 export function validateDefinitions(files: SourceFile[], known?: KnownNames): ReadResult {
   const result = readDefinitions(files);
-  const problems = [...result.problems, ...checkReferences(result.drafts, known)];
+  const problems = [...result.problems, ...checkReferences(result.all, known)];
   return { ...result, problems: inReadingOrder(files, problems) };
 }

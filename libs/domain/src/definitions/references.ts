@@ -2,9 +2,10 @@ import { stringOf } from '../values/json';
 import { didYouMean } from '../values/suggest';
 import { hasPlaceholder } from '../values/template';
 import { BUILT_IN_TOOLS } from './built-in-tools';
+import { configReadsOf, whyUnfilled } from './config-reads';
 import {
   type Definition,
-  type DefinitionDraft,
+  type UncheckedDefinition,
   namespaceOf,
   nounOf,
   partsOf,
@@ -13,7 +14,7 @@ import {
 } from './kinds';
 import type { Callee } from './kinds/runnable';
 import type { Finding, Part, Reference } from './parts';
-import { type LocatedDraft, type Problem, problemAt } from './problems';
+import { type LocatedUnchecked, type Problem, problemAt } from './problems';
 import { NEVER_FILLED } from './steps/sql';
 import { asTriggered, triggerFindings } from './trigger-fit';
 
@@ -22,8 +23,15 @@ export type KnownNames = (namespace: Reference['namespace']) => ReadonlyMap<stri
 
 type ReferencePart = Extract<Part, { is: 'reference' }>;
 
-function referenceParts(draft: DefinitionDraft): ReferencePart[] {
-  return partsOf(draft).filter((part) => part.is === 'reference');
+function referenceParts(unchecked: UncheckedDefinition): ReferencePart[] {
+  const parts = partsOf(unchecked);
+  const configs = configReadsOf(unchecked, parts).map(({ placeholder, ...read }): ReferencePart => ({
+    ...read,
+    is: 'reference',
+    namespace: 'config',
+    expected: { to: 'fill', placeholder },
+  }));
+  return [...parts.filter((part) => part.is === 'reference'), ...configs];
 }
 
 /** One entry for each place where a definition names something else. */
@@ -68,7 +76,16 @@ function nounOfReferred({ namespace, expected }: ReferencePart): string {
   return nounOf(expected?.to === 'beSource' ? expected.kind : namespace);
 }
 
-function mismatches(part: ReferencePart, found: DefinitionDraft, trusted: Runnable | undefined): Finding[] {
+export function adviceToAdd({ namespace, name }: Pick<Reference, 'namespace' | 'name'>): string {
+  if (namespace === 'config') return `: add it with \`forge config set ${name} VALUE\``;
+  return namespace === 'secret' ? `: add it with \`forge secrets set ${name}\`` : '';
+}
+
+function mismatches(
+  part: ReferencePart,
+  found: UncheckedDefinition,
+  trusted: Runnable | undefined,
+): Finding[] {
   const fail = (message: string): Finding[] => [{ severity: 'error', path: part.path, message }];
   switch (part.expected?.to) {
     case 'beAgent':
@@ -91,6 +108,11 @@ function mismatches(part: ReferencePart, found: DefinitionDraft, trusted: Runnab
       return found.kind === 'model' && found.type !== 'embedding'
         ? fail(`"${part.name}" is not an embedding model: one has "type: embedding"`)
         : [];
+    case 'fill': {
+      const value = found.kind === 'config' && !part.optional ? found.value : undefined;
+      const fault = value !== undefined && whyUnfilled({ ...part, ...part.expected }, value);
+      return fault ? fail(fault) : [];
+    }
     case 'accept':
       return callFindings(part, part.expected.vars, found);
     case 'beTriggered':
@@ -109,15 +131,15 @@ function mismatches(part: ReferencePart, found: DefinitionDraft, trusted: Runnab
  * else exists, so a reference outside the files is only a warning. `trusted` has the older versions that triggers keep to.
  */
 export function checkReferences(
-  located: LocatedDraft[],
+  located: LocatedUnchecked[],
   known?: KnownNames,
   trusted?: ReadonlyMap<string, Runnable>,
 ): Problem[] {
-  const byNamespace = new Map<string, Map<string, DefinitionDraft | null>>();
-  const namesIn = (namespace: Reference['namespace']): Map<string, DefinitionDraft | null> => {
+  const byNamespace = new Map<string, Map<string, UncheckedDefinition | null>>();
+  const namesIn = (namespace: Reference['namespace']): Map<string, UncheckedDefinition | null> => {
     const cached = byNamespace.get(namespace);
     if (cached) return cached;
-    const names = new Map<string, DefinitionDraft | null>(known?.(namespace));
+    const names = new Map<string, UncheckedDefinition | null>(known?.(namespace));
     for (const { definition } of located) {
       if (definition.name && namespaceOf(definition.kind) === namespace)
         names.set(definition.name, definition);
@@ -136,7 +158,7 @@ export function checkReferences(
     const candidates = namespace === 'provider' ? [...names.keys(), ...SETTINGS_PROVIDERS] : names.keys();
     const hint = didYouMean(name, candidates) || builtIn;
     const subject = `${nounOfReferred(part)} "${name}"`;
-    const advice = namespace === 'secret' ? `: add it with \`forge secrets set ${name}\`` : '';
+    const advice = adviceToAdd(part);
     return known
       ? [{ severity: 'error', path, message: `there is no ${subject}${hint || advice}` }]
       : [

@@ -8,7 +8,11 @@ import type { Finding, Path, TriggerValues } from './parts';
 function variablesReadBy(message: string = ''): string[] {
   try {
     const reads = placeholdersOf(message).map(readOfPlaceholder);
-    return [...new Set(reads.flatMap(({ name, key }) => (name === 'vars' && key) || []))];
+    return [
+      ...new Set(
+        reads.flatMap(({ name, key }) => (name === 'vars' ? key : name === 'config' && !key && name) || []),
+      ),
+    ];
   } catch {
     // The template's own check reports it.
     return [];

@@ -4,9 +4,9 @@ import { type Definition, definitionKinds } from './kinds';
 import { readShape } from './reading/shape';
 
 function documentOf(definition: Definition): string {
-  const { draft, findings } = readShape(definitionKinds[definition.kind].schema, definition);
+  const { unchecked, findings } = readShape(definitionKinds[definition.kind].schema, definition);
   // A version stored under older rules is still written out whole.
-  const document = new Document(findings.length === 0 ? draft : definition, {
+  const document = new Document(findings.length === 0 ? unchecked : definition, {
     aliasDuplicateObjects: false,
     customTags: [EXACT_NUMBER_TAG],
   });

@@ -5,17 +5,17 @@ import { freshName } from './names';
 import { freshStepId, renameStep } from './steps';
 
 export type Side = 'mine' | 'theirs';
-export type Drafts = Record<Side | 'base', Runnable>;
+export type Sides = Record<Side | 'base', Runnable>;
 export type Rename = [from: string, to: string];
 
-/** One step, by its id in each draft that has it. */
-type Identity = Record<keyof Drafts, string | undefined>;
+/** One step, by its id on each side that has it. */
+type Identity = Record<keyof Sides, string | undefined>;
 
 export function same(a: Json | undefined, b: Json | undefined): boolean {
   return a === undefined || b === undefined ? a === b : canonicalJson(a) === canonicalJson(b);
 }
 
-const idsOf = (draft: Runnable): string[] => flatSteps(draft).map(({ id }) => id);
+const idsOf = (edited: Runnable): string[] => flatSteps(edited).map(({ id }) => id);
 const idsIn = (step: Step): string[] => listsIn(step).flatMap(({ steps }) => steps.map(({ id }) => id));
 
 /** A block or a parallel step that became another kind is a new step, as its lists have nowhere to go. */
@@ -25,18 +25,18 @@ function canBecome(was: Step, now: Step): boolean {
 }
 
 /** All at once, so that two steps can swap ids. */
-function renameAll(draft: Runnable, renames: Rename[]): Runnable {
+function renameAll(edited: Runnable, renames: Rename[]): Runnable {
   const left = renames.filter(([from, to]) => from !== to).map(([from, to]) => ({ from, to }));
   for (let next = left.shift(); next; next = left.shift()) {
     const { from, to } = next;
     const holder = left.find((each) => each.from === to);
     if (holder) {
-      holder.from = freshStepId([...(draft.steps ?? []), ...(draft.finally ?? [])], to);
-      draft = renameStep(draft, to, holder.from);
+      holder.from = freshStepId([...(edited.steps ?? []), ...(edited.finally ?? [])], to);
+      edited = renameStep(edited, to, holder.from);
     }
-    draft = renameStep(draft, from, to);
+    edited = renameStep(edited, from, to);
   }
-  return draft;
+  return edited;
 }
 
 /** The ids that `side` has for the steps of `base`, as far as its recorded renames and unchanged ids tell. */
@@ -85,8 +85,13 @@ function inferIds(base: Runnable, side: Runnable, ids: Map<string, string>): Map
   return ids;
 }
 
+/** The id that each step of `before` has in `after`, as far as that can be told. */
+export function renamesBetween(before: Runnable, after: Runnable): Map<string, string> {
+  return inferIds(before, after, knownIds(before, after, []));
+}
+
 /** Those of `ids` that both sides added alike, to the same list. Two that only share an id are both kept. */
-function twinsAmong(ids: string[], { mine, theirs }: Omit<Drafts, 'base'>, old: Identity[]): string[] {
+function twinsAmong(ids: string[], { mine, theirs }: Omit<Sides, 'base'>, old: Identity[]): string[] {
   const others = new Map(placeSteps(theirs).map((place) => [place.step.id, place]));
   const twins: string[] = [];
   const isOneHolder = (own: string | undefined, other: string | undefined): boolean =>
@@ -102,7 +107,7 @@ function twinsAmong(ids: string[], { mine, theirs }: Omit<Drafts, 'base'>, old: 
   return twins;
 }
 
-function identitiesOf({ base, mine, theirs }: Drafts, recorded: Rename[]): Identity[] {
+function identitiesOf({ base, mine, theirs }: Sides, recorded: Rename[]): Identity[] {
   const own = inferIds(base, mine, knownIds(base, mine, recorded));
   const other = inferIds(base, theirs, knownIds(base, theirs, []));
   const added = (side: Runnable, ids: Map<string, string>): string[] => {
@@ -126,8 +131,8 @@ function identitiesOf({ base, mine, theirs }: Drafts, recorded: Rename[]): Ident
 }
 
 /** The three, changed so that one id means one step in all of them, and the steps of `base` that have a new id. */
-export function align(drafts: Drafts, recorded: Rename[]): Drafts & { renamed: Rename[] } {
-  const identities = identitiesOf(drafts, recorded);
+export function align(sides: Sides, recorded: Rename[]): Sides & { renamed: Rename[] } {
+  const identities = identitiesOf(sides, recorded);
   const wanted = ({ base, mine, theirs }: Identity): string =>
     (mine === base ? undefined : mine) ?? theirs ?? base ?? '';
   const isDeleted = ({ base, mine, theirs }: Identity): boolean => Boolean(base && !(mine && theirs));
@@ -140,9 +145,9 @@ export function align(drafts: Drafts, recorded: Rename[]): Drafts & { renamed: R
     names.set(identity, name);
     taken.add(name);
   }
-  const renamesIn = (draft: keyof Drafts): Rename[] =>
-    [...names].flatMap(([{ [draft]: from }, to]): Rename[] => (from && from !== to ? [[from, to]] : []));
-  const aligned = (draft: keyof Drafts): Runnable => renameAll(drafts[draft], renamesIn(draft));
+  const renamesIn = (edited: keyof Sides): Rename[] =>
+    [...names].flatMap(([{ [edited]: from }, to]): Rename[] => (from && from !== to ? [[from, to]] : []));
+  const aligned = (edited: keyof Sides): Runnable => renameAll(sides[edited], renamesIn(edited));
   return {
     base: aligned('base'),
     mine: aligned('mine'),

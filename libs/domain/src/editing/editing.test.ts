@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { readDefinitions, type Runnable, type Step } from '../definitions';
 import {
   deleteStep,
-  draftToYaml,
+  editedToYaml,
   freshName,
   freshStepId,
   linksFrom,
@@ -10,7 +10,7 @@ import {
   moveStep,
   nameFault,
   pinPrevious,
-  readDraft,
+  readEdited,
   renameStep,
   renameVariable,
   shiftsBetween,
@@ -21,8 +21,8 @@ import {
 const SEEDED = { seed: 4, numRuns: 100 };
 const workflow = (steps: object[], fields = {}) =>
   ({ kind: 'workflow', name: 'w', ...fields, steps }) as Runnable;
-const errorsOf = (draft: Runnable) =>
-  readDefinitions([{ path: 'w', text: JSON.stringify(draft) }]).problems.filter(
+const errorsOf = (edited: Runnable) =>
+  readDefinitions([{ path: 'w', text: JSON.stringify(edited) }]).problems.filter(
     (p) => p.severity === 'error',
   );
 
@@ -49,23 +49,23 @@ const exits = fc.record(
   },
   { requiredKeys: [] },
 );
-const drafts = fc
+const workflows = fc
   .array(fc.tuple(action, exits), { minLength: 4, maxLength: 4 })
   .map((steps) => workflow(steps.map(([own, rest], index) => ({ id: IDS[index], ...own, ...rest }))));
 
 describe('renaming a step', () => {
   it('keeps every link, stays valid and can be undone', () => {
     fc.assert(
-      fc.property(drafts, id, (draft, from) => {
-        const renamed = renameStep(draft, from, 'fresh');
+      fc.property(workflows, id, (edited, from) => {
+        const renamed = renameStep(edited, from, 'fresh');
         const follow = (each: string) => (each === from ? 'fresh' : each);
         expect(errorsOf(renamed)).toEqual([]);
         expect(renamed.steps!.flatMap(linksFrom)).toEqual(
-          draft
+          edited
             .steps!.flatMap(linksFrom)
             .map((link) => ({ ...link, from: follow(link.from), to: follow(link.to) })),
         );
-        expect(renameStep(renamed, 'fresh', from)).toEqual(draft);
+        expect(renameStep(renamed, 'fresh', from)).toEqual(edited);
       }),
       SEEDED,
     );
@@ -94,12 +94,14 @@ it("follows a variable into an agent's instructions", () => {
 });
 
 it('brackets a new id that CEL cannot read after a dot', () => {
-  const draft = (id: string, read: string) => workflow([{ id, prompt: 'x', stop: { if: `${read}.ok` } }]);
-  expect(renameStep(draft('a', 'steps.a'), 'a', 'cool-off')).toEqual(draft('cool-off', 'steps["cool-off"]'));
+  const edited = (id: string, read: string) => workflow([{ id, prompt: 'x', stop: { if: `${read}.ok` } }]);
+  expect(renameStep(edited('a', 'steps.a'), 'a', 'cool-off')).toEqual(
+    edited('cool-off', 'steps["cool-off"]'),
+  );
 });
 
 it('renames a variable in its place and wherever it is read', () => {
-  const draft = (x: string) =>
+  const edited = (x: string) =>
     workflow(
       [{ id: 'a', prompt: `{{${x}.id}} {{vars.${x}}} {{orders}}`, stop: { if: `vars.${x} == 'order'` } }],
       {
@@ -107,13 +109,15 @@ it('renames a variable in its place and wherever it is read', () => {
         memoryKey: `{{${x}}}`,
       },
     );
-  expect(JSON.stringify(renameVariable(draft('order'), 'order', 'sale'))).toBe(JSON.stringify(draft('sale')));
-  expect(usersOfVariable(draft('order'), 'orders')).toEqual([['steps', 0, 'prompt']]);
+  expect(JSON.stringify(renameVariable(edited('order'), 'order', 'sale'))).toBe(
+    JSON.stringify(edited('sale')),
+  );
+  expect(usersOfVariable(edited('order'), 'orders')).toEqual([['steps', 0, 'prompt']]);
 });
 
 it('deletes a step with the jumps to it and no others, and never reuses an id that is still read', () => {
   fc.assert(
-    fc.property(drafts, id, ({ steps = [] }, gone) => {
+    fc.property(workflows, id, ({ steps = [] }, gone) => {
       const left = deleteStep(steps, gone);
       const jumps = (list: Step[]) =>
         list.flatMap(linksFrom).flatMap(({ from, to, how }) => (how === 'jumps' ? [[from, to]] : []));
@@ -179,7 +183,7 @@ describe('what a move changes', () => {
   });
 });
 
-describe('a draft as YAML', () => {
+describe('an edit as YAML', () => {
   it('comes back the same, valid or not', () => {
     const unfinished = workflow(
       [
@@ -192,13 +196,13 @@ describe('a draft as YAML', () => {
       { name: '' },
     );
     fc.assert(
-      fc.property(drafts, (draft) => void expect(readDraft(draftToYaml(draft))).toEqual(draft)),
+      fc.property(workflows, (edited) => void expect(readEdited(editedToYaml(edited))).toEqual(edited)),
       { ...SEEDED, numRuns: 30, examples: [[unfinished], [workflow([])]] },
     );
   });
 
   it('is read in the long form', () => {
-    expect(readDraft('kind: Workflow\nname: w\nsteps: [{id: a, wait: 1s, goto: a, retry: 2}]')).toEqual(
+    expect(readEdited('kind: Workflow\nname: w\nsteps: [{id: a, wait: 1s, goto: a, retry: 2}]')).toEqual(
       workflow([{ id: 'a', wait: '1s', goto: [{ to: 'a' }], retry: { attempts: 2 } }]),
     );
   });
@@ -213,6 +217,6 @@ describe('a draft as YAML', () => {
     'steps: [{id: a, prompt: x}, {id: a, prompt: y}]',
     '---\nkind: agent\nname: b',
   ])('is refused where forms would lose part of it: %s', (rest) => {
-    expect(readDraft(`kind: agent\nname: a\n${rest}`)).toBeUndefined();
+    expect(readEdited(`kind: agent\nname: a\n${rest}`)).toBeUndefined();
   });
 });

@@ -46,7 +46,7 @@ describe('the fields of an output', () => {
     ];
     const places = [TOP, ['steps', 1, 'approval', 'form', 'properties'], ['steps', 2, 'set']];
     const followed = places.reduce(
-      (draft, at) => followField(draft, at, 'score', 'mark'),
+      (edited, at) => followField(edited, at, 'score', 'mark'),
       workflow(steps('score')),
     );
     expect(followed).toEqual(workflow(steps('mark')));

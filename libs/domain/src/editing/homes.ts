@@ -1,8 +1,8 @@
 import type { Json } from '../values/json';
-import { type Drafts, same, type Side } from './align';
+import { type Sides, same, type Side } from './align';
 import { keyOf, lineOf, type Outline } from './outline';
 
-export type Outlines = Record<keyof Drafts, Outline>;
+export type Outlines = Record<keyof Sides, Outline>;
 export type Choose = (path: string[], mine: Json | undefined, theirs: Json | undefined) => Side;
 
 const OTHER = { mine: 'theirs', theirs: 'mine' } as const;

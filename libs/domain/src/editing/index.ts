@@ -1,9 +1,9 @@
 export { formatPath } from '../definitions/problems';
 export type { Path } from '../definitions/parts';
-export { draftToYaml, readDraft } from './draft';
+export { editedToYaml, readEdited } from './as-yaml';
 export { endlessLoops } from './loops';
 export { mentionsIn, renameVariable, usersOfVariable } from './mentions';
-export { type Clash, mergeDrafts, type Rename, type Side } from './merge';
+export { type Clash, mergeDefinitions, mergeRunnables, type Rename, type Side } from './merge';
 export { freshName, nameFault, nameFromTitle, slugOf, variableNameFault } from './names';
 export { followField, missingFields } from './output-fields';
 export { withValue } from './paths';

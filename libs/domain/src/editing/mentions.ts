@@ -14,7 +14,10 @@ function inTemplate(text: string): Mention[] {
     if (name === undefined) return [];
     const start = index + 2 + space.length;
     const end = start + name.length;
-    if (!isScopeName(name)) return [{ name: 'vars', key: name, start, end }];
+    const variable = { name: 'vars', key: name, start, end };
+    // Only the definition can tell which of the two it is.
+    if (name === 'config' && key) return [variable, { name, key, start: end + 1, end: end + 1 + key.length }];
+    if (!isScopeName(name)) return [variable];
     if (!key || name === 'previous') return [{ name, key: undefined, start, end }];
     return [{ name, key, start: end + 1, end: end + 1 + key.length }];
   });
@@ -76,24 +79,24 @@ export function rewrite<T>(
 const isVariable = ({ name, key }: Mention, variable: string): boolean => name === 'vars' && key === variable;
 
 /** An agent's instructions are prose and no template, but their variables are filled in too. */
-function partsWithVariables(draft: Runnable): Part[] {
+function partsWithVariables(edited: Runnable): Part[] {
   return [
-    ...partsOf(draft),
-    ...(draft.kind === 'agent' ? templates(['instructions'], draft.instructions) : []),
+    ...partsOf(edited),
+    ...(edited.kind === 'agent' ? templates(['instructions'], edited.instructions) : []),
   ];
 }
 
-export function usersOfVariable(draft: Runnable, variable: string): Path[] {
-  return partsWithVariables(draft)
+export function usersOfVariable(edited: Runnable, variable: string): Path[] {
+  return partsWithVariables(edited)
     .filter((part) => mentionsOf(part).some((mention) => isVariable(mention, variable)))
     .map(({ path }) => path);
 }
 
 /** `to` must have no `nameFault`. The variable keeps its place in the order. */
-export function renameVariable(draft: Runnable, from: string, to: string): Runnable {
-  const entries = Object.entries(draft.variables ?? {});
+export function renameVariable(edited: Runnable, from: string, to: string): Runnable {
+  const entries = Object.entries(edited.variables ?? {});
   return {
-    ...rewrite(draft, partsWithVariables(draft), (mention) => (isVariable(mention, from) ? to : undefined)),
+    ...rewrite(edited, partsWithVariables(edited), (mention) => (isVariable(mention, from) ? to : undefined)),
     variables: Object.fromEntries(entries.map(([name, variable]) => [name === from ? to : name, variable])),
   };
 }

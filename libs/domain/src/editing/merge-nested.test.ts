@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { flatSteps, placeSteps, type Runnable, stepListsOf } from '../definitions';
-import { mergeDrafts, renameStep, type Side, withValue } from '.';
+import { mergeRunnables, renameStep, type Side, withValue } from '.';
 
 const workflow = (steps: object[], final: object[] = []) =>
   ({ kind: 'workflow', name: 'w', steps, ...(final.length > 0 && { finally: final }) }) as Runnable;
@@ -13,7 +13,7 @@ const dearer = { ...pay, args: { amount: 2 } };
 
 function merge(base: Runnable, mine: Runnable, theirs: Runnable, side: Side = 'mine') {
   const choices = new Proxy({}, { get: () => side });
-  const { merged, clashes } = mergeDrafts({ base, mine, theirs }, choices);
+  const { merged, clashes } = mergeRunnables({ base, mine, theirs }, choices);
   return { merged, asked: clashes.map(({ path }) => path.join('.')) };
 }
 
@@ -73,30 +73,30 @@ describe('any two edits', () => {
   });
   const editedBy = (who: string) =>
     fc.array(edit, { maxLength: 4 }).map((edits) =>
-      edits.reduce((draft, { does, at, to }, count): Runnable => {
-        const places = placeSteps(draft);
+      edits.reduce((edited, { does, at, to }, count): Runnable => {
+        const places = placeSteps(edited);
         const place = places[at % places.length];
-        if (!place) return draft;
+        if (!place) return edited;
         const [id, mark] = [`new${count}`, `${who}${count}`];
         const insert = (into: Runnable, one: object) => {
           const lists = stepListsOf(into);
           const { path, steps } = lists[to % lists.length]!;
           return withValue(into, path, (steps as object[]).toSpliced(at % 3, 0, one));
         };
-        const without = withValue(draft, place.path, undefined);
+        const without = withValue(edited, place.path, undefined);
         const { steps, finally: final } = {
-          edit: () => withValue(draft, [...place.path, 'if'], mark),
-          add: () => insert(draft, { id, prompt: mark }),
-          wrap: () => withValue(draft, place.path, block(id, place.step)),
+          edit: () => withValue(edited, [...place.path, 'if'], mark),
+          add: () => insert(edited, { id, prompt: mark }),
+          wrap: () => withValue(edited, place.path, block(id, place.step)),
           delete: () => without,
           move: () => insert(without, place.step),
-          rename: () => renameStep(draft, place.step.id, id),
+          rename: () => renameStep(edited, place.step.id, id),
         }[does]();
         return workflow(steps!, final);
       }, base),
     );
-  const prompts = (draft: Runnable) =>
-    flatSteps(draft).flatMap((each) => ('prompt' in each ? each.prompt : []));
+  const prompts = (edited: Runnable) =>
+    flatSteps(edited).flatMap((each) => ('prompt' in each ? each.prompt : []));
   const marks = (value: unknown): string[] => JSON.stringify(value).match(/(MINE|THEIRS)\d/g) ?? [];
   const SEEDED = { seed: 4, numRuns: 300 };
 
@@ -122,7 +122,7 @@ describe('any two edits', () => {
         fc.func(fc.constantFrom('mine', 'theirs')),
         (mine, theirs, pick) => {
           const choices = new Proxy({}, { get: (_, key) => pick(String(key)) });
-          const { merged, clashes } = mergeDrafts({ base, mine, theirs }, choices);
+          const { merged, clashes } = mergeRunnables({ base, mine, theirs }, choices);
           const ids = flatSteps(merged).map(({ id }) => id);
           const [own, other, kept] = [prompts(mine), prompts(theirs), prompts(merged)];
           expect([ids, kept]).toEqual([[...new Set(ids)], [...new Set(kept)]]);

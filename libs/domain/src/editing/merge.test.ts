@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import type { Runnable, Step } from '../definitions';
-import { mergeDrafts, moveStep, renameStep } from '.';
+import { mergeRunnables, moveStep, renameStep } from '.';
 
 const SEEDED = { seed: 4, numRuns: 200 };
 const workflow = (steps: object[], fields = {}) =>
@@ -20,9 +20,9 @@ const edit = fc.record({
 /** Each edit leaves a mark that starts with `who`. */
 const editedBy = (who: string) =>
   fc.array(edit, { maxLength: 5 }).map((edits) =>
-    edits.reduce((draft: Runnable, { does, at, to }, count): Runnable => {
+    edits.reduce((edited: Runnable, { does, at, to }, count): Runnable => {
       const mark = `${who}${count}`;
-      const steps = draft.steps ?? [];
+      const steps = edited.steps ?? [];
       const change = (next: (step: Step) => object) => steps.map((step, i) => (i === at ? next(step) : step));
       const changes = {
         prompt: { steps: change((step) => ('prompt' in step ? { ...step, prompt: mark } : step)) },
@@ -33,9 +33,9 @@ const editedBy = (who: string) =>
         kind: { steps: change(({ id }) => ({ id, call: mark })) },
         id: { steps: change((step) => ({ ...step, id: `new${count}` })) },
         title: { title: mark },
-        variable: { variables: { [mark]: {}, ...draft.variables } },
+        variable: { variables: { [mark]: {}, ...edited.variables } },
       };
-      return { ...draft, ...changes[does] } as Runnable;
+      return { ...edited, ...changes[does] } as Runnable;
     }, base),
   );
 const marks = (value: unknown) => JSON.stringify(value ?? null).match(/(MINE|THEIRS)\d/g) ?? [];
@@ -48,7 +48,7 @@ it('gives the only edit, or the same edit, unchanged', () => {
         [base, edited],
         [edited, edited],
       ] as const) {
-        const { merged, clashes } = mergeDrafts({ base, mine, theirs });
+        const { merged, clashes } = mergeRunnables({ base, mine, theirs });
         expect({ merged, clashes }).toEqual({ merged: edited, clashes: [] });
         expect(Object.keys(merged.variables!)).toEqual(Object.keys(edited.variables!));
       }
@@ -64,8 +64,8 @@ it('loses no edit but the side of a clash that was not chosen', () => {
       editedBy('THEIRS'),
       fc.constantFrom('mine', 'theirs'),
       (mine, theirs, side) => {
-        const { clashes } = mergeDrafts({ base, mine, theirs });
-        const { merged } = mergeDrafts(
+        const { clashes } = mergeRunnables({ base, mine, theirs });
+        const { merged } = mergeRunnables(
           { base, mine, theirs },
           Object.fromEntries(clashes.map(({ key }) => [key, side])),
         );
@@ -85,7 +85,7 @@ it('carries their edit and their new reference over my rename', () => {
     ...base.steps!.slice(1),
     { id: 'e', prompt: '{{steps.a}}' },
   ]);
-  const { merged, clashes } = mergeDrafts({ base, mine: renameStep(base, 'a', 'first'), theirs });
+  const { merged, clashes } = mergeRunnables({ base, mine: renameStep(base, 'a', 'first'), theirs });
   expect({ merged, clashes }).toEqual({ merged: renameStep(theirs, 'a', 'first'), clashes: [] });
 });
 
@@ -97,8 +97,8 @@ describe('a step that was renamed and edited', () => {
   ];
   const start = workflow([ask, pay, tell]);
   const guarded = workflow([ask, pay, tell].map((step) => ({ ...step, approval: true })));
-  const stepsOf = (drafts: Omit<Parameters<typeof mergeDrafts>[0], 'base'>) => {
-    const { merged, clashes } = mergeDrafts({ base: start, ...drafts });
+  const stepsOf = (sides: Omit<Parameters<typeof mergeRunnables>[0], 'base'>) => {
+    const { merged, clashes } = mergeRunnables({ base: start, ...sides });
     expect(clashes).toEqual([]);
     return merged.steps;
   };
@@ -149,7 +149,7 @@ describe('a step that was renamed and edited', () => {
     ['prompt', { id: 'poem', prompt: 'Write a poem' }, tell],
   ])('is not another %s that took its place', (_, added, gone) => {
     const mine = workflow([ask, pay, tell].map((step) => (step === gone ? added : step)));
-    const { clashes, renamed } = mergeDrafts({ base: start, mine, theirs: guarded });
+    const { clashes, renamed } = mergeRunnables({ base: start, mine, theirs: guarded });
     expect([clashes.map(({ path }) => path), renamed]).toEqual([[['steps', gone.id]], []]);
   });
 });
@@ -160,17 +160,17 @@ it('asks about two orders, and about a step that one side edited and the other d
     ...base,
     steps: [...moveStep(base.steps!, 2, 0).slice(0, 3), { id: 'd', prompt: 'kept' }],
   };
-  const { clashes } = mergeDrafts({ base, mine, theirs });
+  const { clashes } = mergeRunnables({ base, mine, theirs });
   expect(clashes.map(({ path }) => path)).toEqual([['steps', 'd'], ['steps']]);
-  const { merged } = mergeDrafts({ base, mine, theirs }, { [clashes[0]!.key]: 'theirs' });
+  const { merged } = mergeRunnables({ base, mine, theirs }, { [clashes[0]!.key]: 'theirs' });
   expect(merged.steps!.map(({ id }) => id)).toEqual(['b', 'd', 'a', 'c']);
 });
 
 describe('the step that gives the output', () => {
   const lettered = (ids: string) => workflow([...ids].map((id) => ({ id, prompt: id })));
   const merge = (mine: string, theirs: string, side: 'mine' | 'theirs') => {
-    const drafts = { base: lettered('abc'), mine: lettered(mine), theirs: lettered(theirs) };
-    const { merged, clashes } = mergeDrafts(drafts, { '["output"]': side });
+    const sides = { base: lettered('abc'), mine: lettered(mine), theirs: lettered(theirs) };
+    const { merged, clashes } = mergeRunnables(sides, { '["output"]': side });
     return [merged.steps!.map(({ id }) => id).join(''), ...clashes.map(({ path }) => path.join())];
   };
 

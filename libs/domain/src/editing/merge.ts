@@ -1,8 +1,8 @@
-import type { Runnable } from '../definitions/kinds';
+import type { Definition, Runnable } from '../definitions/kinds';
 import { flatSteps, type Step, stepKind } from '../definitions/steps';
 import { groupBy } from '../values/group';
 import { childOf, isJsonObject, type Json, type JsonObject } from '../values/json';
-import { align, type Drafts, type Rename, same, type Side } from './align';
+import { align, type Sides, type Rename, same, type Side } from './align';
 import { homesOf, inSameOrder, type Outlines } from './homes';
 import { type Entry, keyOf, outlineOf } from './outline';
 import { withValue } from './paths';
@@ -43,7 +43,7 @@ function weaveKeys(base: string[], mine: string[], theirs: string[]): string[] {
   return mover(base, mine, theirs) === 'theirs' ? weave(theirs, mine) : weave(mine, theirs);
 }
 
-type Orders = Record<keyof Drafts, string[]>;
+type Orders = Record<keyof Sides, string[]>;
 
 class Merger {
   readonly clashes = new Map<string, Clash>();
@@ -80,7 +80,8 @@ class Merger {
   /** `path` is that of a list in the outlines. */
   steps(path: string[]): Step[] {
     const idsOf = (keys: string[] = []): string[] => keys.flatMap((key) => this.entry(key).path[1] ?? []);
-    const orderIn = (draft: keyof Drafts): string[] => idsOf(this.outlines[draft].get(keyOf(path))?.children);
+    const orderIn = (edited: keyof Sides): string[] =>
+      idsOf(this.outlines[edited].get(keyOf(path))?.children);
     const orders = { base: orderIn('base'), mine: orderIn('mine'), theirs: orderIn('theirs') };
     const { base, mine, theirs } = orders;
     const moved = mover(base, mine, theirs);
@@ -100,8 +101,8 @@ class Merger {
 
   private step(path: string[]): Step {
     const key = keyOf(path);
-    const [base, mine, theirs] = (['base', 'mine', 'theirs'] as const).map((draft) =>
-      this.outlines[draft].get(key),
+    const [base, mine, theirs] = (['base', 'mine', 'theirs'] as const).map((edited) =>
+      this.outlines[edited].get(key),
     );
     const [a, b] = [mine?.step, theirs?.step];
     // The fields of two kinds of step do not mix.
@@ -121,7 +122,7 @@ class Merger {
     within: string[],
   ): string | undefined {
     const kept = new Set(merged);
-    const lastOf = (draft: keyof Drafts): string | undefined => orders[draft].findLast((id) => kept.has(id));
+    const lastOf = (edited: keyof Sides): string | undefined => orders[edited].findLast((id) => kept.has(id));
     const ends = { mine: lastOf('mine'), theirs: lastOf('theirs') };
     const woven = merged.at(-1);
     if (!ends.mine || !ends.theirs) return woven;
@@ -158,11 +159,11 @@ class Merger {
  * Both sides' edits of `base`, by field and by step. A clash with no choice goes to mine. `renames` are the changes
  * of id that were recorded in mine, in order; `renamed` are all that were followed.
  */
-export function mergeDrafts(
-  { renames = [], ...drafts }: Drafts & { renames?: Rename[] },
+export function mergeRunnables(
+  { renames = [], ...sides }: Sides & { renames?: Rename[] },
   choices: Record<string, Side> = {},
 ): { merged: Runnable; clashes: Clash[]; renamed: Rename[] } {
-  const { base, mine, theirs, renamed } = align(drafts, renames);
+  const { base, mine, theirs, renamed } = align(sides, renames);
   const merger = new Merger(
     { base: outlineOf(base), mine: outlineOf(mine), theirs: outlineOf(theirs) },
     choices,
@@ -177,4 +178,12 @@ export function mergeDrafts(
   } as Runnable;
   const ids = new Set(flatSteps(merged).map(({ id }) => id));
   return { merged, clashes: [...merger.clashes.values()], renamed: renamed.filter(([, id]) => ids.has(id)) };
+}
+
+/** As `mergeRunnables`, for any kind. One that has no steps is merged by its fields alone. */
+export function mergeDefinitions(
+  sides: Record<'base' | Side, Definition>,
+  choices: Record<string, Side> = {},
+): { merged: Definition; clashes: Clash[] } {
+  return mergeRunnables(sides as Sides, choices);
 }

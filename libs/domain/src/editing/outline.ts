@@ -15,7 +15,7 @@ export interface Entry {
   step?: Step;
 }
 
-/** A draft's tree of steps laid flat, by keys that a move does not change. */
+/** A definition's tree of steps laid flat, by keys that a move does not change. */
 export type Outline = Map<string, Entry>;
 
 export const keyOf = (path: string[]): string => JSON.stringify(path);
@@ -26,7 +26,7 @@ function emptied(step: Step): Step {
   return kind === 'parallel' ? { ...step, parallel: {} } : step;
 }
 
-export function outlineOf(draft: Runnable): Outline {
+export function outlineOf(edited: Runnable): Outline {
   const outline: Outline = new Map();
   const add = (entry: Omit<Entry, 'children'>): void => {
     const key = keyOf(entry.path);
@@ -35,8 +35,8 @@ export function outlineOf(draft: Runnable): Outline {
     if (entry.parent) outline.get(entry.parent)?.children.push(key);
   };
   for (const root of ['steps', 'finally'] as const)
-    add({ path: [root], parent: undefined, whole: draft[root] ?? [] });
-  for (const { step, list } of placeSteps(draft)) {
+    add({ path: [root], parent: undefined, whole: edited[root] ?? [] });
+  for (const { step, list } of placeSteps(edited)) {
     const { holder } = list;
     const home = holder ? ['steps', holder.step.id, ...list.path.slice(holder.path.length)] : list.path;
     const path = ['steps', step.id];

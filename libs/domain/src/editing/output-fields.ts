@@ -177,13 +177,13 @@ function fieldReads(definition: Runnable, callees: Callees): [TextPart, FieldRea
 }
 
 /** Makes whatever reads a field of a schema, a form or a `set` read its new name. `listedAt` is the mapping that has it. */
-export function followField(draft: Runnable, listedAt: Path, from: string, to: string): Runnable {
+export function followField(edited: Runnable, listedAt: Path, from: string, to: string): Runnable {
   const isRenamed = ({ key, holder }: FieldRead): boolean =>
     key === from && JSON.stringify(holder.listedAt) === JSON.stringify(listedAt);
-  return fieldReads(draft, new Map()).reduce((result, [part, reads]) => {
+  return fieldReads(edited, new Map()).reduce((result, [part, reads]) => {
     const words = reads.filter(isRenamed).flatMap(({ span }) => (span ? { ...span, word: to } : []));
     return respell(result, part, words);
-  }, draft);
+  }, edited);
 }
 
 /** The reads of fields that a step's output does not have. */

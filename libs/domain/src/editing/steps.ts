@@ -47,25 +47,25 @@ export function freshStepId(steps: Step[], stem: string): string {
 }
 
 /** Every reference and jump follows. */
-export function renameStep(draft: Runnable, from: string, to: string): Runnable {
-  const parts = partsOf(draft);
-  const place = placeSteps(draft).find(({ step }) => step.id === from);
+export function renameStep(edited: Runnable, from: string, to: string): Runnable {
+  const parts = partsOf(edited);
+  const place = placeSteps(edited).find(({ step }) => step.id === from);
   const paths = parts.filter((part) => jumpedTo(part) === from).map(({ path }) => path);
   return [...paths, ...(place ? [[...place.path, 'id']] : [])].reduce(
     (result, path) => withValue(result, path, to),
-    rewrite(draft, parts, (mention) => (mentionedStep(mention) === from ? to : undefined)),
+    rewrite(edited, parts, (mention) => (mentionedStep(mention) === from ? to : undefined)),
   );
 }
 
 /** Where the step reads or jumps to itself, so does the copy. The steps in it get ids that none of `others` has. */
 export function copyOfStep(step: Step, id: string, others: Step[] = []): Step {
-  let draft = renameStep({ kind: 'workflow', name: '', steps: [step] }, step.id, id);
+  let edited = renameStep({ kind: 'workflow', name: '', steps: [step] }, step.id, id);
   for (const inner of flatSteps({ steps: [step] }).slice(1)) {
     const isTaken = freshStepId(others, inner.id) !== inner.id;
     if (isTaken)
-      draft = renameStep(draft, inner.id, freshStepId([...others, ...(draft.steps ?? [])], inner.id));
+      edited = renameStep(edited, inner.id, freshStepId([...others, ...(edited.steps ?? [])], inner.id));
   }
-  return draft.steps?.[0] ?? step;
+  return edited.steps?.[0] ?? step;
 }
 
 /** References and jumps name ids, so they follow by themselves. `shiftsBetween` tells what does not. */

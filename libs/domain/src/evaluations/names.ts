@@ -20,10 +20,12 @@ export type CaseStatus = (typeof CASE_STATUSES)[number];
 export const CASE_CHANGES = ['regressed', 'fixed', 'added', 'removed', 'unscored', 'same'] as const;
 export type CaseChange = (typeof CASE_CHANGES)[number];
 
-/** What holds back the runs of an evaluation or a trial, and every run under them. */
+/** What holds back the runs of an evaluation, a trial or a replay, and every run under them. */
 export interface Rehearsal {
   evaluationId?: string;
   trial?: Trial;
+  /** `sourceId` is the real run that it follows. */
+  replay?: { id: string; sourceId: string; ofVisitor: boolean };
   sideEffects: boolean;
   /** A step's approval is taken as given. Never with side effects. */
   approves: boolean;

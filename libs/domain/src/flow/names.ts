@@ -7,8 +7,15 @@ export const FIRE_WORKFLOW = 'fire';
 export const POLL_WORKFLOW = 'poll';
 export const NOTIFY_WORKFLOW = 'notify';
 export const STOP_TURN_WORKFLOW = 'stopTurn';
-/** Each works through the items of one thing in Postgres: a collection, an evaluation's run, a generation, an approval. */
-export const JOB_NAMES = ['ingest', 'evaluate', 'generateGoldenSet', 'updateSlack'] as const;
+/** Each works through the items of one thing in Postgres: a collection, an evaluation's run, a replay, a generation, an approval, a bulk operation. */
+export const JOB_NAMES = [
+  'ingest',
+  'evaluate',
+  'replay',
+  'generateGoldenSet',
+  'updateSlack',
+  'bulk',
+] as const;
 export type JobName = (typeof JOB_NAMES)[number];
 export const SWEEP_WORKFLOW = 'sweep';
 

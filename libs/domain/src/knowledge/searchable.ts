@@ -27,15 +27,19 @@ function withSyllables(word: string): string {
   return ` ${[word, ...pairs, KOREAN_PARTICLE.test(word) ? word.charAt(0) : ''].join(' ')} `;
 }
 
+export function withoutAccents(text: string): string {
+  return text
+    .normalize('NFD')
+    .replace(ACCENTED, '$1')
+    .normalize()
+    .replace(/\P{ASCII}/gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}
+
 /** These go beside the words as they are written, whose accents a stemmer needs. */
 function unaccentedWords(text: string): string[] {
   if (!/\P{ASCII}/u.test(text)) return [];
   return (text.match(/[\p{L}\p{M}]+/gu) ?? []).flatMap((word) => {
-    const plain = word
-      .normalize('NFD')
-      .replace(ACCENTED, '$1')
-      .normalize()
-      .replace(/\P{ASCII}/gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
+    const plain = withoutAccents(word);
     return plain === word ? [] : plain;
   });
 }

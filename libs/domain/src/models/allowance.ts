@@ -1,5 +1,5 @@
 import { LIMITS } from '../limits';
-import { type Price, worstRates } from './price';
+import { type Price, worstCostOf, worstRates } from './price';
 
 export interface CapRoom {
   capUsd: number;
@@ -24,9 +24,17 @@ export type Allowance<Cap extends CapRoom> =
   | { kind: 'wait' }
   | { kind: 'refused'; cap: Cap };
 
+/** One call sets aside at most a quarter of what is left of a budget, since it is charged all of that if it is stopped. */
+export const SHARES_OF_BUDGET = 4;
+
 /** A call that cannot have a reply of this length is not worth making. */
-export function leastOutputOf({ mostOutput }: Pick<PlannedCall, 'mostOutput'>): number {
+function leastOutputOf({ mostOutput }: Pick<PlannedCall, 'mostOutput'>): number {
   return Math.min(mostOutput, LIMITS.leastOutputTokens);
+}
+
+/** What a cap must have left for the call to be made. */
+export function leastCostOf(call: PlannedCall): number {
+  return worstCostOf(call.price, { input: call.inputBound, output: leastOutputOf(call) }) ?? 0;
 }
 
 /**
@@ -56,4 +64,17 @@ export function allowanceOf<Cap extends CapRoom>(call: PlannedCall, caps: Cap[])
   );
   const fits = caps.every((cap) => tokensFor(leftIn(cap) - cap.reservedUsd) >= outputTokens);
   return fits ? { kind: 'granted', outputTokens } : { kind: 'wait' };
+}
+
+/** The one of these caps that has held the reply to this length, if any has. */
+export function capThatAllows<Cap extends CapRoom>(
+  call: PlannedCall,
+  outputTokens: number,
+  caps: Cap[],
+): Cap | undefined {
+  if (outputTokens >= call.mostOutput) return undefined;
+  return caps.find((cap) => {
+    const alone = allowanceOf(call, [cap]);
+    return alone.kind === 'granted' && alone.outputTokens === outputTokens;
+  });
 }

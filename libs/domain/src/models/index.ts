@@ -1,4 +1,5 @@
 export * from './allowance';
+export * from './budgets';
 export * from './cost';
 export * from './model-set';
 export * from './price';

@@ -6,6 +6,10 @@ export interface Stored<T extends Definition = Definition> {
   document: T;
 }
 
+export function whyUnpriced({ id }: { id: string }): string {
+  return `the model ${id} has no price. Give it a model definition with a \`price\`.`;
+}
+
 /** Models and their providers at one moment: as a run has them pinned, or as a workspace has them now. */
 export class ModelSet {
   constructor(private readonly find: (kind: 'model' | 'provider', name: string) => Stored | undefined) {}
@@ -32,6 +36,6 @@ export class ModelSet {
   /** Why what a call to the model costs cannot be held to a cap, if it cannot. */
   whyUnpriced(model: ModelDefinition): string | undefined {
     const unpriced = this.withFallbacks(model).find((each) => !this.describe(each).price);
-    return unpriced && `the model ${unpriced.id} has no price. Give it a model definition with a \`price\`.`;
+    return unpriced && whyUnpriced(unpriced);
   }
 }

@@ -6,13 +6,27 @@ import type { RunStatus } from './statuses';
 /** What came of a proposal that was allowed. It is committed with the change itself. */
 export type Outcome =
   | Saved
+  /** Something other than saving a definition. `path` shows it in the console. */
+  | { type: 'done'; message: string; path: string }
   | { type: 'refused'; message: string }
   /** Work that goes on, and whose card is read from its own record. */
-  | { type: 'run' | 'evaluation' | 'goldenSet'; id: string };
+  | { type: 'run' | 'evaluation' | 'replay' | 'goldenSet'; id: string };
 
 export interface Saved {
   type: 'saved';
-  verb: 'Created' | 'Changed' | 'Imported' | 'Paused' | 'Resumed' | 'Renamed' | 'Deleted' | 'Revoked';
+  verb:
+    | 'Created'
+    | 'Changed'
+    | 'Imported'
+    | 'Paused'
+    | 'Resumed'
+    | 'Renamed'
+    | 'Deleted'
+    | 'Revoked'
+    | 'Drafted'
+    | 'Published'
+    | 'Asked to publish'
+    | 'Rolled back';
   kind: DefinitionKind;
   name: string;
   version: number | null;
@@ -48,6 +62,14 @@ export interface EvaluationCard extends Work {
   scores: Score[] | null;
 }
 
+export interface ReplayCard extends Work {
+  type: 'replay';
+  passed: boolean;
+  verdict: string;
+  /** Such as "3 of 200 would now call billing/refund". */
+  findings: string[];
+}
+
 export interface GoldenSetCard extends Work {
   type: 'goldenSet';
   status: GoldenGenerationStatus;
@@ -58,7 +80,7 @@ export interface GoldenSetCard extends Work {
 }
 
 /** An outcome as it stands now. */
-export type Card = Exclude<Outcome, { id: string }> | RunCard | EvaluationCard | GoldenSetCard;
+export type Card = Exclude<Outcome, { id: string }> | RunCard | EvaluationCard | ReplayCard | GoldenSetCard;
 
 export function isRunning(card: Card): boolean {
   return 'running' in card && card.running;

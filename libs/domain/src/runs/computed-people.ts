@@ -1,15 +1,17 @@
 import { z } from 'zod';
-import { groupIn } from '../access/people';
+import { groupIn, spellPerson } from '../access/people';
+import { isRole } from '../access/roles';
 import { isGroupEntry } from '../definitions/people';
 import type { ApprovalOptions } from '../definitions/steps';
 import { LIMITS } from '../limits';
 import type { Json } from '../values/json';
 import type { Scope } from '../values/scope';
-import { fillText, fillValue, hasPlaceholder } from '../values/template';
+import { fillText, fillValue, hasPlaceholder, placeholdersOf, readOfPlaceholder } from '../values/template';
 import { firstLine } from '../values/text';
 
 // A run's data can come from a webhook's sender or from a model. So it names people one by one, and never a role, nor a
-// group unless the definition has written `group:` before the placeholder.
+// group unless the definition has written `group:` before the placeholder. A config is trusted as a definition is, and
+// names whatever that can.
 
 /** Nobody could answer the question. */
 export class NoApprovers extends Error {}
@@ -39,7 +41,11 @@ function fillEntry(template: string, scope: Scope): string[] {
   const values = Array.isArray(value) ? value : [value];
   if (values.length === 0 || values.length > LIMITS.computedApprovers)
     refuse(template, value, `1 to ${LIMITS.computedApprovers} email addresses`);
+  const isConfig =
+    scope.config && placeholdersOf(template).every((each) => readOfPlaceholder(each).name === 'config');
   return values.map((each) => {
+    const entry = isConfig && typeof each === 'string' ? spellPerson(each) : '';
+    if (isRole(entry) || isGroupEntry(entry)) return entry;
     const email = typeof each === 'string' ? each.trim().toLowerCase() : '';
     const isEmail = email.length <= 320 && z.regexes.email.test(email);
     return isEmail ? email : refuse(template, each, "a member's email address, or a list of them");

@@ -29,3 +29,14 @@ export function outlineOf(runnable: Runnable): Outline {
   const steps = stepsOf(runnable);
   return { steps: steps.map(outlineStep), maxSteps: maxStepsOf(steps, runnable.limits) };
 }
+
+/** With no time-outs, and no pause before a retry. */
+export function withoutClocks({ steps, maxSteps }: Outline): Outline {
+  return {
+    maxSteps,
+    steps: steps.map(({ timeoutMs, retry, ...step }) => ({
+      ...step,
+      retry: retry && { ...retry, delayMs: 0 },
+    })),
+  };
+}

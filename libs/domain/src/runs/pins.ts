@@ -1,5 +1,7 @@
+import { configNamesOf } from '../definitions/config-reads';
 import {
   type AgentDefinition,
+  type ConfigDefinition,
   type CollectionDefinition,
   type Definition,
   type DefinitionKind,
@@ -18,7 +20,7 @@ import {
 import type { ModelParams } from '../definitions/model-params';
 import type { Step, StepOf } from '../definitions/steps';
 import { ModelSet } from '../models/model-set';
-import { hasPlaceholder } from '../values';
+import { hasPlaceholder, type JsonObject } from '../values';
 import { allStepsOf } from './parts';
 
 export interface Pin {
@@ -26,6 +28,8 @@ export interface Pin {
   versionId: string;
   version: number;
   trusted: boolean;
+  /** It was not published when it was pinned. */
+  draft?: true;
 }
 
 /** The version of everything that a run can reach, as at its start. */
@@ -45,6 +49,10 @@ export interface Pinned<T extends Definition = Definition> extends Pin {
 type Pinnable = { [K in Exclude<DefinitionKind, 'agent' | 'workflow'>]: DefinitionOf<K> } & {
   runnable: Runnable;
 };
+
+export function hasDraft({ definitions }: Pins): boolean {
+  return Object.values(definitions).some((pin) => pin.draft);
+}
 
 export function pinKey(namespace: Namespace, name: string): string {
   return `${namespace}/${name}`;
@@ -142,15 +150,31 @@ export class PinnedSet {
     return { loaded: open(own), offered: open(offered) };
   }
 
-  /** The skills that a definition names itself, and without whose trust it has none. */
-  skillsNamedBy(owner: Runnable): Pin[] {
-    return skillNamesOf(owner).map((name) => this.get('skill', name));
+  /** The configs that an agent, a workflow or a trigger reads. */
+  configsReadBy(reader: Definition): Pinned<ConfigDefinition>[] {
+    return configNamesOf(reader).flatMap((name) =>
+      this.has('config', name) ? this.get('config', name) : [],
+    );
   }
 
-  /** All that must be trusted for a step to be, besides its run: its agent, and the skills of both. */
+  /** Their values, as a scope's `config`. */
+  configOf(reader: Definition): JsonObject | undefined {
+    const values = this.configsReadBy(reader).map(({ document }) => [document.name, document.value] as const);
+    return values.length > 0 ? Object.fromEntries(values) : undefined;
+  }
+
+  /** The skills and configs that a definition names itself, and without whose trust it has none. */
+  vouchersNamedBy(owner: Runnable): Pin[] {
+    return [...skillNamesOf(owner).map((name) => this.get('skill', name)), ...this.configsReadBy(owner)];
+  }
+
+  /** All that must be trusted for a step to be, besides its run: its agent, and the skills and configs of both. */
   vouchersOf(owner: Runnable, step: Step): Pin[] {
     const agent = this.agentOf(owner, step);
-    return [...(agent ? [agent, ...this.skillsNamedBy(agent.document)] : []), ...this.skillsNamedBy(owner)];
+    return [
+      ...(agent ? [agent, ...this.vouchersNamedBy(agent.document)] : []),
+      ...this.vouchersNamedBy(owner),
+    ];
   }
 
   /** It can search a collection that some who see its runs may not read. */

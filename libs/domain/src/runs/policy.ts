@@ -6,12 +6,15 @@ export interface RunOrigin {
   embedId: string | null;
   rehearsal: Rehearsal | null;
   restored: boolean;
+  ofDraft: boolean;
 }
 
 /** All that is special about a run. The kernel goes by this, and never asks whose run it is. */
 export interface RunPolicy {
   /** Answers in place of people, and of the calls that are not to be made. */
-  script?: Omit<Rehearsal, 'evaluationId'>;
+  script?: Omit<Rehearsal, 'evaluationId' | 'replay'>;
+  /** The run whose record answers for the world. Nothing is sent, nobody is asked, and no time is waited or limited. */
+  follows?: string;
   /** A question that names nobody goes to the admins as well as the actor. */
   asksAdmins: boolean;
   /** People are notified of its questions. */
@@ -66,17 +69,28 @@ const OF_TRIAL: Partial<RunPolicy> = {
     "A try of a step is trusted only when an admin makes it, and the definition's latest version is trusted.",
 };
 
-export const NO_ORIGIN: RunOrigin = { embedId: null, rehearsal: null, restored: false };
+function ofReplay({ sourceId, ofVisitor }: NonNullable<Rehearsal['replay']>): Partial<RunPolicy> {
+  return {
+    ...(ofVisitor && OF_VISITOR),
+    follows: sourceId,
+    whyNoRetry: 'This run is a replay of another. Start a new replay.',
+  };
+}
 
-export function originOf({ embedId, rehearsal, restored }: RunOrigin): RunOrigin {
-  return { embedId, rehearsal, restored };
+export const NO_ORIGIN: RunOrigin = { embedId: null, rehearsal: null, restored: false, ofDraft: false };
+
+export function originOf({ embedId, rehearsal, restored, ofDraft }: RunOrigin): RunOrigin {
+  return { embedId, rehearsal, restored, ofDraft };
 }
 
 export function policyOf(run: RunOrigin & Parameters<typeof isCopilotRun>[0]): RunPolicy {
   return {
     ...ORDINARY,
+    // What is published reads that memory.
+    ...(run.ofDraft && { writesMemory: false }),
     ...(run.rehearsal && { ...OF_EVALUATION, script: run.rehearsal }),
     ...(run.rehearsal?.trial && OF_TRIAL),
+    ...(run.rehearsal?.replay && ofReplay(run.rehearsal.replay)),
     ...(isCopilotRun(run) && OF_COPILOT),
     ...(run.embedId !== null && OF_VISITOR),
     mayHaveActed: run.restored,

@@ -8,6 +8,7 @@ export interface ReusedVisit {
   stepId: string;
   /** Where it went, when that was not the next step in order. */
   nextStepId: string | null;
+  status?: string;
 }
 
 /** What decides which fields a step's output, and its approval's answer, have. */

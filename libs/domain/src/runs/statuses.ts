@@ -23,6 +23,7 @@ export const RUN_TRIGGERS = [
   'issue',
   'evaluation',
   'trial',
+  'replay',
   'embed',
   'api',
   // A block or a branch, and what follows a run's end: its undos and its `finally`.
@@ -69,9 +70,11 @@ export type FailureCode =
   | 'lost'
   | 'mail_error'
   | 'model_error'
+  | 'no_answer'
   | 'no_approvers'
   | 'no_model'
   | 'not_allowed'
+  | 'over_budget'
   | 'rejected'
   | 'reply_cut'
   | 'reply_empty'
@@ -98,6 +101,11 @@ export interface Failure {
 /** Of a model's or a runtime's call: it was stopped, so all that there is of its reply is what had streamed. */
 export function isStoppedCall(status: CallStatus): boolean {
   return status === 'abandoned' || status === 'unknown';
+}
+
+/** A spend cap or a budget refused a call. */
+export function isCapFailure(failure: Pick<Failure, 'code'> | null | undefined): boolean {
+  return failure?.code === 'spend_cap' || failure?.code === 'over_budget';
 }
 
 /** The model said something, and did not get to its end. */

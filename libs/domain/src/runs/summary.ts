@@ -48,3 +48,6 @@ export function summarize(card: ApprovalCard, formValues: JsonObject | null = nu
   if (!message?.trim()) return firstLine(`${edits} ${whole}`);
   return firstLine(edits ? `${edits} First asked: ${message.trim()}` : message.trim());
 }
+
+/** Stands in for an untrusted run's text, in a channel that takes none. */
+export const WORDS_WITHHELD = 'The run is untrusted, so its own words are not sent here.';

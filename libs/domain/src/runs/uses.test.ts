@@ -15,6 +15,7 @@ describe('usesOf', () => {
       }),
     ).toEqual({
       steps: ['a', 'b-c', 'd', 'e'],
+      outputs: ['a', 'b-c', 'e'],
       previous: true,
       item: false,
       output: false,
@@ -28,6 +29,16 @@ describe('usesOf', () => {
       input: false,
     });
   });
+
+  it.each([
+    ['!has(steps.a) && has(steps["b-c"])', []],
+    ['has(steps.a.total)', ['a']],
+    ['has(steps.a) && steps.a > 1', ['a']],
+    ['has(vars[steps.a])', ['a']],
+    ['has(steps[vars.name])', 'all'],
+  ])('knows which outputs %s needs', (condition, outputs) =>
+    expect(usesOf({ id: 's', set: {}, if: condition }).outputs).toEqual(outputs),
+  );
 
   it('needs every step when it cannot tell which', () => {
     expect(usesOf({ id: 's', set: { x: 'steps[vars.name]' } }).steps).toBe('all');

@@ -1,4 +1,5 @@
 import { partsOfStep, type Step } from '../definitions/steps';
+import type { Part } from '../definitions/parts';
 import { readsOfExpression } from '../values/cel/reads';
 import { mentionsInCode } from '../values/code/reads';
 import type { Read } from '../values/scope';
@@ -6,6 +7,8 @@ import { placeholdersOf, readOfPlaceholder } from '../values/template';
 
 interface Uses {
   steps: string[] | 'all';
+  /** Those of `steps` of which it needs more than to know that they ran. */
+  outputs: string[] | 'all';
   previous: boolean;
   lastRun: boolean;
   memory: boolean;
@@ -28,17 +31,24 @@ export function usesOf(step: Step): Uses {
   return uses;
 }
 
+export function readsOfPart(part: Part): Read[] {
+  if (part.is === 'template') return placeholdersOf(part.text).map(readOfPlaceholder);
+  if (part.is === 'code') return mentionsInCode(part.text);
+  return part.is === 'expression' ? readsOfExpression(part.text) : [];
+}
+
+function keysOf(reads: Read[]): string[] | 'all' {
+  const keys = reads.map(({ key }) => key);
+  return keys.every((key) => key !== undefined) ? [...new Set(keys)] : 'all';
+}
+
 function findUses(step: Step): Uses {
-  const reads = partsOfStep(step).flatMap((part): Read[] => {
-    if (part.path[0] === 'undo') return [];
-    if (part.is === 'template') return placeholdersOf(part.text).map(readOfPlaceholder);
-    if (part.is === 'code') return mentionsInCode(part.text);
-    return part.is === 'expression' ? readsOfExpression(part.text) : [];
-  });
+  const reads = partsOfStep(step).flatMap((part) => (part.path[0] === 'undo' ? [] : readsOfPart(part)));
   const has = (name: string): boolean => reads.some((read) => read.name === name);
-  const ids = reads.filter((read) => read.name === 'steps').map((read) => read.key);
+  const ofSteps = reads.filter((read) => read.name === 'steps');
   return {
-    steps: ids.every((id) => id !== undefined) ? [...new Set(ids)] : 'all',
+    steps: keysOf(ofSteps),
+    outputs: keysOf(ofSteps.filter(({ isProbe }) => !isProbe)),
     previous: has('previous'),
     lastRun: has('lastRun'),
     memory: has('memory'),

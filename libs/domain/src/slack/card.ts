@@ -7,7 +7,7 @@ import {
   titleOfAsking,
   whyPassedOn,
 } from '../runs/approvals';
-import { headlineOf } from '../runs/summary';
+import { headlineOf, WORDS_WITHHELD } from '../runs/summary';
 import { filesIn } from '../values/files';
 import type { JsonObject } from '../values/json';
 import { firstLine } from '../values/text';
@@ -79,7 +79,7 @@ export function slackCardOf(question: SlackQuestion): SlackCard {
     details.length <= LIMITS.slackCardItems &&
     [message, ...details].join('').length <= LIMITS.slackCardChars;
   const obstacle = withheld
-    ? 'The run is untrusted, so its own words are not sent here.'
+    ? WORDS_WITHHELD
     : (ONLY_IN_CONSOLE[kind] ??
       (form ? 'This asks for values, so answer it in Forge.' : undefined) ??
       (fits ? undefined : 'This is too long to show whole here, so decide it in Forge.'));

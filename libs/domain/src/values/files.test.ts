@@ -26,13 +26,14 @@ it('reads attachments as one flat list', () => {
 });
 
 it('states sizes', () =>
-  expect([1, 1023, 1536, 20_480, 1_048_000, 16 * 2 ** 20].map(formatSize)).toEqual([
+  expect([1, 1023, 1536, 20_480, 1_048_000, 16 * 2 ** 20, 62.3 * 2 ** 30].map(formatSize)).toEqual([
     '1 byte',
     '1023 bytes',
     '1.5 kB',
     '20 kB',
     '1 MB',
     '16 MB',
+    '62 GB',
   ]));
 
 it.each([

@@ -73,7 +73,8 @@ export function listOfFiles(value: Json): FileValue[] {
 
 export function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} ${bytes === 1 ? 'byte' : 'bytes'}`;
-  const [amount, unit] = bytes < 1024 * 1000 ? [bytes / 1024, 'kB'] : [bytes / 1024 / 1024, 'MB'];
+  const power = bytes < 1000 * 1024 ? 1 : bytes < 1000 * 1024 ** 2 ? 2 : 3;
+  const [amount, unit] = [bytes / 1024 ** power, ['kB', 'MB', 'GB'][power - 1]];
   return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${unit}`;
 }
 

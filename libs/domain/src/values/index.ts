@@ -13,6 +13,7 @@ export {
   approximate,
   canonicalJson,
   childOf,
+  describeType,
   isBranch,
   isJsonObject,
   type Json,
@@ -32,7 +33,7 @@ export {
   valueOfText,
 } from './json-text';
 export { extractDocument, extractJson } from './reply';
-export { emptyScope, type Scope, SCOPE_NAMES } from './scope';
+export { configIn, emptyScope, type Scope, SCOPE_NAMES } from './scope';
 export { didYouMean } from './suggest';
 export { fillText, fillValue, hasPlaceholder, placeholdersOf } from './template';
 export { checkValue, cutText, firstLine, toText, utf8Length } from './text';

@@ -21,6 +21,8 @@ export interface Names {
 }
 
 export interface Scope extends Names {
+  /** The configs that the definition reads, by name. Without any, `config` is the name of a variable like any other. */
+  config?: JsonObject;
   /** What `now()` gives. Default: when the evaluation began. */
   now?: Date;
 }
@@ -50,10 +52,17 @@ export function isScopeName(name: string): name is keyof Names {
   return (SCOPE_NAMES as string[]).includes(name);
 }
 
+/** What the name `config` stands for. */
+export function configIn({ config, vars }: Scope): Json | undefined {
+  return config ?? vars.config;
+}
+
 /** A name that a template or expression reads, and the first key under it where that is written out. */
 export interface Read {
   name: string;
   key: string | undefined;
+  /** It asks only whether the key is there, as `has(steps.a)` does. */
+  isProbe?: true;
 }
 
 /** What a template can read before any step has run. */

@@ -25,7 +25,7 @@ export function isOnePlaceholder(text: string): boolean {
 }
 
 /** A placeholder's path from the root of the scope: `{{order}}` is `vars.order`. */
-export function pathOf(placeholder: string): [keyof Names, ...string[]] {
+export function pathOf(placeholder: string): [keyof Names | 'config', ...string[]] {
   const path = placeholder.trim().replace(/\[(\d+)\]/g, '.$1');
   if (!PATH.test(path)) {
     throw new ValueError(
@@ -33,7 +33,7 @@ export function pathOf(placeholder: string): [keyof Names, ...string[]] {
     );
   }
   const [name = '', ...keys] = path.split('.');
-  return isScopeName(name) ? [name, ...keys] : ['vars', name, ...keys];
+  return isScopeName(name) || name === 'config' ? [name, ...keys] : ['vars', name, ...keys];
 }
 
 export function readOfPlaceholder(placeholder: string): Read {
@@ -91,7 +91,9 @@ class Filler {
   }
 
   private lookUp(placeholder: string): Json {
-    const [name, ...keys] = pathOf(placeholder);
+    const [root, ...rest] = pathOf(placeholder);
+    const [name, keys] =
+      root === 'config' && !this.scope.config ? (['vars', [root, ...rest]] as const) : [root, rest];
     let value: Json | undefined = this.scope[name];
     if (value === undefined) return '';
     for (const [index, key] of keys.entries()) {

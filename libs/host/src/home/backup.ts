@@ -30,7 +30,7 @@ export function forgetRestore(home: string): void {
 function requireEmbedded({ databaseUrl }: Config): void {
   if (databaseUrl)
     throw new HostError(
-      'This is for the embedded Postgres. With a server of your own, use its tools: see docs/operating.md.',
+      'This is for the embedded Postgres. With a server of your own, use its tools: see docs/operating/backups.md.',
     );
 }
 

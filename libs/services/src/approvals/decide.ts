@@ -24,9 +24,10 @@ import { approvalHandlers } from '../journal/handlers';
 import { inRunTree } from '../journal/in-run-tree';
 import type { RunTransaction } from '../journal/transaction';
 import { faultPoint } from '../platform/fault-points';
-import type { Context } from '../platform/platform';
+import { afterCommit } from '../platform/joined';
+import type { AfterCommit, Context } from '../platform/platform';
 import { getRow } from '../platform/rows';
-import { requireValue } from '../runs/draft';
+import { requireValue } from '../runs/compose';
 import {
   type ActingDecider,
   asDecider,
@@ -36,6 +37,7 @@ import {
   withoutVotes,
 } from './deciders';
 import { getApproval } from './find';
+import { approvedHandlers } from './handlers';
 
 export const DECISIONS = ['approve', 'reject', 'takeAsDone'] as const;
 export type Decision = (typeof DECISIONS)[number];
@@ -63,7 +65,8 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
   const seen = await getApproval(ctx, input.id);
   checkInput(seen, input);
 
-  return inRunTree(ctx, seen, async (tx) => {
+  const effects: AfterCommit[] = [];
+  const result = await inRunTree(ctx, seen, async (tx) => {
     const approval = await getRow(tx.manager, Approval, { id: seen.id });
     await requireOpen(tx, approval);
     const decider = await asDecider(tx.manager, ctx.actor);
@@ -86,11 +89,15 @@ export async function decideApproval(ctx: Context, input: DecisionInput): Promis
         edited: decided.revision > approval.revision,
       },
     });
+    if (decided.status === 'approved')
+      for (const handle of approvedHandlers.get()) effects.push(...(await handle(ctx, tx.manager, decided)));
     if (decided.status !== 'pending')
       await tx.post({ kind: 'wake', runId: approval.runId, key: approval.id });
     await faultPoint(ctx.settings, 'approval.decided', ctx.actor.workspaceId);
     return decided;
   });
+  for (const effect of effects) await afterCommit(ctx, effect);
+  return result;
 }
 
 function checkInput(approval: Approval, { decision, args, values, output }: DecisionInput): void {

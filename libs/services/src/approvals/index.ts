@@ -5,5 +5,6 @@ export * from './find';
 export * from './reassign';
 export * from './watch';
 export * from './decide-many';
+export * from './unknown-outcomes';
 export * from './waited';
 export * from './orphans';

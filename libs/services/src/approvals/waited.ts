@@ -2,7 +2,7 @@ import { WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { oneRow } from '../platform/sql';
 
-export interface TimeWithPeople {
+export interface TimeStoodStill {
   waitedMs: number;
   /** A question is open now. */
   waiting: boolean;
@@ -13,8 +13,8 @@ export interface TimeWithPeople {
  * taken up, or waited for a credential to be connected, and while it waited for a worker to begin it, to begin its next step, or to hear of its end. The
  * same goes for the runs under it and for the first item of an `each`, where the wait was longer than a usual handover.
  */
-export function timeWithPeople(manager: EntityManager, runId: string): Promise<TimeWithPeople> {
-  return oneRow<TimeWithPeople>(
+export function timeStoodStill(manager: EntityManager, runId: string): Promise<TimeStoodStill> {
+  return oneRow<TimeStoodStill>(
     manager,
     `WITH tree AS (
        SELECT below.id, below.created_at, below.started_at, below.ended_at

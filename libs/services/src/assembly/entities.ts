@@ -10,8 +10,10 @@ import {
   Workspace,
 } from '../access/entities';
 import { AuditEntry } from '../audit/entities';
+import { BulkOperation, BulkRun } from '../bulk/entities';
 import { Conversation } from '../conversations/entities';
 import { DefinitionVersion, StoredDefinition } from '../definitions/entities';
+import { Replay, ReplayCase } from '../replays/entities';
 import { EvaluationCase, EvaluationRun } from '../evaluations/entities';
 import { Generation } from '../generations/entities';
 import { GoldenGeneration, GoldenItem } from '../golden/entities';
@@ -44,6 +46,8 @@ export const entities = [
   StoredEvent,
   Approval,
   Absence,
+  BulkOperation,
+  BulkRun,
   Conversation,
   Generation,
   Firing,
@@ -58,5 +62,7 @@ export const entities = [
   GoldenGeneration,
   GoldenItem,
   EvaluationRun,
+  Replay,
+  ReplayCase,
   EvaluationCase,
 ];

@@ -1,12 +1,15 @@
 import { departureHandlers, roleChangeHandlers } from '../access/handlers';
 import { apiDefinitions } from '../apis/apply';
+import { approvedHandlers } from '../approvals/handlers';
 import { handOverOrphans } from '../approvals/orphans';
+import { budgetDefinitions } from '../budgets/apply';
 import { readImport } from '../connections/imports';
 import { serverDefinitions } from '../connections/servers';
 import { wakeAwaitingReply } from '../copilot-agent/awaited';
 import { stopAwaitedWork, stopCopilotRuns } from '../copilot/stop';
 import { credentialDefinitions } from '../credentials/apply';
 import { narrowedAudiences } from '../definitions/audiences';
+import { configDefinitions } from '../definitions/configs';
 import { flawedSteps } from '../definitions/flaws';
 import { groupDefinitions } from '../definitions/groups';
 import { definitionHandlers, importReader } from '../definitions/handlers';
@@ -23,6 +26,8 @@ import { passageHandlers } from '../knowledge/handlers';
 import { modelDefinitions } from '../models/in-use';
 import { announceApproval, announceEnd, closeNotices, restateApproval } from '../notices/raise';
 import { messageSenders } from '../platform/outbox';
+import { publishApproved, publishRequests } from '../publish-requests/settle';
+import { wakeReplay } from '../replays/run-end';
 import { settleBranches } from '../runs/branches';
 import { cancellationHandlers } from '../runs/cancel';
 import { cleanUp } from '../runs/cleanup';
@@ -45,11 +50,13 @@ export function registerHandlers(): void {
   importReader.register(readImport);
   definitionHandlers.register([
     flawedSteps,
+    configDefinitions,
     narrowedAudiences,
     groupDefinitions,
     slackAppDefinitions,
     starterDefinitions,
     cappedRunnables,
+    budgetDefinitions,
     embedDefinitions,
     triggerDefinitions,
     accountDefinitions,
@@ -59,16 +66,19 @@ export function registerHandlers(): void {
     credentialDefinitions,
     serverDefinitions,
     evaluationFiles,
+    publishRequests,
   ]);
   passageHandlers.register([followPassages]);
   approvalHandlers.register([
     { onAsked: announceApproval, onEdited: restateApproval, onChanged: outdateCards, onClosed: closeNotices },
   ]);
+  approvedHandlers.register([publishApproved]);
   cancellationHandlers.register([stopAwaitedWork]);
   runEndHandlers.register([
     settleBranches,
     cleanUp,
     wakeEvaluation,
+    wakeReplay,
     wakeAwaitingReply,
     announceEnd,
     wakeQueuedFiring,

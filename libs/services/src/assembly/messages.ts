@@ -94,8 +94,10 @@ export const MESSAGE_SENDERS: MessageSenders = {
   fire: (platform, { runId }) =>
     start(platform, FIRE_WORKFLOW, `fire-${randomUUID()}`, runId, { chat: true }),
   poll: (platform, { runId }) => start(platform, POLL_WORKFLOW, `poll-${randomUUID()}`, runId),
+  bulk: wakeJob,
   ingest: wakeJob,
   evaluate: wakeJob,
+  replay: wakeJob,
   generateGoldenSet: wakeJob,
   updateSlack: wakeJob,
 };

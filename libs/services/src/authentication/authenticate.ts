@@ -1,4 +1,5 @@
 import { ForgeError } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
 import { asAgent, findActor } from '../access/actors';
 import type { Identity } from '../access/caller';
 import type { ApiKey } from '../access/entities';
@@ -29,38 +30,58 @@ type KeyRow = Pick<
   'id' | 'workspaceId' | 'userId' | 'role' | 'agentId' | 'madeById' | 'handedOver' | 'onlyIds'
 > & { expiredAt: Date | null; stale: boolean };
 
-async function authenticateKey(
-  { db }: Platform,
-  token: string,
-  workspaceId?: string,
-): Promise<Identity | null> {
-  const [key] = await preparedOn(db.manager).query<KeyRow>(
+async function readKey(
+  manager: EntityManager,
+  column: 'token_hash' | 'id',
+  value: unknown,
+): Promise<KeyRow | undefined> {
+  const [key] = await preparedOn(manager).query<KeyRow>(
     `SELECT id, workspace_id AS "workspaceId", user_id AS "userId", role, agent_id AS "agentId", made_by_id AS "madeById",
        handed_over AS "handedOver", only_ids AS "onlyIds", CASE WHEN expires_at <= now() THEN expires_at END AS "expiredAt",
        coalesce(last_used_at < now() - interval '1 minute', true) AS stale
-     FROM api_keys WHERE token_hash = $1 AND revoked_at IS NULL`,
-    [hashToken(token)],
+     FROM api_keys WHERE ${column} = $1 AND revoked_at IS NULL`,
+    [value],
   );
-  if (key?.expiredAt) {
-    const expiredAt = key.expiredAt.toISOString();
-    throw new ForgeError('UNAUTHENTICATED', `This API key expired at ${expiredAt}. Make a new one.`, {
-      expiredAt,
-    });
-  }
-  const owner = key && (await findActor(db.manager, key.workspaceId, key.userId, key.role));
-  if (!key || !owner) return null;
+  return key;
+}
+
+async function holderOf(manager: EntityManager, key: KeyRow): Promise<Actor | null> {
+  const owner = await findActor(manager, key.workspaceId, key.userId, key.role);
+  if (!owner) return null;
   // A tied key ends with its agent, and with its owner's sight of that.
   const agent =
-    key.agentId && (await queryDefinitions(db.manager, owner).andWhere({ id: key.agentId }).getOne());
+    key.agentId && (await queryDefinitions(manager, owner).andWhere({ id: key.agentId }).getOne());
   if (key.agentId && !agent) return null;
-  if (key.stale) await runSql(db.manager, 'UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
-  const holder: Actor = {
+  return {
     ...(agent ? asAgent(owner, agent) : owner),
     apiKeyId: key.id,
     ...(key.madeById && { behindIds: [key.madeById] }),
     ...(key.madeById && key.handedOver && { inheritedFrom: key.madeById }),
     ...(key.onlyIds && { only: key.onlyIds, isOperator: false }),
   };
+}
+
+/** Whom a key acts as now, for work that goes on after its request. Null if it no longer works. */
+export async function findKeyHolder(manager: EntityManager, id: string): Promise<Actor | null> {
+  const key = await readKey(manager, 'id', id);
+  return key && !key.expiredAt ? holderOf(manager, key) : null;
+}
+
+async function authenticateKey(
+  { db }: Platform,
+  token: string,
+  workspaceId?: string,
+): Promise<Identity | null> {
+  const key = await readKey(db.manager, 'token_hash', hashToken(token));
+  if (key?.expiredAt) {
+    const expiredAt = key.expiredAt.toISOString();
+    throw new ForgeError('UNAUTHENTICATED', `This API key expired at ${expiredAt}. Make a new one.`, {
+      expiredAt,
+    });
+  }
+  const holder = key && (await holderOf(db.manager, key));
+  if (!key || !holder) return null;
+  if (key.stale) await runSql(db.manager, 'UPDATE api_keys SET last_used_at = now() WHERE id = $1', [key.id]);
   const actor = (workspaceId ?? key.workspaceId) === key.workspaceId ? holder : null;
   return { userId: key.userId, sessionId: null, isOperator: holder.isOperator, actor };
 }

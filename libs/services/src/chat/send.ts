@@ -14,23 +14,22 @@ import { requireRole } from '../access/actors';
 import { Conversation } from '../conversations/entities';
 import { getConversation, requireIdle } from '../conversations/find';
 import type { StoredDefinition } from '../definitions/entities';
-import { findDefinition } from '../definitions/find';
+import { getDefinition } from '../definitions/find';
+import type { VersionChoice, Wanted } from '../definitions/versions';
 import { findHeldFiles } from '../files/open';
 import { Run } from '../journal/entities';
 import { requireLine } from '../platform/input';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
 import { insertRow } from '../platform/rows';
-import { draftRun, type RunDraft } from '../runs/draft';
+import { composeRun, type NewRun } from '../runs/compose';
 import { filesToGive } from '../runs/files';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
 import { type PageRef, readPageContext } from './page-context';
 
-export interface MessageInput {
+export interface MessageInput extends VersionChoice {
   name: string;
   message: string;
-  /** Default: the last trusted one, or with none, the latest. */
-  version?: number | null;
   /** Without it, the message starts a conversation. */
   conversationId?: string | null;
   /** They stay with the conversation until a later message changes them. */
@@ -57,9 +56,9 @@ interface Thread {
   keep(manager: EntityManager): Promise<void>;
 }
 
-export async function partnerNamed(ctx: Context, name: string, version?: number | null): Promise<Partner> {
+export async function partnerNamed(ctx: Context, name: string, version?: Wanted): Promise<Partner> {
   requireRole(ctx.actor, 'member');
-  const target = await findDefinition(ctx, 'runnable', name);
+  const target = await getDefinition(ctx, { name, drafts: version === 'draft' });
   return { target, pin: () => pinForStart(ctx, target, version) };
 }
 
@@ -98,7 +97,7 @@ export async function acceptMessage(
   const files = await filesToGive(ctx, input.fileIds);
   const kept = asGiven(variables, last?.vars ?? {});
   const inVariables = filesIn(kept).map(({ file }) => file);
-  const draft = draftRun(actor, pinned, target.name, {
+  const newRun = composeRun(actor, pinned, target.name, {
     input: input.message,
     // A new file takes the place of an earlier message's.
     vars: {
@@ -123,8 +122,8 @@ export async function acceptMessage(
     title: await titleOf(ctx, input),
     threadId: thread?.id,
   };
-  const turn: RunDraft = {
-    ...draft,
+  const turn: NewRun = {
+    ...newRun,
     trigger: 'chat',
     conversationId,
     privateTo: actor.userId,
@@ -147,10 +146,7 @@ export async function acceptMessage(
 }
 
 /** Under a lock, so that a repeat that races the first neither opens an empty conversation nor finds one busy. */
-async function isRepeat(
-  manager: EntityManager,
-  { definitionId, idempotencyKey }: RunDraft,
-): Promise<boolean> {
+async function isRepeat(manager: EntityManager, { definitionId, idempotencyKey }: NewRun): Promise<boolean> {
   if (idempotencyKey === null) return false;
   await takeLock(manager, `message:${definitionId}:${idempotencyKey}`);
   return manager.createQueryBuilder(Run, 'r').where({ definitionId, idempotencyKey }).getExists();

@@ -2,7 +2,7 @@ import { whyAddressIsBarred } from '@forge/clients';
 import { ForgeError, type McpServerDefinition, type Problem } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { isWrite } from '../definitions/change';
-import { wasGivenByOperator } from '../definitions/by-operator';
+import { hasOperatorsUrl } from '../definitions/by-operator';
 import { errorAt } from '../definitions/checks';
 import type { StoredDefinition } from '../definitions/entities';
 import type { DefinitionHandler, Planning } from '../definitions/handlers';
@@ -12,25 +12,12 @@ import type { Actor } from '../platform/platform';
 // An admin adds an MCP server by its address, which is then under the outgoing rules. A command, and an address that the
 // operator gave, can reach inside the network, so only the operator writes those.
 
-/** No later version changes the answer, and every tool call asks. */
-const known = new WeakMap<McpServerDefinition, boolean>();
-
 export async function isOperatorsServer(
   manager: EntityManager,
   definitionId: string,
   version: McpServerDefinition,
 ): Promise<boolean> {
-  const { url } = version;
-  if (url === undefined) return true;
-  const answer =
-    known.get(version) ??
-    (await wasGivenByOperator(
-      manager,
-      definitionId,
-      (each) => each.kind === 'mcpServer' && each.url === url,
-    ));
-  known.set(version, answer);
-  return answer;
+  return version.url === undefined || hasOperatorsUrl(manager, definitionId, version);
 }
 
 export async function isOperatorsAlone(

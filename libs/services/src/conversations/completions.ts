@@ -16,7 +16,7 @@ import { findBarred, listInUse } from '../definitions/in-use';
 import type { Run } from '../journal/entities';
 import { isId, requireLine } from '../platform/input';
 import type { Context } from '../platform/platform';
-import { declaredVariables, draftRun, requireValue } from '../runs/draft';
+import { declaredVariables, composeRun, requireValue } from '../runs/compose';
 import { queryRuns } from '../runs/find';
 import { acceptRun, findByKey, pinForStart } from '../runs/start';
 import { digestOf, type SentFile, type SentMessage, takeSentFiles, withoutFileNotes } from './sent-files';
@@ -129,7 +129,7 @@ export async function startCompletion(
   const vars = { ...declaredVariables(pinned.byId(target.id), request.metadata), ...request.vars };
   const { messages, ...given } = await takeSentFiles(ctx, request.files, earlier);
   const { variables } = pinned.byId(target.id);
-  const draft = draftRun(actor, pinned, target.name, {
+  const newRun = composeRun(actor, pinned, target.name, {
     input,
     vars: withLoneFile(
       variables,
@@ -143,7 +143,7 @@ export async function startCompletion(
       ctx,
       pinned,
       {
-        ...draft,
+        ...newRun,
         trigger: 'api',
         privateTo: actor.userId,
         prelude: { ...prelude, messages },

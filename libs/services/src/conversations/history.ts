@@ -2,6 +2,7 @@ import {
   type CallResult,
   type Failure,
   type FileValue,
+  isCapFailure,
   isCopilotRun,
   type Json,
   LIMITS,
@@ -19,6 +20,9 @@ import { visibleRun } from '../runs/find';
 const MESSAGES = 100;
 /** A result that takes more than this in the database is not carried into later messages. */
 const RESULT_BYTES = 64 * 1024;
+
+/** A `Date` has lost the microseconds of the time that it was read from. */
+const AS_OF = `coalesce($3::timestamptz + interval '1 millisecond', 'infinity')`;
 
 export type PastCall = Pick<Call, 'runId' | 'key' | 'kind' | 'status' | 'error' | 'request'> & {
   result: CallResult | null;
@@ -47,8 +51,8 @@ export interface History {
   cut: boolean;
 }
 
-/** The messages before this run's, less any that a retry replaced. */
-export async function readHistory(manager: EntityManager, run: RunFacts): Promise<History> {
+/** The messages before this run's, less any that a retry replaced. With `asOf`, as they stood then. */
+export async function readHistory(manager: EntityManager, run: RunFacts, asOf?: Date): Promise<History> {
   const reader = isCopilotRun(run) && (await findRunActor(manager, run));
   const within = reader
     ? `conversation_id IN (SELECT id FROM conversations WHERE $1 IN (id, thread_id)) AND ${visibleRun('r', reader)}`
@@ -59,11 +63,12 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
        (SELECT name FROM definitions WHERE id = definition_id AND conversation_id <> $1) AS aside FROM (
        SELECT id, status, input, files, output, error, created_at, definition_id, conversation_id, count(*) OVER ()::int AS total, row_number() OVER newer AS n,
          sum(pg_column_size(input) + coalesce(pg_column_size(output), 0)) OVER newer AS bytes
-       FROM runs r WHERE ${within} AND id <> $2 AND ended_at IS NOT NULL AND NOT EXISTS (
-         SELECT FROM runs retry WHERE retry.conversation_id = r.conversation_id AND retry.retry_of = r.id)
+       FROM runs r WHERE ${within} AND id <> $2 AND ended_at IS NOT NULL AND created_at <= ${AS_OF} AND NOT EXISTS (
+         SELECT FROM runs retry WHERE retry.conversation_id = r.conversation_id AND retry.retry_of = r.id
+           AND retry.created_at <= ${AS_OF})
        WINDOW newer AS (ORDER BY created_at DESC)) recent
      WHERE n <= ${MESSAGES} AND (n = 1 OR bytes <= ${LIMITS.valueBytes / 4}) ORDER BY created_at`,
-    [run.conversationId, run.id],
+    [run.conversationId, run.id, asOf],
   );
   for (const row of rows) {
     row.cutReply = await readCutReply(manager, row);
@@ -73,7 +78,7 @@ export async function readHistory(manager: EntityManager, run: RunFacts): Promis
 }
 
 async function wasRefused(manager: EntityManager, { id, error }: Exchange): Promise<boolean> {
-  if (error?.code !== 'model_error') return error?.code === 'spend_cap';
+  if (error?.code !== 'model_error') return isCapFailure(error);
   const failed = await runSql<Pick<Call, 'error'>>(
     manager,
     `SELECT c.error FROM runs r JOIN run_calls c ON c.run_id = r.id WHERE r.root_id = $1 AND c.kind = 'model' AND c.status = 'failed'`,

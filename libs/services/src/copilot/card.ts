@@ -11,10 +11,11 @@ import {
 import { StoredDefinition } from '../definitions/entities';
 import { describeEvaluationRuns, getEvaluationRun } from '../evaluations/find';
 import { countGoldenItems, getGoldenGeneration } from '../golden/generate';
-import { readBudgets } from '../journal/budgets';
+import { readSharedCaps } from '../journal/shared-caps';
 import type { Context } from '../platform/platform';
 import { getRow } from '../platform/rows';
 import { runSql } from '../platform/sql';
+import { describeReplay } from '../replays/find';
 import { getWholeRun, visibleRun } from '../runs/find';
 import { hasReservedCost } from '../runs/trace';
 
@@ -59,7 +60,7 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
   async evaluation(ctx, id) {
     const { status, scores, caseCount, targetId } = await getEvaluationRun(ctx, id);
     const [progress] = await describeEvaluationRuns(ctx, [id]);
-    const [budget] = await readBudgets(ctx.db.manager, [id]);
+    const [cap] = await readSharedCaps(ctx.db.manager, [id]);
     return {
       type: 'evaluation',
       id,
@@ -68,16 +69,23 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
       running: status === 'running',
       scores,
       cases: { all: caseCount, passed: progress?.passedCases ?? 0, failed: progress?.failedCases ?? 0 },
-      costUsd: budget?.costUsd ?? null,
+      costUsd: cap?.costUsd ?? null,
       path: `/results/${id}`,
     };
+  },
+
+  async replay(ctx, id) {
+    const { name, running, passed, verdict, findings } = await describeReplay(ctx, id);
+    const [cap] = await readSharedCaps(ctx.db.manager, [id]);
+    const costUsd = cap?.costUsd ?? null;
+    return { type: 'replay', id, name, running, passed, verdict, findings, costUsd, path: `/replays/${id}` };
   },
 
   async goldenSet(ctx, id) {
     const { collectionId, status, wanted, error } = await getGoldenGeneration(ctx, id);
     const name = await nameOf(ctx, collectionId);
     const [counts] = await countGoldenItems(ctx, [id]);
-    const [budget] = await readBudgets(ctx.db.manager, [id]);
+    const [cap] = await readSharedCaps(ctx.db.manager, [id]);
     return {
       type: 'goldenSet',
       id,
@@ -87,8 +95,8 @@ const READERS: Record<Extract<Outcome, { id: string }>['type'], Reader> = {
       wanted,
       written: counts?.kept ?? 0,
       error,
-      costUsd: budget?.costUsd ?? null,
-      capUsd: budget?.capUsd ?? null,
+      costUsd: cap?.costUsd ?? null,
+      capUsd: cap?.capUsd ?? null,
       path: `${pathOfDefinition({ kind: 'collection', name })}/golden`,
     };
   },

@@ -7,6 +7,7 @@ import { acceptMessage, type MessageInput, type Partner, partnerNamed, titleOf }
 import { Conversation } from '../conversations/entities';
 import { getConversation } from '../conversations/find';
 import { NO_SETTINGS, pinCopilot } from '../copilot-agent/agent';
+import { wantedBy } from '../definitions/versions';
 import { Approval } from '../journal/approval-entity';
 import { auditSubjectOf, closeApproval } from '../journal/approvals';
 import { readCalls, updateCall } from '../journal/calls';
@@ -26,7 +27,7 @@ const INSTEAD = 'Not allowed: another message was sent instead.';
 /** To an agent or a workflow, or to Forge. */
 export async function sendMessage(ctx: Context, input: MessageInput): Promise<Run> {
   if (input.name === COPILOT) return (await sendInThread(ctx, input)).run;
-  return acceptMessage(ctx, await partnerNamed(ctx, input.name, input.version), input);
+  return acceptMessage(ctx, await partnerNamed(ctx, input.name, wantedBy(input)), input);
 }
 
 /** A message in a conversation with Forge. One for an agent goes to a conversation of that agent's own. */
@@ -74,7 +75,7 @@ export async function sendInThread(
           notices,
           makeWay: () => denyReviews(ctx, threadId),
         }
-      : await partnerNamed(ctx, input.name, input.version);
+      : await partnerNamed(ctx, input.name, wantedBy(input));
   const [aside] = await findRows(ctx.db.manager, Conversation, { threadId, definitionId: partner.target.id });
   const conversationId = input.name === COPILOT ? thread?.id : aside?.id;
   const run = await acceptMessage(

@@ -5,6 +5,7 @@ import { stopRun } from '../journal/endings';
 import { inRunTree } from '../journal/in-run-tree';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
+import { cancelReplay } from '../replays/progress';
 import { cancelRun } from '../runs/cancel';
 import type { RunHead } from '../runs/find';
 
@@ -31,10 +32,11 @@ const STOPPERS: Record<
 > = {
   run: cancelRun,
   evaluation: cancelEvaluation,
+  replay: cancelReplay,
   goldenSet: cancelGoldenGeneration,
 };
 
-/** Stopping a reply of Forge's stops the tries, evaluations and generations that it started. */
+/** Stopping a reply of Forge's stops the tries, evaluations, replays and generations that it started. */
 export async function stopAwaitedWork(ctx: Context, run: RunHead): Promise<void> {
   if (!isCopilotRun(run)) return;
   const sql = 'SELECT outcome FROM approvals WHERE run_id = $1 AND awaits IS NOT NULL';

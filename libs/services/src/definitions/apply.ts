@@ -3,32 +3,25 @@ import {
   ForgeError,
   formatProblem,
   isError,
-  namespaceOf,
+  KIND_RULES,
   type ReadResult,
   type SourceFile,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspace-lock';
-import { recordAudit } from '../audit/record';
-import { withoutNul } from '../platform/input';
-import { deliverSoon, type Posted } from '../platform/outbox';
-import type { Actor, Context } from '../platform/platform';
-import { runSql } from '../platform/sql';
-import { topics } from '../platform/topics';
+import type { Posted } from '../platform/outbox';
+import type { Context } from '../platform/platform';
 import { keyOf, nameOf } from './catalogue';
-import { type Change, isWrite, type PlanItem, type WriteMode } from './change';
-import { type Members, sharingOf } from './checks';
-import type { ClashChoice } from './clashes';
-import { StoredDefinition } from './entities';
+import { type Change, isWrite, type PlanItem, type WriteMode, type WriteOptions } from './change';
+import { changeDefinitions } from './changing';
 import { readFiles } from './files';
-import { labelOf, subjectOf } from './find';
+import { labelOf } from './find';
 import { announceGroupChange } from './groups';
 import { type AfterWrite, definitionHandlers, importReader } from './handlers';
 import { linkDefinitions } from './links';
 import { type StandIn, withStandIns } from './people';
 import { type Plan, type WorkedPlan, workOut } from './plan';
-import { startersAfter } from './starters';
+import { writeDraft, writePublished } from './write';
 
 export interface BaseVersion {
   kind: DefinitionKind;
@@ -39,21 +32,19 @@ export interface BaseVersion {
   id?: string | null;
 }
 
-export interface ApplyInput {
+export interface ApplyInput extends Omit<WriteOptions, 'origins'> {
   files: SourceFile[];
   /** Files that those name, such as the description of an API. */
   attached?: SourceFile[] | null;
   baseVersions?: BaseVersion[] | null;
   /** For an import: who takes the place of each person whom the files name. */
   people?: StandIn[] | null;
-  /** For an import. Without it, a clash is a CONFLICT. */
-  onClash?: ClashChoice | null;
 }
 
 /** What applying or importing would do. It changes nothing, and reports problems rather than throwing them. */
 export async function planDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
   requireRole(ctx.actor, 'builder');
-  return (await workOut(ctx.db.manager, ctx, await readInput(ctx, input, mode), mode, input.onClash)).plan;
+  return (await workOut(ctx.db.manager, ctx, await readInput(ctx, input, mode), mode, input)).plan;
 }
 
 async function readInput(
@@ -73,11 +64,7 @@ async function readInput(
 export async function applyDefinitions(ctx: Context, input: ApplyInput, mode: WriteMode): Promise<Plan> {
   requireRole(ctx.actor, 'builder');
   const read = await readInput(ctx, input, mode);
-  const { plan, posted } = await changeWorkspace(ctx, (manager) =>
-    applyWithin(manager, ctx, read, input, mode),
-  );
-  for (const message of posted) deliverSoon(ctx, message);
-  ctx.wakeups.notify(topics.triggers(ctx.actor.workspaceId));
+  const { plan } = await changeDefinitions(ctx, (manager) => applyWithin(manager, ctx, read, input, mode));
   await announceGroupChange(ctx, plan.items.filter(isWrite));
   return plan;
 }
@@ -87,19 +74,23 @@ export async function applyWithin(
   manager: EntityManager,
   ctx: Context,
   read: ReadResult,
-  { baseVersions, onClash }: Omit<ApplyInput, 'files'>,
+  { baseVersions, ...options }: Pick<ApplyInput, 'baseVersions'> & WriteOptions,
   mode: WriteMode,
 ): Promise<{ plan: Plan; posted: Posted[] }> {
-  const worked = await workOut(manager, ctx, read, mode, onClash);
+  const worked = await workOut(manager, ctx, read, mode, options);
   requireNoErrors(worked);
-  if (!onClash) requireNoClashes(worked.plan);
-  const writes = worked.changes.filter(({ item }) => isWrite(item));
-  requireBases(writes, baseVersions ?? []);
+  if (!options.onClash) requireNoClashes(worked.plan);
+  const changes = worked.changes.filter(({ item }) => isWrite(item));
+  requireBases(changes, baseVersions ?? []);
+  const isDraft = ({ item }: Change): boolean => Boolean(options.draft && KIND_RULES[item.kind].draftable);
+  for (const change of changes.filter(isDraft))
+    change.item.definitionId = (await writeDraft(manager, ctx.actor, change, worked.members)).id;
+  const writes = changes.filter((change) => !isDraft(change));
   const afterwards: (AfterWrite | undefined)[] = [];
   for (const handler of definitionHandlers.get())
     afterwards.push(await handler.onWrite?.({ manager, ctx, writes, mode }));
   for (const change of writes) {
-    change.row = await write(manager, ctx.actor, change, worked.members, mode);
+    change.row = await writePublished(manager, ctx.actor, change, worked.members, mode);
     change.item.definitionId = change.row.id;
   }
   await linkDefinitions(manager, ctx.actor.workspaceId, writes);
@@ -152,40 +143,4 @@ function whyOutdated(
   if (latest === 0) return 'has been deleted';
   if (id && id !== definitionId) return 'has been deleted, and another has its name';
   return version === latest ? undefined : `is now at version ${latest}, not ${version}`;
-}
-
-async function write(
-  manager: EntityManager,
-  actor: Actor,
-  change: Change,
-  members: Members,
-  mode: WriteMode,
-): Promise<StoredDefinition> {
-  const { item, definition } = change;
-  const { kind, name, version, trusted, trustedVersion } = item;
-  const { workspaceId, userId: authorId } = actor;
-  const row =
-    change.row ??
-    manager.create(StoredDefinition, { workspaceId, kind, namespace: namespaceOf(kind), name, authorId });
-  await manager.save(
-    Object.assign(row, {
-      ...sharingOf(definition, members),
-      starters: startersAfter(actor, change, members),
-      title: definition.title ? withoutNul(definition.title) : null,
-      description: definition.description ? withoutNul(definition.description) : null,
-      latestVersion: version,
-      trustedVersion,
-    }),
-  );
-  await runSql(
-    manager,
-    'INSERT INTO definition_versions (definition_id, version, document, trusted, author_id, by_operator) VALUES ($1, $2, $3, $4, $5, $6)',
-    [row.id, version, JSON.stringify(definition), trusted, authorId, actor.isOperator && !actor.agent],
-  );
-  await recordAudit(manager, actor, {
-    action: change.row ? 'definition.updated' : 'definition.created',
-    subject: subjectOf(row),
-    details: { version, trusted, via: mode },
-  });
-  return row;
 }

@@ -1,4 +1,4 @@
-import type { Definition } from '@forge/domain';
+import type { Definition, McpServerDefinition, ProviderDefinition } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
 import { loadDocuments } from './documents';
@@ -19,4 +19,19 @@ export async function wasGivenByOperator(
     versions.map(({ id }) => id),
   );
   return versions.find(({ id }) => hasAddress(documents.get(id) as Definition))?.byOperator ?? false;
+}
+
+/** No later version changes the answer, and every call asks. */
+const known = new WeakMap<Definition, boolean>();
+
+export async function hasOperatorsUrl(
+  manager: EntityManager,
+  definitionId: string,
+  version: McpServerDefinition | ProviderDefinition,
+): Promise<boolean> {
+  const answer =
+    known.get(version) ??
+    (await wasGivenByOperator(manager, definitionId, (each) => 'url' in each && each.url === version.url));
+  known.set(version, answer);
+  return answer;
 }

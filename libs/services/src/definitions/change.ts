@@ -1,4 +1,5 @@
 import type { Definition, DefinitionKind } from '@forge/domain';
+import type { ClashChoice } from './clashes';
 import type { StoredDefinition } from './entities';
 
 /** `skip` is for a connection, such as a model, in an import, which keeps the workspace's own. */
@@ -13,9 +14,11 @@ export interface PlanItem {
   definitionId: string | null;
   action: PlanAction;
   diff: string;
-  /** The latest version now, or 0 if there is none. */
+  /** Its version afterwards is a draft, and what is live stays as it is. */
+  draft: boolean;
+  /** The latest version now, or 0 if there is none. When drafts are saved, its open draft comes first. */
   baseVersion: number;
-  /** The latest version afterwards. */
+  /** The same, afterwards. */
   version: number;
   trusted: boolean;
   /** The version that runs get afterwards, if one is trusted. */
@@ -28,6 +31,30 @@ export interface Change {
   item: PlanItem;
   definition: Definition;
   row: StoredDefinition | undefined;
+  origin?: Origin;
+  /** Of a draft: the latest version whose changes it has. */
+  draftBase?: number;
+  /** Its version is a stored draft, which becomes published. */
+  promotes?: boolean;
+  /** Its open draft is published by this, or is left with nothing of its own. */
+  closesDraft?: boolean;
+}
+
+/** Where a change comes from, if from a version that is stored. That settles its trust. */
+export interface Origin {
+  /** The draft is published, the old version is copied, or the draft is brought up to date. */
+  via: 'publish' | 'rollBack' | 'update';
+  version: number;
+  trusted: boolean;
+}
+
+export interface WriteOptions {
+  /** For an import. Without it, a clash is a CONFLICT. */
+  onClash?: ClashChoice | null;
+  /** Saves drafts, and changes nothing that is live. */
+  draft?: boolean | null;
+  /** By `keyOf`. */
+  origins?: ReadonlyMap<string, Origin>;
 }
 
 export function isWrite({ action }: PlanItem): boolean {

@@ -4,7 +4,7 @@ import {
   type DefinitionKind,
   hasRole,
   KIND_RULES,
-  type LocatedDraft,
+  type LocatedUnchecked,
   type Problem,
   problemAt,
   splitPeople,
@@ -21,7 +21,7 @@ type Path = (string | number)[];
 /** User ids: a member's by email, and a service account's by `account:NAME`. */
 export type Members = ReadonlyMap<string, string>;
 
-export function errorAt(source: LocatedDraft, path: Path, message: string): Problem {
+export function errorAt(source: LocatedUnchecked, path: Path, message: string): Problem {
   return problemAt(source, { severity: 'error', path, message });
 }
 
@@ -48,7 +48,7 @@ export function importRefusal(
 /** A name is unique whoever sees it, so a hidden one is refused with no more said than that. */
 export function nameProblems(
   actor: Actor,
-  source: LocatedDraft,
+  source: LocatedUnchecked,
   row: StoredDefinition | undefined,
 ): Problem[] {
   if (!row) return [];

@@ -19,7 +19,7 @@ export function findClashes(actor: Actor, catalogue: Catalogue, { definitions }:
     .map(({ definition }) => definition)
     .filter(({ kind }) => !KIND_RULES[kind].connection)
     .filter((definition) => {
-      const row = catalogue.row(nameOf(definition));
+      const row = catalogue.holder(nameOf(definition));
       const present = row && canSeeDefinition(actor, row) ? catalogue.document(row) : undefined;
       return row && !(present && sameDefinition(present, definition));
     });
@@ -28,7 +28,7 @@ export function findClashes(actor: Actor, catalogue: Catalogue, { definitions }:
 /** Gives each a free name, in place. What refers to one then differs from the workspace's own, and is copied too. */
 export function renameToCopies(catalogue: Catalogue, read: ReadResult, clashes: Definition[]): void {
   const definitions = read.definitions.map(({ definition }) => definition);
-  const exists = (definition: Definition): boolean => catalogue.row(nameOf(definition)) !== undefined;
+  const exists = (definition: Definition): boolean => catalogue.holder(nameOf(definition)) !== undefined;
   const used = new Set(definitions.map(({ name }) => name));
   const referrers = new Map<string, Definition[]>();
   for (const definition of definitions.filter((each) => exists(each) && !KIND_RULES[each.kind].connection)) {

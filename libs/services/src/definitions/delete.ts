@@ -1,11 +1,10 @@
 import { ForgeError, hasRole } from '@forge/domain';
 import { type EntityManager, In } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
-import { deliverSoon, type Posted } from '../platform/outbox';
+import type { Posted } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
-import { topics } from '../platform/topics';
+import { changeDefinitions } from './changing';
 import { kindRefusal } from './checks';
 import { StoredDefinition } from './entities';
 import { type DefinitionName, getDefinition, labelOf, subjectOf } from './find';
@@ -17,11 +16,11 @@ import { requireUnused } from './usage';
 export async function deleteDefinition(ctx: Context, input: DefinitionName): Promise<void> {
   const { actor } = ctx;
   requireRole(actor, 'builder');
-  const posted = await changeWorkspace(ctx, async (manager) =>
-    deleteWithin(manager, actor, [await getDefinition(ctx, input, manager)]),
-  );
-  for (const message of posted) deliverSoon(ctx, message);
-  ctx.wakeups.notify(topics.triggers(actor.workspaceId));
+  await changeDefinitions(ctx, async (manager) => ({
+    posted: await deleteWithin(manager, actor, [
+      await getDefinition(ctx, { ...input, drafts: true }, manager),
+    ]),
+  }));
   if (input.kind) await announceGroupChange(ctx, [{ kind: input.kind }]);
 }
 

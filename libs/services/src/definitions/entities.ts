@@ -24,7 +24,10 @@ export class StoredDefinition {
   @Column('text', { nullable: true }) title!: string | null;
   @Column('text', { nullable: true }) description!: string | null;
   @Column('uuid') authorId!: string;
+  /** The newest that is published, which is what "latest" means throughout. 0 for what is only a draft. */
   @Column('integer') latestVersion!: number;
+  /** The draft that is open. What is only a draft has its title, sharing and `starters` from this version. */
+  @Column('integer', { nullable: true }) draftVersion!: number | null;
   /** The newest trusted version, which runs get unless they ask for another. */
   @Column('integer', { nullable: true }) trustedVersion!: number | null;
   @Column('text') visibility!: Visibility;
@@ -47,8 +50,14 @@ export class DefinitionVersion {
   @Column('uuid') definitionId!: string;
   @Column('integer') version!: number;
   @Column('json') document!: Definition;
-  /** The one column that may change. */
+  /** Only this column and the next two may change. */
   @Column('boolean') trusted!: boolean;
+  /** It has never been published. */
+  @Column('boolean') draft!: boolean;
+  /** Of a draft: the latest version whose changes it has. Null once it is discarded. */
+  @Column('integer', { nullable: true }) baseVersion!: number | null;
+  /** Of a roll-back: the version of which it is a copy. */
+  @Column('integer', { nullable: true }) restores!: number | null;
   @Column('uuid') authorId!: string;
   /** Its author was the operator, whose addresses are exempt from the outgoing rules. */
   @Column('boolean') byOperator!: boolean;

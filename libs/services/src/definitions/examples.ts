@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import {
   allStepsOf,
   type Definition,
+  type DefinitionKind,
   didYouMean,
   ForgeError,
   isRunnable,
@@ -26,6 +27,8 @@ export interface Example {
   /** The agent or workflow to run. */
   runs: string;
   needsModel: boolean;
+  /** The features that it uses, in a word or two each. */
+  shows: string[];
   installed: boolean;
   yaml: string;
 }
@@ -37,32 +40,68 @@ interface ExampleFile {
   main: Runnable;
 }
 
+type Test = (definitions: Definition[]) => boolean;
+
+const hasStepWith =
+  (field: string): Test =>
+  (definitions) =>
+    definitions
+      .filter(isRunnable)
+      .flatMap(allStepsOf)
+      .some((step) => field in step);
+
+const hasKind =
+  (kind: DefinitionKind): Test =>
+  (definitions) =>
+    definitions.some((definition) => definition.kind === kind);
+
+const FEATURES: Record<string, Test> = {
+  approvals: hasStepWith('approval'),
+  waits: hasStepWith('wait'),
+  requests: hasStepWith('http'),
+  OAuth: hasKind('credential'),
+  lists: hasStepWith('each'),
+  blocks: hasStepWith('steps'),
+  branches: hasStepWith('parallel'),
+  undo: hasStepWith('undo'),
+  code: hasStepWith('code'),
+  'structured output': hasStepWith('schema'),
+  tools: hasStepWith('tools'),
+  'co-agents': hasStepWith('agents'),
+  memory: hasStepWith('memory'),
+  configs: hasKind('config'),
+  labels: (definitions) => definitions.filter(isRunnable).some(({ labels }) => labels),
+};
+
 let shipped: Promise<ExampleFile[]> | undefined;
 
-const asksForValues = ({ main }: ExampleFile): boolean =>
-  Object.values(main.variables ?? {}).some((variable) => !('default' in variable));
+const FIRST_EXAMPLE = 'hello';
 
-/** Those that need no model come first, and of those, the ones that run as they are. */
+/** Those that need no model come first, and of those, the ones that need no secret and no values. */
+function effortOf({ name, definitions, main }: ExampleFile): number {
+  if (name === FIRST_EXAMPLE) return 0;
+  const needsSecret = JSON.stringify(definitions).includes('{"secret":');
+  const needsValues = Object.values(main.variables ?? {}).some((variable) => !('default' in variable));
+  return 1 + Number(needsSecret) + 2 * Number(needsValues) + 4 * Number(hasStepWith('prompt')(definitions));
+}
+
 export async function listExamples(ctx: Context): Promise<Example[]> {
   const files = await (shipped ??= readExamples());
   const present = await queryDefinitions(ctx.db.manager, ctx.actor)
     .andWhere({ namespace: 'runnable', name: In(files.map(({ main }) => main.name)) })
     .getMany();
   return files
-    .toSorted((a, b) => Number(asksForValues(a)) - Number(asksForValues(b)))
+    .toSorted((a, b) => effortOf(a) - effortOf(b))
     .map(({ name, file, definitions, main }) => ({
       name,
       title: main.title ?? main.name,
       description: main.description ?? null,
       runs: main.name,
-      needsModel: definitions
-        .filter(isRunnable)
-        .flatMap(allStepsOf)
-        .some((step) => 'prompt' in step),
+      needsModel: hasStepWith('prompt')(definitions),
+      shows: Object.entries(FEATURES).flatMap(([feature, isIn]) => (isIn(definitions) ? feature : [])),
       installed: present.some((row) => row.name === main.name),
       yaml: file.text,
-    }))
-    .sort((a, b) => Number(a.needsModel) - Number(b.needsModel));
+    }));
 }
 
 /** Applies the example, but never over something else of the same name. */

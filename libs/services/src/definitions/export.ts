@@ -18,7 +18,7 @@ type Name = Pick<Reference, 'namespace' | 'name' | 'optional'>;
 export interface DefinitionExport {
   definitions: Definition[];
   yaml: string;
-  /** What they refer to that is not in the export: secrets, groups, and whatever the actor may not read. */
+  /** What they refer to that is not in the export: secrets, groups, configs, and whatever the actor may not read. */
   requires: { kind: string; name: string }[];
 }
 
@@ -44,8 +44,8 @@ export async function exportDefinition(ctx: Context, input: DefinitionName): Pro
     await catalogue.load(level);
     const documents = level.flatMap((name) => {
       const row = catalogue.row(name);
-      // Who is in a group is for each workspace to say.
-      const isLocal = row?.kind === 'group' && row.id !== root.id;
+      // Who is in a group, and what a config holds, is for each workspace to say.
+      const isLocal = (row?.kind === 'group' || row?.kind === 'config') && row.id !== root.id;
       const readable = row && !isLocal && canSeeDefinition(actor, row) && canReadWhole(actor.role, row.kind);
       const kind = row && offersTools(row.kind) ? row.kind : name.namespace;
       if (!readable && (row || !name.optional)) requires.push({ kind, name: name.name });

@@ -1,4 +1,5 @@
 import {
+  type Definition,
   ForgeError,
   formatLimit,
   isError,
@@ -6,7 +7,9 @@ import {
   readDefinitions,
   type ReadResult,
   type SourceFile,
+  toYaml,
 } from '@forge/domain';
+import { labelOf } from './find';
 
 export function requireWithinApplyLimits(files: SourceFile[]): void {
   const bytes = files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
@@ -19,6 +22,13 @@ export function requireWithinApplyLimits(files: SourceFile[]): void {
 export function readFiles(files: SourceFile[]): ReadResult {
   requireWithinApplyLimits(files);
   const read = readDefinitions(files);
-  if (read.drafts.length > 0 || read.problems.some(isError)) return read;
+  if (read.all.length > 0 || read.problems.some(isError)) return read;
   throw new ForgeError('BAD_INPUT', 'These files hold no definitions.');
+}
+
+/** Stored documents, as if they were files that are applied together. */
+export function readStored(documents: Definition[]): ReadResult {
+  return readDefinitions(
+    documents.map((document) => ({ path: labelOf(document), text: toYaml([document]) })),
+  );
 }

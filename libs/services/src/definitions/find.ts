@@ -15,14 +15,28 @@ import type { Actor, Context } from '../platform/platform';
 import { preparedOn } from '../platform/prepared';
 import { Table } from '../platform/table';
 import { StoredDefinition } from './entities';
-import { canSeeDefinition, visibleDefinition } from './visibility';
+import { canSeeDefinition, seesDrafts, visibleDefinition } from './visibility';
+
+export interface DraftsOption {
+  /** Takes in what is only a draft, for an actor who sees drafts. */
+  drafts?: boolean | null;
+}
 
 /** The definitions that exist for the actor, as `d`. */
-export function queryDefinitions(manager: EntityManager, actor: Actor): SelectQueryBuilder<StoredDefinition> {
+export function queryDefinitions(
+  manager: EntityManager,
+  actor: Actor,
+  { drafts }: DraftsOption = {},
+): SelectQueryBuilder<StoredDefinition> {
   return manager
     .createQueryBuilder(StoredDefinition, 'd')
     .where(visibleDefinition('d', actor))
-    .andWhere('d.deletedAt IS NULL');
+    .andWhere(`d.deletedAt IS NULL${drafts && seesDrafts(actor) ? '' : ' AND d.latestVersion > 0'}`);
+}
+
+function requirePublished(row: StoredDefinition): StoredDefinition {
+  if (row.latestVersion > 0) return row;
+  throw new ForgeError('NOT_FOUND', `${labelOf(row)} is only a draft. Publish it, or ask for its draft.`);
 }
 
 export async function findDefinition(
@@ -32,6 +46,16 @@ export async function findDefinition(
   manager: EntityManager = ctx.db.manager,
   noun: string = nounOf(namespace),
 ): Promise<StoredDefinition> {
+  return requirePublished(await findWithDrafts(ctx, namespace, name, manager, noun));
+}
+
+async function findWithDrafts(
+  ctx: Context,
+  namespace: Namespace,
+  name: string,
+  manager: EntityManager,
+  noun: string,
+): Promise<StoredDefinition> {
   const wanted = withoutNul(name.slice(0, 100));
   const definitions = new Table(manager, StoredDefinition);
   const [found] = await preparedOn(manager).query<StoredDefinition>(
@@ -39,7 +63,8 @@ export async function findDefinition(
      WHERE (workspace_id, namespace, name) = ($1, $2, $3) AND deleted_at IS NULL`,
     [ctx.actor.workspaceId, namespace, wanted],
   );
-  if (found && canSeeDefinition(ctx.actor, found)) return definitions.hydrate(found);
+  const exists = found && (found.latestVersion > 0 || seesDrafts(ctx.actor));
+  if (exists && canSeeDefinition(ctx.actor, found)) return definitions.hydrate(found);
   const inNamespace = queryDefinitions(manager, ctx.actor).andWhere({ namespace });
   const others = await inNamespace.select('d.name', 'name').getRawMany<{ name: string }>();
   const hint =
@@ -52,7 +77,7 @@ export async function findDefinition(
 
 /** For filtering what ran: Forge's name is taken too. */
 export async function findRunnableId(ctx: Context, name: string): Promise<string> {
-  return name === COPILOT ? ctx.actor.workspaceId : (await findDefinition(ctx, 'runnable', name)).id;
+  return name === COPILOT ? ctx.actor.workspaceId : (await getDefinition(ctx, { name, drafts: true })).id;
 }
 
 export interface DefinitionName {
@@ -63,13 +88,13 @@ export interface DefinitionName {
 
 export async function getDefinition(
   ctx: Context,
-  { kind, name }: DefinitionName,
-  manager?: EntityManager,
+  { kind, name, drafts }: DefinitionName & DraftsOption,
+  manager: EntityManager = ctx.db.manager,
 ): Promise<StoredDefinition> {
   const namespace = kind ? namespaceOf(kind) : 'runnable';
   const noun = nounOf(kind && offersTools(kind) ? kind : namespace);
-  const found = await findDefinition(ctx, namespace, name, manager, noun);
-  if (!kind || found.kind === kind) return found;
+  const found = await findWithDrafts(ctx, namespace, name, manager, noun);
+  if (!kind || found.kind === kind) return drafts ? found : requirePublished(found);
   throw new ForgeError('NOT_FOUND', `There is no ${kind} named "${name}". Did you mean ${labelOf(found)}?`);
 }
 
@@ -80,4 +105,9 @@ export function labelOf({ kind, name }: { kind: string; name: string }): string 
 
 export function subjectOf(row: Pick<StoredDefinition, 'id' | 'kind' | 'name'>): AuditEvent['subject'] {
   return { type: 'definition', id: row.id, name: labelOf(row) };
+}
+
+export function noSuchVersion(row: StoredDefinition): ForgeError {
+  const latest = row.latestVersion > 0 ? `Its latest is ${row.latestVersion}.` : 'It is only a draft.';
+  return new ForgeError('NOT_FOUND', `${labelOf(row)} has no such version. ${latest}`);
 }

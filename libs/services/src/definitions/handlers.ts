@@ -1,7 +1,7 @@
 import type { Located, Problem, ReadResult, SourceFile } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Posted } from '../platform/outbox';
-import type { Actor, Context } from '../platform/platform';
+import type { Actor, Context, Platform } from '../platform/platform';
 import { Registry } from '../platform/registry';
 import type { Catalogue } from './catalogue';
 import type { Change, WriteMode } from './change';
@@ -16,6 +16,8 @@ export interface Planning {
   catalogue: Catalogue;
   changes: ReadonlyMap<Located, Change>;
   members: Members;
+  /** They are saved as drafts, so what they refer to is taken at its draft too. */
+  draft: boolean;
 }
 
 export interface Writing {
@@ -33,10 +35,14 @@ export interface DefinitionHandler {
   /** Fills in what the files only point at, such as one of the `attached` files. It runs before the transaction, and not for an import. */
   complete?(ctx: Context, read: ReadResult, attached: SourceFile[]): Promise<ReadResult>;
   check?(planning: Planning): Promise<Problem[]>;
+  /** Its `check` is about what puts a definition to use, which no draft touches. So for a draft it only warns. */
+  guardsLiveUse?: true;
   /** As `check`, for what another person could write and the actor may not. */
   refuse?(planning: Planning): Promise<Problem[]>;
-  /** Called before the versions are written. What it returns is called after. */
+  /** Called before the versions are written, and not for drafts. What it returns is called after. */
   onWrite?(writing: Writing): AfterWrite | Promise<AfterWrite>;
+  /** Called once a change to any of the workspace's definitions or drafts has committed. A crash can skip it. */
+  afterChange?(platform: Platform, workspaceId: string): Promise<void>;
   /** It may throw, to refuse. */
   onDelete?(manager: EntityManager, row: StoredDefinition, actor: Actor): Promise<Posted[] | void>;
 }

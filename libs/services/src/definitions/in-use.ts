@@ -1,4 +1,5 @@
 import {
+  configNamesOf,
   type Definition,
   isRunnable,
   type Namespace,
@@ -11,6 +12,7 @@ import { runSql } from '../platform/sql';
 import { loadDocuments } from './documents';
 import type { StoredDefinition } from './entities';
 import { whyNotStarter } from './starters';
+import { LIVE_VERSION } from './versions';
 import { visibleDefinition } from './visibility';
 
 /** A definition at the version that runs get unless they ask for another: its last trusted one, or else its latest. */
@@ -24,7 +26,7 @@ async function readInUse({ db, actor }: Context, where: string, wanted: string[]
   const rows = await runSql<Omit<InUse, 'document'> & { versionId: string }>(
     db.manager,
     `SELECT d.id, d.kind, d.namespace, d.name, d.starters, v.trusted, v.id AS "versionId" FROM definitions d
-     JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, coalesce(d.trusted_version, d.latest_version))
+     JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, ${LIVE_VERSION})
      WHERE ${visibleDefinition('d', actor)} AND d.deleted_at IS NULL AND ${where} = ANY($1)`,
     [wanted],
   );
@@ -42,15 +44,16 @@ export function listInUse(ctx: Context, namespace: Namespace): Promise<InUse[]> 
   return readInUse(ctx, 'd.namespace', [namespace]);
 }
 
-function skillKeysOf({ document }: InUse): string[] {
-  return isRunnable(document) ? skillNamesOf(document).map((name) => pinKey('skill', name)) : [];
+function voucherKeysOf({ document }: InUse): string[] {
+  const skills = isRunnable(document) ? skillNamesOf(document).map((name) => pinKey('skill', name)) : [];
+  return [...skills, ...configNamesOf(document).map((name) => pinKey('config', name))];
 }
 
 function agentKeysOf({ document }: InUse): string[] {
   return isRunnable(document) ? performersOf(document).map((name) => pinKey('runnable', name)) : [];
 }
 
-/** By the id of each agent or workflow: those of its skills, its steps' agents and their skills that nobody has trusted. */
+/** By the id of each agent or workflow: those of its steps' agents, and of its and their skills and configs, that nobody has trusted. */
 export async function findUntrustedParts(ctx: Context, ids: string[]): Promise<Map<string, InUse[]>> {
   const byKey = async (keys: string[]): Promise<Map<string, InUse>> => {
     const rows = await readInUse(ctx, `d.namespace || '/' || d.name`, keys);
@@ -58,12 +61,12 @@ export async function findUntrustedParts(ctx: Context, ids: string[]): Promise<M
   };
   const owners = await readInUse(ctx, 'd.id', ids);
   const agents = await byKey(owners.flatMap(agentKeysOf));
-  const skills = await byKey([...owners, ...agents.values()].flatMap(skillKeysOf));
+  const vouchers = await byKey([...owners, ...agents.values()].flatMap(voucherKeysOf));
   return new Map(
     owners.map((owner) => {
       const performers = agentKeysOf(owner).flatMap((key) => agents.get(key) ?? []);
-      const taught = [owner, ...performers].flatMap(skillKeysOf).flatMap((key) => skills.get(key) ?? []);
-      const parts = [...new Set([...performers, ...taught])];
+      const named = [owner, ...performers].flatMap(voucherKeysOf).flatMap((key) => vouchers.get(key) ?? []);
+      const parts = [...new Set([...performers, ...named])];
       return [owner.id, parts.filter(({ id, trusted }) => !trusted && id !== owner.id)];
     }),
   );

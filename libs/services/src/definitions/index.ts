@@ -7,7 +7,8 @@ export { type DefinitionName, findDefinition, getDefinition, queryDefinitions } 
 export { PLAN_ACTIONS, type PlanAction, type PlanItem, type WriteMode } from './change';
 export type { Plan } from './plan';
 export * from './read';
-export * from './trust';
+export { revokeTrust, trustDefinition } from './trust';
+export { liveVersionOf, type VersionChoice, type Wanted, wantedBy } from './versions';
 export { findUsedBy, type UsedBy } from './usage';
 export * from './visibility';
 export * from './latest';
@@ -15,3 +16,7 @@ export { CLASH_CHOICES, type ClashChoice } from './clashes';
 export * from './plugin-members';
 export * from './in-use';
 export { type GroupMember, listGroupMembers } from './groups';
+export * from './drafts';
+export { type Published, publishDefinitions, type VersionRef } from './publish';
+export { type PublishReview, type Reviewed, reviewPublishing } from './review';
+export * from './roll-back';

@@ -1,4 +1,4 @@
-import type { LocatedDraft, Runnable } from '@forge/domain';
+import type { LocatedUnchecked, Runnable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
 import type { Change } from './change';
@@ -7,13 +7,13 @@ import type { Change } from './change';
 export async function keptVersions(
   manager: EntityManager,
   workspaceId: string,
-  drafts: LocatedDraft[],
+  sources: LocatedUnchecked[],
   changes: Change[],
 ): Promise<Map<string, Runnable>> {
   const renewed = changes.flatMap(({ item, row }) =>
     row?.namespace === 'runnable' && item.trusted ? item.name : [],
   );
-  const targets = drafts
+  const targets = sources
     .flatMap(({ definition }) => ('target' in definition && definition.target) || [])
     .filter((name) => !renewed.includes(name));
   if (targets.length === 0) return new Map();

@@ -10,7 +10,7 @@ import {
   isPerson,
   isRole,
   type Listener,
-  type LocatedDraft,
+  type LocatedUnchecked,
   type Path,
   type Problem,
   problemAt,
@@ -57,7 +57,7 @@ function listsOf(naming: Naming): [Path, (string | undefined)[]][] {
 
 /** Those whom a definition names and who are no members, at each place where it does. */
 export function strangersIn(
-  { definition }: LocatedDraft,
+  { definition }: LocatedUnchecked,
   members: Members,
 ): { person: string; path: Path }[] {
   const { notify = [] } = definition as Naming;
@@ -78,7 +78,7 @@ export function strangersIn(
 
 /** Everyone whom a definition names must be a member, or a run would wait for nobody. */
 export function peopleProblems(
-  source: LocatedDraft,
+  source: LocatedUnchecked,
   members: Members,
   severity: Problem['severity'],
 ): Problem[] {

@@ -1,28 +1,25 @@
 import {
-  canReadWhole,
   checkReferences,
   type Definition,
-  diffDefinitions,
   hasRole,
-  isTrustedWrite,
-  KIND_RULES,
   type KnownNames,
   type Located,
-  type LocatedDraft,
+  type LocatedUnchecked,
   type Problem,
   type ReadResult,
   type Reference,
   referencesOf,
-  sameDefinition,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { actorHandles } from '../access/service-accounts';
 import type { Actor, Context } from '../platform/platform';
 import { Secret } from '../secrets/entities';
 import { Catalogue, keyOf, type Name, nameOf } from './catalogue';
-import { type Change, isWrite, type PlanItem, type WriteMode } from './change';
+import { type Change, isWrite, type PlanItem, type WriteMode, type WriteOptions } from './change';
+import { changeOf, isSkipped, type Scene } from './change-of';
 import { errorAt, importRefusal, kindRefusal, type Members, nameProblems, sharingRefusal } from './checks';
-import { type ClashChoice, findClashes, renameToCopies } from './clashes';
+import { findClashes, renameToCopies } from './clashes';
+import { draftProblems } from './draft-checks';
 import { definitionHandlers } from './handlers';
 import { keptVersions } from './kept-versions';
 import { peopleProblems, strangersIn } from './people';
@@ -48,32 +45,26 @@ export interface WorkedPlan {
   members: Members;
 }
 
-interface Scene {
-  actor: Actor;
-  mode: WriteMode;
-  catalogue: Catalogue;
-}
-
 export async function workOut(
   manager: EntityManager,
   ctx: Context,
   read: ReadResult,
   mode: WriteMode,
-  onClash?: ClashChoice | null,
+  options: WriteOptions = {},
 ): Promise<WorkedPlan> {
   const { actor } = ctx;
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
-  const scene: Scene = { actor, mode, catalogue };
-  const references = read.drafts.flatMap(({ definition }) => referencesOf(definition as Definition));
-  await catalogue.load([...read.drafts.map(({ definition }) => nameOf(definition)), ...references]);
+  const scene: Scene = { ...options, actor, mode, catalogue };
+  const references = read.all.flatMap(({ definition }) => referencesOf(definition as Definition));
+  await catalogue.load([...read.all.map(({ definition }) => nameOf(definition)), ...references]);
   const clashing = mode === 'import' ? findClashes(actor, catalogue, read) : [];
   const clashes = clashing.map(({ kind, name }) => ({ kind, name }));
-  if (onClash === 'copy') renameToCopies(catalogue, read, clashing);
+  if (options.onClash === 'copy') renameToCopies(catalogue, read, clashing);
   const members = await actorHandles(manager, actor.workspaceId);
   const known = knownNames(scene, await secretNames(manager, actor, references));
 
   const changes = new Map<Located, Change>(
-    read.definitions.map((source) => [source, changeOf(scene, source)]),
+    read.definitions.map((source) => [source, changeOf(scene, source.definition)]),
   );
   const refusals = [...changes].flatMap(([source, { item, row, definition }]) => {
     const refusal =
@@ -83,21 +74,26 @@ export async function workOut(
         (mode === 'import' ? importRefusal(actor, catalogue, row) : undefined));
     return refusal ? errorAt(source, [], refusal) : [];
   });
-  const taken = read.drafts.filter((source) => !isSkipped(scene, source));
-  const absent = read.drafts.filter(
-    (source) => isSkipped(scene, source) && !catalogue.row(nameOf(source.definition)),
+  const taken = read.all.filter((source) => !isSkipped(scene, source.definition));
+  const absent = read.all.filter(
+    (source) => isSkipped(scene, source.definition) && !catalogue.row(nameOf(source.definition)),
   );
   const ofFeatures: Problem[] = [];
-  const planning = { manager, ctx, mode, catalogue, changes, members };
+  const planning = { manager, ctx, mode, catalogue, changes, members, draft: Boolean(options.draft) };
   for (const handler of definitionHandlers.get()) {
     refusals.push(...((await handler.refuse?.(planning)) ?? []));
-    ofFeatures.push(...((await handler.check?.(planning)) ?? []));
+    const found = (await handler.check?.(planning)) ?? [];
+    const canWait = options.draft && handler.guardsLiveUse;
+    ofFeatures.push(
+      ...found.map((problem) => (canWait ? { ...problem, severity: 'warning' as const } : problem)),
+    );
   }
 
   const problems = [
     ...read.problems,
     ...refusals,
     ...ofFeatures,
+    ...draftProblems(scene, changes),
     ...checkReferences(
       [...taken, ...absent],
       known,
@@ -105,7 +101,7 @@ export async function workOut(
     ),
     ...absent.map((source) => errorAt(source, ['name'], 'an import does not create this: connect it first')),
     ...taken.flatMap((source) => [
-      ...nameProblems(actor, source, catalogue.row(nameOf(source.definition))),
+      ...nameProblems(actor, source, catalogue.holder(nameOf(source.definition))),
       // Someone's leaving must not block the files that happen to sit beside their old one.
       ...peopleProblems(
         source,
@@ -127,47 +123,6 @@ export async function workOut(
   };
 }
 
-function isSkipped({ mode }: Scene, { definition }: LocatedDraft): boolean {
-  return mode === 'import' && KIND_RULES[definition.kind].connection === true;
-}
-
-function changeOf(scene: Scene, source: Located): Change {
-  const { actor, mode, catalogue } = scene;
-  const { definition } = source;
-  const { kind, name } = definition;
-  const named = catalogue.row(nameOf(source.definition));
-  const row = named && canSeeDefinition(actor, named) ? named : undefined;
-  const before = (row && catalogue.document(row)) ?? null;
-  const baseVersion = row?.latestVersion ?? 0;
-  const trustedVersion = row?.trustedVersion ?? null;
-  const kept = {
-    kind,
-    name,
-    definitionId: row?.id ?? null,
-    diff: '',
-    baseVersion,
-    version: baseVersion,
-    trustedVersion,
-    trusted: trustedVersion === baseVersion,
-  };
-  if (isSkipped(scene, source)) return { definition, row, item: { ...kept, action: 'skip' } };
-  if (before && sameDefinition(before, definition))
-    return { definition, row, item: { ...kept, action: 'unchanged' } };
-
-  const base = row ? (kept.trusted ? 'trusted' : 'untrusted') : 'none';
-  const trusted = isTrustedWrite({ role: actor.role, direct: mode === 'apply' && !actor.copilot, base });
-  const version = baseVersion + 1;
-  const item: PlanItem = {
-    ...kept,
-    action: row ? 'update' : 'create',
-    diff: canReadWhole(actor.role, kind) ? diffDefinitions(before, definition) : '',
-    version,
-    trusted,
-    trustedVersion: trusted ? version : trustedVersion,
-  };
-  return { definition, row, item };
-}
-
 /** Below admin, nobody learns which secrets exist; nor can they write a definition that uses one. */
 async function secretNames(manager: EntityManager, actor: Actor, references: Reference[]): Promise<string[]> {
   const secrets = hasRole(actor.role, 'admin')
@@ -176,17 +131,22 @@ async function secretNames(manager: EntityManager, actor: Actor, references: Ref
   return secrets.map(({ name }) => name);
 }
 
-function knownNames({ actor, catalogue }: Scene, secrets: string[]): KnownNames {
+function knownNames({ actor, catalogue, draft }: Scene, secrets: string[]): KnownNames {
   const known = new Map<string, Map<string, Definition | null>>();
   known.set('secret', new Map(secrets.map((name) => [name, null])));
-  for (const row of catalogue.rows.filter((candidate) => canSeeDefinition(actor, candidate))) {
+  for (const row of catalogue.holders.filter((candidate) => canSeeDefinition(actor, candidate))) {
     const names = known.get(row.namespace) ?? new Map<string, Definition | null>();
-    known.set(row.namespace, names.set(row.name, catalogue.document(row) ?? null));
+    const open = draft || row.latestVersion === 0 ? catalogue.draft(row) : undefined;
+    known.set(row.namespace, names.set(row.name, open?.document ?? catalogue.document(row) ?? null));
   }
   return (namespace) => known.get(namespace) ?? new Map();
 }
 
-function missingFor(taken: LocatedDraft[], absent: LocatedDraft[], known: KnownNames): Plan['missing'] {
+function missingFor(
+  taken: LocatedUnchecked[],
+  absent: LocatedUnchecked[],
+  known: KnownNames,
+): Plan['missing'] {
   const referred = [...taken, ...absent].flatMap(({ definition }) => referencesOf(definition as Definition));
   const needed: (Name & { kind?: string })[] = [
     ...absent.map(({ definition }) => ({ ...nameOf(definition), kind: definition.kind })),

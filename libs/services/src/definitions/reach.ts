@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
 import type { Catalogue } from './catalogue';
 import type { StoredDefinition } from './entities';
+import { liveVersionOf } from './versions';
 
 /** The target and all that a run of it would pin now, whoever may see them. */
 export async function reachOf(
@@ -16,7 +17,7 @@ export async function reachOf(
       manager,
       `SELECT document FROM definition_versions
        WHERE (definition_id, version) IN (SELECT * FROM unnest($1::uuid[], $2::int[]))`,
-      [level.map(({ id }) => id), level.map((row) => row.trustedVersion ?? row.latestVersion)],
+      [level.map(({ id }) => id), level.map(liveVersionOf)],
     );
     const references = versions.flatMap(({ document }) => referencesOf(document));
     const rows = references.flatMap((name) =>

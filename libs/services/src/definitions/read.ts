@@ -1,16 +1,25 @@
-import { type DefinitionKind, ForgeError, readableBy } from '@forge/domain';
+import { type DefinitionKind, readableBy } from '@forge/domain';
 import { In, type SelectQueryBuilder } from 'typeorm';
 import { containing } from '../platform/input';
 import { mapPage, type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Actor, Context } from '../platform/platform';
+import { oneRow } from '../platform/sql';
 import { DefinitionVersion, StoredDefinition } from './entities';
-import { type DefinitionName, getDefinition, labelOf, queryDefinitions } from './find';
-import { visibleDefinition } from './visibility';
+import {
+  type DefinitionName,
+  type DraftsOption,
+  getDefinition,
+  noSuchVersion,
+  queryDefinitions,
+} from './find';
+import { seesDrafts, visibleDefinition } from './visibility';
 
-export interface DefinitionFilter extends PageRequest {
+export interface DefinitionFilter extends PageRequest, DraftsOption {
   kinds?: DefinitionKind[] | null;
   /** Only what puts this agent or workflow to use. */
   target?: string | null;
+  /** Only what has a draft. */
+  hasDraft?: boolean | null;
   /** Part of the name, title or description. */
   search?: string | null;
 }
@@ -19,9 +28,11 @@ export async function listDefinitions(
   ctx: Context,
   filter: DefinitionFilter,
 ): Promise<Page<StoredDefinition>> {
-  const query = queryDefinitions(ctx.db.manager, ctx.actor);
+  const query = queryDefinitions(ctx.db.manager, ctx.actor, filter);
+  if (filter.hasDraft) query.andWhere(seesDrafts(ctx.actor) ? 'd.draftVersion IS NOT NULL' : 'false');
   if (filter.kinds) query.andWhere({ kind: In([...new Set(filter.kinds)]) });
-  if (filter.target) query.andWhere({ targetId: (await getDefinition(ctx, { name: filter.target })).id });
+  if (filter.target)
+    query.andWhere({ targetId: (await getDefinition(ctx, { name: filter.target, drafts: true })).id });
   if (filter.search) {
     query.andWhere(`concat_ws(' ', d.name, d.title, d.description) ILIKE :search`, {
       search: containing(filter.search),
@@ -34,7 +45,7 @@ export async function listVersions(
   ctx: Context,
   input: DefinitionName & PageRequest,
 ): Promise<Page<DefinitionVersion>> {
-  const { id } = await getDefinition(ctx, input);
+  const { id } = await getDefinition(ctx, { ...input, drafts: true });
   const page = await paginate(queryVersions(ctx).where({ definitionId: id }), input);
   return mapPage(page, (version) => redacted(ctx.actor, version));
 }
@@ -43,10 +54,10 @@ export async function getVersion(
   ctx: Context,
   input: DefinitionName & { version: number },
 ): Promise<DefinitionVersion> {
-  const row = await getDefinition(ctx, input);
+  const row = await getDefinition(ctx, { ...input, drafts: true });
   const [found] = await findVersions(ctx, [{ definitionId: row.id, version: input.version }]);
   if (found) return found;
-  throw new ForgeError('NOT_FOUND', `${labelOf(row)} has versions 1 to ${row.latestVersion}.`);
+  throw noSuchVersion(row);
 }
 
 /** Those of the versions that the actor can see, in one query. */
@@ -66,10 +77,24 @@ export async function findVersions(
   return versions.map((version) => redacted(ctx.actor, version));
 }
 
+/** For a version that the actor has been given: the newest published one before it. */
+export async function findPrevious(
+  { db }: Context,
+  { definitionId, version }: Pick<DefinitionVersion, 'definitionId' | 'version'>,
+): Promise<number | null> {
+  const sql =
+    'SELECT max(version) AS previous FROM definition_versions WHERE definition_id = $1 AND version < $2 AND NOT draft';
+  return (await oneRow<{ previous: number | null }>(db.manager, sql, [definitionId, version])).previous;
+}
+
 function queryVersions({ db, actor }: Context): SelectQueryBuilder<DefinitionVersion> {
   return db.manager
     .createQueryBuilder(DefinitionVersion, 'v')
-    .innerJoin(StoredDefinition, 'd', `d.id = v.definitionId AND ${visibleDefinition('d', actor)}`);
+    .innerJoin(
+      StoredDefinition,
+      'd',
+      `d.id = v.definitionId AND ${visibleDefinition('d', actor)}${seesDrafts(actor) ? '' : ' AND NOT v.draft'}`,
+    );
 }
 
 function redacted({ role }: Actor, version: DefinitionVersion): DefinitionVersion {

@@ -4,8 +4,10 @@ import { requireRole } from '../access/actors';
 import { changeWorkspace } from '../access/workspace-lock';
 import { recordAudit } from '../audit/record';
 import type { Actor, Context } from '../platform/platform';
+import { findRows } from '../platform/rows';
+import { changeDefinitions } from './changing';
 import { DefinitionVersion, type StoredDefinition } from './entities';
-import { type DefinitionName, getDefinition, labelOf, subjectOf } from './find';
+import { type DefinitionName, getDefinition, labelOf, noSuchVersion, subjectOf } from './find';
 import { membersOf, revisionOf } from './plugin-members';
 
 export interface TrustInput extends DefinitionName {
@@ -17,11 +19,13 @@ export interface TrustInput extends DefinitionName {
 /** Marks the version that the admin has reviewed; by default, the latest. A plugin's members are marked with it. */
 export async function trustDefinition(ctx: Context, input: TrustInput): Promise<StoredDefinition> {
   requireRole(ctx.actor, 'admin');
-  return changeWorkspace(ctx, async (manager) => {
+  const { marked } = await changeDefinitions(ctx, async (manager) => {
     const row = await getDefinition(ctx, input, manager);
     const version = input.version ?? row.latestVersion;
-    if (version < 1 || version > row.latestVersion)
-      throw new ForgeError('NOT_FOUND', `${labelOf(row)} has versions 1 to ${row.latestVersion}.`);
+    const [found] = await findRows(manager, DefinitionVersion, { definitionId: row.id, version });
+    if (!found) throw noSuchVersion(row);
+    if (found.draft)
+      throw new ForgeError('BAD_INPUT', `Version ${version} is a draft. Publish it, which trusts it too.`);
     const members = await membersOf(manager, row);
     if (members.length > 0 && version !== row.latestVersion)
       throw new ForgeError(
@@ -33,9 +37,10 @@ export async function trustDefinition(ctx: Context, input: TrustInput): Promise<
         'CONFLICT',
         `${labelOf(row)} has changed since you reviewed it. Look at it again.`,
       );
-    for (const member of members) await mark(manager, ctx.actor, member, member.latestVersion);
-    return mark(manager, ctx.actor, row, version);
+    for (const member of members) await markTrusted(manager, ctx.actor, member, member.latestVersion);
+    return { marked: await markTrusted(manager, ctx.actor, row, version), posted: [] };
   });
+  return marked;
 }
 
 /** Takes the mark off every version, so that nothing falls back to an older one. A plugin's members lose it too. */
@@ -50,7 +55,7 @@ export async function revokeTrust(ctx: Context, input: DefinitionName): Promise<
   });
 }
 
-async function mark(
+export async function markTrusted(
   manager: EntityManager,
   actor: Actor,
   row: StoredDefinition,

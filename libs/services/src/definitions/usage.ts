@@ -77,7 +77,11 @@ export interface UsedBy {
 /** What refers to a definition of any kind. */
 export async function findUsedBy(ctx: Context, target: DefinitionName): Promise<UsedBy> {
   requireRole(ctx.actor, 'builder');
-  const users = await findUsers(ctx.db.manager, ctx.actor, await getDefinition(ctx, target));
+  const users = await findUsers(
+    ctx.db.manager,
+    ctx.actor,
+    await getDefinition(ctx, { ...target, drafts: true }),
+  );
   return {
     users: visibleOnes(users).map(({ document: { kind, name }, version, latest }) => ({
       kind,

@@ -1,9 +1,9 @@
-import { hasRole } from '@forge/domain';
+import { ForgeError, hasRole } from '@forge/domain';
 import { escapeIdentifier, escapeLiteral } from 'pg';
 import type { Actor } from '../platform/platform';
 import type { StoredDefinition } from './entities';
 
-type Viewer = Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'groups' | 'inPublic' | 'only'>;
+type Viewer = Pick<Actor, 'workspaceId' | 'userId' | 'role' | 'groups' | 'inPublic' | 'only' | 'within'>;
 export type Sharing = Pick<
   StoredDefinition,
   'workspaceId' | 'visibility' | 'authorId' | 'sharedWith' | 'sharedGroups'
@@ -35,4 +35,19 @@ export function visibleDefinition(alias: string, actor: Viewer): string {
   const groups = actor.groups.map(escapeLiteral).join();
   const byGroup = groups && ` OR ${d}.shared_groups && ARRAY[${groups}]`;
   return `(${inWorkspace} AND (${d}.visibility = 'workspace' OR ${d}.author_id = ${user} OR ${user} = ANY(${d}.shared_with)${byGroup}))`;
+}
+
+/** Drafts, and their runs and evaluations, exist only for those who could write them. An agent in a run is a caller like any other. */
+export function seesDrafts({
+  role,
+  only,
+  inPublic,
+  within,
+}: Pick<Viewer, 'role' | 'only' | 'inPublic' | 'within'>): boolean {
+  return hasRole(role, 'builder') && !only && !inPublic && !within;
+}
+
+export function requireSeesDrafts(actor: Viewer): void {
+  if (!seesDrafts(actor))
+    throw new ForgeError('FORBIDDEN', 'Only builders, admins and owners can use drafts.');
 }

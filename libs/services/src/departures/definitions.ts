@@ -9,7 +9,7 @@ import { heirOfDefinitions, type Survey } from './departure';
 export const privateDefinitions: Survey = (departure) => {
   const { ctx, leaver, catalogue } = departure;
   const heir = heirOfDefinitions(departure) ?? null;
-  const rows = catalogue.rows.filter(
+  const rows = catalogue.holders.filter(
     ({ authorId, visibility, targetId }) =>
       authorId === leaver.userId && visibility === 'private' && !targetId,
   );

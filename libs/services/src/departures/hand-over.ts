@@ -11,6 +11,7 @@ import { deliverSoon } from '../platform/outbox';
 import type { AfterCommit, Context } from '../platform/platform';
 import { topics } from '../platform/topics';
 import { openApprovals } from './approvals';
+import { bulkOperations } from './bulk';
 import { mentions, privateDefinitions } from './definitions';
 import { type Departure, type HandOver, type Holding, openDeparture, type Survey } from './departure';
 import { assignedIssues } from './issues';
@@ -24,6 +25,7 @@ const SURVEYS: Survey[] = [
   triggersAndEmbeds,
   keys,
   runsInFlight,
+  bulkOperations,
   openApprovals,
   assignedIssues,
   mentions,

@@ -41,7 +41,7 @@ async function syncEmbeds({ manager, ctx, writes }: Writing): Promise<void> {
     );
     await runSql(
       manager,
-      `UPDATE budgets SET cap_usd = $2 WHERE id = (SELECT budget_id FROM embed_days WHERE embed_id = $1 AND day = ${TODAY})`,
+      `UPDATE shared_caps SET cap_usd = $2 WHERE id = (SELECT shared_cap_id FROM embed_days WHERE embed_id = $1 AND day = ${TODAY})`,
       [row.id, limitsOfEmbed(definition).spendUsdPerDay],
     );
   }
@@ -49,5 +49,6 @@ async function syncEmbeds({ manager, ctx, writes }: Writing): Promise<void> {
 
 export const embedDefinitions: DefinitionHandler = {
   check: async (planning) => [...(await revokedEmbeds(planning)), ...(await unenforceableLimits(planning))],
+  guardsLiveUse: true,
   onWrite: (writing) => () => syncEmbeds(writing),
 };

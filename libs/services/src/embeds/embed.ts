@@ -8,7 +8,7 @@ import {
 import type { EntityManager } from 'typeorm';
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
-import { declaredVariables } from '../runs/draft';
+import { declaredVariables } from '../runs/compose';
 import { requireCouldStart } from '../runs/may-start';
 import { whyUncappable } from '../runs/pinning';
 import { actorOf, type Owned, TARGET_AND_OWNER, whyOwnerCannotRun } from '../triggers/trigger';

@@ -98,7 +98,7 @@ export async function getEmbedUsage(ctx: Context, name: string): Promise<EmbedDa
     `SELECT to_char(${TODAY} - back, 'YYYY-MM-DD') AS day, coalesce(messages, 0) AS messages,
        CASE WHEN cost_unknown THEN NULL ELSE coalesce(cost_usd, 0)::float8 END AS "costUsd"
      FROM generate_series(0, ${USAGE_DAYS - 1}) back
-     LEFT JOIN embed_days e ON e.embed_id = $1 AND e.day = ${TODAY} - back LEFT JOIN budgets b ON b.id = e.budget_id
+     LEFT JOIN embed_days e ON e.embed_id = $1 AND e.day = ${TODAY} - back LEFT JOIN shared_caps b ON b.id = e.shared_cap_id
      WHERE back = 0 OR messages > 0 ORDER BY back`,
     [id],
   );

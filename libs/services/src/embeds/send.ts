@@ -3,14 +3,14 @@ import { firstLine, ForgeError, limitsOfEmbed, type VisitorMessage } from '@forg
 import type { EntityManager } from 'typeorm';
 import { hashToken } from '../access/tokens';
 import { Conversation } from '../conversations/entities';
-import { openBudget } from '../journal/budgets';
+import { openSharedCap } from '../journal/shared-caps';
 import { startOf } from '../journal/plan';
 import { deliverSoon, post, type Posted } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
 import { insertRow } from '../platform/rows';
 import { oneRow, runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
-import { declaredVariables, draftRun, insertRun, type RunDraft } from '../runs/draft';
+import { declaredVariables, composeRun, insertRun, type NewRun } from '../runs/compose';
 import { actorOf, keepsTrust } from '../triggers/trigger';
 import { lockEmbed, pinEmbed, TODAY } from './embed';
 import { findVisitorConversation, requireServing, type Visitor } from './visit';
@@ -18,7 +18,7 @@ import { findVisitorConversation, requireServing, type Visitor } from './visit';
 interface Standing {
   /** The run of an earlier try at this message. */
   repeats: string | null;
-  budgetId: string | null;
+  sharedCapId: string | null;
   messages: number;
   /** What is spent, with the lowest worst case of the day's model calls. */
   neededUsd: number;
@@ -35,13 +35,13 @@ async function requireRoom(
 ): Promise<Standing> {
   const standing = await oneRow<Standing>(
     manager,
-    `SELECT e.budget_id AS "budgetId", coalesce(e.messages, 0) AS messages, mine.*,
+    `SELECT e.shared_cap_id AS "sharedCapId", coalesce(e.messages, 0) AS messages, mine.*,
        (coalesce(b.cost_usd, 0) + coalesce(b.least_call_usd, 0))::float8 AS "neededUsd"
      FROM (SELECT min(r.id::text) FILTER (WHERE r.idempotency_key = $3) AS repeats,
              count(*) FILTER (WHERE (r.created_at AT TIME ZONE 'UTC')::date = ${TODAY})::int AS own,
              coalesce(bool_or(r.status IN ('queued', 'running')), false) AS busy
            FROM conversations c JOIN runs r ON r.conversation_id = c.id WHERE c.visitor = $2) mine
-     LEFT JOIN embed_days e ON e.embed_id = $1 AND e.day = ${TODAY} LEFT JOIN budgets b ON b.id = e.budget_id`,
+     LEFT JOIN embed_days e ON e.embed_id = $1 AND e.day = ${TODAY} LEFT JOIN shared_caps b ON b.id = e.shared_cap_id`,
     [embed.id, id, idempotencyKey],
   );
   if (standing.repeats) return standing;
@@ -60,13 +60,14 @@ async function requireRoom(
   return standing;
 }
 
-/** Counts the message, and returns the day's budget. */
-async function count(manager: EntityManager, { embed }: Visitor, { budgetId }: Standing): Promise<string> {
+/** Counts the message, and returns the day's shared cap. */
+async function count(manager: EntityManager, { embed }: Visitor, { sharedCapId }: Standing): Promise<string> {
   const id =
-    budgetId ?? (await openBudget(manager, embed.workspaceId, limitsOfEmbed(embed.document).spendUsdPerDay));
+    sharedCapId ??
+    (await openSharedCap(manager, embed.workspaceId, limitsOfEmbed(embed.document).spendUsdPerDay));
   await runSql(
     manager,
-    `INSERT INTO embed_days AS e (embed_id, day, budget_id, messages) VALUES ($1, ${TODAY}, $2, 1)
+    `INSERT INTO embed_days AS e (embed_id, day, shared_cap_id, messages) VALUES ($1, ${TODAY}, $2, 1)
      ON CONFLICT (embed_id, day) DO UPDATE SET messages = e.messages + 1`,
     [embed.id, id],
   );
@@ -130,9 +131,9 @@ export async function sendAsVisitor(
   const pinned = await pinEmbed(platform, embed);
   if (typeof pinned === 'string') throw unavailable(platform, visitor, pinned);
   const target = pinned.byId(embed.target.id);
-  let draft: RunDraft;
+  let newRun: NewRun;
   try {
-    draft = draftRun(actorOf(embed), pinned, target.name, {
+    newRun = composeRun(actorOf(embed), pinned, target.name, {
       input: message.text,
       vars: declaredVariables(target, embed.document.vars ?? {}),
     });
@@ -144,16 +145,16 @@ export async function sendAsVisitor(
     const standing = await requireRoom(manager, now, idempotencyKey);
     if (standing.repeats) return standing.repeats;
     const run = await insertRun(manager, {
-      ...draft,
+      ...newRun,
       // It may have been handed over meanwhile.
       actorId: now.embed.owner.id,
       behindIds: now.embed.owner.behindIds,
       trigger: 'embed',
       embedId: embed.id,
       idempotencyKey,
-      trusted: draft.trusted && keepsTrust(embed),
+      trusted: newRun.trusted && keepsTrust(embed),
       conversationId: await conversationFor(manager, visitor, message),
-      budgetId: await count(manager, now, standing),
+      sharedCapId: await count(manager, now, standing),
     });
     if (!run) throw new ForgeError('CONFLICT', 'Please send that again.');
     return post(manager, startOf(run, target));

@@ -2,6 +2,7 @@ import {
   ForgeError,
   hasEnded,
   isAllowedSite,
+  isCapFailure,
   isCutReply,
   type Json,
   lookOf,
@@ -109,7 +110,7 @@ export async function leaveConversation({ db }: Platform, { id }: Visitor): Prom
 function stateOf({ status, approvalId, error }: Pick<Reply, 'status' | 'approvalId' | 'error'>): TurnState {
   if (!hasEnded(status)) return approvalId ? 'reviewing' : 'replying';
   if (isCutReply(error)) return 'cut';
-  if (status === 'failed') return error?.code === 'spend_cap' ? 'limited' : 'failed';
+  if (status === 'failed') return isCapFailure(error) ? 'limited' : 'failed';
   return status === 'succeeded' ? 'answered' : 'declined';
 }
 

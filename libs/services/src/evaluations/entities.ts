@@ -21,7 +21,7 @@ export type EvaluationSettings = Pick<
 /** One execution of an evaluation, or of cases that no definition holds. */
 @Entity('evaluation_runs')
 export class EvaluationRun {
-  /** Also its budget's. */
+  /** Also its shared cap's. */
   @PrimaryColumn('uuid') id!: string;
   @Column('uuid') workspaceId!: string;
   @Column('uuid', { nullable: true }) evaluationId!: string | null;
@@ -30,6 +30,8 @@ export class EvaluationRun {
   @Column('uuid', { nullable: true }) collectionId!: string | null;
   /** Its target's. */
   @Column('integer') version!: number;
+  /** One of the versions that it pins was a draft. */
+  @Column('boolean') ofDraft!: boolean;
   @Column('json') pins!: Pins;
   @Column('json') settings!: EvaluationSettings;
   @Column('json', { nullable: true }) judge!: ModelDefinition | null;

@@ -3,7 +3,7 @@ import type { EntityManager } from 'typeorm';
 import type { DefinitionHandler } from '../definitions/handlers';
 import { VALUE_OF_F } from '../files/given';
 import { runSql } from '../platform/sql';
-import type { RunStart } from '../runs/draft';
+import type { RunStart } from '../runs/compose';
 import { findVisibleFiles } from '../runs/files';
 
 function idsIn(cases: Case[] = []): string[] {

@@ -2,7 +2,7 @@ import { hasRole } from '@forge/domain';
 import { escapeLiteral } from 'pg';
 import type { SelectQueryBuilder } from 'typeorm';
 import { findDefinition, findRunnableId } from '../definitions/find';
-import { visibleDefinition } from '../definitions/visibility';
+import { seesDrafts, visibleDefinition } from '../definitions/visibility';
 import { followChanges, type Follower } from '../platform/follow';
 import { notFound, requireId } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
@@ -34,7 +34,8 @@ function visibleEvaluation(actor: Actor): string {
     AND (e.target_id <> e.workspace_id OR ${actor.agent ? 'false' : `e.actor_id = ${escapeLiteral(actor.userId)}`})`;
   if (hasRole(actor.role, 'admin')) return inWorkspace;
   const visible = `(SELECT seen.id FROM definitions seen WHERE ${visibleDefinition('seen', actor)})`;
-  return `(${inWorkspace} AND e.target_id IN ${visible} AND (e.collection_id IS NULL OR e.collection_id IN ${visible})
+  const published = seesDrafts(actor) ? '' : ' AND NOT e.of_draft';
+  return `(${inWorkspace}${published} AND e.target_id IN ${visible} AND (e.collection_id IS NULL OR e.collection_id IN ${visible})
     AND (NOT e.is_private OR e.actor_id = ${escapeLiteral(actor.userId)}))`;
 }
 

@@ -20,7 +20,8 @@ import {
 import { requireRole } from '../access/actors';
 import { NO_SETTINGS, pinCopilot } from '../copilot-agent/agent';
 import type { StoredDefinition } from '../definitions/entities';
-import { findDefinition, queryDefinitions } from '../definitions/find';
+import { findDefinition, getDefinition, queryDefinitions } from '../definitions/find';
+import { type Wanted, wantedBy } from '../definitions/versions';
 import { latestOf } from '../definitions/latest';
 import { goldenCases } from '../golden/review';
 import { chooseModel, modelsOf } from '../models/setup';
@@ -37,6 +38,8 @@ export interface EvaluationRequest {
   saved?: boolean | null;
   /** The target's. Default: the latest. */
   version?: number | null;
+  /** Evaluates the drafts of the target and of what it uses. */
+  draft?: boolean | null;
   /** Each of these three takes the place of the evaluation's own. */
   caseFile?: SourceFile | null;
   goldenSet?: string | null;
@@ -67,7 +70,7 @@ async function findSaved(
   { name, saved, caseFile, goldenSet }: EvaluationRequest,
 ): Promise<StoredDefinition | undefined> {
   const exists = (namespace: string): Promise<boolean> =>
-    queryDefinitions(ctx.db.manager, ctx.actor)
+    queryDefinitions(ctx.db.manager, ctx.actor, { drafts: true })
       .andWhere({ namespace, name: withoutNul(name) })
       .getExists();
   const [isEvaluation, isRunnable] = [await exists('evaluation'), await exists('runnable')];
@@ -80,10 +83,10 @@ async function findSaved(
 async function pinTarget(
   ctx: Context,
   name: string,
-  version: number | null | undefined,
+  version: Wanted,
 ): Promise<{ row: StoredDefinition; pinned: PinnedSet }> {
   if (name === COPILOT) return pinCopilot(ctx, NO_SETTINGS);
-  const row = await findDefinition(ctx, 'runnable', name);
+  const row = await getDefinition(ctx, { name, drafts: version === 'draft' });
   // An evaluation is how an edit is tried before anyone trusts it.
   const pinned = await pinDefinitions(ctx, row, version ?? row.latestVersion);
   await requireCouldStart(ctx.db.manager, ctx.actor, row.id, pinned.pins);
@@ -100,7 +103,7 @@ export async function prepareEvaluation(
   const saved = await findSaved(ctx, request);
   const unsaved = request.name === COPILOT ? OF_FORGE : {};
   const own: Partial<EvaluationDefinition> = saved ? await latestOf<'evaluation'>(manager, saved) : unsaved;
-  const { row: target, pinned } = await pinTarget(ctx, own.target ?? request.name, request.version);
+  const { row: target, pinned } = await pinTarget(ctx, own.target ?? request.name, wantedBy(request));
   const runnable = pinned.byId(target.id);
   const replaced = Boolean(request.caseFile ?? request.goldenSet);
   const goldenSet = (replaced ? request.goldenSet : own.goldenSet) ?? undefined;

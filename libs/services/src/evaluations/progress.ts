@@ -20,7 +20,7 @@ import type { Context, Platform } from '../platform/platform';
 import { findRows, updateRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
-import { draftRun, insertRun, type RunDraft } from '../runs/draft';
+import { composeRun, insertRun, type NewRun } from '../runs/compose';
 import { IS_SEARCH, passagesOf } from '../runs/sources';
 import { EvaluationCase, EvaluationRun } from './entities';
 import { startOfCase } from './files';
@@ -94,21 +94,21 @@ export async function updateCase(
   wakeups.notify(topics.evaluations(workspaceId));
 }
 
-async function draftCase(
+async function composeCase(
   manager: EntityManager,
   evaluation: EvaluationRun,
   { given }: EvaluationCase,
-): Promise<RunDraft> {
+): Promise<NewRun> {
   const { id, workspaceId, actorId: userId, actorRole: role, targetId, isPrivate } = evaluation;
   const { sideEffects = false, approvals, stubs = {} } = evaluation.settings;
   const pinned = await openPins(manager, evaluation.pins);
   const start = await startOfCase(manager, evaluation.evaluationId, given);
   return {
-    ...draftRun({ workspaceId, userId, role }, pinned, pinned.byId(targetId).name, start),
+    ...composeRun({ workspaceId, userId, role }, pinned, pinned.byId(targetId).name, start),
     trigger: 'evaluation',
     notify: null,
     privateTo: isPrivate ? userId : null,
-    budgetId: id,
+    sharedCapId: id,
     rehearsal: { evaluationId: id, sideEffects, approves: !sideEffects && approvals !== 'reject', stubs },
   };
 }
@@ -122,13 +122,13 @@ export async function startCase(
   const { evaluationRunId, number } = queued;
   try {
     await transactAndPost(platform, async (manager) => {
-      const draft = await draftCase(manager, evaluation, queued);
+      const newRun = await composeCase(manager, evaluation, queued);
       const { affected } = await manager.update<object>(
         EvaluationCase,
         { evaluationRunId, number, status: 'queued' },
-        { status: 'running', runId: draft.id },
+        { status: 'running', runId: newRun.id },
       );
-      const run = affected ? await insertRun(manager, draft) : undefined;
+      const run = affected ? await insertRun(manager, newRun) : undefined;
       if (!run) return [];
       const start = startOf(run, (await openPins(manager, run.pins)).byId(run.definitionId));
       return [await post(manager, start)];

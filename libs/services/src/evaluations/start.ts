@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { COPILOT, identityOfCase, type ScoredCase } from '@forge/domain';
+import { COPILOT, hasDraft, identityOfCase, type ScoredCase } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { recordAudit } from '../audit/record';
 import { subjectOf } from '../definitions/find';
-import { openBudget } from '../journal/budgets';
+import { openSharedCap } from '../journal/shared-caps';
 import { deliverSoon, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { insertRow } from '../platform/rows';
@@ -35,7 +35,7 @@ export async function startEvaluation(ctx: Context, request: EvaluationRequest):
   const { scorers, concurrency, timeout, sideEffects, approvals, stubs, spendUsd = null } = settings;
   const { version, document } = pinned.get('runnable', target.name);
   const message = await ctx.db.transaction(async (manager) => {
-    const id = await openBudget(manager, actor.workspaceId, spendUsd);
+    const id = await openSharedCap(manager, actor.workspaceId, spendUsd);
     await insertRow(manager, EvaluationRun, {
       id,
       workspaceId: actor.workspaceId,
@@ -47,6 +47,7 @@ export async function startEvaluation(ctx: Context, request: EvaluationRequest):
       version,
       judge,
       pins: pinned.pins,
+      ofDraft: hasDraft(pinned.pins),
       settings: { scorers, concurrency, timeout, sideEffects, approvals, stubs, ignoredColumns },
       isPrivate:
         target.name === COPILOT || collection?.visibility === 'private' || pinned.readsPrivately(document),

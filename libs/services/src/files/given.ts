@@ -43,7 +43,7 @@ export function whyTooMuch(sizes: number[]): string | undefined {
   return `A run keeps at most ${LIMITS.filesPerRun} files, and ${formatLimit(LIMITS.runFilesBytes)} in all.`;
 }
 
-/** Makes the value of a file that has arrived. To store it, give it to `draftRun` among its `files`. */
+/** Makes the value of a file that has arrived. To store it, give it to `composeRun` among its `files`. */
 export function incomingFile({ name: wanted, mediaType, content }: FileContent): IncomingFile {
   const name = safeFileName(wanted, mediaType);
   const type = mediaTypeOfFile(name, mediaType, content);

@@ -24,7 +24,7 @@ export async function reviewDraft(ctx: Context, reply: string, brief: Generation
   const read = (text: string): ReturnType<typeof readDefinitions> =>
     readDefinitions([{ path: 'agent.yaml', text }]);
   const written = read(extractDocument(reply));
-  const [first, ...others] = written.drafts;
+  const [first, ...others] = written.all;
   if (first && (others.length > 0 || first.definition.kind !== 'agent')) {
     return { problems: ['Write exactly one definition, with `kind: agent`.'] };
   }
@@ -52,7 +52,7 @@ async function completed(
 ): Promise<AgentDefinition> {
   const catalogue = await Catalogue.open(ctx.db.manager, ctx.actor.workspaceId);
   let { name } = draft;
-  for (let count = 2; catalogue.row({ namespace: 'runnable', name }); count++)
+  for (let count = 2; catalogue.holder({ namespace: 'runnable', name }); count++)
     name = `${draft.name.slice(0, 58)}-${count}`;
 
   const named = new Set(toolUsesOf(draft).map(({ tool }) => tool));

@@ -3,7 +3,7 @@ import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 
 @Entity('golden_generations')
 export class GoldenGeneration {
-  /** Also its budget's. */
+  /** Also its shared cap's. */
   @PrimaryColumn('uuid') id!: string;
   @Column('uuid') collectionId!: string;
   @Column('uuid') actorId!: string;

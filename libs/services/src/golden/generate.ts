@@ -13,7 +13,7 @@ import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { subjectOf } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
-import { openBudget } from '../journal/budgets';
+import { openSharedCap } from '../journal/shared-caps';
 import { getCollection } from '../knowledge/collections';
 import { chooseModel, modelsOf } from '../models/setup';
 import { notFound, requireId } from '../platform/input';
@@ -112,7 +112,7 @@ export async function generateGoldenSet(
         'CONFLICT',
         `A golden set is being generated for ${row.name}. Wait for it, or cancel it.`,
       );
-    const id = await openBudget(manager, actor.workspaceId, capUsd);
+    const id = await openSharedCap(manager, actor.workspaceId, capUsd);
     await insertRow(manager, GoldenGeneration, {
       id,
       collectionId,

@@ -21,7 +21,7 @@ import { raiseNotice } from '../notices/raise';
 import { post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
-import { draftRun, insertRun } from '../runs/draft';
+import { composeRun, insertRun } from '../runs/compose';
 import { pinForStart } from '../runs/start';
 import { changeIssue, type IssueChange } from './change';
 import { type Issue, IssueEntry } from './entities';
@@ -106,16 +106,16 @@ async function openRun(change: IssueChange, pinned: PinnedSet, assignee: Runnabl
   const brief = await briefOf(change, pinned.readsPrivately(assignee));
   // Steps read it by path. An agent with none has it as its prompt.
   const input = hasOwnSteps(performed) ? brief : briefAsText(brief);
-  const draft = {
-    ...draftRun(ctx.actor, pinned, assignee.name, { input }),
+  const newRun = {
+    ...composeRun(ctx.actor, pinned, assignee.name, { input }),
     ...({ trigger: 'issue', issueId: issue.id, dispatchPath } as const),
     position: firstPosition(outlineOf(performed)),
     // Until the agent reports it.
     costUnknown: isHandoff(dispatchPath),
   };
-  const run = await insertRun(manager, draft);
+  const run = await insertRun(manager, newRun);
   if (!run) throw new RangeError('A run without an idempotency key was taken for a repeat');
-  if (draft.costUnknown)
+  if (newRun.costUnknown)
     await runSql(manager, `${BOOK_TO_RUN}, 'reported', NULL, 0, 0 FROM runs r WHERE r.id = $1`, [run.id]);
   change.posted.push(await post(manager, startOf(run, assignee)));
   await change.set({ runId: run.id, status: dispatchPath === 'claim' ? 'todo' : 'inProgress' });

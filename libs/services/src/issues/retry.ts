@@ -1,9 +1,9 @@
 import { dispatchPathOf, ForgeError, isHandoff, type Runnable } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
-import type { RunDraft } from '../runs/draft';
+import type { NewRun } from '../runs/compose';
 
-type Dispatched = Pick<RunDraft, 'issueId' | 'dispatchPath'>;
+type Dispatched = Pick<NewRun, 'issueId' | 'dispatchPath'>;
 
 /** A retry of an issue's run works for that issue too. */
 export function dispatchOfRetry({ issueId, dispatchPath }: Dispatched, definition: Runnable): Dispatched {
@@ -17,7 +17,7 @@ export function dispatchOfRetry({ issueId, dispatchPath }: Dispatched, definitio
 }
 
 /** Makes the retry the issue's run, unless the issue has moved on to another assignment. */
-export async function takeUpIssue(manager: EntityManager, source: RunDraft, retry: RunDraft): Promise<void> {
+export async function takeUpIssue(manager: EntityManager, source: NewRun, retry: NewRun): Promise<void> {
   const taken = await runSql(
     manager,
     `UPDATE issues SET run_id = $3, status = 'inProgress', revision = revision + 1, updated_at = now()

@@ -12,7 +12,15 @@ export type NewCall = CallHead &
   Partial<
     Pick<
       Call,
-      'error' | 'result' | 'approvalId' | 'childRunId' | 'afterSeq' | 'sends' | 'startedAt' | 'endedAt'
+      | 'error'
+      | 'result'
+      | 'costUsd'
+      | 'approvalId'
+      | 'childRunId'
+      | 'afterSeq'
+      | 'sends'
+      | 'startedAt'
+      | 'endedAt'
     >
   >;
 

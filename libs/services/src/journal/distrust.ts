@@ -4,9 +4,9 @@ import { runSql } from '../platform/sql';
 import type { RunPlan } from './plan';
 
 const NOT_ADMINS =
-  "This one was started by an untrusted run, or by a webhook or an embed that is not an admin's.";
+  "This one was started by an untrusted run, by a webhook or an embed that is not an admin's, or by a trigger that reads an untrusted config.";
 
-/** The run's definition and its callers', with their skills, and the agents that performed the calling steps. */
+/** The run's definition and its callers', with their skills and configs, and the agents that performed the calling steps. */
 async function vouchersOfRun(manager: EntityManager, { run, pinned }: RunPlan): Promise<Pin[]> {
   const places = await runSql<{ definitionId: string; stepId: string | null }>(
     manager,
@@ -19,7 +19,7 @@ async function vouchersOfRun(manager: EntityManager, { run, pinned }: RunPlan): 
   return places.flatMap(({ definitionId, stepId }) => {
     const owner = pinned.byId(definitionId);
     const calling = allStepsOf(owner).find(({ id }) => id === stepId);
-    const others = calling ? pinned.vouchersOf(owner, calling) : pinned.skillsNamedBy(owner);
+    const others = calling ? pinned.vouchersOf(owner, calling) : pinned.vouchersNamedBy(owner);
     return [pinned.get('runnable', owner.name), ...others];
   });
 }

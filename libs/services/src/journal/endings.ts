@@ -53,7 +53,7 @@ export async function endRun(tx: RunTransaction, runId: string, { status, error 
   tx.reports.push(({ log, meter }) => {
     const { name, trigger } = ended;
     sendRunSpan(ended, status, error?.code);
-    if (trigger === 'part') return;
+    if (trigger === 'part' || ended.rehearsal?.replay) return;
     log.info(
       { runId, workspaceId: tx.tree.workspaceId, of: name, trigger, status, code: error?.code },
       'A run ended',

@@ -4,6 +4,7 @@ import type {
   CallRequest,
   CallResult,
   CallStatus,
+  Chance,
   ConditionResult,
   DispatchPath,
   Failure,
@@ -11,6 +12,7 @@ import type {
   Gate,
   Json,
   JsonObject,
+  Labels,
   Listener,
   PageContext,
   Pins,
@@ -33,6 +35,13 @@ const transformer: ValueTransformer = {
   to: (value: unknown) => value,
   from: (value: string | null) => (value === null ? null : Number(value)),
 };
+
+/** A call that an earlier try of a run sent. The digest is of its tool and its arguments. */
+export interface SentBefore {
+  stepId: string;
+  tool: string;
+  digest: string;
+}
 
 @Entity('runs')
 export class Run {
@@ -92,6 +101,8 @@ export class Run {
   @Column('uuid', { nullable: true }) retryOf!: string | null;
   /** Its first visit keeps what the retried one had finished. This is that visit's step, or the step in it to go back to. */
   @Column('text', { nullable: true }) resumesFrom!: string | null;
+  /** Of a top-level retry that asks first: the calls that it could repeat. */
+  @Column('json', { nullable: true }) sentBefore!: SentBefore[] | null;
   /** Shared by a run and all of its retries. */
   @Column('uuid') firstTryId!: string;
   /** Where it began. Its workflow knows where it is now. */
@@ -100,13 +111,16 @@ export class Run {
   @Column('json', { nullable: true }) input!: Json;
   /** The files that came with its input: its `run.files`. */
   @Column('json', { nullable: true }) files!: FileValue[] | null;
+  @Column('json', { nullable: true }) labels!: Labels | null;
   @Column('text') memoryKey!: string;
   @Column('text') status!: RunStatus;
   @Column('json', { nullable: true }) output!: Json;
   @Column('json', { nullable: true }) error!: Failure | null;
   @Column('numeric', { transformer, nullable: true }) spendCapUsd!: number | null;
-  /** It also draws on this budget, as do the runs under it. */
-  @Column('uuid', { nullable: true }) budgetId!: string | null;
+  /** The agents and workflows above it, with the agents that performed the calling steps. Null at the top. */
+  @Column('uuid', { array: true, nullable: true }) callerIds!: string[] | null;
+  /** It also draws on this shared cap, as do the runs under it. */
+  @Column('uuid', { nullable: true }) sharedCapId!: string | null;
   @Column('json', { nullable: true }) rehearsal!: Rehearsal | null;
   /** The worst case of the model calls under way. Kept only where there is a cap. */
   @Column('numeric', { transformer }) reservedUsd!: number;
@@ -119,8 +133,10 @@ export class Run {
   @Column('integer', { nullable: true }) maxConcurrency!: number | null;
   /** The span of the request that started its top-level run, where requests are traced. */
   @Column('text', { nullable: true }) traceParent!: string | null;
-  /** It, or a run above it, was under way in a backup that has been restored. */
+  /** It, or a run above it, was under way or about to be retried in a backup that has been restored. */
   @Column('boolean') restored!: boolean;
+  /** One of the versions that it pins was a draft. */
+  @Column('boolean') ofDraft!: boolean;
   /** Its parent's workflow no longer holds its own as a child, and so must be told of its end. */
   @Column('boolean') wakesParent!: boolean;
   @Column('integer') lastSeq!: number;
@@ -130,6 +146,19 @@ export class Run {
   /** When the sweep last asked Temporal about it. */
   @Column('timestamptz') checkedAt!: Date;
 }
+
+/** What a visit can wait for, other than a person. */
+export const WAIT_REASONS = [
+  'timer',
+  'event',
+  'retry',
+  'claim',
+  'report',
+  'runtime',
+  'model',
+  'credential',
+  'budget',
+] as const;
 
 /** One visit of a step, or one item of that visit's fan-out. */
 @Entity('run_visits')
@@ -154,11 +183,13 @@ export class Visit {
   @Column('json', { nullable: true }) log!: string | null;
   @Column('json', { nullable: true }) conditions!: ConditionResult[] | null;
   @Column('text', { nullable: true }) nextStepId!: string | null;
-  @Column('text', { nullable: true }) waitReason!:
-    'timer' | 'event' | 'retry' | 'claim' | 'report' | 'runtime' | 'model' | 'credential' | null;
+  @Column('text', { nullable: true }) waitReason!: (typeof WAIT_REASONS)[number] | null;
   @Column('timestamptz', { nullable: true }) wakeAt!: Date | null;
   /** `{by, comment, values}` of its approval, once that is given. */
   @Column('json', { nullable: true }) answer!: JsonObject | null;
+  /** Kept for a replay: the memory as its templates read it, and what its code took from the clock and from chance. */
+  @Column('json', { nullable: true }) memory!: string | null;
+  @Column('json', { nullable: true }) chance!: Chance | null;
   /** Copied from the run that this one retries. */
   @Column('boolean') reused!: boolean;
   /** Where it was performed if it is reused, and otherwise the item whose block it takes up. The number is the same. */

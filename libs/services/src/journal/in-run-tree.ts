@@ -21,15 +21,16 @@ export async function inRunTree<T, Seen = undefined>(
 ): Promise<T> {
   const transact = async (pipeline: Pipeline): Promise<{ tx: RunTransaction; result: T }> => {
     const [[root], seen] = await Promise.all([
-      pipeline.query<{ now: Date; windingDown: string[] | null }>(
-        `SELECT clock_timestamp() AS now, winding_down AS "windingDown"
+      pipeline.query<{ now: Date; windingDown: string[] | null; hasBudgets: boolean }>(
+        `SELECT clock_timestamp() AS now, winding_down AS "windingDown",
+           EXISTS (SELECT FROM workspace_budgets WHERE workspace_id = $2) AS "hasBudgets"
          FROM (SELECT winding_down FROM runs WHERE id = $1 FOR NO KEY UPDATE) locked`,
-        [tree.rootId],
+        [tree.rootId, tree.workspaceId],
       ),
       look?.(pipeline),
     ]);
     if (!root) throw new RunGone();
-    const tx = new RunTransaction(pipeline, tree, root.now, root.windingDown ?? []);
+    const tx = new RunTransaction(pipeline, tree, root.now, root.windingDown ?? [], root.hasBudgets);
     const result = await work(tx, seen as Seen);
     await endWoundDown(tx);
     await tx.flush(refreshStatus);

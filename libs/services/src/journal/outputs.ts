@@ -72,7 +72,7 @@ export async function readLastRun(manager: EntityManager, run: RunFacts): Promis
     manager,
     `SELECT output FROM runs
      WHERE definition_id = $1 AND memory_key = $2 AND status = 'succeeded' AND ended_at <= $3 AND part IS NULL
-       AND (private_to IS NULL OR private_to = $4) AND root_definition_id IN ($1, $5) AND rehearsal IS NULL AND embed_id IS NULL
+       AND (private_to IS NULL OR private_to = $4) AND root_definition_id IN ($1, $5) AND rehearsal IS NULL AND embed_id IS NULL AND NOT of_draft
      ORDER BY ended_at DESC LIMIT 1`,
     [run.definitionId, run.memoryKey, run.createdAt, run.privateTo, run.rootDefinitionId],
   );

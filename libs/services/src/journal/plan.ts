@@ -9,6 +9,7 @@ import {
   type RunInput,
   type Runnable,
   type RunPolicy,
+  withoutClocks,
 } from '@forge/domain';
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
@@ -57,7 +58,7 @@ export async function openPins(manager: EntityManager, pins: Pins): Promise<Pinn
   return new PinnedSet(pins, documents);
 }
 
-async function loadFacts(manager: EntityManager, runId: string): Promise<RunFacts | undefined> {
+export async function loadFacts(manager: EntityManager, runId: string): Promise<RunFacts | undefined> {
   let run = facts.get(runId);
   if (!run) {
     [run] = await new Table(manager, Run).find({ id: runId });
@@ -97,6 +98,14 @@ export function isWatched({ conversationId, prelude }: RunFacts): boolean {
   return Boolean(conversationId ?? prelude);
 }
 
+/** The agents and workflows within which a step of the run is done. `agentId` is of the agent that performs it. */
+export function withinIdsOf(
+  { rootDefinitionId, callerIds, definitionId }: RunFacts,
+  agentId?: string,
+): string[] {
+  return [...new Set([rootDefinitionId, ...(callerIds ?? []), definitionId, agentId ?? definitionId])];
+}
+
 /** In epoch milliseconds. */
 export function deadlineOf(run: RunFacts, { limits }: Runnable): number | undefined {
   return limits?.timeout ? run.createdAt.getTime() + parseDuration(limits.timeout) : undefined;
@@ -104,6 +113,8 @@ export function deadlineOf(run: RunFacts, { limits }: Runnable): number | undefi
 
 export function workflowInputOf(run: RunFacts, definition: Runnable): RunInput {
   const performed = asPart(asDispatched(definition, run.dispatchPath), run.part);
+  if (policyOf(run).follows)
+    return { runId: run.id, outline: withoutClocks(outlineOf(performed)), position: run.position };
   return {
     runId: run.id,
     outline: outlineOf(performed),

@@ -34,6 +34,8 @@ export class RunTransaction {
     readonly now: Date,
     /** The tree's branches that send nothing more, and end once their calls are back. */
     public windingDown: string[] = [],
+    /** Read with the lock, so that a workspace with no budget pays for no query about them. */
+    readonly hasBudgets: boolean = false,
   ) {}
 
   get manager(): EntityManager {

@@ -57,7 +57,7 @@ export async function claimVisit(tx: RunTransaction, ref: WorkRef): Promise<Visi
        fence = v.fence + 1, attempt = $5, started_at = coalesce(v.started_at, $6),
        status = CASE v.status WHEN 'queued' THEN 'running' ELSE v.status END,
        wake_at = CASE WHEN v.wait_reason <> 'retry' THEN v.wake_at END,
-       wait_reason = CASE WHEN v.wait_reason NOT IN ('retry', 'model') THEN v.wait_reason END
+       wait_reason = CASE WHEN v.wait_reason NOT IN ('retry', 'model', 'budget') THEN v.wait_reason END
      WHERE v.ended_at IS NULL AND v.attempt <= $5
      RETURNING ${STATE}`,
     [...keyOf(ref), ref.stepId, ref.attempt, tx.now],
@@ -85,6 +85,14 @@ export function updateVisit(tx: RunTransaction, key: VisitKey, changes: Partial<
 
 export function storeInput(tx: RunTransaction, key: VisitKey, input: Visit['input']): void {
   tx.send(`UPDATE run_visits SET input = $4 WHERE ${AT_KEY}`, [...keyOf(key), asJson(input)]);
+}
+
+/** As the visit first read it. */
+export function storeMemory(tx: RunTransaction, key: VisitKey, memory: string): void {
+  tx.send(`UPDATE run_visits SET memory = $4 WHERE ${AT_KEY} AND memory IS NULL`, [
+    ...keyOf(key),
+    asJson(memory),
+  ]);
 }
 
 /** Refuses whatever this attempt still tries to write. */

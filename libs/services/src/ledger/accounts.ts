@@ -1,4 +1,4 @@
-import type { RunFacts } from '../journal/plan';
+import { type RunFacts, withinIdsOf } from '../journal/plan';
 
 export const PURPOSES = ['run', 'judge', 'goldenSet', 'generation', 'embedding', 'modelTest'] as const;
 export type Purpose = (typeof PURPOSES)[number];
@@ -8,11 +8,22 @@ export interface Account {
   workspaceId: string;
   purpose: Purpose;
   definitionId?: string;
+  /** The agents and workflows whose budgets it draws on. Default: its definition alone. */
+  withinIds?: string[];
   /** A top-level run. */
   runId?: string;
   privateTo?: string | null;
 }
 
-export function accountOf({ workspaceId, rootDefinitionId, rootId, privateTo }: RunFacts): Account {
-  return { workspaceId, purpose: 'run', definitionId: rootDefinitionId, runId: rootId, privateTo };
+/** `agentId` is of the agent that performs the step. */
+export function accountOf(run: RunFacts, agentId?: string): Account {
+  const { workspaceId, rootDefinitionId: definitionId, rootId: runId, privateTo } = run;
+  return {
+    workspaceId,
+    purpose: 'run',
+    definitionId,
+    withinIds: withinIdsOf(run, agentId),
+    runId,
+    privateTo,
+  };
 }

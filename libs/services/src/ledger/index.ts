@@ -1,3 +1,4 @@
 export * from './accounts';
+export * from './budgets';
 export * from './paid-call';
 export * from './totals';

@@ -2,8 +2,13 @@ import type { EntityManager } from 'typeorm';
 import { addToTotals, type Sample, seriesOf } from '../platform/meter';
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
+import { dayOf, IS_BUDGETED, WITHIN } from './budgets';
 
-// The sweep adds entries to the totals of the metrics, so that a scrape sums only the newest and not the whole ledger.
+// The sweep adds entries to the totals of the metrics and to the sums by day that budgets read, so that a scrape or a call
+// sums only the newest and not the whole ledger.
+
+/** More than any month has. */
+const DAYS_KEPT = 35;
 
 interface Sums {
   model: string;
@@ -36,10 +41,18 @@ export function countLedger({ db }: Platform): Promise<void> {
       manager,
       `WITH counted AS (
          UPDATE ledger_entries SET state = 'counted'
-         WHERE state <> 'counted' AND (state = 'settled' OR at < now() - interval '1 hour') RETURNING *)
+         WHERE state <> 'counted' AND (state = 'settled' OR at < now() - interval '1 hour') RETURNING *),
+       days AS (
+         INSERT INTO ledger_days AS d SELECT workspace_id, ${dayOf('at')}, ${WITHIN}, sum(cost_usd) FROM counted
+         WHERE cost_usd > 0 AND ${IS_BUDGETED} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
+         ON CONFLICT (workspace_id, day, within_ids) DO UPDATE SET cost_usd = d.cost_usd + excluded.cost_usd)
        ${SUMS} FROM counted GROUP BY model`,
       [],
     );
     await addToTotals(manager, sums.flatMap(samplesOf));
+    await runSql(
+      manager,
+      `DELETE FROM ledger_days d WHERE day < current_date - ${DAYS_KEPT} OR NOT EXISTS (SELECT FROM workspaces WHERE id = d.workspace_id)`,
+    );
   });
 }

@@ -7,7 +7,7 @@ import { findDefinition } from '../definitions/find';
 import { takeLock } from '../platform/locks';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
-import { requireMemoryKey, requireValue } from '../runs/draft';
+import { requireMemoryKey, requireValue } from '../runs/compose';
 import { addNote, joinNotes, type MemoryPlace, type Note, readNotes } from './notes';
 
 const KEYS_LISTED = 1000;

@@ -24,9 +24,11 @@ export async function readNotes(
   manager: EntityManager,
   place: MemoryPlace,
   maxBytes: number,
+  writtenBy?: Date,
 ): Promise<Notes> {
   // Walks back a note at a time, as there may be years of them.
-  const before = 'SELECT id, text FROM memory_notes WHERE definition_id = $1 AND key = $2';
+  const before = `SELECT id, text FROM memory_notes WHERE definition_id = $1 AND key = $2
+    AND created_at <= coalesce($4::timestamptz, 'infinity')`;
   const rows = await preparedOn(manager).query<Note & { fits: boolean }>(
     `WITH RECURSIVE recent AS (
        SELECT *, octet_length(text::text)::bigint AS bytes, true AS fits FROM (${before} ORDER BY id DESC LIMIT 1) newest
@@ -34,7 +36,7 @@ export async function readNotes(
        SELECT older.*, bytes + octet_length(older.text::text), bytes + octet_length(older.text::text) <= $3
        FROM recent, LATERAL (${before} AND id < recent.id ORDER BY id DESC LIMIT 1) older WHERE fits)
      SELECT id, CASE WHEN fits THEN text END AS text, fits FROM recent ORDER BY id`,
-    [place.definitionId, place.memoryKey, maxBytes],
+    [place.definitionId, place.memoryKey, maxBytes, writtenBy],
   );
   return { notes: rows.filter(({ fits }) => fits), cut: rows.some(({ fits }) => !fits) };
 }

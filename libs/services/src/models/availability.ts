@@ -1,8 +1,11 @@
 import { type Endpoint, ModelError } from '@forge/clients';
 import { type ModelDefinition, type ModelSet, type ModelSpec, ValueError } from '@forge/domain';
+import { BudgetBusy } from '../ledger/paid-call';
 import type { Platform } from '../platform/platform';
 import { openEndpoint } from './endpoint';
 import { isLimited, leaveLine, takePermit, type Waiter } from './permits';
+
+const BUDGET_BUSY_MS = 1000;
 
 export interface ModelUser extends Waiter {
   models: ModelSet;
@@ -16,7 +19,7 @@ export interface AvailableModel {
   open: () => Promise<Endpoint>;
 }
 
-/** Every model that could answer is at its limits. The caller has a place in line. */
+/** Every model that could answer is at its limits, and the caller has a place in line. Or a budget has no room just now. */
 export class ModelBusy extends Error {
   constructor(readonly waitMs: number) {
     super('The model is at its limits.');
@@ -77,6 +80,7 @@ export async function withAvailableModel<T>(
         await leaveLine(platform, user, other);
       return result;
     } catch (thrown) {
+      if (thrown instanceof BudgetBusy) throw new ModelBusy(BUDGET_BUSY_MS);
       const error = definition === model ? thrown : asRefusal(thrown);
       // A fallback that refuses is no reason to stop waiting for the model itself.
       const isPassedOver =

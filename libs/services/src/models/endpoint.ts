@@ -11,7 +11,7 @@ import {
 } from '@forge/domain';
 import type { Settings } from '@forge/host';
 import type { EntityManager } from 'typeorm';
-import { wasGivenByOperator } from '../definitions/by-operator';
+import { hasOperatorsUrl } from '../definitions/by-operator';
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { filledIn, resolveSecrets, secretNamesIn } from '../secrets/resolve';
@@ -45,11 +45,7 @@ async function hasOperatorsAddress(
     definitionId,
   ]);
   if (live.length === 0) throw unusable(`The provider ${document.name} has been deleted.`);
-  return wasGivenByOperator(
-    manager,
-    definitionId,
-    (version) => version.kind === 'provider' && version.url === document.url,
-  );
+  return hasOperatorsUrl(manager, definitionId, document);
 }
 
 async function fromDefinition(

@@ -2,13 +2,12 @@ import { OPEN_RUN_STATUSES } from '@forge/domain';
 import { readUncounted } from '../ledger/totals';
 import { type Sample, seriesOf, sumBySeries, TOTALS } from '../platform/meter';
 import type { Platform } from '../platform/platform';
+import { WAIT_REASONS } from '../journal/entities';
 import { runSql } from '../platform/sql';
 import { countWorkers } from '../platform/workers';
 
-const WAITS = ['approval', 'timer', 'event', 'retry', 'claim', 'report', 'runtime', 'model'];
-
 const OPEN = `
-  SELECT status AS name, count(*)::float8 AS value FROM runs WHERE ended_at IS NULL AND owner_id IS NULL GROUP BY 1
+  SELECT status AS name, count(*)::float8 AS value FROM runs WHERE ended_at IS NULL AND owner_id IS NULL AND trigger <> 'replay' GROUP BY 1
   UNION ALL SELECT 'approval', count(*) FROM approvals WHERE status = 'pending'
   UNION ALL SELECT v.wait_reason, count(*) FROM runs r JOIN run_visits v ON v.run_id = r.id
     WHERE r.ended_at IS NULL AND v.ended_at IS NULL AND v.wait_reason IS NOT NULL GROUP BY 1
@@ -59,7 +58,7 @@ export async function readMetrics({ db }: Platform): Promise<string> {
 
   const families = [
     split('forge_runs_open', 'Runs that have not ended', 'status', OPEN_RUN_STATUSES),
-    split('forge_waits', 'What open runs are waiting for', 'kind', WAITS),
+    split('forge_waits', 'What open runs are waiting for', 'kind', ['approval', ...WAIT_REASONS]),
     single('forge_oldest_queued_seconds', 'The age of the oldest run that has not started', now('oldest')),
     single(
       'forge_unsent_messages',

@@ -7,6 +7,7 @@ export const NOTICE_EVENTS = [
   'reminder',
   'standIn',
   'failed',
+  'failedAgain',
   'finished',
   'notStarted',
   'missed',
@@ -17,6 +18,7 @@ export const NOTICE_EVENTS = [
   'unfinished',
   'handedOver',
   'keyExpiring',
+  'budget',
   'post',
   'test',
 ] as const;

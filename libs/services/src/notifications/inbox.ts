@@ -9,6 +9,7 @@ import { findRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { visibleRun } from '../runs/find';
+import { FAILURE_STATE } from '../runs/recovery';
 
 export type Told = NoticeMessage & { event: NoticeEvent };
 
@@ -72,13 +73,32 @@ async function withOutcomes(
   });
 }
 
+/** So does a failure that a retry has recovered. */
+async function withRecoveries(
+  { db }: Context,
+  page: Page<Notification & Told>,
+): Promise<Page<Notification & Told>> {
+  const recovered = await runSql<{ id: string }>(
+    db.manager,
+    `SELECT n.id FROM notices n JOIN runs r ON r.id = n.run_id
+     WHERE n.id = ANY($1) AND n.event = 'failed' AND r.parent_id IS NULL AND ${FAILURE_STATE} = 'recovered'`,
+    [page.nodes.map(({ noticeId }) => noticeId)],
+  );
+  return mapPage(page, (row) =>
+    recovered.some(({ id }) => id === row.noticeId)
+      ? { ...row, title: `${row.title}, and a retry has recovered it` }
+      : row,
+  );
+}
+
 export async function listNotifications(
   ctx: Context,
   request: { unread?: boolean | null } & PageRequest,
 ): Promise<Page<Notification & Told>> {
   const query = queryNotifications(ctx);
   if (request.unread) query.andWhere({ readAt: IsNull() });
-  return withOutcomes(ctx, await withMessages(ctx, await paginate(query, request)));
+  const page = await withMessages(ctx, await paginate(query, request));
+  return withRecoveries(ctx, await withOutcomes(ctx, page));
 }
 
 export function countUnread(ctx: Context): Promise<number> {

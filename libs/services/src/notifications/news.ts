@@ -1,7 +1,10 @@
 import {
   type Decider,
+  describeBudget,
+  describeReset,
   firstLine,
   formatDuration,
+  formatUsd,
   hasRole,
   isNamed,
   isPerson,
@@ -11,8 +14,11 @@ import {
   titleOfAsking,
   toText,
   whyPassedOn,
+  outcomeOfRequest,
+  PUBLISH_REQUEST,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
+import { readWorkspaceBudgets } from '../budgets/list';
 import { readCredentials, whyNotConnected } from '../credentials/state';
 import { canSeeDefinition } from '../definitions/visibility';
 import { Issue } from '../issues/entities';
@@ -28,6 +34,7 @@ import { findRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { visibleRun } from '../runs/find';
 import { pathOfTrigger, readTrigger } from '../triggers/trigger';
+import { joinsStorm, summaryOf } from './storms';
 
 export type Member = Pick<Actor, 'workspaceId' | 'email'> & Decider;
 
@@ -153,24 +160,55 @@ async function ofFailedCleanup(
   };
 }
 
-const ofEnd: Composer = async (manager, { event, runId }, members) => {
-  const [run] = await findRows(manager, Run, { id: runId ?? '' });
-  if (!run) return undefined;
-  const { name } = (await planOf(manager, run)).definition;
+async function newsOfEnd(
+  manager: EntityManager,
+  run: Run,
+  name: string,
+  failed: boolean,
+  members: Member[],
+): Promise<News> {
   if (run.trigger === 'cleanup') return ofFailedCleanup(manager, run, name, members);
-  const failed = event === 'failed';
   const hearers = await hearersOf(
     manager,
     run,
     listenersFor(run.notify, failed ? 'failed' : 'finished'),
     members,
   );
+  if (name === PUBLISH_REQUEST) {
+    const title = outcomeOfRequest(run.input, run.status);
+    return { message: { title, text: run.error?.message ?? '', path: `/runs/${run.id}` }, ...hearers };
+  }
   const title = `${name} ${['rejected', 'cancelled'].includes(run.status) ? 'was ' : ''}${run.status}`;
   const text = run.error?.message ?? firstLine(toText(run.output ?? ''), OUTPUT_CHARS);
   return {
     message: { title, text, path: `/runs/${run.id}` },
     ...orOwner(hearers, failed && run.triggerId ? (run.heirId ?? run.actorId) : null, members),
   };
+}
+
+/** Those who asked to hear of every end still do in a storm of equal failures, and get no summary of it. */
+const ofEnd: Composer = async (manager, { event, runId, detail }, members) => {
+  const [run] = await findRows(manager, Run, { id: runId ?? '' });
+  if (!run) return undefined;
+  const { name } = (await planOf(manager, run)).definition;
+  const news = await newsOfEnd(manager, run, name, event !== 'finished', members);
+  // A draft is its builder's experiment. Only what it could not undo is anyone else's concern.
+  if (run.ofDraft && run.trigger !== 'cleanup') return { ...news, people: [], channels: [] };
+  const { error } = run;
+  if (event === 'finished' || !error) return news;
+
+  const ofEvery = await hearersOf(manager, run, listenersFor(run.notify, 'finished'), members);
+  const people = news.people.filter((person) => !ofEvery.people.includes(person));
+  const channels = news.channels.filter((channel) => !ofEvery.channels.includes(channel));
+  if (event === 'failedAgain')
+    return {
+      people,
+      channels,
+      message: await summaryOf(manager, { ...run, error }, name, news.message, detail ?? ''),
+    };
+  const others = [...people.map(({ userId }) => userId), ...channels];
+  const isHeld = others.length > 0 && (await joinsStorm(manager, { ...run, error }, others));
+  return isHeld ? { ...news, ...ofEvery } : news;
 };
 
 const ofAssignment: Composer = async (manager, { issueId, recipientId, detail }, members) => {
@@ -266,6 +304,19 @@ const ofExpiringKey: Composer = (_manager, { recipientId, detail }, members) => 
   return Promise.resolve({ message, ...orOwner({ people: [], channels: [] }, recipientId, members) });
 };
 
+const ofBudget: Composer = async (manager, { workspaceId, detail }, members) => {
+  const budget = (await readWorkspaceBudgets(manager, workspaceId)).find(({ id }) => id === detail);
+  if (!budget) return undefined;
+  const { name, spentUsd, document } = budget;
+  const message = {
+    title: `The budget ${name} has reached 80%`,
+    text: `${describeBudget(budget)} has spent ${formatUsd(spentUsd)}. Model calls are refused once it is used up. ${describeReset(budget)}`,
+    path: '/usage',
+  };
+  const { people, channels } = split(document.notify?.map(({ to }) => to) ?? [], members);
+  return { message, people: [...members.filter(isAdmin), ...people], channels };
+};
+
 function isAdmin({ role }: Member): boolean {
   return hasRole(role, 'admin');
 }
@@ -278,6 +329,7 @@ export const COMPOSERS: Record<NoticeEvent, Composer | null> = {
   reminder: ofApproval,
   standIn: ofStandIn,
   failed: ofEnd,
+  failedAgain: ofEnd,
   finished: ofEnd,
   notStarted: ofTrigger,
   missed: ofTrigger,
@@ -288,6 +340,7 @@ export const COMPOSERS: Record<NoticeEvent, Composer | null> = {
   unfinished: ofUnfinishedIssue,
   handedOver: ofHandOver,
   keyExpiring: ofExpiringKey,
+  budget: ofBudget,
   post: null,
   test: null,
 };

@@ -1,3 +1,4 @@
+export * from './chores';
 export * from './fault-points';
 export * from './input';
 export * from './locks';

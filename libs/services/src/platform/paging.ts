@@ -1,5 +1,5 @@
 import { ForgeError, LIMITS } from '@forge/domain';
-import type { SelectQueryBuilder } from 'typeorm';
+import type { ObjectLiteral, SelectQueryBuilder } from 'typeorm';
 import { isId } from './input';
 
 export const DEFAULT_PAGE_SIZE = 50;
@@ -30,25 +30,34 @@ export function paginate<T extends { id: string }>(
   return paginateByTime(query, request, `"${query.alias}"."${column}"`, 'DESC');
 }
 
-/** `time` is SQL that is never null. The cursor holds microseconds, as a Date would round them and skip or repeat rows. */
+/** Orders the query, and leaves out what is before the cursor. `time` is SQL that is never null. */
+export function inPageOrder<T extends ObjectLiteral>(
+  query: SelectQueryBuilder<T>,
+  { after }: PageRequest,
+  time: string,
+  direction: 'ASC' | 'DESC',
+  id: string,
+): SelectQueryBuilder<T> {
+  if (after) {
+    query.andWhere(
+      `(${time}, ${id}) ${direction === 'ASC' ? '>' : '<'} (timestamptz 'epoch' + :pageMicros * interval '1 microsecond', :pageId)`,
+      readCursor(after),
+    );
+  }
+  return query.orderBy(time, direction).addOrderBy(id, direction);
+}
+
+/** The cursor holds microseconds, as a Date would round them and skip or repeat rows. */
 export async function paginateByTime<T extends { id: string }>(
   query: SelectQueryBuilder<T>,
   request: PageRequest,
   time: string,
   direction: 'ASC' | 'DESC',
+  id: string = `"${query.alias}"."id"`,
 ): Promise<Page<T>> {
   const size = pageSizeOf(request);
-  const id = `"${query.alias}"."id"`;
-  if (request.after) {
-    query.andWhere(
-      `(${time}, ${id}) ${direction === 'ASC' ? '>' : '<'} (timestamptz 'epoch' + :pageMicros * interval '1 microsecond', :pageId)`,
-      readCursor(request.after),
-    );
-  }
-  const { entities, raw } = await query
+  const { entities, raw } = await inPageOrder(query, request, time, direction, id)
     .addSelect(`CAST(extract(epoch FROM ${time}) * 1000000 AS bigint)`, 'page_micros')
-    .orderBy(time, direction)
-    .addOrderBy(id, direction)
     .limit(size + 1)
     .getRawAndEntities<{ page_micros: string }>();
   const nodes = entities.slice(0, size);

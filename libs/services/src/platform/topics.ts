@@ -11,6 +11,7 @@ export const topics = {
   progress: (workspaceId: string): string => `progress:${workspaceId}`,
   collection: (id: string): string => `collection:${id}`,
   evaluations: (workspaceId: string): string => `evaluations:${workspaceId}`,
+  replays: (workspaceId: string): string => `replays:${workspaceId}`,
   issues: (workspaceId: string): string => `issues:${workspaceId}`,
   approvals: (workspaceId: string): string => `approvals:${workspaceId}`,
 };

@@ -1,11 +1,13 @@
 import { ForgeError, formatProblem, isError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace, tryChange } from '../access/workspace-lock';
+import { tryChange } from '../access/workspace-lock';
 import { applyWithin } from '../definitions/apply';
+import { changeDefinitions } from '../definitions/changing';
 import { deleteWithin } from '../definitions/delete';
 import { labelOf } from '../definitions/find';
 import type { StandIn } from '../definitions/people';
+import type { Posted } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { type BundlePlan, type WorkedBundle, workOutBundle } from './plan';
 import { type BundleInput, unpack } from './unpack';
@@ -27,9 +29,9 @@ async function carryOut(
   manager: EntityManager,
   ctx: Context,
   { read, removed }: WorkedBundle,
-): Promise<void> {
-  await applyWithin(manager, ctx, read, { onClash: 'overwrite' }, 'import');
-  await deleteWithin(manager, ctx.actor, removed);
+): Promise<Posted[]> {
+  const { posted } = await applyWithin(manager, ctx, read, { onClash: 'overwrite' }, 'import');
+  return [...posted, ...(await deleteWithin(manager, ctx.actor, removed))];
 }
 
 /** What importing it would do. It is tried and taken back, so whatever would refuse the import shows here. */
@@ -57,7 +59,7 @@ export async function importBundle(
 ): Promise<BundlePlan> {
   requireRole(ctx.actor, 'builder');
   const contents = await unpack(bundle);
-  return changeWorkspace(ctx, async (manager) => {
+  const imported = await changeDefinitions(ctx, async (manager) => {
     const worked = await workOutBundle(manager, ctx, contents, people ?? []);
     const { plan } = worked;
     const nothing = 'Nothing was imported.';
@@ -79,7 +81,7 @@ export async function importBundle(
         `${nothing} This workspace has a different ${clashes.map(labelOf).join(', ')}. Choose to overwrite it.`,
         { clashes },
       );
-    await carryOut(manager, ctx, worked);
-    return plan;
+    return { plan, posted: await carryOut(manager, ctx, worked) };
   });
+  return imported.plan;
 }

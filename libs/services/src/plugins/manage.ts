@@ -2,7 +2,7 @@ import { writeZip } from '@forge/clients';
 import { bundleFiles, ForgeError, type Member } from '@forge/domain';
 import { In } from 'typeorm';
 import { requireRole } from '../access/actors';
-import { changeWorkspace } from '../access/workspace-lock';
+import { changeDefinitions } from '../definitions/changing';
 import { deleteWithin } from '../definitions/delete';
 import type { StoredDefinition } from '../definitions/entities';
 import { type DefinitionName, findDefinition, getDefinition, queryDefinitions } from '../definitions/find';
@@ -69,11 +69,11 @@ export async function exportBundle(
 export async function deletePlugin(ctx: Context, name: string): Promise<void> {
   const { actor } = ctx;
   requireRole(actor, 'builder');
-  await changeWorkspace(ctx, async (manager) => {
+  await changeDefinitions(ctx, async (manager) => {
     const plugin = await findDefinition(ctx, 'plugin', name, manager);
     const members = await membersOf(manager, plugin);
     if (!members.every((member) => canSeeDefinition(actor, member)))
       throw new ForgeError('FORBIDDEN', 'Nothing was deleted: it has members that are not shared with you.');
-    await deleteWithin(manager, actor, [...members, plugin]);
+    return { posted: await deleteWithin(manager, actor, [...members, plugin]) };
   });
 }

@@ -94,10 +94,10 @@ export async function workOutBundle(
   const { actor } = ctx;
   const catalogue = await Catalogue.open(manager, actor.workspaceId);
   const rowOf = (named: { kind: DefinitionKind; name?: string }): StoredDefinition | undefined =>
-    catalogue.row(nameOf(named));
+    catalogue.holder(nameOf(named));
   const plugin = contents.plugin && rowOf(contents.plugin);
   const members = catalogue.rows.filter(({ pluginId }) => plugin && pluginId === plugin.id);
-  const named = read.drafts.flatMap(({ definition }) => rowOf(definition) ?? []);
+  const named = read.all.flatMap(({ definition }) => rowOf(definition) ?? []);
   const covered = [...new Set([...named, ...members])];
   const visible = covered.filter((row) => canSeeDefinition(actor, row));
   await catalogue.load(visible);
@@ -115,7 +115,7 @@ export async function workOutBundle(
     ...contents.problems,
     ...strays.map((source) => errorAt(source, ['kind'], 'a plugin holds only agents, workflows and skills')),
   );
-  const { plan } = await workOut(manager, ctx, read, 'import', 'overwrite');
+  const { plan } = await workOut(manager, ctx, read, 'import', { onClash: 'overwrite' });
   const hidden = members.some((row) => !visible.includes(row));
   // A file that cannot be read is no member that was taken out.
   const removed =

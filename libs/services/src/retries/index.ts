@@ -1,1 +1,2 @@
 export * from './retry';
+export type { RetryRequest } from './source';

@@ -1,11 +1,11 @@
 import { WHOLE_STEP } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { runSql } from '../platform/sql';
-import type { RunDraft } from './draft';
+import type { NewRun } from './compose';
 import { originOfVisit, performedIn } from './performed';
 
 /** Gives a retry what its run had before the retry's first visit. Calls, and so cost, stay where they were made. */
-export async function carryOver(manager: EntityManager, retry: RunDraft): Promise<void> {
+export async function carryOver(manager: EntityManager, retry: NewRun): Promise<void> {
   const parameters = [retry.id, retry.retryOf, retry.position.visit];
   const columns =
     'number, item, step_id, status, item_value, input, output, log, answer, error, conditions, next_step_id';

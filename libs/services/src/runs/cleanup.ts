@@ -5,7 +5,7 @@ import { loadPlan } from '../journal/plan';
 import { setRunStatus } from '../journal/status';
 import type { RunTransaction } from '../journal/transaction';
 import { runSql } from '../platform/sql';
-import { draftPart, insertRun } from './draft';
+import { composePart, insertRun } from './compose';
 import { planUndos, storeUndos } from './undos';
 
 // A run's undos and its `finally` are one run under it, committed with its end, which therefore stays final.
@@ -22,21 +22,21 @@ export async function startCleanup(
   const first = undos[0]?.stepId ?? (withFinally ? plan.definition.finally?.[0]?.id : undefined);
   if (first === undefined) return;
 
-  const draft = draftPart(plan, { kind: 'cleanup', undos: undos.length, withFinally }, first);
+  const newRun = composePart(plan, { kind: 'cleanup', undos: undos.length, withFinally }, first);
   const { maxConcurrency } = plan.run;
   // To a schedule's `overlap`, its run goes on until every clean-up under it has ended.
-  const root = (await loadPlan(tx.manager, draft.rootId))?.run;
+  const root = (await loadPlan(tx.manager, newRun.rootId))?.run;
   const triggerId = root?.trigger === 'schedule' ? root.triggerId : null;
-  await insertRun(tx.manager, { ...draft, maxConcurrency, triggerId });
-  storeUndos(tx, draft.id, undos);
+  await insertRun(tx.manager, { ...newRun, maxConcurrency, triggerId });
+  storeUndos(tx, newRun.id, undos);
   // It keeps the place that its run had under `limits.concurrency`, so that the next run does not overlap it.
-  if (maxConcurrency !== null) await setRunStatus(tx, draft.id, 'running');
-  await tx.post({ kind: 'start', runId: draft.id });
+  if (maxConcurrency !== null) await setRunStatus(tx, newRun.id, 'running');
+  await tx.post({ kind: 'start', runId: newRun.id });
 }
 
 export const cleanUp: RunEndHandler = async (tx, { id, parentId, part, status, error }) => {
   if (part?.kind === 'cleanup') return wakeCaller(tx, parentId);
-  if (part) return;
+  if (part || error?.code === 'no_answer') return;
   // A called run is also cancelled by its caller's failure or time-out, which nobody asked for.
   const wasAskedFor = status === 'cancelled' && error?.code === 'cancelled';
   const undoes = wasAskedFor ? tx.undoesCancelled : status !== 'succeeded';

@@ -1,5 +1,6 @@
 import {
   ForgeError,
+  hasDraft,
   type Namespace,
   type Pin,
   pinKey,
@@ -12,39 +13,35 @@ import type { EntityManager } from 'typeorm';
 import { unlimited } from '../access/actors';
 import { loadDocuments } from '../definitions/documents';
 import type { StoredDefinition } from '../definitions/entities';
-import { canSeeDefinition, type Sharing } from '../definitions/visibility';
+import { joinVersionForRun, type Wanted } from '../definitions/versions';
+import { canSeeDefinition, requireSeesDrafts, type Sharing } from '../definitions/visibility';
 import { openPins } from '../journal/plan';
 import { defaultModelOf } from '../models/workspace-models';
 import { inPipeline, type Pipeline } from '../platform/pipeline';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 
-type Row = Pin & { namespace: Namespace; name: string; isDefault: boolean };
+type Row = Omit<Pin, 'draft'> & { namespace: Namespace; name: string; isDefault: boolean; draft: boolean };
 
-/**
- * Pins the target and all that it refers to. Each is taken at its last trusted version if it has one, but the
- * target at `version` if that is given, and a collection as it is shared now. One snapshot, so that no apply is
- * seen by half.
- */
+/** Pins the target and all that it refers to, at the versions that `joinVersionForRun` gives. One snapshot, so that no apply is seen by half. */
 export function pinDefinitions(
   ctx: Context,
   target: Pick<StoredDefinition, 'id' | 'name'>,
-  version?: number | null,
+  version?: Wanted,
   inItsPlace?: Runnable,
 ): Promise<PinnedSet> {
+  if (version === 'draft') requireSeesDrafts(ctx.actor);
   const pin = async (pipeline: Pipeline): Promise<PinnedSet> => {
     const { manager } = pipeline;
     const read = async (where: string, parameters: unknown[]): Promise<Row[]> => {
       const rows = await pipeline.query<Row & Sharing>(
-        `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted,
+        `SELECT d.namespace, d.name, d.id AS "definitionId", v.id AS "versionId", v.version, v.trusted, v.draft,
            d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault",
            d.workspace_id AS "workspaceId", d.visibility, d.author_id AS "authorId", d.shared_with AS "sharedWith",
            d.shared_groups AS "sharedGroups"
-         FROM definitions d JOIN definition_versions v ON v.definition_id = d.id AND v.version = CASE
-           WHEN d.id = $1 AND $2::int IS NOT NULL THEN $2 WHEN d.kind = 'collection' THEN d.latest_version
-           ELSE coalesce(d.trusted_version, d.latest_version) END
+         FROM definitions d ${joinVersionForRun(version, '$1', '$2::int')}
          WHERE d.workspace_id = $3 AND (${where}) AND (d.deleted_at IS NULL OR (d.id = $1 AND d.id = d.workspace_id))`,
-        [target.id, version, ctx.actor.workspaceId, ...parameters],
+        [target.id, version === 'draft' ? null : version, ctx.actor.workspaceId, ...parameters],
       );
       return rows.filter((row) =>
         canSeeDefinition(row.definitionId === target.id ? ctx.actor : unlimited(ctx.actor), {
@@ -56,7 +53,8 @@ export function pinDefinitions(
 
     const first = await read(`d.id = $1 OR d.namespace IN ('model', 'provider')`, []);
     let level = first.filter((row) => row.definitionId === target.id);
-    if (level.length === 0) throw new ForgeError('NOT_FOUND', `${target.name} has no such version.`);
+    if (level.length === 0)
+      throw new ForgeError('NOT_FOUND', `${target.name} has no such published version.`);
 
     const standIn = inItsPlace && level[0] && { versionId: level[0].versionId, document: inItsPlace };
 
@@ -76,8 +74,14 @@ export function pinDefinitions(
 
     const definitions: Pins['definitions'] = {};
     while (level.length > 0) {
-      for (const { namespace, name, definitionId, versionId, version, trusted } of level)
-        definitions[pinKey(namespace, name)] = { definitionId, versionId, version, trusted };
+      for (const { namespace, name, definitionId, versionId, version, trusted, draft } of level)
+        definitions[pinKey(namespace, name)] = {
+          definitionId,
+          versionId,
+          version,
+          trusted,
+          ...(draft && { draft }),
+        };
       const wanted = await referredTo(manager, level, definitions, standIn);
       if (wanted.size === 0) break;
       level = first.filter(({ namespace, name }) => wanted.has(pinKey(namespace, name)));
@@ -91,7 +95,12 @@ export function pinDefinitions(
         );
       }
     }
-    return openPins(manager, { definitions, defaultModel, ...(standIn && { standIn }) });
+    const pins = { definitions, defaultModel, ...(standIn && { standIn }) };
+    if (version === 'draft' && !standIn && !hasDraft(pins))
+      throw new ForgeError('NOT_FOUND', `${target.name} has no draft, and nor has anything that it uses.`, {
+        noDraft: true,
+      });
+    return openPins(manager, pins);
   };
   return inPipeline(ctx.db, pin, 'REPEATABLE READ');
 }

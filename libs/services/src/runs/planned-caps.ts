@@ -11,13 +11,14 @@ import {
 import { isWrite } from '../definitions/change';
 import { loadDocuments } from '../definitions/documents';
 import type { DefinitionHandler, Planning } from '../definitions/handlers';
+import { LIVE_VERSION } from '../definitions/versions';
 import { visibleDefinition } from '../definitions/visibility';
 import { defaultModelOf, readDefaultModels } from '../models/workspace-models';
 import { runSql } from '../platform/sql';
 import { whyUncappable } from './pinning';
 
 /** Why what a run of the named agent or workflow spends cannot be held to a cap, if it cannot. */
-type CapFault = (name: string) => string | undefined;
+export type CapFault = (name: string) => string | undefined;
 
 /** The kinds that decide whether a cap can be enforced. */
 export const PRICED: Namespace[] = ['runnable', 'model', 'provider'];
@@ -31,7 +32,7 @@ export async function capFaults({
   const rows = await runSql<{ id: string }>(
     manager,
     `SELECT v.id FROM definitions d
-     JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, coalesce(d.trusted_version, d.latest_version))
+     JOIN definition_versions v ON (v.definition_id, v.version) = (d.id, ${LIVE_VERSION})
      WHERE ${visibleDefinition('d', ctx.actor)} AND d.deleted_at IS NULL AND d.namespace = ANY($1)`,
     [PRICED],
   );

@@ -7,12 +7,13 @@ import {
   outlineOf,
   type Runnable,
   sentBy,
+  WHOLE_STEP,
 } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import type { Call } from '../journal/entities';
 import type { RunFacts } from '../journal/plan';
 import { runSql } from '../platform/sql';
-import type { RunDraft } from './draft';
+import type { NewRun } from './compose';
 import { isUndone, performedIn } from './performed';
 import type { RetryPoint } from './retry-point';
 import { surveyTakeover } from './takeover';
@@ -50,13 +51,22 @@ export async function findSideEffects(
     JOIN run_visits v ON v.run_id = kept.run_id AND v.number BETWEEN kept.first AND kept.last AND v.item = coalesce(kept.item, v.item)`;
   const isRepeated = `c.kind <> 'model' AND NOT ${isUndone('c')}
     AND (c.run_id, c.visit, c.item) NOT IN (SELECT run_id, visit, item FROM performed)`;
+  // A later try may have come another way, and so have reached a call in fewer visits.
+  const isOffTheWay = `EXISTS (
+    SELECT FROM runs later JOIN run_visits v ON (v.run_id, v.number, v.item) = (later.id, c.visit, ${WHOLE_STEP})
+    WHERE later.id = c.run_id AND later.created_at > (SELECT created_at FROM runs WHERE id = $8) AND v.step_id <> ($9::text[])[c.visit])`;
+  // A try with a corrected list has other items under the same numbers.
+  const isKeptItem = `c.visit = $2 AND c.item = ANY($3) AND EXISTS (
+    SELECT FROM run_visits own JOIN run_visits ours ON (ours.run_id, ours.number, ours.item) = ($8, own.number, own.item)
+    WHERE (own.run_id, own.number, own.item) = (c.run_id, c.visit, c.item)
+      AND own.item_value::text IS NOT DISTINCT FROM ours.item_value::text)`;
   const rows = await runSql<Omit<SideEffect, 'args'> & Pick<Call, 'request' | 'error' | 'inDoubt'>>(
     manager,
     `WITH RECURSIVE ${performedIn(keptVisits)}, repeated AS (
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id FROM run_calls c
        WHERE c.run_id IN (
            SELECT $1::uuid UNION ALL SELECT id FROM runs WHERE first_try_id = $1 AND retry_of IS NOT NULL)
-         AND c.visit >= $2 AND NOT (c.visit = $2 AND c.item = ANY($3)) AND ${isRepeated}
+         AND (c.visit >= $2 OR ${isOffTheWay}) AND NOT (${isKeptItem}) AND ${isRepeated}
        UNION ALL
        SELECT c.run_id, c.visit, c.item, c.number, c.child_run_id
        FROM repeated r JOIN run_calls c ON c.run_id = r.child_run_id AND ${isRepeated})
@@ -70,6 +80,8 @@ export async function findSideEffects(
       point.visit,
       items.filter(({ runId }) => runId === run.id).map(({ item }) => item),
       ...(['runId', 'first', 'last', 'item'] as const).map((column) => kept.map((each) => each[column])),
+      run.id,
+      point.reused.map(({ stepId }) => stepId),
     ],
   );
   return rows.flatMap(({ request, error, inDoubt, ...effect }) =>
@@ -79,16 +91,11 @@ export async function findSideEffects(
   );
 }
 
-export function asRetry(
-  draft: RunDraft,
-  definition: Runnable,
-  source: RunFacts,
-  point: RetryPoint,
-): RunDraft {
+export function asRetry(newRun: NewRun, definition: Runnable, source: RunFacts, point: RetryPoint): NewRun {
   const reused = point.reused.map(({ stepId }) => stepId);
   const position = firstPosition(outlineOf(definition), reused, point.stepId);
   return {
-    ...draft,
+    ...newRun,
     position,
     retryOf: source.id,
     firstTryId: source.firstTryId,

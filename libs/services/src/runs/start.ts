@@ -2,7 +2,8 @@ import { ForgeError, type PinnedSet, type Runnable, withLoneFile } from '@forge/
 import type { EntityManager } from 'typeorm';
 import { requireRole } from '../access/actors';
 import type { StoredDefinition } from '../definitions/entities';
-import { findDefinition } from '../definitions/find';
+import { getDefinition } from '../definitions/find';
+import { type VersionChoice, type Wanted, wantedBy } from '../definitions/versions';
 import type { Run } from '../journal/entities';
 import { startOf } from '../journal/plan';
 import { faultPoint } from '../platform/fault-points';
@@ -10,30 +11,33 @@ import { requireLine } from '../platform/input';
 import { deliverSoon, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { topics } from '../platform/topics';
-import { draftRun, insertRun, type RunDraft, type RunValues } from './draft';
+import { composeRun, insertRun, type NewRun, type RunValues } from './compose';
 import { filesToGive } from './files';
 import { queryRuns } from './find';
 import { pinDefinitions, requireEnforceableCaps } from './pinning';
 
-export interface StartInput extends RunValues {
+export interface StartInput extends RunValues, VersionChoice {
   name: string;
-  /** Default: the last trusted one, or with none, the latest. */
-  version?: number | null;
   idempotencyKey?: string | null;
   /** Uploads, or files of runs that the actor can see, to give it. */
   fileIds?: string[] | null;
 }
 
+function keyIsUsed(): ForgeError {
+  return new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
+}
+
 export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
   requireRole(ctx.actor, 'member');
-  const target = await findDefinition(ctx, 'runnable', input.name);
+  const target = await getDefinition(ctx, { name: input.name, drafts: input.draft });
   const key = input.idempotencyKey ?? null;
   const idempotencyKey = key === null ? null : requireLine(key, 'idempotencyKey', 255);
   // Looked for first, so that a repeat gets its run even if the definition has changed since.
   const first = await findByKey(ctx, target.id, idempotencyKey);
+  if (first && first.ofDraft !== Boolean(input.draft)) throw keyIsUsed();
   if (first) return first;
 
-  const pinned = await pinForStart(ctx, target, input.version);
+  const pinned = await pinForStart(ctx, target, wantedBy(input));
   const files = await filesToGive(ctx, input.fileIds);
   const vars = withLoneFile(
     pinned.byId(target.id).variables,
@@ -42,7 +46,7 @@ export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
   );
   await faultPoint(ctx.settings, 'run.accepting', ctx.actor.workspaceId);
   return acceptRun(ctx, pinned, {
-    ...draftRun(ctx.actor, pinned, target.name, { vars, input: input.input, files }),
+    ...composeRun(ctx.actor, pinned, target.name, { vars, input: input.input, labels: input.labels, files }),
     idempotencyKey,
   });
 }
@@ -50,7 +54,7 @@ export async function startRun(ctx: Context, input: StartInput): Promise<Run> {
 export async function pinForStart(
   ctx: Context,
   target: Pick<StoredDefinition, 'id' | 'name'>,
-  version?: number | null,
+  version?: Wanted,
 ): Promise<PinnedSet> {
   const pinned = await pinDefinitions(ctx, target, version);
   const definition: Runnable = pinned.byId(target.id);
@@ -64,6 +68,15 @@ export async function pinForStart(
   return pinned;
 }
 
+/** For who was trying a draft, which may have been published since. */
+export function pinDraftOrLatest(ctx: Context, target: StoredDefinition): Promise<PinnedSet> {
+  return pinForStart(ctx, target, 'draft').catch((error: unknown) => {
+    if (error instanceof ForgeError && error.details?.noDraft)
+      return pinForStart(ctx, target, target.latestVersion);
+    throw error;
+  });
+}
+
 export interface AcceptHooks {
   /** Sends the start, in place of sending it at once. */
   deliver?: typeof deliverSoon;
@@ -75,25 +88,25 @@ export interface AcceptHooks {
 export async function acceptRun(
   ctx: Context,
   pinned: PinnedSet,
-  draft: RunDraft,
+  newRun: NewRun,
   hooks: AcceptHooks = {},
 ): Promise<Run> {
   const accepted = await ctx.db.transaction(async (manager) => {
     await hooks.before?.(manager);
-    const run = await insertRun(manager, draft);
+    const run = await insertRun(manager, newRun);
     if (!run) return undefined;
     await hooks.after?.(manager);
     return { run, message: await post(manager, startOf(run, pinned.byId(run.definitionId))) };
   });
   if (!accepted) {
-    const first = await findByKey(ctx, draft.definitionId, draft.idempotencyKey);
-    if (!first) throw new ForgeError('CONFLICT', 'That idempotency key has been used. Choose another.');
+    const first = await findByKey(ctx, newRun.definitionId, newRun.idempotencyKey);
+    if (!first) throw keyIsUsed();
     return first;
   }
   await faultPoint(ctx.settings, 'run.accepted', ctx.actor.workspaceId);
   (hooks.deliver ?? deliverSoon)(ctx, accepted.message);
-  ctx.wakeups.notify(topics.runs(draft.workspaceId));
-  if (draft.issueId) ctx.wakeups.notify(topics.issues(draft.workspaceId));
+  ctx.wakeups.notify(topics.runs(newRun.workspaceId));
+  if (newRun.issueId) ctx.wakeups.notify(topics.issues(newRun.workspaceId));
   return accepted.run;
 }
 

@@ -2,7 +2,7 @@ import { groupBy, type InnerPart, type ReusedVisit, type RunStatus, WHOLE_STEP }
 import { type EntityManager, In } from 'typeorm';
 import { Run } from '../journal/entities';
 import { planOf, type RunFacts } from '../journal/plan';
-import { readVisit, type VisitKey } from '../journal/visits';
+import type { VisitKey } from '../journal/visits';
 import { findRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { findMarks, findPartPoint, type RetryPoint } from './retry-point';
@@ -41,17 +41,12 @@ export function takeoverAt(
 }
 
 /** Undefined unless this is the first visit of a retry that keeps anything of it. */
-export async function findTakeover(
-  manager: EntityManager,
+export function takeoverOf(
   { retryOf, resumesFrom, position }: RunFacts,
   { stepId, visit }: { stepId: string; visit: number },
-): Promise<Takeover | undefined> {
-  if (!retryOf || visit !== position.visit) return undefined;
-  // A retry that an older release accepted has no `resumesFrom`.
-  const resumes =
-    resumesFrom !== null ||
-    (await readVisit(manager, { runId: retryOf, visit, item: WHOLE_STEP }))?.status !== 'succeeded';
-  return resumes ? takeoverAt(retryOf, { stepId, visit, resumesFrom }) : undefined;
+): Takeover | undefined {
+  if (!retryOf || resumesFrom === null || visit !== position.visit) return undefined;
+  return takeoverAt(retryOf, { stepId, visit, resumesFrom });
 }
 
 export async function findPastItems(

@@ -23,6 +23,7 @@ export const WAIT_KINDS = [
   'temporal',
   'queue',
   'credential',
+  'budget',
 ] as const;
 export type WaitKind = (typeof WAIT_KINDS)[number];
 
@@ -59,9 +60,11 @@ const RESUMING: Wait = {
   message: 'Runs are being resumed from the database, as Temporal no longer has them. This one is safe.',
 };
 
-const OUTSIDE: Partial<Record<WaitKind, string>> = {
+const FIXED_WORDS: Partial<Record<WaitKind, string>> = {
   runtime: 'Waiting for its runtime, which is busy or cannot be reached.',
   claim: 'Waiting for the agent to claim it.',
+  budget:
+    'Waiting for model calls that are under way to end, as they have set aside what is left of a budget.',
   report: 'The agent has it. Waiting for it to report back.',
 };
 
@@ -122,8 +125,8 @@ async function timerWaits(ctx: Context, runs: readonly Place[]): Promise<Wait[][
   return found.map((rows) =>
     rows.map(({ item, attempt, input, error, models, ...wait }) => {
       const subject = item === WHOLE_STEP ? `step ${wait.stepId}` : `item ${item + 1} of step ${wait.stepId}`;
-      const outside = OUTSIDE[wait.kind];
-      if (outside) return { ...wait, message: outside };
+      const fixed = FIXED_WORDS[wait.kind];
+      if (fixed) return { ...wait, message: fixed };
       if (wait.kind === 'credential') {
         const message = wait.credential
           ? `Waiting for an admin to connect the credential ${wait.credential}, for ${subject}.`

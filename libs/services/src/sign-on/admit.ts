@@ -69,7 +69,7 @@ async function linkAccount(
   if (!isEmailVerified)
     throw new SignOnRefused(
       'unverified',
-      `The provider does not vouch for ${email}. See docs/sign-in.md for what it must send.`,
+      `The provider does not vouch for ${email}. See docs/operating/sign-in.md for what it must send.`,
     );
   await takeLock(manager, `account ${email}`);
   const existing = await manager

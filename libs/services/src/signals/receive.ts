@@ -19,7 +19,7 @@ import { notFound } from '../platform/input';
 import type { Context, Platform } from '../platform/platform';
 import { asJson, runSql } from '../platform/sql';
 import { requireControl } from '../runs/cancel';
-import { requireValue } from '../runs/draft';
+import { requireValue } from '../runs/compose';
 import { getRun } from '../runs/find';
 import { type EventAddress, isEventToken } from './address';
 import { wakeKeyOf } from './take';

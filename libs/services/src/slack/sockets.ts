@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { keepSlackSocket, type SlackAccess } from '@forge/clients';
 import { ForgeError, messageOf } from '@forge/domain';
+import { repeatChore } from '../platform/chores';
 import type { Platform } from '../platform/platform';
 import { accessOf, listSlackApps, type SlackApp } from './app';
 import { receiveClick } from './clicks';
@@ -13,14 +13,13 @@ function keyOf({ apiUrl, token }: SlackAccess): string {
 }
 
 /** Keeps a connection to each Slack app that uses Socket Mode, until the signal aborts. Every API does. */
-export async function keepSlackSockets(platform: Platform, signal: AbortSignal): Promise<void> {
+export function keepSlackSockets(platform: Platform, signal: AbortSignal): void {
   const open = new Map<string, AbortController>();
-  for (let lastFault = ''; !signal.aborted;) {
-    const fault = await reconcile(platform, open, signal).then(() => '', messageOf);
-    if (fault && fault !== lastFault) platform.log.warn(`Cannot look for Slack apps: ${fault}`);
-    lastFault = fault;
-    await sleep(LOOK_EVERY_MS, undefined, { ref: false });
-  }
+  repeatChore(platform, signal, {
+    name: 'look for Slack apps',
+    everyMs: LOOK_EVERY_MS,
+    run: () => reconcile(platform, open, signal),
+  });
 }
 
 /** Undefined if it has no app token, or none that may be used. The channel's test says which. */

@@ -2,7 +2,9 @@ import { definitionTools } from './definitions';
 import { handoffTools } from './handoff';
 import { issueTools } from './issues';
 import { libraryTools } from './library';
+import { recoveryTools } from './recovery';
 import { referenceTools } from './reference';
+import { replayTools } from './replays';
 import { runTools } from './runs';
 import type { ForgeTool, ToolAudience } from './tool';
 
@@ -12,7 +14,9 @@ export const FORGE_TOOLS = {
   ...handoffTools,
   ...definitionTools,
   ...runTools,
+  ...recoveryTools,
   ...libraryTools,
+  ...replayTools,
   ...referenceTools,
 };
 

@@ -1,5 +1,6 @@
-import { type DefinitionKind, describeTiming, type JsonObject } from '@forge/domain';
+import { type DefinitionKind, describeTiming, hasRole, type JsonObject } from '@forge/domain';
 import { findUsers } from '../access/accounts';
+import { listBudgets } from '../budgets/list';
 import type { StoredDefinition } from '../definitions/entities';
 import { labelOf } from '../definitions/find';
 import { listGroupMembers } from '../definitions/groups';
@@ -94,6 +95,18 @@ const READERS: Partial<Record<DefinitionKind, Reader>> = {
       problem: embed ? await problemOfEmbed(ctx, embed) : null,
       usage: usage.map((day) => ({ ...day })),
     };
+  },
+
+  async budget(ctx, { id }): Promise<JsonObject> {
+    const budget =
+      hasRole(ctx.actor.role, 'admin') && (await listBudgets(ctx)).find((each) => each.id === id);
+    return budget
+      ? {
+          spentUsd: budget.spentUsd,
+          reservedUsd: budget.reservedUsd,
+          resetsAt: budget.resetsAt.toISOString(),
+        }
+      : {};
   },
 
   async plugin(ctx, row) {

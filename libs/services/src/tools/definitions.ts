@@ -10,9 +10,10 @@ import { z } from 'zod';
 import type { StoredDefinition } from '../definitions/entities';
 import { getDefinition } from '../definitions/find';
 import { getVersion, listDefinitions } from '../definitions/read';
+import { seesDrafts } from '../definitions/visibility';
 import type { Context } from '../platform/platform';
 import { stateOf } from './definition-states';
-import { noteReading } from './readings';
+import { noteDraftReading, noteReading } from './readings';
 import { defineForgeTool, EVERYONE, nextOf, paging, urlOf } from './tool';
 
 // No connection is read whole: its definition can hold a credential that someone typed into it.
@@ -28,6 +29,8 @@ const READABLE = [
   'embed',
   'evaluation',
   'group',
+  'config',
+  'budget',
 ] as const;
 const LISTED = [
   ...READABLE,
@@ -54,11 +57,15 @@ interface DefinitionText {
 export async function readDefinitionText(
   ctx: Context,
   row: StoredDefinition,
-  { version = row.latestVersion, from = 0 }: { version?: number; from?: number } = {},
+  {
+    version = row.latestVersion || (row.draftVersion ?? 0),
+    from = 0,
+  }: { version?: number; from?: number } = {},
 ): Promise<DefinitionText> {
   const { kind, name } = row;
   const { trusted, document } = await getVersion(ctx, { kind, name, version });
   if (version === row.latestVersion) await noteReading(ctx, row);
+  if (version === row.draftVersion) await noteDraftReading(ctx, row);
   const whole = toYaml([document]);
   const end = from + LIMITS.toolYamlChars;
   return {
@@ -71,6 +78,10 @@ export async function readDefinitionText(
   };
 }
 
+function draftOf(ctx: Context, { draftVersion, latestVersion }: StoredDefinition): JsonObject {
+  return draftVersion !== null && seesDrafts(ctx.actor) ? { draftVersion, published: latestVersion > 0 } : {};
+}
+
 function rowOf(ctx: Context, row: StoredDefinition): JsonObject {
   const { kind, name, title, description } = row;
   return {
@@ -78,6 +89,7 @@ function rowOf(ctx: Context, row: StoredDefinition): JsonObject {
     name,
     title,
     description: description && firstLine(description),
+    ...draftOf(ctx, row),
     url: urlOf(ctx, pathOfDefinition(row)),
   };
 }
@@ -97,26 +109,39 @@ export const definitionTools = {
       ...paging,
     }),
     async run(ctx, { kind, ...filter }) {
-      const page = await listDefinitions(ctx, { ...filter, kinds: kind ? [kind] : ['agent', 'workflow'] });
+      const page = await listDefinitions(ctx, {
+        ...filter,
+        drafts: true,
+        kinds: kind ? [kind] : ['agent', 'workflow'],
+      });
       return { definitions: page.nodes.map((row) => rowOf(ctx, row)), next: nextOf(page) };
     },
   }),
 
   get_definition: defineForgeTool({
     description:
-      "Reads a definition as YAML, with its state: a trigger's next runs and history, a plugin's members, an embed's usage.",
+      "Reads a definition as YAML, with its state: a trigger's next runs and history, a plugin's members, an embed's usage, a budget's spend.",
     audiences: EVERYONE,
     readOnly: true,
     args: z.strictObject({
       kind: z.enum(READABLE).optional().describe('Default: an agent or a workflow'),
       name: z.string(),
-      version: z.int32().min(1).optional().describe('Default: the latest'),
+      version: z
+        .int32()
+        .min(1)
+        .optional()
+        .describe('Default: the latest that is published. Its "draftVersion" reads its draft'),
       from: z.int().min(0).optional().describe('The "next" of a long one'),
     }),
     async run(ctx, { kind, name, ...part }) {
-      const row = await getDefinition(ctx, { kind, name });
+      const row = await getDefinition(ctx, { kind, name, drafts: true });
       const text = await readDefinitionText(ctx, row, part);
-      return { ...text, ...(await stateOf(ctx, row)), url: urlOf(ctx, pathOfDefinition(row)) };
+      return {
+        ...text,
+        ...draftOf(ctx, row),
+        ...(await stateOf(ctx, row)),
+        url: urlOf(ctx, pathOfDefinition(row)),
+      };
     },
   }),
 };

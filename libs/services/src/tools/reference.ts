@@ -2,6 +2,7 @@ import {
   AGENT_EXAMPLE,
   COPILOT_KINDS,
   definitionKinds,
+  dropLinks,
   firstLine,
   ForgeError,
   type JsonObject,
@@ -41,7 +42,10 @@ const link = z.strictObject({
     .max(200)
     .optional()
     .describe("The new webhook's name or key's label, or the name of the thing"),
-  kind: z.enum(['skill', 'plugin']).optional().describe('For trust. Default: an agent or a workflow'),
+  kind: z
+    .enum(['skill', 'plugin', 'config'])
+    .optional()
+    .describe('For trust. Default: an agent or a workflow'),
   target: z.string().optional().describe('For a new webhook: the agent or workflow that it runs'),
   message: z
     .string()
@@ -92,7 +96,10 @@ export const referenceTools = {
     readOnly: true,
     args: z.strictObject({ kind: z.enum(COPILOT_KINDS) }),
     run(_ctx, { kind }) {
-      const schema = z.toJSONSchema(definitionKinds[kind].schema, { reused: 'ref' }) as JsonObject;
+      const schema = z.toJSONSchema(definitionKinds[kind].schema, {
+        reused: 'ref',
+        override: dropLinks,
+      }) as JsonObject;
       return Promise.resolve({
         ...(namespaceOf(kind) === 'runnable' && { guide: STEP_GUIDE, example: AGENT_EXAMPLE }),
         schema,

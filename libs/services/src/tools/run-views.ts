@@ -16,6 +16,7 @@ import { readContent } from '../runs/columns';
 import { findRuns, getRun, type RunHead } from '../runs/find';
 import { findCurrentSteps } from '../runs/live';
 import { findCleanupIds } from '../runs/parts';
+import { findRecoveries } from '../runs/recovery';
 import { describeRuns, findVisits, listCalls, listVisits } from '../runs/trace';
 import { findWaits } from '../runs/waits';
 import { withoutEventTokens } from '../signals/address';
@@ -31,20 +32,25 @@ async function readMasked(...request: Parameters<typeof readContent>): Promise<J
 /** Runs as a model reads them in a list. */
 export async function runRows(ctx: Context, runs: RunHead[]): Promise<JsonObject[]> {
   const places = runs.map(({ id }) => ({ runId: id }));
-  const [descriptions, steps, waits] = await Promise.all([
+  const [descriptions, steps, waits, recoveries] = await Promise.all([
     describeRuns(ctx, places),
     findCurrentSteps(ctx, places),
     findWaits(ctx, places),
+    findRecoveries(ctx, places),
   ]);
   return runs.map((run, index) => ({
     id: run.id,
     of: descriptions[index]?.name ?? null,
     status: run.status,
+    ...(run.ofDraft && { ofDraft: true }),
     ...(!hasEnded(run.status) && {
       currentStep: steps[index] ?? null,
       waitingFor: (waits[index] ?? []).map(({ message }) => message),
     }),
-    ...(run.error && { error: run.error.message }),
+    ...(run.labels && { labels: run.labels }),
+    ...(run.error && { error: run.error.message, errorCode: run.error.code }),
+    ...(recoveries[index]?.failureState && { failure: recoveries[index].failureState }),
+    ...(recoveries[index]?.retriedBy && { retriedBy: recoveries[index].retriedBy }),
     tokens: { input: run.inputTokens, output: run.outputTokens },
     costUsd: run.costUnknown ? null : run.costUsd,
     createdAt: run.createdAt.toISOString(),

@@ -1,26 +1,55 @@
-import { type JsonObject, RUN_STATUSES } from '@forge/domain';
+import { type JsonObject, pathOfRuns, usesIndex } from '@forge/domain';
 import { z } from 'zod';
+import { groupFailures } from '../finding/failures';
 import { cancelRun } from '../runs/cancel';
-import { listRuns } from '../runs/find';
+import { isIndexingOldRuns } from '../runs/indexing';
+import { listRuns } from '../runs/list';
 import { startRun } from '../runs/start';
+import { withoutEventTokens } from '../signals/address';
+import { runFilterArgs } from './run-filter';
 import { runRow, runRows, runView, traceView } from './run-views';
-import { defineForgeTool, EVERYONE, nextOf, paging, PEOPLES_TOOLS } from './tool';
+import { defineForgeTool, EVERYONE, nextOf, paging, PEOPLES_TOOLS, urlOf } from './tool';
 
+const FAILURE_GROUPS = 20;
 const id = z.string().describe("The run's id");
 
 export const runTools = {
   list_runs: defineForgeTool({
-    description: 'Lists runs, newest first, with what each open one is doing or waits for.',
+    description: 'Finds runs, newest first, with what each open one is doing or waits for.',
     audiences: EVERYONE,
     readOnly: true,
-    args: z.strictObject({
-      of: z.string().optional().describe("An agent's or workflow's name"),
-      status: z.array(z.enum(RUN_STATUSES)).max(RUN_STATUSES.length).optional(),
-      ...paging,
-    }),
+    args: z.strictObject({ ...runFilterArgs, ...paging }),
     async run(ctx, filter) {
       const page = await listRuns(ctx, filter);
-      return { runs: await runRows(ctx, page.nodes), next: nextOf(page) };
+      const incomplete = usesIndex(filter) && (await isIndexingOldRuns(ctx));
+      return {
+        runs: await runRows(ctx, page.nodes),
+        next: nextOf(page),
+        url: urlOf(ctx, pathOfRuns(filter)),
+        ...(incomplete && { note: 'Older runs are still being indexed, so some may be missing.' }),
+      };
+    },
+  }),
+
+  list_failures: defineForgeTool({
+    description:
+      'Groups failed runs by workflow, step and cause, the most open first. Give a "filter" to list_runs for its runs.',
+    audiences: PEOPLES_TOOLS,
+    readOnly: true,
+    args: z
+      .strictObject(runFilterArgs)
+      .pick({ of: true, labels: true, since: true, until: true, failure: true }),
+    async run(ctx, given) {
+      const { groups, groupCount } = await groupFailures(ctx, given);
+      const rows = groups
+        .slice(0, FAILURE_GROUPS)
+        .map(({ name, stepId, code, message, count, openCount, firstAt, lastAt, filter, url }) => ({
+          ...{ of: name, step: stepId, code, latestMessage: message, count, openCount, url },
+          firstAt: firstAt.toISOString(),
+          lastAt: lastAt.toISOString(),
+          filter: { ...filter, step: stepId ?? undefined } as JsonObject,
+        }));
+      return { groups: withoutEventTokens(rows), groupCount };
     },
   }),
 
@@ -56,6 +85,8 @@ export const runTools = {
       name: z.string(),
       input: z.string().optional().describe('A message, or JSON as text'),
       vars: z.record(z.string(), z.unknown()).optional().describe('Its variables'),
+      labels: z.record(z.string(), z.string()).optional().describe('To find it by'),
+      draft: z.boolean().optional().describe('Runs its draft, with the drafts of what it uses. For builders'),
       idempotencyKey: z.string().optional().describe('A repeat with the same key returns the first run'),
     }),
     run: async (ctx, { vars, ...input }) =>

@@ -16,6 +16,8 @@ export interface ForgeTool<Args = unknown> {
   audiences: ToolAudience[];
   /** In a run, any other asks a person first. */
   readOnly: boolean;
+  /** It changes nothing, but is a step towards a change, and so of no use to a viewer. */
+  prepares?: boolean;
   args: z.ZodType<Args>;
   /** Throws a ForgeError for whatever the caller should hear of. */
   run(ctx: Context, args: Args): Promise<JsonObject>;

@@ -19,12 +19,12 @@ import { requireRole } from '../access/actors';
 import { recordAudit } from '../audit/record';
 import { planDefinitions } from '../definitions/apply';
 import type { StoredDefinition } from '../definitions/entities';
-import { findDefinition, subjectOf } from '../definitions/find';
+import { getDefinition, subjectOf } from '../definitions/find';
 import type { Run } from '../journal/entities';
 import { loadPlan } from '../journal/plan';
 import type { Context } from '../platform/platform';
 import { oneRow } from '../platform/sql';
-import { draftRun, type RunValues } from '../runs/draft';
+import { composeRun, type RunValues } from '../runs/compose';
 import { filesToGive, findFilesOfTree } from '../runs/files';
 import { getWholeRun, type RunHead } from '../runs/find';
 import { pinDefinitions, requireEnforceableCaps } from '../runs/pinning';
@@ -34,8 +34,8 @@ import { findSource } from './source';
 export interface TrialInput extends RunValues {
   name: string;
   stepId: string;
-  /** The definition as it is being edited, in YAML or JSON. Default: its latest version. */
-  draft?: string | null;
+  /** The definition as it is being edited, in YAML or JSON. Default: its draft, or else its latest version. */
+  edited?: string | null;
   /** The run whose values the step reads. `vars` and `input` go over its own. */
   runId?: string | null;
   /** In place of that run's `run.files`. */
@@ -57,32 +57,37 @@ function choose(definition: Runnable, stepId: string): Chosen {
 }
 
 /** It is checked as for a save, but another step's problems do not keep this one from being tried. */
-async function readDraft(
+async function readEdited(
   ctx: Context,
   target: StoredDefinition,
   text: string,
   stepId: string,
 ): Promise<Chosen> {
-  const files = [{ path: 'draft', text }];
-  const errors = (await planDefinitions(ctx, { files }, 'apply')).problems.filter(isError);
-  const [draft, another] = readDefinitions(files).drafts.map(({ definition }) => definition as Definition);
+  const files = [{ path: 'edited', text }];
+  const errors = (await planDefinitions(ctx, { files, draft: true }, 'apply')).problems.filter(isError);
+  const [edited, another] = readDefinitions(files).all.map(({ definition }) => definition as Definition);
   const outside = errors.find(({ field }) => !/^(steps|finally)\[/.test(field));
-  if (outside) refuse('draft', `It cannot be tried yet: ${outside.message}.`);
-  if (!draft || another || !isRunnable(draft) || draft.name !== target.name)
-    refuse('draft', `The draft must be ${target.name}, and nothing else.`);
-  const chosen = choose(draft, stepId);
+  if (outside) refuse('edited', `It cannot be tried yet: ${outside.message}.`);
+  if (!edited || another || !isRunnable(edited) || edited.name !== target.name)
+    refuse('edited', `What is edited must be ${target.name}, and nothing else.`);
+  const chosen = choose(edited, stepId);
   const own = errors.find(({ field }) => `${field}.`.startsWith(`${formatPath(chosen.place.path)}.`));
-  return own ? refuse('draft', `It cannot be tried yet: ${own.message}.`) : chosen;
+  return own ? refuse('edited', `It cannot be tried yet: ${own.message}.`) : chosen;
 }
 
-async function readLatest({ db }: Context, { id, latestVersion }: StoredDefinition): Promise<Runnable> {
+async function readNewest(
+  { db }: Context,
+  { id, latestVersion, draftVersion }: StoredDefinition,
+): Promise<Runnable> {
   const sql = 'SELECT document FROM definition_versions WHERE definition_id = $1 AND version = $2';
-  return (await oneRow<{ document: Runnable }>(db.manager, sql, [id, latestVersion])).document;
+  return (await oneRow<{ document: Runnable }>(db.manager, sql, [id, draftVersion ?? latestVersion]))
+    .document;
 }
 
 async function findEarlier(ctx: Context, target: StoredDefinition, id: string): Promise<Run> {
   const run = await getWholeRun(ctx, id);
-  if (run.definitionId === target.id && !run.part && run.trigger !== 'trial') return run;
+  if (run.definitionId === target.id && !run.part && run.trigger !== 'trial' && run.trigger !== 'replay')
+    return run;
   return refuse('runId', `That is not a whole run of ${target.name}.`);
 }
 
@@ -100,17 +105,17 @@ function requireTriable(pinned: PinnedSet, trial: Runnable): void {
 export async function tryStep(ctx: Context, input: TrialInput): Promise<Run> {
   const { actor } = ctx;
   requireRole(actor, 'builder');
-  const target = await findDefinition(ctx, 'runnable', input.name);
-  const { definition, place } = input.draft
-    ? await readDraft(ctx, target, input.draft, input.stepId)
-    : choose(await readLatest(ctx, target), input.stepId);
+  const target = await getDefinition(ctx, { name: input.name, drafts: true });
+  const { definition, place } = input.edited
+    ? await readEdited(ctx, target, input.edited, input.stepId)
+    : choose(await readNewest(ctx, target), input.stepId);
   const earlier = input.runId ? await findEarlier(ctx, target, input.runId) : undefined;
   const { source = null, count = 1 } = earlier ? await findSource(ctx.db.manager, earlier.id, place) : {};
 
   const document = asTrial(definition, place.step);
-  const pinned = await pinDefinitions(ctx, target, target.latestVersion, document);
+  const pinned = await pinDefinitions(ctx, target, 'draft', document);
   requireTriable(pinned, document);
-  const fresh = draftRun(actor, pinned, target.name, {
+  const fresh = composeRun(actor, pinned, target.name, {
     vars: { ...asGiven(definition.variables, earlier?.vars ?? {}), ...input.vars },
     input: input.input ?? earlier?.input,
     files: await filesToGive(ctx, input.fileIds ?? earlier?.files?.map(({ file }) => file)),
@@ -121,7 +126,7 @@ export async function tryStep(ctx: Context, input: TrialInput): Promise<Run> {
     stepIds: placeSteps(definition).map(({ step }) => step.id),
     events: eventNamesOf(definition),
   };
-  const draft = {
+  const edited = {
     ...fresh,
     // It passes by whatever guards the step, so even an unchanged one is as trusted as an edit of it would be.
     trusted:
@@ -133,12 +138,12 @@ export async function tryStep(ctx: Context, input: TrialInput): Promise<Run> {
     position: { ...fresh.position, counts: [count] },
     rehearsal: { trial, sideEffects: false, approves: true, stubs: {} },
   };
-  return acceptRun(ctx, pinned, draft, {
+  return acceptRun(ctx, pinned, edited, {
     after: (manager) =>
       recordAudit(manager, actor, {
         action: 'run.tried',
         subject: subjectOf(target),
-        details: { step: input.stepId, run: draft.id },
+        details: { step: input.stepId, run: edited.id },
       }),
   });
 }

@@ -99,6 +99,7 @@ async function dropTrigger(manager: EntityManager, row: StoredDefinition): Promi
 
 export const triggerDefinitions: DefinitionHandler = {
   check: strandedSchedules,
+  guardsLiveUse: true,
   async onWrite(writing) {
     const held = await holdTriggers(writing);
     return () => syncTriggers(writing, held);

@@ -3,12 +3,16 @@ import type { EntityManager } from 'typeorm';
 import type { GivenFile } from '../files/given';
 import type { Context } from '../platform/platform';
 import { preparedOn } from '../platform/prepared';
-import { declaredVariables, draftRun, type RunDraft } from '../runs/draft';
+import { declaredVariables, composeRun, type NewRun } from '../runs/compose';
 import { pinForStart } from '../runs/start';
+import { readsOnlyTrusted, withConfigsOf } from './configs';
 import { keepsTrust, type Owned, type Trigger } from './trigger';
 
-export function pinTarget(ctx: Context, { target }: Owned): Promise<PinnedSet> {
-  return pinForStart(ctx, target);
+const isTrigger = (owned: Owned): owned is Trigger => owned.kind !== 'embed';
+
+export async function pinTarget(ctx: Context, owned: Owned): Promise<PinnedSet> {
+  const pinned = await pinForStart(ctx, owned.target);
+  return isTrigger(owned) ? withConfigsOf(ctx.db.manager, owned, pinned) : pinned;
 }
 
 /** The trigger's own values under those given, as far as this version of the target has such variables. */
@@ -16,17 +20,17 @@ export function variablesFor({ document }: Trigger, target: Runnable, given: Jso
   return declaredVariables(target, { ...document.vars, ...given });
 }
 
-export function draftTriggered(
+export function composeTriggered(
   { actor }: Context,
   trigger: Trigger,
   pinned: PinnedSet,
   values: { vars: JsonObject; input: Json; files?: GivenFile[] },
-): RunDraft {
-  const draft = draftRun(actor, pinned, trigger.target.name, values);
-  const notify = [...(draft.notify ?? []), ...(trigger.document.notify ?? [])];
+): NewRun {
+  const newRun = composeRun(actor, pinned, trigger.target.name, values);
+  const notify = [...(newRun.notify ?? []), ...(trigger.document.notify ?? [])];
   return {
-    ...draft,
-    trusted: draft.trusted && keepsTrust(trigger),
+    ...newRun,
+    trusted: newRun.trusted && keepsTrust(trigger) && readsOnlyTrusted(trigger, pinned),
     trigger: trigger.kind,
     triggerId: trigger.id,
     notify: notify.length > 0 ? notify : null,

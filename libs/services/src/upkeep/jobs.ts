@@ -12,6 +12,8 @@ export async function sweepJobs(platform: Platform): Promise<void> {
     platform.db.manager,
     `SELECT 'ingest' AS kind, collection_id AS "runId" FROM documents WHERE status IN ('queued', 'reading', 'embedding')
      UNION SELECT 'evaluate', id FROM evaluation_runs WHERE ended_at IS NULL
+     UNION SELECT 'bulk', id FROM bulk_operations WHERE ended_at IS NULL AND status <> 'ready'
+     UNION SELECT 'replay', id FROM replays WHERE ended_at IS NULL
      UNION SELECT 'generateGoldenSet', id FROM golden_generations WHERE ended_at IS NULL
      UNION SELECT 'updateSlack', approval_id FROM slack_messages WHERE changes_shown < changes`,
     [],

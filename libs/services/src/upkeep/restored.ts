@@ -1,5 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { recordAudit } from '../audit/record';
+import { stopRestoredOperations } from '../bulk/upkeep';
 import { markCancelled } from '../evaluations/progress';
 import { Approval } from '../journal/approval-entity';
 import { withRestoreWarning } from '../journal/restored';
@@ -21,6 +22,7 @@ export function markRestored(db: DataSource): Promise<{ runs: number; schedules:
     const runs = await rows('UPDATE runs SET restored = true WHERE ended_at IS NULL RETURNING id');
     await leaveNamespaces(manager);
     await doubtApprovals(manager);
+    await stopRestoredOperations(manager);
     // As after a crash in mid-send: a step's message is not sent again, and an alert is.
     await runSql(manager, `UPDATE notice_sends SET status = 'sending' WHERE status = 'pending'`);
     for (const { id } of await rows('SELECT id FROM evaluation_runs WHERE ended_at IS NULL'))

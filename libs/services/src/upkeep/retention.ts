@@ -33,6 +33,11 @@ export async function sweepOldRuns({ db, settings, log }: Platform): Promise<voi
            AND NOT EXISTS (SELECT FROM conversations aside JOIN runs r ON r.conversation_id = aside.id WHERE aside.thread_id = c.id)`,
         [roots.flatMap(({ conversationId }) => conversationId ?? [])],
       );
+      await runSql(
+        manager,
+        `DELETE FROM shared_caps WHERE id IN (SELECT id FROM replays WHERE ended_at < ${TOO_OLD} LIMIT ${BATCH})`,
+        [days],
+      );
       // Notifications quote runs.
       const sql = `DELETE FROM notices WHERE id IN (SELECT id FROM notices WHERE created_at < ${TOO_OLD} LIMIT ${BATCH})`;
       await runSql(manager, sql, [days]);

@@ -81,7 +81,9 @@ async function confirmRevision(approval: Approval): Promise<void> {
 export function approveCommand(approvals: Command): void {
   approvals
     .command('approve')
-    .description('approve a step or a tool call; where an outcome is unknown, call again')
+    .description(
+      'approve a step or a tool call, or add your vote to a quorum; where an outcome is unknown, call again',
+    )
     .argument('<id...>', "the approval's id, or several")
     .option(
       '--set <name=value>',

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { answerCommand } from './answer';
 import { approveCommand } from './approve';
 import { getCommand } from './get';
 import { listCommand } from './list';
@@ -14,5 +15,6 @@ export function approvalsCommand(program: Command): void {
   getCommand(approvals);
   approveCommand(approvals);
   rejectCommand(approvals);
+  answerCommand(approvals);
   reassignCommand(approvals);
 }

@@ -1,9 +1,9 @@
-import { citationOf, placeOf } from '@forge/domain';
+import { formatSize, citationOf, placeOf } from '@forge/domain';
 import type { Command } from 'commander';
 import { type Send, send } from '../../api/client';
 import { collect, type Listing } from '../../api/paging';
 import { printResult } from '../../output';
-import { count, formatSize, formatStatus, relativeTime } from '../../terminal/format';
+import { count, formatStatus, relativeTime } from '../../terminal/format';
 import { printListing } from '../../terminal/listing';
 import {
   DescribeDocument,

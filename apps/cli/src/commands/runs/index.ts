@@ -1,5 +1,8 @@
 import type { Command } from 'commander';
+import { bulkCommand } from './bulk';
 import { cancelCommand } from './cancel';
+import { exportCommand } from './export';
+import { failuresCommand } from './failures';
 import { filesCommand } from './files';
 import { getCommand } from './get';
 import { listCommand } from './list';
@@ -15,10 +18,13 @@ export function runsCommand(program: Command): void {
       'List, follow, stop and retry runs, send them events and get their files. `forge run` starts one.',
     );
   listCommand(runs);
+  failuresCommand(runs);
+  exportCommand(runs);
   getCommand(runs);
   watchCommand(runs);
   cancelCommand(runs);
   retryCommand(runs);
+  bulkCommand(runs);
   signalCommand(runs);
   filesCommand(runs);
 }

@@ -1,12 +1,14 @@
-import { engineOf } from '@forge/domain';
+import { engineOf, pathOfDefinition } from '@forge/domain';
 import { Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { useHasRole } from '../../app/session';
 import { TextLink } from '../../ui/links';
 import { LongText } from '../../ui/long-text';
 import { Note } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
 import { asRunnable } from '../definitions/documents';
 import { labelOfPerson } from '../people/words';
+import { ReviewLink } from '../publishing/draft-note';
 import type { AgentViewQuery } from './agent.generated';
 import classes from './agent.module.css';
 
@@ -16,6 +18,7 @@ export function About({ definition }: { definition: Definition }): ReactNode {
   const { description, version, trusted, trustedVersion, untrustedParts, utility, updatedAt, author } =
     definition;
   const document = asRunnable(definition.document);
+  const mayReview = useHasRole('builder');
   const abilities = document.kind === 'agent' ? document : undefined;
   const facts: [string, ReactNode][] = [
     abilities && engineOf(abilities) === 'runs'
@@ -38,9 +41,11 @@ export function About({ definition }: { definition: Definition }): ReactNode {
     ['Author', author.name],
     [
       'Version',
-      <>
-        {version}, saved <RelativeTime at={updatedAt} />
-      </>,
+      version > 0 && (
+        <>
+          {version}, saved <RelativeTime at={updatedAt} />
+        </>
+      ),
     ],
   ];
   return (
@@ -66,7 +71,12 @@ export function About({ definition }: { definition: Definition }): ReactNode {
       {!trusted && trustedVersion !== null && (
         <Note tone="attention">
           Runs keep to version {trustedVersion} until an admin trusts version {version}. To try that, choose
-          it under Run or Chat.
+          it under Run or Chat.{' '}
+          {mayReview && (
+            <ReviewLink of={definition} version={version}>
+              Review it
+            </ReviewLink>
+          )}
         </Note>
       )}
       {untrustedParts.map((part) => (
@@ -80,11 +90,7 @@ function UntrustedPart({ kind, name }: Definition['untrustedParts'][number]): Re
   return (
     <Note tone="attention">
       The {kind}{' '}
-      <TextLink
-        to={kind === 'skill' ? '/skills/$name/{-$tab}' : '/agents/$name'}
-        params={{ name }}
-        underline="always"
-      >
+      <TextLink to={pathOfDefinition({ kind, name })} underline="always">
         {name}
       </TextLink>{' '}
       is untrusted, and so are the steps that rest on it, until an admin trusts it.

@@ -11,6 +11,8 @@ import {
   MessageSquare,
   Pencil,
   Play,
+  Rewind,
+  Undo2,
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useHasRole } from '../../app/session';
@@ -20,6 +22,7 @@ import { ButtonLink } from '../../ui/links';
 import { asRunnable } from '../definitions/documents';
 import { pathOf } from '../definitions/words';
 import { FromScripts } from '../editor/triggers/by-hand';
+import { RollBackDialog, useMayRollBack } from '../publishing/roll-back-dialog';
 import { StartDialog } from '../runs/start-dialog';
 import { StopButton } from '../runs/stop-button';
 import { type Definition } from './about';
@@ -32,14 +35,16 @@ interface ActionsProps {
   /** The one that Stop stops. */
   run: RunRow | undefined;
   onStopped: () => void;
+  onChanged: () => void;
 }
 
-export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode {
+export function Actions({ definition, run, onStopped, onChanged }: ActionsProps): ReactNode {
   const { kind, name, utility, whyNotRun } = definition;
-  const [dialog, setDialog] = useState<'start' | 'memory' | 'call'>();
+  const [dialog, setDialog] = useState<'start' | 'memory' | 'call' | 'rollBack'>();
   const close = (): void => setDialog(undefined);
   const starts = useHasRole('member') && !utility && !whyNotRun;
   const edits = useHasRole('builder');
+  const mayRollBack = useMayRollBack(definition);
   const base = pathOf(kind);
   const hasSteps = Boolean(asRunnable(definition.document).steps?.length);
   return (
@@ -62,7 +67,11 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
           </ButtonLink>
         )}
         <MoreMenu>
-          <Menu.Item leftSection={<Brain />} disabled={!hasSteps} onClick={() => setDialog('memory')}>
+          <Menu.Item
+            leftSection={<Brain />}
+            disabled={!hasSteps || definition.version === 0}
+            onClick={() => setDialog('memory')}
+          >
             View memory
             {!hasSteps && <Text size="xs">Only an agent with steps has one</Text>}
           </Menu.Item>
@@ -72,6 +81,11 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
           >
             Version history
           </Menu.Item>
+          {mayRollBack && (
+            <Menu.Item leftSection={<Undo2 />} onClick={() => setDialog('rollBack')}>
+              Roll back…
+            </Menu.Item>
+          )}
           <Menu.Item
             leftSection={<Activity />}
             renderRoot={(props) => <Link to="/runs" search={{ of: name }} {...props} />}
@@ -83,6 +97,12 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
             renderRoot={(props) => <Link to="/evaluations" search={{ target: name }} {...props} />}
           >
             Evaluations
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<Rewind />}
+            renderRoot={(props) => <Link to="/replays" search={{ target: name }} {...props} />}
+          >
+            Replays
           </Menu.Item>
           {!utility && (
             <>
@@ -102,9 +122,10 @@ export function Actions({ definition, run, onStopped }: ActionsProps): ReactNode
       {dialog === 'start' && <StartDialog name={name} onClose={close} />}
       {dialog === 'call' && (
         <Dialog title={`Call ${name}`} size={760} onClose={close}>
-          <FromScripts draft={asRunnable(definition.trustedDocument ?? definition.document)} />
+          <FromScripts edited={asRunnable(definition.trustedDocument ?? definition.document)} />
         </Dialog>
       )}
+      {dialog === 'rollBack' && <RollBackDialog of={definition} onDone={onChanged} onClose={close} />}
       {dialog === 'memory' && <MemoryDialog definition={definition} onClose={close} />}
     </div>
   );

@@ -14,6 +14,7 @@ import { StepCanvas } from '../canvas/step-canvas';
 import { asRunnable } from '../definitions/documents';
 import { pathOf } from '../definitions/words';
 import { RunsChangedDocument, RunsDocument } from '../runs/list.generated';
+import { DraftNote } from '../publishing/draft-note';
 import { RetryButton } from '../runs/retry';
 import { RunBody } from '../runs/run-body';
 import { RunDocument } from '../runs/run.generated';
@@ -40,7 +41,7 @@ function AgentView({ name }: { name: string }): ReactNode {
       </Page>
     );
 
-  const { kind, title, trusted, untrustedParts, utility, visibility } = data.definition;
+  const { kind, title, version, trusted, untrustedParts, utility, visibility } = data.definition;
   const [part] = untrustedParts;
   const parent = (
     <TextLink to={kind === 'agent' ? '/agents' : '/workflows'} activeOptions={{ exact: true }}>
@@ -49,7 +50,9 @@ function AgentView({ name }: { name: string }): ReactNode {
   );
   const badges = (
     <>
-      {trusted && part ? (
+      {version === 0 ? (
+        <Tag tone="attention">Draft</Tag>
+      ) : trusted && part ? (
         <Tag tone="attention">Untrusted {part.kind}</Tag>
       ) : trusted ? (
         <Tag tone="good">
@@ -62,22 +65,23 @@ function AgentView({ name }: { name: string }): ReactNode {
       {visibility === 'private' && <Tag>Private</Tag>}
     </>
   );
-  const triggers = !utility && (
+  const triggers = !utility && version > 0 && (
     <ButtonLink to={`${pathOf(kind)}/triggers`} params={{ name }} variant="default" leftSection={<Zap />}>
       Triggers
     </ButtonLink>
   );
   return (
     <Page title={title ?? name} parent={parent} badge={badges} actions={triggers} width="full">
-      <Panes definition={data.definition} />
+      <DraftNote definition={data.definition} />
+      <Panes definition={data.definition} onChanged={refresh} />
     </Page>
   );
 }
 
 /** With no run in the URL, it puts the newest there, so that a later one never replaces a question being read. */
-function Panes({ definition }: { definition: Definition }): ReactNode {
+function Panes({ definition, onChanged }: { definition: Definition; onChanged: () => void }): ReactNode {
   const { run, after } = useSearch({ strict: false });
-  const runs = useLoad(RunsDocument, { of: definition.name, after }, { cache: false });
+  const runs = useLoad(RunsDocument, { filter: { of: definition.name }, after }, { cache: false });
   useLive(RunsChangedDocument, runs.refresh);
   const rows = runs.data?.runs.nodes;
   const chosenId = run ?? rows?.[0]?.id;
@@ -98,7 +102,7 @@ function Panes({ definition }: { definition: Definition }): ReactNode {
   return (
     <div className={classes.panes}>
       <Stack gap="lg">
-        <Actions definition={definition} run={chosen} onStopped={runs.refresh} />
+        <Actions definition={definition} run={chosen} onStopped={runs.refresh} onChanged={onChanged} />
         <About definition={definition} />
         <RunHistory query={runs} chosenId={chosenId} />
       </Stack>

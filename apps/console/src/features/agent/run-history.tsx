@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { Loaded } from '../../api/query';
 import { Section } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
-import { StatusIcon } from '../../ui/status';
+import { StatusIcon, statusOfRun } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import type { RunsQuery } from '../runs/list.generated';
 import classes from './agent.module.css';
@@ -18,6 +18,7 @@ const HOW: Record<RunRow['trigger'], string> = {
   run: 'called for',
   part: 'a part of a run by',
   cleanup: 'cleaning up for',
+  replay: 'in a replay by',
   trial: 'a try by',
   issue: 'an issue from',
   schedule: 'on a schedule of',
@@ -45,7 +46,7 @@ export function RunHistory({
       <PagedList query={query} select={(data) => data.runs} empty={empty}>
         {(rows) => (
           <ul className={classes.history}>
-            {rows.map(({ id, status, trigger, actor, createdAt, endedAt }) => (
+            {rows.map(({ id, status, failureState, trigger, ofDraft, actor, createdAt, endedAt }) => (
               <li key={id} data-selected={id === chosenId || undefined}>
                 <Link
                   to="."
@@ -54,10 +55,11 @@ export function RunHistory({
                   resetScroll={false}
                   preload={false}
                 >
-                  <StatusIcon status={status} />
+                  <StatusIcon status={statusOfRun({ status, failureState })} />
                   <span>
                     <RelativeTime at={createdAt} />
                     <Text component="span" display="block" size="xs" c="dimmed" truncate>
+                      {ofDraft && 'Draft, '}
                       {HOW[trigger]} {actor.name}
                     </Text>
                   </span>

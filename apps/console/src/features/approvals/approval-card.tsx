@@ -11,6 +11,7 @@ import { RelativeTime, TimeLeft } from '../../ui/time';
 import { LabelledValue } from '../../ui/value';
 import { OutcomeCard } from '../forge/card';
 import { asReview, FreshReview, ReviewView } from '../forge/review';
+import { Requested } from '../publishing/requested';
 import { FileList } from '../runs/files/file-list';
 import { stepPhrase } from '../runs/step-words';
 import classes from './approval-card.module.css';
@@ -41,7 +42,7 @@ export function ApprovalCard({ approval }: Props): ReactNode {
         </span>
         <div className={classes.origin}>
           <Text size="sm" fw={600}>
-            {label}
+            {approval.publishes ? 'Publish and trust' : label}
           </Text>
           <Origin approval={approval} />
         </div>
@@ -85,7 +86,7 @@ export function Origin({ approval }: Props): ReactNode {
       ) : (
         source
       )}
-      {source !== COPILOT && `, ${stepPhrase(approval)}`}
+      {source !== COPILOT && !approval.publishes && `, ${stepPhrase(approval)}`}
       {item !== null && `, item ${item + 1}`} · for {forVisitor ? 'a website visitor' : requester.name} ·{' '}
       <RelativeTime at={createdAt} />
     </Text>
@@ -110,6 +111,7 @@ export function Question({ approval }: Props): ReactNode {
           <LongText text={approval.message} />
         </Text>
       )}
+      {approval.publishes && approval.status === 'pending' && <Requested items={approval.publishes} />}
       <Previews approval={approval} />
       {approval.files.length > 0 && (
         <Labelled label="Files">

@@ -1,3 +1,4 @@
+import { PUBLISH_REQUEST } from '@forge/domain';
 import { Button, Checkbox, Group, Stack, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useCallback, useEffect, useState } from 'react';
@@ -37,8 +38,9 @@ export interface Batch {
 }
 
 /** A call whose outcome is unknown has answers of its own, and a change of Forge's has a review. */
-export function canTick({ status, kind, canReject }: InboxRow): boolean {
-  return status === 'pending' && canReject && kind !== 'unknownOutcome' && kind !== 'change';
+export function canTick({ status, kind, source, canReject }: InboxRow): boolean {
+  const needsItsCard = kind === 'unknownOutcome' || kind === 'change' || source === PUBLISH_REQUEST;
+  return status === 'pending' && canReject && !needsItsCard;
 }
 
 interface BarProps {
@@ -107,7 +109,7 @@ export function DecideManyDialog({
   return (
     <Dialog title={title} size={720} onClose={onClose}>
       {results ? (
-        <Report batch={batch} results={results} onClose={onClose} />
+        <Report rows={rows} done={WORDS[decision].done} results={results} onClose={onClose} />
       ) : (
         <form onSubmit={onSubmit}>
           <Stack>
@@ -180,12 +182,15 @@ function Asked({
   );
 }
 
-function Report({
-  batch,
+export function Report({
+  rows,
+  done,
   results,
   onClose,
 }: {
-  batch: Batch;
+  rows: Pick<InboxRow, 'id' | 'summary'>[];
+  /** What was done to each, in words. */
+  done: string;
   results: Results;
   onClose: () => void;
 }): ReactNode {
@@ -197,7 +202,7 @@ function Report({
       <Stack gap="sm" role="status">
         {decided > 0 && (
           <Note tone="good" icon={STATUSES.approved.icon}>
-            {formatCount(decided, 'request')} {WORDS[batch.decision].done}.
+            {formatCount(decided, 'request')} {done}.
           </Note>
         )}
         {short > 0 && (
@@ -209,7 +214,7 @@ function Report({
           <Note
             key={id}
             tone="bad"
-            title={`${error?.code === 'ALREADY_DECIDED' ? 'Decided before' : 'Not decided'}: ${batch.rows.find((row) => row.id === id)?.summary}`}
+            title={`${error?.code === 'ALREADY_DECIDED' ? 'Decided before' : 'Not decided'}: ${rows.find((row) => row.id === id)?.summary}`}
           >
             {error?.message}{' '}
             <TextLink to="/inbox/$id" params={{ id }} search underline="always" c="inherit" onClick={onClose}>

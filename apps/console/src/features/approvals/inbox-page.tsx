@@ -24,6 +24,7 @@ import {
 } from './decide-many';
 import classes from './inbox-page.module.css';
 import { APPROVAL_KINDS } from './kinds';
+import { SameCause } from './same-cause';
 
 const VIEWS = [
   {
@@ -67,7 +68,7 @@ export function InboxPage(): ReactNode {
     />
   );
   const empty = (
-    <EmptyState icon={view.filter.closed ? History : Inbox} title={view.empty}>
+    <EmptyState icon={view.filter.closed ? History : Inbox} title={view.empty} manual="guides/payment">
       When a run needs a person to decide, it waits and asks here.
     </EmptyState>
   );
@@ -180,6 +181,9 @@ function OpenApproval({ id, next }: { id: string; next: InboxRow | undefined }):
       >
         Back to the list
       </ButtonLink>
+      {data?.approval.kind === 'unknownOutcome' && (
+        <SameCause id={id} isPending={data.approval.status === 'pending'} />
+      )}
       {data ? (
         <ApprovalCard approval={data.approval} />
       ) : error ? (

@@ -30,7 +30,7 @@ export function elementsOf(
       position: { x, y },
       width,
       height,
-      // Without it, each new draft would hide the lines until its boxes were measured again.
+      // Without it, each edit would hide the lines until its boxes were measured again.
       measured: { width, height },
       domAttributes: { 'aria-roledescription': undefined },
     };

@@ -71,7 +71,7 @@ it('names the end of a long jump instead of drawing a line to it', () => {
   expect(waysOf(steps)).toContain('s100 to (Back to 1. s1) on error');
 });
 
-it('lays out any draft in one column, in the order of its steps', () => {
+it('lays out any steps in one column, in their order', () => {
   const id = fc.constantFrom('a', 'b', 'c', 'd', 'e', '');
   const or = (usual: fc.Arbitrary<unknown>) => fc.oneof(usual, usual, fc.jsonValue({ maxDepth: 1 }));
   const jump = fc.record({ to: id, if: fc.string() }, { requiredKeys: [] });

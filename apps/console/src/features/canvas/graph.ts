@@ -1,7 +1,7 @@
 import {
   groupBy,
   type JsonObject,
-  kindOfDraft,
+  kindOfUnchecked,
   listsIn,
   objectOf,
   type Path,
@@ -17,7 +17,7 @@ const LONGEST_LINE = 10;
 export interface StepBox {
   type: 'step';
   key: string;
-  /** Empty in a draft that has none yet. */
+  /** Empty in an unfinished step that has none yet. */
   id: string;
   number: number;
   kind: StepKind | undefined;
@@ -71,7 +71,7 @@ function conditionOf(source: JsonObject): string {
 }
 
 function boxOf(step: JsonObject, index: number): StepBox {
-  const kind = kindOfDraft(step);
+  const kind = kindOfUnchecked(step);
   return {
     type: 'step',
     key: `step-${index}`,
@@ -111,12 +111,12 @@ export interface GraphOptions {
   folded?: ReadonlySet<string>;
 }
 
-/** Every way through some steps. They may be a draft, with anything missing or of the wrong type. */
+/** Every way through some steps. They may be unfinished, with anything missing or of the wrong type. */
 export function graphOf(
-  drafts: readonly unknown[],
+  unchecked: readonly unknown[],
   { finalSteps = [], folded }: GraphOptions = {},
 ): StepGraph {
-  const places = placeSteps({ steps: drafts.map(objectOf), finally: finalSteps.map(objectOf) });
+  const places = placeSteps({ steps: unchecked.map(objectOf), finally: finalSteps.map(objectOf) });
   const lists = groupBy(
     places.map(({ step, path, list }, index) => ({ step, path, list, box: boxOf(step, index) })),
     ({ list }) => list.path.join('/'),

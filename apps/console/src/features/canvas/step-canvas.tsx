@@ -18,12 +18,12 @@ interface StepState {
 }
 
 export interface StepCanvasProps {
-  /** A definition's steps, or a draft's, with whatever errors it has. */
+  /** A definition's steps, with whatever errors they have. */
   steps: readonly unknown[];
   /** Its `finally`. */
   finalSteps?: readonly unknown[] | undefined;
   selectedId?: string | undefined;
-  /** `index` tells apart the steps of a draft that share an id, or have none. */
+  /** `index` tells apart unfinished steps that share an id, or have none. */
   onSelect?: (id: string, index: number) => void;
   /** By step id, for a run. A step with no entry has not been reached. */
   states?: ReadonlyMap<string, StepState> | undefined;

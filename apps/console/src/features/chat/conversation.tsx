@@ -37,12 +37,12 @@ export function NewConversation({
   onBegun,
 }: Props & { onBegun: (id: string) => unknown }): ReactNode {
   const { name, title, description } = partner;
-  const { asked: version, document, control } = useVersionChoice(partner);
+  const { asked, document, control } = useVersionChoice(partner);
 
   async function send(message: Message): Promise<string | undefined> {
     const { data } = await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name, version, context, ...message },
+      variables: { name, ...asked, context, ...message },
     });
     const id = data?.sendMessage.conversationId;
     if (id) await onBegun(id);
@@ -69,7 +69,7 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
   useLive(RunsChangedDocument, refresh);
   const scroller = useRef<HTMLDivElement>(null);
   const last = data?.runs.nodes[0];
-  const { asked: version, document, control } = useVersionChoice(partner, last?.version);
+  const { asked, document, control } = useVersionChoice(partner, last);
   if (!data) return <Unloaded error={error} refresh={refresh} />;
   if (!last || data.conversation.definitionId !== partner.id)
     return <Note tone="bad">That conversation is not with {partner.name}.</Note>;
@@ -84,7 +84,7 @@ export function Conversation({ partner, context, id }: Props & { id: string }): 
   async function send(message: Message): Promise<string> {
     await client.mutate({
       mutation: SendMessageDocument,
-      variables: { name: partner.name, conversationId: id, version, context, ...message },
+      variables: { name: partner.name, conversationId: id, ...asked, context, ...message },
     });
     refresh();
     scroller.current?.scrollTo({ top: 0 });

@@ -19,6 +19,7 @@ export function Partners(): ReactNode {
     <EmptyState
       icon={MessagesSquare}
       title={q ? 'Nothing matches' : 'Nobody to chat with yet'}
+      manual={q ? undefined : 'guides/first-agent'}
       action={!q && <ButtonLink to="/agents">Go to agents</ButtonLink>}
     >
       Any agent or workflow can be tried here, except a utility agent.

@@ -16,6 +16,8 @@ interface ActionTarget {
   kind: DefinitionKind;
   name: string;
   title: string | null;
+  /** 0 for what is only a draft. */
+  version: number;
   trusted: boolean;
   trustedVersion: number | null;
 }
@@ -63,11 +65,15 @@ export function useDefinitionActions({ onCopied, onDeleted }: Options): Definiti
           Edit
         </Menu.Item>
       )}
-      <Menu.Item leftSection={<Download />} onClick={() => void exportAsJson(target.name).catch(notifyError)}>
+      <Menu.Item
+        disabled={target.version === 0}
+        leftSection={<Download />}
+        onClick={() => void exportAsJson(target.name).catch(notifyError)}
+      >
         Export
       </Menu.Item>
       {mayBuild && (
-        <Menu.Item leftSection={<Copy />} onClick={() => setCopying(target)}>
+        <Menu.Item disabled={target.version === 0} leftSection={<Copy />} onClick={() => setCopying(target)}>
           Duplicate
         </Menu.Item>
       )}

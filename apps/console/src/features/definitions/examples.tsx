@@ -37,7 +37,7 @@ function Example({
   onAdded,
   onRun,
 }: Props & { example: ExamplesQuery['examples'][number] }): ReactNode {
-  const { name, title, description, needsModel, installed, runs } = example;
+  const { name, title, description, needsModel, shows, installed, runs } = example;
   const [install, { loading }] = useMutation(InstallExampleDocument, {
     variables: { name },
     refetchQueries: [ExamplesDocument],
@@ -52,6 +52,9 @@ function Example({
         <Title order={3}>{title}</Title>
         <Text size="sm" c="dimmed" flex={1}>
           {description}
+        </Text>
+        <Text size="xs" c="dimmed">
+          Shows {shows.join(' · ')}
         </Text>
         <Group justify="space-between" mt="xs" gap="xs">
           {needsModel ? <Tag>Needs a model</Tag> : <Tag tone="good">No model needed</Tag>}

@@ -156,7 +156,11 @@ function Empty({ kind, searching }: { kind: Kind; searching: boolean }): ReactNo
       Try another word from its name or description.
     </EmptyState>
   ) : (
-    <EmptyState icon={KINDS[kind].icon} title={`No ${kind}s yet`}>
+    <EmptyState
+      icon={KINDS[kind].icon}
+      title={`No ${kind}s yet`}
+      manual={kind === 'agent' ? 'guides/first-agent' : 'guides/payment'}
+    >
       {mayBuild
         ? 'Create one, import a file, or start from an example.'
         : 'Those that a builder shares with you will be listed here.'}

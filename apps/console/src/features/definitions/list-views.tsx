@@ -4,7 +4,7 @@ import { ShieldCheck } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { formatCount } from '../../ui/format';
-import { StatusIcon, Tag } from '../../ui/status';
+import { StatusIcon, statusOfRun, Tag } from '../../ui/status';
 import { RelativeTime } from '../../ui/time';
 import { DESCRIPTION } from '../library/description-column';
 import type { RunnablesQuery } from './definitions.generated';
@@ -86,18 +86,20 @@ function NameLink({ row: { kind, name, title } }: { row: Row }): ReactNode {
   );
 }
 
-function Marks({ row: { trusted, trustedVersion, untrustedParts, visibility } }: { row: Row }): ReactNode {
+function Marks({ row }: { row: Row }): ReactNode {
+  const { version, draft, trusted, trustedVersion, untrustedParts, visibility } = row;
   const [part] = untrustedParts;
   return (
     <>
-      {trusted && part ? (
+      {draft && <Tag>{version > 0 ? 'Has a draft' : 'Draft'}</Tag>}
+      {version === 0 ? null : trusted && part ? (
         <Tag tone="attention">Untrusted {part.kind}</Tag>
       ) : trusted ? (
         <span role="img" aria-label="Trusted" title="Trusted by an admin" className={classes.trusted}>
           <ShieldCheck />
         </span>
       ) : (
-        <Tag tone="attention">{trustedVersion ? `Untrusted since v${trustedVersion + 1}` : 'Untrusted'}</Tag>
+        <Tag tone="attention">{trustedVersion ? `Runs keep v${trustedVersion}` : 'Untrusted'}</Tag>
       )}
       {visibility === 'private' && <Tag>Private</Tag>}
     </>
@@ -114,7 +116,7 @@ function LastRun({ row: { lastRun } }: { row: Row }): ReactNode {
   }
   return (
     <Link to="/runs/$id" params={{ id: lastRun.id }} className={classes.lastRun}>
-      <StatusIcon status={lastRun.status} /> <RelativeTime at={lastRun.createdAt} />
+      <StatusIcon status={statusOfRun(lastRun)} /> <RelativeTime at={lastRun.createdAt} />
     </Link>
   );
 }

@@ -7,11 +7,17 @@ import { Section } from '../../ui/page';
 import { WhenLoaded } from '../../ui/when-loaded';
 import { UsedByDocument } from './used-by.generated';
 
-/** The section of a connection's page that lists what refers to it. For builders and above. */
-export function UsedBy({ kind, name }: { kind: DefinitionKind; name: string }): ReactNode {
+interface Props {
+  kind: DefinitionKind;
+  name: string;
+  title?: string;
+}
+
+/** The section of a page that lists what refers to it. For builders and above. */
+export function UsedBy({ kind, name, title = 'What uses it' }: Props): ReactNode {
   const query = useLoad(UsedByDocument, { kind, name }, { cache: false });
   return (
-    <Section title="What uses it">
+    <Section title={title}>
       <WhenLoaded query={query}>
         {({ usedBy: { users, hidden } }) =>
           users.length === 0 && !hidden ? (

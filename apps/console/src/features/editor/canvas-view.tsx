@@ -21,19 +21,19 @@ const Canvas = memo(StepCanvas);
 const NO_STEPS: never[] = [];
 
 export function CanvasView({ openId, addedId, last, actions }: Steps): ReactNode {
-  const { draft } = useEditing();
-  const steps = draft.steps ?? NO_STEPS;
+  const { edited } = useEditing();
+  const steps = edited.steps ?? NO_STEPS;
   // Laying out at every keystroke would hold up the typing.
   const [drawn] = useDebouncedValue(steps, 300);
-  const [drawnFinal] = useDebouncedValue(draft.finally, 300);
+  const [drawnFinal] = useDebouncedValue(edited.finally, 300);
   const [adding, setAdding] = useState<Spot>();
   const deleting = useDeleteStep(actions);
-  const places = placeSteps(draft);
+  const places = placeSteps(edited);
   const ids = places.map((each) => each.step.id);
   const index = ids.indexOf(openId ?? '');
   const place = places[index];
   const step = place?.step;
-  const inner = stepListsOf<Step>(draft).filter(({ holder }) => step && holder?.step === step);
+  const inner = stepListsOf<Step>(edited).filter(({ holder }) => step && holder?.step === step);
   const next = place
     ? { list: place.list.path, index: place.index + 1 }
     : { list: ['steps'], index: steps.length };

@@ -1,7 +1,7 @@
 import {
   type Clash,
   flatSteps,
-  mergeDrafts,
+  mergeRunnables,
   type Rename,
   type Runnable,
   type Side,
@@ -24,12 +24,12 @@ export interface Conflict {
   base: Base;
   mine: Runnable;
   renames: Rename[];
-  /** The draft began as an untrusted version, and is saved as one. */
+  /** The edit began as an untrusted version, and is saved as one. */
   untrusted: boolean;
   /** Undefined if it has been deleted. */
   latest: Base | undefined;
-  /** Makes the draft an edit of `onto` or, with none, something new. */
-  onResolve: (draft: Runnable, onto: Base | undefined, andSave: boolean) => void;
+  /** Puts the edit on top of `onto` or, with none, makes it something new. */
+  onResolve: (edited: Runnable, onto: Base | undefined, andSave: boolean) => void;
   onClose: () => void;
 }
 
@@ -45,7 +45,7 @@ export function ConflictDialog(props: Conflict): ReactNode {
       onClose={onClose}
     >
       <Text size="sm">
-        Someone deleted {mine.name} while you were editing. Your draft can take its place, with a history of
+        Someone deleted {mine.name} while you were editing. Your edit can take its place, with a history of
         its own. {untrusted && 'It stays untrusted, as the version that you edited was.'}
       </Text>
     </ConfirmDialog>
@@ -58,7 +58,7 @@ function Remade({ mine, latest, onResolve, onClose }: Conflict & { latest: Base 
     <Dialog title="It was deleted, and another has its name" size={720} onClose={onClose}>
       <Stack>
         <Text size="sm">
-          While you were editing, someone deleted {mine.name} and made a new one. Give your draft another
+          While you were editing, someone deleted {mine.name} and made a new one. Give your edit another
           identifier, or save it as the next version of theirs.
         </Text>
         <Labelled label="What replacing theirs would change">
@@ -85,7 +85,7 @@ function Remade({ mine, latest, onResolve, onClose }: Conflict & { latest: Base 
 function Merge({ base, mine, renames, latest, onResolve, onClose }: Conflict & { latest: Base }): ReactNode {
   const [choices, setChoices] = useState<Record<string, Side>>({});
   const { merged, clashes, renamed } = useMemo(
-    () => mergeDrafts({ base: base.document, mine, theirs: latest.document, renames }, choices),
+    () => mergeRunnables({ base: base.document, mine, theirs: latest.document, renames }, choices),
     [base, mine, renames, latest, choices],
   );
   const saved = useLoad(SavedVersionDocument, { name: mine.name, version: latest.version }).data
@@ -147,11 +147,11 @@ function Merge({ base, mine, renames, latest, onResolve, onClose }: Conflict & {
   );
 }
 
-function placeOf({ path }: Clash, drafts: Runnable[]): string {
+function placeOf({ path }: Clash, sides: Runnable[]): string {
   const [root, id, ...rest] = path;
   if (root !== 'steps') return path.map((key, index) => (index === 0 ? fieldLabel(key) : key)).join(' · ');
   if (id === undefined) return 'The order of the steps';
-  const steps = drafts.map((draft) => flatSteps(draft)).find((list) => list.some((step) => step.id === id));
+  const steps = sides.map((edited) => flatSteps(edited)).find((list) => list.some((step) => step.id === id));
   return [steps ? stepLabel(steps, id) : id, ...rest.map(fieldLabel)].join(' · ');
 }
 

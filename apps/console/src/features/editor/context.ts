@@ -1,20 +1,21 @@
-import type { Path, Runnable } from '@forge/domain';
+import type { ConfigDefinition, Path, Runnable } from '@forge/domain';
 import { createContext, use } from 'react';
 import type { Problem } from './problems';
 import type { Saved } from './save-version';
 import type { Unfinished } from './unfinished';
 
-/** The version that the draft is an edit of. */
+/** The version that is being edited. */
 export interface Base extends Saved {
   document: Runnable;
 }
 
 export interface Editing {
-  draft: Runnable;
-  update: (change: (draft: Runnable) => Runnable) => void;
+  edited: Runnable;
+  update: (change: (edited: Runnable) => Runnable) => void;
   /** Undefined until it has been saved. */
   base: Base | undefined;
   problems: Problem[];
+  configs: ConfigDefinition[];
   unfinished: Unfinished[];
   /** With no entry, the field's text is JSON again. */
   setUnfinished: (path: Path, entry?: Omit<Unfinished, 'path'>) => void;

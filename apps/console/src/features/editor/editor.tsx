@@ -1,4 +1,4 @@
-import { isTrustedWrite, placeSteps, type Runnable } from '@forge/domain';
+import { hasRole, isTrustedWrite, placeSteps, type Runnable } from '@forge/domain';
 import { Button, Group, SegmentedControl, Stack } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { useNavigate, useSearch } from '@tanstack/react-router';
@@ -13,12 +13,13 @@ import { Tag } from '../../ui/status';
 import { CanvasView } from './canvas-view';
 import { ConflictDialog } from './conflict-dialog';
 import { type Base, EditingContext } from './context';
+import { DraftActions } from './draft-actions';
 import classes from './editor.module.css';
 import { ProblemMenu } from './problem-menu';
 import { type Problem, stepOfProblem } from './problems';
 import { slotOf } from './slot';
 import { useSteps } from './steps/use-steps';
-import { type Origin, useDraft } from './use-draft';
+import { type Origin, useEdited } from './use-edited';
 import { useSave } from './use-save';
 import { WIZARD, wizardStepOf } from './wizard';
 import { PAGES } from './words';
@@ -42,8 +43,8 @@ interface Props {
 export function Editor({ start, saved, isWork }: Props): ReactNode {
   const search = useSearch({ strict: false });
   const navigate = useNavigate();
-  const state = useDraft(start, saved, search.view === 'yaml');
-  const { draft, update, base, problems, yaml } = state;
+  const state = useEdited(start, saved, search.view === 'yaml');
+  const { edited, update, base, problems, yaml } = state;
   const view = yaml ? 'yaml' : search.view === 'canvas' ? 'canvas' : 'form';
   const wizardStep = WIZARD.find(({ key }) => key === search.step) ?? WIZARD[0];
   const steps = useSteps(state, search.open ?? (saved || isWork ? undefined : start.steps?.[0]?.id));
@@ -62,7 +63,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
 
   function show(problem: Problem): void {
     if (yaml) return state.pointAt(problem);
-    const place = stepOfProblem(placeSteps(draft), problem);
+    const place = stepOfProblem(placeSteps(edited), problem);
     if (place) steps.actions.open(place.step.id);
     const { key } = wizardStepOf(problem.field);
     if (view === 'form' ? key !== wizardStep.key : !place) go(key);
@@ -70,13 +71,13 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   const saving = useSave(state, show);
   const saveButton = useRef<HTMLButtonElement>(null);
   function saveByKey(): void {
-    // A name that is being typed reaches the draft when its field loses the focus.
+    // A name that is being typed reaches the edit when its field loses the focus.
     saveButton.current?.focus();
     setTimeout(() => saveButton.current?.click());
   }
   useHotkeys([['mod+S', saveByKey]], [], true);
 
-  const pages = PAGES[draft.kind];
+  const pages = PAGES[edited.kind];
   const isDirty = Boolean(isWork && !base) || state.isChanged;
   const position = WIZARD.indexOf(wizardStep);
   const [before, after] = [WIZARD[position - 1], WIZARD[position + 1]];
@@ -84,24 +85,27 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   return (
     <EditingContext value={state}>
       <Page
-        title={base ? (base.document.title ?? base.document.name) : `New ${draft.kind}`}
+        title={base ? (base.document.title ?? base.document.name) : `New ${edited.kind}`}
         parent={<TextLink to={pages.list}>{pages.title}</TextLink>}
         badge={
           <>
-            {base && <Tag>v{base.version}</Tag>}
+            {base && <Versions base={base} />}
             {isDirty && <Tag tone="attention">Unsaved</Tag>}
           </>
         }
         actions={
           base && (
-            <ButtonLink
-              to={pages.history}
-              params={{ name: base.document.name }}
-              variant="default"
-              leftSection={<History />}
-            >
-              History
-            </ButtonLink>
+            <>
+              <DraftActions base={base} isDirty={isDirty} saving={saving} />
+              <ButtonLink
+                to={pages.history}
+                params={{ name: base.document.name }}
+                variant="default"
+                leftSection={<History />}
+              >
+                History
+              </ButtonLink>
+            </>
           )
         }
         width={view === 'canvas' ? 'full' : 'normal'}
@@ -129,8 +133,16 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
               value={view}
               onChange={(next) => go(wizardStep.key, next)}
             />
-            <Button ref={saveButton} onClick={saving.save} loading={saving.busy}>
-              Save
+            <Button
+              ref={saveButton}
+              variant="default"
+              onClick={() => saving.saveDraft()}
+              disabled={saving.busy}
+            >
+              Save draft
+            </Button>
+            <Button onClick={saving.publish} loading={saving.busy}>
+              {saving.atOnce ? 'Publish' : 'Review and publish'}
             </Button>
           </Group>
         </div>
@@ -144,7 +156,7 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
         )}
         {view === 'form' && (
           <Stack className={classes.form}>
-            <wizardStep.Content slot={slotOf(draft, update)} steps={steps} saving={saving} />
+            <wizardStep.Content slot={slotOf(edited, update)} steps={steps} saving={saving} />
             <Group justify="end" gap="xs" mt="md">
               {before && (
                 <Button variant="default" leftSection={<ArrowLeft />} onClick={() => go(before.key)}>
@@ -166,16 +178,31 @@ export function Editor({ start, saved, isWork }: Props): ReactNode {
   );
 }
 
+function Versions({ base: { version, liveVersion, isDraft } }: { base: Base }): ReactNode {
+  return (
+    <>
+      {version !== liveVersion && (
+        <Tag>
+          {isDraft ? 'Draft' : 'Untrusted'} v{version}
+        </Tag>
+      )}
+      {liveVersion > 0 ? <Tag tone="good">Live v{liveVersion}</Tag> : <Tag>Not published</Tag>}
+    </>
+  );
+}
+
 function TrustNote({ base, untrusted }: Origin): ReactNode {
   const { role } = useSession().workspace;
   const kept = base?.trustedVersion;
   if (!kept && !untrusted) return null;
+  // An admin's review trusts it.
+  if (kept && hasRole(role, 'admin')) return null;
   if (isTrustedWrite({ role, direct: !untrusted, base: base?.trusted ? 'trusted' : 'untrusted' }))
     return null;
   return (
     <Note tone="neutral" icon={ShieldAlert}>
       What you save will be untrusted.{' '}
-      {kept && `Runs keep version ${kept} until an admin marks the new one as trusted.`}
+      {kept && `Runs keep version ${kept} until an admin publishes the new one.`}
     </Note>
   );
 }

@@ -11,6 +11,7 @@ import { DescribePage } from '../generate/describe-page';
 import { GenerationDocument } from '../generate/generate.generated';
 import { Editor } from './editor';
 import { EditableDocument } from './editor.generated';
+import { openedOf } from './save-version';
 
 const NEW_AGENT: Runnable = { kind: 'agent', name: '' };
 const NEW_WORKFLOW: Runnable = { kind: 'workflow', name: '', steps: [{ id: 'prompt', prompt: '' }] };
@@ -32,8 +33,8 @@ export function EditPage(): ReactNode {
   const query = useLoad(EditableDocument, { name }, { cache: false });
   const definition = query.data?.definition;
   if (!definition) return <NotYet title={name} query={query} />;
-  const document = asRunnable(definition.document);
-  return <Editor start={document} saved={{ ...definition, document }} />;
+  const saved = openedOf<Runnable['kind']>(definition);
+  return <Editor start={saved.document} saved={saved} />;
 }
 
 function Generated({ id }: { id: string }): ReactNode {

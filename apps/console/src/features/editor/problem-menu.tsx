@@ -10,9 +10,9 @@ import { placeLabel } from './words';
 
 const MOST_LISTED = 50;
 
-function placeOf(draft: Runnable, { field }: Problem): string {
+function placeOf(edited: Runnable, { field }: Problem): string {
   return placeLabel(
-    draft,
+    edited,
     [...field.matchAll(/\[(\d+)\]|[^.[]+/g)].map(([key, index]) => (index ? Number(index) : key)),
   );
 }
@@ -25,7 +25,7 @@ interface Props {
 
 /** Every problem, wherever in the wizard its field is. */
 export function ProblemMenu({ problems, byLine, onPick }: Props): ReactNode {
-  const { draft } = useEditing();
+  const { edited } = useEditing();
   if (problems.length === 0) return null;
   const blocks = problems.some(({ severity }) => severity === 'error');
   return (
@@ -44,7 +44,7 @@ export function ProblemMenu({ problems, byLine, onPick }: Props): ReactNode {
         {problems.slice(0, MOST_LISTED).map((problem, index) => (
           <Menu.Item key={index} onClick={() => onPick(problem)}>
             <Text size="xs" c="dimmed">
-              {byLine ? `Line ${problem.line}` : placeOf(draft, problem)}
+              {byLine ? `Line ${problem.line}` : placeOf(edited, problem)}
             </Text>
             {sentenceOf(problem)}
           </Menu.Item>

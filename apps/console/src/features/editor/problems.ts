@@ -12,11 +12,11 @@ import { useEffect, useMemo, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
 import { capitalised } from '../../ui/format';
-import { CheckDraftDocument, type CheckDraftQuery } from './editor.generated';
+import { CheckEditedDocument, type CheckEditedQuery } from './editor.generated';
 
-export type Problem = CheckDraftQuery['planDefinitions']['problems'][number];
+export type Problem = CheckEditedQuery['planDefinitions']['problems'][number];
 
-/** The draft, or the YAML that stands for it. */
+/** The edit, or the YAML that stands for it. */
 export type Source = Runnable | string;
 
 export interface Checked {
@@ -50,13 +50,13 @@ function errorAt(text: string, field: string, message: string): Problem {
 }
 
 /**
- * The server runs the validator, since it alone knows what the draft may refer to, and since checking a JSON
+ * The server runs the validator, since it alone knows what the edit may refer to, and since checking a JSON
  * Schema compiles code, which the page's content security policy forbids.
  */
 export async function check(source: Source, saved: Runnable | undefined): Promise<Checked> {
   const text = textOfSource(source);
   const refuse = (field: string, message: string): Problem[] => [errorAt(text, field, message)];
-  const ownProblems = ([item, another]: CheckDraftQuery['planDefinitions']['items']): Problem[] => {
+  const ownProblems = ([item, another]: CheckEditedQuery['planDefinitions']['items']): Problem[] => {
     if (!item) return [];
     if (another) return refuse('', 'the editor holds one definition: remove the others');
     if (item.kind !== 'agent' && item.kind !== 'workflow')
@@ -70,8 +70,8 @@ export async function check(source: Source, saved: Runnable | undefined): Promis
   };
   try {
     const { data } = await client.query({
-      query: CheckDraftDocument,
-      variables: { text },
+      query: CheckEditedDocument,
+      variables: { text, draft: true },
       fetchPolicy: 'no-cache',
     });
     const { items = [], problems = [] } = data?.planDefinitions ?? {};
@@ -89,7 +89,7 @@ export async function check(source: Source, saved: Runnable | undefined): Promis
 /** Those of any kind of definition. None while it has an error, which comes first. */
 export async function warningsOf(document: Definition): Promise<Problem[]> {
   const variables = { text: JSON.stringify(document) };
-  const { data } = await client.query({ query: CheckDraftDocument, variables, fetchPolicy: 'no-cache' });
+  const { data } = await client.query({ query: CheckEditedDocument, variables, fetchPolicy: 'no-cache' });
   const { problems = [] } = data?.planDefinitions ?? {};
   return problems.some(({ severity }) => severity === 'error') ? [] : problems;
 }
@@ -125,8 +125,8 @@ function blankFields(value: unknown, path: Path): string[] {
   );
 }
 
-const orderOf = (draft: Runnable): string =>
-  placeSteps(draft)
+const orderOf = (edited: Runnable): string =>
+  placeSteps(edited)
     .map(({ step, path }) => `${step.id} ${path.length}`)
     .join();
 

@@ -3,7 +3,7 @@ import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
 
-/** The wizard's `step`, the `view` of the draft, the id of the step that is `open`, the triggers' page, and a new one's `plugin`. */
+/** The wizard's `step`, the `view` of the edit, the id of the step that is `open`, the triggers' page, and a new one's `plugin`. */
 const PLACE = ['step', 'view', 'open', 'after', 'plugin'] as const;
 
 const edit = lazyRouteComponent(() => import('./pages'), 'EditPage');

@@ -2,7 +2,7 @@ import { isJsonObject, type Path, withValue } from '@forge/domain';
 
 type Keys<T> = keyof NonNullable<T> & (string | number);
 
-/** One place in the draft. Setting it copies only what is on its path, so fields that no form shows are kept. */
+/** One place in the edit. Setting it copies only what is on its path, so fields that no form shows are kept. */
 export class Slot<T> {
   constructor(
     readonly value: T,

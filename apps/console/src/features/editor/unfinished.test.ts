@@ -15,14 +15,14 @@ it.each([
   ['schema', schema],
   ['args', undefined],
 ])('follows its step through any move or rename, and goes with it: %s', (field, value) => {
-  const draft = (fields: object) => ({ kind: 'agent', name: 'a', ...fields }) as Runnable;
+  const edited = (fields: object) => ({ kind: 'agent', name: 'a', ...fields }) as Runnable;
   const block = (...steps: object[]) => ({ id: 'block', steps });
   const path = ['steps', 0, 'steps', 0, field];
   const typed = [
-    { path, within: withinStep(draft({ steps: [block(a, b)] }), path), value, text: '{', message: '' },
+    { path, within: withinStep(edited({ steps: [block(a, b)] }), path), value, text: '{', message: '' },
   ];
-  const at = (fields: object, entries = locate(typed, draft({ steps: [block(a)] }))) =>
-    locate(entries, draft(fields)).map((entry) => entry.path.join('.'));
+  const at = (fields: object, entries = locate(typed, edited({ steps: [block(a)] }))) =>
+    locate(entries, edited(fields)).map((entry) => entry.path.join('.'));
   expect(at({ steps: [block(a, b)] })).toEqual([`steps.0.steps.0.${field}`]);
   expect(at({ steps: [block(b, a)] })).toEqual([`steps.0.steps.1.${field}`]);
   expect(at({ steps: [block(b), a] })).toEqual([`steps.1.${field}`]);

@@ -9,23 +9,23 @@ import {
 } from '@forge/domain';
 import type { Problem } from './problems';
 
-/** Text in a JSON field that the draft cannot hold yet. */
+/** Text in a JSON field that the edit cannot hold yet. */
 export interface Unfinished {
   path: Path;
   /** The step that it is in, and its path from there. */
   within?: { id: string; field: Path };
-  /** What the draft holds there meanwhile. */
+  /** What the edit holds there meanwhile. */
   value: Json | undefined;
   text: string;
   message: string;
 }
 
-function valueAt(draft: Runnable, path: Path): Json | undefined {
-  return path.reduce<Json | undefined>((value, key) => childOf(value, String(key)), draft);
+function valueAt(edited: Runnable, path: Path): Json | undefined {
+  return path.reduce<Json | undefined>((value, key) => childOf(value, String(key)), edited);
 }
 
-export function withinStep(draft: Runnable, path: Path): Unfinished['within'] {
-  const place = placeOfField(placeSteps(draft), path);
+export function withinStep(edited: Runnable, path: Path): Unfinished['within'] {
+  const place = placeOfField(placeSteps(edited), path);
   return place && { id: place.step.id, field: path.slice(place.path.length) };
 }
 
@@ -35,21 +35,21 @@ export function followRename(entries: Unfinished[], from: string, to: string): U
   );
 }
 
-function possiblePaths({ path, within, value }: Unfinished, draft: Runnable): Path[] {
+function possiblePaths({ path, within, value }: Unfinished, edited: Runnable): Path[] {
   if (within) {
-    const place = placeSteps(draft).find(({ step }) => step.id === within.id);
+    const place = placeSteps(edited).find(({ step }) => step.id === within.id);
     return place ? [[...place.path, ...within.field]] : [];
   }
   const [root = '', , ...rest] = path;
   // Only an object is known by its identity.
-  const keys = typeof value === 'object' && value ? Object.keys(valueAt(draft, [root]) ?? {}) : [];
+  const keys = typeof value === 'object' && value ? Object.keys(valueAt(edited, [root]) ?? {}) : [];
   return [path, ...keys.map((key) => [root, key, ...rest])];
 }
 
 /** Each follows its step or variable through a move or a rename, and goes once its value is replaced or removed. */
-export function locate(entries: Unfinished[], draft: Runnable): Unfinished[] {
+export function locate(entries: Unfinished[], edited: Runnable): Unfinished[] {
   return entries.flatMap((entry) => {
-    const path = possiblePaths(entry, draft).find((each) => valueAt(draft, each) === entry.value);
+    const path = possiblePaths(entry, edited).find((each) => valueAt(edited, each) === entry.value);
     return path ? [{ ...entry, path }] : [];
   });
 }

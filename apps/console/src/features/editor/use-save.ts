@@ -1,23 +1,27 @@
-import { readDraft, type Runnable, sameDefinition } from '@forge/domain';
+import { readEdited, type Runnable, sameDefinition } from '@forge/domain';
 import { useRouter } from '@tanstack/react-router';
 import { useLayoutEffect, useRef, useState } from 'react';
 import { client } from '../../api/client';
 import { readError } from '../../api/errors';
+import { useSession } from '../../app/session';
 import { notifyDone } from '../../ui/notify';
-import { asRunnable } from '../definitions/documents';
 import type { Conflict } from './conflict-dialog';
 import type { Base } from './context';
 import { EditableDocument } from './editor.generated';
 import { check, type Problem, type Source } from './problems';
-import { type Saved, saveVersion, STILL_UNSAVED } from './save-version';
+import { openedOf, publishesAtOnce, type Saved, saveVersion, STILL_UNSAVED } from './save-version';
 import { problemOf } from './unfinished';
-import type { DraftState, Origin } from './use-draft';
+import type { EditorState, Origin } from './use-edited';
 import { PAGES } from './words';
 
-type Next = 'view' | 'triggers';
+/** Where publishing goes on to, or what follows a draft's saving. */
+type Next = 'view' | 'triggers' | { afterDraft?: () => void };
 
 export interface Saving {
-  save: () => void;
+  /** Goes on to the review, unless `atOnce`. */
+  publish: () => void;
+  atOnce: boolean;
+  saveDraft: (then?: () => void) => void;
   /** Goes on to the saved version's Triggers step, in place of its view. */
   saveForTriggers: () => void;
   busy: boolean;
@@ -33,29 +37,30 @@ async function latestOf(name: string): Promise<Base | undefined> {
       variables: { name },
       fetchPolicy: 'no-cache',
     });
-    return data && { ...data.definition, document: asRunnable(data.definition.document) };
+    return data && openedOf<Runnable['kind']>(data.definition);
   } catch (error) {
     if (readError(error).code === 'NOT_FOUND') return undefined;
     throw error;
   }
 }
 
-function draftOf(source: Source): Runnable {
-  const draft = typeof source === 'string' ? readDraft(source) : source;
-  if (!draft)
+function editedOf(source: Source): Runnable {
+  const edited = typeof source === 'string' ? readEdited(source) : source;
+  if (!edited)
     throw new Error('Nothing was saved. Make the YAML one valid agent or workflow, and save again.');
-  return draft;
+  return edited;
 }
 
-function hasMovedOn({ source, unfinished }: DraftState, sent: Source, saved: Runnable): boolean {
+function hasMovedOn({ source, unfinished }: EditorState, sent: Source, saved: Runnable): boolean {
   if (unfinished.length > 0) return true;
   if (source === sent) return false;
-  const draft = typeof source === 'string' ? readDraft(source) : source;
-  return !draft || !sameDefinition(draft, saved);
+  const edited = typeof source === 'string' ? readEdited(source) : source;
+  return !edited || !sameDefinition(edited, saved);
 }
 
-export function useSave(state: DraftState, show: (problem: Problem) => void): Saving {
+export function useSave(state: EditorState, show: (problem: Problem) => void): Saving {
   const router = useRouter();
+  const { role } = useSession().workspace;
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
   const [conflict, setConflict] = useState<Conflict>();
@@ -68,15 +73,15 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
     const { source, origin } = now.current;
     const untrusted = origin.untrusted || !base.trusted;
     const onClose = (): void => setConflict(undefined);
-    const onResolve: Conflict['onResolve'] = (draft, onto, andSave) => {
+    const onResolve: Conflict['onResolve'] = (edited, onto, andSave) => {
       const next = { base: onto, renames: [], untrusted };
       onClose();
-      state.rebase(draft, next);
-      if (andSave) run(draft, next, then);
+      state.rebase(edited, next);
+      if (andSave) run(edited, next, then);
     };
     setConflict({
       base,
-      mine: draftOf(source),
+      mine: editedOf(source),
       renames: origin.renames,
       latest,
       untrusted,
@@ -93,10 +98,11 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
       state.refuse(checked);
       return show(fault);
     }
-    const mine = draftOf(source);
+    const mine = editedOf(source);
+    const draft = typeof then === 'object' || !publishesAtOnce(role, base, origin.untrusted);
     let saved: Saved;
     try {
-      saved = await saveVersion(mine, base, origin);
+      saved = await saveVersion(mine, base, { untrusted: origin.untrusted, draft });
     } catch (failure) {
       if (!base || readError(failure).code !== 'CONFLICT') throw failure;
       return resolve(base, then);
@@ -112,7 +118,17 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
       return notifyDone(STILL_UNSAVED);
     }
     const leaving = { params, ignoreBlocker: true };
-    if (then === 'view') await router.navigate({ ...leaving, to: view });
+    if (typeof then === 'object') {
+      if (!base) return router.navigate({ ...leaving, to: `${view}/edit`, search: true, replace: true });
+      state.rebase(mine, { base: { ...saved, document: mine }, renames: [], untrusted: false });
+      then.afterDraft?.();
+    } else if (draft)
+      await router.navigate({
+        ...leaving,
+        to: '/review/$kind/$name',
+        params: { ...params, kind: mine.kind },
+      });
+    else if (then === 'view') await router.navigate({ ...leaving, to: view });
     else
       await router.navigate({ ...leaving, to: `${view}/edit`, search: { step: 'triggers' }, replace: true });
   }
@@ -134,5 +150,13 @@ export function useSave(state: DraftState, show: (problem: Problem) => void): Sa
     else if (!busy && !conflict) run(state.source, state.origin, then);
   }
 
-  return { save: () => save('view'), saveForTriggers: () => save('triggers'), busy, error, conflict };
+  return {
+    publish: () => save('view'),
+    atOnce: publishesAtOnce(role, state.base, state.origin.untrusted),
+    saveDraft: (afterDraft) => save({ afterDraft }),
+    saveForTriggers: () => save('triggers'),
+    busy,
+    error,
+    conflict,
+  };
 }

@@ -41,8 +41,8 @@ export function stepLabel(steps: Step[], id: string): string {
 }
 
 /** Where a field is, as the forms name it. */
-export function placeLabel(draft: Runnable, path: Path): string {
-  const places = placeSteps(draft);
+export function placeLabel(edited: Runnable, path: Path): string {
+  const places = placeSteps(edited);
   const place = placeOfField(places, path);
   if (!place) return fieldLabel(String(path[0] ?? ''));
   const field = path[place.path.length];

@@ -8,7 +8,7 @@ import { Note } from '../../ui/states';
 import classes from './editor.module.css';
 import { type Problem, sentenceOf } from './problems';
 import { useTextEditor } from './text-editor';
-import type { YamlState } from './use-draft';
+import type { YamlState } from './use-edited';
 
 /** From where the problem starts to the end of its line. */
 function diagnosticOf(problem: Problem, doc: Doc): Diagnostic {

@@ -29,12 +29,12 @@ export function EmbedFields(props: FieldsProps<EmbedDefinition>): ReactNode {
       <Stack gap="xl">
         <Fields {...props} />
       </Stack>
-      <DraftPreview slot={slot} name={savedAs} />
+      <EditedPreview slot={slot} name={savedAs} />
     </div>
   );
 }
 
-function DraftPreview({ slot, name }: Props & { name: string }): ReactNode {
+function EditedPreview({ slot, name }: Props & { name: string }): ReactNode {
   const key = useLoad(EmbedKeyDocument, { name }, { cache: false }).data?.definition.embed?.key;
   return key && <Preview embedKey={key} look={lookOf(slot.value)} />;
 }

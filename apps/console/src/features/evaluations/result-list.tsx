@@ -19,10 +19,11 @@ const COLUMNS: Column<ResultFragment>[] = [
   {
     title: 'Ran',
     width: 180,
-    cell: ({ id, target, version, evaluation }) => (
+    cell: ({ id, target, version, ofDraft, evaluation }) => (
       <>
         <RowLink to="/results/$id" params={{ id }}>
           {target} v{version}
+          {ofDraft && ', draft'}
         </RowLink>
         <Text size="xs" c="dimmed" truncate>
           {evaluation}

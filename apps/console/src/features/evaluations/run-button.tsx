@@ -13,9 +13,7 @@ import { numberFault } from '../../ui/numbers';
 import { Note } from '../../ui/states';
 import type { Item } from '../library/item-page';
 import { TargetDocument } from '../library/library.generated';
-import { StartEvaluationDocument } from './evaluations.generated';
-
-const VERSIONS_LISTED = 200;
+import { StartEvaluationDocument, TargetVersionsDocument } from './evaluations.generated';
 
 export function RunButton({ item }: { item: Item<'evaluation'> }): ReactNode {
   const [asking, { open, close }] = useDisclosure();
@@ -46,19 +44,22 @@ function RunDialog({
 }): ReactNode {
   const navigate = useNavigate();
   const { target, sideEffects } = document;
-  const latest = useLoad(TargetDocument, { name: target }).data?.definition.version ?? 1;
+  const { version: latest = 1, draft } = useLoad(TargetDocument, { name: target }).data?.definition ?? {};
+  const versions = useLoad(TargetVersionsDocument, { name: target }).data?.definitionVersions.nodes ?? [];
   const form = useForm<{ version: string; spendUsd: number | string }>({
     initialValues: { version: '', spendUsd: document.spendUsd ?? '' },
     validate: { spendUsd: numberFault },
   });
-  const earlier = Array.from({ length: Math.min(latest - 1, VERSIONS_LISTED) }, (_, back) =>
-    String(latest - 1 - back),
-  );
+  const choices = [
+    ...(latest > 0 ? [{ value: '', label: `${latest}, the latest` }] : []),
+    ...(draft ? [{ value: latest > 0 ? 'draft' : '', label: `${draft.version}, the draft` }] : []),
+    ...versions.flatMap((each) => (each.draft || each.version === latest ? [] : String(each.version))),
+  ];
 
   async function start({ version, spendUsd }: typeof form.values): Promise<void> {
     const variables = {
       name,
-      version: version ? Number(version) : null,
+      ...(version === 'draft' || latest === 0 ? { draft: true } : { version: Number(version) || null }),
       spendUsd: spendUsd === '' ? null : Number(spendUsd),
     };
     const { data } = await client.mutate({ mutation: StartEvaluationDocument, variables });
@@ -74,12 +75,7 @@ function RunDialog({
       onSubmit={start}
       onClose={onClose}
     >
-      <NativeSelect
-        label="Version"
-        data={[{ value: '', label: `${latest}, the latest` }, ...earlier]}
-        data-autofocus
-        {...form.getInputProps('version')}
-      />
+      <NativeSelect label="Version" data={choices} data-autofocus {...form.getInputProps('version')} />
       <NumberInput
         label="Spend cap in USD"
         allowDecimal

@@ -6,6 +6,7 @@ import {
   type GoldenSetCard,
   isRunning,
   type Json,
+  type ReplayCard,
   type RunCard,
   type Saved,
 } from '@forge/domain';
@@ -69,12 +70,22 @@ function CardView({ card, Questions }: Props & { card: Card }): ReactNode {
   switch (card.type) {
     case 'refused':
       return <Note tone="attention">{card.message}</Note>;
+    case 'done':
+      return (
+        <Frame
+          title={card.message}
+          badge={<StatusBadge status="succeeded" label="Done" />}
+          links={{ 'Open it': card.path }}
+        />
+      );
     case 'saved':
       return <SavedView {...card} />;
     case 'run':
       return <RunView {...card} Questions={Questions} />;
     case 'evaluation':
       return <EvaluationView {...card} />;
+    case 'replay':
+      return <ReplayView {...card} />;
     case 'goldenSet':
       return <GoldenSetView {...card} />;
   }
@@ -187,6 +198,23 @@ function EvaluationView({ name, status, running, cases, scores, costUsd, path }:
         {formatCost(costUsd)}.
       </Text>
       <Scores result={{ scores }} />
+    </Frame>
+  );
+}
+
+function ReplayView({ name, running, passed, verdict, findings, path }: ReplayCard): ReactNode {
+  const badge = running ? (
+    <StatusBadge status="running" />
+  ) : (
+    <StatusBadge status={passed ? 'succeeded' : 'unknown'} label={passed ? 'No change' : 'Look first'} />
+  );
+  return (
+    <Frame title={`Replay of ${name}`} badge={badge} running={running} links={{ 'Open the report': path }}>
+      {[verdict, ...findings].map((line) => (
+        <Text key={line} size="sm">
+          {line}
+        </Text>
+      ))}
     </Frame>
   );
 }

@@ -107,11 +107,7 @@ function Writer({
   useLive(RunsChangedDocument, refresh);
   const last = data?.runs?.nodes.find((run) => run.name === name);
   const given = isJsonObject(last?.vars) ? last.vars : {};
-  const {
-    asked: version,
-    document,
-    control,
-  } = useVersionChoice(isForge ? undefined : data?.definition, last?.version);
+  const { asked, document, control } = useVersionChoice(isForge ? undefined : data?.definition, last);
   const fields = variableFields(document?.variables).filter(
     (field) => !last || (field.required && !Object.hasOwn(given, field.name)),
   );
@@ -119,7 +115,7 @@ function Writer({
   async function send(message: Message): Promise<string | undefined> {
     const sent = await client.mutate({
       mutation: SendInForgeDocument,
-      variables: { ...message, name, version, conversationId: id, model, servers, collections },
+      variables: { ...message, name, ...asked, conversationId: id, model, servers, collections },
     });
     refresh();
     const conversation = sent.data?.sendInForge.conversationId;

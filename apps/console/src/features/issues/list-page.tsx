@@ -47,7 +47,11 @@ export function IssuesPage(): ReactNode {
   const setFilters = useSetFilters();
   const [filing, { open, close }] = useDisclosure();
   const empty = (
-    <EmptyState icon={CircleDot} title={q || show ? 'No issue matches' : 'No open issues'}>
+    <EmptyState
+      icon={CircleDot}
+      title={q || show ? 'No issue matches' : 'No open issues'}
+      manual="reference/issues"
+    >
       File one and assign it to an agent, which starts on it at once.
     </EmptyState>
   );

@@ -1,4 +1,4 @@
-import { DOCUMENT_FORMATS, FORMATS_IN_WORDS } from '@forge/domain';
+import { formatSize, DOCUMENT_FORMATS, FORMATS_IN_WORDS } from '@forge/domain';
 import { Button, Group, Menu, Stack, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import { FileText, RotateCcw, Trash2, Upload } from 'lucide-react';
@@ -13,7 +13,7 @@ import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
 import { ChooseButton, DropArea } from '../../ui/file-choosers';
 import { SearchBox } from '../../ui/filters';
-import { formatBytes, formatCount } from '../../ui/format';
+import { formatCount } from '../../ui/format';
 import { LeaveGuard } from '../../ui/leave-guard';
 import { notifyError } from '../../ui/notify';
 import { PagedList } from '../../ui/paged-list';
@@ -79,7 +79,7 @@ const COLUMNS: Column<Row>[] = [
     optional: true,
     cell: ({ passages }) => formatCount(passages),
   },
-  { title: 'Size', width: 100, align: 'right', optional: true, cell: ({ size }) => formatBytes(size) },
+  { title: 'Size', width: 100, align: 'right', optional: true, cell: ({ size }) => formatSize(size) },
   { title: 'Updated', width: 140, optional: true, cell: ({ updatedAt }) => <RelativeTime at={updatedAt} /> },
 ];
 

@@ -1,8 +1,9 @@
-import type { Definition } from '@forge/domain';
+import { type Definition, KIND_RULES } from '@forge/domain';
 import { Button, Group, Stack } from '@mantine/core';
 import { useRouter } from '@tanstack/react-router';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { readError } from '../../api/errors';
+import { useSession } from '../../app/session';
 import { LeaveGuard } from '../../ui/leave-guard';
 import { notifyDone } from '../../ui/notify';
 import { Page } from '../../ui/page';
@@ -11,7 +12,7 @@ import { type BaseVersion, overtakerOf } from '../definitions/write';
 import { ProblemsContext } from '../editor/context';
 import { hasTrust } from '../editor/history/trust';
 import { type Problem, sentenceOf, warningsOf } from '../editor/problems';
-import { type Saved, saveVersion, STILL_UNSAVED } from '../editor/save-version';
+import { publishesAtOnce, type Saved, saveVersion, STILL_UNSAVED } from '../editor/save-version';
 import { type Slot, slotOf } from '../editor/slot';
 import { Parent } from './item-page';
 import { KINDS, type LibraryKind } from './kinds';
@@ -32,6 +33,8 @@ interface Props<T> {
   Fields: (props: FieldsProps<T>) => ReactNode;
   /** It takes the page's whole width. */
   wide?: boolean;
+  /** Called once a draft is saved. */
+  onSaved?: () => void;
 }
 
 function problemsOf(error: unknown, isNew: boolean): Problem[] {
@@ -44,38 +47,57 @@ function problemsOf(error: unknown, isNew: boolean): Problem[] {
 }
 
 /** Edits one definition, and goes to its page once it is saved. */
-export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>): ReactNode {
+export function LibraryForm<T extends Editable>({ from, Fields, wide, onSaved }: Props<T>): ReactNode {
   const router = useRouter();
   // What it was opened on or last saved, whatever is loaded later.
   const [opened, setOpened] = useState(from);
-  const [draft, setDraft] = useState(opened.document);
+  const [edited, setEdited] = useState(opened.document);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
   const [doubts, setDoubts] = useState<{ about: T; warnings: Problem[] }>();
   // The person goes on typing while a save is under way.
-  const typed = useRef(draft);
-  useLayoutEffect(() => void (typed.current = draft));
+  const typed = useRef(edited);
+  useLayoutEffect(() => void (typed.current = edited));
   const base = opened.id === undefined ? undefined : opened;
   const isNew = !base;
   const problems = error ? problemsOf(error, isNew) : [];
   const overtaker = error && !isNew ? overtakerOf(error) : undefined;
-  const warnings = doubts?.about === draft ? doubts.warnings : [];
-  const { kind, name }: Editable = draft;
+  const warnings = doubts?.about === edited ? doubts.warnings : [];
+  const { kind, name }: Editable = edited;
+  const { draftable } = KIND_RULES[kind];
+  const { role } = useSession().workspace;
+  const atOnce = !draftable || publishesAtOnce(role, base, false);
+  // The choice of the last attempt, which holds when the person insists.
+  const [wantsDraft, setWantsDraft] = useState(false);
 
   /** It stops at a warning, unless the person has chosen to go on. */
-  async function save(onto: BaseVersion | undefined, insisted?: { warned: boolean }): Promise<void> {
+  async function save(
+    onto: BaseVersion | undefined,
+    insisted?: { warned: boolean },
+    keepsDraft = wantsDraft,
+  ): Promise<void> {
+    setWantsDraft(keepsDraft);
     setBusy(true);
     setError(undefined);
     setDoubts(undefined);
     try {
-      const found = insisted ? [] : await warningsOf(draft);
-      if (found.length > 0) return setDoubts({ about: draft, warnings: found });
       // A text that began untrusted gains no trust from the version that it is saved over.
       const untrusted = hasTrust(kind) && onto !== base && base?.trusted === false;
-      setOpened({ ...(await saveVersion(draft, onto, { untrusted, ...insisted })), document: draft });
-      const page = { to: KINDS[kind].page, params: { name, tab: undefined } };
+      const asDraft = keepsDraft || !atOnce;
+      // The review shows a draft's warnings.
+      const found = insisted || asDraft ? [] : await warningsOf(edited);
+      if (found.length > 0) return setDoubts({ about: edited, warnings: found });
+      setOpened({
+        ...(await saveVersion(edited, onto, { untrusted, draft: asDraft, ...insisted })),
+        document: edited,
+      });
+      const page =
+        asDraft && !keepsDraft
+          ? ({ to: '/review/$kind/$name', params: { kind, name } } as const)
+          : { to: KINDS[kind].page, params: { name, tab: undefined } };
       await router.preloadRoute(page);
-      if (typed.current === draft) await router.navigate({ ...page, ignoreBlocker: true });
+      if (asDraft) onSaved?.();
+      if (typed.current === edited) await router.navigate({ ...page, ignoreBlocker: true });
       else notifyDone(STILL_UNSAVED);
     } catch (failure) {
       setError(failure);
@@ -87,7 +109,7 @@ export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>
   return (
     <Stack gap="xl" className={wide ? undefined : classes.form}>
       <ProblemsContext value={problems}>
-        <Fields slot={slotOf(draft, setDraft)} savedAs={isNew ? undefined : opened.document.name} />
+        <Fields slot={slotOf(edited, setEdited)} savedAs={isNew ? undefined : opened.document.name} />
       </ProblemsContext>
       <Stack gap="xs" className={classes.foot}>
         {problems[0] ? (
@@ -104,9 +126,14 @@ export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>
           </Note>
         )}
         <Group gap="xs">
-          <Button loading={busy} onClick={() => void save(base)}>
-            {isNew ? 'Create' : 'Save'}
+          <Button loading={busy} onClick={() => void save(base, undefined, false)}>
+            {isNew ? 'Create' : !draftable ? 'Save' : atOnce ? 'Publish' : 'Review and publish'}
           </Button>
+          {draftable && (
+            <Button variant="default" disabled={busy} onClick={() => void save(base, undefined, true)}>
+              Save draft
+            </Button>
+          )}
           {overtaker && (
             <Button
               variant="default"
@@ -123,7 +150,7 @@ export function LibraryForm<T extends Editable>({ from, Fields, wide }: Props<T>
           )}
         </Group>
       </Stack>
-      <LeaveGuard isDirty={draft !== opened.document} />
+      <LeaveGuard isDirty={edited !== opened.document} />
     </Stack>
   );
 }

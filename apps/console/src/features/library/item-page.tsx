@@ -1,8 +1,8 @@
-import type { DefinitionOf } from '@forge/domain';
+import { type DefinitionOf, KIND_RULES } from '@forge/domain';
 import { Menu } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { Link, useNavigate, useParams } from '@tanstack/react-router';
-import { Download, Trash2 } from 'lucide-react';
+import { Download, Trash2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client';
 import { useLoad } from '../../api/query';
@@ -17,6 +17,8 @@ import { Unloaded } from '../../ui/when-loaded';
 import { DeleteDialog } from '../definitions/delete-dialog';
 import { asDocument } from '../definitions/documents';
 import { VersionHistory } from '../editor/history/version-history';
+import { DraftNote } from '../publishing/draft-note';
+import { RollBackDialog, useMayRollBack } from '../publishing/roll-back-dialog';
 import { KINDS, type LibraryKind } from './kinds';
 import {
   ExportBundleDocument,
@@ -104,6 +106,7 @@ export function ItemPage<K extends LibraryKind>({ kind, tabs, Actions }: Props<K
           </Link>
         ))}
       </nav>
+      <DraftNote definition={data.definition} />
       {open && <open.Content item={item} />}
     </Page>
   );
@@ -118,7 +121,15 @@ async function exportZip(kind: LibraryKind, name: string): Promise<void> {
   if (data) download(data.exportBundle.fileName, fromBase64(data.exportBundle.zip));
 }
 
-function MoreActions({ kind, item }: { kind: LibraryKind; item: LibraryRowFragment }): ReactNode {
+function MoreActions({
+  kind,
+  item,
+}: {
+  kind: LibraryKind;
+  item: LibraryRowFragment & { refresh: () => void };
+}): ReactNode {
+  const [rollingBack, rollBack] = useDisclosure();
+  const mayRollBack = useMayRollBack(item) && KIND_RULES[kind].draftable;
   const navigate = useNavigate();
   const [deleting, { open, close }] = useDisclosure();
   const mayDelete = useHasRole(
@@ -137,12 +148,18 @@ function MoreActions({ kind, item }: { kind: LibraryKind; item: LibraryRowFragme
             Export as a zip
           </Menu.Item>
         )}
+        {mayRollBack && (
+          <Menu.Item leftSection={<Undo2 />} onClick={rollBack.open}>
+            Roll back…
+          </Menu.Item>
+        )}
         {mayDelete && (
           <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={open}>
             Delete
           </Menu.Item>
         )}
       </ActionMenu>
+      {rollingBack && <RollBackDialog of={item} onDone={item.refresh} onClose={rollBack.close} />}
       {deleting && (
         <DeleteDialog
           definition={item}

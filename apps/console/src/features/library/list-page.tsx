@@ -13,12 +13,15 @@ import { EmptyState } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
 import { DESCRIPTION } from './description-column';
 import { KINDS, type LibraryKind } from './kinds';
-import { LibraryDocument, type LibraryRowFragment } from './library.generated';
+import { LibraryDocument, type LibraryQuery } from './library.generated';
 import { Marks } from './marks';
+
+/** Only a config's has its document. */
+export type LibraryRow = LibraryQuery['definitions']['nodes'][number];
 
 interface Props {
   kind: LibraryKind;
-  columns?: Column<LibraryRowFragment>[];
+  columns?: Column<LibraryRow>[];
   /** Beside the search box. */
   children?: ReactNode;
 }
@@ -26,9 +29,9 @@ interface Props {
 export function LibraryList({ kind, columns = [], children }: Props): ReactNode {
   const { title, description, empty, icon, page } = KINDS[kind];
   const { q, after, target } = useSearch({ strict: false });
-  const query = useLoad(LibraryDocument, { kind, search: q, target, after });
+  const query = useLoad(LibraryDocument, { kind, search: q, target, after, whole: kind === 'config' });
   const mayBuild = useHasRole('builder');
-  const all: Column<LibraryRowFragment>[] = [
+  const all: Column<LibraryRow>[] = [
     {
       title: 'Name',
       cell: (row) => (
@@ -66,7 +69,7 @@ export function LibraryList({ kind, columns = [], children }: Props): ReactNode 
       Try another word from its name or description.
     </EmptyState>
   ) : (
-    <EmptyState icon={icon} title={`No ${kind}s yet`}>
+    <EmptyState icon={icon} title={`No ${kind}s yet`} manual={KINDS[kind].manual}>
       {mayBuild ? empty : 'Those that a builder shares with you will be listed here.'}
     </EmptyState>
   );

@@ -4,6 +4,8 @@ import { Tag } from '../../ui/status';
 
 interface Marked {
   kind: string;
+  version: number;
+  draft?: object | null;
   trusted: boolean;
   visibility: string;
   embed?: { revokedAt: string | null } | null;
@@ -11,7 +13,11 @@ interface Marked {
 }
 
 /** Trust is shown only for the kinds whose runs it bears on. */
-export function Marks({ of: { kind, trusted, visibility, plugin, embed } }: { of: Marked }): ReactNode {
+export function Marks({
+  of: { kind, version, draft, trusted, visibility, plugin, embed },
+}: {
+  of: Marked;
+}): ReactNode {
   const trust =
     (plugin?.trusted ?? trusted) ? (
       <Tag tone="good">
@@ -22,7 +28,8 @@ export function Marks({ of: { kind, trusted, visibility, plugin, embed } }: { of
     );
   return (
     <>
-      {!['collection', 'evaluation', 'embed'].includes(kind) && trust}
+      {draft && <Tag>{version > 0 ? 'Has a draft' : 'Draft'}</Tag>}
+      {version > 0 && !['collection', 'evaluation', 'embed'].includes(kind) && trust}
       {embed?.revokedAt && <Tag tone="bad">Revoked</Tag>}
       {visibility === 'private' && <Tag>Private</Tag>}
     </>

@@ -1,5 +1,5 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
-import { AppWindow, BookOpen, FlaskConical, GraduationCap, Puzzle } from 'lucide-react';
+import { AppWindow, BookOpen, FlaskConical, GraduationCap, Puzzle, SlidersHorizontal } from 'lucide-react';
 import { appRoute, searchParams } from '../../app/routes';
 
 const getParentRoute = (): typeof appRoute => appRoute;
@@ -19,6 +19,34 @@ const plugins = (): Promise<typeof import('../plugins/pages')> => import('../plu
 const knowledge = (): Promise<typeof import('../knowledge/pages')> => import('../knowledge/pages');
 const evaluations = (): Promise<typeof import('../evaluations/pages')> => import('../evaluations/pages');
 const embeds = (): Promise<typeof import('../embeds/pages')> => import('../embeds/pages');
+const configs = (): Promise<typeof import('../configs/pages')> => import('../configs/pages');
+
+export const configRoutes = [
+  createRoute({
+    ...list,
+    path: '/configs',
+    staticData: {
+      nav: {
+        group: 'Settings',
+        label: 'Configs',
+        about: 'Values that differ between workspaces',
+        icon: SlidersHorizontal,
+      },
+    },
+    component: lazyRouteComponent(configs, 'ConfigsPage'),
+  }),
+  createRoute({
+    ...create,
+    path: '/new/config',
+    validateSearch: searchParams('add'),
+    component: lazyRouteComponent(configs, 'NewConfigPage'),
+  }),
+  createRoute({
+    ...item,
+    path: '/configs/$name/{-$tab}',
+    component: lazyRouteComponent(configs, 'ConfigPage'),
+  }),
+] as const;
 
 export const embedRoutes = [
   createRoute({

@@ -2,10 +2,11 @@ import { hasEnded } from '@forge/domain';
 import { Group, Paper, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { TextLink } from '../../ui/links';
-import { StatusBadge, Tag } from '../../ui/status';
+import { StatusBadge, statusOfRun, Tag } from '../../ui/status';
 import { Elapsed } from '../../ui/time';
 import { PendingApprovals } from '../approvals/pending-approvals';
 import { RunCost } from '../runs/cost';
+import { RunLabels } from '../runs/finding/labels';
 import { Standing } from '../runs/standing';
 import { StopButton } from '../runs/stop-button';
 import { formatTokens, TRIGGERS } from '../runs/words';
@@ -41,8 +42,9 @@ export function LiveRunCard({ run, underAnother, onStopped }: Props): ReactNode 
             <Group gap="xs">
               <TextLink to="/runs/$id" params={{ id }} fw={600}>
                 {title ?? name}
+                {run.ofDraft && ' (draft)'}
               </TextLink>
-              <StatusBadge status={status} />
+              <StatusBadge status={statusOfRun(run)} />
               {currentStep && <Tag>{currentStep}</Tag>}
             </Group>
             <Text size="sm" c="dimmed">
@@ -52,6 +54,7 @@ export function LiveRunCard({ run, underAnother, onStopped }: Props): ReactNode 
           </div>
           {!hasEnded(status) && <StopButton run={run} onStopped={onStopped} />}
         </Group>
+        <RunLabels labels={run.labels} most={6} />
         <Standing run={{ ...run, waitingFor: waits }} />
         {hasCards && <PendingApprovals runId={id} />}
       </Stack>

@@ -12,9 +12,10 @@ import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { MovingRows } from '../../ui/steady';
 import { EmptyState, Note } from '../../ui/states';
-import { StatusBadge } from '../../ui/status';
+import { StatusBadge, statusOfRun } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { RunCost } from '../runs/cost';
+import { RunLabels } from '../runs/finding/labels';
 import { RunsChangedDocument } from '../runs/list.generated';
 import { formatTokens } from '../runs/words';
 import { LiveRunCard, Purpose } from './live-run-card';
@@ -32,15 +33,17 @@ const HISTORY: Column<LiveRunFragment>[] = [
       <>
         <RowLink to="/runs/$id" params={{ id: run.id }}>
           {run.title ?? run.name}
+          {run.ofDraft && ' (draft)'}
         </RowLink>
         <Text size="xs" c="dimmed" truncate>
           <Purpose run={run} />
           {run.error && ` · ${run.error.message}`}
         </Text>
+        <RunLabels labels={run.labels} most={3} />
       </>
     ),
   },
-  { title: 'Status', width: 136, cell: ({ status }) => <StatusBadge status={status} /> },
+  { title: 'Status', width: 136, cell: (run) => <StatusBadge status={statusOfRun(run)} /> },
   {
     title: 'Ended',
     width: 130,

@@ -59,7 +59,7 @@ export function NotificationsPage(): ReactNode {
   useLive(ApprovalsChangedDocument, query.refresh);
   const [byMail, setByMail] = usePreference<boolean>('mail', [true, false]);
   const empty = (
-    <EmptyState icon={Bell} title="Nothing to tell">
+    <EmptyState icon={Bell} title="Nothing to tell" manual="reference/notifications">
       Questions and issues for you show here, and so do the runs that you are listed to hear of.
     </EmptyState>
   );

@@ -11,6 +11,7 @@ import { PaletteDocument } from './palette.generated';
 import { matchingPages, placesFound } from './places';
 
 const TYPING_PAUSE_MS = 150;
+const MANUAL = { to: '/manual', label: 'Manual', about: 'Help, guides and documentation' };
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const navigate = useNavigate();
@@ -25,7 +26,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   // What an earlier text found is not shown, so that Enter never opens it.
   const found = search === text && data ? placesFound(data) : undefined;
   const groups = Object.entries({
-    Pages: matchingPages([...useEntries(), ...SECTIONS], text),
+    Pages: matchingPages([...useEntries(), ...SECTIONS, MANUAL], text),
     ...found,
   }).filter(([, places]) => places.length > 0);
   const places = groups.flatMap(([, each]) => each);

@@ -1,20 +1,22 @@
-import { hasEnded, RUN_STATUSES } from '@forge/domain';
-import { Group, Select, Text } from '@mantine/core';
-import { useSearch } from '@tanstack/react-router';
+import { hasEnded, isNarrowed, type RunFilter, usesIndex } from '@forge/domain';
+import { Text } from '@mantine/core';
+import { useLocation } from '@tanstack/react-router';
 import { Activity, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad, useRefreshEvery } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
-import { useSetFilters } from '../../ui/filters';
 import { ButtonLink } from '../../ui/links';
-import { Page } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
-import { StatusBadge, STATUSES } from '../../ui/status';
+import { StatusBadge, statusOfRun } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
-import { RunnablePicker } from '../definitions/runnable-picker';
+import { BulkMenu } from './bulk/buttons';
 import { RunCost } from './cost';
+import { ExportButton } from './finding/export-button';
+import { IndexingNote, RunsFrame } from './finding/frame';
+import { RunLabels } from './finding/labels';
+import { filtersIn } from './finding/params';
 import { RunsChangedDocument, RunsDocument, type RunsQuery } from './list.generated';
 import { OPEN_RUN_POLL_MS, TRIGGERS } from './words';
 
@@ -23,10 +25,11 @@ type Row = RunsQuery['runs']['nodes'][number];
 const COLUMNS: Column<Row>[] = [
   {
     title: 'Run',
-    cell: ({ id, name, title, waitingFor, error, trigger }) => (
+    cell: ({ id, name, title, ofDraft, waitingFor, error, trigger }) => (
       <>
         <RowLink to="/runs/$id" params={{ id }}>
           {title ?? name}
+          {ofDraft && ' (draft)'}
         </RowLink>
         <Text size="xs" c="dimmed" truncate>
           {waitingFor[0]?.message ?? error?.message ?? TRIGGERS[trigger]}
@@ -34,7 +37,7 @@ const COLUMNS: Column<Row>[] = [
       </>
     ),
   },
-  { title: 'Status', width: 136, cell: ({ status }) => <StatusBadge status={status} /> },
+  { title: 'Status', width: 136, cell: (run) => <StatusBadge status={statusOfRun(run)} /> },
   { title: 'By', width: 130, optional: true, cell: ({ actor }) => actor.name },
   { title: 'Started', width: 140, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
   {
@@ -47,62 +50,71 @@ const COLUMNS: Column<Row>[] = [
   { title: 'Cost', width: 136, optional: true, align: 'right', cell: RunCost },
 ];
 
-export function RunsPage(): ReactNode {
-  const { of, after, ...search } = useSearch({ from: '/app/runs' });
-  const status = RUN_STATUSES.find((known) => known === search.status);
-  const setFilters = useSetFilters();
-  const query = useLoad(RunsDocument, { of, status, after });
+function LabelsCell({ labels }: Row): ReactNode {
+  return <RunLabels labels={labels} within={filtersIn(useLocation().search)} most={3} />;
+}
+
+const LABELS: Column<Row> = { title: 'Labels', width: 220, cell: (run) => <LabelsCell {...run} /> };
+
+/** Labels say more of a run than who started it, and there is not room for both. */
+function columnsFor(rows: Row[]): Column<Row>[] {
+  if (rows.every(({ labels }) => Object.keys(labels ?? {}).length === 0)) return COLUMNS;
+  return COLUMNS.filter(({ title }) => title !== 'By').toSpliced(1, 0, LABELS);
+}
+
+function RunList({ filter }: { filter: RunFilter }): ReactNode {
+  const { after } = useLocation().search;
+  const query = useLoad(RunsDocument, { filter, after, usesIndex: usesIndex(filter) });
   useLive(RunsChangedDocument, query.refresh);
   const anyOpen = query.data?.runs.nodes.some((run) => !hasEnded(run.status)) ?? false;
   useRefreshEvery(anyOpen && OPEN_RUN_POLL_MS, query.refresh);
 
-  const filters = (
-    <Group gap="xs" wrap="nowrap">
-      <RunnablePicker
-        aria-label="Agent or workflow"
-        placeholder="Any agent or workflow"
-        clearable
-        value={of ?? null}
-        onChange={(name) => setFilters({ of: name ?? undefined })}
-      />
-      <Select
-        aria-label="Status"
-        placeholder="Any status"
-        clearable
-        w={150}
-        data={RUN_STATUSES.map((value) => ({ value, label: STATUSES[value].label }))}
-        value={status ?? null}
-        onChange={(value) => setFilters({ status: value ?? undefined })}
-      />
-    </Group>
+  const empty = isNarrowed(filter) ? (
+    <EmptyState
+      icon={SearchX}
+      title="No run matches"
+      action={
+        <ButtonLink to="/runs" variant="default">
+          Show all runs
+        </ButtonLink>
+      }
+    >
+      {filter.search && 'A search finds whole words, and a run must have them all. '}
+      New ones appear here as they start.
+    </EmptyState>
+  ) : (
+    <EmptyState
+      icon={Activity}
+      title="No runs yet"
+      manual="guides/first-agent"
+      action={<ButtonLink to="/workflows">Go to workflows</ButtonLink>}
+    >
+      Run an agent or a workflow, and follow it from here.
+    </EmptyState>
   );
-  const empty =
-    of || status ? (
-      <EmptyState
-        icon={SearchX}
-        title="No run matches"
-        action={
-          <ButtonLink to="/runs" variant="default">
-            Show all runs
-          </ButtonLink>
-        }
-      >
-        New ones appear here as they start.
-      </EmptyState>
-    ) : (
-      <EmptyState
-        icon={Activity}
-        title="No runs yet"
-        action={<ButtonLink to="/workflows">Go to workflows</ButtonLink>}
-      >
-        Run an agent or a workflow, and follow it from here.
-      </EmptyState>
-    );
   return (
-    <Page title="Runs" description="Every run that you can see, newest first." actions={filters}>
+    <>
+      {query.data?.indexingOldRuns && <IndexingNote />}
       <PagedList query={query} select={(data) => data.runs} empty={empty}>
-        {(rows) => <DataTable label="Runs" columns={COLUMNS} rows={rows} />}
+        {(rows) => <DataTable label="Runs" columns={columnsFor(rows)} rows={rows} />}
       </PagedList>
-    </Page>
+    </>
+  );
+}
+
+export function RunsPage(): ReactNode {
+  return (
+    <RunsFrame
+      view="list"
+      description="Every run that you can see, newest first."
+      actions={(filter) => (
+        <>
+          <BulkMenu filter={filter} />
+          <ExportButton filter={filter} />
+        </>
+      )}
+    >
+      {(filter) => <RunList filter={filter} />}
+    </RunsFrame>
   );
 }

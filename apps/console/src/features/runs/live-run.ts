@@ -16,7 +16,7 @@ export const FeedContext = createContext(new RunFeed('0'));
 export const CleanupContext = createContext('');
 
 /** Follows a run from the cursor that it was first read at. Give the result to `FeedContext`. */
-export function useRunFeed({ id, cursor, status }: Run, refresh: () => void): RunFeed {
+export function useRunFeed({ id, cursor, status, failureState }: Run, refresh: () => void): RunFeed {
   const [feed] = useState(() => new RunFeed(cursor));
   // Not stopped when the run ends: its last events may still be on their way, and the server ends it after them.
   const [wasOpen] = useState(!hasEnded(status));
@@ -30,7 +30,7 @@ export function useRunFeed({ id, cursor, status }: Run, refresh: () => void): Ru
       },
     });
   }, [id, feed, wasOpen, refresh]);
-  useRefreshEvery(!hasEnded(status) && OPEN_RUN_POLL_MS, refresh);
+  useRefreshEvery((!hasEnded(status) || failureState === 'retrying') && OPEN_RUN_POLL_MS, refresh);
   return feed;
 }
 

@@ -1,6 +1,6 @@
-import { COPILOT, hasEnded } from '@forge/domain';
-import { Button, Checkbox, Code, Group, Stack, Text } from '@mantine/core';
-import { useDisclosure } from '@mantine/hooks';
+import { COPILOT, hasEnded, PUBLISH_REQUEST } from '@forge/domain';
+import { Button, Checkbox, Text } from '@mantine/core';
+import { useDebouncedValue, useDisclosure } from '@mantine/hooks';
 import { RotateCcw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client';
@@ -9,14 +9,15 @@ import { useLoad } from '../../api/query';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { formatCount } from '../../ui/format';
 import { TextLink } from '../../ui/links';
-import { MoreButton } from '../../ui/long-text';
 import { ErrorNote, Loading, Note } from '../../ui/states';
-import { StatusBadge } from '../../ui/status';
-import { Value } from '../../ui/value';
+import { CorrectionFields, type Corrections } from './corrections';
 import type { Run } from './live-run';
 import { useOpenRun } from './place';
-import { RetryPlanDocument, type RetryPlanQuery, RetryRunDocument } from './run.generated';
+import { RetryPlanDocument, RetryRunDocument } from './retry.generated';
+import { SideEffects } from './side-effects';
 import { stepPhrase } from './step-words';
+
+const TYPING_MS = 300;
 
 interface RetryProps {
   run: Run;
@@ -34,12 +35,13 @@ export function RetryButton({ run, from, fromVisit }: RetryProps): ReactNode {
     run.whyNotRun ||
     run.evaluationRunId ||
     run.isTrial ||
+    run.replayId ||
     run.trigger === 'embed' ||
     (whole && (run.status === 'succeeded' || !hasEnded(run.status)))
   )
     return null;
-  // A reply of Forge's is asked for again in its conversation.
-  if (run.name === COPILOT) return null;
+  // A reply of Forge's is asked for again in its conversation, and publishing in its review.
+  if (run.name === COPILOT || run.name === PUBLISH_REQUEST) return null;
   if (run.parentId || !hasEnded(run.status)) return <WhyNoRetry parentId={run.parentId} />;
   return (
     <>
@@ -69,21 +71,26 @@ function WhyNoRetry({ parentId }: Pick<Run, 'parentId'>): ReactNode {
   );
 }
 
-function RetryDialog({
-  run: { id, version },
-  from,
-  fromVisit,
-  onClose,
-}: RetryProps & { onClose: () => void }): ReactNode {
+function RetryDialog({ run, from, fromVisit, onClose }: RetryProps & { onClose: () => void }): ReactNode {
+  const { id, version } = run;
   const openRun = useOpenRun();
-  const { data, error, refresh } = useLoad(RetryPlanDocument, { id, from, fromVisit }, { cache: false });
-  const [confirmed, setConfirmed] = useState(false);
   const [currentVersion, setCurrentVersion] = useState(false);
+  const [correcting, setCorrecting] = useState(false);
+  const [corrections, setCorrections] = useState<Corrections | 'faulty'>({});
+  const [settled] = useDebouncedValue(corrections, TYPING_MS);
+  const values = correcting && settled !== 'faulty' ? settled : {};
+  const request = { id, from, fromVisit, currentVersion, ...values };
+  const { data, error, refresh } = useLoad(RetryPlanDocument, request, { cache: false });
+  // The plan that was accepted, so that a tick never carries over to other calls.
+  const [accepted, setAccepted] = useState<string>();
+  const [askFirst, setAskFirst] = useState(false);
   const plan = data?.retryPlan;
   const repeats = plan !== undefined && plan.sideEffects.length > 0;
+  const confirmed = repeats && !askFirst && accepted === plan.basis;
+  const isTyping = correcting && (corrections === 'faulty' || corrections !== settled);
 
   async function retry(): Promise<void> {
-    const variables = { id, from, fromVisit, currentVersion, confirmed };
+    const variables = { ...request, confirmed, basis: plan?.basis, askFirst };
     const result = await client.mutate({ mutation: RetryRunDocument, variables }).catch((error: unknown) => {
       // The plan has gained side effects since it was read. After a lost reply it stays, so that the request can be repeated.
       if (['CONFIRMATION_REQUIRED', 'CONFLICT'].includes(readError(error).code)) refresh();
@@ -96,57 +103,53 @@ function RetryDialog({
     <ConfirmDialog
       title={plan ? `Retry from ${stepPhrase(plan)}` : 'Retry'}
       confirmLabel="Start the retry"
-      disabled={!plan || (repeats && !confirmed)}
+      disabled={!plan || isTyping || (repeats && !confirmed && !askFirst)}
+      isDirty={isTyping || Object.keys(values).length > 0}
       onConfirm={retry}
       onClose={onClose}
     >
       <Text size="sm">
         A new run starts at this step. It reuses the outputs before it, and pays for none of them again.
       </Text>
-      {!plan && (error ? <ErrorNote error={error} /> : <Loading rows={1} />)}
-      {repeats && (
-        <>
-          <SideEffects effects={plan.sideEffects} />
-          <Checkbox
-            label="I accept that these may happen again"
-            checked={confirmed}
-            onChange={({ target }) => setConfirmed(target.checked)}
-          />
-        </>
-      )}
       <Checkbox
         label="Use the latest versions"
         description={`An edit that waits for an admin's trust is left out, unless this run tried one. Otherwise it uses v${version}, and everything else as this run had it.`}
         checked={currentVersion}
         onChange={({ target }) => setCurrentVersion(target.checked)}
       />
-    </ConfirmDialog>
-  );
-}
-
-function SideEffects({ effects }: { effects: RetryPlanQuery['retryPlan']['sideEffects'] }): ReactNode {
-  const [shown, setShown] = useState(5);
-  return (
-    <>
-      <Note tone="attention" icon={TriangleAlert}>
-        This can repeat {formatCount(effects.length, 'call')} already made.
-      </Note>
-      {effects.slice(0, shown).map(({ stepId, stepNumber, tool, args, status }, index) => (
-        <Stack key={index} gap={6}>
-          <Group justify="space-between" gap="xs">
-            <span>
-              <Code fw={600}>{tool}</Code> {stepId && `in ${stepPhrase({ stepId, stepNumber })}`}
-            </span>
-            <StatusBadge status={status} />
-          </Group>
-          <Value value={args} />
-        </Stack>
+      <Checkbox
+        label="Correct its values"
+        description="The steps that used a changed value are done again."
+        checked={correcting}
+        onChange={({ target }) => setCorrecting(target.checked)}
+      />
+      {correcting && <CorrectionFields id={id} onChange={setCorrections} />}
+      {!plan && (error ? <ErrorNote error={error} /> : <Loading rows={1} />)}
+      {plan?.notes.map((note) => (
+        <Note key={note} tone="neutral">
+          {note}
+        </Note>
       ))}
-      {effects.length > shown && (
-        <MoreButton onClick={() => setShown(shown + 25)}>
-          Show more ({formatCount(effects.length - shown)} left)
-        </MoreButton>
+      {repeats && (
+        <>
+          <Note tone="attention" icon={TriangleAlert}>
+            This can repeat {formatCount(plan.sideEffects.length, 'call')} already made.
+          </Note>
+          <SideEffects effects={plan.sideEffects} />
+          <Checkbox
+            label="Ask before each of these"
+            description="The retry waits at each call. If it went through, take it as done and give its output."
+            checked={askFirst}
+            onChange={({ target }) => setAskFirst(target.checked)}
+          />
+          <Checkbox
+            label="I accept that these may happen again"
+            disabled={askFirst}
+            checked={confirmed}
+            onChange={({ target }) => setAccepted(target.checked ? plan.basis : undefined)}
+          />
+        </>
       )}
-    </>
+    </ConfirmDialog>
   );
 }

@@ -1,4 +1,4 @@
-import { COPILOT, hasEnded } from '@forge/domain';
+import { COPILOT, hasEnded, PUBLISH_REQUEST } from '@forge/domain';
 import { Navigate, useParams, useSearch } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useLoad } from '../../api/query';
@@ -43,9 +43,11 @@ export function RunPage(): ReactNode {
       actions={
         hasEnded(run.status) ? (
           <>
-            {!run.evaluationRunId && !run.isTrial && run.name !== COPILOT && run.trigger !== 'cleanup' && (
-              <AddCaseButton runId={run.id} />
-            )}
+            {!run.evaluationRunId &&
+              !run.isTrial &&
+              !run.replayId &&
+              ![COPILOT, PUBLISH_REQUEST].includes(run.name) &&
+              run.trigger !== 'cleanup' && <AddCaseButton runId={run.id} />}
             <RetryButton run={run} />
           </>
         ) : (

@@ -1,3 +1,4 @@
+import { readLabelLines } from '@forge/domain';
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { Paperclip, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -13,15 +14,21 @@ import { ErrorNote, ErrorState, Loading } from '../../ui/states';
 import { useOpenRun } from './place';
 import { StartableDocument, type StartableQuery, StartRunDocument } from './start.generated';
 import { variableFields } from './variable-fields';
-import { useVersionChoice } from './version-choice';
+import { type Tried, useVersionChoice } from './version-choice';
+
+interface Props {
+  /** Chosen at first. Default: the live version. */
+  tries?: Tried;
+  onClose: () => void;
+}
 
 /** Asks for an agent's or workflow's variables and input, starts it, and goes to the run. */
-export function StartDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
+export function StartDialog({ name, ...props }: Props & { name: string }): ReactNode {
   const { data, error, refresh } = useLoad(StartableDocument, { name }, { cache: false });
   return (
-    <Dialog title={`Run ${data?.definition.title ?? name}`} onClose={onClose}>
+    <Dialog title={`Run ${data?.definition.title ?? name}`} onClose={props.onClose}>
       {data ? (
-        <StartForm {...data} onClose={onClose} />
+        <StartForm {...data} {...props} />
       ) : error ? (
         <ErrorState error={error} onRetry={refresh} />
       ) : (
@@ -31,20 +38,21 @@ export function StartDialog({ name, onClose }: { name: string; onClose: () => vo
   );
 }
 
-function StartForm({ definition, onClose }: StartableQuery & { onClose: () => void }): ReactNode {
+function StartForm({ definition, tries, onClose }: StartableQuery & Props): ReactNode {
   const { name, description } = definition;
-  const { asked, document, control } = useVersionChoice(definition);
+  const { asked, document, control } = useVersionChoice(definition, tries);
   const { variables, steps } = document ?? {};
   // The one whose variables the form shows.
-  const version = asked ?? definition.trustedVersion ?? definition.version;
+  const shown = asked.draft ? asked : { version: asked.version ?? definition.liveVersion };
   const openRun = useOpenRun('canvas');
-  const { form, inputs, read, fileIds } = useFieldsForm(variableFields(variables), { input: '' });
+  const { form, inputs, read, fileIds } = useFieldsForm(variableFields(variables), { input: '', labels: '' });
   const attachments = useAttachments();
   const { onSubmit, busy, error } = useSubmit(form, async (texts) => {
+    const labels = readLabelLines(texts.labels ?? '');
     const ids = [...fileIds(texts), ...(await attachments.ids())];
     const { data } = await client.mutate({
       mutation: StartRunDocument,
-      variables: { name, version, vars: read(texts), input: texts.input || undefined, fileIds: ids },
+      variables: { name, ...shown, vars: read(texts), input: texts.input || undefined, fileIds: ids, labels },
     });
     if (data) await openRun(data.startRun.id);
     onClose();
@@ -75,6 +83,15 @@ function StartForm({ definition, onClose }: StartableQuery & { onClose: () => vo
           />
         </DropArea>
         {attachments.list}
+        <Textarea
+          label="Labels"
+          description="Optional. To find the run by, one on each line."
+          placeholder="shop=zurich"
+          autosize
+          maxRows={6}
+          readOnly={busy}
+          {...form.getInputProps('labels')}
+        />
         <ErrorNote error={error} />
         <Group justify="end" gap="xs" mt="xs">
           <ChooseButton

@@ -1,11 +1,12 @@
-import { formatCost } from '@forge/domain';
+import { formatCost, PUBLISH_REQUEST } from '@forge/domain';
 import type { ReactNode } from 'react';
 import { TextLink } from '../../ui/links';
 import { Labelled } from '../../ui/page';
-import { StatusBadge, Tag } from '../../ui/status';
+import { StatusBadge, statusOfRun, Tag } from '../../ui/status';
 import { Elapsed, RelativeTime } from '../../ui/time';
 import { pathOf } from '../definitions/words';
 import { RunCost } from './cost';
+import { RunLabels } from './finding/labels';
 import type { Run } from './live-run';
 import classes from './run.module.css';
 import { formatTokens } from './words';
@@ -14,9 +15,10 @@ export function RunBadges({ run }: { run: Run }): ReactNode {
   return (
     <>
       <span role="status" aria-label="Run status">
-        <StatusBadge status={run.status} />
+        <StatusBadge status={statusOfRun(run)} />
       </span>
       {run.recovered && <Tag tone="attention">Recovered from an error</Tag>}
+      {run.ofDraft && <Tag tone="attention">Draft</Tag>}
       {!run.trusted && <Tag>Untrusted</Tag>}
     </>
   );
@@ -26,11 +28,13 @@ export function Facts({ run }: { run: Run }): ReactNode {
   const { name, version, actor, createdAt, endedAt, spendCapUsd, parentId, retryOf } = run;
   return (
     <div className={classes.facts}>
-      <Labelled label="Definition">
-        <TextLink to={pathOf(run.kind)} params={{ name }} search={{ run: run.id }}>
-          {name} v{version}
-        </TextLink>
-      </Labelled>
+      {name !== PUBLISH_REQUEST && (
+        <Labelled label="Definition">
+          <TextLink to={pathOf(run.kind)} params={{ name }} search={{ run: run.id }}>
+            {name} v{version}
+          </TextLink>
+        </Labelled>
+      )}
       <Labelled label="Started">
         <RelativeTime at={createdAt} /> by {actor.name}
       </Labelled>
@@ -46,6 +50,13 @@ export function Facts({ run }: { run: Run }): ReactNode {
       {parentId && (
         <RunFact label={run.trigger === 'cleanup' ? 'Undo and finally of' : 'Called by'} id={parentId} />
       )}
+      {run.replayId && (
+        <Labelled label="Part of">
+          <TextLink to="/replays/$id" params={{ id: run.replayId }}>
+            A replay
+          </TextLink>
+        </Labelled>
+      )}
       {run.evaluationRunId && (
         <Labelled label="A case of">
           <TextLink to="/results/$id" params={{ id: run.evaluationRunId }}>
@@ -54,6 +65,12 @@ export function Facts({ run }: { run: Run }): ReactNode {
         </Labelled>
       )}
       {retryOf && <RunFact label="Retry of" id={retryOf} />}
+      {run.retriedBy && <RunFact label="Retried by" id={run.retriedBy} />}
+      {Object.keys(run.labels ?? {}).length > 0 && (
+        <Labelled label="Labels">
+          <RunLabels labels={run.labels} />
+        </Labelled>
+      )}
     </div>
   );
 }

@@ -16,6 +16,7 @@ export const TRIGGERS: Record<RunTrigger, string> = {
   embed: 'A reply to a visitor of an embed',
   api: 'Started through /v1/chat/completions',
   evaluation: 'A case of an evaluation',
+  replay: 'A replay of a real run, in which nothing was sent',
   trial: 'A try of one step, with no side effects',
   webhook: 'Started by a webhook',
   mailbox: 'Started by a mail',

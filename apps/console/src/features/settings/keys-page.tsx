@@ -125,7 +125,7 @@ export function KeysPage(): ReactNode {
     },
   ];
   const empty = (
-    <EmptyState icon={KeyRound} title="No API keys">
+    <EmptyState icon={KeyRound} title="No API keys" manual="operating/access#api-keys">
       Make one for each script or machine, so that you can revoke it by itself.
     </EmptyState>
   );

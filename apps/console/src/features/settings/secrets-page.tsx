@@ -73,7 +73,7 @@ export function SecretsPage(): ReactNode {
       Try another part of its name.
     </EmptyState>
   ) : (
-    <EmptyState icon={LockKeyhole} title="No secrets yet">
+    <EmptyState icon={LockKeyhole} title="No secrets yet" manual="operating/security#secrets">
       Add a token here, then pick it in an MCP server or an HTTP step.
     </EmptyState>
   );

@@ -2,15 +2,18 @@ import { SKILL_FILE, type SkillDefinition } from '@forge/domain';
 import { Paper, Stack, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { useHasRole } from '../../app/session';
 import { TextLink } from '../../ui/links';
 import { Markdown } from '../../ui/markdown';
 import { Section } from '../../ui/page';
 import { Note } from '../../ui/states';
 import { Value } from '../../ui/value';
+import { openedOf } from '../editor/save-version';
 import { Fold } from '../library/fold';
 import { LibraryForm, NewPage } from '../library/form';
 import { HISTORY, type Item, ItemPage, type Tab } from '../library/item-page';
 import { LibraryList } from '../library/list-page';
+import { ReviewLink } from '../publishing/draft-note';
 import { SkillFields } from './skill-fields';
 
 const TABS: Tab<'skill'>[] = [
@@ -19,7 +22,9 @@ const TABS: Tab<'skill'>[] = [
     id: 'edit',
     label: 'Edit',
     forBuilders: true,
-    Content: ({ item }) => <LibraryForm from={item} Fields={SkillFields} />,
+    Content: ({ item }) => (
+      <LibraryForm from={openedOf<'skill'>(item)} Fields={SkillFields} onSaved={item.refresh} />
+    ),
   },
   HISTORY,
 ];
@@ -40,14 +45,20 @@ export function NewSkillPage(): ReactNode {
 }
 
 function Skill({ item: { document, version, trusted, trustedVersion } }: { item: Item<'skill'> }): ReactNode {
+  const mayReview = useHasRole('builder');
   const { body, files = {}, plugin } = document;
   return (
     <Stack gap="lg">
-      {!trusted && (
+      {!trusted && version > 0 && (
         <Note tone="attention">
           {trustedVersion
-            ? `Agents keep to version ${trustedVersion} until an admin trusts version ${version}, under History.`
-            : 'A run that uses it is untrusted, until an admin trusts it under History.'}
+            ? `Agents keep to version ${trustedVersion} until an admin trusts version ${version}.`
+            : 'A run that uses it is untrusted, until an admin trusts it.'}{' '}
+          {mayReview && (
+            <ReviewLink of={{ kind: 'skill', name: document.name }} version={version}>
+              Review it
+            </ReviewLink>
+          )}
         </Note>
       )}
       {plugin && (
@@ -58,7 +69,7 @@ function Skill({ item: { document, version, trusted, trustedVersion } }: { item:
           </TextLink>
         </Text>
       )}
-      <Section title={SKILL_FILE} description={`Version ${version}`}>
+      <Section title={SKILL_FILE} description={version > 0 ? `Version ${version}` : 'Its draft'}>
         <Paper withBorder px="md" py="sm">
           <Markdown text={body} />
         </Paper>

@@ -1,15 +1,15 @@
-import type { FiringStatus, MessageOutcome, RunStatus } from '@forge/domain';
+import { formatSize } from '@forge/domain';
+import type { FailureState, FiringStatus, MessageOutcome, RunStatus } from '@forge/domain';
 import { useSearch } from '@tanstack/react-router';
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLive } from '../../api/live';
 import { useLoad } from '../../api/query';
 import { type Column, DataTable, RowLink } from '../../ui/data-table';
-import { formatBytes } from '../../ui/format';
 import { Section } from '../../ui/page';
 import { PagedList } from '../../ui/paged-list';
 import { EmptyState } from '../../ui/states';
-import { StatusBadge, Tag, type Tone } from '../../ui/status';
+import { StatusBadge, statusOfRun, Tag, type Tone } from '../../ui/status';
 import { ExactTime } from '../../ui/time';
 import { RunsChangedDocument } from '../runs/list.generated';
 import {
@@ -41,12 +41,15 @@ export function Outcome({ of }: { of: keyof typeof OUTCOMES }): ReactNode {
   return <Tag tone={tone}>{label}</Tag>;
 }
 
-export const RESULT: Column<{ run: { id: string; status: RunStatus } | null; reason: string | null }> = {
+export const RESULT: Column<{
+  run: { id: string; status: RunStatus; failureState: FailureState | null } | null;
+  reason: string | null;
+}> = {
   title: 'Run, or why there is none',
   cell: ({ run, reason }) =>
     run ? (
       <RowLink to="/runs/$id" params={{ id: run.id }}>
-        <StatusBadge status={run.status} />
+        <StatusBadge status={statusOfRun(run)} />
       </RowLink>
     ) : (
       <span style={{ whiteSpace: 'normal', overflowWrap: 'anywhere' }}>{reason}</span>
@@ -72,7 +75,7 @@ const DELIVERY_COLUMNS: Column<Delivery>[] = [
     width: 100,
     align: 'right',
 
-    cell: ({ bytes }) => (bytes === null ? '–' : formatBytes(bytes)),
+    cell: ({ bytes }) => (bytes === null ? '–' : formatSize(bytes)),
   },
 ];
 

@@ -73,11 +73,11 @@ export function TriggerList({ target, only }: { target?: Target; only?: 'mailbox
     cell: (trigger) => <TriggerActions trigger={trigger} onChanged={query.refresh} />,
   };
   const empty = only ? (
-    <EmptyState icon={Mailbox} title="No mailboxes yet">
+    <EmptyState icon={Mailbox} title="No mailboxes yet" manual="reference/mail#mailboxes">
       A mailbox starts an agent or workflow for each new message in a folder, with its text and attachments.
     </EmptyState>
   ) : (
-    <EmptyState icon={Zap} title="No triggers yet">
+    <EmptyState icon={Zap} title="No triggers yet" manual="guides/oauth-webhook">
       A schedule starts runs at set times, a webhook when another system calls, and a mailbox when mail comes.{' '}
       {!target && 'Add them under Triggers on the page of an agent or workflow.'}
     </EmptyState>

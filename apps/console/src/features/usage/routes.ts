@@ -1,5 +1,5 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
-import { ChartColumn } from 'lucide-react';
+import { ChartColumn, Wallet } from 'lucide-react';
 import { appRoute, searchParams } from '../../app/routes';
 
 export const usageRoutes = [
@@ -16,5 +16,20 @@ export const usageRoutes = [
       },
     },
     component: lazyRouteComponent(() => import('./usage-page'), 'UsagePage'),
+  }),
+  createRoute({
+    getParentRoute: () => appRoute,
+    path: '/settings/budgets',
+    validateSearch: searchParams('add'),
+    staticData: {
+      nav: {
+        group: 'Settings',
+        label: 'Budgets',
+        about: 'The most that may be spent in a day or a month',
+        icon: Wallet,
+        role: 'admin',
+      },
+    },
+    component: lazyRouteComponent(() => import('../budgets/budgets-page'), 'BudgetsPage'),
   }),
 ] as const;

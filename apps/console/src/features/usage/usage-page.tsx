@@ -12,6 +12,7 @@ import { TextLink } from '../../ui/links';
 import { Labelled, Page, Section } from '../../ui/page';
 import { EmptyState, Note } from '../../ui/states';
 import { WhenLoaded } from '../../ui/when-loaded';
+import { BudgetsSection } from '../budgets/usage-section';
 import { ByPurpose } from './by-purpose';
 import { DayChart } from './day-chart';
 import { formatDay, formatSpend, isPartial, type Totals } from './figures';
@@ -40,6 +41,7 @@ export function UsagePage(): ReactNode {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const query = useLoad(UsageDocument, { days: Number(days), timeZone });
   const setFilters = useSetFilters();
+  const isAdmin = useHasRole('admin');
   const actions = (
     <>
       <SegmentedControl
@@ -64,6 +66,7 @@ export function UsagePage(): ReactNode {
       description={`The runs and the spend that you can see, by day in ${timeZone}.`}
       actions={actions}
     >
+      {isAdmin && <BudgetsSection />}
       <WhenLoaded query={query}>
         {({ usage }) =>
           usage.purposes.length === 0 ? (

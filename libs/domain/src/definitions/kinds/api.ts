@@ -7,8 +7,13 @@ import { hasCredentials, httpUrl, secretsIn, setting } from './connection';
 import { auth, authParts } from './credential';
 
 const operationOptions = z.strictObject({
-  approval: z.boolean().optional().describe('Every call asks first, whoever makes it'),
-  repeatable: z.boolean().optional().describe('Default: whether its method is GET, HEAD or OPTIONS'),
+  approval: z.boolean().optional().describe('Every call of that operation asks first, whoever makes it'),
+  repeatable: z
+    .boolean()
+    .optional()
+    .describe(
+      'It is sent again unasked when its outcome is unknown. Default: only for GET, HEAD and OPTIONS. Set it to `false` on a GET that changes something',
+    ),
   ...replyFields,
 });
 export type OperationOptions = z.infer<typeof operationOptions>;
@@ -19,7 +24,7 @@ const apiSchema = z.strictObject({
   spec: z
     .union([z.string().min(1), jsonObject])
     .describe(
-      'Its description in OpenAPI 3 or Swagger 2: an address, a file beside this one, or the document itself',
+      'Its description in OpenAPI 3 or Swagger 2: an http or https address, the path of a file from this one, or the document itself',
     ),
   digest: z
     .string()
@@ -28,40 +33,55 @@ const apiSchema = z.strictObject({
     .describe('Forge writes this. It names the description that is kept with this version'),
   url: httpUrl
     .optional()
-    .describe("What each operation's path is added to. Default: the description's first server"),
-  auth: auth.optional(),
-  headers: z.record(headerName, setting).optional(),
+    .describe(
+      "What each operation's path is added to, such as `https://shop.example/v1`. Default: the first server that the description names for it, with the defaults of its variables",
+    ),
+  auth: auth.optional().describe('An OAuth [credential](credentials.md)'),
+  headers: z
+    .record(headerName, setting)
+    .optional()
+    .describe(
+      'Sent with every call. Each is text or a secret. A parameter of the same name is no longer an argument',
+    ),
   query: z
     .record(z.string().min(1), setting)
     .optional()
-    .describe('Parameters that every call has, such as a key'),
-  allowUntrusted: z.boolean().optional().describe('Default: false'),
-  tools: z.record(z.string(), operationOptions).optional().describe('By operationId'),
+    .describe('Parameters that every call has, such as a key. They are written and treated as `headers` are'),
+  allowUntrusted: z
+    .boolean()
+    .optional()
+    .describe(
+      '[Untrusted](../operating/access.md#trust) runs may use it too. Default: `false`. Its secrets and its credential must allow that as well',
+    ),
+  tools: z
+    .record(z.string(), operationOptions)
+    .optional()
+    .describe('Options for single operations, each under its `operationId`'),
 });
 export type ApiDefinition = z.infer<typeof apiSchema>;
 
-export const api = defineKind(apiSchema, (draft) => [
+export const api = defineKind(apiSchema, (unchecked) => [
   ...errorIf(
-    draft.name?.toLowerCase() === RESERVED_NAME,
+    unchecked.name?.toLowerCase() === RESERVED_NAME,
     ['name'],
     `the name "${RESERVED_NAME}" is reserved`,
   ),
   ...errorIf(
-    hasCredentials(draft.url),
+    hasCredentials(unchecked.url),
     ['url'],
     'put credentials in "headers", as a secret, and not in the address',
   ),
   ...errorIf(
-    /[{}]/.test(draft.url ?? ''),
+    /[{}]/.test(unchecked.url ?? ''),
     ['url'],
     'write the address in full, with a value in place of each {variable}',
   ),
   ...errorIf(
-    typeof draft.spec === 'string' && hasCredentials(draft.spec),
+    typeof unchecked.spec === 'string' && hasCredentials(unchecked.spec),
     ['spec'],
     'an address cannot hold a password: download the description, and name the file',
   ),
-  ...Object.entries(draft.headers ?? {}).flatMap(([name, value]) => [
+  ...Object.entries(unchecked.headers ?? {}).flatMap(([name, value]) => [
     ...errorIf(SET_BY_FORGE.test(name), ['headers', name], 'Forge sets this header itself'),
     ...errorIf(
       typeof value === 'string' && /[^\x20-\x7e]/.test(value),
@@ -69,7 +89,7 @@ export const api = defineKind(apiSchema, (draft) => [
       'a header holds only printable ASCII',
     ),
   ]),
-  ...authParts(draft),
-  ...secretsIn('headers', draft.headers),
-  ...secretsIn('query', draft.query),
+  ...authParts(unchecked),
+  ...secretsIn('headers', unchecked.headers),
+  ...secretsIn('query', unchecked.query),
 ]);

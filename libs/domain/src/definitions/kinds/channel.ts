@@ -9,36 +9,46 @@ import { hasCredentials, httpUrl } from './connection';
 const channelSchema = z.strictObject({
   kind: z.literal('channel'),
   ...header,
-  type: z.enum(CHANNEL_TYPES),
-  to: orSingle(z.array(email).min(1).max(50)).optional().describe('For email'),
+  type: z.enum(CHANNEL_TYPES).describe('How it delivers. A `slackApp` can also [take decisions](slack.md)'),
+  to: orSingle(z.array(email).min(1).max(50)).optional().describe('For `email`: the addresses'),
   url: z
     .union([httpUrl, wholeSecret])
     .optional()
     .describe(
-      "For a webhook, or for slack, where it must be a secret. For slackApp, the address of Slack's API if it is not the usual one",
+      "For `webhook`, or for `slack`, where it must be a secret. For `slackApp`, the address of Slack's API, if it is not `https://slack.com/api/`",
     ),
   signingSecret: wholeSecret
     .optional()
     .describe(
-      'For a webhook, which is signed as Standard Webhooks says. For slackApp, what Slack signs its requests with',
+      'For `webhook`, which is signed as Standard Webhooks says. For `slackApp`, what Slack signs each click with, which it sends to `/slack/interactions`',
     ),
-  token: wholeSecret.optional().describe('For slackApp: its bot token'),
-  appToken: wholeSecret.optional().describe('For slackApp: its app token, to hear of clicks by Socket Mode'),
+  token: wholeSecret.optional().describe('For `slackApp`: the bot token, which starts with `xoxb-`'),
+  appToken: wholeSecret
+    .optional()
+    .describe(
+      'For `slackApp`, in place of `signingSecret`: the token for Socket Mode, which starts with `xapp-`. Each API process opens one connection, and Slack allows an app ten',
+    ),
   channel: z
     .string()
     .trim()
     .min(1)
     .max(100)
     .optional()
-    .describe('For slackApp: the id or name of the Slack channel to post in'),
+    .describe(
+      "For `slackApp`: the Slack channel's id or name. It hears of a run whose `notify` list names this channel, and takes `notify` steps",
+    ),
   direct: z
     .boolean()
     .optional()
-    .describe('For slackApp: whether each approver gets the card as a direct message. Default: false'),
+    .describe(
+      'For `slackApp`: everyone who is told of an approval in this workspace also gets its card as a direct message. No list need name the channel. Default: `false`',
+    ),
   allowUntrusted: z
     .boolean()
     .optional()
-    .describe("Whether untrusted runs' steps may post to it. Default: false"),
+    .describe(
+      "Untrusted runs' steps may post to it too. Without it, such a run's card in Slack has only a link. Default: `false`",
+    ),
 });
 export type ChannelDefinition = z.infer<typeof channelSchema>;
 
@@ -53,10 +63,12 @@ const FIELDS_OF: Record<ChannelType, { needs: Field[][]; may?: Field[] }> = {
   webhook: { needs: [['url'], ['signingSecret']] },
 };
 
-function misfitsOf(type: ChannelType, draft: Partial<Record<Field, unknown>>): Part[] {
+function misfitsOf(type: ChannelType, unchecked: Partial<Record<Field, unknown>>): Part[] {
   const { needs, may = [] } = FIELDS_OF[type];
-  const lacking = needs.filter((fields) => !fields.some((field) => field in draft && draft[field] !== false));
-  const foreign = FIELDS.filter((field) => field in draft && ![...needs.flat(), ...may].includes(field));
+  const lacking = needs.filter(
+    (fields) => !fields.some((field) => field in unchecked && unchecked[field] !== false),
+  );
+  const foreign = FIELDS.filter((field) => field in unchecked && ![...needs.flat(), ...may].includes(field));
   return [
     ...lacking.flatMap((fields) =>
       errorIf(true, [], `a channel of type ${type} needs "${fields.join('" or "')}"`),
@@ -65,10 +77,10 @@ function misfitsOf(type: ChannelType, draft: Partial<Record<Field, unknown>>): P
   ];
 }
 
-export const channel = defineKind(channelSchema, (draft) => {
-  const { type, url } = draft;
+export const channel = defineKind(channelSchema, (unchecked) => {
+  const { type, url } = unchecked;
   return [
-    ...(type ? misfitsOf(type, draft) : []),
+    ...(type ? misfitsOf(type, unchecked) : []),
     ...errorIf(
       typeof url === 'string' && (type === 'slack' || hasCredentials(url)),
       ['url'],
@@ -77,7 +89,7 @@ export const channel = defineKind(channelSchema, (draft) => {
     ...errorIf(type === 'slackApp' && typeof url === 'object', ['url'], 'write the address itself'),
     ...reference(['url', 'secret'], 'secret', typeof url === 'object' ? url.secret : undefined),
     ...(['signingSecret', 'token', 'appToken'] as const).flatMap((field) =>
-      reference([field, 'secret'], 'secret', draft[field]?.secret),
+      reference([field, 'secret'], 'secret', unchecked[field]?.secret),
     ),
   ];
 });

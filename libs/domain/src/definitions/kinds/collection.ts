@@ -22,7 +22,7 @@ const collectionSchema = z.strictObject({
 });
 export type CollectionDefinition = z.infer<typeof collectionSchema>;
 
-export const collection = defineKind(collectionSchema, (draft) => [
-  ...sharingParts(draft),
-  ...reference(['embeddingModel'], 'model', draft.embeddingModel, { to: 'embed' }),
+export const collection = defineKind(collectionSchema, (unchecked) => [
+  ...sharingParts(unchecked),
+  ...reference(['embeddingModel'], 'model', unchecked.embeddingModel, { to: 'embed' }),
 ]);

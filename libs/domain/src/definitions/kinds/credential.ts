@@ -4,7 +4,7 @@ import { CREDENTIAL_PRESETS, type Grant, GRANTS, PRESETS } from '../../credentia
 import { LIMITS } from '../../limits';
 import { header, name, wholeSecret, word } from '../fields';
 import { defineKind } from '../kind';
-import { type Draft, errorIf, type Part, reference } from '../parts';
+import { type Unchecked, errorIf, type Part, reference } from '../parts';
 import { orShort } from '../shorthand';
 import { hasCredentials, httpUrl } from './connection';
 
@@ -40,39 +40,70 @@ const host = orShort(
 const credentialSchema = z.strictObject({
   kind: z.literal('credential'),
   ...header,
-  type: z.literal('oauth2').optional().describe('Default: oauth2'),
-  grant: z.enum(GRANTS).describe('With authorizationCode, an admin signs in by Connect'),
-  preset: z.enum(CREDENTIAL_PRESETS).optional().describe('Fills in the addresses and the hosts'),
+  type: z.literal('oauth2').optional().describe('It can be left out'),
+  grant: z
+    .enum(GRANTS)
+    .describe(
+      'With `authorizationCode`, an admin [signs in](credentials.md#connect). `jwtBearer` is for a service account',
+    ),
+  preset: z
+    .enum(CREDENTIAL_PRESETS)
+    .optional()
+    .describe('[Fills in the addresses](credentials.md#presets) and the hosts'),
   tenant: z
     .string()
     .regex(/^\w[\w.-]*$/, "write the tenant's id or domain")
     .optional()
-    .describe("For Microsoft's preset. Default: common"),
-  authorizeUrl: httpUrl.optional(),
-  tokenUrl: httpUrl.optional().describe('Default: that of the preset, or the one that `resource` names'),
+    .describe("For Microsoft's preset. Default: `common`"),
+  authorizeUrl: httpUrl.optional().describe("For `authorizationCode`: the provider's page for signing in"),
+  tokenUrl: httpUrl
+    .optional()
+    .describe('Where tokens are asked for. Default: that of the preset, or the one that `resource` names'),
   resource: z
     .url('write an address')
     .optional()
-    .describe("What its tokens are for, such as an MCP server's address"),
-  clientId: id.optional().describe('Without it, Forge registers itself where `resource` says'),
-  clientSecret: wholeSecret.optional(),
+    .describe(
+      "What its tokens are for (RFC 8707), such as an MCP server's address. Without a `tokenUrl`, the addresses are [asked of it](credentials.md#mcp-servers)",
+    ),
+  clientId: id
+    .optional()
+    .describe('As registered at the provider. Without it, Forge registers itself where `resource` says'),
+  clientSecret: wholeSecret.optional().describe('A public client has none'),
   clientAuth: z
     .enum(['basic', 'body'])
     .optional()
-    .describe('Where the client secret is sent. Default: basic, and body with a preset'),
-  privateKey: wholeSecret.optional().describe("For jwtBearer: a PEM key, or Google's JSON key file"),
-  keyId: id.optional().describe('For jwtBearer'),
-  subject: id.optional().describe('For jwtBearer: whom it acts for. Default: the client'),
-  audience: z.string().optional().describe('For jwtBearer. Default: the token address'),
-  scopes: words(z.array(z.string().regex(/^\S+$/, 'write each scope as an item of its own'))).optional(),
+    .describe('Where the client secret is sent. Default: `basic`, and `body` with a preset'),
+  privateKey: wholeSecret
+    .optional()
+    .describe("For `jwtBearer`: an RSA, EC or Ed25519 key in PEM, or Google's JSON key file"),
+  keyId: id.optional().describe("For `jwtBearer`: the assertion's `kid`"),
+  subject: id
+    .optional()
+    .describe("For `jwtBearer`: whom it acts for, as the assertion's `sub`. Default: the client id"),
+  audience: z
+    .string()
+    .optional()
+    .describe("For `jwtBearer`: the assertion's `aud`. Default: the token address"),
+  scopes: words(z.array(z.string().regex(/^\S+$/, 'write each scope as an item of its own')))
+    .optional()
+    .describe('What to ask for. Many providers give a refresh token only with `offline_access`'),
   params: z
     .record(z.string(), word)
     .optional()
-    .describe('Further parameters of the sign-in, or with no sign-in, of the token request'),
+    .describe(
+      'Further parameters, such as `audience`: of the sign-in, or with no sign-in, of the token request',
+    ),
   hosts: words(z.array(host).min(1).max(LIMITS.hostsPerSecret))
     .optional()
-    .describe('Its tokens go nowhere else. Default: those of the preset, or that of `resource`'),
-  allowUntrusted: z.boolean().optional().describe('Default: false'),
+    .describe(
+      "Its tokens go nowhere else. They are written as [a secret's](../operating/security.md#secrets). Default: those of the preset, or that of `resource`",
+    ),
+  allowUntrusted: z
+    .boolean()
+    .optional()
+    .describe(
+      '[Untrusted](../operating/access.md#trust) runs may use it too. Default: `false`. An MCP server or an API that names it does not lift this',
+    ),
 });
 export type CredentialDefinition = z.infer<typeof credentialSchema>;
 type Field = keyof CredentialDefinition;
@@ -88,31 +119,35 @@ const ONLY_FOR: Partial<Record<Field, Grant>> = {
 const SET_BY_FORGE =
   /^(client_(id|secret)|grant_type|response_(type|mode)|redirect_uri|state|scope|resource|assertion|code_challenge(_method)?)$/;
 
-function missingFields(draft: Draft<CredentialDefinition>): Field[] {
-  const { grant, preset, resource } = draft;
-  const discovers = !('tokenUrl' in draft) && !preset && /^https?:/i.test(resource ?? '');
-  const hasAddresses = discovers || 'preset' in draft;
+function missingFields(unchecked: Unchecked<CredentialDefinition>): Field[] {
+  const { grant, preset, resource } = unchecked;
+  const discovers = !('tokenUrl' in unchecked) && !preset && /^https?:/i.test(resource ?? '');
+  const hasAddresses = discovers || 'preset' in unchecked;
   const needed: Partial<Record<Field, boolean>> = {
-    tokenUrl: !hasAddresses || ('authorizeUrl' in draft && !preset),
+    tokenUrl: !hasAddresses || ('authorizeUrl' in unchecked && !preset),
     authorizeUrl: grant === 'authorizationCode' && !hasAddresses,
-    clientId: !discovers || grant !== 'authorizationCode' || 'clientSecret' in draft,
+    clientId: !discovers || grant !== 'authorizationCode' || 'clientSecret' in unchecked,
     clientSecret: grant === 'clientCredentials',
     privateKey: grant === 'jwtBearer',
-    tenant: preset === 'microsoft' && grant === 'clientCredentials' && !('tokenUrl' in draft),
-    hosts: !('preset' in draft) && !/^https?:/i.test(resource ?? ''),
+    tenant: preset === 'microsoft' && grant === 'clientCredentials' && !('tokenUrl' in unchecked),
+    hosts: !('preset' in unchecked) && !/^https?:/i.test(resource ?? ''),
   };
-  return (Object.keys(needed) as Field[]).filter((field) => needed[field] && !(field in draft));
+  return (Object.keys(needed) as Field[]).filter((field) => needed[field] && !(field in unchecked));
 }
 
-export const credential = defineKind(credentialSchema, (draft) => {
-  const { grant, preset, params = {} } = draft;
+export const credential = defineKind(credentialSchema, (unchecked) => {
+  const { grant, preset, params = {} } = unchecked;
   const offered = preset && PRESETS[preset];
   return [
-    ...(grant ? missingFields(draft) : []).flatMap((field) =>
+    ...(grant ? missingFields(unchecked) : []).flatMap((field) =>
       errorIf(true, [], `this credential needs "${field}"`),
     ),
     ...Object.entries(ONLY_FOR).flatMap(([field, own]) =>
-      errorIf(grant && grant !== own && field in draft, [field], `"${field}" is only for the grant ${own}`),
+      errorIf(
+        grant && grant !== own && field in unchecked,
+        [field],
+        `"${field}" is only for the grant ${own}`,
+      ),
     ),
     ...errorIf(
       grant && offered && !offered.grants.includes(grant),
@@ -120,17 +155,17 @@ export const credential = defineKind(credentialSchema, (draft) => {
       `${offered?.title} takes ${offered?.grants.join(' or ')}`,
     ),
     ...errorIf(
-      'tenant' in draft && preset !== 'microsoft',
+      'tenant' in unchecked && preset !== 'microsoft',
       ['tenant'],
       '"tenant" is only for the preset microsoft',
     ),
     ...(['authorizeUrl', 'tokenUrl', 'resource'] as const).flatMap((field) =>
-      errorIf(hasCredentials(draft[field]), [field], 'an address cannot hold a user name or a password'),
+      errorIf(hasCredentials(unchecked[field]), [field], 'an address cannot hold a user name or a password'),
     ),
     ...Object.keys(params).flatMap((key) =>
       errorIf(SET_BY_FORGE.test(key), ['params', key], 'Forge sets this parameter itself'),
     ),
-    ...reference(['clientSecret', 'secret'], 'secret', draft.clientSecret?.secret),
-    ...reference(['privateKey', 'secret'], 'secret', draft.privateKey?.secret),
+    ...reference(['clientSecret', 'secret'], 'secret', unchecked.clientSecret?.secret),
+    ...reference(['privateKey', 'secret'], 'secret', unchecked.privateKey?.secret),
   ];
 });

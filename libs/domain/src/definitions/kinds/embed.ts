@@ -28,44 +28,59 @@ const color = orShort(
 const embedSchema = z.strictObject({
   kind: z.literal('embed'),
   ...triggerHead,
-  sites: orSingle(z.array(site).min(1).max(50)).describe('Where it may be shown'),
-  greeting: z.string().max(2000).optional().describe('Markdown'),
+  sites: orSingle(z.array(site).min(1).max(50)).describe('[Where it may be shown](embeds.md#sites)'),
+  greeting: z.string().max(2000).optional().describe('What a visitor reads first, in Markdown'),
   starters: orSingle(z.array(z.string().min(1).max(200)).max(8))
     .optional()
     .describe('First messages to choose from'),
   vars: triggerTail.vars,
   limits: z
     .strictObject({
-      messagesPerVisitor: count.optional().describe(`In a day. Default: ${LIMITS.defaultVisitorMessages}`),
-      messagesPerDay: count.optional().describe(`Default: ${LIMITS.defaultEmbedMessages}`),
+      messagesPerVisitor: count
+        .optional()
+        .describe(
+          `Messages from one visitor in a day. Someone who clears their browser's storage is a new visitor. Default: ${LIMITS.defaultVisitorMessages}`,
+        ),
+      messagesPerDay: count
+        .optional()
+        .describe(
+          `Messages from all visitors in a day. Past that, they are asked to come back tomorrow. Default: ${LIMITS.defaultEmbedMessages}`,
+        ),
       messageChars: z
         .int()
         .min(1)
         .max(LIMITS.embedMessageChars)
         .optional()
-        .describe(`Default: ${LIMITS.defaultEmbedMessageChars}`),
-      spendUsdPerDay: spendCap.optional(),
+        .describe(`The most characters in one message. Default: ${LIMITS.defaultEmbedMessageChars}`),
+      spendUsdPerDay: spendCap
+        .optional()
+        .describe(
+          'Dollars spent in a day. Past that, visitors are asked to come back tomorrow. It is a [hard cap](runs.md#cost), so it needs prices, and no runtime. Default: none, though a new embed in the console starts with 5',
+        ),
     })
     .optional(),
   theme: z
     .strictObject({
-      color: color.optional(),
+      color: color.optional().describe("The chat's main colour, such as `#0f766e`"),
       mode: z
         .enum(['auto', 'light', 'dark'])
         .optional()
-        .describe("Default: auto, as the visitor's device has it"),
-      position: z.enum(['left', 'right']).optional().describe('Default: right'),
+        .describe("Default: `auto`, as the visitor's device has it"),
+      position: z
+        .enum(['left', 'right'])
+        .optional()
+        .describe('The side of the page that its button is on. Default: `right`'),
     })
     .optional(),
 });
 
 export type EmbedDefinition = z.infer<typeof embedSchema>;
 
-export const embed = defineKind(embedSchema, (draft) => [
-  ...triggerParts(draft, true),
-  ...(draft.starters ?? []).flatMap((starter = '', index) =>
+export const embed = defineKind(embedSchema, (unchecked) => [
+  ...triggerParts(unchecked, true),
+  ...(unchecked.starters ?? []).flatMap((starter = '', index) =>
     errorIf(
-      starter.length > (draft.limits?.messageChars ?? Infinity),
+      starter.length > (unchecked.limits?.messageChars ?? Infinity),
       ['starters', index],
       'is longer than limits.messageChars allows',
     ),

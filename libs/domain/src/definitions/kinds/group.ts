@@ -26,7 +26,7 @@ const groupSchema = z.strictObject({
   ...header,
   members: orSingle(z.array(member).max(LIMITS.groupMembers))
     .optional()
-    .describe("Members' email addresses, and service accounts as account:NAME"),
+    .describe("Members' email addresses, and service accounts as `account:NAME`"),
   claim: claim.optional().describe('A group of the sign-on provider. Whoever signs on in it is a member too'),
 });
 export type GroupDefinition = z.infer<typeof groupSchema>;

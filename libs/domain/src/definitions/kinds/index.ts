@@ -1,12 +1,14 @@
 import type { z } from 'zod';
 import { isTriggerKind } from '../../triggers/names';
 import type { Kind } from '../kind';
-import type { Draft, Part } from '../parts';
+import type { Unchecked, Part } from '../parts';
 import type { Step } from '../steps';
 import { agent, type AgentDefinition } from './agent';
 import { api } from './api';
+import { budget } from './budget';
 import { channel } from './channel';
 import { collection } from './collection';
+import { config } from './config';
 import { credential } from './credential';
 import { database } from './database';
 import { embed } from './embed';
@@ -35,6 +37,7 @@ export const definitionKinds = {
   channel,
   group,
   database,
+  config,
   plugin,
   skill,
   collection,
@@ -45,6 +48,7 @@ export const definitionKinds = {
   mailbox,
   embed,
   evaluation,
+  budget,
 } satisfies Record<DefinitionKind, unknown>;
 
 export type DefinitionOf<K extends DefinitionKind> = z.infer<(typeof definitionKinds)[K]['schema']>;
@@ -56,10 +60,10 @@ export type Member = Runnable | SkillDefinition;
 export type TriggerDefinition = ScheduleDefinition | WebhookDefinition | MailboxDefinition;
 
 /** A definition whose kind, at least, is known. */
-export type DefinitionDraft = Draft<Definition> & { kind: DefinitionKind };
+export type UncheckedDefinition = Unchecked<Definition> & { kind: DefinitionKind };
 
-export function partsOf(draft: DefinitionDraft): Part[] {
-  return (definitionKinds[draft.kind] as Kind).parts(draft);
+export function partsOf(unchecked: UncheckedDefinition): Part[] {
+  return (definitionKinds[unchecked.kind] as Kind).parts(unchecked);
 }
 
 export function isRunnable(definition: Definition): definition is Runnable {
@@ -90,8 +94,10 @@ export function stepsOf(runnable: Runnable): Step[] {
 
 export { type AgentDefinition, type EngineName, engineOf } from './agent';
 export type { ApiDefinition } from './api';
+export type { BudgetDefinition } from './budget';
 export type { ChannelDefinition } from './channel';
 export type { CollectionDefinition } from './collection';
+export type { ConfigDefinition } from './config';
 export type { CredentialDefinition } from './credential';
 export type { DatabaseDefinition } from './database';
 export type { EmbedDefinition } from './embed';

@@ -8,17 +8,28 @@ import { auth, authParts } from './credential';
 const mcpServerSchema = z.strictObject({
   kind: z.literal('mcpServer'),
   ...header,
-  url: httpUrl.optional(),
-  headers: z.record(headerName, setting).optional(),
-  auth: auth.optional(),
+  url: httpUrl.optional().describe('A server over HTTP'),
+  headers: z
+    .record(headerName, setting)
+    .optional()
+    .describe('Sent with each request. Each value is text or a secret'),
+  auth: auth.optional().describe('A [credential](credentials.md#mcp-servers), for a server that uses OAuth'),
   ...program,
-  allowUntrusted: z.boolean().optional().describe('Default: false'),
+  allowUntrusted: z
+    .boolean()
+    .optional()
+    .describe('[Untrusted](../operating/access.md#trust) runs may use it too. Default: `false`'),
   tools: z
     .record(
       z.string(),
       z.strictObject({
-        approval: z.boolean().optional().describe('Every call asks first, whoever makes it'),
-        repeatable: z.boolean().optional().describe('Default: whether the server says that it is read-only'),
+        approval: z.boolean().optional().describe('Every call asks a person first, whoever makes it'),
+        repeatable: z
+          .boolean()
+          .optional()
+          .describe(
+            'A call whose outcome is unknown may be made again without asking. Default: whether the server marks the tool read-only',
+          ),
       }),
     )
     .optional(),

@@ -18,24 +18,31 @@ export type ProviderApi = (typeof PROVIDER_APIS)[number];
 const providerSchema = z.strictObject({
   kind: z.literal('provider'),
   ...header,
-  api: z.enum(PROVIDER_APIS).describe("Chat Completions, OpenAI's Responses or Anthropic's Messages"),
-  url: httpUrl.describe('Its base address, which usually ends in /v1'),
-  apiKey: wholeSecret.optional(),
-  headers: z.record(headerName, setting).optional(),
+  api: z
+    .enum(PROVIDER_APIS)
+    .describe("The wire format: Chat Completions, OpenAI's Responses or Anthropic's Messages"),
+  url: httpUrl.describe(
+    "The base address, which usually ends in `/v1`. A query, such as Azure's `api-version`, is kept",
+  ),
+  apiKey: wholeSecret.optional().describe('A local server may need none'),
+  headers: z
+    .record(headerName, setting)
+    .optional()
+    .describe('Further headers. Each value is text or a secret'),
 });
 export type ProviderDefinition = z.infer<typeof providerSchema>;
 
-export const provider = defineKind(providerSchema, (draft) => [
+export const provider = defineKind(providerSchema, (unchecked) => [
   ...errorIf(
-    isSettingsProvider(draft.name?.toLowerCase()),
+    isSettingsProvider(unchecked.name?.toLowerCase()),
     ['name'],
-    `the provider "${draft.name}" comes from the settings: choose another name, such as "${draft.name}-api"`,
+    `the provider "${unchecked.name}" comes from the settings: choose another name, such as "${unchecked.name}-api"`,
   ),
   ...errorIf(
-    hasCredentials(draft.url),
+    hasCredentials(unchecked.url),
     ['url'],
     'put credentials in "apiKey" or "headers", as a secret, and not in the address',
   ),
-  ...reference(['apiKey', 'secret'], 'secret', draft.apiKey?.secret),
-  ...secretsIn('headers', draft.headers),
+  ...reference(['apiKey', 'secret'], 'secret', unchecked.apiKey?.secret),
+  ...secretsIn('headers', unchecked.headers),
 ]);

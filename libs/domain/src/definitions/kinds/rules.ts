@@ -8,12 +8,16 @@ interface KindRules {
   page: string;
   /** As it reads in a sentence. Default: the kind. */
   noun?: string;
-  /** Connects Forge to something outside, or says who is who, so an import never writes it and it is always trusted. */
+  /** Connects Forge to something outside, or says who is who or what may be spent, so an import never writes it and it is always trusted. */
   connection?: true;
   /** Its tools are named `NAME/TOOL`. It has a line in the activities' `tools/sources.ts`. */
   offersTools?: true;
   /** An admin marks its versions as trusted, one by one. */
   trustable?: true;
+  /** A version of it can be saved as a draft, which only a run that asks for drafts gets. */
+  draftable?: true;
+  /** Nothing that is live uses it, so it is saved outright among drafts, and may name what is only a draft. */
+  triesDrafts?: true;
   /** If given, the only fields beyond the header that anyone below admin may read. */
   publicFields?: string[];
   /** What else happens when it is deleted. */
@@ -72,19 +76,20 @@ const rules = {
     page: '/settings/databases/:name',
     publicFields: ['readOnly', 'limits', 'allowUntrusted', 'tools'],
   },
+  config: { writer: 'builder', page: '/configs/:name', trustable: true, draftable: true },
   plugin: {
     writer: 'builder',
     page: '/plugins/:name',
     onDelete: 'Its agents, workflows and skills go with it.',
   },
-  skill: { writer: 'builder', page: '/skills/:name', trustable: true },
+  skill: { writer: 'builder', page: '/skills/:name', trustable: true, draftable: true },
   collection: {
     writer: 'builder',
     page: '/knowledge/:name',
     onDelete: 'Its documents and its golden set go with it.',
   },
-  agent: { writer: 'builder', page: '/agents/:name', trustable: true },
-  workflow: { writer: 'builder', page: '/workflows/:name', trustable: true },
+  agent: { writer: 'builder', page: '/agents/:name', trustable: true, draftable: true },
+  workflow: { writer: 'builder', page: '/workflows/:name', trustable: true, draftable: true },
   schedule: {
     writer: 'builder',
     page: '/schedules/:name',
@@ -97,12 +102,21 @@ const rules = {
     onDelete: 'Its log goes with it. The mail stays on its server.',
   },
   embed: { writer: 'builder', page: '/embeds/:name', onDelete: 'It stops on every site at once.' },
-  evaluation: { writer: 'builder', page: '/evaluations/:name' },
+  evaluation: { writer: 'builder', page: '/evaluations/:name', triesDrafts: true },
+  budget: {
+    writer: 'admin',
+    connection: true,
+    page: '/settings/budgets',
+    publicFields: ['spendUsd', 'per'],
+    onDelete: 'It stops holding spend back at once.',
+  },
 } satisfies Record<string, KindRules>;
 
 export type DefinitionKind = keyof typeof rules;
 export const KIND_RULES: Record<DefinitionKind, KindRules> = rules;
 export const DEFINITION_KINDS = Object.keys(rules) as DefinitionKind[];
+
+export const DRAFTABLE_KINDS = DEFINITION_KINDS.filter((kind) => KIND_RULES[kind].draftable);
 
 export type ToolSourceKind = {
   [K in DefinitionKind]: (typeof rules)[K] extends { offersTools: true } ? K : never;

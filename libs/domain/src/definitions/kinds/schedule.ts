@@ -7,15 +7,27 @@ import { DURATION_PATTERN, formatDuration, parseDuration } from '../../values/du
 import { didYouMean } from '../../values/suggest';
 import { duration } from '../fields';
 import { defineKind } from '../kind';
-import { type Draft, errorIf, type Part } from '../parts';
+import { type Unchecked, errorIf, type Part } from '../parts';
 import { triggerHead, triggerParts, triggerTail } from './trigger';
 
 const scheduleSchema = z.strictObject({
   kind: z.literal('schedule'),
   ...triggerHead,
-  cron: z.string().max(1000).optional().describe('As in crontab'),
-  every: duration.optional().describe('An interval, counted from when it was saved'),
-  timezone: z.string().max(100).optional().describe('Such as America/New_York. Default: UTC'),
+  cron: z
+    .string()
+    .max(1000)
+    .optional()
+    .describe('Five fields as in crontab, or `@hourly`, `@daily`, `@weekly`, `@monthly` or `@yearly`'),
+  every: duration
+    .optional()
+    .describe('A true interval from when it was saved. It keeps its beat through pauses and other changes'),
+  timezone: z
+    .string()
+    .max(100)
+    .optional()
+    .describe(
+      'A region and city, such as `America/New_York`, or `UTC` (the default). Abbreviations such as `EST` are refused',
+    ),
   catchUp: z
     .string()
     .refine(
@@ -24,9 +36,14 @@ const scheduleSchema = z.strictObject({
     )
     .optional()
     .describe(
-      'never, always, or how late a run may still start. Default: the latest time only, up to 1h late',
+      'For times that passed while Forge was down: `never` (which allows 30 s), a duration, or `always`. By default only the latest runs, if it is up to an hour late',
     ),
-  overlap: z.enum(OVERLAPS).optional().describe('While the run before goes on. Default: allow'),
+  overlap: z
+    .enum(OVERLAPS)
+    .optional()
+    .describe(
+      'What to do while the run before, or its [clean-up](blocks.md#finally), goes on. Default: `allow`',
+    ),
   ...triggerTail,
 });
 export type ScheduleDefinition = z.infer<typeof scheduleSchema>;
@@ -67,16 +84,16 @@ function intervalParts(every: string | undefined): Part[] {
     : errorIf(ms % 1000 !== 0, ['every'], 'the time between runs cannot hold a part of a second');
 }
 
-function scheduleParts(draft: Draft<ScheduleDefinition>): Part[] {
-  const { cron, every, timezone, catchUp = 'never' } = draft;
+function scheduleParts(unchecked: Unchecked<ScheduleDefinition>): Part[] {
+  const { cron, every, timezone, catchUp = 'never' } = unchecked;
   return [
-    ...errorIf(!('cron' in draft) && !('every' in draft), [], 'a schedule needs "cron" or "every"'),
-    ...errorIf('cron' in draft && 'every' in draft, ['every'], 'give "cron" or "every", not both'),
+    ...errorIf(!('cron' in unchecked) && !('every' in unchecked), [], 'a schedule needs "cron" or "every"'),
+    ...errorIf('cron' in unchecked && 'every' in unchecked, ['every'], 'give "cron" or "every", not both'),
     ...faultOf('cron', () => cron === undefined || parseCron(cron)),
     ...faultOf('catchUp', () => DURATION_PATTERN.test(catchUp) && parseDuration(catchUp)),
     ...intervalParts(every),
     ...zoneParts(timezone),
-    ...triggerParts(draft, true),
+    ...triggerParts(unchecked, true),
   ];
 }
 

@@ -26,9 +26,9 @@ const skillSchema = z.strictObject({
 });
 export type SkillDefinition = z.infer<typeof skillSchema>;
 
-export const skill = defineKind(skillSchema, (draft) => [
-  ...sharingParts(draft),
-  ...Object.keys(draft.files ?? {}).flatMap((path) =>
+export const skill = defineKind(skillSchema, (unchecked) => [
+  ...sharingParts(unchecked),
+  ...Object.keys(unchecked.files ?? {}).flatMap((path) =>
     errorIf(
       path.toLowerCase() === SKILL_FILE.toLowerCase(),
       ['files', path],

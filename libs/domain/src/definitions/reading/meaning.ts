@@ -12,9 +12,10 @@ import {
   requirePlainPath,
 } from '../../values/template';
 import { ValueError } from '../../values/value-error';
+import { unfilledConfigs } from '../config-reads';
 import type { Kind } from '../kind';
-import { type DefinitionDraft, definitionKinds, partsOf } from '../kinds';
-import type { RunnableDraft } from '../kinds/runnable';
+import { type UncheckedDefinition, definitionKinds, partsOf } from '../kinds';
+import type { UncheckedRunnable } from '../kinds/runnable';
 import type { Finding, Part } from '../parts';
 import { placeOfField, placeSteps } from '../steps';
 import { eventNamesOf } from '../steps/wait';
@@ -23,7 +24,7 @@ import { type Place, whyUnreachable, whyUnreadable } from './reach';
 
 /** The names that a definition declares. */
 interface Declared {
-  draft: RunnableDraft;
+  unchecked: UncheckedRunnable;
   steps: string[];
   places: Place[];
   events: string[];
@@ -38,6 +39,9 @@ type TextPart = Extract<Part, { text: string }>;
 /** A memory key chooses the memory and the last run before any step has started. */
 const KNOWN_AT_START = ['vars', 'input'];
 const KNOWN_TO_SCORERS = ['output', 'expected', 'input', 'vars'];
+
+const NAME_THE_CONFIG =
+  'write config.NAME, as a run has only the configs that it names. To choose between values, put them all in one config';
 
 function noSuchStep(id: string, steps: string[]): string {
   return `there is no step "${id}"${didYouMean(id, steps)}`;
@@ -70,10 +74,11 @@ function unknownName(name: string, { variables = [], steps }: Declared, part: Te
     return `"${name}" is not a known name${hint}`;
   }
   if (inCel) {
-    const hint = didYouMean(name, SCOPE_NAMES) || `. Text in CEL takes quotes of its own: "'${name}'"`;
+    const hint =
+      didYouMean(name, [...SCOPE_NAMES, 'config']) || `. Text in CEL takes quotes of its own: "'${name}'"`;
     return `"${name}" is not a known name${hint}`;
   }
-  const hint = didYouMean(name, [...variables, ...SCOPE_NAMES]);
+  const hint = didYouMean(name, [...variables, ...SCOPE_NAMES, 'config']);
   return `there is no variable "${name}"${hint || ': declare it under "variables", or write \\{{ for literal braces'}`;
 }
 
@@ -83,6 +88,12 @@ function readFault({ name, key }: Read, declared: Declared, part: TextPart): str
       ? undefined
       : `"${name}" is not known here, only ${KNOWN_TO_SCORERS.join(', ')}`;
   }
+  if (name === 'config') {
+    const mayBeVariable = declared.only
+      ? part.is === 'template'
+      : (declared.variables?.includes(name) ?? true);
+    return key === undefined && !mayBeVariable ? NAME_THE_CONFIG : undefined;
+  }
   if (declared.only && !declared.only.includes(name)) {
     const field = part.is === 'expression' ? `. For a field of the body, write input.${name}` : '';
     return `"${name}" is not known here, only ${new Intl.ListFormat('en-GB').format(declared.only)}${field}`;
@@ -90,6 +101,9 @@ function readFault({ name, key }: Read, declared: Declared, part: TextPart): str
   if (!isScopeName(name)) return declared.only ? undefined : unknownName(name, declared, part);
   if (part.path[0] === 'memoryKey' && !KNOWN_AT_START.includes(name)) {
     return `a memory key cannot read "${name}", only variables and "input"`;
+  }
+  if (part.path[0] === 'labels' && !KNOWN_AT_START.includes(name)) {
+    return `a label is filled in as the run starts, so it cannot read "${name}", only variables and "input"`;
   }
   if (name === 'item' && !part.sees?.includes(name))
     return part.path.at(-1) === 'if' && !['stop', 'goto'].some((field) => part.path.includes(field))
@@ -137,6 +151,7 @@ function expressionFaults(part: TextPart, declared: Declared): string[] {
     ...declared.steps.map((id) => ['approvals', id]),
     ...declared.events.map((name) => ['events', name]),
     ...(declared.variables ?? []).map((name) => ['vars', name]),
+    ['config', /\bconfig\.(\w+(-\w+)+)/.exec(part.text)?.[1]],
   ].find(([root, key]) => key?.includes('-') && part.text.includes(`${root}.${key}`));
   return hyphenated ? [`CEL reads a hyphen as minus: write ${hyphenated[0]}["${hyphenated[1]}"]`] : faults;
 }
@@ -152,7 +167,8 @@ function placeholderFindings(placeholder: string, part: TextPart, declared: Decl
   const faults = readFaults(() => readsOfPlaceholder(placeholder), declared, part);
   if (faults.length > 0) return faults.map((message) => ({ severity: 'error', message, ...place }));
   const path = pathOf(placeholder);
-  const message = pathFault(declared.draft, path);
+  const isVariable = path[0] === 'config' && declared.variables?.includes('config');
+  const message = pathFault(declared.unchecked, isVariable ? ['vars', ...path] : path);
   // The step may not have run, or a person may have given its output.
   return message ? [{ severity: path[0] === 'steps' ? 'warning' : 'error', message, ...place }] : [];
 }
@@ -210,12 +226,12 @@ function findingsOf(part: Part, declared: Declared): Finding[] {
 }
 
 /** What is wrong within one definition, beyond its shape. */
-export function checkMeaning(draft: DefinitionDraft): Finding[] {
-  const runnable = draft as RunnableDraft;
-  const only = (definitionKinds[draft.kind] as Kind).reads;
+export function checkMeaning(unchecked: UncheckedDefinition): Finding[] {
+  const runnable = unchecked as UncheckedRunnable;
+  const only = (definitionKinds[unchecked.kind] as Kind).reads;
   const places = placeSteps(runnable);
   const declared: Declared = {
-    draft: runnable,
+    unchecked: runnable,
     only,
     steps: places.flatMap(({ step }) => step.id ?? []),
     places,
@@ -225,5 +241,6 @@ export function checkMeaning(draft: DefinitionDraft): Finding[] {
         ? undefined
         : Object.keys(runnable.variables ?? {}),
   };
-  return partsOf(draft).flatMap((part) => findingsOf(part, declared));
+  const parts = partsOf(unchecked);
+  return [...parts.flatMap((part) => findingsOf(part, declared)), ...unfilledConfigs(unchecked, parts)];
 }

@@ -1,7 +1,7 @@
-import type { Draft } from '../parts';
+import type { Unchecked } from '../parts';
 import { canRead, holdersOf, type PlacedStep, type Step } from '../steps';
 
-export type Place = PlacedStep<Draft<Step>>;
+export type Place = PlacedStep<Unchecked<Step>>;
 
 const isAt = (a: Place, b: Place): boolean => a.path.join('/') === b.path.join('/');
 

@@ -95,13 +95,13 @@ class ShapeReader {
       const pasted = key.includes('\u00a0') ? ': replace the no-break spaces with ordinary ones' : '';
       this.fail([...path, key], `unknown field "${key}"${advice || pasted || didYouMean(key, absent)}`);
     }
-    const draft: Record<string, unknown> = {};
+    const unchecked: Record<string, unknown> = {};
     for (const [key, schema] of Object.entries(shape)) {
-      if (value[key] !== undefined) draft[key] = this.read(schema, value[key], [...path, key]);
-      else if (misspelt.has(key)) draft[key] = undefined;
+      if (value[key] !== undefined) unchecked[key] = this.read(schema, value[key], [...path, key]);
+      else if (misspelt.has(key)) unchecked[key] = undefined;
       else if (!(schema instanceof z.ZodOptional)) this.fail([...path, key], `"${key}" is required`);
     }
-    return draft;
+    return unchecked;
   }
 
   private undo(value: JsonObject, path: Path): unknown {
@@ -141,7 +141,7 @@ class ShapeReader {
   }
 }
 
-export function readShape(schema: Schema, value: unknown): { draft: unknown; findings: Finding[] } {
+export function readShape(schema: Schema, value: unknown): { unchecked: unknown; findings: Finding[] } {
   const reader = new ShapeReader();
-  return { draft: reader.read(schema, value, []), findings: reader.findings };
+  return { unchecked: reader.read(schema, value, []), findings: reader.findings };
 }

@@ -15,7 +15,7 @@ const VARIABLE = /^variables\.[^.]+(\.default)?$/;
 const SCHEMA = /^(steps\.\d+\.(schema|approval\.form)|scorers(\.\d+)?\.schema)(\.|$)/;
 /** Fields that hold any value. */
 const DATA =
-  /^(variables|vars|stubs|cases|manifest|frontMatter|steps\.\d+\.(args|input|vars|each|http\.body|sql\.params))(\.|$)/;
+  /^(value|variables|vars|stubs|cases|manifest|frontMatter|steps\.\d+\.(args|input|vars|each|http\.body|sql\.params))(\.|$)/;
 
 /** A postcode such as 01234 and a telephone number are text to whoever wrote them. */
 const NEVER_A_NUMBER = /^0\d|^\+\d{7,}$/;

@@ -17,7 +17,11 @@ type ParallelSchema<List extends z.ZodType> = z.ZodObject<
 
 export function blockOf<List extends z.ZodType>(steps: List): StepRules<BlockSchema<List>> {
   return defineStep({
-    schema: z.strictObject({ ...heading, steps, ...common }),
+    schema: z.strictObject({
+      ...heading,
+      steps: steps.describe('[A block](blocks.md#blocks) of steps. The output is that of its last step'),
+      ...common,
+    }),
     parts: () => [],
     summary: (step) => {
       const count = Array.isArray(step.steps) ? step.steps.length : 0;
@@ -34,8 +38,15 @@ export function parallelOf<List extends z.ZodType>(steps: List): StepRules<Paral
   return defineStep({
     schema: z.strictObject({
       ...heading,
-      parallel: z.record(identifier, steps).describe('Lists of steps that run at once, by name'),
-      first: z.boolean().optional().describe('The first branch to succeed wins, and the rest are cancelled'),
+      parallel: z
+        .record(identifier, steps)
+        .describe(
+          '[Branches](blocks.md#branches): lists of steps that run at once, by name. The output is `{NAME: output, …}`',
+        ),
+      first: z
+        .boolean()
+        .optional()
+        .describe('With `parallel`: the first branch to succeed wins, and the rest are cancelled'),
       ...common,
     }),
     parts: (step) => {

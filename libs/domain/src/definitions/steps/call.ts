@@ -8,9 +8,9 @@ import { defineStep } from './kind';
 export const call = defineStep({
   schema: z.strictObject({
     ...heading,
-    call: name,
-    vars: jsonObject.optional(),
-    input: json.optional(),
+    call: name.describe("Runs another agent or workflow. The output is that run's"),
+    vars: jsonObject.optional().describe('Values for the variables of what is called'),
+    input: json.optional().describe('The input of what is called'),
     ...common,
   }),
   parts: (step) => [

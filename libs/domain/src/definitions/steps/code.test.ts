@@ -57,10 +57,10 @@ it('loads only the outputs that the code can read', () => {
 });
 
 it('follows a renamed step or variable', () => {
-  const draft = read('return [steps.first.n, steps["first"], vars.order, "steps.first"]').definitions[0]!
+  const edited = read('return [steps.first.n, steps["first"], vars.order, "steps.first"]').definitions[0]!
     .definition;
   expect(
-    renameVariable(renameStep(draft as Runnable, 'first', 'count'), 'order', 'id').steps![1],
+    renameVariable(renameStep(edited as Runnable, 'first', 'count'), 'order', 'id').steps![1],
   ).toMatchObject({
     code: expect.stringContaining('[steps.count.n, steps["count"], vars.id, "steps.first"]'),
   });

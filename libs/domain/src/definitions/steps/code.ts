@@ -7,7 +7,11 @@ import { defineStep } from './kind';
 export const code = defineStep({
   schema: z.strictObject({
     ...heading,
-    code: z.string().min(1).max(LIMITS.codeChars).describe('The body of a JavaScript function'),
+    code: z
+      .string()
+      .min(1)
+      .max(LIMITS.codeChars)
+      .describe('The body of [a JavaScript function](code.md). The output is what it returns'),
     ...common,
   }),
   parts: (step) => (step.code === undefined ? [] : [{ is: 'code', path: ['code'], text: step.code }]),

@@ -4,7 +4,7 @@ import { formDefaults } from '../../values/form';
 import { isJsonObject } from '../../values/json';
 import { hasPlaceholder } from '../../values/template';
 import {
-  type Draft,
+  type Unchecked,
   errorIf,
   expressionAt,
   needs,
@@ -20,10 +20,10 @@ import {
 import { peopleParts } from '../people';
 import type { ApprovalOptions, common, heading, Jump } from './common';
 
-type Common = Draft<z.infer<z.ZodObject<typeof heading & typeof common>>>;
-type Condition = Draft<Pick<Jump, 'if' | 'when'>>;
+type Common = Unchecked<z.infer<z.ZodObject<typeof heading & typeof common>>>;
+type Condition = Unchecked<Pick<Jump, 'if' | 'when'>>;
 
-function formParts({ form, onTimeout }: Draft<ApprovalOptions>): Part[] {
+function formParts({ form, onTimeout }: Unchecked<ApprovalOptions>): Part[] {
   if (!isJsonObject(form)) return [];
   const unfilled =
     Array.isArray(form.required) &&
@@ -43,7 +43,7 @@ function formParts({ form, onTimeout }: Draft<ApprovalOptions>): Part[] {
   ];
 }
 
-function approvalParts(options: Draft<ApprovalOptions>): Part[] {
+function approvalParts(options: Unchecked<ApprovalOptions>): Part[] {
   const named = new Set(options.approvers);
   const onlyEmails =
     named.size > 0 && [...named].every((person) => person?.includes('@') && !hasPlaceholder(person));

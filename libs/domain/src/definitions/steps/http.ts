@@ -5,7 +5,7 @@ import { secretRefsIn } from '../../values/secret-refs';
 import { headerName, json, jsonObject, secretRef, template, wholeSecret } from '../fields';
 import { hasCredentials } from '../kinds/connection';
 import { auth, authParts } from '../kinds/credential';
-import { type Draft, errorIf, type Part, reference, templates, under, withoutSecrets } from '../parts';
+import { type Unchecked, errorIf, type Part, reference, templates, under, withoutSecrets } from '../parts';
 import { orShort, orSingle } from '../shorthand';
 import { common, heading } from './common';
 import { defineStep } from './kind';
@@ -25,23 +25,35 @@ const status = z.int().min(200).max(599);
 
 /** An operation of an API takes these too. */
 export const replyFields = {
-  accept: orSingle(z.array(status), z.int()).optional().describe('Further statuses that count as success'),
+  accept: orSingle(z.array(status), z.int())
+    .optional()
+    .describe(
+      'Further statuses that count as success, such as `[404]`. They are not retried, and `status` tells them apart',
+    ),
   responseHeaders: orSingle(z.array(headerName))
     .optional()
-    .describe('Adds these to the output as `headers`. With `link`, also `links`'),
+    .describe(
+      'Adds these to the output as `headers`, in lower case. One that the reply lacks is left out. With `link`, the output also has `links`, such as `links.next`',
+    ),
 };
 
 const request = z.strictObject({
   method: method.optional().describe('Default: POST with a body, else GET'),
-  url: z.union([template.min(1), wholeSecret]),
+  url: z
+    .union([template.min(1), wholeSecret])
+    .describe('A template, or a secret that holds the whole address'),
   query: z
     .record(z.string(), z.union([scalar, z.array(z.union([scalar, jsonObject])), nested, secretRef]))
-    .optional(),
-  headers: z.record(headerName, z.union([scalar, secretRef])).optional(),
-  auth: auth.optional(),
+    .optional()
+    .describe('Parameters that are added to the address'),
+  headers: z
+    .record(headerName, z.union([scalar, secretRef]))
+    .optional()
+    .describe('Each value is a template or a secret'),
+  auth: auth.optional().describe('An OAuth [credential](credentials.md), whose token is sent'),
   body: json
     .optional()
-    .describe('Text is sent as text, and anything else as JSON, unless Content-Type says otherwise'),
+    .describe('Text is sent as text, and anything else as JSON, unless `Content-Type` says otherwise'),
   ...replyFields,
   repeatable: z
     .boolean()
@@ -50,7 +62,7 @@ const request = z.strictObject({
 });
 export type HttpSource = z.infer<typeof request>;
 
-function valueParts(field: 'query' | 'headers', source: Draft<HttpSource>): Part[] {
+function valueParts(field: 'query' | 'headers', source: Unchecked<HttpSource>): Part[] {
   return Object.entries(source[field] ?? {}).flatMap(([key, value]) =>
     isJsonObject(value) && 'secret' in value
       ? reference([field, key, 'secret'], 'secret', stringOf(value.secret) || undefined)
@@ -61,7 +73,7 @@ function valueParts(field: 'query' | 'headers', source: Draft<HttpSource>): Part
   );
 }
 
-function urlParts(url: Draft<HttpSource>['url']): Part[] {
+function urlParts(url: Unchecked<HttpSource>['url']): Part[] {
   if (typeof url === 'object') return reference(['url', 'secret'], 'secret', url.secret);
   return [
     ...templates(['url'], url),
@@ -78,7 +90,7 @@ function urlParts(url: Draft<HttpSource>['url']): Part[] {
   ];
 }
 
-function bodyParts({ body, headers = {} }: Draft<HttpSource>): Part[] {
+function bodyParts({ body, headers = {} }: Unchecked<HttpSource>): Part[] {
   const [name = '', declared] = Object.entries(headers).find(([key]) => /^content-type$/i.test(key)) ?? [];
   const type = typeof declared === 'string' && body !== undefined ? declared : '';
   const charset = otherCharset(type);
@@ -96,7 +108,7 @@ function bodyParts({ body, headers = {} }: Draft<HttpSource>): Part[] {
   ];
 }
 
-function requestParts(source: Draft<HttpSource>): Part[] {
+function requestParts(source: Unchecked<HttpSource>): Part[] {
   const { method, url, headers = {} } = source;
   return [
     ...urlParts(url),
@@ -116,7 +128,13 @@ function requestParts(source: Draft<HttpSource>): Part[] {
 }
 
 export const http = defineStep({
-  schema: z.strictObject({ ...heading, http: orShort(request, z.string(), (url) => ({ url })), ...common }),
+  schema: z.strictObject({
+    ...heading,
+    http: orShort(request, z.string(), (url) => ({ url })).describe(
+      'Sends [a request](requests.md#http-steps). The output is `{status, body}`',
+    ),
+    ...common,
+  }),
   parts: (step) => under(['http'], requestParts(step.http ?? {})),
   summary: ({ http }) =>
     stringOf(http) || `${stringOf(objectOf(http).method)} ${stringOf(objectOf(http).url)}`,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits';
-import { type Draft, errorIf, type Part, seeing, under } from '../parts';
+import { type Unchecked, errorIf, type Part, seeing, under } from '../parts';
 import { approval } from './approval';
 import { blockOf, parallelOf } from './blocks';
 import { call } from './call';
@@ -48,16 +48,16 @@ export const UNDO_KINDS = STEP_KINDS.filter(
 );
 
 export function stepKind(step: Step): StepKind {
-  return kindOfDraft(step) ?? 'approval';
+  return kindOfUnchecked(step) ?? 'approval';
 }
 
-/** Undefined for a draft that has no kind yet. */
-export function kindOfDraft(step: object): StepKind | undefined {
+/** Undefined for a step that has no kind yet. */
+export function kindOfUnchecked(step: object): StepKind | undefined {
   return STEP_KINDS.find((kind) => kind in step);
 }
 
 export function rulesOfStep(step: object): StepRules | undefined {
-  const kind = kindOfDraft(step);
+  const kind = kindOfUnchecked(step);
   return kind && stepKinds[kind];
 }
 
@@ -67,7 +67,7 @@ export function approvalOf(step: Step): ApprovalOptions | undefined {
 }
 
 /** An undo has nowhere to go, so it takes no jump. */
-function undoParts(undo: Draft<Step>): Part[] {
+function undoParts(undo: Unchecked<Step>): Part[] {
   return partsOfStep(undo).flatMap((part) =>
     part.is === 'target'
       ? errorIf(!part.orElse.includes(part.step), part.path, 'an undo cannot go to a step')
@@ -76,7 +76,7 @@ function undoParts(undo: Draft<Step>): Part[] {
 }
 
 /** With those of its `undo`, and without those of the steps that it holds. */
-export function partsOfStep(step: Draft<Step>): Part[] {
+export function partsOfStep(step: Unchecked<Step>): Part[] {
   const own = [
     ...(rulesOfStep(step)?.parts(step) ?? []),
     ...(step.undo ? under(['undo'], seeing('output', undoParts(step.undo))) : []),

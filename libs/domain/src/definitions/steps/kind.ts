@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { JsonObject } from '../../values/json';
 import type { Kind } from '../kind';
-import type { Draft } from '../parts';
+import type { Unchecked } from '../parts';
 
 /** All that is known of a kind of step without running it. */
 export interface StepRules<Schema extends z.ZodObject = z.ZodObject> extends Kind<Schema> {
@@ -12,7 +12,7 @@ export interface StepRules<Schema extends z.ZodObject = z.ZodObject> extends Kin
   /** What it calls. With another target it is another step. */
   target?(step: z.infer<Schema>): string;
   /** Every field that its output can have, where that is known before it runs. */
-  outputFields?(step: Draft<z.infer<Schema>>): string[] | undefined;
+  outputFields?(step: Unchecked<z.infer<Schema>>): string[] | undefined;
   /** The JSON Schema that its author gave its output. */
   outputSchema?(step: z.infer<Schema>): JsonObject | undefined;
 }

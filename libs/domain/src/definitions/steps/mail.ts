@@ -4,7 +4,7 @@ import { readAddresses } from '../../mail/addresses';
 import { objectOf, stringOf } from '../../values/json';
 import { hasPlaceholder } from '../../values/template';
 import { template } from '../fields';
-import { type Draft, errorIf, type Part, templates, under } from '../parts';
+import { type Unchecked, errorIf, type Part, templates, under } from '../parts';
 import { orSingle } from '../shorthand';
 import { common, heading } from './common';
 import { defineStep } from './kind';
@@ -12,19 +12,28 @@ import { defineStep } from './kind';
 const addresses = orSingle(z.array(template.min(1)).min(1));
 
 const message = z.strictObject({
-  to: addresses.optional().describe('Addresses, or templates that give some. Default in a reply: its sender'),
-  cc: addresses.optional(),
-  bcc: addresses.optional(),
-  replyTo: addresses.optional().describe('Where answers to it should go'),
-  subject: template.min(1).optional().describe('Default in a reply: Re: and the subject that it answers'),
-  text: template.min(1),
+  to: addresses
+    .optional()
+    .describe(
+      'Addresses. A template may give a list, or text with commas or semicolons. Of `Pat <pat@example.com>`, only the address is kept. Default in a reply: the sender',
+    ),
+  cc: addresses.optional().describe('Written as `to` is'),
+  bcc: addresses.optional().describe('Written as `to` is'),
+  replyTo: addresses.optional().describe("Where answers should go, such as a mailbox's address"),
+  subject: template
+    .min(1)
+    .optional()
+    .describe(
+      'One line: a line break in it becomes a space. Default in a reply: "Re:" and the subject that it answers',
+    ),
+  text: template.min(1).describe('Plain text'),
   attachments: orSingle(z.array(template.min(1)))
     .optional()
-    .describe('Templates that each give a file or a list of files'),
+    .describe("[Files](files.md), or lists of them, such as `'{{input.attachments}}'`"),
   inReplyTo: template
     .min(1)
     .optional()
-    .describe("A mailbox's message, such as {{input}}, or a message's id. The mail joins its thread"),
+    .describe("A mailbox's message, such as `{{input}}`, or a message's id. The mail joins that thread"),
 });
 export type MailSource = z.infer<typeof message>;
 
@@ -39,7 +48,7 @@ function addressParts(field: string, entries: (string | undefined)[] = []): Part
   });
 }
 
-function messageParts(source: Draft<MailSource>): Part[] {
+function messageParts(source: Unchecked<MailSource>): Part[] {
   return [
     ...templates([], source),
     ...(['to', 'cc', 'bcc', 'replyTo'] as const).flatMap((field) => addressParts(field, source[field])),
@@ -61,7 +70,11 @@ function messageParts(source: Draft<MailSource>): Part[] {
 }
 
 export const mail = defineStep({
-  schema: z.strictObject({ ...heading, mail: message, ...common }),
+  schema: z.strictObject({
+    ...heading,
+    mail: message.describe('Sends [a mail](mail.md#the-mail-step). The output is `{messageId}`'),
+    ...common,
+  }),
   parts: (step) => (step.mail ? under(['mail'], messageParts(step.mail)) : []),
   summary: (step) => [objectOf(step.mail).to ?? 'A reply'].flat().map(stringOf).join(', '),
   guide:

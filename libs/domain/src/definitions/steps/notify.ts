@@ -8,7 +8,12 @@ import { defineStep } from './kind';
 export const notify = defineStep({
   schema: z.strictObject({
     ...heading,
-    notify: z.strictObject({ channel: name, text: template.min(1) }),
+    notify: z
+      .strictObject({
+        channel: name.describe("The channel's name"),
+        text: template.min(1).describe('A template for the message'),
+      })
+      .describe('[Posts to a channel](notifications.md#the-notify-step). It has no output'),
     ...common,
   }),
   parts: (step) => [

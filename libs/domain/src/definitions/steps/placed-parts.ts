@@ -1,11 +1,11 @@
 import { LIMITS } from '../../limits';
-import { type Draft, errorIf, type Part, seeing, under } from '../parts';
+import { type Unchecked, errorIf, type Part, seeing, under } from '../parts';
 import { partsOfStep, type Step } from '.';
 import { type HasSteps, holdersOf, listsIn, type PlacedStep, placeSteps } from './tree';
 import { waitedEventOf } from './wait';
 
 /** What is wrong with a step only because of where it stands. */
-function misplacements(place: PlacedStep<Draft<Step>>): Part[] {
+function misplacements(place: PlacedStep<Unchecked<Step>>): Part[] {
   const { step, path } = place;
   const isFinal = path[0] === 'finally';
   const [inner] = listsIn(step);
@@ -25,7 +25,7 @@ function misplacements(place: PlacedStep<Draft<Step>>): Part[] {
 }
 
 /** The parts of every step of a definition, at any depth. */
-export function partsOfSteps(definition: HasSteps<Draft<Step>>): Part[] {
+export function partsOfSteps(definition: HasSteps<Unchecked<Step>>): Part[] {
   const places = placeSteps(definition);
   const ids = places.map(({ step }) => step.id);
   return places.flatMap((place, index) => {

@@ -12,18 +12,22 @@ import { defineStep } from './kind';
 export const prompt = defineStep({
   schema: z.strictObject({
     ...heading,
-    agent: name.optional(),
-    model: name.optional(),
+    agent: name.optional().describe('The agent whose instructions, model and tools answer the prompt'),
+    model: name.optional().describe("Replaces the agent's or the definition's model"),
     params: modelParams.optional(),
-    prompt: template.min(1),
+    prompt: template
+      .min(1)
+      .describe('Asks a model. The output is the reply or, with `schema`, the parsed value'),
     attachments: orSingle(z.array(template.min(1)).max(LIMITS.attachments))
       .optional()
-      .describe('Files for the model. Each entry is a placeholder for a file, or for a list of them'),
+      .describe(
+        '[Files for the model](files.md#showing-them-to-a-model). Each entry is a placeholder for a file, or for a list of them',
+      ),
     tools: toolNames.optional().describe("Replaces the agent's list"),
     agents: names.optional().describe("Co-agents. Replaces the agent's list"),
     skills: names.optional().describe('Loaded outright, besides those that the agent may load'),
     knowledge: names.optional().describe("Collections to search. Replaces the agent's list"),
-    schema: jsonObject.optional(),
+    schema: jsonObject.optional().describe('A JSON Schema that the reply must fit'),
     ...common,
   }),
   parts: (step) => [

@@ -6,7 +6,14 @@ import { common, heading } from './common';
 import { defineStep } from './kind';
 
 export const tool = defineStep({
-  schema: z.strictObject({ ...heading, tool: toolName, args: jsonObject.optional(), ...common }),
+  schema: z.strictObject({
+    ...heading,
+    tool: toolName.describe(
+      'Calls `server/tool`. The output is its structured content, else its text, parsed if it is JSON ([numbers](definitions.md#numbers))',
+    ),
+    args: jsonObject.optional().describe("The tool's arguments"),
+    ...common,
+  }),
   parts: (step) => [
     ...serverOfTool(['tool'], step.tool, step.args),
     ...errorIf(step.tool?.endsWith('/*'), ['tool'], 'a step calls one tool: name it in place of "*"'),

@@ -1,7 +1,14 @@
 import fc from 'fast-check';
 import { readDefinitions, referencesOf, type Runnable, sameDefinition, toYaml } from '..';
 import { compareSteps } from '../../copilot';
-import { copyOfStep, endlessLoops, followField, mergeDrafts, missingFields, renameStep } from '../../editing';
+import {
+  copyOfStep,
+  endlessLoops,
+  followField,
+  mergeRunnables,
+  missingFields,
+  renameStep,
+} from '../../editing';
 import { allStepsOf, asPart, skillNamesOf, whyNotReusable } from '../../runs';
 import { childOf } from '../../values';
 import { flatSteps, placeSteps, type Step } from '.';
@@ -144,14 +151,14 @@ describe('editing', () => {
     prompt: '{{steps.sum.total}}',
     undo: { tool: 'a/b', args: { n: '{{steps.sum.total}}' } },
   };
-  const draft = workflow(
+  const edited = workflow(
     [{ id: 'p', parallel: { x: [sum, use], y: [{ ...sum, id: 'other' }] } }],
     [{ id: 'z', prompt: '{{steps.p.y.total}}' }],
   );
 
   test('references follow a renamed step, field or branch', () => {
-    expect(JSON.stringify(renameStep(draft, 'sum', 'add'))).not.toContain('sum');
-    const field = followField(draft, ['steps', 0, 'parallel', 'y', 0, 'set'], 'total', 'n');
+    expect(JSON.stringify(renameStep(edited, 'sum', 'add'))).not.toContain('sum');
+    const field = followField(edited, ['steps', 0, 'parallel', 'y', 0, 'set'], 'total', 'n');
     expect(followField(field, ['steps', 0, 'parallel'], 'y', 'right').finally).toEqual([
       { id: 'z', prompt: '{{steps.p.right.n}}' },
     ]);
@@ -161,11 +168,11 @@ describe('editing', () => {
     const withBranch = (...x: object[]) => workflow([{ id: 'p', parallel: { x } }]);
     const [base, mine] = [withBranch(sum, use), withBranch({ ...sum, if: 'true' }, use)];
     const added = { id: 'rest', wait: '1s' };
-    expect(mergeDrafts({ base, mine, theirs: withBranch(sum, added, use) })).toMatchObject({
+    expect(mergeRunnables({ base, mine, theirs: withBranch(sum, added, use) })).toMatchObject({
       merged: withBranch({ ...sum, if: 'true' }, added, use),
       clashes: [],
     });
-    const { clashes } = mergeDrafts({ base, mine, theirs: withBranch({ ...sum, if: 'false' }, use) });
+    const { clashes } = mergeRunnables({ base, mine, theirs: withBranch({ ...sum, if: 'false' }, use) });
     expect(clashes.map(({ path }) => path)).toEqual([['steps', 'sum', 'if']]);
   });
 
@@ -183,7 +190,7 @@ describe('editing', () => {
     const after = workflow([
       { id: 'p', parallel: { x: [{ ...sum, if: 'true' }], y: [use, { ...sum, id: 'other' }] } },
     ]);
-    expect(compareSteps(draft, after)).toEqual([
+    expect(compareSteps(edited, after)).toEqual([
       { id: 'sum', change: 'changed', fields: ['if'] },
       { id: 'use', change: 'changed', fields: ['order'] },
       { id: 'z', change: 'removed', fields: [] },

@@ -2,7 +2,7 @@ import { groupBy } from '../../values/group';
 import { isJsonObject } from '../../values/json';
 import type { Path } from '../parts';
 
-// Steps hold steps. These walk them in reading order, and take drafts too, in which anything may be missing.
+// Steps hold steps. These walk them in reading order, and take unchecked ones too, in which anything may be missing.
 
 /** A list of steps that run in order: a definition's, its `finally`, a block's or a branch's. */
 export interface StepList<S> {

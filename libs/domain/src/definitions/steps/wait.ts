@@ -5,7 +5,7 @@ import { DURATION_HINT, DURATION_PATTERN } from '../../values/duration';
 import { objectOf, stringOf } from '../../values/json';
 import { hasPlaceholder } from '../../values/template';
 import { duration, identifier, template, timeout } from '../fields';
-import { type Draft, errorIf, type Part, target, templates } from '../parts';
+import { type Unchecked, errorIf, type Part, target, templates } from '../parts';
 import { common, heading } from './common';
 import { defineStep } from './kind';
 import { flatSteps, type HasSteps } from './tree';
@@ -33,8 +33,10 @@ function untilParts(until: string | undefined): Part[] {
 }
 
 const eventWait = z.strictObject({
-  event: identifier.describe('Outside systems post it to {{events.NAME.url}}'),
-  timeout: orTemplate(timeout).optional(),
+  event: identifier.describe("The event's name. Outside systems post it to `{{events.NAME.url}}`"),
+  timeout: orTemplate(timeout)
+    .optional()
+    .describe('How long to wait for the event: a duration, or a template that gives one'),
   onTimeout: identifier.optional().describe('The step to go to. Without it, a time-out fails the step'),
 });
 type EventWait = z.infer<typeof eventWait>;
@@ -42,13 +44,17 @@ type EventWait = z.infer<typeof eventWait>;
 export const wait = defineStep({
   schema: z.strictObject({
     ...heading,
-    wait: z.union([orTemplate(duration), eventWait, untilWait]),
+    wait: z
+      .union([orTemplate(duration), eventWait, untilWait])
+      .describe(
+        'Waits for [a duration, a time](definitions.md#waits) or [an event](requests.md#events). Only an event gives an output, which is its body',
+      ),
     ...common,
   }),
   parts: (step) => {
     if (typeof step.wait !== 'object') return templates(['wait'], step.wait);
     if ('until' in step.wait) return untilParts(step.wait.until);
-    const event: Draft<EventWait & z.infer<typeof untilWait>> = step.wait;
+    const event: Unchecked<EventWait & z.infer<typeof untilWait>> = step.wait;
     const endless = !('timeout' in step.wait) && !('timeout' in step);
     return [
       ...templates(['wait', 'timeout'], event.timeout),
@@ -77,7 +83,7 @@ export const wait = defineStep({
 });
 
 export function waitedEventOf(step: object | undefined): string | undefined {
-  const { wait } = (step ?? {}) as { wait?: string | Draft<EventWait> };
+  const { wait } = (step ?? {}) as { wait?: string | Unchecked<EventWait> };
   return typeof wait === 'object' ? wait.event : undefined;
 }
 

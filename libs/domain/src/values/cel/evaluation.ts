@@ -2,7 +2,7 @@ import { type ASTNode, Optional } from '@marcbachmann/cel-js';
 import { ExactNumber, isLossyNumber, isNumber } from '../exact-number';
 import { childOf, describeType, type Json } from '../json';
 import { structureReader } from '../json-text';
-import { type ExpressionScope, isScopeName } from '../scope';
+import { type ExpressionScope, configIn, isScopeName } from '../scope';
 import { missingKey } from '../template';
 import { ValueError } from '../value-error';
 import { applyFunction, applyStandard, helpers, textHelpers } from './functions';
@@ -119,6 +119,7 @@ export class Evaluation {
     for (let local = locals; local; local = local.outer) if (local.name === name) return local.value;
     if (isScopeName(name) || ((name === 'expected' || name === 'headers') && name in this.scope))
       return OUTPUTS.includes(name) ? asOutput(this.scope[name]) : this.scope[name];
+    if (name === 'config' && configIn(this.scope) !== undefined) return configIn(this.scope);
     if (TYPE_NAMES.includes(name)) return applyStandard(name === 'int' ? 'double' : name, [], this.meter);
     throw new ValueError(`"${name}" is not a known name`);
   }

@@ -7,7 +7,7 @@ import { readsOfExpression } from './reads';
 
 const of = (expression: string, input: Json = null) => evaluate(expression, emptyScope({}, input));
 
-const page = readFileSync(join(__dirname, '../../../../../docs/expressions.md'), 'utf8');
+const page = readFileSync(join(__dirname, '../../../../../docs/reference/expressions.md'), 'utf8');
 const rows = [...page.matchAll(/^\| `(.+?)` +\| (.+?) +\| `(.+?)` +\| `(.+?)` +\|$/gm)].map((row) =>
   row.slice(1),
 );

@@ -52,6 +52,11 @@ export function keyedAccess(node: ASTNode): { holder: ASTNode; key: string; writ
   return sourceOf(index).includes(index.args) ? { holder, key: index.args, writtenIn: index } : undefined;
 }
 
+/** `a.key` or `a["key"]`, and nothing deeper. */
+function isKeyOfName(node: ASTNode): boolean {
+  return (node.op === '.' || node.op === '[]') && keyedAccess(node)?.holder.op === 'id';
+}
+
 function inNode(node: ASTNode, bound: string[], onCall: OnCall): Mention[] {
   const macro = macroOf(node);
   if (macro) {
@@ -60,7 +65,10 @@ function inNode(node: ASTNode, bound: string[], onCall: OnCall): Mention[] {
   }
   if (node.op === 'call' || node.op === 'rcall') {
     onCall?.(node);
-    return calleeOf(node)[1].flatMap((operand) => inNode(operand, bound, onCall));
+    const [name, operands] = calleeOf(node);
+    const mentions = operands.flatMap((operand) => inNode(operand, bound, onCall));
+    const isProbe = name === 'has' && operands.every(isKeyOfName);
+    return isProbe ? mentions.map((mention) => ({ ...mention, isProbe })) : mentions;
   }
   const access = keyedAccess(node);
   const root = access?.holder ?? node;

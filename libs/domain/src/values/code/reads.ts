@@ -40,7 +40,8 @@ function isDeclared(name: string, names: Names | undefined): boolean {
 function isVariable(node: Identifier, parent: AnyNode): boolean {
   if (parent.type === 'MemberExpression') return parent.computed || parent.property !== node;
   if ('computed' in parent) return parent.computed || parent.key !== node || parent.value === node;
-  if (parent.type === 'UnaryExpression' && parent.operator === 'typeof') return isScopeName(node.name);
+  if (parent.type === 'UnaryExpression' && parent.operator === 'typeof')
+    return isScopeName(node.name) || node.name === 'config';
   return !('label' in parent) && parent.type !== 'MetaProperty';
 }
 

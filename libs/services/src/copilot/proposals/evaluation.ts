@@ -2,7 +2,7 @@ import { formatUsd, nameOfScorer } from '@forge/domain';
 import { z } from 'zod';
 import { prepareEvaluation } from '../../evaluations/prepare';
 import { startEvaluation } from '../../evaluations/start';
-import { basisOf, defineProposal, factsOf, noteIf } from './proposal';
+import { basisOf, defineProposal, draftBasisOf, factsOf, noteIf } from './proposal';
 
 export const runEvaluation = defineProposal({
   description:
@@ -21,6 +21,7 @@ export const runEvaluation = defineProposal({
       .min(1)
       .max(100)
       .optional(),
+    draft: z.boolean().optional().describe('Evaluates the drafts of the target and of what it uses'),
     spendUsd: z.number().positive().optional().describe('A cap, if the user gave one'),
   }),
 
@@ -35,7 +36,7 @@ export const runEvaluation = defineProposal({
       review: {
         summary: `Evaluate the ${target.kind} ${target.name}`,
         facts: factsOf({
-          'Runs against': `The ${target.kind} ${target.name}, version ${target.latestVersion}`,
+          'Runs against': `The ${target.kind} ${target.name}, ${args.draft ? 'as a draft' : `version ${target.latestVersion}`}`,
           Evaluation: saved?.name,
           'Golden set': collection?.name,
           Cases: String(cases.length),
@@ -53,7 +54,7 @@ export const runEvaluation = defineProposal({
           ),
         ],
       },
-      basis: [basisOf(saved), basisOf(target), cases.length].join('/'),
+      basis: [basisOf(saved), (args.draft ? draftBasisOf : basisOf)(target), cases.length].join('/'),
       carryOut: async (joined) => ({ type: 'evaluation', id: (await startEvaluation(joined, request)).id }),
     };
   },

@@ -18,7 +18,7 @@ export const generateGoldenSetTool = defineProposal({
   args: z.strictObject({
     collection: z.string(),
     items: z.int().default(20),
-    writer: z.string().optional().describe("A model. Default: the platform's"),
+    writer: z.string().optional().describe('A model, if not the default one'),
     checker: z.string().optional().describe('A model. Default: the writer'),
   }),
 

@@ -1,4 +1,11 @@
-import type { Definition, JsonObject, Outcome, Review, ReviewNote } from '@forge/domain';
+import {
+  type Definition,
+  type JsonObject,
+  KIND_RULES,
+  type Outcome,
+  type Review,
+  type ReviewNote,
+} from '@forge/domain';
 import type { z } from 'zod';
 import type { StoredDefinition } from '../../definitions/entities';
 import type { Context } from '../../platform/platform';
@@ -34,13 +41,18 @@ export function basisOf(row: StoredDefinition | undefined): string {
   return row ? `${row.id}@${row.latestVersion}` : 'none';
 }
 
+/** Also differs once its draft has changed. */
+export function draftBasisOf(row: StoredDefinition | undefined): string {
+  return `${basisOf(row)}/${row?.draftVersion ?? ''}`;
+}
+
 export function noteIf(condition: unknown, tone: ReviewNote['tone'], text: string): ReviewNote[] {
   return condition ? [{ tone, text }] : [];
 }
 
 /** For a definition that is about to get a new version. */
 export function trustNote(row: StoredDefinition | undefined): ReviewNote[] {
-  if (!row?.trustedVersion || !['runnable', 'skill'].includes(row.namespace)) return [];
+  if (!row?.trustedVersion || !KIND_RULES[row.kind].trustable) return [];
   const text = `The new version of ${row.name} is untrusted. Runs keep to version ${row.trustedVersion} until an admin trusts it.`;
   return [{ tone: 'attention', text }];
 }

@@ -1,7 +1,8 @@
 import type { JsonObject } from '@forge/domain';
 import { z } from 'zod';
 import { acceptMessage, partnerNamed } from '../../chat/send';
-import { basisOf, defineProposal, factsOf } from './proposal';
+import { wantedBy } from '../../definitions/versions';
+import { basisOf, defineProposal, draftBasisOf, factsOf } from './proposal';
 
 export const tryAgent = defineProposal({
   description:
@@ -10,17 +11,18 @@ export const tryAgent = defineProposal({
     name: z.string(),
     message: z.string(),
     vars: z.record(z.string(), z.unknown()).optional().describe('Its variables'),
+    draft: z.boolean().optional().describe('Tries its draft, with the drafts of what it uses'),
   }),
 
-  async propose(ctx, { name, message, vars }) {
-    const { target } = await partnerNamed(ctx, name);
+  async propose(ctx, { name, message, vars, draft }) {
+    const { target } = await partnerNamed(ctx, name, wantedBy({ draft }));
     return {
       review: {
         summary: `Try the ${target.kind} ${name}`,
         facts: factsOf({
           Message: message,
           Variables: vars && JSON.stringify(vars, null, 2),
-          Version: String(target.latestVersion),
+          Version: draft ? 'Its draft' : String(target.latestVersion),
         }),
         notes: [
           {
@@ -29,12 +31,12 @@ export const tryAgent = defineProposal({
           },
         ],
       },
-      basis: basisOf(target),
+      basis: draft ? draftBasisOf(target) : basisOf(target),
       async carryOut(joined) {
         const input = { name, message, vars: vars as JsonObject | undefined };
         const run = await acceptMessage(
           joined,
-          await partnerNamed(joined, name, target.latestVersion),
+          await partnerNamed(joined, name, draft ? 'draft' : target.latestVersion),
           input,
         );
         return { type: 'run', id: run.id };

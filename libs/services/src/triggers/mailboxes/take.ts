@@ -22,11 +22,12 @@ import { type Posted, transactAndPost } from '../../platform/outbox';
 import type { Context, Platform } from '../../platform/platform';
 import { asJson, runSql } from '../../platform/sql';
 import { topics } from '../../platform/topics';
-import { asBadInput, type RunDraft } from '../../runs/draft';
+import { asBadInput, type NewRun } from '../../runs/compose';
 import { acceptRun } from '../../runs/start';
+import { configOfTrigger } from '../configs';
 import { pinOrHalt } from '../owners';
 import { actorOf, lockTrigger } from '../trigger';
-import { draftTriggered, variablesFor } from '../trigger-run';
+import { composeTriggered, variablesFor } from '../trigger-run';
 import { LookOvertaken, type Mailbox, moveOn, type FolderPlace } from './state';
 
 const LOGGED_CHARS = 300;
@@ -119,23 +120,24 @@ function variablesFrom(mail: IncomingMail, mailbox: Mailbox, target: Runnable): 
 }
 
 /** Undefined if the filter drops it. Throws ForgeError. */
-function draftMessage(
+function composeMessage(
   ctx: Context,
   { mailbox, place, head }: Arrival,
   pinned: PinnedSet,
   message: ReadMessage,
-): RunDraft | undefined {
+): NewRun | undefined {
   const { filter, message: template } = mailbox.document;
   const target = pinned.byId(mailbox.target.id);
   const files = message.attachments.map(incomingFile);
   const mail = { ...message.mail, attachments: files.map(({ value }) => value) };
   const vars = withLoneFile(target.variables, variablesFrom(mail, mailbox, target), mail.attachments);
-  const scope = emptyScope(resolveVariables(target.variables, vars), mail);
+  const config = configOfTrigger(mailbox, pinned);
+  const scope = { ...emptyScope(resolveVariables(target.variables, vars), mail), config };
   if (filter !== undefined && !asBadInput('filter', () => holds(filter, scope))) return undefined;
 
   const input = template ? asBadInput('message', () => fillValue(template, scope)) : mail;
   const restored = place.restoredAt !== null && head.receivedAt <= place.restoredAt;
-  return { ...draftTriggered(ctx, mailbox, pinned, { vars, input, files }), restored };
+  return { ...composeTriggered(ctx, mailbox, pinned, { vars, input, files }), restored };
 }
 
 /** Starts the message's run, or logs why it has none. */
@@ -145,10 +147,10 @@ export async function takeMessage(platform: Platform, arrival: Arrival, message:
   await faultPoint(platform.settings, 'message.read', mailbox.workspaceId);
   try {
     const pinned = await pinOrHalt(ctx, mailbox);
-    const draft = draftMessage(ctx, arrival, pinned, message);
-    if (!draft) return await setAside(platform, arrival, { outcome: 'filtered' });
-    await acceptRun(ctx, pinned, draft, {
-      before: (manager) => record(manager, arrival, { outcome: 'accepted', runId: draft.id }, message.mail),
+    const newRun = composeMessage(ctx, arrival, pinned, message);
+    if (!newRun) return await setAside(platform, arrival, { outcome: 'filtered' });
+    await acceptRun(ctx, pinned, newRun, {
+      before: (manager) => record(manager, arrival, { outcome: 'accepted', runId: newRun.id }, message.mail),
     });
     platform.wakeups.notify(topics.triggers(mailbox.workspaceId));
   } catch (error) {

@@ -18,14 +18,15 @@ import type { Context, Platform } from '../../platform/platform';
 import { insertRow } from '../../platform/rows';
 import { asJson, runSql } from '../../platform/sql';
 import { topics } from '../../platform/topics';
-import { asBadInput, type RunDraft } from '../../runs/draft';
+import { asBadInput, type NewRun } from '../../runs/compose';
 import { acceptRun } from '../../runs/start';
 import { Firing } from '../entities';
+import { configOfTrigger } from '../configs';
 import { getTrigger } from '../find';
 import { pinOrHalt, whyHalted } from '../owners';
 import { requireMayOwn } from '../run-as';
 import { actorOf, lockTrigger, readTrigger, type Trigger } from '../trigger';
-import { draftTriggered, pinTarget, variablesFor } from '../trigger-run';
+import { composeTriggered, pinTarget, variablesFor } from '../trigger-run';
 import { recordSlots } from './slots';
 import { syncSchedule } from './temporal';
 
@@ -82,13 +83,13 @@ async function startNext(platform: Platform, schedule: Schedule): Promise<FireVe
   const ctx = { ...platform, actor: actorOf(schedule) };
   try {
     const pinned = await pinOrHalt(ctx, schedule);
-    const draft = draftScheduled(ctx, schedule, pinned, firing.dueAt);
-    await acceptRun(ctx, pinned, draft, {
+    const newRun = composeScheduled(ctx, schedule, pinned, firing.dueAt);
+    await acceptRun(ctx, pinned, newRun, {
       async before(manager) {
         const now = await lockTrigger(manager, schedule.id);
         const isSame = now?.version === schedule.version && now.owner.id === schedule.owner.id;
         const isFree = isSame && !(await blockOf(manager, schedule));
-        if (!isFree || !(await takeFiring(manager, firing, { status: 'started', runId: draft.id })))
+        if (!isFree || !(await takeFiring(manager, firing, { status: 'started', runId: newRun.id })))
           throw new FiringTaken();
       },
     });
@@ -128,14 +129,15 @@ function failFiring(
   });
 }
 
-function draftScheduled(ctx: Context, schedule: Schedule, pinned: PinnedSet, scheduledAt: Date): RunDraft {
+function composeScheduled(ctx: Context, schedule: Schedule, pinned: PinnedSet, scheduledAt: Date): NewRun {
   const target = pinned.byId(schedule.target.id);
   const vars = variablesFor(schedule, target);
-  const scope = emptyScope(resolveVariables(target.variables, vars), '', {
-    scheduledAt: scheduledAt.toISOString(),
-  });
+  const scope = {
+    ...emptyScope(resolveVariables(target.variables, vars), '', { scheduledAt: scheduledAt.toISOString() }),
+    config: configOfTrigger(schedule, pinned),
+  };
   const input = asBadInput('message', () => fillValue(schedule.document.message ?? '', scope));
-  return { ...draftTriggered(ctx, schedule, pinned, { vars, input }), scheduledAt };
+  return { ...composeTriggered(ctx, schedule, pinned, { vars, input }), scheduledAt };
 }
 
 /** At once, paused or not and whatever else is running, as the person who asks. */
@@ -145,9 +147,9 @@ export async function runScheduleNow(asker: Context, name: string): Promise<Run>
   requireMayOwn(asker.actor, 'schedule', schedule.target);
   const ctx: Context = { ...asker, actor: { ...asker.actor, role: 'member', starterRole: asker.actor.role } };
   const pinned = await pinTarget(ctx, schedule);
-  const draft = draftScheduled(ctx, schedule, pinned, schedule.now);
+  const newRun = composeScheduled(ctx, schedule, pinned, schedule.now);
   const { id: triggerId, now: dueAt } = schedule;
-  const run = await acceptRun(ctx, pinned, draft, {
+  const run = await acceptRun(ctx, pinned, newRun, {
     async before(manager) {
       if (!(await lockTrigger(manager, triggerId))) throw notFound('schedule');
       await insertRow(manager, Firing, {
@@ -155,12 +157,12 @@ export async function runScheduleNow(asker: Context, name: string): Promise<Run>
         dueAt,
         manual: true,
         status: 'started',
-        runId: draft.id,
+        runId: newRun.id,
       });
       await recordAudit(manager, asker.actor, {
         action: 'schedule.ranNow',
         subject: subjectOf(schedule),
-        details: { runId: draft.id },
+        details: { runId: newRun.id },
       });
     },
   });

@@ -80,7 +80,7 @@ export async function createWebhook(
   const read = readFiles([
     { path: 'webhook', text: JSON.stringify({ ...definition, kind: 'webhook' }, null, 1) },
   ]);
-  const name = read.drafts[0]?.definition.name ?? '';
+  const name = read.all[0]?.definition.name ?? '';
   const url = await changeWorkspace(ctx, async (manager) => {
     const { plan } = await applyWithin(
       manager,

@@ -8,6 +8,7 @@ import {
   type Json,
   type JsonObject,
   parseDuration,
+  type PinnedSet,
   readableHeaders,
   readAs,
   resolveVariables,
@@ -19,7 +20,8 @@ import {
   withLoneFile,
 } from '@forge/domain';
 import type { GivenFile } from '../../files/given';
-import { asBadInput, declaredVariables, requireValue } from '../../runs/draft';
+import { asBadInput, declaredVariables, requireValue } from '../../runs/compose';
+import { configOfTrigger } from '../configs';
 import type { Trigger } from '../trigger';
 import { variablesFor } from '../trigger-run';
 import { type RepeatKey, repeatKeyOf } from './repeats';
@@ -53,12 +55,14 @@ function givenBy({ body, query, files }: Content, target: Runnable): JsonObject 
 /** What a delivery asks for, or undefined if the filter drops it. Throws BAD_INPUT. */
 export function readDelivery(
   webhook: Trigger<'webhook'>,
-  target: Runnable,
+  pinned: PinnedSet,
   content: Content,
   sentHeaders: Record<string, string>,
 ): Reading | undefined {
   const { filter, message, dedupe, vars: defaults } = webhook.document;
   const { body } = content;
+  const target = pinned.byId(webhook.target.id);
+  const config = configOfTrigger(webhook, pinned);
   const { variables = {} } = target;
   const given = givenBy(content, target);
   requireValue(body, 'body');
@@ -75,13 +79,16 @@ export function readDelivery(
   const headers = readableHeaders(sentHeaders, [filter, message, dedupe?.key]);
   if (
     filter !== undefined &&
-    !asBadInput('filter', () => holds(filter, { ...emptyScope(unchecked, body), headers }))
+    !asBadInput('filter', () => holds(filter, { ...emptyScope(unchecked, body), headers, config }))
   )
     return undefined;
 
   const vars = variablesFor(webhook, target, given);
   // A template reads them as it does a variable, so one that is declared with that name wins.
-  const scope = emptyScope({ ...unchecked, headers, ...resolveVariables(target.variables, vars) }, body);
+  const scope = {
+    ...emptyScope({ ...unchecked, headers, ...resolveVariables(target.variables, vars) }, body),
+    config,
+  };
   const key = dedupe && dedupeKey(dedupe.key, scope);
   return {
     vars,

@@ -18,7 +18,7 @@ import { acceptRun } from '../../runs/start';
 import type { Delivery } from '../entities';
 import { pinOrHalt, whyHalted } from '../owners';
 import { actorOf, readTrigger, readTriggers, type Trigger } from '../trigger';
-import { draftTriggered, hasSameOwner } from '../trigger-run';
+import { composeTriggered, hasSameOwner } from '../trigger-run';
 import { startPaced, whileReceiving } from './burst';
 import { signingOf, TURNED_OFF } from './manage';
 import { type Content, readDelivery, type Reading } from './reading';
@@ -177,10 +177,11 @@ async function runOnce(
   const known = await findFirstRun(manager, webhook.id, [...ids, ...ofBody]);
   if (known) return logged({ outcome: 'duplicate', runId: known });
 
-  const pinned = await sharePins(JSON.stringify([webhook.id, webhook.owner.id, webhook.target]), () =>
-    pinOrHalt(ctx, webhook),
+  const pinned = await sharePins(
+    JSON.stringify([webhook.id, webhook.version, webhook.owner.id, webhook.target]),
+    () => pinOrHalt(ctx, webhook),
   );
-  const reading = readDelivery(webhook, pinned.byId(webhook.target.id), content, headers);
+  const reading = readDelivery(webhook, pinned, content, headers);
   if (!reading) return logged({ outcome: 'filtered', runId: null });
 
   const keys = [...ids, ...reading.dedupe];
@@ -204,16 +205,16 @@ async function start(
   keys: RepeatKey[],
   bytes: number,
 ): Promise<string | undefined> {
-  const draft = draftTriggered(ctx, webhook, pinned, reading);
+  const newRun = composeTriggered(ctx, webhook, pinned, reading);
   const before = async (manager: EntityManager): Promise<void> => {
-    if (!(await log(manager, webhook, { outcome: 'accepted', runId: draft.id, bytes })))
+    if (!(await log(manager, webhook, { outcome: 'accepted', runId: newRun.id, bytes })))
       throw notFound('webhook');
     if (!(await hasSameOwner(manager, webhook))) throw new HandedOver();
-    if (!(await claimKeys(manager, webhook.id, keys, draft.id))) throw new Repeated();
+    if (!(await claimKeys(manager, webhook.id, keys, newRun.id))) throw new Repeated();
   };
   try {
     return (
-      await acceptRun(ctx, pinned, draft, {
+      await acceptRun(ctx, pinned, newRun, {
         before,
         deliver: (platform, start) => startPaced(platform, webhook.id, start),
       })

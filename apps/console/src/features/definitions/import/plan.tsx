@@ -37,6 +37,7 @@ const PLACES: Record<
   | '/settings/databases'
   | '/settings/credentials'
   | '/settings/groups'
+  | '/new/config'
 > = {
   api: '/settings/apis',
   database: '/settings/databases',
@@ -47,6 +48,7 @@ const PLACES: Record<
   provider: '/settings/models',
   channel: '/settings/channels',
   group: '/settings/groups',
+  config: '/new/config',
 };
 
 export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
@@ -56,7 +58,7 @@ export function Missing({ missing }: Pick<Plan, 'missing'>): ReactNode {
 
   function fixOf({ kind, name }: Named): ReactNode {
     const isOperators = rulesOf(kind)?.writer === 'operator';
-    if (isOperators ? !isOperator : !isAdmin)
+    if (kind !== 'config' && (isOperators ? !isOperator : !isAdmin))
       return `Ask ${isOperators ? 'the operator' : 'an admin'} to add it`;
     const to = PLACES[kind] ?? '/settings/secrets';
     // A new tab keeps the file here. With an opener, it starts in this tab's workspace.

@@ -31,7 +31,7 @@ export interface FieldProps<T> {
   label?: string;
   description?: ReactNode;
   placeholder?: string;
-  /** Left empty, a required field stays in the draft, and any other is removed. */
+  /** Left empty, a required field stays in the edit, and any other is removed. */
   required?: boolean;
 }
 
@@ -81,7 +81,7 @@ export function ProseField({ slot, ...props }: FieldProps<string> & Omit<Textare
   );
 }
 
-/** Text that is no number goes into the draft too, where the check refuses it. */
+/** Text that is no number goes into the edit too, where the check refuses it. */
 export function NumberField({
   slot,
   ...props
@@ -149,7 +149,7 @@ export function StepField({
   choices = [],
   ...props
 }: Partial<ChoiceProps<string>> & FieldProps<string>): ReactNode {
-  const places = placeSteps(useEditing().draft);
+  const places = placeSteps(useEditing().edited);
   const all = places.map(({ step }) => step);
   // A jump stays within its own list of steps.
   const steps = placeOfField(places, props.slot.path)?.list.steps ?? [];
@@ -179,7 +179,7 @@ export function useUnfinishedText(path: Path): string | undefined {
   return useEditing().unfinished.find((entry) => isAt(entry, path))?.text;
 }
 
-/** Text that is not JSON stays out of the draft, and is a problem that blocks Save. */
+/** Text that is not JSON stays out of the edit, and is a problem that blocks Save. */
 export function JsonField({
   slot,
   objectOnly,

@@ -29,14 +29,14 @@ function diagnosticsOf(problem: string, { state: { doc } }: EditorView): Diagnos
 }
 
 export function CodeField({ slot }: { slot: Slot<string> }): ReactNode {
-  const { draft } = useEditing();
-  const latest = useRef({ draft, path: slot.path });
-  useEffect(() => void (latest.current = { draft, path: slot.path }));
+  const editing = useEditing();
+  const latest = useRef({ editing, path: slot.path });
+  useEffect(() => void (latest.current = { editing, path: slot.path }));
 
   function complete(context: CompletionContext): CompletionResult | null {
     const typed = context.matchBefore(/[\w$.]+/);
     if (!typed || typed.text.startsWith('.')) return null;
-    const readable = readablesAt(latest.current.draft, latest.current.path).flatMap(([, items]) => items);
+    const readable = readablesAt(latest.current.editing, latest.current.path).flatMap(([, items]) => items);
     const locals = localCompletionSource(context);
     const options = [
       ...readable.map(({ path }) => ({ label: spellRead(path, 'code'), boost: 1 })),

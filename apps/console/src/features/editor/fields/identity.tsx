@@ -30,12 +30,12 @@ interface Shared {
 /** Until it is saved or typed over, the identifier follows the name. */
 export function Naming<T extends Named>({ slot: whole, savedAs, example }: NamingProps<T>): ReactNode {
   const slot = whole.holding<Named>(whole.value);
-  const draft = slot.value;
-  const follows = !savedAs && draft.name === nameFromTitle(draft.title ?? '', draft.kind);
+  const edited = slot.value;
+  const follows = !savedAs && edited.name === nameFromTitle(edited.title ?? '', edited.kind);
   const setTitle = (title: string): void =>
     slot.set(
       withValue(
-        { ...draft, name: follows ? nameFromTitle(title, draft.kind) : draft.name },
+        { ...edited, name: follows ? nameFromTitle(title, edited.kind) : edited.name },
         ['title'],
         title || undefined,
       ),
@@ -45,7 +45,7 @@ export function Naming<T extends Named>({ slot: whole, savedAs, example }: Namin
       <TextField
         slot={slot.at('title')}
         label="Name"
-        placeholder={draft.name || example}
+        placeholder={edited.name || example}
         onChange={({ target }) => setTitle(target.value)}
       />
       <TextField
@@ -57,7 +57,7 @@ export function Naming<T extends Named>({ slot: whole, savedAs, example }: Namin
             : 'For links, commands and callers. It cannot change later.'
         }
         inputWrapperOrder={['label', 'input', 'error', 'description']}
-        readOnly={savedAs === draft.name}
+        readOnly={savedAs === edited.name}
         variant={savedAs ? 'filled' : undefined}
         required
       />
@@ -67,13 +67,13 @@ export function Naming<T extends Named>({ slot: whole, savedAs, example }: Namin
 
 export function Sharing<T extends Shared>({ slot: whole }: { slot: Slot<T> }): ReactNode {
   const slot = whole.holding<Shared>(whole.value);
-  const draft = slot.value;
+  const edited = slot.value;
   const sharedWith = slot.at('sharedWith');
   const setVisibility = (visibility: string): void =>
     slot.set(
       visibility === 'private'
-        ? { ...draft, visibility }
-        : withValue(withValue(draft, ['visibility'], undefined), ['sharedWith'], undefined),
+        ? { ...edited, visibility }
+        : withValue(withValue(edited, ['visibility'], undefined), ['sharedWith'], undefined),
     );
   return (
     <Section title="Sharing" description="Admins see everything.">
@@ -88,7 +88,7 @@ export function Sharing<T extends Shared>({ slot: whole }: { slot: Slot<T> }): R
           ]}
           onChoose={setVisibility}
         />
-        {(draft.visibility === 'private' || sharedWith.value) && (
+        {(edited.visibility === 'private' || sharedWith.value) && (
           <PeopleField
             slot={sharedWith}
             label="Shared with"
@@ -96,15 +96,15 @@ export function Sharing<T extends Shared>({ slot: whole }: { slot: Slot<T> }): R
             offers={['viewers', 'groups', 'accounts']}
           />
         )}
-        {(draft.kind === 'agent' || draft.kind === 'workflow') && (
+        {(edited.kind === 'agent' || edited.kind === 'workflow') && (
           <PeopleField
             slot={slot.at('runnableBy')}
             label="Who may run it"
-            placeholder={draft.runnableBy ? undefined : 'Every member who sees it'}
+            placeholder={edited.runnableBy ? undefined : 'Every member who sees it'}
             offers={['groups', 'roles', 'accounts']}
           />
         )}
-        {draft.kind !== 'collection' && (
+        {edited.kind !== 'collection' && (
           <NameField kinds={['plugin']} slot={slot.at('plugin')} label="Plugin" placeholder="None" />
         )}
       </Columns>

@@ -16,7 +16,7 @@ interface OfKind {
   kinds: DefinitionKind[];
 }
 
-function useNames(
+export function useNames(
   kinds: DefinitionKind[],
   chosen: string[],
 ): { data: string[]; onSearchChange: (text: string) => void } {

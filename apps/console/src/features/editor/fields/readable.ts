@@ -1,10 +1,13 @@
 import {
   approvalOf,
   canRead,
+  type ConfigDefinition,
+  declaresConfig,
   eventNamesOf,
   holdersOf,
   isJsonObject,
   type Json,
+  objectOf,
   type Path,
   placeOfField,
   placeSteps,
@@ -12,6 +15,7 @@ import {
   type Runnable,
   type Step,
 } from '@forge/domain';
+import type { Editing } from '../context';
 import { stepLabel } from '../words';
 
 /** Something that a template or an expression can read. */
@@ -22,6 +26,10 @@ export interface Readable {
   /** A field of the one before it. */
   nested?: boolean;
 }
+
+type Group = [heading: string, Readable[]];
+
+const hasItems = ([, items]: Group): boolean => items.length > 0;
 
 const AFTER_THE_STEP = ['stop', 'goto', 'memory'];
 const BEFORE_THE_ITEMS = ['if', 'each', 'approval'];
@@ -55,14 +63,29 @@ function answersTo(step: Step): Readable[] {
   ];
 }
 
+/** With those of their fields that a placeholder can spell. */
+function configsFor(edited: Runnable, configs: ConfigDefinition[]): Readable[] {
+  return (declaresConfig(edited) ? [] : configs).flatMap(({ name, value }) => [
+    { label: name, path: ['config', name] },
+    ...Object.keys(objectOf(value))
+      .filter((key) => /^[\w-]+$/.test(key))
+      .slice(0, 20)
+      .map((key) => ({ label: key, path: ['config', name, key], nested: true })),
+  ]);
+}
+
 /** What the field at `path` can read, by heading. The nearest steps come first. */
-export function readablesAt(draft: Runnable, path: Path): [string, Readable[]][] {
-  const { variables = {} } = draft;
+export function readablesAt({ edited, configs }: Pick<Editing, 'edited' | 'configs'>, path: Path): Group[] {
+  const { variables = {} } = edited;
   const input: Readable = { label: 'The run’s input', path: ['input'] };
   const named = Object.keys(variables).map((name) => ({ label: name, path: ['vars', name] }));
-  const places = placeSteps(draft);
+  const places = placeSteps(edited);
   const place = placeOfField(places, path);
-  if (!place) return [['Variables', [input, ...named]]];
+  const given: Group[] = [
+    ['Variables', [input, ...named]],
+    ['Configs', configsFor(edited, configs)],
+  ];
+  if (!place) return given.filter(hasItems);
 
   const { step } = place;
   const field = String(path[place.path.length]);
@@ -81,7 +104,7 @@ export function readablesAt(draft: Runnable, path: Path): [string, Readable[]][]
       ...withFields(stepLabel(steps, each.id), ['steps', each.id], each),
       ...answersTo(each),
     ]);
-  const groups: [string, Readable[]][] = [
+  const groups: Group[] = [
     [
       'This step',
       [
@@ -91,7 +114,7 @@ export function readablesAt(draft: Runnable, path: Path): [string, Readable[]][]
         ...(field !== 'approval' && approvalOf(step)?.form ? answersTo(step) : []),
       ],
     ],
-    ['Variables', [input, ...named]],
+    ...given,
     [
       'Earlier steps',
       earlier.length > 0
@@ -110,7 +133,7 @@ export function readablesAt(draft: Runnable, path: Path): [string, Readable[]][]
         { label: 'The last error or rejection', path: ['error'] },
         { label: 'A link to this run', path: ['run', 'url'] },
         { label: 'When it started', path: ['run', 'startedAt'] },
-        ...eventNamesOf(draft).map((name) => ({
+        ...eventNamesOf(edited).map((name) => ({
           label: `Where to post the event “${name}”`,
           path: ['events', name, 'url'],
         })),
@@ -118,5 +141,5 @@ export function readablesAt(draft: Runnable, path: Path): [string, Readable[]][]
     ],
     ['Later steps, for loops', outputs(readable(places.slice(index + 1)))],
   ];
-  return groups.filter(([, items]) => items.length > 0);
+  return groups.filter(hasItems);
 }

@@ -93,7 +93,7 @@ export function withKeyRenamed<T>(holder: Record<string, T>, from: string, to: s
 /** Call it once a field of an output has its new name. `listedAt` is the mapping that has the field. */
 export function useFollowField(listedAt: Path): (from: string, to: string) => void {
   const editing = use(EditingContext);
-  return (from, to) => editing?.update((draft) => followField(draft, listedAt, from, to));
+  return (from, to) => editing?.update((edited) => followField(edited, listedAt, from, to));
 }
 
 export interface Entry<T> {

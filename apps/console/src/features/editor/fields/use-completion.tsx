@@ -21,7 +21,7 @@ interface Completer {
 
 /** Offers functions and names while someone types an expression. */
 export function useCompletion(path: Path, onChange: (text: string) => void): Completer {
-  const { draft } = useEditing();
+  const editing = useEditing();
   const id = useId();
   const [offer, setOffer] = useState<{ field: HTMLTextAreaElement; options: Completion[]; index: number }>();
   const close = (): void => setOffer(undefined);
@@ -30,7 +30,7 @@ export function useCompletion(path: Path, onChange: (text: string) => void): Com
   function afterChange({ target: field, nativeEvent }: ChangeEvent<HTMLTextAreaElement>): void {
     const isTyped = (nativeEvent as InputEvent).data?.length === 1;
     if (!isTyped && !offer) return;
-    const names = readablesAt(draft, path)
+    const names = readablesAt(editing, path)
       .flatMap(([, items]) => items)
       .map(({ path, label }): [string, string] => [spellRead(path, 'expression'), label]);
     const options = completionsOf(field.value.slice(0, field.selectionStart), names);

@@ -55,7 +55,7 @@ export function VariableMenu({ path, position, onPick, children }: Props): React
 }
 
 function Readables({ path, onPick }: { path: Path; onPick: (path: string[]) => void }): ReactNode {
-  return readablesAt(useEditing().draft, path).map(([heading, items]) => (
+  return readablesAt(useEditing(), path).map(([heading, items]) => (
     <Fragment key={heading}>
       <Menu.Label>{heading}</Menu.Label>
       {items.map((item) => (
@@ -74,7 +74,7 @@ function Readables({ path, onPick }: { path: Path; onPick: (path: string[]) => v
 
 /** The text names steps by id, so this gives their numbers. */
 export function StepsRead({ text, language }: { text: string; language: Notation }): ReactNode {
-  const steps = flatSteps(useEditing().draft);
+  const steps = flatSteps(useEditing().edited);
   const read = new Set(
     mentionsIn(text, language).map(({ name, key }) => (name === 'steps' || name === 'approvals') && key),
   );

@@ -1,31 +1,34 @@
-import type { DefinitionKind } from '@forge/domain';
+import { type DefinitionKind, KIND_RULES } from '@forge/domain';
 import { Button, Group, NativeSelect, Stack, Text, Title } from '@mantine/core';
-import { Link, useSearch } from '@tanstack/react-router';
-import { RotateCcw, ShieldAlert, ShieldCheck, ShieldOff } from 'lucide-react';
+import { Link, useNavigate, useSearch } from '@tanstack/react-router';
+import { RotateCcw, ShieldAlert, ShieldCheck, ShieldOff, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
 import { useHasRole } from '../../../app/session';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
+import { ButtonLink } from '../../../ui/links';
 import { PagedList } from '../../../ui/paged-list';
 import { Note } from '../../../ui/states';
 import { Tag } from '../../../ui/status';
 import { RelativeTime } from '../../../ui/time';
 import { Unloaded } from '../../../ui/when-loaded';
 import { asDocument } from '../../definitions/documents';
+import { RollBackDialog, useMayRollBack } from '../../publishing/roll-back-dialog';
 import { Diff } from '../diff';
 import classes from '../editor.module.css';
 import {
-  MarkVersionTrustedDocument,
+  OneVersionDocument,
+  type OneVersionQuery,
   RevokeVersionTrustDocument,
   VersionHistoryDocument,
   type VersionHistoryQuery,
-  VersionPairDocument,
 } from './history.generated';
 import { RestoreDialog } from './restore-dialog';
 import { hasTrust, isTrustable } from './trust';
 
 type Definition = VersionHistoryQuery['definition'];
+type Chosen = OneVersionQuery['definitionVersion'];
 
 interface Props {
   kind?: DefinitionKind;
@@ -39,13 +42,16 @@ export function VersionHistory({ kind, name, onChange }: Props): ReactNode {
   const query = useLoad(VersionHistoryDocument, { kind, name, after: search.after });
   if (!query.data) return <Unloaded {...query} />;
   const { definition } = query.data;
-  const chosen = /^[1-9]\d{0,8}$/.test(search.version ?? '') ? Number(search.version) : definition.version;
+  const hasDrafts = KIND_RULES[definition.kind].draftable;
+  const chosen = /^[1-9]\d{0,8}$/.test(search.version ?? '')
+    ? Number(search.version)
+    : (definition.draft ?? definition).version;
   return (
     <>
       {definition.trustedVersion !== null && !definition.trusted && isTrustable(kind) && (
         <Note tone="attention" icon={ShieldAlert}>
           Version {definition.version} is untrusted. Runs keep version {definition.trustedVersion} until an
-          admin marks a newer one as trusted.
+          admin reviews and trusts a newer one.
         </Note>
       )}
       <div className={classes.history}>
@@ -53,7 +59,7 @@ export function VersionHistory({ kind, name, onChange }: Props): ReactNode {
           <PagedList query={query} select={(data) => data.definitionVersions} empty={null}>
             {(versions) => (
               <nav aria-label="Versions">
-                {versions.map(({ version, trusted, author, createdAt }) => (
+                {versions.map(({ version, trusted, draft, restores, author, createdAt }) => (
                   <Link
                     key={version}
                     to="."
@@ -66,11 +72,19 @@ export function VersionHistory({ kind, name, onChange }: Props): ReactNode {
                       <Text size="sm" fw={500} flex={1}>
                         Version {version}
                       </Text>
-                      {version === definition.version && <Tag>Latest</Tag>}
-                      {trusted && hasTrust(definition.kind) && <Tag tone="good">Trusted</Tag>}
+                      {version === (hasDrafts ? definition.liveVersion : definition.version) && (
+                        <Tag tone="active">{hasDrafts ? 'Live' : 'Latest'}</Tag>
+                      )}
+                      {draft && (
+                        <Tag tone={version === definition.draft?.version ? 'attention' : 'neutral'}>
+                          {version === definition.draft?.version ? 'Draft' : 'Old draft'}
+                        </Tag>
+                      )}
+                      {trusted && !draft && hasTrust(definition.kind) && <Tag tone="good">Trusted</Tag>}
                     </Group>
                     <Text size="xs" c="dimmed">
                       {author.name}, <RelativeTime at={createdAt} />
+                      {restores && `, rolled back to version ${restores}`}
                     </Text>
                   </Link>
                 ))}
@@ -91,45 +105,53 @@ export function VersionHistory({ kind, name, onChange }: Props): ReactNode {
 
 /** What each comparison is with, by version. Version 0 is nothing. */
 function comparisonsFor(
-  version: number,
+  { version, previous }: Chosen,
   { version: latest, trustedVersion }: Definition,
 ): Map<number, string> {
   const options = new Map<number, string>();
-  if (version > 1) options.set(version - 1, `Changes since version ${version - 1}`);
+  if (previous) options.set(previous, `Changes since version ${previous}`);
   if (trustedVersion && trustedVersion < version)
     options.set(trustedVersion, `Changes since version ${trustedVersion}, the trusted one`);
   if (version < latest) options.set(latest, 'What restoring it would change');
   return options.set(0, 'The whole version');
 }
 
-function Version({
-  definition,
-  version,
-  onChange,
-}: {
+interface VersionProps {
   definition: Definition;
-  version: number;
   onChange: () => void;
-}): ReactNode {
-  const { kind, name, trustedVersion } = definition;
-  const [isBuilder, isAdmin] = [useHasRole('builder'), useHasRole('admin')];
-  const mayTrust = isAdmin && isTrustable(kind);
-  const [picked, setPicked] = useState<number>();
-  const [asking, setAsking] = useState<'restore' | 'trust' | 'revoke'>();
-  const comparisons = comparisonsFor(version, definition);
-  // Marking a version vouches for all that came since the trusted one.
-  const usual = trustedVersion && trustedVersion < version ? trustedVersion : version - 1;
-  const against = picked !== undefined && comparisons.has(picked) ? picked : usual;
-  const query = useLoad(VersionPairDocument, { kind, name, version, other: against || version });
-  if (!query.data) return <Unloaded {...query} />;
-  const { chosen, other } = query.data;
-  const document = asDocument(chosen.document);
+}
 
+function Version({ version, onChange, ...props }: VersionProps & { version: number }): ReactNode {
+  const { kind, name } = props.definition;
+  const query = useLoad(OneVersionDocument, { kind, name, version });
+  if (!query.data) return <Unloaded {...query} />;
   const changed = (): void => {
     onChange();
     query.refresh();
   };
+  return <LoadedVersion {...props} chosen={query.data.definitionVersion} onChange={changed} />;
+}
+
+function LoadedVersion({ definition, chosen, onChange }: VersionProps & { chosen: Chosen }): ReactNode {
+  const { kind, name, trustedVersion, draft } = definition;
+  const { version } = chosen;
+  const navigate = useNavigate();
+  const [isBuilder, isAdmin] = [useHasRole('builder'), useHasRole('admin')];
+  const [picked, setPicked] = useState<number>();
+  const [asking, setAsking] = useState<'restore' | 'rollBack' | 'revoke'>();
+  const comparisons = comparisonsFor(chosen, definition);
+  // Trusting a version vouches for all that came since the trusted one.
+  const usual = trustedVersion && trustedVersion < version ? trustedVersion : (chosen.previous ?? 0);
+  const against = picked !== undefined && comparisons.has(picked) ? picked : usual;
+  const other = useLoad(OneVersionDocument, { kind, name, version: against || version });
+  const before = other.data?.definitionVersion;
+  const { draftable } = KIND_RULES[kind];
+  const isNewest = version === definition.version || version === draft?.version;
+  const wasLive = !chosen.draft && (chosen.trusted || trustedVersion === null);
+  const mayRollBack = useMayRollBack(definition) && draftable && wasLive && !isNewest;
   const dialog = { onClose: () => setAsking(undefined) };
+  const showLatest = (): Promise<void> =>
+    navigate({ to: '.', search: {}, ignoreBlocker: true }).then(onChange);
 
   return (
     <Stack gap="sm" role="region" aria-label={`Version ${version}`}>
@@ -137,19 +159,33 @@ function Version({
         <Title order={2} flex={1}>
           Version {version}
         </Title>
-        {mayTrust && !chosen.trusted && (
-          <Button variant="default" leftSection={<ShieldCheck />} onClick={() => setAsking('trust')}>
-            Mark as trusted
-          </Button>
+        {isBuilder && draftable && isNewest && (chosen.draft || !chosen.trusted) && (
+          <ButtonLink
+            to="/review/$kind/$name"
+            params={{ kind, name }}
+            search={{ version: String(version) }}
+            leftSection={<ShieldCheck />}
+          >
+            Review
+          </ButtonLink>
         )}
-        {mayTrust && chosen.trusted && (
+        {isAdmin && isTrustable(kind) && chosen.trusted && !chosen.draft && (
           <Button variant="default" leftSection={<ShieldOff />} onClick={() => setAsking('revoke')}>
             Revoke trust
           </Button>
         )}
-        {isBuilder && version < definition.version && (
-          <Button leftSection={<RotateCcw />} onClick={() => setAsking('restore')}>
-            Restore
+        {isBuilder && !isNewest && (
+          <Button
+            variant={mayRollBack ? 'default' : undefined}
+            leftSection={<RotateCcw />}
+            onClick={() => setAsking('restore')}
+          >
+            {draftable ? 'Restore as a draft' : 'Restore'}
+          </Button>
+        )}
+        {mayRollBack && (
+          <Button leftSection={<Undo2 />} onClick={() => setAsking('rollBack')}>
+            Roll back to this
           </Button>
         )}
       </Group>
@@ -160,30 +196,20 @@ function Version({
         value={against}
         onChange={({ target }) => setPicked(Number(target.value))}
       />
-      <Diff
-        label="Changes"
-        before={other.version === version ? null : asDocument(other.document)}
-        after={document}
-      />
-      {asking === 'restore' && (
-        <RestoreDialog definition={definition} version={version} onChange={onChange} {...dialog} />
+      {before ? (
+        <Diff
+          label="Changes"
+          before={before.version === version ? null : asDocument(before.document)}
+          after={asDocument(chosen.document)}
+        />
+      ) : (
+        <Unloaded {...other} />
       )}
-      {asking === 'trust' && (
-        <ConfirmDialog
-          title={`Trust version ${version}?`}
-          confirmLabel="Mark as trusted"
-          onConfirm={() =>
-            client
-              .mutate({ mutation: MarkVersionTrustedDocument, variables: { kind, name, version } })
-              .then(changed)
-          }
-          {...dialog}
-        >
-          <Text size="sm">
-            Its runs may then use every MCP server and secret of this workspace. Runs get the newest trusted
-            version.
-          </Text>
-        </ConfirmDialog>
+      {asking === 'restore' && (
+        <RestoreDialog definition={definition} chosen={chosen} onChange={onChange} {...dialog} />
+      )}
+      {asking === 'rollBack' && (
+        <RollBackDialog of={definition} to={version} onDone={showLatest} {...dialog} />
       )}
       {asking === 'revoke' && (
         <ConfirmDialog
@@ -191,7 +217,7 @@ function Version({
           confirmLabel="Revoke trust"
           danger
           onConfirm={() =>
-            client.mutate({ mutation: RevokeVersionTrustDocument, variables: { kind, name } }).then(changed)
+            client.mutate({ mutation: RevokeVersionTrustDocument, variables: { kind, name } }).then(onChange)
           }
           {...dialog}
         >

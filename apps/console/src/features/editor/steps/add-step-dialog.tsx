@@ -15,13 +15,13 @@ export function AddStepDialog({
   actions: StepActions;
   onClose: () => void;
 }): ReactNode {
-  const { draft } = useEditing();
+  const { edited } = useEditing();
   const add = (kind: StepKind): void => {
     onClose();
     actions.add(kind, spot);
   };
   return (
-    <Dialog title={`Add step ${numberAt(draft, spot)}`} onClose={onClose}>
+    <Dialog title={`Add step ${numberAt(edited, spot)}`} onClose={onClose}>
       <div className={classes.kinds}>
         {STEP_KINDS.map((kind, position) => {
           const { label, hint, icon: Icon } = KIND_EDITORS[kind];

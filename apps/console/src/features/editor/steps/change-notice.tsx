@@ -14,10 +14,10 @@ export function ChangeNotice({
   change: Rearrangement | undefined;
   actions: StepActions;
 }): ReactNode {
-  const { draft } = useEditing();
-  const steps = flatSteps(draft);
+  const { edited } = useEditing();
+  const steps = flatSteps(edited);
   // Undoing after another edit would lose that edit.
-  const canUndo = change && isSame(change.after, draft);
+  const canUndo = change && isSame(change.after, edited);
   return (
     <div role="status" aria-label="Last change" className={classes.noticePlace}>
       {change && (canUndo || change.shifts.length > 0) && (

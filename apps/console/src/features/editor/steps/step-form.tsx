@@ -30,8 +30,8 @@ interface Props {
 const UNNAMED = new RegExp(`^(block|${STEP_KINDS.join('|')})(_\\d+)*$`);
 
 export function StepForm({ step, isNew, actions }: Props): ReactNode {
-  const { draft, base, update } = useEditing();
-  const path = placeSteps(draft).find((place) => place.step.id === step.id)?.path ?? [];
+  const { edited, base, update } = useEditing();
+  const path = placeSteps(edited).find((place) => place.step.id === step.id)?.path ?? [];
   const slot = new Slot(step, path, (next) => update((each) => withValue(each, path, next)));
   const { Form } = editorOf(step);
   const kind = stepKind(step);
@@ -44,7 +44,7 @@ export function StepForm({ step, isNew, actions }: Props): ReactNode {
     const saved = flatSteps(base?.document ?? {});
     const wasSaved = saved.some(({ id }) => id === step.id);
     if (slug && slug !== step.id && UNNAMED.test(step.id) && !wasSaved)
-      actions.rename(step.id, freshStepId([...outermostSteps(draft), ...saved], slug));
+      actions.rename(step.id, freshStepId([...outermostSteps(edited), ...saved], slug));
   }
 
   return (

@@ -48,7 +48,7 @@ function useStable(words: string[]): string[] {
   return useMemo(() => (joined ? joined.split(',') : []), [joined]);
 }
 
-/** What every list of the draft shares. */
+/** What every list of the edit shares. */
 interface Shared extends Omit<Steps, 'last'> {
   /** Of all the steps, in the order of their numbers. */
   ids: string[];
@@ -59,9 +59,9 @@ interface Shared extends Omit<Steps, 'last'> {
 }
 
 export function StepList({ last, ...steps }: Steps): ReactNode {
-  const { draft, problems } = useEditing();
+  const { edited, problems } = useEditing();
   const { actions } = steps;
-  const places = placeSteps(draft);
+  const places = placeSteps(edited);
   const [adding, setAdding] = useState<Spot>();
   const deleting = useDeleteStep(actions);
   const shared: Shared = {
@@ -71,7 +71,7 @@ export function StepList({ last, ...steps }: Steps): ReactNode {
     onAdd: setAdding,
     onDelete: deleting.ask,
   };
-  const [own, final] = [draft.steps ?? [], draft.finally ?? []];
+  const [own, final] = [edited.steps ?? [], edited.finally ?? []];
   const addLast = (
     <Button
       variant="default"
@@ -88,7 +88,7 @@ export function StepList({ last, ...steps }: Steps): ReactNode {
       <OwnProblems path={['steps']} />
       {own.length === 0 ? (
         <EmptyState icon={ListOrdered} title="No steps" action={addLast}>
-          {draft.kind === 'agent'
+          {edited.kind === 'agent'
             ? 'With none, the agent answers its input in one go. Add steps to make it follow a fixed procedure.'
             : 'A workflow needs at least one. They run in order, unless one stops or jumps.'}
         </EmptyState>

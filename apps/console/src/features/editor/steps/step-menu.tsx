@@ -9,14 +9,14 @@ import { listPhrase } from '../words';
 import type { StepActions } from './use-steps';
 
 export function StepMenu({ id, actions }: { id: string; actions: StepActions }): ReactNode {
-  const { draft } = useEditing();
-  const places = placeSteps(draft);
+  const { edited } = useEditing();
+  const places = placeSteps(edited);
   const ids = places.map(({ step }) => step.id);
   const number = ids.indexOf(id) + 1;
   const { index = 0, list } = places[number - 1] ?? {};
   const isWithin = ({ holder }: StepList<Step>): boolean =>
     holder !== undefined && [holder, ...holdersOf(holder)].some(({ step }) => step.id === id);
-  const targets = stepListsOf<Step>({ steps: [], finally: [], ...draft }).filter(
+  const targets = stepListsOf<Step>({ steps: [], finally: [], ...edited }).filter(
     (each) => !isWithin(each) && each.path.join() !== list?.path.join(),
   );
   const [chosen, setChosen] = useState<number>();

@@ -8,9 +8,9 @@ import { outermostSteps, type StepActions } from './use-steps';
 
 /** Deletes at once, since that can be undone, unless other steps refer to the step. */
 export function useDeleteStep(actions: StepActions): { ask: (id: string) => void; dialog: ReactNode } {
-  const { draft } = useEditing();
-  const current = useRef(draft);
-  useLayoutEffect(() => void (current.current = draft));
+  const { edited } = useEditing();
+  const current = useRef(edited);
+  useLayoutEffect(() => void (current.current = edited));
   const [asked, setAsked] = useState<{ id: string; links: StepLink[]; title: string }>();
   const ask = useCallback(
     (id: string): void => {
@@ -36,7 +36,7 @@ export function useDeleteStep(actions: StepActions): { ask: (id: string) => void
       <List size="sm" spacing={6}>
         {asked.links.map(({ from, how, path }, index) => (
           <List.Item key={index}>
-            <b>{stepLabel(flatSteps(draft), from)}</b>{' '}
+            <b>{stepLabel(flatSteps(edited), from)}</b>{' '}
             {how === 'jumps'
               ? `jumps to it (${fieldLabel(String(path[0]))}). That jump will be removed.`
               : `reads it (${fieldLabel(String(path[0]))}). You will have to change that before saving.`}

@@ -18,7 +18,7 @@ import {
   withValue,
 } from '@forge/domain';
 import { useLayoutEffect, useMemo, useRef, useState } from 'react';
-import type { DraftState } from '../use-draft';
+import type { EditorState } from '../use-edited';
 import { KIND_EDITORS } from './kinds';
 
 /** A definition's steps, and its `finally`. */
@@ -77,8 +77,8 @@ export function stepsAt(lists: Lists, path: Path): Step[] {
   return (path.reduce<unknown>((holder, key) => childOf(holder, key), lists) ?? []) as Step[];
 }
 
-function withSteps(draft: Runnable, { steps = [], finally: final = [] }: Lists): Runnable {
-  const own = withValue(draft, ['steps'], steps.length === 0 && draft.kind === 'agent' ? undefined : steps);
+function withSteps(edited: Runnable, { steps = [], finally: final = [] }: Lists): Runnable {
+  const own = withValue(edited, ['steps'], steps.length === 0 && edited.kind === 'agent' ? undefined : steps);
   return withValue(own, ['finally'], final.length === 0 ? undefined : final);
 }
 
@@ -96,16 +96,16 @@ export function numberAt(lists: Lists, spot: Spot): number {
 }
 
 export function useSteps(
-  { draft, base, update, recordRename }: DraftState,
+  { edited, base, update, recordRename }: EditorState,
   firstOpen: string | undefined,
 ): Steps {
   const [openId, setOpenId] = useState(firstOpen);
   const [addedId, setAddedId] = useState<string>();
   const [last, setLast] = useState<Rearrangement>();
-  const current = useRef<Lists>(draft);
+  const current = useRef<Lists>(edited);
   const saved = useRef<Lists>({});
   useLayoutEffect(() => {
-    current.current = draft;
+    current.current = edited;
     saved.current = base?.document ?? {};
   });
 

@@ -55,7 +55,7 @@ function TrialForm({
   base: Base;
   runs: EarlierRunsQuery['runs']['nodes'];
 }): ReactNode {
-  const { draft } = useEditing();
+  const { edited } = useEditing();
   const { name, variables: saved = {} } = base.document;
   const choices = [
     ...runs.map(({ id, status, version, createdAt }) => ({
@@ -69,7 +69,7 @@ function TrialForm({
   );
   const [trialId, setTrialId] = useState<string>();
   // An earlier run has no value for a variable that is new.
-  const fields = variableFields(draft.variables).filter(
+  const fields = variableFields(edited.variables).filter(
     (field) => !runId || !Object.hasOwn(saved, field.name),
   );
   const { form, inputs, read, fileIds } = useFieldsForm(fields, { input: '' });
@@ -82,7 +82,7 @@ function TrialForm({
     const variables = {
       name,
       stepId: step.id,
-      draft: JSON.stringify(draft),
+      edited: JSON.stringify(edited),
       ...values,
       fileIds: ids.length > 0 ? ids : undefined,
     };

@@ -6,15 +6,15 @@ import { Snippet } from '../../../ui/snippet';
 import { clientCallFor, commandFor, completionFor, requestFor } from './snippets';
 
 interface Props {
-  draft: Runnable;
+  edited: Runnable;
 }
 
-export function FromConsole({ draft }: Props): ReactNode {
+export function FromConsole({ edited }: Props): ReactNode {
   return (
     <Section title="In the console">
       <List size="sm" spacing={4}>
         <List.Item>
-          <b>Run</b>, in the list of {draft.kind}s or on its own page, asks for the variables and starts it.
+          <b>Run</b>, in the list of {edited.kind}s or on its own page, asks for the variables and starts it.
         </List.Item>
         <List.Item>
           In a <b>chat</b>, each message starts a run with that message as its input.
@@ -24,25 +24,25 @@ export function FromConsole({ draft }: Props): ReactNode {
   );
 }
 
-export function FromScripts({ draft }: Props): ReactNode {
+export function FromScripts({ edited }: Props): ReactNode {
   return (
     <Section title="From a script" description="With an API key, which acts as whoever made it.">
       <Stack gap="sm">
-        <Snippet label="Command line" text={commandFor(draft)} />
-        <Snippet label="GraphQL API" text={requestFor(draft, location.origin)} />
-        <Snippet label="Chat completions, by curl" text={completionFor(draft, location.origin)} />
-        <Snippet label="The openai client" text={clientCallFor(draft, location.origin)} />
+        <Snippet label="Command line" text={commandFor(edited)} />
+        <Snippet label="GraphQL API" text={requestFor(edited, location.origin)} />
+        <Snippet label="Chat completions, by curl" text={completionFor(edited, location.origin)} />
+        <Snippet label="The openai client" text={clientCallFor(edited, location.origin)} />
       </Stack>
     </Section>
   );
 }
 
-export function FromOthers({ draft }: Props): ReactNode {
+export function FromOthers({ edited }: Props): ReactNode {
   return (
     <Section title="From another agent or workflow">
       <Text size="sm">
-        Add an “Agent or workflow” step there and choose <Code>{draft.name}</Code>
-        {draft.kind === 'agent' && ', or make it a co-agent'}.
+        Add an “Agent or workflow” step there and choose <Code>{edited.name}</Code>
+        {edited.kind === 'agent' && ', or make it a co-agent'}.
       </Text>
     </Section>
   );

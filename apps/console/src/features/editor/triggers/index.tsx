@@ -13,18 +13,18 @@ import { FromConsole, FromOthers, FromScripts } from './by-hand';
 const TRIGGERS = [FromConsole, FromScripts, FromOthers];
 
 export function Triggers({ slot, saving }: WizardProps): ReactNode {
-  const { draft, base } = useEditing();
+  const { edited, base } = useEditing();
   const notify = slot.at('notify').pruned();
-  const isUtility = draft.role === 'utility';
+  const isUtility = edited.role === 'utility';
   return (
     <Stack gap="xl">
-      {!base && !isUtility && (
+      {!base?.liveVersion && !isUtility && (
         <Section
           title="Schedules, webhooks and mailboxes"
-          description="These, and the commands below, start a saved version."
+          description="These, and the commands below, start a published version."
         >
           <Button variant="default" loading={saving.busy} onClick={saving.saveForTriggers}>
-            Save and add a schedule or webhook
+            Publish and add a schedule or webhook
           </Button>
         </Section>
       )}
@@ -33,10 +33,10 @@ export function Triggers({ slot, saving }: WizardProps): ReactNode {
           It is a utility, so only other agents and workflows start it. Its role is under General.
         </Note>
       )}
-      {base && !isUtility && (
+      {base && base.liveVersion > 0 && !isUtility && (
         <Section
           title="Schedules, webhooks and mailboxes"
-          description="These are saved at once, and start the saved version."
+          description="These are saved at once, and start the live version, never a draft."
         >
           <TargetTriggers key={base.version} name={base.document.name} />
         </Section>
@@ -50,7 +50,7 @@ export function Triggers({ slot, saving }: WizardProps): ReactNode {
         />
       </Section>
       {(isUtility ? [FromOthers] : TRIGGERS).map((Trigger, index) => (
-        <Trigger key={index} draft={{ ...draft, name: draft.name || 'NAME' }} />
+        <Trigger key={index} edited={{ ...edited, name: edited.name || 'NAME' }} />
       ))}
     </Stack>
   );

@@ -20,36 +20,36 @@ function sampleVariables({ variables = {} }: Runnable): [string, Json][] {
     .map(([name, variable]) => [name, SAMPLES[variableType(variable) ?? 'string']]);
 }
 
-export function commandFor(draft: Runnable): string {
-  const variables = sampleVariables(draft).flatMap(([name, value]) => [
-    draft.variables?.[name]?.type === 'file' ? '--file' : '--var',
+export function commandFor(edited: Runnable): string {
+  const variables = sampleVariables(edited).flatMap(([name, value]) => [
+    edited.variables?.[name]?.type === 'file' ? '--file' : '--var',
     `${name}=${toText(value)}`,
   ]);
-  return ['forge', 'run', draft.name, ...variables, '--input', '…', '--wait'].map(quoted).join(' ');
+  return ['forge', 'run', edited.name, ...variables, '--input', '…', '--wait'].map(quoted).join(' ');
 }
 
-export function requestFor(draft: Runnable, origin: string): string {
+export function requestFor(edited: Runnable, origin: string): string {
   const body = {
     query:
       'mutation ($name: String!, $vars: JSON, $input: JSON) { startRun(name: $name, vars: $vars, input: $input) { id url } }',
-    variables: { name: draft.name, vars: Object.fromEntries(sampleVariables(draft)), input: '…' },
+    variables: { name: edited.name, vars: Object.fromEntries(sampleVariables(edited)), input: '…' },
   };
   return curl(`${origin}/graphql`, body);
 }
 
-function chatFor(draft: Runnable): { body: object; vars: object | undefined } {
-  const variables = sampleVariables(draft);
-  const body = { model: draft.name, messages: [{ role: 'user', content: '…' }] };
+function chatFor(edited: Runnable): { body: object; vars: object | undefined } {
+  const variables = sampleVariables(edited);
+  const body = { model: edited.name, messages: [{ role: 'user', content: '…' }] };
   return { body, vars: variables.length > 0 ? { vars: Object.fromEntries(variables) } : undefined };
 }
 
-export function completionFor(draft: Runnable, origin: string): string {
-  const { body, vars } = chatFor(draft);
+export function completionFor(edited: Runnable, origin: string): string {
+  const { body, vars } = chatFor(edited);
   return curl(`${origin}/v1/chat/completions`, { ...body, ...vars });
 }
 
-export function clientCallFor(draft: Runnable, origin: string): string {
-  const { body, vars } = chatFor(draft);
+export function clientCallFor(edited: Runnable, origin: string): string {
+  const { body, vars } = chatFor(edited);
   const fields = Object.entries({ ...body, ...vars }).map(
     ([name, value]) => `  ${name}: ${JSON.stringify(value)},`,
   );

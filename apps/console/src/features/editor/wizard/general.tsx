@@ -5,14 +5,14 @@ import { Section } from '../../../ui/page';
 import { useEditing } from '../context';
 import { ChoiceField, DurationField, NumberField, OwnProblems, ProseField } from '../fields/basic';
 import { Naming, Sharing } from '../fields/identity';
-import { Columns } from '../fields/rows';
+import { Columns, Entries, Row } from '../fields/rows';
 import { TemplateField } from '../fields/template-field';
 import type { WizardProps } from './props';
 import { Variables } from './variables';
 
 export function General({ slot }: WizardProps): ReactNode {
-  const draft = slot.value;
-  const agent = draft.kind === 'agent' && slot.holding(draft);
+  const edited = slot.value;
+  const agent = edited.kind === 'agent' && slot.holding(edited);
   const limits = slot.at('limits').pruned();
   const { base } = useEditing();
   return (
@@ -54,6 +54,18 @@ export function General({ slot }: WizardProps): ReactNode {
       <Section title="Variables" description="Values that each run asks for, and that steps can insert.">
         <Variables slot={slot.at('variables').pruned()} />
       </Section>
+      <Section
+        title="Labels"
+        description="What its runs are found by, such as an order’s number. A label can insert variables and the input."
+      >
+        <Entries<string> slot={slot.at('labels').pruned()} noun="label" blank="">
+          {(entry) => (
+            <Row name={entry.name} actions={entry.remove}>
+              <TemplateField slot={entry.slot} name={`Value of label ${entry.label}`} keepEmpty />
+            </Row>
+          )}
+        </Entries>
+      </Section>
       <Sharing slot={slot} />
       <Section title="Limits" description="A run that reaches one of these fails.">
         <Columns>
@@ -79,7 +91,7 @@ export function General({ slot }: WizardProps): ReactNode {
       <Section title="Queue" description="Runs beyond this number wait for their turn.">
         <NumberField slot={limits.at('concurrency')} label="Runs at once" placeholder="No limit" maw={200} />
       </Section>
-      {(Boolean(draft.steps?.length) || draft.memoryKey !== undefined) && (
+      {(Boolean(edited.steps?.length) || edited.memoryKey !== undefined) && (
         <Section title="Memory" description="It lasts across runs, and everyone who runs this shares it.">
           <TemplateField
             slot={slot.at('memoryKey')}

@@ -10,9 +10,9 @@ import { Engine } from './engine';
 import type { WizardProps } from './props';
 
 export function ModelAndEngine({ slot }: WizardProps): ReactNode {
-  const draft = slot.value;
-  const agent = draft.kind === 'agent' && slot.holding(draft);
-  const prompts = flatSteps(draft)
+  const edited = slot.value;
+  const agent = edited.kind === 'agent' && slot.holding(edited);
+  const prompts = flatSteps(edited)
     .filter((step) => 'prompt' in step)
     .filter((step) => !step.model && !step.agent);
   const usesTools = [...(agent ? [agent.value] : []), ...prompts].some(
@@ -20,7 +20,7 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
   );
   const isOutside = agent && engineOf(agent.value) === 'runs';
   // The default model never answers in the name of an agent that connects over MCP.
-  const hasNoModel = Boolean(agent && agent.value.connection) && !draft.model;
+  const hasNoModel = Boolean(agent && agent.value.connection) && !edited.model;
   return (
     <Stack gap="xl">
       <Stack gap="sm">
@@ -33,8 +33,8 @@ export function ModelAndEngine({ slot }: WizardProps): ReactNode {
             isOutside ? 'Only for judging conditions and writing memory.' : 'A step may choose another.'
           }
         />
-        {!isOutside && !hasNoModel && <ModelWarning name={draft.model} usesTools={usesTools} />}
-        {(!isOutside || draft.params) && !hasNoModel && <ParamsFields slot={slot.at('params').pruned()} />}
+        {!isOutside && !hasNoModel && <ModelWarning name={edited.model} usesTools={usesTools} />}
+        {(!isOutside || edited.params) && !hasNoModel && <ParamsFields slot={slot.at('params').pruned()} />}
       </Stack>
       {agent && (
         <Section title="What it can use" description="In every step that does not choose its own.">

@@ -5,14 +5,14 @@ import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { useEditing } from '../context';
 
 interface DialogProps {
-  /** Runs first, as a slot writes the draft that it was rendered with. */
+  /** Runs first, as a slot writes the edit that it was rendered with. */
   onBeforeAdding?: (name: string) => void;
   onClose: () => void;
 }
 
 export function NewVariableDialog({ onBeforeAdding, onClose }: DialogProps): ReactNode {
-  const { draft, update } = useEditing();
-  const [taken] = useState(Object.keys(draft.variables ?? {}));
+  const { edited, update } = useEditing();
+  const [taken] = useState(Object.keys(edited.variables ?? {}));
   const [texts, setTexts] = useState({ name: '', description: '', default: '' });
   const name = texts.name.trim().replace(/[\s-]+/g, '_');
   const fault = variableNameFault(name, taken);

@@ -36,7 +36,7 @@ function retyped(value: Json, from: Type, to: Type): Json {
 }
 
 export function Variables({ slot }: { slot: Slot<Record<string, Variable> | undefined> }): ReactNode {
-  const { draft, update } = useEditing();
+  const { edited, update } = useEditing();
   const [isAdding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<string>();
   const names = Object.keys(slot.value ?? {});
@@ -56,7 +56,7 @@ export function Variables({ slot }: { slot: Slot<Record<string, Variable> | unde
               onRename={(typed) => update((each) => renameVariable(each, name, typed))}
             />
           }
-          onRemove={() => (usersOfVariable(draft, name).length > 0 ? setRemoving(name) : remove(name))}
+          onRemove={() => (usersOfVariable(edited, name).length > 0 ? setRemoving(name) : remove(name))}
         />
       ))}
       <AddButton onClick={() => setAdding(true)}>Add variable</AddButton>
@@ -71,7 +71,7 @@ export function Variables({ slot }: { slot: Slot<Record<string, Variable> | unde
         >
           <Text size="sm">These read it, and you will have to change them before saving:</Text>
           <List size="sm">
-            {[...new Set(usersOfVariable(draft, removing).map((path) => placeLabel(draft, path)))].map(
+            {[...new Set(usersOfVariable(edited, removing).map((path) => placeLabel(edited, path)))].map(
               (place) => (
                 <List.Item key={place}>{place}</List.Item>
               ),

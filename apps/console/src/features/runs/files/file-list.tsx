@@ -1,4 +1,4 @@
-import { hasEnded } from '@forge/domain';
+import { formatSize, hasEnded } from '@forge/domain';
 import { ActionIcon, Text } from '@mantine/core';
 import {
   ChevronRight,
@@ -12,7 +12,7 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLoad, useRefreshEvery } from '../../../api/query';
-import { formatBytes, formatCount } from '../../../ui/format';
+import { formatCount } from '../../../ui/format';
 import { MoreButton } from '../../../ui/long-text';
 import { Section } from '../../../ui/page';
 import { ErrorNote } from '../../../ui/states';
@@ -97,7 +97,7 @@ function FileRow({ file, startsOpen }: { file: ListedFile; startsOpen: boolean }
           <Text span size="sm" fw={500} truncate className={shared.grow}>
             {name}
           </Text>
-          <span className={shared.quiet}>{formatBytes(size)}</span>
+          <span className={shared.quiet}>{formatSize(size)}</span>
         </button>
         <ActionIcon
           component="a"

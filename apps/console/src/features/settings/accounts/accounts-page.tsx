@@ -72,7 +72,7 @@ export function AccountsPage(): ReactNode {
     },
   ];
   const empty = (
-    <EmptyState icon={Bot} title="No service accounts">
+    <EmptyState icon={Bot} title="No service accounts" manual="operating/service-accounts">
       Make one, and choose it under “Runs as” in a trigger or “Acts as” in a key.
     </EmptyState>
   );

@@ -26,6 +26,7 @@ const KINDS: Record<HoldingKind, [heading: string, withoutHeir: string]> = {
   embed: ['Embeds', 'Stops'],
   key: ['API keys', 'Revoked'],
   run: ['Runs in flight', 'Fails'],
+  bulkOperation: ['Bulk operations', 'Stops'],
   approval: ['Open approvals', 'Left to others'],
   issue: ['Issues', 'Not reassigned'],
   mention: ['Also named in', 'To edit'],

@@ -1,12 +1,11 @@
 import { type ApiDefinition, sourceOfSpec } from '@forge/domain';
 import { Button, Group, List, Menu, ScrollArea } from '@mantine/core';
-import { useNavigate, useParams } from '@tanstack/react-router';
-import { Download, Pencil, RefreshCw, Trash2 } from 'lucide-react';
+import { useParams } from '@tanstack/react-router';
+import { Download, RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
 import { useMayWrite } from '../../../app/session';
-import { ActionMenu } from '../../../ui/action-menu';
 import { download } from '../../../ui/download';
 import { formatCount } from '../../../ui/format';
 import { TextLink } from '../../../ui/links';
@@ -15,9 +14,9 @@ import { Labelled, Page } from '../../../ui/page';
 import { Note } from '../../../ui/states';
 import { useTest } from '../../../ui/use-test';
 import { WhenLoaded } from '../../../ui/when-loaded';
-import { DeleteDialog } from '../../definitions/delete-dialog';
 import { UsedBy } from '../../definitions/used-by';
 import { type BaseVersion, writeDefinition } from '../../definitions/write';
+import { ConnectionMenu } from '../connection-menu';
 import { ApiDialog } from './api-dialog';
 import { keptFileOf, titleOf } from './api-form';
 import {
@@ -49,10 +48,8 @@ export function ApiPage(): ReactNode {
   const { name } = useParams({ from: '/app/settings/apis/$name' });
   const query = useLoad(ApiDocument, { name }, { cache: false });
   const [editing, setEditing] = useState<{ api: ApiDefinition; base: BaseVersion }>();
-  const [deleting, setDeleting] = useState(false);
   const [reading, setReading] = useState(false);
   const mayWrite = useMayWrite('api');
-  const navigate = useNavigate();
   const base = query.data?.definition;
   const api = base?.document as ApiDefinition | undefined;
   const facts = query.data?.apis.find((each) => each.name === name);
@@ -86,20 +83,14 @@ export function ApiPage(): ReactNode {
         </Button>
       )}
       {test.button}
-      <ActionMenu of={name}>
-        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ api, base })}>
-          Edit
-        </Menu.Item>
+      <ConnectionMenu kind="api" name={name} list="/settings/apis" onEdit={() => setEditing({ api, base })}>
         <Menu.Item
           leftSection={<Download />}
           onClick={() => void downloadDescription(name).catch(notifyError)}
         >
           Download its description
         </Menu.Item>
-        <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(true)}>
-          Delete
-        </Menu.Item>
-      </ActionMenu>
+      </ConnectionMenu>
     </>
   );
   return (
@@ -129,13 +120,6 @@ export function ApiPage(): ReactNode {
         }
       </WhenLoaded>
       {editing && <ApiDialog {...editing} onSaved={closeEditor} onClose={closeEditor} />}
-      {deleting && (
-        <DeleteDialog
-          definition={{ kind: 'api', name }}
-          onDeleted={() => void navigate({ to: '/settings/apis', replace: true, ignoreBlocker: true })}
-          onClose={() => setDeleting(false)}
-        />
-      )}
     </Page>
   );
 }

@@ -65,7 +65,7 @@ export function ApisPage(): ReactNode {
           apis.length > 0 ? (
             <DataTable label="APIs" columns={COLUMNS} rows={apis.map((api) => ({ ...api, id: api.name }))} />
           ) : (
-            <EmptyState icon={Braces} title="No APIs yet">
+            <EmptyState icon={Braces} title="No APIs yet" manual="guides/oauth-webhook">
               {mayWrite
                 ? 'Add one by the address or the file of its OpenAPI or Swagger description.'
                 : 'An admin can add one.'}

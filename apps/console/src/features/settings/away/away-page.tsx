@@ -58,7 +58,7 @@ export function AwayPage(): ReactNode {
     },
   ];
   const empty = (
-    <EmptyState icon={Plane} title="Nobody is away">
+    <EmptyState icon={Plane} title="Nobody is away" manual="operating/groups#being-away">
       Before you go, choose who decides your approvals meanwhile.
     </EmptyState>
   );

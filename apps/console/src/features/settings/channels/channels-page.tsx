@@ -69,7 +69,7 @@ export function ChannelsPage(): ReactNode {
     },
   ];
   const empty = (
-    <EmptyState icon={Megaphone} title="No channels yet">
+    <EmptyState icon={Megaphone} title="No channels yet" manual="reference/notifications#channels">
       Add a mailing list, a Slack channel or a webhook, and name it in a notification list or a Notify step.
     </EmptyState>
   );

@@ -1,20 +1,19 @@
 import { useMutation } from '@apollo/client/react';
 import { type CredentialDefinition, settingsOfCredential } from '@forge/domain';
 import { Button, Group, Menu, Text } from '@mantine/core';
-import { useNavigate, useParams } from '@tanstack/react-router';
-import { CircleCheck, Pencil, PlugZap, Trash2, Unplug } from 'lucide-react';
+import { useParams } from '@tanstack/react-router';
+import { CircleCheck, PlugZap, Unplug } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad, useRefreshEvery } from '../../../api/query';
-import { ActionMenu } from '../../../ui/action-menu';
 import { ConfirmDialog } from '../../../ui/confirm-dialog';
 import { TextLink } from '../../../ui/links';
 import { Labelled, Page } from '../../../ui/page';
 import { ErrorNote, Note } from '../../../ui/states';
 import { RelativeTime } from '../../../ui/time';
 import { WhenLoaded } from '../../../ui/when-loaded';
-import { DeleteDialog } from '../../definitions/delete-dialog';
 import { UsedBy } from '../../definitions/used-by';
+import { ConnectionMenu } from '../connection-menu';
 import { CredentialDialog } from './credential-dialog';
 import { GRANT_NAMES } from './credential-form';
 import {
@@ -34,8 +33,7 @@ export function CredentialPage(): ReactNode {
   useRefreshEvery(LOOK_MS, query.refresh);
   const [test, tested] = useMutation(TestCredentialDocument, { variables: { name } });
   const [editing, setEditing] = useState<CredentialRowFragment>();
-  const [confirming, setConfirming] = useState<'disconnect' | 'delete'>();
-  const navigate = useNavigate();
+  const [disconnecting, setDisconnecting] = useState(false);
 
   const row = query.data?.definition;
   const standing = row?.credential;
@@ -48,7 +46,7 @@ export function CredentialPage(): ReactNode {
 
   function close(): void {
     setEditing(undefined);
-    setConfirming(undefined);
+    setDisconnecting(false);
     query.refresh();
   }
   const actions = standing && (
@@ -65,19 +63,18 @@ export function CredentialPage(): ReactNode {
         </Button>
       )}
       {standing.status === 'connected' && <ConnectButton name={name} standing={standing} />}
-      <ActionMenu of={name}>
-        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing(row)}>
-          Edit
-        </Menu.Item>
+      <ConnectionMenu
+        kind="credential"
+        name={name}
+        list="/settings/credentials"
+        onEdit={() => setEditing(row)}
+      >
         {standing.connectedAt && (
-          <Menu.Item leftSection={<Unplug />} onClick={() => setConfirming('disconnect')}>
+          <Menu.Item leftSection={<Unplug />} onClick={() => setDisconnecting(true)}>
             Disconnect
           </Menu.Item>
         )}
-        <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setConfirming('delete')}>
-          Delete
-        </Menu.Item>
-      </ActionMenu>
+      </ConnectionMenu>
     </>
   );
   return (
@@ -124,7 +121,7 @@ export function CredentialPage(): ReactNode {
           onClose={close}
         />
       )}
-      {confirming === 'disconnect' && (
+      {disconnecting && (
         <ConfirmDialog
           title={`Disconnect ${name}?`}
           confirmLabel="Disconnect"
@@ -137,13 +134,6 @@ export function CredentialPage(): ReactNode {
             itself, revoke it at the service too.
           </Text>
         </ConfirmDialog>
-      )}
-      {confirming === 'delete' && (
-        <DeleteDialog
-          definition={{ kind: 'credential', name }}
-          onDeleted={() => void navigate({ to: '/settings/credentials', replace: true, ignoreBlocker: true })}
-          onClose={() => setConfirming(undefined)}
-        />
       )}
     </Page>
   );

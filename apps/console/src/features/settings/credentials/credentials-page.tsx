@@ -45,7 +45,7 @@ export function CredentialsPage(): ReactNode {
   const adding = useAdding();
   const navigate = useNavigate();
   const empty = (
-    <EmptyState icon={Fingerprint} title="No credentials yet">
+    <EmptyState icon={Fingerprint} title="No credentials yet" manual="guides/oauth-webhook">
       Add one for a service that uses OAuth. Then choose it in an HTTP step, an API or an MCP server.
     </EmptyState>
   );

@@ -1,20 +1,18 @@
 import type { DatabaseDefinition } from '@forge/domain';
-import { Code, Menu, Stack, Text } from '@mantine/core';
-import { useNavigate, useParams } from '@tanstack/react-router';
-import { Pencil, Trash2 } from 'lucide-react';
+import { Code, Stack, Text } from '@mantine/core';
+import { useParams } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client';
 import { useLoad } from '../../../api/query';
 import { useMayWrite } from '../../../app/session';
-import { ActionMenu } from '../../../ui/action-menu';
 import { TextLink } from '../../../ui/links';
 import { Page, Section } from '../../../ui/page';
 import { Tag } from '../../../ui/status';
 import { useTest } from '../../../ui/use-test';
 import { WhenLoaded } from '../../../ui/when-loaded';
-import { DeleteDialog } from '../../definitions/delete-dialog';
 import { UsedBy } from '../../definitions/used-by';
 import type { BaseVersion } from '../../definitions/write';
+import { ConnectionMenu } from '../connection-menu';
 import { DatabaseDialog } from './database-dialog';
 import { DatabaseDocument, TestDatabaseDocument } from './databases.generated';
 import { Access, Facts } from './facts';
@@ -40,9 +38,7 @@ export function DatabasePage(): ReactNode {
   const { name } = useParams({ from: '/app/settings/databases/$name' });
   const query = useLoad(DatabaseDocument, { name }, { cache: false });
   const [editing, setEditing] = useState<{ database: DatabaseDefinition; base: BaseVersion }>();
-  const [deleting, setDeleting] = useState(false);
   const mayWrite = useMayWrite('database');
-  const navigate = useNavigate();
 
   const base = query.data?.definition;
   const database = base?.document as DatabaseDefinition | undefined;
@@ -58,14 +54,12 @@ export function DatabasePage(): ReactNode {
   const actions = mayWrite && database && base && (
     <>
       {test.button}
-      <ActionMenu of={name}>
-        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ database, base })}>
-          Edit
-        </Menu.Item>
-        <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(true)}>
-          Delete
-        </Menu.Item>
-      </ActionMenu>
+      <ConnectionMenu
+        kind="database"
+        name={name}
+        list="/settings/databases"
+        onEdit={() => setEditing({ database, base })}
+      />
     </>
   );
   return (
@@ -94,13 +88,6 @@ export function DatabasePage(): ReactNode {
         }
       </WhenLoaded>
       {editing && <DatabaseDialog {...editing} onSaved={closeEditor} onClose={closeEditor} />}
-      {deleting && (
-        <DeleteDialog
-          definition={{ kind: 'database', name }}
-          onDeleted={() => void navigate({ to: '/settings/databases', replace: true, ignoreBlocker: true })}
-          onClose={() => setDeleting(false)}
-        />
-      )}
     </Page>
   );
 }

@@ -44,7 +44,7 @@ export function DatabasesPage(): ReactNode {
   const adding = useAdding();
   const navigate = useNavigate();
   const empty = (
-    <EmptyState icon={Database} title="No databases yet">
+    <EmptyState icon={Database} title="No databases yet" manual="reference/databases">
       {mayWrite
         ? 'Add one, and use it in an SQL step or give its tools to an agent.'
         : 'An admin can add one.'}

@@ -1,12 +1,12 @@
 import type { GroupDefinition } from '@forge/domain';
-import { Button, Menu, Text } from '@mantine/core';
+import { Button, Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
-import { Pencil, Plus, Trash2, UsersRound } from 'lucide-react';
+import { Plus, UsersRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLoad } from '../../../api/query';
 import { useMayWrite } from '../../../app/session';
-import { ActionMenu } from '../../../ui/action-menu';
 import { type Column, DataTable } from '../../../ui/data-table';
+import { editColumn } from '../../../ui/edit-column';
 import { SearchBox } from '../../../ui/filters';
 import { LongText } from '../../../ui/long-text';
 import { Page } from '../../../ui/page';
@@ -40,21 +40,7 @@ export function GroupsPage(): ReactNode {
   const adding = useAdding();
   const [editing, setEditing] = useState<Row>();
   const [deleting, setDeleting] = useState<Row>();
-  const actions: Column<Row> = {
-    title: 'Actions',
-    untitled: true,
-    width: 62,
-    cell: (row) => (
-      <ActionMenu of={row.name}>
-        <Menu.Item leftSection={<Pencil />} onClick={() => setEditing(row)}>
-          Edit
-        </Menu.Item>
-        <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(row)}>
-          Delete
-        </Menu.Item>
-      </ActionMenu>
-    ),
-  };
+  const actions = editColumn<Row>(setEditing, setDeleting);
   const columns: Column<Row>[] = [
     {
       title: 'Group',
@@ -75,7 +61,7 @@ export function GroupsPage(): ReactNode {
     ...(mayWrite ? [actions] : []),
   ];
   const empty = (
-    <EmptyState icon={UsersRound} title={q ? 'No group matches' : 'No groups yet'}>
+    <EmptyState icon={UsersRound} title={q ? 'No group matches' : 'No groups yet'} manual="operating/groups">
       {mayWrite ? 'Make one for a team' : 'An admin can make one for a team'}, and name it in place of its
       people’s addresses.
     </EmptyState>

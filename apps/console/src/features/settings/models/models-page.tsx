@@ -71,7 +71,7 @@ export function ModelsPage(): ReactNode {
     </Button>
   );
   const empty = !undescribed && (
-    <EmptyState icon={Cpu} title="No models yet">
+    <EmptyState icon={Cpu} title="No models yet" manual="guides/first-agent">
       {mayWrite ? 'Add one, test it, and agents can pick it by name.' : 'An admin can add one.'}
     </EmptyState>
   );

@@ -36,16 +36,16 @@ export function RuntimeDialog({ runtime, base, onSaved, onClose }: Props): React
     initialValues: { ...valuesOf(asServer), transport: transportOf(runtime.type) },
     validate: faultsOf,
   });
-  const [draft, storeDraft] = useState(runtime);
-  const setDraft = (next: RuntimeDefinition): void => {
-    storeDraft(next);
-    form.setDirty((dirty) => ({ ...dirty, draft: true }));
+  const [edited, storeEdited] = useState(runtime);
+  const setEdited = (next: RuntimeDefinition): void => {
+    storeEdited(next);
+    form.setDirty((dirty) => ({ ...dirty, edited: true }));
   };
-  const { type } = draft;
+  const { type } = edited;
   const text = (field: 'model' | 'approvalTimeout' | 'approvalPolicy' | 'sandbox'): object => ({
-    value: draft[field] ?? '',
+    value: edited[field] ?? '',
     onChange: ({ target }: { target: { value: string } }) =>
-      setDraft({ ...draft, [field]: target.value || undefined }),
+      setEdited({ ...edited, [field]: target.value || undefined }),
   });
 
   async function save(values: ServerValues): Promise<void> {
@@ -53,7 +53,7 @@ export function RuntimeDialog({ runtime, base, onSaved, onClose }: Props): React
       .flat()
       .filter((field) => !RUNTIME_FIELDS[type].includes(field));
     const fields = Object.entries({
-      ...documentOf(values, { ...draft, kind: 'mcpServer' }),
+      ...documentOf(values, { ...edited, kind: 'mcpServer' }),
       kind: 'runtime',
     });
     const document = Object.fromEntries(
@@ -77,7 +77,7 @@ export function RuntimeDialog({ runtime, base, onSaved, onClose }: Props): React
         data={RUNTIME_TYPES.map((value) => ({ value, label: RUNTIME_NAMES[value] }))}
         value={type}
         onChange={({ target }) => {
-          setDraft({ ...draft, type: target.value as RuntimeType });
+          setEdited({ ...edited, type: target.value as RuntimeType });
           form.setFieldValue('transport', transportOf(target.value as RuntimeType));
         }}
       />
@@ -91,8 +91,8 @@ export function RuntimeDialog({ runtime, base, onSaved, onClose }: Props): React
           />
           <SecretPicker
             label="API key"
-            value={draft.apiKey?.secret ?? null}
-            onChange={(secret) => setDraft({ ...draft, apiKey: secret ? { secret } : undefined })}
+            value={edited.apiKey?.secret ?? null}
+            onChange={(secret) => setEdited({ ...edited, apiKey: secret ? { secret } : undefined })}
           />
         </>
       ) : (

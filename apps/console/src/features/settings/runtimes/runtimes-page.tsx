@@ -22,7 +22,7 @@ export function RuntimesPage(): ReactNode {
   const mayWrite = useMayWrite('runtime');
   const adding = useAdding();
   const empty = (
-    <EmptyState icon={Server} title="No runtimes yet">
+    <EmptyState icon={Server} title="No runtimes yet" manual="reference/engines">
       {mayWrite ? 'Add one, test it, and choose it as an agent’s integration.' : 'The operator can add one.'}
     </EmptyState>
   );

@@ -1,20 +1,19 @@
 import { useMutation, useQuery } from '@apollo/client/react';
 import type { McpServerDefinition } from '@forge/domain';
-import { Button, Group, Menu, Text } from '@mantine/core';
-import { useNavigate, useParams } from '@tanstack/react-router';
-import { Pencil, RefreshCw, Trash2 } from 'lucide-react';
+import { Button, Group, Text } from '@mantine/core';
+import { useParams } from '@tanstack/react-router';
+import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { useLoad } from '../../../api/query';
 import { useHasRole, useSession } from '../../../app/session';
-import { ActionMenu } from '../../../ui/action-menu';
 import { TextLink } from '../../../ui/links';
 import { Labelled, Page, Section } from '../../../ui/page';
 import { ErrorNote, Loading, Note } from '../../../ui/states';
 import { RelativeTime } from '../../../ui/time';
 import { WhenLoaded } from '../../../ui/when-loaded';
-import { DeleteDialog } from '../../definitions/delete-dialog';
 import { UsedBy } from '../../definitions/used-by';
 import type { BaseVersion } from '../../definitions/write';
+import { ConnectionMenu } from '../connection-menu';
 import { CredentialDocument } from '../credentials/credentials.generated';
 import { ConnectNote, StandingTag } from '../credentials/standing';
 import { ServerDialog } from './server-dialog';
@@ -27,9 +26,7 @@ export function ServerPage(): ReactNode {
   const query = useLoad(McpServerDocument, { name }, { cache: false });
   const [discover, discovery] = useMutation(DiscoverServerToolsDocument, { variables: { name } });
   const [editing, setEditing] = useState<{ server: McpServerDefinition; base: BaseVersion }>();
-  const [deleting, setDeleting] = useState(false);
   const [isAdmin, { isOperator }] = [useHasRole('admin'), useSession()];
-  const navigate = useNavigate();
 
   const source = query.data?.toolSources.find((each) => each.name === name);
   const server = query.data?.definition.document as McpServerDefinition | undefined;
@@ -69,14 +66,12 @@ export function ServerPage(): ReactNode {
         Discover tools
       </Button>
       {mayWrite && (
-        <ActionMenu of={name}>
-          <Menu.Item leftSection={<Pencil />} onClick={() => setEditing({ server, base })}>
-            Edit
-          </Menu.Item>
-          <Menu.Item leftSection={<Trash2 />} c="var(--tone-bad)" onClick={() => setDeleting(true)}>
-            Delete
-          </Menu.Item>
-        </ActionMenu>
+        <ConnectionMenu
+          kind="mcpServer"
+          name={name}
+          list="/settings/tools"
+          onEdit={() => setEditing({ server, base })}
+        />
       )}
     </>
   );
@@ -130,13 +125,6 @@ export function ServerPage(): ReactNode {
         }
       </WhenLoaded>
       {editing && <ServerDialog {...editing} onSaved={closeEditor} onClose={closeEditor} />}
-      {deleting && (
-        <DeleteDialog
-          definition={{ kind: 'mcpServer', name }}
-          onDeleted={() => void navigate({ to: '/settings/tools', replace: true, ignoreBlocker: true })}
-          onClose={() => setDeleting(false)}
-        />
-      )}
     </Page>
   );
 }

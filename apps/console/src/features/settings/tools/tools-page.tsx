@@ -81,7 +81,7 @@ export function ToolsPage(): ReactNode {
               {servers.length > 0 ? (
                 <DataTable label="MCP servers" columns={SERVER_COLUMNS} rows={servers.map(withId)} />
               ) : (
-                <EmptyState icon={Plug} title="No MCP servers yet">
+                <EmptyState icon={Plug} title="No MCP servers yet" manual="reference/definitions#mcp-servers">
                   {mayWrite ? 'Add one, and Forge lists its tools.' : 'Ask an admin to add one.'}
                 </EmptyState>
               )}

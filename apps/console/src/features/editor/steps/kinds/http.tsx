@@ -81,7 +81,7 @@ export const http: KindEditor<'http'> = {
 
 function Reply({ request }: { request: Slot<HttpSource> }): ReactNode {
   const [accept, headers] = [request.at('accept'), request.at('responseHeaders')];
-  // Text that is no status goes into the draft too, where the check refuses it.
+  // Text that is no status goes into the edit too, where the check refuses it.
   const statusOf = (text: string): number =>
     /^\d+$/.test(text) ? Number(text) : (text as unknown as number);
   return (

@@ -14,7 +14,7 @@ export const prompt: KindEditor<'prompt'> = {
   hint: 'Ask a model, which may use tools',
   blank: { prompt: '' },
   Form: function PromptForm({ slot }): ReactNode {
-    const { draft } = useEditing();
+    const { edited } = useEditing();
     const { agent, model, tools = [], agents = [] } = slot.value;
     const usesTools = tools.length + agents.length > 0;
     return (
@@ -30,15 +30,15 @@ export const prompt: KindEditor<'prompt'> = {
           <AgentField
             slot={slot.at('agent')}
             label="Performed by"
-            placeholder={draft.kind === 'agent' ? 'This agent' : 'No agent'}
+            placeholder={edited.kind === 'agent' ? 'This agent' : 'No agent'}
           />
           <ModelField
             slot={slot.at('model')}
             label="Model"
-            placeholder={`The ${agent ? 'agent' : draft.kind}’s model`}
+            placeholder={`The ${agent ? 'agent' : edited.kind}’s model`}
           />
         </Columns>
-        {(model ?? !agent) && usesTools && <ModelWarning name={model ?? draft.model} usesTools />}
+        {(model ?? !agent) && usesTools && <ModelWarning name={model ?? edited.model} usesTools />}
       </>
     );
   },

@@ -33,7 +33,7 @@ function focusPanel(title: string): void {
 }
 
 function useWays(slot: Slot<Step>): Way[] {
-  const steps = placeOfField(placeSteps(useEditing().draft), slot.path)?.list.steps ?? [];
+  const steps = placeOfField(placeSteps(useEditing().edited), slot.path)?.list.steps ?? [];
   return optionsOf(slot.value).flatMap((option) =>
     option.ways.map((way) => {
       const fields = way.add(slot.value, steps);

@@ -1,4 +1,4 @@
-import { kindOfDraft, objectOf, type Step, type StepKind, withValue } from '@forge/domain';
+import { kindOfUnchecked, objectOf, type Step, type StepKind, withValue } from '@forge/domain';
 import { Checkbox, NativeSelect, Text } from '@mantine/core';
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -21,7 +21,7 @@ const OPTIONS = ['description', 'if', 'approval', 'retry', 'timeout'];
 function UndoForm({ slot }: { slot: Slot<Step> }): ReactNode {
   const written = slot.value.undo ?? {};
   const place = slot.at('undo').holding(written as Step);
-  const kind = kindOfDraft(written);
+  const kind = kindOfUnchecked(written);
   const editor = kind && ACTIONS[kind];
   const kept = Object.fromEntries(Object.entries(written).filter(([key]) => OPTIONS.includes(key)));
   return (

@@ -1,0 +1,6 @@
+export * from './answers';
+export * from './compare';
+export * from './fields';
+export * from './names';
+export * from './places';
+export * from './record';

@@ -1,0 +1,2 @@
+export { listBudgets, type WorkspaceBudget } from './list';
+export { sweepBudgets, warnOfBudgetsAfter } from './warn';

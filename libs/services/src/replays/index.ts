@@ -1,0 +1,4 @@
+export * from './entities';
+export * from './find';
+export * from './progress';
+export * from './start';
