@@ -34,11 +34,15 @@ function isMet({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boole
   return value >= atLeast && value <= atMost;
 }
 
+function rounded(value: number): string {
+  return value.toFixed(value < 2 ? 2 : value < 100 ? 1 : 0);
+}
+
 function describe(figure: Figure): string {
-  const { label, value, atLeast, atMost } = figure;
+  const { label, value, range, atLeast, atMost } = figure;
   const target = atLeast ? `at least ${atLeast}` : atMost ? `at most ${atMost}` : '';
-  const shown = value.toFixed(value < 2 ? 2 : value < 100 ? 1 : 0);
-  return `${label.padEnd(62)}${shown.padStart(7)}  ${target}${isMet(figure) ? '' : '  MISSED'}`.trimEnd();
+  const shown = `${rounded(value).padStart(7)}  ${(range?.map(rounded).join(' to ') ?? '').padEnd(14)}`;
+  return `${label.padEnd(62)}${shown}  ${target}${isMet(figure) ? '' : '  MISSED'}`.trimEnd();
 }
 
 async function main(): Promise<void> {
@@ -81,7 +85,8 @@ async function main(): Promise<void> {
 
   const missed = Object.keys(figures).filter((name) => !isMet(figures[name]!));
   const numbers = Object.fromEntries(Object.entries(figures).map(([name, { value }]) => [name, value]));
-  if (values.json) console.log(JSON.stringify({ ...numbers, missed, machine: MACHINE }));
+  const ranges = Object.fromEntries(Object.entries(figures).map(([name, { range }]) => [name, range]));
+  if (values.json) console.log(JSON.stringify({ ...numbers, ranges, missed, machine: MACHINE }));
   if (missed.length > 0) process.exitCode = 1;
 }
 

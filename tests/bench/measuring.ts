@@ -3,10 +3,15 @@ import { cpus } from 'node:os';
 
 export const MACHINE = `${cpus().length} x ${cpus()[0]?.model}, Node ${process.versions.node}`;
 
-/** One with neither bound is only reported. */
-export interface Figure {
-  label: string;
+export interface Measured {
   value: number;
+  /** The lowest and the highest of its samples. A single measurement has none. */
+  range?: [number, number];
+}
+
+/** One with neither bound is only reported. */
+export interface Figure extends Measured {
+  label: string;
   atLeast?: number;
   atMost?: number;
 }
@@ -27,6 +32,20 @@ export function percentile(numbers: number[], share: number): number {
 
 export function median(numbers: number[]): number {
   return percentile(numbers, 0.5);
+}
+
+/** The median of the samples, or another percentile, with their range. */
+export function summarize(samples: number[], share = 0.5): Required<Measured> {
+  return { value: percentile(samples, share), range: [Math.min(...samples), Math.max(...samples)] };
+}
+
+/** Round by round, since the machine's speed changes less within a round than between two. */
+export function ratio(samples: number[], others: number[]): Measured {
+  return summarize(samples.map((sample, round) => sample / others[round]!));
+}
+
+export function difference(samples: number[], others: number[]): Measured {
+  return summarize(samples.map((sample, round) => sample - others[round]!));
 }
 
 /** In milliseconds. */

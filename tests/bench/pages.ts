@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse, print, separateOperations } from 'graphql';
 import { ROOT } from '../support/build';
 import type { Scene } from '../support/scene';
-import { percentile, repeat, timed } from './measuring';
+import { type Measured, repeat, summarize, timed } from './measuring';
 
 const [WARM_UP, REQUESTS] = [20, 100];
 const SOURCE = join(ROOT, 'apps/console/src');
@@ -20,7 +20,7 @@ export async function pageP95(
   operation: string,
   variables: object,
   finds = true,
-): Promise<number> {
+): Promise<Measured> {
   const query = print(operations[operation]!);
   const results = [];
   for (const key of keys) {
@@ -29,7 +29,7 @@ export async function pageP95(
       assert.equal(page.nodes.length > 0, finds, `${operation} ${JSON.stringify(variables)}`);
     };
     await repeat(WARM_UP, 1, load);
-    results.push(percentile(await repeat(REQUESTS, 1, () => timed(load)), 0.95));
+    results.push(summarize(await repeat(REQUESTS, 1, () => timed(load)), 0.95));
   }
-  return Math.max(...results);
+  return results.reduce((slowest, result) => (result.value > slowest.value ? result : slowest));
 }

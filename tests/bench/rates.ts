@@ -1,12 +1,12 @@
 import type { Contender } from './contenders';
-import { type Effort, type Figures, inTurns, median, repeat, timed } from './measuring';
+import { type Effort, type Figures, inTurns, repeat, timed } from './measuring';
 import { processorTime } from './processor';
 
 const AT_ONCE = 20;
 
 export interface Rates {
-  /** Each contender's median round, in runs a second. */
-  rates: number[];
+  /** Each contender's rounds, in runs a second. */
+  rates: number[][];
   /** Where the processor time of a run goes, over all rounds. */
   profiles: Figures;
 }
@@ -20,7 +20,7 @@ export async function measureRates(
   const profiles: Figures = {};
   await inTurns(1, contenders, ({ runOnce }) => timed(() => repeat(runs, AT_ONCE, runOnce)));
 
-  const results = await inTurns(rounds, contenders, async ({ name, pids, runOnce }) => {
+  const rates = await inTurns(rounds, contenders, async ({ name, pids, runOnce }) => {
     let ms = 0;
     const spent = await processorTime(
       pids,
@@ -33,5 +33,5 @@ export async function measureRates(
     }
     return (1000 * runs) / ms;
   });
-  return { rates: results.map(median), profiles };
+  return { rates, profiles };
 }

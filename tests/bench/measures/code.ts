@@ -1,5 +1,5 @@
 import type { World } from '../../support/world';
-import { type Figures, inTurns, median, timed } from '../measuring';
+import { difference, type Figures, inTurns, summarize, timed } from '../measuring';
 import { Watcher } from '../watcher';
 
 const [STEPS, ROUNDS] = [50, 7];
@@ -21,10 +21,14 @@ export async function code(world: World): Promise<Figures> {
     (await timed(async () => watcher.output(await s.start({ name, input })))) / STEPS;
 
   await inTurns(2, ['in-cel', 'in-code'], perStep);
-  const [inCel, inCode] = (await inTurns(ROUNDS, ['in-cel', 'in-code'], perStep)).map(median);
+  const [inCel, inCode] = await inTurns(ROUNDS, ['in-cel', 'in-code'], perStep);
   await watcher.close();
   return {
-    setStepMs: { label: 'A set step (ms)', value: inCel! },
-    codeAddedMs: { label: 'Added by a short script in its place (ms)', value: inCode! - inCel!, atMost: 10 },
+    setStepMs: { label: 'A set step (ms)', ...summarize(inCel!) },
+    codeAddedMs: {
+      label: 'Added by a short script in its place (ms)',
+      ...difference(inCode!, inCel!),
+      atMost: 10,
+    },
   };
 }

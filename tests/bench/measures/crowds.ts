@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../support/until';
 import type { World } from '../../support/world';
 import { createHook, deliver, ECHO } from '../../triggers/helpers';
-import { type Figures, median, repeat } from '../measuring';
+import { type Figures, repeat, summarize } from '../measuring';
 
 const [QUEUED, PROBES, MODEL_MS, SCHEDULES] = [1500, 7, 200, 500];
 const PATIENCE = { timeoutMs: 600_000 };
@@ -40,7 +40,7 @@ export async function fairness(world: World): Promise<Figures> {
   return {
     behindBacklogSeconds: {
       label: "Beside 1,500 queued: another workspace's run, p50 (s)",
-      value: median(times),
+      ...summarize(times),
     },
     behindBacklogWorstSeconds: { label: 'The slowest of seven (s)', value: Math.max(...times), atMost: 2 },
     backlogLeft: { label: 'Still open after the seventh', value: left, atLeast: 1 },

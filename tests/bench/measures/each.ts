@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { LIMITS } from '@forge/domain';
 import type { World } from '../../support/world';
 import { bareTemporalWith, forgeWith, race } from '../contenders';
-import { type Effort, type Figures, inTurns, median, timed } from '../measuring';
+import { type Effort, type Figures, inTurns, ratio, summarize, timed } from '../measuring';
 
 /** Few enough activities that their history stays short, which favours them. */
 const [ITEMS, ACTIVITIES] = [5000, 500];
@@ -20,15 +20,18 @@ export async function each(world: World, { rounds }: Effort): Promise<Figures> {
     ),
     bareTemporalWith('bareEach', [ACTIVITIES, LIMITS.defaultConcurrency], sumOfDoubles(ACTIVITIES)),
   ];
-  const times = await race(world, entrants, 0, (contenders) =>
+  const [ours, bare] = await race(world, entrants, 0, (contenders) =>
     inTurns(rounds, contenders, ({ runOnce }) => timed(runOnce)),
   );
-  const [ours, bare] = times.map(median);
-  const [itemMs, activityMs] = [ours! / ITEMS, bare! / ACTIVITIES];
+  const [itemMs, activityMs] = [ours!.map((ms) => ms / ITEMS), bare!.map((ms) => ms / ACTIVITIES)];
   return {
-    eachSeconds: { label: 'An each of 5,000 set items (s)', value: ours! / 1000 },
-    itemMs: { label: 'One item (ms)', value: itemMs },
-    bareActivityMs: { label: 'One bare activity, as many at once (ms)', value: activityMs },
-    itemOverBareActivity: { label: 'An item over a bare activity', value: itemMs / activityMs, atMost: 0.25 },
+    eachSeconds: { label: 'An each of 5,000 set items (s)', ...summarize(ours!.map((ms) => ms / 1000)) },
+    itemMs: { label: 'One item (ms)', ...summarize(itemMs) },
+    bareActivityMs: { label: 'One bare activity, as many at once (ms)', ...summarize(activityMs) },
+    itemOverBareActivity: {
+      label: 'An item over a bare activity',
+      ...ratio(itemMs, activityMs),
+      atMost: 0.25,
+    },
   };
 }

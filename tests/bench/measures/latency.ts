@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gate, type World } from '../../support/world';
-import { type Figures, median, repeat, timed } from '../measuring';
+import { type Figures, median, repeat, summarize, timed } from '../measuring';
 import { Watcher } from '../watcher';
 
 const [WARM_UP, SAMPLES] = [30, 51];
 /** People do not act in the same instant as the thing before. */
 const THINK_MS = 200;
 
-async function p50(sample: () => Promise<number>): Promise<number> {
+async function samplesOf(sample: () => Promise<number>): Promise<number[]> {
   await repeat(WARM_UP, 1, sample);
-  return median(await repeat(SAMPLES, 1, sample));
+  return repeat(SAMPLES, 1, sample);
 }
 
 /** From sending a chat message until a subscriber has text, less the same for asking the model directly. */
@@ -23,7 +23,7 @@ export async function firstToken(world: World): Promise<Figures> {
   const s = await world.scene({ model: () => ({ chunks: chunks() }) });
   await s.define([{ kind: 'agent' }]);
   const watcher = new Watcher(world, s);
-  const through = await p50(async () => {
+  const through = await samplesOf(async () => {
     await sleep(THINK_MS);
     rest = gate();
     let id = '';
@@ -35,10 +35,11 @@ export async function firstToken(world: World): Promise<Figures> {
   await watcher.close();
 
   const body = JSON.stringify({ model: s.requests[0]!.model, messages: [] });
-  const direct = await p50(() =>
+  const direct = await samplesOf(() =>
     timed(async () => (await fetch(`${world.model.url}/chat/completions`, { method: 'POST', body })).text()),
   );
-  return { firstTokenMs: { label: 'First token, added, p50 (ms)', value: through - direct, atMost: 100 } };
+  const added = through.map((ms) => ms - median(direct));
+  return { firstTokenMs: { label: 'First token, added, p50 (ms)', ...summarize(added), atMost: 100 } };
 }
 
 /** From sending the decision until the model has the next step's request. */
@@ -52,7 +53,7 @@ export async function approval(world: World): Promise<Figures> {
   await s.define([{ steps }]);
   const watcher = new Watcher(world, s);
   const decide = 'mutation ($id: ID!) { decideApproval(id: $id, decision: approve) { status } }';
-  const value = await p50(async () => {
+  const times = await samplesOf(async () => {
     asked = gate();
     const id = await s.start();
     const { approvalId } = await watcher.event(id, 'approval.status');
@@ -62,5 +63,5 @@ export async function approval(world: World): Promise<Figures> {
     return ms;
   });
   await watcher.close();
-  return { approvalMs: { label: 'Approval to the next step, p50 (ms)', value, atMost: 150 } };
+  return { approvalMs: { label: 'Approval to the next step, p50 (ms)', ...summarize(times), atMost: 150 } };
 }

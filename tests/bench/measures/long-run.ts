@@ -1,5 +1,5 @@
 import type { World } from '../../support/world';
-import { type Figures, inTurns, median, timed } from '../measuring';
+import { type Figures, inTurns, summarize, timed } from '../measuring';
 import { Watcher } from '../watcher';
 
 const [SHORT, LONG, SHORT_ROUNDS] = [200, 2000, 3];
@@ -18,11 +18,11 @@ export async function longRun(world: World): Promise<Figures> {
 
   await perStep(SHORT);
   const long = await perStep(LONG);
-  const [short] = (await inTurns(SHORT_ROUNDS, [SHORT], perStep)).map(median);
+  const [short] = await inTurns(SHORT_ROUNDS, [SHORT], perStep);
   await watcher.close();
   return {
-    shortRunStepMs: { label: 'A step of a run of 200 (ms)', value: short! },
+    shortRunStepMs: { label: 'A step of a run of 200 (ms)', ...summarize(short!) },
     longRunStepMs: { label: 'A step of a run of 2,000 (ms)', value: long },
-    longOverShortRun: { label: 'Long over short', value: long / short!, atMost: 1.2 },
+    longOverShortRun: { label: 'Long over short', ...summarize(short!.map((ms) => long / ms)), atMost: 1.2 },
   };
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { World } from '../../support/world';
 import { bareTemporalWith, forgeWith, race, STEPS } from '../contenders';
-import type { Effort, Figures } from '../measuring';
+import { type Effort, type Figures, ratio, summarize } from '../measuring';
 import { measureRates } from '../rates';
 
 /** Side effects, each of which Forge records before it leaves. */
@@ -25,11 +25,14 @@ export async function posts(world: World, effort: Effort): Promise<Figures> {
   );
   const [ours, bare] = rates;
   return {
-    postRunsPerSecond: { label: 'Runs of five POSTs a second: Forge', value: ours! },
-    bareTemporalPostRunsPerSecond: { label: 'Runs of five POSTs a second: bare Temporal', value: bare! },
+    postRunsPerSecond: { label: 'Runs of five POSTs a second: Forge', ...summarize(ours!) },
+    bareTemporalPostRunsPerSecond: {
+      label: 'Runs of five POSTs a second: bare Temporal',
+      ...summarize(bare!),
+    },
     postsOverBareTemporal: {
       label: 'Five POSTs: Forge over bare Temporal',
-      value: ours! / bare!,
+      ...ratio(ours!, bare!),
       atLeast: 1,
     },
     ...profiles,

@@ -1,6 +1,6 @@
 import type { World } from '../../support/world';
 import { bareTemporal, type Contender, forge, race, STEPS } from '../contenders';
-import { type Figures, inTurns, median, repeat, timed } from '../measuring';
+import { difference, type Figures, inTurns, repeat, summarize, timed } from '../measuring';
 
 const [RUNS, MODEL_MS, ROUNDS] = [50, 2000, 3];
 
@@ -11,11 +11,11 @@ async function wallOverModel({ runOnce }: Contender): Promise<number> {
 export function slowModel(world: World): Promise<Figures> {
   return race(world, [forge, bareTemporal], MODEL_MS, async (contenders) => {
     await inTurns(1, contenders, wallOverModel);
-    const [ours, bare] = (await inTurns(ROUNDS, contenders, wallOverModel)).map(median);
+    const [ours, bare] = await inTurns(ROUNDS, contenders, wallOverModel);
     return {
-      wallOverModel: { label: '50 runs, 2 s a call, wall over model time: Forge', value: ours! },
-      bareTemporalWallOverModel: { label: 'The same: bare Temporal', value: bare! },
-      wallOverModelGap: { label: 'The difference', value: ours! - bare!, atMost: 0.05 },
+      wallOverModel: { label: '50 runs, 2 s a call, wall over model time: Forge', ...summarize(ours!) },
+      bareTemporalWallOverModel: { label: 'The same: bare Temporal', ...summarize(bare!) },
+      wallOverModelGap: { label: 'The difference', ...difference(ours!, bare!), atMost: 0.05 },
     };
   });
 }

@@ -4,7 +4,7 @@ import { FindingRuns1798200000049 } from '../../../migrations/1798200000049-find
 import type { Scene } from '../../support/scene';
 import { until } from '../../support/until';
 import type { World } from '../../support/world';
-import { type Figures, median, repeat, timed } from '../measuring';
+import { type Figures, repeat, summarize, timed } from '../measuring';
 import { pageP95 } from '../pages';
 
 const [STORED, WORKFLOWS, OPEN, INDEXED] = [1_000_000, 20, 30, 5000];
@@ -128,13 +128,13 @@ export async function stored(world: World): Promise<Figures> {
   };
   const figures: Figures = {};
   for (const [name, [label, filter, atMost, finds]] of Object.entries(SEARCHES)) {
-    const value = await pageP95(s, keys, 'Runs', { filter, usesIndex: usesIndex(filter) }, finds);
-    figures[name] = { label: `1,000,000 runs: ${label}, p95 (ms)`, value, atMost };
+    const p95 = await pageP95(s, keys, 'Runs', { filter, usesIndex: usesIndex(filter) }, finds);
+    figures[name] = { label: `1,000,000 runs: ${label}, p95 (ms)`, ...p95, atMost };
   }
   const groups = await repeat(5, 1, () => timed(() => s.gql('{ failures { groups { count counts } } }')));
   figures.failureGroupsMs = {
     label: '1,000,000 runs: 19,600 failures grouped, p50 (ms)',
-    value: median(groups),
+    ...summarize(groups),
   };
   const exportMs = await timed(async () => {
     const response = await s.download({ path: '/exports/runs.csv?since=34d' });
@@ -142,8 +142,8 @@ export async function stored(world: World): Promise<Figures> {
   });
   figures.exportS = { label: '1,000,000 runs: 98,000 of them as CSV (s)', value: exportMs / 1000 };
   for (const [name, [label, operation, variables]] of Object.entries(pages)) {
-    const value = await pageP95(s, keys, operation, variables);
-    figures[name] = { label: `1,000,000 runs: ${label}, p95 (ms)`, value, atMost: 100 };
+    const p95 = await pageP95(s, keys, operation, variables);
+    figures[name] = { label: `1,000,000 runs: ${label}, p95 (ms)`, ...p95, atMost: 100 };
   }
   return { ...figures, ...(await upgrade(world, s)) };
 }

@@ -42,6 +42,6 @@ export async function waiting(world: World): Promise<Figures> {
       value: peaks.get(WAITING)! / peaks.get(WAITING / 2)!,
       atMost: 1.1,
     },
-    inboxMs: { label: '10,000 waiting: the Inbox, p95 (ms)', value: inbox, atMost: 100 },
+    inboxMs: { label: '10,000 waiting: the Inbox, p95 (ms)', ...inbox, atMost: 100 },
   };
 }
