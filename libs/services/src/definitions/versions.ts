@@ -1,8 +1,11 @@
 import { ForgeError } from '@forge/domain';
 import type { StoredDefinition } from './entities';
 
-/** What a run asks for: a published version of its target, or the draft of everything that has one. With nothing, it gets what is live. */
-export type Wanted = number | 'draft' | null | undefined;
+/**
+ * What a run asks for: a published version of its target, or the draft of everything that has one. With nothing, it
+ * gets what is live. Where nothing has a draft, `draft` is refused and `draftOrLatest` is not.
+ */
+export type Wanted = number | 'draft' | 'draftOrLatest' | null | undefined;
 
 export interface VersionChoice {
   /** A published one. */
@@ -29,8 +32,7 @@ export const LIVE_VERSION = 'coalesce(d.trusted_version, d.latest_version)';
  * Joins to `definitions d` the version that a run gets, as `v`. `target` and `number` are SQL for the id of the run's
  * target and for the version of it that is wanted, if any. A collection is taken as it is shared now.
  */
-export function joinVersionForRun(wanted: Wanted, target: string, number: string): string {
-  const drafts = wanted === 'draft';
+export function joinVersionForRun(drafts: boolean, target: string, number: string): string {
   const draft = `WHEN d.draft_version IS NOT NULL THEN d.draft_version WHEN d.id = ${target} THEN d.latest_version`;
   return `JOIN definition_versions v ON v.definition_id = d.id AND ${drafts ? '' : 'NOT v.draft AND'} v.version = CASE
     WHEN d.id = ${target} AND ${number} IS NOT NULL THEN ${number} ${drafts ? draft : ''}

@@ -1,4 +1,4 @@
-import { isOpenCall } from '@forge/domain';
+import { isOpenCall, OWN_CALL } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { Table } from '../platform/table';
 import { Call } from './entities';
@@ -42,6 +42,14 @@ export async function addCalls(tx: RunTransaction, calls: NewCall[]): Promise<vo
   for (const call of calls) emitCall(tx, call);
 }
 
+/** A step is under way, and not waiting, while a call of it is ready or has left, and once its only call is back. */
+function mayChangeWaiting(before: Call, after: Call): boolean {
+  if (after.childRunId) return true;
+  if (before.status === 'ready') return after.status !== 'started';
+  const isOnlyCall = before.key === OWN_CALL && before.kind === 'tool';
+  return !(isOnlyCall && before.status === 'started' && after.status === 'succeeded');
+}
+
 /** Returns the call as it then stands. */
 export async function updateCall(tx: RunTransaction, call: Call, changes: Partial<Call>): Promise<Call> {
   const { runId, visit, item, number } = call;
@@ -51,8 +59,7 @@ export async function updateCall(tx: RunTransaction, call: Call, changes: Partia
   const updated = { ...call, ...written };
   if (updated.status !== call.status) {
     emitCall(tx, updated);
-    // A call that is ready and one that has left both count as work under way.
-    if (call.status !== 'ready' || updated.status !== 'started' || updated.childRunId) tx.reconsider(runId);
+    if (mayChangeWaiting(call, updated)) tx.reconsider(runId);
   }
   return updated;
 }

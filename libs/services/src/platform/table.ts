@@ -31,12 +31,12 @@ export class Table<T extends ObjectLiteral> {
     return row;
   }
 
-  /** `then` is the rest of the statement, such as a RETURNING clause. */
-  insert<Returned>(row: Partial<T>, then = ''): Promise<Returned[]> {
+  /** `then` is the rest of the statement, from WHERE to RETURNING. Its `parameters` are `$1` and on. */
+  insert<Returned>(row: Partial<T>, then = '', parameters: unknown[] = []): Promise<Returned[]> {
     const [columns, values] = this.split(row);
-    const places = columns.map((_, index) => `$${index + 1}`);
-    const sql = `INSERT INTO ${this.metadata.tableName} (${columns.join()}) VALUES (${places.join()}) ${then}`;
-    return preparedOn(this.manager).query(sql, values);
+    const places = columns.map((_, index) => `$${parameters.length + index + 1}`);
+    const sql = `INSERT INTO ${this.metadata.tableName} (${columns.join()}) SELECT ${places.join()} ${then}`;
+    return preparedOn(this.manager).query(sql, [...parameters, ...values]);
   }
 
   async update(where: Partial<T>, changes: Partial<T>): Promise<void> {

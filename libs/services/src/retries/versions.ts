@@ -12,7 +12,8 @@ import { unlimited } from '../access/actors';
 import { queryDefinitions } from '../definitions/find';
 import type { Run } from '../journal/entities';
 import type { Context } from '../platform/platform';
-import { pinDraftOrLatest, pinForStart } from '../runs/start';
+import { idsIn } from '../runs/may-start';
+import { pinForStart } from '../runs/start';
 import { surveyTakeover } from '../runs/takeover';
 import type { Source } from './source';
 
@@ -23,14 +24,15 @@ export async function pinCurrent(ctx: Context, run: Run): Promise<PinnedSet> {
     .andWhere({ id: run.definitionId })
     .getOne();
   if (!target) throw new ForgeError('NOT_FOUND', 'The agent or workflow of this run has been deleted.');
-  if (run.ofDraft) return pinDraftOrLatest(ctx, target);
+  // The draft may have been published since.
+  if (run.ofDraft) return pinForStart(ctx, target, 'draftOrLatest');
   // A run that asked for an edit which is not trusted yet does not go back to the version before that.
   const isAhead = run.version > (target.trustedVersion ?? Infinity);
   return pinForStart(ctx, target, isAhead ? target.latestVersion : null);
 }
 
 export async function requireUsable(ctx: Context, pinned: PinnedSet): Promise<PinnedSet> {
-  const ids = Object.values(pinned.pins.definitions).map((pin) => pin.definitionId);
+  const ids = idsIn(pinned.pins);
   const usable = await queryDefinitions(ctx.db.manager, unlimited(ctx.actor), { drafts: true })
     .andWhere('d.id = ANY(:ids)', { ids })
     .getCount();

@@ -31,7 +31,7 @@ import type { RunFacts, RunPlan } from '../journal/plan';
 import type { Actor } from '../platform/platform';
 import { Table } from '../platform/table';
 import { currentTraceParent } from '../platform/tracing';
-import { requireMayStart } from './may-start';
+import { idsIn, requireMayStart, RESTRICTED } from './may-start';
 
 const MEMORY_KEY_LENGTH = 500;
 
@@ -269,11 +269,18 @@ export async function insertRun(
   manager: EntityManager,
   { given = [], ...newRun }: NewRun,
 ): Promise<Run | undefined> {
-  await requireMayStart(manager, newRun);
-  const [row] = await new Table(manager, Run).insert<Pick<Run, 'createdAt'>>(
-    newRun,
-    'ON CONFLICT DO NOTHING RETURNING created_at AS "createdAt"',
-  );
+  const insertUnlessRestricted = (ids: string[]): Promise<Pick<Run, 'createdAt'>[]> =>
+    new Table(manager, Run).insert(
+      newRun,
+      `WHERE NOT EXISTS (SELECT FROM ${RESTRICTED}) ON CONFLICT DO NOTHING RETURNING created_at AS "createdAt"`,
+      [ids],
+    );
+  // Most runs use nothing that has a `runnableBy`, and need no other statement to show it.
+  let [row] = await insertUnlessRestricted(idsIn(newRun.pins));
+  if (!row) {
+    await requireMayStart(manager, newRun);
+    [row] = await insertUnlessRestricted([]);
+  }
   const createdAt = row?.createdAt;
   if (!createdAt) return undefined;
   if (given.length > 0) await giveFiles(manager, newRun, given);

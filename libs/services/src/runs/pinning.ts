@@ -30,7 +30,8 @@ export function pinDefinitions(
   version?: Wanted,
   inItsPlace?: Runnable,
 ): Promise<PinnedSet> {
-  if (version === 'draft') requireSeesDrafts(ctx.actor);
+  const drafts = typeof version === 'string';
+  if (drafts) requireSeesDrafts(ctx.actor);
   const pin = async (pipeline: Pipeline): Promise<PinnedSet> => {
     const { manager } = pipeline;
     const read = async (where: string, parameters: unknown[]): Promise<Row[]> => {
@@ -39,9 +40,9 @@ export function pinDefinitions(
            d.namespace = 'model' AND d.name = (SELECT default_model FROM workspaces WHERE id = d.workspace_id) AS "isDefault",
            d.workspace_id AS "workspaceId", d.visibility, d.author_id AS "authorId", d.shared_with AS "sharedWith",
            d.shared_groups AS "sharedGroups"
-         FROM definitions d ${joinVersionForRun(version, '$1', '$2::int')}
+         FROM definitions d ${joinVersionForRun(drafts, '$1', '$2::int')}
          WHERE d.workspace_id = $3 AND (${where}) AND (d.deleted_at IS NULL OR (d.id = $1 AND d.id = d.workspace_id))`,
-        [target.id, version === 'draft' ? null : version, ctx.actor.workspaceId, ...parameters],
+        [target.id, drafts ? null : version, ctx.actor.workspaceId, ...parameters],
       );
       return rows.filter((row) =>
         canSeeDefinition(row.definitionId === target.id ? ctx.actor : unlimited(ctx.actor), {
@@ -96,10 +97,8 @@ export function pinDefinitions(
       }
     }
     const pins = { definitions, defaultModel, ...(standIn && { standIn }) };
-    if (version === 'draft' && !standIn && !hasDraft(pins))
-      throw new ForgeError('NOT_FOUND', `${target.name} has no draft, and nor has anything that it uses.`, {
-        noDraft: true,
-      });
+    if (version === 'draft' && !hasDraft(pins))
+      throw new ForgeError('NOT_FOUND', `${target.name} has no draft, and nor has anything that it uses.`);
     return openPins(manager, pins);
   };
   return inPipeline(ctx.db, pin, 'REPEATABLE READ');

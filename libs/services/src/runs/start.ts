@@ -68,15 +68,6 @@ export async function pinForStart(
   return pinned;
 }
 
-/** For who was trying a draft, which may have been published since. */
-export function pinDraftOrLatest(ctx: Context, target: StoredDefinition): Promise<PinnedSet> {
-  return pinForStart(ctx, target, 'draft').catch((error: unknown) => {
-    if (error instanceof ForgeError && error.details?.noDraft)
-      return pinForStart(ctx, target, target.latestVersion);
-    throw error;
-  });
-}
-
 export interface AcceptHooks {
   /** Sends the start, in place of sending it at once. */
   deliver?: typeof deliverSoon;

@@ -113,7 +113,7 @@ export async function tryStep(ctx: Context, input: TrialInput): Promise<Run> {
   const { source = null, count = 1 } = earlier ? await findSource(ctx.db.manager, earlier.id, place) : {};
 
   const document = asTrial(definition, place.step);
-  const pinned = await pinDefinitions(ctx, target, 'draft', document);
+  const pinned = await pinDefinitions(ctx, target, 'draftOrLatest', document);
   requireTriable(pinned, document);
   const fresh = composeRun(actor, pinned, target.name, {
     vars: { ...asGiven(definition.variables, earlier?.vars ?? {}), ...input.vars },
