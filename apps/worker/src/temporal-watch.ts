@@ -7,7 +7,7 @@ import {
   type Platform,
   readNamespaces,
   repeatChore,
-  setRecovering,
+  setRebuilding,
   takeUpNamespace,
   WORKER_BEAT_MS,
 } from '@forge/services';
@@ -46,14 +46,14 @@ async function look(platform: Platform, lastId?: string): Promise<string> {
   }
   await markUp(manager);
 
-  let recovering = own?.inUse ? own.recovering : known.length > 0;
-  if (id !== lastId || recovering || isSweepOverdue(platform, own)) {
+  let rebuilding = own?.inUse ? own.rebuilding : known.length > 0;
+  if (id !== lastId || rebuilding || isSweepOverdue(platform, own)) {
     const wasMissing = await createSweep(platform);
     if (!wasMissing && id !== lastId) await setSweepInterval(platform);
     // Whatever took the sweep may have taken more.
-    if (wasMissing && own?.sweptAt) await setRecovering(manager, id, (recovering = true));
+    if (wasMissing && own?.sweptAt) await setRebuilding(manager, id, (rebuilding = true));
   }
-  if (recovering || (await needsEarlySweep(manager))) await sweepNow(platform);
+  if (rebuilding || (await needsEarlySweep(manager))) await sweepNow(platform);
   return id;
 }
 

@@ -24,7 +24,7 @@ import {
   fireSchedule,
   type FireVerdict,
   markSwept,
-  recoverTemporal,
+  rebuildTemporal,
   summarizeStorms,
   sweepBulkOperations,
   sweepBudgets,
@@ -119,7 +119,7 @@ export function createActivities(deps: Dependencies): Activities {
       durably(deps, undefined, async () => {
         for (const repair of [
           markSwept,
-          recoverTemporal,
+          rebuildTemporal,
           sweepTriggers,
           sweepRuns,
           sweepJobs,

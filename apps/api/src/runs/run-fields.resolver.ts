@@ -89,7 +89,7 @@ export class RunFieldsResolver {
 
   @ResolveField(() => Boolean, { description: 'It succeeded by way of an `onError`' })
   recovered(@Request() request: ApiRequest, @Parent() run: RunHead): Promise<boolean | undefined> {
-    return described(request, run, 'recovered');
+    return described(request, run, 'tookErrorRoute');
   }
 
   @ResolveField(() => Int)

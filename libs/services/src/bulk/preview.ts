@@ -10,6 +10,7 @@ import {
   withFixedTimes,
 } from '@forge/domain';
 import { limitedKey, requireRole } from '../access/actors';
+import { isRealRun } from '../journal/real-runs';
 import { notFound } from '../platform/input';
 import { post, transactAndPost } from '../platform/outbox';
 import type { Actor, Context } from '../platform/platform';
@@ -20,7 +21,6 @@ import { LATER_TRIES } from '../retries/source';
 import { requireControl } from '../runs/cancel';
 import { queryFiltered } from '../runs/filter';
 import { findRuns, type RunHead } from '../runs/find';
-import { IS_PRODUCTION } from '../runs/recovery';
 import { BulkOperation } from './entities';
 import { abridge, asFinding, type Finding, readNext, storeFindings } from './findings';
 
@@ -55,7 +55,7 @@ async function chooseRuns(ctx: Context, action: BulkAction, filter: RunFilter): 
   );
   if (action === 'retry')
     query.andWhere(
-      `${IS_PRODUCTION} AND NOT EXISTS (SELECT FROM ${LATER_TRIES} AND later.status <> 'cancelled')`,
+      `${isRealRun('r')} AND NOT EXISTS (SELECT FROM ${LATER_TRIES} AND later.status <> 'cancelled')`,
     );
   const rows = await query
     .select('r.id', 'id')

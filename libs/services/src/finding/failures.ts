@@ -9,11 +9,12 @@ import {
   timeRangeOf,
   withFixedTimes,
 } from '@forge/domain';
+import { isRealRun } from '../journal/real-runs';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { queryFiltered } from '../runs/filter';
 import { indexNewRuns } from '../runs/indexing';
-import { FAILURE_STATE, IS_PRODUCTION } from '../runs/recovery';
+import { FAILURE_STATE } from '../runs/recovery';
 
 const MINUTE_MS = 60_000;
 const BUCKET_MINUTES = [1, 5, 15, 30, 60, 180, 360, 720, 1440, 7 * 1440, 30 * 1440, 365 * 1440];
@@ -95,7 +96,7 @@ export async function groupFailures(ctx: Context, given: RunFilter): Promise<Fai
   const filter = withFixedTimes(given);
   await indexNewRuns(ctx);
   const [failures, parameters] = (await queryFiltered(ctx, filter))
-    .andWhere(`r.status = 'failed' AND ${IS_PRODUCTION}`)
+    .andWhere(`r.status = 'failed' AND ${isRealRun('r')}`)
     .innerJoin(
       '(SELECT run_id, step_id, cause FROM run_index WHERE error_code IS NOT NULL AND workspace_id = :workspace)',
       'x',

@@ -4,6 +4,7 @@ import { preparedOn } from '../platform/prepared';
 import { oneRow, runSql } from '../platform/sql';
 import type { Run } from './entities';
 import type { RunFacts } from './plan';
+import { isRealRun } from './real-runs';
 
 // What a step's templates and expressions can read of the visits before it, and of other runs.
 
@@ -72,7 +73,7 @@ export async function readLastRun(manager: EntityManager, run: RunFacts): Promis
     manager,
     `SELECT output FROM runs
      WHERE definition_id = $1 AND memory_key = $2 AND status = 'succeeded' AND ended_at <= $3 AND part IS NULL
-       AND (private_to IS NULL OR private_to = $4) AND root_definition_id IN ($1, $5) AND rehearsal IS NULL AND embed_id IS NULL AND NOT of_draft
+       AND (private_to IS NULL OR private_to = $4) AND root_definition_id IN ($1, $5) AND embed_id IS NULL AND ${isRealRun('runs')}
      ORDER BY ended_at DESC LIMIT 1`,
     [run.definitionId, run.memoryKey, run.createdAt, run.privateTo, run.rootDefinitionId],
   );

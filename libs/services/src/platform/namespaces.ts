@@ -10,7 +10,7 @@ export interface Namespace {
   id: string;
   inUse: boolean;
   /** The sweep has yet to make the workflows and schedules again. */
-  recovering: boolean;
+  rebuilding: boolean;
   sweptAt: Date | null;
   now: Date;
 }
@@ -26,17 +26,17 @@ export async function askNamespaceId({ temporal, settings }: Platform, withinMs 
 export function readNamespaces(manager: EntityManager): Promise<Namespace[]> {
   return runSql(
     manager,
-    'SELECT id, in_use AS "inUse", recovering, swept_at AS "sweptAt", now() FROM temporal_namespaces',
+    'SELECT id, in_use AS "inUse", recovering AS rebuilding, swept_at AS "sweptAt", now() FROM temporal_namespaces',
   );
 }
 
 /** Whether the open runs have their workflows in that namespace, or without an id, in the one that is in use. */
-export function isRecovered(known: Namespace[], id?: string | null): boolean {
+export function isRebuilt(known: Namespace[], id?: string | null): boolean {
   const current = known.find(({ inUse }) => inUse);
-  return current ? !current.recovering && current.id === (id ?? current.id) : known.length === 0;
+  return current ? !current.rebuilding && current.id === (id ?? current.id) : known.length === 0;
 }
 
-/** A database's first namespace has nothing to recover. */
+/** A database's first namespace has nothing to rebuild. */
 export function takeUpNamespace({ db }: Platform, id: string): Promise<void> {
   return db.transaction(async (manager) => {
     await takeLock(manager, 'namespaces');
@@ -55,8 +55,8 @@ export async function leaveNamespaces(manager: EntityManager): Promise<void> {
   await runSql(manager, 'UPDATE temporal_namespaces SET in_use = false');
 }
 
-export async function setRecovering(manager: EntityManager, id: string, recovering: boolean): Promise<void> {
-  await runSql(manager, 'UPDATE temporal_namespaces SET recovering = $2 WHERE id = $1', [id, recovering]);
+export async function setRebuilding(manager: EntityManager, id: string, rebuilding: boolean): Promise<void> {
+  await runSql(manager, 'UPDATE temporal_namespaces SET recovering = $2 WHERE id = $1', [id, rebuilding]);
 }
 
 export async function markSwept({ db }: Platform): Promise<void> {

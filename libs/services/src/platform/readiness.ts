@@ -1,6 +1,6 @@
 import type { DataSource } from 'typeorm';
 import type { Platform } from '../platform/platform';
-import { askNamespaceId, isRecovered, readNamespaces } from './namespaces';
+import { askNamespaceId, isRebuilt, readNamespaces } from './namespaces';
 import { runSql } from './sql';
 import { whyNotWritable } from './storage';
 
@@ -28,7 +28,7 @@ export async function checkReadiness(platform: Platform): Promise<Readiness> {
     postgres: migrated !== null,
     migrations: migrated === true,
     temporal: namespaceId !== null,
-    recovered: isRecovered(known ?? [], namespaceId),
+    recovered: isRebuilt(known ?? [], namespaceId),
     storageFault: storageFault ?? undefined,
   };
 }

@@ -5,7 +5,7 @@ import { openPins } from '../journal/plan';
 import type { Actor } from '../platform/platform';
 import { oneRow, runSql } from '../platform/sql';
 
-// A request to publish is a run of this workflow, so its approval is asked, announced, passed on and recovered like any other.
+// A request to publish is a run of this workflow, so its approval is asked, announced, passed on and resumed like any other.
 const WORKFLOW: Runnable = {
   kind: 'workflow',
   name: PUBLISH_REQUEST,

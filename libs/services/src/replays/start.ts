@@ -6,6 +6,7 @@ import { getDefinition, subjectOf } from '../definitions/find';
 import { type VersionChoice, wantedBy } from '../definitions/versions';
 import { limitCalls, openSharedCap } from '../journal/shared-caps';
 import { runsOfRecord } from '../journal/record';
+import { isRealRun } from '../journal/real-runs';
 import { deliverSoon, post } from '../platform/outbox';
 import type { Context } from '../platform/platform';
 import { insertRow } from '../platform/rows';
@@ -42,7 +43,7 @@ async function findSources({ db, actor }: Context, definitionId: string, count: 
     db.manager,
     `SELECT id FROM (
        SELECT r.id, r.created_at FROM runs r
-       WHERE r.definition_id = $1 AND r.part IS NULL AND r.rehearsal IS NULL AND NOT r.of_draft AND r.ended_at IS NOT NULL
+       WHERE r.definition_id = $1 AND r.part IS NULL AND ${isRealRun('r')} AND r.ended_at IS NOT NULL
          AND coalesce(r.dispatch_path, '') NOT IN ('webhook', 'claim') AND ${visibleRun('r', actor)}
        ORDER BY r.created_at DESC, r.id DESC OFFSET 0) source
      WHERE NOT EXISTS (

@@ -15,12 +15,13 @@ import { In, type SelectQueryBuilder } from 'typeorm';
 import { findRunnableId } from '../definitions/find';
 import { visibleDefinition } from '../definitions/visibility';
 import type { Run } from '../journal/entities';
+import { isRealRun } from '../journal/real-runs';
 import { containing, isId, withoutNul } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { queryHeads } from './find';
 import { indexNewRuns } from './indexing';
-import { FAILURE_STATE, IS_PRODUCTION } from './recovery';
+import { FAILURE_STATE } from './recovery';
 
 export type { RunFilter };
 
@@ -145,7 +146,7 @@ export async function partsOfFilter(ctx: Context, filter: RunFilter): Promise<Fi
   });
   const errors = errorTests(query, filter);
   // A cause is that of a group of failures, so its list has no more than the group counts.
-  if (filter.cause) query.andWhere(IS_PRODUCTION);
+  if (filter.cause) query.andWhere(isRealRun('r'));
   if (errors.length > 0)
     lookups.push(
       `SELECT run_id, created_at FROM run_index WHERE error_code IS NOT NULL AND ${errors.join(' AND ')} AND ${within}`,

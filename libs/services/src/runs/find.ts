@@ -3,6 +3,7 @@ import { escapeIdentifier, escapeLiteral } from 'pg';
 import { In, type SelectQueryBuilder } from 'typeorm';
 import { seesDrafts, visibleDefinition } from '../definitions/visibility';
 import { Run } from '../journal/entities';
+import { isListedRun } from '../journal/real-runs';
 import { notFound, requireId } from '../platform/input';
 import type { Actor, Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
@@ -84,7 +85,7 @@ export function findRuns(ctx: Context, ids: readonly string[]): Promise<RunHead[
 /** The newest run that the actor can see of each of these definitions. */
 export function findLastRuns(ctx: Context, definitionIds: readonly string[]): Promise<RunHead[]> {
   const newest = `SELECT last.id FROM unnest(CAST(:definitionIds AS uuid[])) wanted, LATERAL (
-    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND own.trigger NOT IN ('trial', 'replay') AND NOT own.of_draft AND own.part IS NULL AND ${visibleRun('own', ctx.actor)}
+    SELECT own.id FROM runs own WHERE own.definition_id = wanted AND ${isListedRun('own')} AND NOT own.of_draft AND own.part IS NULL AND ${visibleRun('own', ctx.actor)}
     ORDER BY own.created_at DESC LIMIT 1) last`;
   return queryHeads(ctx).andWhere(`r.id IN (${newest})`, { definitionIds }).getMany();
 }

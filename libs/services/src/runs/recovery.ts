@@ -1,16 +1,14 @@
 import type { FailureState } from '@forge/domain';
+import { isRealRun } from '../journal/real-runs';
 import type { Actor, Context } from '../platform/platform';
 import { fromPlaces, type Place, queryPlaces } from './columns';
 import { visibleRun } from './find';
-
-/** The run `r` is real work, whose failure someone must see to. That of a rehearsal or a draft is only a result. */
-export const IS_PRODUCTION = '(r.rehearsal IS NULL AND NOT r.of_draft)';
 
 /**
  * The `FailureState` of the run `r`, or null. A run under another is tried again with its root, and is recovered too
  * if that went on to succeed. A retry that was cancelled leaves the failure as it was.
  */
-export const FAILURE_STATE = `CASE WHEN r.status <> 'failed' OR r.part IS NOT NULL OR NOT ${IS_PRODUCTION} THEN NULL ELSE (
+export const FAILURE_STATE = `CASE WHEN r.status <> 'failed' OR r.part IS NOT NULL OR NOT ${isRealRun('r')} THEN NULL ELSE (
   SELECT CASE WHEN bool_or('succeeded' IN (root.status, later.status)) THEN 'recovered'
     WHEN count(later.id) > count(later.ended_at) THEN 'retrying'
     WHEN count(later.id) > 0 THEN 'retried' ELSE 'open' END

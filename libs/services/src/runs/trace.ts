@@ -233,7 +233,7 @@ export interface RunDescription {
   title: string | null;
   visitCount: number;
   /** It succeeded though a step failed, by way of its `onError` or `onTimeout`. */
-  recovered: boolean;
+  tookErrorRoute: boolean;
 }
 
 export async function describeRuns(
@@ -245,7 +245,7 @@ export async function describeRuns(
       (SELECT coalesce(max(number), 0) FROM run_visits WHERE run_id = r.id) AS "visitCount",
       r.status = 'succeeded' AND EXISTS (
         SELECT FROM run_visits WHERE run_id IN ${WITH_PARTS} AND item = ${WHOLE_STEP} AND status = 'failed'
-          AND next_step_id IS NOT NULL) AS recovered
+          AND next_step_id IS NOT NULL) AS "tookErrorRoute"
     FROM ${fromPlaces(ctx)} JOIN definitions d ON d.id = r.definition_id`;
   return (await queryPlaces<RunDescription>(ctx, runs, sql)).map(([description]) => description);
 }

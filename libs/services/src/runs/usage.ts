@@ -2,6 +2,7 @@ import { ForgeError, hasRole } from '@forge/domain';
 import { escapeLiteral } from 'pg';
 import { visibleDefinition } from '../definitions/visibility';
 import type { Purpose } from '../ledger/accounts';
+import { isListedRun } from '../journal/real-runs';
 import type { Actor, Context } from '../platform/platform';
 import { runSql } from '../platform/sql';
 import { visibleRun } from './find';
@@ -70,7 +71,7 @@ export async function getUsage({ db, actor }: Context, { days, timeZone }: Usage
       `WITH span AS (SELECT (now() AT TIME ZONE $1)::date - ($2::int - 1) AS first), counted AS (
          SELECT (r.created_at AT TIME ZONE $1)::date AS day, 'run' AS purpose, r.definition_id, r.id AS run_id, r.status,
            0 AS cost_usd, false AS unpriced, NULL AS model
-         FROM runs r WHERE ${visibleRun('r', actor)} AND r.parent_id IS NULL AND r.trigger NOT IN ('trial', 'replay') AND r.created_at >= ${since}
+         FROM runs r WHERE ${visibleRun('r', actor)} AND r.parent_id IS NULL AND ${isListedRun('r')} AND r.created_at >= ${since}
          UNION ALL
          SELECT (e.at AT TIME ZONE $1)::date, e.purpose, e.definition_id, e.run_id, NULL, e.cost_usd, e.cost_usd IS NULL, e.model
          FROM ledger_entries e WHERE ${visibleEntry(actor)} AND e.at >= ${since}) ${sql}`,

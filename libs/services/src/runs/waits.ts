@@ -1,7 +1,7 @@
 import { describeAudience, type Failure, type Role, WHOLE_STEP } from '@forge/domain';
 import { AUDIENCE_IN_WORDS, TOO_FEW } from '../journal/approvers';
 import type { Context } from '../platform/platform';
-import { isRecovered, readNamespaces } from '../platform/namespaces';
+import { isRebuilt, readNamespaces } from '../platform/namespaces';
 import { isUp } from '../platform/uptime';
 import { countWorkers } from '../platform/workers';
 import { fromPlaces, type Place, queryPlaces, WITH_PARTS } from './columns';
@@ -176,7 +176,7 @@ async function findOutage({ db: { manager } }: Context): Promise<Wait | undefine
   ]);
   if (workers === 0) return NO_WORKER;
   if (!up) return NO_TEMPORAL;
-  return isRecovered(namespaces) ? undefined : RESUMING;
+  return isRebuilt(namespaces) ? undefined : RESUMING;
 }
 
 /** Why each of these open runs is not moving. Empty for one that is. */

@@ -44,7 +44,7 @@ async function whyNoModel({ db, settings }: Platform): Promise<string | undefine
     : undefined;
 }
 
-const NOT_RECOVERED =
+const NOT_REBUILT =
   'Temporal lacks the workflows of the open runs: it has lost its data, is another server, or the database was restored. ' +
   'A worker resumes the runs from Postgres by itself.';
 
@@ -95,7 +95,7 @@ export async function diagnose(platform: Platform): Promise<Diagnosis[]> {
   return [
     ...found,
     diagnosis('Workers', `${workers} alive.`, await whyWorkersIdle(platform, workers)),
-    diagnosis('Recovery', 'No runs wait to be resumed.', !ready.recovered && NOT_RECOVERED),
+    diagnosis('Recovery', 'No runs wait to be resumed.', !ready.recovered && NOT_REBUILT),
     diagnosis('Sweep', 'Nothing is overdue.', await whySweepLags(platform)),
     await diagnoseSecrets(platform),
     ...(await diagnoseSignOn(platform)),

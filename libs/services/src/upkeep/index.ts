@@ -1,6 +1,6 @@
 export * from './accounts';
 export * from './diagnose';
-export * from './recovery';
+export * from './rebuild';
 export * from './restored';
 export * from './retention';
 export * from './rotate-key';

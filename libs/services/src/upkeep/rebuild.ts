@@ -3,7 +3,7 @@ import { WorkflowNotFoundError } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { tryRepair } from '../journal/sweep';
 import { findWorkflow } from '../journal/workflows';
-import { askNamespaceId, readNamespaces, setRecovering } from '../platform/namespaces';
+import { askNamespaceId, readNamespaces, setRebuilding } from '../platform/namespaces';
 import { type Message, send } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
 import { runSql } from '../platform/sql';
@@ -29,9 +29,9 @@ const EXPECTED = `
   ORDER BY rank, at`;
 
 /** For the sweep. Once Temporal's data has been lost, this makes it all again from Postgres. */
-export async function recoverTemporal(platform: Platform): Promise<void> {
+export async function rebuildTemporal(platform: Platform): Promise<void> {
   const { db, log } = platform;
-  const namespace = (await readNamespaces(db.manager)).find(({ inUse, recovering }) => inUse && recovering);
+  const namespace = (await readNamespaces(db.manager)).find(({ inUse, rebuilding }) => inUse && rebuilding);
   if (!namespace) return;
   const answers = async (): Promise<boolean> =>
     (await askNamespaceId(platform).catch(() => undefined)) === namespace.id;
@@ -46,7 +46,7 @@ export async function recoverTemporal(platform: Platform): Promise<void> {
     if (sent.includes(false) && !(await answers())) return;
   }
   await sweepJobs(platform);
-  await setRecovering(db.manager, namespace.id, false);
+  await setRebuilding(db.manager, namespace.id, false);
   const runs = messages.filter(({ kind }) => kind === 'resume').length;
   log.warn({ runs }, "Temporal's workflows and schedules have been made again from Postgres");
 }
