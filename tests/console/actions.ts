@@ -136,3 +136,9 @@ export async function doubleClick(target: Locator, between: () => Promise<unknow
   await mouse.down({ clickCount: 2 });
   await mouse.up({ clickCount: 2 });
 }
+
+/** Opens a path in a new tab of the scene's workspace. */
+export type Open = (s: Scene, path: string, options?: TabOptions) => Promise<Page>;
+
+/** It must show as text, wherever it goes. */
+export const HTML = `<script>document.title = 'ran'</script><img src=x onerror="document.title = 'ran'">`;

@@ -1,4 +1,4 @@
-import { isApiReady } from '@forge/host';
+import { freePort, isApiReady } from '@forge/host';
 import { withHermes } from '../engines/helpers';
 import { hold } from '../support/fault-points';
 import type { Scene } from '../support/scene';
@@ -17,6 +17,22 @@ export function lostWorkflows(world: World): void {
     await workflow.terminate();
     await until(async () => (await workflow.describe()).runId !== runId);
   }
+
+  test('a start and a decision that Temporal never heard are sent by the sweep', async () => {
+    const s = await world.scene({ tools: paid });
+    await s.define([{ steps: [{ ...pay, approval: true }] }]);
+    const cutOff = await world.stack.startApi(
+      { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` },
+      '/healthz',
+    );
+
+    const id = await s.start({}, { url: cutOff.url });
+    await s.decideNext(id, 'approve', {}, { url: cutOff.url });
+    expect((await s.ended(id)).status).toBe('succeeded');
+    expect(s.billing.calls).toHaveLength(1);
+    await until(() => cutOff.output().includes('The sweep will send this wake'));
+    await cutOff.kill('SIGKILL');
+  });
 
   test('a run goes on when its workflow, or one above it, is terminated, and a child cancelled in Temporal ends', async () => {
     const s = await world.scene({ tools: paid });
