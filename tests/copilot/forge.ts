@@ -46,7 +46,7 @@ export function importOf(name: string, version: string, skills: Record<string, s
   return call('import_plugin', { name, files: [manifest, ...files] });
 }
 
-export const SEND = `mutation ($name: String!, $message: String!, $conversationId: ID, $model: String, $servers: [String!], $collections: [String!], $idempotencyKey: String) {
+const SEND = `mutation ($name: String!, $message: String!, $conversationId: ID, $model: String, $servers: [String!], $collections: [String!], $idempotencyKey: String) {
   sendInForge(name: $name, message: $message, conversationId: $conversationId, model: $model, servers: $servers, collections: $collections, idempotencyKey: $idempotencyKey) {
     conversationId run { id conversationId } } }`;
 

@@ -18,7 +18,7 @@ import { Traffic } from './traffic';
 const SETTLE_MS = 180_000;
 const REPORT_MS = 15_000;
 
-export interface Pace {
+interface Pace {
   /** How long a worker may be silent before its steps go to another. */
   workerTimeoutMs: number;
   /** How often each schedule is due, and the mailbox is looked at. */

@@ -13,7 +13,7 @@ const FROZEN_FOR = { least: 1.1, most: 2.5 };
 const GATHER_MS = 1000;
 const BETWEEN_STRIKES_MS = 600;
 
-export interface Target {
+interface Target {
   cluster: Cluster;
   outside: Outside;
   client: Client;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ROOT } from '../support/build';
 
 /** What a guide has its reader do or look at. */
-export type Instruction =
+type Instruction =
   | { is: 'file'; name: string; text: string }
   | { is: 'command'; text: string; shows?: string }
   | { is: 'picture'; name: string };

@@ -18,7 +18,7 @@ import { until } from '../support/until';
 
 export const SERVICES = ['postgres', 'temporal', 'api', 'worker'] as const;
 
-export interface Ready {
+interface Ready {
   url: string;
   setupLink: string | null;
   home: string;

@@ -10,7 +10,7 @@ const CASE =
   'number status runId output error given { input expected } scores { scorer passed reason modelLabelled }';
 const GENERATION = 'id status wanted kept dropped error spend { capUsd costUsd }';
 
-export const tag = (text: string, name: string) =>
+const tag = (text: string, name: string) =>
   new RegExp(`<${name}>\\n([^]*?)\\n</${name}>`).exec(text)?.[1] ?? '';
 
 /** A model that writes, checks, judges and answers by rote. */

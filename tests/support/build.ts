@@ -6,7 +6,7 @@ import { mustRun } from './run-command';
 
 export const ROOT = join(__dirname, '..', '..');
 
-export type App = 'api' | 'worker' | 'cli' | 'console' | 'sdk';
+type App = 'api' | 'worker' | 'cli' | 'console' | 'sdk';
 
 /** Makes the `runFolder` of this process and its children. The caller removes it. */
 export function makeRunFolder(): string {

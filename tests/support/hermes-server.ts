@@ -19,7 +19,7 @@ const refuse = (status: number, code: string, headers?: Record<string, string>):
 });
 
 /** One run of the gateway. A test plays its agent. */
-export class HermesRun {
+class HermesRun {
   readonly id = `run_${randomUUID().replaceAll('-', '')}`;
   /** The choices that reached a waiting request. */
   readonly answers: string[] = [];

@@ -10,7 +10,7 @@ import {
 import { startHttpServer } from './http-server';
 import type { OidcProvider } from './oidc-provider';
 
-export interface HostedOptions {
+interface HostedOptions {
   /** It then takes only tokens that this provider gave for this very server, with the scope orders.write. */
   provider?: OidcProvider;
 }

@@ -34,7 +34,7 @@ export interface TestTool {
   readOnly?: boolean;
 }
 
-export interface McpServerOptions {
+interface McpServerOptions {
   /** Tools on each page of the list. Default: all of them. */
   pageSize?: number;
   /** The last page points back to the second. */

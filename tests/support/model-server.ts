@@ -9,7 +9,7 @@ import { refuseMedia } from './providers/media';
 import { responses } from './providers/responses';
 import type { ModelRequest, ModelScript, PlannedReply, ScriptedReply, StandIn } from './providers/script';
 
-export type { ModelRequest, ModelScript, ScriptedCall, ScriptedReply, WireMessage } from './providers/script';
+export type { ModelRequest, ModelScript, ScriptedCall, ScriptedReply } from './providers/script';
 
 const STAND_INS: Record<string, StandIn> = {
   '/v1/chat/completions': chat,

@@ -13,7 +13,7 @@ import type {
 
 type Claims = Record<string, unknown>;
 
-export interface OidcOptions {
+interface OidcOptions {
   /** By default each may use every grant. More can be added later, once their redirect address is known. */
   clients?: ClientMetadata[];
   /** Their claims, by subject. Default: one, `ada`. The tests may change them at any time. */
@@ -26,7 +26,7 @@ export interface OidcOptions {
   configuration?: Configuration;
 }
 
-export interface TokenRequest {
+interface TokenRequest {
   grant: string;
   params: Record<string, any>;
   status: number;

@@ -14,7 +14,7 @@ export interface Person {
   cookie: string;
 }
 
-export interface OtherWorkspace {
+interface OtherWorkspace {
   id: string;
   /** An owner who is in no other workspace. */
   owner: Person;

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import { runFolder } from './build';
 
-export interface TlsFront {
+interface TlsFront {
   host: string;
   /** The certificate's file, for NODE_EXTRA_CA_CERTS. */
   certificate: string;

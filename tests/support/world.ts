@@ -6,7 +6,7 @@ import type { ShelvedWorld } from './shelf';
 import { type Stack, type StackOptions, startStack } from './stack';
 import { operator } from './people';
 
-export interface WorldOptions extends StackOptions {
+interface WorldOptions extends StackOptions {
   /** The tests change more than their own workspaces, so the stack serves no other file. Default false. */
   alone?: boolean;
 }

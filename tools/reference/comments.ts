@@ -1,4 +1,4 @@
-export interface Documented {
+interface Documented {
   name: string;
   comment: string;
 }

@@ -55,7 +55,6 @@ import { giveUp, haltRun, scheduleRetry, timeOut } from './visit/setbacks';
 import { advanceStretch } from './visit/stretch';
 
 export { describeBuiltInTools } from './built-in';
-export type { Dependencies } from './harness';
 
 export interface Activities {
   /** Takes a visit, an item or a call as far as it can go, from what is stored, and then those ahead of it. */

@@ -55,12 +55,12 @@ export { embed, EMBEDDING_BATCH, type Embeddings, type EmbedRequest } from './mo
 export { OfficeFile } from './files/office/office-file';
 export { readWorkbook, type Sheet, type SheetRow } from './files/office/workbook';
 export { child, childrenOf, descendants, isOn, valueOf, type XmlElement } from './files/office/xml';
-export { readTable, type Row, type Table, usualHeader, withoutFence, writeTable } from './files/table';
+export { readTable, usualHeader, withoutFence, writeTable } from './files/table';
 export { textOfFile, unreadable } from './files/text';
 export { readZip, requireInnerPath, requireWithin, writeZip } from './files/zip';
 export { tetherProgramsWith } from './program';
 export { signAssertion } from './oauth/assertion';
-export { describeClient, type Discovered, discoverServer, registerClient } from './oauth/discovery';
+export { describeClient, discoverServer, registerClient } from './oauth/discovery';
 export { refusesToken } from './oauth/refusal';
 export { OAuthFailure } from './oauth/failure';
 export { type OAuthClient, requestTokens, type Tokens } from './oauth/tokens';

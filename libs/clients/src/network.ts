@@ -24,7 +24,7 @@ export function patientFetch(options: Agent.Options, allowed?: string[]): Fetch 
   };
 }
 
-export type Requester = (
+type Requester = (
   url: URL,
   init: { method: string; headers?: Record<string, string>; body?: string; signal?: AbortSignal },
 ) => Promise<Dispatcher.ResponseData>;

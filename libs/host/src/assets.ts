@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 
-export type Asset =
+type Asset =
   | 'console'
   | 'workflows.js'
   | 'examples'

@@ -17,7 +17,7 @@ const TABLES = [
 
 export const newSigningKey = () => generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey;
 
-export const cookieOf = (response: Response, name: string) =>
+const cookieOf = (response: Response, name: string) =>
   response.headers
     .getSetCookie()
     .find((cookie) => cookie.startsWith(name))

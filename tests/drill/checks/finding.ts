@@ -14,7 +14,7 @@ export function together(first: Finding, ...others: Finding[]): Finding {
   return { examined: first.examined, violations: [first, ...others].flatMap(({ violations }) => violations) };
 }
 
-export class Groups<Key, T> extends Map<Key, T[]> {
+class Groups<Key, T> extends Map<Key, T[]> {
   of(key: Key): T[] {
     return this.get(key) ?? [];
   }

@@ -18,7 +18,7 @@ const TOKEN_SECONDS = 60;
 const REFUSAL = { status: 409, body: 'Connection terminated unexpectedly, and the hold is already released' };
 
 /** Keeps calls unanswered, so that a fault is sure to land on work in flight. */
-export interface Hold {
+interface Hold {
   caught?: ModelEntry;
   release(): Promise<void>;
 }

@@ -11,7 +11,7 @@ export const group = (name: string, ...people: { email: string }[]) => ({
   members: people.map(({ email }) => email),
 });
 
-export async function titlesOf(s: Scene, { key }: { key: string }): Promise<string[]> {
+async function titlesOf(s: Scene, { key }: { key: string }): Promise<string[]> {
   const { notifications } = await s.gql('{ notifications { nodes { title } } }', {}, { key });
   return notifications.nodes.map(({ title }: any) => title);
 }

@@ -1,7 +1,7 @@
 import type { Refusal } from './script';
 
 /** An image or a PDF in a request, in whichever format it came. */
-export interface SentMedia {
+interface SentMedia {
   mediaType: string | undefined;
   bytes: Buffer;
 }

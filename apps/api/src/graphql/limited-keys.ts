@@ -3,7 +3,7 @@ import type { GraphQLFieldResolver, GraphQLSchema } from 'graphql';
 import type { GraphqlContext } from './request';
 
 /** All that a key which is limited to some agents and workflows may ask. For it, they find nothing of any other. */
-export const FOR_LIMITED_KEYS = [
+const FOR_LIMITED_KEYS = [
   'cancelRun',
   'conversation',
   'conversations',

@@ -2,7 +2,7 @@ import type { Context } from '@forge/services';
 import DataLoader from 'dataloader';
 import type { ApiRequest } from './request';
 
-export type Loader<V> = (request: ApiRequest, key: string) => Promise<V | undefined>;
+type Loader<V> = (request: ApiRequest, key: string) => Promise<V | undefined>;
 
 /**
  * Turns one query for many keys into a function of one key, whose calls are batched within a request.

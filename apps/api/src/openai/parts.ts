@@ -15,7 +15,7 @@ export const part = z.object({
   ...file,
 });
 
-export type Part = z.infer<typeof part>;
+type Part = z.infer<typeof part>;
 
 /** `data` is a data URL, or the base64 alone. */
 function fileOfData(data: string, name: string): SentFile | undefined {

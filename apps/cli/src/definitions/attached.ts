@@ -5,7 +5,7 @@ import { loadReader } from './load-reader';
 
 const MAY_HOLD_AN_API = /kind["']?\s*:\s*["']?api\b/i;
 
-export interface Attached {
+interface Attached {
   attached: SourceFile[];
   problems: Problem[];
   /** Whether a path is that of a description, which is no definition though it may lie among them. */

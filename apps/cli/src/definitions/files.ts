@@ -9,7 +9,7 @@ export const PATHS_HELP = 'YAML or JSON files, folders of them, or - for standar
 
 const DEFINITION_FILE = /\.(ya?ml|json)$/i;
 
-export interface Sources {
+interface Sources {
   files: SourceFile[];
   /** The descriptions of APIs that those name. */
   attached: SourceFile[];

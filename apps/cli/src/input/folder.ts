@@ -2,7 +2,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unreadable } from './read';
 
-export interface Entry {
+interface Entry {
   /** Within the folder, with forward slashes. */
   path: string;
   isLink: boolean;

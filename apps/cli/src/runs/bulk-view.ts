@@ -36,7 +36,7 @@ export function progressOf({ action, status, startedAt, counts }: BulkFragment):
 }
 
 /** Each run with why it is left out, and the calls that it could repeat. */
-export function runsView(title: string, runs: BulkRunFragment[]): Text | false {
+function runsView(title: string, runs: BulkRunFragment[]): Text | false {
   return (
     runs.length > 0 &&
     lines([

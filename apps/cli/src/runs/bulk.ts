@@ -26,7 +26,7 @@ const SAY_EVERY_MS = 5000;
 /** Runs times their calls must stay within the API's limit on the cost of a query. */
 const RUNS_PER_PAGE = 100;
 
-export interface BulkOptions extends FilterOptions {
+interface BulkOptions extends FilterOptions {
   all?: boolean;
   dryRun?: boolean;
   yes?: boolean;

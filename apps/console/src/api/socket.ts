@@ -5,7 +5,7 @@ import { workspaceHeaders } from './workspace';
 const PING_MS = 15_000;
 const PONG_WAIT_MS = 10_000;
 
-export type Connection = 'up' | 'down' | 'refused';
+type Connection = 'up' | 'down' | 'refused';
 
 let connection: Connection = 'up';
 let pongTimer: number | undefined;

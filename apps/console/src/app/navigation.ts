@@ -26,7 +26,7 @@ declare module '@tanstack/react-router' {
   }
 }
 
-export type Entry = NavEntry & { to: string };
+type Entry = NavEntry & { to: string };
 
 /** The groups that are one entry of the sidebar each. */
 export const SECTIONS = [

@@ -15,7 +15,7 @@ interface Attachment {
   problem?: string;
 }
 
-export interface Attachments {
+interface Attachments {
   count: number;
   add: (picked: PickedFile[]) => void;
   /** Waits for the uploads, and makes again any that failed. A repeat gives the same ids. */

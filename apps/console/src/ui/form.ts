@@ -14,7 +14,7 @@ export class Overtaken extends ForgeError {
   }
 }
 
-export interface Submission {
+interface Submission {
   onSubmit: FormEventHandler<HTMLFormElement>;
   busy: boolean;
   /** A failure that belongs to no field, for an `ErrorNote`. */

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from 'react';
 import { useSession } from '../app/session';
 
-export interface KeptText {
+interface KeptText {
   /** What the box held when it was last left. */
   first: string;
   /** Also works once the box has gone. Default `place`: its own. */

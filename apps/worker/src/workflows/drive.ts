@@ -33,7 +33,7 @@ export interface Stretch {
   settle?: (verdict: StretchVerdict) => void;
 }
 
-export interface Attempt extends Stretch {
+interface Attempt extends Stretch {
   execution: Execution;
   ref: WorkRef;
   clock: Clock;

@@ -1,5 +1,5 @@
 /** The items of a pool that nobody has begun. */
-export class Backlog<T> {
+class Backlog<T> {
   /** Last first. */
   private readonly items: T[];
   private readonly loans = new Set<Promise<void>>();

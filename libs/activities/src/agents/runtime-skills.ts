@@ -1,7 +1,7 @@
 import { LIMITS } from '@forge/domain';
 import type { Work } from '../work/work';
 
-export interface GivenSkills {
+interface GivenSkills {
   /** For the instructions. */
   text: string;
   /** Names the files for which there was no room. */

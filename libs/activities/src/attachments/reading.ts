@@ -22,7 +22,7 @@ const IMAGES: [mediaType: string, start: RegExp][] = [
 
 const BINARY_FORMATS: (DocumentFormat | undefined)[] = ['pdf', 'docx', 'xlsx', 'pptx'];
 
-export function formatOfFile({ name, mediaType, content }: OpenedFile): DocumentFormat | undefined {
+function formatOfFile({ name, mediaType, content }: OpenedFile): DocumentFormat | undefined {
   if (content.toString('latin1', 0, 5) === '%PDF-') return 'pdf';
   return formatOfDocument(name) ?? formatOfDocument(`.${extension(mediaType) || ''}`);
 }

@@ -19,7 +19,7 @@ import { TextStream } from './text-stream';
 /** Someone who is watching would rather be told than wait longer than this for another try. */
 const WATCHED_WAIT_MS = 15_000;
 
-export interface Question {
+interface Question {
   key: string;
   dialogue: Omit<FitRequest, 'model' | 'roomBytes'>;
   attached: Attached;

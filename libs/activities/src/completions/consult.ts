@@ -3,7 +3,7 @@ import type { Performed } from '../work/step-handler';
 import type { Work } from '../work/work';
 import { converse } from './converse';
 
-export interface Consultation {
+interface Consultation {
   key: string;
   system: string;
   question: string;

@@ -21,7 +21,7 @@ import { askAgain, readReply, requireTriesLeft, withSchema } from './schema';
 import { NO_TOOLS, type Toolbox } from './toolbox';
 
 /** What is costly to make is asked for only if a model call is really needed. */
-export interface Exchange {
+interface Exchange {
   /** Tells this exchange's calls from the visit's others. */
   key: string;
   prompt: string;

@@ -4,7 +4,7 @@ import { whyNotConfigured } from '@forge/services';
 import { RunFailure } from '../failures';
 import type { Work } from '../work/work';
 
-export interface Model {
+interface Model {
   definition: ModelDefinition;
   spec: ModelSpec;
 }

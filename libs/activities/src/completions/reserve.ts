@@ -52,7 +52,7 @@ interface Intended {
   request: ModelRequest;
 }
 
-export interface Reserved {
+interface Reserved {
   call: ModelCall;
   /** Only where a cap rests on it. */
   maxOutputTokens?: number;

@@ -33,7 +33,7 @@ export interface Database {
   redact: Redactor;
 }
 
-export interface Use extends SqlStatement {
+interface Use extends SqlStatement {
   writes: boolean;
   /** What to do instead, when the server refuses it a write. */
   toWrite?: string;

@@ -16,7 +16,7 @@ import { trustOf } from '../calls/connections';
 import { StepFailure } from '../failures';
 import type { Work } from '../work/work';
 
-export interface RequestSecrets {
+interface RequestSecrets {
   redact: Redactor;
   /** With the secrets of its query. */
   url: URL;

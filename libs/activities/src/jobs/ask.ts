@@ -14,7 +14,7 @@ export interface Ask extends OutsideCall {
   outputTokens: number;
 }
 
-export type Asked =
+type Asked =
   { kind: 'answer'; value: JsonObject } | { kind: 'invalid'; problems: string } | { kind: 'busy' | 'spent' };
 
 /** Reasoning counts as output, so a reply that was cut is asked for once more with this many times the room. */

@@ -4,7 +4,7 @@ import { NO_MAIL_SERVER, type OpenSend, type Platform, resolveSecrets } from '@f
 import { openSlackApp } from './slack-app';
 
 /** Makes one attempt. Throws NoAnswer if another may do better, and RequestRefused if none will. */
-export type Transmit = (send: OpenSend, signal: AbortSignal) => Promise<void>;
+type Transmit = (send: OpenSend, signal: AbortSignal) => Promise<void>;
 
 type Opener = (
   platform: Platform,

@@ -6,7 +6,7 @@ const RETRY_MS = 1000;
 /** Nearly 25 days, which no activity works for. A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface EarlyAnswer {
+interface EarlyAnswer {
   readonly isDue: boolean;
   withdraw(): void;
 }

@@ -6,7 +6,7 @@ import type { EntityManager } from 'typeorm';
 const END = 2 ** 31 - 2;
 
 /** The visits of one run that a step can look back on: those between the two numbers. */
-export interface Frame {
+interface Frame {
   runId: string;
   after: number;
   before: number;

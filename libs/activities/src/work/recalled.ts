@@ -6,7 +6,7 @@ export const BEFORE_NOTES = 'Notes that earlier runs saved:\n';
 export const BEFORE_SCHEMA = 'Give your final reply as JSON only, valid against this JSON Schema:\n';
 
 /** How things stood for the real run, which is what a replayed step reads in place of how they stand. */
-export interface Recalled {
+interface Recalled {
   run: RunFacts;
   now: Date;
   /** Undefined if the real step did not read it. */

@@ -5,7 +5,7 @@ import { outputOf } from './output';
 import type { Work } from './work';
 
 /** The visit or item that an undo, or the question before it, is about. */
-export interface Undoing {
+interface Undoing {
   plan: RunPlan;
   of: VisitKey;
   stepId: string;

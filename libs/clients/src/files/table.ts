@@ -10,7 +10,7 @@ export interface Row {
   afterGap?: boolean;
 }
 
-export interface Table {
+interface Table {
   /** All that are not empty, with the titles above the header. */
   rows: Row[];
   /** Its place in `rows`. */

@@ -5,7 +5,7 @@ import { strToU8, zipSync } from 'fflate';
 import { type Entry, fromBuffer, type Options, type ZipFile } from 'yauzl';
 import { unreadable } from './text';
 
-export interface ZipLimits {
+interface ZipLimits {
   files: number;
   /** Unpacked. */
   bytes: number;

@@ -25,7 +25,7 @@ export interface MailServer {
   from: string;
 }
 
-export type WholeMail = Omit<OutgoingMail, 'attachments'> & {
+type WholeMail = Omit<OutgoingMail, 'attachments'> & {
   /** The same for each attempt, so that a receiver can drop a second copy. */
   id: string;
   attachments: (FileValue & { content: Buffer })[];

@@ -7,7 +7,7 @@ import { ErrorAnswer, McpFailure, SessionExpired } from './failure';
 import { errorResult, resultOf, toolsOf } from './results';
 import type { McpCall, McpResult, McpTarget, McpTool } from './types';
 
-export interface McpPoolOptions {
+interface McpPoolOptions {
   /** How long an unused connection is kept. Default: 5 minutes. */
   idleMs?: number;
   /** How long a tool list is reused. Default: 10 seconds. */

@@ -10,7 +10,7 @@ import type { Endpoint } from './types';
 /** A stream spends far more bytes on framing than on the reply. */
 const LIMITED = { maxResponseSize: 16 * LIMITS.valueBytes };
 
-export interface ProviderRequest {
+interface ProviderRequest {
   /** Under the base address, such as `embeddings`. */
   path: string;
   /** JSON. Without it, the request is a GET. */
@@ -19,7 +19,7 @@ export interface ProviderRequest {
   signal: AbortSignal;
 }
 
-export interface ProviderReply {
+interface ProviderReply {
   /** It is a stream of server-sent events. */
   streams: boolean;
   body: Readable;

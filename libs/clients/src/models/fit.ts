@@ -17,7 +17,7 @@ export interface FitRequest {
   roomBytes?: number;
 }
 
-export interface Fitted {
+interface Fitted {
   messages: ChatMessage[];
   cuts: string[];
   /** What the history and the rounds take, and so the most that cutting could still save. */

@@ -7,7 +7,7 @@ const MOST_TOOLS = 128;
 /** Every other tool's name has its server's in front, so none is named this. */
 const RELAY = 'moreTools';
 
-export interface Offer {
+interface Offer {
   messages: ChatMessage[];
   tools: ToolSpec[];
 }

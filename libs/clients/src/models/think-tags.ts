@@ -3,7 +3,7 @@ const CLOSE = '</think>';
 /** The end of reasoning whose opening tag was in the prompt, where some chat templates put it. */
 const LONE_CLOSE = /(?:^|\n)<\/think>[ \t]*(?:\n|$)/;
 
-export interface Split {
+interface Split {
   text: string;
   reasoning: string;
 }

@@ -2,7 +2,7 @@ import { createPrivateKey, type KeyObject, randomUUID } from 'node:crypto';
 import { objectOf, parseJsonText, stringOf } from '@forge/domain';
 import { OAuthFailure } from './failure';
 
-export interface Assertion {
+interface Assertion {
   /** In PEM, or Google's JSON key file. */
   privateKey: string;
   keyId?: string;

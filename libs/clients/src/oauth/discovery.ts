@@ -7,7 +7,7 @@ import type { OAuthClient } from './tokens';
 
 // How an MCP server names its authorization server (RFC 9728, RFC 8414), and how Forge registers there (RFC 7591).
 
-export interface Discovered {
+interface Discovered {
   /** As the resource names itself. */
   resource: string;
   /** What it asks for. */

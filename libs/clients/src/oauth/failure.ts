@@ -1,5 +1,5 @@
 /** `revoked` needs a person to sign in again, `refused` a change to the credential, and `unavailable` may pass. */
-export type OAuthFault = 'revoked' | 'refused' | 'unavailable';
+type OAuthFault = 'revoked' | 'refused' | 'unavailable';
 
 /** Its message holds no secret. */
 export class OAuthFailure extends Error {

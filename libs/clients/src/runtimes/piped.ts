@@ -16,7 +16,7 @@ import {
 /** `stop` is for a turn that is being ended. */
 export type Permission = 'allow' | 'refuse' | 'stop';
 
-export interface Decision {
+interface Decision {
   permission: Permission;
   /** Of the block's form. */
   values?: JsonObject;

@@ -15,7 +15,7 @@ import { patientFetch } from '../network';
 const TIMEOUT_SECONDS = 10;
 const REMEMBER_MS = 5 * 60_000;
 
-export interface Provider extends ClaimRules {
+interface Provider extends ClaimRules {
   issuer: string;
   clientId: string;
   clientSecret?: string;

@@ -7,7 +7,7 @@ import { poolFor } from '../http/agents';
 import { requireReachable } from '../http/rules';
 import { asOwnError, clientOptionsOf, type SlackAccess } from './api';
 
-export interface SocketListener {
+interface SocketListener {
   /** Slack is told that the payload arrived once this has settled. */
   onInteraction(payload: unknown): Promise<void>;
   /** Called when the cause differs from the last. */

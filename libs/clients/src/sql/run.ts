@@ -14,7 +14,7 @@ const INTERRUPT_MS = 3000;
 
 export type SqlResult = JsonObject & { rows: JsonObject[]; count: number };
 
-export interface SqlRequest extends SqlStatement {
+interface SqlRequest extends SqlStatement {
   /** Otherwise it runs in a read-only transaction, which is rolled back. */
   writes: boolean;
   /** Added to the server's refusal of a write in such a transaction. */

@@ -5,7 +5,7 @@ import { describeFailure, sendHttp } from '../http/send';
 const ACCEPT = 'text/html, text/markdown, text/plain, application/json, */*;q=0.8';
 const STARTS_AS_HTML = /^\W*<(!doctype html|html|head|body)\b/i;
 
-export type Fetched = { url: URL } & (
+type Fetched = { url: URL } & (
   | { kind: 'failed'; why: string }
   | { kind: 'html'; bytes: Buffer; charset: string | undefined }
   | { kind: 'text'; text: string }

@@ -7,7 +7,7 @@ import { redacted } from '../network';
 
 const SNIPPET_CHARS = 1000;
 
-export type SearchService =
+type SearchService =
   { kind: 'searxng'; baseUrl: string } | { kind: 'brave'; baseUrl: string; apiKey: string };
 
 export interface Search {
@@ -16,7 +16,7 @@ export interface Search {
   within?: 'day' | 'month' | 'year';
 }
 
-export type SearchResult = { title: string; url: string; snippet: string; published: string | null };
+type SearchResult = { title: string; url: string; snippet: string; published: string | null };
 
 /** The service answered, but not with results. */
 export class SearchFailed extends Error {}

@@ -20,7 +20,7 @@ export function spellPerson(typed: string): string {
   return group === undefined ? text.toLowerCase().replace(/^role:\s*/, '') : asGroup(group);
 }
 
-export interface NamedPeople {
+interface NamedPeople {
   /** With any service accounts, as `account:NAME`. */
   emails: string[];
   groups: string[];
@@ -39,7 +39,7 @@ export function splitPeople(people: string[]): NamedPeople {
 }
 
 /** Someone as they stand in a workspace now. */
-export interface Belonging {
+interface Belonging {
   email: string | null;
   role: Role;
   groups: string[];

@@ -47,7 +47,7 @@ export interface Reading {
   schemas: SchemaReader;
 }
 
-export interface Inputs {
+interface Inputs {
   /** With each of its parameters as `{name}`. */
   path: string;
   parameters: Parameter[];

@@ -2,7 +2,7 @@ import type { ApiDefinition } from '../definitions/kinds/api';
 import type { JsonObject } from '../values/json';
 
 /** What the `spec` of an API holds. */
-export type SpecSource =
+type SpecSource =
   | { from: 'address'; url: string }
   /** Its path from the definition's own file. */
   | { from: 'file'; path: string }

@@ -5,7 +5,7 @@ import { type FrontMatter, readFrontMatter } from './front-matter';
 import { MANIFEST } from './write';
 
 /** A folder or an archive, unpacked. */
-export interface Bundle {
+interface Bundle {
   /** Of the folder or archive, for whatever has no name of its own. */
   name: string;
   /** By path. Undefined stands for a file that is not UTF-8 text. */

@@ -4,7 +4,7 @@ export type CredentialPreset = (typeof CREDENTIAL_PRESETS)[number];
 export const GRANTS = ['authorizationCode', 'clientCredentials', 'jwtBearer'] as const;
 export type Grant = (typeof GRANTS)[number];
 
-export interface Preset {
+interface Preset {
   title: string;
   grants: Grant[];
   /** Either may hold `{tenant}`. */

@@ -4,7 +4,7 @@ import { canonicalJson } from '../values/json';
 import { PRESETS } from './presets';
 
 /** A credential with its preset and its defaults filled in. Without a `tokenUrl`, its `resource` is asked for that. */
-export interface CredentialSettings extends CredentialDefinition {
+interface CredentialSettings extends CredentialDefinition {
   hosts: string[];
   scopes: string[];
   scopeSeparator: string;

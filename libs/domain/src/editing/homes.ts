@@ -3,7 +3,7 @@ import { type Sides, same, type Side } from './align';
 import { keyOf, lineOf, type Outline } from './outline';
 
 export type Outlines = Record<keyof Sides, Outline>;
-export type Choose = (path: string[], mine: Json | undefined, theirs: Json | undefined) => Side;
+type Choose = (path: string[], mine: Json | undefined, theirs: Json | undefined) => Side;
 
 const OTHER = { mine: 'theirs', theirs: 'mine' } as const;
 

@@ -35,7 +35,7 @@ interface FieldRead extends Link {
 }
 
 /** The agents and workflows whose outputs are to be checked too, by name. */
-export type Callees = ReadonlyMap<string, Runnable>;
+type Callees = ReadonlyMap<string, Runnable>;
 
 const OPENERS = ['additionalProperties', 'patternProperties', 'anyOf', 'oneOf', 'allOf', 'if', '$ref'];
 const PLACEHOLDER = /\\\{\{|\{\{([^{}]*)\}\}/g;

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../values/json';
 import type { EffectKind } from './kind';
 
-export interface ChildRun {
+interface ChildRun {
   /** Its variables. */
   args: JsonObject;
   input: Json;

@@ -16,7 +16,7 @@ export interface Look {
   position: 'left' | 'right';
 }
 
-export interface EmbedLimits {
+interface EmbedLimits {
   messagesPerVisitor: number;
   messagesPerDay: number;
   messageChars: number;

@@ -6,7 +6,7 @@ export function identityOfCase({ input, vars = {}, files }: Case): string {
   return canonicalJson(files ? [input, vars, files] : [input, vars]);
 }
 
-export interface MergedCases {
+interface MergedCases {
   cases: Case[];
   added: number;
   updated: number;

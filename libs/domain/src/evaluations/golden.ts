@@ -117,7 +117,7 @@ export function whyCapIsShort(capUsd: number, leastCapUsd: number): string | und
   return `Set a cap of at least ${formatUsd(leastCapUsd)}, or it may stop early: a call is made only while the most that it could cost still fits.`;
 }
 
-export interface GenerationProgress {
+interface GenerationProgress {
   status: GoldenGenerationStatus;
   wanted: number;
   kept: number;

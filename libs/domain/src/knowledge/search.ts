@@ -5,7 +5,7 @@ export interface Term {
 }
 
 /** Each query is a Postgres `tsquery`. */
-export interface TextSearch {
+interface TextSearch {
   /** Where the passages to rank come from, and the most to take from each. */
   sources: { query: string; limit: number }[];
   weights: { query: string; weight: number }[];

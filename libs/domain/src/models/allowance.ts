@@ -18,7 +18,7 @@ export interface PlannedCall {
   mostOutput: number;
 }
 
-export type Allowance<Cap extends CapRoom> =
+type Allowance<Cap extends CapRoom> =
   | { kind: 'granted'; outputTokens: number }
   /** It fits what is spent, but not what the calls under way may yet spend. They usually cost far less. */
   | { kind: 'wait' }

@@ -7,7 +7,7 @@ export const PROVIDER_SETTINGS: Record<SettingsProvider, { needs: string; key: s
   gateway: { needs: 'FORGE_AI_BASE_URL', key: 'FORGE_AI_API_KEY', url: 'FORGE_AI_BASE_URL' },
 };
 
-export interface ProviderPreset extends Pick<ProviderDefinition, 'name' | 'api' | 'url'> {
+interface ProviderPreset extends Pick<ProviderDefinition, 'name' | 'api' | 'url'> {
   title: string;
   needsKey: boolean;
 }

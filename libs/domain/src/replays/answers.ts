@@ -16,7 +16,7 @@ export function lacksAnswer(value: unknown): boolean {
 /** The key of the call that is a step's whole work. */
 export const OWN_CALL = 'call';
 
-export type AskedCall = Pick<CallRow, 'key' | 'name' | 'request'>;
+type AskedCall = Pick<CallRow, 'key' | 'name' | 'request'>;
 
 /** What the run meant to send, before any approver's edit. `input` is its visit's. */
 export function askedFor({ key, request }: AskedCall, input: Preview | null): Json {

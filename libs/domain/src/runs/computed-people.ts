@@ -18,7 +18,7 @@ export class NoApprovers extends Error {}
 
 export type AskedPeople = Pick<ApprovalOptions, 'approvers' | 'escalateTo'>;
 
-export interface FilledPeople extends AskedPeople {
+interface FilledPeople extends AskedPeople {
   /** Those that came from the data, each with its template. */
   computed: Map<string, string>;
 }

@@ -51,7 +51,7 @@ function isAddressedInPerson({ userIds, groups }: Audience, person: Approver): b
 }
 
 /** In their own right. */
-export function isAddressed(audience: Audience, person: Approver): boolean {
+function isAddressed(audience: Audience, person: Approver): boolean {
   const byRole =
     (audience.role !== null && hasRole(person.role, audience.role)) ||
     (audience.admins && hasRole(person.role, 'admin'));

@@ -37,7 +37,7 @@ export interface CleanupPart {
 export type RunPart = InnerPart | CleanupPart;
 
 /** `undo` takes a step back. `check` comes before it where nobody knows whether the step was carried out. */
-export type UndoRole = 'undo' | 'check';
+type UndoRole = 'undo' | 'check';
 
 /** No written id has a dot, so these clash with none. */
 export function undoIdOf(stepId: string, role: UndoRole): string {

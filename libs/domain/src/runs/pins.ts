@@ -41,7 +41,7 @@ export interface Pins {
   standIn?: { versionId: string; document: Runnable };
 }
 
-export interface Pinned<T extends Definition = Definition> extends Pin {
+interface Pinned<T extends Definition = Definition> extends Pin {
   document: T;
 }
 

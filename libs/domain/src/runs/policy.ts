@@ -2,7 +2,7 @@ import { isCopilotRun } from '../copilot/names';
 import type { Rehearsal } from '../evaluations/names';
 
 /** Where a run comes from. A run under it has the same. */
-export interface RunOrigin {
+interface RunOrigin {
   embedId: string | null;
   rehearsal: Rehearsal | null;
   restored: boolean;

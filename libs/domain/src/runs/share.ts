@@ -1,7 +1,7 @@
 import { LIMITS } from '../limits';
 
 /** Temporal's `Priority`. A lower `priorityKey` goes first, and within one, the fairness keys take turns by weight. */
-export interface Share {
+interface Share {
   priorityKey: number;
   fairnessKey: string;
   fairnessWeight: number;

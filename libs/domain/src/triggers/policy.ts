@@ -5,7 +5,7 @@ import type { Overlap } from './names';
 export const FIRING_STATUSES = ['queued', 'started', 'missed', 'skipped', 'failed'] as const;
 export type FiringStatus = (typeof FIRING_STATUSES)[number];
 
-export interface SlotFacts {
+interface SlotFacts {
   /** For how long Forge has been down since the slot came due. Time in Forge's own queues does not count. */
   lateMs: number;
   /** No later slot came due before Forge was back. */

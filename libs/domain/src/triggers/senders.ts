@@ -20,7 +20,7 @@ export interface Handshake {
   challenge?: string;
 }
 
-export interface Understood {
+interface Understood {
   body: Json;
   handshake?: Handshake;
   /** What stays the same when the sender tries again. */

@@ -1,4 +1,4 @@
-export type DecimalMark = ',' | '.';
+type DecimalMark = ',' | '.';
 
 const SPELLINGS: Record<DecimalMark, RegExp> = {
   ',': /^[+-]?(\d+|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?$/,

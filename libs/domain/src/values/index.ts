@@ -1,5 +1,4 @@
 export { CEL_FUNCTIONS } from './cel/catalogue';
-export { readTimestamp } from './cel/time';
 export { CODE_GLOBALS } from './code/globals';
 export { mentionsInCode } from './code/reads';
 export { charsetOf, decodeText, NotText } from './decode';
@@ -33,13 +32,13 @@ export {
   valueOfText,
 } from './json-text';
 export { extractDocument, extractJson } from './reply';
-export { configIn, emptyScope, type Scope, SCOPE_NAMES } from './scope';
+export { configIn, emptyScope, type Scope } from './scope';
 export { didYouMean } from './suggest';
-export { fillText, fillValue, hasPlaceholder, placeholdersOf } from './template';
+export { fillText, fillValue, hasPlaceholder } from './template';
 export { checkValue, cutText, firstLine, toText, utf8Length } from './text';
 export { ValueError } from './value-error';
 export { asGiven, readAs, resolveVariables, type Variable, variableType, withLoneFile } from './variables';
-export { type BodyFiles, boundaryOf, withBodySecrets } from './http-body';
+export { boundaryOf, withBodySecrets } from './http-body';
 export * from './http-request';
 export { headersOutput } from './http-reply';
 export type { SecretRef } from './secret-refs';

@@ -8,7 +8,7 @@ const SPELT_UNIT = /(?<=\d)\s*(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)ay|(
 export const MOMENT_HINT = 'Give a time such as 2027-01-31 or 2027-01-31T09:00Z, or an age such as 2h or 7d.';
 
 /** A day lasts from its start to the next day's. For any other time the two are the same. */
-export interface Moment {
+interface Moment {
   start: Date;
   end: Date;
 }

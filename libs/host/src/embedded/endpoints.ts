@@ -4,7 +4,7 @@ import { readValue, writeValue } from '../home/files';
 import { freePort, LOOPBACK } from '../processes/ports';
 import { runningProcess } from '../processes/records';
 
-export type ServiceName = 'postgres' | 'temporal';
+type ServiceName = 'postgres' | 'temporal';
 
 export const DATABASE_USER = 'forge';
 /** The database that `initdb` makes. Using it leaves no second step for a crash to come between. */

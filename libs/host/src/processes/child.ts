@@ -29,7 +29,7 @@ export const STOP_GRACE_MS = 10_000;
 const LOG_ROTATION_BYTES = 20 * 1024 * 1024;
 const LOG_TAIL_LINES = 15;
 
-export interface Exit {
+interface Exit {
   ok: boolean;
   /** Such as "exit status 1" or "SIGKILL". */
   cause: string;

@@ -7,7 +7,7 @@ import { poll } from './poll';
 import { type ProcessName, runningProcess } from './records';
 import { signalGroup } from './tether';
 
-export interface Service {
+interface Service {
   name: ProcessName;
   /** Called before every start, restarts included. */
   command: () => Command;

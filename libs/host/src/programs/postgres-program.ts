@@ -20,7 +20,7 @@ const VERSIONED_FOLDERS = [
   ['/Applications/Postgres.app/Contents/Versions', ''],
 ] as const;
 
-export interface PostgresNeeds {
+interface PostgresNeeds {
   /** That of an existing data folder. */
   major?: number;
   /** The folder used last time, which saves asking a conda that failed then. */

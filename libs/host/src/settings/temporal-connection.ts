@@ -8,7 +8,7 @@ interface ConnectProxy {
   basicAuth?: { username: string; password: string };
 }
 
-export interface TemporalConnectionOptions extends Omit<Server, 'proxy'> {
+interface TemporalConnectionOptions extends Omit<Server, 'proxy'> {
   /** For the client's gRPC. */
   channelArgs: { 'grpc.enable_http_proxy': number };
   /** For the worker's. */

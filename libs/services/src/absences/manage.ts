@@ -12,12 +12,12 @@ import { oneRow } from '../platform/sql';
 import { topics } from '../platform/topics';
 import { Absence } from './entities';
 
-export interface Absentee {
+interface Absentee {
   /** An email address. Default: the actor. */
   member?: string | null;
 }
 
-export interface AbsenceInput extends Absentee {
+interface AbsenceInput extends Absentee {
   /** An email address. */
   standIn: string;
   /** Default: now. */

@@ -26,7 +26,7 @@ export interface JoinedWorkspace {
   role: Role;
 }
 
-export interface Viewer {
+interface Viewer {
   user: User;
   isOperator: boolean;
   workspace: JoinedWorkspace | null;

@@ -4,7 +4,7 @@ import { containing, requireId, withoutNul } from '../platform/input';
 import { type Page, type PageRequest, paginate } from '../platform/paging';
 import type { Context } from '../platform/platform';
 
-export interface AuditFilter extends PageRequest {
+interface AuditFilter extends PageRequest {
   /** A whole action (`secret.deleted`), or its first part (`secret`). */
   action?: string | null;
   actorId?: string | null;

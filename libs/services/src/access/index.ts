@@ -2,16 +2,13 @@ export {
   changePassword,
   findUsers,
   getViewer,
-  type JoinedWorkspace,
   type NewSession,
   signIn,
   signOut,
   updateProfile,
-  type Viewer,
 } from './accounts';
 export * from './actors';
 export * from './entities';
-export { setClaimedGroups } from './groups';
 export {
   acceptInvitation,
   createInvitation,
@@ -19,7 +16,7 @@ export {
   previewInvitation,
   revokeInvitation,
 } from './invitations';
-export { listMembers, memberEmails, setMemberRole } from './members';
+export { listMembers, setMemberRole } from './members';
 export { createWorkspace, deleteWorkspace, renameWorkspace } from './workspaces';
 export { createServiceAccount, listServiceAccounts, setServiceAccountRole } from './service-accounts';
 export * from './preferences';

@@ -17,7 +17,7 @@ import { checkPassword, hashPassword, holdPassword, requireEmail, requirePasswor
 import { daysFromNow, hashToken, newToken } from './tokens';
 import { changeWorkspace, lockWorkspace } from './workspace-lock';
 
-export interface InvitationPreview {
+interface InvitationPreview {
   workspaceId: string;
   workspaceName: string;
   email: string;
@@ -25,7 +25,7 @@ export interface InvitationPreview {
   hasAccount: boolean;
 }
 
-export interface Acceptance {
+interface Acceptance {
   token: string;
   /** For a new account. */
   name?: string | null;

@@ -5,7 +5,7 @@ import { hashToken, newToken } from './tokens';
 // Links that work once. Only their hashes are stored, and their tokens follow a #, which no browser sends to a server.
 
 type AccountPurpose = 'reset' | 'signIn';
-export type LinkTarget =
+type LinkTarget =
   { purpose: AccountPurpose; userId: string } | { purpose: 'invitation'; invitationId: string };
 
 /** Returns its token. */

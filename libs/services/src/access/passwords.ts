@@ -17,7 +17,7 @@ interface Cost {
 
 export type PasswordSettings = Pick<Settings, 'passwordCost'>;
 
-export interface PasswordAttempt {
+interface PasswordAttempt {
   email: string;
   password: string;
   /** The network address that it came from. */

@@ -11,7 +11,7 @@ import { keysSince } from '../platform/secret-keys';
 import { runSql } from '../platform/sql';
 import { type Caller, requireIdentity } from './caller';
 
-export interface KeyedRequest {
+interface KeyedRequest {
   /** The caller's idempotency key. */
   key: string;
   /** All that it asks for. With the same key, anything else here is a new request. */

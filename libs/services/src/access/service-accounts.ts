@@ -19,7 +19,7 @@ import { ApiKey, ServiceAccount, User } from './entities';
 import { memberEmails, requireManages } from './members';
 import { changeWorkspace } from './workspace-lock';
 
-export interface AccountInput {
+interface AccountInput {
   name: string;
   role: Role;
 }

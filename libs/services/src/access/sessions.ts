@@ -7,7 +7,7 @@ import { auditAccount } from './accounts';
 import { type Caller, requireSession } from './caller';
 import { Session, User } from './entities';
 
-export interface OwnAccount {
+interface OwnAccount {
   /** One that they could sign in with now. */
   hasPassword: boolean;
   /** To the sign-on provider that is set up now. */

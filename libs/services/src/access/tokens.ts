@@ -18,7 +18,7 @@ export function derivedToken(settings: KeySettings, subject: string): string {
 }
 
 /** For a token that is used soon: it ends when its key is dropped. */
-export function isDerivedToken(settings: KeySettings, subject: string, token: string): boolean {
+function isDerivedToken(settings: KeySettings, subject: string, token: string): boolean {
   return keysOf(settings).some((key) => isTokenUnder(key, subject, token));
 }
 

@@ -24,7 +24,7 @@ export interface ApiFacts extends Omit<ApiOverview, 'leftOut'> {
 export type ApiOperation = OperationTool &
   Pick<Operation, 'method' | 'path' | 'summary'> & { api: string; operationId: string };
 
-export interface OperationSearch extends PageRequest {
+interface OperationSearch extends PageRequest {
   api?: string | null;
   /** Words that its name, method, path, summary and tags have between them. */
   search?: string | null;

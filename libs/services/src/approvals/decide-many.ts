@@ -5,7 +5,7 @@ import type { Context } from '../platform/platform';
 import { decideApproval, type Decision } from './decide';
 import { getApproval } from './find';
 
-export interface ManyDecisions {
+interface ManyDecisions {
   approvals: { id: string; revision?: number | null }[];
   decision: Decision;
   comment?: string | null;

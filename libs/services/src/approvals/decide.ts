@@ -42,7 +42,7 @@ import { approvedHandlers } from './handlers';
 export const DECISIONS = ['approve', 'reject', 'takeAsDone'] as const;
 export type Decision = (typeof DECISIONS)[number];
 
-export interface DecisionInput {
+interface DecisionInput {
   id: string;
   /** Of an unknown outcome, `approve` calls again and `reject` fails the step. */
   decision: Decision;

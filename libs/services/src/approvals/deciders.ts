@@ -14,8 +14,8 @@ import { IS_AWAY } from '../journal/approvers';
 import type { Actor } from '../platform/platform';
 import { runSql } from '../platform/sql';
 
-export const NOT_FOR_AGENTS = 'Only a person decides an approval, and this key is tied to an agent.';
-export const NOT_FOR_ACCOUNTS = 'Only a person decides an approval, and this is a service account.';
+const NOT_FOR_AGENTS = 'Only a person decides an approval, and this key is tied to an agent.';
+const NOT_FOR_ACCOUNTS = 'Only a person decides an approval, and this is a service account.';
 
 export type ActingDecider = Actor & Decider;
 

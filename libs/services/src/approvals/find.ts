@@ -10,7 +10,7 @@ import { runSql } from '../platform/sql';
 import { visibleRun } from '../runs/find';
 import { APPROVAL_URGENCY } from '../runs/urgency';
 
-export interface ApprovalFilter {
+interface ApprovalFilter {
   status?: ApprovalStatus | null;
   /** True for those that have been answered or withdrawn. */
   closed?: boolean | null;

@@ -1,5 +1,5 @@
 export * from './decide';
-export { type ActingDecider, asDecider, findPlaceToAnswer, whyNotApprove, whyNotReassign } from './deciders';
+export { asDecider, findPlaceToAnswer, whyNotApprove, whyNotReassign } from './deciders';
 export * from './files';
 export * from './find';
 export * from './reassign';

@@ -14,7 +14,7 @@ import { requireOpen } from './decide';
 import { asDecider, whyNotReassign } from './deciders';
 import { getApproval } from './find';
 
-export interface Reassignment {
+interface Reassignment {
   id: string;
   /** Email addresses, roles and `group:NAME`. */
   to: string[];

@@ -25,7 +25,7 @@ async function getUnknownOutcome(ctx: Context, id: string): Promise<Approval> {
   );
 }
 
-export interface SameCause {
+interface SameCause {
   /** The oldest of them. */
   nodes: Approval[];
   total: number;

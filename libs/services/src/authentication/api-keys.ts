@@ -14,13 +14,13 @@ import type { Actor, Context } from '../platform/platform';
 import { topics } from '../platform/topics';
 import { lifeOf, limitOf } from './key-limits';
 
-export interface IssuedKey {
+interface IssuedKey {
   apiKey: ApiKey;
   /** Shown once. */
   key: string;
 }
 
-export interface KeyInput {
+interface KeyInput {
   label: string;
   role: Role;
   /** The name of the agent to tie it to. */

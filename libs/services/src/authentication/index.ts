@@ -1,4 +1,4 @@
-export { createApiKey, type IssuedKey, listApiKeys, revokeApiKey } from './api-keys';
+export { createApiKey, listApiKeys, revokeApiKey } from './api-keys';
 export * from './authenticate';
 export * from './recovery';
 export * from './setup';

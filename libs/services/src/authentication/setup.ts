@@ -12,7 +12,7 @@ import { takeLock } from '../platform/locks';
 import type { Platform } from '../platform/platform';
 import { issueApiKey } from './api-keys';
 
-export interface SetupInput {
+interface SetupInput {
   token: string;
   name: string;
   email: string;

@@ -11,7 +11,7 @@ import { BulkOperation } from './entities';
 import { getBulkOperation } from './find';
 import { columnsOfActor } from './preview';
 
-export interface BulkStart {
+interface BulkStart {
   id: string;
   /** Also retry the runs that could repeat the calls which the preview lists. */
   acceptSideEffects?: boolean | null;

@@ -29,7 +29,7 @@ export const STRETCH_MS = 1000;
 const A_BATCH = 200;
 const PREVIEWS_KEPT = 20;
 
-export interface BulkRequest {
+interface BulkRequest {
   action: BulkAction;
   filter?: RunFilter | null;
   /** Retries use today's versions, not those that the runs had. */

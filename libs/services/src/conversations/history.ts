@@ -44,7 +44,7 @@ export interface Exchange {
   aside: string | null;
 }
 
-export interface History {
+interface History {
   /** Oldest first. */
   exchanges: Exchange[];
   /** There were older ones. */

@@ -2,4 +2,4 @@ export * from './card';
 export * from './proposals';
 export * from './review';
 export * from './send';
-export { type CopilotChoices, listCopilotChoices } from './settings';
+export { listCopilotChoices } from './settings';

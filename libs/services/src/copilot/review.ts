@@ -58,7 +58,7 @@ async function catchUp(ctx: Context, changed: StoredDefinition[]): Promise<strin
   return [...parts, ...(rest.length > 0 ? [`Also read: ${rest.join(', ')}`] : [])].join('\n');
 }
 
-export type Asking = Pick<Proposal, 'review' | 'basis' | 'form'>;
+type Asking = Pick<Proposal, 'review' | 'basis' | 'form'>;
 
 /** What to ask the person. A string is for the model instead: why the proposal could not be carried out. */
 export async function prepareProposal(

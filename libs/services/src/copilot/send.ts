@@ -20,7 +20,7 @@ import { runSql } from '../platform/sql';
 import { resolveSettings, type SettingsInput } from './settings';
 
 /** `conversationId` is Forge's, and `name` is whom the message is for. */
-export type ThreadMessage = MessageInput & SettingsInput;
+type ThreadMessage = MessageInput & SettingsInput;
 
 const INSTEAD = 'Not allowed: another message was sent instead.';
 

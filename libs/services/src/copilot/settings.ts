@@ -3,7 +3,7 @@ import { latestOfKinds } from '../definitions/latest';
 import { getModelSetup } from '../models/setup';
 import type { Context } from '../platform/platform';
 
-export interface CopilotChoices {
+interface CopilotChoices {
   models: string[];
   servers: string[];
   collections: string[];

@@ -28,7 +28,7 @@ export class NotConnected extends ForgeError {
   }
 }
 
-export interface TokenUse {
+interface TokenUse {
   /** Where it is about to be sent. */
   to: URL;
   /** Somebody is watching, so the admins need no notification. A test disconnects nothing. Default: false. */

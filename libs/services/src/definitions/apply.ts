@@ -23,7 +23,7 @@ import { type StandIn, withStandIns } from './people';
 import { type Plan, type WorkedPlan, workOut } from './plan';
 import { writeDraft, writePublished } from './write';
 
-export interface BaseVersion {
+interface BaseVersion {
   kind: DefinitionKind;
   name: string;
   /** The version that the change was made on top of; 0 for something new. */
@@ -32,7 +32,7 @@ export interface BaseVersion {
   id?: string | null;
 }
 
-export interface ApplyInput extends Omit<WriteOptions, 'origins'> {
+interface ApplyInput extends Omit<WriteOptions, 'origins'> {
   files: SourceFile[];
   /** Files that those name, such as the description of an API. */
   attached?: SourceFile[] | null;

@@ -14,7 +14,7 @@ export function keyOf({ namespace, name }: Name): string {
   return `${namespace}/${name}`;
 }
 
-export interface OpenDraft {
+interface OpenDraft {
   version: number;
   baseVersion: number;
   trusted: boolean;

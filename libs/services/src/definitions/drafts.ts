@@ -12,7 +12,7 @@ import { type DefinitionName, labelOf, subjectOf } from './find';
 import { type Candidate, candidateOf, getDraftable, isOutdated, mayTrust } from './publish';
 import { closeDraft } from './write';
 
-export interface DraftRef extends DefinitionName {
+interface DraftRef extends DefinitionName {
   /** The draft that the person saw. CONFLICT if another has been saved since. */
   version?: number | null;
 }
@@ -47,7 +47,7 @@ export const DRAFT_SIDES = ['draft', 'published'] as const;
 export type DraftSide = (typeof DRAFT_SIDES)[number];
 const SIDES: Record<DraftSide, Side> = { draft: 'mine', published: 'theirs' };
 
-export interface UpdateInput extends DraftRef {
+interface UpdateInput extends DraftRef {
   /** Whose change stays where both changed the same thing. */
   choices?: { key: string; keep: DraftSide }[] | null;
   /** The same, for every clash that has no choice. */

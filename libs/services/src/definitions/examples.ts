@@ -19,7 +19,7 @@ import { applyDefinitions, planDefinitions } from './apply';
 import { queryDefinitions } from './find';
 import type { Plan } from './plan';
 
-export interface Example {
+interface Example {
   /** The name of its file. */
   name: string;
   title: string;

@@ -15,7 +15,7 @@ import { canSeeDefinition } from './visibility';
 
 type Name = Pick<Reference, 'namespace' | 'name' | 'optional'>;
 
-export interface DefinitionExport {
+interface DefinitionExport {
   definitions: Definition[];
   yaml: string;
   /** What they refer to that is not in the export: secrets, groups, configs, and whatever the actor may not read. */

@@ -14,7 +14,7 @@ import {
 } from './find';
 import { seesDrafts, visibleDefinition } from './visibility';
 
-export interface DefinitionFilter extends PageRequest, DraftsOption {
+interface DefinitionFilter extends PageRequest, DraftsOption {
   kinds?: DefinitionKind[] | null;
   /** Only what puts this agent or workflow to use. */
   target?: string | null;

@@ -29,14 +29,14 @@ export interface Reviewed extends Candidate {
   obstacle: string | null;
 }
 
-export interface ReviewRequest extends DefinitionName {
+interface ReviewRequest extends DefinitionName {
   /** Default: its draft, or else its latest. */
   version?: number | null;
   /** The ids of the other drafts to include. Default: all. What is only a draft is included in any case. */
   chosen?: string[] | null;
 }
 
-export interface PublishReview {
+interface PublishReview {
   /** What was asked for, and then the other drafts that a run of it as a draft gets. */
   items: (Reviewed & { included: boolean; needed: boolean })[];
   /** Of those that are included, together. */

@@ -10,14 +10,14 @@ import { readStored } from './files';
 import { type DefinitionName, labelOf } from './find';
 import { candidateOf, getDraftable, type Published } from './publish';
 
-export interface RollBackInput extends DefinitionName {
+interface RollBackInput extends DefinitionName {
   /** Default: the one that was live before the latest. */
   to?: number | null;
   /** CONFLICT unless this is still the latest, so that two people do not go back two steps. */
   from?: number | null;
 }
 
-export interface RollBackPlan {
+interface RollBackPlan {
   row: StoredDefinition;
   from: number;
   to: DefinitionVersion;

@@ -10,7 +10,7 @@ import { DefinitionVersion, type StoredDefinition } from './entities';
 import { type DefinitionName, getDefinition, labelOf, noSuchVersion, subjectOf } from './find';
 import { membersOf, revisionOf } from './plugin-members';
 
-export interface TrustInput extends DefinitionName {
+interface TrustInput extends DefinitionName {
   version?: number | null;
   /** A plugin's, as it was reviewed. */
   revision?: string | null;

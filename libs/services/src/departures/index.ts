@@ -1,2 +1,2 @@
-export type { HandOver, Holding } from './departure';
+export type { Holding } from './departure';
 export * from './hand-over';

@@ -20,7 +20,7 @@ import { type Embed, lockEmbed, pinEmbed, readEmbed, TODAY } from './embed';
 
 const USAGE_DAYS = 30;
 
-export interface EmbedDay {
+interface EmbedDay {
   /** In UTC, as YYYY-MM-DD. */
   day: string;
   messages: number;

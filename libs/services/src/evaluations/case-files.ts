@@ -31,14 +31,14 @@ import { requireFile } from '../platform/input';
 import type { Context } from '../platform/platform';
 import { unifyNumbers } from './case-numbers';
 
-export interface CaseFile {
+interface CaseFile {
   cases: Case[];
   /** The columns, fields or sheets that mean nothing to a case, or are hidden. */
   ignored: string[];
   columns: CaseColumn[];
 }
 
-export interface CaseColumn {
+interface CaseColumn {
   heading: string;
   /** Null if it is left out. */
   meaning: string | null;

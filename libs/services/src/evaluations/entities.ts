@@ -13,7 +13,7 @@ import type {
 import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 
 /** As they were when it started. */
-export type EvaluationSettings = Pick<
+type EvaluationSettings = Pick<
   EvaluationDefinition,
   'concurrency' | 'timeout' | 'sideEffects' | 'approvals' | 'stubs'
 > & { scorers: Scorer[]; /** Of its case file. */ ignoredColumns?: string[] };

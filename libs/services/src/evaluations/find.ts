@@ -12,7 +12,7 @@ import { topics } from '../platform/topics';
 import { CHARGED_AS_RESERVED } from '../runs/trace';
 import { EvaluationRun } from './entities';
 
-export interface EvaluationFilter extends PageRequest {
+interface EvaluationFilter extends PageRequest {
   evaluation?: string | null;
   target?: string | null;
 }

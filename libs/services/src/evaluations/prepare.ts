@@ -49,7 +49,7 @@ export interface EvaluationRequest {
 }
 
 /** All that is settled before an evaluation starts. */
-export interface PreparedEvaluation {
+interface PreparedEvaluation {
   saved?: StoredDefinition;
   target: StoredDefinition;
   collection?: StoredDefinition;

@@ -16,13 +16,13 @@ import { readNumberCursor } from '../runs/trace';
 import { EvaluationCase } from './entities';
 import { getEvaluationRun } from './find';
 
-export interface CasePair {
+interface CasePair {
   change: CaseChange;
   before: EvaluationCase | undefined;
   after: EvaluationCase | undefined;
 }
 
-export interface Comparison extends Page<CasePair> {
+interface Comparison extends Page<CasePair> {
   counts: { change: CaseChange; count: number }[];
 }
 

@@ -17,7 +17,7 @@ import { modelOfConversation } from './transcript';
 
 const RECENT = 10;
 
-export interface GenerationRequest {
+interface GenerationRequest {
   /** What the agent should do. With a conversation, optional guidance. */
   description?: string | null;
   conversationId?: string | null;

@@ -17,7 +17,7 @@ import type { GenerationBrief } from './entities';
 
 const PROBLEMS_SHOWN = 20;
 
-export type Review = { draft: AgentDefinition; problems: [] } | { draft?: undefined; problems: string[] };
+type Review = { draft: AgentDefinition; problems: [] } | { draft?: undefined; problems: string[] };
 
 /** Accepts a model's reply only if this person could save it as it is, and all that it names exists. */
 export async function reviewDraft(ctx: Context, reply: string, brief: GenerationBrief): Promise<Review> {

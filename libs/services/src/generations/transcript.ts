@@ -13,7 +13,7 @@ const CALLS_A_MESSAGE = 20;
 const within = (parameter: string): string =>
   `r.conversation_id IN (SELECT id FROM conversations WHERE ${parameter} IN (id, thread_id))`;
 
-export interface Transcript {
+interface Transcript {
   text: string;
   /** The tools whose calls succeeded. */
   tools: string[];

@@ -27,7 +27,7 @@ import { topics } from '../platform/topics';
 import { GoldenGeneration } from './entities';
 import { endGoldenGeneration, UNUSED_PASSAGE } from './progress';
 
-export interface GoldenRequest {
+interface GoldenRequest {
   collection: string;
   items: number;
   /** Default: the workspace's default model. */
@@ -36,7 +36,7 @@ export interface GoldenRequest {
   checker?: string | null;
 }
 
-export interface GoldenEstimate extends GoldenCaps {
+interface GoldenEstimate extends GoldenCaps {
   writer: ModelDefinition;
   checker: ModelDefinition;
   /** Fewer than were asked for, if there are too few passages without an item. */

@@ -16,7 +16,7 @@ export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
 
 type Reviewed = Pick<GoldenItem, 'status' | 'question' | 'answer'>;
 
-export interface GoldenReview {
+interface GoldenReview {
   id: string;
   status: ReviewStatus;
   question?: string | null;

@@ -8,7 +8,7 @@ import { assign, prepareAssignment } from './assign';
 import { changeIssue, IssueChange, requireText } from './change';
 import { Issue } from './entities';
 
-export interface NewIssue {
+interface NewIssue {
   title: string;
   body?: string | null;
   priority?: IssuePriority | null;
@@ -16,7 +16,7 @@ export interface NewIssue {
   assignee?: string | null;
 }
 
-export interface IssueEdit {
+interface IssueEdit {
   id: string;
   title?: string | null;
   body?: string | null;

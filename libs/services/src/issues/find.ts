@@ -10,7 +10,7 @@ import { visibleRun } from '../runs/find';
 import { Issue, IssueEntry } from './entities';
 import { findAssignee } from './parties';
 
-export interface IssueFilter extends PageRequest {
+interface IssueFilter extends PageRequest {
   status?: IssueStatus[] | null;
   priority?: IssuePriority | null;
   assignee?: string | null;

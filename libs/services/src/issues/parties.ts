@@ -49,7 +49,7 @@ export function writerOf({
   return agentId ?? authorId;
 }
 
-export interface Assignee {
+interface Assignee {
   id: string;
   /** Absent for a person. */
   definition?: StoredDefinition;

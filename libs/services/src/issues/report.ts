@@ -25,7 +25,7 @@ import { changeIssue, type IssueChange, type OpenRun, requireText } from './chan
 import type { Issue } from './entities';
 import { HANDOFF_WAKE_KEY, hear, readHolder, requireAssignee } from './handoff';
 
-export interface Report {
+interface Report {
   id: string;
   /** The run that the work was for. With it, a late report cannot land on a later assignment. */
   runId?: string | null;

@@ -7,7 +7,7 @@ import type { RunFacts } from './plan';
 import { RunGone } from './transaction';
 
 /** Whom a tree of runs acts as now. A hand-over changes that, so it is no part of a run's facts. */
-export interface Acting {
+interface Acting {
   userId: string;
   isServiceAccount: boolean;
   /** Who else counts as having started it. */

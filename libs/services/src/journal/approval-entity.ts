@@ -12,7 +12,7 @@ import type {
 } from '@forge/domain';
 import { Column, CreateDateColumn, Entity, PrimaryColumn } from 'typeorm';
 
-export interface Vote {
+interface Vote {
   userId: string;
   name: string;
   /** The name of the absent person whose stand-in they were. */

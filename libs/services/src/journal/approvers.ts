@@ -73,7 +73,7 @@ export async function countAble(tx: RunTransaction, { audience, ...ballot }: Bal
   return row?.able ?? 0;
 }
 
-export interface Resolved {
+interface Resolved {
   audience: Audience;
   /** The entries that name no group, and no member who can approve. */
   unknown: string[];

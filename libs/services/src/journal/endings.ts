@@ -22,7 +22,7 @@ import type { RunTransaction } from './transaction';
 import { abandonTurn } from './turns';
 
 /** A run, one of its visits, or one item of that. */
-export interface Extent {
+interface Extent {
   runId: string;
   visit?: number;
   item?: number;

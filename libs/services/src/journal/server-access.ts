@@ -4,7 +4,7 @@ import { loadDocuments } from '../definitions/documents';
 import { runSql } from '../platform/sql';
 import type { RunFacts } from './plan';
 
-export interface ServerAccess {
+interface ServerAccess {
   /** By the server's latest version. */
   allowsUntrusted: boolean;
   stillTrusted: boolean;

@@ -14,7 +14,7 @@ export interface OpenRun extends RunTree {
   parentId: string | null;
 }
 
-export interface Workflow {
+interface Workflow {
   executionId: string;
   startedAt: Date;
   isOpen: boolean;

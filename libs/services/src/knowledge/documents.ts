@@ -32,12 +32,12 @@ export interface Upload {
   document: StoredDocument;
 }
 
-export interface DocumentName {
+interface DocumentName {
   collection: string;
   name: string;
 }
 
-export interface DocumentFilter extends PageRequest {
+interface DocumentFilter extends PageRequest {
   collection: string;
   search?: string | null;
   status?: DocumentStatus[] | null;

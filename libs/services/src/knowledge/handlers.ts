@@ -3,7 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { Listeners } from '../platform/registry';
 
 /** Called in the transaction that gives a document new passages. */
-export type PassageHandler = (
+type PassageHandler = (
   manager: EntityManager,
   document: { collectionId: string; name: string },
   chunks: Chunk[],

@@ -1,11 +1,4 @@
-export {
-  type Collection,
-  describeCollections,
-  getCollection,
-  readCollection,
-  type CollectionFacts,
-  followCollection,
-} from './collections';
+export { describeCollections, readCollection, type CollectionFacts, followCollection } from './collections';
 export * from './documents';
 export * from './entities';
 export * from './ingestion';

@@ -43,7 +43,7 @@ export interface Payer {
   refund: (usd: number) => Promise<void>;
 }
 
-export interface Search {
+interface Search {
   text: string;
   limit: number;
   payer?: Payer;

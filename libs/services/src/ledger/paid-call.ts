@@ -21,7 +21,7 @@ import { oneRow, runSql } from '../platform/sql';
 import type { Account } from './accounts';
 import { holdBudgets } from './budgets';
 
-export interface PaidCall<T> {
+interface PaidCall<T> {
   account: Account;
   model: Pick<ModelSpec, 'id' | 'price'>;
   /** The tokens that it is charged for if it reports none. */

@@ -20,7 +20,7 @@ export interface MailRules {
 }
 
 /** Only what is named changes, so two admins do not undo each other. */
-export interface MailRulesChange {
+interface MailRulesChange {
   allow?: string[] | null;
   disallow?: string[] | null;
   allowUntrusted?: boolean | null;

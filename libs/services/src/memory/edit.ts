@@ -12,7 +12,7 @@ import { addNote, joinNotes, type MemoryPlace, type Note, readNotes } from './no
 
 const KEYS_LISTED = 1000;
 
-export interface MemoryRequest {
+interface MemoryRequest {
   name: string;
   /** For a definition with a `memoryKey`. */
   key?: string | null;

@@ -12,7 +12,7 @@ export interface Note {
   text: string;
 }
 
-export interface Notes {
+interface Notes {
   /** Oldest first. */
   notes: Note[];
   /** Older notes did not fit. */

@@ -26,7 +26,7 @@ export interface Waiter {
   runId?: string;
 }
 
-export interface Permit {
+interface Permit {
   /** A call that was not sent after all does not count against the minute. */
   release: (wasSent: boolean) => Promise<void>;
 }

@@ -35,7 +35,7 @@ export interface ModelSetup {
   ready: boolean;
 }
 
-export interface ChosenModel {
+interface ChosenModel {
   document: ModelDefinition;
   /** With its fallbacks and providers as they are now. */
   models: ModelSet;

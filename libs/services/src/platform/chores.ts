@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@forge/domain';
 import type { Platform } from './platform';
 
-export interface Chore {
+interface Chore {
   /** Completes "Cannot …" in the log. */
   name: string;
   everyMs: number;

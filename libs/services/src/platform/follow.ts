@@ -15,7 +15,7 @@ export interface Follower {
   signal: AbortSignal;
 }
 
-export interface Following<T> {
+interface Following<T> {
   topic: string;
   /** The least time between two looks, which coalesces a burst of wake-ups. */
   gapMs: number;

@@ -6,7 +6,7 @@ import { whyNotWritable } from './storage';
 
 const DEADLINE_MS = 2000;
 
-export interface Readiness {
+interface Readiness {
   postgres: boolean;
   migrations: boolean;
   temporal: boolean;

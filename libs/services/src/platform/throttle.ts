@@ -3,7 +3,7 @@ import { ForgeError } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
 import { oneRow, runSql } from './sql';
 
-export interface Rate {
+interface Rate {
   max: number;
   windowMs: number;
 }

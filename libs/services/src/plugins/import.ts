@@ -12,13 +12,13 @@ import type { Context } from '../platform/platform';
 import { type BundlePlan, type WorkedBundle, workOutBundle } from './plan';
 import { type BundleInput, unpack } from './unpack';
 
-export interface BundleRequest {
+interface BundleRequest {
   bundle: BundleInput;
   /** Who takes the place of each person whom its files name. */
   people?: StandIn[] | null;
 }
 
-export interface BundleImport extends BundleRequest {
+interface BundleImport extends BundleRequest {
   /** The plan's. */
   revision: string;
   /** Needed where the plan has a clash. */

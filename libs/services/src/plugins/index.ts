@@ -1,4 +1,3 @@
 export * from './import';
 export * from './manage';
-export { BUNDLE_ACTIONS, type BundleAction, type BundlePlan } from './plan';
-export type { BundleInput } from './unpack';
+export { BUNDLE_ACTIONS, type BundleAction } from './plan';

@@ -11,7 +11,7 @@ import { membersOf, revisionOf } from '../definitions/plugin-members';
 import { canSeeDefinition } from '../definitions/visibility';
 import type { Context } from '../platform/platform';
 
-export interface Plugin {
+interface Plugin {
   /** The plugin's own. */
   id: string;
   /** Those that the actor can see. */

@@ -1,2 +1,2 @@
-export { findPublishRequest, type PublishRequest, readRequested } from './find';
+export { findPublishRequest, readRequested } from './find';
 export { requestPublishing } from './request';

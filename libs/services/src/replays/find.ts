@@ -44,7 +44,7 @@ export interface ReplayedRun {
   differences: Difference[];
 }
 
-export interface ReplayedRunsFilter extends PageRequest {
+interface ReplayedRunsFilter extends PageRequest {
   id: string;
   outcome?: ReplayOutcome | null;
   /** Only those with a difference that has this summary. */

@@ -36,7 +36,7 @@ import { getReplay } from './find';
 const BATCH = 200;
 const AT_ONCE = 8;
 
-export interface PendingCase {
+interface PendingCase {
   replay: Replay;
   pending: ReplayCase;
 }

@@ -18,7 +18,7 @@ import { pinDefinitions } from '../runs/pinning';
 import { Replay } from './entities';
 import { getReplay } from './find';
 
-export interface ReplayRequest extends VersionChoice {
+interface ReplayRequest extends VersionChoice {
   /** An agent's or a workflow's. */
   name: string;
   /** How many of its newest runs. */
@@ -28,7 +28,7 @@ export interface ReplayRequest extends VersionChoice {
 }
 
 /** All that is settled before a replay starts. */
-export interface PreparedReplay {
+interface PreparedReplay {
   target: StoredDefinition;
   pinned: PinnedSet;
   /** Newest first. */

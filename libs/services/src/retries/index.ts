@@ -1,2 +1,1 @@
 export * from './retry';
-export type { RetryRequest } from './source';

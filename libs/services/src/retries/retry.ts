@@ -29,7 +29,7 @@ import {
 } from './source';
 import { pinCurrent, requireReusable, requireUsable } from './versions';
 
-export interface RetryInput extends RetryRequest {
+interface RetryInput extends RetryRequest {
   /** The person has seen the side effects that it repeats. */
   confirmed?: boolean | null;
   /** That of the plan which they saw. The confirmation then covers those calls and no others. */

@@ -7,7 +7,7 @@ import { visibleRun } from './find';
 const WORTH_SAYING = `interval '3 seconds'`;
 const COUNTED = 2000;
 
-export interface QueueWait {
+interface QueueWait {
   kind: 'turn' | 'queue';
   message: string;
   behind: number;

@@ -27,7 +27,7 @@ interface PastVisit extends ReusedVisit {
 }
 
 /** A step that was undone, or that a retry is to start from, by the run's own visit and item that it is or is in. */
-export interface Mark {
+interface Mark {
   stepId: string;
   visit: number;
   item: number;

@@ -5,7 +5,7 @@ import { fromPlaces, type Place, queryPlaces, WITH_PARTS } from './columns';
 const SEARCHES = 50;
 const REPLIES = 200;
 
-export type Source = Passage & { cited: boolean };
+type Source = Passage & { cited: boolean };
 
 /** SQL for whether the call `c` is a search of attached collections that found something to show. */
 export const IS_SEARCH = `(c.status = 'succeeded' AND c.name::text = '"${KNOWLEDGE_TOOL}"'

@@ -16,7 +16,7 @@ import { filesToGive } from './files';
 import { queryRuns } from './find';
 import { pinDefinitions, requireEnforceableCaps } from './pinning';
 
-export interface StartInput extends RunValues, VersionChoice {
+interface StartInput extends RunValues, VersionChoice {
   name: string;
   idempotencyKey?: string | null;
   /** Uploads, or files of runs that the actor can see, to give it. */
@@ -68,7 +68,7 @@ export async function pinForStart(
   return pinned;
 }
 
-export interface AcceptHooks {
+interface AcceptHooks {
   /** Sends the start, in place of sending it at once. */
   deliver?: typeof deliverSoon;
   before?: (manager: EntityManager) => Promise<void>;

@@ -10,13 +10,13 @@ import { findMarks, findPartPoint, type RetryPoint } from './retry-point';
 // What the first visit of a retry keeps of the visit that it repeats: items, and the finished steps of blocks and branches.
 
 /** The visit that is taken up, and the step within it to go back to. */
-export interface Takeover {
+interface Takeover {
   runId: string;
   visit: number;
   from: string | null;
 }
 
-export interface PastItem {
+interface PastItem {
   item: number;
   /** `kept` is not done again, a `resumed` block goes on from where it got, and a `fresh` one was undone. */
   fate: 'kept' | 'resumed' | 'fresh';
@@ -33,7 +33,7 @@ export interface PastPart {
   point: RetryPoint | undefined;
 }
 
-export function takeoverAt(
+function takeoverAt(
   runId: string,
   { stepId, visit, resumesFrom }: Omit<RetryPoint, 'reused'>,
 ): Takeover {

@@ -19,7 +19,7 @@ const CALL_CONTENT = ['request', 'result', 'lateResults'] as const;
 export type VisitRecord = Omit<Visit, (typeof VISIT_CONTENT)[number]>;
 export type CallRecord = Omit<Call, (typeof CALL_CONTENT)[number]>;
 
-export interface Spend {
+interface Spend {
   /** Null when a part of it is unknown. */
   costUsd: number | null;
   inputTokens: number;

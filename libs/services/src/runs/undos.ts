@@ -18,14 +18,14 @@ import { isUndone, performedIn } from './performed';
 
 // `run_undos` lists the first visits of a clean-up, each with the visit or item that it is about.
 
-export interface PlannedUndo {
+interface PlannedUndo {
   /** The undo's, or that of the question before it. */
   stepId: string;
   of: VisitKey;
 }
 
 /** Whether a visit did what its step does. Where it did not succeed, its call may have all the same. */
-export type Deed = { outcome: 'done'; result?: CallResult | null } | { outcome: 'unknown' | 'notDone' };
+type Deed = { outcome: 'done'; result?: CallResult | null } | { outcome: 'unknown' | 'notDone' };
 
 function mayHaveActed({ kind, key, status, sends, repeatable, inDoubt, error }: Call): boolean {
   if (kind !== 'tool' && kind !== 'runtime') return false;

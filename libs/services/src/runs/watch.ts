@@ -10,7 +10,7 @@ import { readNumberCursor } from './trace';
 
 const BATCH = 500;
 
-export interface EventsRequest {
+interface EventsRequest {
   id: string;
   /** Default: from the first event. */
   after?: string | null;

@@ -10,10 +10,10 @@ import type { Actor, Context } from '../platform/platform';
 import { Listeners, Registry } from '../platform/registry';
 import { Secret } from './entities';
 
-export type SecretSummary = Omit<Secret, 'sealed'>;
+type SecretSummary = Omit<Secret, 'sealed'>;
 
 /** What is left out stays as it is. */
-export interface SecretInput {
+interface SecretInput {
   name: string;
   value?: string | null;
   hosts?: string[] | null;

@@ -9,7 +9,7 @@ import { admit, type Admission } from './admit';
 // Nothing is stored while a person is at the provider. Their browser holds one secret, from which any replica works
 // out the state, the nonce and PKCE's verifier.
 
-export interface SignOnStart {
+interface SignOnStart {
   url: URL;
   /** For the browser alone to keep. */
   secret: string;

@@ -24,7 +24,7 @@ import { getRun } from '../runs/find';
 import { type EventAddress, isEventToken } from './address';
 import { wakeKeyOf } from './take';
 
-export interface Signal {
+interface Signal {
   name: string;
   body: Json;
   /** Tells a repeat from a new event. Without it, every event is new. */

@@ -1,2 +1,2 @@
 export * from './catalogue';
-export type { ForgeTool, ToolAudience } from './tool';
+export type { ForgeTool } from './tool';

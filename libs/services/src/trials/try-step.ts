@@ -31,7 +31,7 @@ import { pinDefinitions, requireEnforceableCaps } from '../runs/pinning';
 import { acceptRun } from '../runs/start';
 import { findSource } from './source';
 
-export interface TrialInput extends RunValues {
+interface TrialInput extends RunValues {
   name: string;
   stepId: string;
   /** The definition as it is being edited, in YAML or JSON. Default: its draft, or else its latest version. */

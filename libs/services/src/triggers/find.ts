@@ -12,7 +12,7 @@ export interface TriggerName<K extends TriggerKind = TriggerKind> {
   name: string;
 }
 
-export interface TriggerFilter extends PageRequest {
+interface TriggerFilter extends PageRequest {
   kind?: TriggerKind | null;
   /** The name of an agent or workflow. */
   target?: string | null;

@@ -13,12 +13,6 @@ export * from './sweep';
 export { syncSchedule } from './schedules/temporal';
 export { isSchedule, keepsTrust, readTrigger, type Trigger } from './trigger';
 export * from './watch';
-export {
-  type AddressedWebhook,
-  createWebhook,
-  rotateWebhook,
-  setWebhookSigning,
-  type Signing,
-} from './webhooks/manage';
+export { createWebhook, rotateWebhook, setWebhookSigning } from './webhooks/manage';
 export * from './webhooks/receive';
 export * from './webhooks/status';

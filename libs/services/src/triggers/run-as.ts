@@ -22,7 +22,7 @@ import { runSql } from '../platform/sql';
 import type { Owned, Target } from './trigger';
 
 /** Whom a trigger or an embed runs as. */
-export interface Ownership {
+interface Ownership {
   ownerId: string;
   /** The role of whoever set it up. */
   ownerRole: Role;

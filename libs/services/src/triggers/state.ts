@@ -34,7 +34,7 @@ export async function takeOver(manager: EntityManager, actor: Actor, trigger: Tr
 }
 
 /** Temporal counts whole seconds. */
-export function anchorAt(now: Date): Date {
+function anchorAt(now: Date): Date {
   return new Date(Math.floor(now.getTime() / 1000) * 1000);
 }
 

@@ -15,7 +15,7 @@ import { describeValues, openSealedValues, reseal, surveySealedValues } from './
 /** A key that no process has named for this long is out of use. */
 const UNUSED_AFTER_MS = 3 * KEY_BEAT_MS + 1000;
 
-export interface RotationOptions {
+interface RotationOptions {
   /** Forget the retired keys, and with them all that was handed out under them. */
   revokeAddresses: boolean;
 }

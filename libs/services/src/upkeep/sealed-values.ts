@@ -5,13 +5,13 @@ import { SEALED_COLUMNS, type SealedColumn } from './keyed-data';
 
 const BATCH = 200;
 
-export interface SealedValue extends Owner {
+interface SealedValue extends Owner {
   source: SealedColumn;
   id: string;
   sealed: Buffer;
 }
 
-export interface OpenedValue extends SealedValue {
+interface OpenedValue extends SealedValue {
   /** The first of the keys that opens it, and what it holds. Absent if none does. */
   opened?: { key: string; text: string };
 }
@@ -63,7 +63,7 @@ export function describeValues(values: SealedValue[]): string {
   return named.join(', ') + (values.length > named.length ? ` and ${values.length - named.length} more` : '');
 }
 
-export interface Survey {
+interface Survey {
   /** How many values each key is the first to open. */
   counts: Map<string, number>;
   unreadable: SealedValue[];

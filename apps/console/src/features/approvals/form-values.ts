@@ -8,7 +8,7 @@ import {
   readNumber,
 } from '@forge/domain';
 
-export interface Choice {
+interface Choice {
   label: string;
   value: Json;
 }

@@ -105,7 +105,7 @@ function detoursOf(step: JsonObject): { role: Link['role']; label: string; to: s
   return detours.filter(({ to }) => to);
 }
 
-export interface GraphOptions {
+interface GraphOptions {
   finalSteps?: readonly unknown[] | undefined;
   /** The ids of the blocks and parallel steps to draw as one box. */
   folded?: ReadonlySet<string>;

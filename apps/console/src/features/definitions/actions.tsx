@@ -27,7 +27,7 @@ interface Options {
   onDeleted: () => void;
 }
 
-export interface DefinitionActions {
+interface DefinitionActions {
   /** Edit, Export, Duplicate and Delete as `Menu.Item`s: those that this person may use. */
   itemsFor: (target: ActionTarget) => ReactNode;
   /** Render them outside the menu, which closes as they open. */

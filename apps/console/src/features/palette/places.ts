@@ -3,7 +3,7 @@ import { capitalised, formatRelative } from '../../ui/format';
 import type { PaletteQuery } from './palette.generated';
 
 /** Somewhere that the palette can go. */
-export interface Place {
+interface Place {
   id: string;
   label: string;
   hint: string;

@@ -1,6 +1,6 @@
 import { readUndoId, type Step } from '@forge/domain';
 
-export interface NamedStep {
+interface NamedStep {
   stepId: string;
   stepNumber: number | null;
 }

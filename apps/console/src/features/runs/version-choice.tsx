@@ -7,7 +7,7 @@ import type { VersionsFragment } from './start.generated';
 /** What to run in place of the live version: the drafts, or the edit that nobody has trusted yet. */
 export type Tried = 'draft' | 'edit';
 
-export interface VersionChoice {
+interface VersionChoice {
   /** The arguments that ask for it. None for the live version. */
   asked: { version?: number; draft?: true };
   /** That of the version which will run. */

@@ -1,6 +1,6 @@
 import { formatUsd } from '@forge/domain';
 
-export interface Spend {
+interface Spend {
   costUsd: number;
   unpricedRuns: number;
   unpricedCalls: number;

@@ -48,7 +48,7 @@ function flattened(text: string): string {
 }
 
 /** Its rows as text, without the empty ones. One that a single cell spans has only that cell. */
-export function rowsOf(grid: Grid): string[][] {
+function rowsOf(grid: Grid): string[][] {
   const width = grid.reduce((most, row) => Math.max(most, row.length), 0);
   requireCellsWithinLimit(width * grid.length);
   const lines = new Map<Cell | undefined, string>([[undefined, '']]);

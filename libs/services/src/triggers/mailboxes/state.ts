@@ -26,7 +26,7 @@ export interface FolderPlace extends Epoch {
   restoredAt: Date | null;
 }
 
-export interface MailboxStatus {
+interface MailboxStatus {
   /** When it last had dealt with all that was in its folder. */
   lookedAt: Date | null;
   /** Why its latest look failed. */

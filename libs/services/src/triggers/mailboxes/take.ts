@@ -52,7 +52,7 @@ export interface Fate {
   runId?: string | null;
 }
 
-export interface ReadMessage {
+interface ReadMessage {
   mail: Omit<IncomingMail, 'attachments'>;
   attachments: FileContent[];
 }

@@ -4,13 +4,13 @@ import type { Context } from '../../platform/platform';
 import { anchorFor } from '../state';
 import { readTrigger, type Trigger } from '../trigger';
 
-export interface NextRunsRequest {
+interface NextRunsRequest {
   /** Default: now. */
   from?: Date | null;
   count: number;
 }
 
-export interface PreviewRequest extends NextRunsRequest {
+interface PreviewRequest extends NextRunsRequest {
   cron?: string | null;
   every?: string | null;
   timezone?: string | null;

@@ -17,12 +17,12 @@ import type { Trigger } from '../trigger';
 
 type Webhook = Trigger<'webhook'>;
 
-export interface Signing {
+interface Signing {
   scheme: SigningScheme;
   secret: string;
 }
 
-export interface AddressedWebhook {
+interface AddressedWebhook {
   webhook: Webhook;
   /** Nothing can show it again. */
   url: string;

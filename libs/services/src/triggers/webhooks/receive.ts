@@ -27,7 +27,7 @@ import { bodyKeysOf, claimKeys, findFirstRun, idKeysOf, type RepeatKey } from '.
 type Webhook = Trigger<'webhook'>;
 
 /** A request to a webhook. Its body is read only once the address is known to be good. */
-export interface Incoming {
+interface Incoming {
   /** By their names in lower case. */
   headers: Record<string, string>;
   /** Throws ForgeError for a request that cannot be taken. */

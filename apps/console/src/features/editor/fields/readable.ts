@@ -19,7 +19,7 @@ import type { Editing } from '../context';
 import { stepLabel } from '../words';
 
 /** Something that a template or an expression can read. */
-export interface Readable {
+interface Readable {
   label: string;
   /** From the root of the scope. */
   path: string[];

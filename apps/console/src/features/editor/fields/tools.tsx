@@ -26,7 +26,7 @@ import { type FieldProps, useProblem } from './basic';
 type Source = EditorToolsQuery['toolSources'][number];
 type Tool = Source['tools'][number];
 
-export interface Toolbox {
+interface Toolbox {
   sources: Source[];
   /** Their operations are searched on the server, as one API can have thousands. */
   apis: EditorToolsQuery['apis'];

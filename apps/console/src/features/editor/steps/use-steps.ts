@@ -73,7 +73,7 @@ export function isSame(a: Lists, b: Lists): boolean {
   return first.length === second.length && first.every((step, index) => step === second[index]);
 }
 
-export function stepsAt(lists: Lists, path: Path): Step[] {
+function stepsAt(lists: Lists, path: Path): Step[] {
   return (path.reduce<unknown>((holder, key) => childOf(holder, key), lists) ?? []) as Step[];
 }
 

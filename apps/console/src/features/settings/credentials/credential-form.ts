@@ -48,11 +48,11 @@ export function grantsOf(service: Service): readonly Grant[] {
   return preset ? PRESETS[preset].grants : GRANTS;
 }
 
-export function serviceOf({ preset, tokenUrl, resource }: CredentialDefinition): Service {
+function serviceOf({ preset, tokenUrl, resource }: CredentialDefinition): Service {
   return preset ?? (resource && !tokenUrl ? 'mcp' : 'other');
 }
 
-export function secretFieldOf(grant: Grant): 'privateKey' | 'clientSecret' {
+function secretFieldOf(grant: Grant): 'privateKey' | 'clientSecret' {
   return grant === 'jwtBearer' ? 'privateKey' : 'clientSecret';
 }
 

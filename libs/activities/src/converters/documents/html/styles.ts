@@ -9,7 +9,7 @@ const PROPERTIES = {
   'list-style-type': 'listStyle',
   display: 'display',
 } as const;
-export type Look = Partial<Record<(typeof PROPERTIES)[keyof typeof PROPERTIES], string>>;
+type Look = Partial<Record<(typeof PROPERTIES)[keyof typeof PROPERTIES], string>>;
 
 interface Rule {
   /** Undefined if the name that it is filed under is all of it. */

@@ -7,7 +7,7 @@ export interface Frame {
   y: [from: number, to: number];
 }
 
-export interface Placed {
+interface Placed {
   blocks: string[];
   frame: Frame | undefined;
 }

@@ -4,7 +4,7 @@ import { equationText } from './equation';
 import { inherited, type WordStyles } from './word-styles';
 
 /** Reads what a run holds besides text, such as a note's mark or a drawing, and returns what stands in the line. */
-export type ReadOther = (element: XmlElement) => string;
+type ReadOther = (element: XmlElement) => string;
 
 /** Tracked deletions, settings, and the reading that is printed above Japanese. */
 const UNSEEN = new Set(['del', 'moveFrom', 'pPr', 'sdtPr', 'sdtEndPr', 'rt']);

@@ -31,7 +31,7 @@ interface Drawn {
   object: number;
 }
 
-export function turned(x: number, y: number, angle: number): [x: number, y: number] {
+function turned(x: number, y: number, angle: number): [x: number, y: number] {
   if (angle === 0) return [x, y];
   const [cos, sin] = [Math.cos((angle * Math.PI) / 180), Math.sin((angle * Math.PI) / 180)];
   return [x * cos + y * sin, y * cos - x * sin];

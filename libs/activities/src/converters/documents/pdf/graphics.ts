@@ -10,7 +10,7 @@ export interface Figure {
   coloured: boolean;
 }
 
-export interface Graphics {
+interface Graphics {
   rules: Box[];
   pictures: Box[];
   /** Curves and slanted lines, of which drawings and letters that were turned into outlines are made. */
@@ -49,7 +49,7 @@ function boxOf(points: Point[]): Box {
 }
 
 /** The line along a thin box. */
-export function ruleOf({ left, bottom, right, top }: Box, thickest: number = THIN): Box | undefined {
+function ruleOf({ left, bottom, right, top }: Box, thickest: number = THIN): Box | undefined {
   const [width, height] = [right - left, top - bottom];
   if (Math.min(width, height) > thickest || Math.max(width, height) <= THIN) return undefined;
   const [x, y] = [(left + right) / 2, (bottom + top) / 2];
