@@ -1,11 +1,9 @@
-import { Button, Code, Group, Text } from '@mantine/core';
-import { Check, Copy } from 'lucide-react';
+import { Code, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useCopy } from './copy';
+import { CopyButton } from './copy-button';
 
 /** A command to copy. */
 export function Snippet({ label, text }: { label: string; text: string }): ReactNode {
-  const { copy, copied } = useCopy();
   return (
     <div role="group" aria-label={label}>
       <Group justify="space-between" mb={4}>
@@ -13,14 +11,7 @@ export function Snippet({ label, text }: { label: string; text: string }): React
           {label}
         </Text>
 
-        <Button
-          variant="default"
-          size="compact-xs"
-          leftSection={copied ? <Check /> : <Copy />}
-          onClick={() => copy(text)}
-        >
-          {copied ? 'Copied' : 'Copy'}
-        </Button>
+        <CopyButton text={text} variant="default" size="compact-xs" />
       </Group>
       <Code block style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
         {text}

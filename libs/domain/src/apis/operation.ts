@@ -104,6 +104,7 @@ export interface OperationTool {
   inputSchema: JsonObject;
   readOnly: boolean;
   repeatable: boolean;
+  /** Every call of it asks first. */
   asks: boolean;
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { CHECK_WORKFLOW, ForgeError, type JsonObject, LIMITS, type ListedModel } from '@forge/domain';
+import { CHECK_WORKFLOW, ForgeError, LIMITS, type ListedModel, type OperationTool } from '@forge/domain';
 import { WorkflowFailedError } from '@temporalio/client';
 import type { EntityManager } from 'typeorm';
 import type { Context } from '../platform/platform';
@@ -7,15 +7,7 @@ import { asJson, runSql } from '../platform/sql';
 import { countWorkers } from '../platform/workers';
 
 /** A tool as a builder sees it, under its full name. */
-export interface OfferedTool {
-  name: string;
-  description: string;
-  inputSchema: JsonObject;
-  readOnly: boolean;
-  repeatable: boolean;
-  /** Every call of it asks first. */
-  asks: boolean;
-}
+export type OfferedTool = OperationTool;
 
 export const ABILITIES = ['streaming', 'tools', 'structuredOutput'] as const;
 

@@ -1,10 +1,8 @@
-import { Button } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
-import { Check, Copy } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { useCopy } from '../../ui/copy';
+import { CopyButton } from '../../ui/copy-button';
 import { addressOfFile, anchorOf, followLink } from './addresses';
 import { hasPage, type ManualFile, pictureUrl } from './files';
 import classes from './manual.module.css';
@@ -17,20 +15,10 @@ function textOf(node: Element['children'][number] | undefined): string {
 }
 
 export function CodeBlock({ text, mayCopy }: { text: string; mayCopy: boolean }): ReactNode {
-  const { copy, copied } = useCopy();
   return (
     <div className={classes.code} data-output={!mayCopy || undefined}>
       <pre tabIndex={0}>{text}</pre>
-      {mayCopy && (
-        <Button
-          variant="default"
-          size="compact-xs"
-          leftSection={copied ? <Check /> : <Copy />}
-          onClick={() => copy(text)}
-        >
-          {copied ? 'Copied' : 'Copy'}
-        </Button>
-      )}
+      {mayCopy && <CopyButton text={text} variant="default" size="compact-xs" />}
     </div>
   );
 }

@@ -1,7 +1,6 @@
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
-import { Check, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useCopy } from '../../ui/copy';
+import { CopyButton } from '../../ui/copy-button';
 import { Dialog } from '../../ui/dialog';
 import { Note } from '../../ui/states';
 
@@ -17,7 +16,6 @@ interface Props {
 
 /** For a key or a link of which the server keeps only a hash. */
 export function ShownOnce({ title, label, value, below, onClose, children }: Props): ReactNode {
-  const { copy, copied } = useCopy();
   return (
     <Dialog title={title} onClose={onClose}>
       <Stack gap="sm">
@@ -37,9 +35,7 @@ export function ShownOnce({ title, label, value, below, onClose, children }: Pro
           <Button variant="default" onClick={onClose}>
             Done
           </Button>
-          <Button leftSection={copied ? <Check /> : <Copy />} onClick={() => copy(value)}>
-            {copied ? 'Copied' : 'Copy'}
-          </Button>
+          <CopyButton text={value} />
         </Group>
       </Stack>
     </Dialog>
