@@ -1,5 +1,5 @@
 import type { Runnable } from '../definitions/kinds';
-import { approvalOf, type ApprovalOptions, partsOfStep, type Step, stepKind } from '../definitions/steps';
+import { approvalOf, type ApprovalOptions, partsOfStep, rulesOfStep, type Step } from '../definitions/steps';
 import { canonicalJson, childOf, type Json, type JsonObject } from '../values/json';
 import type { Read } from '../values/scope';
 import { placeholdersOf, readOfPlaceholder } from '../values/template';
@@ -67,12 +67,9 @@ export function readsChange(
   );
 }
 
-/** An approval of one of these showed what would be sent, and was spent on that. */
-const SENDING = ['tool', 'http', 'sql', 'mail', 'notify', 'call'];
-
 /** Whether the step's approval lets the run go on. That was given for the run's values as a whole, whichever it showed. */
 export function isCheckpoint(step: Step): boolean {
-  return approvalOf(step) !== undefined && !SENDING.includes(stepKind(step));
+  return approvalOf(step) !== undefined && !rulesOfStep(step)?.sends;
 }
 
 /** Has a checkpoint's approvers asked about each call that changes something. */

@@ -33,10 +33,7 @@ export interface PastPart {
   point: RetryPoint | undefined;
 }
 
-function takeoverAt(
-  runId: string,
-  { stepId, visit, resumesFrom }: Omit<RetryPoint, 'reused'>,
-): Takeover {
+function takeoverAt(runId: string, { stepId, visit, resumesFrom }: Omit<RetryPoint, 'reused'>): Takeover {
   return { runId, visit, from: resumesFrom === stepId ? null : resumesFrom };
 }
 

@@ -19,6 +19,7 @@ export const call = defineStep({
     ...templates(['input'], step.input),
     ...(['vars', 'input'] as const).flatMap((field) => withoutSecrets([field], step[field])),
   ],
+  sends: true,
   summary: (step) => stringOf(step.call),
   guide: '`call`: another agent or workflow, with `vars` and `input`.',
   target: (step) => step.call,

@@ -136,6 +136,7 @@ export const http = defineStep({
     ...common,
   }),
   parts: (step) => under(['http'], requestParts(step.http ?? {})),
+  sends: true,
   summary: ({ http }) =>
     stringOf(http) || `${stringOf(objectOf(http).method)} ${stringOf(objectOf(http).url)}`,
   guide:

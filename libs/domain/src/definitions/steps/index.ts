@@ -43,9 +43,7 @@ export type StepOf<K extends StepKind> = z.infer<(typeof stepKinds)[K]['schema']
 export const STEP_KINDS = Object.keys(stepKinds) as StepKind[];
 
 /** The kinds that an `undo` can be. The others change nothing, or are more than one action. */
-export const UNDO_KINDS = STEP_KINDS.filter(
-  (kind) => !['set', 'code', 'wait', 'steps', 'parallel', 'approval'].includes(kind),
-);
+export const UNDO_KINDS = STEP_KINDS.filter((kind) => kind === 'prompt' || stepKinds[kind].sends);
 
 export function stepKind(step: Step): StepKind {
   return kindOfUnchecked(step) ?? 'approval';

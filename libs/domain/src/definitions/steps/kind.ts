@@ -5,6 +5,8 @@ import type { Unchecked } from '../parts';
 
 /** All that is known of a kind of step without running it. */
 export interface StepRules<Schema extends z.ZodObject = z.ZodObject> extends Kind<Schema> {
+  /** It is one effect. So it can be an `undo`, and its approval shows what would be sent and is spent on that. */
+  sends?: true;
   /** One line on what it does. The step is as written: anything may be missing, or of the wrong type. */
   summary(step: JsonObject): string;
   /** Its line in the guide for models that write definitions. */

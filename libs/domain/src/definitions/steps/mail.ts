@@ -76,6 +76,7 @@ export const mail = defineStep({
     ...common,
   }),
   parts: (step) => (step.mail ? under(['mail'], messageParts(step.mail)) : []),
+  sends: true,
   summary: (step) => [objectOf(step.mail).to ?? 'A reply'].flat().map(stringOf).join(', '),
   guide:
     '`mail`: `to`, `subject` and `text`, and perhaps `cc`, `bcc` and `attachments` (files). It reaches only the domains that an admin allows. In a run that a mailbox starts, `inReplyTo: "{{input}}"` answers the sender, with no need of `to` or `subject`. The output is `{messageId}`.',

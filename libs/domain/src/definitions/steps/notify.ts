@@ -20,5 +20,6 @@ export const notify = defineStep({
     ...reference(['notify', 'channel'], 'channel', step.notify?.channel),
     ...templates(['notify', 'text'], step.notify?.text),
   ],
+  sends: true,
   summary: (step) => stringOf(objectOf(step.notify).channel),
 });

@@ -63,6 +63,7 @@ export const sql = defineStep({
     ...common,
   }),
   parts: (step) => under(['sql'], statementParts(step.sql ?? {})),
+  sends: true,
   summary: ({ sql }) => `${stringOf(objectOf(sql).database)}: ${inOneLine(stringOf(objectOf(sql).query))}`,
   guide:
     '`sql`: `database`, `query` and `params`. The query is one statement and never holds a placeholder: it has $1, $2… for the values in the list `params`. The output is `{rows, count}`.',

@@ -21,6 +21,7 @@ export const tool = defineStep({
     ...templates(['args'], step.args),
     ...withoutSecrets(['args'], step.args, 'give it to the MCP server or the API, in its "headers" or "env"'),
   ],
+  sends: true,
   summary: (step) => stringOf(step.tool),
   guide:
     '`tool` with `args`, when the call is known in advance. An operation of an API takes its parameters by name and `body`, and gives `{status, body}`.',
