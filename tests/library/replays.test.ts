@@ -24,6 +24,11 @@ it.concurrent(
       changed: 0,
     });
     expect(sent()).toEqual(before);
+    await s.define([{ name: 'unused', steps: [{ id: 'note', set: { n: 1 } }] }]);
+    expect(await cli(['replay', 'unused', '--wait'])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('nothing was compared'),
+    });
 
     const { runs, nested } = await s.gql(
       '{ runs(of: "main") { nodes { id } } nested: runs(nested: true) { nodes { id } } }',

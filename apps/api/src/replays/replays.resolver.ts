@@ -128,7 +128,8 @@ export class ReplaysResolver {
   }
 
   @ResolveField(() => Boolean, {
-    description: 'It has finished, and every run that the reader can see is the same',
+    description:
+      'It has finished, the reader can see at least one of its runs, and all of those are the same',
   })
   async passed(@Request() request: ApiRequest, @Parent() { id, status }: Replay): Promise<boolean> {
     const tally = await loadTally(request, id);

@@ -37,7 +37,7 @@ async function report(command: Command, replay: ReplayFragment, wait: boolean | 
   if (!ended.passed) process.exitCode = EXIT.refused;
 }
 
-const WAIT = 'wait for the report; exit 1 unless every run is the same';
+const WAIT = 'wait for the report; exit 1 unless there are runs and all are the same';
 
 export function replayCommand(program: Command): void {
   program

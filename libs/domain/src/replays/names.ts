@@ -81,10 +81,10 @@ export function verdictOfReplay(
   );
 }
 
-/** A run that could not be followed to its end proves nothing, so it does not pass. */
+/** A run that could not be followed to its end proves nothing, and nor does a replay of no runs, so neither passes. */
 export function hasReplayPassed(
   status: ReplayStatus,
   { same, total }: Record<'same' | 'total', number>,
 ): boolean {
-  return status === 'finished' && same === total;
+  return status === 'finished' && total > 0 && same === total;
 }

@@ -136,4 +136,5 @@ it('counts a finding once for each run, and passes only what was proved the same
     false,
     false,
   ]);
+  expect([0, 1].map((total) => hasReplayPassed('finished', { same: total, total }))).toEqual([false, true]);
 });
