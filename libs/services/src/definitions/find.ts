@@ -22,16 +22,20 @@ export interface DraftsOption {
   drafts?: boolean | null;
 }
 
+/** An evaluation names its target, so it is hidden along with one that is only a draft. */
+const TARGETS_DRAFT = 'EXISTS (SELECT FROM definitions t WHERE t.id = d.target_id AND t.latest_version = 0)';
+
 /** The definitions that exist for the actor, as `d`. */
 export function queryDefinitions(
   manager: EntityManager,
   actor: Actor,
   { drafts }: DraftsOption = {},
 ): SelectQueryBuilder<StoredDefinition> {
-  return manager
+  const query = manager
     .createQueryBuilder(StoredDefinition, 'd')
     .where(visibleDefinition('d', actor))
     .andWhere(`d.deletedAt IS NULL${drafts && seesDrafts(actor) ? '' : ' AND d.latestVersion > 0'}`);
+  return seesDrafts(actor) ? query : query.andWhere(`NOT ${TARGETS_DRAFT}`);
 }
 
 function requirePublished(row: StoredDefinition): StoredDefinition {
@@ -59,12 +63,12 @@ async function findWithDrafts(
   const wanted = withoutNul(name.slice(0, 100));
   const definitions = new Table(manager, StoredDefinition);
   const [found] = await preparedOn(manager).query<StoredDefinition>(
-    `SELECT ${definitions.selection()} FROM definitions
-     WHERE (workspace_id, namespace, name) = ($1, $2, $3) AND deleted_at IS NULL`,
-    [ctx.actor.workspaceId, namespace, wanted],
+    `SELECT ${definitions.selection()} FROM definitions d
+     WHERE (workspace_id, namespace, name) = ($1, $2, $3) AND deleted_at IS NULL
+       AND ($4 OR (latest_version > 0 AND NOT ${TARGETS_DRAFT}))`,
+    [ctx.actor.workspaceId, namespace, wanted, seesDrafts(ctx.actor)],
   );
-  const exists = found && (found.latestVersion > 0 || seesDrafts(ctx.actor));
-  if (exists && canSeeDefinition(ctx.actor, found)) return definitions.hydrate(found);
+  if (found && canSeeDefinition(ctx.actor, found)) return definitions.hydrate(found);
   const inNamespace = queryDefinitions(manager, ctx.actor).andWhere({ namespace });
   const others = await inNamespace.select('d.name', 'name').getRawMany<{ name: string }>();
   const hint =

@@ -87,13 +87,18 @@ export async function findPrevious(
   return (await oneRow<{ previous: number | null }>(db.manager, sql, [definitionId, version])).previous;
 }
 
+/** An evaluation's earlier version can name a target that is only a draft. Read as text, since JSON operators refuse a NUL. */
+const IS_PUBLISHED = `NOT v.draft AND NOT (d.kind = 'evaluation' AND EXISTS (
+  SELECT FROM definitions t WHERE t.workspace_id = d.workspace_id AND t.namespace = 'runnable' AND t.latest_version = 0
+    AND t.deleted_at IS NULL AND strpos(CAST(v.document AS text), concat('"target":', to_json(t.name))) > 0))`;
+
 function queryVersions({ db, actor }: Context): SelectQueryBuilder<DefinitionVersion> {
   return db.manager
     .createQueryBuilder(DefinitionVersion, 'v')
     .innerJoin(
       StoredDefinition,
       'd',
-      `d.id = v.definitionId AND ${visibleDefinition('d', actor)}${seesDrafts(actor) ? '' : ' AND NOT v.draft'}`,
+      `d.id = v.definitionId AND ${visibleDefinition('d', actor)}${seesDrafts(actor) ? '' : ` AND ${IS_PUBLISHED}`}`,
     );
 }
 
