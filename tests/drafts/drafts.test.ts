@@ -93,6 +93,17 @@ it('what is only a draft holds its name, and only drafts and evaluations can use
   );
   expect(startEvaluation).toEqual({ ofDraft: true, version: 1 });
 
+  const asMember = (query: string) => s.gql(query, {}, { key: member.key });
+  const listed = async () =>
+    (await asMember('{ definitions(kinds: [evaluation]) { nodes { name } } }')).definitions.nodes;
+  expect(await listed()).toEqual([]);
+  await refused(asMember('{ definition(kind: evaluation, name: "checks") { yaml } }'), 'NOT_FOUND');
+  await s.define([saying('live', { name: 'live' }), { ...checks, target: 'live' }]);
+  expect(await listed()).toEqual([{ name: 'checks' }]);
+  expect(
+    await asMember('{ history: definitionVersions(kind: evaluation, name: "checks") { nodes { version } } }'),
+  ).toEqual({ history: { nodes: [{ version: 2 }] } });
+
   await s.define([
     calling('helper', { model: undefined }),
     saying('inner', { name: 'helper', model: undefined }),
@@ -282,6 +293,36 @@ it("keeps a builder's draft from the command line, and tells them when an admin 
   await s.define([saying('unseen')], builder.key);
   expect((await asAdmin(['publish', 'main'])).stderr).toContain('has no draft');
   expect(await stateOf(s)).toMatchObject({ version: 6, trustedVersion: 4 });
+});
+
+it("has an admin name each version that is someone else's work before it is trusted", async () => {
+  const s = await world.scene({});
+  const builder = await s.person('builder');
+  const forge = cliFor(world.stack, s.key);
+  const refusal = async (...args: string[]) =>
+    (await forge(['publish', ...args, '--json'])).json.error?.message;
+  await s.define([saying('one')]);
+  await saveDraft(s, [calling('helper'), saying('seen', { name: 'helper' })], builder);
+  expect(await refusal('main')).toContain(`workflow/main v2 was saved by ${builder.name}`);
+  expect(await refusal('main', '--version', '2')).toContain('workflow/helper v1 was saved by');
+  const { stdout } = await forge(['publish', 'main', '--dry-run']);
+  expect(stdout).toContain('forge publish workflow/main@2 workflow/helper@1');
+
+  await saveDraft(s, [saying('unseen', { name: 'helper' })], builder);
+  await forge.json(['publish', 'workflow/main@2', 'workflow/helper@1']);
+  expect(await stateOf(s, 'helper')).toMatchObject({ trustedVersion: 1, draft: { version: 2 } });
+  await saveDraft(s, [saying('unseen', { name: 'helper', title: 'Helper' })]);
+  expect(await refusal('helper')).toContain('v3 builds on work that nobody has trusted');
+  expect(await said(s)).toBe('seen');
+
+  await s.define([saying('applied')], builder.key);
+  const declined = await forge.terminal(['trust', 'main'], 'Trust it?', 'n');
+  expect([declined.screen, await stateOf(s)]).toMatchObject([
+    expect.stringMatching(/applied[^]*v3 was saved by/),
+    { trustedVersion: 2 },
+  ]);
+  await forge.terminal(['trust', 'main'], 'Trust it?', 'y');
+  expect(await said(s)).toBe('applied');
 });
 
 it('drafts, runs, publishes and rolls back from the command line', async () => {

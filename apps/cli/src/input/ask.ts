@@ -5,7 +5,7 @@ import { askOnTerminal } from '@forge/host';
 import { CliError, EXIT } from '../failure';
 import { readText, STDIN, withoutFinalBreak } from './read';
 
-function hasPerson(): boolean {
+export function hasPerson(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
