@@ -23,6 +23,11 @@ export function stormTests(world: World): void {
     await s.start({ input: 'Out of stock' });
     // Whoever asked for every end hears of each, in the transaction that counts it for the others.
     await notified(s, 6, { key: keen.key });
+    // The run that the summary would be about is deleted first.
+    await world.stack.sql(
+      'DELETE FROM runs WHERE id IN (SELECT last_run_id FROM failure_storms WHERE workspace_id = $1 AND untold > 0)',
+      [s.workspaceId],
+    );
     await pass('2 minutes');
     const told = await notified(s, 3, as);
     expect(told.map(({ title }) => title)).toEqual([
@@ -33,13 +38,13 @@ export function stormTests(world: World): void {
     const filter = filterOfParams(Object.fromEntries(new URL(told[2].path, world.stack.url).searchParams));
     expect(
       (await s.gql('query ($filter: RunFilter) { runs(filter: $filter) { total } }', { filter })).runs.total,
-    ).toBe(5);
+    ).toBe(4);
 
     await pass('1 hour');
     await s.start({ input: 'No order 6' });
     await until(async () => (await notifications(s, as)).at(-1).text === 'No order 6');
     expect([(await notifications(s, as)).length, (await notifications(s, { key: keen.key })).length]).toEqual(
-      [4, 7],
+      [4, 6],
     );
   });
 }

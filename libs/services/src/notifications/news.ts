@@ -34,7 +34,7 @@ import { findRows } from '../platform/rows';
 import { runSql } from '../platform/sql';
 import { visibleRun } from '../runs/find';
 import { pathOfTrigger, readTrigger } from '../triggers/trigger';
-import { joinsStorm, summaryOf } from './storms';
+import { joinsStorm, moveToSurvivor, summaryOf } from './storms';
 
 export type Member = Pick<Actor, 'workspaceId' | 'email'> & Decider;
 
@@ -187,8 +187,10 @@ async function newsOfEnd(
 }
 
 /** Those who asked to hear of every end still do in a storm of equal failures, and get no summary of it. */
-const ofEnd: Composer = async (manager, { event, runId, detail }, members) => {
-  const [run] = await findRows(manager, Run, { id: runId ?? '' });
+const ofEnd: Composer = async (manager, notice, members) => {
+  const { event, runId, detail } = notice;
+  const [own] = await findRows(manager, Run, { id: runId ?? '' });
+  const run = own ?? (event === 'failedAgain' ? await moveToSurvivor(manager, notice) : undefined);
   if (!run) return undefined;
   const { name } = (await planOf(manager, run)).definition;
   const news = await newsOfEnd(manager, run, name, event !== 'finished', members);
@@ -207,7 +209,7 @@ const ofEnd: Composer = async (manager, { event, runId, detail }, members) => {
       message: await summaryOf(manager, { ...run, error }, name, news.message, detail ?? ''),
     };
   const others = [...people.map(({ userId }) => userId), ...channels];
-  const isHeld = others.length > 0 && (await joinsStorm(manager, { ...run, error }, others));
+  const isHeld = others.length > 0 && (await joinsStorm(manager, notice, { ...run, error }, others));
   return isHeld ? { ...news, ...ofEvery } : news;
 };
 

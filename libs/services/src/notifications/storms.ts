@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
 import { type Failure, LIMITS, parseJson, pathOfRuns } from '@forge/domain';
 import type { EntityManager } from 'typeorm';
-import type { Run } from '../journal/entities';
-import type { NoticeMessage } from '../notices/entities';
+import { Run } from '../journal/entities';
+import { Notice, type NoticeMessage } from '../notices/entities';
 import { raiseNotice } from '../notices/raise';
 import { type Posted, transactAndPost } from '../platform/outbox';
 import type { Platform } from '../platform/platform';
-import { oneRow, runSql } from '../platform/sql';
+import { findRows, updateRows } from '../platform/rows';
+import { asJson, oneRow, runSql } from '../platform/sql';
 import { causeOf, LAST_STEP } from '../runs/indexing';
 
 // People hear of the first of a row of equal failures at once. The rest are counted in one row of `failure_storms`,
@@ -15,6 +16,8 @@ import { causeOf, LAST_STEP } from '../runs/indexing';
 type FailedRun = Run & { error: Failure };
 
 interface Summary {
+  /** The storm's, which the notice of each of its failures has as its `detail`. */
+  key: string;
   count: number;
   /** When the earliest run of the storm was created. */
   since: string;
@@ -39,6 +42,7 @@ async function lastStepOf(manager: EntityManager, { id }: Run): Promise<string |
 /** Counts it for a summary, if these `hearers` have lately been told of an equal failure. Otherwise a storm begins with it. */
 export async function joinsStorm(
   manager: EntityManager,
+  notice: Notice,
   run: FailedRun,
   hearers: string[],
 ): Promise<boolean> {
@@ -59,6 +63,7 @@ export async function joinsStorm(
      RETURNING untold`,
     [key, workspaceId, id, createdAt],
   );
+  await updateRows(manager, Notice, { id: notice.id }, { detail: key });
   return untold > 0;
 }
 
@@ -73,7 +78,7 @@ export function summarizeStorms(platform: Platform): Promise<void> {
       manager,
       `UPDATE failure_storms storm SET untold = 0, summaries = summaries + 1, told_at = now()
        FROM (SELECT key, untold FROM failure_storms WHERE ${IS_DUE} FOR UPDATE SKIP LOCKED) due WHERE storm.key = due.key
-       RETURNING workspace_id AS "workspaceId", last_run_id AS "runId", due.untold AS count, since`,
+       RETURNING workspace_id AS "workspaceId", last_run_id AS "runId", storm.key, due.untold AS count, since`,
     );
     const posted: Posted[] = [];
     for (const { workspaceId, runId, ...summary } of due)
@@ -87,6 +92,22 @@ export function summarizeStorms(platform: Platform): Promise<void> {
       );
     return posted;
   });
+}
+
+/** For a summary whose run has been deleted: the storm's latest failure that is left, which the summary is then about. */
+export async function moveToSurvivor(manager: EntityManager, notice: Notice): Promise<Run | undefined> {
+  const { key, since } = parseJson(notice.detail ?? '') as unknown as Summary;
+  const [left] = await runSql<{ id: string }>(
+    manager,
+    `SELECT r.id FROM notices n JOIN runs r ON r.id = n.run_id
+     WHERE n.workspace_id = $1 AND n.event = 'failed' AND n.created_at >= $2 AND n.detail::text = $3
+     ORDER BY n.created_at DESC LIMIT 1`,
+    [notice.workspaceId, since, asJson(key)],
+  );
+  if (!left) return undefined;
+  await updateRows(manager, Notice, { id: notice.id }, { runId: left.id });
+  notice.runId = left.id;
+  return (await findRows(manager, Run, left))[0];
 }
 
 /** From the message of the latest failure, and the `detail` of the summary's notice. */
