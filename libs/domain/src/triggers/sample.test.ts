@@ -37,3 +37,13 @@ it('puts what is read of the headers there, and not in the body', () => {
     passes: true,
   });
 });
+
+it.each<[string, unknown, boolean]>([
+  ['input.amount > config.shop.limit && input.env == config.env', { amount: 101, env: 'live' }, true],
+  ['input.region in config.shop.regions && input.plan in config.plans', { region: 'eu', plan: 'gold' }, true],
+  ['config.shop.open && config.env == "live"', {}, true],
+  ['config.env == "staging" && input.ok', { ok: true }, false],
+])('reads the configs, and puts none in the body, for %s', (filter, body, passes) => {
+  const config = { env: 'live', plans: { gold: 1 }, shop: { limit: 100, regions: ['eu', 'us'], open: true } };
+  expect(sampleDelivery({ filter }, {}, {}, config)).toEqual({ body, passes });
+});

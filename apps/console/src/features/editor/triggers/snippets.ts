@@ -1,6 +1,8 @@
 import {
+  declaresConfig,
   type DefinitionOf,
   type Json,
+  type JsonObject,
   type Runnable,
   sampleDelivery,
   toText,
@@ -77,6 +79,7 @@ export function deliveryFor(
   target: Runnable,
   webhook: Pick<DefinitionOf<'webhook'>, 'vars' | 'message' | 'filter'>,
   url: string | undefined,
+  configs: JsonObject,
 ): { line: string; passes: boolean } {
   const { vars = {} } = webhook;
   const needed = sampleVariables(target).filter(([name]) => !Object.hasOwn(vars, name));
@@ -87,10 +90,15 @@ export function deliveryFor(
     body,
     headers = {},
     passes,
-  } = sampleDelivery(webhook, Object.fromEntries(needed), {
-    ...Object.fromEntries(declared),
-    ...vars,
-  });
+  } = sampleDelivery(
+    webhook,
+    Object.fromEntries(needed),
+    {
+      ...Object.fromEntries(declared),
+      ...vars,
+    },
+    declaresConfig(target) ? undefined : configs,
+  );
   const address = url ? quoted(url) : '"$WEBHOOK_URL"';
   const sent = Object.entries({ 'Content-Type': 'application/json', ...headers }).map(
     ([name, value]) => `-H ${quoted(`${name}: ${toText(value)}`)}`,

@@ -2,6 +2,7 @@ import type { DefinitionOf, SigningScheme } from '@forge/domain';
 import { Code, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Snippet } from '../../../ui/snippet';
+import { useLiveConfigs } from '../../configs/use-configs';
 import { asRunnable } from '../../definitions/documents';
 import { deliveryFor } from '../../editor/triggers/snippets';
 import { ShownOnce } from '../../settings/shown-once';
@@ -17,7 +18,7 @@ interface Props {
 }
 
 export function CurlLine({ url, target, webhook, scheme }: Props): ReactNode {
-  const { line, passes } = deliveryFor(asRunnable(target.document), webhook, url);
+  const { line, passes } = deliveryFor(asRunnable(target.document), webhook, url, useLiveConfigs());
   return (
     <>
       <Snippet label="Try it" text={line} />
