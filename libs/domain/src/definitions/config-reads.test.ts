@@ -99,14 +99,22 @@ it('lets a declared variable win', () => {
 
 it('fills instructions in one pass, and leaves other braces', () => {
   const instructions =
-    '{{who}} {{ config.shop.url }} {{config.note}} {{config.gone}} \\{{config.shop}} \\{{who}} {{x | y}}';
+    '{{who}} {{ config.shop.url }} {{config.note}} {{config.gone}} \\{{config.shop}} {{x | y}}';
   expect(
     fillInstructions(
       read({ kind: 'agent', name: 'a', instructions }),
       { who: '{{config.note}}' },
       { shop: shop.value, note: '{{who}}' },
     ),
-  ).toBe('{{config.note}} https://shop.example {{who}} {{config.gone}} {{config.shop}} \\{{who}} {{x | y}}');
+  ).toBe('{{config.note}} https://shop.example {{who}} {{config.gone}} {{config.shop}} {{x | y}}');
+});
+
+it.each([
+  ['C:\\Users\\{{who}}', 'C:\\Users\\ada'],
+  ['\\{{other}} \\{{config}}', '\\{{other}} \\{{config}}'],
+  ['\\\\{{config.shop}}', '\\{{config.shop}}'],
+])('keeps the backslash that is text in the instructions %s', (instructions, filled) => {
+  expect(fillInstructions(read({ kind: 'agent', name: 'a', instructions }), { who: 'ada' })).toBe(filled);
 });
 
 it('takes roles and groups as approvers from a config, and never from a variable of that name', () => {

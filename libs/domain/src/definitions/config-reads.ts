@@ -117,8 +117,9 @@ export function fillInstructions(agent: AgentDefinition, vars: JsonObject, confi
     (written: string, escaped: string, inner: string) => {
       const name = inner.trim();
       const configName = declaresConfig(agent) ? undefined : /^config\.([\w-]+)/.exec(name)?.[1];
+      // A backslash escapes only a config. Before a variable it is text, as in C:\Users\{{name}}.
+      if (Object.hasOwn(vars, name)) return escaped + toText(vars[name] ?? null);
       if (escaped) return configName ? written.slice(1) : written;
-      if (Object.hasOwn(vars, name)) return toText(vars[name] ?? null);
       if (!configName || !Object.hasOwn(config, configName)) return written;
       return unlessFaulty(() => [fillText(written, { ...emptyScope({}, ''), config })])[0] ?? written;
     },
