@@ -68,6 +68,25 @@ export function troubleWithPostgres(world: World): void {
       expect((await s.ended(await s.start({}, { url }))).status).toBe('succeeded');
     });
 
+    test('requests that fail in an outage share one line of the log, with no stack', async () => {
+      const { url, output } = processes.api;
+      const ask = () => world.stack.gql('{ runs { total } }', {}, { url }).catch((error) => error);
+      const before = output().length;
+      const restore = relay.cut();
+      const failed = [await ask(), await ask(), await ask()];
+      const others = [`/v1/models`, '/exports/runs.csv'].map((path) =>
+        fetch(url + path, { headers: { authorization: `Bearer ${world.stack.operatorKey}` } }),
+      );
+      const statuses = (await Promise.all(others)).map(({ status }) => status);
+      restore();
+      await until(async () => (await ask()).runs);
+
+      const ids = new Set(failed.map(({ extensions }) => extensions.details.errorId));
+      expect([ids.size, statuses]).toEqual([1, [500, 500]]);
+      const logged = await until(() => output().includes([...ids][0]) && output().slice(before));
+      expect([logged.match(/"level":"error"/g)?.length, logged.includes('"stack"')]).toEqual([1, false]);
+    });
+
     test('silent connections are replaced, the one that listens too, and answers are kept', async () => {
       const listeners = () =>
         world.stack.sql(

@@ -6,6 +6,8 @@ export interface PostgresRelay {
   url: string;
   /** As in a failover: the connections that are open stay so and carry nothing more, while new ones work. */
   silence(): void;
+  /** As when Postgres is down: every connection is closed, until the returned function is called. */
+  cut(): () => void;
   close(): void;
 }
 
@@ -13,7 +15,9 @@ export async function startPostgresRelay(databaseUrl: string): Promise<PostgresR
   const url = new URL(databaseUrl);
   const target = { host: url.hostname, port: Number(url.port), noDelay: true };
   const [live, silent] = [new Set<Socket>(), new Set<Socket>()];
+  let isCut = false;
   const relay = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
+    if (isCut) return void client.resetAndDestroy();
     const server = connect(target);
     for (const [from, to] of [
       [client, server],
@@ -31,6 +35,11 @@ export async function startPostgresRelay(databaseUrl: string): Promise<PostgresR
     silence() {
       for (const socket of live) silent.add(socket.unpipe().resume());
       live.clear();
+    },
+    cut() {
+      isCut = true;
+      for (const socket of live) socket.destroy();
+      return () => void (isCut = false);
     },
     close() {
       relay.close();

@@ -1,12 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { type ErrorCode, ForgeError, LIMITS } from '@forge/domain';
+import { type ErrorCode, ForgeError, LIMITS, messageOf } from '@forge/domain';
 import type { Logger } from '@forge/host';
-import { explainStorage } from '@forge/services';
+import { explainStorage, isOutage } from '@forge/services';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 
 /** What Postgres answers to a NUL in text, or to text that is not a uuid. */
 const UNSTORABLE = new Set(['22021', '22P05', '22P02']);
 const MESSAGE_LENGTH = 1000;
+/** A deadlock passes too, but it is one request's, and its stack says where. */
+const CONFLICT_OF_TRANSACTIONS = /^40...$/;
+const OUTAGE_LOGGED_EVERY_MS = 60_000;
+
+/** By log, its latest line about an outage. */
+const outages = new WeakMap<Logger, { errorId: string; at: number }>();
 
 /** The one form in which errors leave the API, over HTTP and the websocket alike. */
 export function formatError(error: unknown, log: Logger): GraphQLFormattedError {
@@ -21,10 +27,24 @@ export function formatError(error: unknown, log: Logger): GraphQLFormattedError 
       locations,
       extensions: { code: known.code, details: known.details },
     };
-  const errorId = randomUUID();
-  log.error({ err: cause, errorId, path }, 'A request failed');
+  const errorId = logFailure(log, cause, path);
   const message = `Something went wrong in Forge. Its log has the details under ${errorId}.`;
   return { message, path, locations, extensions: { code: 'INTERNAL', details: { errorId } } };
+}
+
+/** Returns the id that the log has it under. An outage fails every request alike, so they share one short line. */
+function logFailure(log: Logger, cause: unknown, path: GraphQLError['path']): string {
+  const errorId = randomUUID();
+  const { code = '' } = (cause ?? {}) as { code?: string };
+  if (!isOutage(cause) || CONFLICT_OF_TRANSACTIONS.test(code)) {
+    log.error({ err: cause, errorId, path }, 'A request failed');
+    return errorId;
+  }
+  const logged = outages.get(log);
+  if (logged && Date.now() - logged.at < OUTAGE_LOGGED_EVERY_MS) return logged.errorId;
+  outages.set(log, { errorId, at: Date.now() });
+  log.error({ errorId }, `Requests fail while Postgres is out of reach: ${messageOf(cause) || code}`);
+  return errorId;
 }
 
 function rootCause(error: unknown): unknown {
