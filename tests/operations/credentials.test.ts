@@ -168,6 +168,23 @@ it('refreshes once for 50 calls on two workers, and stores the rotated token bef
   expect(second!.params.refresh_token).not.toBe(first!.params.refresh_token);
 });
 
+it('spends no refresh token twice when its holder has been cut off for longer than its lease', async () => {
+  const { s, provider, paying, refreshes, expire } = await open('authorizationCode');
+  await connect(world, s, provider);
+  await s.define([paying()]);
+  await expire();
+  // As an outage leaves it: another worker has the next tokens, and could not keep its lease.
+  const grant = (sql: string) => world.stack.sql(`${sql} workspace_id = $1`, [s.workspaceId]);
+  await grant('UPDATE credential_grants SET lease_id = gen_random_uuid(), lease_until = now() WHERE');
+  const id = await s.start();
+  await until(async () => (await grant('SELECT FROM credential_grants WHERE lease_id IS NULL AND')).length);
+  expect(refreshes()).toEqual([]);
+
+  // That worker never comes back, so this one takes over when the wait is up.
+  await grant('UPDATE credential_grants SET lease_until = now() WHERE');
+  expect([(await s.ended(id)).status, refreshes().length]).toEqual(['succeeded', 1]);
+});
+
 it('has runs wait when the grant is revoked, asks the admins once, and sends each approved call once after Reconnect', async () => {
   const { s, provider, served, paying, refreshes } = await open('authorizationCode');
   const member = await s.person('member');

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OAuthFailure, requestTokens, type Tokens } from '@forge/clients';
 import { needsSignIn } from '@forge/domain';
+import type { EntityManager } from 'typeorm';
 import { faultPoint } from '../platform/fault-points';
 import { isOutage } from '../platform/outage';
 import { transactAndPost } from '../platform/outbox';
@@ -17,6 +18,8 @@ import { endWaiting } from './waiting';
 
 /** Longer than a request may take, so a holder that lives is never overtaken while it waits for its answer. */
 const LEASE_MS = 25_000;
+/** Once Postgres is back, this is enough for a holder that lives to give up a dead connection, make another and store what it has. */
+const GRACE_MS = 20_000;
 const BEAT_MS = 5000;
 const LOOK_MS = 100;
 const OUTAGE_PAUSE_MS = 500;
@@ -33,15 +36,29 @@ export function renewTokens(platform: Platform, state: CredentialState): Promise
   return renewal;
 }
 
+/**
+ * A lease also runs out in an outage, while its holder waits to store a rotated token. A provider that then saw the old
+ * one again could revoke them both. So whoever finds a lease run out ends it, and nobody takes the next for a while.
+ */
+async function allowGrace(manager: EntityManager, { id }: CredentialState): Promise<void> {
+  await runSql(
+    manager,
+    `UPDATE credential_grants SET lease_id = NULL, lease_until = statement_timestamp() + ${GRACE_MS} * interval '1 millisecond'
+     WHERE credential_id = $1 AND lease_id IS NOT NULL AND lease_until <= statement_timestamp()`,
+    [id],
+  );
+}
+
 async function renewUnderLease(platform: Platform, state: CredentialState): Promise<void> {
   const { manager } = platform.db;
   const lease = [state.id, randomUUID()];
   if (state.generation === 0) await ensureGrantRow(manager, state);
+  if (needsSignIn(state.document)) await allowGrace(manager, state);
   const taken = await runSql(
     manager,
     `UPDATE credential_grants SET lease_id = $2, lease_until = ${LEASE_END}
      WHERE credential_id = $1 AND generation = $3 AND (problem IS NULL OR NOT $4)
-       AND (lease_until IS NULL OR lease_until <= statement_timestamp())
+       AND (lease_until IS NULL OR (lease_until <= statement_timestamp() AND (lease_id IS NULL OR NOT $4)))
      RETURNING generation`,
     [...lease, state.generation, needsSignIn(state.document)],
   );
