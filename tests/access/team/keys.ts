@@ -67,7 +67,7 @@ export function limitedKeys(world: World) {
     }
   });
 
-  it("sees no more through Forge's tools in a chat than it does itself", async () => {
+  it("sees no more through Forge's tools, in a chat or a run, than it does itself", async () => {
     const s = await world.scene();
     await s.define([{ steps: [{ id: 'list', tool: 'forge/list_runs' }] }, { name: 'diary', ...ECHO }]);
     const limited = await addKey(s, { only: ['main'] });
@@ -84,6 +84,12 @@ export function limitedKeys(world: World) {
     expect(JSON.stringify(owners.output)).toContain(diary.id);
     expect(JSON.stringify(keys.output)).toContain(keys.id);
     expect(JSON.stringify(keys.output)).not.toContain(diary.id);
+
+    const shared = await s.start({ name: 'diary' });
+    const listed = async (as?: { key: string }) =>
+      JSON.stringify((await s.ended(await s.start({}, as))).output);
+    const [all, own] = [await listed(), await listed(limited)];
+    expect([all.includes(shared), own.includes(shared), own.includes('main')]).toEqual([true, false, true]);
   });
 
   it('starts and reads the workflows that it names, and nothing else, at every door', async () => {

@@ -57,8 +57,8 @@ async function contextOf(work: Work): Promise<Context> {
   const inPublic = run.privateTo !== person.userId;
   // The key may be a leaver's that was kept, which must not read the account's other conversations through a tool.
   const inheritedFrom = person.isServiceAccount && !inPublic ? person.behindIds?.[0] : undefined;
-  // What is private to a limited key's owner is not the key's to read through a tool either.
-  const only = inPublic ? undefined : await readKeyLimit(db, run);
+  // What a limited key cannot read, it cannot have a tool read for it either.
+  const only = await readKeyLimit(db, run);
   return {
     ...activity.platform,
     actor: { ...asAgent(person, agent), within, inPublic, inheritedFrom, only },
