@@ -1,5 +1,6 @@
 import { freePort } from '@forge/host';
 import { Library } from '../library/library';
+import { replay } from '../library/replaying';
 import { createDatabase, type TestDatabase } from '../support/database';
 import { hold } from '../support/fault-points';
 import type { SceneOptions } from '../support/scene';
@@ -252,6 +253,27 @@ test.concurrent('a file is sent as its content, if the run has it', async () => 
   expect(output.rows).toEqual([{ scan: { base64: 'AP9c' }, note: 'März' }]);
   const typed = await s.run({ steps: [{ id: 'read', ...sql('SELECT $1::bytea', scan) }] });
   expect(typed.error).toMatchObject({ code: 'bad_value', message: expect.stringContaining('scan.pdf') });
+});
+
+test.concurrent('a replay runs no statement, whether it is the same, changed or new', async () => {
+  const { s } = await scene();
+  const find = { id: 'find', ...sql('SELECT id, total FROM orders ORDER BY id') };
+  await s.define([{ steps: [find, pay('replay {{steps.find.rows.1.total}}')] }]);
+  await s.ended(await s.start());
+  await s.secret('SHOP', `postgres://nobody@127.0.0.1:${await freePort()}/gone`);
+  expect((await replay(s)).said).toEqual([[]]);
+
+  await s.secret('SHOP', db.url);
+  await s.define([{ steps: [find, pay('replay changed'), { id: 'wipe', ...sql('DELETE FROM payments') }] }]);
+  const { runs } = await replay(s);
+  expect(runs[0].differences).toMatchObject([
+    { kind: 'effect', summary: expect.stringContaining('would now') },
+    { kind: 'arguments', fields: [{ before: 'replay 123456789012345678.91', after: 'replay changed' }] },
+    { kind: 'noAnswer' },
+  ]);
+  expect(await db.sql(`SELECT note FROM payments WHERE note LIKE 'replay%'`)).toEqual([
+    { note: 'replay 123456789012345678.91' },
+  ]);
 });
 
 test('a killed worker leaves each write applied once, wherever it was', async () => {

@@ -1,3 +1,4 @@
+import { reportOf, startReplay } from '../library/replaying';
 import { hold } from '../support/fault-points';
 import { until } from '../support/until';
 import { never, type World } from '../support/world';
@@ -132,5 +133,32 @@ export function killedWorkers(world: World): void {
     await killWorkers();
     await world.stack.startWorker();
     await Promise.all(checks.map((check) => check()));
+  });
+
+  test('a replay goes on after kill -9 of the worker, and still sends nothing', async () => {
+    const s = await world.scene({ tools: paid });
+    const isChanged = ({ prompt }: { prompt: string }) => prompt.startsWith('Now');
+    let hangs = true;
+    s.answer((request) => (hangs && isChanged(request) ? { text: 'half', hang: true } : 'fine'));
+    const steps = (word: string) => [
+      pay,
+      { id: 'note', prompt: `${word} {{input}}` },
+      { ...pay, id: 'more', if: `int(input) > ${word === 'Now' ? 8 : 9}` },
+    ];
+    await s.define([{ steps: steps('Then') }]);
+    // More than are replayed at once, so that some have not begun at the kill.
+    const ids = await Promise.all(Array.from({ length: 10 }, (_, n) => s.start({ input: `${n + 1}` })));
+    for (const id of ids) await s.ended(id);
+    await s.define([{ steps: steps('Now') }]);
+    const id = await startReplay(s);
+    await until(() => s.requests.some(isChanged));
+
+    await killWorkers();
+    hangs = false;
+    await world.stack.startWorker();
+    const report = await reportOf(s, id);
+    expect(report).toMatchObject({ status: 'finished', same: 9, changed: 1, repliesAsked: 10 });
+    expect(report.runs.find(({ outcome }: any) => outcome === 'changed').id).toBe(ids[8]);
+    expect(s.received('pay')).toHaveLength(11);
   });
 }

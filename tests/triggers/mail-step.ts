@@ -1,6 +1,7 @@
 import { inImapFolder, MailRefused, sendWholeMail } from '@forge/clients';
 import { readImapAddress } from '@forge/domain';
 import { Library } from '../library/library';
+import { replay } from '../library/replaying';
 import { makeCertificate, readCertificate } from '../support/tls-front';
 import { startImapServer } from '../support/imap-server';
 import { type MailServer, startMailServer } from '../support/mail-server';
@@ -147,6 +148,29 @@ export function mailStepTests(world: World, mail: () => MailServer): void {
     });
     expect(await s.cleanedUp(cases[0].runId)).toMatchObject({ status: 'succeeded', path: ['send.undo'] });
     expect(mail().to('case@undo.test')).toEqual([]);
+  });
+
+  it('sends nothing in a replay, and reports a mail that is changed or new', async () => {
+    const s = await allowing('replay.test');
+    const send = { ...SEND, undo: { mail: { ...SEND.mail, subject: 'Sorry' } } };
+    const fail = {
+      id: 'fail',
+      set: { sent: 'steps.send.messageId' },
+      stop: { status: 'failed', reason: 'No' },
+    };
+    const id = await s.begin({ steps: [send, fail] }, { input: { to: 'a@replay.test' } });
+    await s.ended(id);
+    await s.cleanedUp(id);
+    expect((await replay(s)).said).toEqual([[]]);
+
+    const copy = { id: 'copy', mail: { ...SEND.mail, to: 'b@replay.test', subject: 'Copy' } };
+    await s.define([{ steps: [{ ...send, mail: { ...SEND.mail, text: 'Dear' } }, copy, fail] }]);
+    expect((await replay(s)).runs[0].differences).toMatchObject([
+      { kind: 'effect', summary: expect.stringContaining('would now') },
+      { kind: 'arguments', fields: [{ before: 'Hi', after: 'Dear' }] },
+      { kind: 'noAnswer' },
+    ]);
+    expect(['a', 'b'].map((user) => mail().to(`${user}@replay.test`).length)).toEqual([2, 0]);
   });
 
   it('speaks TLS from the first byte too, and gives no password to a server that it cannot believe or may not reach', async () => {
