@@ -3,7 +3,7 @@ import { addAccount, actorOf } from '../access/team/helpers';
 import { hold } from '../support/fault-points';
 import type { ImapServer } from '../support/imap-server';
 import { IMAP_PASSWORD } from '../support/imap-server';
-import { letter } from '../support/letters';
+import { composed, letter } from '../support/letters';
 import { until } from '../support/until';
 import type { World } from '../support/world';
 import { notified, setTrigger, trigger } from './helpers';
@@ -67,6 +67,24 @@ export function mailboxFaultTests(world: World, imap: () => ImapServer): void {
       env: { FORGE_API_KEY: s.key },
     });
     expect(stdout).toMatch(/pat@supplier.test +Lunch\? +filtered/);
+  });
+
+  it('reads a large message apart from the worker, whole, and goes on after one that cannot be read', async () => {
+    const [s, account] = [await world.scene(), imap().account('large@example.test')];
+    const inbox = await new Inbox(world, s).open(account, NOTHING, {
+      message: '{{input.subject}} {{input.attachments.0.name}} {{input.attachments.0.size}}',
+    });
+    const attachments = [{ filename: 'scan.bin', content: Buffer.alloc(400_000, 7) }];
+    await account.deliver('\0\x01 no mail\r\n\r\n'.repeat(30_000));
+    await account.deliver(await composed({ subject: 'Scan', text: 'Here', attachments }));
+    expect(await inbox.look()).toMatchObject([
+      {
+        outcome: 'refused',
+        reason: expect.stringContaining('It cannot be read. It has none of the headers'),
+      },
+      { outcome: 'accepted' },
+    ]);
+    expect(await inbox.inputs()).toEqual(['Scan scan.bin 400000']);
   });
 
   it("shows a fault of Forge's own, and knows a message whose head came only when it was read again", async () => {

@@ -26,6 +26,7 @@ const BUILDS: Record<string, (out: string) => Promise<unknown>> = {
     const converters = {
       page: 'libs/activities/src/converters/page.ts',
       document: 'libs/activities/src/converters/document.ts',
+      message: 'libs/activities/src/converters/message.ts',
       chart: 'libs/activities/src/converters/chart.ts',
     };
     await bundle(converters, out, [onlyWhatIsUsed], 'module');

@@ -268,7 +268,7 @@ export const LIMITS = {
   preferencesBytes: 16 * 1024,
 
   // # Built-in tools
-  /** Turning one page into Markdown, or drawing one chart. */
+  /** Turning one page into Markdown, drawing one chart, or parsing one large mail. */
   conversionMs: 30_000,
   /** The heap of the process that does it or reads a document, and as much again for a PDF. */
   conversionBytes: 512 * MB,

@@ -12,6 +12,7 @@ type Asset =
   | 'code.js'
   | 'page.mjs'
   | 'document.mjs'
+  | 'message.mjs'
   | 'chart.mjs';
 
 /** Where a part of the build is. Every bundle sits at the top of `dist`, so this holds wherever that is installed. */

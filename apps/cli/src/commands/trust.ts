@@ -40,7 +40,8 @@ async function confirmOthersWork(items: DefinitionSummaryFragment[]): Promise<vo
 
 /** Any builder can put a member in a plugin, so each one that gains trust is named. */
 async function trust(name: DefinitionName, given: number | undefined): Promise<TrustMutation> {
-  const latest = given === undefined && hasPerson() ? (await send(ToTrustDocument, name)).definition : undefined;
+  const latest =
+    given === undefined && hasPerson() ? (await send(ToTrustDocument, name)).definition : undefined;
   const version = given ?? latest?.version;
   const plugin =
     name.kind === 'plugin'

@@ -1,3 +1,4 @@
+import type { ParsedMessage } from '@forge/clients';
 import {
   type DocumentFormat,
   type FileReading,
@@ -26,6 +27,7 @@ export interface Converters {
   };
   /** The one that is not: it is `document.mjs` too. */
   wholeDocument: { input: Converters['document']['input'] & { whole: true }; output: FileReading };
+  message: { input: { source: Uint8Array }; output: ParsedMessage };
   chart: { input: JsonObject; output: { svg: string; warnings: string[] } };
 }
 

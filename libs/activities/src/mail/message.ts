@@ -31,11 +31,13 @@ export interface OpenMailbox {
 /** A `fault` is the message's own, and no other try would do better. */
 type Reading = ParsedMessage | { fault: string };
 
+/** A larger one can be made to stall or crash its parser, so it is read in a process of its own. */
+const READ_IN_WORKER_BYTES = 256 * 1024;
 const TOO_LARGE = { fault: `It is larger than the limit of ${formatLimit(LIMITS.mailboxMessageBytes)}.` };
 
 /** Undefined if it has left the folder. */
 export async function readMessage(
-  { folder }: OpenMailbox,
+  { folder, signal }: OpenMailbox,
   { uid, size }: MessageHead,
 ): Promise<Reading | undefined> {
   if (size > LIMITS.mailboxMessageBytes) return TOO_LARGE;
@@ -43,6 +45,10 @@ export async function readMessage(
   if (!source) return undefined;
   // Some servers only estimate the size.
   if (source.length > LIMITS.mailboxMessageBytes) return TOO_LARGE;
+  if (source.length > READ_IN_WORKER_BYTES) {
+    const reply = await convert('message', { source }, signal);
+    return 'error' in reply ? { fault: `It cannot be read. ${reply.error}` } : reply.output;
+  }
   return parseMessage(source).catch((error: unknown) => ({
     fault: `It cannot be read. ${messageOf(error)}`,
   }));
