@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { useWorld } from '../support/world';
-import { act, chooseFile, confirm, dialog, fill, goTo, row, stored, tabsOf } from './actions';
+import { act, chooseFile, confirm, dialog, fill, goTo, loseReplyTo, row, stored, tabsOf } from './actions';
 import { button, expectAccessible, see, useBrowser } from './browser';
 
 const world = useWorld({ console: true });
@@ -89,9 +89,14 @@ it('says what is wrong with a file, and asks about a name that is in use', async
   await see(page, 'Choose overwrite or copy.');
   await page.getByLabel('Import as a copy').check();
   await see(row(page, 'main-copy'), 'Will be created');
+  await loseReplyTo(page, 'ImportDefinitions');
+  await button(page, 'Import').click();
+  await see(page, 'Trying again does nothing twice');
+  await page.evaluate(`dispatchEvent(new Event('focus'))`);
   await expectAccessible(page);
   await button(page, 'Import').click();
   await page.waitForURL('/workflows/main-copy');
+  await expect(stored(s, 'main-copy-2')).rejects.toThrow(/main-copy-2/);
   expect((await stored(s, 'main')).document.description).toBe('Ours');
 
   await page.goto('/import');

@@ -4,6 +4,7 @@ import { Button, Group, Radio, Stack, Text } from '@mantine/core';
 import { useWindowEvent } from '@mantine/hooks';
 import { useNavigate } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
+import { Unanswered } from '../../../api/errors';
 import { formatCount } from '../../../ui/format';
 import { notifyDone } from '../../../ui/notify';
 import { ErrorNote, Loading } from '../../../ui/states';
@@ -44,8 +45,10 @@ export function Review({ file }: { file: SourceFile }): ReactNode {
   const [send, sending] = useMutation(ImportDefinitionsDocument);
   // A failure shows through `planning.error`.
   const check = (): void => void planning.refetch().catch(() => undefined);
+  /** An import that got no answer keeps its plan. A new plan would make a second copy beside the first. */
+  const checkUnlessInDoubt = (error: unknown): void => void (error instanceof Unanswered || check());
   // What was missing is connected in another tab.
-  useWindowEvent('focus', check);
+  useWindowEvent('focus', () => sending.loading || checkUnlessInDoubt(sending.error));
 
   const plan = (planning.data ?? planning.previousData)?.planImport;
   if (!plan) return planning.error ? <ErrorNote error={planning.error} /> : <Loading />;
@@ -78,7 +81,10 @@ export function Review({ file }: { file: SourceFile }): ReactNode {
           label={plan.clashes.length > 1 ? 'These names are in use' : 'A name is in use'}
           description={`The file differs from what this workspace has for ${listOf(plan.clashes)}.`}
           value={onClash ?? null}
-          onChange={(value) => setOnClash(value === 'copy' ? 'copy' : 'overwrite')}
+          onChange={(value) => {
+            sending.reset();
+            setOnClash(value === 'copy' ? 'copy' : 'overwrite');
+          }}
         >
           <Stack gap="xs" mt="xs">
             <Radio
@@ -102,13 +108,13 @@ export function Review({ file }: { file: SourceFile }): ReactNode {
         <Text size="sm" c="dimmed" role="status" flex={1}>
           {obstacle}
         </Text>
-        <Button variant="default" onClick={check}>
+        <Button variant="default" disabled={sending.error instanceof Unanswered} onClick={check}>
           Check again
         </Button>
         <Button
           disabled={obstacle !== undefined || !planning.data}
           loading={sending.loading}
-          onClick={() => void carryOut(plan).catch(check)}
+          onClick={() => void carryOut(plan).catch(checkUnlessInDoubt)}
         >
           Import
         </Button>
