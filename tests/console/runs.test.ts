@@ -108,7 +108,7 @@ describe('the run view', () => {
       steps: [
         { id: 'report', tool: 'billing/report' },
         { ...pay, stop: { if: "output == 'nothing'" }, goto: 'helper' },
-        { id: 'helper', call: 'child' },
+        { id: 'helper', call: 'child', input: 'Say hi' },
         { id: 'rest', wait: '2d' },
       ],
     });
@@ -120,6 +120,7 @@ describe('the run view', () => {
     await pick('report');
     await see(group(page, 'Result'), 'Show more (49,950 left)');
     await pick('helper');
+    await see(group(group(page, 'Call 1: child'), 'Input'), 'Say hi');
     await page.getByRole('link', { name: 'Open this run of child' }).click();
     await see(page.getByRole('region', { name: 'Output' }), '"hi"');
     await page.goBack();

@@ -2,6 +2,7 @@ import {
   type CallKind,
   formatCost,
   type HttpRequest,
+  isJsonObject,
   isOpenCall,
   isReplyKind,
   isStoppedCall,
@@ -140,6 +141,18 @@ export function Reply({ visit, call }: Props): ReactNode {
   return <Streaming place={place} start={content.text ?? ''} cursor={data.run.cursor} />;
 }
 
+/** What a co-agent or a called workflow was asked. */
+function GivenToRun({ input, vars, edited }: { input?: Json; vars: Json; edited: boolean }): ReactNode {
+  return (
+    <>
+      {input !== '' && <LabelledValue label="Input" value={input} />}
+      {isJsonObject(vars) && Object.keys(vars).length > 0 && (
+        <LabelledValue label={edited ? 'Variables, as edited by an approver' : 'Variables'} value={vars} />
+      )}
+    </>
+  );
+}
+
 function Content({ visit, call }: Props): ReactNode {
   const { number, item } = visit;
   const { data, error } = useCallContent({ visit, call });
@@ -174,13 +187,10 @@ function Content({ visit, call }: Props): ReactNode {
         <HttpView request={args as HttpRequest} />
       ) : isSql(call) ? (
         <SqlView statement={args as Statement} />
+      ) : call.kind === 'run' ? (
+        <GivenToRun input={content.childRun?.input} vars={args} edited={edited} />
       ) : (
-        <LabelledValue
-          label={
-            edited ? 'Arguments, as edited by an approver' : call.kind === 'run' ? 'Variables' : 'Arguments'
-          }
-          value={args}
-        />
+        <LabelledValue label={edited ? 'Arguments, as edited by an approver' : 'Arguments'} value={args} />
       )}
       {isReplyKind(call.kind) && status === 'started' ? (
         <Streaming
