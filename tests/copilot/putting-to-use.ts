@@ -72,6 +72,7 @@ export function puttingToUse(world: World): void {
       expect(tableOf(made)).toMatchObject({
         When: [null, expect.stringContaining('02:30')],
         'Next runs': [null, expect.stringMatching(/^(.*02:30:00 GMT\+9\n?){3}$/)],
+        Notify: [null, `${ada.email} (failed, waiting)`],
       });
       expect(made.card.path).toBe('/agents/main/triggers');
       expect(await adas.ask([propose(schedule)])).toEqual([

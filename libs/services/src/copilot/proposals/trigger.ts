@@ -1,5 +1,6 @@
 import {
   compareFields,
+  DEFAULT_RUN_NEWS,
   describeTiming,
   ForgeError,
   type JsonObject,
@@ -40,7 +41,8 @@ function stateOf({ pausedAt, owner }: Trigger): string {
 
 /** `saved` is for an interval, which keeps its beat. */
 function columnOf({ document, paused, owner }: Standing, saved: Trigger | undefined): JsonObject {
-  const state = { state: paused ? 'Paused' : 'Active', owner };
+  const notify = document.notify?.map(({ to, on = DEFAULT_RUN_NEWS }) => `${to} (${on.join(', ')})`);
+  const state = { state: paused ? 'Paused' : 'Active', owner, ...(notify && { notify }) };
   if (document.kind !== 'schedule') return { ...document, ...state };
   const { cron, every, timezone = 'UTC', ...rest } = document;
   const now = saved?.now ?? new Date();
