@@ -1,6 +1,6 @@
 import { until } from '../support/until';
 import { gate, type World } from '../support/world';
-import { box, link, type Open, pickFromMenu } from './actions';
+import { box, link, loseReplyTo, type Open, pickFromMenu } from './actions';
 import { button, expectAccessible, group, see, seeRunStatus } from './browser';
 
 export function showsAgents(world: World, open: Open): void {
@@ -92,6 +92,9 @@ export function showsAgents(world: World, open: Open): void {
     expect([await read('west'), await memory.inputValue()]).toEqual(['Moved north', 'Likes cocoa']);
     await expectAccessible(page);
 
+    await loseReplyTo(page, 'SaveMemory');
+    await button(page, 'Save').click();
+    await see(page, 'No answer came');
     await button(page, 'Save').click();
     await see(page, 'Saved the memory');
     expect(await read('west')).toBe('Likes cocoa');

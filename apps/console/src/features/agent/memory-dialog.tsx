@@ -100,15 +100,18 @@ function MemoryEditor({ name, first, mayEdit, edited, onEdit }: EditorProps): Re
   const { key, revision } = stored;
 
   async function write(text: string): Promise<void> {
+    function done(): void {
+      onEdit(undefined);
+      setOvertaken(false);
+      notifyDone(text === '' ? 'Cleared the memory.' : 'Saved the memory.');
+    }
     try {
       const { data } = await client.mutate({
         mutation: SaveMemoryDocument,
         variables: { name, key, revision, text },
       });
       if (data) setStored(data.saveMemory);
-      onEdit(undefined);
-      setOvertaken(false);
-      notifyDone(text === '' ? 'Cleared the memory.' : 'Saved the memory.');
+      done();
     } catch (failure) {
       if (readError(failure).code !== 'CONFLICT') throw failure;
       const { data } = await client.query({
@@ -118,8 +121,8 @@ function MemoryEditor({ name, first, mayEdit, edited, onEdit }: EditorProps): Re
       });
       if (data) setStored(data.memory);
       // It holds this very text after a save whose reply was lost.
-      if (data?.memory.text === text) onEdit(undefined);
-      setOvertaken(data?.memory.text !== text);
+      if (data?.memory.text === text) done();
+      else setOvertaken(true);
     }
   }
 
