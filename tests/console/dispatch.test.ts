@@ -86,6 +86,8 @@ it("declines a runtime's command in a chat, which stops its run", async () => {
   await button(page, 'Decline').click();
   await see(page, 'Rejected by operator');
   await until(() => hermes.runs[0]!.stops > 0);
+  await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached' });
+  expect(await page.getByText('Rejected by operator').count()).toBe(1);
   expect(hermes.runs[0]!.answers).toEqual([]);
 });
 

@@ -25,7 +25,7 @@ export function History({
   useLive(RunsChangedDocument, query.refresh);
   const empty = (
     <Text size="sm" c="dimmed">
-      Yours appear here.
+      Your conversations appear here.
     </Text>
   );
   return (

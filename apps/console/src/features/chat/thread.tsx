@@ -105,6 +105,9 @@ function Exchange({
   const ended = hasEnded(status);
   // A card says for itself whom it waits for.
   const otherWaits = run.waitingFor.filter(({ kind }) => kind !== 'approval');
+  // The outcome of that approval says all that there is to say of the run's end.
+  const isRejectionShown =
+    status === 'rejected' && (run.name === COPILOT || approvals.nodes[0]?.status === 'rejected');
   return (
     <FeedContext value={feed}>
       <div
@@ -142,10 +145,7 @@ function Exchange({
         ))}
         <InChat value>{!ended && <PendingApprovals runId={id} />}</InChat>
         <CutReply text={run.cutReply} />
-        {/* The denial above says all that there is to say of a reply that another message replaced. */}
-        {!(run.name === COPILOT && status === 'rejected') && (
-          <Standing run={{ ...run, waitingFor: otherWaits }} />
-        )}
+        {!isRejectionShown && <Standing run={{ ...run, waitingFor: otherWaits }} />}
         {status === 'succeeded' && <Answer value={output} />}
         {status === 'succeeded' && <Sources sources={run.sources} />}
         {files.length > 0 && <FileList files={files} />}
