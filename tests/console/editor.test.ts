@@ -95,6 +95,7 @@ it('builds an agent with forms alone', async () => {
   await field(page, 'Condition').fill('nothing is owed');
   await pick(step(page, 1), 'Memory', 'Write to memory');
   await field(page, 'What to save').fill('the verdict');
+  await see(step(page, 1), 'Writes memory');
   await button(page, 'Attachments').click();
   await button(page, 'Add attachment').click();
   await pick(step(page, 1), 'Insert variable in Attachment 2', 'order');

@@ -15,6 +15,7 @@ import {
   renameVariable,
   shiftsBetween,
   slugOf,
+  stepIdFrom,
   usersOfVariable,
 } from '.';
 
@@ -128,6 +129,11 @@ it('deletes a step with the jumps to it and no others, and never reuses an id th
     }),
     SEEDED,
   );
+});
+
+it("leaves the articles out of a step's id", () => {
+  const descriptions = ['Look up the order', 'The theme of an email', 'Plan A', 'The'];
+  expect(descriptions.map(stepIdFrom)).toEqual(['look_up_order', 'theme_of_email', 'plan_a', 'the']);
 });
 
 it('makes a usable name of any title', () => {

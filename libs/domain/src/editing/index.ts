@@ -4,7 +4,7 @@ export { editedToYaml, readEdited } from './as-yaml';
 export { endlessLoops } from './loops';
 export { mentionsIn, renameVariable, usersOfVariable } from './mentions';
 export { type Clash, mergeDefinitions, mergeRunnables, type Rename, type Side } from './merge';
-export { freshName, nameFault, nameFromTitle, slugOf, variableNameFault } from './names';
+export { freshName, nameFault, nameFromTitle, slugOf, stepIdFrom, variableNameFault } from './names';
 export { followField, missingFields } from './output-fields';
 export { withValue } from './paths';
 export { type Shift, shiftsBetween } from './shifts';

@@ -49,6 +49,11 @@ export function slugOf(title: string, joiner: '-' | '_', words: number = 8): str
   return asciiName(title.replace(/['’]/g, ''), joiner, words).toLowerCase();
 }
 
+/** Its first three words. Articles are left out, or "Look up the order" would be `look_up_the`. */
+export function stepIdFrom(description: string): string {
+  return slugOf(description.replace(/(?<=^|\s)(the|an?)\s/gi, ''), '_', 3);
+}
+
 /** A definition's name. Letters of another script cannot stand in one, so a short code tells such titles apart. */
 export function nameFromTitle(title: string, kind: string): string {
   const slug = slugOf(title, '-');

@@ -14,7 +14,7 @@ export function howSearched({ collection, document: { embeddingModel } }: Item<'
   if (collection?.byMeaning)
     return `Searched by words and by meaning: full text, and pgvector with ${embeddingModel}.`;
   if (collection?.hasVectors)
-    return 'Searched by words (full text). With an embedding model, under Settings, it goes by meaning too.';
+    return 'Searched by words (full text). With an embedding model, under Connections, it goes by meaning too.';
   return `Searched by words (full text)${embeddingModel ? ` and not with ${embeddingModel}` : ''}, as the database has no pgvector.`;
 }
 

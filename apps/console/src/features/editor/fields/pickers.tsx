@@ -73,7 +73,7 @@ export function ChannelField({ slot, ...props }: FieldProps<string>): ReactNode 
   const names = data?.definitions.nodes.map(({ name }) => name) ?? [];
   return (
     <Select
-      description="Admins add channels under Settings"
+      description="Admins add channels under Connections"
       allowDeselect={false}
       data={[...new Set(slot.value ? [slot.value, ...names] : names)]}
       value={slot.value || null}

@@ -2,9 +2,9 @@ import {
   flatSteps,
   freshStepId,
   placeSteps,
-  slugOf,
   type Step,
   STEP_KINDS,
+  stepIdFrom,
   stepKind,
   withValue,
 } from '@forge/domain';
@@ -40,7 +40,7 @@ export function StepForm({ step, isNew, actions }: Props): ReactNode {
 
   /** A step that has never been saved takes its id from its first description. */
   function nameAfterDescription(): void {
-    const slug = slugOf(step.description ?? '', '_', 3);
+    const slug = stepIdFrom(step.description ?? '');
     const saved = flatSteps(base?.document ?? {});
     const wasSaved = saved.some(({ id }) => id === step.id);
     if (slug && slug !== step.id && UNNAMED.test(step.id) && !wasSaved)

@@ -55,6 +55,7 @@ export function StepHeading({ step, ids, problems = 0 }: Props): ReactNode {
         {step.undo && <Tag>Has an undo</Tag>}
         {approvalOf(step) && <Tag tone="attention">Asks</Tag>}
         {step.each !== undefined && <Tag>Each item</Tag>}
+        {step.memory && <Tag>{step.memory === 'clear' ? 'Clears memory' : 'Writes memory'}</Tag>}
         {step.stop && <Tag>{'if' in step.stop || 'when' in step.stop ? 'May stop' : 'Stops'}</Tag>}
         {jumpsOf(step, ids).map((words) => (
           <Tag key={words} tone="active">

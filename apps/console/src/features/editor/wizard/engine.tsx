@@ -63,7 +63,7 @@ function RuntimeField({ slot }: Props): ReactNode {
     <ChoiceField
       slot={slot.at('runtime')}
       label="Runtime"
-      description="The operator adds runtimes under Settings."
+      description="The operator adds runtimes under Connections."
       choices={[...new Set([slot.value.runtime ?? '', ...names])].map((name) => [name, name || 'Choose one'])}
     />
   );
