@@ -61,9 +61,11 @@ export async function strike(target: Target, wave: Wave, dice: Dice): Promise<St
       case 'stopWorker':
         underWay.push(stopGently(faults.includes('vanishWorker') ? other : caller));
         break;
-      case 'vanishWorker':
-        underWay.push((await vanishWithLock(cluster.stack, caller, caught.runId)).gone);
+      case 'vanishWorker': {
+        const { gone } = await vanishWithLock(cluster.stack, caller, caught.runId);
+        underWay.push(gone.then((frozenAt) => void (record.at = frozenAt)));
         break;
+      }
       case 'silencePostgres':
         await cluster.silencePostgres();
         break;
