@@ -78,9 +78,9 @@ describe.each(releaseNames())('the database of release %s', (name) => {
     await gql(`mutation { cancelRun(id: "${inFlight.timer}") { id } }`);
     for (const { id } of (await gql('{ approvals(closed: false) { nodes { id } } }')).approvals.nodes)
       await gql(`mutation { decideApproval(id: "${id}", decision: approve) { id } }`);
-    // Its document was searched above, while it waited to be read again.
+    // Release 1's document was searched above, while it waited to be read again. A later one's needs no second reading.
     const toRead = () => stack.sql(`SELECT name FROM documents WHERE outdated OR status <> 'ready'`);
-    expect(await toRead()).toEqual([{ name: 'depots.md' }]);
+    expect(await toRead()).toEqual(name === '1' ? [{ name: 'depots.md' }] : []);
     await stack.startWorker();
     const ended = async (id: string) =>
       (

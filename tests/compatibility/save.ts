@@ -24,7 +24,9 @@ async function dump({ env }: Stack): Promise<string> {
     '--no-owner',
     '--no-privileges',
     '--no-comments',
+    // These describe the processes and the Temporal server of this run, which the tests do not have.
     '--exclude-table-data=workers',
+    '--exclude-table-data=temporal_namespaces',
   ];
   const { stdout } = await mustRun(join(programs, 'pg_dump'), [...flags, env.DATABASE_URL!]);
   // The first is for psql alone, and older servers do not know the second.
